@@ -1,0 +1,35 @@
+import { z } from "zod";
+
+export const ProblemKind = z.enum([
+  "usage",
+  "settings",
+  "key",
+  "model",
+  "budget",
+  "sandbox",
+  "tests",
+  "push",
+  "pull-request",
+  "log",
+  "error",
+]);
+export type ProblemKind = z.infer<typeof ProblemKind>;
+
+/** A failure that a person can mend. `message` names the cause and `fix` the remedy; both are plain text. */
+export class Problem extends Error {
+  constructor(
+    readonly kind: ProblemKind,
+    message: string,
+    readonly fix: string,
+    /** Raw tool output that backs the message. */
+    readonly detail?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function asProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  const message = error instanceof Error ? error.message : String(error);
+  return new Problem("error", `Unexpected error: ${message}`, "Try again. If it repeats, report it as a bug.");
+}

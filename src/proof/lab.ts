@@ -1,0 +1,44 @@
+import type { Dependency } from "../domain/plan.ts";
+import type { ShellResult } from "../workspace/shell.ts";
+
+export type Side = "tests" | "harness" | "docs" | "source";
+
+export interface TestResult {
+  /** `file > suite > name`, with ` #2` after a repeated one. */
+  id: string;
+  file: string;
+  status: "passed" | "failed" | "skipped";
+  message?: string;
+}
+
+export interface TestRun {
+  tests: TestResult[];
+  /** Test files that did not load, so their tests are absent. */
+  unloaded: { file: string; message: string }[];
+  /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
+  trouble: string | null;
+  output: string;
+}
+
+/** A checkout with its dependencies in place, for an agent to work in. */
+export interface Desk {
+  root: string;
+  /** The desk's files as a tree, less ignored files and whatever set-up left behind. */
+  snapshot(): Promise<string>;
+  /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. */
+  runTests(files?: string[]): Promise<TestRun>;
+}
+
+/** Where one job runs repository code. Judged runs happen in checkouts that no agent has touched. */
+export interface Lab {
+  project: { runner: string; setup: string | null; test: string };
+  sideOf(path: string): Side;
+  /** Runs the test files, or all of them, on a commit or tree. The same tree and files run once. */
+  runTests(treeish: string, files?: string[]): Promise<TestRun>;
+  runCommand(treeish: string, command: string): Promise<ShellResult>;
+  openDesk(treeish: string): Promise<Desk>;
+  /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */
+  addDependencies(treeish: string, dependencies: Dependency[]): Promise<string>;
+  /** The files, between two trees, whose change alters what gets installed: lockfiles, dependency lists, install scripts, registry settings. */
+  installChanges(from: string, to: string): Promise<string[]>;
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { Problem } from "../domain/problem.ts";
+import { type Git, records, sealedGit } from "./git.ts";
+import { type Repository, SUBMODULE_MODE } from "./repository.ts";
+
+/**
+ * A folder where untrusted code may run. Its own `.git` holds a single commit, for tools that expect one; the harness
+ * writes it once and never reads it, and tracks the folder through an index kept outside.
+ */
+export class Checkout {
+  private readonly git: Git;
+
+  private constructor(
+    repository: Repository,
+    readonly root: string,
+  ) {
+    const index = join(repository.dir, `index-${randomUUID()}`);
+    this.git = sealedGit({ ...repository.env, GIT_DIR: repository.dir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index });
+  }
+
+  static async create(repository: Repository, treeish: string, root: string): Promise<Checkout> {
+    await mkdir(root, { recursive: true });
+    const checkout = new Checkout(repository, root);
+    await checkout.switchTo(treeish);
+    await giveOwnGit(repository, treeish, root);
+    return checkout;
+  }
+
+  /** Makes the tracked files those of `treeish`. Untracked ones stay. */
+  async switchTo(treeish: string): Promise<void> {
+    await this.run(["read-tree", "--reset", "-u", treeish]);
+  }
+
+  /** Paths that git does not track, ignored ones too. A folder with no tracked file is one entry that ends in a slash. */
+  async untracked(): Promise<string[]> {
+    return records(await this.run(["ls-files", "-z", "--others", "--directory"]));
+  }
+
+  /** Stores the folder as a tree, less ignored files and new ones under the `skip` paths. */
+  async snapshot(skip: string[] = []): Promise<string> {
+    const excludes = ["node_modules", ...skip.map(anchored)].map((pattern) => `--exclude=${pattern}`);
+    const added = records(await this.run(["ls-files", "-z", "--others", "--exclude-standard", ...excludes]));
+    const nested = added.find((path) => path.endsWith("/"));
+    if (nested) throw new Problem("usage", `${nested} holds a git repository of its own.`, `Remove ${nested}.git.`);
+    // `git add` would run git inside a submodule's folder, under whatever configuration was left there.
+    const tracked = records(await this.run(["ls-files", "-z", "--stage"]))
+      .filter((record) => !record.startsWith(SUBMODULE_MODE))
+      .map((record) => record.slice(record.indexOf("\t") + 1));
+    const deleted = new Set(
+      records(await this.run(["diff-files", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules"])),
+    );
+    await this.run(["update-index", "--force-remove", "-z", "--stdin"], [...deleted]);
+    const present = [...tracked.filter((path) => !deleted.has(path)), ...added];
+    await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], present);
+    return (await this.run(["write-tree"])).trim();
+  }
+
+  private run(args: string[], paths: string[] = []): Promise<string> {
+    return this.git(args, { cwd: this.root, input: paths.map((path) => `${path}\0`).join("") });
+  }
+}
+
+function anchored(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+}
+
+async function giveOwnGit(repository: Repository, treeish: string, root: string): Promise<void> {
+  const commit = await repository.commit(await repository.treeOf(treeish), null, "Checkout");
+  const own = sealedGit({ ...repository.env, GIT_DIR: join(root, ".git"), GIT_WORK_TREE: root });
+  await own(["init", "--quiet", "--template=", "--initial-branch=main"], { cwd: root });
+  const pack = join(root, ".git/objects/pack/pack");
+  await repository.git(["pack-objects", "--quiet", "--revs", "--window=0", pack], { input: `${commit}\n` });
+  await own(["update-ref", "HEAD", commit]);
+  await own(["read-tree", commit]);
+}

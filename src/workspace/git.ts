@@ -1,0 +1,69 @@
+import { execa } from "execa";
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export class GitError extends Error {
+  constructor(
+    command: string | undefined,
+    readonly stdout: string,
+    readonly stderr: string,
+  ) {
+    super(`git ${command} failed: ${stderr.trim()}`);
+  }
+}
+
+export interface Git {
+  /** Standard output, exactly as written. */
+  (args: string[], options?: GitOptions): Promise<string>;
+  bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+}
+
+const IDENTITY = { name: "Dev-Genius", email: "dev-genius@users.noreply.github.com" };
+
+// With no user or system configuration there is no filter, driver or helper that an attributes file could name.
+const SEALED = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_AUTHOR_NAME: IDENTITY.name,
+  GIT_AUTHOR_EMAIL: IDENTITY.email,
+  GIT_COMMITTER_NAME: IDENTITY.name,
+  GIT_COMMITTER_EMAIL: IDENTITY.email,
+  LC_ALL: "C",
+};
+const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
+
+/** Git as the harness runs it. `env` is all it inherits, and needs a PATH. */
+export function sealedGit(env: Record<string, string>): Git {
+  async function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const result = await execa("git", [...CONFIG.flatMap((setting) => ["-c", setting]), ...args], {
+      env: { ...SEALED, ...env, ...options.env },
+      extendEnv: false,
+      cwd: options.cwd,
+      input: options.input ?? "",
+      encoding: "buffer",
+      stripFinalNewline: false,
+      maxBuffer: 500_000_000,
+      reject: false,
+    });
+    const stdout = Buffer.from(result.stdout ?? []);
+    if (!result.failed) return stdout;
+    throw new GitError(
+      args[0],
+      stdout.toString(),
+      Buffer.from(result.stderr ?? []).toString() || `${result.shortMessage}`,
+    );
+  }
+  const text = async (args: string[], options?: GitOptions): Promise<string> => (await bytes(args, options)).toString();
+  return Object.assign(text, { bytes });
+}
+
+/** The records of `-z` output. */
+export function records(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}

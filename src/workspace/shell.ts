@@ -1,0 +1,27 @@
+export interface ShellOptions {
+  /** The checkout. It is the only place, besides HOME and /tmp, that the command may write; `.git` and `.github` stay read-only. */
+  root: string;
+  /** A folder inside `root` to start in. */
+  cwd?: string;
+  seconds: number;
+  /** Only set-up may ask for this. */
+  network?: boolean;
+  env?: Record<string, string>;
+  /** Further host folders that the command sees at the same path, such as a reporter and its output folder. */
+  readable?: string[];
+  writable?: string[];
+}
+
+export interface ShellResult {
+  /** Null when a signal or the time limit ended it. */
+  exitCode: number | null;
+  timedOut: boolean;
+  /** Both streams in order. The middle of very long output is cut. */
+  output: string;
+}
+
+/** Runs repository code. */
+export interface Shell {
+  readonly sandboxed: boolean;
+  run(command: string, options: ShellOptions): Promise<ShellResult>;
+}

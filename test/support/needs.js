@@ -1,0 +1,20 @@
+import { spawnSync } from "node:child_process";
+
+const PROBES = {
+  bubblewrap: ["bwrap", "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "true"],
+};
+
+/** Tells whether a tool is installed and, for the ones that can be installed yet unusable, works. */
+export function has(tool) {
+  const [program, ...args] = PROBES[tool] ?? ["sh", "-c", `command -v ${tool}`];
+  return spawnSync(program, args, { stdio: "ignore" }).status === 0;
+}
+
+/** Skips the running test, naming the tools it lacks. With DG_NO_SKIPS set it fails instead. */
+export function needs(context, ...tools) {
+  const missing = tools.filter((tool) => !has(tool)).join(", ");
+  if (!missing) return;
+  if (process.env.DG_NO_SKIPS) throw new Error(`This test needs ${missing}`);
+  console.warn(`skipped, needs ${missing}: ${context.task.name}`);
+  context.skip(`needs ${missing}`);
+}

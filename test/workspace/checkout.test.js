@@ -1,0 +1,60 @@
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Checkout } from "../../src/workspace/checkout.ts";
+import { Repository } from "../../src/workspace/repository.ts";
+import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
+
+async function open(files) {
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const tree = await repository.edit(null, Object.entries(files));
+  const checkout = await Checkout.create(repository, tree, tempDir());
+  const changed = async (skip) =>
+    (await repository.changes(tree, await checkout.snapshot(skip))).map(({ status, path }) => `${status} ${path}`);
+  return { repository, checkout, root: checkout.root, changed };
+}
+
+test("a snapshot holds edits, additions and deletions, but no ignored or skipped file", async () => {
+  const { root, changed } = await open({ ".gitignore": "*.log\n", "a b.js": "1", "é.js": "2" });
+  writeFiles(root, { "a b.js": "3", "é.js": null, "new/c.js": "4", "x.log": "", "[out]/d": "", "node_modules/m": "" });
+  expect(await changed(["[out]/"])).toEqual(["modified a b.js", "added new/c.js", "deleted é.js"]);
+});
+
+test("git inside the checkout sees a clean tree and then the edits", async () => {
+  const { root } = await open({ "a.js": "1\n" });
+  expect(git(root, "status", "--short")).toBe("");
+  writeFiles(root, { "a.js": "2\n" });
+  expect(git(root, "status", "--short")).toBe(" M a.js");
+});
+
+test("a folder replaced by a symlink is stored as a link, and nothing is read or written through it", async () => {
+  const outside = tempDir();
+  writeFiles(outside, { "a.js": "outside" });
+  const { repository, checkout, root, changed } = await open({ "src/a.js": "1" });
+  rmSync(join(root, "src"), { recursive: true });
+  symlinkSync(outside, join(root, "src"));
+  expect(await changed()).toEqual(["added src", "deleted src/a.js"]);
+  await checkout.switchTo(await repository.edit(null, [["src/a.js", "2"]]));
+  expect(readFileSync(join(outside, "a.js"), "utf8")).toBe("outside");
+});
+
+test("a nested repository is refused", async () => {
+  const { root, changed } = await open({ "a.js": "1" });
+  git(root, "init", "--quiet", "sub");
+  await expect(changed()).rejects.toThrow("sub/ holds a git repository of its own");
+});
+
+test("no filter or monitor configured in the work tree runs on the host", async () => {
+  const marker = join(tempDir(), "ran");
+  const submodule = { mode: "160000", sha: "1".repeat(40) };
+  const { root, changed } = await open({ ".gitattributes": "* filter=x\n", "a.js": "1", sub: submodule });
+  git(root, "init", "--quiet", "sub");
+  git(join(root, "sub"), "commit", "--quiet", "--allow-empty", "--message", "x");
+  for (const dir of [root, join(root, "sub")]) {
+    git(dir, "config", "filter.x.clean", `touch ${marker}`);
+    git(dir, "config", "core.fsmonitor", `touch ${marker}`);
+  }
+  writeFiles(root, { "a.js": "2" });
+  expect(await changed()).toEqual(["modified a.js"]);
+  expect(existsSync(marker)).toBe(false);
+});
