@@ -1,0 +1,53 @@
+import type { Price } from "../settings/schema.ts";
+
+export interface Spend {
+  dollars: number;
+  /** Complete replies. */
+  turns: number;
+  /** All prompt tokens, the cached ones too. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+}
+
+export interface Usage {
+  input_tokens: number;
+  cache_creation_input_tokens: number | null;
+  cache_read_input_tokens: number | null;
+  output_tokens: number;
+}
+
+const MILLION = 1_000_000;
+
+export function promptTokens(usage: Usage): number {
+  return usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
+}
+
+function ratesFor(price: Price, tokens: number): Price {
+  return price.long && tokens > price.long.over ? price.long : price;
+}
+
+export function charge(spend: Spend, price: Price, usage: Usage): Spend {
+  const rates = ratesFor(price, promptTokens(usage));
+  const cached = usage.cache_read_input_tokens ?? 0;
+  const cost =
+    usage.input_tokens * rates.input +
+    (usage.cache_creation_input_tokens ?? 0) * rates.cacheWrite +
+    cached * rates.cacheRead +
+    usage.output_tokens * rates.output;
+  return {
+    dollars: spend.dollars + cost / MILLION,
+    turns: spend.turns,
+    inputTokens: spend.inputTokens + promptTokens(usage),
+    cachedTokens: spend.cachedTokens + cached,
+    outputTokens: spend.outputTokens + usage.output_tokens,
+  };
+}
+
+/** The output tokens that `dollars` still buy after a prompt of at most `tokens`, even if the cache has expired. */
+export function affordableOutput(price: Price, tokens: number, dollars: number): number {
+  const rates = ratesFor(price, tokens);
+  const left = dollars * MILLION - tokens * Math.max(rates.input, rates.cacheWrite);
+  if (left < 0) return 0;
+  return rates.output === 0 ? Number.POSITIVE_INFINITY : Math.floor(left / rates.output);
+}

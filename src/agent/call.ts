@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type Anthropic from "@anthropic-ai/sdk";
+import type { Usage } from "./budget.ts";
+import type { Model } from "./client.ts";
+import { diagnose } from "./failure.ts";
+import type { Prompt } from "./history.ts";
+import type { ModelChoice } from "./models.ts";
+
+const RETRIES = 5;
+/** In units of the first wait: a minute by default. */
+const LONGEST_WAIT = 30;
+const BYTES_PER_TOKEN = 3;
+
+export interface Call {
+  model: Model;
+  choice: ModelChoice;
+  prompt: Prompt;
+  signal: AbortSignal;
+  /** Asked before each attempt, since a failed one costs money too. Null when no attempt can be paid for. */
+  maxTokens(): number | null;
+  onUsage(usage: Usage): void;
+}
+
+/** One complete reply, or null when the money ran out first. Throws a Problem when the API keeps failing. */
+export async function callModel(call: Call): Promise<Anthropic.Message | null> {
+  const { model, choice, signal } = call;
+  for (let retry = 0; ; retry++) {
+    signal.throwIfAborted();
+    const maxTokens = call.maxTokens();
+    if (maxTokens === null) return null;
+    const outcome = await attempt(call, maxTokens);
+    if (outcome.usage) call.onUsage(outcome.usage);
+    if ("reply" in outcome) return outcome.reply;
+
+    signal.throwIfAborted();
+    const failure = diagnose(outcome.error, choice.id, model.redact, Date.now());
+    if (!failure.transient || retry === RETRIES) throw failure.problem;
+    // The jitter keeps steps that run side by side from coming back together.
+    const backOff = model.retryDelayMs * 2 ** retry * (1 + Math.random() / 4);
+    const wait = Math.min(Math.max(backOff, failure.retryAfterMs), model.retryDelayMs * LONGEST_WAIT);
+    await sleep(wait, undefined, { signal });
+  }
+}
+
+type Outcome = { usage: Usage | undefined } & ({ reply: Anthropic.Message } | { error: unknown });
+
+async function attempt({ model, choice, prompt, signal }: Call, maxTokens: number): Promise<Outcome> {
+  const seen: { usage?: Usage; bytes: number } = { bytes: 0 };
+  try {
+    const reply = await model.messages
+      .stream(
+        { model: choice.id, max_tokens: maxTokens, output_config: { effort: choice.effort }, ...prompt },
+        { signal },
+      )
+      .on("streamEvent", (event, snapshot) => {
+        seen.usage = snapshot.usage;
+        if (event.type === "content_block_delta") seen.bytes += Buffer.byteLength(textOf(event.delta));
+      })
+      .finalMessage();
+    return { reply, usage: reply.usage };
+  } catch (error) {
+    if (!seen.usage) return { error, usage: undefined };
+    // The count of output tokens comes last, so for a broken stream it is estimated from what arrived.
+    const estimate = Math.min(maxTokens, Math.ceil(seen.bytes / BYTES_PER_TOKEN));
+    return { error, usage: { ...seen.usage, output_tokens: Math.max(seen.usage.output_tokens, estimate) } };
+  }
+}
+
+function textOf(delta: Anthropic.RawContentBlockDelta): string {
+  if (delta.type === "text_delta") return delta.text;
+  if (delta.type === "thinking_delta") return delta.thinking;
+  return delta.type === "input_json_delta" ? delta.partial_json : "";
+}

@@ -1,0 +1,64 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { promptTokens } from "./budget.ts";
+
+export type UserBlock = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
+export type Prompt = Pick<Anthropic.MessageStreamParams, "system" | "tools" | "messages">;
+type Entry = { role: "user"; content: UserBlock[] } | { role: "assistant"; content: Anthropic.ContentBlockParam[] };
+
+const CACHED = { cache_control: { type: "ephemeral" } } as const;
+/** The API adds instructions of its own to a request with tools. */
+const HIDDEN_TOKENS = 1000;
+
+/** A conversation that only grows, since a thinking block is signed against everything before it. */
+export class History {
+  private readonly fixed: Omit<Prompt, "messages">;
+  private readonly entries: Entry[] = [];
+  /** A bound on the next prompt: what the API last counted, and one token for each byte added since. */
+  mostTokens: number;
+
+  constructor(system: string, tools: Anthropic.Tool[]) {
+    this.fixed = wellFormed({ system: [{ type: "text", text: system, ...CACHED }], tools });
+    this.mostTokens = HIDDEN_TOKENS + bytes(this.fixed);
+  }
+
+  addUser(content: UserBlock[]): void {
+    this.entries.push({ role: "user", content: wellFormed(content) });
+    this.mostTokens += bytes(content);
+  }
+
+  /** The API refuses blank text, even its own, so that is left out, and so is a reply that holds nothing else. */
+  addReply({ content, usage }: Anthropic.Message): void {
+    const kept = content.filter((block) => block.type !== "text" || block.text.trim());
+    if (!kept.some((block) => block.type === "text" || block.type === "tool_use")) return;
+    this.entries.push({ role: "assistant", content: wellFormed(kept) as Anthropic.ContentBlockParam[] });
+    this.mostTokens = promptTokens(usage) + usage.output_tokens;
+  }
+
+  /**
+   * The last user message is marked to write the cache. The one before it is marked to read what the previous call
+   * wrote, because a read looks back only 20 blocks and one turn can add more.
+   */
+  prompt(): Prompt {
+    const marked = this.entries.filter((entry) => entry.role === "user").slice(-2);
+    const messages = this.entries.map((entry) =>
+      entry.role === "user" && marked.includes(entry) ? mark(entry) : entry,
+    );
+    return { ...this.fixed, messages };
+  }
+}
+
+function mark({ content }: { content: UserBlock[] }): Entry {
+  return {
+    role: "user",
+    content: content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block)),
+  };
+}
+
+function bytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+/** Replaces lone surrogates, in keys too. They are the only surrogates that JSON.stringify escapes. */
+function wellFormed<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f][0-9a-f]{2}/g, (_, slash) => slash ?? "\uFFFD"));
+}

@@ -1,0 +1,187 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { asProblem, Problem } from "../domain/problem.ts";
+import { affordableOutput, charge, type Spend } from "./budget.ts";
+import { callModel } from "./call.ts";
+import type { Model } from "./client.ts";
+import { History, type UserBlock } from "./history.ts";
+import type { ModelChoice } from "./models.ts";
+import { type Conclusion, hintOf, type Offer, Toolbox } from "./toolbox.ts";
+
+export type { Spend };
+
+/** `dollars` is the total of this conversation so far. */
+export type Progress = { kind: "tool"; name: string; hint: string } | { kind: "spend"; dollars: number };
+
+export type End<T> =
+  Conclusion<T> | { kind: "no-result"; reason: string } | { kind: "budget" } | { kind: "problem"; problem: Problem };
+
+export interface AgentOptions<T> extends Offer<T> {
+  model: Model;
+  choice: ModelChoice;
+  system: string;
+  brief: string;
+  limits: { turns: number; seconds: number; dollars: number };
+  onProgress?: (progress: Progress) => void;
+  signal?: AbortSignal;
+}
+
+/** Thinking counts as output, so a call with less than `least` would be cut off before it said anything. */
+const OUTPUT_TOKENS = { least: 2000, usual: 32_000, most: 64_000 };
+const MOST_NUDGES = 3;
+const FEW_TURNS = 3;
+
+/** Runs one conversation to its end. It never rejects, so what was spent is always known. */
+export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Spend; end: End<T> }> {
+  const { limits, signal } = options;
+  const stop = new AbortController();
+  const timer = setTimeout(() => stop.abort(), limits.seconds * 1000);
+  const ledger = { spend: { dollars: 0, turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+  let end: End<T>;
+  try {
+    end = await new Conversation(
+      options,
+      ledger,
+      AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
+    ).run();
+  } catch (error) {
+    if (signal?.aborted) {
+      end = { kind: "problem", problem: new Problem("error", "The step was interrupted.", "Run it again.") };
+    } else if (stop.signal.aborted && error instanceof Error && error.name === "AbortError") {
+      end = noResult(`The model gave no result within ${limits.seconds} seconds.`);
+    } else {
+      end = { kind: "problem", problem: asProblem(error) };
+    }
+  }
+  clearTimeout(timer);
+  return { spend: ledger.spend, end };
+}
+
+class Conversation<T> {
+  private readonly toolbox: Toolbox<T>;
+  private readonly history: History;
+  private outputTokens = OUTPUT_TOKENS.usual;
+  private shrunk = false;
+  private nudges = 0;
+
+  constructor(
+    private readonly options: AgentOptions<T>,
+    private readonly ledger: { spend: Spend },
+    private readonly signal: AbortSignal,
+  ) {
+    this.toolbox = new Toolbox(options);
+    this.history = new History(options.system, this.toolbox.definitions());
+  }
+
+  async run(): Promise<End<T>> {
+    const { model, choice, brief, limits, onProgress } = this.options;
+    this.tell([text(brief)]);
+    while (this.turnsLeft > 0) {
+      const reply = await callModel({
+        model,
+        choice,
+        prompt: this.history.prompt(),
+        signal: this.signal,
+        maxTokens: () => this.maxTokens(),
+        onUsage: (usage) => {
+          this.ledger.spend = charge(this.ledger.spend, choice.price, usage);
+          onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars });
+        },
+      });
+      if (!reply) return { kind: "budget" };
+      this.ledger.spend.turns++;
+      const end = await this.handle(reply);
+      if (end) return end;
+    }
+    return noResult(`The model gave no result within ${limits.turns} turns.`);
+  }
+
+  private get turnsLeft(): number {
+    return this.options.limits.turns - this.ledger.spend.turns;
+  }
+
+  private maxTokens(): number | null {
+    const dollars = this.options.limits.dollars - this.ledger.spend.dollars;
+    const affordable = affordableOutput(this.options.choice.price, this.history.mostTokens, dollars);
+    this.shrunk = affordable < this.outputTokens;
+    return affordable < OUTPUT_TOKENS.least ? null : Math.min(affordable, this.outputTokens);
+  }
+
+  /** A reply that did not end of its own accord is discarded: a call cut short can look complete. */
+  private async handle(reply: Anthropic.Message): Promise<End<T> | undefined> {
+    switch (reply.stop_reason) {
+      case "tool_use":
+      case "end_turn":
+      case "stop_sequence":
+      case "pause_turn": {
+        this.history.addReply(reply);
+        const calls = reply.content.filter((block) => block.type === "tool_use");
+        if (calls.length > 0) return this.answer(calls);
+        if (reply.stop_reason === "pause_turn") return undefined;
+        const advice = "Nobody reads prose here. Go on with the tools, and call submit when you are done.";
+        return this.nudge([text(advice)], "answering without a tool call");
+      }
+      case "max_tokens": {
+        if (this.shrunk) return { kind: "budget" };
+        this.outputTokens = OUTPUT_TOKENS.most;
+        const advice = "Your reply ran past the output limit and was discarded; no call in it ran. Take smaller steps.";
+        return this.nudge([text(advice)], "running past the output limit");
+      }
+      case "schema_enforcement_failed":
+        return this.nudge([text("Your reply did not fit the tool's schema and was discarded.")], "breaking the schema");
+      case "refusal":
+        return noResult(`The model declined the work (${reply.stop_details?.category ?? "no reason given"}).`);
+      case "model_context_window_exceeded":
+        return noResult("The conversation outgrew the model's context window.");
+      default:
+        return noResult(`The model stopped for an unknown reason: ${reply.stop_reason}.`);
+    }
+  }
+
+  private async answer(calls: Anthropic.ToolUseBlock[]): Promise<End<T> | undefined> {
+    const results: Anthropic.ToolResultBlockParam[] = [];
+    let anyValid = false;
+    for (const call of calls) {
+      this.options.onProgress?.({ kind: "tool", name: call.name, hint: hintOf(call.input) });
+      this.signal.throwIfAborted();
+      // The time limit lets a running tool finish, so that nothing still writes to the checkout afterwards.
+      const answer = await unlessAborted(this.toolbox.answer(call, this.turnsLeft === 0), this.options.signal);
+      if ("kind" in answer) return answer;
+      results.push(answer.result);
+      anyValid ||= answer.valid;
+    }
+    if (!anyValid) return this.nudge(results, `making invalid calls. The last: ${results.at(-1)?.content}`);
+    this.nudges = 0;
+    this.tell(results);
+    return undefined;
+  }
+
+  private nudge(content: UserBlock[], fault: string): End<T> | undefined {
+    if (this.nudges++ === MOST_NUDGES) return noResult(`The model kept ${fault}.`);
+    this.tell(content);
+    return undefined;
+  }
+
+  private tell(content: UserBlock[]): void {
+    const left = this.turnsLeft;
+    const warning =
+      left === 1 ? "This is your last turn: call submit now." : `${left} turns are left. Finish and submit.`;
+    this.history.addUser(left <= FEW_TURNS ? [...content, text(warning)] : content);
+  }
+}
+
+function text(content: string): UserBlock {
+  return { type: "text", text: content };
+}
+
+function noResult(reason: string): End<never> {
+  return { kind: "no-result", reason };
+}
+
+function unlessAborted<V>(work: Promise<V>, signal: AbortSignal | undefined): Promise<V> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    if (signal?.aborted) abort();
+    else signal?.addEventListener("abort", abort);
+  });
+}

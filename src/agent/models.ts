@@ -1,0 +1,27 @@
+import type { Expert } from "../domain/gate.ts";
+import { Problem } from "../domain/problem.ts";
+import { Effort, KNOWN_PRICES, type Price, SETTINGS_PATH, type Settings, TIERS } from "../settings/schema.ts";
+
+export interface ModelChoice {
+  id: string;
+  effort: Effort;
+  price: Price;
+}
+
+/** Each retry goes one tier up. Past the top tier it raises the effort. */
+export function chooseModel(settings: Settings, expert: Expert, retries: number): ModelChoice {
+  const configured = settings.experts[expert];
+  const rung = TIERS.indexOf(configured.tier) + retries;
+  const pastTop = Math.max(0, rung - (TIERS.length - 1));
+  const id = settings.models[TIERS[rung] ?? "capable"];
+  const effort = Effort.options[Effort.options.indexOf(configured.effort) + pastTop] ?? "max";
+  const price = new Map(Object.entries({ ...KNOWN_PRICES, ...settings.prices })).get(id);
+  if (!price) {
+    throw new Problem(
+      "settings",
+      `The price of the model ${id} is not known, so its spend cannot be capped.`,
+      `Add it under prices in ${SETTINGS_PATH}, with input, output, cacheWrite and cacheRead in dollars for a million tokens.`,
+    );
+  }
+  return { id, effort, price };
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+
+/** A failure that the model can mend. It goes back as an error result; any other throw ends the loop. */
+export class ToolError extends Error {}
+
+/** A call that names no tool or does not fit the tool's schema. */
+export class InvalidCall extends ToolError {}
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  run(input: unknown): Promise<string>;
+}
+
+export function defineTool<S extends z.ZodObject>(tool: {
+  name: string;
+  description: string;
+  input: S;
+  run(input: z.infer<S>): Promise<string>;
+}): Tool {
+  return { ...tool, run: async (input) => tool.run(parseInput(tool.input, input)) };
+}
+
+const ISSUES_SHOWN = 20;
+
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const issues = z.prettifyError({ issues: parsed.error.issues.slice(0, ISSUES_SHOWN) });
+  throw new InvalidCall(`The input does not fit the schema. Correct it and call again.\n${issues}`);
+}
+
+/** What the model must write, so a field with a default is optional. Keywords that tell it nothing are left out. */
+export function inputSchema(schema: z.ZodType): Record<string, unknown> {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, {
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return json;
+}

@@ -1,0 +1,90 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { z } from "zod";
+import { InvalidCall, inputSchema, parseInput, type Tool, ToolError } from "./tool.ts";
+
+export type Conclusion<T> = { kind: "result"; value: T } | { kind: "question"; question: string; options: string[] };
+
+export interface Answer {
+  result: Anthropic.ToolResultBlockParam;
+  /** False when the call named no tool or did not fit the schema. */
+  valid: boolean;
+}
+
+export interface Offer<T> {
+  tools: Tool[];
+  /** An object schema, offered as the tool `submit`. */
+  result: z.ZodType<T>;
+  /** Called on each valid submit. What it lists goes back to the model, at most twice. */
+  objections?: (value: T) => Promise<string[]>;
+}
+
+const MOST_OBJECTIONS = 2;
+
+const SUBMIT =
+  "Hand in your result. This ends your work, so call it last. It is the only output that anyone reads: prose is discarded.";
+const ASK =
+  "Stop and ask a maintainer one question. This ends your work and a person must wait on it, so use it only for a decision that neither the brief nor the repository settles and that would be costly to guess.";
+const Question = z.object({
+  question: z.string().trim().min(1),
+  options: z.array(z.string().trim().min(1)).min(2).max(4).describe("Possible answers, the one you recommend first"),
+});
+
+/** The tools of one conversation, with the two that end it. */
+export class Toolbox<T> {
+  private objected = 0;
+
+  constructor(private readonly offer: Offer<T>) {}
+
+  definitions(): Anthropic.Tool[] {
+    return [
+      ...this.offer.tools,
+      { name: "submit", description: SUBMIT, input: this.offer.result },
+      { name: "ask", description: ASK, input: Question },
+    ].map(({ name, description, input }) => ({
+      name,
+      description,
+      input_schema: inputSchema(input) as Anthropic.Tool.InputSchema,
+    }));
+  }
+
+  async answer(call: Anthropic.ToolUseBlock, lastTurn: boolean): Promise<Answer | Conclusion<T>> {
+    const result = (text: string): Anthropic.ToolResultBlockParam => ({
+      type: "tool_result",
+      tool_use_id: call.id,
+      content: text.trim() ? text : "(no output)",
+    });
+    try {
+      if (call.name === "ask") return { kind: "question", ...parseInput(Question, call.input) };
+      if (call.name === "submit") return await this.submit(call.input, lastTurn);
+      return { result: result(await this.find(call.name).run(call.input)), valid: true };
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      return { result: { ...result(error.message), is_error: true }, valid: !(error instanceof InvalidCall) };
+    }
+  }
+
+  private async submit(input: unknown, lastTurn: boolean): Promise<Conclusion<T>> {
+    const value = parseInput(this.offer.result, input);
+    const objections = (await this.offer.objections?.(value)) ?? [];
+    // With no turn left to mend it, a flawed result still tells the gate more than none.
+    if (objections.length === 0 || this.objected === MOST_OBJECTIONS || lastTurn) return { kind: "result", value };
+    this.objected++;
+    const list = objections.map((objection) => `- ${objection}`).join("\n");
+    throw new ToolError(`Not accepted. Mend the following, then submit the whole result again.\n${list}`);
+  }
+
+  private find(name: string): Tool {
+    const tool = this.offer.tools.find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    const names = [...this.offer.tools.map((known) => known.name), "submit", "ask"].join(", ");
+    throw new InvalidCall(`There is no tool ${name}. The tools are ${names}.`);
+  }
+}
+
+/** One short line that tells a watcher what a call is about. */
+export function hintOf(input: unknown): string {
+  const { command, pattern, path } = Object(input) as Record<string, unknown>;
+  const subject = command ?? pattern ?? path;
+  if (typeof subject !== "string") return "";
+  return [...subject.replace(/[\s\p{C}]+/gu, " ").trim()].slice(0, 80).join("");
+}

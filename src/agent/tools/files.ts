@@ -1,0 +1,64 @@
+import { lstat, readFile, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { z } from "zod";
+import { ToolError } from "../tool.ts";
+
+export interface Desk {
+  root: string;
+}
+
+/** A path inside the root with no symlink left in it. */
+export interface Place {
+  absolute: string;
+  /** From the root; empty for the root itself. */
+  path: string;
+}
+
+export const MOST_BYTES = 5_000_000;
+export const Path = z.string().min(1).max(4096);
+
+/** Resolves a path that need not exist yet, and refuses one that leads out of the root. */
+export async function locate(desk: Desk, given: string): Promise<Place> {
+  if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
+  const root = await realpath(desk.root);
+  const missing: string[] = [];
+  let existing = resolve(root, given);
+  while (!(await lstat(existing).catch(() => null))) {
+    missing.unshift(basename(existing));
+    existing = dirname(existing);
+  }
+  // Writing to a dangling link would create its target, wherever that is.
+  const real = await realpath(existing).catch(() => null);
+  if (!real) throw new ToolError(`${given} leads through a broken symlink.`);
+  const absolute = join(real, ...missing);
+  const path = relative(root, absolute);
+  if (path.split(sep)[0] === "..") throw new ToolError(`${given} is outside the repository.`);
+  return { absolute, path };
+}
+
+/** Opening a FIFO would block for ever, so the kind is checked first. */
+export async function readText(place: Place): Promise<Buffer> {
+  const stats = await stat(place.absolute);
+  if (stats.isDirectory()) throw new ToolError(`${place.path || "."} is a folder. Use list_files.`);
+  if (!stats.isFile()) throw new ToolError(`${place.path} is not a regular file.`);
+  if (stats.size > MOST_BYTES) throw new ToolError(`${place.path} is over the limit of ${MOST_BYTES} bytes.`);
+  const bytes = await readFile(place.absolute);
+  if (bytes.includes(0)) throw new ToolError(`${place.path} is a binary file.`);
+  return bytes;
+}
+
+/** Without the BOM and the line ends. */
+export function linesOf(bytes: Buffer): string[] {
+  const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
+}
+
+/** Turns what the file system says about a path that the model chose into something it can act on. */
+export function onPath<I extends { path: string }>(run: (input: I) => Promise<string>): (input: I) => Promise<string> {
+  return (input) =>
+    run(input).catch((error: NodeJS.ErrnoException) => {
+      const meaning = error.errno && error.code !== "ENOSPC" && getSystemErrorMap().get(error.errno)?.[1];
+      throw meaning ? new ToolError(`${input.path}: ${meaning}.`) : error;
+    });
+}

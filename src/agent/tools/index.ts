@@ -1,0 +1,3 @@
+export { editTools } from "./edit.ts";
+export { readTools } from "./read.ts";
+export { runTool } from "./run.ts";
