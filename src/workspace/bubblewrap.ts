@@ -1,0 +1,72 @@
+import { SOCKETS_INSIDE } from "./ports.ts";
+import { SYSTEM_FOLDERS } from "./toolchains.ts";
+
+/** What one command sees. Paths are the same inside and outside. */
+export interface View {
+  /** The names in the host's /etc. */
+  etc: string[];
+  /** Private folders that lie inside the system's. They appear empty. */
+  hiddenFolders: string[];
+  /** Files inside visible folders that can hold a token. They appear empty. */
+  hiddenFiles: string[];
+  readable: string[];
+  writable: string[];
+  /** Read-only, though inside a writable folder. */
+  locked: string[];
+  /** The host's network, or a private loopback with its own hosts file and a folder of forwarded ports. */
+  network: "host" | { hosts: string; sockets: string };
+  cwd: string;
+  env: Record<string, string>;
+}
+
+const HOSTNAME = "sandbox";
+export const OFFLINE_HOSTS = `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost\n`;
+
+const ISOLATION = ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
+
+// The rest of /etc stays out: it holds password hashes, host keys and the settings of registry clients.
+const ETC = [
+  ...["alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "nsswitch.conf", "os-release"],
+  ...["debian_version", "localtime", "timezone", "locale.alias", "protocols", "services", "mime.types", "fonts"],
+  ...["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"],
+  ...["pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf", "maven/m2.conf", "maven/logging"],
+];
+const ETC_OF_LANGUAGES = /^(java(-.+)?|python[\d.]*|perl|php)$/;
+const ETC_OF_RESOLVER = ["resolv.conf", "hosts", "host.conf", "gai.conf"];
+
+/** Bubblewrap's options. A later mount covers an earlier one, so their order matters. */
+export function bubblewrapOptions(view: View): string[] {
+  const { network } = view;
+  const etc = [...ETC, ...view.etc.filter((name) => ETC_OF_LANGUAGES.test(name))];
+  const outerFirst = [
+    ...view.readable.map((path) => ({ flag: "--ro-bind", path })),
+    ...view.writable.map((path) => ({ flag: "--bind", path })),
+  ].sort((a, b) => a.path.length - b.path.length);
+  return [
+    ...ISOLATION,
+    ...[...SYSTEM_FOLDERS, ...etc.map((name) => `/etc/${name}`)].flatMap(ifPresent),
+    ...(network === "host"
+      ? ["--share-net", ...ETC_OF_RESOLVER.flatMap((name) => ifPresent(`/etc/${name}`))]
+      : [
+          "--hostname",
+          HOSTNAME,
+          "--ro-bind",
+          network.hosts,
+          "/etc/hosts",
+          "--ro-bind",
+          network.sockets,
+          SOCKETS_INSIDE,
+        ]),
+    ...["--dev", "/dev", "--proc", "/proc"],
+    ...["/tmp", "/var/tmp", ...view.hiddenFolders].flatMap((path) => ["--tmpfs", path]),
+    ...outerFirst.flatMap(({ flag, path }) => [flag, path, path]),
+    ...view.locked.flatMap((path) => ["--ro-bind", path, path]),
+    ...view.hiddenFiles.flatMap((path) => ["--dev-bind", "/dev/null", path]),
+    ...["--remount-ro", "/", "--chdir", view.cwd],
+    ...Object.entries(view.env).flatMap(([name, value]) => ["--setenv", name, value]),
+  ];
+}
+
+function ifPresent(path: string): string[] {
+  return ["--ro-bind-try", path, path];
+}

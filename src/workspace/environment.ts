@@ -1,0 +1,29 @@
+import { isAbsolute } from "node:path";
+
+export type HostEnv = Record<string, string | undefined>;
+
+const LOCALE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+const ADDRESSES =
+  /^((https?|all|no)_proxy|npm_config_registry|yarn_npm_registry_server|corepack_npm_registry|pip_(extra_)?index_url|uv_default_index|goproxy)$/i;
+const CERTIFICATES =
+  /^(node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_cert|npm_config_cafile|cargo_http_cainfo)$/i;
+
+function pick(env: HostEnv, names: RegExp): [name: string, value: string][] {
+  return Object.entries(env).flatMap(([name, value]) => (value && names.test(name) ? [[name, value]] : []));
+}
+
+/** All that a command inherits from the host, besides its toolchains. */
+export function inheritedEnv(hostEnv: HostEnv, network: boolean): Record<string, string> {
+  const locale = pick(hostEnv, LOCALE);
+  if (!network) return Object.fromEntries(locale);
+  // A user name, a password or a query can be a credential.
+  const addresses = pick(hostEnv, ADDRESSES).filter(([, value]) => !/[@?]/.test(value));
+  return Object.fromEntries([...locale, ...addresses, ...pick(hostEnv, CERTIFICATES)]);
+}
+
+/** The files and folders that the inherited certificate variables name. */
+export function certificatePaths(hostEnv: HostEnv): string[] {
+  return pick(hostEnv, CERTIFICATES)
+    .flatMap(([, value]) => value.split(":"))
+    .filter((path) => isAbsolute(path));
+}

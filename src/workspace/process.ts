@@ -1,0 +1,91 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, openSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { execa } from "execa";
+import { Output } from "./output.ts";
+import type { ShellResult } from "./shell.ts";
+
+export interface Launch {
+  program: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+  seconds: number;
+  signal?: AbortSignal;
+  /** A file that the program finds open as descriptor 3. */
+  extraInput?: string;
+}
+
+/** How long to wait for the end of the output, which a process that left the group can hold open for ever. */
+const DRAIN_MS = 2000;
+
+/** Lends a private folder for the pipes, sockets and files of one command. */
+export async function withScratch<T>(use: (scratch: string) => Promise<T>): Promise<T> {
+  const scratch = await mkdtemp(join(tmpdir(), "dg-"));
+  try {
+    return await use(scratch);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Runs a program in a process group of its own, which ends with it. An abort rejects, so it is never taken for a result. */
+export async function runProcess(launch: Launch, scratch: string): Promise<ShellResult> {
+  // One pipe for both streams keeps their order. Node's own pipes are sockets, on which `> /dev/stderr` fails.
+  const pipe = join(scratch, "output");
+  await execa("mkfifo", [pipe], { env: { PATH: `/usr/bin:/bin:${launch.env.PATH}` }, extendEnv: false });
+  launch.signal?.throwIfAborted();
+  const output = new Output();
+  const reader = new Socket({ fd: openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+  reader.setEncoding("utf8").on("data", (chunk: string) => output.add(chunk));
+  const drained = new Promise((resolve) => reader.on("close", resolve).on("error", resolve));
+  try {
+    const ending = await supervise(start(launch, pipe), launch);
+    await Promise.race([drained, delay(DRAIN_MS, null, { ref: false })]);
+    launch.signal?.throwIfAborted();
+    return { ...ending, output: output.text() };
+  } finally {
+    reader.destroy();
+  }
+}
+
+function start({ program, args, env, cwd, extraInput }: Launch, pipe: string): ChildProcess {
+  const writer = openSync(pipe, constants.O_WRONLY);
+  const extra = extraInput ? [openSync(extraInput, "r")] : [];
+  try {
+    return spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", writer, writer, ...extra] });
+  } finally {
+    for (const descriptor of [writer, ...extra]) closeSync(descriptor);
+  }
+}
+
+async function supervise(child: ChildProcess, { seconds, signal }: Launch): Promise<Omit<ShellResult, "output">> {
+  const end = (): void => killGroup(child);
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    end();
+  }, seconds * 1000);
+  signal?.addEventListener("abort", end);
+  try {
+    await once(child, "exit");
+    return { exitCode: timedOut ? null : child.exitCode, timedOut };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", end);
+    end();
+  }
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, "SIGKILL");
+  } catch {
+    // Nobody is left in the group.
+  }
+}

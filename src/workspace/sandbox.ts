@@ -1,0 +1,150 @@
+import { existsSync, lstatSync } from "node:fs";
+import { lstat, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { bubblewrapOptions, OFFLINE_HOSTS, type View } from "./bubblewrap.ts";
+import { certificatePaths, type HostEnv, inheritedEnv } from "./environment.ts";
+import { behindForwarder, withPortSockets } from "./ports.ts";
+import { runProcess, withScratch } from "./process.ts";
+import { cannotStart, linkedFolder, missingMount, notInstalled, unsupportedSystem } from "./sandbox-problems.ts";
+import type { Shell, ShellOptions, ShellResult } from "./shell.ts";
+import { findToolchains, isInside, privateFolders, type Toolchains } from "./toolchains.ts";
+
+export interface ShellConfig {
+  /** The commands' HOME. It is created, and lasts for the job. */
+  home: string;
+  /** Only PATH, the locale, toolchain locations and, for network commands, proxies, registries and certificates pass. */
+  hostEnv: HostEnv;
+  env: Record<string, string>;
+  /** Loopback ports of the host that commands can reach with the network off. */
+  ports: number[];
+  /** Further host paths that commands can read. */
+  mounts: string[];
+  /** Ends the running command, whose `run` then rejects with the reason. */
+  signal?: AbortSignal;
+}
+
+const LOCKED = [".git", ".github"];
+const REGISTRY_SETTINGS = ["etc/npmrc", ".condarc", "pip.conf"];
+const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
+/** A shell whose commands run in bubblewrap. It has already run one, so it is known to work. */
+export async function openSandbox(config: ShellConfig): Promise<Shell> {
+  if (process.platform !== "linux") throw unsupportedSystem(process.platform);
+  const missing = config.mounts.find((path) => !existsSync(path));
+  if (missing) throw missingMount(missing);
+  await mkdir(config.home, { recursive: true });
+  const toolchains = findToolchains(config.hostEnv);
+  const shell: Shell = {
+    sandboxed: true,
+    run: (command, options) => withScratch((scratch) => runIsolated(command, options, config, toolchains, scratch)),
+  };
+  await probe(shell);
+  return shell;
+}
+
+/** The same environment, time limit and output as the sandbox, with no isolation. */
+export async function openPlainShell(config: ShellConfig): Promise<Shell> {
+  await mkdir(config.home, { recursive: true });
+  const toolchains = findToolchains(config.hostEnv);
+  return {
+    sandboxed: false,
+    run(command, options) {
+      // Bash changes folder itself, so that a missing one is a failed command, as it is in the sandbox.
+      const args = ["-c", 'cd -- "$1" && exec bash -c "$2"', "bash", startFolder(options), command];
+      const env = commandEnv(config, toolchains, options);
+      const launch = { program: "bash", args, env, cwd: "/", seconds: options.seconds, signal: config.signal };
+      return withScratch((scratch) => runProcess(launch, scratch));
+    },
+  };
+}
+
+async function probe(shell: Shell): Promise<void> {
+  const result = await withScratch((root) => shell.run("true", { root, seconds: 60 })).catch((error) => {
+    throw error?.code === "ENOENT" && error.path === "bwrap" ? notInstalled() : error;
+  });
+  if (result.exitCode === 0) return;
+  const restricted = await readFile(APPARMOR_SWITCH, "utf8").catch(() => "0");
+  throw cannotStart(result.output.trim(), restricted.trim() === "1");
+}
+
+function startFolder({ root, cwd = "." }: ShellOptions): string {
+  return resolve(root, cwd);
+}
+
+function commandEnv(config: ShellConfig, toolchains: Toolchains, options: ShellOptions): Record<string, string> {
+  const inherited = inheritedEnv(config.hostEnv, options.network ?? false);
+  return {
+    ...inherited,
+    ...toolchains.env,
+    HOME: config.home,
+    CI: "true",
+    NO_COLOR: "1",
+    ...config.env,
+    ...options.env,
+  };
+}
+
+async function runIsolated(
+  command: string,
+  options: ShellOptions,
+  config: ShellConfig,
+  toolchains: Toolchains,
+  scratch: string,
+): Promise<ShellResult> {
+  const ports = options.network ? [] : [...new Set(config.ports)];
+  const offline = { hosts: join(scratch, "hosts"), sockets: join(scratch, "ports") };
+  await writeFile(offline.hosts, OFFLINE_HOSTS);
+  await mkdir(offline.sockets);
+  const view: View = {
+    etc: await readdir("/etc"),
+    hiddenFolders: privateFolders(config.hostEnv).filter((folder) => isInside(folder, "/usr")),
+    hiddenFiles: ["/usr", "/usr/local", ...toolchains.folders]
+      .flatMap((prefix) => REGISTRY_SETTINGS.map((name) => join(prefix, name)))
+      .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink()),
+    readable: [
+      ...toolchains.folders,
+      ...(ports.length > 0 ? ownNode(config.hostEnv) : []),
+      ...(options.network ? certificatePaths(config.hostEnv).filter(needsMount) : []),
+      ...config.mounts,
+      ...(options.readable ?? []),
+    ],
+    writable: [config.home, options.root, ...(options.writable ?? [])],
+    locked: await Promise.all(LOCKED.map((name) => lockable(options.root, name))),
+    network: options.network ? "host" : offline,
+    cwd: startFolder(options),
+    env: commandEnv(config, toolchains, options),
+  };
+  // In a file, the variables neither show in the host's process list nor, like LD_PRELOAD, act on bubblewrap itself.
+  const extraInput = join(scratch, "options");
+  await writeFile(extraInput, bubblewrapOptions(view).map(terminated));
+  const bash = ["bash", "-c", command];
+  const args = ["--args", "3", "--", ...(ports.length > 0 ? behindForwarder(bash, ports, process.execPath) : bash)];
+  const env = { PATH: toolchains.env.PATH ?? "" };
+  const launch = { program: "bwrap", args, env, cwd: "/", seconds: options.seconds, signal: config.signal, extraInput };
+  return withPortSockets(offline.sockets, ports, () => runProcess(launch, scratch));
+}
+
+function terminated(option: string): string {
+  if (option.includes("\0")) throw new Error("A path or a variable for the sandbox holds a NUL character.");
+  return `${option}\0`;
+}
+
+/** The system's certificates are visible already, and are often links, which cannot be mounted over. */
+function needsMount(path: string): boolean {
+  return existsSync(path) && !/^\/(usr|etc\/ssl\/certs|etc\/pki\/tls\/certs)\//.test(path);
+}
+
+/** What the port forwarder needs to run, since the project's PATH may hold no Node. */
+function ownNode(hostEnv: HostEnv): string[] {
+  return [...findToolchains({ ...hostEnv, PATH: dirname(process.execPath) }).folders, process.execPath];
+}
+
+/** A missing folder is made, empty, or the command could create it. Git does not notice an empty folder. */
+async function lockable(root: string, name: string): Promise<string> {
+  const path = join(root, name);
+  const found = await lstat(path).catch(() => null);
+  // Mounting a link would show the sandbox whatever it points to on the host.
+  if (found?.isSymbolicLink()) throw linkedFolder(name);
+  if (!found) await mkdir(path, { recursive: true });
+  return path;
+}
