@@ -13,7 +13,6 @@ const STATUS_OF_TYPE: Record<string, number> = {
   billing_error: 402,
   permission_error: 403,
   not_found_error: 404,
-  request_too_large: 413,
   rate_limit_error: 429,
 };
 

@@ -24,7 +24,7 @@ export function defineTool<S extends z.ZodObject>(tool: {
 
 const ISSUES_SHOWN = 20;
 
-export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+export function parseInput<S extends z.ZodType>(schema: S, input: unknown): z.infer<S> {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
   const issues = z.prettifyError({ issues: parsed.error.issues.slice(0, ISSUES_SHOWN) });
