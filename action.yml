@@ -1,0 +1,22 @@
+name: Dev-Genius
+description: Turns an issue into a pull request through nine gates decided by code
+inputs:
+  github-token:
+    description: Needs write access to actions, contents, issues, pull requests and statuses
+    default: ${{ github.token }}
+  anthropic-api-key:
+    description: The Anthropic API key. Only a step needs it
+  anthropic-base-url:
+    description: Where the Messages API is served, if not by Anthropic itself
+  registry-token:
+    description: A read-only token for a private npm registry
+  run:
+    description: The run that the step belongs to. Without `run` and `step`, the action handles the event's command or label
+  step:
+    description: The step to run
+  sandbox:
+    description: Set to "false" to run the repository's commands without the sandbox. The report then says so
+    default: "true"
+runs:
+  using: node24
+  main: dist/action.mjs

@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { serveGit } from "./git-http.js";
+import { peopleOf } from "./people.js";
+import { BareRepository } from "./repository.js";
+import { serveRest } from "./rest.js";
+import { followPushes } from "./routes/pulls.js";
+import { latestStatuses } from "./routes/statuses.js";
+import { runnerOf } from "./runs.js";
+import { commentShape, pullShape } from "./shapes.js";
+import { API_PATH, World } from "./world.js";
+
+export { actExecutor } from "./act-executor.js";
+export { runInLoopbackNamespace } from "./namespace.js";
+export { nodeExecutor } from "./node-executor.js";
+
+/**
+ * Starts a GitHub with one private repository on loopback. It is served by this process, so a client that blocks the
+ * event loop (`execFileSync`) gets no answer.
+ *
+ * The default branch holds the folders of `from`, laid over each other, and then `files`. If the first folder is a
+ * git repository, its history is kept. `users` maps a login to admin, maintain, write, triage, read or none.
+ */
+export async function startGitHub({
+  dir,
+  files = {},
+  from = [],
+  owner = "acme",
+  name = "demo",
+  defaultBranch = "main",
+  users = { maintainer: "write", outsider: "read" },
+  allowPullRequests = true,
+  rateLimit = 1000,
+}) {
+  const repository = BareRepository.create(dir, defaultBranch, [from].flat(), files);
+  const server = createServer(async (request, response) => {
+    try {
+      const serve = request.url.startsWith(`${API_PATH}/`) ? serveRest : serveGit;
+      const { status, headers, body } = await serve(world, request, await buffer(request));
+      response.writeHead(status, headers).end(body);
+    } catch (error) {
+      if (request.complete) console.error("The GitHub stand-in failed:", error);
+      response.writeHead(500).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const serverUrl = `http://127.0.0.1:${server.address().port}`;
+  const world = new World({ repository, serverUrl, owner, name, defaultBranch, users, allowPullRequests, rateLimit });
+
+  return {
+    owner,
+    name,
+    defaultBranch,
+    serverUrl,
+    apiUrl: world.apiUrl,
+    cloneUrl: `${world.htmlUrl}.git`,
+    gitDir: repository.dir,
+    ...peopleOf(world),
+    ...runnerOf(world),
+
+    /** Runs git in the bare repository. */
+    git: (...args) => repository.git(...args),
+    /** Commits `{path: content}` as a person would; null deletes. A new branch starts from the default one. */
+    commit(changes, { branch = defaultBranch, by = "maintainer", message = "Change" } = {}) {
+      const sha = repository.commit(branch, changes, message);
+      followPushes(world, world.person(by));
+      return sha;
+    },
+
+    requests: world.requests,
+    comments: (number) => world.issue(number).comments.map((comment) => commentShape(world, comment)),
+    labels: (number) => [...world.issue(number).labels],
+    /** The newest status of each context. */
+    statuses: (ref) => latestStatuses(world, repository.commitOf(ref)),
+    get pulls() {
+      return world.pulls.map((pull) => pullShape(world, pull));
+    },
+
+    /** A job's token for a test that runs no workflow. It never expires. */
+    jobToken: (permissions) => world.issueToken(world.job(permissions)),
+    /** The setting "Allow GitHub Actions to create and approve pull requests". */
+    allowPullRequests(allowed) {
+      world.allowPullRequests = allowed;
+    },
+    /** Refuses pushes to branches that match a glob, as a ruleset does. Returns the function that lifts the rule. */
+    refusePushes(pattern) {
+      const rule = pattern.startsWith("refs/") ? pattern : `refs/heads/${pattern}`;
+      world.refusedRefs.add(rule);
+      return () => world.refusedRefs.delete(rule);
+    },
+    /**
+     * Fails the next REST request whose "METHOD /path" holds the string or matches the pattern. With `applied` the
+     * request takes effect first, as when an answer is lost.
+     */
+    failNext(match, status, { message = "Injected failure", headers = {}, applied = false } = {}) {
+      world.faults.push({ match, status, message, headers, applied });
+    },
+    /** Leaves job tokens no request until `seconds` have passed. */
+    spendRateLimit(seconds) {
+      world.quotas.set(world.job({}).login, { used: rateLimit, reset: world.seconds() + seconds });
+    },
+    /** Moves GitHub's clock on. Without it, an edit in the second of creation leaves `updated_at` unchanged. */
+    advance(seconds) {
+      world.clockOffset += seconds;
+    },
+    async close() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

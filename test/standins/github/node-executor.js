@@ -1,0 +1,118 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { load } from "js-yaml";
+import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, variablesOf } from "./job.js";
+import { interpolate } from "./workflows.js";
+
+const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
+
+/**
+ * Runs a job's checkout and its local actions with this Node, and skips every other step. `inputs` override the local
+ * actions' `with`. The log is not masked, so that a test can see a leak. `executor.kill()` ends the running jobs at
+ * once, as a lost runner does; they conclude as cancelled.
+ */
+export function nodeExecutor({ secrets = {}, vars = {}, inputs = {}, env = {} } = {}) {
+  const running = new Set();
+
+  async function runSteps(job, dir, eventPath, signal) {
+    const runner = { ...(await prepareRunner(dir, eventPath)), ...variablesOf(job.github), ...env };
+    const github = { ...job.github, token: job.token };
+    const contexts = { github, inputs: job.run.inputs, vars, secrets: { ...secrets, GITHUB_TOKEN: job.token } };
+    let log = "";
+    for (const step of job.definition.steps) {
+      if (!isCheckout(step) && !step.uses?.startsWith("./")) continue;
+      const folder = isCheckout(step) ? CHECKOUT_ACTION : join(runner.GITHUB_WORKSPACE, step.uses);
+      const manifest = join(folder, "action.yml");
+      if (!existsSync(manifest))
+        return { conclusion: "failure", log: `${log}Can't find 'action.yml' under ${step.uses}\n` };
+      const action = load(await readFile(manifest, "utf8"));
+      const variables = {
+        ...runner,
+        ...interpolateAll({ ...job.run.workflow.env, ...job.definition.env, ...step.env }, contexts),
+      };
+      const given = { ...interpolateAll(step.with, contexts), ...(!isCheckout(step) && inputs) };
+      Object.assign(variables, inputVariables(action, given, contexts));
+      const result = await runNode(join(folder, action.runs.main), variables, signal);
+      log += result.log;
+      if (result.conclusion !== "success") return { ...result, log };
+    }
+    return { conclusion: "success", log };
+  }
+
+  async function execute(job) {
+    const controller = new AbortController();
+    running.add(controller);
+    try {
+      return await inJobFolder(job, (dir, eventPath) => runSteps(job, dir, eventPath, controller.signal));
+    } finally {
+      running.delete(controller);
+    }
+  }
+
+  function kill() {
+    for (const controller of running) controller.abort();
+  }
+
+  return Object.assign(execute, { kill });
+}
+
+function interpolateAll(values = {}, contexts) {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, interpolate(value, contexts)]));
+}
+
+function inputVariables({ name, inputs = {} }, given, contexts) {
+  const unknown = Object.keys(given).filter((input) => !Object.hasOwn(inputs, input));
+  if (unknown.length) throw new Error(`The action ${name} has no input ${unknown.join(", ")}`);
+  return Object.fromEntries(
+    Object.entries(inputs).map(([input, declared]) => [
+      `INPUT_${input.replaceAll(" ", "_").toUpperCase()}`,
+      given[input] ?? interpolate(declared.default, contexts),
+    ]),
+  );
+}
+
+async function prepareRunner(dir, eventPath) {
+  const folders = { HOME: join(dir, "home"), RUNNER_TEMP: join(dir, "temp"), GITHUB_WORKSPACE: join(dir, "work") };
+  const files = Object.fromEntries(COMMAND_FILES.map((name) => [name, join(dir, name.toLowerCase())]));
+  for (const folder of Object.values(folders)) await mkdir(folder);
+  for (const file of Object.values(files)) await writeFile(file, "");
+  return {
+    ...folders,
+    ...files,
+    PATH,
+    LANG: "C.UTF-8",
+    CI: "true",
+    GITHUB_ACTIONS: "true",
+    GITHUB_EVENT_PATH: eventPath,
+    RUNNER_OS: "Linux",
+    RUNNER_ENVIRONMENT: "github-hosted",
+    ACTIONS_RUNTIME_TOKEN: "dummy-runtime-token",
+  };
+}
+
+async function runNode(script, env, signal) {
+  if (signal.aborted) return { conclusion: "cancelled", log: "" };
+  const child = spawn(process.execPath, [script], {
+    cwd: env.GITHUB_WORKSPACE,
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const killGroup = () => process.kill(-child.pid, "SIGKILL");
+  signal.addEventListener("abort", killGroup);
+  child.once("exit", () => signal.removeEventListener("abort", killGroup));
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text) => {
+      output += text;
+    });
+  }
+  const [code] = await once(child, "close");
+  // The runner does not echo this command.
+  const log = output.replace(/^::add-mask::.*\n/gm, "");
+  if (signal.aborted) return { conclusion: "cancelled", log };
+  return { conclusion: code === 0 ? "success" : "failure", log };
+}

@@ -1,0 +1,88 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { cleanEnv, commitFiles, git } from "../../support/repos.js";
+
+const CONFIG = {
+  "receive.hideRefs": "refs/pull",
+  "receive.fsckObjects": "true",
+  "receive.autogc": "false",
+  "uploadpack.allowAnySHA1InWant": "true",
+  "uploadpack.allowFilter": "true",
+};
+
+function inScratchFolder(work) {
+  const dir = mkdtempSync(join(tmpdir(), "dg-github-"));
+  try {
+    return work(dir);
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
+
+/** The repository as the server sees it. */
+export class BareRepository {
+  constructor(parent, defaultBranch) {
+    this.dir = resolve(parent, "repo.git");
+    this.hooks = join(this.dir, "server-hooks");
+    this.defaultBranch = defaultBranch;
+  }
+
+  static create(parent, defaultBranch, folders, files) {
+    const repository = new BareRepository(parent, defaultBranch);
+    mkdirSync(repository.hooks, { recursive: true });
+    repository.git("init", "--quiet", "--bare", "--template=", `--initial-branch=${defaultBranch}`);
+    copyFileSync(join(import.meta.dirname, "update-hook.sh"), join(repository.hooks, "update"));
+    chmodSync(join(repository.hooks, "update"), 0o755);
+    inScratchFolder((work) => {
+      for (const folder of folders) cpSync(folder, work, { recursive: true, verbatimSymlinks: true });
+      git(work, "init", "--quiet");
+      commitFiles(work, files, "Start");
+      git(work, "push", "--quiet", repository.dir, `HEAD:refs/heads/${defaultBranch}`);
+    });
+    return repository;
+  }
+
+  /** Settings that hold only for requests over HTTP, so that the folder stays an ordinary repository. */
+  get serverFlags() {
+    return Object.entries({ ...CONFIG, "core.hooksPath": this.hooks }).flatMap((pair) => ["-c", pair.join("=")]);
+  }
+
+  git(...args) {
+    return git(this.dir, ...args);
+  }
+
+  /** The output of a question to which git may answer "no" by failing; then null. */
+  ask(...args) {
+    try {
+      return this.git(...args);
+    } catch {
+      return null;
+    }
+  }
+
+  commitOf(ref) {
+    return this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+  }
+
+  branch(name) {
+    return this.ask("show-ref", "--verify", "--hash", `refs/heads/${name}`);
+  }
+
+  file(commit, path) {
+    const sha = this.ask("rev-parse", "--verify", `${commit}:${path}`);
+    if (!sha || this.git("cat-file", "-t", sha) !== "blob") return null;
+    const options = { cwd: this.dir, env: cleanEnv, maxBuffer: Infinity };
+    return { sha, bytes: execFileSync("git", ["cat-file", "blob", sha], options) };
+  }
+
+  commit(branch, files, message) {
+    return inScratchFolder((work) => {
+      git(work, "clone", "--quiet", "--branch", this.branch(branch) ? branch : this.defaultBranch, this.dir, ".");
+      const sha = commitFiles(work, files, message);
+      git(work, "push", "--quiet", "origin", `HEAD:refs/heads/${branch}`);
+      return sha;
+    });
+  }
+}

@@ -1,0 +1,107 @@
+import { actionRoutes } from "./routes/actions.js";
+import { issueRoutes } from "./routes/issues.js";
+import { pullRoutes } from "./routes/pulls.js";
+import { repositoryRoutes } from "./routes/repository.js";
+import { statusRoutes } from "./routes/statuses.js";
+import { API_PATH, notFound, Refusal, sameName } from "./world.js";
+
+const PERSON_RATE_LIMIT = 5000;
+
+// In a route, ":name" is one segment and "*name" is one or more.
+const ROUTES = Object.entries({
+  ...repositoryRoutes,
+  ...issueRoutes,
+  ...statusRoutes,
+  ...pullRoutes,
+  ...actionRoutes,
+}).map(([route, handle]) => ({
+  pattern: new RegExp(`^${route.replace(/\*(\w+)/, "(?<$1>.+)").replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
+  handle,
+}));
+
+export function serveRest(world, request, rawBody) {
+  const url = new URL(request.url, world.serverUrl);
+  const call = { method: request.method, path: url.pathname.slice(API_PATH.length) };
+  const query = Object.fromEntries(url.searchParams);
+  const headers = { "content-type": "application/json; charset=utf-8", date: new Date(world.now()).toUTCString() };
+  const [, token] = /^(?:token|bearer) (.+)$/i.exec(request.headers.authorization ?? "") ?? [];
+  const actor = world.tokens.get(token);
+  let body;
+  let answer;
+  try {
+    if (!request.headers["user-agent"]) throw new Refusal(403, "Please make sure your request has a User-Agent header");
+    if (!actor) throw request.headers.authorization ? new Refusal(401, "Bad credentials") : notFound();
+    chargeQuota(world, actor, headers);
+    body = parseBody(rawBody);
+    const page = (items) => pageOf(items, url, headers);
+    answer = withFaults(world, call, () => route(world, call, { actor, query, body, page, headers: request.headers }));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    answer = error;
+  }
+  const status = answer.status ?? 200;
+  world.requests.push({ ...call, query, body, status, by: actor?.login });
+  return {
+    status,
+    headers: { ...headers, ...answer.headers },
+    body: Buffer.isBuffer(answer.body) ? answer.body : JSON.stringify(answer.body),
+  };
+}
+
+function route(world, { method, path }, request) {
+  const [, fullName = "", rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
+  if (!sameName(fullName, world.fullName) || request.actor.access === "none") throw notFound();
+  for (const { pattern, handle } of ROUTES) {
+    const match = pattern.exec(`${method} ${rest || "/"}`);
+    if (!match) continue;
+    const params = Object.entries(match.groups ?? {}).map(([name, value]) => [name, decodeURIComponent(value)]);
+    return handle(world, { ...request, params: Object.fromEntries(params) });
+  }
+  throw notFound();
+}
+
+function parseBody(rawBody) {
+  try {
+    return JSON.parse(rawBody.toString() || "{}") ?? {};
+  } catch {
+    throw new Refusal(400, "Problems parsing JSON");
+  }
+}
+
+function withFaults(world, { method, path }, handle) {
+  const line = `${method} ${decodeURIComponent(path)}`;
+  const index = world.faults.findIndex(({ match }) =>
+    match instanceof RegExp ? match.test(line) : line.includes(match),
+  );
+  if (index < 0) return handle();
+  const [{ status, message, headers, applied }] = world.faults.splice(index, 1);
+  if (applied) handle();
+  throw new Refusal(status, message, { headers });
+}
+
+/** All jobs have the same login, and so share one quota, as they do on GitHub. */
+function chargeQuota(world, actor, headers) {
+  const limit = actor.isJob ? world.rateLimit : PERSON_RATE_LIMIT;
+  let quota = world.quotas.get(actor.login);
+  if (!quota || quota.reset <= world.seconds()) quota = { used: 0, reset: world.seconds() + 3600 };
+  world.quotas.set(actor.login, quota);
+  const spent = quota.used >= limit;
+  if (!spent) quota.used++;
+  const values = { ...quota, limit, remaining: limit - quota.used, resource: "core" };
+  for (const [name, value] of Object.entries(values)) headers[`x-ratelimit-${name}`] = value;
+  if (spent) throw new Refusal(403, `API rate limit exceeded for ${actor.isJob ? "installation" : "user"}.`);
+}
+
+function pageOf(items, url, headers) {
+  const size = Math.min(Number(url.searchParams.get("per_page")) || 30, 100);
+  const page = Number(url.searchParams.get("page")) || 1;
+  const last = Math.ceil(items.length / size);
+  const neighbours = { ...(page > 1 && { prev: page - 1, first: 1 }), ...(page < last && { next: page + 1, last }) };
+  const links = Object.entries(neighbours).map(([relation, number]) => {
+    const target = new URL(url);
+    target.searchParams.set("page", number);
+    return `<${target}>; rel="${relation}"`;
+  });
+  if (links.length) headers.link = links.join(", ");
+  return items.slice((page - 1) * size, page * size);
+}

@@ -1,0 +1,83 @@
+import { commentShape, issueShape, labelShape, userShape } from "../shapes.js";
+import { addComment, addLabels, editComment, removeLabel } from "../threads.js";
+import { authorize, invalid } from "../world.js";
+
+const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
+
+function reach(actor, issue, level) {
+  authorize(actor, issue.pull ? "pull-requests" : "issues", level);
+  return issue;
+}
+
+/** A person may comment and react wherever they can read. */
+const levelToSpeak = (actor) => (actor.isJob ? "write" : "read");
+const levelToLabel = (actor) => (actor.role === "triage" ? "read" : "write");
+const labelsOf = (world, issue) => issue.labels.map((name) => labelShape(world, name));
+
+function commentFor(world, { actor, params }, level) {
+  const comment = world.comment(params.id);
+  reach(actor, comment.issue, level);
+  return comment;
+}
+
+const issueFor = (world, { actor, params }, level) => reach(actor, world.issue(params.number), level);
+
+export const issueRoutes = {
+  "GET /issues/comments/:id": (world, request) => ({ body: commentShape(world, commentFor(world, request, "read")) }),
+
+  "PATCH /issues/comments/:id"(world, { actor, params, body }) {
+    const comment = world.comment(params.id);
+    reach(actor, comment.issue, comment.author === actor.login ? levelToSpeak(actor) : "write");
+    return { body: editComment(world, actor, comment, body.body) };
+  },
+
+  "GET /issues/comments/:id/reactions": (world, request) => ({
+    body: request.page(commentFor(world, request, "read").reactions),
+  }),
+
+  "POST /issues/comments/:id/reactions"(world, request) {
+    const { actor, body } = request;
+    const { reactions } = commentFor(world, request, levelToSpeak(actor));
+    if (!REACTIONS.includes(body.content)) throw invalid("Reaction", "content");
+    const known = reactions.find(({ user, content }) => user.login === actor.login && content === body.content);
+    if (known) return { body: known };
+    const user = userShape(world, actor.login);
+    reactions.push({ id: world.nextId(), user, content: body.content, created_at: world.now() });
+    return { status: 201, body: reactions.at(-1) };
+  },
+
+  "GET /issues/:number": (world, request) => ({ body: issueShape(world, issueFor(world, request, "read")) }),
+
+  "GET /issues/:number/events": (world, request) => ({ body: request.page(issueFor(world, request, "read").events) }),
+
+  "GET /issues/:number/comments"(world, request) {
+    const since = Date.parse(request.query.since ?? "1970-01-01T00:00:00Z");
+    if (Number.isNaN(since)) throw invalid("IssueComment", "since");
+    const comments = issueFor(world, request, "read").comments.filter((each) => Date.parse(each.updated_at) >= since);
+    return { body: request.page(comments).map((comment) => commentShape(world, comment)) };
+  },
+
+  "POST /issues/:number/comments"(world, request) {
+    const issue = issueFor(world, request, levelToSpeak(request.actor));
+    return { status: 201, body: addComment(world, request.actor, issue, request.body.body) };
+  },
+
+  "GET /issues/:number/labels": (world, request) => ({
+    body: request.page(labelsOf(world, issueFor(world, request, "read"))),
+  }),
+
+  "POST /issues/:number/labels"(world, request) {
+    const issue = issueFor(world, request, levelToLabel(request.actor));
+    const labels = request.body.labels ?? request.body;
+    if (!Array.isArray(labels) || !labels.length) throw invalid("Label", "labels");
+    const names = labels.map((label) => label?.name ?? label);
+    addLabels(world, request.actor, issue, names);
+    return { body: labelsOf(world, issue) };
+  },
+
+  "DELETE /issues/:number/labels/:name"(world, request) {
+    const issue = issueFor(world, request, levelToLabel(request.actor));
+    removeLabel(world, request.actor, issue, request.params.name);
+    return { body: labelsOf(world, issue) };
+  },
+};

@@ -1,0 +1,142 @@
+import { repositoryShape, userShape } from "./shapes.js";
+import { holds, interpolate, listensTo, permissionsOf, workflowsAt } from "./workflows.js";
+
+const HELD_ACTIONS = ["opened", "reopened", "synchronize"];
+const RUNAWAY = 200;
+
+/** Starts the workflows that listen to an event. What a job does starts none, but for pull request runs, which are held. */
+export function announce(world, actor, event, payload) {
+  if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
+  const sha = world.repository.branch(world.defaultBranch);
+  const head = payload.pull_request?.head ?? { ref: world.defaultBranch, sha };
+  for (const workflow of workflowsAt(world, sha)) {
+    if (!listensTo(workflow, event, payload.action)) continue;
+    startRun(world, actor, workflow, event, payload, { branch: head.ref, sha: head.sha });
+  }
+}
+
+export function startRun(world, actor, workflow, event, payload, { branch, sha }) {
+  const run = {
+    id: world.nextId(),
+    name: workflow.name,
+    path: workflow.path,
+    event,
+    status: "queued",
+    conclusion: null,
+    head_branch: branch,
+    head_sha: sha,
+    run_number: world.runs.filter(({ path }) => path === workflow.path).length + 1,
+    run_attempt: 1,
+    created_at: world.now(),
+    updated_at: world.now(),
+    actor: actor.login,
+    ref: payload.pull_request ? `refs/pull/${payload.number}/merge` : `refs/heads/${branch}`,
+    inputs: payload.inputs ?? {},
+    payload: { ...payload, repository: repositoryShape(world), sender: userShape(world, actor.login) },
+    workflow,
+  };
+  world.runs.push(run);
+  const contexts = contextsOf(world, run);
+  const title = interpolate(workflow["run-name"], contexts).trim();
+  run.display_title = title || (payload.issue ?? payload.pull_request)?.title || workflow.name;
+  if (actor.isJob && event === "pull_request") return finish(world, run, "action_required");
+  run.jobIds = Object.keys(workflow.jobs).filter((id) => holds(workflow.jobs[id].if, contexts));
+  if (!run.jobIds.length) return finish(world, run, "skipped");
+  world.queue.push(run);
+  return run;
+}
+
+function finish(world, run, conclusion) {
+  return Object.assign(run, { status: "completed", conclusion, updated_at: world.now() });
+}
+
+function contextsOf(world, run) {
+  const github = {
+    actor: run.actor,
+    triggering_actor: run.actor,
+    api_url: world.apiUrl,
+    graphql_url: `${world.serverUrl}/api/graphql`,
+    server_url: world.serverUrl,
+    repository: world.fullName,
+    repository_owner: world.owner,
+    event: run.payload,
+    event_name: run.event,
+    ref: run.ref,
+    ref_name: run.ref.replace(/^refs\/\w+\//, ""),
+    ref_type: "branch",
+    sha: run.head_sha,
+    run_id: String(run.id),
+    run_number: String(run.run_number),
+    run_attempt: String(run.run_attempt),
+    workflow: run.name,
+    workflow_ref: `${world.fullName}/${run.path}@${run.ref}`,
+  };
+  return { github, inputs: run.inputs, vars: {} };
+}
+
+/**
+ * The queue of workflow runs. An executor is `async ({run, id, definition, github, token}) => ({conclusion, log})`,
+ * where `github` is the context of that name. The jobs of a run go in the file's order; `needs` is not read.
+ */
+export function runnerOf(world) {
+  const jobs = [];
+
+  async function runJob(run, id, executor) {
+    const definition = run.workflow.jobs[id];
+    const token = world.issueToken(world.job(permissionsOf(run.workflow, definition)));
+    const job = { name: run.display_title, runId: run.id, conclusion: null, log: "" };
+    jobs.push(job);
+    try {
+      const github = { ...contextsOf(world, run).github, job: id };
+      return Object.assign(job, await executor({ run, id, definition, github, token }));
+    } finally {
+      world.tokens.delete(token);
+    }
+  }
+
+  /** Runs the oldest queued run, and returns its last job, or null if none was queued. Calls may overlap. */
+  async function runNext(executor) {
+    const run = world.queue.shift();
+    if (!run) return null;
+    run.status = "in_progress";
+    let job;
+    try {
+      for (const id of run.jobIds) {
+        job = null;
+        job = await runJob(run, id, executor);
+        if (job.conclusion !== "success") break;
+      }
+      return job;
+    } finally {
+      finish(world, run, job?.conclusion ?? "failure");
+    }
+  }
+
+  return {
+    jobs,
+    runs: world.runs,
+    queue: world.queue,
+    runNext,
+    /** Runs until the queue is empty, and returns the jobs that ran. */
+    async drain(executor) {
+      const first = jobs.length;
+      while (await runNext(executor)) {
+        if (jobs.length - first > RUNAWAY) throw new Error(`Workflows still start each other after ${RUNAWAY} jobs`);
+      }
+      return jobs.slice(first);
+    },
+    /** Cancels a queued run before it starts. */
+    drop(run = world.queue[0]) {
+      if (!world.queue.includes(run)) throw new Error("That run is not queued");
+      world.queue.splice(world.queue.indexOf(run), 1);
+      return finish(world, run, "cancelled");
+    },
+    /** Queues a second run of the same event, whether or not the first has run. */
+    duplicate(run = world.queue[0]) {
+      const twin = { ...run, id: world.nextId(), status: "queued", conclusion: null };
+      world.runs.push(twin);
+      world.queue.push(twin);
+      return twin;
+    },
+  };
+}

@@ -1,0 +1,108 @@
+// Stored things as the REST API and event payloads show them. Each call makes a snapshot.
+
+export function userShape(world, login) {
+  return {
+    login,
+    id: world.idOf("user", login),
+    type: login.endsWith("[bot]") ? "Bot" : "User",
+    html_url: `${world.serverUrl}/${login}`,
+    site_admin: false,
+  };
+}
+
+export function repositoryShape(world) {
+  return {
+    id: world.idOf("repository", world.fullName),
+    name: world.name,
+    full_name: world.fullName,
+    owner: { ...userShape(world, world.owner), type: "Organization" },
+    private: true,
+    visibility: "private",
+    fork: false,
+    archived: false,
+    default_branch: world.defaultBranch,
+    url: world.url,
+    html_url: world.htmlUrl,
+    clone_url: `${world.htmlUrl}.git`,
+  };
+}
+
+export function labelShape(world, name) {
+  const url = `${world.url}/labels/${encodeURIComponent(name)}`;
+  return { id: world.idOf("label", name), url, name, color: "ededed", default: false, description: null };
+}
+
+const pageOf = (world, issue) => `${world.htmlUrl}/${issue.pull ? "pull" : "issues"}/${issue.number}`;
+
+// A reader is a collaborator too, which is why this field proves nothing.
+const association = (world, login) => ((world.users[login] ?? "none") === "none" ? "NONE" : "COLLABORATOR");
+
+function threadShape(world, issue) {
+  const { id, number, title, state, created_at, updated_at, closed_at } = issue;
+  return {
+    id,
+    number,
+    title,
+    body: issue.body || null,
+    state,
+    locked: false,
+    user: userShape(world, issue.author),
+    author_association: association(world, issue.author),
+    labels: issue.labels.map((name) => labelShape(world, name)),
+    assignees: [],
+    comments: issue.comments.length,
+    html_url: pageOf(world, issue),
+    created_at,
+    updated_at,
+    closed_at,
+  };
+}
+
+export function issueShape(world, issue) {
+  const pull = { url: `${world.url}/pulls/${issue.number}`, html_url: pageOf(world, issue), merged_at: null };
+  return {
+    ...threadShape(world, issue),
+    url: `${world.url}/issues/${issue.number}`,
+    ...(issue.pull && { pull_request: pull }),
+  };
+}
+
+export function pullShape(world, issue) {
+  const end = ({ ref, sha }) => ({ label: `${world.owner}:${ref}`, ref, sha, repo: repositoryShape(world) });
+  return {
+    ...threadShape(world, issue),
+    url: `${world.url}/pulls/${issue.number}`,
+    head: end(issue.pull.head),
+    base: end(issue.pull.base),
+    draft: issue.pull.draft,
+    merged_at: null,
+  };
+}
+
+export function commentShape(world, { id, issue, author, body, reactions, created_at, updated_at }) {
+  const counts = { total_count: reactions.length };
+  for (const { content } of reactions) counts[content] = (counts[content] ?? 0) + 1;
+  return {
+    id,
+    body,
+    user: userShape(world, author),
+    author_association: association(world, author),
+    url: `${world.url}/issues/comments/${id}`,
+    html_url: `${pageOf(world, issue)}#issuecomment-${id}`,
+    issue_url: `${world.url}/issues/${issue.number}`,
+    reactions: counts,
+    created_at,
+    updated_at,
+  };
+}
+
+export function runShape(world, run) {
+  const { workflow, payload, inputs, ref, jobIds, actor, ...fields } = run;
+  return {
+    ...fields,
+    workflow_id: world.idOf("workflow", workflow.path),
+    actor: userShape(world, actor),
+    url: `${world.url}/actions/runs/${run.id}`,
+    html_url: `${world.htmlUrl}/actions/runs/${run.id}`,
+  };
+}

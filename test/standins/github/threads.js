@@ -1,0 +1,101 @@
+// What can happen to an issue or a pull request, whether through REST or at a person's hand.
+import { announce } from "./runs.js";
+import { commentShape, issueShape, labelShape, userShape } from "./shapes.js";
+import { checkText, Refusal, sameName } from "./world.js";
+
+const BODY_LIMIT = 65_536;
+const TITLE_LIMIT = 256;
+const LABEL_LIMIT = 50;
+
+function checkThread({ title, body }) {
+  checkText("Issue", "title", title, TITLE_LIMIT, { required: true });
+  checkText("Issue", "body", body, BODY_LIMIT);
+}
+
+function announceIssue(world, actor, issue, action, details) {
+  if (!issue.pull) announce(world, actor, "issues", { action, issue: issueShape(world, issue), ...details });
+}
+
+function record(world, actor, issue, event, details) {
+  issue.updated_at = world.now();
+  const entry = { id: world.nextId(), event, actor: userShape(world, actor.login), created_at: issue.updated_at };
+  issue.events.push({ ...entry, commit_id: null, ...details });
+}
+
+export function openThread(world, actor, { title, body, pull }) {
+  checkThread({ title, body });
+  const now = world.now();
+  const issue = {
+    id: world.nextId(),
+    number: world.issues.length + 1,
+    author: actor.login,
+    title,
+    body,
+    pull,
+    state: "open",
+    labels: [],
+    comments: [],
+    events: [],
+    created_at: now,
+    updated_at: now,
+    closed_at: null,
+  };
+  world.issues.push(issue);
+  announceIssue(world, actor, issue, "opened");
+  return issue;
+}
+
+export function editThread(world, actor, issue, { title = issue.title, body = issue.body, state = issue.state }) {
+  checkThread({ title, body });
+  const before = { ...issue };
+  Object.assign(issue, { title, body, state, updated_at: world.now() });
+  if (title !== before.title) record(world, actor, issue, "renamed", { rename: { from: before.title, to: title } });
+  if (title !== before.title || body !== before.body) announceIssue(world, actor, issue, "edited");
+  if (state === before.state) return;
+  const action = state === "closed" ? "closed" : "reopened";
+  issue.closed_at = state === "closed" ? issue.updated_at : null;
+  record(world, actor, issue, action);
+  announceIssue(world, actor, issue, action);
+}
+
+function announceComment(world, actor, comment, action) {
+  comment.issue.updated_at = comment.updated_at;
+  const payload = { action, issue: issueShape(world, comment.issue), comment: commentShape(world, comment) };
+  announce(world, actor, "issue_comment", payload);
+  return commentShape(world, comment);
+}
+
+export function addComment(world, actor, issue, body) {
+  checkText("IssueComment", "body", body, BODY_LIMIT, { required: true });
+  const now = world.now();
+  const comment = { id: world.nextId(), issue, author: actor.login, body, reactions: [] };
+  issue.comments.push(Object.assign(comment, { created_at: now, updated_at: now }));
+  return announceComment(world, actor, comment, "created");
+}
+
+export function editComment(world, actor, comment, body) {
+  checkText("IssueComment", "body", body, BODY_LIMIT, { required: true });
+  Object.assign(comment, { body, updated_at: world.now() });
+  return announceComment(world, actor, comment, "edited");
+}
+
+function recordLabel(world, actor, issue, action, name) {
+  const label = labelShape(world, name);
+  record(world, actor, issue, action, { label: { name, color: label.color } });
+  announceIssue(world, actor, issue, action, { label });
+}
+
+export function addLabels(world, actor, issue, names) {
+  for (const name of names) checkText("Label", "name", name, LABEL_LIMIT, { required: true });
+  for (const name of names) {
+    if (issue.labels.some((label) => sameName(label, name))) continue;
+    issue.labels.push(name);
+    recordLabel(world, actor, issue, "labeled", name);
+  }
+}
+
+export function removeLabel(world, actor, issue, name) {
+  const index = issue.labels.findIndex((label) => sameName(label, name));
+  if (index < 0) throw new Refusal(404, "Label does not exist");
+  recordLabel(world, actor, issue, "unlabeled", issue.labels.splice(index, 1)[0]);
+}

@@ -1,0 +1,49 @@
+// Reads workflow files and evaluates their expressions with GitHub's own evaluator.
+import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
+import { truthy } from "@actions/expressions/result";
+import { load } from "js-yaml";
+import { everyScope } from "./world.js";
+
+const DEFAULT_TYPES = { pull_request: ["opened", "synchronize", "reopened"] };
+const byCommit = new Map();
+
+export function workflowsAt({ repository }, commit) {
+  if (!byCommit.has(commit)) {
+    const paths = repository.git("ls-tree", "--name-only", commit, ".github/workflows/").split("\n");
+    const read = (path) => parseWorkflow(path, repository.git("cat-file", "blob", `${commit}:${path}`));
+    byCommit.set(commit, paths.filter((path) => /\.ya?ml$/.test(path)).map(read));
+  }
+  return byCommit.get(commit);
+}
+
+function parseWorkflow(path, source) {
+  const definition = load(source);
+  const entries = [definition.on].flat().flatMap((on) => (typeof on === "string" ? [[on]] : Object.entries(on)));
+  const triggers = Object.fromEntries(entries.map(([event, filter]) => [event, filter ?? {}]));
+  return { name: path, ...definition, path, source, triggers };
+}
+
+/** Branch and path filters are not applied. */
+export function listensTo(workflow, event, action) {
+  const trigger = workflow.triggers[event];
+  return Boolean(trigger) && [trigger.types ?? DEFAULT_TYPES[event] ?? action].flat().includes(action);
+}
+
+/** Naming any permission sets the others to none. Naming none gives the restricted default of a new repository. */
+export function permissionsOf(workflow, job) {
+  const permissions = job.permissions ?? workflow.permissions ?? { contents: "read" };
+  return typeof permissions === "string" ? everyScope(permissions.replace("-all", "")) : permissions;
+}
+
+function evaluate(expression, contexts) {
+  const tree = new Parser(new Lexer(expression).lex().tokens, Object.keys(contexts), []).parse();
+  return new Evaluator(tree, JSON.parse(JSON.stringify(contexts), data.reviver)).evaluate();
+}
+
+export function holds(condition = true, contexts) {
+  return truthy(evaluate(String(condition).replace(/^\s*\$\{\{(.*)\}\}\s*$/s, "$1"), contexts));
+}
+
+export function interpolate(text, contexts) {
+  return String(text ?? "").replace(/\$\{\{(.*?)\}\}/gs, (_, source) => evaluate(source, contexts).coerceString());
+}

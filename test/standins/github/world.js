@@ -1,0 +1,124 @@
+import { randomBytes } from "node:crypto";
+
+export const API_PATH = "/api/v3";
+const ACTIONS_BOT = "github-actions[bot]";
+const SCOPES = ["actions", "contents", "issues", "pull-requests", "statuses"];
+const LEVELS = ["none", "read", "write"];
+const ROLES = { admin: "admin", maintain: "write", write: "write", triage: "read", read: "read", none: "none" };
+
+/** An answer other than success. */
+export class Refusal extends Error {
+  constructor(status, message, { errors, headers } = {}) {
+    super(errors ? `${message}: ${JSON.stringify(errors)}` : message);
+    this.status = status;
+    this.body = { message, errors, documentation_url: "https://docs.github.com/rest", status: String(status) };
+    this.headers = headers;
+  }
+}
+
+export const notFound = () => new Refusal(404, "Not Found");
+
+export const invalid = (resource, field, message) =>
+  new Refusal(422, "Validation Failed", {
+    errors: [{ resource, field, code: message ? "custom" : "invalid", message }],
+  });
+
+/** Refuses a field that is not text of at most `limit` characters, or is blank though required. */
+export function checkText(resource, field, value, limit, { required = false } = {}) {
+  const text = value ?? "";
+  if (typeof text !== "string") throw invalid(resource, field);
+  if (required && !text.trim()) throw invalid(resource, field, `${field} cannot be blank`);
+  if ([...text].length > limit) throw invalid(resource, field, `${field} is too long (maximum is ${limit} characters)`);
+}
+
+export const sameName = (one, other) => one.toLowerCase() === other.toLowerCase();
+
+export const can = (actor, scope, level) => LEVELS.indexOf(actor.permissions[scope]) >= LEVELS.indexOf(level);
+
+export function authorize(actor, scope, level) {
+  if (can(actor, scope, level)) return;
+  throw new Refusal(403, `Resource not accessible by ${actor.isJob ? "integration" : "personal access token"}`);
+}
+
+export const everyScope = (level) => Object.fromEntries(SCOPES.map((scope) => [scope, level]));
+
+/** All that the stand-in knows, but for what is in git. */
+export class World {
+  /** Issues and pull requests, which share their numbers. */
+  issues = [];
+  statuses = [];
+  runs = [];
+  queue = [];
+  requests = [];
+  faults = [];
+  tokens = new Map();
+  quotas = new Map();
+  refusedRefs = new Set();
+  clockOffset = 0;
+  #names = new Map();
+  // Real ids do not fit in 32 bits.
+  #lastId = 5_000_000_000;
+
+  constructor(options) {
+    Object.assign(this, options);
+    this.fullName = `${this.owner}/${this.name}`;
+    this.apiUrl = this.serverUrl + API_PATH;
+    this.url = `${this.apiUrl}/repos/${this.fullName}`;
+    this.htmlUrl = `${this.serverUrl}/${this.fullName}`;
+  }
+
+  nextId() {
+    return ++this.#lastId;
+  }
+
+  /** The lasting id of something that is known by name. */
+  idOf(kind, name) {
+    const key = `${kind} ${name.toLowerCase()}`;
+    if (!this.#names.has(key)) this.#names.set(key, this.nextId());
+    return this.#names.get(key);
+  }
+
+  seconds() {
+    return Math.floor(Date.now() / 1000 + this.clockOffset);
+  }
+
+  now() {
+    return new Date(this.seconds() * 1000).toISOString().replace(".000Z", "Z");
+  }
+
+  get pulls() {
+    return this.issues.filter((issue) => issue.pull);
+  }
+
+  issue(number) {
+    const issue = this.issues[Number(number) - 1];
+    if (!issue) throw notFound();
+    return issue;
+  }
+
+  comment(id) {
+    const comment = this.issues.flatMap((issue) => issue.comments).find((each) => each.id === Number(id));
+    if (!comment) throw notFound();
+    return comment;
+  }
+
+  /** One of `users`, or any App's bot, whose login ends in `[bot]`. */
+  person(name) {
+    const login = Object.keys(this.users).find((user) => sameName(user, name)) ?? name;
+    const role = this.users[login] ?? (login.endsWith("[bot]") ? "none" : null);
+    if (!role) throw new Refusal(404, `${name} is not a user`);
+    const access = ROLES[role];
+    return { login, role, access, isJob: false, permissions: everyScope(access === "admin" ? "write" : access) };
+  }
+
+  job(permissions) {
+    return { login: ACTIONS_BOT, isJob: true, permissions };
+  }
+
+  issueToken(actor) {
+    const random = randomBytes(18).toString("hex");
+    const token = actor.isJob ? `ghs_15368_${random}.${random}` : `ghp_${random}`;
+    this.tokens.set(token, actor);
+    return token;
+  }
+}

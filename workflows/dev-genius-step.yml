@@ -1,0 +1,70 @@
+# Runs one step of a run: an expert, then its gate. Dev-Genius dispatches it by this file's name.
+name: Dev-Genius step
+run-name: ${{ inputs.title }}
+
+on:
+  workflow_dispatch:
+    inputs:
+      run:
+        description: The run
+        type: string
+        required: true
+      step:
+        description: The step
+        type: string
+        required: true
+      title:
+        description: The name shown in the list of workflow runs
+        type: string
+        required: true
+
+permissions: {}
+# A dispatched run could otherwise write caches that every other workflow restores.
+cache-mode: read
+
+jobs:
+  step:
+    name: Step
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      actions: write # dispatch the next steps
+      contents: write # push the run's branches
+      issues: write # comment and label
+      pull-requests: write # open the pull request
+      statuses: write # report the gates
+    steps:
+      - name: Fetch the action
+        uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          sparse-checkout: .github/actions/dev-genius
+          persist-credentials: false
+
+      - name: Prepare the sandbox
+        # The action must run even if this fails: it is what tells the maintainer that the sandbox is missing.
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          if bwrap --unshare-all --unshare-user --ro-bind / / true 2>/dev/null; then
+            exit 0
+          fi
+          if ! command -v bwrap >/dev/null; then
+            sudo -n apt-get update -qq || echo "Some package lists could not be updated."
+            sudo -n apt-get install -y -qq --no-install-recommends bubblewrap
+          fi
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+
+      # Set up your toolchain here if the runner's own will not do, for example with actions/setup-node.
+      # Do not install dependencies or run the repository's code here: this is outside the sandbox.
+
+      - name: Run the step
+        uses: ./.github/actions/dev-genius
+        with:
+          run: ${{ inputs.run }}
+          step: ${{ inputs.step }}
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
+          registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }}

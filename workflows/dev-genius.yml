@@ -1,0 +1,54 @@
+# Reads /dg commands and labels, and dispatches the steps that are due.
+# It holds no API key and runs none of the repository's code.
+name: Dev-Genius
+
+on:
+  issue_comment:
+    types: [created]
+  issues:
+    types: [labeled]
+
+# Add no concurrency group: it would cancel commands that are waiting.
+permissions: {}
+cache-mode: none
+
+jobs:
+  command:
+    name: Command
+    # Keeps ordinary comments from starting a job; the action decides what is a command and who may give one.
+    # Expressions ignore letter case but have no patterns, so each way to begin a line is listed.
+    if: >-
+      github.event.sender.type != 'Bot' && (
+      github.event.label.name == 'dg:plan' ||
+      github.event.label.name == 'dg:approved' ||
+      startsWith(github.event.comment.body, '/dg') ||
+      startsWith(github.event.comment.body, ' /dg') ||
+      contains(github.event.comment.body, fromJSON('"\n/dg"')) ||
+      contains(github.event.comment.body, fromJSON('"\n /dg"')) ||
+      contains(github.event.comment.body, '  /dg') ||
+      contains(github.event.comment.body, fromJSON('"\t/dg"')) ||
+      contains(github.event.comment.body, fromJSON('"\u00a0/dg"')) ||
+      contains(github.event.comment.body, fromJSON('"\u3000/dg"')) ||
+      contains(github.event.comment.body, fromJSON('"\u3000 /dg"')) ||
+      contains(github.event.comment.body, fromJSON('"\ufeff/dg"')) ||
+      contains(github.event.comment.body, '／ｄｇ') ||
+      contains(github.event.comment.body, '／dg') ||
+      contains(github.event.comment.body, '/ｄｇ'))
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      actions: write # dispatch steps
+      contents: write # push the run's branches
+      issues: write # comment and label
+      pull-requests: write # open the pull request
+      statuses: write # report the gates
+    steps:
+      - name: Fetch the action
+        uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          sparse-checkout: .github/actions/dev-genius
+          persist-credentials: false
+
+      - name: Handle the command
+        uses: ./.github/actions/dev-genius
