@@ -65,6 +65,7 @@ jobs:
         with:
           run: ${{ inputs.run }}
           step: ${{ inputs.step }}
-          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
           anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
-          registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }}
+          # Repository secrets, since not every plan has environments. To use one, add `environment:` to this job.
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]
