@@ -28,7 +28,7 @@ export interface Failure {
 export function diagnose(error: unknown, id: string, redact: (text: string) => string, now: number): Failure {
   const api: APIError | undefined = error instanceof APIError ? error : undefined;
   const status = api?.status ?? STATUS_OF_TYPE[api?.type ?? ""];
-  const said = redact(String(api?.apiMessage ?? (error as Error).message)).slice(0, 500);
+  const said = redact(String(api?.apiMessage ?? (error as Error).message)).slice(0, 2000);
   const detail = api?.requestID ? redact(`Request ${api.requestID}`) : undefined;
   const failure = (kind: "key" | "model", cause: string, fix: string, transient = false): Failure => ({
     problem: new Problem(kind, `${cause}: ${said}`, fix, detail),

@@ -149,7 +149,7 @@ class Conversation<T> {
       results.push(answer.result);
       anyValid ||= answer.valid;
     }
-    if (!anyValid) return this.nudge(results, `making invalid calls. The last: ${results.at(-1)?.content}`);
+    if (!anyValid) return this.nudge(results, `making invalid calls (last: ${results.at(-1)?.content})`);
     this.nudges = 0;
     this.tell(results);
     return undefined;

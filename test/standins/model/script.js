@@ -42,7 +42,7 @@ export function scripted(conversations) {
 }
 
 function passes({ httpError, streamError, drop, cutOff }) {
-  if (httpError) return httpError.status >= 500 || (httpError.status === 429 && !httpError.code);
+  if (httpError) return httpError.status >= 500 || ([408, 409, 429].includes(httpError.status) && !httpError.code);
   return Boolean(streamError || drop || cutOff);
 }
 
