@@ -9,6 +9,8 @@ export interface TestResult {
   file: string;
   status: "passed" | "failed" | "skipped";
   message?: string;
+  /** It failed on a recorded snapshot, which never counts as red. */
+  snapshot?: boolean;
 }
 
 export interface TestRun {
@@ -17,6 +19,8 @@ export interface TestRun {
   unloaded: { file: string; message: string }[];
   /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
   trouble: string | null;
+  /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */
+  failedSteps: string[];
   output: string;
 }
 
@@ -33,8 +37,8 @@ export interface Desk {
 export interface Lab {
   project: { runner: string; setup: string | null; test: string };
   sideOf(path: string): Side;
-  /** Runs the test files, or all of them, on a commit or tree. The same tree and files run once. */
-  runTests(treeish: string, files?: string[]): Promise<TestRun>;
+  /** Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. */
+  runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;
   runCommand(treeish: string, command: string): Promise<ShellResult>;
   openDesk(treeish: string): Promise<Desk>;
   /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */

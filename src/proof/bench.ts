@@ -1,0 +1,121 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { Checkout } from "../workspace/checkout.ts";
+import type { Repository } from "../workspace/repository.ts";
+import { isInstalled } from "./managers.ts";
+
+// The calls here are synchronous because a large node_modules is walked several times faster that way.
+
+const CODE = /\.([cm]?[jt]sx?|tsbuildinfo)$/;
+
+function statOf(path: string): fs.Stats | undefined {
+  return fs.lstatSync(path, { throwIfNoEntry: false });
+}
+
+function remove(path: string): void {
+  fs.rmSync(path, { recursive: true, force: true });
+}
+
+/** Repository code may have put a link where a folder was, to have the harness write elsewhere. */
+function hasRealParent(path: string): boolean {
+  const parent = dirname(path);
+  return fs.existsSync(parent) && fs.realpathSync(parent) === parent && fs.statSync(parent).isDirectory();
+}
+
+function holdsCode(path: string): boolean {
+  if (!statOf(path)?.isDirectory()) return CODE.test(path);
+  return fs.readdirSync(path).some((name) => holdsCode(join(path, name)));
+}
+
+function copy(from: string, to: string, relink: (target: string) => string = (target) => target): void {
+  const stats = fs.lstatSync(from);
+  if (stats.isSymbolicLink()) fs.symlinkSync(relink(fs.readlinkSync(from)), to);
+  else if (stats.isFile()) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+  else if (stats.isDirectory()) {
+    fs.mkdirSync(to);
+    for (const name of fs.readdirSync(from)) copy(join(from, name), join(to, name), relink);
+  }
+}
+
+/** No program can set a file's change time, so an equal stamp means an untouched file. */
+function stampOf(stats: fs.Stats): string {
+  return stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.ino} ${stats.ctimeMs}`;
+}
+
+/**
+ * The folder of set-up and of every judged run; installed files may hold its absolute path. Each run gets a new
+ * checkout there, and what set-up left is put back as it was.
+ */
+export class Bench {
+  readonly root: string;
+  /** What set-up left, less its build output. */
+  kept: string[] = [];
+  /** What set-up built from the base's source, which no other tree may load. */
+  built: string[] = [];
+  private readonly stamps = new Map<string, string>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly folder: string,
+  ) {
+    this.root = join(folder, "tree");
+  }
+
+  async setUp(tree: string, install: (root: string) => Promise<void>): Promise<void> {
+    const checkout = await Checkout.create(this.repository, tree, this.root);
+    await install(this.root);
+    const left = (await checkout.untracked()).map((path) => path.replace(/\/$/, ""));
+    for (const path of left)
+      (isInstalled(path) || !holdsCode(join(this.root, path)) ? this.kept : this.built).push(path);
+    for (const [index, path] of this.kept.entries()) {
+      copy(join(this.root, path), this.original(index));
+      this.stamp(join(this.root, path));
+    }
+  }
+
+  async load(tree: string): Promise<void> {
+    const previous = join(this.folder, "previous");
+    remove(previous);
+    fs.renameSync(this.root, previous);
+    await Checkout.create(this.repository, tree, this.root);
+    for (const [index, path] of this.vacant(this.root)) {
+      const [used, target] = [join(previous, path), join(this.root, path)];
+      if (hasRealParent(used) && statOf(used)) fs.renameSync(used, target);
+      this.restore(this.original(index), target);
+    }
+  }
+
+  /** Gives another checkout its own copy of what set-up left. */
+  furnish(root: string): void {
+    const relink = (target: string): string =>
+      `${target}/`.startsWith(`${this.root}/`) ? root + target.slice(this.root.length) : target;
+    for (const [index, path] of this.vacant(root)) copy(this.original(index), join(root, path), relink);
+  }
+
+  private original(index: number): string {
+    return join(this.folder, `kept-${index}`);
+  }
+
+  private vacant(root: string): [index: number, path: string][] {
+    return [...this.kept.entries()].filter(([, path]) => hasRealParent(join(root, path)) && !statOf(join(root, path)));
+  }
+
+  private stamp(path: string): void {
+    const stats = statOf(path);
+    if (stats) this.stamps.set(path, stampOf(stats));
+    if (stats?.isDirectory()) for (const name of fs.readdirSync(path)) this.stamp(join(path, name));
+  }
+
+  private restore(original: string, path: string): void {
+    const stats = statOf(path);
+    if (!stats || stampOf(stats) !== this.stamps.get(path)) {
+      remove(path);
+      copy(original, path);
+      this.stamp(path);
+    } else if (stats.isDirectory()) {
+      const names = new Set(fs.readdirSync(original));
+      for (const name of fs.readdirSync(path)) if (!names.has(name)) remove(join(path, name));
+      for (const name of names) this.restore(join(original, name), join(path, name));
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { Repository } from "../workspace/repository.ts";
+import { idsWith, NOT_RUN, readTestChange, runFiles } from "./change.ts";
+import type { Lab, TestResult, TestRun } from "./lab.ts";
+import { NO_TESTS, OUTSIDE_TESTS } from "./report.ts";
+
+/** Runs the tests that `head` adds or edits, on `head` as it stands. `failing` did not already fail on `base`. */
+export async function redRun(
+  lab: Lab,
+  repository: Repository,
+  o: { base: string; head: string },
+): Promise<{ run: TestRun; failing: TestResult[] }> {
+  const { after, shared } = await readTestChange(lab, repository, o);
+  if (!shared && after.size === 0) return { run: { ...NOT_RUN, trouble: NO_TESTS }, failing: [] };
+  const run = await lab.runTests(o.head, shared ? undefined : [...after.keys()]);
+  const failed = run.tests.filter((test) => test.status === "failed" && !test.snapshot);
+  const existing = await repository.files(o.base);
+  const older = failed.map(({ file }) => file).filter((file) => existing.has(file));
+  const already = idsWith(await runFiles(lab, o.base, older), "failed");
+  return { run, failing: failed.filter(({ id }) => !already.has(id) && !id.endsWith(OUTSIDE_TESTS)) };
+}
