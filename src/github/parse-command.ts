@@ -1,0 +1,89 @@
+import { closest, distance } from "fastest-levenshtein";
+import { COMMANDS, type Command, type CommandName } from "../domain/command.ts";
+import { code } from "../report/text.ts";
+import { type CommandLine, commandLines } from "./command-lines.ts";
+
+/** A `mistake` is a reply in Markdown that says what would work. */
+type Parsed = { command: Command } | { mistake: string };
+
+const NAMES = Object.keys(COMMANDS) as CommandName[];
+const PLAN_NUMBER = /^(?:plan ?)?#?([1-9]\d{0,5})$/;
+const DOLLARS = /^(?:(?:us)?\$ ?|usd ?)?(\d{1,6}(?:\.\d{1,2})?)(?: ?(?:\$|usd|dollars?))?$/;
+
+/** The command in a comment, or null for an ordinary comment. */
+export function parseCommand(body: string): Parsed | null {
+  const parsed = commandLines(body).map(parseLine);
+  if (new Set(parsed.map((each) => JSON.stringify(each))).size <= 1) return parsed[0] ?? null;
+  return { mistake: "That comment holds more than one command, so none was run. Post each in a comment of its own." };
+}
+
+export function commandOfLabel(name: string): Command | null {
+  const label = name.normalize("NFKC").trim().toLowerCase();
+  if (label === "dg:plan") return { name: "plan", text: "" };
+  return label === "dg:approved" ? { name: "approve" } : null;
+}
+
+function parseLine({ rest, below }: CommandLine): Parsed {
+  const [head = "", word = ""] = /^[\s:：,]*([\p{L}\p{N}_-]*)/u.exec(rest) ?? [];
+  const args = rest.slice(head.length);
+  if (word === "" && simplified(args) === "") return { command: { name: "help" } };
+  const typed = simplified(word || args).replace(/^--/, "");
+  const name = NAMES.find((known) => known === typed);
+  if (!name) return unknown(typed);
+  switch (name) {
+    case "plan":
+    case "run":
+      return { command: { name, text: textOf(args, below) } };
+    case "revise":
+    case "answer": {
+      const text = textOf(args, below);
+      return text ? { command: { name, text } } : { mistake: `That needs some text. Write ${usage(name)}.` };
+    }
+    case "approve":
+      return approval(simplified(args), below);
+    case "budget": {
+      const dollars = Number(DOLLARS.exec(simplified(args))?.[1]);
+      if (dollars > 0) return { command: { name, dollars } };
+      return { mistake: "The budget is a number of dollars above zero, such as `/dg budget 25` or `/dg budget 7.50`." };
+    }
+    default:
+      if (name === "help" || simplified(args) === "") return { command: { name } };
+      return { mistake: `Nothing was done. Write ${usage(name)} with nothing after it.` };
+  }
+}
+
+function approval(args: string, below: string): Parsed {
+  const plan = PLAN_NUMBER.exec(args)?.[1];
+  const conditional = /^(?:but|except|unless|if|only if|provided|however)\b/i.test(below.trimStart());
+  if (!conditional && (plan || args === "" || args === "plan")) {
+    return { command: plan ? { name: "approve", plan: Number(plan) } : { name: "approve" } };
+  }
+  const options = `Write \`/dg approve\` alone or with the plan's number, or ask for a change with ${usage("revise")}.`;
+  return { mistake: `Nothing was approved. ${options}` };
+}
+
+function unknown(typed: string): Parsed {
+  const word = typed.slice(0, 40);
+  const nearest = closest(word, NAMES) as CommandName;
+  const advice =
+    distance(word, nearest) <= 2 || word.startsWith(nearest)
+      ? `Did you mean ${usage(nearest)}?`
+      : `The commands are ${NAMES.map(code).join(", ")}.`;
+  return { mistake: `${code(`/dg ${word}`)} is not a command. ${advice}` };
+}
+
+function usage(name: CommandName): string {
+  return code(`/dg ${name} ${COMMANDS[name].args}`);
+}
+
+/** Arguments in one spelling: half-width, lower case, single spaces, and no punctuation around them. */
+function simplified(args: string): string {
+  const text = args.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
+  return text.replace(/^[ :,]+|(?<![ .,;:!?。、])[ .,;:!?。、]+$/g, "");
+}
+
+/** Punctuation that belongs to the command goes. The dot of `.gitignore` stays. */
+function textOf(args: string, below: string): string {
+  const first = args.replace(/^(?:[:：。、，！]|[.,;!?]+(?=\s|$))/, "").trimStart();
+  return first ? (first + below).trimEnd() : below.replace(/^\s*\n/, "").trimEnd();
+}
