@@ -83,9 +83,9 @@ export const Settings = z.strictObject({
   experts: z.strictObject(experts).prefault({}),
   sandbox: z
     .strictObject({
-      env: z.record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.coerce.string()).default({}),
+      env: z.record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.string()).default({}),
       ports: z.array(z.number().int().min(1).max(65_535)).default([]),
-      mounts: z.array(z.string().startsWith("/")).default([]),
+      mounts: z.array(z.string().startsWith("/", "an absolute path")).default([]),
     })
     .prefault({}),
   language: Line.optional(),

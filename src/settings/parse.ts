@@ -1,0 +1,66 @@
+import type { z } from "zod";
+import { Problem } from "../domain/problem.ts";
+import { KNOWN_PRICES, SETTINGS_PATH, Settings, TIERS } from "./schema.ts";
+import { nearest, shortened, tidy } from "./tidy.ts";
+import { readYaml } from "./yaml.ts";
+
+const MAX_LISTED = 50;
+
+const KINDS: Record<string, string> = {
+  number: "a number, such as 5 or 2.5",
+  int: "a whole number",
+  string: "text",
+  array: "a list, such as [a, b]",
+  object: "a section of indented keys",
+  record: "a section of indented keys",
+};
+
+/** Reads the settings file, or gives the defaults for null. One Problem names everything that is wrong. */
+export function parseSettings(text: string | null): Settings {
+  const mistakes: string[] = [];
+  const tidied = tidy(readYaml(text ?? ""), Settings, [], mistakes) ?? {};
+  const result = Settings.safeParse(tidied, { reportInput: true });
+  const all = [...mistakes, ...(result.error?.issues.map(describe) ?? []), ...unpricedModels(tidied)];
+  if (result.success && all.length === 0) return result.data;
+  const listed = all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `And ${all.length - MAX_LISTED} more.`] : all;
+  const message = `${SETTINGS_PATH}:${all.length > 1 ? "\n" : " "}${listed.join("\n")}`;
+  throw new Problem("settings", message, "Correct the file. Every setting is optional, so a line can also be removed.");
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const place = shortened(issue.path.join(".")) || "The file";
+  if (issue.code === "invalid_key") return `${place} is not a variable name. Use letters, digits and underscores.`;
+  if (issue.input === undefined) return `${place} is missing. It must be ${expectation(issue)}.`;
+  const options = issue.code === "invalid_value" ? issue.values.map(String) : [];
+  const meant = options.length > 0 && typeof issue.input === "string" && nearest(issue.input, options);
+  const found = shortened(JSON.stringify(issue.input));
+  return `${place} is ${found}, but must be ${expectation(issue)}.${meant ? ` Did you mean ${meant}?` : ""}`;
+}
+
+function expectation(issue: z.core.$ZodIssue): string {
+  switch (issue.code) {
+    case "invalid_type":
+      return KINDS[issue.expected] ?? issue.expected;
+    case "invalid_value":
+      return `one of ${issue.values.join(", ")}`;
+    case "too_small":
+      return issue.origin === "string" ? "some text" : `${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+    case "too_big":
+      return `at most ${issue.maximum}`;
+    default:
+      return issue.message;
+  }
+}
+
+/** Without a price, spending on a model could not be capped. */
+function unpricedModels(tidied: { models?: unknown; prices?: unknown }): string[] {
+  const models = Settings.shape.models.safeParse(tidied.models).data;
+  const priced = Object.keys(Object.assign({}, KNOWN_PRICES, tidied.prices));
+  return TIERS.flatMap((tier) => {
+    const model = models?.[tier];
+    if (!model || priced.includes(model)) return [];
+    const meant = nearest(model, priced);
+    const advice = `${meant ? `Did you mean ${meant}? If not, add` : "Add"} its price under prices.`;
+    return [`models.${tier} is ${shortened(model)}, which has no price. ${advice}`];
+  });
+}
