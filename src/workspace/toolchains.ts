@@ -27,7 +27,7 @@ const LOCATIONS: Record<string, string | null> = {
 const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "RUSTUP_TOOLCHAIN"];
 
 /** Folders under HOME that mix programs with personal files. A toolchain deeper inside is still fine. */
-const PERSONAL = ["bin", ".local/bin", ".local/share", ".config", ".cache", ".cargo"];
+const PERSONAL = ["bin", ".local/bin", ".local/lib", ".local/share", ".config", ".cache", ".cargo"];
 const RUNNER_FOLDERS = ["RUNNER_TEMP", "RUNNER_WORKSPACE", "GITHUB_WORKSPACE"];
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 
