@@ -1,6 +1,5 @@
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { codeSpanEnds } from "../report/code-spans.ts";
+import { type Block, findBlocks } from "./blocks.ts";
 
 /**
  * A stretch of Markdown that is not ordinary text. `hidden` is never shown: a comment, a link's title, an image's alt
@@ -12,32 +11,16 @@ export interface Markup {
   end: number;
 }
 
-// The parser takes quadratic time on inline markup, so it finds the blocks and `scan` reads inside them.
-const INLINE_CONSTRUCTS = [
-  ...["attention", "autolink", "characterEscape", "characterReference", "codeText", "hardBreakEscape", "htmlText"],
-  ...["labelEnd", "labelStartImage", "labelStartLink"],
-];
-const BLOCKS_ONLY = { extensions: [{ disable: { null: INLINE_CONSTRUCTS } }] };
-
-/** Each level of nesting slows every later line, so quotes and lists that open past this column are read as text. */
-const MAX_NESTING_COLUMN = 24;
-
-/** The markup of a text with LF line ends, ordered by start. */
+/** The markup of a text with LF line ends. */
 export function findMarkup(markdown: string): Markup[] {
-  const shallow = markdown.replace(/^[ \t>*+\d.)-]+/gm, (prefix) => {
-    return prefix.slice(0, MAX_NESTING_COLUMN) + prefix.slice(MAX_NESTING_COLUMN).replace(/>|\S(?=[ \t])/, "x");
-  });
-  return inBlock(fromMarkdown(shallow, BLOCKS_ONLY), markdown).sort((a, b) => a.start - b.start || b.end - a.end);
+  return findBlocks(markdown).flatMap((block) => inBlock(block, markdown));
 }
 
-function inBlock(node: Nodes, markdown: string): Markup[] {
-  const start = node.position?.start.offset ?? 0;
-  const end = node.position?.end.offset ?? 0;
-  if (node.type === "code" || node.type === "definition") return [{ kind: node.type, start, end }];
-  if (node.type === "html") return scanHtml(markdown.slice(start, end), start);
-  if (node.type !== "paragraph" && node.type !== "heading") {
-    return "children" in node ? node.children.flatMap((child) => inBlock(child, markdown)) : [];
-  }
+function inBlock({ type, start, end }: Block, markdown: string): Markup[] {
+  if (type === "code" || type === "definition") return [{ kind: type, start, end }];
+  // What could not be checked is not trusted.
+  if (type === "unread") return [{ kind: "hidden", start, end }];
+  if (type === "html") return scanHtml(markdown.slice(start, end), start);
   const text = markdown.slice(start, end);
   if (!isTable(text)) return scan(text, start);
   // A table is split into cells first, so no code span reaches from one cell into the next.
@@ -58,7 +41,7 @@ function endOf(pattern: RegExp, text: string, at: number): number | null {
   return pattern.test(text) ? pattern.lastIndex : null;
 }
 
-/** Reads inline markup in one pass from left to right, as CommonMark does. */
+/** Reads inline markup in one pass from left to right, as CommonMark does. The parser's way is quadratic. */
 function scan(text: string, offset: number): Markup[] {
   const found: Markup[] = [];
   const tokens = /\\[!-/:-@[-`{-~]|`+|<!--|<\?|<!\[CDATA\[|<!(?=[A-Za-z])|<|!?\[|\]/g;

@@ -32,3 +32,13 @@ test.for([
 ])("%j stays as it is", (markdown) => {
   expect(visibleText(markdown)).toBe(markdown);
 });
+
+test("long texts are read like short ones", () => {
+  const lines = "x\n".repeat(2500);
+  const kept = `\`\`\`\n${lines}<!-- a -->\n\`\`\`\n${"- a\n\n    b\n".repeat(900)}\n`;
+  expect(visibleText(`${kept}a <!-- ${lines}--> b\n\n<!--\n${lines}\n-->\nend`)).toBe(`${kept}a  b\n\n\nend`);
+});
+
+test("reading stops at a quote of over 1,000 lines", () => {
+  expect(visibleText(`a\n\n> b <!--\n${"> x\n".repeat(1500)}> -->`)).toBe("a\n\n> ");
+});
