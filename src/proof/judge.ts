@@ -13,7 +13,7 @@ export interface Runs {
   old: TestRun;
 }
 
-export interface Evidence extends Runs {
+interface Evidence extends Runs {
   /** Second runs of the files in which a result flipped. */
   again: Record<"green" | "red" | "old", TestRun>;
   owesRed: boolean;

@@ -23,7 +23,7 @@ import { origins } from "./report.ts";
 import { runSuite, WITH_BINARIES } from "./suite.ts";
 import { harnessEdit, installChanges, installTree, manifestAt, undone } from "./trees.ts";
 
-export interface LabOptions {
+interface LabOptions {
   repository: Repository;
   shell: Shell;
   scratch: string;

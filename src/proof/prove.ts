@@ -7,7 +7,7 @@ import { isLockfile } from "./managers.ts";
 import { entryPart, harnessPart, isManifest, MANIFEST } from "./manifest.ts";
 import { applied, harnessEdit, partDiffers, undone } from "./trees.ts";
 
-export interface ProveOptions {
+interface ProveOptions {
   /** Commits or trees. */
   base: string;
   head: string;

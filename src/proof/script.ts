@@ -25,7 +25,7 @@ function endOfWord(script: string, start: number): number {
   return script.length;
 }
 
-export function splitScript(script: string): Step[] {
+function splitScript(script: string): Step[] {
   const steps: Step[] = [];
   let words: string[] = [];
   let start = 0;

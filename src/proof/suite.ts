@@ -10,7 +10,7 @@ import { quote } from "./script.ts";
 /** What a package manager does for a script. */
 export const WITH_BINARIES = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
-export interface SuiteOptions {
+interface SuiteOptions {
   shell: Shell;
   scratch: string;
   seconds: number;
@@ -34,7 +34,7 @@ function scriptFor(suite: SuiteStep[], assets: string, out: string, files: strin
     const report = join(out, `${index}.json`);
     // A part of the suite cannot meet a coverage threshold.
     const prefix = files ? withoutCoverage(call.prefix) : call.prefix;
-    const words = call.runner.command(call.words, { assets, report, files });
+    const words = call.runner.command(call.words, { assets, files });
     return `export DG_REPORT=${quote(report)}\n${[...prefix, ...words].join(" ")}\n${record}`;
   });
   // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.

@@ -14,14 +14,13 @@ export const nodeTest: Runner = {
   find: (words) =>
     words.findLastIndex((word, index) => /(^|\/)(node|tsx)$/.test(word) && words.includes("--test", index)),
 
-  command([program = "", ...rest], { assets, report, files }) {
+  command([program = "", ...rest], { assets, files }) {
     const own = withoutFlags(rest, /^--(watch|test-update-snapshots)$/, /^--test-reporter(-destination)?$/);
     return [
       program,
       // Flags go first: after a file, Node 20 reads one as a path and Node 24 ignores it.
       `--require=${quote(`${assets}/node-test-preload.cjs`)}`,
       `--test-reporter=${quote(`${assets}/node-test-reporter.mjs`)}`,
-      `--test-reporter-destination=${quote(report)}`,
       ...(files ? withoutFlags(own, THRESHOLD, THRESHOLD) : own),
     ];
   },

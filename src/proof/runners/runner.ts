@@ -1,8 +1,6 @@
 export interface Invocation {
   /** The folder that holds the runner's assets. */
   assets: string;
-  /** Where the report goes, in the format that report.ts reads. */
-  report: string;
   /** Absolute paths of the files wanted, or null for all. More may run; their results are dropped. */
   files: string[] | null;
 }
@@ -14,7 +12,7 @@ export interface Runner {
   assets: Record<string, string>;
   /** The position of this runner's program in a command, or -1. */
   find(words: string[]): number;
-  /** The same command, made to write a report and no snapshot. */
+  /** The same command, made to write no snapshot, and a report in the format of report.ts to `$DG_REPORT`. */
   command(words: string[], invocation: Invocation): string[];
   /** Globs of the files that hold this runner's settings. */
   settings(words: string[]): string[];

@@ -1,0 +1,119 @@
+import { expect, test } from "vitest";
+import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "./support.js";
+
+const PASSES = nodeTests('test("passes", () => {});');
+
+async function run(script, files, selected, options) {
+  const { lab, base } = await open({ "package.json": manifest(script), ...files }, options);
+  return lab.runTests(base, selected);
+}
+
+test.concurrent("node:test gives one honest result for each test", async () => {
+  const files = {
+    "test/a.test.js": nodeTests(
+      'describe("s", () => { test("twin", () => {}); test("twin", () => assert.equal(1, 2)); });',
+      'test.skip("skip", () => {}); test.todo("todo", () => assert.fail());',
+      'describe("hook", () => { before(() => assert.fail()); test("behind", () => {}); });',
+    ),
+    "test/b.test.js": 'import { shared } from "./helper.js"; shared();',
+    "test/broken.test.js": 'import "./missing.js";',
+    "test/empty.test.js": "",
+    "test/helper.js": nodeTests('export const shared = () => test("shared", () => {});'),
+    "test/stray.test.js": nodeTests('test("ok", () => { setTimeout(() => Promise.reject(new Error("late")), 50); });'),
+  };
+  const result = await run("node --test", files, undefined, { env: { NODE_TEST_CONTEXT: "child-v8" } });
+  expect(outcomes(result)).toEqual([
+    "passed test/a.test.js > s > twin",
+    "failed test/a.test.js > s > twin #2",
+    "skipped test/a.test.js > skip",
+    "skipped test/a.test.js > todo",
+    "failed test/a.test.js > hook > behind",
+    "passed test/b.test.js > shared",
+    "passed test/stray.test.js > ok",
+    "failed test/stray.test.js > (outside any test)",
+  ]);
+  expect(result.unloaded).toEqual([{ file: "test/broken.test.js", message: expect.stringContaining("missing.js") }]);
+  expect(result.trouble).toBeNull();
+});
+
+test.concurrent("vitest gives one honest result for each test, and runs only the files asked for", async () => {
+  const files = {
+    "a.test.js": vitestTests(
+      'describe("s", () => { test("twin", () => {}); test("twin", () => expect(1).toBe(2)); });',
+      'test.skip("skip", () => {}); test.todo("todo"); test("snapshot", () => expect(1).toMatchSnapshot());',
+      'describe("hook", () => { beforeAll(() => { throw new Error("no"); }); test("behind", () => {}); });',
+    ),
+    "a.test.jsx": vitestTests('test("not asked for", () => {});'),
+    "broken.test.js": 'import "./missing.js";',
+    "stray.test.js": vitestTests(
+      'test("ok", async () => { Promise.reject(new Error("late")); await new Promise((done) => setTimeout(done, 50)); });',
+    ),
+    "test/helper.js": "export {};",
+  };
+  const selected = Object.keys(files).filter((file) => file !== "a.test.jsx");
+  const script = "vitest --watch -u --reporter verbose --bail=1";
+  const result = await run(script, files, selected, { commands: { setup: LINK_VITEST } });
+  expect(outcomes(result)).toEqual([
+    "passed a.test.js > s > twin",
+    "failed a.test.js > s > twin #2",
+    "skipped a.test.js > skip",
+    "skipped a.test.js > todo",
+    "failed a.test.js > snapshot",
+    "failed a.test.js > hook > behind",
+    "passed stray.test.js > ok",
+    "failed stray.test.js > (outside any test)",
+  ]);
+  expect(result.tests.filter((one) => one.snapshot).map(({ id }) => id)).toEqual(["a.test.js > snapshot"]);
+  expect(result).toMatchObject({ unloaded: [{ file: "broken.test.js" }], trouble: null });
+});
+
+const afterRun = (command) => `node --test; ${command}`;
+
+test.concurrent.each(
+  [
+    ["no test file", "node --test", "", /No test ran/],
+    ["an early exit", "node --test", `${PASSES}test("exits", () => process.exit(0));`, /a\.test\.js ended its process/],
+    ["a wrapper that fails", "sh fail.sh node --test", PASSES, /failed, but its report shows no failure/],
+    ["a wrapper that hides a failure", "sh hide.sh node --test", "throw 1;", /exited with 0/],
+    ["a cut-off report", afterRun('truncate -s 9 "$DG_REPORT"'), PASSES, /no readable report/],
+    ["an enormous report", afterRun('truncate -s 9G "$DG_REPORT"'), PASSES, /no readable report/],
+    ["a linked report", afterRun('mv "$DG_REPORT" r; ln -s "$PWD/r" "$DG_REPORT"'), PASSES, /no readable report/],
+    ["a suite that hangs", "node --test", "setInterval(() => {}, 99);", /did not finish within 1 seconds/, 1],
+  ].map(([name, ...row]) => [name, row]),
+)("%s is trouble", async (_, [script, text, trouble, seconds = 120]) => {
+  const files = { "a.test.js": text, "fail.sh": '"$@"; exit 1', "hide.sh": '"$@"; exit 0' };
+  expect((await run(script, files, undefined, { seconds })).trouble).toMatch(trouble);
+});
+
+const READS = nodeTests('test("reads", () => assert.equal(globalThis.mode ?? process.env.MODE, "a b"));');
+
+test.concurrent.each([
+  ["MODE='a b' node --test checks/*.js | cat", {}],
+  ["node --import ./mode.js --test --test-reporter spec --test-reporter-destination=stdout checks/a.js", {}],
+  ["export MODE='a b'; cd checks && node --test --test-force-exit a.js", {}],
+  ['MODE="a b" npm run -s unit -- checks/a.js', { unit: "node --test" }],
+  ["run-s test:*", { "test:lint": "true", "test:unit": "node --import=./mode.js --test checks/a.js" }],
+  ["node --import ./mode.js --test out/*.js", { pretest: "npm run build", build: "cp -r checks out" }],
+])("the script %s is honoured", async (script, scripts) => {
+  const files = { "package.json": manifest(script, { scripts }), "mode.js": 'globalThis.mode = "a b";' };
+  const path = scripts.build ? "checks/a.test.js" : "checks/a.js";
+  const result = await run(script, { ...files, [path]: READS }, [path]);
+  expect(outcomes(result)).toEqual([`passed ${path} > reads`]);
+  expect(result).toMatchObject({ trouble: null, failedSteps: [] });
+});
+
+test.concurrent("a selection runs no other file, no helper counts, and a forked process is left alone", async () => {
+  const files = {
+    "test/a.test.js": nodeTests(
+      'import { fork } from "node:child_process"; import { once } from "node:events";',
+      'test("forks", async () => assert.deepEqual(await once(fork("child.js"), "exit"), [7, null]));',
+    ),
+    "child.js": "process.exit(7);",
+    "test/b.test.js": "throw 1;",
+    "test/helper.js": "export {};",
+    "test/data.json": "{}",
+  };
+  const result = await run("node --test", files, ["test/a.test.js", "test/helper.js", "test/data.json"]);
+  expect(outcomes(result)).toEqual(["passed test/a.test.js > forks"]);
+  expect(result).toMatchObject({ unloaded: [], trouble: null });
+});
