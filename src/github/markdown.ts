@@ -32,8 +32,10 @@ function isTable(text: string): boolean {
 }
 
 const TAG = /<\/?[a-z][a-z\d-]*(?:\s+[a-z_:][\w.:-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?)*\s*\/?>/iy;
+const AUTOLINK = /<(?:[a-z][a-z\d+.-]{1,31}:[^\s<>]*|[^\s<>@]+@[a-z\d.-]+)>/iy;
 const DESTINATION = /\(\s*(?:<[^<>\n]*>|(?:\\\S|[^\s()\\]|\([^\s()]*\))+)/y;
 const TITLE = /\s+(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\((?:\\.|[^()\\])*\))(?=\s*\))/sy;
+const LINK_END = /\s*\)/y;
 const CLOSERS: Record<string, string> = { "<!--": "-->", "<?": "?>", "<![CDATA[": "]]>", "<!": ">" };
 
 function endOf(pattern: RegExp, text: string, at: number): number | null {
@@ -53,15 +55,27 @@ function scan(text: string, offset: number): Markup[] {
   function take(kind: Markup["kind"], start: number, end: number | null): void {
     if (end === null) return;
     found.push({ kind, start: offset + start, end: offset + end });
-    tokens.lastIndex = Math.max(tokens.lastIndex, end);
+    skipTo(end);
+  }
+
+  function skipTo(end: number | null): void {
+    tokens.lastIndex = Math.max(tokens.lastIndex, end ?? 0);
+  }
+
+  function openAngle(at: number): void {
+    take("tag", at, endOf(TAG, text, at));
+    // A backtick in an address opens no code span.
+    skipTo(endOf(AUTOLINK, text, at));
   }
 
   function closeBracket(at: number): void {
     const opener = brackets.pop();
     if (!opener) return;
     const destination = endOf(DESTINATION, text, at + 1);
-    if (destination !== null) take("hidden", destination, endOf(TITLE, text, destination));
-    else if (opener.start === innermost) take("reference", opener.start, at);
+    if (destination !== null) {
+      take("hidden", destination, endOf(TITLE, text, destination));
+      skipTo(endOf(LINK_END, text, destination));
+    } else if (opener.start === innermost) take("reference", opener.start, at);
     if (opener.image && /[([]/.test(text.charAt(at + 1))) take("hidden", opener.start, at);
   }
 
@@ -73,9 +87,9 @@ function scan(text: string, offset: number): Markup[] {
       if (at < 0) unclosed.add(closer);
       else take("hidden", index, at + closer.length);
     } else if (token.startsWith("`")) take("code", index, codeEnd(index, token.length));
-    else if (token === "<") take("tag", index, endOf(TAG, text, index));
+    else if (token === "<") openAngle(index);
     else if (token === "]") closeBracket(index);
-    else if (token.endsWith("[")) {
+    else if (token === "[" || token === "![") {
       innermost = tokens.lastIndex;
       brackets.push({ image: token === "![", start: innermost });
     }

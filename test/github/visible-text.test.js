@@ -15,6 +15,8 @@ test.for([
   ["a[^1]\n\n[^1]: shown here\n[^2]: not this", "a[^1]\n\n[^1]: shown here\n"],
   ["a\u200b\u202e\u{e0041}\u00ad\u200db\ufe0f", "ab"],
   ["a&#8203;&#xE0041;&zwnj;&shy;b &amp; &lt;", "ab &amp; &lt;"],
+  ["<https://example.test/`> <!-- x --> `", "<https://example.test/`>  `"],
+  ["[a](/`) <!-- x --> `", "[a](/`)  `"],
   ["`a\u200bb`", "`ab`"],
   ["\\`<!-- x -->`", "\\``"],
   ["`\u200b``\n\n<!-- x -->", "```\n\n"],

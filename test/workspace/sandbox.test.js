@@ -109,7 +109,7 @@ describe.for([
     expect((await run("cat ~/cache")).output).toBe("kept\n");
   });
 
-  test.for(["exit", "time-out", "abort"])("leaves no child after an %s", async (ending, context) => {
+  test.for(["exit", "time-out", "abort"])("leaves no child after: %s", async (ending, context) => {
     const controller = new AbortController();
     const { run, root } = await shell(context, { signal: controller.signal });
     const child = `${detach} bash -c 'touch started; sleep 300; true' ${root}/child &`;
