@@ -34,6 +34,7 @@ export const Signal = z.enum([
   "SCOPE_EXPANSION",
   "BUG",
   "FINDING",
+  "TEST_FINDING",
   "GAP",
 ]);
 export type Signal = z.infer<typeof Signal>;

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { Location, Text } from "./plan.ts";
+
+export const Finding = z.object({
+  ...Location.shape,
+  severity: z.enum(["Critical", "High", "Medium", "Low"]),
+  category: z.enum([
+    "correctness",
+    "silent-failure",
+    "test-quality",
+    "type-design",
+    "security",
+    "speed",
+    "readability",
+    "conventions",
+    "unrequested",
+  ]),
+  confidence: z.number().min(0).max(100),
+  impact: Text.describe("What goes wrong, and for which input"),
+  fix: Text,
+});
+export type Finding = z.infer<typeof Finding>;
+
+export const Bug = z.object({
+  priority: z.enum(["P0", "P1", "P2", "P3"]),
+  title: Text,
+  steps: Text,
+  expected: Text,
+  actual: Text,
+  test: Text.optional().describe("Id of your test that fails because of it. Needed for P0 and P1"),
+});
+export type Bug = z.infer<typeof Bug>;

@@ -1,0 +1,49 @@
+import { type Expert, GATES, type Gate } from "../domain/gate.ts";
+import { Graph } from "./graph.ts";
+import type { State, Unit } from "./state.ts";
+
+export interface GateRow {
+  gate: Gate;
+  expert?: Expert;
+  state: "passed" | "failed" | "stopped" | "running" | "pending";
+  summary: string;
+  /** The unit that best shows where the gate stands. */
+  unit?: Unit;
+}
+
+/** Each gate's verdicts, summed up. A gate has passed only when it has for every task. */
+export function gateRows(state: State): GateRow[] {
+  const graph = new Graph(state);
+  return GATES.map((gate): GateRow => {
+    const defs = graph.flow.steps.filter((def) => def.gate === gate);
+    const slots = defs.flatMap((def) => graph.slotsOf(def));
+    const units = slots.flatMap((slot) => state.units.get(slot.key) ?? []);
+    const row = { gate, expert: defs[0]?.expert };
+
+    if (units.length > 0 && defs.every((def) => graph.complete(def))) {
+      const unit = units.at(-1);
+      const summary = `${units.length > 1 ? `Passed ${units.length} times. Last: ` : ""}${unit?.verdict?.summary}`;
+      return { ...row, state: "passed", summary, unit };
+    }
+    const { wait } = state;
+    const waiting = units.find((unit) => unit.key === wait?.unit);
+    if (waiting && wait?.kind === "stop") {
+      return { ...row, state: wait.cause === "limit" ? "failed" : "stopped", summary: wait.message, unit: waiting };
+    }
+    if (waiting) return { ...row, state: "pending", summary: "Waiting for an answer", unit: waiting };
+    if (state.end) return { ...row, state: "stopped", summary: "Not checked: the run was cancelled" };
+
+    const live = units.find((unit) => unit.live);
+    if (live) {
+      const parts = [live.status === "claimed" ? "Running" : "Queued", ...live.tasks];
+      const again = live.attempts > 1 ? `, attempt ${live.attempts}` : "";
+      return { ...row, state: "running", summary: `${parts.join(" ")}${again}`, unit: live };
+    }
+    const passed = units.filter((unit) => unit.status === "passed").flatMap((unit) => unit.tasks);
+    return {
+      ...row,
+      state: "pending",
+      summary: passed.length > 0 ? `Passed for ${passed.join(", ")}` : "Not yet checked",
+    };
+  });
+}

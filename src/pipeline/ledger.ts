@@ -1,0 +1,11 @@
+import type { Event } from "../domain/events.ts";
+import type { State } from "./state.ts";
+
+/** A publisher's hold on a run. */
+export interface Ledger {
+  readonly state: State;
+  /** Appends what `change` returns. It is asked again, with the newer state, whenever another writer got in first. */
+  record(change: (state: State) => Event[]): Promise<void>;
+  /** Reads the board again, and tells whether it had moved. */
+  refresh(): Promise<boolean>;
+}
