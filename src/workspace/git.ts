@@ -67,3 +67,12 @@ export function sealedGit(env: Record<string, string>): Git {
 export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
+
+const INHERITED = /^(PATH|TMPDIR|(https?|no|all)_proxy|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
+
+/** The part of a process's environment that git needs to start and to reach a server. */
+export function gitEnvironment(env: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && INHERITED.test(name) ? [[name, value]] : [])),
+  );
+}

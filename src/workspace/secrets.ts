@@ -16,6 +16,11 @@ export class Secrets {
     return this.#forms.some((form) => data.includes(form));
   }
 
+  /** A copy of JSON data with every string redacted. */
+  redactAll<T>(data: T): T {
+    return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === "string" ? this.redact(value) : value)));
+  }
+
   redact(text: string): string {
     if (!this.foundIn(text)) return text;
     // Marking before replacing hides both of two secrets that overlap.

@@ -1,0 +1,85 @@
+import type { Command, Order } from "../domain/command.ts";
+import { writtenBefore } from "../pipeline/orders.ts";
+import type { Approval, State } from "../pipeline/state.ts";
+import { found, type GitHub } from "./client.ts";
+import { commandOfLabel, parseCommand } from "./parse-command.ts";
+import type { Trigger } from "./trigger.ts";
+
+/** Who said what on GitHub, and whether they may. */
+export class Authority {
+  private readonly writers = new Map<string, Promise<boolean>>();
+
+  constructor(private readonly github: GitHub) {}
+
+  /** A payload's `author_association` describes a relationship and not access, so only this endpoint is believed. */
+  canWrite(login: string): Promise<boolean> {
+    const { api, repo } = this.github;
+    const answer =
+      this.writers.get(login) ??
+      found(api.repos.getCollaboratorPermissionLevel({ ...repo, username: login })).then(
+        (data) => data?.permission === "admin" || data?.permission === "write",
+      );
+    this.writers.set(login, answer);
+    return answer;
+  }
+
+  /** The order that a trigger stands for. Null if its comment no longer reads as it did, or its label was never added. */
+  async orderOf({ by, issue, via }: Trigger, command: Command): Promise<Order | null> {
+    if ("label" in via) {
+      const event = (await this.labelings(issue.number)).findLast(
+        (labeling) => labeling.label === via.label && labeling.by === by,
+      );
+      return event ? { id: event.id, by, at: event.at, command } : null;
+    }
+    const { api, repo } = this.github;
+    const now = await found(api.issues.getComment({ ...repo, comment_id: via.comment.id }));
+    return now?.body === via.comment.body
+      ? { id: `comment-${via.comment.id}`, by, at: via.comment.created_at, command }
+      : null;
+  }
+
+  /** Anyone who can push can write to the log, so its word is checked. An approval with no order rests on `/dg run`. */
+  async confirmApproval(state: State, { order, number, shownAt }: Approval): Promise<string | null> {
+    const [start = ""] = state.commands;
+    const claimed = order ?? { id: start, by: state.by };
+    const given = await this.lookUp(claimed.id, state.request.issue?.number ?? 0);
+    if (!given) return "the comment or label that gave it is gone";
+    const { command } = given;
+    const approves = order
+      ? command?.name === "approve" && (command.plan ?? 1) === number && !writtenBefore(given.at, shownAt)
+      : command?.name === "run";
+    if (!approves || given.by !== claimed.by)
+      return `the comment or label on record is not ${claimed.by}'s approval of plan ${number}`;
+    return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
+  }
+
+  private async lookUp(
+    id: string,
+    issue: number,
+  ): Promise<{ by?: string; at: string; command: Command | null } | null> {
+    if (!id.startsWith("comment-")) {
+      const event = (await this.labelings(issue)).find((labeling) => labeling.id === id);
+      return event ? { ...event, command: commandOfLabel(event.label) } : null;
+    }
+    const { api, repo } = this.github;
+    const comment = await found(api.issues.getComment({ ...repo, comment_id: Number(id.slice("comment-".length)) }));
+    if (!comment?.issue_url.endsWith(`/issues/${issue}`)) return null;
+    const said = parseCommand(comment.body ?? "");
+    return {
+      by: comment.user?.login,
+      at: comment.created_at,
+      command: said && "command" in said ? said.command : null,
+    };
+  }
+
+  /** A label's payload carries no id of its own; the issue's events do. */
+  private async labelings(issue: number): Promise<{ id: string; by?: string; at: string; label: string }[]> {
+    const { api, repo } = this.github;
+    const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: issue, per_page: 100 });
+    return events.flatMap((event) =>
+      event.event === "labeled" && "label" in event
+        ? [{ id: `label-${event.id}`, by: event.actor?.login, at: event.created_at, label: event.label.name }]
+        : [],
+    );
+  }
+}

@@ -1,0 +1,54 @@
+import { retry } from "@octokit/plugin-retry";
+import { throttling } from "@octokit/plugin-throttling";
+import { Octokit } from "@octokit/rest";
+import Bottleneck from "bottleneck";
+
+/** One repository on GitHub. */
+export interface GitHub {
+  api: Octokit;
+  repo: { owner: string; repo: string };
+  /** Its web address. */
+  url: string;
+}
+
+export interface GitHubAccess {
+  token: string;
+  apiUrl: string;
+  serverUrl: string;
+  owner: string;
+  repo: string;
+}
+
+const RATE_LIMIT_WAITS = 3;
+// A job makes far fewer writes than the 80 a minute that GitHub allows, so they need not be seconds apart as well.
+const IN_TURN = new Bottleneck.Group({ maxConcurrent: 1 });
+const Client = Octokit.plugin(retry, throttling);
+const silent = (): void => undefined;
+
+export function connectGitHub({ token, apiUrl, serverUrl, owner, repo }: GitHubAccess): GitHub {
+  const wait = (_seconds: number, _request: unknown, _octokit: unknown, waits: number): boolean =>
+    waits < RATE_LIMIT_WAITS;
+  const api = new Client({
+    auth: token,
+    baseUrl: apiUrl,
+    userAgent: "dev-genius",
+    throttle: { onRateLimit: wait, onSecondaryRateLimit: wait, write: IN_TURN, notifications: IN_TURN },
+    // An expected 404 is no error, and a real one is thrown.
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+  });
+  return { api, repo: { owner, repo }, url: `${serverUrl}/${owner}/${repo}` };
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { status?: number } | null)?.status;
+}
+
+/** The response's data, or null if GitHub has no such thing. */
+export async function found<T>(request: Promise<{ data: T }>): Promise<T | null> {
+  try {
+    return (await request).data;
+  } catch (error) {
+    if (statusOf(error) === 404) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Order } from "../domain/command.ts";
+import type { Request } from "../domain/events.ts";
+import type { Authority } from "./authority.ts";
+import type { GitHub } from "./client.ts";
+import { isOwnComment } from "./comments.ts";
+import { parseCommand } from "./parse-command.ts";
+import type { Trigger } from "./trigger.ts";
+import { visibleText } from "./visible-text.ts";
+
+/** What the agents are shown: only what the maintainer could read when they gave the order, and of comments only writers'. */
+export async function gatherRequest(
+  { api, repo }: GitHub,
+  authority: Authority,
+  { issue }: Trigger,
+  order: Order,
+): Promise<Request> {
+  const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: issue.number, per_page: 100 });
+  const notes: Request["notes"] = [];
+  for (const { user, body = "", updated_at } of comments) {
+    if (user?.type !== "User" || Date.parse(updated_at) > Date.parse(order.at)) continue;
+    if (isOwnComment(body) || parseCommand(body) || !(await authority.canWrite(user.login))) continue;
+    notes.push({ by: user.login, text: visibleText(body) });
+  }
+  if ("text" in order.command && order.command.text) notes.push({ by: order.by, text: order.command.text });
+  return {
+    title: visibleText(issue.title),
+    body: visibleText(issue.body ?? ""),
+    notes,
+    issue: { number: issue.number, author: issue.user.login },
+  };
+}

@@ -1,0 +1,128 @@
+import { filesOf, type Plan, type Task } from "../domain/plan.ts";
+import type { State } from "../pipeline/state.ts";
+import { count, dollars } from "./summary.ts";
+import { code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
+
+/** A guess at gates 4 to 6 for one task, at the default models. */
+const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
+  S: { dollars: 0.6, minutes: 8 },
+  M: { dollars: 1.2, minutes: 12 },
+  L: { dollars: 2.4, minutes: 20 },
+  XL: { dollars: 4, minutes: 30 },
+};
+const CLOSING_COST = { dollars: 0.1, minutes: 3 };
+const LISTED_FAILURES = 30;
+const MAX_GRAPH_TASKS = 40;
+
+/** The plan as a maintainer reads it. What they must agree to comes first, so that it is never the part cut for size. */
+export function planSections(state: State): string[] {
+  const { plan } = state;
+  if (!plan) return [];
+  const requirements = plan.requirements.map(({ id, text, status }) => [id, inline(text, 500), status]);
+  const tasks = plan.tasks.map((task) => [
+    task.id,
+    inline(task.title),
+    `${task.kind}, ${task.size}`,
+    filesOf(task).map(code).join(", "),
+  ]);
+  const allowances = allowancesOf(state, code, (text) => inline(text, 500));
+  const remarks = remarksOf(state).map((remark) => `- ${inline(remark, 500)}`);
+  return [
+    paragraph(plan.summary, 2_000),
+    allowances.length > 0
+      ? `### Approving also allows\n\n${allowances.map((line) => `- ${line}`).join("\n")}`
+      : "No existing test changes its expectations, none fails today, and no dependency is added.",
+    estimate(state, plan),
+    `### Requirements\n\nTaken from the request; no spec file is used.\n\n${table(["Id", "Requirement", "Today"], requirements)}`,
+    `### Tasks\n\n${table(["Id", "Task", "Kind", "Files"], tasks)}`,
+    plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
+    remarks.length > 0 ? `### Concerns and assumptions\n\n${remarks.join("\n")}` : "",
+    ...plan.tasks.map((task) =>
+      details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
+    ),
+  ].filter(Boolean);
+}
+
+/** What only a person can allow. The two functions make a name and a sentence safe for where they go. */
+export function allowancesOf(
+  { plan, scan }: State,
+  name: (text: string) => string,
+  prose: (text: string) => string,
+): string[] {
+  const failing = scan?.baseline.failing ?? [];
+  const unlisted = failing.length > LISTED_FAILURES ? `, and ${failing.length - LISTED_FAILURES} more` : "";
+  return [
+    ...(plan?.changedExpectations ?? []).map(
+      ({ file, reason }) => `Changed expectations in ${name(file)}: ${prose(reason)}`,
+    ),
+    ...(plan?.harnessChanges ?? []).map(
+      ({ file, reason }) => `A change to how tests run, in ${name(file)}: ${prose(reason)}`,
+    ),
+    ...(plan?.newDependencies ?? []).map(
+      (added) =>
+        `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}: ${prose(added.reason)}`,
+    ),
+    ...(failing.length > 0
+      ? [
+          `${count(failing.length, "test")} already failing, and so not checked: ${failing.slice(0, LISTED_FAILURES).map(name).join(", ")}${unlisted}`,
+        ]
+      : []),
+  ];
+}
+
+/** What the experts wanted a person to know, as plain text. */
+export function remarksOf({ units }: State): string[] {
+  const remarks = [...units.values()].flatMap((unit) => unit.remarks ?? []);
+  return [
+    ...new Set(remarks.flatMap(({ concerns }) => concerns.map((text) => `Concern: ${text}`))),
+    ...new Set(remarks.flatMap(({ assumptions }) => assumptions.map((text) => `Assumption: ${text}`))),
+  ];
+}
+
+export function taskDetails(task: Task): string {
+  const list = (heading: string, items: string[]): string =>
+    items.length > 0 ? `**${heading}**\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+  const prose = (items: string[]): string[] => items.map((item) => inline(item, 500));
+  const criteria = task.criteria.map(
+    ({ id, requirement, text, check, command }) =>
+      `${id} (${inline(requirement)}, by ${check}): ${inline(text, 1_000)}${command ? ` ${code(command)}` : ""}`,
+  );
+  return [
+    task.milestone && `Milestone: ${inline(task.milestone, 200)}`,
+    paragraph(task.description, 4_000),
+    list("Acceptance criteria", criteria),
+    list("Tests to write", prose(task.tests)),
+    list("Conventions", prose(task.conventions)),
+    list("Not in this task", prose(task.nonGoals)),
+    `**Context:** ${inline(task.context, 2_000)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function estimate({ spent, cap, publisher }: State, { tasks }: Plan): string {
+  const costs = [CLOSING_COST, ...tasks.map(({ size }) => TASK_COST[size])];
+  const total = costs.reduce((sum, cost) => sum + cost.dollars, 0);
+  const minutes =
+    publisher === "cli" ? "" : ` and ${costs.reduce((sum, cost) => sum + cost.minutes, 0)} runner minutes`;
+  const left = cap.dollars - spent.dollars;
+  const warning = total > left ? ` That is more than the ${dollars(left)} left in the budget.` : "";
+  return `A rough estimate for the rest, from the tasks' sizes: ${dollars(total)}${minutes}.${warning}`;
+}
+
+function architectNote({ architecture }: State, { id }: Task): string {
+  const response = architecture?.responses.find(({ task }) => task === id);
+  return response ? `\n\n**Architect (${response.level}):** ${inline(response.note, 2_000)}` : "";
+}
+
+function graph({ tasks }: Plan): string {
+  const node = (id: string): string => id.replace("-", "");
+  const lines = tasks.flatMap((task) => [
+    `  ${node(task.id)}["${task.id} ${mermaidLabel(task.title)}"]`,
+    ...task.dependsOn.map((id) => `  ${node(id)} --> ${node(task.id)}`),
+    ...[...new Set(task.criteria.map(({ requirement }) => requirement))].map(
+      (id) => `  ${node(task.id)} -.-> ${node(id)}(["${id}"])`,
+    ),
+  ]);
+  return fence(["flowchart LR", ...lines].join("\n"), "mermaid");
+}

@@ -1,0 +1,89 @@
+import type { Stop } from "../domain/events.ts";
+import { statusContext } from "../domain/gate.ts";
+import { at, filesOf } from "../domain/plan.ts";
+import { type GateRow, gateRows } from "../pipeline/gates.ts";
+import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts";
+import { allowancesOf, estimate, remarksOf } from "./plan.ts";
+import { costLine, coverageLine, dollars, headline, stepTitle } from "./summary.ts";
+
+// These return lines of plain text. Whoever prints them passes each through `logLine`.
+
+const MARKS: Record<GateRow["state"], string> = { passed: "✓", failed: "✗", stopped: "!", running: "…", pending: "·" };
+const asIs = (text: string): string => text;
+
+export function statusLines(state: State): string[] {
+  const gates = gateRows(state).map(
+    ({ gate, state: standing, summary }) => `  ${MARKS[standing]} ${statusContext(gate).padEnd(18)} ${summary}`,
+  );
+  return [`Run ${state.run}: ${headline(state)}`, ...gates, `${costLine(state)}.`];
+}
+
+/** How an attempt ended. */
+export function outcomeLines(state: State, unit: Unit): string[] {
+  const { outcome } = unit;
+  if (outcome?.kind !== "verdict") return [];
+  const { verdict } = outcome;
+  const line = `${verdict.passed ? "✓" : "✗"} ${stepTitle(state, unit)}: ${verdict.summary} [${dollars(state.spent.dollars)}]`;
+  return verdict.passed ? [line] : [line, ...verdict.reasons.map((reason) => `    ${reason.split("\n", 1)[0]}`)];
+}
+
+export function waitLines(state: State, wait: Wait): string[] {
+  if (wait.kind === "approval") return planLines(state);
+  if (wait.kind === "stop") return stopLines(wait);
+  return [...wait.question.split("\n"), ...wait.options.map((option, index) => `  ${index + 1}. ${option}`)];
+}
+
+export function stopLines({ message, detail, fix }: Stop): string[] {
+  const indented = detail ? detail.split("\n").map((line) => `    ${line}`) : [];
+  return [...message.split("\n"), ...indented, ...fix.split("\n")];
+}
+
+export function coverageLines(state: State): string[] {
+  const [coverage] = accepted(state, "coverage");
+  if (!coverage) return [];
+  const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
+  const notes = [
+    ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
+    ...accepted(state, "rescan").flatMap(({ gaps }) =>
+      gaps.map(({ requirement, gap }) => `The rescan doubts ${requirement}: ${gap}`),
+    ),
+    ...coverage.proof.findings.map(({ message }) => message),
+    ...accepted(state, "verification").flatMap(({ bugs }) => bugs.map(({ priority, title }) => `${priority} ${title}`)),
+    ...accepted(state, "review").flatMap(({ findings }) =>
+      findings.map((finding) => `${finding.severity} ${at(finding)}: ${finding.impact}`),
+    ),
+    ...remarksOf(state),
+  ];
+  return [
+    `${coverageLine(coverage.rows)}. ${costLine(state)}.`,
+    ...coverage.rows.map(({ requirement, status }) => `  ${requirement} ${status}: ${texts.get(requirement)}`),
+    ...section("Worth a look", notes),
+  ];
+}
+
+function planLines(state: State): string[] {
+  const { plan } = state;
+  if (!plan) return [];
+  return [
+    `Plan ${state.proposal?.number}: ${plan.summary}`,
+    ...section(
+      "Requirements",
+      plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),
+    ),
+    ...plan.tasks.flatMap((task) =>
+      section(`${task.id} ${task.title} (${task.kind}, ${task.size})`, [
+        task.description,
+        `Files: ${filesOf(task).join(", ")}`,
+        ...task.criteria.map(({ id, text, command }) => `${id} ${text}${command ? ` (runs ${command})` : ""}`),
+      ]),
+    ),
+    ...section("Concerns and assumptions", remarksOf(state)),
+    ...section("Approving also allows", allowancesOf(state, asIs, asIs)),
+    "",
+    estimate(state, plan),
+  ];
+}
+
+function section(heading: string, items: string[]): string[] {
+  return items.length > 0 ? ["", heading, ...items.map((item) => `  ${item}`)] : [];
+}
