@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { Architecture } from "../../domain/architecture.ts";
+import { Text } from "../../domain/plan.ts";
+import { excerpts, planOf, requirementsFor } from "../shared/brief.ts";
+import { consult, remarkFields } from "../shared/consult.ts";
+import { latest } from "../shared/pages.ts";
+import { referenceFaults } from "../shared/references.ts";
+import { readingTools } from "../shared/tools.ts";
+import { passUnless, type Step, sendBack } from "../step.ts";
+import { judgeArchitecture } from "./judge.ts";
+import prompt from "./prompt.md";
+import { renderArchitecture } from "./render.ts";
+
+const Result = z.object({
+  responses: Architecture.shape.responses,
+  contracts: Architecture.shape.contracts.default([]),
+  decisions: Architecture.shape.decisions.default([]),
+  blocked: Text.optional().describe("Only if the plan must change: what is wrong with it, and what would work"),
+  ...remarkFields,
+});
+
+export const architecture: Step = {
+  async run(context) {
+    const { repository, state, unit } = context;
+    const plan = planOf(state);
+    const files = new Set((await repository.files(state.head)).keys());
+    return consult(context, {
+      expert: "architect",
+      prompt,
+      brief: [
+        ["goal", plan.summary],
+        ["requirements", requirementsFor(state, plan.tasks)],
+        ["tasks", plan.tasks],
+        ["new_dependencies", plan.newDependencies],
+        ["codebase", { modules: state.scan?.modules, patterns: state.scan?.patterns }],
+        await excerpts(
+          repository,
+          state.head,
+          plan.tasks.flatMap((task) => task.files.modify),
+        ),
+        ["your_previous_answer", latest(unit, "architecture")?.architecture],
+      ],
+      tools: await readingTools(context),
+      result: Result,
+      async judge({ responses, contracts, decisions, blocked }) {
+        if (blocked)
+          return {
+            ending: sendBack("BLOCKER", "The architect sent the plan back", [`The architect says: ${blocked}`]),
+          };
+        const answer = { responses, contracts, decisions };
+        const judgement = judgeArchitecture(answer, plan.tasks);
+        // Gate 3 would send these back, at the price of two more jobs.
+        const ending =
+          judgement.kind === "pass"
+            ? passUnless(
+                referenceFaults(answer, plan, files),
+                judgement.summary,
+                "The architecture has dangling references",
+              )
+            : judgement;
+        return { output: { kind: "architecture", architecture: answer }, ending };
+      },
+    });
+  },
+  render: renderArchitecture,
+};

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { Evidence, type OutputOf } from "../../domain/outputs.ts";
+import { owesRed, type Task, Text } from "../../domain/plan.ts";
+import { accepted } from "../../pipeline/state.ts";
+import type { Lab } from "../../proof/lab.ts";
+import { prove } from "../../proof/prove.ts";
+import type { Edit } from "../../workspace/repository.ts";
+import { planOf } from "../shared/brief.ts";
+import { commitMessage } from "../shared/commits.ts";
+import { remarkFields } from "../shared/consult.ts";
+import { passedIds } from "../shared/lab.ts";
+import { reject, type StepContext, type StepResult } from "../step.ts";
+import { inScope, judgeWork } from "./judge.ts";
+import type { TestLock } from "./lock.ts";
+
+export const DevelopResult = z.object({
+  summary: Text.describe("What you changed and why, in a few sentences"),
+  rootCause: Text.optional().describe("For a bug: where and why it first goes wrong"),
+  evidence: z.array(Evidence.omit({ location: true })).default([]),
+  blocked: z.object({ signal: z.enum(["BLOCKER", "ARCH_CONFLICT", "SCOPE_EXPANSION"]), reason: Text }).optional(),
+  ...remarkFields,
+});
+
+type Work = OutputOf<"work">;
+
+export interface Assignment {
+  context: StepContext;
+  task: Task;
+  lab: Lab;
+  lock: TestLock;
+  /** What earlier attempts at the task got accepted, and any commit that added dependencies since. */
+  record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "reopened" | "rootCause">;
+  rework: boolean;
+  start: string;
+}
+
+/** Turns the developer's tree into commits, and has gate 4 judge them. */
+export async function deliver(
+  assignment: Assignment,
+  tree: string,
+  result: z.infer<typeof DevelopResult>,
+): Promise<StepResult> {
+  const { context, task, lab, lock, record, rework, start } = assignment;
+  const { repository, state } = context;
+  if (!lock.locked && (lock.red || (owesRed(task) && !rework))) {
+    return reject("The tests were not seen to fail first", [
+      "The tests are not locked. Call lock_tests while they fail.",
+    ]);
+  }
+  const tampered = await lock.tampered(tree);
+  if (tampered.length > 0) {
+    return reject("Locked tests were changed", [
+      `${tampered.join(", ")} changed after the lock. Undo that, or use reopen_tests.`,
+    ]);
+  }
+
+  const commits = [...record.commits];
+  let head = start;
+  const commit = async (
+    phase: Work["commits"][number]["phase"],
+    content: string,
+    subject: string,
+    body?: string,
+  ): Promise<void> => {
+    if (content === (await repository.treeOf(head))) return;
+    head = await repository.commit(content, head, commitMessage(state, subject, body));
+    commits.push({ phase, sha: head });
+  };
+  if (lock.red) await commit("red", lock.red, `Add failing tests: ${task.title}`);
+  await commit(rework ? "rework" : "green", tree, rework ? `Rework: ${task.title}` : task.title, result.summary);
+  if (commits.length === 0) return reject("Nothing was changed", ["No file has changed."]);
+
+  const changed = (await repository.changes(state.head, head)).map(({ path }) => path);
+  const files = [...new Set([...record.files, ...changed])];
+  const trees = await treesToProve(assignment, head, files);
+  const { proof, green } = await prove(lab, repository, {
+    ...trees,
+    kind: owesRed(task) ? "change" : "refactor",
+    scope: "affected",
+  });
+
+  // A criterion may rest on an older test, in a file that the change did not touch.
+  const passed = passedIds(green);
+  const unseen = result.evidence.some(({ tests }) => tests.some((id) => !green.tests.some((test) => test.id === id)));
+  if (unseen) for (const id of passedIds(await lab.runTests(trees.head))) passed.add(id);
+
+  const { summary, evidence } = result;
+  const rootCause = result.rootCause ?? record.rootCause;
+  const reopened = [...record.reopened, ...lock.reopenings];
+  return {
+    head,
+    output: { ...record, kind: "work", task: task.id, commits, files, summary, rootCause, evidence, proof, reopened },
+    ending: judgeWork({ task, plan: planOf(state), proof, passed, evidence, rootCause }),
+  };
+}
+
+/**
+ * Rework is proven as part of the whole task, against the head with the task taken out. QA's tests are left out of both
+ * sides: the developer cannot change them, and gate 5 runs them next.
+ */
+async function treesToProve(
+  { context, task, record, rework, start }: Assignment,
+  head: string,
+  files: string[],
+): Promise<{ base: string; head: string }> {
+  if (!rework) return { base: start, head };
+  const { repository, state } = context;
+  const qaFiles = accepted(state, "verification").flatMap((verification) => verification.files.map(({ path }) => path));
+  const withoutQa = qaFiles.filter((path) => !inScope(task, path)).map((path): [string, Edit] => [path, null]);
+  const original = await repository.files(record.from);
+  const undone = files
+    .filter((path) => inScope(task, path))
+    .map((path): [string, Edit] => [path, original.get(path) ?? null]);
+  return { base: await repository.edit(head, [...withoutQa, ...undone]), head: await repository.edit(head, withoutQa) };
+}

@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import type { Evidence } from "../../domain/outputs.ts";
+import { filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
+import type { Proof } from "../../domain/proof.ts";
+import { count } from "../../report/summary.ts";
+import { testEvidenceFaults } from "../shared/evidence.ts";
+import { proofFaults } from "../shared/lab.ts";
+import { type Judgement, passUnless } from "../step.ts";
+
+export function isSnapshot(path: string): boolean {
+  return /\.snap(shot)?$/.test(path);
+}
+
+/** The task's files, and the snapshots that runners keep for its tests. */
+export function inScope(task: Task, path: string): boolean {
+  const snapshots = task.files.test.flatMap((file) => [
+    `${file}.snapshot`,
+    posix.join(posix.dirname(file), "__snapshots__", `${posix.basename(file)}.snap`),
+  ]);
+  return [...filesOf(task), ...snapshots].includes(path);
+}
+
+export function scopeFaults(task: Task, changed: string[], installChanges: string[]): string[] {
+  const way = "Undo that, or submit with `blocked` and SCOPE_EXPANSION.";
+  return [
+    ...changed
+      .filter((path) => !inScope(task, path))
+      .map((path) => `${path} has changed, and is not one of the task's files. ${way}`),
+    ...installChanges.map(
+      (path) => `The change to ${path} alters what is installed, which needs a maintainer's approval. ${way}`,
+    ),
+  ];
+}
+
+export interface Delivery {
+  task: Task;
+  plan: Plan;
+  proof: Proof;
+  /** The tests that passed in the green run. */
+  passed: Set<string>;
+  evidence: Evidence[];
+  rootCause?: string;
+}
+
+/** Gate 4, for a change that is already known to be in scope. */
+export function judgeWork({ task, plan, proof, passed, evidence, rootCause }: Delivery): Judgement {
+  const red = proof.failToPass.length;
+  const faults = [
+    ...proofFaults(proof, plan),
+    ...(owesRed(task) && red === 0 ? ["No test fails without the change and passes with it."] : []),
+    ...(owesRed(task) ? testEvidenceFaults(task.criteria, evidence, passed) : []),
+    ...(task.kind === "bugfix" && !rootCause ? ["A bugfix needs its rootCause."] : []),
+  ];
+  const shown = owesRed(task) ? `${count(red, "test")} went from failing to passing` : "behaviour is preserved";
+  return passUnless([...new Set(faults)], `${task.id}: ${shown}`, `The proof does not hold for ${task.id}`);
+}

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
+import { Text } from "../../domain/plan.ts";
+import type { Desk, Lab } from "../../proof/lab.ts";
+import { redRun } from "../../proof/red.ts";
+import type { Change, Edit, Repository } from "../../workspace/repository.ts";
+import { describeRun, snapshotOf } from "../shared/tools.ts";
+import { isSnapshot } from "./judge.ts";
+
+const MAX_REOPENINGS = 2;
+
+interface Bench {
+  repository: Repository;
+  lab: Lab;
+  desk: Desk;
+  /** The commit that the desk was opened on. */
+  start: string;
+  /** What is wrong with a tree's scope, if anything. */
+  scopeFaults(tree: string): Promise<string[]>;
+}
+
+/** Test-first, enforced: the harness sees the tests fail, and from then on they cannot change. */
+export class TestLock {
+  /** The tree in which the tests were last seen to fail. */
+  red: string | undefined;
+  locked = false;
+  readonly reopenings: string[] = [];
+
+  constructor(private readonly bench: Bench) {}
+
+  guards(path: string): boolean {
+    return this.locked && this.isTest(path);
+  }
+
+  /** Test files that differ from the locked ones. A command can edit what the file tools would refuse. */
+  async tampered(tree: string): Promise<string[]> {
+    return this.red ? (await this.testChanges(this.red, tree)).map(({ path }) => path) : [];
+  }
+
+  tools(): Tool[] {
+    return [
+      defineTool({
+        name: "lock_tests",
+        description:
+          "Have the harness run your new tests. If some fail, they are recorded as the red commit and locked.",
+        input: z.object({}),
+        run: () => this.lock(),
+      }),
+      defineTool({
+        name: "reopen_tests",
+        description: "Unlock your tests because one is wrong. Call lock_tests again afterwards.",
+        input: z.object({ reason: Text }),
+        run: async ({ reason }) => this.reopen(reason),
+      }),
+    ];
+  }
+
+  private async lock(): Promise<string> {
+    if (this.locked) throw new ToolError("The tests are already locked.");
+    const { repository, lab, desk, start } = this.bench;
+    const now = await snapshotOf(desk);
+    // After a reopening the source is already written, so the mended tests face the source of the first red.
+    const edits = this.red ? await this.testChanges(this.red, now) : [];
+    const tree = this.red
+      ? await repository.edit(
+          this.red,
+          edits.map(({ path, after }): [string, Edit] => [path, after]),
+        )
+      : now;
+    const outOfScope = await this.bench.scopeFaults(tree);
+    if (outOfScope.length > 0) throw new ToolError(outOfScope.join("\n"));
+
+    const { run, failing } = await redRun(lab, repository, { base: start, head: tree });
+    if (run.trouble || run.unloaded.length > 0) {
+      throw new ToolError(
+        `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${describeRun(run)}`,
+      );
+    }
+    if (failing.length === 0) {
+      const advice = "If you have already written the source, put it back as it was until the tests are locked.";
+      throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${describeRun(run)}`);
+    }
+    this.red = tree;
+    this.locked = true;
+    return `Locked. Now write the source.\n${describeRun(run)}`;
+  }
+
+  private reopen(reason: string): string {
+    if (!this.locked) throw new ToolError("The tests are not locked.");
+    if (this.reopenings.length === MAX_REOPENINGS) {
+      throw new ToolError("The tests have been reopened twice. Make them pass as they are, or submit with `blocked`.");
+    }
+    this.reopenings.push(reason);
+    this.locked = false;
+    return "Unlocked. Mend the tests, then call lock_tests. Your source can stay as it is.";
+  }
+
+  private async testChanges(from: string, to: string): Promise<Change[]> {
+    return (await this.bench.repository.changes(from, to)).filter(({ path }) => this.isTest(path));
+  }
+
+  // Snapshots are recorded after green.
+  private isTest(path: string): boolean {
+    return this.bench.lab.sideOf(path) === "tests" && !isSnapshot(path);
+  }
+}

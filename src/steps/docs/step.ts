@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { page } from "../../blackboard/pages.ts";
+import { Contradiction } from "../../domain/outputs.ts";
+import { planOf, requestText, writeBrief } from "../shared/brief.ts";
+import { consult, remarkFields } from "../shared/consult.ts";
+import { verdictLine } from "../shared/pages.ts";
+import { referenceFaults } from "../shared/references.ts";
+import { readingTools } from "../shared/tools.ts";
+import { type Step, sendBack } from "../step.ts";
+import { judgeDocs, textOf } from "./judge.ts";
+import prompt from "./prompt.md";
+
+const Result = z.object({ contradictions: z.array(Contradiction), ...remarkFields });
+
+export const docs: Step = {
+  async run(context) {
+    const { repository, state } = context;
+    const { architecture } = state;
+    if (!architecture) throw new Error("The step needs an architecture, and the run has none");
+    const plan = planOf(state);
+    const dangling = referenceFaults(architecture, plan, new Set((await repository.files(state.head)).keys()));
+    if (dangling.length > 0)
+      return { ending: sendBack("ARCH_CONFLICT", "The architecture has dangling references", dangling) };
+
+    const documents = Object.entries({ request: requestText(state), plan, architecture });
+    const sources = new Map(
+      documents.map(([name, content]) => [name, `${textOf(content)}\n${writeBrief([[name, content]])}`]),
+    );
+    return consult(context, {
+      expert: "doc-validator",
+      prompt,
+      brief: documents,
+      tools: await readingTools(context),
+      result: Result,
+      async judge({ contradictions }) {
+        for (const { source } of contradictions.flatMap(({ first, second }) => [first, second])) {
+          if (!sources.has(source)) sources.set(source, (await repository.read(state.head, source)) ?? "");
+        }
+        return { output: { kind: "docs", contradictions }, ending: judgeDocs(contradictions, sources) };
+      },
+    });
+  },
+  render: (_, unit) => ({ index: page("Consistency of the documents", verdictLine(unit)) }),
+};

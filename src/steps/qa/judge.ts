@@ -1,0 +1,95 @@
+import type { Bug } from "../../domain/finding.ts";
+import type { Evidence } from "../../domain/outputs.ts";
+import type { Criterion } from "../../domain/plan.ts";
+import type { TestRun } from "../../proof/lab.ts";
+import { count } from "../../report/summary.ts";
+import { cut } from "../shared/brief.ts";
+import { citationFaults, type LineCounts } from "../shared/citations.ts";
+import { testEvidenceFaults } from "../shared/evidence.ts";
+import { type CheckResult, failures, passedIds } from "../shared/lab.ts";
+import { type Judgement, passUnless, sendBack } from "../step.ts";
+
+const SHOWN_FAILURES = 20;
+
+/** One fresh run of the whole suite and of every command that must pass. */
+export interface Trial {
+  suite: TestRun;
+  checks: CheckResult[];
+  alreadyFailing: string[];
+}
+
+/** What a trial found wrong, leaving out the failures in `exceptFiles`. */
+export function trialFaults({ suite, checks, alreadyFailing }: Trial, exceptFiles: string[] = []): string[] {
+  const known = new Set(alreadyFailing);
+  const failed = failures(suite).filter(({ id, file }) => !known.has(id) && !exceptFiles.includes(file));
+  return [
+    ...(suite.trouble ? [`The test suite did not run properly: ${suite.trouble}\n${suite.output.slice(-2_000)}`] : []),
+    ...suite.failedSteps.map((step) => `${step}, a part of the test script, fails.\n${suite.output.slice(0, 3_000)}`),
+    ...failed
+      .slice(0, SHOWN_FAILURES)
+      .map(({ id, message }) => `${id} fails in the whole suite.\n${cut(message, 800)}`),
+    ...checks
+      .filter(({ passed }) => !passed)
+      .map(({ name, command, output }) => `The command for ${name} fails: ${command}\n${output}`),
+  ];
+}
+
+export interface Report {
+  criteria: Criterion[];
+  evidence: Evidence[];
+  bugs: Bug[];
+  violations: string[];
+  files: { path: string; content: string }[];
+  lines: LineCounts;
+}
+
+/** Gate 5, on a trial of the head with QA's tests added. The head passed the same trial without them. */
+export function judgeVerification(report: Report, trial: Trial): Judgement {
+  const { criteria, evidence, bugs, violations, files } = report;
+  const blocking = bugs.filter(({ priority }) => priority === "P0" || priority === "P1");
+  const failing = new Map(failures(trial.suite).map((failure) => [failure.id, failure]));
+  const unshown = blocking.filter(({ test }) => !failing.has(test ?? ""));
+  if (unshown.length > 0) {
+    const reasons = unshown.map(
+      ({ title }) => `The bug "${title}" needs the id of a test that fails in the whole suite.`,
+    );
+    return sendBack("RETRY", "A reported bug has no failing test", reasons);
+  }
+  if (blocking.length + violations.length > 0) {
+    const shown = new Set(blocking.map(({ test }) => failing.get(`${test}`)?.file));
+    return sendBack("BUG", `QA found ${count(blocking.length + violations.length, "fault")}`, [
+      ...blocking.map(
+        (bug) => `${describeBug(bug)}\nThe test printed: ${cut(failing.get(`${bug.test}`)?.message ?? "", 800)}`,
+      ),
+      ...violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
+      ...files
+        .filter(({ path }) => shown.has(path))
+        .map(({ path, content }) => `QA's tests (${path}, not in your checkout):\n${cut(content, 6_000)}`),
+    ]);
+  }
+
+  const inspected = criteria.filter(({ check }) => check === "inspection");
+  const locations = inspected.map(({ id }) => ({
+    id,
+    location: evidence.find((item) => item.criterion === id && item.location)?.location,
+  }));
+  const faults = [
+    ...trialFaults(trial).map((fault) => `With your tests added: ${fault}\nMend your tests, or report a P0 or P1 bug.`),
+    ...testEvidenceFaults(criteria, evidence, passedIds(trial.suite)),
+    ...locations.filter(({ location }) => !location).map(({ id }) => `${id} needs the location where it holds.`),
+    ...citationFaults(
+      locations.flatMap(({ location }) => location ?? []),
+      report.lines,
+    ),
+  ];
+  const met = `${count(criteria.length, "criterion", "criteria")} met`;
+  return passUnless(
+    faults,
+    `${met}; ${count(passedIds(trial.suite).size, "test")} passing`,
+    "QA's evidence does not hold",
+  );
+}
+
+function describeBug({ priority, title, steps, expected, actual }: Bug): string {
+  return `${priority} ${title}\nSteps: ${steps}\nExpected: ${expected}\nActual: ${actual}`;
+}

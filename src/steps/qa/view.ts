@@ -1,0 +1,46 @@
+import type { Task } from "../../domain/plan.ts";
+import { accepted } from "../../pipeline/state.ts";
+import type { Lab } from "../../proof/lab.ts";
+import type { Edit } from "../../workspace/repository.ts";
+import { latest } from "../shared/pages.ts";
+import type { StepContext } from "../step.ts";
+
+/** What QA works on. */
+export interface View {
+  /** The head, without the developer's changes to tests and with QA's own from its last round. */
+  tree: string;
+  /** The head, without QA's tests for this batch. */
+  bare: string;
+  /** Files in `bare`. QA may write none of them. */
+  taken: Set<string>;
+  ownFiles: string[];
+  /** The developer's changes to source and documentation. */
+  diff: string;
+}
+
+export async function blindView({ repository, state, unit }: StepContext, lab: Lab, tasks: Task[]): Promise<View> {
+  const works = accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
+  const from = works[0]?.from ?? state.head;
+  const changed = works.flatMap(({ files }) => files);
+  const hidden = changed.filter((path) => lab.sideOf(path) === "tests");
+  const shown = changed.filter((path) => lab.sideOf(path) === "source" || lab.sideOf(path) === "docs");
+  const original = await repository.files(from);
+
+  const committed = unit.accepted?.kind === "verification" ? unit.accepted.files : [];
+  const own = latest(unit, "verification")?.files ?? [];
+  const bare = await repository.edit(
+    state.head,
+    committed.map(({ path }): [string, Edit] => [path, null]),
+  );
+  const tree = await repository.edit(bare, [
+    ...hidden.map((path): [string, Edit] => [path, original.get(path) ?? null]),
+    ...own.map(({ path, content }): [string, Edit] => [path, content]),
+  ]);
+  return {
+    tree,
+    bare,
+    taken: new Set([...(await repository.files(bare)).keys(), ...hidden]),
+    ownFiles: own.map(({ path }) => path),
+    diff: shown.length > 0 ? await repository.diff(from, state.head, { paths: shown }) : "",
+  };
+}

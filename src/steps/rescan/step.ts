@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { page } from "../../blackboard/pages.ts";
+import { Fact } from "../../domain/outputs.ts";
+import { Text } from "../../domain/plan.ts";
+import { code, inline } from "../../report/text.ts";
+import { cut, planOf, requestText } from "../shared/brief.ts";
+import { countLines } from "../shared/citations.ts";
+import { consult, remarkFields } from "../shared/consult.ts";
+import { readFileDiff } from "../shared/diff.ts";
+import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
+import { readingTools } from "../shared/tools.ts";
+import { type Step, sendBack } from "../step.ts";
+import { judgeRescan, traceFiles } from "./judge.ts";
+import prompt from "./prompt.md";
+
+const Result = z.object({
+  modules: z.array(Fact),
+  gaps: z.array(z.object({ requirement: Text, gap: Text })),
+  ...remarkFields,
+});
+
+export const rescan: Step = {
+  async run(context) {
+    const { repository, state } = context;
+    const { requirements, tasks } = planOf(state);
+    const changed = (await repository.changes(state.base.sha, state.head)).map(({ path }) => path);
+    const trace = traceFiles(state, changed);
+    const strays = trace
+      .filter((file) => file.tasks.length === 0)
+      .map(({ file }) => `${file} has changed, and no task accounts for it.`);
+    if (strays.length > 0) return { ending: sendBack("GAP", "A changed file traces to no task", strays) };
+
+    const diffs: string[] = [];
+    for (const path of new Set(tasks.flatMap(({ files }) => [...files.create, ...files.modify]))) {
+      diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path] })).text);
+    }
+    return consult(context, {
+      expert: "codebase-analyst",
+      prompt,
+      brief: [
+        ["request", requestText(state)],
+        ["requirements", requirements.map(({ id, text }) => ({ id, text }))],
+        ["changed_files", changed],
+        ["diff_without_tests", cut(diffs.join("\n\n"), 16_000)],
+      ],
+      tools: await readingTools(context),
+      result: Result,
+      async judge({ modules, gaps }) {
+        const output = { kind: "rescan" as const, modules, gaps, trace };
+        const lines = await countLines(repository, state.head, modules);
+        return {
+          output,
+          ending: judgeRescan(
+            output,
+            requirements.map(({ id }) => id),
+            lines,
+          ),
+        };
+      },
+    });
+  },
+
+  render(_, unit) {
+    const output = latest(unit, "rescan");
+    return {
+      index: page(
+        "After the change",
+        verdictLine(unit),
+        listed("Modules", output?.modules.map(factLine)),
+        listed(
+          "Gaps",
+          output?.gaps.map(({ requirement, gap }) => inline(`${requirement}: ${gap}`)),
+        ),
+        listed(
+          "Changed files",
+          output?.trace.map(({ file, tasks }) => `${code(file)}: ${tasks.join(", ")}`),
+        ),
+      ),
+    };
+  },
+};

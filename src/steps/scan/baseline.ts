@@ -1,0 +1,45 @@
+import type { Scan } from "../../domain/outputs.ts";
+import { Problem } from "../../domain/problem.ts";
+import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
+import type { StepContext } from "../step.ts";
+
+const FIX =
+  "Mend that on the base branch, or set the commands in .github/dev-genius.yml, and start again. Nothing was spent.";
+
+/** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
+export async function runBaseline(context: StepContext): Promise<Scan["baseline"]> {
+  const { sha } = context.state.base;
+  const { lab } = await labFor(context);
+  const run = await lab.runTests(sha);
+  const passed = passedIds(run).size;
+  const failing = failures(run);
+  if (run.trouble || passed === 0) {
+    const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
+    const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n").trim();
+    throw new Problem(
+      "tests",
+      `The repository's tests cannot be run with \`${lab.project.test}\`. ${cause}`,
+      FIX,
+      detail.slice(-3_000),
+    );
+  }
+  const [step] = run.failedSteps;
+  if (step) {
+    throw new Problem(
+      "tests",
+      `\`${step}\`, a part of the test script, fails before any change.`,
+      FIX,
+      run.output.slice(-3_000),
+    );
+  }
+  const broken = (await runChecks(lab, sha, configuredChecks(context.settings))).find((check) => !check.passed);
+  if (broken) {
+    throw new Problem(
+      "tests",
+      `The ${broken.name} command \`${broken.command}\` fails before any change.`,
+      FIX,
+      broken.output,
+    );
+  }
+  return { ...lab.project, passed, failing: failing.map(({ id }) => id).sort() };
+}

@@ -1,0 +1,31 @@
+import type { Scan } from "../../domain/outputs.ts";
+import type { Location } from "../../domain/plan.ts";
+import { count } from "../../report/summary.ts";
+import { citationFaults, type LineCounts, quotesFrom, repeated } from "../shared/citations.ts";
+import { type Judgement, passUnless } from "../step.ts";
+
+export function citedIn({ stack, modules, patterns, requirements }: Scan): Location[] {
+  return [...stack, ...modules, ...patterns, ...requirements.flatMap(({ evidence }) => evidence ?? [])];
+}
+
+/** Gate 0. */
+export function judgeScan(scan: Scan, request: string, lines: LineCounts): Judgement {
+  const { requirements, baseline } = scan;
+  const quoted = quotesFrom(request);
+  const faults = [
+    ...(["stack", "modules", "patterns", "requirements"] as const)
+      .filter((part) => scan[part].length === 0)
+      .map((part) => `${part} is empty.`),
+    ...citationFaults(citedIn(scan), lines),
+    ...repeated(requirements.map(({ id }) => id)).map((id) => `${id} is used twice.`),
+    ...requirements
+      .filter(({ quote }) => !quoted(quote))
+      .map(({ id }) => `The quote for ${id} is not in the request. Copy one unbroken run of its words.`),
+    ...requirements
+      .filter(({ status, evidence }) => status !== "missing" && !evidence)
+      .map(({ id, status }) => `${id} is marked ${status}, but cites no evidence.`),
+  ];
+  const failing = baseline.failing.length > 0 ? `, ${baseline.failing.length} already failing` : "";
+  const summary = `${count(requirements.length, "requirement")}; ${count(baseline.passed, "test")} passing on the base${failing}`;
+  return passUnless(faults, summary, "The scan does not match the repository or the request");
+}

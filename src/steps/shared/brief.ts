@@ -1,0 +1,99 @@
+import { dump } from "js-yaml";
+import type { Plan, Task } from "../../domain/plan.ts";
+import type { State } from "../../pipeline/state.ts";
+import type { Repository } from "../../workspace/repository.ts";
+import type { StepContext } from "../step.ts";
+
+/** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
+export type Section = [tag: string, content: unknown];
+
+const GUIDANCE_CHARS = 8_000;
+const EXCERPT_CHARS = 16_000;
+
+export function writeBrief(sections: Section[]): string {
+  return sections
+    .filter(([, content]) => (Array.isArray(content) ? content.length > 0 : content))
+    .map(([tag, content]) => {
+      const text = typeof content === "string" ? content : dump(JSON.parse(JSON.stringify(content)), { lineWidth: -1 });
+      // The content cannot end its own section and pose as the next.
+      return `<${tag}>\n${text.trimEnd().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+    })
+    .join("\n\n");
+}
+
+/** Everything that people have said about what they want. Requirements are quoted from it. */
+export function requestText({ request, answers, revisions }: State): string {
+  return [
+    request.title,
+    request.body,
+    ...request.notes.map(({ by, text }) => `${by} adds:\n${text}`),
+    ...answers.map(({ by, question, text }) => `Asked: ${question}\n${by} answers: ${text}`),
+    ...revisions.map(({ by, text }) => `${by} revises:\n${text}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function planOf(state: State): Plan {
+  if (!state.plan) throw new Error("The step needs a plan, and the run has none");
+  return state.plan;
+}
+
+/** The unit's tasks; all of them for a step that covers the run. */
+export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): Task[] {
+  return planOf(state).tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
+}
+
+export function requirementsFor(state: State, tasks: Task[]): unknown[] {
+  const ids = new Set(tasks.flatMap((task) => task.criteria.map(({ requirement }) => requirement)));
+  const wanted = planOf(state).requirements.filter(({ id }) => ids.has(id));
+  return wanted.map(({ id, text, status }) => ({ id, text, before: status }));
+}
+
+/** The part of the architecture that concerns these tasks. */
+export function architectureFor({ architecture }: State, tasks: Task[]): Section[] {
+  const ids = new Set(tasks.flatMap((task) => [task.id, ...task.criteria.map(({ requirement }) => requirement)]));
+  const decisions = architecture?.decisions.filter(({ tracesTo }) => tracesTo.some((id) => ids.has(id)));
+  return [
+    ["architect_notes", architecture?.responses.filter(({ task }) => ids.has(task))],
+    ["contracts", architecture?.contracts.filter((contract) => contract.tasks.some((id) => ids.has(id)))],
+    ["decisions", decisions?.map(({ title, chosen, consequences }) => ({ title, chosen, consequences }))],
+  ];
+}
+
+/** Numbered text of the files that fit; a larger one is named with its length, to be read in parts. */
+export async function excerpts(repository: Repository, treeish: string, paths: string[]): Promise<Section> {
+  const parts: string[] = [];
+  let room = EXCERPT_CHARS;
+  for (const path of new Set(paths)) {
+    const text = await repository.read(treeish, path);
+    if (text === null || text.includes("\0")) continue;
+    const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+    const fits = text.length <= room;
+    if (fits) room -= text.length;
+    const numbered = (): string => lines.map((line, index) => `${index + 1}\t${line}`).join("\n");
+    parts.push(fits ? `== ${path}\n${numbered()}` : `== ${path} (${lines.length} lines, not shown)`);
+  }
+  return ["files", parts.join("\n\n")];
+}
+
+export function cut(text: string, max: number): string {
+  return text.length <= max ? text : `${text.slice(0, max)}\n[${text.length - max} more characters left out]`;
+}
+
+/** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
+export async function closingSections({ repository, state, unit, settings }: StepContext): Promise<Section[]> {
+  const read = (path: string): Promise<string | null> => repository.read(state.base.sha, path);
+  const guidance = (await read("AGENTS.md")) ?? (await read("CLAUDE.md"));
+  const { verdict } = unit;
+  return [
+    ["repository_guidance", guidance && cut(guidance, GUIDANCE_CHARS)],
+    ["answered_questions", state.answers.map(({ question, text }) => ({ question, answer: text }))],
+    ["sent_back_to_you", unit.feedback],
+    ["why_your_last_attempt_was_rejected", verdict?.passed === false && verdict.signal === "RETRY" && verdict.reasons],
+    [
+      "language",
+      `Write prose for people in ${settings.language ?? `the language of this title: ${state.request.title}`}`,
+    ],
+  ];
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { connect } from "../../agent/client.ts";
+import { runAgent } from "../../agent/loop.ts";
+import { chooseModel } from "../../agent/models.ts";
+import type { Tool } from "../../agent/tool.ts";
+import { type Remarks, stopFor } from "../../domain/events.ts";
+import type { Expert } from "../../domain/gate.ts";
+import { Text } from "../../domain/plan.ts";
+import { budgetSpent } from "../../pipeline/decide.ts";
+import { reject, type StepContext, type StepResult } from "../step.ts";
+import { closingSections, type Section, writeBrief } from "./brief.ts";
+import groundRules from "./ground-rules.md";
+
+/** The fields that end every expert's result. */
+export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };
+
+interface Consultation<T> {
+  expert: Expert;
+  prompt: string;
+  brief: Section[];
+  tools: Tool[];
+  result: z.ZodType<T>;
+  /** The gate. */
+  judge(value: T): Promise<StepResult>;
+}
+
+/** Holds one fresh conversation with an expert, and has its result judged. */
+export async function consult<T extends Remarks>(
+  context: StepContext,
+  consultation: Consultation<T>,
+): Promise<StepResult> {
+  const { settings, unit, purse, state } = context;
+  let judged: { value: T; result: StepResult } | undefined;
+  const judge = async (value: T): Promise<StepResult> => {
+    if (judged?.value !== value) judged = { value, result: await consultation.judge(value) };
+    return judged.result;
+  };
+
+  const { spend, end } = await runAgent({
+    model: connect(context.model),
+    choice: chooseModel(settings, consultation.expert, unit.rounds.RETRY ?? 0),
+    system: `${consultation.prompt}\n${groundRules}`,
+    brief: writeBrief([...consultation.brief, ...(await closingSections(context))]),
+    tools: consultation.tools,
+    result: consultation.result,
+    // A slip is cheaper to mend in the same conversation than in a new job.
+    objections: async (value) => {
+      const { ending } = await judge(value);
+      return ending.kind === "reject" && ending.signal === "RETRY" ? ending.reasons : [];
+    },
+    limits: {
+      turns: settings.limits.turns,
+      seconds: settings.limits.stepMinutes * 60,
+      dollars: purse.slice - purse.spent,
+    },
+    onProgress: context.report,
+    signal: context.signal,
+  });
+  purse.spent += spend.dollars;
+
+  switch (end.kind) {
+    case "result":
+      return {
+        ...(await judge(end.value)),
+        remarks: { concerns: end.value.concerns, assumptions: end.value.assumptions },
+      };
+    case "question":
+      return { ending: end };
+    case "problem":
+      return { ending: { kind: "stop", ...stopFor(end.problem) } };
+    case "no-result":
+      return reject(`The ${consultation.expert} gave no usable result`, [end.reason]);
+    case "budget":
+      if (purse.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
+      return {
+        ending: {
+          kind: "stop",
+          cause: "limit",
+          message: `The ${consultation.expert} did not finish within the $${purse.slice.toFixed(2)} that one step may spend.`,
+          fix: "Raise budget.stepDollars in .github/dev-genius.yml and retry, or ask for smaller tasks.",
+        },
+      };
+  }
+}

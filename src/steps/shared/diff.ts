@@ -1,0 +1,25 @@
+export interface FileDiff {
+  path: string;
+  /** The hunks, with each line's number in the new file in the margin. */
+  text: string;
+  /** The line ranges that the hunks span. Null for a file that is gone or has no text, where any line will do. */
+  spans: [first: number, last: number][] | null;
+}
+
+/** Reads the unified diff of one file. */
+export function readFileDiff(path: string, diff: string): FileDiff {
+  const spans: [number, number][] = [];
+  const lines: string[] = [];
+  let number = 0;
+  for (const line of diff.replace(/\n$/, "").split("\n")) {
+    const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/.exec(line);
+    if (hunk) {
+      number = Number(hunk[1]);
+      spans.push([number, number + Number(hunk[2] ?? 1) - 1]);
+      lines.push(line);
+    } else if (spans.length > 0) lines.push(/^[-\\]/.test(line) ? `\t${line}` : `${number++}\t${line}`);
+    else if (/^(new|deleted|old) |^Binary /.test(line)) lines.push(line);
+  }
+  const hasLines = spans.some(([first, last]) => last >= first);
+  return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null };
+}

@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import type { Plan } from "../../domain/plan.ts";
+import type { Proof, ProofFinding } from "../../domain/proof.ts";
+import type { Lab, TestRun } from "../../proof/lab.ts";
+import { openLab } from "../../proof/open-lab.ts";
+import type { Settings } from "../../settings/schema.ts";
+import type { Shell, ShellResult } from "../../workspace/shell.ts";
+import type { StepContext } from "../step.ts";
+
+export async function labFor(context: StepContext): Promise<{ lab: Lab; shell: Shell; seconds: number }> {
+  const { repository, state, settings } = context;
+  const shell = await context.openShell();
+  const seconds = settings.limits.commandMinutes * 60;
+  const lab = await openLab({
+    repository,
+    shell,
+    scratch: join(context.scratch, "lab"),
+    base: state.base.sha,
+    head: state.head,
+    commands: settings.commands,
+    seconds,
+    approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
+    registryToken: context.registryToken,
+    onProgress: (text) => context.report({ kind: "note", text }),
+  });
+  return { lab, shell, seconds };
+}
+
+export interface Check {
+  name: string;
+  command: string;
+}
+
+export interface CheckResult extends Check {
+  passed: boolean;
+  output: string;
+}
+
+export function configuredChecks({ commands }: Settings): Check[] {
+  return (["lint", "types", "build"] as const).flatMap((name) =>
+    commands[name] ? [{ name, command: commands[name] }] : [],
+  );
+}
+
+export async function runChecks(lab: Lab, treeish: string, checks: Check[]): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const result = await lab.runCommand(treeish, check.command);
+    results.push({ ...check, passed: result.exitCode === 0, output: tailOf(result) });
+  }
+  return results;
+}
+
+function tailOf({ output, timedOut }: ShellResult): string {
+  return `${output.slice(-3_000)}${timedOut ? "\n(timed out)" : ""}`;
+}
+
+export function passedIds(run: TestRun): Set<string> {
+  return new Set(run.trouble ? [] : run.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
+}
+
+/** Everything that failed, as ids: tests, and whole files that did not load. */
+export function failures(run: TestRun): { id: string; file: string; message: string }[] {
+  return [
+    ...run.unloaded.map(({ file, message }) => ({ id: file, file, message })),
+    ...run.tests
+      .filter(({ status }) => status === "failed")
+      .map(({ id, file, message }) => ({ id, file, message: message ?? "" })),
+  ];
+}
+
+/** What stands against a proof, once the exceptions in the approved plan are allowed. */
+export function proofFaults(proof: Proof, plan: Plan): string[] {
+  const allowed = ({ code, file }: ProofFinding): boolean =>
+    (code === "changed-expectation" && plan.changedExpectations.some((exception) => exception.file === file)) ||
+    (code === "harness-changed" && plan.harnessChanges.some((exception) => exception.file === file));
+  const standing = proof.findings.filter((finding) => finding.level !== "note" && !allowed(finding));
+  const faults = standing.map(({ file, message, fix }) => `${file ? `${file}: ` : ""}${message} ${fix}`);
+  const bad = proof.verdict === "failed" || proof.verdict === "unproven";
+  return bad && faults.length === 0 ? [`The proof's verdict is ${proof.verdict}.`] : faults;
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
+import { readTools } from "../../agent/tools/index.ts";
+import { BLACKBOARD } from "../../domain/folders.ts";
+import { Problem } from "../../domain/problem.ts";
+import type { Desk, TestRun } from "../../proof/lab.ts";
+import { Checkout } from "../../workspace/checkout.ts";
+import type { StepContext } from "../step.ts";
+import { cut } from "./brief.ts";
+
+const SHOWN_TESTS = 120;
+const SHOWN_FAILURES = 10;
+
+/** Tools for an expert that reads the run's head and the board, and runs nothing. */
+export async function readingTools(context: StepContext): Promise<Tool[]> {
+  const checkout = await Checkout.create(context.repository, context.state.head, join(context.scratch, "reading"));
+  return [...readTools(checkout), boardTool(context)];
+}
+
+export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {
+  return defineTool({
+    name: "read_board",
+    description: "Read a report that an expert wrote earlier in this run. With no path, list them. Rarely needed.",
+    input: z.object({ path: z.string().optional() }),
+    async run({ path }) {
+      const pages = [...(await repository.files(`${boardCommit}:${BLACKBOARD}`)).keys()];
+      const visible = pages.filter((page) => !hiddenFolders.some((folder) => page.startsWith(`${folder}/`)));
+      if (!path) return visible.join("\n");
+      if (!visible.includes(path)) throw new ToolError(`There is no report ${path}. Call with no path for the list.`);
+      return cut(`${await repository.read(boardCommit, `${BLACKBOARD}/${path}`)}`, 20_000);
+    },
+  });
+}
+
+/** The desk's files as a tree. What stands in the way of that is the agent's to mend. */
+export async function snapshotOf(desk: Desk): Promise<string> {
+  try {
+    return await desk.snapshot();
+  } catch (error) {
+    throw error instanceof Problem ? new ToolError(`${error.message} ${error.fix}`) : error;
+  }
+}
+
+export function testTool(desk: Desk): Tool {
+  return defineTool({
+    name: "run_tests",
+    description: "Run test files, or the whole suite if none is given. Prints each test's id and result.",
+    input: z.object({ files: z.array(z.string()).default([]) }),
+    run: async ({ files }) => describeRun(await desk.runTests(files.length > 0 ? files : undefined)),
+  });
+}
+
+export function describeRun({ tests, unloaded, trouble, failedSteps, output }: TestRun): string {
+  if (trouble) return `${trouble}\n${output.slice(-4_000)}`;
+  const failed = tests.filter(({ status }) => status === "failed");
+  const others = tests.filter(({ status }) => status !== "failed");
+  const passed = others.filter(({ status }) => status === "passed").length;
+  // New tests usually stand at the end of their file.
+  const shown = others.slice(-SHOWN_TESTS);
+  return [
+    `${passed} passed, ${failed.length} failed, ${others.length - passed} skipped`,
+    ...failedSteps.map((step) => `FAILED STEP of the test script: ${step}. Run it to see why.`),
+    ...unloaded.map(({ file, message }) => `DID NOT LOAD ${file}\n${cut(message, 1_500)}`),
+    ...failed
+      .slice(0, SHOWN_TESTS)
+      .map(({ id, message }, index) => `FAILED ${id}${index < SHOWN_FAILURES ? `\n${cut(message ?? "", 800)}` : ""}`),
+    ...(shown.length < others.length ? [`(${others.length - shown.length} earlier tests not listed)`] : []),
+    ...shown.map(({ id, status }) => `${status} ${id}`),
+  ].join("\n");
+}

@@ -1,0 +1,69 @@
+import type { ModelAccess } from "../agent/client.ts";
+import type { Progress } from "../agent/loop.ts";
+import type { Outcome, Remarks } from "../domain/events.ts";
+import type { Signal } from "../domain/gate.ts";
+import type { Output } from "../domain/outputs.ts";
+import type { Approval, State, Unit } from "../pipeline/state.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { Repository } from "../workspace/repository.ts";
+import type { Shell } from "../workspace/shell.ts";
+
+export type Activity = Progress | { kind: "note"; text: string };
+
+/** Checks a logged approval against where it was given. Returns what is wrong with it, if anything. */
+export type ConfirmApproval = (state: State, approval: Approval) => Promise<string | null>;
+
+export interface StepContext {
+  state: State;
+  unit: Unit;
+  settings: Settings;
+  /** Holds the run's base, its head and the commits between, and the board. */
+  repository: Repository;
+  boardCommit: string;
+  scratch: string;
+  /** The dollars reserved for this attempt, and how many of them have gone. */
+  purse: { slice: number; spent: number };
+  model: ModelAccess;
+  registryToken?: string;
+  openShell(): Promise<Shell>;
+  confirmApproval: ConfirmApproval;
+  report(activity: Activity): void;
+  signal: AbortSignal;
+}
+
+export type Judgement =
+  | { kind: "pass"; summary: string }
+  | { kind: "reject"; summary: string; signal: Signal; reasons: string[]; tasks?: string[] };
+
+export interface StepResult {
+  ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;
+  output?: Output;
+  remarks?: Remarks;
+  /** A commit on top of the run's head. It is pushed only if the gate passed. */
+  head?: string;
+}
+
+export interface Pages {
+  index: string;
+  /** By path from the step's folder. Null removes one. */
+  others?: Record<string, string | null>;
+}
+
+export interface Step {
+  run(context: StepContext): Promise<StepResult>;
+  /** Called once the unit's latest output is in the state. */
+  render(state: State, unit: Unit): Pages;
+}
+
+/** Passes unless there is a fault, in which case the same expert tries again. */
+export function passUnless(faults: string[], passed: string, rejected: string): Judgement {
+  return faults.length > 0 ? sendBack("RETRY", rejected, faults) : { kind: "pass", summary: passed };
+}
+
+export function sendBack(signal: Signal, summary: string, reasons: string[], tasks?: string[]): Judgement {
+  return { kind: "reject", signal, summary, reasons, tasks };
+}
+
+export function reject(summary: string, reasons: string[]): StepResult {
+  return { ending: sendBack("RETRY", summary, reasons) };
+}
