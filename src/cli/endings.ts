@@ -1,0 +1,102 @@
+import { Problem } from "../domain/problem.ts";
+import { connectGitHub } from "../github/client.ts";
+import { openPullRequest } from "../github/pull-request.ts";
+import { publishStatuses } from "../github/statuses.ts";
+import { type State, workBranch } from "../pipeline/state.ts";
+import { Links } from "../report/links.ts";
+import type { UserRepository } from "./user-repository.ts";
+
+/** Each does its work and says what it did. One that throws has changed nothing local, and can be chosen again. */
+export const ENDINGS = {
+  merge: { label: "Merge it locally", act: merge },
+  pr: { label: "Open a pull request", act: pullRequest },
+  keep: {
+    label: "Keep the branch",
+    act: async (_: UserRepository, { run }: State) => `The change is on ${workBranch(run)}.`,
+  },
+  discard: { label: "Discard it", act: discard },
+};
+export type Ending = keyof typeof ENDINGS;
+
+export function githubToken(): string | undefined {
+  return process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
+}
+
+/** Only ever a fast-forward, which git refuses whole if it would touch an uncommitted file. */
+async function merge(user: UserRepository, { base, head, run }: State): Promise<string> {
+  const branch = workBranch(run);
+  const refuse = (why: string, fix: string, detail?: string): Problem =>
+    new Problem("usage", `Not merged: ${why}. The change is still on ${branch}.`, fix, detail);
+  if ((await user.branch()) !== base.branch)
+    throw refuse(`${base.branch} is no longer checked out`, "Switch back to it, then run dg finish merge.");
+
+  let target = head;
+  if (!(await user.git("merge-base", "--is-ancestor", "HEAD", head)).ok) {
+    const merged = await user.git("merge-tree", "--write-tree", "HEAD", head);
+    if (!merged.ok)
+      throw refuse(
+        `it does not merge cleanly with what ${base.branch} has gained`,
+        `Merge it by hand: git merge ${branch}`,
+        merged.error,
+      );
+    const commit = await user.git("commit-tree", merged.out, "-p", "HEAD", "-p", head, "-m", `Merge ${branch}`);
+    if (!commit.ok)
+      throw refuse("git could not make the merge commit", "Mend that, then run dg finish merge.", commit.error);
+    target = commit.out;
+  }
+  const moved = await user.git("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target);
+  if (!moved.ok)
+    throw refuse(
+      "git refused to update the checkout",
+      "Commit or stash your changes, then run dg finish merge.",
+      moved.error,
+    );
+  return `Merged ${branch} into ${base.branch}.${target === head ? "" : " That branch had moved, so the gates have not judged the merged result."}`;
+}
+
+async function discard(user: UserRepository, { head, run }: State): Promise<string> {
+  const branch = workBranch(run);
+  const { ok, error } = await user.git("branch", "--delete", "--force", branch);
+  if (!ok)
+    throw new Problem("usage", `${branch} could not be deleted.`, "Mend that, then run dg finish discard.", error);
+  return `Deleted ${branch}. To bring it back: git branch ${branch} ${head}`;
+}
+
+async function pullRequest(user: UserRepository, state: State): Promise<string> {
+  const branch = workBranch(state.run);
+  const again = "then run dg finish pr.";
+  const origin = parseOrigin((await user.git("config", "--get", "remote.origin.url")).out);
+  if (!origin) throw new Problem("usage", "There is no GitHub remote named origin.", `Add one, ${again}`);
+
+  const fetched = await user.git("fetch", "--quiet", "origin", `refs/heads/${state.base.branch}`);
+  if (!fetched.ok || !(await user.git("merge-base", "--is-ancestor", state.base.sha, "FETCH_HEAD")).ok) {
+    const message = `The run began on a commit that origin's ${state.base.branch} does not have, so the pull request would hold more than was judged.`;
+    throw new Problem("push", message, `Push ${state.base.branch}, ${again}`, fetched.error);
+  }
+  const pushed = await user.git("push", "--quiet", "origin", `${state.head}:refs/heads/${branch}`);
+  if (!pushed.ok) throw new Problem("push", `${branch} could not be pushed.`, `Mend that, ${again}`, pushed.error);
+
+  // The token goes only to github.com, or to an API that the user named.
+  const token = githubToken();
+  const apiUrl =
+    process.env.GITHUB_API_URL ?? (origin.serverUrl === "https://github.com" ? "https://api.github.com" : undefined);
+  const { compare } = new Links(`${origin.serverUrl}/${origin.owner}/${origin.repo}`, state);
+  if (!token || !apiUrl) {
+    const missing = token ? "GITHUB_API_URL" : "GITHUB_TOKEN";
+    throw new Problem(
+      "pull-request",
+      `Pushed ${branch}, but ${missing} is not set.`,
+      `Open the pull request at ${compare}, or set it, ${again}`,
+    );
+  }
+  const github = connectGitHub({ token, apiUrl, ...origin });
+  await publishStatuses(github, state, null);
+  return `Opened ${(await openPullRequest(github, state, null)).url}`;
+}
+
+function parseOrigin(address: string): { serverUrl: string; owner: string; repo: string } | null {
+  const url = URL.parse(address.replace(/^([^/:]+):(?!\/\/)/, "ssh://$1/"));
+  const [, owner, repo] = /^\/+([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(url?.pathname ?? "") ?? [];
+  if (!url?.hostname || !owner || !repo) return null;
+  return { serverUrl: url.protocol.startsWith("http") ? url.origin : `https://${url.hostname}`, owner, repo };
+}

@@ -1,0 +1,100 @@
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Argument, Command as Commander, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { COMMANDS, type Command, type CommandName } from "../domain/command.ts";
+import { stopFor } from "../domain/events.ts";
+import { asProblem } from "../domain/problem.ts";
+import { stopLines } from "../report/terminal.ts";
+import { Secrets } from "../workspace/secrets.ts";
+import { findRun, start, status, steer } from "./commands.ts";
+import { EXIT, finish } from "./drive.ts";
+import { ENDINGS, type Ending, githubToken } from "./endings.ts";
+import { type Local, openLocal } from "./local.ts";
+import { Terminal } from "./terminal.ts";
+
+interface Options {
+  sandbox?: boolean;
+  run?: string;
+  finish?: Ending;
+}
+
+const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENIUS_REGISTRY_TOKEN, githubToken()]);
+const terminal = new Terminal(secrets);
+const program = new Commander("dg").description(manifest.description).version(manifest.version).exitOverride();
+
+async function withLocal(options: Options, work: (local: Local) => Promise<number>): Promise<void> {
+  // The first Ctrl-C lets the step record what it spent. A second ends the process.
+  const interrupted = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "dev-genius-")));
+  try {
+    process.exitCode = await work(
+      await openLocal({ scratch, sandboxed: options.sandbox !== false, secrets, terminal, signal: interrupted.signal }),
+    );
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+function onRun(name: string, description: string): Commander {
+  return program.command(name).description(description).option("--run <id>", "the run to act on (default: the latest)");
+}
+
+function runningSteps(command: Commander): Commander {
+  return command
+    .option("--no-sandbox", "run the repository's and the agents' commands with no isolation")
+    .addOption(new Option("--finish <choice>", "what to do once all gates have passed").choices(Object.keys(ENDINGS)));
+}
+
+function steering(name: CommandName): Commander {
+  return runningSteps(onRun(name, COMMANDS[name].effect));
+}
+
+function order(command: Command, options: Options): Promise<void> {
+  return withLocal(options, async (local) => steer(local, await findRun(local, options.run), command, options.finish));
+}
+
+function positive(text: string): number {
+  const number = Number(text.replace(/^[$#]/, ""));
+  if (!Number.isFinite(number) || number <= 0) throw new InvalidArgumentError("It must be a number above 0.");
+  return number;
+}
+
+for (const name of ["run", "plan"] as const) {
+  runningSteps(program.command(name).description(COMMANDS[name].effect))
+    .argument("<request...>", "what you want changed")
+    .action((words: string[], options: Options) =>
+      withLocal(options, (local) => start(local, name, words.join(" "), options.finish)),
+    );
+}
+steering("approve")
+  .argument("[n]", "the plan's number", positive)
+  .action((plan: number | undefined, options: Options) => order({ name: "approve", plan }, options));
+for (const name of ["revise", "answer"] as const) {
+  steering(name)
+    .argument("<text...>")
+    .action((words: string[], options: Options) => order({ name, text: words.join(" ") }, options));
+}
+steering("retry").action((options: Options) => order({ name: "retry" }, options));
+steering("budget")
+  .argument("<dollars>", "the new cap", positive)
+  .action((dollars: number, options: Options) => order({ name: "budget", dollars }, options));
+onRun("cancel", COMMANDS.cancel.effect).action((options: Options) => order({ name: "cancel" }, options));
+onRun("status", COMMANDS.status.effect).action((options: Options) =>
+  withLocal(options, async (local) => status(local, await findRun(local, options.run))),
+);
+onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
+  .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
+  .action((choice: Ending | undefined, options: Options) =>
+    withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice)),
+  );
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has already said what was wrong.
+  if (!(error instanceof CommanderError)) terminal.warn(...stopLines(stopFor(asProblem(error))).filter(Boolean));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.usage;
+}

@@ -1,0 +1,65 @@
+import { execa } from "execa";
+import { Problem } from "../domain/problem.ts";
+import { SETTINGS_PATH } from "../settings/schema.ts";
+
+/** The user's own checkout, driven with their own git configuration, less hooks: the change may have edited those. */
+export class UserRepository {
+  private constructor(
+    readonly root: string,
+    readonly gitDir: string,
+  ) {}
+
+  static async find(cwd: string): Promise<UserRepository> {
+    const found = await execa("git", ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"], {
+      cwd,
+      reject: false,
+      lines: true,
+    });
+    const [root, gitDir] = found.stdout ?? [];
+    if (found.failed || !root || !gitDir) {
+      throw new Problem(
+        "usage",
+        "This folder is not in a git checkout.",
+        "Run dg inside the repository that you want changed.",
+        found.stderr?.join("\n"),
+      );
+    }
+    return new UserRepository(root, gitDir);
+  }
+
+  async git(...args: string[]): Promise<{ ok: boolean; out: string; error: string }> {
+    const result = await execa("git", ["-c", "core.hooksPath=/dev/null", ...args], {
+      cwd: this.root,
+      reject: false,
+      stdin: "ignore",
+    });
+    return { ok: !result.failed, out: result.stdout, error: result.stderr || result.stdout };
+  }
+
+  /** `HEAD` when no branch is checked out. */
+  async branch(): Promise<string> {
+    return (await this.git("branch", "--show-current")).out || "HEAD";
+  }
+
+  async head(): Promise<string> {
+    const { ok, out } = await this.git("rev-parse", "--verify", "HEAD^{commit}");
+    if (!ok)
+      throw new Problem("usage", "This repository has no commit yet.", "Commit the project and its tests first.");
+    return out;
+  }
+
+  async hasUncommittedWork(): Promise<boolean> {
+    return (await this.git("--no-optional-locks", "status", "--porcelain")).out !== "";
+  }
+
+  /** The settings as committed on the default branch: a branch that someone else wrote must not widen the sandbox. */
+  async settingsFile(): Promise<{ branch: string; text: string | null }> {
+    const remoteDefault = (await this.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD")).out;
+    const candidates = remoteDefault ? [remoteDefault.replace(/^origin\//, ""), remoteDefault] : ["main", "master"];
+    let branch = "HEAD";
+    for (const candidate of candidates.reverse())
+      if ((await this.git("rev-parse", "--verify", `${candidate}^{commit}`)).ok) branch = candidate;
+    const { ok, out } = await this.git("cat-file", "blob", `${branch}:${SETTINGS_PATH}`);
+    return { branch, text: ok ? out : null };
+  }
+}

@@ -1,0 +1,109 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
+import { asProblem, Problem } from "../domain/problem.ts";
+import { hashOf } from "../pipeline/approval.ts";
+import { flowNamed, type StepDef, stepNamed } from "../pipeline/flows.ts";
+import type { State, Unit } from "../pipeline/state.ts";
+import { STEPS } from "../steps/index.ts";
+import { reject, type StepContext, type StepResult } from "../steps/step.ts";
+import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
+import type { Host, Worker } from "./host.ts";
+
+interface Attempt {
+  host: Host;
+  worker: Worker;
+  state: State;
+  unit: Unit;
+  boardCommit: string;
+  dollars: number;
+  signal: AbortSignal;
+}
+
+export interface Performance {
+  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "head">;
+  dollars: number;
+}
+
+/** Runs a claimed step. Whatever goes wrong comes back as an outcome, together with what was spent. */
+export async function attemptStep({
+  host,
+  worker,
+  state,
+  unit,
+  boardCommit,
+  dollars,
+  signal,
+}: Attempt): Promise<Performance> {
+  const def = stepNamed(flowNamed(state.flow), unit.step);
+  const purse = { slice: dollars, spent: 0 };
+  const scratch = await mkdtemp(join(worker.scratch, "step-"));
+  let result: StepResult;
+  try {
+    const step = STEPS[def.name];
+    if (!step) throw new Error(`No code runs the step ${def.name}`);
+    const settings = await host.settings();
+    await host.remote.fetchRange(state.base.sha, state.head);
+    const openShell = worker.sandboxed ? openSandbox : openPlainShell;
+    const context: StepContext = {
+      state,
+      unit,
+      settings,
+      repository: host.remote.repository,
+      boardCommit,
+      scratch,
+      purse,
+      model: worker.model,
+      registryToken: worker.registryToken,
+      openShell: () => openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal }),
+      confirmApproval: worker.confirmApproval,
+      report: worker.report,
+      signal,
+    };
+    result = await screen(host, state, await step.run(context));
+  } catch (error) {
+    result = { ending: { kind: "stop", ...stopFor(asProblem(error)) } };
+  } finally {
+    await rm(scratch, { recursive: true, force: true }).catch(() => null);
+  }
+  if (signal.aborted) {
+    // An interrupted test run looks like a failed one, so no verdict from here can be believed.
+    const interrupted = new Problem("error", "The step was interrupted.", "Retry to run it again.");
+    result = {
+      output: result.output?.kind === "draft" ? result.output : undefined,
+      ending: { kind: "stop", ...stopFor(interrupted) },
+    };
+  }
+  const { ending, head, ...rest } = result;
+  const moved = ending.kind === "pass" && head !== state.head ? head : undefined;
+  const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
+  return { result: { ...rest, outcome, head: moved }, dollars: purse.spent };
+}
+
+/** The rules that hold for every step's commits, whatever its own gate checks. */
+async function screen({ remote, secrets }: Host, state: State, result: StepResult): Promise<StepResult> {
+  if (!result.head) return result;
+  const { repository } = remote;
+  const range = [result.head, `^${state.head}`];
+  const listed = await repository.git(["rev-list", "--objects", "--no-object-names", ...range]);
+  if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
+    return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);
+  }
+  if (await repository.git(["rev-list", ...range, "--", ".github"])) {
+    return reject("The change writes under .github/", ["No change may touch .github/."]);
+  }
+  return result;
+}
+
+function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {
+  if (def.subject === "base") return state.base.sha;
+  if (def.subject === "plan") return hashOf([state.request, output?.kind === "plan" ? output.plan : state.plan]);
+  return head ?? state.head;
+}
+
+function outcomeOf(ending: StepResult["ending"], subject: string): Outcome {
+  if (ending.kind === "pass") return { kind: "verdict", verdict: { passed: true, subject, summary: ending.summary } };
+  if (ending.kind !== "reject") return ending;
+  const { kind, ...rejection } = ending;
+  return { kind: "verdict", verdict: { passed: false, subject, ...rejection } };
+}

@@ -1,0 +1,91 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Argument, program } from "commander";
+import { build } from "../../scripts/build.js";
+import { has } from "../support/needs.js";
+import { removeTempDirs, tempDir } from "../support/repos.js";
+import { EXAMPLES, setStage, summarise } from "./stage.js";
+
+program
+  .name("npm run demo --")
+  .addArgument(new Argument("[scenario]").choices(readdirSync(EXAMPLES)).default("feature"))
+  .option("--out <dir>", "leave the repository at <dir>/repo.git")
+  .option("--json", "print only a summary")
+  .parse();
+const [name] = program.processedArgs;
+const { out, json } = program.opts();
+
+// npm starts scripts in the project's root, and says where it was called.
+const dir = out ? resolve(process.env.INIT_CWD ?? ".", out) : tempDir();
+if (existsSync(join(dir, "repo.git")))
+  program.error(`${join(dir, "repo.git")} already exists. Give --out another folder.`);
+mkdirSync(dir, { recursive: true });
+
+const show = (text) => json || console.log(text);
+const showPost = (heading, body) =>
+  show(`\n── ${heading} ${"─".repeat(Math.max(3, 90 - heading.length))}\n${body.replace(/^<!--.*\n/, "")}\n`);
+
+const scenario = await import(pathToFileURL(join(EXAMPLES, name, "scenario.js")));
+const sandbox = has("bubblewrap");
+show("GitHub and the model are stand-ins on loopback, and the model's replies are scripted.");
+show("The workflows, the bundled action, git, the test runs and the gates are real.");
+show(
+  sandbox
+    ? "Commands run in bubblewrap."
+    : "bubblewrap is not available here, so the scenario's own commands run without the sandbox.",
+);
+
+const built = tempDir();
+await build(built);
+const stage = await setStage({
+  dir,
+  built,
+  repo: join(EXAMPLES, name, "repo"),
+  issue: scenario.issue,
+  script: scenario.script,
+  sandbox,
+});
+try {
+  await play(stage);
+  const summary = summarise(stage);
+  if (json) console.log(JSON.stringify(summary));
+  else showEnd(stage, summary);
+} finally {
+  await stage.close();
+  removeTempDirs();
+}
+
+async function play({ github, executor }) {
+  showPost(`Issue #1: ${scenario.issue.title}`, scenario.issue.body);
+  let shown = 0;
+  for (const comment of scenario.comments) {
+    github.comment(1, "maintainer", comment);
+    do {
+      for (const { user, body } of github.comments(1).slice(shown)) {
+        if (!isStatus(body)) showPost(user.login, body);
+        shown += 1;
+      }
+    } while (await runJob(github, executor));
+  }
+}
+
+async function runJob(github, executor) {
+  if (github.queue.length === 0) return false;
+  const job = await github.runNext(executor);
+  if (job?.conclusion === "failure") throw new Error(`The job "${job.name}" failed:\n${job.log}`);
+  if (job) show([`job: ${job.name}`, ...job.log.split("\n").filter((line) => /^[✓✗]/.test(line))].join("\n     "));
+  return true;
+}
+
+function showEnd({ github }, { outcome, statuses, jobs, githubRequests }) {
+  showPost("The status comment, as last edited", github.comments(1).find(({ body }) => isStatus(body)).body);
+  for (const pull of github.pulls) showPost(`Pull request #${pull.number}: ${pull.title}`, pull.body);
+  for (const { context, state } of statuses) show(`${state === "success" ? "✓" : "✗"} ${context}: ${state}`);
+  show(`\nOutcome: ${outcome}, in ${jobs.length} jobs and ${githubRequests} REST requests.`);
+  if (out) show(`The repository is at ${join(dir, "repo.git")}.`);
+}
+
+function isStatus(body) {
+  return /^<!-- dev-genius:\S+:status -->/.test(body);
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { nodeExecutor, startGitHub } from "../standins/github/index.js";
+import { scripted } from "../standins/model/script.js";
+import { startModel } from "../standins/model/server.js";
+
+export const DUMMY_KEY = "sk-ant-dummy-0123456789";
+export const EXAMPLES = join(import.meta.dirname, "../../examples");
+
+/** Each step's prompt is known by its heading. */
+const HEADINGS = {
+  scan: /^# Codebase analyst\n/,
+  plan: /^# Planner\n/,
+  architecture: /^# Architect\n/,
+  docs: /^# Document validator\n/,
+  develop: /^# Developer\n/,
+  qa: /^# QA tester\n/,
+  review: /^# Analyst\n/,
+  rescan: /^# Codebase analyst, after/,
+};
+
+/** The model stand-in, playing `[step, turns]` pairs in order. */
+export async function startScriptedModel(script) {
+  const reply = scripted(script.map(([step, turns]) => ({ when: HEADINGS[step], turns })));
+  const model = await startModel({ key: DUMMY_KEY, reply });
+  const requestsOf = (step) =>
+    model.requests.map(({ body }) => body).filter((body) => HEADINGS[step].test(body?.system[0].text));
+  return Object.assign(model, { unused: reply.unused, requestsOf });
+}
+
+/** Both stand-ins, with Dev-Genius installed from `built` in a copy of `repo`, and one issue open. */
+export async function setStage({ dir, built, repo, issue, script, sandbox, executor = nodeExecutor, ...options }) {
+  const model = await startScriptedModel(script);
+  const github = await startGitHub({ dir, from: [repo, join(built, "install")], ...options });
+  const settings = {
+    secrets: { ANTHROPIC_API_KEY: DUMMY_KEY },
+    vars: { ANTHROPIC_BASE_URL: model.url },
+    inputs: { sandbox: `${sandbox}` },
+  };
+  const stage = {
+    github,
+    model,
+    executor: executor(settings),
+    /** Runs later jobs with other secrets, inputs or environment. */
+    configure(changes) {
+      stage.executor = executor({ ...settings, ...changes });
+    },
+    drain: () => github.drain(stage.executor),
+    /** Comments on the issue, and returns the jobs that follow. */
+    say(body, by = "maintainer") {
+      github.comment(1, by, body);
+      return stage.drain();
+    },
+    close: () => Promise.all([github.close(), model.close()]),
+  };
+  github.openIssue({ by: "outsider", ...issue });
+  return stage;
+}
+
+/** What `npm run demo -- --json` prints. */
+export function summarise({ github }) {
+  const [pull] = github.pulls;
+  return {
+    outcome: github.labels(1).includes("dg:done") ? "done" : "needs-you",
+    jobs: github.jobs.map(({ name }) => ({ name })),
+    githubRequests: github.requests.length,
+    statuses: (pull ? github.statuses(pull.head.sha) : [])
+      .map(({ context, state }) => ({ context, state }))
+      .sort((a, b) => a.context.localeCompare(b.context)),
+    pullRequest: pull ? { head: pull.head.ref, body: pull.body } : null,
+  };
+}
