@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { readLog, writeLines } from "../../src/blackboard/log.ts";
+import { History } from "../support/histories.js";
+
+const history = new History();
+history.passUntil();
+const lines = writeLines(history.entries).split("\n");
+
+test("a log reads back as the state that wrote it, with CRLF too", () => {
+  expect(readLog(lines.join("\r\n"), "b").state).toEqual(history.state);
+});
+
+test.each([
+  ["is cut off", lines[2].slice(0, 30), "JSON"],
+  ["has a newer format", lines[2].replace('"v":1', '"v":2'), "format 2"],
+  ["is of no known type", lines[2].replace("step.claimed", "step.stolen"), "Invalid"],
+  ["cannot have happened", lines[2].replace("scan.1", "scan.9"), "scan.9 is not under way"],
+])("a line that %s stops the run and is named", (_, line, cause) => {
+  expect(() => readLog(lines.with(2, line).join("\n"), "dg/board/1-1")).toThrow(
+    new RegExp(`Line 3 .* dg/board/1-1 .*${cause}`, "s"),
+  );
+});

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { execa } from "execa";
+import { describe, expect, inject, test } from "vitest";
+import { QA_TESTS, SOURCE, TESTS } from "../../examples/feature/scenario.js";
+import { GATES } from "../../src/domain/gate.ts";
+import { DUMMY_KEY } from "../demo/stage.js";
+import { runInLoopbackNamespace } from "../standins/github/index.js";
+import { needs } from "../support/needs.js";
+import { cleanEnv, git, tempDir } from "../support/repos.js";
+
+const ALL_GREEN = GATES.map((gate) => ({ context: `dg/${gate}`, state: "success" }));
+
+describe("the demo", () => {
+  test("goes from a comment to a pull request with nine green gates", async () => {
+    const out = tempDir();
+    const demo = join(import.meta.dirname, "../demo/main.js");
+    const { stdout } = await execa("node", [demo, "--json", "--out", out], { env: cleanEnv, extendEnv: false });
+    const summary = JSON.parse(stdout);
+    expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, pullRequest: { head: "dg/work/1-1" } });
+    expect(summary.pullRequest.body).toMatch(/^## 2 of 2 requirements proven\n.*\nCloses #1\n/s);
+    expect(summary.jobs.map(({ name }) => name)).toContain("#1 · gate 4 · developer · T-001");
+    expect(summary.jobs.length).toBeLessThanOrEqual(11);
+    expect(summary.githubRequests).toBeLessThanOrEqual(100);
+
+    const repo = join(out, "repo.git");
+    expect(git(repo, "diff", "--name-only", "main", "dg/work/1-1").split("\n")).toEqual([
+      "README.md",
+      SOURCE,
+      QA_TESTS,
+      TESTS,
+    ]);
+    await expectRedThenGreen(repo);
+    expectEachCommitInOneFolder(repo);
+    expect(git(repo, "log", "--patch", "dg/board/1-1")).not.toContain(DUMMY_KEY);
+  });
+});
+
+test("the shipped workflows and the bundle do the same under act, in the sandbox", async (context) => {
+  needs(context, "act", "bubblewrap", "unshare");
+  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [inject("built")]);
+  const summary = JSON.parse(stdout);
+  expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [] });
+  expect(summary.jobs).toHaveLength(10);
+  expect(summary.pullRequest.body).not.toContain("without the sandbox");
+});
+
+async function expectRedThenGreen(repo) {
+  const clone = tempDir();
+  git(clone, "clone", "--quiet", repo, ".");
+  const exits = [];
+  for (const commit of git(repo, "rev-list", "--reverse", "main..dg/work/1-1").split("\n")) {
+    git(clone, "checkout", "--quiet", commit);
+    exits.push(
+      (await execa("node", ["--test"], { cwd: clone, env: cleanEnv, extendEnv: false, reject: false })).exitCode,
+    );
+  }
+  expect(exits).toEqual([1, 0, 0]);
+}
+
+function expectEachCommitInOneFolder(repo) {
+  const folders = git(repo, "rev-list", "--reverse", "dg/board/1-1")
+    .split("\n")
+    .map((commit) => git(repo, "show", "--name-only", "--format=", commit).match(/(?<=blackboard\/)[^/\n]+(?=\/)/g))
+    .filter(Boolean)
+    .map((names) => [...new Set(names)].join(" and "));
+  expect(folders).toEqual([
+    "codebase-state",
+    "task-queue",
+    "architecture",
+    "doc-state",
+    "code-state",
+    "test-report",
+    "review-report",
+    "codebase-state",
+    "coverage",
+  ]);
+}

@@ -1,0 +1,167 @@
+import { describe, expect, test } from "vitest";
+import {
+  addTests,
+  call,
+  replies,
+  SOURCE,
+  source,
+  submit,
+  TESTS,
+  task,
+  turn,
+  work,
+} from "../../examples/feature/scenario.js";
+import { DUMMY_KEY } from "../demo/stage.js";
+import { plannedRun } from "../support/local-run.js";
+import { needs } from "../support/needs.js";
+import { commitFiles, git } from "../support/repos.js";
+
+const lock = call("lock_tests");
+const write = (content = source) => call("write_file", { path: SOURCE, content });
+const run = (command) => call("run", { command });
+const develop = (turns, options) => plannedRun({ script: [["develop", turns]], ...options });
+
+describe("gate 4", () => {
+  test("wants the tests seen to fail first, and keeps them as they were then", async () => {
+    const local = await develop([
+      turn(addTests, write(), lock, call("submit", work)),
+      turn(run(`git show HEAD:${SOURCE} > ${SOURCE}`), lock, write()),
+      turn(
+        call("write_file", { path: TESTS, content: "" }),
+        run(`cp ${TESTS} ../kept && echo >> ${TESTS}`),
+        call("submit", work),
+      ),
+      turn(run(`cp ../kept ${TESTS}`), call("submit", work)),
+    ]);
+    expect((await local.next()).status).toBe("passed");
+    expect(local.told("develop").join("\n")).toMatch(
+      /No new test fails.*not locked.*Locked\..*is locked.*changed after the lock/s,
+    );
+    expect(local.subjects()).toEqual([`Add failing tests: ${task.title}`, task.title]);
+  });
+
+  test("repeats red against the old source after a reopening, and allows two", async () => {
+    const reopen = call("reopen_tests", { reason: "a typo" });
+    const local = await develop([
+      turn(addTests, lock, write(), reopen, run(`echo >> ${TESTS}`), lock, reopen, lock, reopen),
+      submit(work),
+    ]);
+    const unit = await local.next();
+    expect(unit.accepted.reopened).toEqual(["a typo", "a typo"]);
+    expect(local.told("develop").at(-1)).toContain("reopened twice");
+    expect(git(local.dir, "diff", "--name-only", "main", unit.accepted.commits[0].sha)).toBe(TESTS);
+  });
+
+  test("refuses files outside the task, new packages and evidence that did not run, and hands the draft to the retry", async () => {
+    const plan = { tasks: [{ ...task, files: { ...task.files, modify: [SOURCE, "package.json"] } }] };
+    const invented = { ...work, evidence: [{ criterion: "AC-1", tests: ["adds up several parts"] }] };
+    const script = [
+      [
+        "develop",
+        [
+          turn(
+            addTests,
+            lock,
+            write(),
+            call("write_file", { path: "other.js", content: "" }),
+            run("touch other.js"),
+            call("submit", work),
+          ),
+          turn(
+            run(`rm other.js; sed -i 's/"type"/"dependencies": {"left-pad": "1"}, "type"/' package.json`),
+            call("submit", work),
+          ),
+          turn(run("git show HEAD:package.json > package.json"), call("submit", invented)),
+        ],
+      ],
+      ["develop", replies.develop.with(1, turn(write()))],
+    ];
+    const local = await plannedRun({ script, plan });
+    const { verdict } = await local.next();
+    expect(local.told("develop").join("\n")).toMatch(
+      /other.js is not one of.*other.js has changed.*alters what is installed/s,
+    );
+    expect(verdict.reasons).toEqual([
+      expect.stringContaining(`nearest id that did is "${TESTS} > adds up several parts"`),
+      "AC-2 has no test in the evidence.",
+    ]);
+    expect(git(local.dir, "branch", "--list", "dg/work/*")).toBe("");
+
+    expect((await local.next()).status).toBe("passed");
+    expect(local.briefs("develop")[1]).toMatch(
+      /unfinished_diff.*is given twice.*why_your_last_attempt.*AC-2 has no test/s,
+    );
+  });
+
+  const bending = [
+    turn(addTests, run(`sed -i 's/"250ms"), 250/"250ms"), 251/' ${TESTS}`), lock),
+    turn(write(source.replace("return total", 'return total + (text === "250ms")'))),
+    ...Array(3).fill(submit(work)),
+  ];
+
+  test("refuses a bent expectation", async () => {
+    const { verdict } = await (await develop(bending)).next();
+    expect(verdict).toMatchObject({
+      passed: false,
+      reasons: [expect.stringContaining("reads one unit, as it was, fails on the new source")],
+    });
+  });
+
+  test("allows it when the approved plan names the file", async () => {
+    const local = await develop(bending, { plan: { changedExpectations: [{ file: TESTS, reason: "asked for" }] } });
+    expect((await local.next()).accepted.proof.verdict).toBe("needs-approval");
+  });
+});
+
+test("a mismatch goes back to the planner with the developer's reason", async () => {
+  const local = await develop([
+    submit({ summary: "Stopped.", blocked: { signal: "SCOPE_EXPANSION", reason: "The units live in units.js." } }),
+  ]);
+  await local.next();
+  expect(local.due()).toMatchObject({
+    key: "plan",
+    feedback: [expect.stringContaining("The units live in units.js.")],
+  });
+});
+
+test("a change that holds a secret is not pushed, and the board shows it redacted", async () => {
+  const local = await develop([
+    turn(addTests, lock, write(`${source}// ${DUMMY_KEY}\n`)),
+    submit({ ...work, summary: DUMMY_KEY }),
+  ]);
+  expect((await local.next()).verdict.summary).toBe("The change holds a secret");
+  expect(git(local.dir, "log", "--all", "--patch")).not.toContain(DUMMY_KEY);
+});
+
+test("a person's commit on the work branch is kept, and the result made without it is discarded", async () => {
+  let theirs;
+  const interfere = () => {
+    git(local.dir, "switch", "--quiet", "--create", "dg/work/local-1");
+    theirs = commitFiles(local.dir, { "README.md": "Mine. milliseconds.\n" });
+    git(local.dir, "switch", "--quiet", "main");
+    return submit(work);
+  };
+  const local = await plannedRun({
+    script: [
+      ["develop", replies.develop.with(2, interfere)],
+      ["develop", replies.develop],
+    ],
+  });
+  expect((await local.next()).status).toBe("assigned");
+  await local.next();
+  expect(git(local.dir, "rev-parse", "dg/work/local-1~2")).toBe(theirs);
+});
+
+test("an agent's command sees no key and cannot write to .git or outside its checkout", async (context) => {
+  needs(context, "bubblewrap");
+  const commands = ["env; cat /proc/*/environ", "touch .git/x", "touch ../x && ls -a .."];
+  const local = await develop([turn(...commands.map(run)), turn(call("ask", { question: "?", options: ["a", "b"] }))], {
+    sandboxed: true,
+  });
+  await local.next();
+  const [environment, gitDir, outside] = local.told("develop");
+  expect(environment).toContain("PATH=");
+  expect(environment).not.toContain(DUMMY_KEY);
+  expect(gitDir).toContain("Read-only file system");
+  expect(outside).not.toContain("bench");
+});

@@ -1,0 +1,92 @@
+import * as feature from "../../examples/feature/scenario.js";
+import { settle } from "../../src/pipeline/decide.ts";
+import { fold } from "../../src/pipeline/fold.ts";
+import { obey } from "../../src/pipeline/orders.ts";
+import { liveUnits } from "../../src/pipeline/state.ts";
+
+export const AT = "2027-01-01T00:00:00.000Z";
+export const PLAN = {
+  ...feature.plan,
+  requirements: feature.scan.requirements,
+  changedExpectations: [],
+  harnessChanges: [],
+  newDependencies: [],
+};
+export const BASELINE = { runner: "node:test", setup: null, test: "npm test", passed: 2, failing: [] };
+export const OUTPUTS = {
+  scan: { kind: "scan", ...feature.scan, baseline: BASELINE },
+  plan: { kind: "plan", plan: PLAN },
+  architecture: { kind: "architecture", architecture: { responses: [feature.signOff], contracts: [], decisions: [] } },
+};
+export const CLAIM = { type: "step.claimed", nonce: "n", job: { id: "1" }, reserved: 1, sandboxed: true };
+export const START = {
+  type: "run.started",
+  run: "1-1",
+  flow: "feature",
+  request: { ...feature.issue, notes: [], issue: { number: 1, author: "outsider" } },
+  by: "maintainer",
+  base: { branch: "main", sha: "base" },
+  waitsForApproval: true,
+  publisher: "action",
+  versions: { action: "0", settings: "0" },
+  cap: { dollars: 10, minutes: 300 },
+};
+
+export function passing(attempt, output, head) {
+  const outcome = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
+  return { type: "step.finished", attempt, outcome, output, head, cost: { dollars: 0.1, minutes: 1 } };
+}
+
+/** A run that is driven through the pure core alone. */
+export class History {
+  constructor({ outputs = {}, ...start } = {}) {
+    this.outputs = { ...OUTPUTS, ...outputs };
+    this.entries = [{ ...START, ...start, at: AT }];
+    this.state = fold(this.entries);
+    this.add();
+  }
+
+  add(...events) {
+    const { state, entries } = settle(this.state, events, AT);
+    this.state = state;
+    this.entries.push(...entries);
+    return this;
+  }
+
+  get due() {
+    return liveUnits(this.state)[0];
+  }
+
+  finish(outcome, dollars = 0.1) {
+    const attempt = this.due.live.id;
+    return this.add({ ...CLAIM, attempt }, { type: "step.finished", attempt, outcome, cost: { dollars, minutes: 1 } });
+  }
+
+  reject(signal, tasks) {
+    return this.finish({
+      kind: "verdict",
+      verdict: { passed: false, subject: "s", summary: "no", signal, reasons: [`because ${signal}`], tasks },
+    });
+  }
+
+  /** Passes steps until `stop` is due or none is, and returns their keys. */
+  passUntil(stop) {
+    const passed = [];
+    while (this.due && this.due.key !== stop) {
+      const { key, step, live } = this.due;
+      passed.push(key);
+      this.add(
+        { ...CLAIM, attempt: live.id },
+        passing(live.id, this.outputs[step], step === "develop" ? `head-${this.entries.length}` : undefined),
+      );
+    }
+    return passed;
+  }
+
+  /** Returns the refusal, if there is one. */
+  say(command, at = AT) {
+    const response = obey(this.state, { id: `${this.entries.length}`, by: "maintainer", at, command }, 300);
+    if (response.events) this.add(...response.events);
+    return response.refusal;
+  }
+}

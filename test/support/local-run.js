@@ -1,0 +1,89 @@
+import { cpSync } from "node:fs";
+import { onTestFinished } from "vitest";
+import * as feature from "../../examples/feature/scenario.js";
+import { runJob } from "../../src/coordinator/job.ts";
+import { giveOrder, startRun } from "../../src/coordinator/orders.ts";
+import { liveUnits } from "../../src/pipeline/state.ts";
+import { parseSettings } from "../../src/settings/parse.ts";
+import { Remote } from "../../src/workspace/remote.ts";
+import { Repository } from "../../src/workspace/repository.ts";
+import { Secrets } from "../../src/workspace/secrets.ts";
+import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
+import { CLAIM, OUTPUTS, passing } from "./histories.js";
+import { cleanEnv, commitFiles, git, tempDir } from "./repos.js";
+import { FEATURE_REPO } from "./stage.js";
+
+export function featureRepo(files = {}) {
+  const dir = tempDir();
+  cpSync(FEATURE_REPO, dir, { recursive: true });
+  git(dir, "init", "--quiet", "--initial-branch=main");
+  commitFiles(dir, files, "Start");
+  return dir;
+}
+
+/** A run of the feature example on disk, in this process, taken past gate 3 with `plan` so that the building steps are next. */
+export async function plannedRun({ script, plan = {}, files, settings = null, sandboxed = false }) {
+  const dir = featureRepo(files);
+  const model = await startScriptedModel(script);
+  onTestFinished(model.close);
+  const host = {
+    publisher: "cli",
+    remote: Remote.onDisk(await Repository.create(tempDir(), cleanEnv), dir),
+    secrets: new Secrets([DUMMY_KEY]),
+    settings: async () => parseSettings(settings),
+    dispatch: async () => {},
+    publish: async () => {},
+    jobEnded: async () => false,
+  };
+  const worker = {
+    job: { id: "1" },
+    scratch: tempDir(),
+    model: { apiKey: DUMMY_KEY, baseUrl: model.url },
+    sandboxed,
+    hostEnv: { ...cleanEnv, ANTHROPIC_API_KEY: DUMMY_KEY },
+    confirmApproval: async () => null,
+    report() {},
+  };
+  let orders = 0;
+  const order = (command) => ({ id: `${orders++}`, by: "maintainer", at: new Date().toISOString(), command });
+  const start = {
+    prefix: "local",
+    request: { ...feature.issue, notes: [], issue: null },
+    base: { branch: "main", sha: git(dir, "rev-parse", "HEAD") },
+  };
+  const run = await startRun(host, order({ name: "plan", text: "" }), start, null);
+  const due = () => liveUnits(run.state)[0];
+  const outputs = { ...OUTPUTS, plan: { kind: "plan", plan: { ...OUTPUTS.plan.plan, ...plan } } };
+  while (due()) {
+    const { live, step } = due();
+    await run.record(() => [{ ...CLAIM, attempt: live.id }, passing(live.id, outputs[step])]);
+  }
+  await giveOrder(host, run, order({ name: "approve" }));
+
+  return {
+    dir,
+    run,
+    model,
+    give: (command) => giveOrder(host, run, order(command)),
+    /** Runs the next job, and returns its unit as it then stands. */
+    async next() {
+      const { key, live } = due();
+      await runJob(host, worker, run, live.id);
+      return run.state.units.get(key);
+    },
+    due,
+    /** The text of every tool result that a step's conversations received. */
+    told: (step) =>
+      model
+        .requestsOf(step)
+        .flatMap(({ messages }) => messages.at(-1).content)
+        .filter(({ type }) => type === "tool_result")
+        .map(({ content }) => content),
+    briefs: (step) =>
+      model
+        .requestsOf(step)
+        .filter(({ messages }) => messages.length === 1)
+        .map(({ messages }) => messages[0].content[0].text),
+    subjects: () => git(dir, "log", "--reverse", "--format=%s", "main..dg/work/local-1").split("\n"),
+  };
+}

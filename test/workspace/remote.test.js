@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { Remote } from "../../src/workspace/remote.ts";
+import { Repository } from "../../src/workspace/repository.ts";
+import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
+
+test("a push moves both branches or neither, and never revives a deleted one", async () => {
+  const dir = makeRepo({ a: "1" });
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const remote = Remote.onDisk(repository, dir);
+  const commit = async (text, parent = null) =>
+    repository.commit(await repository.edit(null, [["f", text]]), parent, text);
+  const first = await commit("first");
+  const second = await commit("second", first);
+  expect(await remote.push([{ branch: "board", from: null, to: first }])).toEqual({ kind: "pushed" });
+
+  const late = [
+    { branch: "board", from: null, to: second },
+    { branch: "work", from: null, to: second },
+  ];
+  expect(await remote.push(late)).toEqual({ kind: "raced" });
+  expect(await remote.heads("board", "work")).toEqual(new Map([["board", first]]));
+
+  git(dir, "branch", "-D", "board");
+  expect(await remote.push([{ branch: "board", from: first, to: second }])).toEqual({ kind: "raced" });
+  expect((await remote.heads("board")).size).toBe(0);
+});
