@@ -21,9 +21,10 @@ export async function start(local: Local, name: "plan" | "run", text: string, en
   connect(local.worker.model);
   await mentionUncommitted(local);
 
-  const firstLine = `${body.split("\n", 1)[0]}`.replace(/^#+ /, "");
-  const title = firstLine.length > MAX_TITLE ? `${firstLine.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : firstLine;
-  const request = { title, body: body === title ? "" : body, notes: [], issue: null };
+  const [first = "", ...rest] = body.split("\n");
+  const long = first.length > MAX_TITLE;
+  const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
+  const request = { title, body: long ? body : rest.join("\n").trim(), notes: [], issue: null };
   let run: Run | null = null;
   while (!run)
     run = await startRun(

@@ -41,7 +41,7 @@ export type Contradiction = z.infer<typeof Contradiction>;
 /** What shows that one acceptance criterion holds. */
 export const Evidence = z.object({
   criterion: Text,
-  tests: Strings.default([]).describe("For check=test: test ids exactly as run_tests prints them"),
+  tests: Strings.default([]).describe("For check=test: test ids exactly as the test tools print them"),
   location: Location.optional().describe("For check=inspection: the line that shows it"),
 });
 export type Evidence = z.infer<typeof Evidence>;

@@ -21,10 +21,16 @@ export class Checkout {
   }
 
   static async create(repository: Repository, treeish: string, root: string): Promise<Checkout> {
+    const checkout = await Checkout.forReading(repository, treeish, root);
+    await giveOwnGit(repository, treeish, root);
+    return checkout;
+  }
+
+  /** Just the files, for a folder in which nothing will run. */
+  static async forReading(repository: Repository, treeish: string, root: string): Promise<Checkout> {
     await mkdir(root, { recursive: true });
     const checkout = new Checkout(repository, root);
     await checkout.switchTo(treeish);
-    await giveOwnGit(repository, treeish, root);
     return checkout;
   }
 

@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Git, GitError, records, sealedGit } from "./git.ts";
 
@@ -20,11 +19,16 @@ export interface Change {
 export type Edit = string | Uint8Array | Entry | null;
 
 export const SUBMODULE_MODE = "160000";
+const REMEMBERED = 200;
+const REMEMBERED_BYTES = 200_000;
 const STATUS: Record<string, Change["status"]> = { A: "added", D: "deleted" };
 
 /** A private bare repository. Everything the harness reads or commits goes through it, never through a work tree's `.git`. */
 export class Repository {
   readonly git: Git;
+  /** What is read by object id never changes, and a job asks the same things many times. */
+  private readonly answers = new Map<string, Promise<Buffer>>();
+  private readonly known = new Set<string>();
 
   private constructor(
     readonly dir: string,
@@ -41,18 +45,20 @@ export class Repository {
   }
 
   async has(commit: string): Promise<boolean> {
+    if (this.known.has(commit)) return true;
     const answer = await this.git(["cat-file", "--batch-check"], { input: `${commit}\n` });
-    return !answer.trimEnd().endsWith("missing");
+    if (!answer.trimEnd().endsWith("missing")) this.known.add(commit);
+    return this.known.has(commit);
   }
 
   async treeOf(treeish: string): Promise<string> {
-    return (await this.git(["rev-parse", "--verify", `${treeish}^{tree}`])).trim();
+    return `${await this.ask([treeish], ["rev-parse", "--verify", `${treeish}^{tree}`])}`.trim();
   }
 
   /** Every file of a tree, by path. Submodules are left out. */
   async files(treeish: string): Promise<Map<string, Entry>> {
     const files = new Map<string, Entry>();
-    for (const record of records(await this.git(["ls-tree", "-r", "-z", treeish]))) {
+    for (const record of records(`${await this.ask([treeish], ["ls-tree", "-r", "-z", treeish])}`)) {
       const tab = record.indexOf("\t");
       const [mode = "", , sha = ""] = record.slice(0, tab).split(" ");
       if (mode !== SUBMODULE_MODE) files.set(record.slice(tab + 1), { mode, sha });
@@ -63,7 +69,7 @@ export class Repository {
   /** Null when there is no such file. */
   async bytes(treeish: string, path: string): Promise<Buffer | null> {
     try {
-      return await this.git.bytes(["cat-file", "blob", `${treeish}:${path}`]);
+      return await this.ask([treeish], ["cat-file", "blob", `${treeish}:${path}`]);
     } catch (error) {
       if (error instanceof GitError) return null;
       throw error;
@@ -77,7 +83,7 @@ export class Repository {
 
   /** A rename shows as one file deleted and one added. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const fields = records(await this.git(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+    const fields = records(`${await this.ask([from, to], ["diff-tree", "-r", "-z", "--no-renames", from, to])}`);
     const changes: Change[] = [];
     for (let index = 0; index < fields.length; index += 2) {
       const [oldMode = "", newMode = "", oldSha = "", newSha = "", letter = ""] = `${fields[index]}`
@@ -93,6 +99,14 @@ export class Repository {
     return changes;
   }
 
+  /** The text files that hold any of the strings. */
+  async filesHolding(treeish: string, strings: string[]): Promise<string[]> {
+    const args = ["grep", "-I", "-l", "-z", "-F", ...strings.flatMap((text) => ["-e", text]), treeish];
+    // No match is exit code 1.
+    const found = strings.length > 0 ? await this.git(args).catch(() => "") : "";
+    return records(found).map((name) => name.slice(treeish.length + 1));
+  }
+
   diff(from: string, to: string, options: { paths?: string[]; context?: number } = {}): Promise<string> {
     const flags = ["-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", `-U${options.context ?? 3}`];
     return this.git(["diff-tree", ...flags, from, to, "--", ...(options.paths ?? [])]);
@@ -100,22 +114,26 @@ export class Repository {
 
   /** The tree that results from the edits. A null `treeish` starts from nothing. */
   async edit(treeish: string | null, edits: Iterable<[path: string, edit: Edit]>): Promise<string> {
-    const env = { GIT_INDEX_FILE: join(this.dir, `index-${randomUUID()}`) };
-    const removed: string[] = [];
-    const written: string[] = [];
-    for (const [path, edit] of edits) {
-      if (edit === null) removed.push(`0 ${"0".repeat(40)}\t${path}\0`);
-      else {
-        const { mode, sha } = typeof edit === "string" || edit instanceof Uint8Array ? await this.store(edit) : edit;
-        written.push(`${mode} ${sha}\t${path}\0`);
-      }
-    }
+    const all = [...edits];
+    if (treeish && all.length === 0) return this.treeOf(treeish);
+    const folder = await mkdtemp(join(this.dir, "edit-"));
+    const env = { GIT_INDEX_FILE: join(folder, "index") };
     try {
+      const shas = await this.store(folder, all.map(([, edit]) => edit).filter(isContent));
+      const entries = all.map(([path, edit]) => ({
+        path,
+        entry: isContent(edit) ? { mode: "100644", sha: shas.shift() } : edit,
+      }));
+      // Removals go first, so that a folder can give way to a file.
+      const input = [
+        ...entries.filter(({ entry }) => !entry).map(({ path }) => `0 ${"0".repeat(40)}\t${path}\0`),
+        ...entries.flatMap(({ path, entry }) => (entry ? `${entry.mode} ${entry.sha}\t${path}\0` : [])),
+      ].join("");
       if (treeish) await this.git(["read-tree", treeish], { env });
-      await this.git(["update-index", "-z", "--index-info"], { env, input: [...removed, ...written].join("") });
+      await this.git(["update-index", "-z", "--index-info"], { env, input });
       return (await this.git(["write-tree"], { env })).trim();
     } finally {
-      await rm(env.GIT_INDEX_FILE, { force: true });
+      await rm(folder, { recursive: true });
     }
   }
 
@@ -124,8 +142,28 @@ export class Repository {
     return (await this.git(["commit-tree", tree, ...parents], { input: message })).trim();
   }
 
-  private async store(content: string | Uint8Array): Promise<Entry> {
-    const sha = await this.git(["hash-object", "-w", "--stdin"], { input: content });
-    return { mode: "100644", sha: sha.trim() };
+  private async store(folder: string, contents: (string | Uint8Array)[]): Promise<string[]> {
+    if (contents.length === 0) return [];
+    for (const [index, content] of contents.entries()) await writeFile(join(folder, `${index}`), content);
+    const input = contents.map((_, index) => `${join(folder, `${index}`)}\n`).join("");
+    return (await this.git(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input })).trim().split("\n");
   }
+
+  private ask(objects: string[], args: string[]): Promise<Buffer> {
+    const key = args.join("\0");
+    const answer = this.answers.get(key) ?? this.git.bytes(args);
+    if (objects.every((name) => /^[0-9a-f]{40}$/.test(name))) {
+      if (this.answers.size === REMEMBERED) this.answers.clear();
+      this.answers.set(key, answer);
+      answer.then(
+        ({ length }) => length > REMEMBERED_BYTES && this.answers.delete(key),
+        () => this.answers.delete(key),
+      );
+    }
+    return answer;
+  }
+}
+
+function isContent(edit: Edit): edit is string | Uint8Array {
+  return typeof edit === "string" || edit instanceof Uint8Array;
 }

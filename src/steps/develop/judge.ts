@@ -51,6 +51,6 @@ export function judgeWork({ task, plan, proof, passed, evidence, rootCause }: De
     ...(owesRed(task) ? testEvidenceFaults(task.criteria, evidence, passed) : []),
     ...(task.kind === "bugfix" && !rootCause ? ["A bugfix needs its rootCause."] : []),
   ];
-  const shown = owesRed(task) ? `${count(red, "test")} went from failing to passing` : "behaviour is preserved";
-  return passUnless([...new Set(faults)], `${task.id}: ${shown}`, `The proof does not hold for ${task.id}`);
+  const shown = owesRed(task) ? `${count(red, "test")} went from failing to passing` : "Behaviour is preserved";
+  return passUnless([...new Set(faults)], shown, `The proof does not hold for ${task.id}`);
 }

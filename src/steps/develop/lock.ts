@@ -82,7 +82,9 @@ export class TestLock {
     }
     this.red = tree;
     this.locked = true;
-    return `Locked. Now write the source.\n${describeRun(run)}`;
+    const diff = await repository.diff(start, tree, { context: 0 });
+    const isNew = (id: string): boolean => diff.includes(`${id.split(" > ").at(-1)}`);
+    return `Locked. Now write the source.\n${describeRun(run, isNew)}`;
   }
 
   private reopen(reason: string): string {

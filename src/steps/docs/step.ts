@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { page } from "../../blackboard/pages.ts";
 import { Contradiction } from "../../domain/outputs.ts";
-import { planOf, requestText, writeBrief } from "../shared/brief.ts";
+import { excerpts, planOf, requestText, writeBrief } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { verdictLine } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
@@ -29,7 +29,14 @@ export const docs: Step = {
     return consult(context, {
       expert: "doc-validator",
       prompt,
-      brief: documents,
+      brief: [
+        ...documents,
+        await excerpts(
+          repository,
+          state.head,
+          plan.tasks.flatMap(({ files }) => [...files.modify, ...files.test]),
+        ),
+      ],
       tools: await readingTools(context),
       result: Result,
       async judge({ contradictions }) {

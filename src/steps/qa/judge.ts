@@ -3,7 +3,7 @@ import type { Evidence } from "../../domain/outputs.ts";
 import type { Criterion } from "../../domain/plan.ts";
 import type { TestRun } from "../../proof/lab.ts";
 import { count } from "../../report/summary.ts";
-import { cut } from "../shared/brief.ts";
+import { cut, gist } from "../shared/brief.ts";
 import { citationFaults, type LineCounts } from "../shared/citations.ts";
 import { testEvidenceFaults } from "../shared/evidence.ts";
 import { type CheckResult, failures, passedIds } from "../shared/lab.ts";
@@ -27,7 +27,7 @@ export function trialFaults({ suite, checks, alreadyFailing }: Trial, exceptFile
     ...suite.failedSteps.map((step) => `${step}, a part of the test script, fails.\n${suite.output.slice(0, 3_000)}`),
     ...failed
       .slice(0, SHOWN_FAILURES)
-      .map(({ id, message }) => `${id} fails in the whole suite.\n${cut(message, 800)}`),
+      .map(({ id, message }) => `${id} fails in the whole suite.\n${gist(message, 800)}`),
     ...checks
       .filter(({ passed }) => !passed)
       .map(({ name, command, output }) => `The command for ${name} fails: ${command}\n${output}`),
@@ -59,7 +59,7 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
     const shown = new Set(blocking.map(({ test }) => failing.get(`${test}`)?.file));
     return sendBack("BUG", `QA found ${count(blocking.length + violations.length, "fault")}`, [
       ...blocking.map(
-        (bug) => `${describeBug(bug)}\nThe test printed: ${cut(failing.get(`${bug.test}`)?.message ?? "", 800)}`,
+        (bug) => `${describeBug(bug)}\nThe test printed: ${gist(failing.get(`${bug.test}`)?.message ?? "", 800)}`,
       ),
       ...violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
       ...files

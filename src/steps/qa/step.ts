@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { defineTool } from "../../agent/tool.ts";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
 import { Bug } from "../../domain/finding.ts";
@@ -58,6 +59,12 @@ export const qa: Step = {
         ...editTools(desk, refuse),
         runTool(desk, shell, seconds),
         testTool(desk),
+        defineTool({
+          name: "read_change",
+          description: "Read the developer's change, without its tests.",
+          input: z.object({}),
+          run: async () => cut(view.diff, 30_000),
+        }),
         boardTool(context, HIDDEN_FOLDERS),
       ],
       result: Result,
@@ -196,7 +203,6 @@ async function briefFor(
       "start_of_an_existing_test_file",
       example && `== ${example}\n${cut(`${await repository.read(view.tree, example)}`, 1_500)}`,
     ],
-    ["the_change", cut(view.diff, 12_000)],
     ["your_tests_from_the_last_round", (await excerpts(repository, view.tree, view.ownFiles))[1]],
     ["developer_reply", view.ownFiles.length > 0 && replies.map(({ summary }) => summary)],
     ["review_findings_in_your_tests", findings.filter(({ file }) => view.ownFiles.includes(file))],

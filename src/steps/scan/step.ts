@@ -8,7 +8,7 @@ import { excerpts, requestText } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
-import { likelyFiles, repositoryMap } from "../shared/repository-map.ts";
+import { firstReading, namesIn, repositoryMap } from "../shared/repository-map.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step } from "../step.ts";
 import { runBaseline } from "./baseline.ts";
@@ -25,6 +25,7 @@ export const scan: Step = {
     const baseline = await runBaseline(context);
     const request = requestText(state);
     const paths = [...(await repository.files(state.base.sha)).keys()];
+    const mentioning = await repository.filesHolding(state.base.sha, namesIn(request));
     return consult(context, {
       expert: "codebase-analyst",
       prompt,
@@ -32,7 +33,7 @@ export const scan: Step = {
         ["request", request],
         ["tests_today", { ...baseline, failing: baseline.failing.slice(0, 20) }],
         ["repository_map", repositoryMap(paths, request)],
-        await excerpts(repository, state.base.sha, ["package.json", ...likelyFiles(paths, request).slice(0, 3)]),
+        await excerpts(repository, state.base.sha, ["package.json", ...firstReading(paths, request, mentioning)]),
       ],
       tools: await readingTools(context),
       result: Result,

@@ -1,6 +1,7 @@
 import { dump } from "js-yaml";
 import type { Plan, Task } from "../../domain/plan.ts";
 import type { State } from "../../pipeline/state.ts";
+import { remarksOf } from "../../report/plan.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
 
@@ -77,8 +78,21 @@ export async function excerpts(repository: Repository, treeish: string, paths: s
   return ["files", parts.join("\n\n")];
 }
 
+/** Cuts at the end of a line where there is one. */
 export function cut(text: string, max: number): string {
-  return text.length <= max ? text : `${text.slice(0, max)}\n[${text.length - max} more characters left out]`;
+  if (text.length <= max) return text;
+  const lineEnd = text.lastIndexOf("\n", max);
+  const end = lineEnd > max / 2 ? lineEnd : max;
+  return `${text.slice(0, end)}\n[${text.length - end} more characters left out]`;
+}
+
+/** A test's failure, less the runner's own stack frames and the job's temporary folders. */
+export function gist(message: string, max: number): string {
+  const lines = message
+    .slice(0, max * 20)
+    .split("\n")
+    .filter((line) => !/^\s*at .*(node_modules|node:|<anonymous>\)$)/.test(line));
+  return cut(lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(bench-\w+\/tree|desk-\w+)\//g, ""), max);
 }
 
 /** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
@@ -89,6 +103,10 @@ export async function closingSections({ repository, state, unit, settings }: Ste
   return [
     ["repository_guidance", guidance && cut(guidance, GUIDANCE_CHARS)],
     ["answered_questions", state.answers.map(({ question, text }) => ({ question, answer: text }))],
+    [
+      "already_told_to_the_maintainer",
+      remarksOf({ ...state, units: new Map([...state.units].filter(([key]) => key !== unit.key)) }),
+    ],
     ["sent_back_to_you", unit.feedback],
     ["why_your_last_attempt_was_rejected", verdict?.passed === false && verdict.signal === "RETRY" && verdict.reasons],
     [

@@ -3,6 +3,8 @@ import { posix } from "node:path";
 const WHOLE_LIST = 150;
 const FOLDERS = 50;
 const MATCHES = 30;
+const NAMES = 10;
+const FIRST_FILES = 3;
 
 /** An overview whose size does not grow with the repository: every path if there are few, else folders and likely files. */
 export function repositoryMap(paths: string[], request: string): string {
@@ -23,8 +25,24 @@ export function repositoryMap(paths: string[], request: string): string {
   ].join("\n");
 }
 
+/** The words of a request that look like names in code. */
+export function namesIn(request: string): string[] {
+  const words = request.match(/[A-Za-z_]\w{3,}/g) ?? [];
+  return [...new Set(words.filter((word) => /[a-z][A-Z]|_/.test(word)))].slice(0, NAMES);
+}
+
+/** The few files to show unasked: source that holds the request's names, before files that merely sound related. */
+export function firstReading(paths: string[], request: string, mentioning: string[]): string[] {
+  const isAside = (path: string): boolean =>
+    /(^|[/._-])(tests?|spec|bench\w*|examples?|docs?|fixtures?|lock)([/._-]|$)|^\.|\.(md|json|ya?ml)$/i.test(path);
+  const likely = likelyFiles(paths, request);
+  const rank = new Map(likely.map((path, index) => [path, index]));
+  const named = mentioning.toSorted((a, b) => (rank.get(a) ?? likely.length) - (rank.get(b) ?? likely.length));
+  return [...new Set([...named, ...likely])].filter((path) => !isAside(path)).slice(0, FIRST_FILES);
+}
+
 /** Paths that share words with the request, those with the rarest words first. */
-export function likelyFiles(paths: string[], request: string): string[] {
+function likelyFiles(paths: string[], request: string): string[] {
   const asked = wordsOf(request);
   const shared = paths.map((path) => ({ path, words: [...wordsOf(path)].filter((word) => asked.has(word)) }));
   const frequency = new Map<string, number>();

@@ -7,14 +7,14 @@ import { Problem } from "../../domain/problem.ts";
 import type { Desk, TestRun } from "../../proof/lab.ts";
 import { Checkout } from "../../workspace/checkout.ts";
 import type { StepContext } from "../step.ts";
-import { cut } from "./brief.ts";
+import { cut, gist } from "./brief.ts";
 
 const SHOWN_TESTS = 120;
 const SHOWN_FAILURES = 10;
 
 /** Tools for an expert that reads the run's head and the board, and runs nothing. */
 export async function readingTools(context: StepContext): Promise<Tool[]> {
-  const checkout = await Checkout.create(context.repository, context.state.head, join(context.scratch, "reading"));
+  const checkout = await Checkout.forReading(context.repository, context.state.head, join(context.scratch, "reading"));
   return [...readTools(checkout), boardTool(context)];
 }
 
@@ -45,27 +45,30 @@ export async function snapshotOf(desk: Desk): Promise<string> {
 export function testTool(desk: Desk): Tool {
   return defineTool({
     name: "run_tests",
-    description: "Run test files, or the whole suite if none is given. Prints each test's id and result.",
+    description:
+      "Run test files, or the whole suite if none is given. Prints each test's id and result, in less space than the test command.",
     input: z.object({ files: z.array(z.string()).default([]) }),
     run: async ({ files }) => describeRun(await desk.runTests(files.length > 0 ? files : undefined)),
   });
 }
 
-export function describeRun({ tests, unloaded, trouble, failedSteps, output }: TestRun): string {
+/** `only` narrows the passing tests that are listed to those that matter. */
+export function describeRun(run: TestRun, only: (id: string) => boolean = () => true): string {
+  const { tests, unloaded, trouble, failedSteps, output } = run;
   if (trouble) return `${trouble}\n${output.slice(-4_000)}`;
   const failed = tests.filter(({ status }) => status === "failed");
   const others = tests.filter(({ status }) => status !== "failed");
   const passed = others.filter(({ status }) => status === "passed").length;
   // New tests usually stand at the end of their file.
-  const shown = others.slice(-SHOWN_TESTS);
+  const shown = others.filter(({ id }) => only(id)).slice(-SHOWN_TESTS);
   return [
-    `${passed} passed, ${failed.length} failed, ${others.length - passed} skipped`,
+    `In the files that ran: ${passed} passed, ${failed.length} failed, ${others.length - passed} skipped`,
     ...failedSteps.map((step) => `FAILED STEP of the test script: ${step}. Run it to see why.`),
-    ...unloaded.map(({ file, message }) => `DID NOT LOAD ${file}\n${cut(message, 1_500)}`),
+    ...unloaded.map(({ file, message }) => `DID NOT LOAD ${file}\n${gist(message, 1_500)}`),
     ...failed
       .slice(0, SHOWN_TESTS)
-      .map(({ id, message }, index) => `FAILED ${id}${index < SHOWN_FAILURES ? `\n${cut(message ?? "", 800)}` : ""}`),
-    ...(shown.length < others.length ? [`(${others.length - shown.length} earlier tests not listed)`] : []),
+      .map(({ id, message }, index) => `FAILED ${id}${index < SHOWN_FAILURES ? `\n${gist(message ?? "", 800)}` : ""}`),
     ...shown.map(({ id, status }) => `${status} ${id}`),
+    ...(shown.length < others.length ? [`(${others.length - shown.length} older tests not listed)`] : []),
   ].join("\n");
 }
