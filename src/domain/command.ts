@@ -1,23 +1,50 @@
 export type Command =
-  | { name: "plan" | "run"; text: string }
+  | { name: "plan" | "run" | "fix"; text: string }
   | { name: "approve"; plan?: number }
-  | { name: "revise" | "answer"; text: string }
+  | { name: "revise" | "answer" | "goal"; text: string }
+  | { name: "waive"; id: string; reason: string }
+  /** Null turns the loop off. */
+  | { name: "loop"; minutes: number | null }
+  | { name: "retry"; gate?: number }
   | { name: "budget"; dollars: number }
-  | { name: "retry" | "cancel" | "status" | "help" };
+  | { name: "discard"; confirmed: boolean }
+  | { name: "review" | "pause" | "resume" | "sync" | "merge" | "takeover" | "cancel" | "status" | "help" };
 
 export type CommandName = Command["name"];
 
 export const COMMANDS: Record<CommandName, { args: string; effect: string }> = {
   plan: { args: "[text]", effect: "Plan the change and wait for approval" },
   run: { args: "[text]", effect: "Plan and build without waiting" },
+  fix: {
+    args: "[text]",
+    effect: "Reproduce and fix a bug. On a run's pull request, address the text, open review threads and failed CI",
+  },
+  review: { args: "", effect: "Review any pull request" },
   approve: { args: "[n]", effect: "Approve the waiting plan. After a revision its number is required" },
   revise: { args: "<text>", effect: "Change the plan" },
   answer: { args: "<text>", effect: "Answer the open question" },
-  retry: { args: "", effect: "Carry on after a stop" },
+  waive: { args: "<id> <reason>", effect: "Accept one finding. Never a Critical one or a failing test" },
+  goal: { args: "<condition>", effect: "Keep planning and building, within the budget, until the condition is met" },
+  loop: { args: "<interval or off>", effect: "Do one batch, or one round of bug fixing, for each interval" },
+  pause: { args: "", effect: "Start no further step. Work is kept" },
+  resume: { args: "", effect: "Carry on after a pause" },
+  retry: { args: "[gate]", effect: "Carry on after a stop, or run a gate again" },
   budget: { args: "<dollars>", effect: "Change the run's spending cap" },
+  sync: { args: "", effect: "Merge the base branch in" },
+  merge: { args: "", effect: "Merge the judged commit, if the gates and CI are green" },
+  discard: { args: "[confirm]", effect: "Close the pull request and delete the work branch, after a confirmation" },
+  takeover: { args: "", effect: "End the run and treat its pull request as a person's" },
   cancel: { args: "", effect: "End the run. Its branches are kept" },
   status: { args: "", effect: "Show where the run stands" },
   help: { args: "", effect: "List the commands" },
+};
+
+/** The labels that give a command, in lower case. */
+export const COMMAND_LABELS: Record<string, Command> = {
+  "dg:plan": { name: "plan", text: "" },
+  "dg:bug": { name: "fix", text: "" },
+  "dg:approved": { name: "approve" },
+  "dg:paused": { name: "pause" },
 };
 
 /** A command together with who gave it. */

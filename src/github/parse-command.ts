@@ -1,5 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
-import { COMMANDS, type Command, type CommandName } from "../domain/command.ts";
+import { COMMAND_LABELS, COMMANDS, type Command, type CommandName } from "../domain/command.ts";
+import { GATES, statusContext } from "../domain/gate.ts";
 import { code } from "../report/text.ts";
 import { type CommandLine, commandLines } from "./command-lines.ts";
 
@@ -9,6 +10,12 @@ type Parsed = { command: Command } | { mistake: string };
 const NAMES = Object.keys(COMMANDS) as CommandName[];
 const PLAN_NUMBER = /^(?:plan ?)?#?([1-9]\d{0,5})$/;
 const DOLLARS = /^(?:(?:us)?\$ ?|usd ?)?(\d{1,6}(?:\.\d{1,2})?)(?: ?(?:\$|usd|dollars?))?$/;
+const INTERVAL = /^(?:every )?(\d{1,6}(?:\.\d{1,2})?) ?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)$/;
+const MINUTES_IN: Record<string, number> = { m: 1, h: 60, d: 1440 };
+// GitHub's schedule ticks no faster.
+const SHORTEST_INTERVAL = 5;
+const LONGEST_INTERVAL = 7 * 1440;
+const FINDING_ID = /^[\s:：,]*[`*]*([fｆ][-－][\da-f０-９ａ-ｆ]{4})(?![\p{L}\p{N}])[`*]*/iu;
 
 /** The command in a comment, or null for an ordinary comment. */
 export function parseCommand(body: string): Parsed | null {
@@ -19,8 +26,16 @@ export function parseCommand(body: string): Parsed | null {
 
 export function commandOfLabel(name: string): Command | null {
   const label = name.normalize("NFKC").trim().toLowerCase();
-  if (label === "dg:plan") return { name: "plan", text: "" };
-  return label === "dg:approved" ? { name: "approve" } : null;
+  return Object.entries(COMMAND_LABELS).find(([known]) => known === label)?.[1] ?? null;
+}
+
+/** Minutes, from 5 minutes to 7 days. Null for `off`, and undefined for anything else. */
+export function parseInterval(text: string): number | null | undefined {
+  const typed = simplified(text);
+  if (typed === "off") return null;
+  const [, count, unit = ""] = INTERVAL.exec(typed) ?? [];
+  const minutes = Math.round(Number(count) * (MINUTES_IN[unit.charAt(0)] ?? 0));
+  return minutes >= SHORTEST_INTERVAL && minutes <= LONGEST_INTERVAL ? minutes : undefined;
 }
 
 function parseLine({ rest, below }: CommandLine): Parsed {
@@ -33,14 +48,30 @@ function parseLine({ rest, below }: CommandLine): Parsed {
   switch (name) {
     case "plan":
     case "run":
+    case "fix":
       return { command: { name, text: textOf(args, below) } };
     case "revise":
-    case "answer": {
+    case "answer":
+    case "goal": {
       const text = textOf(args, below);
       return text ? { command: { name, text } } : { mistake: `That needs some text. Write ${usage(name)}.` };
     }
     case "approve":
       return approval(simplified(args), below);
+    case "waive":
+      return waiver(args, below);
+    case "retry":
+      return retry(simplified(args));
+    case "loop": {
+      const minutes = parseInterval(args);
+      if (minutes !== undefined) return { command: { name, minutes } };
+      return { mistake: "Write an interval from 5 minutes to 7 days, such as `/dg loop 10m`, or `/dg loop off`." };
+    }
+    case "discard": {
+      const confirmed = simplified(args) === "confirm";
+      if (confirmed || simplified(args) === "") return { command: { name, confirmed } };
+      return { mistake: "Nothing was discarded. Write `/dg discard`, or `/dg discard confirm` if you are sure." };
+    }
     case "budget": {
       const dollars = Number(DOLLARS.exec(simplified(args))?.[1]);
       if (dollars > 0) return { command: { name, dollars } };
@@ -60,6 +91,24 @@ function approval(args: string, below: string): Parsed {
   }
   const options = `Write \`/dg approve\` alone or with the plan's number, or ask for a change with ${usage("revise")}.`;
   return { mistake: `Nothing was approved. ${options}` };
+}
+
+function waiver(args: string, below: string): Parsed {
+  const [head = "", id] = FINDING_ID.exec(args) ?? [];
+  const reason = textOf(args.slice(head.length).replace(/^\s+[-–—:](?=\s|$)/, ""), below);
+  if (id && reason) return { command: { name: "waive", id: `F${simplified(id).slice(1)}`, reason } };
+  return {
+    mistake:
+      "Nothing was waived. Write the finding's id and a reason, such as `/dg waive F-3a9c The input is trusted`.",
+  };
+}
+
+function retry(args: string): Parsed {
+  if (args === "") return { command: { name: "retry" } };
+  const typed = args.replaceAll("`", "").replace(/^gate ?/, "");
+  const gate = GATES.findIndex((each, number) => [`${number}`, each, statusContext(each)].includes(typed));
+  if (gate >= 0) return { command: { name: "retry", gate } };
+  return { mistake: "Nothing was done. Write `/dg retry` alone or with a gate from 0 to 8, such as `/dg retry 4`." };
 }
 
 function unknown(typed: string): Parsed {

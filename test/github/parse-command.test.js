@@ -21,6 +21,27 @@ test.for([
   ["/dg status?", { name: "status" }],
   ...["2", "#2", "plan 2", "Plan #2.", "２"].map((n) => [`/dg approve ${n}`, { name: "approve", plan: 2 }]),
   ...["25", "$25", "＄２５", "25.00 USD", "25."].map((n) => [`/dg budget ${n}`, { name: "budget", dollars: 25 }]),
+  ["/dg fix", { name: "fix", text: "" }],
+  ["/dg goal: All tests pass", { name: "goal", text: "All tests pass" }],
+  ...["F-3a9c It is safe", "f-3A9C: It is safe", "`F-3a9c` - It is safe", "Ｆ－３ａ９ｃ\r\nIt is safe"].map((args) => [
+    `/dg waive ${args}`,
+    { name: "waive", id: "F-3a9c", reason: "It is safe" },
+  ]),
+  ...Object.entries({
+    "5m": 5,
+    "10 minutes": 10,
+    "１０Ｍ": 10,
+    "2h": 120,
+    "1.5 hours": 90,
+    "7d": 10_080,
+    "Off.": null,
+  }).map(([interval, minutes]) => [`/dg loop ${interval}`, { name: "loop", minutes }]),
+  ["/dg retry", { name: "retry" }],
+  ["/dg retry 0", { name: "retry", gate: 0 }],
+  ...["4", "Gate 4", "dg/4-tdd", "`dg/4-tdd`"].map((gate) => [`/dg retry ${gate}`, { name: "retry", gate: 4 }]),
+  ["/dg discard", { name: "discard", confirmed: false }],
+  ["/dg discard Confirm.", { name: "discard", confirmed: true }],
+  ...["review", "pause", "resume", "sync", "merge", "takeover"].map((name) => [`/dg ${name}`, { name }]),
   ["/dg plan.", { name: "plan", text: "" }],
   ["/dg run .gitignore Ｏnly.", { name: "run", text: ".gitignore Ｏnly." }],
   ["/dg answer: B\r\n\r\nSent from my phone", { name: "answer", text: "B" }],
@@ -58,6 +79,12 @@ test.for([
   ["/dg approve 0", "Nothing was approved"],
   ["/dg approve\n/dg cancel", "more than one command"],
   ["/dg revise", "`/dg revise <text>`"],
+  ["/dg goal", "`/dg goal <condition>`"],
+  ["/dg merge when green", "Nothing was done"],
+  ["/dg discard it", "Nothing was discarded"],
+  ...["", "F-3a9c", "It is safe", "F-3a9cd It is safe"].map((args) => [`/dg waive ${args}`, "Nothing was waived"]),
+  ...["", "10", "4m", "8d", "1 month"].map((interval) => [`/dg loop ${interval}`, "5 minutes to 7 days"]),
+  ...["9", "dg/4-review", "later"].map((gate) => [`/dg retry ${gate}`, "a gate from 0 to 8"]),
   ["/dg cancel if it fails", "Nothing was done"],
   ...["", "0", "-5", "1,500", "1.500", "€5"].map((amount) => [`/dg budget ${amount}`, "`/dg budget 25`"]),
 ])("%j gets a reply with %j", ([body, advice]) => {
@@ -72,9 +99,11 @@ test.for(["> ", "- ", "[", "*a ", "a <!--", "![a]("])("finds a command below a f
 });
 
 test("labels give commands in any case", () => {
-  expect(["DG:Plan", "dg:approved", "dg:done"].map(commandOfLabel)).toEqual([
+  expect(["DG:Plan", "dg:approved", "dg:Bug", "dg:paused", "dg:done"].map(commandOfLabel)).toEqual([
     { name: "plan", text: "" },
     { name: "approve" },
+    { name: "fix", text: "" },
+    { name: "pause" },
     null,
   ]);
 });
