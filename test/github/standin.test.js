@@ -50,7 +50,7 @@ async function cloneWith(github, token, files) {
   const sha = commitFiles(dir, files);
   const push = (as, ...branches) =>
     remoteGit(dir, as, "push", "--atomic", "origin", ...branches.map((branch) => `HEAD:refs/heads/${branch}`));
-  return { sha, push };
+  return { dir, sha, push };
 }
 
 describe("git", () => {
@@ -84,6 +84,43 @@ describe("git", () => {
     expect(github.git("branch", "--list", "dg/*")).toBe("");
     lift();
     expect((await push(token, "dg/board/1-1", "dg/work/1-1")).failed).toBe(false);
+  });
+
+  test("any ref may be pushed, and a commit is fetched only while a ref leads to it", async () => {
+    const { github, token } = await start();
+    const { dir, sha } = await cloneWith(github, token, { "a.txt": "a" });
+    async function fetches(what) {
+      const empty = tempDir();
+      git(empty, "init", "--quiet");
+      return !(await remoteGit(empty, token, "fetch", github.cloneUrl, what)).failed;
+    }
+    await remoteGit(dir, token, "push", "origin", "HEAD:refs/dg/kept");
+    expect([await fetches("refs/dg/kept"), await fetches(sha)]).toEqual([true, true]);
+    await remoteGit(dir, token, "push", "origin", ":refs/dg/kept");
+    expect(await fetches(sha)).toBe(false);
+  });
+
+  test("a job can be cut off between an effect and its next request", async () => {
+    const { github, token, api } = await start();
+    const { push } = await cloneWith(github, token, { "a.txt": "a" });
+    const effects = [];
+    github.onEffect(async (effect) => {
+      effects.push({ ...effect, comments: github.comments(1).length });
+      if (effect.kind === "rest") github.revoke(effect.token);
+    });
+    github.refusePushes("refused");
+    await push(token, "refused");
+    await push(github.tokenFor("maintainer"), "theirs");
+    await push(token, "one", "two");
+    await api.issues.get(issue);
+    await expectRefusal(api.issues.createComment({ ...issue, body: "" }), 422);
+    await api.issues.createComment({ ...issue, body: "Hello" });
+    await expectRefusal(api.issues.get(issue), 401);
+    expect((await push(token, "three")).failed).toBe(true);
+    expect(effects).toEqual([
+      { kind: "push", token, description: "push refs/heads/one refs/heads/two", comments: 0 },
+      { kind: "rest", token, description: "POST /repos/acme/demo/issues/1/comments", comments: 1 },
+    ]);
   });
 
   test("a repository given as `from` keeps its history", async () => {
@@ -128,6 +165,29 @@ describe("REST", () => {
 
     const react = () => api.reactions.createForIssueComment({ ...repo, comment_id: edited.id, content: "eyes" });
     expect([(await react()).status, (await react()).status]).toEqual([201, 200]);
+  });
+
+  test("lists the whole repository's issues and comments", async () => {
+    const { github, api } = await start();
+    github.comment(1, "maintainer", "Old");
+    github.advance(60);
+    const { number, created_at: since } = github.openPull({
+      title: "Greet",
+      body: "Fixes #1",
+      files: { "a.txt": "a" },
+    });
+    github.comment(number, "maintainer", "New");
+    github.deleteComment(github.comment(1, "maintainer", "Deleted").id);
+    expect((await api.issues.listCommentsForRepo({ ...repo, since })).data).toMatchObject([{ body: "New" }]);
+
+    const numbers = async (filter) =>
+      (await api.issues.listForRepo({ ...repo, ...filter })).data.map((each) => each.number);
+    github.label(1, "maintainer", "dg:done");
+    expect(await numbers({})).toEqual([2, 1]);
+    expect(await numbers({ labels: "dg:done,dg:running" })).toEqual([]);
+    github.mergePull(number);
+    expect(await numbers({})).toEqual([]);
+    expect(await numbers({ labels: "DG:done", state: "closed" })).toEqual([1]);
   });
 
   test("records who changed a label", async () => {

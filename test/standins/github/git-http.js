@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import { cleanEnv } from "../../support/repos.js";
-import { followPushes } from "./routes/pulls.js";
+import { followPushes } from "./pulls.js";
 import { can } from "./world.js";
 
 const ROUTE = /^\/([^/]+\/[^/]+?)(?:\.git)?\/(info\/refs|git-upload-pack|git-receive-pack)$/;
@@ -15,12 +16,21 @@ export async function serveGit(world, request, body) {
   const [, fullName, endpoint] = ROUTE.exec(url.pathname) ?? [];
   if (!endpoint) return plain(404, "Not Found");
   const [, credentials = ""] = /^basic (.+)$/i.exec(request.headers.authorization ?? "") ?? [];
-  const actor = world.tokens.get(Buffer.from(credentials, "base64").toString().split(":")[1]);
+  const [, token] = Buffer.from(credentials, "base64").toString().split(":");
+  const actor = world.tokens.get(token);
   if (!actor) return plain(401, "Invalid username or token.", { "www-authenticate": 'Basic realm="GitHub"' });
   if (fullName !== world.fullName || !can(actor, "contents", "read")) return plain(404, "Repository not found.");
   const isPush = endpoint === "git-receive-pack";
   if ((isPush || url.searchParams.get("service") === "git-receive-pack") && !can(actor, "contents", "write")) {
     return plain(403, `Permission to ${world.fullName}.git denied to ${actor.login}.`);
+  }
+
+  const text = (request.headers["content-encoding"] === "gzip" ? gunzipSync(body) : body).toString("latin1");
+  // Git's protocol version 2 hands out any object, whatever the settings say.
+  const wants = isPush ? [] : [...text.matchAll(/want ([\da-f]{40})/g)].map(([, sha]) => sha);
+  if (wants.length && world.repository.anyUnreachable(wants)) {
+    const headers = { "content-type": "application/x-git-upload-pack-result" };
+    return { status: 200, headers, body: pack([`ERR upload-pack: not our ref ${wants.join(" ")}`]) };
   }
 
   const answer = await runBackend(world.repository, body, {
@@ -37,8 +47,18 @@ export async function serveGit(world, request, body) {
     RULES_URL: `${world.htmlUrl}/rules`,
   });
   if (!isPush) return answer;
-  followPushes(world, actor);
+  const updates = acceptedUpdates(text, answer.body.toString("latin1"));
+  followPushes(world, actor, updates);
+  if (actor.isJob && updates.length) {
+    await world.reportEffect({ kind: "push", token, description: `push ${updates.map(({ ref }) => ref).join(" ")}` });
+  }
   return { ...answer, body: withGitHubReasons(answer.body) };
+}
+
+function acceptedUpdates(request, answer) {
+  return unpack(request)
+    .map((line) => /^(?<before>[\da-f]{40}) (?<after>[\da-f]{40}) (?<ref>[^\0\n]+)/.exec(line)?.groups)
+    .filter((update) => update && answer.includes(`ok ${update.ref}\n`));
 }
 
 async function runBackend(repository, body, variables) {

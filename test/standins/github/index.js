@@ -1,15 +1,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { ciRun, serveDownload } from "./ci.js";
 import { serveGit } from "./git-http.js";
 import { peopleOf } from "./people.js";
+import { commitAs } from "./pulls.js";
 import { BareRepository } from "./repository.js";
 import { serveRest } from "./rest.js";
-import { followPushes } from "./routes/pulls.js";
 import { latestStatuses } from "./routes/statuses.js";
 import { runnerOf } from "./runs.js";
-import { commentShape, pullShape } from "./shapes.js";
-import { API_PATH, World } from "./world.js";
+import { commentShape, pullShape, reviewCommentShape, reviewShape } from "./shapes.js";
+import { World } from "./world.js";
 
 export { actExecutor } from "./act-executor.js";
 export { runInLoopbackNamespace } from "./namespace.js";
@@ -31,12 +32,13 @@ export async function startGitHub({
   defaultBranch = "main",
   users = { maintainer: "write", outsider: "read" },
   allowPullRequests = true,
+  mergeMethods = ["merge", "squash", "rebase"],
   rateLimit = 1000,
 }) {
   const repository = BareRepository.create(dir, defaultBranch, [from].flat(), files);
   const server = createServer(async (request, response) => {
     try {
-      const serve = request.url.startsWith(`${API_PATH}/`) ? serveRest : serveGit;
+      const serve = { api: serveRest, _downloads: serveDownload }[request.url.split("/")[1]] ?? serveGit;
       const { status, headers, body } = await serve(world, request, await buffer(request));
       response.writeHead(status, headers).end(body);
     } catch (error) {
@@ -46,7 +48,17 @@ export async function startGitHub({
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const serverUrl = `http://127.0.0.1:${server.address().port}`;
-  const world = new World({ repository, serverUrl, owner, name, defaultBranch, users, allowPullRequests, rateLimit });
+  const world = new World({
+    repository,
+    serverUrl,
+    owner,
+    name,
+    defaultBranch,
+    users,
+    allowPullRequests,
+    mergeMethods,
+    rateLimit,
+  });
 
   return {
     owner,
@@ -63,22 +75,45 @@ export async function startGitHub({
     git: (...args) => repository.git(...args),
     /** Commits `{path: content}` as a person would; null deletes. A new branch starts from the default one. */
     commit(changes, { branch = defaultBranch, by = "maintainer", message = "Change" } = {}) {
-      const sha = repository.commit(branch, changes, message);
-      followPushes(world, world.person(by));
-      return sha;
+      return commitAs(world, world.person(by), branch, changes, message);
     },
+    ciRun: (ref, options) => ciRun(world, repository.commitOf(ref), options),
 
     requests: world.requests,
     comments: (number) => world.issue(number).comments.map((comment) => commentShape(world, comment)),
     labels: (number) => [...world.issue(number).labels],
     /** The newest status of each context. */
     statuses: (ref) => latestStatuses(world, repository.commitOf(ref)),
+    reviews(number) {
+      const issue = world.pull(number);
+      return issue.pull.reviews.map((review) => reviewShape(world, issue, review));
+    },
+    /** A thread's `id` is that of its first comment. */
+    threads(number) {
+      const issue = world.pull(number);
+      return issue.pull.threads.map((thread) => ({
+        ...thread,
+        comments: thread.comments.map((comment) => reviewCommentShape(world, issue, thread, comment)),
+      }));
+    },
     get pulls() {
       return world.pulls.map((pull) => pullShape(world, pull));
     },
 
     /** A job's token for a test that runs no workflow. It never expires. */
     jobToken: (permissions) => world.issueToken(world.job(permissions)),
+    /** From now on each request with the token gets 401. One that has already taken effect is still answered. */
+    revoke(token) {
+      world.tokens.delete(token);
+    },
+    /**
+     * Awaits `callback({kind, token, description})` when a job's push or REST write has taken effect, before it is
+     * answered. Returns the function that stops this.
+     */
+    onEffect(callback) {
+      world.effectListeners.add(callback);
+      return () => world.effectListeners.delete(callback);
+    },
     /** The setting "Allow GitHub Actions to create and approve pull requests". */
     allowPullRequests(allowed) {
       world.allowPullRequests = allowed;

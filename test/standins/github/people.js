@@ -1,5 +1,7 @@
-import { issueShape } from "./shapes.js";
-import { addComment, addLabels, editComment, editThread, openThread, removeLabel } from "./threads.js";
+import { commitAs, deleteBranch, mergePull, openPull } from "./pulls.js";
+import { addReview, replyTo, threadOf } from "./reviews.js";
+import { issueShape, pullShape, reviewCommentShape } from "./shapes.js";
+import { addComment, addLabels, deleteComment, editComment, editThread, openThread, removeLabel } from "./threads.js";
 
 /** What people do in the browser. None of it counts as a request. Anyone may label, as an issue template lets them. */
 export function peopleOf(world) {
@@ -17,6 +19,35 @@ export function peopleOf(world) {
       const comment = world.comment(id);
       return editComment(world, world.person(by ?? comment.author), comment, body);
     },
+    deleteComment: (id, by = "maintainer") => deleteComment(world, world.person(by), world.comment(id)),
+    /** Commits `files` to a new branch, in the author's fork or in the repository, and proposes it. */
+    openPull({ by = "maintainer", title, body, files, fork = false, branch = `topic-${world.issues.length + 1}` }) {
+      const actor = world.person(by);
+      const { repository, defaultBranch } = world;
+      const sha = fork
+        ? repository.commit(defaultBranch, files, title, `refs/pull/${world.issues.length + 1}/head`)
+        : commitAs(world, actor, branch, files, title);
+      const head = { ref: branch, sha, ...(fork && { fork: actor.login }) };
+      const base = { ref: defaultBranch, sha: repository.branch(defaultBranch) };
+      return pullShape(world, openPull(world, actor, { title, body, head, base }));
+    },
+    closePull: (number, by = "maintainer") =>
+      editThread(world, world.person(by), world.pull(number), { state: "closed" }),
+    /** Returns the base branch's new head. */
+    mergePull: (number, by = "maintainer", method = "merge") =>
+      mergePull(world, world.person(by), world.pull(number), { method }),
+    /** Starts a thread at `path` and `line`, or answers the one whose first comment is `inReplyTo`. */
+    reviewComment(number, by, { inReplyTo, ...comment }) {
+      const [actor, issue] = [world.person(by), world.pull(number)];
+      if (inReplyTo) replyTo(world, actor, issue, inReplyTo, comment.body);
+      else addReview(world, actor, issue, { comments: [comment] });
+      const thread = inReplyTo ? threadOf(issue, inReplyTo) : issue.pull.threads.at(-1);
+      return reviewCommentShape(world, issue, thread, thread.comments.at(-1));
+    },
+    resolveThread(number, id) {
+      threadOf(world.pull(number), id).resolved = true;
+    },
+    deleteBranch: (branch, by = "maintainer") => deleteBranch(world, world.person(by), branch),
     label: (number, by, name) => addLabels(world, world.person(by), world.issue(number), [name]),
     unlabel: (number, by, name) => removeLabel(world, world.person(by), world.issue(number), name),
     tokenFor: (login) => world.issueToken(world.person(login)),

@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { cleanEnv, commitFiles, git } from "../../support/repos.js";
 
+export const NO_COMMIT = "0".repeat(40);
+
 const CONFIG = {
   "receive.hideRefs": "refs/pull",
   "receive.fsckObjects": "true",
@@ -77,11 +79,41 @@ export class BareRepository {
     return { sha, bytes: execFileSync("git", ["cat-file", "blob", sha], options) };
   }
 
-  commit(branch, files, message) {
+  /** Whether an object that exists is a commit that no ref leads to. */
+  anyUnreachable(shas) {
+    return Boolean(this.ask("rev-list", "--max-count=1", ...shas, "--not", "--all"));
+  }
+
+  /** Whether the line is in a hunk of the head's side of the diff. */
+  isInDiff(base, head, path, line) {
+    const diff = this.git("--literal-pathspecs", "diff", `${base}...${head}`, "--", path);
+    const hunks = [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
+    return hunks.some(([, start, count = 1]) => line >= Number(start) && line < Number(start) + Number(count));
+  }
+
+  /** Returns the branch's new head, or null for a conflict. */
+  merge(branch, ref, method, message) {
+    return inScratchFolder((work) => {
+      git(work, "clone", "--quiet", "--branch", branch, this.dir, ".");
+      git(work, "fetch", "--quiet", "origin", ref);
+      const head = git(work, "rev-parse", "FETCH_HEAD");
+      try {
+        if (method === "rebase") git(work, "rebase", "--no-ff", branch, head);
+        else git(work, "merge", "--no-commit", method === "squash" ? "--squash" : "--no-ff", head);
+      } catch {
+        return null;
+      }
+      if (method !== "rebase") commitFiles(work, {}, message);
+      git(work, "push", "--quiet", "origin", `HEAD:refs/heads/${branch}`);
+      return git(work, "rev-parse", "HEAD");
+    });
+  }
+
+  commit(branch, files, message, ref = `refs/heads/${branch}`) {
     return inScratchFolder((work) => {
       git(work, "clone", "--quiet", "--branch", this.branch(branch) ? branch : this.defaultBranch, this.dir, ".");
       const sha = commitFiles(work, files, message);
-      git(work, "push", "--quiet", "origin", `HEAD:refs/heads/${branch}`);
+      git(work, "push", "--quiet", "origin", `HEAD:${ref}`);
       return sha;
     });
   }

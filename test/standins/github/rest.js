@@ -1,9 +1,12 @@
 import { actionRoutes } from "./routes/actions.js";
+import { checkRoutes } from "./routes/checks.js";
+import { answerGraphql } from "./routes/graphql.js";
 import { issueRoutes } from "./routes/issues.js";
 import { pullRoutes } from "./routes/pulls.js";
 import { repositoryRoutes } from "./routes/repository.js";
+import { reviewRoutes } from "./routes/reviews.js";
 import { statusRoutes } from "./routes/statuses.js";
-import { API_PATH, notFound, Refusal, sameName } from "./world.js";
+import { API_PATH, GRAPHQL_PATH, notFound, Refusal, sameName } from "./world.js";
 
 const PERSON_RATE_LIMIT = 5000;
 
@@ -13,34 +16,46 @@ const ROUTES = Object.entries({
   ...issueRoutes,
   ...statusRoutes,
   ...pullRoutes,
+  ...reviewRoutes,
   ...actionRoutes,
+  ...checkRoutes,
 }).map(([route, handle]) => ({
   pattern: new RegExp(`^${route.replace(/\*(\w+)/, "(?<$1>.+)").replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
   handle,
 }));
 
-export function serveRest(world, request, rawBody) {
+export async function serveRest(world, request, rawBody) {
   const url = new URL(request.url, world.serverUrl);
-  const call = { method: request.method, path: url.pathname.slice(API_PATH.length) };
+  const isGraphql = url.pathname === GRAPHQL_PATH;
+  const call = { method: request.method, path: isGraphql ? "/graphql" : url.pathname.slice(API_PATH.length) };
   const query = Object.fromEntries(url.searchParams);
   const headers = { "content-type": "application/json; charset=utf-8", date: new Date(world.now()).toUTCString() };
   const [, token] = /^(?:token|bearer) (.+)$/i.exec(request.headers.authorization ?? "") ?? [];
   const actor = world.tokens.get(token);
   let body;
   let answer;
+  let applied = false;
   try {
     if (!request.headers["user-agent"]) throw new Refusal(403, "Please make sure your request has a User-Agent header");
     if (!actor) throw request.headers.authorization ? new Refusal(401, "Bad credentials") : notFound();
-    chargeQuota(world, actor, headers);
+    // GraphQL has a quota of its own.
+    if (!isGraphql) chargeQuota(world, actor, headers);
     body = parseBody(rawBody);
     const page = (items) => pageOf(items, url, headers);
-    answer = withFaults(world, call, () => route(world, call, { actor, query, body, page, headers: request.headers }));
+    answer = withFaults(world, call, () => {
+      if (isGraphql) return answerGraphql(world, actor, body);
+      const result = route(world, call, { actor, query, body, page, headers: request.headers });
+      applied = call.method !== "GET";
+      return result;
+    });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     answer = error;
   }
   const status = answer.status ?? 200;
   world.requests.push({ ...call, query, body, status, by: actor?.login });
+  if (applied && actor.isJob)
+    await world.reportEffect({ kind: "rest", token, description: `${call.method} ${call.path}` });
   return {
     status,
     headers: { ...headers, ...answer.headers },

@@ -1,5 +1,7 @@
+import { NO_COMMIT } from "./repository.js";
 import { repositoryShape, userShape } from "./shapes.js";
 import { holds, interpolate, listensTo, permissionsOf, workflowsAt } from "./workflows.js";
+import { GRAPHQL_PATH } from "./world.js";
 
 const HELD_ACTIONS = ["opened", "reopened", "synchronize"];
 const RUNAWAY = 200;
@@ -9,11 +11,27 @@ export function announce(world, actor, event, payload) {
   if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
   const sha = world.repository.branch(world.defaultBranch);
   const head = payload.pull_request?.head ?? { ref: world.defaultBranch, sha };
-  for (const workflow of workflowsAt(world, sha)) {
-    if (!listensTo(workflow, event, payload.action)) continue;
+  for (const workflow of enabledWorkflows(world, sha)) {
+    if (!listensTo(workflow, event, payload.action, payload.pull_request?.base.ref)) continue;
     startRun(world, actor, workflow, event, payload, { branch: head.ref, sha: head.sha });
   }
 }
+
+const enabledWorkflows = (world, sha) =>
+  workflowsAt(world, sha).filter(({ path }) => !world.disabledWorkflows.has(path));
+
+/** A push runs the workflow files of the pushed commit, and a deletion those of the default branch. */
+export function announcePush(world, actor, { ref, before, after }) {
+  if (actor.isJob || !ref.startsWith("refs/heads/")) return;
+  const branch = ref.slice("refs/heads/".length);
+  const payload = { ref, before, after, created: before === NO_COMMIT, deleted: after === NO_COMMIT };
+  const at = payload.deleted ? defaultHead(world) : { branch, sha: after };
+  for (const workflow of enabledWorkflows(world, at.sha)) {
+    if (listensTo(workflow, "push", undefined, branch)) startRun(world, actor, workflow, "push", payload, at);
+  }
+}
+
+const defaultHead = (world) => ({ branch: world.defaultBranch, sha: world.repository.branch(world.defaultBranch) });
 
 export function startRun(world, actor, workflow, event, payload, { branch, sha }) {
   const run = {
@@ -34,6 +52,7 @@ export function startRun(world, actor, workflow, event, payload, { branch, sha }
     inputs: payload.inputs ?? {},
     payload: { ...payload, repository: repositoryShape(world), sender: userShape(world, actor.login) },
     workflow,
+    jobs: [],
   };
   world.runs.push(run);
   const contexts = contextsOf(world, run);
@@ -55,7 +74,7 @@ function contextsOf(world, run) {
     actor: run.actor,
     triggering_actor: run.actor,
     api_url: world.apiUrl,
-    graphql_url: `${world.serverUrl}/api/graphql`,
+    graphql_url: world.serverUrl + GRAPHQL_PATH,
     server_url: world.serverUrl,
     repository: world.fullName,
     repository_owner: world.owner,
@@ -84,8 +103,9 @@ export function runnerOf(world) {
   async function runJob(run, id, executor) {
     const definition = run.workflow.jobs[id];
     const token = world.issueToken(world.job(permissionsOf(run.workflow, definition)));
-    const job = { name: run.display_title, runId: run.id, conclusion: null, log: "" };
+    const job = { name: run.display_title, runId: run.id, event: run.event, conclusion: null, log: "" };
     jobs.push(job);
+    run.jobs.push({ id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job });
     try {
       const github = { ...contextsOf(world, run).github, job: id };
       return Object.assign(job, await executor({ run, id, definition, github, token }));
@@ -117,6 +137,16 @@ export function runnerOf(world) {
     runs: world.runs,
     queue: world.queue,
     runNext,
+    /** One beat of every cron. Returns the runs that it queued. */
+    tick() {
+      const at = defaultHead(world);
+      return enabledWorkflows(world, at.sha)
+        .filter(({ triggers }) => triggers.schedule)
+        .map((workflow) =>
+          startRun(world, world.job({}), workflow, "schedule", { schedule: workflow.triggers.schedule[0].cron }, at),
+        );
+    },
+    scheduleEnabled: () => enabledWorkflows(world, defaultHead(world).sha).some(({ triggers }) => triggers.schedule),
     /** Runs until the queue is empty, and returns the jobs that ran. */
     async drain(executor) {
       const first = jobs.length;
@@ -133,7 +163,7 @@ export function runnerOf(world) {
     },
     /** Queues a second run of the same event, whether or not the first has run. */
     duplicate(run = world.queue[0]) {
-      const twin = { ...run, id: world.nextId(), status: "queued", conclusion: null };
+      const twin = { ...run, id: world.nextId(), status: "queued", conclusion: null, jobs: [] };
       world.runs.push(twin);
       world.queue.push(twin);
       return twin;

@@ -59,7 +59,11 @@ function threadShape(world, issue) {
 }
 
 export function issueShape(world, issue) {
-  const pull = { url: `${world.url}/pulls/${issue.number}`, html_url: pageOf(world, issue), merged_at: null };
+  const pull = {
+    url: `${world.url}/pulls/${issue.number}`,
+    html_url: pageOf(world, issue),
+    merged_at: issue.pull?.merged?.at ?? null,
+  };
   return {
     ...threadShape(world, issue),
     url: `${world.url}/issues/${issue.number}`,
@@ -68,14 +72,25 @@ export function issueShape(world, issue) {
 }
 
 export function pullShape(world, issue) {
-  const end = ({ ref, sha }) => ({ label: `${world.owner}:${ref}`, ref, sha, repo: repositoryShape(world) });
+  const repoOf = (fork) => ({
+    ...repositoryShape(world),
+    ...(fork && {
+      id: world.idOf("repository", fork),
+      full_name: `${fork}/${world.name}`,
+      owner: userShape(world, fork),
+      fork: true,
+    }),
+  });
+  const end = ({ ref, sha, fork }) => ({ label: `${fork ?? world.owner}:${ref}`, ref, sha, repo: repoOf(fork) });
   return {
     ...threadShape(world, issue),
     url: `${world.url}/pulls/${issue.number}`,
     head: end(issue.pull.head),
     base: end(issue.pull.base),
     draft: issue.pull.draft,
-    merged_at: null,
+    merged: Boolean(issue.pull.merged),
+    merged_at: issue.pull.merged?.at ?? null,
+    merge_commit_sha: issue.pull.merged?.sha ?? null,
   };
 }
 
@@ -96,11 +111,35 @@ export function commentShape(world, { id, issue, author, body, reactions, create
   };
 }
 
+export function reviewShape(world, issue, { id, author, body, commit_id, submitted_at }) {
+  const html_url = `${pageOf(world, issue)}#pullrequestreview-${id}`;
+  return { id, user: userShape(world, author), body, state: "COMMENTED", commit_id, submitted_at, html_url };
+}
+
+export function reviewCommentShape(world, issue, thread, { id, author, body, review, created_at }) {
+  const [first] = thread.comments;
+  return {
+    id,
+    pull_request_review_id: review,
+    ...(id !== first.id && { in_reply_to_id: first.id }),
+    path: thread.path,
+    line: thread.line,
+    side: "RIGHT",
+    body,
+    user: userShape(world, author),
+    html_url: `${pageOf(world, issue)}#discussion_r${id}`,
+    created_at,
+  };
+}
+
+export const suiteOf = (world, run) => world.idOf("suite", String(run.id));
+
 export function runShape(world, run) {
-  const { workflow, payload, inputs, ref, jobIds, actor, ...fields } = run;
+  const { workflow, payload, inputs, ref, jobIds, jobs, actor, ...fields } = run;
   return {
     ...fields,
-    workflow_id: world.idOf("workflow", workflow.path),
+    workflow_id: world.idOf("workflow", run.path),
+    check_suite_id: suiteOf(world, run),
     actor: userShape(world, actor),
     url: `${world.url}/actions/runs/${run.id}`,
     html_url: `${world.htmlUrl}/actions/runs/${run.id}`,

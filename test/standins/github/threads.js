@@ -1,9 +1,8 @@
 // What can happen to an issue or a pull request, whether through REST or at a person's hand.
 import { announce } from "./runs.js";
-import { commentShape, issueShape, labelShape, userShape } from "./shapes.js";
-import { checkText, Refusal, sameName } from "./world.js";
+import { commentShape, issueShape, labelShape, pullShape, userShape } from "./shapes.js";
+import { BODY_LIMIT, checkText, Refusal, sameName } from "./world.js";
 
-const BODY_LIMIT = 65_536;
 const TITLE_LIMIT = 256;
 const LABEL_LIMIT = 50;
 
@@ -12,8 +11,11 @@ function checkThread({ title, body }) {
   checkText("Issue", "body", body, BODY_LIMIT);
 }
 
-function announceIssue(world, actor, issue, action, details) {
-  if (!issue.pull) announce(world, actor, "issues", { action, issue: issueShape(world, issue), ...details });
+export function announceIssue(world, actor, issue, action, details) {
+  const subject = issue.pull
+    ? { number: issue.number, pull_request: pullShape(world, issue) }
+    : { issue: issueShape(world, issue) };
+  announce(world, actor, issue.pull ? "pull_request" : "issues", { action, ...subject, ...details });
 }
 
 function record(world, actor, issue, event, details) {
@@ -77,6 +79,11 @@ export function editComment(world, actor, comment, body) {
   checkText("IssueComment", "body", body, BODY_LIMIT, { required: true });
   Object.assign(comment, { body, updated_at: world.now() });
   return announceComment(world, actor, comment, "edited");
+}
+
+export function deleteComment(world, actor, comment) {
+  comment.issue.comments.splice(comment.issue.comments.indexOf(comment), 1);
+  announceComment(world, actor, comment, "deleted");
 }
 
 function recordLabel(world, actor, issue, action, name) {

@@ -2,6 +2,7 @@
 import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 import { truthy } from "@actions/expressions/result";
 import { load } from "js-yaml";
+import picomatch from "picomatch";
 import { everyScope } from "./world.js";
 
 const DEFAULT_TYPES = { pull_request: ["opened", "synchronize", "reopened"] };
@@ -23,9 +24,16 @@ function parseWorkflow(path, source) {
   return { name: path, ...definition, path, source, triggers };
 }
 
-/** Branch and path filters are not applied. */
-export function listensTo(workflow, event, action) {
+function takesBranch({ branches, "branches-ignore": ignored, tags, "tags-ignore": ignoredTags }, branch) {
+  const matches = (pattern) => picomatch.isMatch(branch, pattern.replace(/^!/, ""), { dot: true });
+  if (branches) return [branches].flat().findLast(matches)?.startsWith("!") === false;
+  return ignored ? ![ignored].flat().some(matches) : !tags && !ignoredTags;
+}
+
+/** `branch` is the one pushed to, or a pull request's base. Path filters are not applied. */
+export function listensTo(workflow, event, action, branch) {
   const trigger = workflow.triggers[event];
+  if (trigger && branch && !takesBranch(trigger, branch)) return false;
   return Boolean(trigger) && [trigger.types ?? DEFAULT_TYPES[event] ?? action].flat().includes(action);
 }
 

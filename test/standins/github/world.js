@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 
 export const API_PATH = "/api/v3";
+export const GRAPHQL_PATH = "/api/graphql";
+export const BODY_LIMIT = 65_536;
 const ACTIONS_BOT = "github-actions[bot]";
-const SCOPES = ["actions", "contents", "issues", "pull-requests", "statuses"];
+const SCOPES = ["actions", "checks", "contents", "issues", "pull-requests", "statuses"];
 const LEVELS = ["none", "read", "write"];
 const ROLES = { admin: "admin", maintain: "write", write: "write", triage: "read", read: "read", none: "none" };
 
@@ -48,6 +50,12 @@ export class World {
   issues = [];
   statuses = [];
   runs = [];
+  /** Check runs of other Apps. Those of Actions follow from `runs`. */
+  checks = [];
+  effectListeners = new Set();
+  disabledWorkflows = new Set();
+  /** Texts by their signed path. */
+  downloads = new Map();
   queue = [];
   requests = [];
   faults = [];
@@ -94,6 +102,16 @@ export class World {
     const issue = this.issues[Number(number) - 1];
     if (!issue) throw notFound();
     return issue;
+  }
+
+  pull(number) {
+    const issue = this.issue(number);
+    if (!issue.pull) throw notFound();
+    return issue;
+  }
+
+  async reportEffect(effect) {
+    for (const listener of [...this.effectListeners]) await listener(effect);
   }
 
   comment(id) {

@@ -19,15 +19,33 @@ function inputsFor(declared, given) {
   return Object.fromEntries(entries);
 }
 
+function workflowFor(world, { actor, params: { id } }, level) {
+  authorize(actor, "actions", level);
+  const isMeant = ({ path }) => path === `.github/workflows/${id}` || world.idOf("workflow", path) === Number(id);
+  const workflow = workflowsAt(world, world.repository.branch(world.defaultBranch)).find(isMeant);
+  if (!workflow) throw notFound();
+  return workflow;
+}
+
+function listRuns(world, { actor, query: { head_sha, event, status }, page }, all) {
+  authorize(actor, "actions", "read");
+  const runs = all
+    .filter((run) => (!head_sha || run.head_sha === head_sha) && (!event || run.event === event))
+    .filter((run) => !status || run.status === status || run.conclusion === status)
+    .reverse();
+  return { body: { total_count: runs.length, workflow_runs: page(runs).map((run) => runShape(world, run)) } };
+}
+
 export const actionRoutes = {
-  "POST /actions/workflows/:id/dispatches"(world, { actor, params: { id }, body, headers }) {
-    authorize(actor, "actions", "write");
-    const isMeant = ({ path }) => path === `.github/workflows/${id}` || world.idOf("workflow", path) === Number(id);
-    if (!workflowsAt(world, world.repository.branch(world.defaultBranch)).some(isMeant)) throw notFound();
+  "POST /actions/workflows/:id/dispatches"(world, request) {
+    const { actor, body, headers } = request;
+    const { path } = workflowFor(world, request, "write");
+    if (world.disabledWorkflows.has(path))
+      throw new Refusal(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow");
     const branch = String(body.ref).replace(/^refs\/heads\//, "");
     const sha = world.repository.branch(branch);
     if (!sha) throw new Refusal(422, `No ref found for: ${body.ref}`);
-    const workflow = workflowsAt(world, sha).find(isMeant);
+    const workflow = workflowsAt(world, sha).find((each) => each.path === path);
     const trigger = workflow?.triggers.workflow_dispatch;
     if (!trigger) throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
 
@@ -45,12 +63,32 @@ export const actionRoutes = {
     return { body: runShape(world, run) };
   },
 
-  "GET /actions/runs"(world, { actor, query: { head_sha, event, status }, page }) {
-    authorize(actor, "actions", "read");
-    const runs = world.runs
-      .filter((run) => (!head_sha || run.head_sha === head_sha) && (!event || run.event === event))
-      .filter((run) => !status || run.status === status || run.conclusion === status)
-      .reverse();
-    return { body: { total_count: runs.length, workflow_runs: page(runs).map((run) => runShape(world, run)) } };
+  "GET /actions/runs": (world, request) => listRuns(world, request, world.runs),
+
+  "GET /actions/workflows/:id/runs"(world, request) {
+    const { path } = workflowFor(world, request, "read");
+    return listRuns(
+      world,
+      request,
+      world.runs.filter((run) => run.path === path),
+    );
+  },
+
+  "GET /actions/workflows/:id"(world, request) {
+    const { name, path } = workflowFor(world, request, "read");
+    const state = world.disabledWorkflows.has(path) ? "disabled_manually" : "active";
+    return { body: { id: world.idOf("workflow", path), name, path, state } };
+  },
+
+  "PUT /actions/workflows/:id/enable"(world, request) {
+    world.disabledWorkflows.delete(workflowFor(world, request, "write").path);
+    return { status: 204 };
+  },
+
+  "PUT /actions/workflows/:id/disable"(world, request) {
+    const { path } = workflowFor(world, request, "write");
+    if (world.disabledWorkflows.has(path)) throw new Refusal(403, "Unable to disable a workflow that is not active.");
+    world.disabledWorkflows.add(path);
+    return { status: 204 };
   },
 };

@@ -1,6 +1,6 @@
 import { commentShape, issueShape, labelShape, userShape } from "../shapes.js";
 import { addComment, addLabels, editComment, removeLabel } from "../threads.js";
-import { authorize, invalid } from "../world.js";
+import { authorize, invalid, sameName } from "../world.js";
 
 const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
 
@@ -22,7 +22,39 @@ function commentFor(world, { actor, params }, level) {
 
 const issueFor = (world, { actor, params }, level) => reach(actor, world.issue(params.number), level);
 
+function changedSince(items, { since = "1970-01-01T00:00:00Z" }) {
+  if (Number.isNaN(Date.parse(since))) throw invalid("Issue", "since");
+  return items.filter((item) => Date.parse(item.updated_at) >= Date.parse(since));
+}
+
+function sorted(items, sort, direction) {
+  const field = sort === "updated" ? "updated_at" : "created_at";
+  const ascending = items.toSorted((a, b) => a[field].localeCompare(b[field]) || a.id - b.id);
+  return direction === "asc" ? ascending : ascending.reverse();
+}
+
 export const issueRoutes = {
+  "GET /issues"(world, { actor, query, page }) {
+    authorize(actor, "issues", "read");
+    const { state = "open", labels = "", sort, direction } = query;
+    const wanted = labels.split(",").filter(Boolean);
+    const issues = changedSince(world.issues, query)
+      .filter((issue) => state === "all" || issue.state === state)
+      .filter((issue) => wanted.every((name) => issue.labels.some((label) => sameName(label, name))));
+    return { body: page(sorted(issues, sort, direction)).map((issue) => issueShape(world, issue)) };
+  },
+
+  "GET /issues/comments"(world, { actor, query, page }) {
+    authorize(actor, "issues", "read");
+    const comments = changedSince(
+      world.issues.flatMap((issue) => issue.comments),
+      query,
+    );
+    // Without `sort`, the direction is ignored.
+    const direction = query.sort ? (query.direction ?? "desc") : "asc";
+    return { body: page(sorted(comments, query.sort, direction)).map((comment) => commentShape(world, comment)) };
+  },
+
   "GET /issues/comments/:id": (world, request) => ({ body: commentShape(world, commentFor(world, request, "read")) }),
 
   "PATCH /issues/comments/:id"(world, { actor, params, body }) {
@@ -51,9 +83,7 @@ export const issueRoutes = {
   "GET /issues/:number/events": (world, request) => ({ body: request.page(issueFor(world, request, "read").events) }),
 
   "GET /issues/:number/comments"(world, request) {
-    const since = Date.parse(request.query.since ?? "1970-01-01T00:00:00Z");
-    if (Number.isNaN(since)) throw invalid("IssueComment", "since");
-    const comments = issueFor(world, request, "read").comments.filter((each) => Date.parse(each.updated_at) >= since);
+    const comments = changedSince(issueFor(world, request, "read").comments, request.query);
     return { body: request.page(comments).map((comment) => commentShape(world, comment)) };
   },
 

@@ -1,32 +1,13 @@
-import { announce } from "../runs.js";
+import { mergePull, openPull } from "../pulls.js";
 import { pullShape } from "../shapes.js";
-import { editThread, openThread } from "../threads.js";
-import { authorize, invalid, notFound, Refusal } from "../world.js";
+import { editThread } from "../threads.js";
+import { authorize, invalid, Refusal } from "../world.js";
 
 const refused = (message) => invalid("PullRequest", undefined, message);
 
-function announcePull(world, actor, issue, action) {
-  world.repository.git("update-ref", `refs/pull/${issue.number}/head`, issue.pull.head.sha);
-  announce(world, actor, "pull_request", { action, number: issue.number, pull_request: pullShape(world, issue) });
-}
-
-/** An open pull request follows its branch, and closes when the branch is deleted. */
-export function followPushes(world, actor) {
-  for (const issue of world.pulls.filter(({ state }) => state === "open")) {
-    const sha = world.repository.branch(issue.pull.head.ref);
-    if (!sha) editThread(world, actor, issue, { state: "closed" });
-    else if (sha !== issue.pull.head.sha) {
-      issue.pull.head.sha = sha;
-      announcePull(world, actor, issue, "synchronize");
-    }
-  }
-}
-
-function pullFor(world, { actor, params }, level) {
+export function pullFor(world, { actor, params }, level) {
   authorize(actor, "pull-requests", level);
-  const issue = world.issue(params.number);
-  if (!issue.pull) throw notFound();
-  return issue;
+  return world.pull(params.number);
 }
 
 function endOf(world, field, ref) {
@@ -47,11 +28,10 @@ export const pullRoutes = {
     const common = world.repository.ask("merge-base", base.sha, head.sha);
     if (!common) throw refused(`The ${head.ref} branch has no history in common with ${base.ref}`);
     if (common === head.sha) throw refused(`No commits between ${base.ref} and ${head.ref}`);
-    const isTwin = ({ state, pull }) => state === "open" && pull.head.ref === head.ref && pull.base.ref === base.ref;
+    const isTwin = ({ state, pull }) =>
+      state === "open" && !pull.head.fork && pull.head.ref === head.ref && pull.base.ref === base.ref;
     if (world.pulls.some(isTwin)) throw refused(`A pull request already exists for ${world.owner}:${head.ref}.`);
-    const pull = { head, base, draft: Boolean(body.draft) };
-    const issue = openThread(world, actor, { title: body.title, body: body.body, pull });
-    announcePull(world, actor, issue, "opened");
+    const issue = openPull(world, actor, { title: body.title, body: body.body, head, base, draft: body.draft });
     return { status: 201, body: pullShape(world, issue) };
   },
 
@@ -62,19 +42,30 @@ export const pullRoutes = {
       .filter((pull) => (state === "all" || pull.state === state) && (!base || pull.base.ref === base))
       // GitHub ignores a head that lacks its "owner:".
       .filter((pull) => !head.includes(":") || pull.head.label === head);
-    return { body: page(pulls.reverse()) };
+    // Only a single pull request has `merged`.
+    return { body: page(pulls.reverse()).map(({ merged, ...pull }) => pull) };
   },
 
-  "GET /pulls/:number": (world, request) => ({
-    body: { ...pullShape(world, pullFor(world, request, "read")), merged: false },
-  }),
+  "GET /pulls/:number": (world, request) => ({ body: pullShape(world, pullFor(world, request, "read")) }),
+
+  "PUT /pulls/:number/merge"(world, { actor, params, body: { sha, merge_method: method = "merge" } }) {
+    authorize(actor, "contents", "write");
+    const merged = mergePull(world, actor, world.pull(params.number), { sha, method });
+    return { body: { sha: merged, merged: true, message: "Pull Request successfully merged" } };
+  },
 
   "PATCH /pulls/:number"(world, request) {
     const issue = pullFor(world, request, "write");
     const { state: before } = issue;
     if (!["open", "closed"].includes(request.body.state ?? before)) throw invalid("PullRequest", "state");
+    if (
+      before === "closed" &&
+      request.body.state === "open" &&
+      (issue.pull.merged || !world.repository.branch(issue.pull.head.ref))
+    ) {
+      throw invalid("PullRequest", "state", "state cannot be changed.");
+    }
     editThread(world, request.actor, issue, request.body);
-    if (issue.state !== before) announcePull(world, request.actor, issue, before === "open" ? "closed" : "reopened");
     return { body: pullShape(world, issue) };
   },
 };

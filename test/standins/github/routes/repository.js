@@ -1,12 +1,28 @@
 import { posix } from "node:path";
 import { repositoryShape, userShape } from "../shapes.js";
-import { authorize, notFound, Refusal } from "../world.js";
+import { authorize, can, notFound, Refusal } from "../world.js";
 
 const RAW = /^application\/vnd\.github(\.v3)?\.raw/;
 const INLINE_LIMIT = 1024 * 1024;
 
 export const repositoryRoutes = {
-  "GET /": (world) => ({ body: repositoryShape(world) }),
+  "GET /"(world, { actor }) {
+    const allows = (method) => world.mergeMethods.includes(method);
+    const settings = {
+      allow_merge_commit: allows("merge"),
+      allow_squash_merge: allows("squash"),
+      allow_rebase_merge: allows("rebase"),
+    };
+    return { body: { ...repositoryShape(world), ...(can(actor, "contents", "write") && settings) } };
+  },
+
+  "GET /compare/*basehead"({ repository }, { actor, params }) {
+    authorize(actor, "contents", "read");
+    const [base, head] = params.basehead.split("...").map((ref) => repository.commitOf(ref));
+    const common = base && head && repository.ask("merge-base", base, head);
+    if (!common) throw notFound();
+    return { body: { base_commit: { sha: base }, merge_base_commit: { sha: common } } };
+  },
 
   "GET /collaborators/:login/permission"(world, { params }) {
     const { login, role, access } = world.person(params.login);

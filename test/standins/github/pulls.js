@@ -1,0 +1,80 @@
+// What can happen to a pull request and its branches, whether through git, through REST or at a person's hand.
+import { NO_COMMIT } from "./repository.js";
+import { announcePush } from "./runs.js";
+import { announceIssue, editThread, openThread } from "./threads.js";
+import { Refusal } from "./world.js";
+
+const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
+const METHODS = { merge: "Merge commits", squash: "Squash merges", rebase: "Rebase merges" };
+
+const headRef = (number) => `refs/pull/${number}/head`;
+
+export function openPull(world, actor, { title, body, head, base, draft }) {
+  const pull = { head, base, draft: Boolean(draft), merged: null, reviews: [], threads: [] };
+  const issue = openThread(world, actor, { title, body, pull });
+  world.repository.git("update-ref", headRef(issue.number), head.sha);
+  return issue;
+}
+
+/** Takes `{ref, before, after}` for each ref that moved. An open pull request follows its branch, and closes with it. */
+export function followPushes(world, actor, updates) {
+  for (const update of updates) {
+    announcePush(world, actor, update);
+    const follows = ({ state, pull: { head } }) =>
+      state === "open" && !head.fork && `refs/heads/${head.ref}` === update.ref;
+    for (const issue of world.pulls.filter(follows)) {
+      const { head, base } = issue.pull;
+      const sha = world.repository.branch(head.ref);
+      if (!sha) editThread(world, actor, issue, { state: "closed" });
+      else if (sha !== head.sha) {
+        head.sha = sha;
+        base.sha = world.repository.branch(base.ref);
+        world.repository.git("update-ref", headRef(issue.number), sha);
+        announceIssue(world, actor, issue, "synchronize");
+      }
+    }
+  }
+}
+
+function moveBranch(world, actor, branch, move) {
+  const before = world.repository.branch(branch) ?? NO_COMMIT;
+  const after = move();
+  followPushes(world, actor, [{ ref: `refs/heads/${branch}`, before, after }]);
+  return after;
+}
+
+export function commitAs(world, actor, branch, files, message) {
+  return moveBranch(world, actor, branch, () => world.repository.commit(branch, files, message));
+}
+
+export function deleteBranch(world, actor, branch) {
+  moveBranch(world, actor, branch, () => {
+    world.repository.git("branch", "--delete", "--force", branch);
+    return NO_COMMIT;
+  });
+}
+
+export function mergePull(world, actor, issue, { sha, method }) {
+  const { number, title, pull } = issue;
+  const unmergeable = new Refusal(405, "Pull Request is not mergeable");
+  if (!METHODS[method]) throw new Refusal(422, "Invalid request.");
+  if (issue.state !== "open") throw unmergeable;
+  if (pull.draft) throw new Refusal(405, "Pull Request is still a draft");
+  if (sha && sha !== pull.head.sha) throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
+  if (!world.mergeMethods.includes(method))
+    throw new Refusal(405, `${METHODS[method]} are not allowed on this repository.`);
+  const messages = world.repository.git("log", "--format=%B", `refs/heads/${pull.base.ref}..${pull.head.sha}`);
+  const merged = moveBranch(world, actor, pull.base.ref, () => {
+    const head = world.repository.merge(pull.base.ref, headRef(number), method, `${title} (#${number})`);
+    if (!head) throw unmergeable;
+    return head;
+  });
+  pull.merged = { sha: merged, at: world.now() };
+  editThread(world, actor, issue, { state: "closed" });
+  if (pull.base.ref !== world.defaultBranch) return merged;
+  for (const [, closed] of `${issue.body}\n${messages}`.matchAll(CLOSING)) {
+    const target = world.issues[closed - 1];
+    if (target && !target.pull) editThread(world, actor, target, { state: "closed" });
+  }
+  return merged;
+}

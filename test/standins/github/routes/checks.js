@@ -1,0 +1,65 @@
+import { latestJobs, progress, signedLogUrl } from "../ci.js";
+import { suiteOf } from "../shapes.js";
+import { authorize, notFound, Refusal } from "../world.js";
+
+const checkUrl = (world, id) => `${world.url}/check-runs/${id}`;
+
+function checkShape(world, { id, sha, name, app, suite, summary = null, conclusion }) {
+  return {
+    id,
+    name,
+    head_sha: sha,
+    url: checkUrl(world, id),
+    ...progress(conclusion),
+    output: { title: null, summary, text: null },
+    check_suite: { id: suite ?? world.idOf("suite", `${app} ${sha}`) },
+    app: { slug: app },
+  };
+}
+
+/** Each job that has started is a check run too. */
+function checksOf(world, sha) {
+  const ofJobs = world.runs
+    .filter((run) => run.head_sha === sha)
+    .flatMap((run) =>
+      run.jobs.map(({ id, name, result: { conclusion } }) => {
+        return { id, sha, name, conclusion, app: "github-actions", suite: suiteOf(world, run) };
+      }),
+    );
+  return [...ofJobs, ...world.checks.filter((check) => check.sha === sha)].map((check) => checkShape(world, check));
+}
+
+export const checkRoutes = {
+  "GET /commits/*ref/check-runs"(world, { actor, params, query, page }) {
+    authorize(actor, "checks", "read");
+    const sha = world.repository.commitOf(params.ref);
+    if (!sha) throw new Refusal(422, `No commit found for SHA: ${params.ref}`);
+    const all = checksOf(world, sha);
+    const latest = new Map(all.map((check) => [`${check.check_suite.id} ${check.name}`, check]));
+    const checks = query.filter === "all" ? all : [...latest.values()];
+    return { body: { total_count: checks.length, check_runs: page(checks) } };
+  },
+
+  "GET /actions/runs/:id/jobs"(world, { actor, params, query, page }) {
+    authorize(actor, "actions", "read");
+    const run = world.runs.find(({ id }) => id === Number(params.id));
+    if (!run) throw notFound();
+    const jobs = (query.filter === "all" ? run.jobs : latestJobs(run)).map(({ id, name, attempt, result }) => ({
+      id,
+      name,
+      run_id: run.id,
+      run_attempt: attempt,
+      check_run_url: checkUrl(world, id),
+      ...progress(result.conclusion),
+    }));
+    return { body: { total_count: jobs.length, jobs: page(jobs) } };
+  },
+
+  "GET /actions/jobs/:id/logs"(world, { actor, params }) {
+    authorize(actor, "actions", "read");
+    const job = world.runs.flatMap((run) => run.jobs).find(({ id }) => id === Number(params.id));
+    if (!job?.result.conclusion) throw notFound();
+    if (job.result.log === null) throw new Refusal(410, "Gone");
+    return { status: 302, headers: { location: signedLogUrl(world, job.result.log) } };
+  },
+};
