@@ -1,4 +1,4 @@
-# Reads /dg commands and labels, and dispatches the steps that are due.
+# Reads /dg commands and labels, notices a person's push or close, and dispatches the steps that are due.
 # It holds no API key and runs none of the repository's code.
 name: Dev-Genius
 
@@ -6,7 +6,12 @@ on:
   issue_comment:
     types: [created]
   issues:
-    types: [labeled]
+    types: [labeled, closed]
+  # Add neither opened nor synchronize: GitHub would hold those runs for approval on Dev-Genius's own pull requests.
+  pull_request:
+    types: [labeled, closed]
+  push:
+    branches: ["dg/work/**"]
 
 # Add no concurrency group: it would cancel commands that are waiting.
 permissions: {}
@@ -18,9 +23,20 @@ jobs:
     # Keeps ordinary comments from starting a job; the action decides what is a command and who may give one.
     # Expressions ignore letter case but have no patterns, so each way to begin a line is listed.
     if: >-
-      github.event.sender.type != 'Bot' && (
+      (github.event_name != 'pull_request' || (
+      github.event.pull_request.head.repo.full_name == github.repository &&
+      startsWith(github.event.pull_request.head.ref, 'dg/work/'))) && (
+      (github.event.action == 'closed' && (
+      github.event_name == 'pull_request' ||
+      contains(github.event.issue.labels.*.name, 'dg:running') ||
+      contains(github.event.issue.labels.*.name, 'dg:needs-you') ||
+      contains(github.event.issue.labels.*.name, 'dg:done'))) ||
+      (github.event.sender.type != 'Bot' && (
+      github.event_name == 'push' ||
       github.event.label.name == 'dg:plan' ||
+      github.event.label.name == 'dg:bug' ||
       github.event.label.name == 'dg:approved' ||
+      github.event.label.name == 'dg:paused' ||
       startsWith(github.event.comment.body, '/dg') ||
       startsWith(github.event.comment.body, ' /dg') ||
       contains(github.event.comment.body, fromJSON('"\n/dg"')) ||
@@ -33,11 +49,13 @@ jobs:
       contains(github.event.comment.body, fromJSON('"\ufeff/dg"')) ||
       contains(github.event.comment.body, '／ｄｇ') ||
       contains(github.event.comment.body, '／dg') ||
-      contains(github.event.comment.body, '/ｄｇ'))
+      contains(github.event.comment.body, '/ｄｇ'))))
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    # A spent rate limit is waited out, which can take an hour.
+    timeout-minutes: 70
     permissions:
-      actions: write # dispatch steps
+      actions: write # dispatch steps, switch the schedule
+      checks: read # see whether CI is green
       contents: write # push the run's branches
       issues: write # comment and label
       pull-requests: write # open the pull request

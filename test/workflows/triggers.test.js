@@ -55,6 +55,8 @@ test.each([
 test.each([
   ["dg:plan", 1],
   ["dg:approved", 1],
+  ["dg:bug", 1],
+  ["dg:paused", 1],
   ["DG:Plan", 1],
   ["dg:running", 0],
   ["bug", 0],
@@ -70,4 +72,41 @@ test("a bot starts no job", async () => {
 test("editing a comment into a command starts no job", async () => {
   const edit = (issue) => github.editComment(github.comment(issue, "maintainer", "Hello").id, "/dg plan");
   expect(await jobsStartedBy(edit)).toBe(0);
+});
+
+test.each([
+  ["dg:running", 1],
+  ["dg:needs-you", 1],
+  ["dg:done", 1],
+  ["bug", 0],
+])("closing an issue labelled %s starts %i jobs", async (name, count) => {
+  const close = (issue) => {
+    github.label(issue, "maintainer", name);
+    github.editIssue(issue, { state: "closed" });
+  };
+  expect(await jobsStartedBy(close)).toBe(count);
+});
+
+async function events() {
+  return (await github.drain(async () => ({ conclusion: "success" }))).map(({ event }) => event);
+}
+
+test.each([
+  [{ branch: "dg/work/1-1" }, ["push", "pull_request", "pull_request"]],
+  [{ branch: "dg/work/2-1", fork: true, by: "outsider" }, []],
+  [{ branch: "topic" }, []],
+])("pushing, labelling and closing the pull request %j starts %j", async (options, started) => {
+  const { number } = github.openPull({ title: "Greet", files: { "a.txt": "a" }, ...options });
+  github.label(number, "maintainer", "bug");
+  github.label(number, "maintainer", "dg:paused");
+  github.closePull(number);
+  expect(await events()).toEqual(started);
+});
+
+test("only a work branch's pushes and deletion start a job", async () => {
+  for (const branch of ["dg/work/3-1", "dg/board/3-1"]) {
+    github.commit({ "a.txt": "a" }, { branch });
+    github.deleteBranch(branch);
+  }
+  expect(await events()).toEqual(["push", "push"]);
 });
