@@ -14,6 +14,9 @@ inputs:
     description: The run that the step belongs to. Without `run` and `step`, the action handles the event's command or label
   step:
     description: The step to run
+  job-minutes:
+    description: After this long, a step saves its work and continues in a new job. Keep it well under the job's timeout
+    default: "50"
   sandbox:
     description: Set to "false" to run the repository's commands without the sandbox. The report then says so
     default: "true"

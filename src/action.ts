@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
-import { handleTrigger } from "./coordinator/github-commands.ts";
+import { handleEvent } from "./coordinator/github-events.ts";
 import { type GitHubHost, githubHost } from "./coordinator/github-host.ts";
 import type { Worker } from "./coordinator/host.ts";
 import { runJob } from "./coordinator/job.ts";
@@ -11,9 +11,9 @@ import { Run } from "./coordinator/run.ts";
 import { stopFor } from "./domain/events.ts";
 import { asProblem, Problem } from "./domain/problem.ts";
 import { Authority } from "./github/authority.ts";
-import { connectGitHub } from "./github/client.ts";
+import { connectGitHub, isPassing } from "./github/client.ts";
 import { Comments } from "./github/comments.ts";
-import { readTrigger } from "./github/trigger.ts";
+import { readEvent } from "./github/trigger.ts";
 import { describeStop } from "./report/comments.ts";
 import { outcomeLines, stopLines } from "./report/terminal.ts";
 import { logLine } from "./report/text.ts";
@@ -41,30 +41,35 @@ async function openHost(scratch: string): Promise<GitHubHost> {
   const github = connectGitHub({ token, apiUrl: context.apiUrl, serverUrl: context.serverUrl, ...context.repo });
   const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
   const remote = Remote.overHttp(repository, `${github.url}.git`, token);
-  const defaultBranch = context.payload.repository?.default_branch;
-  return githubHost({ github, defaultBranch, publisher: "action", remote, secrets });
+  // A schedule's payload names no repository, but it runs on the default branch.
+  const defaultBranch = context.payload.repository?.default_branch ?? context.ref.replace("refs/heads/", "");
+  const job = { id: `${context.runId}`, url: `${github.url}/actions/runs/${context.runId}` };
+  return githubHost({ github, defaultBranch, publisher: "action", job, remote, secrets });
 }
 
 function workerFor({ github }: GitHubHost, scratch: string): Worker {
   // A cancelled job has a few seconds in which to record what it spent.
   const cancelled = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => cancelled.abort());
+  const minutes = Number(core.getInput("job-minutes"));
+  if (!(minutes > 0))
+    throw new Problem("usage", "The input job-minutes is not a number above 0.", "Mend it in the step workflow.");
   const authority = new Authority(github);
   return {
-    job: { id: `${context.runId}`, url: `${github.url}/actions/runs/${context.runId}` },
     scratch,
     model: { apiKey, baseUrl: core.getInput("anthropic-base-url") || undefined },
     registryToken: registryToken || undefined,
     sandboxed: core.getBooleanInput("sandbox"),
     metered: true,
     hostEnv: process.env,
-    confirmApproval: (state, approval) => authority.confirmApproval(state, approval),
+    confirmOrder: (...claim) => authority.confirmOrder(...claim),
     report(activity) {
       if (activity.kind === "tool") log(`> ${activity.name} ${activity.hint}`);
       if (activity.kind === "note") log(activity.text);
       if (activity.kind === "finished") log(...outcomeLines(activity.state, activity.unit));
     },
-    signal: cancelled.signal,
+    interrupted: cancelled.signal,
+    deadline: AbortSignal.timeout(Math.round(minutes * 60_000)),
   };
 }
 
@@ -80,7 +85,8 @@ async function runStep(host: GitHubHost, scratch: string, id: string, attempt: s
     await runJob(host, workerFor(host, scratch), run, attempt);
     if (run.state.wait?.kind === "stop") log(...stopLines(run.state.wait));
   } catch (error) {
-    // The log could not take this, and nobody watches a job's output.
+    // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.
+    if (isPassing(error)) throw error;
     const comments = new Comments(host.github, secrets, run.state.request.issue?.number ?? 0);
     await comments.createUnlessPresent(
       `job:${context.runId}`,
@@ -92,12 +98,12 @@ async function runStep(host: GitHubHost, scratch: string, id: string, attempt: s
 
 async function main(): Promise<void> {
   const [id, attempt] = [core.getInput("run"), core.getInput("step")];
-  const trigger = readTrigger(context.eventName, context.payload);
-  if (!trigger && !(id && attempt)) return log("This event holds no command.");
+  const event = readEvent(context.eventName, context.payload);
+  if (!event) return log("This event holds no command.");
   const scratch = await mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   try {
     const host = await openHost(scratch);
-    await (trigger ? handleTrigger(host, trigger) : runStep(host, scratch, id, attempt));
+    await (id && attempt ? runStep(host, scratch, id, attempt) : handleEvent(host, event, log));
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -2,7 +2,10 @@ import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import { InvalidCall, inputSchema, parseInput, type Tool, ToolError } from "./tool.ts";
 
-export type Conclusion<T> = { kind: "result"; value: T } | { kind: "question"; question: string; options: string[] };
+export type Conclusion<T> =
+  | { kind: "result"; value: T }
+  | { kind: "question"; question: string; options: string[] }
+  | { kind: "blocked"; cause: string; reason: string };
 
 export interface Answer {
   result: Anthropic.ToolResultBlockParam;
@@ -14,6 +17,8 @@ export interface Offer<T> {
   tools: Tool[];
   /** An object schema, offered as the tool `submit`. */
   result: z.ZodType<T>;
+  /** The causes for which the model may declare itself blocked. With none, it is not offered that. */
+  blockers?: string[];
   /** Called on each valid submit. What it lists goes back to the model, at most twice. */
   objections?: (value: T) => Promise<string[]>;
 }
@@ -24,12 +29,14 @@ const SUBMIT =
   "Hand in your result. This ends your work, so call it last. It is the only output that anyone reads: prose is discarded.";
 const ASK =
   "Stop and ask a maintainer one question. This ends your work and a person must wait on it, so use it only for a decision that neither the brief nor the repository settles and that would be costly to guess.";
+const BLOCKED =
+  "Stop because the assignment cannot be done as it stands. This ends your work. Say what you expected, what you found, and what would resolve it.";
 const Question = z.object({
   question: z.string().trim().min(1),
   options: z.array(z.string().trim().min(1)).min(2).max(4).describe("Possible answers, the one you recommend first"),
 });
 
-/** The tools of one conversation, with the two that end it. */
+/** The tools of one conversation, with those that end it. */
 export class Toolbox<T> {
   private objected = 0;
 
@@ -40,6 +47,7 @@ export class Toolbox<T> {
       ...this.offer.tools,
       { name: "submit", description: SUBMIT, input: this.offer.result },
       { name: "ask", description: ASK, input: Question },
+      ...(this.offer.blockers ? [{ name: "blocked", description: BLOCKED, input: this.blocker }] : []),
     ].map(({ name, description, input }) => ({
       name,
       description,
@@ -55,12 +63,19 @@ export class Toolbox<T> {
     });
     try {
       if (call.name === "ask") return { kind: "question", ...parseInput(Question, call.input) };
+      if (call.name === "blocked" && this.offer.blockers)
+        return { kind: "blocked", ...parseInput(this.blocker, call.input) };
       if (call.name === "submit") return await this.submit(call.input, lastTurn);
       return { result: result(await this.find(call.name).run(call.input)), valid: true };
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       return { result: { ...result(error.message), is_error: true }, valid: !(error instanceof InvalidCall) };
     }
+  }
+
+  private get blocker(): z.ZodType<{ cause: string; reason: string }> {
+    const causes = this.offer.blockers ?? [];
+    return z.object({ cause: z.enum(causes).default(`${causes[0]}`), reason: z.string().trim().min(1) });
   }
 
   private async submit(input: unknown, lastTurn: boolean): Promise<Conclusion<T>> {

@@ -6,7 +6,7 @@ import type { State } from "../pipeline/state.ts";
 
 export const LOG_PATH = ".dev-genius/events.jsonl";
 
-const Envelope = z.object({ v: z.number(), at: z.iso.datetime() });
+const Envelope = z.object({ v: z.number(), at: z.iso.datetime(), writer: z.string() });
 
 export function writeLines(entries: Entry[]): string {
   return entries.map(({ at, ...event }) => `${JSON.stringify({ v: LOG_VERSION, at, ...event })}\n`).join("");
@@ -33,9 +33,9 @@ export function readLog(text: string, branch: string): { entries: Entry[]; state
 
 function readLine(line: string): Entry {
   const data: unknown = JSON.parse(line);
-  const { v, at } = Envelope.parse(data);
+  const { v, ...stamp } = Envelope.parse(data);
   if (v !== LOG_VERSION) throw new Error(`it has format ${v}, and this Dev-Genius reads format ${LOG_VERSION}`);
-  return { ...Event.parse(data), at };
+  return { ...Event.parse(data), ...stamp };
 }
 
 function unreadable(branch: string, what: string, error: unknown): Problem {

@@ -1,4 +1,4 @@
-import type { Entry } from "../domain/events.ts";
+import type { Entry, EventOf } from "../domain/events.ts";
 import { BLACKBOARD, FOLDERS } from "../domain/folders.ts";
 import { type Gate, gateNumber, type Signal } from "../domain/gate.ts";
 import { hashOf } from "../pipeline/approval.ts";
@@ -31,8 +31,7 @@ export function page(title: string, ...sections: (string | false | undefined)[])
 }
 
 function masterIndex(state: State): string {
-  const graph = new Graph(state);
-  const done = new Set(state.batches.filter((batch) => graph.batchDone(batch)).flatMap((batch) => batch.tasks));
+  const done = new Graph(state).doneTasks();
   const tasks = state.plan?.tasks ?? [];
   const gates = gateRows(state).map(({ gate, state: standing, summary, unit }) => {
     const { folder, index } = FOLDERS[gate];
@@ -60,6 +59,8 @@ const NAMED_SIGNALS: Signal[] = ["BLOCKER", "ARCH_CONFLICT", "SCOPE_EXPANSION"];
 function happeningsOf(state: State, entries: Entry[]): Happening[] {
   const flow = flowNamed(state.flow);
   const gates = new Map<string, Gate | undefined>();
+  const batches = new Map<string, string[]>();
+  let looping = false;
   return entries.flatMap((entry): Happening[] => {
     const note = (text: string, kind = "STATE_UPDATE", generation = false): Happening[] => [
       { at: entry.at, kind, text: inline(text, 400), generation },
@@ -67,20 +68,39 @@ function happeningsOf(state: State, entries: Entry[]): Happening[] {
     switch (entry.type) {
       case "run.started":
         return note(`${entry.by} started the ${entry.flow} flow`);
+      case "batch.opened":
+        batches.set(entry.batch, entry.tasks);
+        return [];
+      case "batch.finished": {
+        const text = `${batches.get(entry.batch)?.join(", ")} done. Checkpoint ${entry.head.slice(0, 10)}. ${entry.drift.join(" ") || "No drift."}`;
+        return [
+          ...note(text, "TASK_COMPLETE"),
+          ...(looping ? note(`Batch ${entry.batch} is done`, "LOOP_PROGRESS") : []),
+        ];
+      }
       case "step.assigned":
         gates.set(entry.attempt, stepNamed(flow, entry.step).gate);
-        return [];
+        return looping && entry.opensRound ? note(`A round begins with ${entry.unit}`, "LOOP_TRIGGER") : [];
       case "step.finished": {
         const gate = gates.get(entry.attempt);
-        if (entry.outcome.kind !== "verdict" || !gate) return [];
-        const { passed, summary } = entry.outcome.verdict;
-        const text = `Gate ${gateNumber(gate)} ${passed ? "passed" : "rejected"} ${entry.attempt}: ${summary}`;
-        return note(text, passed && entry.output?.kind === "work" ? "TASK_COMPLETE" : "STATE_UPDATE", passed);
+        const { outcome } = entry;
+        if (outcome.kind === "continue") return note(`${entry.attempt} continues in a new job`);
+        if (outcome.kind !== "verdict")
+          return outcome.kind === "question" ? note(`${entry.attempt}: NEEDS_CONTEXT`) : [];
+        const { passed, summary } = outcome.verdict;
+        const judged = gate ? `Gate ${gateNumber(gate)} ${passed ? "passed" : "rejected"}` : "Ended";
+        return note(`${judged} ${entry.attempt} (${expertStatus(entry)}): ${summary}`, "STATE_UPDATE", passed);
       }
+      case "step.excused":
+        return note(`${entry.unit}: ${entry.summary}`, "STATE_UPDATE", true);
+      case "step.retried":
+        return note(`${entry.unit} is tried again`);
       case "steps.reopened": {
-        const kind = NAMED_SIGNALS.find((signal) => signal === entry.from?.signal) ?? "LOOP_TRIGGER";
+        const signal = entry.from?.signal;
+        const kind = NAMED_SIGNALS.find((named) => named === signal) ?? (signal ? "LOOP_TRIGGER" : "STATE_UPDATE");
+        const stale = entry.stale.length > 0 ? ` STALE: ${entry.stale.join(", ")}.` : "";
         return note(
-          `Back to ${(entry.targets.length > 0 ? entry.targets : entry.stale).join(", ")}: ${entry.why}`,
+          `Back${entry.targets.length > 0 ? ` to ${entry.targets.join(", ")}` : ""}: ${entry.why}.${stale}`,
           kind,
           true,
         );
@@ -93,14 +113,34 @@ function happeningsOf(state: State, entries: Entry[]): Happening[] {
         return note(`Question: ${entry.question}`, "BLOCKER");
       case "question.answered":
         return note(`${entry.by} answered: ${entry.text}`);
+      case "finding.waived":
+        return note(`${entry.order.by} waived ${entry.id}: ${entry.reason}`);
+      case "goal.set":
+        looping = true;
+        return note(`${entry.by} set the goal: ${entry.text}`, "LOOP_TRIGGER");
+      case "loop.set":
+        looping = entry.minutes !== null;
+        return note(`${entry.by} set the loop ${entry.minutes ? `to ${entry.minutes} minutes` : "off"}`);
+      case "head.moved":
+        return note(`Somebody moved the work branch to ${entry.head.slice(0, 10)}`);
       case "run.stopped":
         return note(entry.message, "BLOCKER");
+      case "run.paused":
       case "run.resumed":
-        return note(`${entry.by} resumed the run`);
+        return note(`${entry.by} ${entry.type.slice("run.".length)} the run`);
+      case "run.ready":
+        return note("Every gate has passed", looping ? "LOOP_COMPLETE" : "STATE_UPDATE");
       case "run.ended":
         return note(entry.note);
       default:
         return [];
     }
   });
+}
+
+/** How the expert itself ended, whatever the gate then made of it. */
+function expertStatus({ blocked, remarks }: EventOf<"step.finished">): string {
+  if (blocked) return "BLOCKED";
+  if (!remarks) return "by code";
+  return remarks.concerns.length > 0 ? "DONE_WITH_CONCERNS" : "DONE";
 }

@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { connect } from "../agent/client.ts";
-import { latestRun, startRun } from "../coordinator/orders.ts";
+import { latestRun, type Start, startRun } from "../coordinator/orders.ts";
 import { Run } from "../coordinator/run.ts";
 import type { Command } from "../domain/command.ts";
 import { Problem } from "../domain/problem.ts";
+import { headline } from "../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../report/terminal.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import { drive, EXIT, give } from "./drive.ts";
@@ -13,8 +14,13 @@ import { LOCAL_PREFIX, type Local, orderFor } from "./local.ts";
 
 const MAX_TITLE = 100;
 
-export async function start(local: Local, name: "plan" | "run", text: string, ending?: Ending): Promise<number> {
-  const { host, user, terminal } = local;
+export async function start(
+  local: Local,
+  name: "plan" | "run" | "fix" | "goal",
+  text: string,
+  ending?: Ending,
+): Promise<number> {
+  const { user } = local;
   const body = text.trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
   const base = { branch: await user.branch(), sha: await user.head() };
@@ -25,21 +31,64 @@ export async function start(local: Local, name: "plan" | "run", text: string, en
   const long = first.length > MAX_TITLE;
   const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
   const request = { title, body: long ? body : rest.join("\n").trim(), notes: [], issue: null };
-  let run: Run | null = null;
-  while (!run)
-    run = await startRun(
-      host,
-      orderFor({ name, text: "" }),
-      { prefix: LOCAL_PREFIX, request, base },
-      await latestRun(host, LOCAL_PREFIX),
+  return drive(local, await create(local, { name, text: name === "goal" ? body : "" }, { request, base }), ending);
+}
+
+/** Reviews what the checked-out branch adds to `against`, or to the default branch. */
+export async function review(local: Local, against: string | undefined): Promise<number> {
+  const { user } = local;
+  const head = await user.head();
+  const branch = against ?? (await user.defaultBranch());
+  const common = await user.git("merge-base", "--end-of-options", branch, head);
+  if (!common.ok)
+    throw new Problem(
+      "usage",
+      `${branch} has no commit in common with this branch.`,
+      "Name the base with --base.",
+      common.error,
     );
-  terminal.print(`Run ${run.state.run}, from ${base.branch} at ${base.sha.slice(0, 10)}.`);
-  return drive(local, run, ending);
+  if (common.out === head)
+    throw new Problem(
+      "usage",
+      `This branch has no commit that ${branch} lacks.`,
+      "Commit the change, or name the base with --base.",
+    );
+  connect(local.worker.model);
+  const body = (await user.git("log", "--max-count=50", "--format=%B", `${common.out}..${head}`)).out;
+  const request = { title: `The changes on ${await user.branch()}`, body, notes: [], issue: null };
+  return drive(
+    local,
+    await create(local, { name: "review" }, { request, base: { branch, sha: common.out }, head }),
+    undefined,
+  );
+}
+
+async function create({ host, terminal }: Local, command: Command, subject: Omit<Start, "prefix">): Promise<Run> {
+  const prefix = command.name === "review" ? "review" : LOCAL_PREFIX;
+  let run: Run | null = null;
+  while (!run) run = await startRun(host, orderFor(command), { prefix, ...subject }, await latestRun(host, prefix));
+  terminal.print(`Run ${run.state.run}, from ${subject.base.branch} at ${subject.base.sha.slice(0, 10)}.`);
+  return run;
 }
 
 export async function steer(local: Local, run: Run, command: Command, ending?: Ending): Promise<number> {
   await give(local, run, command);
   return drive(local, run, ending);
+}
+
+/** For a command that starts no step. */
+export async function halt(local: Local, run: Run, command: Command): Promise<number> {
+  await give(local, run, command);
+  local.terminal.print(`${run.state.end?.note ?? headline(run.state)}.`);
+  return EXIT.done;
+}
+
+/** A goal goes to the latest run while that is live, and otherwise starts one. */
+export async function goal(local: Local, id: string | undefined, text: string, ending?: Ending): Promise<number> {
+  const run = id ? await findRun(local, id) : await latestRun(local.host, LOCAL_PREFIX);
+  return run && (id || !run.state.end)
+    ? steer(local, run, { name: "goal", text }, ending)
+    : start(local, "goal", text, ending);
 }
 
 export function status({ terminal }: Local, { state }: Run): number {

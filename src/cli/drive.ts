@@ -1,21 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { giveOrder } from "../coordinator/orders.ts";
 import type { Run } from "../coordinator/run.ts";
 import type { Command } from "../domain/command.ts";
 import { Problem } from "../domain/problem.ts";
-import type { State, Wait } from "../pipeline/state.ts";
+import { nextRoundAt } from "../pipeline/decide.ts";
+import { changesCode } from "../pipeline/flows.ts";
+import { isIdle, liveUnits, type State, type Wait } from "../pipeline/state.ts";
 import { refusalReply } from "../report/replies.ts";
-import { nextCommands } from "../report/summary.ts";
-import { coverageLines, statusLines, waitLines } from "../report/terminal.ts";
+import { headline, nextCommands } from "../report/summary.ts";
+import { coverageLines, reviewLines, statusLines, waitLines } from "../report/terminal.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
 import { type Local, orderFor, runJobs } from "./local.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const EXIT = { done: 0, needsYou: 1, usage: 2 };
 
+/** How often a resting loop looks for commands from another terminal. */
+const REST_MS = 5_000;
+
 export async function give({ host }: Local, run: Run, command: Command): Promise<void> {
   const answer = await giveOrder(host, run, orderFor(command));
   if (answer !== "done" && answer !== "duplicate")
     throw new Problem("usage", refusalReply(answer, run.state, "dg"), "");
+  await run.flush();
 }
 
 /** Takes a run as far as it can go, asking at the terminal when there is one. Returns the exit code. */
@@ -28,40 +35,80 @@ export async function drive(local: Local, run: Run, ending: Ending | undefined):
       terminal.print(`${state.end.note}.`);
       return EXIT.done;
     }
-    if (!state.wait) break;
+    if (!state.wait) {
+      if (await rest(local, run)) continue;
+      break;
+    }
     terminal.print("", ...waitLines(state, state.wait), "");
     const command = terminal.interactive ? await prompt(terminal, state, state.wait) : null;
     if (!command) {
-      terminal.print(
-        `Next: ${nextCommands(state)
-          .map((next) => `dg ${next}`)
-          .join(" or ")}`,
-      );
+      terminal.print(nextLine(state));
       return state.wait.kind === "approval" && state.waitsForApproval ? EXIT.done : EXIT.needsYou;
     }
     await give(local, run, command);
   }
-  if (run.state.ready) return finish(local, run, ending);
-  terminal.print(...statusLines(run.state), "If no other dg is working on it, dg retry carries on.");
-  return EXIT.needsYou;
+  const { state } = run;
+  if (state.ready) return changesCode(state.flow) ? finish(local, run, ending) : endReview(local, run);
+  terminal.print(
+    ...statusLines(state),
+    state.paused ? nextLine(state) : "If no other dg is working on it, dg retry carries on.",
+  );
+  return state.paused ? EXIT.done : EXIT.needsYou;
+}
+
+/** Waits out a loop's interval. False if the run is not resting, or the wait is interrupted. */
+async function rest({ terminal, worker }: Local, run: Run): Promise<boolean> {
+  const resting = (): boolean =>
+    !isIdle(run.state) && liveUnits(run.state).length === 0 && run.state.loopMinutes !== null;
+  if (!resting()) return false;
+  terminal.print(`${headline(run.state)}.`);
+  while (resting() && !worker.interrupted?.aborted) {
+    const wait = Math.min(REST_MS, Math.max(50, nextRoundAt(run.state) - Date.now()));
+    await sleep(wait, undefined, { signal: worker.interrupted }).catch(() => null);
+    await run.refresh();
+    await run.catchUp();
+  }
+  return !worker.interrupted?.aborted;
 }
 
 export async function finish({ terminal, user }: Local, run: Run, given: Ending | undefined): Promise<number> {
-  // Recording nothing still notices a branch that has moved since it was judged.
-  await run.record(() => []);
+  await run.catchUp();
   const { state } = run;
-  if (!state.ready || state.end?.outcome === "cancelled") {
-    throw new Problem("usage", `Run ${state.run} has not passed its gates.`, "dg status shows where it stands.");
+  if (!changesCode(state.flow))
+    throw new Problem("usage", `Run ${state.run} is a review, and has no branch.`, "Name another with --run.");
+  const judged = state.ready && !state.wait;
+  if (!judged && given !== "keep" && given !== "discard") {
+    throw new Problem(
+      "usage",
+      `Run ${state.run} has not passed its gates on the branch as it now stands.`,
+      "dg status shows where it stands, and dg retry carries on.",
+    );
   }
-  terminal.print("", ...coverageLines(state), "");
+  if (judged) terminal.print("", ...coverageLines(state), "");
   const ending = given ?? (await choose(terminal));
   if (!ending) return EXIT.done;
-  const note = await ENDINGS[ending].act(user, state);
+  const { act, outcome } = ENDINGS[ending];
+  const note = await act(user, state);
   terminal.print(note);
-  // A kept branch can still be merged or opened later.
-  if (ending !== "keep")
-    await run.record((now) => (now.end ? [] : [{ type: "run.ended", outcome: "done", note: note.replace(/\.$/, "") }]));
+  // A kept branch can still be fixed, synced, merged or opened later.
+  if (outcome)
+    await run.record(({ end }) => (end ? [] : [{ type: "run.ended", outcome, note: note.replace(/\.$/, "") }]));
+  await run.flush();
   return EXIT.done;
+}
+
+async function endReview({ terminal }: Local, run: Run): Promise<number> {
+  terminal.print("", ...reviewLines(run.state));
+  const clean = [...run.state.units.values()].every(({ status }) => status === "passed");
+  await run.record(({ end }) => (end ? [] : [{ type: "run.ended", outcome: "done", note: "Reviewed" }]));
+  await run.flush();
+  return clean ? EXIT.done : EXIT.needsYou;
+}
+
+function nextLine(state: State): string {
+  return `Next: ${nextCommands(state)
+    .map((next) => `dg ${next}`)
+    .join(" or ")}`;
 }
 
 async function choose(terminal: Terminal): Promise<Ending | undefined> {

@@ -8,14 +8,15 @@ import type { UserRepository } from "./user-repository.ts";
 
 /** Each does its work and says what it did. One that throws has changed nothing local, and can be chosen again. */
 export const ENDINGS = {
-  merge: { label: "Merge it locally", act: merge },
-  pr: { label: "Open a pull request", act: pullRequest },
+  merge: { label: "Merge it locally", act: merge, outcome: "merged" },
+  pr: { label: "Open a pull request", act: pullRequest, outcome: "done" },
   keep: {
     label: "Keep the branch",
     act: async (_: UserRepository, { run }: State) => `The change is on ${workBranch(run)}.`,
+    outcome: undefined,
   },
-  discard: { label: "Discard it", act: discard },
-};
+  discard: { label: "Discard it", act: discard, outcome: "discarded" },
+} as const;
 export type Ending = keyof typeof ENDINGS;
 
 export function githubToken(): string | undefined {
@@ -23,7 +24,9 @@ export function githubToken(): string | undefined {
 }
 
 /** Only ever a fast-forward, which git refuses whole if it would touch an uncommitted file. */
-async function merge(user: UserRepository, { base, head, run }: State): Promise<string> {
+async function merge(user: UserRepository, state: State): Promise<string> {
+  const { base, head, run } = state;
+  await assertJudged(user, state);
   const branch = workBranch(run);
   const refuse = (why: string, fix: string, detail?: string): Problem =>
     new Problem("usage", `Not merged: ${why}. The change is still on ${branch}.`, fix, detail);
@@ -54,15 +57,32 @@ async function merge(user: UserRepository, { base, head, run }: State): Promise<
   return `Merged ${branch} into ${base.branch}.${target === head ? "" : " That branch had moved, so the gates have not judged the merged result."}`;
 }
 
-async function discard(user: UserRepository, { head, run }: State): Promise<string> {
+/** After a run has ended nothing watches its branch, which may since have gained commits that were never judged. */
+async function assertJudged(user: UserRepository, { head, run }: State): Promise<void> {
+  const { ok, out } = await user.git("rev-parse", "--verify", `refs/heads/${workBranch(run)}`);
+  if (ok && out !== head)
+    throw new Problem(
+      "usage",
+      `${workBranch(run)} has moved since the run ended.`,
+      "It is yours now, so use git for this.",
+    );
+}
+
+async function discard(user: UserRepository, state: State): Promise<string> {
+  const { head, run, base } = state;
   const branch = workBranch(run);
+  await assertJudged(user, state);
+  if (head === base.sha) return "Discarded. Nothing had been committed.";
   const { ok, error } = await user.git("branch", "--delete", "--force", branch);
   if (!ok)
     throw new Problem("usage", `${branch} could not be deleted.`, "Mend that, then run dg finish discard.", error);
   return `Deleted ${branch}. To bring it back: git branch ${branch} ${head}`;
 }
 
-async function pullRequest(user: UserRepository, state: State): Promise<string> {
+async function pullRequest(user: UserRepository, local: State): Promise<string> {
+  await assertJudged(user, local);
+  // Every clone numbers its runs from 1, so the name on origin needs more than that.
+  const state = { ...local, run: `${local.run}-${local.head.slice(0, 7)}` };
   const branch = workBranch(state.run);
   const again = "then run dg finish pr.";
   const origin = parseOrigin((await user.git("config", "--get", "remote.origin.url")).out);

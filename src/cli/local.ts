@@ -4,6 +4,7 @@ import type { Host, Worker } from "../coordinator/host.ts";
 import { runJob } from "../coordinator/job.ts";
 import type { Run } from "../coordinator/run.ts";
 import type { Command, Order } from "../domain/command.ts";
+import { Problem } from "../domain/problem.ts";
 import { liveUnits } from "../pipeline/state.ts";
 import { parseSettings } from "../settings/parse.ts";
 import { gitEnvironment } from "../workspace/git.ts";
@@ -33,19 +34,28 @@ interface Parts {
 
 export async function openLocal({ scratch, sandboxed, secrets, terminal, signal }: Parts): Promise<Local> {
   const user = await UserRepository.find(process.cwd());
+  if ((await user.git("rev-parse", "--show-object-format")).out !== "sha1") {
+    throw new Problem(
+      "usage",
+      "This repository names its objects with SHA-256, which Dev-Genius cannot read.",
+      "Use a SHA-1 clone of it.",
+    );
+  }
   const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
   const host: Host = {
     publisher: "cli",
     remote: Remote.onDisk(repository, user.gitDir),
     secrets,
     settings: async () => parseSettings((await user.settingsFile()).text),
+    job: { id: `${process.pid}` },
     // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.
     dispatch: async () => undefined,
-    publish: async () => undefined,
-    jobEnded: async ({ id }) => !isRunning(Number(id)),
+    isQueued: async () => true,
+    showProgress: async () => undefined,
+    publish: (ledger) => ledger.record(({ end, published }) => (end && !published ? [{ type: "run.published" }] : [])),
+    jobEnded: async (id) => !isRunning(Number(id)),
   };
   const worker: Worker = {
-    job: { id: `${process.pid}` },
     scratch,
     model: { apiKey: process.env.ANTHROPIC_API_KEY, baseUrl: process.env.ANTHROPIC_BASE_URL || undefined },
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
@@ -53,9 +63,9 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     metered: false,
     hostEnv: process.env,
     // Whoever can write this log already owns the repository.
-    confirmApproval: async () => null,
+    confirmOrder: async () => null,
     report: terminal.report,
-    signal,
+    interrupted: signal,
   };
   return { user, host, worker, terminal };
 }
@@ -64,12 +74,38 @@ export function orderFor(command: Command): Order {
   return { id: `cli-${randomUUID()}`, by: "maintainer", at: new Date().toISOString(), command };
 }
 
-/** Runs steps until the run needs a person, ends, or is interrupted. */
+/** Runs steps, those of one batch side by side, until the run needs a person, rests, ends or is interrupted. */
 export async function runJobs({ host, worker }: Local, run: Run): Promise<void> {
-  for (;;) {
-    const attempt = liveUnits(run.state).find(({ status }) => status === "assigned")?.live?.id;
-    if (!attempt || run.state.wait || worker.signal?.aborted) return;
-    await runJob(host, worker, run, attempt);
+  const started = new Set<string>();
+  const running = new Set<Promise<void>>();
+  let poke = (): void => undefined;
+  // A claim can make room for another developer, so a job's start is worth a look as much as its end.
+  const watched: Worker = {
+    ...worker,
+    report(activity) {
+      worker.report(activity);
+      if (activity.kind === "started") poke();
+    },
+  };
+  try {
+    for (;;) {
+      const poked = new Promise<void>((resolve) => {
+        poke = resolve;
+      });
+      const idle = running.size === 0;
+      await run.refresh();
+      for (const { status, live } of worker.interrupted?.aborted ? [] : liveUnits(run.state)) {
+        if (status !== "assigned" || !live || started.has(live.id)) continue;
+        started.add(live.id);
+        const job: Promise<void> = runJob(host, watched, run.fork(), live.id).then(() => void running.delete(job));
+        running.add(job);
+      }
+      // A job that ended while the board was being read may have assigned more.
+      if (running.size === 0 && idle) return;
+      if (running.size > 0) await Promise.race([poked, ...running]);
+    }
+  } finally {
+    await Promise.allSettled(running);
   }
 }
 

@@ -5,10 +5,11 @@ import { Argument, Command as Commander, CommanderError, InvalidArgumentError, O
 import manifest from "../../package.json" with { type: "json" };
 import { COMMANDS, type Command, type CommandName } from "../domain/command.ts";
 import { stopFor } from "../domain/events.ts";
-import { asProblem } from "../domain/problem.ts";
+import { asProblem, Problem } from "../domain/problem.ts";
+import { parseCommand } from "../github/parse-command.ts";
 import { stopLines } from "../report/terminal.ts";
 import { Secrets } from "../workspace/secrets.ts";
-import { findRun, start, status, steer } from "./commands.ts";
+import { findRun, goal, halt, review, start, status, steer } from "./commands.ts";
 import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending, githubToken } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
@@ -56,6 +57,16 @@ function order(command: Command, options: Options): Promise<void> {
   return withLocal(options, async (local) => steer(local, await findRun(local, options.run), command, options.finish));
 }
 
+function end(choice: Ending | undefined, options: Options): Promise<void> {
+  return withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice));
+}
+
+function asTyped(name: CommandName, words: string | string[] = []): Command {
+  const parsed = parseCommand(["/dg", name, words].flat().join(" "));
+  if (parsed && "command" in parsed) return parsed.command;
+  throw new Problem("usage", `${parsed?.mistake}`.replaceAll("/dg", "dg"), "");
+}
+
 function positive(text: string): number {
   const number = Number(text.replace(/^[$#]/, ""));
   if (!Number.isFinite(number) || number <= 0) throw new InvalidArgumentError("It must be a number above 0.");
@@ -77,19 +88,53 @@ for (const name of ["revise", "answer"] as const) {
     .argument("<text...>")
     .action((words: string[], options: Options) => order({ name, text: words.join(" ") }, options));
 }
-steering("retry").action((options: Options) => order({ name: "retry" }, options));
+runningSteps(onRun("fix", "Reproduce and fix a bug. With --run, change what that run has built"))
+  .argument("<text...>")
+  .action((words: string[], options: Options) => {
+    const text = words.join(" ");
+    return options.run
+      ? order({ name: "fix", text }, options)
+      : withLocal(options, (local) => start(local, "fix", text, options.finish));
+  });
+program
+  .command("review")
+  .description("Review the commits on this branch, running none of their code")
+  .option("--base <ref>", "what to compare with (default: the default branch)")
+  .action(({ base }: { base?: string }) => withLocal({}, (local) => review(local, base)));
+steering("goal")
+  .argument("<condition...>")
+  .action((words: string[], options: Options) =>
+    withLocal(options, (local) => goal(local, options.run, words.join(" "), options.finish)),
+  );
+// These read their arguments exactly as a comment does.
+for (const [name, args] of [
+  ["retry", "[gate]"],
+  ["loop", "<interval...>"],
+  ["waive", "<id-and-reason...>"],
+] as const) {
+  steering(name)
+    .argument(args)
+    .action((words: string | string[] | undefined, options: Options) => order(asTyped(name, words), options));
+}
+for (const name of ["resume", "sync"] as const) steering(name).action((options: Options) => order({ name }, options));
+onRun("merge", "Merge the judged commit into the branch that the run began on").action((options: Options) =>
+  end("merge", options),
+);
+onRun("discard", "End the run and delete its work branch").action((options: Options) => end("discard", options));
 steering("budget")
   .argument("<dollars>", "the new cap", positive)
   .action((dollars: number, options: Options) => order({ name: "budget", dollars }, options));
-onRun("cancel", COMMANDS.cancel.effect).action((options: Options) => order({ name: "cancel" }, options));
+for (const name of ["pause", "takeover", "cancel"] as const) {
+  onRun(name, COMMANDS[name].effect).action((options: Options) =>
+    withLocal(options, async (local) => halt(local, await findRun(local, options.run), { name })),
+  );
+}
 onRun("status", COMMANDS.status.effect).action((options: Options) =>
   withLocal(options, async (local) => status(local, await findRun(local, options.run))),
 );
 onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
   .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
-  .action((choice: Ending | undefined, options: Options) =>
-    withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice)),
-  );
+  .action(end);
 
 try {
   await program.parseAsync();

@@ -9,7 +9,8 @@ import type { Secrets } from "../workspace/secrets.ts";
 export class Terminal {
   readonly interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   private spentBefore = 0;
-  private spentNow = 0;
+  /** What each running step has spent so far. */
+  private readonly spending = new Map<string, number>();
   private doing = "";
 
   constructor(private readonly secrets: Secrets) {}
@@ -34,17 +35,19 @@ export class Terminal {
   }
 
   readonly report: Worker["report"] = (activity) => {
-    if (activity.kind === "finished") return this.print(...outcomeLines(activity.state, activity.unit));
-    if (activity.kind === "started") {
-      this.print(`… ${stepTitle(activity.state, activity.unit)}`);
+    const { unit } = activity;
+    if ("state" in activity) {
       this.spentBefore = activity.state.spent.dollars;
-      this.spentNow = 0;
+      this.spending.delete(activity.unit.key);
       this.doing = "";
     }
-    if (activity.kind === "spend") this.spentNow = activity.dollars;
-    if (activity.kind === "tool") this.doing = `${activity.name} ${activity.hint}`;
-    if (activity.kind === "note") this.doing = activity.text;
-    const line = `    [${dollars(this.spentBefore + this.spentNow)}] ${this.doing}`;
+    if (activity.kind === "finished") return this.print(...outcomeLines(activity.state, activity.unit));
+    if (activity.kind === "started") this.print(`… ${stepTitle(activity.state, activity.unit)}`);
+    if (activity.kind === "spend") this.spending.set(`${unit?.key}`, activity.dollars);
+    const task = unit?.subject === "task" ? `${unit.tasks.join()} ` : "";
+    if (activity.kind === "tool") this.doing = `${task}${activity.name} ${activity.hint}`;
+    if (activity.kind === "note") this.doing = `${task}${activity.text}`;
+    const line = `    [${dollars([...this.spending.values()].reduce((sum, spent) => sum + spent, this.spentBefore))}] ${this.doing}`;
     if (process.stdout.isTTY) this.showLive(line);
     else if (activity.kind === "tool" || activity.kind === "note") this.print(line);
   };

@@ -52,13 +52,20 @@ export class UserRepository {
     return (await this.git("--no-optional-locks", "status", "--porcelain")).out !== "";
   }
 
+  /** `HEAD` when there is none to be found. */
+  async defaultBranch(): Promise<string> {
+    const remoteDefault = (await this.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD")).out;
+    for (const candidate of remoteDefault
+      ? [remoteDefault.replace(/^origin\//, ""), remoteDefault]
+      : ["main", "master"]) {
+      if ((await this.git("rev-parse", "--verify", `${candidate}^{commit}`)).ok) return candidate;
+    }
+    return "HEAD";
+  }
+
   /** The settings as committed on the default branch: a branch that someone else wrote must not widen the sandbox. */
   async settingsFile(): Promise<{ branch: string; text: string | null }> {
-    const remoteDefault = (await this.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD")).out;
-    const candidates = remoteDefault ? [remoteDefault.replace(/^origin\//, ""), remoteDefault] : ["main", "master"];
-    let branch = "HEAD";
-    for (const candidate of candidates.reverse())
-      if ((await this.git("rev-parse", "--verify", `${candidate}^{commit}`)).ok) branch = candidate;
+    const branch = await this.defaultBranch();
     const { ok, out } = await this.git("cat-file", "blob", `${branch}:${SETTINGS_PATH}`);
     return { branch, text: ok ? out : null };
   }

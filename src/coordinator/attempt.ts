@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
+import { isPassing, statusOf } from "../github/client.ts";
 import { hashOf } from "../pipeline/approval.ts";
 import { flowNamed, type StepDef, stepNamed } from "../pipeline/flows.ts";
 import type { State, Unit } from "../pipeline/state.ts";
@@ -16,12 +17,14 @@ interface Attempt {
   state: State;
   unit: Unit;
   boardCommit: string;
+  /** Settles once the run's commits are in the repository. */
+  fetching: Promise<void>;
   dollars: number;
-  signal: AbortSignal;
+  superseded: AbortSignal;
 }
 
-export interface Performance {
-  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "head">;
+interface Performance {
+  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
   dollars: number;
 }
 
@@ -32,10 +35,12 @@ export async function attemptStep({
   state,
   unit,
   boardCommit,
+  fetching,
   dollars,
-  signal,
+  superseded,
 }: Attempt): Promise<Performance> {
   const def = stepNamed(flowNamed(state.flow), unit.step);
+  const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
   const purse = { slice: dollars, spent: 0 };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   let result: StepResult;
@@ -43,12 +48,14 @@ export async function attemptStep({
     const step = STEPS[def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
     const settings = await host.settings();
-    await host.remote.fetchRange(state.base.sha, state.head);
+    await fetching;
     const openShell = worker.sandboxed ? openSandbox : openPlainShell;
     const context: StepContext = {
       state,
       unit,
+      expert: def.expert,
       settings,
+      remote: host.remote,
       repository: host.remote.repository,
       boardCommit,
       scratch,
@@ -56,26 +63,28 @@ export async function attemptStep({
       model: worker.model,
       registryToken: worker.registryToken,
       openShell: () => openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal }),
-      confirmApproval: worker.confirmApproval,
-      report: worker.report,
+      confirmOrder: worker.confirmOrder,
+      report: (activity) => worker.report({ ...activity, unit }),
       signal,
     };
     result = await screen(host, state, await step.run(context));
   } catch (error) {
-    result = { ending: { kind: "stop", ...stopFor(asProblem(error)) } };
+    const passing = statusOf(error) !== undefined && isPassing(error);
+    result = { ending: passing ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
   } finally {
     await rm(scratch, { recursive: true, force: true }).catch(() => null);
   }
-  if (signal.aborted) {
-    // An interrupted test run looks like a failed one, so no verdict from here can be believed.
+  if (signal.aborted && result.ending.kind !== "pass") {
+    // An interrupted test run looks like a failed one, so no rejection from here can be believed.
     const interrupted = new Problem("error", "The step was interrupted.", "Retry to run it again.");
-    result = {
-      output: result.output?.kind === "draft" ? result.output : undefined,
-      ending: { kind: "stop", ...stopFor(interrupted) },
-    };
+    const ending: Outcome = worker.interrupted?.aborted
+      ? { kind: "stop", ...stopFor(interrupted) }
+      : { kind: "continue" };
+    result = { output: result.output, ending };
   }
   const { ending, head, ...rest } = result;
-  const moved = ending.kind === "pass" && head !== state.head ? head : undefined;
+  // A sync reports the head even when it is a person's, so that the board's copy of the work takes it in.
+  const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
   return { result: { ...rest, outcome, head: moved }, dollars: purse.spent };
 }
@@ -84,12 +93,13 @@ export async function attemptStep({
 async function screen({ remote, secrets }: Host, state: State, result: StepResult): Promise<StepResult> {
   if (!result.head) return result;
   const { repository } = remote;
-  const range = [result.head, `^${state.head}`];
+  const base = result.output?.kind === "sync" ? result.output.base : state.base.sha;
+  const range = [result.head, `^${state.head}`, `^${base}`];
   const listed = await repository.git(["rev-list", "--objects", "--no-object-names", ...range]);
   if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
     return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);
   }
-  if (await repository.git(["rev-list", ...range, "--", ".github"])) {
+  if (await repository.git(["rev-list", "--no-merges", ...range, "--", ".github"])) {
     return reject("The change writes under .github/", ["No change may touch .github/."]);
   }
   return result;

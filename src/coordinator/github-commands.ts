@@ -1,87 +1,120 @@
 import type { Command, Order } from "../domain/command.ts";
 import { stopFor } from "../domain/events.ts";
-import { asProblem, Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/problem.ts";
 import { Authority } from "../github/authority.ts";
 import { found } from "../github/client.ts";
 import { Comments } from "../github/comments.ts";
+import { failedChecks, openThreads } from "../github/feedback.ts";
+import { ciObstacles, mergePull } from "../github/merge.ts";
 import { gatherRequest } from "../github/request.ts";
-import type { Trigger } from "../github/trigger.ts";
+import { pullToReview } from "../github/review.ts";
+import { replyKey, type Trigger } from "../github/trigger.ts";
 import { visibleText } from "../github/visible-text.ts";
-import { workBranch } from "../pipeline/state.ts";
+import { type Context, obey, writtenBefore } from "../pipeline/orders.ts";
+import { pullRequestOf } from "../pipeline/state.ts";
 import { describeStop, statusComment } from "../report/comments.ts";
 import { Links } from "../report/links.ts";
-import { helpReply, REPLIES, refusalReply } from "../report/replies.ts";
+import { helpReply, notMergedReply, REPLIES, refusalReply } from "../report/replies.ts";
 import type { GitHubHost } from "./github-host.ts";
-import { giveOrder, latestRun, startRun, startsAnew } from "./orders.ts";
-import { Run } from "./run.ts";
+import { endIfClosed, runFor } from "./github-runs.ts";
+import { giveOrder, isPast, type Start, startRun, startsAnew } from "./orders.ts";
+import type { Run } from "./run.ts";
+
+/** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
+type Reply = { text: string; logged?: boolean } | null;
 
 /** Acts on a comment or label, and replies where the run's own comments would not say what happened. */
 export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise<void> {
   const { api, repo } = host.github;
-  const { issue, via } = trigger;
-  const comments = new Comments(host.github, host.secrets, issue.number);
-  const key = `reply:${"comment" in via ? via.comment.id : issue.updated_at}`;
+  const { issue, via, missed } = trigger;
+  let reply: Reply;
   try {
-    const reply = await respond(host, trigger);
-    if (reply) await comments.createUnlessPresent(key, reply);
+    reply = await respond(host, trigger);
   } catch (error) {
-    await comments.createUnlessPresent(key, describeStop(host.secrets.redactAll(stopFor(asProblem(error)))));
-    throw error;
-  } finally {
-    if ("label" in via) await found(api.issues.removeLabel({ ...repo, issue_number: issue.number, name: via.label }));
+    // Any other failure may pass, and the schedule then finds the command unanswered.
+    if (!(error instanceof Problem)) throw error;
+    reply = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
   }
+  if (reply && !reply.logged && missed === "recently") return;
+  if (reply)
+    await new Comments(host.github, host.secrets, issue.number).createUnlessPresent(replyKey(trigger), reply.text);
+  if ("label" in via) await found(api.issues.removeLabel({ ...repo, issue_number: issue.number, name: via.label }));
 }
 
-async function respond(host: GitHubHost, trigger: Trigger): Promise<string | null> {
+async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const { by, issue, said } = trigger;
   const authority = new Authority(host.github);
   const authorAnswers =
     "command" in said && said.command.name === "answer" && by === issue.user.login && !issue.pull_request;
-  if (!authorAnswers && !(await authority.canWrite(by))) return REPLIES.noAccess;
-  if ("mistake" in said) return said.mistake;
-  if (said.command.name === "help") return helpReply();
+  if (!authorAnswers && !(await authority.canWrite(by))) return { text: REPLIES.noAccess };
+  if ("mistake" in said) return { text: said.mistake };
+  if (said.command.name === "help") return { text: helpReply() };
   const order = await authority.orderOf(trigger, asSeen(said.command));
-  if (!order) return REPLIES.edited;
+  if (!order) return { text: REPLIES.edited };
 
-  if (issue.pull_request) {
-    const run = await runOfPullRequest(host, issue.number);
-    return run ? carryOut(host, run, order) : REPLIES.notOurPullRequest;
-  }
-  const prefix = `${issue.number}`;
-  let run = await latestRun(host, prefix);
-  if (startsAnew(run?.state, order)) {
-    if (issue.state === "closed") return REPLIES.closed;
-    const request = await gatherRequest(host.github, authority, trigger, order);
-    const started = await startRun(host, order, { prefix, request, base: await baseOf(host) }, run);
+  const reviewing = order.command.name === "review";
+  if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest };
+  let run = await runFor(host, issue, reviewing);
+  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
+    if (issue.state === "closed") return { text: REPLIES.closed };
+    // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
+    const unsure =
+      trigger.missed && writtenBefore(order.at, issue.updated_at) && !(await authority.canWrite(issue.user.login));
+    if (unsure && !reviewing) return { text: REPLIES.missed };
+    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, authority, trigger, order));
+    await host.arm();
+    const started = await startRun(host, order, start, run);
     if (started) return started.flush().then(() => null);
-    run = await latestRun(host, prefix);
+    run = await runFor(host, issue, reviewing);
   }
-  return run ? carryOut(host, run, order) : REPLIES.noRun;
+  if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
+  return isPast(run.state, order) && run.state.end ? null : carryOut(host, authority, run, order);
 }
 
-async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<string | null> {
-  const answer = await giveOrder(host, run, order);
+async function carryOut(host: GitHubHost, authority: Authority, run: Run, order: Order): Promise<Reply> {
+  const { github } = host;
+  const { name } = order.command;
+  if (!run.state.end) await host.arm();
+  await endIfClosed(host, run);
+  const { state } = run;
+  const pull = pullRequestOf(state)?.id;
+  const context: Context = {};
+  const fresh = !state.end && !state.commands.has(order.id);
+  if (fresh && name === "fix" && pull)
+    context.feedback = [...(await openThreads(github, authority, pull)), ...(await failedChecks(github, state.head))];
+  if (fresh && name === "merge" && "events" in obey(state, order)) {
+    const obstacles = pull ? await ciObstacles(github, state.head) : ["The pull request is not open yet."];
+    if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
+    // Should this job die before it logs the merge, the next to look finds the pull request merged.
+    await mergePull(github, pull, state.head);
+  }
+
+  const answer = await giveOrder(host, run, order, context);
   await run.flush();
   if (answer === "duplicate") return null;
-  if (answer !== "done") return refusalReply(answer, run.state, "/dg");
-  return order.command.name === "status" ? statusComment(run.state, new Links(host.github.url, run.state)) : null;
+  if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
+  return name === "status"
+    ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
+    : null;
 }
 
 function asSeen(command: Command): Command {
   return "text" in command ? { ...command, text: visibleText(command.text) } : command;
 }
 
-async function runOfPullRequest(host: GitHubHost, number: number): Promise<Run | null> {
-  const { api, repo } = host.github;
-  const { head, base } = (await api.pulls.get({ ...repo, pull_number: number })).data;
-  const start = workBranch("");
-  const ours = head.repo?.full_name === base.repo.full_name && head.ref.startsWith(start);
-  return ours ? Run.open(host, head.ref.slice(start.length)) : null;
+async function issueStart(host: GitHubHost, authority: Authority, trigger: Trigger, order: Order): Promise<Start> {
+  const branch = host.defaultBranch;
+  const sha = await host.remote.head(branch);
+  if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
+  return {
+    prefix: `${trigger.issue.number}`,
+    request: await gatherRequest(host.github, authority, trigger, order),
+    base: { branch, sha },
+  };
 }
 
-async function baseOf({ remote, defaultBranch }: GitHubHost): Promise<{ branch: string; sha: string }> {
-  const sha = (await remote.heads(defaultBranch)).get(defaultBranch);
-  if (!sha)
-    throw new Problem("usage", `The default branch ${defaultBranch} has no commit.`, "Push one, then start again.");
-  return { branch: defaultBranch, sha };
+async function reviewStart({ github }: GitHubHost, number: number): Promise<Start> {
+  const { title, body, author, baseBranch, mergeBase, head } = await pullToReview(github, number);
+  const request = { title: visibleText(title), body: visibleText(body), notes: [], issue: { number, author } };
+  return { prefix: `${number}`, request, base: { branch: baseBranch, sha: mergeBase }, head };
 }

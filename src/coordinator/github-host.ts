@@ -1,31 +1,41 @@
 import type { GitHub } from "../github/client.ts";
-import { dispatchStep, jobEnded } from "../github/jobs.ts";
+import { dispatchStep, jobEnded, jobTitle } from "../github/jobs.ts";
 import { Publisher } from "../github/publisher.ts";
+import { activeStepTitles, setSchedule } from "../github/schedule.ts";
 import { readSettingsFile } from "../github/settings-file.ts";
 import { parseSettings } from "../settings/parse.ts";
-import type { Settings } from "../settings/schema.ts";
 import type { Host } from "./host.ts";
 
 export interface GitHubHost extends Host {
   github: GitHub;
   defaultBranch: string;
+  /** Turns the safety net on. It comes before a job's first change, so that the job may die at any point after. */
+  arm(): Promise<void>;
 }
 
-type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "remote" | "secrets">;
+type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "job" | "remote" | "secrets">;
 
-/** The host for runs that live on GitHub, for the length of one job. */
+/** The host for runs that live on GitHub. */
 export function githubHost(parts: Parts): GitHubHost {
-  const { github, defaultBranch, secrets } = parts;
-  const publisher = new Publisher(github, secrets);
-  let settings: Promise<Settings> | undefined;
+  const { github, defaultBranch, secrets, job } = parts;
+  const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
+  const publisher = new Publisher(github, secrets, async (writer) => writer === job.id || ended(writer));
   return {
     ...parts,
-    settings: () => {
-      settings ??= readSettingsFile(github).then(parseSettings);
-      return settings;
-    },
+    settings: once(async () => parseSettings(await readSettingsFile(github))),
+    arm: once(() => setSchedule(github, true)),
     dispatch: (state, unit) => dispatchStep(github, defaultBranch, state, unit),
     publish: (ledger) => publisher.publish(ledger),
-    jobEnded: (job) => jobEnded(github, job),
+    showProgress: (ledger) => publisher.showProgress(ledger),
+    jobEnded: ended,
+    isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
+  };
+}
+
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => {
+    made ??= make();
+    return made;
   };
 }

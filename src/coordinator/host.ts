@@ -3,26 +3,30 @@ import type { Job } from "../domain/events.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
-import type { Activity, ConfirmApproval } from "../steps/step.ts";
+import type { Activity, ConfirmOrder } from "../steps/step.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 
-/** What a door gives the core. */
+/** What a door gives the core, for the length of one job. */
 export interface Host {
   publisher: State["publisher"];
+  job: Job;
   remote: Remote;
   secrets: Secrets;
   settings(): Promise<Settings>;
-  /** Starts a job for the unit's live attempt. Starting it twice is harmless. */
+  /** Starts a job for the unit's live attempt; twice is harmless. A `Problem` stops the run, any other error is passing. */
   dispatch(state: State, unit: Unit): Promise<void>;
   /** Makes what people see agree with the state. */
   publish(ledger: Ledger): Promise<void>;
-  jobEnded(job: Job): Promise<boolean>;
+  /** The part of that which a claim changes. */
+  showProgress(ledger: Ledger): Promise<void>;
+  jobEnded(id: string): Promise<boolean>;
+  /** Whether a job for the unit is waiting for a runner, or starting. */
+  isQueued(state: State, unit: Unit): Promise<boolean>;
 }
 
 /** What a job needs on top of that to run steps. */
 export interface Worker {
-  job: Job;
   scratch: string;
   model: ModelAccess;
   registryToken?: string;
@@ -31,7 +35,10 @@ export interface Worker {
   metered: boolean;
   /** The process's environment. Only what locates toolchains is taken from it. */
   hostEnv: Record<string, string | undefined>;
-  confirmApproval: ConfirmApproval;
-  report(activity: Activity | { kind: "started" | "finished"; state: State; unit: Unit }): void;
-  signal?: AbortSignal;
+  confirmOrder: ConfirmOrder;
+  report(activity: (Activity & { unit?: Unit }) | { kind: "started" | "finished"; state: State; unit: Unit }): void;
+  /** A person or the runner has stopped the job. */
+  interrupted?: AbortSignal;
+  /** The job has just time enough left to save its work. */
+  deadline?: AbortSignal;
 }

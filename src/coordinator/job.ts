@@ -1,19 +1,22 @@
 import { randomUUID } from "node:crypto";
 import type { Event } from "../domain/events.ts";
-import { FOLDERS } from "../domain/folders.ts";
+import { Problem } from "../domain/problem.ts";
 import { flowNamed, stepNamed } from "../pipeline/flows.ts";
-import { dollarsLeft, type State, type Unit, unitOfAttempt } from "../pipeline/state.ts";
-import { STEPS } from "../steps/index.ts";
-import { attemptStep, type Performance } from "./attempt.ts";
+import { dollarsLeft, type Unit, unitOfAttempt } from "../pipeline/state.ts";
+import { attemptStep } from "./attempt.ts";
 import type { Host, Worker } from "./host.ts";
+import { mergeBeside } from "./merge.ts";
+import { pagesOf } from "./pages.ts";
+import { SecretRefused } from "./refusals.ts";
 import type { Run } from "./run.ts";
 
 const WATCH_MS = 20_000;
 
 /** One job: runs the attempt, then any that follows and needs no model. */
 export async function runJob(host: Host, worker: Worker, run: Run, attempt: string): Promise<void> {
-  const needsNoModel = (unit: Unit): boolean => !stepNamed(flowNamed(run.state.flow), unit.step).expert;
-  for (let next: string | undefined = attempt; next; next = run.keep(needsNoModel)) {
+  const fitsHere = (unit: Unit): boolean =>
+    !worker.deadline?.aborted && !stepNamed(flowNamed(run.state.flow), unit.step).expert;
+  for (let next: string | undefined = attempt; next; next = run.keep(fitsHere)) {
     const unit = await runAttempt(host, worker, run, next);
     if (unit) worker.report({ kind: "finished", state: run.state, unit });
     else worker.report({ kind: "note", text: `${next} was taken by another job or is no longer wanted.` });
@@ -23,58 +26,76 @@ export async function runJob(host: Host, worker: Worker, run: Run, attempt: stri
 
 async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string): Promise<Unit | undefined> {
   const began = Date.now();
-  // Broken settings must stop the run with their cause, which takes a claim; the step then meets the same error.
-  const slice = await host.settings().then(
-    (settings) => settings.budget.stepDollars,
-    () => 0,
-  );
+  const isOpen = (): boolean => unitOfAttempt(run.state, attempt)?.status === "assigned";
+  if (!isOpen()) return undefined;
+  const slice = await sliceFor(host);
   const nonce = randomUUID();
   await run.record((state) => {
-    if (unitOfAttempt(state, attempt)?.status !== "assigned" || state.wait) return [];
-    const reserved = Math.min(slice, dollarsLeft(state));
-    return [{ type: "step.claimed", attempt, nonce, job: worker.job, reserved, sandboxed: worker.sandboxed }];
+    const unit = unitOfAttempt(state, attempt);
+    if (unit?.status !== "assigned") return [];
+    const reserved = stepNamed(flowNamed(state.flow), unit.step).expert ? Math.min(slice, dollarsLeft(state)) : 0;
+    return [{ type: "step.claimed", attempt, nonce, job: host.job, reserved, sandboxed: worker.sandboxed }];
   });
   const { state, boardCommit } = run;
   const claim = state.claims.get(attempt);
   const unit = unitOfAttempt(state, attempt);
   if (claim?.nonce !== nonce || !unit) return undefined;
   worker.report({ kind: "started", state, unit });
+  const fetching = run.fetchWork();
+  await fetching.catch(() => null);
   await host
-    .publish(run)
+    .showProgress(run)
     .catch((error) => worker.report({ kind: "note", text: `Could not publish: ${error.message}` }));
+  await run.dispatch();
 
-  const performance = await whileLive(run, attempt, worker.signal, (signal) =>
-    attemptStep({ host, worker, state, unit, boardCommit, dollars: claim.reserved, signal }),
+  const { result: performed, dollars } = await whileLive(run, attempt, (superseded) =>
+    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: claim.reserved, superseded }),
   );
-  const minutes = worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0;
-  const cost = { dollars: performance.dollars, minutes };
+  const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   let counted = false;
   await run.refresh();
-  await run.record(
-    (now): Event[] => {
-      counted = unitOfAttempt(now, attempt) !== undefined;
-      if (!now.claims.has(attempt)) return [];
-      return [
-        counted
-          ? { type: "step.finished", attempt, ...performance.result, cost }
-          : { type: "step.discarded", attempt, cost },
-      ];
-    },
-    (after) => (counted ? pagesOf(after, unit, performance) : {}),
-  );
+  const record = (result: typeof performed): Promise<void> =>
+    run.record(
+      async (now): Promise<Event[]> => {
+        counted = unitOfAttempt(now, attempt) !== undefined;
+        if (!now.claims.has(attempt)) return [];
+        if (!counted) return [{ type: "step.discarded", attempt, cost }];
+        if (!result.head || now.head === state.head) return [{ type: "step.finished", attempt, ...result, cost }];
+        await run.fetchWork();
+        const head = await mergeBeside(host.remote.repository, now, unit, state.head, result.head);
+        return [
+          { type: "step.finished", attempt, cost, ...(head ? { ...result, head } : { outcome: { kind: "continue" } }) },
+        ];
+      },
+      (after) => (counted && result.output ? pagesOf(after, unit.key) : {}),
+    );
+  await record(performed).catch((error) => {
+    if (!(error instanceof SecretRefused)) throw error;
+    const verdict = {
+      passed: false as const,
+      subject: state.head,
+      signal: "RETRY" as const,
+      summary: error.message,
+      reasons: [`${error.message} ${error.fix}`],
+    };
+    return record({ outcome: { kind: "verdict", verdict } });
+  });
   return counted ? run.state.units.get(unit.key) : undefined;
 }
 
+/** Broken settings must stop the run with their cause, which takes a claim; the step then meets the same error. */
+async function sliceFor(host: Host): Promise<number> {
+  try {
+    return (await host.settings()).budget.stepDollars;
+  } catch (error) {
+    if (error instanceof Problem) return 0;
+    throw error;
+  }
+}
+
 /** Stops paying for a step once it has been cancelled or superseded. */
-async function whileLive<T>(
-  run: Run,
-  attempt: string,
-  outer: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
+async function whileLive<T>(run: Run, attempt: string, work: (superseded: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  const forward = (): void => controller.abort();
-  outer?.addEventListener("abort", forward);
   let looking: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
     // A look that fails costs nothing: the result is checked against the log when it is recorded.
@@ -89,18 +110,6 @@ async function whileLive<T>(
     return await work(controller.signal);
   } finally {
     clearInterval(timer);
-    outer?.removeEventListener("abort", forward);
     await looking;
   }
-}
-
-/** A step names its pages from its own folder, and so can write no other. */
-function pagesOf(state: State, unit: Unit, { result }: Performance): Record<string, string | null> {
-  const { gate } = stepNamed(flowNamed(state.flow), unit.step);
-  const step = STEPS[unit.step];
-  if (!gate || !step || !result.output) return {};
-  const { folder, index } = FOLDERS[gate];
-  const pages = step.render(state, state.units.get(unit.key) ?? unit);
-  const paths = Object.entries({ ...pages.others, [index]: pages.index });
-  return Object.fromEntries(paths.map(([path, text]) => [`${folder}/${path}`, text]));
 }

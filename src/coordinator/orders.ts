@@ -1,22 +1,30 @@
 import manifest from "../../package.json" with { type: "json" };
 import { listRuns } from "../blackboard/board.ts";
-import type { Order } from "../domain/command.ts";
+import type { CommandName, Order } from "../domain/command.ts";
 import type { Event, Request } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { hashOf } from "../pipeline/approval.ts";
-import { obey, type Refusal, replaceable } from "../pipeline/orders.ts";
+import { type Context, obey, type Refusal, replaceable, writtenBefore } from "../pipeline/orders.ts";
 import { liveUnits, type State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
 
 const MAX_REQUEST_CHARS = 200_000;
-const LOST_DISPATCH_MS = 5 * 60_000;
+const FLOW_OF: Partial<Record<CommandName, string>> = {
+  plan: "feature",
+  run: "feature",
+  goal: "feature",
+  fix: "bug",
+  review: "review",
+};
 
 export interface Start {
   /** The run's id is this, a dash and a number. */
   prefix: string;
   request: Request;
   base: State["base"];
+  /** The commit to review. */
+  head?: string;
 }
 
 export async function latestRun(host: Host, prefix: string): Promise<Run | null> {
@@ -24,77 +32,106 @@ export async function latestRun(host: Host, prefix: string): Promise<Run | null>
   return id ? Run.open(host, id) : null;
 }
 
-/** Whether an order to start should begin a new run, given the latest one. */
+/** Whether a run has dealt with the order, or began after it was written, so that it was meant for an earlier one. */
+export function isPast({ commands }: State, { id, at }: Pick<Order, "id" | "at">): boolean {
+  const [first = at] = commands.values();
+  return commands.has(id) || writtenBefore(at, first);
+}
+
+/** Whether an order should begin a new run, given the latest one. One that arrives late does not undo a later `cancel`. */
 export function startsAnew(latest: State | undefined, order: Order): boolean {
-  if (order.command.name !== "plan" && order.command.name !== "run") return false;
-  return !latest || (!latest.commands.has(order.id) && (latest.end !== undefined || replaceable(latest)));
+  if (!FLOW_OF[order.command.name]) return false;
+  if (!latest) return true;
+  const overtaken =
+    latest.commands.has(order.id) || [...latest.commands.values()].some((at) => writtenBefore(order.at, at));
+  return !overtaken && (latest.end !== undefined || replaceable(latest));
 }
 
 /** Creates the run that follows `previous`. Null when another job created it first. */
 export async function startRun(host: Host, order: Order, start: Start, previous: Run | null): Promise<Run | null> {
-  const { request, base, prefix } = start;
-  const size = request.notes.reduce((sum, note) => sum + note.text.length, request.title.length + request.body.length);
+  const { prefix, ...subject } = start;
+  const { notes, title, body } = start.request;
+  const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length);
   if (size > MAX_REQUEST_CHARS) {
     const message = `The request is ${size} characters long, and the limit is ${MAX_REQUEST_CHARS}.`;
     throw new Problem("usage", message, "Put a shorter description in a new request.");
   }
   const settings = await host.settings();
-  const number = Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1;
-  const run = `${prefix}-${number}`;
+  const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (previous && replaceable(previous.state)) {
     await previous.record((state) =>
       state.end ? [] : [{ type: "run.ended", outcome: "cancelled", note: `Replaced by run ${run}` }],
     );
     await previous.flush();
   }
+  const { command, by } = order;
   return Run.create(
     host,
     {
       type: "run.started",
       run,
-      flow: "feature",
-      request,
-      by: order.by,
-      base,
-      waitsForApproval: order.command.name === "plan",
+      flow: `${FLOW_OF[command.name]}`,
+      ...subject,
+      by,
+      waitsForApproval: command.name === "plan",
       publisher: host.publisher,
       versions: { action: manifest.version, settings: hashOf(settings) },
       cap: { dollars: settings.budget.dollars, minutes: settings.budget.runnerMinutes },
+      batchSize: settings.batchSize,
+      slice: settings.budget.stepDollars,
     },
-    [received(order)],
+    [received(order), ...(command.name === "goal" ? [{ type: "goal.set" as const, by, text: command.text }] : [])],
   );
 }
 
 /** Carries out a command on a run, after restarting whatever has died. A command that was seen before does nothing. */
-export async function giveOrder(host: Host, run: Run, order: Order): Promise<Refusal | "duplicate" | "done"> {
-  const retry = order.command.name === "retry";
-  await sweep(host, run, retry ? 0 : LOST_DISPATCH_MS);
-  const minuteCap = retry ? (await host.settings()).budget.runnerMinutes : run.state.cap.minutes;
+export async function giveOrder(
+  host: Host,
+  run: Run,
+  order: Order,
+  context: Context = {},
+): Promise<Refusal | "duplicate" | "done"> {
+  await sweep(host, run);
+  const retrying =
+    order.command.name === "retry" && run.state.wait?.kind === "stop" && run.state.wait.cause === "budget";
+  const minuteCap = retrying ? (await host.settings()).budget.runnerMinutes : undefined;
   let answer: Refusal | "duplicate" | "done" = "done";
   await run.record((state) => {
     if (state.commands.has(order.id)) {
       answer = "duplicate";
       return [];
     }
-    const response = obey(state, order, minuteCap);
+    const response = obey(state, order, { ...context, minuteCap });
     answer = "refusal" in response ? response.refusal : "done";
     return [received(order), ...("events" in response ? response.events : [])];
   });
   return answer;
 }
 
-/** Writes off the claims whose jobs have ended, and starts again what has waited `patience` ms for a job. */
-async function sweep(host: Host, run: Run, patience: number): Promise<void> {
-  for (const { live, status } of liveUnits(run.state)) {
-    if (live && status === "assigned" && Date.now() - Date.parse(live.since) >= patience) run.owe(live.id);
-  }
+/** Writes off the attempts whose jobs have ended or never began, so that `decide` assigns them again. */
+export async function sweep(host: Host, run: Run): Promise<void> {
+  const dead: Extract<Event, { type: "step.died" }>[] = [];
   for (const [attempt, { job, reserved }] of run.state.claims) {
-    if (!(await host.jobEnded(job))) continue;
-    const died: Event = { type: "step.died", attempt, cost: { dollars: reserved, minutes: 1 } };
-    await run.record((state) => (state.claims.has(attempt) ? [died] : []));
+    if (await host.jobEnded(job.id)) dead.push({ type: "step.died", attempt, cost: { dollars: reserved, minutes: 1 } });
   }
+  const lost: string[] = [];
+  for (const unit of liveUnits(run.state)) {
+    // The job that assigned it may still be about to dispatch it.
+    if (unit.status !== "assigned" || !unit.live || !(await host.jobEnded(unit.live.writer))) continue;
+    if (!(await host.isQueued(run.state, unit))) lost.push(unit.live.id);
+  }
+  // A job may have reported, and ended, since the board was read.
+  if (dead.length + lost.length > 0) await run.refresh();
+  await run.record((state) => [
+    ...dead.filter(({ attempt }) => state.claims.has(attempt)),
+    ...liveUnits(state).flatMap(({ status, live }): Event[] =>
+      status === "assigned" && live && lost.includes(live.id)
+        ? [{ type: "step.died", attempt: live.id, cost: { dollars: 0, minutes: 0 } }]
+        : [],
+    ),
+  ]);
 }
 
-function received({ id, by, command }: Order): Event {
-  return { type: "command.received", id, by, name: command.name };
+function received({ id, by, at, command }: Order): Event {
+  return { type: "command.received", id, by, name: command.name, writtenAt: at };
 }

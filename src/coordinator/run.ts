@@ -1,18 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Addition, type Board, fetchHeldWork, loadBoard, pushBoard } from "../blackboard/board.ts";
-import { Event, type EventOf, stopFor } from "../domain/events.ts";
-import { asProblem, Problem } from "../domain/problem.ts";
+import { type Addition, archiveBoard, type Board, liveRef, loadBoard, pushBoard } from "../blackboard/board.ts";
+import { remember } from "../blackboard/memory.ts";
+import { assertFastForward, fetchWork } from "../blackboard/work.ts";
+import { Event, type EventOf, type Stamp, stopFor } from "../domain/events.ts";
+import { Problem } from "../domain/problem.ts";
 import { settle } from "../pipeline/decide.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import { fold } from "../pipeline/fold.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
-import { type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
+import { pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
+import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
+import { refused, refusedForSecret, SecretRefused } from "./refusals.ts";
 
-type Pages = Addition["pages"];
+type Change = (state: State) => Event[] | Promise<Event[]>;
+type PagesFor = (state: State) => Addition["pages"];
 
 const MAX_RACES = 20;
-const PUSH_FIX =
-  "In Settings > Rules > Rulesets (or Settings > Branches), exempt dg/**/* from the rule named above. The workflows also need contents: write.";
 
 /** One run, as one job sees it: read the log, fold, decide, append, then dispatch and publish. */
 export class Run implements Ledger {
@@ -31,9 +35,21 @@ export class Run implements Ledger {
 
   /** Null when another job created that run first. */
   static async create(host: Host, start: EventOf<"run.started">, events: Event[]): Promise<Run | null> {
-    const first = { ...clean(host, start), at: new Date().toISOString() };
-    const run = new Run(host, { commit: null, work: null, log: "", entries: [], state: fold([first]) });
-    const { state, entries } = settle(run.state, events, first.at);
+    const stamp = stampOf(host);
+    const first = { ...clean(host, start), ...stamp };
+    const run = new Run(host, {
+      ref: liveRef(start.run),
+      commit: null,
+      work: null,
+      log: "",
+      entries: [],
+      state: fold([first]),
+    });
+    const { state, entries } = settle(
+      run.state,
+      events.map((event) => clean(host, event)),
+      stamp,
+    );
     const result = await run.push({ state, entries: [first, ...entries], pages: {} });
     if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
     return result.kind === "pushed" ? run : null;
@@ -47,6 +63,16 @@ export class Run implements Ledger {
     return `${this.board.commit}`;
   }
 
+  /** Another hold on the same run, for a job that runs beside this one. */
+  fork(): Run {
+    return new Run(this.host, this.board);
+  }
+
+  /** Makes the run's commits available in the host's repository. */
+  fetchWork(): Promise<void> {
+    return fetchWork(this.host.remote, this.board);
+  }
+
   async refresh(): Promise<boolean> {
     const before = this.board;
     const board = await loadBoard(this.host.remote, this.state.run, before);
@@ -55,7 +81,7 @@ export class Run implements Ledger {
     return board.commit !== before.commit;
   }
 
-  async record(change: (state: State) => Event[], pagesFor?: (state: State) => Pages): Promise<void> {
+  async record(change: Change, pagesFor?: PagesFor): Promise<void> {
     for (let races = 0; races < MAX_RACES; races++) {
       if (await this.tryRecord(change, pagesFor)) return;
       await sleep(Math.random() * 50 * races);
@@ -64,9 +90,9 @@ export class Run implements Ledger {
     throw new Error(`The board of run ${this.state.run} kept moving`);
   }
 
-  /** Has an assigned attempt started again, in case its dispatch was lost. */
-  owe(attempt: string): void {
-    this.owed.add(attempt);
+  /** Records what follows from the clock, or from what somebody did to the work branch. */
+  catchUp(): Promise<void> {
+    return this.record(() => []);
   }
 
   /** Takes an owed attempt for this job to run itself, if `wanted` says so. */
@@ -76,24 +102,31 @@ export class Run implements Ledger {
     return attempt;
   }
 
-  /** Shows the state to people and starts what is due. A failure to publish never holds the run up. */
+  /** Shows the state to people, starts what is due, and puts an ended run away. A failure to publish never holds the run up. */
   async flush(): Promise<void> {
     try {
       await this.host.publish(this);
     } finally {
       await this.dispatch();
     }
+    if (!this.state.end || !this.state.published || this.board.ref !== liveRef(this.state.run)) return;
+    await remember(this.host.remote, this.state);
+    await archiveBoard(this.host.remote, this.board);
   }
 
-  private async dispatch(): Promise<void> {
+  /** Starts the attempts that this job assigned. One that is lost to a passing fault is found by the next sweep. */
+  async dispatch(): Promise<void> {
     const units = this.owedUnits();
     this.owed.clear();
     for (const unit of units) {
       try {
         await this.host.dispatch(this.state, unit);
       } catch (error) {
-        const stop: Event = { type: "run.stopped", unit: unit.key, ...stopFor(asProblem(error)) };
-        await this.record((state) => (unitOfAttempt(state, `${unit.live?.id}`)?.status === "assigned" ? [stop] : []));
+        if (!(error instanceof Problem)) throw error;
+        const stop: Event = { type: "run.stopped", unit: unit.key, ...stopFor(error) };
+        await this.record((state) =>
+          !state.wait && unitOfAttempt(state, `${unit.live?.id}`)?.status === "assigned" ? [stop] : [],
+        );
         await this.host.publish(this);
       }
     }
@@ -106,27 +139,26 @@ export class Run implements Ledger {
   }
 
   /** False when another writer got in first. */
-  private async tryRecord(change: (state: State) => Event[], pagesFor?: (state: State) => Pages): Promise<boolean> {
-    const at = new Date().toISOString();
+  private async tryRecord(change: Change, pagesFor?: PagesFor): Promise<boolean> {
+    const stamp = stampOf(this.host);
     const drift = driftOf(this.board);
-    const noticed = drift.length > 0 ? settle(this.state, drift, at) : { state: this.state, entries: [] };
-    const events = change(noticed.state).map((event) => clean(this.host, event));
-    if (events.length + drift.length === 0) return true;
-
+    const noticed = drift.length > 0 ? settle(this.state, drift, stamp) : { state: this.state, entries: [] };
+    const events = (await change(noticed.state)).map((event) => clean(this.host, event));
     const add = (...extra: Event[]): Addition => {
-      const { state, entries } = settle(noticed.state, [...events, ...extra], at);
-      const pages = Object.entries(pagesFor?.(state) ?? {}).map(([path, text]) => [
-        path,
-        text && this.host.secrets.redact(text),
-      ]);
-      return { state, entries: [...noticed.entries, ...entries], pages: Object.fromEntries(pages) };
+      const { state, entries } = settle(noticed.state, [...events, ...extra], stamp);
+      return { state, entries: [...noticed.entries, ...entries], pages: pagesFor?.(state) ?? {} };
     };
+
     let addition = add();
-    if (addition.state.held && !addition.state.wait && !addition.state.end) {
-      await fetchHeldWork(this.host.remote, this.board);
+    if (lacksWork(this.board, addition.state)) {
+      await this.fetchWork();
+      await assertFastForward(this.host.remote.repository, this.board);
       addition = add({ type: "work.pushed" });
     }
+    if (addition.entries.length === 0) return true;
     let result = await this.push(addition);
+    // The board's copy is compressed, and would carry a secret past the scan that has just found it.
+    if (result.kind === "refused" && refusedForSecret(result.reason)) throw new SecretRefused();
     if (result.kind === "refused" && addition.state.head !== (this.board.work ?? this.state.base.sha)) {
       // The board may still take the commits that the work branch would not.
       const stop = stopFor(
@@ -137,11 +169,15 @@ export class Run implements Ledger {
       );
       result = await this.push(add({ type: "work.held" }, clean(this.host, { type: "run.stopped", ...stop })));
     }
-    if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
+    if (result.kind === "refused")
+      throw refused(
+        "The run's board branch could not be pushed, so a step that had just finished will have to run again.",
+        result.reason,
+      );
     return result.kind === "pushed";
   }
 
-  private async push(addition: Addition): ReturnType<Host["remote"]["push"]> {
+  private async push(addition: Addition): Promise<PushResult> {
     const { result, board } = await pushBoard(this.host.remote, this.board, addition);
     if (result.kind !== "pushed") return result;
     this.board = board;
@@ -152,15 +188,24 @@ export class Run implements Ledger {
 
 /** The event that brings the log up to date with what somebody else did to the work branch. */
 function driftOf({ state, work }: Board): Event[] {
-  if (state.end || state.held || !work || work === state.head) return [];
+  if (state.end || state.held || !work || work === state.head || !changesCode(state.flow)) return [];
   return [{ type: "head.moved", head: work }];
+}
+
+/** Whether to push the board's copy of the work. Deleting a pull request's branch closes it, and that is left to stand. */
+function lacksWork({ work, state: before }: Board, after: State): boolean {
+  if (after.end || !changesCode(after.flow)) return false;
+  // Held work may be refused for lagging behind the base, so a sync goes first.
+  return after.held
+    ? !after.wait && !after.sync?.merge
+    : !work && before.head !== before.base.sha && !pullRequestOf(after);
+}
+
+function stampOf({ job }: Host): Stamp {
+  return { at: new Date().toISOString(), writer: job.id };
 }
 
 /** The event as the log will hold it: free of secrets, and sure to be readable again. */
 function clean<E extends Event>(host: Host, event: E): E {
   return Event.parse(host.secrets.redactAll(event)) as E;
-}
-
-function refused(message: string, reason: string): Problem {
-  return new Problem("push", message, PUSH_FIX, reason);
 }

@@ -37,6 +37,8 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("verdict"), verdict: Verdict }),
   z.object({ kind: z.literal("question"), ...Question.shape }),
   z.object({ kind: z.literal("stop"), ...Stop.shape }),
+  /** The job ran out of time. Its output holds the work so far. */
+  z.object({ kind: z.literal("continue") }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -45,6 +47,23 @@ export type Remarks = z.infer<typeof Remarks>;
 
 export const Cost = z.object({ dollars: z.number(), minutes: z.number() });
 export type Cost = z.infer<typeof Cost>;
+
+/** What a verdict is about, and so what ends it. */
+export const Subject = z.enum(["base", "plan", "task", "batch", "head"]);
+export type Subject = z.infer<typeof Subject>;
+
+export const Feedback = z.object({
+  id: z.string(),
+  kind: z.enum(["text", "thread", "ci"]),
+  thread: z.number().optional(),
+  title: z.string(),
+  text: z.string(),
+});
+export type Feedback = z.infer<typeof Feedback>;
+
+/** The command behind a decision that only a person can make. */
+const Mandate = z.object({ id: z.string(), by: z.string() });
+export type Mandate = z.infer<typeof Mandate>;
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -57,19 +76,29 @@ export const Event = z.discriminatedUnion("type", [
     request: Request,
     by: z.string(),
     base: z.object({ branch: z.string(), sha: z.string() }),
+    /** The commit to review, in a flow that builds nothing. */
+    head: z.string().optional(),
     waitsForApproval: z.boolean(),
     publisher: z.enum(["action", "app", "cli"]),
     versions: z.object({ action: z.string(), settings: z.string() }),
     cap: Cost,
+    batchSize: z.number(),
+    /** The dollars that one job reserves. */
+    slice: z.number(),
   }),
-  event("command.received", { id: z.string(), by: z.string(), name: z.string() }),
+  event("command.received", { id: z.string(), by: z.string(), name: z.string(), writtenAt: z.string() }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),
+  /** The checkpoint after a batch. `replan` is the drift that the remaining tasks cannot live with. */
+  event("batch.finished", { batch: z.string(), head: z.string(), drift: Strings, replan: Strings }),
   event("step.assigned", {
     attempt: z.string(),
     unit: z.string(),
     step: z.string(),
+    subject: Subject,
     batch: z.string().optional(),
     tasks: Strings,
+    /** It begins a batch or a round of rework, which is what a loop paces. */
+    opensRound: z.boolean().optional(),
   }),
   event("step.claimed", {
     attempt: z.string(),
@@ -83,14 +112,21 @@ export const Event = z.discriminatedUnion("type", [
     outcome: Outcome,
     output: Output.optional(),
     remarks: Remarks.optional(),
+    /** The expert declared that it could not go on. */
+    blocked: z.boolean().optional(),
     /** The work branch's new head, if the step committed. */
     head: z.string().optional(),
     cost: Cost,
   }),
   /** The result of an attempt that was superseded while it ran. Only its cost counts. */
   event("step.discarded", { attempt: z.string(), cost: Cost }),
+  /** Its job ended with no result, or never began. */
   event("step.died", { attempt: z.string(), cost: Cost }),
   event("step.retried", { unit: z.string() }),
+  /** What it judged has come back unchanged, so its verdict stands again. */
+  event("step.reused", { unit: z.string(), batch: z.string().optional() }),
+  /** Every reason for its rejection has been waived. */
+  event("step.excused", { unit: z.string(), summary: z.string() }),
   event("steps.reopened", {
     /** The units that must mend something. They are given the notes. */
     targets: Strings,
@@ -98,19 +134,33 @@ export const Event = z.discriminatedUnion("type", [
     stale: Strings,
     droppedBatch: z.string().optional(),
     from: z.object({ unit: z.string(), signal: Signal }).optional(),
+    /** It hands over the notes that were waiting for the planner. */
+    replan: z.boolean().optional(),
     why: z.string(),
     notes: Strings,
   }),
-  event("plan.proposed", { unit: z.string(), number: z.number(), hash: z.string(), needsPerson: Strings }),
+  event("plan.proposed", {
+    unit: z.string(),
+    number: z.number(),
+    hash: z.string(),
+    needsPerson: Strings,
+    waits: z.boolean(),
+  }),
   event("plan.approved", {
     number: z.number(),
     hash: z.string(),
-    /** Null when the run was told not to wait. */
-    order: z.object({ id: z.string(), by: z.string() }).nullable(),
+    /** Null when no person was needed. */
+    order: Mandate.nullable(),
   }),
   event("plan.revised", { by: z.string(), text: z.string() }),
   event("question.asked", { unit: z.string(), ...Question.shape }),
   event("question.answered", { by: z.string(), text: z.string() }),
+  event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: Mandate }),
+  event("feedback.received", { by: z.string(), items: z.array(Feedback) }),
+  event("goal.set", { by: z.string(), text: z.string() }),
+  event("loop.set", { by: z.string(), minutes: z.number().nullable() }),
+  event("sync.requested", { by: z.string() }),
+  event("run.paused", { by: z.string() }),
   event("budget.changed", { by: z.string(), cap: Cost }),
   event("run.stopped", { unit: z.string().optional(), ...Stop.shape }),
   event("run.resumed", { by: z.string() }),
@@ -122,10 +172,21 @@ export const Event = z.discriminatedUnion("type", [
   event("post.claimed", { key: z.string(), nonce: z.string() }),
   event("post.made", { key: z.string(), id: z.number(), url: z.string() }),
   event("run.ready", {}),
-  event("run.ended", { outcome: z.enum(["done", "cancelled"]), note: z.string() }),
+  /** People can see all that has happened so far. */
+  event("run.published", {}),
+  event("run.ended", {
+    outcome: z.enum(["done", "merged", "closed", "cancelled", "discarded", "taken-over"]),
+    note: z.string(),
+  }),
 ]);
 export type Event = z.infer<typeof Event>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
+/** When an event was recorded, and by which job. */
+export interface Stamp {
+  at: string;
+  writer: string;
+}
+
 /** An event as the log holds it. */
-export type Entry = Event & { at: string };
+export type Entry = Event & Stamp;

@@ -21,6 +21,10 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
+/** A finding that counts, with the id by which a person can waive it. */
+export const KeptFinding = Finding.extend({ id: z.string() });
+export type KeptFinding = z.infer<typeof KeptFinding>;
+
 export const Bug = z.object({
   priority: z.enum(["P0", "P1", "P2", "P3"]),
   title: Text,

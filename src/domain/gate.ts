@@ -35,7 +35,9 @@ export const Signal = z.enum([
   "BUG",
   "FINDING",
   "TEST_FINDING",
+  "DISPUTED",
   "GAP",
+  "GOAL_UNMET",
 ]);
 export type Signal = z.infer<typeof Signal>;
 
@@ -52,6 +54,8 @@ export const Verdict = z.discriminatedUnion("passed", [
     ...verdictFields,
     signal: Signal,
     reasons: z.array(z.string()).min(1),
+    /** Present when a person may waive every reason: the id of each. */
+    waivable: z.array(z.string()).optional(),
     /** The tasks at fault, when the gate judged more than one. */
     tasks: z.array(z.string()).optional(),
   }),

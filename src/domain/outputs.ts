@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Architecture } from "./architecture.ts";
-import { Bug, Finding } from "./finding.ts";
+import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof } from "./proof.ts";
 
@@ -9,21 +9,29 @@ const Strings = z.array(z.string());
 export const Fact = z.object({ text: Text, ...Location.shape });
 export type Fact = z.infer<typeof Fact>;
 
+const Baseline = z.object({
+  runner: z.string(),
+  setup: z.string().nullable(),
+  test: z.string(),
+  passed: z.number(),
+  failing: Strings,
+});
+
 export const Scan = z.object({
   kind: z.literal("scan"),
   stack: z.array(Fact),
   modules: z.array(Fact),
   patterns: z.array(Fact),
   requirements: z.array(Requirement),
-  baseline: z.object({
-    runner: z.string(),
-    setup: z.string().nullable(),
-    test: z.string(),
-    passed: z.number(),
-    failing: Strings,
-  }),
+  baseline: Baseline,
+  /** The decisions of earlier runs that were merged. */
+  precedents: Strings,
 });
 export type Scan = z.infer<typeof Scan>;
+
+/** Text files as an agent left them. Null is a file that it deleted. */
+const Files = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
+export type Files = z.infer<typeof Files>;
 
 const Citation = z.object({
   source: Text.describe('"request", "plan", "architecture" or the path of a file'),
@@ -55,6 +63,10 @@ const Work = z.object({
   /** Every file that those commits changed, and the `name@version` of each package they added. */
   files: Strings,
   dependencies: Strings,
+  /** Lines added and removed. */
+  lines: z.number(),
+  /** Its concerns about correctness or scope, which QA must settle. */
+  doubts: Strings,
   summary: z.string(),
   rootCause: z.string().optional(),
   evidence: z.array(Evidence),
@@ -63,12 +75,16 @@ const Work = z.object({
   reopened: Strings,
 });
 
+/** What once sent the work back, and was then dropped with nothing to show that it had been mended. */
+const Withdrawn = Strings;
+
 const Verification = z.object({
   kind: z.literal("verification"),
   evidence: z.array(Evidence),
   bugs: z.array(Bug),
   checks: z.array(z.object({ name: z.string(), command: z.string(), passed: z.boolean() })),
   passed: z.number(),
+  withdrawn: Withdrawn,
   /** QA's tests. They reach the work branch only once they pass, so the next round starts from this copy. */
   files: z.array(z.object({ path: z.string(), content: z.string() })),
 });
@@ -89,22 +105,47 @@ export const CoverageRow = z.object({
 });
 export type CoverageRow = z.infer<typeof CoverageRow>;
 
+export const Response = z.object({
+  item: Text.describe("The id of the feedback"),
+  reply: Text.describe("To the person who gave it: what will change, or why nothing will"),
+  tasks: Strings.default([]).describe("The new tasks that deal with it"),
+});
+export type Response = z.infer<typeof Response>;
+
 /** What a step leaves in the log for later steps and reports. */
 export const Output = z.discriminatedUnion("kind", [
   Scan,
-  z.object({ kind: z.literal("plan"), plan: Plan }),
+  z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response) }),
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,
   /** A developer's unfinished change, so that the next attempt need not start from nothing. */
-  z.object({ kind: z.literal("draft"), diff: z.string() }),
+  z.object({
+    kind: z.literal("draft"),
+    diff: z.string(),
+    files: Files,
+    red: Files.optional(),
+    locked: z.boolean(),
+    reopened: Strings,
+  }),
   Verification,
-  z.object({ kind: z.literal("review"), findings: z.array(Finding), dropped: z.number() }),
+  z.object({ kind: z.literal("review"), findings: z.array(KeptFinding), dropped: z.number(), withdrawn: Withdrawn }),
   z.object({
     kind: z.literal("rescan"),
     modules: z.array(Fact),
     gaps: z.array(z.object({ requirement: z.string(), gap: z.string() })),
     trace: z.array(z.object({ file: z.string(), tasks: Strings })),
+  }),
+  z.object({
+    kind: z.literal("sync"),
+    /** The base that the head now stands on, and what the tests do there if that is another than before. */
+    base: z.string(),
+    baseline: Baseline.optional(),
+    /** True if the commits that tasks began from no longer mark where their changes start. */
+    rebased: z.boolean(),
+    /** Files that people changed, and files whose conflicts the developer resolved. */
+    theirs: Strings,
+    resolved: Strings,
   }),
   z.object({ kind: z.literal("coverage"), rows: z.array(CoverageRow), proof: Proof }),
 ]);

@@ -68,6 +68,7 @@ export const Plan = z.object({
   changedExpectations: z.array(Exception).describe("Existing test files whose expectations must change"),
   harnessChanges: z.array(Exception).describe("Changes to the test script or the test runner's settings"),
   newDependencies: z.array(Dependency),
+  goalChecks: z.array(z.object({ text: Text, command: Text.describe("Exits 0 once this part of the goal is met") })),
 });
 export type Plan = z.infer<typeof Plan>;
 

@@ -9,6 +9,7 @@ export const ProblemKind = z.enum([
   "sandbox",
   "tests",
   "approval",
+  "waiver",
   "push",
   "pull-request",
   "log",

@@ -1,6 +1,6 @@
 import type { Command, Order } from "../domain/command.ts";
-import { writtenBefore } from "../pipeline/orders.ts";
-import type { Approval, State } from "../pipeline/state.ts";
+import type { Mandate } from "../domain/events.ts";
+import { pullRequestOf, type State } from "../pipeline/state.ts";
 import { found, type GitHub } from "./client.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
@@ -38,32 +38,35 @@ export class Authority {
       : null;
   }
 
-  /** Anyone who can push can write to the log, so its word is checked. An approval with no order rests on `/dg run`. */
-  async confirmApproval(state: State, { order, number, shownAt }: Approval): Promise<string | null> {
-    const [start = ""] = state.commands;
-    const claimed = order ?? { id: start, by: state.by };
-    const given = await this.lookUp(claimed.id, state.request.issue?.number ?? 0);
+  /** Anyone who can push can write to the log, so its word is checked. Returns what is wrong, if anything. */
+  async confirmOrder(
+    state: State,
+    claimed: Mandate,
+    says: (command: Command, at: string) => boolean,
+  ): Promise<string | null> {
+    const given = await this.lookUp(
+      claimed.id,
+      [state.request.issue?.number, pullRequestOf(state)?.id].flatMap((number) => number ?? []),
+    );
     if (!given) return "the comment or label that gave it is gone";
-    const { command } = given;
-    const approves = order
-      ? command?.name === "approve" && (command.plan ?? 1) === number && !writtenBefore(given.at, shownAt)
-      : command?.name === "run";
-    if (!approves || given.by !== claimed.by)
-      return `the comment or label on record is not ${claimed.by}'s approval of plan ${number}`;
+    if (!given.command || !says(given.command, given.at) || given.by !== claimed.by)
+      return `the comment or label on record does not show ${claimed.by} giving it`;
     return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
   }
 
   private async lookUp(
     id: string,
-    issue: number,
+    threads: number[],
   ): Promise<{ by?: string; at: string; command: Command | null } | null> {
     if (!id.startsWith("comment-")) {
-      const event = (await this.labelings(issue)).find((labeling) => labeling.id === id);
+      const event = (await Promise.all(threads.map((number) => this.labelings(number))))
+        .flat()
+        .find((labeling) => labeling.id === id);
       return event ? { ...event, command: commandOfLabel(event.label) } : null;
     }
     const { api, repo } = this.github;
     const comment = await found(api.issues.getComment({ ...repo, comment_id: Number(id.slice("comment-".length)) }));
-    if (!comment?.issue_url.endsWith(`/issues/${issue}`)) return null;
+    if (!comment || !threads.some((number) => comment.issue_url.endsWith(`/issues/${number}`))) return null;
     const said = parseCommand(comment.body ?? "");
     return {
       by: comment.user?.login,
@@ -73,12 +76,20 @@ export class Authority {
   }
 
   /** A label's payload carries no id of its own; the issue's events do. */
-  private async labelings(issue: number): Promise<{ id: string; by?: string; at: string; label: string }[]> {
+  async labelings(issue: number): Promise<{ id: string; by?: string; isBot: boolean; at: string; label: string }[]> {
     const { api, repo } = this.github;
     const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: issue, per_page: 100 });
     return events.flatMap((event) =>
       event.event === "labeled" && "label" in event
-        ? [{ id: `label-${event.id}`, by: event.actor?.login, at: event.created_at, label: event.label.name }]
+        ? [
+            {
+              id: `label-${event.id}`,
+              by: event.actor?.login,
+              isBot: event.actor?.type === "Bot",
+              at: event.created_at,
+              label: event.label.name,
+            },
+          ]
         : [],
     );
   }

@@ -2,6 +2,7 @@ import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import Bottleneck from "bottleneck";
+import { Problem } from "../domain/problem.ts";
 
 /** One repository on GitHub. */
 export interface GitHub {
@@ -51,4 +52,11 @@ export async function found<T>(request: Promise<{ data: T }>): Promise<T | null>
     if (statusOf(error) === 404) return null;
     throw error;
   }
+}
+
+/** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests. */
+export function isPassing(error: unknown): boolean {
+  if (error instanceof Problem) return false;
+  const status = statusOf(error) ?? 500;
+  return status >= 500 || status === 429 || (status === 403 && /rate limit/i.test((error as Error).message));
 }

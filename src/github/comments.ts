@@ -9,6 +9,10 @@ export function isOwnComment(body: string): boolean {
   return body.startsWith(MARKER_START);
 }
 
+export function keyOfComment(body: string): string | undefined {
+  return isOwnComment(body) ? body.slice(MARKER_START.length, body.indexOf(" -->")) : undefined;
+}
+
 /** The bot's comments on one issue. Each has a key, kept in a hidden marker, by which it can be found again. */
 export class Comments {
   constructor(

@@ -15,6 +15,8 @@ const MINUTES_IN: Record<string, number> = { m: 1, h: 60, d: 1440 };
 // GitHub's schedule ticks no faster.
 const SHORTEST_INTERVAL = 5;
 const LONGEST_INTERVAL = 7 * 1440;
+const COURTESY =
+  /\b(?:(?:many )?thanks?(?: you| a lot)?|thx|cheers|lgtm|looks (?:good|great)(?: to me)?|go ahead|please|nice|great)\b|:\+1:|谢谢/gi;
 const FINDING_ID = /^[\s:：,]*[`*]*([fｆ][-－][\da-f０-９ａ-ｆ]{4})(?![\p{L}\p{N}])[`*]*/iu;
 
 /** The command in a comment, or null for an ordinary comment. */
@@ -85,7 +87,8 @@ function parseLine({ rest, below }: CommandLine): Parsed {
 
 function approval(args: string, below: string): Parsed {
   const plan = PLAN_NUMBER.exec(args)?.[1];
-  const conditional = /^(?:but|except|unless|if|only if|provided|however)\b/i.test(below.trimStart());
+  // Whatever else is written below could be a condition, which no agent would ever see.
+  const conditional = simplified(below.replace(COURTESY, "")).replace(/[\p{P}\p{S}\p{M}\s]/gu, "") !== "";
   if (!conditional && (plan || args === "" || args === "plan")) {
     return { command: plan ? { name: "approve", plan: Number(plan) } : { name: "approve" } };
   }

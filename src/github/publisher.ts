@@ -1,103 +1,175 @@
 import { randomUUID } from "node:crypto";
-import { type Event, stopFor } from "../domain/events.ts";
-import { asProblem } from "../domain/problem.ts";
+import { stopFor } from "../domain/events.ts";
+import { Problem } from "../domain/problem.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
-import type { State } from "../pipeline/state.ts";
-import { endComment, statusComment, waitComment } from "../report/comments.ts";
+import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
+import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
 import { Links } from "../report/links.ts";
+import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
-import { found, type GitHub } from "./client.ts";
+import type { GitHub } from "./client.ts";
 import { Comments } from "./comments.ts";
+import { replyInThread } from "./feedback.ts";
+import { labelFor, showLabel } from "./labels.ts";
+import { closePull } from "./merge.ts";
 import { openPullRequest } from "./pull-request.ts";
+import { postReview } from "./review.ts";
 import { publishStatuses } from "./statuses.ts";
 
-const STATE_LABELS = ["dg:running", "dg:needs-you", "dg:done"];
-/** After this long, a claim with nothing made belongs to a job that died. */
-const CLAIM_MS = 60_000;
 const MAX_ROUNDS = 5;
+
+type Made = { id: number; url: string };
 
 /** Writes the difference between a run's state and what GitHub shows. */
 export class Publisher {
-  /** What this job last wrote, so that it does not write it again. */
+  /** What this job last wrote or knows to be there, by run, so that it does not write it again. */
   private readonly written = new Map<string, string>();
 
   constructor(
     private readonly github: GitHub,
     private readonly secrets: Secrets,
+    /** Whether a job that claimed a post can no longer make it. */
+    private readonly hasGivenUp: (writer: string) => Promise<boolean>,
   ) {}
 
   /** If the board moved meanwhile, what was written may have covered something newer, so it goes round again. */
   async publish(ledger: Ledger): Promise<void> {
+    // The issue's labels may belong to a later run by now.
+    if (ledger.state.end && ledger.state.published) return;
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      await this.reconcile(ledger);
-      if (!(await ledger.refresh())) return;
-      this.written.clear();
+      const { version } = ledger.state;
+      const complete = await this.reconcile(ledger);
+      if (complete)
+        await ledger.record((state) =>
+          state.version === version && isIdle(state) && !state.published ? [{ type: "run.published" }] : [],
+        );
+      await ledger.refresh();
+      if (ledger.state.version === version) return;
+      this.written.delete(`${ledger.state.run}:label`);
     }
   }
 
-  private async reconcile(ledger: Ledger): Promise<void> {
-    const issue = ledger.state.request.issue?.number;
-    if (issue === undefined) return;
-    const comments = new Comments(this.github, this.secrets, issue);
-    const links = new Links(this.github.url, ledger.state);
+  async showProgress(ledger: Ledger): Promise<void> {
+    const { run, flow } = ledger.state;
+    // The job that started this one has set the label.
+    this.written.set(`${run}:label`, labelFor(ledger.state));
+    if (changesCode(flow)) await this.showStatus(ledger);
+  }
 
-    await publishStatuses(this.github, ledger.state, links);
-    if (ledger.state.ready && !ledger.state.end && !ledger.state.wait) await this.openPullRequest(ledger, links);
-    await this.showStatus(ledger, comments, links);
+  /** False if a post is in another job's hands, which will then finish the work. */
+  private async reconcile(ledger: Ledger): Promise<boolean> {
     const { state } = ledger;
-    if (state.wait) await this.post(ledger, comments, `wait-${state.wait.id}`, waitComment(state, state.wait, links));
-    if (state.end) await this.post(ledger, comments, "end", endComment(state, links));
-    await this.showLabel(state, issue);
+    const issue = state.request.issue?.number;
+    if (issue === undefined) return true;
+    const links = new Links(this.github.url, state, ledger.boardCommit);
+    const notice = (key: string, text: string): Promise<boolean> => this.comment(ledger, key, text);
+    const done: boolean[] = [];
+
+    await publishStatuses(this.github, state, links);
+    if (changesCode(state.flow)) {
+      const pull = pullRequestOf(state);
+      if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);
+      if (state.ready && !state.end && !state.wait) done.push(await this.deliver(ledger, links));
+      if (ledger.state.version !== state.version) return false;
+      done.push(await this.showStatus(ledger));
+      await this.showLabel(state, issue);
+    } else if (state.ready && !state.end) {
+      done.push(await this.post(ledger, "review", (key) => postReview(this.github, issue, key, reviewOf(state))));
+    }
+    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(state, state.wait, links)));
+    const farewell = endComment(state, links);
+    if (farewell) done.push(await notice("end", farewell));
+    return done.every(Boolean);
   }
 
-  private async openPullRequest(ledger: Ledger, links: Links): Promise<void> {
-    const key = "pull-request";
-    const pending = (state: State): boolean => state.ready && !state.end && !state.wait;
-    await ledger.record((state) => (pending(state) ? [{ type: "post.claimed", key, nonce: randomUUID() }] : []));
-    if (!pending(ledger.state)) return;
-    const event = await openPullRequest(this.github, ledger.state, links).then(
-      (made): Event => ({ type: "post.made", key, ...made }),
-      (error): Event => ({ type: "run.stopped", ...stopFor(asProblem(error)) }),
+  /** Opens the pull request or renews its report, answers the threads that were worked on, and says so. */
+  private async deliver(ledger: Ledger, links: Links): Promise<boolean> {
+    const { state } = ledger;
+    const key = `ready-${state.ready}`;
+    if (state.posts.get(key)?.made) return true;
+    const report = (): Promise<Made> => openPullRequest(this.github, state, links);
+    try {
+      if (pullRequestOf(state)) await report();
+      else if (!(await this.post(ledger, "pull-request", report))) return false;
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      await ledger.record(({ version }) =>
+        version === state.version ? [{ type: "run.stopped", ...stopFor(error) }] : [],
+      );
+      return false;
+    }
+    const pull = pullRequestOf(ledger.state) as Made;
+    for (const item of state.feedback) {
+      const { thread } = item;
+      if (thread === undefined) continue;
+      const reply = (marker: string): Promise<Made> =>
+        replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
+      if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
+    }
+    return this.comment(
+      ledger,
+      key,
+      readyComment(ledger.state),
+      state.timesReady > 1 && state.feedback.length > 0 ? pull.id : undefined,
     );
-    await ledger.record((state) => (event.type === "post.made" || pending(state) ? [event] : []));
   }
 
-  private async showStatus(ledger: Ledger, comments: Comments, links: Links): Promise<void> {
-    const key = `${ledger.state.run}:status`;
-    const text = statusComment(ledger.state, links);
-    if (this.written.get(key) === text) return;
-    const made = ledger.state.posts.get("status")?.made;
-    if (!made || !(await comments.update(made.id, key, text)))
-      await this.post(ledger, comments, "status", text, made?.id);
+  private async showStatus(ledger: Ledger): Promise<boolean> {
+    const { state } = ledger;
+    const key = `${state.run}:status`;
+    const text = statusComment(state, new Links(this.github.url, state, state.end ? ledger.boardCommit : undefined));
+    if (this.written.get(key) === text) return true;
+    const made = state.posts.get("status")?.made;
+    const updated = made && (await this.commentsOn(state).update(made.id, key, text));
+    if (!updated && !(await this.comment(ledger, "status", text, undefined, made?.id))) return false;
     this.written.set(key, text);
+    return true;
   }
 
-  /** Creates a comment at most once, by claiming it in the log first. `deleted` is one that it replaces. */
-  private async post(ledger: Ledger, comments: Comments, key: string, text: string, deleted?: number): Promise<void> {
+  private comment(ledger: Ledger, key: string, text: string, on?: number, deleted?: number): Promise<boolean> {
+    const comments = this.commentsOn(ledger.state, on);
+    const make = async (marker: string, again: boolean): Promise<Made> => {
+      const found = again && (await comments.find(marker));
+      if (found) await comments.update(found.id, marker, text);
+      return found || comments.create(marker, text);
+    };
+    return this.post(ledger, key, make, deleted);
+  }
+
+  /**
+   * Makes something at most once, by claiming it in the log first, and tells whether it now exists. `again` says that an
+   * earlier claim may have made it. `deleted` is one that it replaces.
+   */
+  private async post(
+    ledger: Ledger,
+    key: string,
+    make: (marker: string, again: boolean) => Promise<Made>,
+    deleted?: number,
+  ): Promise<boolean> {
     const nonce = randomUUID();
-    let abandoned = false;
-    await ledger.record((state) => {
+    let again = false;
+    await ledger.record(async (state) => {
       const post = state.posts.get(key);
-      abandoned = post !== undefined && !post.made && Date.now() - Date.parse(post.claimedAt) > CLAIM_MS;
-      const free = !post || abandoned || (deleted !== undefined && post.made?.id === deleted);
+      again = post !== undefined && !post.made && (await this.hasGivenUp(post.writer));
+      const free = !post || again || (deleted !== undefined && post.made?.id === deleted);
       return free ? [{ type: "post.claimed", key, nonce }] : [];
     });
-    if (ledger.state.posts.get(key)?.nonce !== nonce) return;
-    const marker = `${ledger.state.run}:${key}`;
-    const made = (abandoned && (await comments.find(marker))) || (await comments.create(marker, text));
+    const post = ledger.state.posts.get(key);
+    if (post?.nonce !== nonce) return post?.made !== undefined;
+    const made = await make(`${ledger.state.run}:${key}`, again);
     await ledger.record(() => [{ type: "post.made", key, ...made }]);
+    return true;
   }
 
-  private async showLabel({ end, wait }: State, issue: number): Promise<void> {
-    const wanted = end ? (end.outcome === "done" ? "dg:done" : "") : wait ? "dg:needs-you" : "dg:running";
-    if (this.written.get("label") === wanted) return;
-    const { api, repo } = this.github;
-    const target = { ...repo, issue_number: issue };
-    const present = (await api.issues.listLabelsOnIssue({ ...target, per_page: 100 })).data.map(({ name }) => name);
-    for (const name of present.filter((label) => STATE_LABELS.includes(label) && label !== wanted)) {
-      await found(api.issues.removeLabel({ ...target, name }));
-    }
-    if (wanted && !present.includes(wanted)) await api.issues.addLabels({ ...target, labels: [wanted] });
-    this.written.set("label", wanted);
+  private async showLabel(state: State, issue: number): Promise<void> {
+    const key = `${state.run}:label`;
+    const label = labelFor(state);
+    if (this.written.get(key) !== label) await showLabel(this.github, issue, label);
+    this.written.set(key, label);
+  }
+
+  private commentsOn({ request }: State, number?: number): Comments {
+    return new Comments(this.github, this.secrets, number ?? request.issue?.number ?? 0);
   }
 }

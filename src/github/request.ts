@@ -21,7 +21,8 @@ export async function gatherRequest(
     if (isOwnComment(body) || parseCommand(body) || !(await authority.canWrite(user.login))) continue;
     notes.push({ by: user.login, text: visibleText(body) });
   }
-  if ("text" in order.command && order.command.text) notes.push({ by: order.by, text: order.command.text });
+  if ("text" in order.command && order.command.text && order.command.name !== "goal")
+    notes.push({ by: order.by, text: order.command.text });
   return {
     title: visibleText(issue.title),
     body: visibleText(issue.body ?? ""),

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Plan } from "../domain/plan.ts";
 import type { State } from "./state.ts";
 
 export function hashOf(value: unknown): string {
@@ -12,13 +13,36 @@ export function planHash(state: State): string {
   return hashOf([state.plan, state.architecture, state.scan?.baseline.failing]);
 }
 
-/** What in the plan only a person may allow. */
-export function needsPerson({ plan, scan }: State): string[] {
-  const needs: [number | undefined, string][] = [
-    [plan?.changedExpectations.length, "changes what existing tests expect"],
-    [plan?.harnessChanges.length, "changes how the tests run"],
-    [plan?.newDependencies.length, "adds a dependency"],
-    [scan?.baseline.failing.length, "starts from tests that already fail"],
+/** What in the plan only a person may allow, and none has. */
+export function needsPerson({ plan, scan, consent, waitsForApproval }: State): string[] {
+  const beyond = (termsOf: (of: Plan) => string[]): boolean =>
+    exceeds(plan && termsOf(plan), consent && termsOf(consent.plan));
+  const needs: [boolean, string][] = [
+    [beyond((of) => of.changedExpectations.map(({ file }) => file)), "changes what existing tests expect"],
+    [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
+    [beyond((of) => of.newDependencies.map(({ name, version }) => `${name}@${version}`)), "adds a dependency"],
+    [exceeds(scan?.baseline.failing, consent?.failing), "starts from tests that already fail"],
+    [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
+    [waitsForApproval && exceeds(criteriaOf(consent?.plan), criteriaOf(plan)), "drops or alters an approved criterion"],
   ];
-  return needs.filter(([count]) => count).map(([, reason]) => reason);
+  return needs.filter(([needed]) => needed).map(([, reason]) => reason);
+}
+
+/** An amendment that stays within what was approved goes ahead unasked. */
+export function mustWait(state: State): boolean {
+  const unseen = state.waitsForApproval && (!state.consent || state.revisedSinceConsent);
+  return unseen || needsPerson(state).length > 0;
+}
+
+function idsOf(items: { id: string }[] = []): string[] {
+  return items.map(({ id }) => id);
+}
+
+function criteriaOf(plan: Plan | undefined): string[] {
+  return plan?.tasks.flatMap((task) => task.criteria.map(hashOf)) ?? [];
+}
+
+function exceeds(terms: string[] = [], allowed: string[] = []): boolean {
+  const known = new Set(allowed);
+  return terms.some((term) => !known.has(term));
 }

@@ -1,138 +1,206 @@
-import type { Entry, Event, Stop } from "../domain/events.ts";
-import { gateNumber, type Rejection } from "../domain/gate.ts";
-import { needsPerson, planHash } from "./approval.ts";
+import type { Entry, Event, Stamp, Stop } from "../domain/events.ts";
+import type { Rejection } from "../domain/gate.ts";
+import { mustWait, needsPerson, planHash } from "./approval.ts";
 import { nextBatch } from "./batches.ts";
-import { stepNamed } from "./flows.ts";
+import { driftOf } from "./drift.ts";
+import { budgetSpent, jobsKeepDying, jobsKeepRunningOut, minutesSpent, pastLimit } from "./escalation.ts";
+import { type StepDef, stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
 import { reachOf, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
-import { liveUnits, type State, type Unit } from "./state.ts";
+import { accepted, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
+import { basisOf } from "./units.ts";
 
 const MAX_DEATHS = 3;
+const MAX_JOBS_FOR_A_STEP = 5;
 
 /** Appends `events`, then everything that follows from them. `state` is left as it was. */
-export function settle(state: State, events: Event[], at: string): { state: State; entries: Entry[] } {
+export function settle(state: State, events: Event[], stamp: Stamp): { state: State; entries: Entry[] } {
   const next = structuredClone(state);
+  return { state: next, entries: settleInPlace(next, events, stamp) };
+}
+
+export function settleInPlace(state: State, events: Event[], stamp: Stamp): Entry[] {
   const entries: Entry[] = [];
   const append = (event: Event): void => {
-    const entry = { ...event, at };
+    const entry = { ...event, ...stamp };
     entries.push(entry);
-    apply(next, entry);
+    apply(state, entry);
   };
   events.forEach(append);
-  for (let event = decide(next); event; event = decide(next)) append(event);
-  return { state: next, entries };
+  for (let event = decide(state, stamp.at); event; event = decide(state, stamp.at)) append(event);
+  return entries;
 }
 
-/** The next thing that follows from the state alone, or null when the run waits for a job or a person, or is over. */
-export function decide(state: State): Event | null {
+/** The next thing that follows from the state, or null when the run waits for a job, a person or the clock, or is over. */
+export function decide(state: State, now: string): Event | null {
   if (state.end) return null;
   const graph = new Graph(state);
-  if (state.headMoved) {
+  if (state.ready && !graph.flow.reviseAt) return endReview(state);
+  if (state.headMoved)
     return { type: "steps.reopened", ...reachOfNewHead(state, graph), why: "the work branch moved", notes: [] };
-  }
+  const live = liveUnits(state);
+  const finished = [...state.units.values()].filter(({ status }) => status === "finished");
+  const excused = finished.find((unit) => rejectionOf(unit)?.waivable?.every((id) => state.waivers.has(id)));
+  if (excused)
+    return {
+      type: "step.excused",
+      unit: excused.key,
+      summary: `Passed with ${rejectionOf(excused)?.waivable?.join(", ")} waived`,
+    };
   if (state.wait) return approveUnasked(state);
 
-  for (const unit of state.units.values()) {
-    if (unit.status === "finished") return actOn(state, graph, unit);
-    if (unit.deaths >= MAX_DEATHS) return stop(unit, jobsKeepDying(unit));
+  for (const unit of finished) {
+    const event = actOn(state, graph, unit, finished);
+    // Going back ends the batch, so the developers beside this one finish first.
+    if (event.type !== "steps.reopened" || live.length === 0) return event;
   }
-  // Steps commit on top of one another, so one runs at a time.
-  if (liveUnits(state).length > 0) return null;
+  const dying = [...state.units.values()].find(({ deaths, status }) => status === "open" && deaths >= MAX_DEATHS);
+  if (dying) return stop(dying, jobsKeepDying(dying));
+  if (state.paused || finished.length > 0) return null;
+  return live.length > 0 ? startBeside(state, graph, live, now) : startNext(state, graph, now);
+}
+
+/** With nothing running. */
+function startNext(state: State, graph: Graph, now: string): Event | null {
+  const { reviseAt, steps } = graph.flow;
+  const sync = steps.find(({ when }) => when === "sync");
+  if (state.sync && sync) return assign(state, { key: sync.name, def: sync, tasks: [] }, now);
+  if (state.replan.length > 0 && reviseAt) {
+    return {
+      type: "steps.reopened",
+      ...reachOf(state, graph, reviseAt, []),
+      replan: true,
+      why: "the plan must change",
+      notes: state.replan,
+    };
+  }
+  const approval = steps.find((def) => isApproval(def) && state.units.get(def.name)?.status === "passed");
+  if (approval && state.approvedHash !== planHash(state)) {
+    return {
+      type: "steps.reopened",
+      ...reachOf(state, graph, approval.name, []),
+      why: "other tests fail on the new base",
+      notes: [],
+    };
+  }
+  const unmarked = state.batches.find((batch) => !batch.checkpoint && graph.batchDone(batch));
+  if (unmarked)
+    return { type: "batch.finished", batch: unmarked.id, head: state.head, ...driftOf(state, graph, unmarked) };
 
   const due = graph.slots().find((slot) => graph.due(slot));
-  if (due) return begin(state, due);
-  if (graph.flow.steps.every((def) => graph.complete(def))) return handOver(state);
-  return graph.readyForBatch() ? openBatch(state, graph) : null;
+  if (due) return begin(state, due, now);
+  if (steps.every((def) => graph.complete(def))) return state.ready ? null : { type: "run.ready" };
+  return graph.readyForBatch() ? openBatch(state) : null;
 }
 
-function approveUnasked({ wait, proposal, waitsForApproval }: State): Event | null {
-  if (wait?.kind !== "approval" || !proposal || waitsForApproval || proposal.needsPerson.length > 0) return null;
-  return { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: null };
+/** Only the tasks of one batch run side by side, and only while each can have a whole slice of the budget. */
+function startBeside(state: State, graph: Graph, live: Unit[], now: string): Event | null {
+  const [{ step, batch }] = live as [Unit];
+  if (state.sync || state.replan.length > 0) return null;
+  const due = graph
+    .slotsOf(stepNamed(graph.flow, step))
+    .find((slot) => slot.def.each === "task" && slot.batch?.id === batch && graph.due(slot));
+  const unclaimed = live.filter(({ status }) => status === "assigned").length;
+  return due && dollarsLeft(state) >= state.slice * (unclaimed + 1) ? begin(state, due, now) : null;
 }
 
-function actOn(state: State, graph: Graph, unit: Unit): Event {
-  const { outcome } = unit;
-  if (outcome?.kind === "question") {
-    return { type: "question.asked", unit: unit.key, question: outcome.question, options: outcome.options };
-  }
-  if (outcome?.kind === "stop") {
-    const { kind, ...rest } = outcome;
-    return stop(unit, rest);
-  }
-  if (!outcome || outcome.verdict.passed) throw new Error(`${unit.key} finished with nothing to act on`);
-  return route(state, graph, unit, outcome.verdict);
+function begin(state: State, slot: Slot, now: string): Event | null {
+  const { key, def, batch } = slot;
+  const unit = state.units.get(key);
+  if (unit?.basis !== undefined && unit.basis === basisOf(state, unit))
+    return { type: "step.reused", unit: key, batch: batch?.id };
+  if (!isApproval(def)) return assign(state, slot, now);
+  const number = (state.proposal?.number ?? 0) + 1;
+  return {
+    type: "plan.proposed",
+    unit: key,
+    number,
+    hash: planHash(state),
+    needsPerson: needsPerson(state),
+    waits: mustWait(state),
+  };
 }
 
-function route(state: State, graph: Graph, unit: Unit, { signal, reasons, summary, tasks }: Rejection): Event {
-  const def = stepNamed(graph.flow, unit.step);
-  const way = def.onReject[signal];
-  if (!way || (unit.rounds[signal] ?? 0) >= way.limit) {
-    const times = unit.failures.length > 1 ? ` ${unit.failures.length} times` : "";
-    const attempts = unit.failures.slice(0, -1).map((failure, index) => `Attempt ${index + 1}: ${failure}`);
-    return stop(unit, {
-      cause: "limit",
-      message: `Gate ${def.gate ? gateNumber(def.gate) : def.name} said no${times}: ${summary}`,
-      fix: "Retry if this looks like bad luck. If the request or the plan is at fault, change it.",
-      detail: [...attempts, `Attempt ${unit.failures.length}:`, ...reasons].join("\n"),
-    });
-  }
-  if (way.to === unit.step) return { type: "step.retried", unit: unit.key };
-  const suspects = tasks?.length
-    ? tasks
-    : (state.batches.find(({ id }) => id === unit.batch) ?? state.batches.at(-1))?.tasks;
-  const reach = reachOf(state, graph, way.to, suspects ?? []);
-  const stale = [...new Set([...reach.stale, unit.key])];
-  return { type: "steps.reopened", ...reach, stale, from: { unit: unit.key, signal }, why: summary, notes: reasons };
-}
-
-function begin(state: State, { key, def, batch, tasks }: Slot): Event {
-  if (!def.gate && !def.expert) {
-    const number = (state.proposal?.number ?? 0) + 1;
-    return { type: "plan.proposed", unit: key, number, hash: planHash(state), needsPerson: needsPerson(state) };
-  }
-  const overCap = def.expert && capReached(state);
-  if (overCap) return { type: "run.stopped", ...overCap };
+function assign(state: State, { key, def, batch, tasks }: Slot, now: string): Event | null {
+  const opensRound = def.each === "task" && !state.round?.open;
+  if (opensRound && Date.parse(now) < nextRoundAt(state)) return null;
+  if (def.expert && state.spent.dollars >= state.cap.dollars) return { type: "run.stopped", ...budgetSpent(state) };
+  if (def.expert && state.spent.minutes >= state.cap.minutes) return { type: "run.stopped", ...minutesSpent(state) };
   const attempt = `${key}.${(state.units.get(key)?.attempts ?? 0) + 1}`;
-  return { type: "step.assigned", attempt, unit: key, step: def.name, batch: batch?.id, tasks };
+  return {
+    type: "step.assigned",
+    attempt,
+    unit: key,
+    step: def.name,
+    subject: def.subject,
+    batch: batch?.id,
+    tasks,
+    opensRound: opensRound || undefined,
+  };
 }
 
-function openBatch(state: State, graph: Graph): Event | null {
+/** The time, in milliseconds, before which a loop starts no further round. */
+export function nextRoundAt({ round, loopMinutes }: State): number {
+  return round && loopMinutes ? Date.parse(round.at) + loopMinutes * 60_000 : 0;
+}
+
+function openBatch(state: State): Event | null {
   const done = new Set(state.batches.flatMap((batch) => batch.tasks));
-  const tasks = nextBatch(state.plan?.tasks ?? [], done, graph.flow.batchSize);
+  // The first developer commits the new dependencies, which every task would otherwise do at once.
+  const installed = new Set(accepted(state, "work").flatMap(({ dependencies }) => dependencies));
+  const installing = state.plan?.newDependencies.some(({ name, version }) => !installed.has(`${name}@${version}`));
+  const tasks = nextBatch(state.plan?.tasks ?? [], done, installing ? 1 : state.batchSize);
   return tasks.length > 0 ? { type: "batch.opened", batch: `B${state.batchesOpened + 1}`, tasks } : null;
 }
 
-function handOver(state: State): Event | null {
-  if (!state.ready) return { type: "run.ready" };
-  const pullRequest = state.posts.get("pull-request")?.made;
-  return pullRequest ? { type: "run.ended", outcome: "done", note: `Opened ${pullRequest.url}` } : null;
+function actOn(state: State, graph: Graph, unit: Unit, finished: Unit[]): Event {
+  const { outcome } = unit;
+  const rejection = rejectionOf(unit);
+  if (rejection) return route(state, graph, unit, rejection, finished);
+  if (outcome?.kind === "question")
+    return { type: "question.asked", unit: unit.key, question: outcome.question, options: outcome.options };
+  if (outcome?.kind === "stop") {
+    const { kind, ...reason } = outcome;
+    return stop(unit, reason);
+  }
+  return unit.continuations < MAX_JOBS_FOR_A_STEP
+    ? { type: "step.retried", unit: unit.key }
+    : stop(unit, jobsKeepRunningOut(unit));
 }
 
-export function budgetSpent({ cap }: State): Stop {
-  return {
-    cause: "budget",
-    message: `What is left of the $${cap.dollars.toFixed(2)} budget cannot pay for another model call.`,
-    fix: "Raise the budget to carry on. Finished steps are kept.",
-  };
+function route(state: State, graph: Graph, unit: Unit, rejection: Rejection, finished: Unit[]): Event {
+  const { signal, summary, tasks } = rejection;
+  const def = stepNamed(graph.flow, unit.step);
+  const way = def.onReject[signal];
+  if (!graph.flow.reviseAt && signal === "FINDING") return { type: "run.ready" };
+  if (!way || (unit.rounds[signal] ?? 0) >= way.limit) return stop(unit, pastLimit(def, unit, rejection));
+  if (way.to === unit.step) return { type: "step.retried", unit: unit.key };
+
+  const batch = state.batches.find(({ id }) => id === unit.batch) ?? state.batches.at(-1);
+  const reach = reachOf(state, graph, way.to, tasks?.length ? tasks : (batch?.tasks ?? []));
+  const stale = [...new Set([...reach.stale, unit.key])];
+  // What the others in its batch were stopped by goes back with it.
+  const notes = finished.filter(({ key }) => stale.includes(key)).flatMap((other) => rejectionOf(other)?.reasons ?? []);
+  return { type: "steps.reopened", ...reach, stale, from: { unit: unit.key, signal }, why: summary, notes };
 }
 
-function capReached(state: State): Stop | null {
-  if (state.spent.dollars >= state.cap.dollars) return budgetSpent(state);
-  if (state.spent.minutes < state.cap.minutes) return null;
-  return {
-    cause: "budget",
-    message: `The run has used its ${state.cap.minutes} runner minutes.`,
-    fix: "Raise budget.runnerMinutes in .github/dev-genius.yml, then retry. Finished steps are kept.",
-  };
+function approveUnasked({ wait, proposal }: State): Event | null {
+  if (wait?.kind !== "approval" || !proposal || proposal.waits) return null;
+  return { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: null };
 }
 
-function jobsKeepDying(unit: Unit): Stop {
-  return {
-    cause: "error",
-    message: `${MAX_DEATHS} jobs for ${unit.key} ended without a result.`,
-    fix: "The last job's log should say why. Mend that, then retry.",
-  };
+function endReview({ posts }: State): Event | null {
+  const review = posts.get("review")?.made;
+  return review ? { type: "run.ended", outcome: "done", note: `Reviewed at ${review.url}` } : null;
+}
+
+function rejectionOf({ outcome }: Unit): Rejection | undefined {
+  return outcome?.kind === "verdict" && !outcome.verdict.passed ? outcome.verdict : undefined;
+}
+
+function isApproval({ gate, expert }: StepDef): boolean {
+  return !gate && !expert;
 }
 
 function stop(unit: Unit, reason: Stop): Event {

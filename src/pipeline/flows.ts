@@ -1,3 +1,4 @@
+import type { Subject } from "../domain/events.ts";
 import type { Expert, Gate, Signal } from "../domain/gate.ts";
 
 export interface Route {
@@ -12,9 +13,9 @@ export interface StepDef {
   /** A step with neither a gate nor an expert is a person's approval. */
   gate?: Gate;
   expert?: Expert;
-  /** What its verdict is about, and so what ends it. */
-  subject: "base" | "plan" | "task" | "batch" | "head";
-  when?: "several-batches";
+  subject: Subject;
+  /** `sync` runs outside the order of the rest, whenever the work branch must catch up with people or with its base. */
+  when?: "several-batches" | "sync";
   /** A signal with no route stops the run for a person. */
   onReject: Partial<Record<Signal, Route>>;
 }
@@ -22,9 +23,8 @@ export interface StepDef {
 export interface Flow {
   /** In an order that puts each step after those it needs. */
   steps: StepDef[];
-  /** Where a person's revision goes. */
-  reviseAt: string;
-  batchSize: number;
+  /** Where revisions, goals and feedback go. A flow without it changes no code, and ends with its one verdict. */
+  reviseAt?: string;
 }
 
 type Spec = Omit<StepDef, "name" | "onReject"> & Partial<Pick<StepDef, "onReject">>;
@@ -41,7 +41,6 @@ const toQa: Route = { to: "qa", limit: 3 };
 
 const feature: Flow = {
   reviseAt: "plan",
-  batchSize: 1,
   steps: [
     step("scan", { needs: [], each: "run", gate: "0-codebase", expert: "codebase-analyst", subject: "base" }),
     step("plan", { needs: ["scan"], each: "run", gate: "1-plan", expert: "planner", subject: "plan" }),
@@ -76,7 +75,7 @@ const feature: Flow = {
       gate: "5-verify",
       expert: "qa-tester",
       subject: "batch",
-      onReject: { BUG: toDeveloper },
+      onReject: { BUG: toDeveloper, BLOCKER: toPlan },
     }),
     step("review", {
       needs: ["qa"],
@@ -102,16 +101,41 @@ const feature: Flow = {
       expert: "codebase-analyst",
       subject: "head",
     }),
-    step("finish", { needs: ["rescan"], each: "run", gate: "8-finish", subject: "head" }),
+    step("finish", {
+      needs: ["rescan"],
+      each: "run",
+      gate: "8-finish",
+      subject: "head",
+      // The budget is the real limit on a goal.
+      onReject: { GOAL_UNMET: { to: "plan", limit: 20 } },
+    }),
+    step("sync", { needs: [], each: "run", when: "sync", expert: "developer", subject: "head" }),
   ],
 };
 
-const FLOWS: Record<string, Flow> = { feature };
+const CODE_ALONE: (Gate | undefined)[] = ["0-codebase", "7-rescan"];
+
+const bug: Flow = {
+  ...feature,
+  steps: feature.steps.map((def) =>
+    CODE_ALONE.includes(def.gate) ? { ...def, expert: undefined, onReject: {} } : def,
+  ),
+};
+
+const review: Flow = {
+  steps: [step("pull-review", { needs: [], each: "run", gate: "6-review", expert: "analyst", subject: "head" })],
+};
+
+const FLOWS: Record<string, Flow> = { feature, bug, review };
 
 export function flowNamed(name: string): Flow {
   const flow = FLOWS[name];
   if (!flow) throw new Error(`This version has no flow named ${name}`);
   return flow;
+}
+
+export function changesCode(name: string): boolean {
+  return flowNamed(name).reviseAt !== undefined;
 }
 
 export function stepNamed(flow: Flow, name: string): StepDef {

@@ -1,30 +1,47 @@
-import type { Cost, Entry, EventOf } from "../domain/events.ts";
-import { type State, type Unit, unitOfAttempt } from "./state.ts";
+import type { Entry } from "../domain/events.ts";
+import { type State, unitOfAttempt } from "./state.ts";
+import { accept, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
+
+/** Events that change nothing that people see. */
+const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.made", "run.published"];
 
 /** The state that a log leads to. It knows no flow, so a log reads the same whatever the flows become. */
 export function fold(entries: Entry[]): State {
   const [first, ...rest] = entries;
   if (first?.type !== "run.started") throw new Error("the log does not begin with run.started");
-  const { type, at, ...start } = first;
+  const { type, at, writer, head, ...start } = first;
   const state: State = {
     ...start,
     events: 1,
-    head: start.base.sha,
+    generation: 0,
+    version: 1,
+    published: false,
+    firstBase: start.base.sha,
+    head: head ?? start.base.sha,
     headMoved: false,
+    theirs: new Set(),
+    resolved: new Set(),
     held: false,
     units: new Map(),
     attempts: new Map(),
     claims: new Map(),
     batches: [],
     batchesOpened: 0,
+    revisedSinceConsent: false,
+    replan: [],
+    feedback: [],
+    loopMinutes: null,
+    paused: false,
+    waivable: new Map(),
+    waivers: new Map(),
     revisions: [],
     answers: [],
-    commands: new Set(),
+    commands: new Map(),
     posts: new Map(),
     spent: { dollars: 0, minutes: 0 },
     spendEstimated: false,
     unsandboxed: false,
-    ready: false,
+    timesReady: 0,
   };
   for (const entry of rest) apply(state, entry);
   return state;
@@ -33,31 +50,43 @@ export function fold(entries: Entry[]): State {
 /** Changes `state` in place, which keeps a fold linear. Callers own the state they pass. */
 export function apply(state: State, entry: Entry): void {
   state.events += 1;
+  if (!BOOKKEEPING.includes(entry.type)) {
+    state.version = state.events;
+    state.published = false;
+  }
+  const { at, writer } = entry;
   switch (entry.type) {
     case "run.started":
       throw new Error("the run starts twice");
     case "command.received":
-      state.commands.add(entry.id);
+      state.commands.set(entry.id, entry.writtenAt);
       break;
     case "batch.opened":
       state.batches.push({ id: entry.batch, tasks: entry.tasks });
       state.batchesOpened += 1;
       break;
+    case "batch.finished": {
+      const batch = state.batches.findLast(({ id }) => id === entry.batch);
+      if (!batch) throw new Error(`there is no batch ${entry.batch}`);
+      batch.checkpoint = { head: entry.head, drift: entry.drift };
+      state.replan.push(...entry.replan);
+      break;
+    }
     case "step.assigned": {
-      const unit = unitFor(state, entry.unit, entry.step);
-      unit.batch = entry.batch;
-      unit.tasks = entry.tasks;
-      unit.status = "assigned";
+      const unit = unitFor(state, entry.unit, entry.step, entry.subject);
+      Object.assign(unit, { batch: entry.batch, tasks: entry.tasks, status: "assigned", basis: undefined });
       unit.attempts += 1;
-      unit.live = { id: entry.attempt, since: entry.at };
+      unit.live = { id: entry.attempt, at, writer };
       state.attempts.set(entry.attempt, entry.unit);
+      if (entry.opensRound) state.round = { at, open: true };
+      else if (state.round && entry.subject === "batch") state.round.open = false;
       break;
     }
     case "step.claimed": {
       const unit = liveUnit(state, entry.attempt);
       unit.status = "claimed";
       unit.job = entry.job;
-      const { nonce, job, reserved, at } = entry;
+      const { nonce, job, reserved } = entry;
       state.claims.set(entry.attempt, { unit: unit.key, nonce, job, reserved, at });
       state.unsandboxed ||= !entry.sandboxed;
       break;
@@ -81,26 +110,60 @@ export function apply(state: State, entry: Entry): void {
     case "step.retried": {
       const unit = knownUnit(state, entry.unit);
       reopen(unit);
-      unit.rounds.RETRY = (unit.rounds.RETRY ?? 0) + 1;
+      if (unit.outcome?.kind === "verdict") unit.rounds.RETRY = (unit.rounds.RETRY ?? 0) + 1;
+      break;
+    }
+    case "step.reused":
+      Object.assign(knownUnit(state, entry.unit), { status: "passed", batch: entry.batch });
+      break;
+    case "step.excused": {
+      const unit = knownUnit(state, entry.unit);
+      unit.verdict = { passed: true, subject: unit.verdict?.subject ?? "", summary: entry.summary };
+      accept(state, unit, unit.latest);
+      if (state.wait?.unit === unit.key) state.wait = undefined;
       break;
     }
     case "steps.reopened":
       goBack(state, entry);
       break;
-    case "plan.proposed":
-      unitFor(state, entry.unit, entry.unit);
-      state.proposal = { number: entry.number, hash: entry.hash, needsPerson: entry.needsPerson, at: entry.at };
+    case "plan.proposed": {
+      const { number, hash, needsPerson, waits } = entry;
+      unitFor(state, entry.unit, entry.unit, "plan").basis = undefined;
+      state.proposal = { number, hash, needsPerson, waits, at };
       state.wait = { id: state.events, unit: entry.unit, kind: "approval" };
       break;
-    case "plan.approved":
-      if (!state.proposal) throw new Error("no plan has been proposed");
-      if (state.wait?.kind === "approval") knownUnit(state, state.wait.unit).status = "passed";
-      state.approval = { number: entry.number, hash: entry.hash, order: entry.order, shownAt: state.proposal.at };
+    }
+    case "plan.approved": {
+      const { plan, proposal, scan, wait } = state;
+      if (!plan || !proposal) throw new Error("no plan has been proposed");
+      if (wait?.kind === "approval")
+        Object.assign(knownUnit(state, wait.unit), { status: "passed", basis: entry.hash });
+      if (entry.order) {
+        state.consent = {
+          order: entry.order,
+          number: entry.number,
+          shownAt: proposal.at,
+          plan,
+          failing: scan?.baseline.failing ?? [],
+        };
+        state.revisedSinceConsent = false;
+      }
+      state.approvedHash = entry.hash;
       state.wait = undefined;
       break;
+    }
     case "plan.revised":
       state.revisions.push({ by: entry.by, text: entry.text });
-      resume(state);
+      state.revisedSinceConsent = true;
+      sendToPlanner(state, `A maintainer asks: ${entry.text}`);
+      break;
+    case "goal.set":
+      state.goal = { by: entry.by, text: entry.text, planned: false };
+      sendToPlanner(state, "A maintainer has set a goal.");
+      break;
+    case "feedback.received":
+      state.feedback.push(...entry.items.map((item) => ({ ...item, by: entry.by })));
+      sendToPlanner(state, "There is feedback on the pull request.");
       break;
     case "question.asked":
       state.wait = {
@@ -113,21 +176,40 @@ export function apply(state: State, entry: Entry): void {
       break;
     case "question.answered":
       if (state.wait?.kind !== "question") throw new Error("no question is open");
-      state.answers.push({ by: entry.by, question: state.wait.question, text: entry.text });
+      state.answers.push({
+        by: entry.by,
+        question: state.wait.question,
+        text: withOption(entry.text, state.wait.options),
+      });
       resume(state);
+      break;
+    case "finding.waived":
+      state.waivers.set(entry.id, { id: entry.id, finding: entry.finding, reason: entry.reason, order: entry.order });
+      break;
+    case "loop.set":
+      state.loopMinutes = entry.minutes;
       break;
     case "budget.changed":
       state.cap = entry.cap;
       break;
     case "run.stopped": {
-      const { type, at, ...stop } = entry;
-      state.wait = { id: state.events, kind: "stop", ...stop };
+      const { unit, cause, message, fix, detail } = entry;
+      state.wait = { id: state.events, kind: "stop", unit, cause, message, fix, detail };
       break;
     }
+    case "run.paused":
+      state.paused = true;
+      break;
     case "run.resumed":
-      resume(state);
+      state.paused = false;
+      if (state.wait?.kind === "stop") resume(state);
+      break;
+    case "sync.requested":
+      state.sync = { from: state.sync?.from ?? state.head, merge: true };
+      state.ready = undefined;
       break;
     case "head.moved":
+      state.sync ??= { from: state.head, merge: false };
       state.head = entry.head;
       state.headMoved = true;
       break;
@@ -136,13 +218,18 @@ export function apply(state: State, entry: Entry): void {
       state.held = entry.type === "work.held";
       break;
     case "post.claimed":
-      state.posts.set(entry.key, { nonce: entry.nonce, claimedAt: entry.at });
+      state.posts.set(entry.key, { nonce: entry.nonce, writer });
       break;
     case "post.made":
-      state.posts.set(entry.key, { nonce: "", claimedAt: entry.at, made: { id: entry.id, url: entry.url } });
+      state.posts.set(entry.key, { nonce: "", writer, made: { id: entry.id, url: entry.url } });
+      break;
+    case "run.published":
+      state.published = true;
       break;
     case "run.ready":
-      state.ready = true;
+      state.ready = state.events;
+      state.timesReady += 1;
+      for (const item of state.feedback) item.answeredAt ??= state.ready;
       break;
     case "run.ended":
       state.end = { outcome: entry.outcome, note: entry.note };
@@ -154,92 +241,18 @@ export function apply(state: State, entry: Entry): void {
   }
 }
 
-function finish(state: State, { attempt, outcome, output, remarks, head, cost }: EventOf<"step.finished">): void {
-  const unit = liveUnit(state, attempt);
-  charge(state, attempt, cost);
-  unit.live = undefined;
-  unit.status = "finished";
-  unit.outcome = outcome;
-  unit.latest = output ?? unit.latest;
-  if (outcome.kind !== "verdict") return;
-  unit.verdict = outcome.verdict;
-  if (!outcome.verdict.passed) {
-    unit.failures.push(outcome.verdict.reasons.map((reason) => reason.split("\n", 1)[0]).join(" "));
-    return;
-  }
-  unit.status = "passed";
-  unit.accepted = output;
-  unit.remarks = remarks;
-  unit.feedback = [];
-  unit.failures = [];
-  unit.rounds.RETRY = 0;
-  unit.deaths = 0;
-  state.head = head ?? state.head;
-  if (output?.kind === "scan") state.scan = output;
-  if (output?.kind === "plan") state.plan = output.plan;
-  if (output?.kind === "architecture") state.architecture = output.architecture;
+/** A new plan may answer whatever the run was waiting for, so the wait ends. */
+function sendToPlanner(state: State, note: string): void {
+  state.replan.push(note);
+  state.ready = undefined;
+  resume(state);
 }
 
-function goBack(state: State, { targets, stale, droppedBatch, from, notes }: EventOf<"steps.reopened">): void {
-  for (const key of [...targets, ...stale]) reopen(knownUnit(state, key));
-  for (const key of targets) knownUnit(state, key).feedback.push(...notes);
-  if (from) {
-    const { rounds } = knownUnit(state, from.unit);
-    rounds[from.signal] = (rounds[from.signal] ?? 0) + 1;
-    rounds.RETRY = 0;
-  }
-  if (droppedBatch) state.batches = state.batches.filter((batch) => batch.id !== droppedBatch);
-  state.headMoved = false;
-  state.ready = false;
-}
-
-/** A person has looked, so the unit that waited starts again with its limits renewed. */
-function resume(state: State): void {
-  const unit = state.units.get(state.wait?.unit ?? "");
-  if (unit) {
-    reopen(unit);
-    unit.rounds = {};
-    unit.deaths = 0;
-  }
-  state.wait = undefined;
-}
-
-function reopen(unit: Unit): void {
-  unit.status = "open";
-  unit.live = undefined;
-}
-
-function charge(state: State, attempt: string, cost: Cost): void {
-  state.claims.delete(attempt);
-  state.attempts.delete(attempt);
-  state.spent = { dollars: state.spent.dollars + cost.dollars, minutes: state.spent.minutes + cost.minutes };
-}
-
-function unitFor(state: State, key: string, step: string): Unit {
-  const fresh: Unit = {
-    key,
-    step,
-    tasks: [],
-    status: "open",
-    attempts: 0,
-    feedback: [],
-    failures: [],
-    rounds: {},
-    deaths: 0,
-  };
-  const unit = state.units.get(key) ?? fresh;
-  state.units.set(key, unit);
-  return unit;
-}
-
-function knownUnit(state: State, key: string | undefined): Unit {
-  const unit = state.units.get(key ?? "");
-  if (!unit) throw new Error(`there is no step ${key}`);
-  return unit;
-}
-
-function liveUnit(state: State, attempt: string): Unit {
-  const unit = unitOfAttempt(state, attempt);
-  if (!unit) throw new Error(`attempt ${attempt} is not under way`);
-  return unit;
+/** People answer with the number that an option was shown under, which the next expert never saw. */
+function withOption(answer: string, options: string[]): string {
+  const [, number, rest] =
+    /^(?:option )?#?([1-9])(?!\w|[.,]\d)[.):,]?(.*)$/is.exec(answer.normalize("NFKC").trim()) ?? [];
+  const option = options[Number(number) - 1];
+  if (!option) return answer;
+  return rest?.trim() ? `${answer} (option ${number} was: ${option})` : option;
 }

@@ -14,7 +14,8 @@ export interface GateRow {
 /** Each gate's verdicts, summed up. A gate has passed only when it has for every task. */
 export function gateRows(state: State): GateRow[] {
   const graph = new Graph(state);
-  return GATES.map((gate): GateRow => {
+  const gates = GATES.filter((gate) => graph.flow.steps.some((def) => def.gate === gate));
+  return gates.map((gate): GateRow => {
     const defs = graph.flow.steps.filter((def) => def.gate === gate);
     const slots = defs.flatMap((def) => graph.slotsOf(def));
     const units = slots.flatMap((slot) => state.units.get(slot.key) ?? []);
@@ -25,19 +26,22 @@ export function gateRows(state: State): GateRow[] {
       const summary = `${units.length > 1 ? `Passed ${units.length} times. Last: ` : ""}${unit?.verdict?.summary}`;
       return { ...row, state: "passed", summary, unit };
     }
+    const reported = state.ready && units.find(({ verdict }) => verdict?.passed === false);
+    if (reported) return { ...row, state: "failed", summary: `${reported.verdict?.summary}`, unit: reported };
     const { wait } = state;
     const waiting = units.find((unit) => unit.key === wait?.unit);
     if (waiting && wait?.kind === "stop") {
       return { ...row, state: wait.cause === "limit" ? "failed" : "stopped", summary: wait.message, unit: waiting };
     }
     if (waiting) return { ...row, state: "pending", summary: "Waiting for an answer", unit: waiting };
-    if (state.end) return { ...row, state: "stopped", summary: "Not checked: the run was cancelled" };
+    if (state.end) return { ...row, state: "stopped", summary: "Not checked: the run has ended" };
 
-    const live = units.find((unit) => unit.live);
-    if (live) {
-      const parts = [live.status === "claimed" ? "Running" : "Queued", ...live.tasks];
-      const again = live.attempts > 1 ? `, attempt ${live.attempts}` : "";
-      return { ...row, state: "running", summary: `${parts.join(" ")}${again}`, unit: live };
+    const live = units.filter((unit) => unit.live);
+    if (live.length > 0) {
+      const describe = ({ status, tasks, attempts }: Unit): string =>
+        `${status === "claimed" ? "Running" : "Queued"} ${tasks.join(", ")}`.trim() +
+        (attempts > 1 ? `, attempt ${attempts}` : "");
+      return { ...row, state: "running", summary: live.map(describe).join("; "), unit: live[0] };
     }
     const passed = units.filter((unit) => unit.status === "passed").flatMap((unit) => unit.tasks);
     return {

@@ -19,7 +19,7 @@ export function reachOf(state: State, graph: Graph, to: string, tasks: string[])
       ...laterInRun,
       ...(last ? graph.slotsIn(last) : unfinished.flatMap((batch) => graph.slotsIn(batch))),
     ];
-    return { targets: [def.name], stale: begun(state, stale), droppedBatch: last?.id };
+    return { targets: begun(state, graph.slotsOf(def)), stale: begun(state, stale), droppedBatch: last?.id };
   }
 
   const blamed = graph.slotsOf(def).filter((slot) => slot.tasks.some((task) => tasks.includes(task)));

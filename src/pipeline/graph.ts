@@ -43,6 +43,10 @@ export class Graph {
     return this.slotsIn(batch).every((slot) => this.passed(slot));
   }
 
+  doneTasks(): Set<string> {
+    return new Set(this.state.batches.filter((batch) => this.batchDone(batch)).flatMap((batch) => batch.tasks));
+  }
+
   /** The step and all before it have passed, for every task of the plan. */
   complete(def: StepDef): boolean {
     const known = this.completed.get(def);
@@ -67,7 +71,11 @@ export class Graph {
   readyForBatch(): boolean {
     const perBatch = this.flow.steps.filter((def) => def.each !== "run");
     const needs = perBatch.flatMap((def) => this.needsOf(def)).filter((need) => need.each === "run");
-    return needs.every((need) => this.complete(need)) && this.state.batches.every((batch) => this.batchDone(batch));
+    return (
+      needs.every((need) => this.complete(need)) &&
+      this.state.plan !== undefined &&
+      this.state.batches.every((batch) => this.batchDone(batch))
+    );
   }
 
   /** The steps that need `def`, directly or not. */
@@ -81,7 +89,7 @@ export class Graph {
   }
 
   private skipped(def: StepDef): boolean {
-    return def.when === "several-batches" && this.state.batches.length < 2;
+    return def.when === "sync" || (def.when === "several-batches" && this.state.batches.length < 2);
   }
 
   private allTasksBatched(): boolean {

@@ -1,13 +1,16 @@
-import type { Order } from "../domain/command.ts";
-import type { Event } from "../domain/events.ts";
+import type { Command, Order } from "../domain/command.ts";
+import type { Event, EventOf, Feedback } from "../domain/events.ts";
+import { GATES } from "../domain/gate.ts";
+import { changesCode } from "./flows.ts";
 import { reachOf } from "./going-back.ts";
 import { Graph } from "./graph.ts";
-import type { State } from "./state.ts";
+import { dollarsLeft, isIdle, liveUnits, type State } from "./state.ts";
 
 /** Why a command cannot be carried out now. `report/` words it. */
 export type Refusal =
   | "ended"
   | "already-running"
+  | "only-a-review"
   | "nothing-to-approve"
   | "number-needed"
   | "wrong-number"
@@ -15,63 +18,143 @@ export type Refusal =
   | "nothing-to-revise"
   | "no-question"
   | "nothing-to-retry"
-  | "budget-too-low";
+  | "gate-not-run"
+  | "busy"
+  | "budget-too-low"
+  | "nothing-to-fix"
+  | "not-waivable"
+  | "not-paused"
+  | "no-work"
+  | "not-ready"
+  | "confirm-discard";
 
 export type Response = { events: Event[] } | { refusal: Refusal };
 
-/** What a command does to a run. `minuteCap` is the current setting, which a retry adopts. */
-export function obey(state: State, { id, by, at, command }: Order, minuteCap: number): Response {
+/** What a door looked up for a command: the current cap on minutes for a retry, the open feedback for a fix. */
+export interface Context {
+  minuteCap?: number;
+  feedback?: Omit<Feedback, "id">[];
+}
+
+const ON_A_REVIEW: Command["name"][] = ["answer", "retry", "budget", "cancel"];
+
+/** What a command does to a run. */
+export function obey(state: State, order: Order, context: Context = {}): Response {
+  const { id, by, command } = order;
   if (command.name === "status" || command.name === "help") return { events: [] };
   if (state.end) return { refusal: "ended" };
-  const { wait, proposal } = state;
+  if (!changesCode(state.flow) && !ON_A_REVIEW.includes(command.name)) return { refusal: "only-a-review" };
+  const { wait } = state;
+  const one = (event: Event): Response => ({ events: [event] });
+  const end = (outcome: EventOf<"run.ended">["outcome"], verb: string): Response =>
+    one({ type: "run.ended", outcome, note: `${verb} by ${by}` });
+
   switch (command.name) {
     case "plan":
     case "run":
+    case "review":
       return { refusal: "already-running" };
-    case "approve": {
-      const again = wait?.kind === "stop" && wait.cause === "approval";
-      if (!proposal || !(again || wait?.kind === "approval")) return { refusal: "nothing-to-approve" };
-      if (command.plan === undefined && proposal.number > 1) return { refusal: "number-needed" };
-      if ((command.plan ?? 1) !== proposal.number) return { refusal: "wrong-number" };
-      if (writtenBefore(at, proposal.at)) return { refusal: "approved-unseen" };
-      const approved: Event = {
-        type: "plan.approved",
-        number: proposal.number,
-        hash: proposal.hash,
-        order: { id, by },
-      };
-      return { events: again ? [{ type: "run.resumed", by }, approved] : [approved] };
-    }
-    case "revise": {
-      if (!wait || !state.plan) return { refusal: "nothing-to-revise" };
-      const graph = new Graph(state);
-      const reach = reachOf(state, graph, graph.flow.reviseAt, []);
-      const notes = [`A maintainer asks: ${command.text}`];
+    case "fix":
+      return fix(state, by, command.text, context.feedback ?? []);
+    case "approve":
+      return approve(state, order, command.plan);
+    case "revise":
+      return state.plan && isIdle(state)
+        ? one({ type: "plan.revised", by, text: command.text })
+        : { refusal: "nothing-to-revise" };
+    case "answer":
+      return wait?.kind === "question"
+        ? one({ type: "question.answered", by, text: command.text })
+        : { refusal: "no-question" };
+    case "waive": {
+      const finding = state.waivable.get(command.id);
+      if (!finding) return { refusal: "not-waivable" };
+      const again: Event[] = wait?.kind === "stop" && wait.cause === "waiver" ? [{ type: "run.resumed", by }] : [];
       return {
         events: [
-          { type: "plan.revised", by, text: command.text },
-          { type: "steps.reopened", ...reach, why: `${by} asked for a revision`, notes },
+          { type: "finding.waived", id: command.id, finding, reason: command.reason, order: { id, by } },
+          ...again,
         ],
       };
     }
-    case "answer":
-      if (wait?.kind !== "question") return { refusal: "no-question" };
-      return { events: [{ type: "question.answered", by, text: command.text }] };
-    case "retry": {
-      if (!wait) return { events: [] };
-      if (wait.kind !== "stop") return { refusal: "nothing-to-retry" };
-      const cap = { ...state.cap, minutes: minuteCap };
-      const raised: Event[] = minuteCap > state.cap.minutes ? [{ type: "budget.changed", by, cap }] : [];
-      return { events: [...raised, { type: "run.resumed", by }] };
-    }
+    case "goal":
+      return one({ type: "goal.set", by, text: command.text });
+    case "loop":
+      return one({ type: "loop.set", by, minutes: command.minutes });
+    case "pause":
+      return one({ type: "run.paused", by });
+    case "resume":
+      return state.paused || wait?.kind === "stop" ? one({ type: "run.resumed", by }) : { refusal: "not-paused" };
+    case "retry":
+      return command.gate === undefined ? retry(state, by, context.minuteCap) : retryGate(state, by, command.gate);
     case "budget": {
-      if (command.dollars <= state.spent.dollars) return { refusal: "budget-too-low" };
+      // Running steps may still spend what they have reserved.
+      if (command.dollars <= Math.max(state.spent.dollars, state.cap.dollars - dollarsLeft(state)))
+        return { refusal: "budget-too-low" };
       const resumed: Event[] = wait?.kind === "stop" && wait.cause === "budget" ? [{ type: "run.resumed", by }] : [];
       return { events: [{ type: "budget.changed", by, cap: { ...state.cap, dollars: command.dollars } }, ...resumed] };
     }
+    case "sync": {
+      if (state.head === state.base.sha) return { refusal: "no-work" };
+      const resumed: Event[] = wait?.kind === "stop" ? [{ type: "run.resumed", by }] : [];
+      return { events: [{ type: "sync.requested", by }, ...resumed] };
+    }
+    case "merge":
+      return state.ready && !wait ? end("merged", "Merged") : { refusal: "not-ready" };
+    case "discard":
+      return command.confirmed ? end("discarded", "Discarded") : { refusal: "confirm-discard" };
+    case "takeover":
+      return state.head === state.base.sha ? { refusal: "no-work" } : end("taken-over", "Taken over");
     case "cancel":
-      return { events: [{ type: "run.ended", outcome: "cancelled", note: `Cancelled by ${by}` }] };
+      return end("cancelled", "Cancelled");
   }
+}
+
+function approve({ wait, proposal }: State, { id, by, at }: Order, number: number | undefined): Response {
+  const again = wait?.kind === "stop" && wait.cause === "approval";
+  if (!proposal || !(again || wait?.kind === "approval")) return { refusal: "nothing-to-approve" };
+  if (number === undefined && proposal.number > 1) return { refusal: "number-needed" };
+  if ((number ?? 1) !== proposal.number) return { refusal: "wrong-number" };
+  if (writtenBefore(at, proposal.at)) return { refusal: "approved-unseen" };
+  const approved: Event = { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: { id, by } };
+  return { events: again ? [{ type: "run.resumed", by }, approved] : [approved] };
+}
+
+function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">[]): Response {
+  if (state.timesReady === 0) return { refusal: "already-running" };
+  // A thread stays open on GitHub until it is answered, which is after the gates have passed again.
+  const underWay = state.feedback.filter(
+    ({ id, thread }) => thread !== undefined && !state.posts.get(`thread-${id}`)?.made,
+  );
+  const fresh = found.filter(({ thread }) => !underWay.some((item) => item.thread === thread));
+  const all = [...(text ? [{ kind: "text" as const, title: `From ${by}`, text }] : []), ...fresh];
+  const items = all.map((item, index) => ({ ...item, id: `FB-${state.feedback.length + index + 1}` }));
+  return items.length > 0 ? { events: [{ type: "feedback.received", by, items }] } : { refusal: "nothing-to-fix" };
+}
+
+function retry(state: State, by: string, minuteCap = 0): Response {
+  if (state.wait?.kind !== "stop") return isIdle(state) ? { refusal: "nothing-to-retry" } : { events: [] };
+  const raised: Event[] =
+    minuteCap > state.cap.minutes ? [{ type: "budget.changed", by, cap: { ...state.cap, minutes: minuteCap } }] : [];
+  return { events: [...raised, { type: "run.resumed", by }] };
+}
+
+/** Has a gate judge again: for the latest batch, if it judges batches. */
+function retryGate(state: State, by: string, gate: number): Response {
+  if (liveUnits(state).length > 0) return { refusal: "busy" };
+  if (state.wait?.kind === "question") return { refusal: "nothing-to-retry" };
+  const graph = new Graph(state);
+  const def = graph.flow.steps.findLast(
+    (step) => step.gate === GATES[gate] && graph.slotsOf(step).some(({ key }) => state.units.has(key)),
+  );
+  const reach = def && reachOf(state, graph, def.name, state.batches.at(-1)?.tasks ?? []);
+  if (!reach?.targets.length) return { refusal: "gate-not-run" };
+  return {
+    events: [
+      { type: "run.resumed", by },
+      { type: "steps.reopened", ...reach, why: `${by} asked for gate ${gate} again`, notes: [] },
+    ],
+  };
 }
 
 /** A run that stopped before its first gate holds no work, so a new start may take its place, on a newer base. */

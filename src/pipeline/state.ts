@@ -1,20 +1,32 @@
 import type { Architecture } from "../domain/architecture.ts";
-import type { Cost, EventOf, Job, Outcome, Remarks, Stop } from "../domain/events.ts";
+import type {
+  Cost,
+  EventOf,
+  Feedback,
+  Job,
+  Mandate,
+  Outcome,
+  Remarks,
+  Stamp,
+  Stop,
+  Subject,
+} from "../domain/events.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
-import type { Output, OutputOf, Scan } from "../domain/outputs.ts";
+import type { Output, OutputOf, Response, Scan } from "../domain/outputs.ts";
 import type { Plan } from "../domain/plan.ts";
 
 /** One step for one scope: the run, a batch or a task. */
 export interface Unit {
   key: string;
   step: string;
+  subject: Subject;
   batch?: string;
   tasks: string[];
   /** `finished` holds an outcome that `decide` has yet to act on. */
   status: "open" | "assigned" | "claimed" | "finished" | "passed";
   attempts: number;
   /** The attempt whose result counts, while there is one. */
-  live?: { id: string; since: string };
+  live?: { id: string } & Stamp;
   job?: Job;
   outcome?: Outcome;
   /** The latest verdict. It stands only while the status is `passed`. */
@@ -23,17 +35,24 @@ export interface Unit {
   accepted?: Output;
   latest?: Output;
   remarks?: Remarks;
+  /** What its last pass rested on. While that is unchanged, the pass can be reused. */
+  basis?: string;
+  /** Outputs that were accepted and then sent back, newest first. */
+  superseded: { generation: number; output: Output }[];
   /** What others sent back for it to mend. */
   feedback: string[];
   /** A line for each attempt that did not pass. */
   failures: string[];
   rounds: Partial<Record<Signal, number>>;
   deaths: number;
+  continuations: number;
+  timesSentBack: number;
 }
 
 export interface Batch {
   id: string;
   tasks: string[];
+  checkpoint?: { head: string; drift: string[] };
 }
 
 export interface Claim {
@@ -55,22 +74,42 @@ export interface Proposal {
   number: number;
   hash: string;
   needsPerson: string[];
+  waits: boolean;
   at: string;
 }
 
-export type Approval = Omit<EventOf<"plan.approved">, "type"> & { shownAt: string };
+/** What a person last approved. Later plans that stay within it need no new approval. */
+export interface Consent {
+  order: Mandate;
+  number: number;
+  shownAt: string;
+  plan: Plan;
+  failing: string[];
+}
 
 export interface Post {
   nonce: string;
-  claimedAt: string;
+  writer: string;
   made?: { id: number; url: string };
 }
 
-export interface State extends Omit<EventOf<"run.started">, "type"> {
+export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   events: number;
+  /** Goes up with each gate passed and each step back. */
+  generation: number;
+  /** The number of the last event that changed what people should see, and whether they can see it. */
+  version: number;
+  published: boolean;
+  /** The base that the run began on. `base` moves on when the base branch is merged in. */
+  firstBase: string;
   /** The work branch's head; the base until something is committed. */
   head: string;
   headMoved: boolean;
+  /** The head as the gates last knew it, while the work branch has yet to catch up; `merge` brings the base in too. */
+  sync?: { from: string; merge: boolean };
+  /** Files that people changed on the work branch, and files whose merge conflicts were resolved. */
+  theirs: Set<string>;
+  resolved: Set<string>;
   held: boolean;
   units: Map<string, Unit>;
   /** The unit of each attempt that may still report. */
@@ -82,19 +121,33 @@ export interface State extends Omit<EventOf<"run.started">, "type"> {
   plan?: Plan;
   architecture?: Architecture;
   proposal?: Proposal;
-  /** The approval in force. Each replaces the one before. */
-  approval?: Approval;
+  approvedHash?: string;
+  consent?: Consent;
+  revisedSinceConsent: boolean;
+  /** Notes that wait for the planner until no step is running. */
+  replan: string[];
+  feedback: (Feedback & { by: string; response?: Response; answeredAt?: number })[];
+  goal?: { by: string; text: string; planned: boolean };
+  loopMinutes: number | null;
+  /** The latest batch or round of rework. It is open until its developers are done. */
+  round?: { at: string; open: boolean };
+  paused: boolean;
+  /** Every finding that could be waived, by id, and the waivers given. */
+  waivable: Map<string, string>;
+  waivers: Map<string, Omit<EventOf<"finding.waived">, "type">>;
   revisions: { by: string; text: string }[];
   answers: { by: string; question: string; text: string }[];
-  commands: Set<string>;
+  /** When each command was written, by id, in the order received. */
+  commands: Map<string, string>;
   posts: Map<string, Post>;
   spent: Cost;
   /** True once a dead job has been charged its whole slice. */
   spendEstimated: boolean;
   unsandboxed: boolean;
   wait?: Wait;
-  /** Every gate has passed; what is left is to hand the change over. */
-  ready: boolean;
+  /** The number of the event at which every gate had passed, while that holds. */
+  ready?: number;
+  timesReady: number;
   end?: Omit<EventOf<"run.ended">, "type">;
 }
 
@@ -126,4 +179,19 @@ export function accepted<Kind extends Output["kind"]>(state: State, kind: Kind):
 export function dollarsLeft(state: State): number {
   const reserved = [...state.claims.values()].reduce((sum, claim) => sum + claim.reserved, 0);
   return Math.max(0, state.cap.dollars - state.spent.dollars - reserved);
+}
+
+export function pullRequestOf(state: State): Post["made"] {
+  return state.posts.get("pull-request")?.made;
+}
+
+/** Nothing is running, and nothing will until a person acts. */
+export function isIdle(state: State): boolean {
+  if (state.claims.size > 0 || liveUnits(state).length > 0) return false;
+  return Boolean(state.end || state.wait || state.paused || state.ready);
+}
+
+/** Whether the run could need the safety net: a job may die, a loop may be resting, or people have yet to be told. */
+export function needsSchedule(state: State): boolean {
+  return !(isIdle(state) && state.published);
 }

@@ -9,26 +9,51 @@ export function findingLine(finding: Finding): string {
   return `**${finding.severity}** ${code(at(finding))}: ${inline(finding.impact, 500)} Fix: ${inline(finding.fix, 500)}`;
 }
 
-/** Everything in a finished run that the gates let through but a reviewer should know, as Markdown lines. */
-export function attentionLines(state: State, { proof }: OutputOf<"coverage">): string[] {
-  const short = (text: string): string => inline(text, 500);
+/** Makes a name or a sentence safe for where it goes. */
+export interface Voice {
+  name(text: string): string;
+  prose(text: string): string;
+}
+
+export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) };
+
+/** Everything in a finished run that the gates let through but a reviewer should know, a line each. */
+export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { name, prose }: Voice): string[] {
+  const files = (what: string, paths: Set<string>): string[] =>
+    paths.size > 0 ? [`${what}: ${[...paths].slice(0, 30).map(name).join(", ")}`] : [];
+  const amended = state.consent && state.proposal && state.proposal.number > state.consent.number;
+  const findings = accepted(state, "review").flatMap((review) =>
+    review.findings.filter(({ id }) => !state.waivers.has(id)),
+  );
   const lines = [
-    ...(state.unsandboxed ? ["**Commands ran without the sandbox.**"] : []),
-    ...accepted(state, "rescan").flatMap(({ gaps }) =>
-      gaps.map(({ requirement, gap }) => `The rescan doubts ${short(`${requirement}: ${gap}`)}`),
+    ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
+    ...[...state.waivers.values()].map(
+      ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
     ),
-    ...allowancesOf(state, code, short).map((line) => `Approved with the plan. ${line}`),
-    ...proof.findings.map(({ file, message }) => `${file ? `${code(file)}: ` : ""}${short(message)}`),
+    ...accepted(state, "rescan").flatMap(({ gaps }) =>
+      gaps.map(({ requirement, gap }) => `The rescan doubts ${prose(`${requirement}: ${gap}`)}`),
+    ),
+    ...[...accepted(state, "verification"), ...accepted(state, "review")].flatMap(({ withdrawn }) =>
+      withdrawn.map((text) => `Reported, then withdrawn with no sign of a fix: ${prose(text)}`),
+    ),
+    ...allowancesOf(state, name, prose).map((line) => `Approved with the plan. ${line}`),
+    ...(amended ? [`Plan ${state.consent?.number} was approved, and then amended without dropping a criterion.`] : []),
+    ...proof.findings.map(
+      ({ file, line, message }) => `${file ? `${name(line ? `${file}:${line}` : file)}: ` : ""}${prose(message)}`,
+    ),
+    ...files("Changed by a person on the branch", state.theirs),
+    ...files("Merge conflicts were resolved in", state.resolved),
     ...accepted(state, "work").flatMap(({ task, reopened }) =>
-      reopened.map((reason) => `${task} reopened its tests after red: ${short(reason)}`),
+      reopened.map((reason) => `${task} reopened its tests after red: ${prose(reason)}`),
     ),
     ...accepted(state, "verification").flatMap(({ bugs }) =>
-      bugs.map(
-        (bug) => `**${bug.priority}** ${short(`${bug.title}. Expected: ${bug.expected} Actual: ${bug.actual}`)}`,
-      ),
+      bugs.map((bug) => prose(`${bug.priority} ${bug.title}. Expected: ${bug.expected} Actual: ${bug.actual}`)),
     ),
-    ...accepted(state, "review").flatMap(({ findings }) => findings.map(findingLine)),
-    ...remarksOf(state).map(short),
+    ...findings.map(
+      (finding) => `${finding.severity} ${name(at(finding))}: ${prose(`${finding.impact} Fix: ${finding.fix}`)}`,
+    ),
+    ...state.batches.flatMap(({ checkpoint }) => checkpoint?.drift.map(prose) ?? []),
+    ...remarksOf(state).map(prose),
   ];
   return [...new Set(lines)];
 }

@@ -1,15 +1,16 @@
 import type { Stop } from "../domain/events.ts";
 import { statusContext } from "../domain/gate.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
-import { accepted, type State, type Wait, workBranch } from "../pipeline/state.ts";
+import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
 import { coverageSections } from "./coverage.ts";
 import type { Links } from "./links.ts";
 import { planSections } from "./plan.ts";
-import { costLine, count, coverageLine, headline, nextCommands } from "./summary.ts";
+import { costLine, count, coverageLine, headline, nextCommands, suggestion } from "./summary.ts";
 import { code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
-/** GitHub takes 65,536 characters. The rest is room for a marker. */
-const MAX_BODY = 64_000;
+/** GitHub takes 65,536 characters. The rest is room for a marker and for what people add. */
+const MAX_BODY = 60_000;
 
 const ICONS: Record<GateRow["state"], string> = {
   passed: "✅",
@@ -20,19 +21,30 @@ const ICONS: Record<GateRow["state"], string> = {
 };
 
 export function statusComment(state: State, links: Links): string {
+  const tip = suggestion(state);
   return [
     `## Dev-Genius: ${headline(state)}`,
     gateTable(state, links),
     `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
+    state.goal && `**Goal:** ${inline(state.goal.text, 500)}`,
+    state.loopMinutes &&
+      !state.end &&
+      `One batch or round of fixes every ${state.loopMinutes} minutes; \`/dg loop off\` ends that.`,
     nextLine(state),
-  ].join("\n\n");
+    tip && `\`/dg ${tip.command}\` ${tip.why}.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function waitComment(state: State, wait: Wait, links: Links): string {
   const next = nextLine(state);
   if (wait.kind === "approval") {
     const { number, needsPerson } = state.proposal ?? { number: 1, needsPerson: [] };
-    const why = state.waitsForApproval ? "" : `This plan needs a person, because it ${needsPerson.join(" and ")}.`;
+    const why =
+      needsPerson.length === 0 || (state.waitsForApproval && number === 1)
+        ? ""
+        : `This plan needs a person, because it ${needsPerson.join(" and ")}.`;
     const rest = `The rest is in [the full plan](${links.report("1-plan")}).`;
     return `${fit([`## Plan ${number}`, why, ...planSections(state)], MAX_BODY - next.length, rest)}\n\n${next}`;
   }
@@ -49,18 +61,35 @@ export function describeStop({ message, fix, detail }: Stop): string {
     .join("\n\n");
 }
 
-export function endComment(state: State, links: Links): string {
-  const pullRequest = state.posts.get("pull-request")?.made;
+export function readyComment(state: State): string {
   const [coverage] = accepted(state, "coverage");
-  if (state.end?.outcome !== "done" || !pullRequest || !coverage) {
-    return [`${inline(state.end?.note ?? "")}. ${costLine(state)}.`, workSoFar(state, links)]
-      .filter(Boolean)
-      .join("\n\n");
-  }
+  const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
+  const answers = state.feedback.filter(
+    ({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === state.ready,
+  );
   return [
-    `All nine gates have passed, and ${pullRequest.url} is ready for review: ${coverageLine(coverage.rows)}. ${costLine(state)}.`,
-    "GitHub holds a repository's own `pull_request` workflows when Actions opens the pull request. If you have any, approve them there.",
+    `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [])}. ${costLine(state)}.`,
+    ...answers.slice(0, 20).map((item) => `**${inline(item.title, 200)}:** ${threadReply(state, item)}`),
+    "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If you have any, approve them there.",
   ].join("\n\n");
+}
+
+/** The planner's answer to one piece of feedback, with the commits that followed from it. */
+export function threadReply(state: State, { response }: State["feedback"][number]): string {
+  const works = accepted(state, "work").filter(({ task }) => response?.tasks.includes(task));
+  const commits = works.flatMap((work) => work.commits.map(({ sha }) => sha.slice(0, 10)));
+  return `${inline(response?.reply ?? "", 2_000)} ${commits.length > 0 ? `Done in ${commits.join(", ")}.` : "No code was changed for this."}`;
+}
+
+/** Empty when there is nothing to add: whoever merged or closed it knows, and a review speaks for itself. */
+export function endComment(state: State, links: Links): string {
+  const { end } = state;
+  if (!end || ["done", "merged", "closed"].includes(end.outcome)) return "";
+  const rest = {
+    discarded: state.head === state.base.sha ? "" : `Its last commit was ${state.head}.`,
+    "taken-over": `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`,
+  }[end.outcome as string];
+  return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
 }
 
 /** The coverage report. `links` is null when the board is not where the pull request is. */
@@ -103,16 +132,14 @@ function gateTable(state: State, links: Links | null): string {
 
 function nextLine(state: State): string {
   const commands = nextCommands(state).map((command) => `\`/dg ${command}\``);
-  if (commands.length > 0) return `**Next:** comment ${commands.join(" or ")}.`;
-  const pullRequest = state.posts.get("pull-request")?.made;
-  if (pullRequest) return `**Next:** review ${pullRequest.url}.`;
-  return state.end
-    ? "**Next:** nothing, or `/dg plan` to start afresh."
-    : "**Next:** nothing for now. If this stands still, `/dg retry` restarts a job that died.";
+  const pull = state.ready && !state.wait && pullRequestOf(state);
+  if (state.end) return "**Next:** nothing, or `/dg plan` to start afresh.";
+  if (commands.length === 0) return "**Next:** nothing for now.";
+  return `**Next:** ${pull ? `review ${pull.url}, then ` : ""}comment ${commands.join(" or ")}.`;
 }
 
 function workSoFar(state: State, links: Links): string {
-  if (state.head === state.base.sha) return "";
+  if (state.head === state.base.sha || !changesCode(state.flow)) return "";
   if (state.held) return `Once it is pushed, the work will be at ${links.compare}`;
   return `The work is kept on ${code(workBranch(state.run))}: ${links.compare}`;
 }

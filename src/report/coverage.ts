@@ -1,7 +1,8 @@
 import type { CoverageRow, OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
 import { accepted, type State } from "../pipeline/state.ts";
-import { attentionLines } from "./attention.ts";
+import { attentionLines, MARKDOWN } from "./attention.ts";
+import { goalSection } from "./plan.ts";
 import { count } from "./summary.ts";
 import { code, details, inline, table } from "./text.ts";
 
@@ -17,11 +18,17 @@ export function coverageSections(
       ({ id, text }) => [id, inline(text, 400)],
     ),
   );
-  const attention = chunks(attentionLines(state, output)).map((lines) => lines.map((line) => `- ${line}`).join("\n"));
+  const attention = chunks(attentionLines(state, output, MARKDOWN)).map((lines) =>
+    lines.map((line) => `- ${line}`).join("\n"),
+  );
   const rows = output.rows.map((row) => [row.requirement, texts.get(row.requirement) ?? "", result(row)]);
   return {
     attention: attention.length > 0 ? ["### Worth a look", ...attention] : [],
-    table: ["### Requirements", ...chunks(rows).map((part) => table(["Id", "Requirement", "Result"], part))],
+    table: [
+      "### Requirements",
+      ...chunks(rows).map((part) => table(["Id", "Requirement", "Result"], part)),
+      goalSection(state, "Goal, met"),
+    ],
     evidence: [
       ...output.rows.map((row) =>
         details(

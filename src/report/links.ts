@@ -7,6 +7,8 @@ export class Links {
   constructor(
     private readonly repositoryUrl: string,
     private readonly state: State,
+    /** A commit of the board, for links that must outlive its branch. */
+    private readonly commit?: string,
   ) {}
 
   get board(): string {
@@ -23,6 +25,6 @@ export class Links {
   }
 
   private page(path: string): string {
-    return `${this.repositoryUrl}/blob/${boardBranch(this.state.run)}/${BLACKBOARD}/${path}`;
+    return `${this.repositoryUrl}/blob/${this.commit ?? boardBranch(this.state.run)}/${BLACKBOARD}/${path}`;
   }
 }

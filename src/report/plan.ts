@@ -34,6 +34,7 @@ export function planSections(state: State): string[] {
       : "No existing test changes its expectations, none fails today, and no dependency is added.",
     estimate(state, plan),
     `### Requirements\n\nTaken from the request; no spec file is used.\n\n${table(["Id", "Requirement", "Today"], requirements)}`,
+    goalSection(state, "Goal"),
     `### Tasks\n\n${table(["Id", "Task", "Kind", "Files"], tasks)}`,
     plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
     remarks.length > 0 ? `### Concerns and assumptions\n\n${remarks.join("\n")}` : "",
@@ -41,6 +42,11 @@ export function planSections(state: State): string[] {
       details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
     ),
   ].filter(Boolean);
+}
+
+export function goalSection({ goal, plan }: State, heading: string): string {
+  const checks = plan?.goalChecks.map(({ text, command }) => `- ${inline(text, 500)}: ${code(command)}`) ?? [];
+  return goal && checks.length > 0 ? `### ${heading}\n\n${paragraph(goal.text, 1_000)}\n\n${checks.join("\n")}` : "";
 }
 
 /** What only a person can allow. The two functions make a name and a sentence safe for where they go. */
@@ -51,7 +57,11 @@ export function allowancesOf(
 ): string[] {
   const failing = scan?.baseline.failing ?? [];
   const unlisted = failing.length > LISTED_FAILURES ? `, and ${failing.length - LISTED_FAILURES} more` : "";
+  const kept = new Set(plan?.requirements.map(({ id }) => id));
   return [
+    ...(scan?.requirements ?? [])
+      .filter(({ id }) => !kept.has(id))
+      .map(({ id, text }) => `Dropping ${id}: ${prose(text)}`),
     ...(plan?.changedExpectations ?? []).map(
       ({ file, reason }) => `Changed expectations in ${name(file)}: ${prose(reason)}`,
     ),

@@ -1,8 +1,8 @@
 import { COMMANDS } from "../domain/command.ts";
 import type { Refusal } from "../pipeline/orders.ts";
-import type { State } from "../pipeline/state.ts";
+import { type State, workBranch } from "../pipeline/state.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";
-import { table } from "./text.ts";
+import { inline, table } from "./text.ts";
 
 /** How commands are typed where the reply is read. */
 export type Prefix = "/dg" | "dg";
@@ -12,15 +12,25 @@ export function helpReply(): string {
     `\`${`/dg ${name} ${args}`.trim()}\``,
     effect,
   ]);
-  const labels = "The labels `dg:plan` and `dg:approved` do the same as `/dg plan` and `/dg approve`.";
+  const labels =
+    "The labels `dg:plan`, `dg:bug`, `dg:approved` and `dg:paused` do the same as `plan`, `fix`, `approve` and `pause`.";
   return `${table(["Command", "Effect"], rows)}\n\nA command starts a line, and needs write access. ${labels}`;
 }
 
 export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): string {
   const number = state.proposal?.number;
   const reasons: Record<Refusal, string> = {
-    ended: `Run ${state.run} is over. \`${prefix} plan\` starts a new one.`,
+    ended: `Run ${state.run} is over. \`${prefix} plan\`${prefix === "/dg" ? " on the issue" : ""} starts a new one.`,
     "already-running": `Run ${state.run} is still live. \`${prefix} cancel\` ends it.`,
+    "only-a-review": "This pull request is only being reviewed, which is not a run that can do that.",
+    "gate-not-run": "That gate has not run yet.",
+    busy: "A step is running. Wait for it, or pause first.",
+    "nothing-to-fix": `No review thread is open, and no check has failed. Say what to change: \`${prefix} fix <text>\`.`,
+    "not-waivable": "No finding that can be waived has that id. A Critical finding or a failing test never can.",
+    "not-paused": "The run is not paused.",
+    "no-work": "Nothing has been committed yet.",
+    "not-ready": "Not every gate has passed on the current head.",
+    "confirm-discard": `This closes the pull request and deletes ${workBranch(state.run)}. To go ahead: \`${prefix} discard confirm\`.`,
     "nothing-to-approve": "No plan is waiting for approval.",
     "number-needed": `The plan has been revised, so say which one you have read. The latest is plan ${number}.`,
     "wrong-number": `That plan is not the one waiting. The latest is plan ${number}.`,
@@ -28,19 +38,29 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     "nothing-to-revise": "A plan can be revised once it is made and the run is waiting for you.",
     "no-question": "No question is open.",
     "nothing-to-retry": "Nothing has failed.",
-    "budget-too-low": `The budget must be more than the ${dollars(state.spent.dollars)} already spent.`,
+    "budget-too-low": `The budget must be more than the ${dollars(state.spent.dollars)} already spent, and what running steps have reserved.`,
   };
-  if (refusal === "ended") return reasons.ended;
+  if (["ended", "confirm-discard", "nothing-to-fix"].includes(refusal)) return reasons[refusal];
   const commands = nextCommands(state).map((command) => `\`${prefix} ${command}\``);
   return `${reasons[refusal]} ${commands.length > 0 ? `What would work now: ${commands.join(" or ")}.` : `${headline(state)}.`}`;
 }
 
+export function notMergedReply(obstacles: string[]): string {
+  return `Not merged:\n\n${obstacles
+    .slice(0, 30)
+    .map((obstacle) => `- ${inline(obstacle, 300)}`)
+    .join("\n")}`;
+}
+
 export const REPLIES = {
+  notAPullRequest: "`/dg review` works on a pull request.",
+  missed:
+    "That command was missed when it was given, and the issue has changed since. Read it again, then repeat the command.",
   noAccess: "Only people with write access to this repository can give Dev-Genius commands, so nothing was done.",
   edited:
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",
   noRun: "There is no run here yet. `/dg plan` starts one.",
   notOurPullRequest:
-    "This pull request does not belong to a Dev-Genius run. To start one, comment `/dg plan` on an issue.",
-  closed: "This issue is closed. Reopen it, then give the command again.",
+    "This pull request does not belong to a Dev-Genius run. `/dg review` works here, and `/dg plan` on an issue starts a run.",
+  closed: "This is closed. Reopen it, then give the command again.",
 };

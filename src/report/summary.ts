@@ -1,7 +1,8 @@
 import { gateNumber } from "../domain/gate.ts";
 import type { CoverageRow } from "../domain/outputs.ts";
+import { nextRoundAt } from "../pipeline/decide.ts";
 import { flowNamed, stepNamed } from "../pipeline/flows.ts";
-import { liveUnits, type State, type Unit } from "../pipeline/state.ts";
+import { accepted, liveUnits, type State, type Unit } from "../pipeline/state.ts";
 
 export function count(total: number, one: string, many = `${one}s`): string {
   return `${total} ${total === 1 ? one : many}`;
@@ -26,27 +27,70 @@ export function coverageLine(rows: CoverageRow[]): string {
 /** `gate 4 · developer · T-002` */
 export function stepTitle({ flow }: State, { step, tasks }: Unit): string {
   const { gate, expert } = stepNamed(flowNamed(flow), step);
-  return [gate && `gate ${gateNumber(gate)}`, expert ?? step, tasks.join(", ")].filter(Boolean).join(" · ");
+  return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, tasks.join(", ")]
+    .filter(Boolean)
+    .join(" · ");
 }
+
+const ENDINGS = {
+  done: "Done",
+  merged: "Merged",
+  closed: "Closed",
+  cancelled: "Cancelled",
+  discarded: "Discarded",
+  "taken-over": "Taken over",
+};
 
 export function headline(state: State): string {
   const { end, wait, proposal } = state;
-  if (end) return end.outcome === "done" ? "Done" : "Cancelled";
+  if (end) return ENDINGS[end.outcome];
   if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval`;
   if (wait) return wait.kind === "question" ? "Waiting for an answer" : "Stopped";
-  const [unit] = liveUnits(state);
-  return unit ? `Running ${stepTitle(state, unit)}` : "All gates have passed";
+  if (state.ready) return "All gates have passed";
+  const live = liveUnits(state);
+  const [unit] = live;
+  if (state.paused) return unit ? "Pausing once the running steps finish" : "Paused";
+  if (unit) return `Running ${stepTitle(state, { ...unit, tasks: live.flatMap(({ tasks }) => tasks) })}`;
+  return `Resting until ${new Date(nextRoundAt(state)).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** A command that suits the run as it stands, with the reason. */
+export function suggestion(state: State): { command: string; why: string } | undefined {
+  if (state.end) return undefined;
+  const leftOver =
+    accepted(state, "rescan").some(({ gaps }) => gaps.length > 0) ||
+    accepted(state, "verification").some(({ bugs }) => bugs.length > 0);
+  if (state.ready && leftOver && !state.goal)
+    return { command: "goal <condition>", why: "keeps building until something that you name holds" };
+  const remaining = (state.plan?.tasks.length ?? 0) - state.batches.flatMap(({ tasks }) => tasks).length;
+  return remaining > state.batchSize && !state.loopMinutes
+    ? { command: "loop 30m", why: "builds one batch at a time, so that you can follow along" }
+    : undefined;
 }
 
 /** The commands that would move the run on, best first, as typed after `/dg` or `dg`. */
-export function nextCommands({ wait, proposal, plan, scan, cap, waitsForApproval }: State): string[] {
+export function nextCommands({
+  wait,
+  proposal,
+  plan,
+  scan,
+  cap,
+  flow,
+  waitsForApproval,
+  paused,
+  ready,
+  end,
+}: State): string[] {
   const approve = `approve${proposal && proposal.number > 1 ? ` ${proposal.number}` : ""}`;
-  if (!wait) return [];
+  if (end) return [];
+  if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
   if (wait.kind === "approval") return [approve, "revise <what to change>"];
   if (wait.kind === "question") return ["answer <your answer>"];
   if (wait.cause === "approval") return [approve];
   if (wait.cause === "budget") return [`budget ${Math.ceil(cap.dollars * 2)}`, "retry"];
   // The base commit is fixed for a run, so a mended base needs a new one.
-  if (!scan && wait.cause === "tests") return [waitsForApproval ? "plan" : "run"];
-  return wait.cause === "limit" && plan ? ["retry", "revise <what to change>", "cancel"] : ["retry"];
+  if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
+  if (wait.cause === "waiver") return ["waive <id> <reason>"];
+  const waive = wait.detail?.includes("[F-") ? ["waive <id> <reason>"] : [];
+  return wait.cause === "limit" && plan ? ["retry", "revise <what to change>", ...waive, "cancel"] : ["retry"];
 }

@@ -3,6 +3,7 @@ import { statusContext } from "../domain/gate.ts";
 import { at, filesOf } from "../domain/plan.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts";
+import { attentionLines } from "./attention.ts";
 import { allowancesOf, estimate, remarksOf } from "./plan.ts";
 import { costLine, coverageLine, dollars, headline, stepTitle } from "./summary.ts";
 
@@ -42,22 +43,24 @@ export function coverageLines(state: State): string[] {
   const [coverage] = accepted(state, "coverage");
   if (!coverage) return [];
   const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
-  const notes = [
-    ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
-    ...accepted(state, "rescan").flatMap(({ gaps }) =>
-      gaps.map(({ requirement, gap }) => `The rescan doubts ${requirement}: ${gap}`),
-    ),
-    ...coverage.proof.findings.map(({ message }) => message),
-    ...accepted(state, "verification").flatMap(({ bugs }) => bugs.map(({ priority, title }) => `${priority} ${title}`)),
-    ...accepted(state, "review").flatMap(({ findings }) =>
-      findings.map((finding) => `${finding.severity} ${at(finding)}: ${finding.impact}`),
-    ),
-    ...remarksOf(state),
-  ];
+  const notes = attentionLines(state, coverage, { name: asIs, prose: asIs });
   return [
     `${coverageLine(coverage.rows)}. ${costLine(state)}.`,
     ...coverage.rows.map(({ requirement, status }) => `  ${requirement} ${status}: ${texts.get(requirement)}`),
     ...section("Worth a look", notes),
+  ];
+}
+
+export function reviewLines(state: State): string[] {
+  const findings = [...state.units.values()].flatMap(({ latest }) =>
+    latest?.kind === "review" ? latest.findings : [],
+  );
+  return [
+    ...findings.flatMap((finding) => [
+      `${finding.severity} ${at(finding)}: ${finding.impact}`,
+      `    Fix: ${finding.fix}`,
+    ]),
+    `${costLine(state)}.`,
   ];
 }
 
@@ -76,6 +79,10 @@ function planLines(state: State): string[] {
         `Files: ${filesOf(task).join(", ")}`,
         ...task.criteria.map(({ id, text, command }) => `${id} ${text}${command ? ` (runs ${command})` : ""}`),
       ]),
+    ),
+    ...section(
+      "Goal checks",
+      plan.goalChecks.map(({ text, command }) => `${text} (runs ${command})`),
     ),
     ...section("Concerns and assumptions", remarksOf(state)),
     ...section("Approving also allows", allowancesOf(state, asIs, asIs)),

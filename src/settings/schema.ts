@@ -88,6 +88,7 @@ export const Settings = z.strictObject({
       mounts: z.array(z.string().startsWith("/", "an absolute path")).default([]),
     })
     .prefault({}),
+  batchSize: z.number().int().min(1).max(3).default(3),
   language: Line.optional(),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,22 +1,31 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
-import type { Outcome, Remarks } from "../domain/events.ts";
-import type { Signal } from "../domain/gate.ts";
+import type { Command } from "../domain/command.ts";
+import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
+import type { Expert, Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
-import type { Approval, State, Unit } from "../pipeline/state.ts";
+import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { Remote } from "../workspace/remote.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
 
 export type Activity = Progress | { kind: "note"; text: string };
 
-/** Checks a logged approval against where it was given. Returns what is wrong with it, if anything. */
-export type ConfirmApproval = (state: State, approval: Approval) => Promise<string | null>;
+/** Checks a logged command against where it was given. Returns what is wrong with it, if anything. */
+export type ConfirmOrder = (
+  state: State,
+  claimed: Mandate,
+  says: (command: Command, at: string) => boolean,
+) => Promise<string | null>;
 
 export interface StepContext {
   state: State;
   unit: Unit;
+  /** Absent where the flow has the step run as code alone. */
+  expert?: Expert;
   settings: Settings;
+  remote: Remote;
   /** Holds the run's base, its head and the commits between, and the board. */
   repository: Repository;
   boardCommit: string;
@@ -26,33 +35,36 @@ export interface StepContext {
   model: ModelAccess;
   registryToken?: string;
   openShell(): Promise<Shell>;
-  confirmApproval: ConfirmApproval;
+  confirmOrder: ConfirmOrder;
   report(activity: Activity): void;
   signal: AbortSignal;
 }
 
 export type Judgement =
   | { kind: "pass"; summary: string }
-  | { kind: "reject"; summary: string; signal: Signal; reasons: string[]; tasks?: string[] };
+  | { kind: "reject"; summary: string; signal: Signal; reasons: string[]; tasks?: string[]; waivable?: string[] };
 
 export interface StepResult {
   ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;
   output?: Output;
   remarks?: Remarks;
+  blocked?: boolean;
   /** A commit on top of the run's head. It is pushed only if the gate passed. */
   head?: string;
 }
 
 export interface Pages {
   index: string;
-  /** By path from the step's folder. Null removes one. */
-  others?: Record<string, string | null>;
+  /** By path from the step's folder. */
+  others?: Record<string, string>;
 }
 
 export interface Step {
   run(context: StepContext): Promise<StepResult>;
   /** Called once the unit's latest output is in the state. */
   render(state: State, unit: Unit): Pages;
+  /** Those of its pages whose old text stays, marked as stale, when the output is sent back. */
+  documents?(output: Output): Record<string, string>;
 }
 
 /** Passes unless there is a fault, in which case the same expert tries again. */

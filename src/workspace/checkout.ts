@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../domain/problem.ts";
 import { type Git, records, sealedGit } from "./git.ts";
-import { type Repository, SUBMODULE_MODE } from "./repository.ts";
+import { keepBytesAsStored, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 /**
  * A folder where untrusted code may run. Its own `.git` holds a single commit, for tools that expect one; the harness
@@ -76,6 +76,7 @@ async function giveOwnGit(repository: Repository, treeish: string, root: string)
   const commit = await repository.commit(await repository.treeOf(treeish), null, "Checkout");
   const own = sealedGit({ ...repository.env, GIT_DIR: join(root, ".git"), GIT_WORK_TREE: root });
   await own(["init", "--quiet", "--template=", "--initial-branch=main"], { cwd: root });
+  await keepBytesAsStored(join(root, ".git"));
   const pack = join(root, ".git/objects/pack/pack");
   await repository.git(["pack-objects", "--quiet", "--revs", "--window=0", pack], { input: `${commit}\n` });
   await own(["update-ref", "HEAD", commit]);

@@ -3,20 +3,29 @@ import { GitError } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 export interface RefUpdate {
-  branch: string;
-  /** The lease: the push lands only while the branch is here. Null means that it must not exist. */
+  ref: string;
+  /** The lease: the push lands only while the ref is here. Null means that it must not exist. */
   from: string | null;
-  to: string;
+  /** Null deletes it. */
+  to: string | null;
+}
+
+export function headRef(branch: string): string {
+  return `refs/heads/${branch}`;
 }
 
 export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
 
 const TRIES = 4;
 const REFUSAL = /\[remote rejected\]|error: 403|Permission to .* denied/;
+const HOPELESS = /could not read Username|Authentication failed|not our ref/;
+export const NAME_CLASH = /'refs\/heads\/([^']+)' exists; cannot create|directory file conflict/;
 const CONTENTION = /cannot lock ref|failed to lock|Unable to create .*\.lock/;
 
 /** The repository that holds the branches: GitHub's, or the user's own. */
 export class Remote {
+  private fetching: Promise<void> = Promise.resolve();
+
   private constructor(
     readonly repository: Repository,
     private readonly url: string,
@@ -40,11 +49,16 @@ export class Remote {
     return new Remote(repository, path, {}, [`--receive-pack=git ${quiet} receive-pack`]);
   }
 
-  /** The branches that match, with their commits. A pattern may hold `*`. */
-  async heads(...patterns: string[]): Promise<Map<string, string>> {
-    const output = await this.read(["ls-remote", "--heads", this.url, ...patterns.map((name) => `refs/heads/${name}`)]);
-    const lines = [...output.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)];
-    return new Map(lines.map(([, sha = "", branch = ""]) => [branch, sha]));
+  /** The refs that match, with their commits. A pattern is a full name, and may hold `*`. */
+  async refs(...patterns: string[]): Promise<Map<string, string>> {
+    // Without the flag the server also lists a ref for every pull request.
+    const flags = patterns.every((pattern) => pattern.startsWith(headRef(""))) ? ["--heads"] : [];
+    const output = await this.read(["ls-remote", ...flags, this.url, ...patterns]);
+    return new Map([...output.matchAll(/^(\w+)\t(.+)$/gm)].map(([, sha = "", ref = ""]) => [ref, sha]));
+  }
+
+  async head(branch: string): Promise<string | undefined> {
+    return (await this.refs(headRef(branch))).get(headRef(branch));
   }
 
   /** Brings one commit, with no history. */
@@ -60,8 +74,8 @@ export class Remote {
 
   /** Moves all the branches or none. */
   async push(updates: RefUpdate[]): Promise<PushResult> {
-    const leases = updates.map(({ branch, from }) => `--force-with-lease=refs/heads/${branch}:${from ?? ""}`);
-    const refspecs = updates.map(({ branch, to }) => `${to}:refs/heads/${branch}`);
+    const leases = updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
+    const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
     const args = ["push", "--atomic", "--porcelain", ...this.pushFlags, ...leases, this.url, ...refspecs];
     for (let tries = 1; ; tries++) {
       try {
@@ -70,18 +84,26 @@ export class Remote {
       } catch (error) {
         if (!(error instanceof GitError)) throw error;
         // Where the branches are now tells a lost answer and a lost race from a refusal.
-        const now = await this.heads(...updates.map(({ branch }) => branch));
-        if (updates.every(({ branch, to }) => now.get(branch) === to)) return { kind: "pushed" };
-        if (updates.some(({ branch, from }) => (now.get(branch) ?? null) !== from)) return { kind: "raced" };
+        const now = await this.refs(...updates.map(({ ref }) => ref));
+        if (updates.every(({ ref, to }) => (now.get(ref) ?? null) === to)) return { kind: "pushed" };
+        if (updates.some(({ ref, from }) => (now.get(ref) ?? null) !== from)) return { kind: "raced" };
         const reason = `${error.stderr}${error.stdout}`.trim();
-        if (REFUSAL.test(reason) && !CONTENTION.test(reason)) return { kind: "refused", reason };
+        if (REFUSAL.test(reason) && (NAME_CLASH.test(reason) || !CONTENTION.test(reason)))
+          return { kind: "refused", reason };
         if (tries === TRIES) throw error;
         await sleep(250 * 2 ** tries);
       }
     }
   }
 
-  private async fetch(sha: string, flags: string[]): Promise<void> {
+  /** Fetches take turns, since git locks its list of shallow commits. */
+  private fetch(sha: string, flags: string[]): Promise<void> {
+    const fetched = this.fetching.then(() => this.fetchNow(sha, flags));
+    this.fetching = fetched.catch(() => undefined);
+    return fetched;
+  }
+
+  private async fetchNow(sha: string, flags: string[]): Promise<void> {
     if (await this.repository.has(sha)) return;
     // The ref tells later fetches what is already here.
     await this.read(["fetch", "--quiet", "--no-tags", ...flags, this.url, `${sha}:refs/fetched/${sha}`]);
@@ -92,7 +114,7 @@ export class Remote {
       try {
         return await this.repository.git(args, { env: this.env });
       } catch (error) {
-        if (tries === TRIES) throw error;
+        if (tries === TRIES || HOPELESS.test((error as Error).message)) throw error;
         await sleep(250 * 2 ** tries);
       }
     }

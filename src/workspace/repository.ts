@@ -23,6 +23,12 @@ const REMEMBERED = 200;
 const REMEMBERED_BYTES = 200_000;
 const STATUS: Record<string, Change["status"]> = { A: "added", D: "deleted" };
 
+/** Line-ending and encoding rules would make an untouched file look changed, and tests should see what is committed. */
+export async function keepBytesAsStored(gitDir: string): Promise<void> {
+  await mkdir(join(gitDir, "info"), { recursive: true });
+  await writeFile(join(gitDir, "info/attributes"), "* -text -ident -working-tree-encoding\n");
+}
+
 /** A private bare repository. Everything the harness reads or commits goes through it, never through a work tree's `.git`. */
 export class Repository {
   readonly git: Git;
@@ -41,6 +47,7 @@ export class Repository {
     await mkdir(dir, { recursive: true });
     const repository = new Repository(dir, env);
     await repository.git(["init", "--quiet", "--bare", "--template="]);
+    await keepBytesAsStored(dir);
     return repository;
   }
 
@@ -137,8 +144,8 @@ export class Repository {
     }
   }
 
-  async commit(tree: string, parent: string | null, message: string): Promise<string> {
-    const parents = parent ? ["-p", parent] : [];
+  async commit(tree: string, parent: string | string[] | null, message: string): Promise<string> {
+    const parents = [parent ?? []].flat().flatMap((sha) => ["-p", sha]);
     return (await this.git(["commit-tree", tree, ...parents], { input: message })).trim();
   }
 

@@ -44,7 +44,7 @@ test("dg run builds beside uncommitted work, and each of the four endings does w
 
   const run = await dg(join(dir, "src"), ["run", "--no-sandbox", REQUEST]);
   expect(run.all).toMatch(
-    /uncommitted work.*\[\$0\.\d\d\] lock_tests.*2 of 2 requirements proven.*without the sandbox.*dg finish merge.*dg finish pr.*dg finish keep.*dg finish discard/s,
+    /uncommitted work.*\[\$0\.\d\d\] T-001 lock_tests.*2 of 2 requirements proven.*without the sandbox.*dg finish merge.*dg finish pr.*dg finish keep.*dg finish discard/s,
   );
   expect(run.exitCode).toBe(0);
   const head = git(dir, "rev-parse", "dg/work/local-1");
@@ -60,6 +60,9 @@ test("dg run builds beside uncommitted work, and each of the four endings does w
   expect((await dg(merging, ["finish", "merge"])).all).toContain("Merged dg/work/local-1 into main");
   expect(readFileSync(join(merging, SOURCE), "utf8")).toBe(source);
   expect(git(merging, "status", "--porcelain")).toBe(" M other.txt");
+
+  git(merging, "branch", "--force", "dg/work/local-1", "HEAD");
+  expect((await dg(merging, ["discard"])).all).toContain("has moved since the run ended");
 
   const conflicting = copyOf(dir);
   commitFiles(conflicting, { [SOURCE]: "rewritten" });
@@ -80,7 +83,7 @@ test("dg run builds beside uncommitted work, and each of the four endings does w
     `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
   );
   expect((await dg(opening, ["finish", "pr"])).all).toMatch(
-    /GITHUB_TOKEN is not set.*compare\/main\.\.\.dg\/work\/local-1/s,
+    /GITHUB_TOKEN is not set.*compare\/main\.\.\.dg\/work\/local-1-\w{7}/s,
   );
   expect((await dg(opening, ["finish", "pr"], { GITHUB_TOKEN: token, GITHUB_API_URL: github.apiUrl })).all).toMatch(
     /Opened .*\/pull\/1/,
@@ -130,6 +133,8 @@ test("bad input is named, and leaves no branch behind", async () => {
   const unborn = tempDir();
   git(unborn, "init", "--quiet");
   const dir = featureRepo();
+  const clashing = featureRepo();
+  git(clashing, "branch", "dg");
   const misspelt = featureRepo({ ".github/dev-genius.yml": "comands: {}" });
   for (const [cwd, args, env, message] of [
     [tempDir(), ["run", "x"], {}, "not in a git checkout"],
@@ -138,6 +143,7 @@ test("bad input is named, and leaves no branch behind", async () => {
     [dir, ["run", "x"], { ANTHROPIC_API_KEY: "" }, "ANTHROPIC_API_KEY"],
     [dir, ["aprove"], {}, "Did you mean approve?"],
     [dir, ["approve"], {}, "has no run"],
+    [clashing, ["run", "x"], {}, "git branch -m dg"],
     [misspelt, ["run", "x"], {}, "commands"],
   ]) {
     expect(await dg(cwd, args, env)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });

@@ -84,7 +84,8 @@ test("a run is started by a label, asks, is revised, approved by number and canc
   expect(model.requestsOf("develop")).toEqual([]);
   expect(github.labels(1)).toEqual([]);
   expect(stage.statusComments()).toHaveLength(1);
-  expect(stage.branches()).toEqual(["dg/board/1-1"]);
+  expect(stage.branches()).toEqual([]);
+  expect(stage.events().at(-1).type).toBe("run.published");
   expect(github.statuses("main")).toEqual([]);
   expect(model.unused()).toEqual([]);
 });

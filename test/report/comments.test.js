@@ -21,7 +21,9 @@ function reportsFor(size, text) {
     criteria: [{ id: "AC-1", met: true, tests: [{ id: "t", red: true }] }],
   }));
   const proof = { failToPass: ["t"], passed: 1, findings: [{ message: text }] };
-  const history = new History({ outputs: { plan: { kind: "plan", plan }, finish: { kind: "coverage", rows, proof } } });
+  const history = new History({
+    outputs: { plan: { kind: "plan", plan, responses: [] }, finish: { kind: "coverage", rows, proof } },
+  });
   const links = new Links("http://github.test/o/r", history.state);
   history.passUntil();
   const planComment = waitComment(history.state, history.state.wait, links);

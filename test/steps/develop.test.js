@@ -115,7 +115,7 @@ describe("gate 4", () => {
 
 test("a mismatch goes back to the planner with the developer's reason", async () => {
   const local = await develop([
-    submit({ summary: "Stopped.", blocked: { signal: "SCOPE_EXPANSION", reason: "The units live in units.js." } }),
+    turn(call("blocked", { cause: "SCOPE_EXPANSION", reason: "The units live in units.js." })),
   ]);
   await local.next();
   expect(local.due()).toMatchObject({
@@ -147,7 +147,8 @@ test("a person's commit on the work branch is kept, and the result made without 
       ["develop", replies.develop],
     ],
   });
-  expect((await local.next()).status).toBe("assigned");
+  expect((await local.next()).status).toBe("open");
+  expect((await local.next()).accepted.theirs).toEqual(["README.md"]);
   await local.next();
   expect(git(local.dir, "rev-parse", "dg/work/local-1~2")).toBe(theirs);
 });

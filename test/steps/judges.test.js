@@ -85,9 +85,15 @@ describe("gate 1", () => {
   });
 
   test("only a person's words drop a requirement", () => {
-    const result = { ...PLAN, addRequirements: [], dropRequirements: [{ id: "R-2", quote: "allow repeats" }] };
-    expect(planFrom(result, PLAN.requirements, "").faults).toHaveLength(1);
-    expect(planFrom(result, PLAN.requirements, "Please allow repeats.")).toMatchObject({
+    const result = {
+      ...PLAN,
+      addRequirements: [],
+      responses: [],
+      dropRequirements: [{ id: "R-2", quote: "allow repeats" }],
+    };
+    const state = { plan: PLAN, revisions: [], answers: [], feedback: [] };
+    expect(planFrom(result, state).faults).toHaveLength(1);
+    expect(planFrom(result, { ...state, revisions: [{ text: "Please allow repeats." }] })).toMatchObject({
       faults: [],
       plan: { requirements: [R1] },
     });
@@ -165,6 +171,9 @@ describe("gate 5", () => {
     evidence: [{ criterion: "AC-1", tests: ["a"] }],
     bugs: [],
     violations: [],
+    doubts: [],
+    settled: [],
+    mustCite: new Map(),
     files: [],
     lines,
   };
@@ -175,6 +184,27 @@ describe("gate 5", () => {
     expect(judge({}, suite(["a", "passed"], ["old", "failed"])).kind).toBe("pass");
     expect(reasons(judge({}, suite(["a", "skipped"])))).toContain("no test with that id passed");
     expect(reasons(judge({}, { ...suite(["a", "passed"]), trouble: "It exited early." }))).toContain("exited early");
+  });
+
+  test("each of the developer's doubts is settled, and a justified one goes back", () => {
+    const run = suite(["a", "passed"]);
+    const doubts = ["Zero may be wrong."];
+    expect(reasons(judge({ doubts }, run))).toContain("Doubt 1 is not settled");
+    expect(judge({ doubts, settled: [{ doubt: 1, justified: false, why: "w" }] }, run).kind).toBe("pass");
+    expect(judge({ doubts, settled: [{ doubt: 1, justified: true, why: "w" }] }, run).signal).toBe("BUG");
+  });
+
+  test("what was missing cannot be attested in a file that did not change", () => {
+    const inspected = {
+      criteria: [{ ...task.criteria[0], check: "inspection" }],
+      mustCite: new Map([["AC-1", new Set(["README.md"])]]),
+    };
+    const at = (file) =>
+      judge(
+        { ...inspected, evidence: [{ criterion: "AC-1", tests: [], location: { file, line: 1 } }] },
+        suite(["a", "passed"]),
+      );
+    expect([at("README.md").kind, at("package.json").kind]).toEqual(["pass", "reject"]);
   });
 
   test("a P1 needs a failing test, a P2 does not block, and a broken non-goal does", () => {
@@ -197,7 +227,7 @@ describe("gate 6", () => {
     fix: "f",
   };
   const judge = (change, byQa = false) =>
-    judgeReview(siftFindings([{ ...finding, ...change }], [diff]), () => ({ tasks: ["T-001"], byQa }));
+    judgeReview(siftFindings([{ ...finding, ...change }], [diff]), () => ({ tasks: ["T-001"], byQa }), new Set());
 
   test("the diff is numbered as the new file is", () => {
     expect(diff.text).toBe("== a.js\n@@ -10,2 +10,3 @@\n10\t x\n\t-y\n11\t+z\n12\t+w");
@@ -275,6 +305,6 @@ describe("gates 7 and 8", () => {
     ["not the one that was approved", { plan: { ...PLAN, summary: "swapped" } }, {}],
     ["needs a person's approval", { waitsForApproval: true }, {}],
   ])("%s", (expected, stateChange, change) => {
-    expect(reasons(judgeFinish({ ...state, ...stateChange }, { ...proven, ...change }))).toContain(expected);
+    expect(reasons(judgeFinish({ ...state, ...stateChange }, { ...proven, ...change }, []))).toContain(expected);
   });
 });

@@ -11,11 +11,13 @@ export const PLAN = {
   changedExpectations: [],
   harnessChanges: [],
   newDependencies: [],
+  goalChecks: [],
 };
 export const BASELINE = { runner: "node:test", setup: null, test: "npm test", passed: 2, failing: [] };
 export const OUTPUTS = {
-  scan: { kind: "scan", ...feature.scan, baseline: BASELINE },
-  plan: { kind: "plan", plan: PLAN },
+  sync: { kind: "sync", base: "base", rebased: false, theirs: [], resolved: [] },
+  scan: { kind: "scan", ...feature.scan, baseline: BASELINE, precedents: [] },
+  plan: { kind: "plan", plan: PLAN, responses: [] },
   architecture: { kind: "architecture", architecture: { responses: [feature.signOff], contracts: [], decisions: [] } },
 };
 export const CLAIM = { type: "step.claimed", nonce: "n", job: { id: "1" }, reserved: 1, sandboxed: true };
@@ -30,6 +32,8 @@ export const START = {
   publisher: "action",
   versions: { action: "0", settings: "0" },
   cap: { dollars: 10, minutes: 300 },
+  batchSize: 1,
+  slice: 3,
 };
 
 export function passing(attempt, output, head) {
@@ -40,14 +44,15 @@ export function passing(attempt, output, head) {
 /** A run that is driven through the pure core alone. */
 export class History {
   constructor({ outputs = {}, ...start } = {}) {
+    this.now = AT;
     this.outputs = { ...OUTPUTS, ...outputs };
-    this.entries = [{ ...START, ...start, at: AT }];
+    this.entries = [{ ...START, ...start, at: AT, writer: "1" }];
     this.state = fold(this.entries);
     this.add();
   }
 
   add(...events) {
-    const { state, entries } = settle(this.state, events, AT);
+    const { state, entries } = settle(this.state, events, { at: this.now, writer: "1" });
     this.state = state;
     this.entries.push(...entries);
     return this;
@@ -84,8 +89,8 @@ export class History {
   }
 
   /** Returns the refusal, if there is one. */
-  say(command, at = AT) {
-    const response = obey(this.state, { id: `${this.entries.length}`, by: "maintainer", at, command }, 300);
+  say(command, at = this.now, context = {}) {
+    const response = obey(this.state, { id: `${this.entries.length}`, by: "maintainer", at, command }, context);
     if (response.events) this.add(...response.events);
     return response.refusal;
   }

@@ -33,15 +33,17 @@ export async function plannedRun({ script, plan = {}, files, settings = null, sa
     settings: async () => parseSettings(settings),
     dispatch: async () => {},
     publish: async () => {},
+    job: { id: "1" },
+    showProgress: async () => {},
+    isQueued: async () => true,
     jobEnded: async () => false,
   };
   const worker = {
-    job: { id: "1" },
     scratch: tempDir(),
     model: { apiKey: DUMMY_KEY, baseUrl: model.url },
     sandboxed,
     hostEnv: { ...cleanEnv, ANTHROPIC_API_KEY: DUMMY_KEY },
-    confirmApproval: async () => null,
+    confirmOrder: async () => null,
     report() {},
   };
   let orders = 0;
@@ -53,7 +55,7 @@ export async function plannedRun({ script, plan = {}, files, settings = null, sa
   };
   const run = await startRun(host, order({ name: "plan", text: "" }), start, null);
   const due = () => liveUnits(run.state)[0];
-  const outputs = { ...OUTPUTS, plan: { kind: "plan", plan: { ...OUTPUTS.plan.plan, ...plan } } };
+  const outputs = { ...OUTPUTS, plan: { kind: "plan", responses: [], plan: { ...OUTPUTS.plan.plan, ...plan } } };
   while (due()) {
     const { live, step } = due();
     await run.record(() => [{ ...CLAIM, attempt: live.id }, passing(live.id, outputs[step])]);

@@ -58,3 +58,9 @@ test("no filter or monitor configured in the work tree runs on the host", async 
   expect(await changed()).toEqual(["modified a.js"]);
   expect(existsSync(marker)).toBe(false);
 });
+
+test("a file that breaks the repository's own line-ending rule does not look changed", async () => {
+  const { root, changed } = await open({ ".gitattributes": "*.bat text eol=crlf\n", "run.bat": "a\r\n" });
+  writeFiles(root, { "run.bat": "a\r\n" });
+  expect(await changed()).toEqual([]);
+});

@@ -11,16 +11,16 @@ test("a push moves both branches or neither, and never revives a deleted one", a
     repository.commit(await repository.edit(null, [["f", text]]), parent, text);
   const first = await commit("first");
   const second = await commit("second", first);
-  expect(await remote.push([{ branch: "board", from: null, to: first }])).toEqual({ kind: "pushed" });
+  expect(await remote.push([{ ref: "refs/heads/board", from: null, to: first }])).toEqual({ kind: "pushed" });
 
   const late = [
-    { branch: "board", from: null, to: second },
-    { branch: "work", from: null, to: second },
+    { ref: "refs/heads/board", from: null, to: second },
+    { ref: "refs/heads/work", from: null, to: second },
   ];
   expect(await remote.push(late)).toEqual({ kind: "raced" });
-  expect(await remote.heads("board", "work")).toEqual(new Map([["board", first]]));
+  expect(await remote.refs("refs/heads/board", "refs/heads/work")).toEqual(new Map([["refs/heads/board", first]]));
 
   git(dir, "branch", "-D", "board");
-  expect(await remote.push([{ branch: "board", from: first, to: second }])).toEqual({ kind: "raced" });
-  expect((await remote.heads("board")).size).toBe(0);
+  expect(await remote.push([{ ref: "refs/heads/board", from: first, to: second }])).toEqual({ kind: "raced" });
+  expect((await remote.refs("refs/heads/board")).size).toBe(0);
 });

@@ -1,14 +1,21 @@
 import { page } from "../../blackboard/pages.ts";
 import type { Architecture } from "../../domain/architecture.ts";
+import type { Output } from "../../domain/outputs.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { code, fence, inline, paragraph, table } from "../../report/text.ts";
 import { listed, verdictLine } from "../shared/pages.ts";
 import type { Pages } from "../step.ts";
 
-export function renderArchitecture({ architecture }: State, unit: Unit): Pages {
-  if (unit.status !== "passed" || !architecture) return { index: page("Architecture", verdictLine(unit)) };
-  const { responses, contracts, decisions } = architecture;
-  const others = Object.fromEntries([
+export function renderArchitecture(_: State, unit: Unit): Pages {
+  const others = unit.status === "passed" && unit.accepted ? architecturePages(unit.accepted) : {};
+  const links = Object.keys(others).map((path) => `[${path}](${path})`);
+  return { index: page("Architecture", verdictLine(unit), listed("Current pages", links)), others };
+}
+
+export function architecturePages(output: Output): Record<string, string> {
+  if (output.kind !== "architecture") return {};
+  const { responses, contracts, decisions } = output.architecture;
+  return Object.fromEntries([
     ...responses.map((response) => [
       `${response.level === "sign-off" ? "signoffs" : "modules"}/${response.task}.md`,
       responsePage(response),
@@ -16,8 +23,6 @@ export function renderArchitecture({ architecture }: State, unit: Unit): Pages {
     ...contracts.map((contract, index) => [`contracts/contract-${index + 1}.md`, contractPage(contract)]),
     ...decisions.map((decision) => [`decisions/${decision.id}.md`, decisionPage(decision)]),
   ]);
-  const links = Object.keys(others).map((path) => `[${path}](${path})`);
-  return { index: page("Architecture", verdictLine(unit), listed("Current pages", links)), others };
 }
 
 function responsePage({ task, level, note, modules, diagram }: Architecture["responses"][number]): string {

@@ -1,21 +1,19 @@
 import { z } from "zod";
 import { Architecture } from "../../domain/architecture.ts";
-import { Text } from "../../domain/plan.ts";
 import { excerpts, planOf, requirementsFor } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { latest } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
 import { readingTools } from "../shared/tools.ts";
-import { passUnless, type Step, sendBack } from "../step.ts";
+import { passUnless, type Step } from "../step.ts";
 import { judgeArchitecture } from "./judge.ts";
 import prompt from "./prompt.md";
-import { renderArchitecture } from "./render.ts";
+import { architecturePages, renderArchitecture } from "./render.ts";
 
 const Result = z.object({
   responses: Architecture.shape.responses,
   contracts: Architecture.shape.contracts.default([]),
   decisions: Architecture.shape.decisions.default([]),
-  blocked: Text.optional().describe("Only if the plan must change: what is wrong with it, and what would work"),
   ...remarkFields,
 });
 
@@ -25,12 +23,12 @@ export const architecture: Step = {
     const plan = planOf(state);
     const files = new Set((await repository.files(state.head)).keys());
     return consult(context, {
-      expert: "architect",
       prompt,
       brief: [
         ["goal", plan.summary],
         ["requirements", requirementsFor(state, plan.tasks)],
         ["tasks", plan.tasks],
+        ["decided_in_earlier_changes", state.scan?.precedents],
         ["new_dependencies", plan.newDependencies],
         ["codebase", { modules: state.scan?.modules, patterns: state.scan?.patterns }],
         await excerpts(
@@ -42,11 +40,7 @@ export const architecture: Step = {
       ],
       tools: await readingTools(context),
       result: Result,
-      async judge({ responses, contracts, decisions, blocked }) {
-        if (blocked)
-          return {
-            ending: sendBack("BLOCKER", "The architect sent the plan back", [`The architect says: ${blocked}`]),
-          };
+      async judge({ responses, contracts, decisions }) {
         const answer = { responses, contracts, decisions };
         const judgement = judgeArchitecture(answer, plan.tasks);
         // Gate 3 would send these back, at the price of two more jobs.
@@ -63,4 +57,5 @@ export const architecture: Step = {
     });
   },
   render: renderArchitecture,
+  documents: architecturePages,
 };

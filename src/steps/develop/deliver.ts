@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { Evidence, type OutputOf } from "../../domain/outputs.ts";
-import { owesRed, type Task, Text } from "../../domain/plan.ts";
-import { accepted } from "../../pipeline/state.ts";
+import { type Criterion, owesRed, type Task, Text } from "../../domain/plan.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Edit } from "../../workspace/repository.ts";
 import { planOf } from "../shared/brief.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { remarkFields } from "../shared/consult.ts";
+import { testsFor } from "../shared/evidence.ts";
 import { passedIds } from "../shared/lab.ts";
 import { reject, type StepContext, type StepResult } from "../step.ts";
 import { inScope, judgeWork } from "./judge.ts";
@@ -17,7 +18,12 @@ export const DevelopResult = z.object({
   summary: Text.describe("What you changed and why, in a few sentences"),
   rootCause: Text.optional().describe("For a bug: where and why it first goes wrong"),
   evidence: z.array(Evidence.omit({ location: true })).default([]),
-  blocked: z.object({ signal: z.enum(["BLOCKER", "ARCH_CONFLICT", "SCOPE_EXPANSION"]), reason: Text }).optional(),
+  doubts: z
+    .array(Text)
+    .default([])
+    .describe(
+      "Concerns about whether the change is correct, or does too much or too little. QA settles each before review",
+    ),
   ...remarkFields,
 });
 
@@ -84,14 +90,55 @@ export async function deliver(
   const unseen = result.evidence.some(({ tests }) => tests.some((id) => !green.tests.some((test) => test.id === id)));
   if (unseen) for (const id of passedIds(await lab.runTests(trees.head))) passed.add(id);
 
-  const { summary, evidence } = result;
+  const { summary, evidence, doubts } = result;
+  const numbers = await repository.git(["diff-tree", "-r", "--numstat", trees.base, trees.head]);
+  const lines = [...numbers.matchAll(/^(\d+)\t(\d+)/gm)].reduce(
+    (sum, [, added, removed]) => sum + Number(added) + Number(removed),
+    0,
+  );
   const rootCause = result.rootCause ?? record.rootCause;
   const reopened = [...record.reopened, ...lock.reopenings];
   return {
     head,
-    output: { ...record, kind: "work", task: task.id, commits, files, summary, rootCause, evidence, proof, reopened },
-    ending: judgeWork({ task, plan: planOf(state), proof, passed, evidence, rootCause }),
+    output: {
+      ...record,
+      kind: "work",
+      task: task.id,
+      commits,
+      files,
+      summary,
+      rootCause,
+      evidence,
+      proof,
+      reopened,
+      lines,
+      doubts,
+    },
+    ending: judgeWork({
+      task,
+      state,
+      proof,
+      passed,
+      evidence,
+      rootCause,
+      orphans: orphansOf(state, task, files, passed),
+    }),
   };
+}
+
+function orphansOf(state: State, task: Task, files: string[], passed: Set<string>): Criterion[] {
+  const { tasks, requirements } = planOf(state);
+  const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
+    (output) => output.evidence,
+  );
+  const lost = (test: string): boolean => !passed.has(test) && files.some((file) => test.startsWith(`${file} > `));
+  return tasks
+    .filter(({ id }) => id !== task.id)
+    .flatMap(({ criteria }) => criteria)
+    .filter((criterion) => {
+      const tests = testsFor(criterion, evidence);
+      return tests.length > 0 && tests.every(lost) && requirements.some(({ id }) => id === criterion.requirement);
+    });
 }
 
 /**

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { Evidence } from "../../domain/outputs.ts";
-import { filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
+import { type Criterion, filesOf, owesRed, type Task } from "../../domain/plan.ts";
 import type { Proof } from "../../domain/proof.ts";
+import type { State } from "../../pipeline/state.ts";
 import { count } from "../../report/summary.ts";
+import { proofFaults } from "../shared/allowances.ts";
 import { testEvidenceFaults } from "../shared/evidence.ts";
-import { proofFaults } from "../shared/lab.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 export function isSnapshot(path: string): boolean {
@@ -21,7 +22,7 @@ export function inScope(task: Task, path: string): boolean {
 }
 
 export function scopeFaults(task: Task, changed: string[], installChanges: string[]): string[] {
-  const way = "Undo that, or submit with `blocked` and SCOPE_EXPANSION.";
+  const way = "Undo that, or call `blocked` with SCOPE_EXPANSION.";
   return [
     ...changed
       .filter((path) => !inScope(task, path))
@@ -34,19 +35,22 @@ export function scopeFaults(task: Task, changed: string[], installChanges: strin
 
 export interface Delivery {
   task: Task;
-  plan: Plan;
+  state: State;
   proof: Proof;
   /** The tests that passed in the green run. */
   passed: Set<string>;
   evidence: Evidence[];
   rootCause?: string;
+  /** Criteria of earlier tasks whose every test this change has renamed or removed. */
+  orphans: Criterion[];
 }
 
 /** Gate 4, for a change that is already known to be in scope. */
-export function judgeWork({ task, plan, proof, passed, evidence, rootCause }: Delivery): Judgement {
+export function judgeWork({ task, state, proof, passed, evidence, rootCause, orphans }: Delivery): Judgement {
   const red = proof.failToPass.length;
   const faults = [
-    ...proofFaults(proof, plan),
+    ...proofFaults(proof, state),
+    ...testEvidenceFaults(orphans, evidence, passed).map((fault) => `An earlier task's tests have changed. ${fault}`),
     ...(owesRed(task) && red === 0 ? ["No test fails without the change and passes with it."] : []),
     ...(owesRed(task) ? testEvidenceFaults(task.criteria, evidence, passed) : []),
     ...(task.kind === "bugfix" && !rootCause ? ["A bugfix needs its rootCause."] : []),

@@ -24,9 +24,22 @@ export class TestLock {
   /** The tree in which the tests were last seen to fail. */
   red: string | undefined;
   locked = false;
+  private offered = false;
   readonly reopenings: string[] = [];
 
   constructor(private readonly bench: Bench) {}
+
+  /** Tests were offered for locking, and none ever failed. */
+  get sawOnlyPasses(): boolean {
+    return this.offered && !this.red;
+  }
+
+  /** Carries on from an attempt that was cut short. */
+  restore(red: string | undefined, locked: boolean, reopenings: string[]): void {
+    this.red = red;
+    this.locked = locked;
+    this.reopenings.push(...reopenings);
+  }
 
   guards(path: string): boolean {
     return this.locked && this.isTest(path);
@@ -77,6 +90,8 @@ export class TestLock {
       );
     }
     if (failing.length === 0) {
+      // With the source already changed, passing says nothing about the code as it was.
+      this.offered = (await repository.changes(start, tree)).every(({ path }) => this.isTest(path));
       const advice = "If you have already written the source, put it back as it was until the tests are locked.";
       throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${describeRun(run)}`);
     }
@@ -90,7 +105,7 @@ export class TestLock {
   private reopen(reason: string): string {
     if (!this.locked) throw new ToolError("The tests are not locked.");
     if (this.reopenings.length === MAX_REOPENINGS) {
-      throw new ToolError("The tests have been reopened twice. Make them pass as they are, or submit with `blocked`.");
+      throw new ToolError("The tests have been reopened twice. Make them pass as they are, or call `blocked`.");
     }
     this.reopenings.push(reason);
     this.locked = false;

@@ -1,22 +1,22 @@
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
-import { filesOf, type Task } from "../../domain/plan.ts";
+import type { Task } from "../../domain/plan.ts";
 import { accepted } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { code, fence, inline, paragraph } from "../../report/text.ts";
-import { architectureFor, cut, excerpts, planOf, requirementsFor, type Section, tasksOf } from "../shared/brief.ts";
+import { planOf, tasksOf } from "../shared/brief.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult } from "../shared/consult.ts";
-import { configuredChecks, labFor } from "../shared/lab.ts";
+import { labFor } from "../shared/lab.ts";
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
-import { reject, type Step, type StepContext, sendBack } from "../step.ts";
+import { reject, type Step, type StepContext, type StepResult } from "../step.ts";
+import { briefFor } from "./brief.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
+import { saveDraft, withFiles } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
 import prompt from "./prompt.md";
-
-const DRAFT_CHARS = 30_000;
 
 export const develop: Step = {
   async run(context) {
@@ -25,7 +25,10 @@ export const develop: Step = {
     if (!task) throw new Error(`${unit.key} has no task in the plan`);
     const { lab, shell, seconds } = await labFor(context);
     const { record, start } = await prepare(context, lab);
-    const desk = await lab.openDesk(start);
+    // After a rejection the developer starts clean. After an interruption, nothing was wrong with what it had.
+    const draft = unit.outcome?.kind === "verdict" ? undefined : latest(unit, "draft");
+    const opening = draft ? await withFiles(repository, start, draft.files) : start;
+    const desk = await lab.openDesk(opening);
     const faultsOf = async (tree: string): Promise<string[]> =>
       scopeFaults(
         task,
@@ -33,16 +36,16 @@ export const develop: Step = {
         await lab.installChanges(start, tree),
       );
     const lock = new TestLock({ repository, lab, desk, start, scopeFaults: faultsOf });
+    if (draft) lock.restore(draft.red && (await withFiles(repository, start, draft.red)), draft.locked, draft.reopened);
     const refuse = (path: string): string | null => {
       if (!inScope(task, path))
-        return `${path} is not one of the task's files. If the task needs it, submit with \`blocked\`.`;
+        return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
       return lock.guards(path) ? `${path} is locked. If a test is wrong, call reopen_tests.` : null;
     };
 
     const result = await consult(context, {
-      expert: "developer",
       prompt,
-      brief: await briefFor(context, task, lab, start),
+      brief: await briefFor(context, task, lab, opening, draft !== undefined),
       tools: [
         ...readTools(desk),
         ...editTools(desk, refuse),
@@ -52,26 +55,23 @@ export const develop: Step = {
         boardTool(context),
       ],
       result: DevelopResult,
+      blockers: ["BLOCKER", "SCOPE_EXPANSION", "ARCH_CONFLICT"],
       async judge(value) {
-        const { blocked } = value;
-        if (blocked)
-          return {
-            ending: sendBack(blocked.signal, `${task.id} is blocked`, [
-              `The developer of ${task.id} says: ${blocked.reason}`,
-            ]),
-          };
         const tree = await snapshotOf(desk);
         const faults = await faultsOf(tree);
         if (faults.length > 0) return reject(`The change leaves the files of ${task.id}`, faults);
         return deliver({ context, task, lab, lock, record, start, rework: unit.accepted !== undefined }, tree, value);
       },
     });
-    if (result.ending.kind === "pass") return result;
-    const diff = await desk.snapshot().then(
-      (tree) => repository.diff(start, tree, { paths: filesOf(task) }),
-      () => "",
+    const { ending } = result;
+    if (ending.kind === "pass") return result;
+    const output = await desk.snapshot().then(
+      (tree) => saveDraft(repository, task, start, tree, lock),
+      () => undefined,
     );
-    return { ...result, output: diff ? { kind: "draft", diff: cut(diff, DRAFT_CHARS) } : undefined };
+    const unreproduced = task.kind === "bugfix" && !unit.accepted && lock.sawOnlyPasses && ending.kind === "reject";
+    if (unreproduced) return { output, ending: cannotReproduce(task, result.blocked ? ending.reasons.join(" ") : "") };
+    return { ...result, output };
   },
 
   render(state, unit) {
@@ -123,42 +123,13 @@ async function prepare(
   return { record: { ...record, commits, dependencies: [...record.dependencies, ...names] }, start: sha };
 }
 
-async function briefFor(
-  { repository, state, unit, settings }: StepContext,
-  task: Task,
-  lab: Lab,
-  start: string,
-): Promise<Section[]> {
-  const plan = planOf(state);
-  const works = accepted(state, "work");
-  const own = works.find((work) => work.task === task.id);
-  const approved = [...plan.changedExpectations, ...plan.harnessChanges].filter(({ file }) => inScope(task, file));
-  const draft = latest(unit, "draft");
-  return [
-    ["goal", plan.summary],
-    ["task", task],
-    ["requirements", requirementsFor(state, [task])],
-    ...architectureFor(state, [task]),
-    ["approved_changes", approved],
-    ["packages_installed_for_this_plan", plan.newDependencies.map(({ name }) => name)],
-    [
-      "tests",
-      {
-        runner: lab.project.runner,
-        command: lab.project.test,
-        alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
-      },
+function cannotReproduce(task: Task, account: string): StepResult["ending"] {
+  return {
+    kind: "question",
+    question: `The bug could not be reproduced: every test written for "${task.title}" passes on the code as it is. ${account}\nWhat input, version or setting shows it?`,
+    options: [
+      "Here is an example that fails (add it to your answer)",
+      "It does not happen any more (cancel the run instead)",
     ],
-    ["checks_that_must_pass", configuredChecks(settings).map(({ command }) => command)],
-    [
-      "done_before_this_task",
-      works.filter((work) => task.dependsOn.includes(work.task)).map(({ task: id, summary }) => ({ id, summary })),
-    ],
-    await excerpts(repository, start, filesOf(task)),
-    ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],
-    [
-      "unfinished_diff_from_your_last_attempt",
-      draft && `This is not in the checkout. Reuse what is sound.\n${draft.diff}`,
-    ],
-  ];
+  };
 }

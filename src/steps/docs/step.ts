@@ -27,7 +27,6 @@ export const docs: Step = {
       documents.map(([name, content]) => [name, `${textOf(content)}\n${writeBrief([[name, content]])}`]),
     );
     return consult(context, {
-      expert: "doc-validator",
       prompt,
       brief: [
         ...documents,

@@ -1,15 +1,17 @@
 import { page } from "../../blackboard/pages.ts";
-import { owesRed, type Plan } from "../../domain/plan.ts";
+import { owesRed } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
+import { writtenBefore } from "../../pipeline/orders.ts";
 import { accepted } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import { coverageSections } from "../../report/coverage.ts";
+import type { Edit } from "../../workspace/repository.ts";
 import { planOf } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
-import { labFor, passedIds } from "../shared/lab.ts";
+import { labFor, passedIds, runChecks } from "../shared/lab.ts";
 import { latest, verdictLine } from "../shared/pages.ts";
-import type { Step } from "../step.ts";
+import type { Step, StepContext } from "../step.ts";
 import { coverage, type Observations } from "./coverage.ts";
 import { judgeFinish } from "./judge.ts";
 
@@ -17,9 +19,7 @@ export const finish: Step = {
   async run(context) {
     const { repository, state } = context;
     const plan = planOf(state);
-    const doubt = state.approval && (await context.confirmApproval(state, state.approval));
-    if (doubt)
-      throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
+    await confirmMandates(context);
     const { lab } = await labFor(context);
     const base = state.base.sha;
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
@@ -31,7 +31,7 @@ export const finish: Step = {
     const rows = coverage(plan, evidence, {
       passed: passedIds(green),
       failToPass: new Set(proof.failToPass),
-      commands: await runCriteria(lab, plan, base, state.head),
+      commands: await runCriteria(context, lab),
       lines: await countLines(
         repository,
         state.head,
@@ -39,7 +39,15 @@ export const finish: Step = {
       ),
     });
     const output = { kind: "coverage" as const, rows, proof };
-    return { output, ending: judgeFinish(state, output) };
+    const goal = await runChecks(
+      lab,
+      state.head,
+      plan.goalChecks.map(({ text, command }) => ({ name: text, command })),
+    );
+    const unmet = goal
+      .filter(({ passed }) => !passed)
+      .map(({ name, command, output: printed }) => `Not met: ${name}\n$ ${command}\n${printed}`);
+    return { output, ending: judgeFinish(state, output, unmet) };
   },
 
   render(state, unit) {
@@ -55,13 +63,48 @@ export const finish: Step = {
   },
 };
 
-async function runCriteria(lab: Lab, plan: Plan, base: string, head: string): Promise<Observations["commands"]> {
+/** Red is the base's source under the head's tests: a command that fails only because its test file is new shows nothing. */
+async function runCriteria({ repository, state }: StepContext, lab: Lab): Promise<Observations["commands"]> {
   const results: Observations["commands"] = new Map();
-  for (const { id, check, command } of plan.tasks.flatMap((task) => task.criteria)) {
-    if (check !== "command" || !command) continue;
-    const passed = (await lab.runCommand(head, command)).exitCode === 0;
-    const before = await lab.runCommand(base, command);
-    results.set(id, { passed, failedOnBase: !before.timedOut && before.exitCode !== 0 });
+  const criteria = planOf(state)
+    .tasks.flatMap((task) => task.criteria)
+    .filter(({ check }) => check === "command");
+  if (criteria.length === 0) return results;
+  const tests = (await repository.changes(state.base.sha, state.head)).filter(
+    ({ path }) => lab.sideOf(path) === "tests",
+  );
+  const red = await repository.edit(
+    state.base.sha,
+    tests.map(({ path, after }): [string, Edit] => [path, after]),
+  );
+  for (const { id, command = "" } of criteria) {
+    const passed = (await lab.runCommand(state.head, command)).exitCode === 0;
+    const { exitCode } = await lab.runCommand(red, command);
+    results.set(id, { passed, failedOnBase: exitCode !== null && exitCode !== 0 });
   }
   return results;
+}
+
+/** The approval in force and every waiver, against where they were given. A run that waits for nobody rests on its first command. */
+async function confirmMandates({ state, confirmOrder }: StepContext): Promise<void> {
+  const { consent } = state;
+  const [first = ""] = state.commands.keys();
+  const doubt = await (consent
+    ? confirmOrder(
+        state,
+        consent.order,
+        (command, at) =>
+          command.name === "approve" && (command.plan ?? 1) === consent.number && !writtenBefore(at, consent.shownAt),
+      )
+    : confirmOrder(
+        state,
+        { id: first, by: state.by },
+        ({ name }) => name === "run" || name === "fix" || name === "goal",
+      ));
+  if (doubt)
+    throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
+  for (const { id, order } of state.waivers.values()) {
+    const wrong = await confirmOrder(state, order, (command) => command.name === "waive" && command.id === id);
+    if (wrong) throw new Problem("waiver", `The waiver of ${id} cannot be confirmed: ${wrong}.`, "Waive it again.");
+  }
 }

@@ -98,7 +98,7 @@ function fileFaults(task: Task, before: Set<Task>, { files, begun }: Ground): st
     return why ? [`${task.id} lists ${path}, ${why}.`] : [];
   });
   if (unfit.length > 0 || begun.has(task.id)) return unfit;
-  const madeEarlier = new Set([...before].flatMap(filesOf));
+  const madeEarlier = new Set([...before].filter(({ id }) => !begun.has(id)).flatMap(filesOf));
   return [
     ...task.files.modify
       .filter((path) => !files.has(path) && !madeEarlier.has(path))

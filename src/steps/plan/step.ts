@@ -1,4 +1,5 @@
 import { page } from "../../blackboard/pages.ts";
+import type { Output } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
@@ -7,11 +8,13 @@ import { inline } from "../../report/text.ts";
 import { excerpts, requestText } from "../shared/brief.ts";
 import { consult } from "../shared/consult.ts";
 import { latest, listed, verdictLine } from "../shared/pages.ts";
+import { repositoryMap } from "../shared/repository-map.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step } from "../step.ts";
+import bugPrompt from "./bug.md";
 import { type Ground, judgePlan } from "./judge.ts";
 import prompt from "./prompt.md";
-import { PlanResult, planFrom } from "./result.ts";
+import { isBugReport, PlanResult, planFrom } from "./result.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -27,56 +30,73 @@ export const plan: Step = {
     const { scan } = state;
     const ground = groundOf(state, (await repository.files(state.head)).keys());
     const requirements = state.plan?.requirements ?? scan?.requirements ?? [];
-    const peopleSaid = [...state.revisions, ...state.answers].map(({ text }) => text).join("\n");
     const previous = latest(unit, "plan")?.plan;
+    const reported = isBugReport(state);
+    const request = requestText(state);
+    const finishing = state.units.get("finish");
+    const goalUnmet =
+      finishing?.status === "open" &&
+      finishing.verdict?.passed === false &&
+      finishing.verdict.signal === "GOAL_UNMET" &&
+      state.goal?.planned;
     return consult(context, {
-      expert: "planner",
-      prompt,
+      prompt: reported ? `${prompt}${bugPrompt}` : prompt,
       brief: [
-        ["request", requestText(state)],
+        ["request", request],
         ["requirements", requirements.map(({ id, text, status, evidence }) => ({ id, text, status, evidence }))],
         [
           "codebase",
           { stack: scan?.stack, modules: scan?.modules, patterns: scan?.patterns, testCommand: scan?.baseline.test },
         ],
+        ["decided_in_earlier_changes", scan?.precedents],
+        ["repository_map", reported && repositoryMap([...ground.files], request)],
         await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
         ["your_previous_plan", previous && { ...previous, requirements: undefined }],
         ["tasks_done", ground.done.map(({ id }) => id)],
         ["tasks_with_commits", [...ground.begun]],
+        ["new_goal", state.goal?.planned === false && state.goal.text],
+        [
+          "feedback",
+          state.feedback
+            .filter(({ response }) => !response)
+            .map(({ id, kind, title, text }) => ({ id, kind, title, text })),
+        ],
       ],
       tools: await readingTools(context),
       result: PlanResult,
       async judge(result) {
-        const made = planFrom(result, requirements, peopleSaid);
-        return { output: { kind: "plan", plan: made.plan }, ending: judgePlan(made.plan, ground, made.faults) };
+        const { plan: made, faults } = planFrom(result, state);
+        if (goalUnmet && made.tasks.length === ground.done.length)
+          faults.push("The goal is not met, so the plan needs a further task.");
+        return {
+          output: { kind: "plan", plan: made, responses: result.responses },
+          ending: judgePlan(made, ground, faults),
+        };
       },
     });
   },
 
   render(state, unit) {
-    if (unit.status !== "passed" || !state.plan) return { index: page("The plan", verdictLine(unit)) };
-    const { tasks } = state.plan;
-    const pathOf = (task: Task): string => `${TASK_FOLDERS[task.kind]}/${task.id}.md`;
-    return {
-      index: page(
-        "The plan",
-        verdictLine(unit),
-        ...planSections(state),
-        listed(
-          "Task pages",
-          tasks.map((task) => `[${task.id}](${pathOf(task)})`),
-        ),
-      ),
-      others: Object.fromEntries(
-        tasks.map((task) => [pathOf(task), page(`${task.id} ${inline(task.title)}`, taskDetails(task))]),
-      ),
-    };
+    if (unit.status !== "passed" || !unit.accepted) return { index: page("The plan", verdictLine(unit)) };
+    const others = taskPages(unit.accepted);
+    const links = Object.keys(others).map((path) => `[${path}](${path})`);
+    return { index: page("The plan", verdictLine(unit), ...planSections(state), listed("Task pages", links)), others };
   },
+  documents: taskPages,
 };
 
+function taskPages(output: Output): Record<string, string> {
+  const tasks = output.kind === "plan" ? output.plan.tasks : [];
+  return Object.fromEntries(
+    tasks.map((task) => [
+      `${TASK_FOLDERS[task.kind]}/${task.id}.md`,
+      page(`${task.id} ${inline(task.title)}`, taskDetails(task)),
+    ]),
+  );
+}
+
 function groundOf(state: State, files: Iterable<string>): Ground {
-  const graph = new Graph(state);
-  const done = new Set(state.batches.filter((batch) => graph.batchDone(batch)).flatMap((batch) => batch.tasks));
+  const done = new Graph(state).doneTasks();
   return {
     files: new Set(files),
     begun: new Set(accepted(state, "work").map(({ task }) => task)),

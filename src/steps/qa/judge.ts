@@ -41,12 +41,22 @@ export interface Report {
   violations: string[];
   files: { path: string; content: string }[];
   lines: LineCounts;
+  /** The developer's concerns about correctness or scope, and QA's word on each by its number. */
+  doubts: string[];
+  settled: { doubt: number; justified: boolean; why: string }[];
+  /** By criterion: the files in which an inspection may point. What was missing cannot be shown in an untouched one. */
+  mustCite: Map<string, Set<string>>;
 }
 
 /** Gate 5, on a trial of the head with QA's tests added. The head passed the same trial without them. */
 export function judgeVerification(report: Report, trial: Trial): Judgement {
-  const { criteria, evidence, bugs, violations, files } = report;
-  const blocking = bugs.filter(({ priority }) => priority === "P0" || priority === "P1");
+  const { criteria, evidence, bugs, files, doubts, settled } = report;
+  const justified = settled.filter((word) => word.justified && doubts[word.doubt - 1]);
+  const violations = [
+    ...report.violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
+    ...justified.map(({ doubt, why }) => `Your doubt was justified (${doubts[doubt - 1]}): ${why}`),
+  ];
+  const blocking = bugs.filter(isBlocking);
   const failing = new Map(failures(trial.suite).map((failure) => [failure.id, failure]));
   const unshown = blocking.filter(({ test }) => !failing.has(test ?? ""));
   if (unshown.length > 0) {
@@ -61,7 +71,7 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
       ...blocking.map(
         (bug) => `${describeBug(bug)}\nThe test printed: ${gist(failing.get(`${bug.test}`)?.message ?? "", 800)}`,
       ),
-      ...violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
+      ...violations,
       ...files
         .filter(({ path }) => shown.has(path))
         .map(({ path, content }) => `QA's tests (${path}, not in your checkout):\n${cut(content, 6_000)}`),
@@ -77,6 +87,12 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
     ...trialFaults(trial).map((fault) => `With your tests added: ${fault}\nMend your tests, or report a P0 or P1 bug.`),
     ...testEvidenceFaults(criteria, evidence, passedIds(trial.suite)),
     ...locations.filter(({ location }) => !location).map(({ id }) => `${id} needs the location where it holds.`),
+    ...locations
+      .filter(({ id, location }) => location && report.mustCite.get(id)?.has(location.file) === false)
+      .map(({ id }) => `${id} must point at a file that the change touches.`),
+    ...doubts.flatMap((_, index) =>
+      settled.some(({ doubt }) => doubt === index + 1) ? [] : `Doubt ${index + 1} is not settled.`,
+    ),
     ...citationFaults(
       locations.flatMap(({ location }) => location ?? []),
       report.lines,
@@ -88,6 +104,24 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
     `${met}; ${count(passedIds(trial.suite).size, "test")} passing`,
     "QA's evidence does not hold",
   );
+}
+
+/** Bugs that sent the work back, and whose tests neither pass now nor are reported again. */
+export function withdrawnBugs(
+  earlier: { bugs: Bug[]; withdrawn: string[] } | undefined,
+  bugs: Bug[],
+  { suite }: Trial,
+): string[] {
+  const accounted = new Set([...passedIds(suite), ...bugs.map(({ test }) => test)]);
+  const gone = earlier?.bugs.filter((bug) => isBlocking(bug) && !accounted.has(bug.test)) ?? [];
+  return [
+    ...(earlier?.withdrawn ?? []),
+    ...gone.map(({ priority, title, expected }) => `${priority} ${title}. Expected: ${expected}`),
+  ];
+}
+
+function isBlocking({ priority }: Bug): boolean {
+  return priority === "P0" || priority === "P1";
 }
 
 function describeBug({ priority, title, steps, expected, actual }: Bug): string {

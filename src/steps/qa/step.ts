@@ -6,11 +6,10 @@ import { Bug } from "../../domain/finding.ts";
 import { FOLDERS } from "../../domain/folders.ts";
 import { Evidence } from "../../domain/outputs.ts";
 import { at, type Task, Text } from "../../domain/plan.ts";
-import { accepted } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { code, inline } from "../../report/text.ts";
 import type { Edit } from "../../workspace/repository.ts";
-import { architectureFor, cut, excerpts, planOf, requirementsFor, type Section, tasksOf } from "../shared/brief.ts";
+import { cut, planOf, tasksOf, worksOf } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
@@ -18,7 +17,8 @@ import { configuredChecks, labFor, passedIds, runChecks } from "../shared/lab.ts
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type Step, type StepContext, sendBack } from "../step.ts";
-import { judgeVerification, type Trial, trialFaults } from "./judge.ts";
+import { briefFor } from "./brief.ts";
+import { judgeVerification, type Trial, trialFaults, withdrawnBugs } from "./judge.ts";
 import prompt from "./prompt.md";
 import { blindView, type View } from "./view.ts";
 
@@ -26,6 +26,7 @@ const Result = z.object({
   evidence: z.array(Evidence),
   bugs: z.array(Bug).default([]),
   violations: z.array(Text).default([]),
+  settled: z.array(z.object({ doubt: z.number(), justified: z.boolean(), why: Text })).default([]),
   ...remarkFields,
 });
 
@@ -50,10 +51,12 @@ export const qa: Step = {
         return `${path} is not yours to change. Put your tests in a new file with another name.`;
       return lab.sideOf(path) === "tests" ? null : `${path} is not a test file, and you write only tests.`;
     };
-    return consult(context, {
-      expert: "qa-tester",
+    const mayWrite = (path: string): boolean => refuse(path) === null;
+    const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
+    const earlier = latest(context.unit, "verification");
+    const result = await consult(context, {
       prompt,
-      brief: await briefFor(context, lab, tasks, view),
+      brief: await briefFor(context, lab, tasks, view, doubts),
       tools: [
         ...readTools(desk),
         ...editTools(desk, refuse),
@@ -68,7 +71,7 @@ export const qa: Step = {
         boardTool(context, HIDDEN_FOLDERS),
       ],
       result: Result,
-      async judge({ evidence, bugs, violations }) {
+      async judge({ evidence, bugs, violations, settled }) {
         const written = await snapshotOf(desk);
         const changed = (await repository.changes(view.tree, written)).map(({ path }) => path);
         const refusals = changed.flatMap((path) => refuse(path) ?? []);
@@ -78,12 +81,8 @@ export const qa: Step = {
             refusals.map((why) => `${why} Undo that change.`),
           );
 
-        const files: { path: string; content: string }[] = [];
-        for (const path of new Set([...view.ownFiles, ...changed])) {
-          const content = await repository.read(written, path);
-          if (content !== null) files.push({ path, content });
-        }
-        if (files.reduce((size, { content }) => size + content.length, 0) > MAX_TEST_CHARS) {
+        const files = await ownFiles(context, view, written, mayWrite);
+        if (tooLarge(files)) {
           return reject("QA's tests are too large", [
             `Your files come to more than ${MAX_TEST_CHARS} characters. Generate large inputs in the test.`,
           ]);
@@ -99,6 +98,13 @@ export const qa: Step = {
           evidence.flatMap(({ location }) => location ?? []),
         );
         const criteria = tasks.flatMap((task) => task.criteria);
+        const present = planOf(state)
+          .requirements.filter(({ status }) => status === "present")
+          .map(({ id }) => id);
+        const inChange = new Set((await repository.changes(state.base.sha, tree)).map(({ path }) => path));
+        const mustCite = new Map(
+          criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
+        );
         const message = commitMessage(state, `Add QA's tests: ${tasks.map(({ title }) => title).join("; ")}`);
         const checks = trial.checks.map(({ name, command, passed }) => ({ name, command, passed }));
         return {
@@ -106,11 +112,39 @@ export const qa: Step = {
             tree === (await repository.treeOf(state.head))
               ? undefined
               : await repository.commit(tree, state.head, message),
-          output: { kind: "verification", evidence, bugs, checks, passed: passedIds(trial.suite).size, files },
-          ending: judgeVerification({ criteria, evidence, bugs, violations, files, lines }, trial),
+          output: {
+            kind: "verification",
+            evidence,
+            bugs,
+            checks,
+            passed: passedIds(trial.suite).size,
+            files,
+            withdrawn: withdrawnBugs(earlier, bugs, trial),
+          },
+          ending: judgeVerification(
+            { criteria, evidence, bugs, violations, files, lines, doubts, settled, mustCite },
+            trial,
+          ),
         };
       },
     });
+    if (result.output) return result;
+    // Cut short, it leaves its tests for the next attempt.
+    const files = await desk.snapshot().then(
+      (written) => ownFiles(context, view, written, mayWrite),
+      () => [],
+    );
+    const kept = {
+      kind: "verification" as const,
+      evidence: [],
+      bugs: [],
+      checks: [],
+      passed: 0,
+      withdrawn: [],
+      ...earlier,
+      files,
+    };
+    return files.length > 0 && !tooLarge(files) ? { ...result, output: kept } : result;
   },
 
   render(state, unit) {
@@ -153,58 +187,30 @@ async function faultsWithoutQa(context: StepContext, lab: Lab, tasks: Task[], vi
   const faults = trialFaults(trial);
   if (faults.length > 0) return faults;
   const passed = passedIds(trial.suite);
-  const works = accepted(context.state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
-  const cited = new Set(works.flatMap(({ evidence }) => evidence.flatMap(({ tests }) => tests)));
+  const cited = new Set(
+    worksOf(context.state, tasks).flatMap(({ evidence }) => evidence.flatMap(({ tests }) => tests)),
+  );
   return [...cited]
     .filter((id) => !passed.has(id))
     .map((id) => `${id} does not run under the project's own test command.`);
 }
 
-async function briefFor(
-  { repository, state, settings }: StepContext,
-  lab: Lab,
-  tasks: Task[],
+/** QA's own files as they stand in `written`. */
+async function ownFiles(
+  { repository }: StepContext,
   view: View,
-): Promise<Section[]> {
-  const plan = planOf(state);
-  const testFiles = [...(await repository.files(view.tree)).keys()].filter((path) => lab.sideOf(path) === "tests");
-  const example = [...tasks.flatMap(({ files }) => files.test), ...testFiles].find(
-    (path) => testFiles.includes(path) && !view.ownFiles.includes(path),
-  );
-  const replies = accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
-  const findings = [...state.units.values()].flatMap((unit) => latest(unit, "review")?.findings ?? []);
-  return [
-    ["goal", plan.summary],
-    [
-      "tasks",
-      tasks.map(({ id, title, kind, description, criteria, nonGoals }) => ({
-        id,
-        title,
-        kind,
-        description,
-        criteria,
-        nonGoals,
-      })),
-    ],
-    ["requirements", requirementsFor(state, tasks)],
-    ...architectureFor(state, tasks).filter(([tag]) => tag === "contracts"),
-    [
-      "tests",
-      {
-        runner: lab.project.runner,
-        command: lab.project.test,
-        namesYouCannotUse: tasks.flatMap(({ files }) => files.test),
-        alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
-      },
-    ],
-    ["checks_that_must_pass", configuredChecks(settings).map(({ command }) => command)],
-    ["old_tests_that_fail_here_on_purpose", plan.changedExpectations],
-    [
-      "start_of_an_existing_test_file",
-      example && `== ${example}\n${cut(`${await repository.read(view.tree, example)}`, 1_500)}`,
-    ],
-    ["your_tests_from_the_last_round", (await excerpts(repository, view.tree, view.ownFiles))[1]],
-    ["developer_reply", view.ownFiles.length > 0 && replies.map(({ summary }) => summary)],
-    ["review_findings_in_your_tests", findings.filter(({ file }) => view.ownFiles.includes(file))],
-  ];
+  written: string,
+  mayWrite: (path: string) => boolean,
+): Promise<{ path: string; content: string }[]> {
+  const changed = (await repository.changes(view.tree, written)).map(({ path }) => path).filter(mayWrite);
+  const files: { path: string; content: string }[] = [];
+  for (const path of new Set([...view.ownFiles, ...changed])) {
+    const content = await repository.read(written, path);
+    if (content !== null) files.push({ path, content });
+  }
+  return files;
+}
+
+function tooLarge(files: { content: string }[]): boolean {
+  return files.reduce((size, { content }) => size + content.length, 0) > MAX_TEST_CHARS;
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../domain/plan.ts";
-import { accepted } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import type { Edit } from "../../workspace/repository.ts";
+import { worksOf } from "../shared/brief.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
 
@@ -19,7 +19,7 @@ export interface View {
 }
 
 export async function blindView({ repository, state, unit }: StepContext, lab: Lab, tasks: Task[]): Promise<View> {
-  const works = accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
+  const works = worksOf(state, tasks);
   const from = works[0]?.from ?? state.head;
   const changed = works.flatMap(({ files }) => files);
   const hidden = changed.filter((path) => lab.sideOf(path) === "tests");

@@ -7,6 +7,8 @@ import { type Judgement, passUnless } from "../step.ts";
 
 type Rescan = OutputOf<"rescan">;
 
+const BY_A_PERSON = "a person's push";
+
 /** The tasks that account for each changed file: by listing it, or by the commits that were judged for them. */
 export function traceFiles(state: State, changed: string[]): Rescan["trace"] {
   const owners = new Map<string, Set<string>>(changed.map((file) => [file, new Set()]));
@@ -22,6 +24,7 @@ export function traceFiles(state: State, changed: string[]): Rescan["trace"] {
         tasks,
       );
   }
+  claim([...state.theirs], [BY_A_PERSON]);
   return [...owners].map(([file, tasks]) => ({ file, tasks: [...tasks] }));
 }
 
@@ -34,6 +37,11 @@ export function judgeRescan({ modules, gaps, trace }: Rescan, requirements: stri
       .filter(({ requirement }) => !requirements.includes(requirement))
       .map(({ requirement }) => `${requirement} is not a requirement.`),
   ];
-  const summary = `${count(trace.length, "changed file")}, each traced to a task; ${count(gaps.length, "gap")}`;
+  const summary = `${tracedSummary(trace)}; ${count(gaps.length, "gap")}`;
   return passUnless(faults, summary, "The rescan does not match the repository");
+}
+
+export function tracedSummary(trace: Rescan["trace"]): string {
+  const byPeople = trace.some(({ tasks }) => tasks.includes(BY_A_PERSON));
+  return `${count(trace.length, "changed file")}, each traced to a task${byPeople ? ` or ${BY_A_PERSON}` : ""}`;
 }

@@ -10,7 +10,7 @@ import { readFileDiff } from "../shared/diff.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
 import { readingTools } from "../shared/tools.ts";
 import { type Step, sendBack } from "../step.ts";
-import { judgeRescan, traceFiles } from "./judge.ts";
+import { judgeRescan, tracedSummary, traceFiles } from "./judge.ts";
 import prompt from "./prompt.md";
 
 const Result = z.object({
@@ -30,12 +30,17 @@ export const rescan: Step = {
       .map(({ file }) => `${file} has changed, and no task accounts for it.`);
     if (strays.length > 0) return { ending: sendBack("GAP", "A changed file traces to no task", strays) };
 
+    if (!context.expert)
+      return {
+        output: { kind: "rescan", modules: [], gaps: [], trace },
+        ending: { kind: "pass", summary: tracedSummary(trace) },
+      };
+
     const diffs: string[] = [];
     for (const path of new Set(tasks.flatMap(({ files }) => [...files.create, ...files.modify]))) {
       diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path] })).text);
     }
     return consult(context, {
-      expert: "codebase-analyst",
       prompt,
       brief: [
         ["request", requestText(state)],

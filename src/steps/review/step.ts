@@ -1,97 +1,97 @@
-import { z } from "zod";
-import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
-import { page } from "../../blackboard/pages.ts";
-import { Finding } from "../../domain/finding.ts";
+import type { KeptFinding } from "../../domain/finding.ts";
+import { at, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { findingLine } from "../../report/attention.ts";
-import { architectureFor, planOf, requirementsFor, tasksOf } from "../shared/brief.ts";
-import { consult, remarkFields } from "../shared/consult.ts";
+import { architectureFor, planOf, requirementsFor, type Section, tasksOf, worksOf } from "../shared/brief.ts";
+import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
-import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { latest } from "../shared/pages.ts";
 import { readingTools } from "../shared/tools.ts";
-import type { Step } from "../step.ts";
-import { type Author, judgeReview, siftFindings } from "./judge.ts";
+import type { Step, StepContext, StepResult } from "../step.ts";
+import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
+import { type Author, isBlocking, judgeReview, siftFindings } from "./judge.ts";
 import prompt from "./prompt.md";
-
-const Result = z.object({ findings: z.array(Finding), ...remarkFields });
-
-const BRIEF_CHARS = 60_000;
-const PART_CHARS = 30_000;
 
 export const review: Step = {
   async run(context) {
-    const { repository, state, unit } = context;
-    const plan = planOf(state);
+    const { state, unit } = context;
     const tasks = tasksOf(context);
-    const works = accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
-    const from = unit.batch ? (works[0]?.from ?? state.base.sha) : state.base.sha;
-    const diffs: FileDiff[] = [];
-    for (const { path } of await repository.changes(from, state.head)) {
-      const { tasks: owners } = authorOf(state, path);
-      // Reviewed again after later batches, a batch does not answer for their files.
-      if (owners.length > 0 && !tasks.some(({ id }) => owners.includes(id))) continue;
-      diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
-    }
-    const laterTasks = plan.tasks.filter((task) => !tasks.includes(task));
+    const waived = new Set(state.waivers.keys());
+    const disputed = disputeOf(context, waived);
+    if (disputed) return disputed;
+
+    const diffs = await diffsFor(context, tasks);
+    const untouched = await untouchedFindings(context, waived);
     return consult(context, {
-      expert: "analyst",
       prompt,
-      brief: [
-        ["goal", plan.summary],
-        [
-          "tasks",
-          tasks.map(({ id, title, description, criteria, conventions, nonGoals }) => ({
-            id,
-            title,
-            description,
-            criteria: criteria.map(({ text }) => text),
-            conventions,
-            nonGoals,
-          })),
-        ],
-        ["other_tasks_reviewed_separately", laterTasks.map(({ id, title }) => `${id} ${title}`)],
-        ["requirements", requirementsFor(state, tasks)],
-        ...architectureFor(state, tasks),
-        ["approved_changes", [...plan.changedExpectations, ...plan.harnessChanges, ...plan.newDependencies]],
-        [
-          "developer_says",
-          works.map(({ task, summary, rootCause, reopened }) => ({
-            task,
-            summary,
-            rootCause,
-            reopenedTestsBecause: reopened,
-          })),
-        ],
-        ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
-        ["diff", fitDiffs(diffs)],
-        ["your_earlier_findings", latest(unit, "review")?.findings],
-      ],
+      brief: briefFor(context, tasks, diffs),
       tools: [...(await readingTools(context)), diffTool(diffs)],
-      result: Result,
+      result: ReviewResult,
       async judge(result) {
         const findings = siftFindings(result.findings, diffs);
+        const gone = untouched.filter(
+          (earlier) => !findings.some((finding) => finding.file === earlier.file && isBlocking(finding)),
+        );
+        const withdrawn = [
+          ...(latest(unit, "review")?.withdrawn ?? []),
+          ...gone.map((finding) => `${finding.severity} at ${at(finding)}: ${finding.impact}`),
+        ];
         return {
-          output: { kind: "review", findings, dropped: result.findings.length - findings.length },
-          ending: judgeReview(findings, (file) => authorOf(state, file)),
+          output: { kind: "review", findings, dropped: result.findings.length - findings.length, withdrawn },
+          ending: judgeReview(findings, (file) => authorOf(state, file), waived),
         };
       },
     });
   },
-
-  render(state, unit) {
-    const output = latest(unit, "review");
-    const dropped = output?.dropped ? `${output.dropped} more were dropped as unsure or outside the change.` : "";
-    const report = page(unit.key, verdictLine(unit), listed("Findings", output?.findings.map(findingLine)), dropped);
-    return {
-      index: page("Review", unitIndex(state, "review", "final-review")),
-      others: { [`${unit.key}.md`]: report },
-    };
-  },
+  render: renderReview,
 };
 
+/** A second look at the same commit is a second throw of the dice. If nothing was changed, a person decides. */
+function disputeOf({ state, unit }: StepContext, waived: Set<string>): StepResult | undefined {
+  const { verdict } = unit;
+  const output = latest(unit, "review");
+  if (!output || verdict?.passed !== false || !verdict.signal.endsWith("FINDING") || verdict.subject !== state.head)
+    return undefined;
+  // A person who resumed the run at this step has asked for that second look.
+  if (!unit.rounds[verdict.signal]) return undefined;
+  const ending = judgeReview(output.findings, (file) => authorOf(state, file), waived);
+  if (ending.kind === "pass") return { output, ending, remarks: unit.remarks };
+  const replies = accepted(state, "work").filter(({ task }) => ending.tasks?.includes(task));
+  const reasons = [
+    ...ending.reasons,
+    ...replies.map(({ task, summary }) => `The developer of ${task} changed nothing, and says: ${summary}`),
+  ];
+  return { output, ending: { ...ending, signal: "DISPUTED", reasons } };
+}
+
+/** The findings that sent the work back, in files that have not changed since. */
+async function untouchedFindings(
+  { repository, state, unit }: StepContext,
+  waived: Set<string>,
+): Promise<KeptFinding[]> {
+  const then = unit.verdict?.passed === false && (await repository.has(unit.verdict.subject)) && unit.verdict.subject;
+  if (!then) return [];
+  const changed = new Set((await repository.changes(then, state.head)).map(({ path }) => path));
+  return (
+    latest(unit, "review")?.findings.filter(
+      (finding) => isBlocking(finding) && !waived.has(finding.id) && !changed.has(finding.file),
+    ) ?? []
+  );
+}
+
+async function diffsFor({ repository, state, unit }: StepContext, tasks: Task[]): Promise<FileDiff[]> {
+  const from = (unit.batch && worksOf(state, tasks)[0]?.from) || state.base.sha;
+  const diffs: FileDiff[] = [];
+  for (const { path } of await repository.changes(from, state.head)) {
+    const { tasks: owners } = authorOf(state, path);
+    // Reviewed again after later batches, a batch does not answer for their files.
+    if (owners.length > 0 && !tasks.some(({ id }) => owners.includes(id))) continue;
+    diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
+  }
+  return diffs;
+}
+
 function authorOf(state: State, file: string): Author {
-  const units = [...state.units.values()];
-  const qa = units.find(
+  const qa = [...state.units.values()].find(
     ({ accepted: output }) => output?.kind === "verification" && output.files.some(({ path }) => path === file),
   );
   const tasks = accepted(state, "work").filter(({ files }) => files.includes(file));
@@ -100,25 +100,44 @@ function authorOf(state: State, file: string): Author {
     : { tasks: tasks.map(({ task }) => task), byQa: false };
 }
 
-function fitDiffs(diffs: FileDiff[]): string {
-  let room = BRIEF_CHARS;
-  const parts = diffs.map(({ path, text }) => {
-    if (text.length > room) return `== ${path} (too long to show here; use read_diff)`;
-    room -= text.length;
-    return text;
-  });
-  return parts.join("\n\n");
-}
-
-function diffTool(diffs: FileDiff[]): Tool {
-  return defineTool({
-    name: "read_diff",
-    description: "Read the diff of a file that the brief does not show.",
-    input: z.object({ path: z.string(), part: z.number().int().min(1).default(1) }),
-    async run({ path, part }) {
-      const text = diffs.find((diff) => diff.path === path)?.text;
-      if (!text) throw new ToolError(`${path} is not in the change.`);
-      return `${text.slice((part - 1) * PART_CHARS, part * PART_CHARS)}\n(part ${part} of ${Math.ceil(text.length / PART_CHARS)})`;
-    },
-  });
+function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]): Section[] {
+  const plan = planOf(state);
+  const works = worksOf(state, tasks);
+  const notes = works.flatMap(({ proof }) => proof.findings.filter(({ level }) => level === "note"));
+  return [
+    ["goal", plan.summary],
+    [
+      "tasks",
+      tasks.map(({ id, title, description, criteria, conventions, nonGoals }) => ({
+        id,
+        title,
+        description,
+        criteria: criteria.map(({ text }) => text),
+        conventions,
+        nonGoals,
+      })),
+    ],
+    [
+      "other_tasks_reviewed_separately",
+      plan.tasks.filter((task) => !tasks.includes(task)).map(({ id, title }) => `${id} ${title}`),
+    ],
+    ["requirements", requirementsFor(state, tasks)],
+    ...architectureFor(state, tasks),
+    ["approved_changes", [...plan.changedExpectations, ...plan.harnessChanges, ...plan.newDependencies]],
+    [
+      "developer_says",
+      works.map(({ task, summary, rootCause, reopened }) => ({
+        task,
+        summary,
+        rootCause,
+        reopenedTestsBecause: reopened,
+      })),
+    ],
+    ["noted_by_the_proof_before_qa_added_tests", notes.map(({ file, line, message }) => ({ file, line, message }))],
+    ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
+    ["changed_by_a_maintainer_and_so_not_unrequested", [...state.theirs]],
+    ["diff", fitDiffs(diffs)],
+    ["your_earlier_findings", latest(unit, "review")?.findings.filter(({ id }) => !state.waivers.has(id))],
+    ["accepted_by_a_maintainer_so_do_not_report", [...state.waivers.values()].map(({ finding }) => finding)],
+  ];
 }

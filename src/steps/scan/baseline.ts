@@ -3,11 +3,11 @@ import { Problem } from "../../domain/problem.ts";
 import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
 import type { StepContext } from "../step.ts";
 
-const FIX =
+const START_AGAIN =
   "Mend that on the base branch, or set the commands in .github/dev-genius.yml, and start again. Nothing was spent.";
 
 /** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
-export async function runBaseline(context: StepContext): Promise<Scan["baseline"]> {
+export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
   const { sha } = context.state.base;
   const { lab } = await labFor(context);
   const run = await lab.runTests(sha);
@@ -18,8 +18,8 @@ export async function runBaseline(context: StepContext): Promise<Scan["baseline"
     const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n").trim();
     throw new Problem(
       "tests",
-      `The repository's tests cannot be run with \`${lab.project.test}\`. ${cause}`,
-      FIX,
+      `The repository's tests cannot be run with \`${lab.project.test}\`. ${cause} ${await missingParts(context)}`.trim(),
+      fix,
       detail.slice(-3_000),
     );
   }
@@ -28,7 +28,7 @@ export async function runBaseline(context: StepContext): Promise<Scan["baseline"
     throw new Problem(
       "tests",
       `\`${step}\`, a part of the test script, fails before any change.`,
-      FIX,
+      fix,
       run.output.slice(-3_000),
     );
   }
@@ -37,9 +37,18 @@ export async function runBaseline(context: StepContext): Promise<Scan["baseline"
     throw new Problem(
       "tests",
       `The ${broken.name} command \`${broken.command}\` fails before any change.`,
-      FIX,
+      fix,
       broken.output,
     );
   }
   return { ...lab.project, passed, failing: failing.map(({ id }) => id).sort() };
+}
+
+/** Says so if checkouts lack something that the tests may need, since the failures would not. */
+export async function missingParts({ repository, state }: StepContext): Promise<string> {
+  const parts = [
+    (await repository.read(state.base.sha, ".gitmodules")) && "submodules",
+    (await repository.read(state.base.sha, ".gitattributes"))?.includes("filter=lfs") && "Git LFS files",
+  ].filter(Boolean);
+  return parts.length > 0 ? `Dev-Genius does not fetch ${parts.join(" or ")}, so tests that need them fail here.` : "";
 }

@@ -10,7 +10,7 @@ export function citedIn({ stack, modules, patterns, requirements }: Scan): Locat
 
 /** Gate 0. */
 export function judgeScan(scan: Scan, request: string, lines: LineCounts): Judgement {
-  const { requirements, baseline } = scan;
+  const { requirements } = scan;
   const quoted = quotesFrom(request);
   const faults = [
     ...(["stack", "modules", "patterns", "requirements"] as const)
@@ -25,7 +25,10 @@ export function judgeScan(scan: Scan, request: string, lines: LineCounts): Judge
       .filter(({ status, evidence }) => status !== "missing" && !evidence)
       .map(({ id, status }) => `${id} is marked ${status}, but cites no evidence.`),
   ];
+  return passUnless(faults, scanSummary(scan), "The scan does not match the repository or the request");
+}
+
+export function scanSummary({ requirements, baseline }: Scan): string {
   const failing = baseline.failing.length > 0 ? `, ${baseline.failing.length} already failing` : "";
-  const summary = `${count(requirements.length, "requirement")}; ${count(baseline.passed, "test")} passing on the base${failing}`;
-  return passUnless(faults, summary, "The scan does not match the repository or the request");
+  return `${count(requirements.length, "requirement")}; ${count(baseline.passed, "test")} passing on the base${failing}`;
 }

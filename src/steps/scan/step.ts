@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { connect } from "../../agent/client.ts";
+import { recall } from "../../blackboard/memory.ts";
 import { page } from "../../blackboard/pages.ts";
-import { Scan } from "../../domain/outputs.ts";
+import { type Fact, Scan } from "../../domain/outputs.ts";
 import { at } from "../../domain/plan.ts";
 import { code, inline } from "../../report/text.ts";
 import { excerpts, requestText } from "../shared/brief.ts";
@@ -10,12 +11,14 @@ import { consult, remarkFields } from "../shared/consult.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
 import { firstReading, namesIn, repositoryMap } from "../shared/repository-map.ts";
 import { readingTools } from "../shared/tools.ts";
-import type { Step } from "../step.ts";
-import { runBaseline } from "./baseline.ts";
-import { citedIn, judgeScan } from "./judge.ts";
+import type { Step, StepResult } from "../step.ts";
+import { missingParts, runBaseline } from "./baseline.ts";
+import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import prompt from "./prompt.md";
 
-const Result = z.object({ ...Scan.omit({ kind: true, baseline: true }).shape, ...remarkFields });
+const Result = z.object({ ...Scan.omit({ kind: true, baseline: true, precedents: true }).shape, ...remarkFields });
+
+const REMEMBERED_FACTS = 12;
 
 export const scan: Step = {
   async run(context) {
@@ -24,27 +27,56 @@ export const scan: Step = {
     connect(context.model);
     const baseline = await runBaseline(context);
     const request = requestText(state);
-    const paths = [...(await repository.files(state.base.sha)).keys()];
-    const mentioning = await repository.filesHolding(state.base.sha, namesIn(request));
-    return consult(context, {
-      expert: "codebase-analyst",
+    const files = await repository.files(state.base.sha);
+    const paths = [...files.keys()];
+    const memory = await recall(context.remote, files);
+    const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
+    const known = { kind: "scan" as const, baseline, precedents: memory.decisions };
+    const caveat = baseline.failing.length > 0 ? await missingParts(context) : "";
+    const withCaveat = (result: StepResult): StepResult => {
+      const { concerns = [], assumptions = [] } = result.remarks ?? {};
+      return caveat ? { ...result, remarks: { concerns: [caveat, ...concerns], assumptions } } : result;
+    };
+
+    if (!context.expert) {
+      const { title } = state.request;
+      const modules = likely.map((file) => ({ text: "May bear on the report", file, line: 1 }));
+      const requirements = [
+        { id: "R-1", text: `The reported bug is gone: ${title}`, quote: title, status: "missing" as const },
+      ];
+      const output: Scan = { ...known, stack: memory.stack, patterns: memory.patterns, modules, requirements };
+      return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
+    }
+    const result = await consult(context, {
       prompt,
       brief: [
         ["request", request],
         ["tests_today", { ...baseline, failing: baseline.failing.slice(0, 20) }],
+        [
+          "still_true_from_the_last_scan",
+          memory.stack.length + memory.patterns.length > 0 && { stack: memory.stack, patterns: memory.patterns },
+        ],
+        ["changed_since_the_last_scan", memory.changed],
         ["repository_map", repositoryMap(paths, request)],
-        await excerpts(repository, state.base.sha, ["package.json", ...firstReading(paths, request, mentioning)]),
+        await excerpts(repository, state.base.sha, ["package.json", ...likely]),
       ],
       tools: await readingTools(context),
       result: Result,
       async judge({ stack, modules, patterns, requirements }) {
-        const output: Scan = { kind: "scan", stack, modules, patterns, requirements, baseline };
+        const output: Scan = {
+          ...known,
+          stack: joined(stack, memory.stack),
+          modules,
+          patterns: joined(patterns, memory.patterns),
+          requirements,
+        };
         return {
           output,
           ending: judgeScan(output, request, await countLines(repository, state.base.sha, citedIn(output))),
         };
       },
     });
+    return withCaveat(result);
   },
 
   render(_, unit) {
@@ -68,3 +100,8 @@ export const scan: Step = {
     };
   },
 };
+
+function joined(fresh: Fact[], remembered: Fact[]): Fact[] {
+  const cited = new Set(fresh.map(at));
+  return [...fresh, ...remembered.filter((fact) => !cited.has(at(fact))).slice(0, REMEMBERED_FACTS)];
+}

@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import { dump } from "js-yaml";
+import type { OutputOf } from "../../domain/outputs.ts";
 import type { Plan, Task } from "../../domain/plan.ts";
-import type { State } from "../../pipeline/state.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/plan.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
@@ -8,6 +10,7 @@ import type { StepContext } from "../step.ts";
 /** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
 export type Section = [tag: string, content: unknown];
 
+const SYMLINK_MODE = "120000";
 const GUIDANCE_CHARS = 8_000;
 const EXCERPT_CHARS = 16_000;
 
@@ -23,13 +26,17 @@ export function writeBrief(sections: Section[]): string {
 }
 
 /** Everything that people have said about what they want. Requirements are quoted from it. */
-export function requestText({ request, answers, revisions }: State): string {
+export function requestText({ request, answers, revisions, goal, feedback }: State): string {
   return [
     request.title,
     request.body,
     ...request.notes.map(({ by, text }) => `${by} adds:\n${text}`),
     ...answers.map(({ by, question, text }) => `Asked: ${question}\n${by} answers: ${text}`),
     ...revisions.map(({ by, text }) => `${by} revises:\n${text}`),
+    ...feedback
+      .filter(({ kind }) => kind !== "ci")
+      .map(({ title, text }) => `On the pull request (${title}):\n${text}`),
+    goal && `${goal.by} sets the goal:\n${goal.text}`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -43,6 +50,11 @@ export function planOf(state: State): Plan {
 /** The unit's tasks; all of them for a step that covers the run. */
 export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): Task[] {
   return planOf(state).tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
+}
+
+/** The accepted work for these tasks, earliest first. */
+export function worksOf(state: State, tasks: Task[]): OutputOf<"work">[] {
+  return accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
 }
 
 export function requirementsFor(state: State, tasks: Task[]): unknown[] {
@@ -97,7 +109,14 @@ export function gist(message: string, max: number): string {
 
 /** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
 export async function closingSections({ repository, state, unit, settings }: StepContext): Promise<Section[]> {
-  const read = (path: string): Promise<string | null> => repository.read(state.base.sha, path);
+  const files = await repository.files(state.base.sha);
+  const read = async (path: string): Promise<string | null> => {
+    const text = files.has(path) ? await repository.read(state.base.sha, path) : null;
+    // One of the two is often a link to the other, and git stores a link as its target's path.
+    return text && files.get(path)?.mode === SYMLINK_MODE
+      ? repository.read(state.base.sha, posix.normalize(text))
+      : text;
+  };
   const guidance = (await read("AGENTS.md")) ?? (await read("CLAUDE.md"));
   const { verdict } = unit;
   return [

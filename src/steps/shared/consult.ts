@@ -4,10 +4,10 @@ import { runAgent } from "../../agent/loop.ts";
 import { chooseModel } from "../../agent/models.ts";
 import type { Tool } from "../../agent/tool.ts";
 import { type Remarks, stopFor } from "../../domain/events.ts";
-import type { Expert } from "../../domain/gate.ts";
+import type { Signal } from "../../domain/gate.ts";
 import { Text } from "../../domain/plan.ts";
-import { budgetSpent } from "../../pipeline/decide.ts";
-import { reject, type StepContext, type StepResult } from "../step.ts";
+import { budgetSpent } from "../../pipeline/escalation.ts";
+import { reject, type StepContext, type StepResult, sendBack } from "../step.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
 import groundRules from "./ground-rules.md";
 
@@ -15,11 +15,12 @@ import groundRules from "./ground-rules.md";
 export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };
 
 interface Consultation<T> {
-  expert: Expert;
   prompt: string;
   brief: Section[];
   tools: Tool[];
   result: z.ZodType<T>;
+  /** What it may send the work back with, if more than `BLOCKER`. */
+  blockers?: Signal[];
   /** The gate. */
   judge(value: T): Promise<StepResult>;
 }
@@ -29,7 +30,10 @@ export async function consult<T extends Remarks>(
   context: StepContext,
   consultation: Consultation<T>,
 ): Promise<StepResult> {
-  const { settings, unit, purse, state } = context;
+  const { settings, unit, purse, state, expert } = context;
+  if (!expert) throw new Error(`${unit.key} has no expert to consult`);
+  // The same model, having got it wrong twice, is not simply asked a third time.
+  const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
   let judged: { value: T; result: StepResult } | undefined;
   const judge = async (value: T): Promise<StepResult> => {
     if (judged?.value !== value) judged = { value, result: await consultation.judge(value) };
@@ -38,11 +42,12 @@ export async function consult<T extends Remarks>(
 
   const { spend, end } = await runAgent({
     model: connect(context.model),
-    choice: chooseModel(settings, consultation.expert, unit.rounds.RETRY ?? 0),
+    choice: chooseModel(settings, expert, escalation),
     system: `${consultation.prompt}\n${groundRules}`,
     brief: writeBrief([...consultation.brief, ...(await closingSections(context))]),
     tools: consultation.tools,
     result: consultation.result,
+    blockers: consultation.blockers ?? ["BLOCKER"],
     // A slip is cheaper to mend in the same conversation than in a new job.
     objections: async (value) => {
       const { ending } = await judge(value);
@@ -66,17 +71,24 @@ export async function consult<T extends Remarks>(
       };
     case "question":
       return { ending: end };
+    case "blocked": {
+      const who = `The ${expert}${unit.tasks.length > 0 ? ` of ${unit.tasks.join(", ")}` : ""}`;
+      return {
+        ending: sendBack(end.cause as Signal, `${who} is blocked`, [`${who} says: ${end.reason}`]),
+        blocked: true,
+      };
+    }
     case "problem":
       return { ending: { kind: "stop", ...stopFor(end.problem) } };
     case "no-result":
-      return reject(`The ${consultation.expert} gave no usable result`, [end.reason]);
+      return reject(`The ${expert} gave no usable result`, [end.reason]);
     case "budget":
       if (purse.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
       return {
         ending: {
           kind: "stop",
           cause: "limit",
-          message: `The ${consultation.expert} did not finish within the $${purse.slice.toFixed(2)} that one step may spend.`,
+          message: `The ${expert} did not finish within the $${purse.slice.toFixed(2)} that one step may spend.`,
           fix: "Raise budget.stepDollars in .github/dev-genius.yml and retry, or ask for smaller tasks.",
         },
       };

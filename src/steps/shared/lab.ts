@@ -1,6 +1,4 @@
 import { join } from "node:path";
-import type { Plan } from "../../domain/plan.ts";
-import type { Proof, ProofFinding } from "../../domain/proof.ts";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import { openLab } from "../../proof/open-lab.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -67,15 +65,4 @@ export function failures(run: TestRun): { id: string; file: string; message: str
       .filter(({ status }) => status === "failed")
       .map(({ id, file, message }) => ({ id, file, message: message ?? "" })),
   ];
-}
-
-/** What stands against a proof, once the exceptions in the approved plan are allowed. */
-export function proofFaults(proof: Proof, plan: Plan): string[] {
-  const allowed = ({ code, file }: ProofFinding): boolean =>
-    (code === "changed-expectation" && plan.changedExpectations.some((exception) => exception.file === file)) ||
-    (code === "harness-changed" && plan.harnessChanges.some((exception) => exception.file === file));
-  const standing = proof.findings.filter((finding) => finding.level !== "note" && !allowed(finding));
-  const faults = standing.map(({ file, message, fix }) => `${file ? `${file}: ` : ""}${message} ${fix}`);
-  const bad = proof.verdict === "failed" || proof.verdict === "unproven";
-  return bad && faults.length === 0 ? [`The proof's verdict is ${proof.verdict}.`] : faults;
 }

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { Fact } from "../domain/outputs.ts";
+import type { State } from "../pipeline/state.ts";
+import type { Remote } from "../workspace/remote.ts";
+import type { Entry } from "../workspace/repository.ts";
+
+const REF = "refs/dg/memory";
+const PATH = "memory.json";
+const MOST_DECISIONS = 40;
+const TRIES = 3;
+
+/** `blob` is the cited file as it was, so that a later run can tell which facts still hold. */
+const Facts = z.array(Fact.extend({ blob: z.string() }));
+
+/** What ended runs leave for the next. It is a cache: the boards hold the originals. */
+const Memory = z.object({ v: z.literal(1), stack: Facts, patterns: Facts, decisions: z.array(z.string()) });
+type Memory = z.infer<typeof Memory>;
+
+export interface Recollection {
+  stack: Fact[];
+  patterns: Fact[];
+  /** Files that facts rested on, and that have changed since. */
+  changed: string[];
+  decisions: string[];
+}
+
+export async function recall(remote: Remote, files: Map<string, Entry>): Promise<Recollection> {
+  const { stack, patterns, decisions } = (await load(remote)).memory;
+  const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
+  const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);
+  const changed = new Set([...stack, ...patterns].filter((fact) => !holds(fact)).map(({ file }) => file));
+  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions };
+}
+
+/** Keeps an ended run's scan and, if its change was merged, its decisions. */
+export async function remember(remote: Remote, { scan, architecture, end, firstBase, run }: State): Promise<void> {
+  if (!scan) return;
+  const { repository } = remote;
+  await remote.fetchCommit(firstBase);
+  const files = await repository.files(firstBase);
+  const pinned = (facts: Fact[]): Memory["stack"] =>
+    facts.map((fact) => ({ ...fact, blob: `${files.get(fact.file)?.sha}` }));
+  const made = end?.outcome === "merged" ? (architecture?.decisions ?? []) : [];
+  const added = made.map(
+    ({ id, title, chosen, consequences }) => `${id} of run ${run}, ${title}: ${chosen}. ${consequences}`,
+  );
+  for (let tries = 0; tries < TRIES; tries++) {
+    const { commit, memory } = await load(remote);
+    const decisions = [...new Set([...memory.decisions, ...added])].slice(-MOST_DECISIONS);
+    const next: Memory = { v: 1, stack: pinned(scan.stack), patterns: pinned(scan.patterns), decisions };
+    const to = await repository.commit(
+      await repository.edit(null, [[PATH, JSON.stringify(next, null, 2)]]),
+      commit,
+      `Remember run ${run}\n`,
+    );
+    if ((await remote.push([{ ref: REF, from: commit, to }])).kind !== "raced") return;
+  }
+}
+
+async function load(remote: Remote): Promise<{ commit: string | null; memory: Memory }> {
+  const commit = (await remote.refs(REF)).get(REF) ?? null;
+  if (commit) await remote.fetchCommit(commit);
+  const text = commit && (await remote.repository.read(commit, PATH));
+  const known = Memory.safeParse(JSON.parse(text || "null")).data;
+  return { commit, memory: known ?? { v: 1, stack: [], patterns: [], decisions: [] } };
+}

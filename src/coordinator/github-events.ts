@@ -1,0 +1,87 @@
+import { listUnarchived } from "../blackboard/board.ts";
+import { isPassing } from "../github/client.ts";
+import { type Missed, missedComments, missedLabels } from "../github/missed.ts";
+import { setSchedule } from "../github/schedule.ts";
+import type { Occurrence, Trigger } from "../github/trigger.ts";
+import { needsSchedule } from "../pipeline/state.ts";
+import { handleTrigger } from "./github-commands.ts";
+import type { GitHubHost } from "./github-host.ts";
+import { endIfClosed, handleClosed, handlePush, runFor } from "./github-runs.ts";
+import { isPast, sweep } from "./orders.ts";
+import { Run } from "./run.ts";
+
+type Log = (line: string) => void;
+
+export function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+  switch (event.kind) {
+    case "command":
+      return handleInOrder(host, event.trigger, log);
+    case "closed":
+      return handleClosed(host, event.thread);
+    case "push":
+      return handlePush(host, event.branch);
+    case "tick":
+      return tick(host, log);
+  }
+}
+
+/** A command, after any written before it on the same issue that no job has dealt with. That also keeps them in order. */
+async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
+  const { via, issue } = trigger;
+  const before = "comment" in via ? via.comment.id : Number.POSITIVE_INFINITY;
+  await pickUp(host, await missedComments(host.github, { issue, before }), log);
+  await handleTrigger(host, trigger);
+}
+
+/** The schedule's work. It turns itself off when no run needs it, and then looks again, in case one began meanwhile. */
+async function tick(host: GitHubHost, log: Log): Promise<void> {
+  // The schedule is on, or this would not be running.
+  const armed = { ...host, arm: async () => undefined };
+  if (await sweepAll(armed, log)) return;
+  await setSchedule(host.github, false);
+  if (await sweepAll(host, log)) await setSchedule(host.github, true);
+}
+
+/** Tells whether anything still needs the schedule. */
+async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
+  let needed = await pickUp(host, [...(await missedComments(host.github)), ...(await missedLabels(host.github))], log);
+  for (const id of await listUnarchived(host.remote)) {
+    const again = await isolated(`Run ${id}`, log, async () => {
+      const run = await Run.open(host, id);
+      if (!run || run.state.publisher !== host.publisher) return false;
+      await run.catchUp();
+      if (!needsSchedule(run.state) && !run.state.end) return false;
+      await endIfClosed(host, run);
+      await sweep(host, run);
+      await run.flush();
+      return needsSchedule(run.state);
+    });
+    needed ||= again;
+  }
+  return needed;
+}
+
+/** Tells whether one of them must be tried again. */
+async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise<boolean> {
+  let again = false;
+  for (const { thread, order, reviewing, trigger } of candidates) {
+    const failed = await isolated(`A command on #${thread.number}`, log, async () => {
+      const run = order && (await runFor(host, thread, reviewing));
+      const found = !(run && isPast(run.state, order)) && (await trigger());
+      if (found) await handleTrigger(host, found);
+      return false;
+    });
+    again ||= failed;
+  }
+  return again;
+}
+
+/** One run's trouble must not hold up the others, nor keep the schedule running for ever unless it may pass. */
+async function isolated(what: string, log: Log, work: () => Promise<boolean>): Promise<boolean> {
+  try {
+    return await work();
+  } catch (error) {
+    log(`${what}: ${(error as Error).message}`);
+    return isPassing(error);
+  }
+}

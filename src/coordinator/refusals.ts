@@ -1,0 +1,35 @@
+import { Problem } from "../domain/problem.ts";
+import { NAME_CLASH } from "../workspace/remote.ts";
+
+const FIXES: [RegExp, string][] = [
+  [
+    NAME_CLASH,
+    "A branch named dg, dg/work or dg/board stands in the way of the branches below that name. Rename it, as in: git branch -m dg dg-old",
+  ],
+  [/checked out/, "The branch is checked out. Switch to another, then retry."],
+  [
+    /workflows?\W? permission|create or update workflow/i,
+    "A job's token may not push a branch whose workflow files differ from the default branch's. Sync, so that they agree.",
+  ],
+  [/error: 403|Permission to .* denied/, "The workflows need contents: write."],
+];
+const RULESET = "In Settings > Rules > Rulesets (or Settings > Branches), exempt dg/**/* from the rule named above.";
+
+/** A refused push, with the remedy that fits git's `reason`. */
+export function refused(message: string, reason: string): Problem {
+  return new Problem("push", message, FIXES.find(([pattern]) => pattern.test(reason))?.[1] ?? RULESET, reason);
+}
+
+export function refusedForSecret(reason: string): boolean {
+  return /GH009|push protection|cannot contain secrets/i.test(reason);
+}
+
+export class SecretRefused extends Problem {
+  constructor() {
+    super(
+      "push",
+      "GitHub's push protection found something that looks like a secret.",
+      "Use values that plainly are not real credentials.",
+    );
+  }
+}

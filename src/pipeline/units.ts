@@ -1,0 +1,166 @@
+import type { Cost, EventOf, Subject } from "../domain/events.ts";
+import type { Output, OutputOf } from "../domain/outputs.ts";
+import { hashOf, planHash } from "./approval.ts";
+import { type State, type Unit, unitOfAttempt } from "./state.ts";
+
+// The part of the fold that changes units.
+
+export function finish(
+  state: State,
+  { attempt, outcome, output, remarks, head, cost }: EventOf<"step.finished">,
+): void {
+  const unit = liveUnit(state, attempt);
+  charge(state, attempt, cost);
+  unit.live = undefined;
+  unit.status = "finished";
+  unit.outcome = outcome;
+  unit.latest = output ?? unit.latest;
+  if (outcome.kind === "continue") unit.continuations += 1;
+  if (outcome.kind !== "verdict") return;
+  const { verdict } = outcome;
+  unit.verdict = verdict;
+  if (verdict.passed) {
+    state.head = head ?? state.head;
+    unit.remarks = remarks;
+    accept(state, unit, output);
+    return;
+  }
+  unit.failures.push(verdict.reasons.map((reason) => reason.split("\n", 1)[0]).join(" "));
+  for (const reason of verdict.reasons) {
+    const [, id, text] = /^\[(F-\w+)\] (.*)/.exec(reason) ?? [];
+    if (id && text) state.waivable.set(id, text);
+  }
+}
+
+export function accept(state: State, unit: Unit, output: Output | undefined): void {
+  unit.status = "passed";
+  unit.accepted = output;
+  unit.feedback = [];
+  unit.failures = [];
+  unit.rounds.RETRY = 0;
+  unit.deaths = 0;
+  unit.continuations = 0;
+  state.generation += 1;
+  if (output?.kind === "scan") state.scan = output;
+  if (output?.kind === "architecture") state.architecture = output.architecture;
+  if (output?.kind === "plan") adoptPlan(state, output);
+  if (output?.kind === "sync") catchUp(state, output);
+  unit.basis = basisOf(state, unit);
+}
+
+function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
+  state.plan = plan;
+  for (const item of state.feedback) item.response ??= responses.find((response) => response.item === item.id);
+  // A goal that was set while the planner worked is still among the notes.
+  if (state.goal && state.replan.length === 0) state.goal.planned = true;
+}
+
+function catchUp(state: State, { base, baseline, rebased, theirs, resolved }: OutputOf<"sync">): void {
+  state.headMoved = state.head !== state.sync?.from || base !== state.base.sha;
+  state.sync = undefined;
+  state.base = { ...state.base, sha: base };
+  if (state.scan && baseline) state.scan = { ...state.scan, baseline };
+  state.theirs = new Set([...state.theirs, ...theirs]);
+  state.resolved = new Set([...state.resolved, ...resolved]);
+  if (!rebased) return;
+  for (const unit of state.units.values())
+    if (unit.accepted?.kind === "work") unit.accepted = { ...unit.accepted, from: base };
+}
+
+/** Everything that a unit's verdict depends on. */
+export function basisOf(state: State, { subject, tasks }: Pick<Unit, "subject" | "tasks">): string {
+  const { plan, architecture, head, base } = state;
+  if (subject === "base") return base.sha;
+  if (subject === "plan") return planHash(state);
+  if (subject === "head") return hashOf([head, base.sha, planHash(state)]);
+  const assignment = [
+    plan?.tasks.filter(({ id }) => tasks.includes(id)),
+    architecture?.responses.filter(({ task }) => tasks.includes(task)),
+    architecture?.contracts.filter((contract) => contract.tasks.some((id) => tasks.includes(id))),
+  ];
+  return hashOf(subject === "task" ? assignment : [head, base.sha, assignment]);
+}
+
+export function goBack(
+  state: State,
+  { targets, stale, droppedBatch, from, notes, replan }: EventOf<"steps.reopened">,
+): void {
+  state.generation += 1;
+  const units = [...targets, ...stale].map((key) => knownUnit(state, key));
+  for (const unit of units) {
+    const document = unit.accepted?.kind === "plan" || unit.accepted?.kind === "architecture";
+    if (document && unit.status === "passed" && unit.accepted)
+      unit.superseded.unshift({ generation: state.generation, output: unit.accepted });
+    reopen(unit);
+  }
+  for (const unit of units.slice(0, targets.length)) {
+    unit.feedback.push(...notes);
+    unit.basis = undefined;
+    if (from) unit.timesSentBack += 1;
+  }
+  if (from) {
+    const { rounds } = knownUnit(state, from.unit);
+    rounds[from.signal] = (rounds[from.signal] ?? 0) + 1;
+    rounds.RETRY = 0;
+  }
+  const reopened = new Set(units.map(({ batch }) => batch));
+  state.batches = state.batches.filter(({ id }) => id !== droppedBatch);
+  for (const batch of state.batches) if (reopened.has(batch.id)) batch.checkpoint = undefined;
+  if (replan) state.replan = [];
+  // A plan that is being made again is no longer the one that waits for approval.
+  if (state.wait?.kind === "approval" && units.some(({ key }) => key === state.wait?.unit)) state.wait = undefined;
+  state.headMoved = false;
+  state.ready = undefined;
+}
+
+/** A person has looked, so the unit that waited starts again with its limits renewed. */
+export function resume(state: State): void {
+  const unit = state.units.get(state.wait?.unit ?? "");
+  if (unit) {
+    if (unit.status !== "passed") reopen(unit);
+    unit.rounds = {};
+    unit.deaths = 0;
+    unit.continuations = 0;
+  }
+  state.wait = undefined;
+}
+
+export function reopen(unit: Unit): void {
+  unit.status = "open";
+  unit.live = undefined;
+}
+
+export function charge(state: State, attempt: string, cost: Cost): void {
+  state.claims.delete(attempt);
+  state.attempts.delete(attempt);
+  state.spent = { dollars: state.spent.dollars + cost.dollars, minutes: state.spent.minutes + cost.minutes };
+}
+
+export function unitFor(state: State, key: string, step: string, subject: Subject): Unit {
+  const counters = { attempts: 0, deaths: 0, continuations: 0, timesSentBack: 0, rounds: {} };
+  const unit = state.units.get(key) ?? {
+    key,
+    step,
+    subject,
+    tasks: [],
+    status: "open",
+    feedback: [],
+    failures: [],
+    superseded: [],
+    ...counters,
+  };
+  state.units.set(key, unit);
+  return unit;
+}
+
+export function knownUnit(state: State, key: string | undefined): Unit {
+  const unit = state.units.get(key ?? "");
+  if (!unit) throw new Error(`there is no step ${key}`);
+  return unit;
+}
+
+export function liveUnit(state: State, attempt: string): Unit {
+  const unit = unitOfAttempt(state, attempt);
+  if (!unit) throw new Error(`attempt ${attempt} is not under way`);
+  return unit;
+}

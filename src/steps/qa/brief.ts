@@ -1,0 +1,59 @@
+import type { Task } from "../../domain/plan.ts";
+import type { Lab } from "../../proof/lab.ts";
+import { architectureFor, cut, excerpts, planOf, requirementsFor, type Section, worksOf } from "../shared/brief.ts";
+import { configuredChecks } from "../shared/lab.ts";
+import { latest } from "../shared/pages.ts";
+import type { StepContext } from "../step.ts";
+import type { View } from "./view.ts";
+
+export async function briefFor(
+  { repository, state, settings, unit }: StepContext,
+  lab: Lab,
+  tasks: Task[],
+  view: View,
+  doubts: string[],
+): Promise<Section[]> {
+  const plan = planOf(state);
+  const planned = tasks.flatMap(({ files }) => files.test);
+  const testFiles = new Set(
+    [...(await repository.files(view.tree)).keys()].filter((path) => lab.sideOf(path) === "tests"),
+  );
+  const example = [...planned, ...testFiles].find((path) => testFiles.has(path) && !view.ownFiles.includes(path));
+  const findings = [...state.units.values()].flatMap((other) => latest(other, "review")?.findings ?? []);
+  return [
+    ["goal", plan.summary],
+    [
+      "tasks",
+      tasks.map(({ id, title, kind, description, criteria, nonGoals }) => ({
+        id,
+        title,
+        kind,
+        description,
+        criteria,
+        nonGoals,
+      })),
+    ],
+    ["requirements", requirementsFor(state, tasks)],
+    ...architectureFor(state, tasks).filter(([tag]) => tag === "contracts"),
+    ["doubts_to_settle", doubts.map((text, index) => ({ doubt: index + 1, text }))],
+    [
+      "tests",
+      {
+        runner: lab.project.runner,
+        command: lab.project.test,
+        namesYouCannotUse: planned,
+        alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
+      },
+    ],
+    ["checks_that_must_pass", configuredChecks(settings).map(({ command }) => command)],
+    ["old_tests_that_fail_here_on_purpose", plan.changedExpectations],
+    [
+      "start_of_an_existing_test_file",
+      example && `== ${example}\n${cut(`${await repository.read(view.tree, example)}`, 1_500)}`,
+    ],
+    ["your_tests_from_the_last_round", (await excerpts(repository, view.tree, view.ownFiles))[1]],
+    ["your_bugs_from_the_last_round", latest(unit, "verification")?.bugs],
+    ["developer_reply", view.ownFiles.length > 0 && worksOf(state, tasks).map(({ summary }) => summary)],
+    ["review_findings_in_your_tests", findings.filter(({ file }) => view.ownFiles.includes(file))],
+  ];
+}

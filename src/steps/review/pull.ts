@@ -1,0 +1,52 @@
+import { Problem } from "../../domain/problem.ts";
+import { requestText } from "../shared/brief.ts";
+import { consult } from "../shared/consult.ts";
+import { type FileDiff, readFileDiff } from "../shared/diff.ts";
+import { readingTools } from "../shared/tools.ts";
+import type { Step } from "../step.ts";
+import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
+import { judgeReview, siftFindings } from "./judge.ts";
+import prompt from "./prompt.md";
+import addendum from "./pull.md";
+
+const MAX_FILES = 300;
+
+/** Reads a change and runs none of it, so it is safe on a fork's. */
+export const pullReview: Step = {
+  async run(context) {
+    const { repository, state } = context;
+    const changes = await repository.changes(state.base.sha, state.head);
+    if (changes.length === 0) throw new Problem("usage", "There is no change to review.", "Cancel this review.");
+    if (changes.length > MAX_FILES) {
+      throw new Problem(
+        "usage",
+        `The change has ${changes.length} files, and a review takes ${MAX_FILES} at most.`,
+        "Split it.",
+      );
+    }
+    // GitHub takes a comment only on a line of its own diff, which has three lines of context.
+    const diffs: FileDiff[] = [];
+    for (const { path } of changes)
+      diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path], context: 3 })));
+    return consult(context, {
+      prompt: `${prompt}${addendum}`,
+      brief: [
+        ["pull_request", requestText(state)],
+        ["diff", fitDiffs(diffs)],
+      ],
+      tools: [...(await readingTools(context)), diffTool(diffs)],
+      result: ReviewResult,
+      async judge(result) {
+        const findings = siftFindings(
+          result.findings.filter(({ category }) => category !== "unrequested"),
+          diffs,
+        );
+        return {
+          output: { kind: "review", findings, dropped: result.findings.length - findings.length, withdrawn: [] },
+          ending: judgeReview(findings, () => ({ tasks: [], byQa: false }), new Set()),
+        };
+      },
+    });
+  },
+  render: renderReview,
+};

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
+import { Text } from "../../domain/plan.ts";
+import { Problem } from "../../domain/problem.ts";
+import { trialFaults } from "../qa/judge.ts";
+import { excerpts, planOf } from "../shared/brief.ts";
+import { consult, remarkFields } from "../shared/consult.ts";
+import { labFor } from "../shared/lab.ts";
+import { snapshotOf, testTool } from "../shared/tools.ts";
+import { reject, type StepContext, type StepResult } from "../step.ts";
+import prompt from "./prompt.md";
+
+const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
+
+const MARKER = /^(<{7}|>{7}) /m;
+/** What gets installed, and what runs on GitHub, is for a person to merge. */
+const NOT_FOR_AGENTS =
+  /^\.github\/|(^|\/)(package\.json|[\w.-]*lock[\w.]*|go\.(mod|sum)|pyproject\.toml|Cargo\.toml|pom\.xml)$/;
+
+/** Has the developer resolve a merge. `context.state` stands on the new base, and `conclude` commits a tree that holds up. */
+export async function resolveConflicts(
+  context: StepContext,
+  merged: string,
+  files: string[],
+  conclude: (tree: string) => Promise<StepResult>,
+): Promise<StepResult> {
+  const { repository, state } = context;
+  const reserved = files.filter((path) => NOT_FOR_AGENTS.test(path));
+  if (reserved.length > 0) {
+    const message = `Merging ${state.base.branch} conflicts in ${reserved.join(", ")}, which only a person may resolve.`;
+    throw new Problem(
+      "usage",
+      message,
+      `Merge ${state.base.branch} into the work branch yourself and push it, then retry.`,
+    );
+  }
+  const { lab, shell, seconds } = await labFor({ ...context, state: { ...state, head: merged } });
+  const desk = await lab.openDesk(merged);
+  const refuse = (path: string): string | null =>
+    files.includes(path) ? null : `${path} has no conflict, so it must stay as it is.`;
+  return consult(context, {
+    prompt,
+    brief: [
+      ["what_the_work_branch_does", planOf(state).summary],
+      ["files_in_conflict", files],
+      await excerpts(repository, merged, files),
+    ],
+    tools: [...readTools(desk), ...editTools(desk, refuse), runTool(desk, shell, seconds), testTool(desk)],
+    result: Result,
+    async judge() {
+      const tree = await snapshotOf(desk);
+      const faults = (await repository.changes(merged, tree)).flatMap(({ path }) => refuse(path) ?? []);
+      for (const path of files)
+        if (MARKER.test((await repository.read(tree, path)) ?? "")) faults.push(`${path} still has conflict markers.`);
+      if (faults.length === 0)
+        faults.push(
+          ...trialFaults({
+            suite: await lab.runTests(tree),
+            checks: [],
+            alreadyFailing: state.scan?.baseline.failing ?? [],
+          }),
+        );
+      return faults.length > 0 ? reject("The conflicts are not resolved", faults) : conclude(tree);
+    },
+  });
+}
