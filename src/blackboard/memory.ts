@@ -12,8 +12,18 @@ const TRIES = 3;
 /** `blob` is the cited file as it was, so that a later run can tell which facts still hold. */
 const Facts = z.array(Fact.extend({ blob: z.string() }));
 
-/** What ended runs leave for the next. It is a cache: the boards hold the originals. */
-const Memory = z.object({ v: z.literal(1), stack: Facts, patterns: Facts, decisions: z.array(z.string()) });
+/** A requirement that was quoted from a spec with no ids, under the id that it then got. */
+const Quoted = z.object({ id: z.string(), text: z.string(), quote: z.string() });
+export type Quoted = z.infer<typeof Quoted>;
+
+/** What runs leave for later ones. It is a cache: the boards hold the originals. */
+const Memory = z.object({
+  v: z.literal(1),
+  stack: Facts,
+  patterns: Facts,
+  decisions: z.array(z.string()),
+  quoted: z.record(z.string(), z.array(Quoted)),
+});
 type Memory = z.infer<typeof Memory>;
 
 export interface Recollection {
@@ -22,14 +32,16 @@ export interface Recollection {
   /** Files that facts rested on, and that have changed since. */
   changed: string[];
   decisions: string[];
+  /** By the spec's path. */
+  quoted: Memory["quoted"];
 }
 
 export async function recall(remote: Remote, files: Map<string, Entry>): Promise<Recollection> {
-  const { stack, patterns, decisions } = (await load(remote)).memory;
+  const { stack, patterns, decisions, quoted } = (await load(remote)).memory;
   const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
   const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);
   const changed = new Set([...stack, ...patterns].filter((fact) => !holds(fact)).map(({ file }) => file));
-  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions };
+  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions, quoted };
 }
 
 /** Keeps an ended run's scan and, if its change was merged, its decisions. */
@@ -44,15 +56,38 @@ export async function remember(remote: Remote, { scan, architecture, end, firstB
   const added = made.map(
     ({ id, title, chosen, consequences }) => `${id} of run ${run}, ${title}: ${chosen}. ${consequences}`,
   );
+  await update(remote, `Remember run ${run}`, (memory) => ({
+    ...memory,
+    stack: pinned(scan.stack),
+    patterns: pinned(scan.patterns),
+    decisions: [...new Set([...memory.decisions, ...added])].slice(-MOST_DECISIONS),
+  }));
+}
+
+/** Has `name` give ids against those known for a spec, and keeps them. It is asked again if another run got in first. */
+export async function rememberQuoted<T extends Quoted>(
+  remote: Remote,
+  spec: string,
+  name: (known: Quoted[]) => T[],
+): Promise<T[]> {
+  let named: T[] = [];
+  await update(remote, `Remember the requirements of ${spec}`, (memory) => {
+    const known = memory.quoted[spec] ?? [];
+    named = name(known);
+    const added = named
+      .filter(({ id }) => !known.some((other) => other.id === id))
+      .map(({ id, text, quote }) => ({ id, text, quote }));
+    return { ...memory, quoted: { ...memory.quoted, [spec]: [...known, ...added] } };
+  });
+  return named;
+}
+
+async function update(remote: Remote, message: string, change: (memory: Memory) => Memory): Promise<void> {
+  const { repository } = remote;
   for (let tries = 0; tries < TRIES; tries++) {
     const { commit, memory } = await load(remote);
-    const decisions = [...new Set([...memory.decisions, ...added])].slice(-MOST_DECISIONS);
-    const next: Memory = { v: 1, stack: pinned(scan.stack), patterns: pinned(scan.patterns), decisions };
-    const to = await repository.commit(
-      await repository.edit(null, [[PATH, JSON.stringify(next, null, 2)]]),
-      commit,
-      `Remember run ${run}\n`,
-    );
+    const tree = await repository.edit(null, [[PATH, JSON.stringify(change(memory), null, 2)]]);
+    const to = await repository.commit(tree, commit, `${message}\n`);
     if ((await remote.push([{ ref: REF, from: commit, to }])).kind !== "raced") return;
   }
 }
@@ -62,5 +97,5 @@ async function load(remote: Remote): Promise<{ commit: string | null; memory: Me
   if (commit) await remote.fetchCommit(commit);
   const text = commit && (await remote.repository.read(commit, PATH));
   const known = Memory.safeParse(JSON.parse(text || "null")).data;
-  return { commit, memory: known ?? { v: 1, stack: [], patterns: [], decisions: [] } };
+  return { commit, memory: known ?? { v: 1, stack: [], patterns: [], decisions: [], quoted: {} } };
 }

@@ -41,7 +41,7 @@ function masterIndex(state: State): string {
   return page(
     `Run ${state.run}: ${inline(state.request.title)}`,
     `${headline(state)}. ${costLine(state)}.`,
-    `Base ${code(state.base.sha)}, head ${code(state.head)}, spec hash ${code(hashOf(state.request))}.`,
+    `Base ${code(state.base.sha)}, head ${code(state.head)}, spec hash ${code(state.spec?.hash ?? hashOf(state.request))}.`,
     table(["Gate", "State", "Result"], gates),
     tasks.length > 0 && `${done.size} of ${tasks.length} tasks done.\n\n${table(["Task", "Title", "State"], taskRows)}`,
   );
@@ -115,6 +115,12 @@ function happeningsOf(state: State, entries: Entry[]): Happening[] {
         return note(`${entry.by} answered: ${entry.text}`);
       case "finding.waived":
         return note(`${entry.order.by} waived ${entry.id}: ${entry.reason}`);
+      case "spec.changed":
+        return note(
+          `The spec changed to ${entry.hash}: ${entry.added.length} added, ${entry.reworded.length} reworded, ${entry.removed.length} removed`,
+        );
+      case "requirements.deferred":
+        return note(`${entry.order.by} decided "${entry.decision}" for ${entry.requirements.join(", ")}`);
       case "goal.set":
         looping = true;
         return note(`${entry.by} set the goal: ${entry.text}`, "LOOP_TRIGGER");

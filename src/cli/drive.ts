@@ -123,7 +123,7 @@ async function choose(terminal: Terminal): Promise<Ending | undefined> {
 }
 
 async function prompt(terminal: Terminal, { proposal }: State, wait: Wait): Promise<Command | null> {
-  if (wait.kind === "stop") return null;
+  if (wait.kind === "stop" || wait.kind === "gaps") return null;
   if (wait.kind === "question") {
     const text = await terminal.ask("Your answer (Enter to decide later): ");
     return text ? { name: "answer", text } : null;

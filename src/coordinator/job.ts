@@ -9,6 +9,7 @@ import { mergeBeside } from "./merge.ts";
 import { pagesOf } from "./pages.ts";
 import { SecretRefused } from "./refusals.ts";
 import type { Run } from "./run.ts";
+import { watchSpec } from "./spec-watch.ts";
 
 const WATCH_MS = 20_000;
 
@@ -54,6 +55,9 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   let counted = false;
   await run.refresh();
+  await watchSpec(host, run).catch((error) =>
+    worker.report({ kind: "note", text: `Could not look at the spec: ${error.message}` }),
+  );
   const record = (result: typeof performed): Promise<void> =>
     run.record(
       async (now): Promise<Event[]> => {

@@ -8,6 +8,7 @@ import { type Context, obey, type Refusal, replaceable, writtenBefore } from "..
 import { liveUnits, type State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
+import { watchSpec } from "./spec-watch.ts";
 
 const MAX_REQUEST_CHARS = 200_000;
 const FLOW_OF: Partial<Record<CommandName, string>> = {
@@ -92,6 +93,8 @@ export async function giveOrder(
   context: Context = {},
 ): Promise<Refusal | "duplicate" | "done"> {
   await sweep(host, run);
+  // An approval must not land on a plan that the spec has left behind. Looking or leaving should start nothing.
+  if (["approve", "retry", "resume", "sync", "fix", "defer"].includes(order.command.name)) await watchSpec(host, run);
   const retrying =
     order.command.name === "retry" && run.state.wait?.kind === "stop" && run.state.wait.cause === "budget";
   const minuteCap = retrying ? (await host.settings()).budget.runnerMinutes : undefined;

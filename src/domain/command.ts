@@ -3,6 +3,8 @@ export type Command =
   | { name: "approve"; plan?: number }
   | { name: "revise" | "answer" | "goal"; text: string }
   | { name: "waive"; id: string; reason: string }
+  /** `ids` is as typed: only the run knows where one id ends and the next begins. */
+  | { name: "defer"; ids: string; decision: "next" | "debt" | "ignore" }
   /** Null turns the loop off. */
   | { name: "loop"; minutes: number | null }
   | { name: "retry"; gate?: number }
@@ -24,6 +26,10 @@ export const COMMANDS: Record<CommandName, { args: string; effect: string }> = {
   revise: { args: "<text>", effect: "Change the plan" },
   answer: { args: "<text>", effect: "Answer the open question" },
   waive: { args: "<id> <reason>", effect: "Accept one finding. Never a Critical one or a failing test" },
+  defer: {
+    args: "<ids> <next, debt or ignore>",
+    effect: "Decide on unproven requirements: another round, a follow-up issue, or drop them",
+  },
   goal: { args: "<condition>", effect: "Keep planning and building, within the budget, until the condition is met" },
   loop: { args: "<interval or off>", effect: "Do one batch, or one round of bug fixing, for each interval" },
   pause: { args: "", effect: "Start no further step. Work is kept" },

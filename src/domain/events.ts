@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Signal, Verdict } from "./gate.ts";
 import { Output } from "./outputs.ts";
+import { Location } from "./plan.ts";
 import { type Problem, ProblemKind } from "./problem.ts";
 
 export const LOG_VERSION = 1;
@@ -64,6 +65,8 @@ export type Feedback = z.infer<typeof Feedback>;
 /** The command behind a decision that only a person can make. */
 const Mandate = z.object({ id: z.string(), by: z.string() });
 export type Mandate = z.infer<typeof Mandate>;
+
+const SpecEntry = z.object({ id: z.string(), text: z.string(), source: Location });
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -157,6 +160,21 @@ export const Event = z.discriminatedUnion("type", [
   event("question.answered", { by: z.string(), text: z.string() }),
   event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: Mandate }),
   event("feedback.received", { by: z.string(), items: z.array(Feedback) }),
+  event("spec.changed", {
+    commit: z.string(),
+    hash: z.string(),
+    added: z.array(SpecEntry),
+    reworded: z.array(SpecEntry),
+    removed: Strings,
+  }),
+  event("gaps.found", { unit: z.string(), requirements: Strings }),
+  event("requirements.deferred", {
+    requirements: Strings,
+    decision: z.enum(["next", "debt", "ignore"]),
+    order: Mandate,
+  }),
+  /** Every gap has a decision. */
+  event("gaps.settled", {}),
   event("goal.set", { by: z.string(), text: z.string() }),
   event("loop.set", { by: z.string(), minutes: z.number().nullable() }),
   event("sync.requested", { by: z.string() }),

@@ -56,6 +56,8 @@ export const Verdict = z.discriminatedUnion("passed", [
     reasons: z.array(z.string()).min(1),
     /** Present when a person may waive every reason: the id of each. */
     waivable: z.array(z.string()).optional(),
+    /** Present when all that is wrong is these unproven requirements, on which a person decides. */
+    gaps: z.array(z.string()).optional(),
     /** The tasks at fault, when the gate judged more than one. */
     tasks: z.array(z.string()).optional(),
   }),

@@ -17,6 +17,23 @@ const Baseline = z.object({
   failing: Strings,
 });
 
+export const SpecRef = z.object({
+  format: z.enum(["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss", "markdown"]),
+  path: z.string(),
+  name: z.string(),
+});
+
+/** The spec that a run is measured against. */
+export const SpecUse = z.object({
+  ref: SpecRef,
+  commit: z.string(),
+  hash: z.string(),
+  /** What the spec holds and the run does not cover: ids, or a few words for a part in prose. */
+  leftOut: Strings,
+  notes: Strings,
+});
+export type SpecUse = z.infer<typeof SpecUse>;
+
 export const Scan = z.object({
   kind: z.literal("scan"),
   stack: z.array(Fact),
@@ -26,6 +43,7 @@ export const Scan = z.object({
   baseline: Baseline,
   /** The decisions of earlier runs that were merged. */
   precedents: Strings,
+  spec: SpecUse.optional(),
 });
 export type Scan = z.infer<typeof Scan>;
 

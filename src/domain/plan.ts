@@ -9,11 +9,13 @@ export const Location = z.object({
 export type Location = z.infer<typeof Location>;
 
 export const Requirement = z.object({
-  id: z.string().regex(/^R-[0-9]+$/),
+  id: Text.max(300),
   text: Text.describe("One observable behaviour"),
   quote: Text.describe("The exact words that ask for it"),
   status: z.enum(["present", "partial", "missing"]),
   evidence: Location.optional().describe("Where the code already does it. Needed unless missing"),
+  /** Where it stands in the spec. Absent for one that people asked for directly. */
+  source: Location.optional(),
 });
 export type Requirement = z.infer<typeof Requirement>;
 
@@ -68,12 +70,19 @@ export const Plan = z.object({
   changedExpectations: z.array(Exception).describe("Existing test files whose expectations must change"),
   harnessChanges: z.array(Exception).describe("Changes to the test script or the test runner's settings"),
   newDependencies: z.array(Dependency),
+  /** Criteria of finished tasks that the spec has since overtaken. */
+  retiredCriteria: z.array(z.string()),
   goalChecks: z.array(z.object({ text: Text, command: Text.describe("Exits 0 once this part of the goal is met") })),
 });
 export type Plan = z.infer<typeof Plan>;
 
 export function filesOf(task: Task): string[] {
   return [...task.files.create, ...task.files.modify, ...task.files.test];
+}
+
+/** The criteria that still count. */
+export function criteriaOf({ retiredCriteria }: Plan, task: Task): Criterion[] {
+  return task.criteria.filter(({ id }) => !retiredCriteria.includes(id));
 }
 
 export function owesRed(task: Task): boolean {

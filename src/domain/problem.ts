@@ -10,6 +10,7 @@ export const ProblemKind = z.enum([
   "tests",
   "approval",
   "waiver",
+  "deferral",
   "push",
   "pull-request",
   "log",

@@ -62,6 +62,8 @@ function parseLine({ rest, below }: CommandLine): Parsed {
       return approval(simplified(args), below);
     case "waive":
       return waiver(args, below);
+    case "defer":
+      return deferral(args);
     case "retry":
       return retry(simplified(args));
     case "loop": {
@@ -103,6 +105,17 @@ function waiver(args: string, below: string): Parsed {
   return {
     mistake:
       "Nothing was waived. Write the finding's id and a reason, such as `/dg waive F-3a9c The input is trusted`.",
+  };
+}
+
+function deferral(args: string): Parsed {
+  const words = simplified(args).split(" ");
+  const decision = (["next", "debt", "ignore"] as const).find((known) => known === words.at(-1));
+  const ids = simplified(words.slice(0, -1).join(" "));
+  if (decision && ids) return { command: { name: "defer", ids, decision } };
+  return {
+    mistake:
+      "Nothing was deferred. Write the ids, or `all`, and then `next`, `debt` or `ignore`, such as `/dg defer FR-2, FR-5 debt`.",
   };
 }
 

@@ -1,6 +1,6 @@
 import { Problem } from "../domain/problem.ts";
 import { pullRequestOf, type State, workBranch } from "../pipeline/state.ts";
-import { pullRequestBody } from "../report/comments.ts";
+import { coverageReport } from "../report/comments.ts";
 import type { Links } from "../report/links.ts";
 import { plain } from "../report/text.ts";
 import { type GitHub, isPassing, statusOf } from "./client.ts";
@@ -11,6 +11,12 @@ const SETTING =
 /** Whatever people write below this line survives a new report. */
 const END_OF_REPORT = "<!-- dev-genius:end-of-report -->";
 
+const AWAITS_DECISION = "<!-- dev-genius:awaits-decision -->";
+// REST can open a draft, but cannot change whether one is.
+const TO_DRAFT = "mutation($id: ID!) { convertPullRequestToDraft(input: {pullRequestId: $id}) { clientMutationId } }";
+const TO_READY =
+  "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }";
+
 /** Opens the run's pull request, or puts the report on the one that its branch already has. */
 export async function openPullRequest(
   github: GitHub,
@@ -19,7 +25,8 @@ export async function openPullRequest(
 ): Promise<{ id: number; url: string }> {
   const { api, repo } = github;
   const head = workBranch(state.run);
-  const report = `${pullRequestBody(state, links)}\n\n${END_OF_REPORT}`;
+  const draft = state.wait?.kind === "gaps";
+  const report = `${coverageReport(state, links)}\n\n${draft ? AWAITS_DECISION : ""}${END_OF_REPORT}`;
   const adopt = async (): Promise<{ id: number; url: string } | null> => {
     const known = pullRequestOf(state)?.id;
     const { data } = await api.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: known ? "all" : "open" });
@@ -27,6 +34,10 @@ export async function openPullRequest(
     if (!pull) return null;
     const theirs = `${(pull.body ?? "").split(END_OF_REPORT).at(-1)}`.trim();
     const body = theirs ? `${report}\n\n${theirs}` : report;
+    // A draft that a person made is theirs to release.
+    const wasGap = pull.body?.includes(AWAITS_DECISION) ?? false;
+    if (draft ? !pull.draft : pull.draft && wasGap)
+      await api.graphql(draft ? TO_DRAFT : TO_READY, { id: pull.node_id });
     if (body !== pull.body) await api.pulls.update({ ...repo, pull_number: pull.number, body });
     return { id: pull.number, url: pull.html_url };
   };
@@ -35,7 +46,7 @@ export async function openPullRequest(
     const existing = await adopt();
     if (existing) return existing;
     const title = plain(state.request.title, 200) || head;
-    const { data } = await api.pulls.create({ ...repo, head, base: state.base.branch, title, body: report });
+    const { data } = await api.pulls.create({ ...repo, head, base: state.base.branch, title, body: report, draft });
     return { id: data.number, url: data.html_url };
   } catch (error) {
     // GitHub refuses a second pull request for a branch, which is how a repeated request shows.
@@ -46,11 +57,6 @@ export async function openPullRequest(
     const fix = /not permitted to create/.test(message)
       ? SETTING
       : "Mend that and retry, or open it yourself from the link.";
-    throw new Problem(
-      "pull-request",
-      "All gates have passed, but GitHub would not open the pull request.",
-      fix,
-      message,
-    );
+    throw new Problem("pull-request", "The change is built, but GitHub would not open the pull request.", fix, message);
   }
 }

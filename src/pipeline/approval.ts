@@ -14,7 +14,8 @@ export function planHash(state: State): string {
 }
 
 /** What in the plan only a person may allow, and none has. */
-export function needsPerson({ plan, scan, consent, waitsForApproval }: State): string[] {
+export function needsPerson(state: State): string[] {
+  const { plan, scan, consent, waitsForApproval } = state;
   const beyond = (termsOf: (of: Plan) => string[]): boolean =>
     exceeds(plan && termsOf(plan), consent && termsOf(consent.plan));
   const needs: [boolean, string][] = [
@@ -23,6 +24,7 @@ export function needsPerson({ plan, scan, consent, waitsForApproval }: State): s
     [beyond((of) => of.newDependencies.map(({ name, version }) => `${name}@${version}`)), "adds a dependency"],
     [exceeds(scan?.baseline.failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
+    [state.specChangedSinceConsent && state.approvedHash !== planHash(state), "follows a change in the spec"],
     [waitsForApproval && exceeds(criteriaOf(consent?.plan), criteriaOf(plan)), "drops or alters an approved criterion"],
   ];
   return needs.filter(([needed]) => needed).map(([, reason]) => reason);

@@ -2,6 +2,7 @@ import type { Entry, Event, Stamp, Stop } from "../domain/events.ts";
 import type { Rejection } from "../domain/gate.ts";
 import { mustWait, needsPerson, planHash } from "./approval.ts";
 import { nextBatch } from "./batches.ts";
+import { openGaps } from "./deferrals.ts";
 import { driftOf } from "./drift.ts";
 import { budgetSpent, jobsKeepDying, jobsKeepRunningOut, minutesSpent, pastLimit } from "./escalation.ts";
 import { type StepDef, stepNamed } from "./flows.ts";
@@ -48,6 +49,7 @@ export function decide(state: State, now: string): Event | null {
       unit: excused.key,
       summary: `Passed with ${rejectionOf(excused)?.waivable?.join(", ")} waived`,
     };
+  if (state.wait?.kind === "gaps" && openGaps(state).length === 0) return { type: "gaps.settled" };
   if (state.wait) return approveUnasked(state);
 
   for (const unit of finished) {
@@ -174,6 +176,12 @@ function route(state: State, graph: Graph, unit: Unit, rejection: Rejection, fin
   const def = stepNamed(graph.flow, unit.step);
   const way = def.onReject[signal];
   if (!graph.flow.reviseAt && signal === "FINDING") return { type: "run.ready" };
+  if (rejection.gaps) {
+    // A plan that is about to change may close them.
+    return state.replan.length > 0
+      ? { type: "steps.reopened", targets: [], stale: [unit.key], why: summary, notes: [] }
+      : { type: "gaps.found", unit: unit.key, requirements: rejection.gaps };
+  }
   if (!way || (unit.rounds[signal] ?? 0) >= way.limit) return stop(unit, pastLimit(def, unit, rejection));
   if (way.to === unit.step) return { type: "step.retried", unit: unit.key };
 

@@ -33,7 +33,14 @@ export function gateRows(state: State): GateRow[] {
     if (waiting && wait?.kind === "stop") {
       return { ...row, state: wait.cause === "limit" ? "failed" : "stopped", summary: wait.message, unit: waiting };
     }
-    if (waiting) return { ...row, state: "pending", summary: "Waiting for an answer", unit: waiting };
+    if (waiting)
+      return {
+        ...row,
+        state: "pending",
+        summary:
+          wait?.kind === "gaps" ? `${waiting.verdict?.summary}; waiting for a decision` : "Waiting for an answer",
+        unit: waiting,
+      };
     if (state.end) return { ...row, state: "stopped", summary: "Not checked: the run has ended" };
 
     const live = units.filter((unit) => unit.live);

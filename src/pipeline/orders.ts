@@ -1,10 +1,11 @@
 import type { Command, Order } from "../domain/command.ts";
 import type { Event, EventOf, Feedback } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
+import { defer } from "./deferrals.ts";
 import { changesCode } from "./flows.ts";
 import { reachOf } from "./going-back.ts";
 import { Graph } from "./graph.ts";
-import { dollarsLeft, isIdle, liveUnits, type State } from "./state.ts";
+import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "./state.ts";
 
 /** Why a command cannot be carried out now. `report/` words it. */
 export type Refusal =
@@ -23,6 +24,8 @@ export type Refusal =
   | "budget-too-low"
   | "nothing-to-fix"
   | "not-waivable"
+  | "no-gap"
+  | "not-a-gap"
   | "not-paused"
   | "no-work"
   | "not-ready"
@@ -77,6 +80,8 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
         ],
       };
     }
+    case "defer":
+      return defer(state, order, command);
     case "goal":
       return one({ type: "goal.set", by, text: command.text });
     case "loop":
@@ -121,7 +126,8 @@ function approve({ wait, proposal }: State, { id, by, at }: Order, number: numbe
 }
 
 function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">[]): Response {
-  if (state.timesReady === 0) return { refusal: "already-running" };
+  if (state.timesReady === 0 && state.wait?.kind !== "gaps" && !pullRequestOf(state))
+    return { refusal: "already-running" };
   // A thread stays open on GitHub until it is answered, which is after the gates have passed again.
   const underWay = state.feedback.filter(
     ({ id, thread }) => thread !== undefined && !state.posts.get(`thread-${id}`)?.made,
@@ -142,7 +148,7 @@ function retry(state: State, by: string, minuteCap = 0): Response {
 /** Has a gate judge again: for the latest batch, if it judges batches. */
 function retryGate(state: State, by: string, gate: number): Response {
   if (liveUnits(state).length > 0) return { refusal: "busy" };
-  if (state.wait?.kind === "question") return { refusal: "nothing-to-retry" };
+  if (state.wait?.kind === "question" || state.wait?.kind === "gaps") return { refusal: "nothing-to-retry" };
   const graph = new Graph(state);
   const def = graph.flow.steps.findLast(
     (step) => step.gate === GATES[gate] && graph.slotsOf(step).some(({ key }) => state.units.has(key)),

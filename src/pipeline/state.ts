@@ -12,7 +12,7 @@ import type {
   Subject,
 } from "../domain/events.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
-import type { Output, OutputOf, Response, Scan } from "../domain/outputs.ts";
+import type { Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
 import type { Plan } from "../domain/plan.ts";
 
 /** One step for one scope: the run, a batch or a task. */
@@ -67,6 +67,7 @@ export interface Claim {
 export type Wait = { id: number; unit?: string } & (
   | { kind: "approval" }
   | { kind: "question"; question: string; options: string[] }
+  | { kind: "gaps"; requirements: string[] }
   | ({ kind: "stop" } & Stop)
 );
 
@@ -86,6 +87,8 @@ export interface Consent {
   plan: Plan;
   failing: string[];
 }
+
+export type Deferral = Omit<EventOf<"requirements.deferred">, "type">;
 
 export interface Post {
   nonce: string;
@@ -121,6 +124,12 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   plan?: Plan;
   architecture?: Architecture;
   proposal?: Proposal;
+  spec?: SpecUse;
+  /** What has changed in the spec since the planner last saw it, at `since`. */
+  specChange?: { since: string } & Pick<EventOf<"spec.changed">, "added" | "reworded" | "removed">;
+  specChangedSinceConsent: boolean;
+  /** By requirement id. */
+  deferrals: Map<string, Deferral>;
   approvedHash?: string;
   consent?: Consent;
   revisedSinceConsent: boolean;

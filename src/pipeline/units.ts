@@ -41,7 +41,7 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   unit.deaths = 0;
   unit.continuations = 0;
   state.generation += 1;
-  if (output?.kind === "scan") state.scan = output;
+  if (output?.kind === "scan") Object.assign(state, { scan: output, spec: state.spec ?? output.spec });
   if (output?.kind === "architecture") state.architecture = output.architecture;
   if (output?.kind === "plan") adoptPlan(state, output);
   if (output?.kind === "sync") catchUp(state, output);
@@ -53,6 +53,7 @@ function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
   for (const item of state.feedback) item.response ??= responses.find((response) => response.item === item.id);
   // A goal that was set while the planner worked is still among the notes.
   if (state.goal && state.replan.length === 0) state.goal.planned = true;
+  if (state.replan.length === 0) state.specChange = undefined;
 }
 
 function catchUp(state: State, { base, baseline, rebased, theirs, resolved }: OutputOf<"sync">): void {

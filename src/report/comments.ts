@@ -3,11 +3,11 @@ import { statusContext } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
-import { coverageSections } from "./coverage.ts";
+import { coverageOf, coverageSections } from "./coverage.ts";
 import type { Links } from "./links.ts";
-import { planSections } from "./plan.ts";
+import { planSections, scopeLines } from "./plan.ts";
 import { costLine, count, coverageLine, headline, nextCommands, suggestion } from "./summary.ts";
-import { code, details, fence, fit, inline, paragraph, table } from "./text.ts";
+import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and for what people add. */
 const MAX_BODY = 60_000;
@@ -48,6 +48,21 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
     const rest = `The rest is in [the full plan](${links.report("1-plan")}).`;
     return `${fit([`## Plan ${number}`, why, ...planSections(state)], MAX_BODY - next.length, rest)}\n\n${next}`;
   }
+  if (wait.kind === "gaps") {
+    const reasons = new Map(coverageOf(state)?.rows.map(({ requirement, reason }) => [requirement, reason]));
+    const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
+    const rows = wait.requirements.map((id) => [
+      inline(id),
+      inline(texts.get(id) ?? "", 400),
+      inline(reasons.get(id) ?? ""),
+    ]);
+    const sections = [
+      `## ${count(rows.length, "requirement")} not proven`,
+      `${pullRequestOf(state)?.url} stays a draft until each has a decision: \`next\` for another round, \`debt\` for a follow-up issue, or \`ignore\` to drop it under your name. \`all\` stands for every id.`,
+      ...chunks(rows).map((part) => table(["Id", "Requirement", "Why"], part)),
+    ];
+    return `${fit(sections, MAX_BODY, `[The full report](${links.report("8-finish")}) has the rest.`)}\n\n${next}`;
+  }
   if (wait.kind === "question") {
     const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");
     return ["## A question", paragraph(wait.question, 4_000), options, next].join("\n\n");
@@ -62,13 +77,13 @@ export function describeStop({ message, fix, detail }: Stop): string {
 }
 
 export function readyComment(state: State): string {
-  const [coverage] = accepted(state, "coverage");
+  const coverage = coverageOf(state);
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
   const answers = state.feedback.filter(
     ({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === state.ready,
   );
   return [
-    `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [])}. ${costLine(state)}.`,
+    `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
     ...answers.slice(0, 20).map((item) => `**${inline(item.title, 200)}:** ${threadReply(state, item)}`),
     "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If you have any, approve them there.",
   ].join("\n\n");
@@ -92,26 +107,35 @@ export function endComment(state: State, links: Links): string {
   return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
 }
 
-/** The coverage report. `links` is null when the board is not where the pull request is. */
-export function pullRequestBody(state: State, links: Links | null): string {
-  const [coverage] = accepted(state, "coverage");
+/** The coverage report, cut to `max` characters. `links` is null when the board is not where the report is read. */
+export function coverageReport(state: State, links: Links | null, max = MAX_BODY): string {
+  const coverage = coverageOf(state);
   if (!coverage) throw new Error("There is no coverage report before gate 8");
-  const { attention, table: requirements, evidence } = coverageSections(state, coverage);
+  const { attention, proven, evidence } = coverageSections(state, coverage);
   const { failToPass, passed } = coverage.proof;
-  const full = links
-    ? `[The full report](${links.report("8-finish")}) has the rest.`
-    : "The rest is on the run's board.";
+  const issue = state.request.issue?.number;
+  const whole = coverage.rows.every(({ status }) => status !== "missing");
+  const full = links && `[The full report](${links.report("8-finish")})`;
+  const [source, outOfScope] = scopeLines(state, code, (text) => inline(text, 300));
   const sections = [
-    `## ${coverageLine(coverage.rows)}`,
+    `## ${coverageLine(coverage.rows, state.deferrals)}`,
     paragraph(state.plan?.summary ?? "", 2_000),
-    state.request.issue ? `Closes #${state.request.issue.number}` : "",
-    `At ${state.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`,
+    issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
+    [
+      `At ${state.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`,
+      state.spec && `${source} ${outOfScope}`,
+    ]
+      .filter(Boolean)
+      .join(" "),
     ...attention,
-    ...requirements,
-    details("Gates and cost", `${gateTable(state, links)}\n\n${costLine(state)}.`),
+    ...proven,
+    details(
+      "Gates and cost",
+      `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
+    ),
     ...evidence,
   ];
-  return fit(sections, MAX_BODY, full);
+  return fit(sections, max, full ? `${full} has the rest.` : "`dg report` prints the rest.");
 }
 
 function gateTable(state: State, links: Links | null): string {

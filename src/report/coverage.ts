@@ -1,50 +1,125 @@
 import type { CoverageRow, OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
-import { accepted, type State } from "../pipeline/state.ts";
+import { accepted, type Deferral, type State } from "../pipeline/state.ts";
 import { attentionLines, MARKDOWN } from "./attention.ts";
 import { goalSection } from "./plan.ts";
 import { count } from "./summary.ts";
-import { code, details, inline, table } from "./text.ts";
+import { chunks, code, details, inline, plain, table } from "./text.ts";
 
-/** Long lists are split into sections this long, so that a size limit cuts off only their end. */
-const ROWS = 40;
+/** With more proven requirements than this, their table is folded too. */
+const UNFOLDED_ROWS = 12;
+const HEADER = ["Id", "Requirement", "Result"];
 
+/** Gate 8's latest findings, whether or not it passed. */
+export function coverageOf({ units }: State): OutputOf<"coverage"> | undefined {
+  return [...units.values()].map(({ latest }) => latest).find((output) => output?.kind === "coverage");
+}
+
+/** What needs a reviewer's eye, then what is proven, then the evidence. Long lists are split, so that a size limit cuts only their end. */
 export function coverageSections(
   state: State,
   output: OutputOf<"coverage">,
-): Record<"attention" | "table" | "evidence", string[]> {
-  const texts = new Map(
-    [...(state.plan?.requirements ?? []), ...(state.plan?.tasks.flatMap((task) => task.criteria) ?? [])].map(
-      ({ id, text }) => [id, inline(text, 400)],
+): Record<"attention" | "proven" | "evidence", string[]> {
+  const tasks = state.plan?.tasks ?? [];
+  const requirements = new Map(state.plan?.requirements.map((requirement) => [requirement.id, requirement]));
+  const works = new Map(accepted(state, "work").map((work) => [work.task, work]));
+  const criteria = new Map(
+    tasks.flatMap(({ id: task, criteria: own }) =>
+      own.map(({ id, text }) => [id, { text, task, work: works.get(task) }] as const),
     ),
   );
-  const attention = chunks(attentionLines(state, output, MARKDOWN)).map((lines) =>
+  const cells = (row: CoverageRow): string[] => [
+    inline(row.requirement),
+    inline(requirements.get(row.requirement)?.text ?? "", 400),
+    result(state, row),
+  ];
+  const tables = (rows: CoverageRow[]): string[] => chunks(rows).map((part) => table(HEADER, part.map(cells)));
+  const headed = (heading: string, sections: string[]): string[] =>
+    sections.length > 0 ? [`### ${heading}`, ...sections] : [];
+
+  const evidenceFor = (row: CoverageRow): string => {
+    const source = requirements.get(row.requirement)?.source;
+    const lines = row.criteria.flatMap(({ id, tests, command, location }) => {
+      const { text = "", task, work } = criteria.get(id) ?? {};
+      const outcome = (red: boolean): string => (red ? "red, then green" : "green");
+      return [
+        `  - **${id}** ${inline(text, 400)} (${task}${work ? `: ${commitList(work)}` : ""})`,
+        ...tests.map((test) => `    - ${code(test.id)}: ${outcome(test.red)}`),
+        ...(command ? [`    - ${code(command.text)}: ${outcome(command.red)}`] : []),
+        ...(location ? [`    - seen at ${code(at(location))}; no test shows it`] : []),
+      ];
+    });
+    return [
+      `- **${inline(row.requirement)}**, ${row.status}${source ? `, from ${code(at(source))}` : ""}`,
+      ...lines,
+    ].join("\n");
+  };
+
+  const proven = output.rows.filter(({ status }) => status === "proven");
+  const others = [
+    ...output.rows.filter(({ status }) => status === "missing"),
+    ...output.rows.filter(({ status }) => status === "attested"),
+  ];
+  const notes = chunks(attentionLines(state, output, MARKDOWN)).map((lines) =>
     lines.map((line) => `- ${line}`).join("\n"),
   );
-  const rows = output.rows.map((row) => [row.requirement, texts.get(row.requirement) ?? "", result(row)]);
+  const range = (rows: CoverageRow[]): string =>
+    inline([...new Set([rows[0]?.requirement, rows.at(-1)?.requirement])].join(" to "), 200);
   return {
-    attention: attention.length > 0 ? ["### Worth a look", ...attention] : [],
-    table: [
-      "### Requirements",
-      ...chunks(rows).map((part) => table(["Id", "Requirement", "Result"], part)),
-      goalSection(state, "Goal, met"),
+    attention: [...headed("Not proven", tables(others)), ...headed("Worth a look", notes)],
+    proven: [
+      ...headed(
+        "Proven",
+        proven.length <= UNFOLDED_ROWS
+          ? tables(proven)
+          : chunks(proven).map((part) => details(range(part), tables(part).join())),
+      ),
+      goalSection(state, "Goal"),
     ],
     evidence: [
-      ...output.rows.map((row) =>
-        details(
-          `Evidence for ${row.requirement}`,
-          row.criteria.map((met) => criterionLines(met, texts.get(met.id))).join("\n"),
-        ),
+      ...chunks(output.rows, 10).map((rows) =>
+        details(`Evidence for ${range(rows)}`, rows.map(evidenceFor).join("\n")),
       ),
-      details("Tasks and commits", commitLines(state)),
+      ...chunks(taskLines(state), 10).map((lines) => details("Tasks and commits", lines.join("\n"))),
     ],
   };
 }
 
-function result({ status, reason, criteria }: CoverageRow): string {
-  if (status === "missing") return `❌ missing. ${inline(reason ?? "")}`;
+/** The issue that carries what a `debt` decision put off. */
+export function followUpIssue(state: State, { requirements, order }: Deferral): { title: string; body: string } {
+  const rows = new Map(coverageOf(state)?.rows.map((row) => [row.requirement, row]));
+  const items = (state.plan?.requirements ?? [])
+    .filter(({ id }) => requirements.includes(id))
+    .map(
+      ({ id, text, source }) =>
+        `- **${inline(id)}** ${inline(text, 400)}${source ? ` (${code(at(source))})` : ""} ${inline(rows.get(id)?.reason ?? "")}`,
+    );
+  return {
+    title: plain(`Still to prove: ${requirements.join(", ")} of "${state.request.title}"`, 200),
+    body: `${inline(order.by)} deferred these from #${state.request.issue?.number}:\n\n${items.slice(0, 80).join("\n")}`,
+  };
+}
+
+export function deferralNote(state: State, id: string): string {
+  const deferral = state.deferrals.get(id);
+  if (!deferral || !coverageOf(state)?.rows.some((row) => row.status === "missing" && row.requirement === id))
+    return "";
+  const issue = state.posts.get(`debt-${deferral.order.id}`)?.made;
+  const by = inline(deferral.order.by);
+  return {
+    next: `another round, asked for by ${by}`,
+    debt: `deferred by ${by}${issue ? ` to #${issue.id}` : " as debt"}`,
+    ignore: `dropped by ${by}`,
+  }[deferral.decision];
+}
+
+function result(state: State, { requirement, status, reason, criteria }: CoverageRow): string {
+  if (status === "missing") {
+    const note = deferralNote(state, requirement);
+    return `${note ? `⏭️ ${note}` : "❌ missing"}. ${inline(reason ?? "")}`;
+  }
   if (status === "attested")
-    return `👁 attested at ${criteria.flatMap(({ location }) => (location ? code(at(location)) : [])).join(", ")}`;
+    return `👁️ attested at ${criteria.flatMap(({ location }) => (location ? code(at(location)) : [])).join(", ")}. The plan said that no test can show it.`;
   const checks = new Map(
     criteria.flatMap(({ tests, command }) => [
       ...tests.map(({ id, red }) => [id, red] as const),
@@ -56,29 +131,14 @@ function result({ status, reason, criteria }: CoverageRow): string {
   return `✅ proven by ${count(checks.size, noun)}; ${red > 0 ? `${red} failed without the change` : "it held before the change too"}`;
 }
 
-function criterionLines({ id, tests, command, location }: CoverageRow["criteria"][number], text = ""): string {
-  const outcome = (red: boolean): string => (red ? "red, then green" : "green");
-  return [
-    `- **${id}** ${text}`,
-    ...tests.map((test) => `  - ${code(test.id)}: ${outcome(test.red)}`),
-    ...(command ? [`  - ${code(command.text)}: ${outcome(command.red)}`] : []),
-    ...(location ? [`  - seen at ${code(at(location))}; no test shows it`] : []),
-  ].join("\n");
+function commitList({ commits }: OutputOf<"work">): string {
+  return commits.map(({ phase, sha }) => `${phase} ${sha.slice(0, 10)}`).join(", ");
 }
 
-function commitLines(state: State): string {
+function taskLines(state: State): string[] {
   const titles = new Map(state.plan?.tasks.map(({ id, title }) => [id, title]));
-  return accepted(state, "work")
-    .map(({ task, summary, rootCause, commits }) => {
-      const cause = rootCause ? ` Root cause: ${inline(rootCause, 1_000)}` : "";
-      const list = commits.map(({ phase, sha }) => `${phase} ${sha.slice(0, 10)}`).join(", ");
-      return `- **${task} ${inline(titles.get(task) ?? "")}** (${list}). ${inline(summary, 1_000)}${cause}`;
-    })
-    .join("\n");
-}
-
-function chunks<T>(items: T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / ROWS) }, (_, index) =>
-    items.slice(index * ROWS, (index + 1) * ROWS),
-  );
+  return accepted(state, "work").map((work) => {
+    const cause = work.rootCause ? ` Root cause: ${inline(work.rootCause, 1_000)}` : "";
+    return `- **${work.task} ${inline(titles.get(work.task) ?? "")}** (${commitList(work)}). ${inline(work.summary, 1_000)}${cause}`;
+  });
 }

@@ -1,7 +1,7 @@
 import { filesOf, type Plan, type Task } from "../domain/plan.ts";
 import type { State } from "../pipeline/state.ts";
 import { count, dollars } from "./summary.ts";
-import { code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
+import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
 
 /** A guess at gates 4 to 6 for one task, at the default models. */
 const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
@@ -18,7 +18,7 @@ const MAX_GRAPH_TASKS = 40;
 export function planSections(state: State): string[] {
   const { plan } = state;
   if (!plan) return [];
-  const requirements = plan.requirements.map(({ id, text, status }) => [id, inline(text, 500), status]);
+  const requirements = plan.requirements.map(({ id, text, status }) => [inline(id), inline(text, 500), status]);
   const tasks = plan.tasks.map((task) => [
     task.id,
     inline(task.title),
@@ -33,15 +33,33 @@ export function planSections(state: State): string[] {
       ? `### Approving also allows\n\n${allowances.map((line) => `- ${line}`).join("\n")}`
       : "No existing test changes its expectations, none fails today, and no dependency is added.",
     estimate(state, plan),
-    `### Requirements\n\nTaken from the request; no spec file is used.\n\n${table(["Id", "Requirement", "Today"], requirements)}`,
+    `### Requirements\n\n${scopeLines(state, code, (text) => inline(text, 3_000)).join("\n\n")}`,
+    ...chunks(requirements).map((rows) => table(["Id", "Requirement", "Today"], rows)),
     goalSection(state, "Goal"),
-    `### Tasks\n\n${table(["Id", "Task", "Kind", "Files"], tasks)}`,
+    "### Tasks",
+    ...chunks(tasks).map((rows) => table(["Id", "Task", "Kind", "Files"], rows)),
     plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
     remarks.length > 0 ? `### Concerns and assumptions\n\n${remarks.join("\n")}` : "",
     ...plan.tasks.map((task) =>
       details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
     ),
   ].filter(Boolean);
+}
+
+/** Where the requirements come from, and what of that source is not in this run. */
+export function scopeLines(
+  { spec, plan }: State,
+  name: (text: string) => string,
+  prose: (text: string) => string,
+): string[] {
+  if (!spec) return ["No spec file applies, so the request itself is the spec."];
+  const covered = new Set(plan?.requirements.map(({ id }) => id));
+  const out = spec.leftOut.filter((id) => !covered.has(id));
+  return [
+    `Measured against ${name(spec.ref.path)} (${spec.ref.format}).`,
+    out.length > 0 ? `Out of scope (${out.length}): ${prose(out.join(", "))}` : "Nothing that it lists is left out.",
+    ...spec.notes.slice(0, 10).map(prose),
+  ];
 }
 
 export function goalSection({ goal, plan }: State, heading: string): string {
@@ -61,7 +79,7 @@ export function allowancesOf(
   return [
     ...(scan?.requirements ?? [])
       .filter(({ id }) => !kept.has(id))
-      .map(({ id, text }) => `Dropping ${id}: ${prose(text)}`),
+      .map(({ id, text }) => `Dropping ${prose(`${id}: ${text}`)}`),
     ...(plan?.changedExpectations ?? []).map(
       ({ file, reason }) => `Changed expectations in ${name(file)}: ${prose(reason)}`,
     ),
@@ -125,14 +143,16 @@ function architectNote({ architecture }: State, { id }: Task): string {
   return response ? `\n\n**Architect (${response.level}):** ${inline(response.note, 2_000)}` : "";
 }
 
-function graph({ tasks }: Plan): string {
+function graph({ tasks, requirements }: Plan): string {
+  // A spec's ids can hold anything, so requirements are numbered for the graph.
+  const numbers = new Map(requirements.map(({ id }, index) => [id, index + 1]));
   const node = (id: string): string => id.replace("-", "");
   const lines = tasks.flatMap((task) => [
     `  ${node(task.id)}["${task.id} ${mermaidLabel(task.title)}"]`,
     ...task.dependsOn.map((id) => `  ${node(id)} --> ${node(task.id)}`),
-    ...[...new Set(task.criteria.map(({ requirement }) => requirement))].map(
-      (id) => `  ${node(task.id)} -.-> ${node(id)}(["${id}"])`,
-    ),
+    ...[...new Set(task.criteria.map(({ requirement }) => requirement))]
+      .filter((id) => numbers.has(id) && numbers.size <= MAX_GRAPH_TASKS)
+      .map((id) => `  ${node(task.id)} -.-> R${numbers.get(id)}(["${mermaidLabel(id)}"])`),
   ]);
   return fence(["flowchart LR", ...lines].join("\n"), "mermaid");
 }

@@ -1,4 +1,5 @@
 import { COMMANDS } from "../domain/command.ts";
+import { openGaps } from "../pipeline/deferrals.ts";
 import type { Refusal } from "../pipeline/orders.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";
@@ -27,6 +28,8 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     busy: "A step is running. Wait for it, or pause first.",
     "nothing-to-fix": `No review thread is open, and no check has failed. Say what to change: \`${prefix} fix <text>\`.`,
     "not-waivable": "No finding that can be waived has that id. A Critical finding or a failing test never can.",
+    "no-gap": "No requirement is waiting for a decision.",
+    "not-a-gap": `That names something that is not waiting for a decision. Those that are: ${inline(openGaps(state).slice(0, 50).join(", "))}.`,
     "not-paused": "The run is not paused.",
     "no-work": "Nothing has been committed yet.",
     "not-ready": "Not every gate has passed on the current head.",

@@ -18,9 +18,14 @@ export function costLine({ spent, cap, spendEstimated }: State): string {
   return `Spent ${dollars(spent.dollars)} of ${dollars(cap.dollars)}${estimated}${minutes}`;
 }
 
-export function coverageLine(rows: CoverageRow[]): string {
-  const tally = (status: CoverageRow["status"]): number => rows.filter((row) => row.status === status).length;
-  const others = (["attested", "missing"] as const).filter(tally).map((status) => `, ${tally(status)} ${status}`);
+export function coverageLine(rows: CoverageRow[], deferrals: State["deferrals"]): string {
+  const standings = rows.map(({ status, requirement }) =>
+    status === "missing" && deferrals.has(requirement) ? "deferred" : status,
+  );
+  const tally = (standing: string): number => standings.filter((each) => each === standing).length;
+  const others = ["attested", "deferred", "missing"]
+    .filter(tally)
+    .map((standing) => `, ${tally(standing)} ${standing}`);
   return `${tally("proven")} of ${count(rows.length, "requirement")} proven${others.join("")}`;
 }
 
@@ -45,6 +50,7 @@ export function headline(state: State): string {
   const { end, wait, proposal } = state;
   if (end) return ENDINGS[end.outcome];
   if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval`;
+  if (wait?.kind === "gaps") return "Waiting for a decision on what is not proven";
   if (wait) return wait.kind === "question" ? "Waiting for an answer" : "Stopped";
   if (state.ready) return "All gates have passed";
   const live = liveUnits(state);
@@ -86,6 +92,8 @@ export function nextCommands({
   if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
   if (wait.kind === "approval") return [approve, "revise <what to change>"];
   if (wait.kind === "question") return ["answer <your answer>"];
+  if (wait.kind === "gaps" || wait.cause === "deferral")
+    return ["next", "debt", "ignore"].map((decision) => `defer <ids> ${decision}`);
   if (wait.cause === "approval") return [approve];
   if (wait.cause === "budget") return [`budget ${Math.ceil(cap.dollars * 2)}`, "retry"];
   // The base commit is fixed for a run, so a mended base needs a new one.

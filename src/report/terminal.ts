@@ -2,9 +2,10 @@ import type { Stop } from "../domain/events.ts";
 import { statusContext } from "../domain/gate.ts";
 import { at, filesOf } from "../domain/plan.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
-import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts";
+import type { State, Unit, Wait } from "../pipeline/state.ts";
 import { attentionLines } from "./attention.ts";
-import { allowancesOf, estimate, remarksOf } from "./plan.ts";
+import { coverageOf, deferralNote } from "./coverage.ts";
+import { allowancesOf, estimate, remarksOf, scopeLines } from "./plan.ts";
 import { costLine, coverageLine, dollars, headline, stepTitle } from "./summary.ts";
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
@@ -30,6 +31,7 @@ export function outcomeLines(state: State, unit: Unit): string[] {
 
 export function waitLines(state: State, wait: Wait): string[] {
   if (wait.kind === "approval") return planLines(state);
+  if (wait.kind === "gaps") return coverageLines(state);
   if (wait.kind === "stop") return stopLines(wait);
   return [...wait.question.split("\n"), ...wait.options.map((option, index) => `  ${index + 1}. ${option}`)];
 }
@@ -40,13 +42,16 @@ export function stopLines({ message, detail, fix }: Stop): string[] {
 }
 
 export function coverageLines(state: State): string[] {
-  const [coverage] = accepted(state, "coverage");
+  const coverage = coverageOf(state);
   if (!coverage) return [];
   const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
   const notes = attentionLines(state, coverage, { name: asIs, prose: asIs });
   return [
-    `${coverageLine(coverage.rows)}. ${costLine(state)}.`,
-    ...coverage.rows.map(({ requirement, status }) => `  ${requirement} ${status}: ${texts.get(requirement)}`),
+    `${coverageLine(coverage.rows, state.deferrals)}. ${costLine(state)}.`,
+    ...coverage.rows.map(
+      ({ requirement, status, reason }) =>
+        `  ${requirement} ${deferralNote(state, requirement) || status}: ${texts.get(requirement)}${reason ? ` (${reason})` : ""}`,
+    ),
     ...section("Worth a look", notes),
   ];
 }
@@ -69,6 +74,7 @@ function planLines(state: State): string[] {
   if (!plan) return [];
   return [
     `Plan ${state.proposal?.number}: ${plan.summary}`,
+    ...scopeLines(state, asIs, asIs),
     ...section(
       "Requirements",
       plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),

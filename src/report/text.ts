@@ -164,3 +164,10 @@ function asHtml(node: Nodes): string {
   const tag = SUMMARY_TAGS[node.type];
   return tag ? `<${tag}>${content}</${tag}>` : content;
 }
+
+/** A long list in parts, each of which can be a section for `fit`. */
+export function chunks<T>(items: T[], size = 40): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}

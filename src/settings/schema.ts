@@ -88,6 +88,7 @@ export const Settings = z.strictObject({
       mounts: z.array(z.string().startsWith("/", "an absolute path")).default([]),
     })
     .prefault({}),
+  spec: Line.optional(),
   batchSize: z.number().int().min(1).max(3).default(3),
   language: Line.optional(),
 });

@@ -42,7 +42,15 @@ export interface StepContext {
 
 export type Judgement =
   | { kind: "pass"; summary: string }
-  | { kind: "reject"; summary: string; signal: Signal; reasons: string[]; tasks?: string[]; waivable?: string[] };
+  | {
+      kind: "reject";
+      summary: string;
+      signal: Signal;
+      reasons: string[];
+      tasks?: string[];
+      waivable?: string[];
+      gaps?: string[];
+    };
 
 export interface StepResult {
   ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;

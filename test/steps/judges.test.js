@@ -1,3 +1,4 @@
+import { gather } from "../../src/steps/scan/requirements.ts";
 import { describe, expect, test } from "vitest";
 import { issue, SOURCE, signOff, TESTS, task } from "../../examples/feature/scenario.js";
 import { judgeArchitecture } from "../../src/steps/architecture/judge.ts";
@@ -36,7 +37,9 @@ describe("gate 0", () => {
     [{ modules: [{ text: "x", file: "gone.js", line: 1 }] }, "no such file"],
     [{ patterns: [{ text: "x", file: SOURCE, line: 8 }] }, "has 7 lines"],
   ])("%j: %s", (change, expected) => {
-    expect(reasons(judgeScan({ ...OUTPUTS.scan, ...change }, issue.body, lines))).toContain(expected);
+    const scan = { ...OUTPUTS.scan, ...change };
+    const { faults } = gather({ requirements: scan.requirements, fromSpec: [] }, issue.body, undefined, []);
+    expect(reasons(judgeScan(scan, faults, lines))).toContain(expected);
   });
 });
 
@@ -282,8 +285,7 @@ describe("gates 7 and 8", () => {
       check = "test",
       known = lines,
     }) => {
-      const plan = {
-        requirements: [{ ...R2, status }],
+      const plan = { retiredCriteria: [], requirements: [{ ...R2, status }],
         tasks: [{ ...task, kind, criteria: [{ ...task.criteria[1], check }] }],
       };
       const commands = new Map([["AC-2", { passed: true, failedOnBase: true }]]);

@@ -12,6 +12,7 @@ export const PLAN = {
   harnessChanges: [],
   newDependencies: [],
   goalChecks: [],
+  retiredCriteria: [],
 };
 export const BASELINE = { runner: "node:test", setup: null, test: "npm test", passed: 2, failing: [] };
 export const OUTPUTS = {

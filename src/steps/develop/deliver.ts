@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Evidence, type OutputOf } from "../../domain/outputs.ts";
-import { type Criterion, owesRed, type Task, Text } from "../../domain/plan.ts";
+import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
@@ -127,14 +127,15 @@ export async function deliver(
 }
 
 function orphansOf(state: State, task: Task, files: string[], passed: Set<string>): Criterion[] {
-  const { tasks, requirements } = planOf(state);
+  const plan = planOf(state);
+  const { tasks, requirements } = plan;
   const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
     (output) => output.evidence,
   );
   const lost = (test: string): boolean => !passed.has(test) && files.some((file) => test.startsWith(`${file} > `));
   return tasks
     .filter(({ id }) => id !== task.id)
-    .flatMap(({ criteria }) => criteria)
+    .flatMap((other) => criteriaOf(plan, other))
     .filter((criterion) => {
       const tests = testsFor(criterion, evidence);
       return tests.length > 0 && tests.every(lost) && requirements.some(({ id }) => id === criterion.requirement);

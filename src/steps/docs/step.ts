@@ -5,6 +5,7 @@ import { excerpts, planOf, requestText, writeBrief } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { verdictLine } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
+import { specOf } from "../shared/spec.ts";
 import { readingTools } from "../shared/tools.ts";
 import { type Step, sendBack } from "../step.ts";
 import { judgeDocs, textOf } from "./judge.ts";
@@ -26,6 +27,11 @@ export const docs: Step = {
     const sources = new Map(
       documents.map(([name, content]) => [name, `${textOf(content)}\n${writeBrief([[name, content]])}`]),
     );
+    // The checkout may hold an older spec, or text in it that has been superseded.
+    const live = new Map<string, string>();
+    for (const { file, text } of (await specOf(context))?.parts ?? [])
+      live.set(file, `${live.get(file) ?? ""}\n${text}`);
+    for (const [file, text] of live) sources.set(file, text);
     return consult(context, {
       prompt,
       brief: [

@@ -1,5 +1,5 @@
 import type { CoverageRow, Evidence } from "../../domain/outputs.ts";
-import { type Criterion, owesRed, type Plan, type Requirement } from "../../domain/plan.ts";
+import { type Criterion, criteriaOf, owesRed, type Plan, type Requirement } from "../../domain/plan.ts";
 import { citationFaults, type LineCounts } from "../shared/citations.ts";
 import { testsFor } from "../shared/evidence.ts";
 
@@ -15,12 +15,13 @@ export interface Observations {
 type Met = CoverageRow["criteria"][number];
 
 /** Experts say which test goes with which criterion. Whether it ran, passed and went red comes from `seen` alone. */
-export function coverage({ requirements, tasks }: Plan, evidence: Evidence[], seen: Observations): CoverageRow[] {
+export function coverage(plan: Plan, evidence: Evidence[], seen: Observations): CoverageRow[] {
+  const { requirements, tasks } = plan;
   const byCriterion = new Map<string, Evidence[]>();
   for (const item of evidence) byCriterion.set(item.criterion, [...(byCriterion.get(item.criterion) ?? []), item]);
   const byRequirement = new Map<string, Met[]>(requirements.map(({ id }) => [id, []]));
   for (const task of tasks) {
-    for (const criterion of task.criteria) {
+    for (const criterion of criteriaOf(plan, task)) {
       byRequirement
         .get(criterion.requirement)
         ?.push(observe(criterion, owesRed(task), byCriterion.get(criterion.id) ?? [], seen));

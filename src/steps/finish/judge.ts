@@ -16,16 +16,16 @@ export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">,
       .filter((id) => !accepted.has(id))
       .map((id) => `${id} fails on the base, and no person has accepted that.`),
     ...(rows.length === 0 ? ["There is no requirement to prove."] : []),
-    ...rows
-      .filter(({ status }) => status === "missing")
-      .map(({ requirement, reason }) => `${requirement} is not proven. ${reason}`),
   ];
+  const gaps = rows.filter(({ status, requirement }) => status === "missing" && !state.deferrals.has(requirement));
   if (faults.length > 0) {
     const ids = faults.flatMap((fault) => waivableId(fault) ?? []);
-    const waivable = ids.length === faults.length && goalFaults.length === 0 ? ids : undefined;
+    const waivable = ids.length === faults.length && goalFaults.length + gaps.length === 0 ? ids : undefined;
     return { kind: "reject", signal: "GAP", summary: "The change is not proven as a whole", reasons: faults, waivable };
   }
-  return goalFaults.length > 0
-    ? sendBack("GOAL_UNMET", "The goal is not met yet", goalFaults)
-    : { kind: "pass", summary: coverageLine(rows) };
+  if (goalFaults.length > 0) return sendBack("GOAL_UNMET", "The goal is not met yet", goalFaults);
+  const summary = coverageLine(rows, state.deferrals);
+  if (gaps.length === 0) return { kind: "pass", summary };
+  const reasons = gaps.map(({ requirement, reason }) => `${requirement} is not proven. ${reason}`);
+  return { kind: "reject", signal: "GAP", summary, reasons, gaps: gaps.map(({ requirement }) => requirement) };
 }

@@ -57,7 +57,7 @@ export const finish: Step = {
       index: page(
         "Coverage",
         verdictLine(unit),
-        ...(report ? [...report.attention, ...report.table, ...report.evidence] : []),
+        ...(report ? [...report.attention, ...report.proven, ...report.evidence] : []),
       ),
     };
   },
@@ -103,6 +103,14 @@ async function confirmMandates({ state, confirmOrder }: StepContext): Promise<vo
       ));
   if (doubt)
     throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
+  for (const { order, decision } of new Set(state.deferrals.values())) {
+    const wrong = await confirmOrder(
+      state,
+      order,
+      (command) => command.name === "defer" && command.decision === decision,
+    );
+    if (wrong) throw new Problem("deferral", `A decision to defer cannot be confirmed: ${wrong}.`, "Give it again.");
+  }
   for (const { id, order } of state.waivers.values()) {
     const wrong = await confirmOrder(state, order, (command) => command.name === "waive" && command.id === id);
     if (wrong) throw new Problem("waiver", `The waiver of ${id} cannot be confirmed: ${wrong}.`, "Waive it again.");

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
+import { criteriaOf, filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
 import { count } from "../../report/summary.ts";
 import { repeated } from "../shared/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
@@ -117,11 +117,12 @@ function unfitness(path: string): string | null {
 }
 
 /** Each requirement must have a way to end up proven or attested. */
-function coverageFaults({ requirements, tasks }: Plan): string[] {
+function coverageFaults(plan: Plan): string[] {
+  const { requirements, tasks } = plan;
   const covered = new Set<string>();
   const showable = new Set<string>();
   for (const task of tasks) {
-    for (const { requirement, check } of task.criteria) {
+    for (const { requirement, check } of criteriaOf(plan, task)) {
       covered.add(requirement);
       if (check === "inspection" || owesRed(task)) showable.add(requirement);
     }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Response } from "../../domain/outputs.ts";
-import { Plan, Requirement, Text } from "../../domain/plan.ts";
+import { type Location, Plan, Requirement, Text } from "../../domain/plan.ts";
 import type { State } from "../../pipeline/state.ts";
 import { quotesFrom } from "../shared/citations.ts";
 import { remarkFields } from "../shared/consult.ts";
@@ -16,15 +16,30 @@ export const PlanResult = z.object({
   goalChecks: Plan.shape.goalChecks.default([]).describe("Only when the brief has a new goal"),
   responses: z.array(Response).default([]).describe("One for each item of feedback in the brief"),
   expected: Text.optional().describe("Only for a bug report"),
-  addRequirements: z.array(Requirement).default([]),
+  addRequirements: z.array(Requirement.omit({ source: true })).default([]),
+  specChange: z
+    .object({
+      impact: Text.describe("What the change means for the plan, in a sentence or two"),
+      adopt: z.array(Text).default([]).describe("Ids of added requirements that the request covers"),
+      retire: z
+        .array(Text)
+        .default([])
+        .describe("Criteria of finished tasks that a reworded requirement no longer asks for"),
+    })
+    .optional()
+    .describe("Only when the brief has a change in the spec"),
   dropRequirements: z.array(z.object({ id: Text, quote: Text })).default([]),
   ...remarkFields,
 });
 export type PlanResult = z.infer<typeof PlanResult>;
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
-export function planFrom(result: PlanResult, state: State): { plan: Plan; faults: string[] } {
-  const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, ...rest } = result;
+export function planFrom(
+  result: PlanResult,
+  state: State,
+  inSpec: (quote: string) => Location | null = () => null,
+): { plan: Plan; faults: string[] } {
+  const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, specChange, ...rest } = result;
   const { goal, plan: previous } = state;
   const words = [
     ...state.revisions,
@@ -34,19 +49,35 @@ export function planFrom(result: PlanResult, state: State): { plan: Plan; faults
   ];
   const quoted = quotesFrom(words.map(({ text }) => text).join("\n"));
   const dropped = new Set(dropRequirements.map(({ id }) => id));
-  const before = (previous ?? state.scan)?.requirements ?? [];
+  const before = asTheSpecNowHas(state, specChange?.adopt ?? []);
+  const added = addRequirements.map((requirement) => ({
+    ...requirement,
+    source: inSpec(requirement.quote) ?? undefined,
+  }));
+  const reworded = new Set(state.specChange?.reworded.map(({ id }) => id));
+  const retirable = new Set(
+    previous?.tasks
+      .flatMap(({ criteria }) => criteria)
+      .filter(({ requirement }) => reworded.has(requirement))
+      .map(({ id }) => id),
+  );
+  const retire = specChange?.retire ?? [];
   const reported = isBugReport(state);
   const requirements = [
     ...before
       .filter(({ id }) => !dropped.has(id))
       .map((kept) => (reported && expected ? { ...kept, text: expected } : kept)),
-    ...addRequirements,
+    ...added,
   ];
   const goalChecks = goal ? (goal.planned ? (previous?.goalChecks ?? []) : rest.goalChecks) : [];
 
   const taskIds = new Set(rest.tasks.map(({ id }) => id));
   const faults = [
-    ...[...addRequirements, ...dropRequirements]
+    ...(state.specChange && !specChange ? ["The spec has changed, so specChange is needed."] : []),
+    ...retire
+      .filter((id) => !retirable.has(id))
+      .map((id) => `${id} does not belong to a reworded requirement, so it cannot be retired.`),
+    ...[...added.filter(({ source }) => !source), ...dropRequirements]
       .filter(({ quote }) => !quoted(quote))
       .map(
         ({ id }) =>
@@ -64,7 +95,31 @@ export function planFrom(result: PlanResult, state: State): { plan: Plan; faults
       tasks.filter((id) => !taskIds.has(id)).map((id) => `The response to ${item} names ${id}, which is not a task.`),
     ),
   ];
-  return { plan: { ...rest, requirements, goalChecks }, faults };
+  return {
+    plan: { ...rest, requirements, goalChecks, retiredCriteria: [...(previous?.retiredCriteria ?? []), ...retire] },
+    faults,
+  };
+}
+
+/** Code, not the planner, carries the spec's new wording and its removals into the list. */
+export function asTheSpecNowHas({ plan, scan, specChange }: State, adopt: string[]): Requirement[] {
+  const current = (plan ?? scan)?.requirements ?? [];
+  if (!specChange) return current;
+  const fresh = (entry: (typeof specChange.added)[number]): Requirement => ({
+    ...entry,
+    quote: entry.text,
+    status: "missing",
+  });
+  const kept = current
+    .filter(({ id }) => !specChange.removed.includes(id))
+    .map((requirement) => {
+      const entry = specChange.reworded.find(({ id }) => id === requirement.id);
+      return entry ? fresh(entry) : requirement;
+    });
+  return [
+    ...kept,
+    ...specChange.added.filter(({ id }) => adopt.includes(id) && !kept.some((known) => known.id === id)).map(fresh),
+  ];
 }
 
 /** Once a bug's one task is planned, later plans amend it like any other. */

@@ -5,16 +5,18 @@ import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { planSections, taskDetails } from "../../report/plan.ts";
 import { inline } from "../../report/text.ts";
-import { excerpts, requestText } from "../shared/brief.ts";
+import { locateQuote } from "../../spec/read.ts";
+import { cut, excerpts, requestText } from "../shared/brief.ts";
 import { consult } from "../shared/consult.ts";
 import { latest, listed, verdictLine } from "../shared/pages.ts";
 import { repositoryMap } from "../shared/repository-map.ts";
+import { specOf } from "../shared/spec.ts";
 import { readingTools } from "../shared/tools.ts";
-import type { Step } from "../step.ts";
+import type { Step, StepContext } from "../step.ts";
 import bugPrompt from "./bug.md";
 import { type Ground, judgePlan } from "./judge.ts";
 import prompt from "./prompt.md";
-import { isBugReport, PlanResult, planFrom } from "./result.ts";
+import { asTheSpecNowHas, isBugReport, PlanResult, planFrom } from "./result.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -29,7 +31,8 @@ export const plan: Step = {
     const { repository, state, unit } = context;
     const { scan } = state;
     const ground = groundOf(state, (await repository.files(state.head)).keys());
-    const requirements = state.plan?.requirements ?? scan?.requirements ?? [];
+    const requirements = asTheSpecNowHas(state, []);
+    const change = await specChangeOf(context);
     const previous = latest(unit, "plan")?.plan;
     const reported = isBugReport(state);
     const request = requestText(state);
@@ -54,6 +57,7 @@ export const plan: Step = {
         ["your_previous_plan", previous && { ...previous, requirements: undefined }],
         ["tasks_done", ground.done.map(({ id }) => id)],
         ["tasks_with_commits", [...ground.begun]],
+        ["change_in_the_spec", change?.shown],
         ["new_goal", state.goal?.planned === false && state.goal.text],
         [
           "feedback",
@@ -65,7 +69,8 @@ export const plan: Step = {
       tools: await readingTools(context),
       result: PlanResult,
       async judge(result) {
-        const { plan: made, faults } = planFrom(result, state);
+        const { plan: made, faults } = planFrom(result, state, change?.locate);
+        if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");
         return {
@@ -84,6 +89,20 @@ export const plan: Step = {
   },
   documents: taskPages,
 };
+
+async function specChangeOf(
+  context: StepContext,
+): Promise<{ shown: unknown; locate: ReturnType<typeof locateQuote> } | undefined> {
+  const { remote, repository, state } = context;
+  const spec = state.specChange && (await specOf(context));
+  if (!spec || !state.spec || !state.specChange) return undefined;
+  const { since, ...change } = state.specChange;
+  await remote.fetchCommit(since);
+  const diff = await repository.diff(since, state.spec.commit, {
+    paths: [spec.path, ...spec.parts.map(({ file }) => file)],
+  });
+  return { shown: { ...change, diff: cut(diff, 20_000) }, locate: locateQuote(spec.parts) };
+}
 
 function taskPages(output: Output): Record<string, string> {
   const tasks = output.kind === "plan" ? output.plan.tasks : [];

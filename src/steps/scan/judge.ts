@@ -1,26 +1,23 @@
 import type { Scan } from "../../domain/outputs.ts";
 import type { Location } from "../../domain/plan.ts";
 import { count } from "../../report/summary.ts";
-import { citationFaults, type LineCounts, quotesFrom, repeated } from "../shared/citations.ts";
+import { citationFaults, type LineCounts, repeated } from "../shared/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 export function citedIn({ stack, modules, patterns, requirements }: Scan): Location[] {
   return [...stack, ...modules, ...patterns, ...requirements.flatMap(({ evidence }) => evidence ?? [])];
 }
 
-/** Gate 0. */
-export function judgeScan(scan: Scan, request: string, lines: LineCounts): Judgement {
+/** Gate 0. `unquoted` says which requirements were not found where they claim to be from. */
+export function judgeScan(scan: Scan, unquoted: string[], lines: LineCounts): Judgement {
   const { requirements } = scan;
-  const quoted = quotesFrom(request);
   const faults = [
     ...(["stack", "modules", "patterns", "requirements"] as const)
       .filter((part) => scan[part].length === 0)
       .map((part) => `${part} is empty.`),
     ...citationFaults(citedIn(scan), lines),
     ...repeated(requirements.map(({ id }) => id)).map((id) => `${id} is used twice.`),
-    ...requirements
-      .filter(({ quote }) => !quoted(quote))
-      .map(({ id }) => `The quote for ${id} is not in the request. Copy one unbroken run of its words.`),
+    ...unquoted,
     ...requirements
       .filter(({ status, evidence }) => status !== "missing" && !evidence)
       .map(({ id, status }) => `${id} is marked ${status}, but cites no evidence.`),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { connect } from "../../agent/client.ts";
-import { recall } from "../../blackboard/memory.ts";
+import { recall, rememberQuoted } from "../../blackboard/memory.ts";
 import { page } from "../../blackboard/pages.ts";
 import { type Fact, Scan } from "../../domain/outputs.ts";
 import { at } from "../../domain/plan.ts";
@@ -10,13 +10,21 @@ import { countLines } from "../shared/citations.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
 import { firstReading, namesIn, repositoryMap } from "../shared/repository-map.ts";
+import { specAtCommit } from "../shared/spec.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepResult } from "../step.ts";
 import { missingParts, runBaseline } from "./baseline.ts";
+import { chooseSpec } from "./choose-spec.ts";
 import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import prompt from "./prompt.md";
+import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
+import specPrompt from "./spec.md";
 
-const Result = z.object({ ...Scan.omit({ kind: true, baseline: true, precedents: true }).shape, ...remarkFields });
+const Result = z.object({
+  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true }).shape,
+  ...requirementFields,
+  ...remarkFields,
+});
 
 const REMEMBERED_FACTS = 12;
 
@@ -25,10 +33,13 @@ export const scan: Step = {
     const { repository, state } = context;
     // A missing key should not cost a whole test run to find.
     connect(context.model);
-    const baseline = await runBaseline(context);
-    const request = requestText(state);
     const files = await repository.files(state.base.sha);
     const paths = [...files.keys()];
+    const choice = context.expert ? chooseSpec(state, paths, context.settings.spec) : {};
+    if ("question" in choice) return { ending: { kind: "question", ...choice } };
+    const spec = choice.ref && (await specAtCommit(context.remote, choice.ref, state.base.sha));
+    const baseline = await runBaseline(context);
+    const request = requestText(state);
     const memory = await recall(context.remote, files);
     const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
     const known = { kind: "scan" as const, baseline, precedents: memory.decisions };
@@ -47,10 +58,12 @@ export const scan: Step = {
       const output: Scan = { ...known, stack: memory.stack, patterns: memory.patterns, modules, requirements };
       return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
     }
+    const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);
     const result = await consult(context, {
-      prompt,
+      prompt: spec ? `${prompt}${specPrompt}` : prompt,
       brief: [
         ["request", request],
+        ...specSections(spec, catalogue, request),
         ["tests_today", { ...baseline, failing: baseline.failing.slice(0, 20) }],
         [
           "still_true_from_the_last_scan",
@@ -62,17 +75,32 @@ export const scan: Step = {
       ],
       tools: await readingTools(context),
       result: Result,
-      async judge({ stack, modules, patterns, requirements }) {
-        const output: Scan = {
+      async judge({ stack, modules, patterns, ...listing }) {
+        const { listed: chosen, quoted, faults } = gather(listing, request, spec, catalogue);
+        const facts = {
           ...known,
           stack: joined(stack, memory.stack),
           modules,
           patterns: joined(patterns, memory.patterns),
-          requirements,
         };
+        const draft: Scan = { ...facts, requirements: [...chosen, ...quoted] };
+        const ending = judgeScan(draft, faults, await countLines(repository, state.base.sha, citedIn(draft)));
+        if (!spec || ending.kind !== "pass") return { output: draft, ending };
+
+        const fresh = quoted.filter(({ source }) => source);
+        const taken = new Set([...chosen, ...quoted.filter(({ source }) => !source)].map(({ id }) => id));
+        const named =
+          fresh.length > 0
+            ? await rememberQuoted(context.remote, spec.path, (earlier) => withLastingIds(fresh, earlier, taken))
+            : [];
+        const requirements = [...chosen, ...named, ...quoted.filter(({ source }) => !source)];
         return {
-          output,
-          ending: judgeScan(output, request, await countLines(repository, state.base.sha, citedIn(output))),
+          output: {
+            ...facts,
+            requirements,
+            spec: useOf(spec, state.base.sha, requirements, catalogue, listing.leftOut),
+          },
+          ending,
         };
       },
     });
@@ -83,7 +111,7 @@ export const scan: Step = {
     const output = latest(unit, "scan");
     const requirements = output?.requirements.map(
       ({ id, status, text, evidence }) =>
-        `**${id}** ${status}: ${inline(text)}${evidence ? ` (${code(at(evidence))})` : ""}`,
+        `**${inline(id)}** ${status}: ${inline(text)}${evidence ? ` (${code(at(evidence))})` : ""}`,
     );
     return {
       index: page(

@@ -10,6 +10,7 @@ import { budgetSpent } from "../../pipeline/escalation.ts";
 import { reject, type StepContext, type StepResult, sendBack } from "../step.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
 import groundRules from "./ground-rules.md";
+import { specExcerpt } from "./spec.ts";
 
 /** The fields that end every expert's result. */
 export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };
@@ -44,7 +45,11 @@ export async function consult<T extends Remarks>(
     model: connect(context.model),
     choice: chooseModel(settings, expert, escalation),
     system: `${consultation.prompt}\n${groundRules}`,
-    brief: writeBrief([...consultation.brief, ...(await closingSections(context))]),
+    brief: writeBrief([
+      ...consultation.brief,
+      ["from_the_spec", await specExcerpt(context)],
+      ...(await closingSections(context)),
+    ]),
     tools: consultation.tools,
     result: consultation.result,
     blockers: consultation.blockers ?? ["BLOCKER"],

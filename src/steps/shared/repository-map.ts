@@ -54,7 +54,7 @@ function likelyFiles(paths: string[], request: string): string[] {
     .map(({ path }) => path);
 }
 
-function wordsOf(text: string): Set<string> {
+export function wordsOf(text: string): Set<string> {
   return new Set(
     text
       .replace(/([a-z])([A-Z])/g, "$1 $2")

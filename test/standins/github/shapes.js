@@ -87,6 +87,7 @@ export function pullShape(world, issue) {
     url: `${world.url}/pulls/${issue.number}`,
     head: end(issue.pull.head),
     base: end(issue.pull.base),
+    node_id: `PR_${issue.number}`,
     draft: issue.pull.draft,
     merged: Boolean(issue.pull.merged),
     merged_at: issue.pull.merged?.at ?? null,

@@ -31,8 +31,23 @@ function threadNode(world, { id, path, line, resolved, comments }) {
   return { isResolved: resolved, path, line, originalLine: line, opening, comments: { nodes } };
 }
 
-export function answerGraphql(world, actor, { query, variables: { owner, repo, pull, cursor } = {} }) {
-  if (tokens(query) !== tokens(THREADS)) return refusal("UNPROCESSABLE", "The stand-in knows only one query");
+const DRAFT_AFTER = { convertPullRequestToDraft: true, markPullRequestReadyForReview: false };
+const mutation = (name) => `mutation($id: ID!) { ${name}(input: {pullRequestId: $id}) { clientMutationId } }`;
+
+function setDraft(world, actor, name, id) {
+  if (!can(actor, "pull-requests", "write") || !can(actor, "contents", "write")) {
+    return refusal("FORBIDDEN", "Resource not accessible by integration");
+  }
+  const issue = world.pulls.find(({ number }) => `PR_${number}` === id);
+  if (!issue) return refusal("NOT_FOUND", `Could not resolve to a node with the global id of '${id}'`);
+  issue.pull.draft = DRAFT_AFTER[name];
+  return { body: { data: { [name]: { clientMutationId: null } } } };
+}
+
+export function answerGraphql(world, actor, { query, variables: { owner, repo, pull, cursor, id } = {} }) {
+  const name = Object.keys(DRAFT_AFTER).find((known) => tokens(query) === tokens(mutation(known)));
+  if (name) return setDraft(world, actor, name, id);
+  if (tokens(query) !== tokens(THREADS)) return refusal("UNPROCESSABLE", "The stand-in does not know this query");
   if (!can(actor, "pull-requests", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
   const issue = sameName(`${owner}/${repo}`, world.fullName) && world.pulls.find(({ number }) => number === pull);
   if (!issue) return refusal("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${pull}.`);

@@ -1,5 +1,5 @@
 import { commentShape, issueShape, labelShape, userShape } from "../shapes.js";
-import { addComment, addLabels, editComment, removeLabel } from "../threads.js";
+import { addComment, addLabels, editComment, openThread, removeLabel } from "../threads.js";
 import { authorize, invalid, sameName } from "../world.js";
 
 const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
@@ -42,6 +42,11 @@ export const issueRoutes = {
       .filter((issue) => state === "all" || issue.state === state)
       .filter((issue) => wanted.every((name) => issue.labels.some((label) => sameName(label, name))));
     return { body: page(sorted(issues, sort, direction)).map((issue) => issueShape(world, issue)) };
+  },
+
+  "POST /issues"(world, { actor, body }) {
+    authorize(actor, "issues", levelToSpeak(actor));
+    return { status: 201, body: issueShape(world, openThread(world, actor, { title: body.title, body: body.body })) };
   },
 
   "GET /issues/comments"(world, { actor, query, page }) {
