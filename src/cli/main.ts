@@ -13,6 +13,7 @@ import { findRun, goal, halt, report, review, start, status, steer } from "./com
 import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending, githubToken } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
+import { showSpec } from "./spec.ts";
 import { Terminal } from "./terminal.ts";
 
 interface Options {
@@ -101,6 +102,12 @@ program
   .description("Review the commits on this branch, running none of their code")
   .option("--base <ref>", "what to compare with (default: the default branch)")
   .action(({ base }: { base?: string }) => withLocal({}, (local) => review(local, base)));
+program
+  .command("spec")
+  .description("List the requirements of the specs in a repository, a folder or a file")
+  .argument("[path]")
+  .option("--json", "print JSON")
+  .action((path: string | undefined, { json }: { json?: boolean }) => showSpec(path, json === true, terminal));
 steering("goal")
   .argument("<condition...>")
   .action((words: string[], options: Options) =>

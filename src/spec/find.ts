@@ -1,0 +1,2 @@
+export { findSpecs, specAt } from "./layouts.ts";
+export { specsNamedIn } from "./named.ts";

@@ -1,0 +1,116 @@
+import { type Block, narrow, plain, splitAt, textFrom } from "./markdown.ts";
+import type { Reading } from "./spec.ts";
+
+const REQUIREMENT_WORD =
+  /requirement|\breq\b|requisito|requerimiento|exigence|anforderung|требование|需求|要求|要件|요구 ?사항|yêu cầu/i;
+/** A number after at most a few words: "Requirement 1", "要件1:", "REQ-1", "1. Title". */
+const NUMBERED = /^([^\d:]{0,32})(\d{1,4}(?:\.\d{1,3})*[a-z]?)(?![a-z\d])/i;
+const CRITERIA =
+  /^[^\p{L}]{0,12}(?:acceptance|criteri|crit[ée]rios|critères|akzeptanz|abnahme|критерии|tiêu chí|验收|驗收|接受标准|受け?入れ?|수용|인수|승인 기준)/iu;
+/** A criterion whose number is no list marker: "1.2 WHEN", "**3a.** WHEN", "AC-2: WHEN". */
+const OWN_NUMBER = /^(?:\[[ x]\] )?\**(?:AC[- ]?(\d+(?:\.\d+)*)|(\d+(?:\.\d+)+[a-z]?|\d+[a-z]?(?=[.)])))[.):*]*\s+/i;
+
+interface Group {
+  number: string;
+  heading: Block;
+  /** The heading says "Requirement", in some language. */
+  named: boolean;
+  body: Block[];
+}
+
+function groupsIn(blocks: Block[]): Group[] {
+  const groups: Group[] = [];
+  let open: Group | undefined;
+  for (const block of blocks) {
+    if (block.kind === "heading") {
+      const title = plain(narrow(block.text));
+      const [, words = "", number] = NUMBERED.exec(title) ?? [];
+      const named = REQUIREMENT_WORD.test(words);
+      if (open && block.level <= open.heading.level) open = undefined;
+      if (number && !CRITERIA.test(title) && (named || !open?.named)) {
+        open = { number, heading: block, named, body: [] };
+        groups.push(open);
+        continue;
+      }
+    }
+    open?.body.push(block);
+  }
+  return groups;
+}
+
+function isLabel({ kind, text }: Block): boolean {
+  const title = plain(narrow(text));
+  return (
+    CRITERIA.test(title) &&
+    (kind === "heading" || (title.length < 40 && /^\*\*|:$/.test(narrow(text))) || /^acceptance criteria$/i.test(title))
+  );
+}
+
+function isCriterion(block: Block, depth: number): boolean {
+  return (
+    block.kind === "text" && block.depth <= depth && (Boolean(block.marker) || OWN_NUMBER.test(narrow(block.text)))
+  );
+}
+
+/** The criteria of one requirement, as indexes into its body. Other numbered lists there are not criteria. */
+function criteriaOf({ body, named }: Group): number[] {
+  const labelAt = body.findIndex(isLabel);
+  const label = body[labelAt];
+  const depth = (label?.depth ?? 0) + 1;
+  const numbered: number[] = [];
+  const bullets: number[] = [];
+  let aside = false;
+  let last = 0;
+  for (const [index, block] of body.entries()) {
+    if (index <= labelAt) continue;
+    if (isLabel(block)) aside = false;
+    else if (isCriterion(block, depth)) {
+      // After a subtitle, a list that counts on is more criteria, and one that starts again is something else.
+      if (aside && block.marker && Number(block.marker) <= last) last = Number.POSITIVE_INFINITY;
+      else {
+        numbered.push(index);
+        last = Number(block.marker);
+        aside = false;
+      }
+    } else if (block.depth < depth)
+      aside = numbered.length + bullets.length > 0 || (block.kind === "heading" && block.level <= (label?.level ?? 0));
+    else if (label && !aside && block.depth === depth && block.marker === "") bullets.push(index);
+  }
+  // In a language that is not listed here, criteria still have the keywords of their template.
+  if (!label && !named && !numbered.some((index) => /\b(?:SHALL|WHEN|THEN)\b/.test(`${body[index]?.text}`))) return [];
+  return numbered.length > 0 ? numbered : bullets;
+}
+
+export function looksLikeKiro(blocks: Block[]): boolean {
+  return groupsIn(blocks).some(
+    (group) => group.named && !/req-/i.test(group.heading.text) && criteriaOf(group).length > 0,
+  );
+}
+
+/** Criterion M of requirement N is `N.M`, as Kiro's tasks cite it. */
+export function readKiro(blocks: Block[], file: string): Reading {
+  const reading: Reading = { requirements: [], notes: [] };
+  for (const group of groupsIn(
+    splitAt(blocks, (line) => /^\**(?:\d+\.\d+\.?\** [A-Z]|\d+[a-z]\.|AC-?\d)/.test(line)),
+  )) {
+    const { body, number } = group;
+    const criteria = criteriaOf(group);
+    if (criteria.length === 0 && group.named)
+      reading.notes.push(`Requirement ${number} (${file}:${group.heading.line}) has no acceptance criteria to count.`);
+    // Bullets, and items that are all written "1.", are numbered by their place.
+    const byPlace = criteria.length > 1 && new Set(criteria.map((index) => body[index]?.marker)).size === 1;
+    for (const [place, index] of criteria.entries()) {
+      const block = body[index];
+      if (!block) continue;
+      const own = block.marker ? null : OWN_NUMBER.exec(narrow(block.text));
+      const item = own?.[1] ?? own?.[2] ?? ((!byPlace && block.marker) || `${place + 1}`);
+      reading.requirements.push({
+        id: item.includes(".") && item.startsWith(`${number}.`) ? item : `${number}.${item}`,
+        text: textFrom(block.text.slice(own?.[0].length), body, index, criteria[place + 1]),
+        file,
+        line: block.line,
+      });
+    }
+  }
+  return reading;
+}

@@ -1,0 +1,148 @@
+import { createHash } from "node:crypto";
+import { Problem } from "../domain/problem.ts";
+import { CONFLICT, concernOf, documentsOf, indexLinks } from "./documents.ts";
+import { readIds } from "./ids.ts";
+import { looksLikeKiro, readKiro } from "./kiro.ts";
+import { ARCHIVED, markdownIn, pathKey } from "./layouts.ts";
+import { liveText } from "./live.ts";
+import { type Block, blocksOf, narrow } from "./markdown.ts";
+import { looksLikeOpenSpec, readOpenSpec } from "./openspec.ts";
+import type { Reading, Spec, SpecPart, SpecRef, SpecRequirement, Tree } from "./spec.ts";
+
+export { locateQuote } from "./quote.ts";
+
+type Format = SpecRef["format"];
+
+export const MAX_BYTES = 5 * 1024 * 1024;
+const MAX_REQUIREMENTS = 2000;
+const NARROW_IT =
+  "Name one part of it, such as one document or one capability, or split it into smaller specs and name one.";
+
+const LOOKED_FOR: Record<Format, string> = {
+  "design-interrogator": "design-interrogator writes prose without ids",
+  "spec-kit": "no item opens with an FR-, NFR- or SC- id",
+  kiro: "no numbered requirement has acceptance criteria",
+  openspec: 'there is no ADDED or MODIFIED "Requirement:" heading',
+  bmad: "no item opens with an FR or NFR id",
+  boss: "no heading opens with an FR- or NFR- id",
+  markdown: "no item, heading or table row opens with an id such as FR-1 or REQ-12",
+};
+
+export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
+  const files = markdownIn(tree.paths);
+  const documents = documentsOf(ref, files);
+  const known = new Set(documents.map(({ file }) => file));
+  const byKey = new Map(ref.format === "design-interrogator" ? files.map((file) => [pathKey(file), file]) : []);
+  const parts: SpecPart[] = [];
+  const readings: Reading[] = [];
+  const notes: string[] = [];
+  let { format } = ref;
+  let size = 0;
+
+  // Everything is measured before anything is parsed, so that a refusal is quick.
+  const sources = new Map<string, string>();
+  async function load(file: string): Promise<void> {
+    const bytes = await tree.read(file);
+    size += bytes?.length ?? 0;
+    if (size > MAX_BYTES) throw new Problem("usage", `The spec ${ref.path} is larger than 5 MB.`, NARROW_IT);
+    if (bytes) sources.set(file, new TextDecoder().decode(bytes));
+    else notes.push(`${file} could not be read.`);
+  }
+  for (const { file } of documents) await load(file);
+  if (sources.size === 0)
+    throw new Problem("usage", `There is no spec to read at ${ref.path}.`, "Name a Markdown file or a spec's folder.");
+
+  for (const { file, concern, defines } of documents) {
+    const source = sources.get(file);
+    if (source === undefined) continue;
+    const live = liveText(source, file);
+    const part = { file, concern, text: live.text };
+    parts.push(part);
+    notes.push(...live.notes, ...fileNotes(file, source));
+    if (defines) {
+      const blocks = blocksOf(live.text);
+      if (format === "markdown") format = formatOf(source, blocks);
+      readings.push(readRequirements(format, blocks, file));
+    }
+    if (ref.format !== "design-interrogator" || !/index\.md$/i.test(file)) continue;
+    for (const link of indexLinks(part, byKey)) {
+      if (!link.file) notes.push(`${file} links to ${link.target}, which does not exist. The rest was read.`);
+      else if (!known.has(link.file) && /_documentation\/[^/]+$/i.test(file)) {
+        // The root index may name further documents. They join the list that this loop is reading.
+        known.add(link.file);
+        documents.push({ file: link.file, concern: concernOf(link.target), defines: false });
+        await load(link.file);
+      }
+    }
+  }
+
+  const requirements = readings.flatMap((reading) => reading.requirements);
+  if (requirements.length > MAX_REQUIREMENTS) {
+    const count = requirements.length.toLocaleString("en-US");
+    throw new Problem("usage", `The spec ${ref.path} has ${count} requirements, and the limit is 2,000.`, NARROW_IT);
+  }
+  const repeated = repeatedIds(requirements);
+  for (const [id, places] of repeated) notes.push(`Duplicate id: ${id} is defined at ${places.join(" and ")}.`);
+  if (ARCHIVED.test(ref.path)) notes.push(`${ref.path} is archived. A run uses it only if it is named.`);
+  if (requirements.length === 0) {
+    const reason = parts.some(({ text }) => text.trim()) ? LOOKED_FOR[format] : "it has no live text";
+    notes.push(`No requirement ids found in ${ref.path}: ${reason}.`);
+  }
+  return {
+    ...ref,
+    format,
+    hash: hashOf(parts),
+    requirements,
+    parts,
+    duplicates: [...repeated.keys()],
+    notes: [...readings.flatMap((reading) => reading.notes), ...notes],
+  };
+}
+
+function fileNotes(file: string, source: string): string[] {
+  return [
+    CONFLICT.test(file) ? `${file} is marked as in conflict. It was read, but may contradict the rest.` : "",
+    /[\0\ufffd]/.test(source) ? `${file} has characters that could not be read. Save it as UTF-8.` : "",
+  ].filter(Boolean);
+}
+
+/** The format of a file that lies outside its tool's folder. */
+function formatOf(source: string, blocks: Block[]): Format {
+  if (looksLikeOpenSpec(blocks)) return "openspec";
+  if (looksLikeKiro(blocks)) return "kiro";
+  const head = narrow(source.slice(0, 4000));
+  if (/^(?:stepsCompleted|workflowType):/im.test(head)) return "bmad";
+  if (/^# Feature Specification|^\*\*Feature Branch/im.test(head)) return "spec-kit";
+  const has = (kind: Block["kind"], pattern: RegExp): boolean =>
+    blocks.some((block) => block.kind === kind && pattern.test(narrow(block.text)));
+  return has("heading", /^FR-\d{3}(?![\d.])/i) && has("text", /^(?:\[.\] )?AC-1\b/i) ? "boss" : "markdown";
+}
+
+function readRequirements(format: Format, blocks: Block[], file: string): Reading {
+  if (format === "openspec") return readOpenSpec(blocks, file);
+  const criteria = format === "kiro" ? readKiro(blocks, file) : undefined;
+  if (criteria?.requirements.length) return criteria;
+  // People also keep FR lists in Kiro's folder.
+  const { requirements, notes } = readIds(blocks, file, format);
+  return { requirements, notes: [...(criteria?.notes ?? []), ...notes] };
+}
+
+function repeatedIds(requirements: SpecRequirement[]): Map<string, string[]> {
+  const places = new Map<string, string[]>();
+  for (const { id, file, line } of requirements)
+    places.get(id)?.push(`${file}:${line}`) ?? places.set(id, [`${file}:${line}`]);
+  return new Map([...places].filter(([, { length }]) => length > 1));
+}
+
+/** Blank lines are left out, so that more or less hidden text changes nothing. Nor does ticking off a task. */
+function hashOf(parts: SpecPart[]): string {
+  const texts = parts.map(({ text }) =>
+    narrow(text)
+      .replace(/^([ \t]*[-*+] )\[x\]/gim, "$1[ ]")
+      .split("\n")
+      .filter(Boolean),
+  );
+  return createHash("sha256")
+    .update(JSON.stringify(texts.filter(({ length }) => length > 0)))
+    .digest("hex");
+}
