@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Problem } from "../domain/problem.ts";
 import { findSpecs, specAt } from "../spec/find.ts";
+import { someOf } from "../spec/notes.ts";
 import { MAX_BYTES, readSpec } from "../spec/read.ts";
 import type { Spec, Tree } from "../spec/spec.ts";
 import type { Terminal } from "./terminal.ts";
@@ -61,12 +62,9 @@ async function whyNone(target: string, tree: Tree): Promise<string[]> {
   if ((await stat(target)).isFile())
     throw new Problem("usage", `${target} is not a Markdown file.`, "Name a .md file or a spec's folder.");
   const dormant = specAt("", tree.paths).map(({ path }) => path);
-  const more = dormant.length > 3 ? ` and ${dormant.length - 3} more` : "";
   return [
     `No spec found in ${target}. Specs are looked for in ${PLACES}. Name any Markdown file with: dg spec <file>`,
-    ...(dormant.length > 0
-      ? [`Archived and other inactive specs are read only if named: ${dormant.slice(0, 3).join(", ")}${more}.`]
-      : []),
+    ...(dormant.length > 0 ? [`Archived and other inactive specs are read only if named: ${someOf(dormant)}.`] : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { type Block, narrow, splitAt, textFrom } from "./markdown.ts";
+import { someOf } from "./notes.ts";
 import type { Reading, SpecRef } from "./spec.ts";
 
 /** A block that opens with an id. It defines the requirement, or merely cites it. */
@@ -25,7 +26,7 @@ const PREFIXES: Partial<Record<SpecRef["format"], string[]>> = {
 const COMMON_PREFIXES = ["FR", "NFR", "SC", "REQ", "RQ", "RF", "RNF"];
 
 const LEAD =
-  /^(?:\[[ x]\] |<a [^<>]{0,80}><\/a>|\d{1,3}(?:\.\d{1,3}){0,3}\.? (?:\| )?|[\s*_`[(【•\p{Extended_Pictographic}\ufe0f]){0,12}/iu;
+  /^(?:\[[ x]\] |<a [^<>]{0,80}><\/a>|\d{1,3}(?:\.\d{1,3}){0,3}\.? (?:\| )?|[\s*_`[(【•\p{Extended_Pictographic}]|\ufe0f){0,12}/iu;
 const ID =
   /^([a-z]{1,8})(?:\d[a-z\d]{0,8}|(?=[-_]))(?:[-_.](?:[a-z\d]{0,15}\d[a-z]?|[a-z]{1,15}(?=[-_.][a-z\d]))(?![a-z\d])){0,5}(?:[-.][a-z](?![a-z\d]))?(?![a-z\d])/i;
 const MORE_IDS = /^[*_`\]]* ?(?:[,/&+~、…–—-]|\.\.+|to|through|and) ?[*_`[]*([a-z]{1,8})[-_]?[a-z]?\d|^[–~]\d/i;
@@ -151,13 +152,9 @@ export function readIds(parsed: Block[], file: string, format: SpecRef["format"]
   const counted = new Set(defined);
   const doubtful = openings.filter(
     (opening) =>
-      !counted.has(opening) &&
-      opening.setOff &&
-      !opening.inCitations &&
-      opening.block.kind !== "row" &&
-      opening.under?.id !== opening.id,
+      !counted.has(opening) && opening.setOff && opening.block.kind !== "row" && opening.under?.id !== opening.id,
   );
-  const places = doubtful.map(({ id, block }) => `${id} (line ${block.line})`).join(", ");
+  const places = someOf(doubtful.map(({ id, block }) => `${id} (line ${block.line})`));
   return {
     // An id whose text is all struck out is no longer a requirement.
     requirements: requirements.filter(({ text }) => /[\p{L}\p{N}]/u.test(text)),

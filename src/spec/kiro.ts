@@ -10,6 +10,10 @@ const CRITERIA =
 /** A criterion whose number is no list marker: "1.2 WHEN", "**3a.** WHEN", "AC-2: WHEN". */
 const OWN_NUMBER = /^(?:\[[ x]\] )?\**(?:AC[- ]?(\d+(?:\.\d+)*)|(\d+(?:\.\d+)+[a-z]?|\d+[a-z]?(?=[.)])))[.):*]*\s+/i;
 
+/** The sections of a bugfix spec that must hold afterwards. Their items carry their whole number. */
+const BUGFIX_SECTION = /^(?:expected|unchanged) behaviou?r \((?:correct|regression)/i;
+const CONDITION = /^\**(?:WHEN|IF|WHILE|WHERE|GIVEN|THE)\b/;
+
 interface Group {
   number: string;
   heading: Block;
@@ -27,6 +31,11 @@ function groupsIn(blocks: Block[]): Group[] {
       const [, words = "", number] = NUMBERED.exec(title) ?? [];
       const named = REQUIREMENT_WORD.test(words);
       if (open && block.level <= open.heading.level) open = undefined;
+      if (BUGFIX_SECTION.test(title)) {
+        open = { number: "", heading: block, named: false, body: [] };
+        groups.push(open);
+        continue;
+      }
       if (number && !CRITERIA.test(title) && (named || !open?.named)) {
         open = { number, heading: block, named, body: [] };
         groups.push(open);
@@ -53,16 +62,18 @@ function isCriterion(block: Block, depth: number): boolean {
 }
 
 /** The criteria of one requirement, as indexes into its body. Other numbered lists there are not criteria. */
-function criteriaOf({ body, named }: Group): number[] {
+function criteriaOf({ body, named, heading }: Group): number[] {
   const labelAt = body.findIndex(isLabel);
   const label = body[labelAt];
   const depth = (label?.depth ?? 0) + 1;
   const numbered: number[] = [];
   const bullets: number[] = [];
+  const paragraphs: number[] = [];
   let aside = false;
   let last = 0;
   for (const [index, block] of body.entries()) {
     if (index <= labelAt) continue;
+    if (block.kind === "text" && block.depth === 0 && CONDITION.test(block.text)) paragraphs.push(index);
     if (isLabel(block)) aside = false;
     else if (isCriterion(block, depth)) {
       // After a subtitle, a list that counts on is more criteria, and one that starts again is something else.
@@ -74,11 +85,14 @@ function criteriaOf({ body, named }: Group): number[] {
       }
     } else if (block.depth < depth)
       aside = numbered.length + bullets.length > 0 || (block.kind === "heading" && block.level <= (label?.level ?? 0));
-    else if (label && !aside && block.depth === depth && block.marker === "") bullets.push(index);
+    else if (!aside && block.depth === depth && block.marker === "") bullets.push(index);
   }
   // In a language that is not listed here, criteria still have the keywords of their template.
   if (!label && !named && !numbered.some((index) => /\b(?:SHALL|WHEN|THEN)\b/.test(`${body[index]?.text}`))) return [];
-  return numbered.length > 0 ? numbered : bullets;
+  if (numbered.length > 0) return numbered;
+  // "REQ-1" above plain bullets is a requirement's own id.
+  if (!label && /req-/i.test(heading.text)) return [];
+  return paragraphs.length > 0 ? paragraphs : bullets;
 }
 
 export function looksLikeKiro(blocks: Block[]): boolean {
@@ -91,7 +105,7 @@ export function looksLikeKiro(blocks: Block[]): boolean {
 export function readKiro(blocks: Block[], file: string): Reading {
   const reading: Reading = { requirements: [], notes: [] };
   for (const group of groupsIn(
-    splitAt(blocks, (line) => /^\**(?:\d+\.\d+\.?\** [A-Z]|\d+[a-z]\.|AC-?\d)/.test(line)),
+    splitAt(blocks, (line) => /^\**(?:\d+\.\d+\.?\** [A-Z]|\d{1,2}[a-z]?\.\** |AC-?\d)/.test(line)),
   )) {
     const { body, number } = group;
     const criteria = criteriaOf(group);
@@ -105,7 +119,7 @@ export function readKiro(blocks: Block[], file: string): Reading {
       const own = block.marker ? null : OWN_NUMBER.exec(narrow(block.text));
       const item = own?.[1] ?? own?.[2] ?? ((!byPlace && block.marker) || `${place + 1}`);
       reading.requirements.push({
-        id: item.includes(".") && item.startsWith(`${number}.`) ? item : `${number}.${item}`,
+        id: !number || item.startsWith(`${number}.`) ? item : `${number}.${item}`,
         text: textFrom(block.text.slice(own?.[0].length), body, index, criteria[place + 1]),
         file,
         line: block.line,

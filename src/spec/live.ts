@@ -1,6 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import { codeSpanEnds } from "../report/code-spans.ts";
 import { withoutInvisible } from "../report/invisible.ts";
 import { narrow, plain, tokensOf } from "./markdown.ts";
+import { someOf } from "./notes.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,400}?---[ \t]*(?=\n|$)/;
 const STALE = /[[【]\s*STALE[\s\p{Pd}:]*gen[\s\p{Pd}]*\w+/iu;
@@ -19,6 +21,7 @@ const NOT_CONTENT = /^ {0,3}\[[^\]]{0,40}\]: *(?:#|<>)(?: |$)|^[\s>*_-]*最后�
 /** The text that is in force, on the lines where it stood, and a note for what was superseded. */
 export function liveText(source: string, file: string): { text: string; notes: string[] } {
   const text = source
+    .normalize("NFC")
     .replace(/\r\n?/g, "\n")
     .replace(/[\u2028\u2029]/g, " ")
     .replace(FRONT_MATTER, lineEnds);
@@ -67,8 +70,8 @@ export function liveText(source: string, file: string): { text: string; notes: s
     }
   }
   if (retiredLevel) lines.fill("", retiredFrom);
-  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${retired.join(", ")}.`);
-  return { text: lines.map((line) => withoutInvisible(line).trimEnd()).join("\n"), notes };
+  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${someOf(retired)}.`);
+  return { text: lines.map((line) => withoutInvisible(stripVTControlCharacters(line)).trimEnd()).join("\n"), notes };
 }
 
 function lineEnds(text: string): string {

@@ -52,7 +52,8 @@ export function specsNamedIn(issue: string, paths: Iterable<string>): SpecRef[] 
 
   for (const { 0: whole, 1: wrapped, index } of text.matchAll(WORD)) {
     if (whole.length > 2000) continue;
-    const lead = text.slice(Math.max(0, index - 200), index);
+    // An earlier line introduces a mention only if it is a heading or ends in a colon.
+    const lead = text.slice(Math.max(0, index - 200), index).replace(/^(?!#).*[^:*\s][ \t\r]*\n/gm, ". ");
     // A link is presented by its own text, or by the words before it.
     const before = [lead, lead.replace(/\[[^[\]]*\]\($/, ""), lead + whole.replace(/[\w.].*/, "")].map(words);
     const after = words(text.slice(index + whole.length, index + whole.length + 40).split("\n")[0] ?? "");

@@ -123,8 +123,7 @@ function readRequirements(format: Format, blocks: Block[], file: string): Readin
   const criteria = format === "kiro" ? readKiro(blocks, file) : undefined;
   if (criteria?.requirements.length) return criteria;
   // People also keep FR lists in Kiro's folder.
-  const { requirements, notes } = readIds(blocks, file, format);
-  return { requirements, notes: [...(criteria?.notes ?? []), ...notes] };
+  return readIds(blocks, file, format);
 }
 
 function repeatedIds(requirements: SpecRequirement[]): Map<string, string[]> {
@@ -138,6 +137,8 @@ function repeatedIds(requirements: SpecRequirement[]): Map<string, string[]> {
 function hashOf(parts: SpecPart[]): string {
   const texts = parts.map(({ text }) =>
     narrow(text)
+      .replace(/\p{Quotation_Mark}/gu, "'")
+      .replace(/\p{Pd}+/gu, "-")
       .replace(/^([ \t]*[-*+] )\[x\]/gim, "$1[ ]")
       .split("\n")
       .filter(Boolean),
