@@ -2,7 +2,7 @@ import { type Block, narrow, plain, splitAt, textFrom } from "./markdown.ts";
 import type { Reading } from "./spec.ts";
 
 const REQUIREMENT_WORD =
-  /requirement|\breq\b|requisito|requerimiento|exigence|anforderung|требование|需求|要求|要件|요구 ?사항|yêu cầu/i;
+  /(?:requirement|\breq|requisito|requerimiento|exigence|anforderung|требование|需求|要求|要件|요구 ?사항|yêu cầu)[\s#.-]*$/i;
 /** A number after at most a few words: "Requirement 1", "要件1:", "REQ-1", "1. Title". */
 const NUMBERED = /^([^\d:]{0,32})(\d{1,4}(?:\.\d{1,3})*[a-z]?)(?![a-z\d])/i;
 const CRITERIA =
@@ -96,8 +96,10 @@ function criteriaOf({ body, named, heading }: Group): number[] {
 }
 
 export function looksLikeKiro(blocks: Block[]): boolean {
+  const hasOwnId = (block: Block | undefined): boolean => /^\W{0,8}(?:N?FR|REQ)-?\d/i.test(`${block?.text}`);
   return groupsIn(blocks).some(
-    (group) => group.named && !/req-/i.test(group.heading.text) && criteriaOf(group).length > 0,
+    (group) =>
+      group.named && !hasOwnId(group.heading) && criteriaOf(group).some((index) => !hasOwnId(group.body[index])),
   );
 }
 

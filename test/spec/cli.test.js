@@ -1,12 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll, expect, inject, test } from "vitest";
+import { expect, inject, test } from "vitest";
+import { tempDir } from "../support/repos.js";
 import { ids, SAMPLES } from "./support.js";
 
-const root = mkdtempSync(join(tmpdir(), "dg-spec-"));
-afterAll(() => rmSync(root, { recursive: true }));
+const root = tempDir();
 const { kiro, boss, openspec } = SAMPLES;
 for (const [file, text] of Object.entries({
   [`two/${kiro.file}`]: kiro.text,

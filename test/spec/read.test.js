@@ -49,6 +49,13 @@ test("a prefix of the author's own counts under a requirements heading", async (
   expect(ids(spec)).toEqual(["DESK-1"]);
 });
 
+test("a number in a requirements heading does not make a file Kiro's", async () => {
+  expect(ids(await markdown("## Requirements (phase 1)", "- FR-1: One", "## Requirement 2", "1. FR-2: Two"))).toEqual([
+    "FR-1",
+    "FR-2",
+  ]);
+});
+
 test("a duplicate id is kept and reported", async () => {
   const spec = await markdown("- **FR-1**: One", "## Later", "- FR-1: Another");
   expect(spec).toMatchObject({ duplicates: ["FR-1"], requirements: [{ text: "One" }, { text: "Another" }] });
