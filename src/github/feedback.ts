@@ -1,9 +1,8 @@
 import type { Authority } from "./authority.ts";
 import { type Ci, readCi } from "./ci.ts";
 import { type GitHub, statusOf } from "./client.ts";
-import { isOwnComment } from "./comments.ts";
 import { tellingPart } from "./job-log.ts";
-import { marked, type Posted, postOnce } from "./once.ts";
+import { isOwnComment, marked, type Posted, postOnce } from "./once.ts";
 import { visibleText } from "./visible-text.ts";
 
 export interface FeedbackItem {

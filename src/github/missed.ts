@@ -1,7 +1,7 @@
 import { COMMAND_LABELS, type Order } from "../domain/command.ts";
 import { Authority } from "./authority.ts";
 import type { GitHub } from "./client.ts";
-import { keyOfComment } from "./comments.ts";
+import { keyOfComment } from "./once.ts";
 import { parseCommand } from "./parse-command.ts";
 import { Thread, type Trigger } from "./trigger.ts";
 

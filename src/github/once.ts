@@ -13,24 +13,34 @@ interface Entry {
   user: { type?: string } | null;
 }
 
+const MARKER_START = "<!-- dev-genius:";
 const TRIES = 3;
 
 export function marked(key: string, text: string): string {
-  return `<!-- dev-genius:${key} -->\n${text}`;
+  return `${MARKER_START}${key} -->\n${text}`;
+}
+
+export function isOwnComment(body: string): boolean {
+  return body.startsWith(MARKER_START);
+}
+
+export function keyOfComment(body: string): string | undefined {
+  return isOwnComment(body) ? body.slice(MARKER_START.length, body.indexOf(" -->")) : undefined;
 }
 
 /**
  * Posts unless the list holds the bot's entry with this key. A request that failed may still have taken effect, so
- * `post` must switch the client's own retries off.
+ * `post` must switch the client's own retries off. With `isNew` the list is read only after such a failure.
  */
 export async function postOnce(
   key: string,
   list: () => Promise<Entry[]>,
   post: () => Promise<{ data: Entry }>,
+  isNew = false,
 ): Promise<Posted> {
-  const marker = marked(key, "").trimEnd();
   for (let tries = 1; ; tries++) {
-    const made = (await list()).find(({ user, body }) => user?.type === "Bot" && body?.startsWith(marker));
+    const entries = isNew && tries === 1 ? [] : await list();
+    const made = entries.find(({ user, body }) => user?.type === "Bot" && keyOfComment(body ?? "") === key);
     try {
       const { id, html_url } = made ?? (await post()).data;
       return { id, url: html_url };

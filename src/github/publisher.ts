@@ -13,13 +13,12 @@ import { Comments } from "./comments.ts";
 import { replyInThread } from "./feedback.ts";
 import { labelFor, showLabel } from "./labels.ts";
 import { closePull } from "./merge.ts";
+import type { Posted } from "./once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
 import { publishStatuses } from "./statuses.ts";
 
 const MAX_ROUNDS = 5;
-
-type Made = { id: number; url: string };
 
 /** Writes the difference between a run's state and what GitHub shows. */
 export class Publisher {
@@ -40,11 +39,13 @@ export class Publisher {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const { version } = ledger.state;
       const complete = await this.reconcile(ledger);
+      const before = ledger.boardCommit;
       if (complete)
         await ledger.record((state) =>
           state.version === version && isIdle(state) && !state.published ? [{ type: "run.published" }] : [],
         );
-      await ledger.refresh();
+      // A push, won or lost, has already shown where the board is.
+      if (ledger.boardCommit === before) await ledger.refresh();
       if (ledger.state.version === version) return;
       this.written.delete(`${ledger.state.run}:label`);
     }
@@ -88,7 +89,7 @@ export class Publisher {
     const { state } = ledger;
     const key = `ready-${state.ready}`;
     if (state.posts.get(key)?.made) return true;
-    const report = (): Promise<Made> => openPullRequest(this.github, state, links);
+    const report = (): Promise<Posted> => openPullRequest(this.github, state, links);
     try {
       if (pullRequestOf(state)) await report();
       else if (!(await this.post(ledger, "pull-request", report))) return false;
@@ -99,11 +100,11 @@ export class Publisher {
       );
       return false;
     }
-    const pull = pullRequestOf(ledger.state) as Made;
+    const pull = pullRequestOf(ledger.state) as Posted;
     for (const item of state.feedback) {
       const { thread } = item;
       if (thread === undefined) continue;
-      const reply = (marker: string): Promise<Made> =>
+      const reply = (marker: string): Promise<Posted> =>
         replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
       if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
     }
@@ -129,10 +130,10 @@ export class Publisher {
 
   private comment(ledger: Ledger, key: string, text: string, on?: number, deleted?: number): Promise<boolean> {
     const comments = this.commentsOn(ledger.state, on);
-    const make = async (marker: string, again: boolean): Promise<Made> => {
-      const found = again && (await comments.find(marker));
-      if (found) await comments.update(found.id, marker, text);
-      return found || comments.create(marker, text);
+    const make = async (marker: string, again: boolean): Promise<Posted> => {
+      const made = await comments.createUnlessPresent(marker, text, !again);
+      if (again) await comments.update(made.id, marker, text);
+      return made;
     };
     return this.post(ledger, key, make, deleted);
   }
@@ -144,7 +145,7 @@ export class Publisher {
   private async post(
     ledger: Ledger,
     key: string,
-    make: (marker: string, again: boolean) => Promise<Made>,
+    make: (marker: string, again: boolean) => Promise<Posted>,
     deleted?: number,
   ): Promise<boolean> {
     const nonce = randomUUID();

@@ -2,7 +2,7 @@ import type { Order } from "../domain/command.ts";
 import type { Request } from "../domain/events.ts";
 import type { Authority } from "./authority.ts";
 import type { GitHub } from "./client.ts";
-import { isOwnComment } from "./comments.ts";
+import { isOwnComment } from "./once.ts";
 import { parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
 import { visibleText } from "./visible-text.ts";

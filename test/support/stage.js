@@ -1,16 +1,32 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { load } from "js-yaml";
 import { inject, onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
+import { writeInstallFolder } from "../../scripts/build.js";
+import { performAction } from "../../src/coordinator/action-job.ts";
 import { EXAMPLES, setStage } from "../demo/stage.js";
-import { tempDir } from "./repos.js";
+import { inProcessExecutor } from "../standins/github/index.js";
+import { tempDir, writeFiles } from "./repos.js";
+
+const MANIFEST = load(readFileSync(join(import.meta.dirname, "../../action.yml"), "utf8"));
 
 export const FEATURE_REPO = join(EXAMPLES, "feature/repo");
 
-/** The feature example on both stand-ins, for one test. */
+/** The shipped workflows, without the megabytes of the bundle that every job would fetch. */
+async function withoutBundle() {
+  const built = tempDir();
+  writeFiles(built, { "action.mjs": "" });
+  await writeInstallFolder(join(built, "install"), join(built, "action.mjs"));
+  return built;
+}
+
+/** The feature example on both stand-ins, for one test. Jobs run in this process, unless an `executor` is given. */
 export async function featureStage(options = {}) {
   const defaults = {
     dir: tempDir(),
-    built: inject("built"),
+    built: options.executor ? inject("built") : await withoutBundle(),
+    executor: (settings) => inProcessExecutor(performAction, MANIFEST, settings),
     repo: FEATURE_REPO,
     issue: feature.issue,
     script: feature.script,

@@ -6,7 +6,11 @@ import { followPushes } from "./pulls.js";
 import { can } from "./world.js";
 
 const ROUTE = /^\/([^/]+\/[^/]+?)(?:\.git)?\/(info\/refs|git-upload-pack|git-receive-pack)$/;
+const SERVICES = ["git-upload-pack", "git-receive-pack"];
 const FLUSH = "0000";
+
+/** The greeting of protocol version 2 names no ref, so it is the same every time. */
+let capabilities;
 
 const plain = (status, body, headers) => ({ status, body, headers: { "content-type": "text/plain", ...headers } });
 
@@ -33,19 +37,17 @@ export async function serveGit(world, request, body) {
     return { status: 200, headers, body: pack([`ERR upload-pack: not our ref ${wants.join(" ")}`]) };
   }
 
-  const answer = await runBackend(world.repository, body, {
-    PATH_INFO: `/${endpoint}`,
-    QUERY_STRING: url.search.slice(1),
-    REQUEST_METHOD: request.method,
-    CONTENT_TYPE: request.headers["content-type"],
-    CONTENT_LENGTH: String(body.length),
-    HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
-    HTTP_GIT_PROTOCOL: request.headers["git-protocol"],
-    REMOTE_USER: actor.login,
+  const service = endpoint === "info/refs" ? url.searchParams.get("service") : endpoint;
+  if (!SERVICES.includes(service)) return plain(403, "Please upgrade your git client.");
+  const protocol = request.headers["git-protocol"] ?? "";
+  if (endpoint === "info/refs") return advertise(world.repository, service, protocol);
+  const output = await runService(world.repository, service, [], Buffer.from(text, "latin1"), {
+    GIT_PROTOCOL: protocol,
     IS_JOB: String(actor.isJob),
     REFUSED_REFS: [...world.refusedRefs].join(" "),
     RULES_URL: `${world.htmlUrl}/rules`,
   });
+  const answer = { status: 200, headers: { "content-type": `application/x-${service}-result` }, body: output };
   if (!isPush) return answer;
   const updates = acceptedUpdates(text, answer.body.toString("latin1"));
   followPushes(world, actor, updates);
@@ -61,24 +63,25 @@ function acceptedUpdates(request, answer) {
     .filter((update) => update && answer.includes(`ok ${update.ref}\n`));
 }
 
-async function runBackend(repository, body, variables) {
-  const child = spawn("git", [...repository.serverFlags, "http-backend"], {
-    env: {
-      ...cleanEnv,
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_PROJECT_ROOT: repository.dir,
-      GIT_HTTP_EXPORT_ALL: "1",
-      ...variables,
-    },
+async function advertise(repository, service, protocol) {
+  const ask = () => runService(repository, service, ["--advertise-refs"], "", { GIT_PROTOCOL: protocol });
+  const headers = { "content-type": `application/x-${service}-advertisement` };
+  if (service === "git-upload-pack" && protocol.includes("version=2")) {
+    capabilities ??= await ask();
+    return { status: 200, headers, body: capabilities };
+  }
+  return { status: 200, headers, body: Buffer.concat([Buffer.from(pack([`# service=${service}\n`])), await ask()]) };
+}
+
+function runService(repository, service, flags, input, variables) {
+  const args = [...repository.serverFlags, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];
+  const child = spawn("git", args, {
+    env: { ...cleanEnv, GIT_CONFIG_NOSYSTEM: "1", ...variables },
     stdio: ["pipe", "pipe", "ignore"],
   });
-  // The backend may answer without reading the request, and the answer says why.
-  child.stdin.on("error", () => {}).end(body);
-  const output = await buffer(child.stdout);
-  const end = output.indexOf("\r\n\r\n");
-  const lines = output.subarray(0, end).toString().split("\r\n");
-  const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
-  return { status: Number.parseInt(Status, 10), headers, body: output.subarray(end + 4) };
+  // The service may answer without reading the request, and the answer says why.
+  child.stdin.on("error", () => {}).end(input);
+  return buffer(child.stdout);
 }
 
 /** Git reports any hook's refusal as "hook declined", where GitHub reports the reason. */

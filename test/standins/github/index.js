@@ -10,9 +10,11 @@ import { serveRest } from "./rest.js";
 import { latestStatuses } from "./routes/statuses.js";
 import { runnerOf } from "./runs.js";
 import { commentShape, pullShape, reviewCommentShape, reviewShape } from "./shapes.js";
+import { snapshotOf } from "./snapshot.js";
 import { World } from "./world.js";
 
 export { actExecutor } from "./act-executor.js";
+export { inProcessExecutor } from "./in-process-executor.js";
 export { runInLoopbackNamespace } from "./namespace.js";
 export { nodeExecutor } from "./node-executor.js";
 
@@ -139,6 +141,8 @@ export async function startGitHub({
     advance(seconds) {
       world.clockOffset += seconds;
     },
+    /** Returns a function that puts GitHub back as it is now, with every job that is running now killed. */
+    snapshot: () => snapshotOf(world),
     async close() {
       const closed = once(server.close(), "close");
       server.closeAllConnections();

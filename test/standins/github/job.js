@@ -1,7 +1,8 @@
-// What both executors give a job.
+// What the executors give a job.
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { interpolate } from "./workflows.js";
 
 export const CHECKOUT_ACTION = join(import.meta.dirname, "checkout");
 
@@ -25,4 +26,47 @@ export async function inJobFolder(job, work) {
   } finally {
     await rm(dir, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** An executor whose `kill()` aborts the signal of each job that is running. */
+export function killable(run) {
+  const running = new Set();
+  async function execute(job) {
+    const controller = new AbortController();
+    running.add(controller);
+    try {
+      return await run(job, controller.signal);
+    } finally {
+      running.delete(controller);
+    }
+  }
+  function kill() {
+    for (const controller of running) controller.abort();
+  }
+  return Object.assign(execute, { kill });
+}
+
+/** A step's `env` and its action's inputs, as the runner exports them. `inputs` override the step's `with`. */
+export function actionVariables(job, step, action, { secrets = {}, vars = {}, inputs = {} }) {
+  const github = { ...job.github, token: job.token };
+  const contexts = { github, inputs: job.run.inputs, vars, secrets: { ...secrets, GITHUB_TOKEN: job.token } };
+  return {
+    ...interpolateAll({ ...job.run.workflow.env, ...job.definition.env, ...step.env }, contexts),
+    ...inputVariables(action, { ...interpolateAll(step.with, contexts), ...inputs }, contexts),
+  };
+}
+
+function interpolateAll(values = {}, contexts) {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, interpolate(value, contexts)]));
+}
+
+function inputVariables({ name, inputs = {} }, given, contexts) {
+  const unknown = Object.keys(given).filter((input) => !Object.hasOwn(inputs, input));
+  if (unknown.length) throw new Error(`The action ${name} has no input ${unknown.join(", ")}`);
+  return Object.fromEntries(
+    Object.entries(inputs).map(([input, declared]) => [
+      `INPUT_${input.replaceAll(" ", "_").toUpperCase()}`,
+      given[input] ?? interpolate(declared.default, contexts),
+    ]),
+  );
 }

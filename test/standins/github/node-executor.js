@@ -4,8 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, variablesOf } from "./job.js";
-import { interpolate } from "./workflows.js";
+import { actionVariables, CHECKOUT_ACTION, inJobFolder, isCheckout, killable, PATH, variablesOf } from "./job.js";
 
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
@@ -14,13 +13,9 @@ const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STA
  * actions' `with`. The log is not masked, so that a test can see a leak. `executor.kill()` ends the running jobs at
  * once, as a lost runner does; they conclude as cancelled.
  */
-export function nodeExecutor({ secrets = {}, vars = {}, inputs = {}, env = {} } = {}) {
-  const running = new Set();
-
+export function nodeExecutor({ env = {}, ...settings } = {}) {
   async function runSteps(job, dir, eventPath, signal) {
     const runner = { ...(await prepareRunner(dir, eventPath)), ...variablesOf(job.github), ...env };
-    const github = { ...job.github, token: job.token };
-    const contexts = { github, inputs: job.run.inputs, vars, secrets: { ...secrets, GITHUB_TOKEN: job.token } };
     let log = "";
     for (const step of job.definition.steps) {
       if (!isCheckout(step) && !step.uses?.startsWith("./")) continue;
@@ -29,49 +24,15 @@ export function nodeExecutor({ secrets = {}, vars = {}, inputs = {}, env = {} } 
       if (!existsSync(manifest))
         return { conclusion: "failure", log: `${log}Can't find 'action.yml' under ${step.uses}\n` };
       const action = load(await readFile(manifest, "utf8"));
-      const variables = {
-        ...runner,
-        ...interpolateAll({ ...job.run.workflow.env, ...job.definition.env, ...step.env }, contexts),
-      };
-      const given = { ...interpolateAll(step.with, contexts), ...(!isCheckout(step) && inputs) };
-      Object.assign(variables, inputVariables(action, given, contexts));
-      const result = await runNode(join(folder, action.runs.main), variables, signal);
+      const own = actionVariables(job, step, action, { ...settings, ...(isCheckout(step) && { inputs: {} }) });
+      const result = await runNode(join(folder, action.runs.main), { ...runner, ...own }, signal);
       log += result.log;
       if (result.conclusion !== "success") return { ...result, log };
     }
     return { conclusion: "success", log };
   }
 
-  async function execute(job) {
-    const controller = new AbortController();
-    running.add(controller);
-    try {
-      return await inJobFolder(job, (dir, eventPath) => runSteps(job, dir, eventPath, controller.signal));
-    } finally {
-      running.delete(controller);
-    }
-  }
-
-  function kill() {
-    for (const controller of running) controller.abort();
-  }
-
-  return Object.assign(execute, { kill });
-}
-
-function interpolateAll(values = {}, contexts) {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, interpolate(value, contexts)]));
-}
-
-function inputVariables({ name, inputs = {} }, given, contexts) {
-  const unknown = Object.keys(given).filter((input) => !Object.hasOwn(inputs, input));
-  if (unknown.length) throw new Error(`The action ${name} has no input ${unknown.join(", ")}`);
-  return Object.fromEntries(
-    Object.entries(inputs).map(([input, declared]) => [
-      `INPUT_${input.replaceAll(" ", "_").toUpperCase()}`,
-      given[input] ?? interpolate(declared.default, contexts),
-    ]),
-  );
+  return killable((job, signal) => inJobFolder(job, (dir, eventPath) => runSteps(job, dir, eventPath, signal)));
 }
 
 async function prepareRunner(dir, eventPath) {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { cleanEnv, commitFiles, git } from "../../support/repos.js";
@@ -7,6 +7,7 @@ import { cleanEnv, commitFiles, git } from "../../support/repos.js";
 export const NO_COMMIT = "0".repeat(40);
 
 const CONFIG = {
+  "core.fsync": "none",
   "receive.hideRefs": "refs/pull",
   "receive.fsckObjects": "true",
   "receive.autogc": "false",
@@ -65,11 +66,31 @@ export class BareRepository {
   }
 
   commitOf(ref) {
-    return this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+    return this.#loose(`refs/heads/${ref}`) ?? this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
   }
 
   branch(name) {
-    return this.ask("show-ref", "--verify", "--hash", `refs/heads/${name}`);
+    return this.#loose(`refs/heads/${name}`) ?? this.ask("show-ref", "--verify", "--hash", `refs/heads/${name}`);
+  }
+
+  /** Nearly every request asks where some branch is, and a file is far cheaper to read than git is to start. */
+  #loose(ref) {
+    try {
+      return ref.includes("..") ? null : readFileSync(join(this.dir, ref), "utf8").trim();
+    } catch {
+      return null;
+    }
+  }
+
+  refs() {
+    const lines = this.git("for-each-ref", "--format=%(refname) %(objectname)").split("\n");
+    return new Map(lines.map((line) => line.split(" ")));
+  }
+
+  setRefs(wanted) {
+    const names = new Set([...this.refs().keys(), ...wanted.keys()]);
+    const input = [...names].map((ref) => `update ${ref} ${wanted.get(ref) ?? NO_COMMIT}\n`).join("");
+    execFileSync("git", ["update-ref", "--stdin"], { cwd: this.dir, env: cleanEnv, input });
   }
 
   file(commit, path) {

@@ -94,7 +94,7 @@ function contextsOf(world, run) {
 }
 
 /**
- * The queue of workflow runs. An executor is `async ({run, id, definition, github, token}) => ({conclusion, log})`,
+ * The queue of workflow runs. An executor is `async ({run, id, definition, github, token, revoke}) => ({conclusion, log})`,
  * where `github` is the context of that name. The jobs of a run go in the file's order; `needs` is not read.
  */
 export function runnerOf(world) {
@@ -106,11 +106,12 @@ export function runnerOf(world) {
     const job = { name: run.display_title, runId: run.id, event: run.event, conclusion: null, log: "" };
     jobs.push(job);
     run.jobs.push({ id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job });
+    const revoke = () => world.tokens.delete(token);
     try {
       const github = { ...contextsOf(world, run).github, job: id };
-      return Object.assign(job, await executor({ run, id, definition, github, token }));
+      return Object.assign(job, await executor({ run, id, definition, github, token, revoke }));
     } finally {
-      world.tokens.delete(token);
+      revoke();
     }
   }
 
