@@ -11,6 +11,22 @@ export const comments = ["/dg plan", "/dg approve"];
 export const call = (name, input = {}) => ({ name, input });
 export const turn = (...calls) => ({ calls });
 export const submit = (result) => turn(call("submit", result));
+export const write = (path, content) => call("write_file", { path, content });
+export const edit = (path, from, to) => call("edit_file", { path, old_text: from, new_text: to });
+export const lock = call("lock_tests");
+
+/** A test file that imports `name` from `module`. */
+export const testFile = (
+  tests,
+  name = "parseDuration",
+  module = "duration",
+) => `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ${name} } from "../src/${module}.js";
+
+${tests.join("\n\n")}
+`;
+export const testCase = (title, ...lines) => `test("${title}", () => {\n  ${lines.join("\n  ")}\n});`;
 
 export const SOURCE = "src/duration.js";
 export const TESTS = "test/duration.test.js";
@@ -68,6 +84,9 @@ export const signOff = {
   modules: [],
 };
 
+/** Adds a test to the repository's own test file. */
+export const addTest = (text) => edit(TESTS, 'test("refuses what', `${text}\n\ntest("refuses what`);
+
 export const addTests = call("edit_file", {
   path: TESTS,
   old_text: 'test("refuses what',
@@ -96,6 +115,8 @@ export function parseDuration(text) {
   return total;
 }
 `;
+
+export const editReadme = edit("README.md", "milliseconds.", "milliseconds. Parts add up, as in `1h30m`.");
 
 export const work = {
   summary: "parseDuration checks the whole text, then sums its parts and refuses a repeated unit.",
@@ -138,15 +159,7 @@ export const replies = {
   docs: [submit({ contradictions: [] })],
   develop: [
     turn(addTests, call("lock_tests")),
-    turn(
-      call("write_file", { path: SOURCE, content: source }),
-      call("edit_file", {
-        path: "README.md",
-        old_text: "milliseconds.",
-        new_text: "milliseconds. Parts add up, as in `1h30m`.",
-      }),
-      call("run", { command: "npm test" }),
-    ),
+    turn(write(SOURCE, source), editReadme, call("run", { command: "npm test" })),
     submit(work),
   ],
   qa: [turn(call("write_file", { path: QA_TESTS, content: qaTests }), call("run_tests")), submit(verification)],
@@ -155,3 +168,7 @@ export const replies = {
 };
 
 export const script = Object.entries(replies);
+
+/** The conversations of these steps, for a scenario in which they go as they do here. */
+export const usual = (...steps) => steps.map((step) => [step, replies[step]]);
+export const planning = usual("scan", "plan", "architecture", "docs");

@@ -41,7 +41,8 @@ await build(built);
 const stage = await setStage({
   dir,
   built,
-  repo: join(EXAMPLES, name, "repo"),
+  repo: join(EXAMPLES, "feature/repo"),
+  files: scenario.files,
   issue: scenario.issue,
   script: scenario.script,
   sandbox,
@@ -56,30 +57,47 @@ try {
   removeTempDirs();
 }
 
-async function play({ github, executor }) {
+async function play(stage) {
+  const { github } = stage;
   showPost(`Issue #1: ${scenario.issue.title}`, scenario.issue.body);
   let shown = 0;
-  for (const comment of scenario.comments) {
+  const showComments = () => {
+    const comments = github.comments(1);
+    for (const { user, body } of comments.slice(shown)) if (!isStatus(body)) showPost(user.login, body);
+    shown = comments.length;
+  };
+  const runJobs = async () => {
+    while (github.queue.length > 0) {
+      showComments();
+      // What is queued together runs together, as it does on GitHub.
+      const jobs = await Promise.all([...github.queue].map(() => github.runNext(stage.executor)));
+      if (jobs.length > 1) show(`${jobs.length} jobs, side by side:`);
+      jobs.forEach(showJob);
+    }
+    showComments();
+  };
+  if (scenario.label) {
+    show(`maintainer adds the label ${scenario.label}`);
+    github.label(1, "maintainer", scenario.label);
+    await runJobs();
+  }
+  for (const comment of scenario.comments ?? []) {
     github.comment(1, "maintainer", comment);
-    do {
-      for (const { user, body } of github.comments(1).slice(shown)) {
-        if (!isStatus(body)) showPost(user.login, body);
-        shown += 1;
-      }
-    } while (await runJob(github, executor));
+    await runJobs();
   }
 }
 
-async function runJob(github, executor) {
-  if (github.queue.length === 0) return false;
-  const job = await github.runNext(executor);
-  if (job?.conclusion === "failure") throw new Error(`The job "${job.name}" failed:\n${job.log}`);
-  if (job) show([`job: ${job.name}`, ...job.log.split("\n").filter((line) => /^[✓✗]/.test(line))].join("\n     "));
-  return true;
+/** A job's verdicts, each rejection with its reasons. */
+function showJob({ name, conclusion, log }) {
+  if (conclusion === "failure") throw new Error(`The job "${name}" failed:\n${log}`);
+  const lines = log.match(/^✓.*|^✗.*(\n {4}.*)*/gm) ?? [];
+  show([`job: ${name}`, ...lines].join("\n").replaceAll("\n", "\n     "));
 }
 
 function showEnd({ github }, { outcome, statuses, jobs, githubRequests }) {
   showPost("The status comment, as last edited", github.comments(1).find(({ body }) => isStatus(body)).body);
+  for (const path of scenario.boardPages ?? [])
+    showPost(`On the board: ${path}`, github.git("show", `dg/board/1-1:.dev-genius/${path}`));
   for (const pull of github.pulls) showPost(`Pull request #${pull.number}: ${pull.title}`, pull.body);
   for (const { context, state } of statuses) show(`${state === "success" ? "✓" : "✗"} ${context}: ${state}`);
   show(`\nOutcome: ${outcome}, in ${jobs.length} jobs and ${githubRequests} REST requests.`);

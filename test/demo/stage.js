@@ -13,14 +13,15 @@ const HEADINGS = {
   architecture: /^# Architect\n/,
   docs: /^# Document validator\n/,
   develop: /^# Developer\n/,
+  sync: /^# Developer, resolving/,
   qa: /^# QA tester\n/,
   review: /^# Analyst\n/,
   rescan: /^# Codebase analyst, after/,
 };
 
-/** The model stand-in, playing `[step, turns]` pairs in order. */
+/** The model stand-in, playing `[step, turns]` in order. A third item is text that the brief must hold. */
 export async function startScriptedModel(script) {
-  const reply = scripted(script.map(([step, turns]) => ({ when: HEADINGS[step], turns })));
+  const reply = scripted(script.map(([step, turns, about]) => ({ when: HEADINGS[step], turns, about })));
   const model = await startModel({ key: DUMMY_KEY, reply });
   const requestsOf = (step) =>
     model.requests.map(({ body }) => body).filter((body) => HEADINGS[step].test(body?.system[0].text));
@@ -59,11 +60,14 @@ export async function setStage({ dir, built, repo, issue, script, sandbox, execu
 /** What `npm run demo -- --json` prints. */
 export function summarise({ github }) {
   const [pull] = github.pulls;
+  const head = pull?.head.sha ?? github.git("for-each-ref", "--format=%(objectname)", "refs/heads/dg/work/1-1").trim();
   return {
     outcome: github.labels(1).includes("dg:done") ? "done" : "needs-you",
-    jobs: github.jobs.map(({ name }) => ({ name })),
+    jobs: github.jobs
+      .filter(({ event }) => event !== "schedule" && event !== "pull_request")
+      .map(({ name }) => ({ name })),
     githubRequests: github.requests.length,
-    statuses: (pull ? github.statuses(pull.head.sha) : [])
+    statuses: (head ? github.statuses(head) : [])
       .map(({ context, state }) => ({ context, state }))
       .sort((a, b) => a.context.localeCompare(b.context)),
     pullRequest: pull ? { head: pull.head.ref, body: pull.body } : null,

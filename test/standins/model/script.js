@@ -2,8 +2,9 @@ import { blocksOf, conversationKey, textOf } from "./prompt.js";
 
 /**
  * A `reply` for `startModel` that plays `[{ when, turns }]`. A new conversation takes the first unused entry whose
- * `when` matches its system text, and the number of assistant messages picks the turn. A turn is a reply, a function
- * from the request to one, or a list of those for successive attempts at that turn, of which the last repeats.
+ * `when` matches its system text and whose `about`, if it has one, is in its first message. The number of assistant
+ * messages picks the turn. A turn is a reply, a function from the request to one, or a list of those for successive
+ * attempts at that turn, of which the last repeats.
  */
 export function scripted(conversations) {
   const entries = conversations.map((entry, index) => ({ ...entry, index, taken: false, attempts: [] }));
@@ -13,7 +14,10 @@ export function scripted(conversations) {
     const key = conversationKey(body);
     // A first request that comes again after a passing fault is a retry; otherwise it opens a conversation.
     if (body.messages.length > 1 || live.get(key)?.retrying) return live.get(key);
-    const entry = entries.find(({ when, taken }) => !taken && textOf(body.system).search(when) >= 0);
+    const entry = entries.find(
+      ({ when, about = "", taken }) =>
+        !taken && textOf(body.system).search(when) >= 0 && textOf(body.messages[0].content).includes(about),
+    );
     if (entry) entry.taken = true;
     live.set(key, entry);
     return entry;
