@@ -1,4 +1,4 @@
-import { commitAs, deleteBranch, mergePull, openPull } from "./pulls.js";
+import { commitAs, deleteBranch, mergePull, openPull, updateBranch } from "./pulls.js";
 import { addReview, replyTo, threadOf } from "./reviews.js";
 import { issueShape, pullShape, reviewCommentShape } from "./shapes.js";
 import { addComment, addLabels, deleteComment, editComment, editThread, openThread, removeLabel } from "./threads.js";
@@ -36,6 +36,7 @@ export function peopleOf(world) {
     /** Returns the base branch's new head. */
     mergePull: (number, by = "maintainer", method = "merge") =>
       mergePull(world, world.person(by), world.pull(number), { method }),
+    updateBranch: (number, by = "maintainer") => updateBranch(world, world.person(by), world.pull(number)),
     /** Starts a thread at `path` and `line`, or answers the one whose first comment is `inReplyTo`. */
     reviewComment(number, by, { inReplyTo, ...comment }) {
       const [actor, issue] = [world.person(by), world.pull(number)];

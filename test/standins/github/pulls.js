@@ -47,6 +47,16 @@ export function commitAs(world, actor, branch, files, message) {
   return moveBranch(world, actor, branch, () => world.repository.commit(branch, files, message));
 }
 
+/** The button "Update branch", which merges the base in. */
+export function updateBranch(world, actor, { pull: { head, base } }) {
+  const message = `Merge branch '${base.ref}' into ${head.ref}`;
+  return moveBranch(world, actor, head.ref, () => {
+    const merged = world.repository.merge(head.ref, `refs/heads/${base.ref}`, "merge", message);
+    if (!merged) throw new Refusal(422, "merge conflict between base and head");
+    return merged;
+  });
+}
+
 export function deleteBranch(world, actor, branch) {
   moveBranch(world, actor, branch, () => {
     world.repository.git("branch", "--delete", "--force", branch);
