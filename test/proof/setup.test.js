@@ -1,39 +1,8 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
-import { tempDir, writeFiles } from "../support/repos.js";
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { startRegistry, TINY, TOKEN } from "../support/registry.js";
+import { writeFiles } from "../support/repos.js";
 import { manifest, nodeTests, open, outcomes } from "./support.js";
-
-const TOKEN = "dummy-registry-token";
-const TINY = { name: "tiny", version: "1.0.0", dev: false, reason: "Needed" };
-
-/** A private registry with one package, whose install script writes down the token that it sees. */
-async function startRegistry() {
-  const dir = tempDir();
-  const scripts = { postinstall: 'echo "[$NPM_TOKEN$NODE_AUTH_TOKEN]" > seen' };
-  const about = { name: "tiny", version: "1.0.0", scripts };
-  writeFiles(dir, { "package/package.json": JSON.stringify(about), "package/index.js": "module.exports = 1;" });
-  const tarball = execFileSync("tar", ["-cz", "package"], { cwd: dir });
-  const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
-  const server = createServer((request, response) => {
-    if (request.headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(401).end("{}");
-    if (request.url.endsWith(".tgz")) return response.end(tarball);
-    if (request.url !== "/tiny") return response.writeHead(404).end("{}");
-    const dist = { integrity, tarball: `http://${request.headers.host}/tiny/-/tiny-1.0.0.tgz` };
-    const versions = { "1.0.0": { ...about, dist, hasInstallScript: true } };
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ name: "tiny", "dist-tags": { latest: "1.0.0" }, versions }));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close());
-  const host = `//127.0.0.1:${server.address().port}/`;
-  return {
-    npmrc: `registry=http:${host}\n${host}:_authToken=\${NPM_TOKEN}\nupdate-notifier=false\n`,
-    env: { npm_config_registry: `http:${host}` },
-  };
-}
 
 test("a dependency comes from a private registry, and the token reaches no script and no file", async () => {
   const { npmrc, env } = await startRegistry();
