@@ -132,7 +132,8 @@ export const Event = z.discriminatedUnion("type", [
     targets: Strings,
     /** The units whose verdicts fall with them. */
     stale: Strings,
-    droppedBatch: z.string().optional(),
+    /** Unfinished batches, which are formed again from the next plan. */
+    droppedBatches: Strings.optional(),
     from: z.object({ unit: z.string(), signal: Signal }).optional(),
     /** It hands over the notes that were waiting for the planner. */
     replan: z.boolean().optional(),
@@ -163,7 +164,8 @@ export const Event = z.discriminatedUnion("type", [
   event("run.paused", { by: z.string() }),
   event("budget.changed", { by: z.string(), cap: Cost }),
   event("run.stopped", { unit: z.string().optional(), ...Stop.shape }),
-  event("run.resumed", { by: z.string() }),
+  /** `keepsPause` when it only ends a stop, as a side effect of another command. */
+  event("run.resumed", { by: z.string(), keepsPause: z.boolean().optional() }),
   /** Somebody else pushed to the work branch. */
   event("head.moved", { head: z.string() }),
   /** The work branch could not be pushed, so its commits wait on the board. */

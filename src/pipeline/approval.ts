@@ -8,9 +8,18 @@ export function hashOf(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 16);
 }
 
+const partHashes = new WeakMap<object, string>();
+
+/** For a part of an accepted output, which is never changed in place and is asked about at every decision. */
+export function hashOfPart(part: object): string {
+  const hash = partHashes.get(part) ?? hashOf(part);
+  partHashes.set(part, hash);
+  return hash;
+}
+
 /** Covers everything that a person is shown and agrees to. */
-export function planHash(state: State): string {
-  return hashOf([state.plan, state.architecture, state.scan?.baseline.failing]);
+export function planHash({ plan, architecture, scan }: State): string {
+  return [plan, architecture, scan?.baseline.failing].map((part) => part && hashOfPart(part)).join("-");
 }
 
 /** What in the plan only a person may allow, and none has. */
@@ -39,7 +48,7 @@ function idsOf(items: { id: string }[] = []): string[] {
 }
 
 function criteriaOf(plan: Plan | undefined): string[] {
-  return plan?.tasks.flatMap((task) => task.criteria.map(hashOf)) ?? [];
+  return plan?.tasks.flatMap((task) => task.criteria.map(hashOfPart)) ?? [];
 }
 
 function exceeds(terms: string[] = [], allowed: string[] = []): boolean {

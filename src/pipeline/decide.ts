@@ -6,13 +6,15 @@ import { driftOf } from "./drift.ts";
 import { budgetSpent, jobsKeepDying, jobsKeepRunningOut, minutesSpent, pastLimit } from "./escalation.ts";
 import { type StepDef, stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
-import { reachOf, reachOfNewHead } from "./going-back.ts";
+import { headUnjudged, reachOf, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
 import { accepted, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
 import { basisOf } from "./units.ts";
 
 const MAX_DEATHS = 3;
 const MAX_JOBS_FOR_A_STEP = 5;
+/** Far more than any plan needs. A fault in a flow then fails the job, which would otherwise hang. */
+const MAX_CONSEQUENCES = 1_000;
 
 /** Appends `events`, then everything that follows from them. `state` is left as it was. */
 export function settle(state: State, events: Event[], stamp: Stamp): { state: State; entries: Entry[] } {
@@ -23,12 +25,15 @@ export function settle(state: State, events: Event[], stamp: Stamp): { state: St
 export function settleInPlace(state: State, events: Event[], stamp: Stamp): Entry[] {
   const entries: Entry[] = [];
   const append = (event: Event): void => {
-    const entry = { ...event, ...stamp };
+    const entry = Object.assign({}, event, stamp);
     entries.push(entry);
     apply(state, entry);
   };
   events.forEach(append);
-  for (let event = decide(state, stamp.at); event; event = decide(state, stamp.at)) append(event);
+  for (let event = decide(state, stamp.at); event; event = decide(state, stamp.at)) {
+    if (entries.length > events.length + MAX_CONSEQUENCES) throw new Error(`The run does not settle: ${event.type}`);
+    append(event);
+  }
   return entries;
 }
 
@@ -37,7 +42,7 @@ export function decide(state: State, now: string): Event | null {
   if (state.end) return null;
   const graph = new Graph(state);
   if (state.ready && !graph.flow.reviseAt) return endReview(state);
-  if (state.headMoved)
+  if (state.headMoved || headUnjudged(state, graph))
     return { type: "steps.reopened", ...reachOfNewHead(state, graph), why: "the work branch moved", notes: [] };
   const live = liveUnits(state);
   const finished = [...state.units.values()].filter(({ status }) => status === "finished");
@@ -88,7 +93,15 @@ function startNext(state: State, graph: Graph, now: string): Event | null {
   if (unmarked)
     return { type: "batch.finished", batch: unmarked.id, head: state.head, ...driftOf(state, graph, unmarked) };
 
-  const due = graph.slots().find((slot) => graph.due(slot));
+  const due = graph.firstDue();
+  // The planner may amend any task that is not done, and a batch may have fallen open since the plan was sent back.
+  if (due && due.key === reviseAt && !state.batches.every((batch) => graph.batchDone(batch)))
+    return {
+      type: "steps.reopened",
+      ...reachOf(state, graph, due.key, []),
+      why: "unfinished tasks wait for the new plan",
+      notes: [],
+    };
   if (due) return begin(state, due, now);
   if (steps.every((def) => graph.complete(def))) return state.ready ? null : { type: "run.ready" };
   return graph.readyForBatch() ? openBatch(state) : null;
@@ -108,7 +121,8 @@ function startBeside(state: State, graph: Graph, live: Unit[], now: string): Eve
 function begin(state: State, slot: Slot, now: string): Event | null {
   const { key, def, batch } = slot;
   const unit = state.units.get(key);
-  if (unit?.basis !== undefined && unit.basis === basisOf(state, unit))
+  // A person who asked for a revision sees the plan again, even if it has come back unchanged.
+  if (unit?.basis !== undefined && unit.basis === basisOf(state, unit) && !(isApproval(def) && mustWait(state)))
     return { type: "step.reused", unit: key, batch: batch?.id };
   if (!isApproval(def)) return assign(state, slot, now);
   const number = (state.proposal?.number ?? 0) + 1;

@@ -1,6 +1,7 @@
 import type { Entry } from "../domain/events.ts";
+import { initialState } from "./initial-state.ts";
 import { type State, unitOfAttempt } from "./state.ts";
-import { accept, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
+import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
 
 /** Events that change nothing that people see. */
 const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.made", "run.published"];
@@ -9,40 +10,7 @@ const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.
 export function fold(entries: Entry[]): State {
   const [first, ...rest] = entries;
   if (first?.type !== "run.started") throw new Error("the log does not begin with run.started");
-  const { type, at, writer, head, ...start } = first;
-  const state: State = {
-    ...start,
-    events: 1,
-    generation: 0,
-    version: 1,
-    published: false,
-    firstBase: start.base.sha,
-    head: head ?? start.base.sha,
-    headMoved: false,
-    theirs: new Set(),
-    resolved: new Set(),
-    held: false,
-    units: new Map(),
-    attempts: new Map(),
-    claims: new Map(),
-    batches: [],
-    batchesOpened: 0,
-    revisedSinceConsent: false,
-    replan: [],
-    feedback: [],
-    loopMinutes: null,
-    paused: false,
-    waivable: new Map(),
-    waivers: new Map(),
-    revisions: [],
-    answers: [],
-    commands: new Map(),
-    posts: new Map(),
-    spent: { dollars: 0, minutes: 0 },
-    spendEstimated: false,
-    unsandboxed: false,
-    timesReady: 0,
-  };
+  const state = initialState(first);
   for (const entry of rest) apply(state, entry);
   return state;
 }
@@ -72,16 +40,9 @@ export function apply(state: State, entry: Entry): void {
       state.replan.push(...entry.replan);
       break;
     }
-    case "step.assigned": {
-      const unit = unitFor(state, entry.unit, entry.step, entry.subject);
-      Object.assign(unit, { batch: entry.batch, tasks: entry.tasks, status: "assigned", basis: undefined });
-      unit.attempts += 1;
-      unit.live = { id: entry.attempt, at, writer };
-      state.attempts.set(entry.attempt, entry.unit);
-      if (entry.opensRound) state.round = { at, open: true };
-      else if (state.round && entry.subject === "batch") state.round.open = false;
+    case "step.assigned":
+      assign(state, entry);
       break;
-    }
     case "step.claimed": {
       const unit = liveUnit(state, entry.attempt);
       unit.status = "claimed";
@@ -201,7 +162,7 @@ export function apply(state: State, entry: Entry): void {
       state.paused = true;
       break;
     case "run.resumed":
-      state.paused = false;
+      if (!entry.keepsPause) state.paused = false;
       if (state.wait?.kind === "stop") resume(state);
       break;
     case "sync.requested":

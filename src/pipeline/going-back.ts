@@ -1,9 +1,9 @@
 import type { EventOf } from "../domain/events.ts";
 import { stepNamed } from "./flows.ts";
 import type { Graph, Slot } from "./graph.ts";
-import { liveUnits, type State } from "./state.ts";
+import { codeOf, type State } from "./state.ts";
 
-type Reach = Pick<EventOf<"steps.reopened">, "targets" | "stale" | "droppedBatch">;
+type Reach = Pick<EventOf<"steps.reopened">, "targets" | "stale" | "droppedBatches">;
 
 /** What falls when work goes back to a step, for the given tasks if the step has one unit for each. */
 export function reachOf(state: State, graph: Graph, to: string, tasks: string[]): Reach {
@@ -12,14 +12,14 @@ export function reachOf(state: State, graph: Graph, to: string, tasks: string[])
   const laterInRun = later.filter((step) => step.each === "run").flatMap((step) => graph.slotsOf(step));
 
   if (def.each === "run") {
-    // Finished batches stand, since their commits are unchanged. The one under way is formed again from the new plan.
+    // Finished batches stand, since their commits are unchanged. The others are formed again from the new plan.
     const unfinished = state.batches.filter((batch) => !graph.batchDone(batch));
-    const last = unfinished.find((batch) => batch === state.batches.at(-1));
-    const stale = [
-      ...laterInRun,
-      ...(last ? graph.slotsIn(last) : unfinished.flatMap((batch) => graph.slotsIn(batch))),
-    ];
-    return { targets: begun(state, graph.slotsOf(def)), stale: begun(state, stale), droppedBatch: last?.id };
+    const stale = [...laterInRun, ...unfinished.flatMap((batch) => graph.slotsIn(batch))];
+    return {
+      targets: begun(state, graph.slotsOf(def)),
+      stale: begun(state, stale),
+      droppedBatches: unfinished.map(({ id }) => id),
+    };
   }
 
   const blamed = graph.slotsOf(def).filter((slot) => slot.tasks.some((task) => tasks.includes(task)));
@@ -34,8 +34,20 @@ export function reachOfNewHead(state: State, graph: Graph): Reach {
   const aboutHead = graph
     .slots()
     .filter(({ def, batch }) => def.subject === "head" || (def.subject === "batch" && batch === last));
-  const stale = new Set([...begun(state, aboutHead), ...liveUnits(state).map((unit) => unit.key)]);
+  // A refusal that waits for a person could otherwise be waived, and so pass a head that it never saw.
+  const unsettled = [...state.units.values()].filter(
+    ({ live, status, subject }) => live || (status === "finished" && subject === "batch"),
+  );
+  const stale = new Set([...begun(state, aboutHead), ...unsettled.map((unit) => unit.key)]);
   return { targets: [], stale: [...stale] };
+}
+
+/** A batch that was to judge a new head may leave the plan first, so that every batch has passed and none on this head. */
+export function headUnjudged(state: State, graph: Graph): boolean {
+  const atHead = (slot: Slot): boolean => state.units.get(slot.key)?.passedAt === codeOf(state);
+  return graph.flow.steps.some(
+    (def) => def.subject === "batch" && graph.complete(def) && !graph.slotsOf(def).some(atHead),
+  );
 }
 
 function begun(state: State, slots: Slot[]): string[] {

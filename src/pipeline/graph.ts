@@ -20,11 +20,12 @@ export class Graph {
 
   slotsOf(def: StepDef, batches: Batch[] = this.state.batches): Slot[] {
     if (def.each === "run") return this.skipped(def) ? [] : [{ key: def.name, def, tasks: [] }];
-    return batches.flatMap((batch) =>
-      def.each === "batch"
-        ? [{ key: `${def.name}.${batch.id}`, def, batch, tasks: batch.tasks }]
-        : batch.tasks.map((task) => ({ key: `${def.name}.${task}`, def, batch, tasks: [task] })),
-    );
+    const slots: Slot[] = [];
+    for (const batch of batches) {
+      if (def.each === "batch") slots.push({ key: `${def.name}.${batch.id}`, def, batch, tasks: batch.tasks });
+      else for (const task of batch.tasks) slots.push({ key: `${def.name}.${task}`, def, batch, tasks: [task] });
+    }
+    return slots;
   }
 
   slots(): Slot[] {
@@ -52,9 +53,9 @@ export class Graph {
     const known = this.completed.get(def);
     if (known !== undefined) return known;
     const complete =
-      this.needsOf(def).every((need) => this.complete(need)) &&
       (def.each === "run" || this.allTasksBatched()) &&
-      this.slotsOf(def).every((slot) => this.passed(slot));
+      this.slotsOf(def).every((slot) => this.passed(slot)) &&
+      this.needsOf(def).every((need) => this.complete(need));
     this.completed.set(def, complete);
     return complete;
   }
@@ -65,6 +66,14 @@ export class Graph {
     return this.needsOf(slot.def).every((need) =>
       batch && need.each !== "run" ? this.slotsOf(need, [batch]).every((s) => this.passed(s)) : this.complete(need),
     );
+  }
+
+  firstDue(): Slot | undefined {
+    for (const def of this.flow.steps) {
+      const due = this.slotsOf(def).find((slot) => this.due(slot));
+      if (due) return due;
+    }
+    return undefined;
   }
 
   /** What the batches need from the run has passed, and no batch is under way. */
@@ -93,7 +102,8 @@ export class Graph {
   }
 
   private allTasksBatched(): boolean {
-    const batched = new Set(this.state.batches.flatMap((batch) => batch.tasks));
+    const batched = new Set<string>();
+    for (const batch of this.state.batches) for (const task of batch.tasks) batched.add(task);
     return this.state.plan?.tasks.every((task) => batched.has(task.id)) ?? false;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command, Order } from "../domain/command.ts";
-import type { Event, EventOf, Feedback } from "../domain/events.ts";
+import type { Event, EventOf, Feedback, Stop } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
 import { changesCode } from "./flows.ts";
 import { reachOf } from "./going-back.ts";
@@ -69,11 +69,10 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "waive": {
       const finding = state.waivable.get(command.id);
       if (!finding) return { refusal: "not-waivable" };
-      const again: Event[] = wait?.kind === "stop" && wait.cause === "waiver" ? [{ type: "run.resumed", by }] : [];
       return {
         events: [
           { type: "finding.waived", id: command.id, finding, reason: command.reason, order: { id, by } },
-          ...again,
+          ...endStop(state, by, "waiver"),
         ],
       };
     }
@@ -91,14 +90,15 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
       // Running steps may still spend what they have reserved.
       if (command.dollars <= Math.max(state.spent.dollars, state.cap.dollars - dollarsLeft(state)))
         return { refusal: "budget-too-low" };
-      const resumed: Event[] = wait?.kind === "stop" && wait.cause === "budget" ? [{ type: "run.resumed", by }] : [];
-      return { events: [{ type: "budget.changed", by, cap: { ...state.cap, dollars: command.dollars } }, ...resumed] };
+      return {
+        events: [
+          { type: "budget.changed", by, cap: { ...state.cap, dollars: command.dollars } },
+          ...endStop(state, by, "budget"),
+        ],
+      };
     }
-    case "sync": {
-      if (state.head === state.base.sha) return { refusal: "no-work" };
-      const resumed: Event[] = wait?.kind === "stop" ? [{ type: "run.resumed", by }] : [];
-      return { events: [{ type: "sync.requested", by }, ...resumed] };
-    }
+    case "sync":
+      return sync(state, by);
     case "merge":
       return state.ready && !wait ? end("merged", "Merged") : { refusal: "not-ready" };
     case "discard":
@@ -110,14 +110,32 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
   }
 }
 
-function approve({ wait, proposal }: State, { id, by, at }: Order, number: number | undefined): Response {
+/** Ends a stop that the command has dealt with: one of that cause, or any if none is named. A pause holds. */
+function endStop({ wait }: State, by: string, cause?: Stop["cause"]): Event[] {
+  const ends = wait?.kind === "stop" && (!cause || wait.cause === cause);
+  return ends ? [{ type: "run.resumed", by, keepsPause: true }] : [];
+}
+
+function sync(state: State, by: string): Response {
+  if (state.head === state.base.sha) return { refusal: "no-work" };
+  // A sync that began for a person's push leaves the base out, and its result would pass for this one's.
+  const stale = state.sync?.merge === false ? liveUnits(state).map(({ key }) => key) : [];
+  const restart: Event[] =
+    stale.length > 0
+      ? [{ type: "steps.reopened", targets: [], stale, why: `${by} asked for the base too`, notes: [] }]
+      : [];
+  return { events: [{ type: "sync.requested", by }, ...restart, ...endStop(state, by)] };
+}
+
+function approve(state: State, { id, by, at }: Order, number: number | undefined): Response {
+  const { wait, proposal } = state;
   const again = wait?.kind === "stop" && wait.cause === "approval";
   if (!proposal || !(again || wait?.kind === "approval")) return { refusal: "nothing-to-approve" };
   if (number === undefined && proposal.number > 1) return { refusal: "number-needed" };
   if ((number ?? 1) !== proposal.number) return { refusal: "wrong-number" };
   if (writtenBefore(at, proposal.at)) return { refusal: "approved-unseen" };
   const approved: Event = { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: { id, by } };
-  return { events: again ? [{ type: "run.resumed", by }, approved] : [approved] };
+  return { events: [...endStop(state, by), approved] };
 }
 
 function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">[]): Response {

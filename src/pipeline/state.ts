@@ -37,6 +37,8 @@ export interface Unit {
   remarks?: Remarks;
   /** What its last pass rested on. While that is unchanged, the pass can be reused. */
   basis?: string;
+  /** The code as it stood at its last pass. */
+  passedAt?: string;
   /** Outputs that were accepted and then sent back, newest first. */
   superseded: { generation: number; output: Output }[];
   /** What others sent back for it to mend. */
@@ -157,6 +159,10 @@ export function workBranch(run: string): string {
 
 export function boardBranch(run: string): string {
   return `dg/board/${run}`;
+}
+
+export function codeOf({ base, head }: State): string {
+  return `${base.sha}..${head}`;
 }
 
 export function liveUnits(state: State): Unit[] {

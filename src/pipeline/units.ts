@@ -1,9 +1,36 @@
-import type { Cost, EventOf, Subject } from "../domain/events.ts";
+import type { Cost, EventOf, Stamp, Subject } from "../domain/events.ts";
+import { Signal } from "../domain/gate.ts";
 import type { Output, OutputOf } from "../domain/outputs.ts";
-import { hashOf, planHash } from "./approval.ts";
-import { type State, type Unit, unitOfAttempt } from "./state.ts";
+import { hashOfPart, planHash } from "./approval.ts";
+import { codeOf, type State, type Unit, unitOfAttempt } from "./state.ts";
 
 // The part of the fold that changes units.
+
+export function assign(state: State, entry: EventOf<"step.assigned"> & Stamp): void {
+  const { attempt, step, subject, batch, tasks, at, writer } = entry;
+  const inherited = subject === "batch" && !state.units.has(entry.unit) ? roundsSpent(state, step, tasks) : undefined;
+  const unit = unitFor(state, entry.unit, step, subject);
+  Object.assign(unit, { batch, tasks, status: "assigned", basis: undefined, rounds: inherited ?? unit.rounds });
+  unit.attempts += 1;
+  unit.live = { id: attempt, at, writer };
+  state.attempts.set(attempt, unit.key);
+  if (entry.opensRound) state.round = { at, open: true };
+  else if (state.round && subject === "batch") state.round.open = false;
+}
+
+/** A batch that is formed again has new units. With fresh limits, they could send its tasks back without end. */
+function roundsSpent(state: State, step: string, tasks: string[]): Unit["rounds"] {
+  const earlier = [...state.units.values()].filter((unit) => unit.step === step);
+  const rounds: Unit["rounds"] = {};
+  for (const task of tasks) {
+    const last = earlier.findLast((unit) => unit.tasks.includes(task));
+    for (const signal of Signal.options) {
+      const spent = last?.rounds[signal] ?? 0;
+      if (signal !== "RETRY" && spent > (rounds[signal] ?? 0)) rounds[signal] = spent;
+    }
+  }
+  return rounds;
+}
 
 export function finish(
   state: State,
@@ -46,6 +73,7 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   if (output?.kind === "plan") adoptPlan(state, output);
   if (output?.kind === "sync") catchUp(state, output);
   unit.basis = basisOf(state, unit);
+  unit.passedAt = codeOf(state);
 }
 
 function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
@@ -69,21 +97,21 @@ function catchUp(state: State, { base, baseline, rebased, theirs, resolved }: Ou
 
 /** Everything that a unit's verdict depends on. */
 export function basisOf(state: State, { subject, tasks }: Pick<Unit, "subject" | "tasks">): string {
-  const { plan, architecture, head, base } = state;
-  if (subject === "base") return base.sha;
+  const { plan, architecture } = state;
+  if (subject === "base") return state.base.sha;
   if (subject === "plan") return planHash(state);
-  if (subject === "head") return hashOf([head, base.sha, planHash(state)]);
+  if (subject === "head") return `${codeOf(state)} ${planHash(state)}`;
   const assignment = [
-    plan?.tasks.filter(({ id }) => tasks.includes(id)),
-    architecture?.responses.filter(({ task }) => tasks.includes(task)),
-    architecture?.contracts.filter((contract) => contract.tasks.some((id) => tasks.includes(id))),
-  ];
-  return hashOf(subject === "task" ? assignment : [head, base.sha, assignment]);
+    ...(plan?.tasks.filter(({ id }) => tasks.includes(id)) ?? []),
+    ...(architecture?.responses.filter(({ task }) => tasks.includes(task)) ?? []),
+    ...(architecture?.contracts.filter((contract) => contract.tasks.some((id) => tasks.includes(id))) ?? []),
+  ].map(hashOfPart);
+  return subject === "task" ? `${assignment}` : `${codeOf(state)} ${assignment}`;
 }
 
 export function goBack(
   state: State,
-  { targets, stale, droppedBatch, from, notes, replan }: EventOf<"steps.reopened">,
+  { targets, stale, droppedBatches, from, notes, replan }: EventOf<"steps.reopened">,
 ): void {
   state.generation += 1;
   const units = [...targets, ...stale].map((key) => knownUnit(state, key));
@@ -104,7 +132,7 @@ export function goBack(
     rounds.RETRY = 0;
   }
   const reopened = new Set(units.map(({ batch }) => batch));
-  state.batches = state.batches.filter(({ id }) => id !== droppedBatch);
+  state.batches = state.batches.filter(({ id }) => !droppedBatches?.includes(id));
   for (const batch of state.batches) if (reopened.has(batch.id)) batch.checkpoint = undefined;
   if (replan) state.replan = [];
   // A plan that is being made again is no longer the one that waits for approval.
