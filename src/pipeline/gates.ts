@@ -23,7 +23,7 @@ export function gateRows(state: State): GateRow[] {
 
     if (units.length > 0 && defs.every((def) => graph.complete(def))) {
       const unit = units.at(-1);
-      const summary = `${units.length > 1 ? `Passed ${units.length} times. Last: ` : ""}${unit?.verdict?.summary}`;
+      const summary = `${units.length > 1 ? `Passed for all ${state.plan?.tasks.length} tasks. Last: ` : ""}${unit?.verdict?.summary}`;
       return { ...row, state: "passed", summary, unit };
     }
     const reported = state.ready && units.find(({ verdict }) => verdict?.passed === false);
