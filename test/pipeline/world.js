@@ -1,0 +1,294 @@
+import { isDeepStrictEqual } from "node:util";
+import { gateNumber } from "../../src/domain/gate.ts";
+import { settleInPlace } from "../../src/pipeline/decide.ts";
+import { fold } from "../../src/pipeline/fold.ts";
+import { gateRows } from "../../src/pipeline/gates.ts";
+import { Graph } from "../../src/pipeline/graph.ts";
+import { obey } from "../../src/pipeline/orders.ts";
+import { accepted, dollarsLeft, isIdle, liveUnits, unitOfAttempt } from "../../src/pipeline/state.ts";
+import { AT, CLAIM, START } from "../support/histories.js";
+import { must, Oracle } from "./oracle.js";
+import { firstPlan, nextPlan, REQUIREMENTS } from "./plans.js";
+
+/** What each step can say besides RETRY and BLOCKER, which any expert can. */
+const SIGNALS = {
+  docs: ["PLAN_CONFLICT", "ARCH_CONFLICT"],
+  develop: ["SCOPE_EXPANSION", "ARCH_CONFLICT"],
+  qa: ["BUG", "BUG"],
+  review: ["FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
+  "final-review": ["FINDING", "FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
+  "pull-review": ["FINDING"],
+  rescan: ["GAP"],
+  finish: ["GAP", "GOAL_UNMET"],
+};
+const FINDINGS = ["F-1", "F-2"];
+const STEERING = [
+  "approve",
+  "revise",
+  "answer",
+  "goal",
+  "waive",
+  "loop",
+  "retry",
+  "retry",
+  "budget",
+  "pause",
+  "resume",
+  "sync",
+  "fix",
+];
+const OTHERS = ["plan", "run", "review", "status", "help", "merge", "merge", "discard", "takeover", "cancel"];
+const PASSED = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
+
+/** Draws all of a move's choices from one number, so that a failing history shrinks by whole moves. */
+class Dice {
+  names = 0;
+  seed = 0;
+
+  below(bound) {
+    this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0;
+    return Math.floor((this.seed / 2 ** 32) * bound);
+  }
+
+  oneIn(times) {
+    return this.below(times) === 0;
+  }
+
+  pick(items) {
+    return items[this.below(items.length)];
+  }
+
+  fresh() {
+    return `${++this.names}`;
+  }
+}
+
+/** Jobs, people, faults and a clock around the core. It records events as the coordinator does. */
+export class World {
+  dice = new Dice();
+  now = AT;
+  orders = [];
+
+  /** `trouble` is the percentage of results that are not a pass, and `meddling` of moves that are commands or faults. */
+  constructor({ tasks, trouble, meddling, ...settings }, note) {
+    Object.assign(this, { tasks, trouble, meddling, note });
+    const start = { ...START, ...settings, at: AT, writer: "1" };
+    this.entries = [start];
+    this.state = fold(this.entries);
+    this.oracle = new Oracle(start, note);
+    this.record();
+  }
+
+  record(...events) {
+    for (const entry of settleInPlace(this.state, events, { at: this.now, writer: "1" })) {
+      this.entries.push(entry);
+      this.note(entry.type === "run.stopped" ? `stopped: ${entry.cause}` : entry.type);
+      this.oracle.read(entry);
+    }
+    this.oracle.mustBeWithinBudget();
+  }
+
+  move(seed) {
+    const { dice, state } = this;
+    dice.seed = seed;
+    if (dice.below(100) >= this.meddling && !(state.ready && !state.wait)) this.carryOn(this.trouble);
+    else {
+      if (dice.oneIn(3)) this.fault();
+      else this.command();
+      this.checkRows();
+    }
+  }
+
+  /** Every job succeeds until the run is ready, over or waits for a person, who then gives what it needs if `attended`. */
+  finish(attended) {
+    const { state } = this;
+    for (let moves = 0; !state.end && !(state.ready && !state.wait); moves++) {
+      if (!attended && isIdle(state)) break;
+      must(moves < 200, "a run whose jobs succeed comes to an end");
+      this.carryOn(0);
+    }
+    this.checkRows();
+    must(isDeepStrictEqual(fold(this.entries), state), "the log folds to the state");
+  }
+
+  checkRows() {
+    for (const { gate, state } of gateRows(this.state)) {
+      if (state === "passed") must(this.oracle.holds(gateNumber(gate)), `${gate} shows as passed only while it holds`);
+      else must(!this.state.ready || this.state.flow === "review", `${gate} shows as passed when the run is ready`);
+    }
+  }
+
+  carryOn(trouble) {
+    const { dice, state } = this;
+    const attempts = [...state.claims.keys()];
+    for (const { status, live } of liveUnits(state)) if (status === "assigned") attempts.push(live.id);
+    if (attempts.length > 0) return this.work(dice.pick(attempts), trouble);
+    if (state.end) return;
+    if (state.wait) return this.attend(state.wait);
+    if (state.paused) return this.say({ name: "resume" });
+    const { events } = state;
+    this.wait(state.loopMinutes ?? 0);
+    must(state.events > events, "a run with nothing live is ready, over, or waits for a person or its loop");
+    this.note("loop rested");
+  }
+
+  attend({ kind, cause, unit }) {
+    const { state } = this;
+    if (kind === "approval" || cause === "approval") return this.say({ name: "approve", plan: state.proposal.number });
+    if (kind === "question") return this.say({ name: "answer", text: "1" });
+    if (cause === "budget" && state.spent.minutes < state.cap.minutes)
+      return this.say({ name: "budget", dollars: state.cap.dollars + 8 });
+    const [id] = state.units.get(unit)?.outcome?.verdict?.waivable ?? [];
+    this.say(id && this.dice.oneIn(2) ? { name: "waive", id, reason: "r" } : { name: "retry" });
+  }
+
+  isFree(step) {
+    return step === "finish" || (this.state.flow === "bug" && step.endsWith("scan"));
+  }
+
+  work(attempt, trouble) {
+    const { dice, state } = this;
+    const unit = unitOfAttempt(state, attempt);
+    if (unit?.status === "assigned") {
+      const reserved = this.isFree(unit.step) ? 0 : Math.min(state.slice, dollarsLeft(state));
+      this.record({ ...CLAIM, attempt, reserved });
+      if (dice.oneIn(4)) return;
+    }
+    const cost = { dollars: Math.min(state.claims.get(attempt).reserved, dice.below(3) / 4), minutes: 1 };
+    if (!unit) return this.record({ type: "step.discarded", attempt, cost });
+    // A step that has failed tends to fail in the same way again, which is how limits are reached.
+    const again = trouble > 0 && this.failure?.step === unit.step && !dice.oneIn(3);
+    if (!again && dice.below(100) >= trouble)
+      return this.record({ type: "step.finished", attempt, outcome: PASSED, ...this.success(unit), cost });
+    if (!again) this.failure = { step: unit.step, how: this.wayToFail(unit) };
+    if (this.failure.how === "die") return this.kill(attempt);
+    this.record({ type: "step.finished", attempt, outcome: this.setback(unit, this.failure.how), cost });
+  }
+
+  wayToFail({ step }) {
+    const { dice } = this;
+    if (SIGNALS[step] && !dice.oneIn(3)) return dice.pick(SIGNALS[step]);
+    return dice.pick(
+      this.isFree(step) ? ["stop", "die"] : ["RETRY", "BLOCKER", "BLOCKER", "question", "stop", "continue", "die"],
+    );
+  }
+
+  setback({ step, tasks: own }, how) {
+    const { dice, state } = this;
+    if (how === "question") return { kind: how, question: "?", options: ["yes"] };
+    if (how === "continue") return { kind: how };
+    if (how === "stop") {
+      const cause = dice.pick(step === "finish" ? ["approval", "waiver"] : ["error", "budget"]);
+      return { kind: how, cause, message: "m", fix: "f" };
+    }
+    const finding = how.endsWith("FINDING");
+    const id = (finding || (how === "GAP" && step === "finish")) && dice.oneIn(2) ? dice.pick(FINDINGS) : undefined;
+    const built = accepted(state, "work").map(({ task }) => task);
+    // A finding falls on every task that changed its file, in this batch or another.
+    const tasks =
+      finding && built.length > 0 ? [...new Set([dice.pick(own) ?? dice.pick(built), dice.pick(built)])] : undefined;
+    const reasons = [id ? `[${id}] why` : "why"];
+    const verdict = { passed: false, subject: "s", summary: "no", signal: how, reasons, tasks, waivable: id && [id] };
+    return { kind: "verdict", verdict };
+  }
+
+  success({ step, tasks }) {
+    const { dice, state } = this;
+    const baseline = () => ({ failing: dice.oneIn(5) ? [dice.fresh()] : [] });
+    switch (step) {
+      case "scan":
+        return { output: { kind: "scan", requirements: REQUIREMENTS, baseline: baseline() } };
+      case "plan": {
+        const begun = new Set(accepted(state, "work").map(({ task }) => task));
+        const plan = state.plan
+          ? nextPlan(dice, state.plan, new Graph(state).doneTasks(), begun)
+          : firstPlan(dice, state.flow === "bug" ? 1 : this.tasks);
+        return { output: { kind: "plan", plan, responses: [] } };
+      }
+      case "architecture": {
+        const changed = { responses: [{ task: dice.pick(state.plan.tasks).id, note: dice.fresh() }], contracts: [] };
+        return { output: { kind: step, architecture: (dice.oneIn(2) && state.architecture) || changed } };
+      }
+      case "develop": {
+        const { id, files } = state.plan.tasks.find((task) => task.id === tasks[0]);
+        const dependencies = state.plan.newDependencies.map(({ name, version }) => `${name}@${version}`);
+        const changed = [...files.modify, ...(dice.oneIn(2) ? files.create : [])];
+        return { head: dice.fresh(), output: { kind: "work", task: id, files: changed, dependencies, lines: 1 } };
+      }
+      case "qa":
+        return dice.oneIn(2) ? { head: dice.fresh() } : {};
+      case "sync": {
+        const output = { kind: step, base: state.base.sha, rebased: false, theirs: [], resolved: [] };
+        if (!state.sync.merge || dice.oneIn(3)) return { output };
+        return { head: dice.fresh(), output: { ...output, base: dice.fresh(), baseline: baseline(), rebased: true } };
+      }
+      default:
+        return {};
+    }
+  }
+
+  kill(attempt) {
+    this.record({
+      type: "step.died",
+      attempt,
+      cost: { dollars: this.state.claims.get(attempt)?.reserved ?? 0, minutes: 1 },
+    });
+  }
+
+  wait(minutes) {
+    this.now = new Date(Date.parse(this.now) + minutes * 60_000).toISOString();
+    this.record();
+  }
+
+  fault() {
+    const { dice, state } = this;
+    const fault = dice.pick(["dead", "lost", "undispatched", "push", "push", "push", "held", "clock"]);
+    if (fault === "clock") return this.wait(dice.below(15));
+    if (fault === "dead" && state.claims.size > 0) return this.kill(dice.pick([...state.claims.keys()]));
+    if (state.end) return;
+    const stop = { type: "run.stopped", cause: "error", message: "m", fix: "f" };
+    const queued = liveUnits(state).find(({ status }) => status === "assigned");
+    if (fault === "lost" && queued) return this.kill(queued.live.id);
+    if (fault === "undispatched" && queued && !state.wait) return this.record({ ...stop, unit: queued.key });
+    if (state.flow === "review") {
+      if (state.ready) this.record({ type: "post.made", key: "review", id: 1, url: "u" });
+      return;
+    }
+    if (state.head === state.base.sha) return;
+    if (state.held && !state.wait) return this.record({ type: "work.pushed" });
+    if (fault === "push" && !state.held) return this.record({ type: "head.moved", head: dice.fresh() });
+    if (fault === "held") this.record({ type: "work.held" }, stop);
+  }
+
+  command() {
+    const { dice, state } = this;
+    // People repeat themselves, and a comment may be read long after it was written.
+    if (this.orders.length > 0 && dice.oneIn(8)) {
+      const { command, at } = dice.pick(this.orders);
+      return this.say(command, at);
+    }
+    this.say({
+      name: dice.pick(dice.oneIn(10) ? OTHERS : STEERING),
+      text: "text",
+      plan: dice.pick([undefined, 1, state.proposal?.number]),
+      id: dice.pick(FINDINGS),
+      minutes: dice.pick([10, 10, null]),
+      gate: dice.oneIn(4) ? undefined : dice.below(9),
+      dollars: state.spent.dollars + dice.below(12) - 1,
+      confirmed: dice.oneIn(2),
+    });
+  }
+
+  say(command, at = this.now) {
+    const { oracle, state } = this;
+    const order = { id: this.dice.fresh(), by: "maintainer", at, command };
+    this.orders.push(order);
+    const { events = [] } = obey(state, order, { minuteCap: state.spent.minutes + 30 });
+    if (events.length > 0) {
+      this.note(`/dg ${command.name}`);
+      if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";
+      if (command.name === "approve") must(at >= state.proposal.at, "a plan is approved after it was shown");
+    }
+    this.record(...events);
+  }
+}
