@@ -30,7 +30,7 @@ export function pastLimit(def: StepDef, { failures }: Unit, { signal, summary, r
     cause: "limit",
     message: `${def.gate ? `Gate ${gateNumber(def.gate)}` : `The ${def.name} step`} said no${tries > 1 ? ` ${tries} times` : ""}: ${summary}`,
     fix: `Likely cause: ${LIKELY_CAUSES[signal]}.${stuck}`,
-    detail: [...earlier, `Attempt ${tries}:`, ...reasons].join("\n"),
+    detail: [...earlier, ...(tries > 1 ? [`Attempt ${tries}:`] : []), ...reasons].join("\n"),
   };
 }
 
