@@ -5,23 +5,20 @@ import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
-import { followUpIssue } from "../report/coverage.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { GitHub } from "./client.ts";
 import { Comments } from "./comments.ts";
 import { replyInThread } from "./feedback.ts";
-import { openFollowUp } from "./follow-up.ts";
 import { labelFor, showLabel } from "./labels.ts";
 import { closePull } from "./merge.ts";
+import type { Posted } from "./once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
 import { publishStatuses } from "./statuses.ts";
 
 const MAX_ROUNDS = 5;
-
-type Made = { id: number; url: string };
 
 /** Writes the difference between a run's state and what GitHub shows. */
 export class Publisher {
@@ -42,11 +39,13 @@ export class Publisher {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const { version } = ledger.state;
       const complete = await this.reconcile(ledger);
+      const before = ledger.boardCommit;
       if (complete)
         await ledger.record((state) =>
           state.version === version && isIdle(state) && !state.published ? [{ type: "run.published" }] : [],
         );
-      await ledger.refresh();
+      // A push, won or lost, has already shown where the board is.
+      if (ledger.boardCommit === before) await ledger.refresh();
       if (ledger.state.version === version) return;
       this.written.delete(`${ledger.state.run}:label`);
     }
@@ -72,15 +71,14 @@ export class Publisher {
     if (changesCode(state.flow)) {
       const pull = pullRequestOf(state);
       if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);
-      if (!state.end && (state.wait ? state.wait.kind === "gaps" : state.ready))
-        done.push(await this.deliver(ledger, links));
+      if (state.ready && !state.end && !state.wait) done.push(await this.deliver(ledger, links));
       if (ledger.state.version !== state.version) return false;
       done.push(await this.showStatus(ledger));
       await this.showLabel(state, issue);
     } else if (state.ready && !state.end) {
       done.push(await this.post(ledger, "review", (key) => postReview(this.github, issue, key, reviewOf(state))));
     }
-    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(ledger.state, state.wait, links)));
+    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(state, state.wait, links)));
     const farewell = endComment(state, links);
     if (farewell) done.push(await notice("end", farewell));
     return done.every(Boolean);
@@ -91,13 +89,8 @@ export class Publisher {
     const { state } = ledger;
     const key = `ready-${state.ready}`;
     if (state.posts.get(key)?.made) return true;
-    const report = (): Promise<Made> => openPullRequest(this.github, ledger.state, links);
+    const report = (): Promise<Posted> => openPullRequest(this.github, state, links);
     try {
-      for (const deferral of new Set(state.deferrals.values())) {
-        const open = (marker: string, again: boolean): Promise<Made> =>
-          openFollowUp(this.github, marker, again, followUpIssue(state, deferral));
-        if (deferral.decision === "debt" && !(await this.post(ledger, `debt-${deferral.order.id}`, open))) return false;
-      }
       if (pullRequestOf(state)) await report();
       else if (!(await this.post(ledger, "pull-request", report))) return false;
     } catch (error) {
@@ -107,12 +100,11 @@ export class Publisher {
       );
       return false;
     }
-    if (!state.ready) return true;
-    const pull = pullRequestOf(ledger.state) as Made;
+    const pull = pullRequestOf(ledger.state) as Posted;
     for (const item of state.feedback) {
       const { thread } = item;
       if (thread === undefined) continue;
-      const reply = (marker: string): Promise<Made> =>
+      const reply = (marker: string): Promise<Posted> =>
         replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
       if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
     }
@@ -138,10 +130,10 @@ export class Publisher {
 
   private comment(ledger: Ledger, key: string, text: string, on?: number, deleted?: number): Promise<boolean> {
     const comments = this.commentsOn(ledger.state, on);
-    const make = async (marker: string, again: boolean): Promise<Made> => {
-      const found = again && (await comments.find(marker));
-      if (found) await comments.update(found.id, marker, text);
-      return found || comments.create(marker, text);
+    const make = async (marker: string, again: boolean): Promise<Posted> => {
+      const made = await comments.createUnlessPresent(marker, text, !again);
+      if (again) await comments.update(made.id, marker, text);
+      return made;
     };
     return this.post(ledger, key, make, deleted);
   }
@@ -153,7 +145,7 @@ export class Publisher {
   private async post(
     ledger: Ledger,
     key: string,
-    make: (marker: string, again: boolean) => Promise<Made>,
+    make: (marker: string, again: boolean) => Promise<Posted>,
     deleted?: number,
   ): Promise<boolean> {
     const nonce = randomUUID();

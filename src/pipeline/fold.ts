@@ -1,6 +1,7 @@
-import type { Entry, EventOf } from "../domain/events.ts";
+import type { Entry } from "../domain/events.ts";
+import { initialState } from "./initial-state.ts";
 import { type State, unitOfAttempt } from "./state.ts";
-import { accept, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
+import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
 
 /** Events that change nothing that people see. */
 const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.made", "run.published"];
@@ -9,42 +10,7 @@ const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.
 export function fold(entries: Entry[]): State {
   const [first, ...rest] = entries;
   if (first?.type !== "run.started") throw new Error("the log does not begin with run.started");
-  const { type, at, writer, head, ...start } = first;
-  const state: State = {
-    ...start,
-    events: 1,
-    generation: 0,
-    version: 1,
-    published: false,
-    firstBase: start.base.sha,
-    head: head ?? start.base.sha,
-    headMoved: false,
-    theirs: new Set(),
-    resolved: new Set(),
-    held: false,
-    units: new Map(),
-    attempts: new Map(),
-    claims: new Map(),
-    batches: [],
-    batchesOpened: 0,
-    revisedSinceConsent: false,
-    specChangedSinceConsent: false,
-    deferrals: new Map(),
-    replan: [],
-    feedback: [],
-    loopMinutes: null,
-    paused: false,
-    waivable: new Map(),
-    waivers: new Map(),
-    revisions: [],
-    answers: [],
-    commands: new Map(),
-    posts: new Map(),
-    spent: { dollars: 0, minutes: 0 },
-    spendEstimated: false,
-    unsandboxed: false,
-    timesReady: 0,
-  };
+  const state = initialState(first);
   for (const entry of rest) apply(state, entry);
   return state;
 }
@@ -74,16 +40,9 @@ export function apply(state: State, entry: Entry): void {
       state.replan.push(...entry.replan);
       break;
     }
-    case "step.assigned": {
-      const unit = unitFor(state, entry.unit, entry.step, entry.subject);
-      Object.assign(unit, { batch: entry.batch, tasks: entry.tasks, status: "assigned", basis: undefined });
-      unit.attempts += 1;
-      unit.live = { id: entry.attempt, at, writer };
-      state.attempts.set(entry.attempt, entry.unit);
-      if (entry.opensRound) state.round = { at, open: true };
-      else if (state.round && entry.subject === "batch") state.round.open = false;
+    case "step.assigned":
+      assign(state, entry);
       break;
-    }
     case "step.claimed": {
       const unit = liveUnit(state, entry.attempt);
       unit.status = "claimed";
@@ -149,7 +108,6 @@ export function apply(state: State, entry: Entry): void {
           failing: scan?.baseline.failing ?? [],
         };
         state.revisedSinceConsent = false;
-        state.specChangedSinceConsent = false;
       }
       state.approvedHash = entry.hash;
       state.wait = undefined;
@@ -159,27 +117,6 @@ export function apply(state: State, entry: Entry): void {
       state.revisions.push({ by: entry.by, text: entry.text });
       state.revisedSinceConsent = true;
       sendToPlanner(state, `A maintainer asks: ${entry.text}`);
-      break;
-    case "spec.changed":
-      noteSpecChange(state, entry);
-      sendToPlanner(state, "The spec has changed.");
-      break;
-    case "gaps.found":
-      state.wait = { id: state.events, unit: entry.unit, kind: "gaps", requirements: entry.requirements };
-      break;
-    case "requirements.deferred": {
-      const { requirements, decision, order } = entry;
-      const deferral = { requirements, decision, order };
-      for (const id of requirements) state.deferrals.set(id, deferral);
-      break;
-    }
-    case "gaps.settled":
-      resume(state);
-      for (const [id, { decision }] of state.deferrals) {
-        if (decision !== "next") continue;
-        state.deferrals.delete(id);
-        state.replan.push(`A maintainer wants another round for ${id}, which gate 8 could not show to be met.`);
-      }
       break;
     case "goal.set":
       state.goal = { by: entry.by, text: entry.text, planned: false };
@@ -225,7 +162,7 @@ export function apply(state: State, entry: Entry): void {
       state.paused = true;
       break;
     case "run.resumed":
-      state.paused = false;
+      if (!entry.keepsPause) state.paused = false;
       if (state.wait?.kind === "stop") resume(state);
       break;
     case "sync.requested":
@@ -279,18 +216,4 @@ function withOption(answer: string, options: string[]): string {
   const option = options[Number(number) - 1];
   if (!option) return answer;
   return rest?.trim() ? `${answer} (option ${number} was: ${option})` : option;
-}
-
-/** A second change before the planner has seen the first adds to it. */
-function noteSpecChange(state: State, { commit, hash, added, reworded, removed }: EventOf<"spec.changed">): void {
-  const { spec, specChange } = state;
-  if (!spec) throw new Error("the run has no spec");
-  state.specChange = {
-    since: specChange?.since ?? spec.commit,
-    added: [...(specChange?.added ?? []), ...added],
-    reworded,
-    removed,
-  };
-  state.spec = { ...spec, commit, hash };
-  state.specChangedSinceConsent = state.approvedHash !== undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
-import { pullRequestBody, waitComment } from "../../src/report/comments.ts";
+import { coverageReport, waitComment } from "../../src/report/comments.ts";
 import { Links } from "../../src/report/links.ts";
 import { History, PLAN } from "../support/histories.js";
 
@@ -29,7 +29,7 @@ function reportsFor(size, text) {
   const planComment = waitComment(history.state, history.state.wait, links);
   history.say({ name: "approve" });
   history.passUntil();
-  return [planComment, pullRequestBody(history.state, links)];
+  return [planComment, coverageReport(history.state, links)];
 }
 
 test("a model's text stays text in the plan and in the pull request", () => {

@@ -1,4 +1,3 @@
-import { gather } from "../../src/steps/scan/requirements.ts";
 import { describe, expect, test } from "vitest";
 import { issue, SOURCE, signOff, TESTS, task } from "../../examples/feature/scenario.js";
 import { judgeArchitecture } from "../../src/steps/architecture/judge.ts";
@@ -11,6 +10,7 @@ import { judgeVerification } from "../../src/steps/qa/judge.ts";
 import { traceFiles } from "../../src/steps/rescan/judge.ts";
 import { judgeReview, siftFindings } from "../../src/steps/review/judge.ts";
 import { judgeScan } from "../../src/steps/scan/judge.ts";
+import { gather } from "../../src/steps/scan/requirements.ts";
 import { readFileDiff } from "../../src/steps/shared/diff.ts";
 import { referenceFaults } from "../../src/steps/shared/references.ts";
 import { History, OUTPUTS, PLAN } from "../support/histories.js";
@@ -285,7 +285,9 @@ describe("gates 7 and 8", () => {
       check = "test",
       known = lines,
     }) => {
-      const plan = { retiredCriteria: [], requirements: [{ ...R2, status }],
+      const plan = {
+        retiredCriteria: [],
+        requirements: [{ ...R2, status }],
         tasks: [{ ...task, kind, criteria: [{ ...task.criteria[1], check }] }],
       };
       const commands = new Map([["AC-2", { passed: true, failedOnBase: true }]]);
