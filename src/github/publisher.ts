@@ -5,12 +5,14 @@ import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
+import { followUpIssue } from "../report/coverage.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { GitHub } from "./client.ts";
 import { Comments } from "./comments.ts";
 import { replyInThread } from "./feedback.ts";
+import { openFollowUp } from "./follow-up.ts";
 import { labelFor, showLabel } from "./labels.ts";
 import { closePull } from "./merge.ts";
 import type { Posted } from "./once.ts";
@@ -71,14 +73,15 @@ export class Publisher {
     if (changesCode(state.flow)) {
       const pull = pullRequestOf(state);
       if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);
-      if (state.ready && !state.end && !state.wait) done.push(await this.deliver(ledger, links));
+      if (!state.end && (state.wait ? state.wait.kind === "gaps" : state.ready))
+        done.push(await this.deliver(ledger, links));
       if (ledger.state.version !== state.version) return false;
       done.push(await this.showStatus(ledger));
       await this.showLabel(state, issue);
     } else if (state.ready && !state.end) {
       done.push(await this.post(ledger, "review", (key) => postReview(this.github, issue, key, reviewOf(state))));
     }
-    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(state, state.wait, links)));
+    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(ledger.state, state.wait, links)));
     const farewell = endComment(state, links);
     if (farewell) done.push(await notice("end", farewell));
     return done.every(Boolean);
@@ -89,8 +92,13 @@ export class Publisher {
     const { state } = ledger;
     const key = `ready-${state.ready}`;
     if (state.posts.get(key)?.made) return true;
-    const report = (): Promise<Posted> => openPullRequest(this.github, state, links);
+    const report = (): Promise<Posted> => openPullRequest(this.github, ledger.state, links);
     try {
+      for (const deferral of new Set(state.deferrals.values())) {
+        const open = (marker: string, again: boolean): Promise<Posted> =>
+          openFollowUp(this.github, marker, again, followUpIssue(state, deferral));
+        if (deferral.decision === "debt" && !(await this.post(ledger, `debt-${deferral.order.id}`, open))) return false;
+      }
       if (pullRequestOf(state)) await report();
       else if (!(await this.post(ledger, "pull-request", report))) return false;
     } catch (error) {
@@ -100,6 +108,7 @@ export class Publisher {
       );
       return false;
     }
+    if (!state.ready) return true;
     const pull = pullRequestOf(ledger.state) as Posted;
     for (const item of state.feedback) {
       const { thread } = item;

@@ -1,4 +1,4 @@
-import type { Entry } from "../domain/events.ts";
+import type { Entry, EventOf } from "../domain/events.ts";
 import { initialState } from "./initial-state.ts";
 import { type State, unitOfAttempt } from "./state.ts";
 import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
@@ -108,6 +108,7 @@ export function apply(state: State, entry: Entry): void {
           failing: scan?.baseline.failing ?? [],
         };
         state.revisedSinceConsent = false;
+        state.specChangedSinceConsent = false;
       }
       state.approvedHash = entry.hash;
       state.wait = undefined;
@@ -117,6 +118,27 @@ export function apply(state: State, entry: Entry): void {
       state.revisions.push({ by: entry.by, text: entry.text });
       state.revisedSinceConsent = true;
       sendToPlanner(state, `A maintainer asks: ${entry.text}`);
+      break;
+    case "spec.changed":
+      noteSpecChange(state, entry);
+      sendToPlanner(state, "The spec has changed.");
+      break;
+    case "gaps.found":
+      state.wait = { id: state.events, unit: entry.unit, kind: "gaps", requirements: entry.requirements };
+      break;
+    case "requirements.deferred": {
+      const { requirements, decision, order } = entry;
+      const deferral = { requirements, decision, order };
+      for (const id of requirements) state.deferrals.set(id, deferral);
+      break;
+    }
+    case "gaps.settled":
+      resume(state);
+      for (const [id, { decision }] of state.deferrals) {
+        if (decision !== "next") continue;
+        state.deferrals.delete(id);
+        state.replan.push(`A maintainer wants another round for ${id}, which gate 8 could not show to be met.`);
+      }
       break;
     case "goal.set":
       state.goal = { by: entry.by, text: entry.text, planned: false };
@@ -216,4 +238,18 @@ function withOption(answer: string, options: string[]): string {
   const option = options[Number(number) - 1];
   if (!option) return answer;
   return rest?.trim() ? `${answer} (option ${number} was: ${option})` : option;
+}
+
+/** A second change before the planner has seen the first adds to it. */
+function noteSpecChange(state: State, { commit, hash, added, reworded, removed }: EventOf<"spec.changed">): void {
+  const { spec, specChange } = state;
+  if (!spec) throw new Error("the run has no spec");
+  state.specChange = {
+    since: specChange?.since ?? spec.commit,
+    added: [...(specChange?.added ?? []), ...added],
+    reworded,
+    removed,
+  };
+  state.spec = { ...spec, commit, hash };
+  state.specChangedSinceConsent = state.approvedHash !== undefined;
 }

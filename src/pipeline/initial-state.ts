@@ -19,6 +19,8 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     batches: [],
     batchesOpened: 0,
     revisedSinceConsent: false,
+    specChangedSinceConsent: false,
+    deferrals: new Map(),
     replan: [],
     feedback: [],
     loopMinutes: null,

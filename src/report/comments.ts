@@ -5,7 +5,7 @@ import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
 import { coverageOf, coverageSections } from "./coverage.ts";
 import type { Links } from "./links.ts";
-import { planSections, scopeLines } from "./plan.ts";
+import { planSections, scopeLines, statementOf } from "./plan.ts";
 import { costLine, count, coverageLine, headline, nextCommands, suggestion } from "./summary.ts";
 import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
@@ -51,11 +51,7 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
   if (wait.kind === "gaps") {
     const reasons = new Map(coverageOf(state)?.rows.map(({ requirement, reason }) => [requirement, reason]));
     const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
-    const rows = wait.requirements.map((id) => [
-      inline(id),
-      inline(texts.get(id) ?? "", 400),
-      inline(reasons.get(id) ?? ""),
-    ]);
+    const rows = wait.requirements.map((id) => [inline(id), statementOf(texts.get(id)), inline(reasons.get(id) ?? "")]);
     const sections = [
       `## ${count(rows.length, "requirement")} not proven`,
       `${pullRequestOf(state)?.url} stays a draft until each has a decision: \`next\` for another round, \`debt\` for a follow-up issue, or \`ignore\` to drop it under your name. \`all\` stands for every id.`,

@@ -2,7 +2,7 @@ import type { CoverageRow, OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
 import { accepted, type Deferral, type State } from "../pipeline/state.ts";
 import { attentionLines, MARKDOWN } from "./attention.ts";
-import { goalSection } from "./plan.ts";
+import { goalSection, statementOf } from "./plan.ts";
 import { count } from "./summary.ts";
 import { chunks, code, details, inline, plain, table } from "./text.ts";
 
@@ -30,7 +30,7 @@ export function coverageSections(
   );
   const cells = (row: CoverageRow): string[] => [
     inline(row.requirement),
-    inline(requirements.get(row.requirement)?.text ?? "", 400),
+    statementOf(requirements.get(row.requirement)?.text),
     result(state, row),
   ];
   const tables = (rows: CoverageRow[]): string[] => chunks(rows).map((part) => table(HEADER, part.map(cells)));
@@ -92,7 +92,7 @@ export function followUpIssue(state: State, { requirements, order }: Deferral): 
     .filter(({ id }) => requirements.includes(id))
     .map(
       ({ id, text, source }) =>
-        `- **${inline(id)}** ${inline(text, 400)}${source ? ` (${code(at(source))})` : ""} ${inline(rows.get(id)?.reason ?? "")}`,
+        `- **${inline(id)}** ${statementOf(text)}${source ? ` (${code(at(source))})` : ""} ${inline(rows.get(id)?.reason ?? "")}`,
     );
   return {
     title: plain(`Still to prove: ${requirements.join(", ")} of "${state.request.title}"`, 200),

@@ -18,7 +18,7 @@ const MAX_GRAPH_TASKS = 40;
 export function planSections(state: State): string[] {
   const { plan } = state;
   if (!plan) return [];
-  const requirements = plan.requirements.map(({ id, text, status }) => [inline(id), inline(text, 500), status]);
+  const requirements = plan.requirements.map(({ id, text, status }) => [inline(id), statementOf(text), status]);
   const tasks = plan.tasks.map((task) => [
     task.id,
     inline(task.title),
@@ -44,6 +44,11 @@ export function planSections(state: State): string[] {
       details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
     ),
   ].filter(Boolean);
+}
+
+/** A requirement for a table cell. In a spec, a title and a statement are followed by scenarios and sub-items. */
+export function statementOf(text = ""): string {
+  return inline(text.split("\n").slice(0, 2).join(" "), 400);
 }
 
 /** Where the requirements come from, and what of that source is not in this run. */

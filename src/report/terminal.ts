@@ -50,7 +50,7 @@ export function coverageLines(state: State): string[] {
     `${coverageLine(coverage.rows, state.deferrals)}. ${costLine(state)}.`,
     ...coverage.rows.map(
       ({ requirement, status, reason }) =>
-        `  ${requirement} ${deferralNote(state, requirement) || status}: ${texts.get(requirement)}${reason ? ` (${reason})` : ""}`,
+        `  ${requirement} ${deferralNote(state, requirement) || status}: ${texts.get(requirement)?.split("\n", 1)}${reason ? ` (${reason})` : ""}`,
     ),
     ...section("Worth a look", notes),
   ];

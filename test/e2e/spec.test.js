@@ -85,7 +85,11 @@ test("with several specs it asks; a change to the chosen one goes to the planner
     fromSpec: ["FR-001", "FR-002"].map((id) => ({ id, status: "missing" })),
   };
   const afterPlan = ["architecture", "docs"].map((step) => [step, feature.replies[step]]);
-  const changing = (text, turns) => turns.with(-1, () => (github.commit({ [PATH]: text }), turns.at(-1)));
+  const changing = (text, turns) =>
+    turns.with(-1, () => {
+      github.commit({ [PATH]: text });
+      return turns.at(-1);
+    });
   const stage = await featureStage({
     files: {
       [PATH]: specWith("A repeated unit MUST be refused."),

@@ -40,9 +40,9 @@ test("a duplicate id stays two requirements", () => {
 
 test("a brief gets the sections nearest its task when not all fit", () => {
   const text = ["colours", "invoices", "fonts"]
-    .map((topic) => `# About ${topic}\n\n${"Some words. ".repeat(3)}\n`)
+    .map((topic) => `# About ${topic}\n\n${"Some words. ".repeat(2)}\n`)
     .join("");
-  expect(nearestPassages([{ file: "ux.md", text }], "Total the invoices", 100)).toMatch(
+  expect(nearestPassages([{ file: "ux.md", text }], "Total the invoices", 80)).toMatch(
     /^== ux.md\n# About invoices\n[^#]*more in ux.md/,
   );
 });

@@ -118,8 +118,8 @@ export function useOf(
   if (!requirements.some(({ source }) => source)) return undefined;
   const covered = new Set(requirements.map(({ id }) => id));
   const { format, path, name, hash } = spec;
-  // For prose the reader's notes only say that it has no ids.
-  const notes = spec.notes.filter((note) => spec.requirements.length > 0 || !/\bids?\b/i.test(note));
+  // That prose has no ids is no news to the plan's reader.
+  const notes = spec.notes.filter((note) => !note.startsWith("No requirement ids"));
   const others = catalogue.map(({ id }) => id).filter((id) => !covered.has(id));
   return {
     ref: { format, path, name },

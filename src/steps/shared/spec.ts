@@ -9,7 +9,7 @@ const CONCERNS: Record<Expert, Concern[]> = {
   "codebase-analyst": [],
   planner: ["tasks", "architecture", "ux"],
   architect: ["architecture", "decisions"],
-  "doc-validator": ["requirements", "architecture", "decisions"],
+  "doc-validator": ["requirements", "architecture", "decisions", "ux"],
   developer: ["ux"],
   "qa-tester": ["ux", "validation"],
   analyst: ["decisions"],
