@@ -39,10 +39,10 @@ test("a duplicate id stays two requirements", () => {
 });
 
 test("a brief gets the sections nearest its task when not all fit", () => {
-  const text = ["colours", "invoices", "fonts"]
+  const text = ["colours", "fonts", "invoices"]
     .map((topic) => `# About ${topic}\n\n${"Some words. ".repeat(2)}\n`)
     .join("");
   expect(nearestPassages([{ file: "ux.md", text }], "Total the invoices", 80)).toMatch(
-    /^== ux.md\n# About invoices\n[^#]*more in ux.md/,
+    /^== ux.md\n# About colours\n[^#]*# About invoices\n[^#]*more in ux.md/,
   );
 });
