@@ -62,7 +62,7 @@ export function scopeLines(
   const out = spec.leftOut.filter((id) => !covered.has(id));
   return [
     `Measured against ${name(spec.ref.path)} (${spec.ref.format}).`,
-    out.length > 0 ? `Out of scope (${out.length}): ${prose(out.join(", "))}` : "Nothing that it lists is left out.",
+    out.length > 0 ? `Out of scope (${out.length}): ${prose(out.join(", "))}.` : "Nothing that it lists is left out.",
     ...spec.notes.slice(0, 10).map(prose),
   ];
 }

@@ -72,6 +72,6 @@ function standing({ status }: Requirement, criteria: Met[]): Pick<CoverageRow, "
   if (wentRed || status === "present") return { status: "proven" };
   return {
     status: "missing",
-    reason: `It was ${status} before the change, yet its tests pass without the change too.`,
+    reason: `The scan marked it ${status}, yet its tests pass without the change too.`,
   };
 }
