@@ -150,6 +150,10 @@ export function resume(state: State): void {
     unit.deaths = 0;
     unit.continuations = 0;
   }
+  // An interruption, a rejected key or a spent budget stops a whole batch, and one retry answers for all of it.
+  const cause = state.wait?.kind === "stop" && state.wait.cause;
+  for (const other of state.units.values())
+    if (other.status === "finished" && other.outcome?.kind === "stop" && other.outcome.cause === cause) reopen(other);
   state.wait = undefined;
 }
 
