@@ -108,12 +108,7 @@ export class Publisher {
         replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
       if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
     }
-    return this.comment(
-      ledger,
-      key,
-      readyComment(ledger.state),
-      state.timesReady > 1 && state.feedback.length > 0 ? pull.id : undefined,
-    );
+    return this.comment(ledger, key, readyComment(ledger.state), state.timesReady > 1 ? pull.id : undefined);
   }
 
   private async showStatus(ledger: Ledger): Promise<boolean> {
