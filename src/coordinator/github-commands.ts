@@ -6,11 +6,11 @@ import { found } from "../github/client.ts";
 import { Comments } from "../github/comments.ts";
 import { failedChecks, openThreads } from "../github/feedback.ts";
 import { ciObstacles, mergePull } from "../github/merge.ts";
-import { gatherRequest } from "../github/request.ts";
+import { editedSince, gatherRequest } from "../github/request.ts";
 import { pullToReview } from "../github/review.ts";
 import { replyKey, type Trigger } from "../github/trigger.ts";
 import { visibleText } from "../github/visible-text.ts";
-import { type Context, obey, writtenBefore } from "../pipeline/orders.ts";
+import { type Context, obey } from "../pipeline/orders.ts";
 import { pullRequestOf } from "../pipeline/state.ts";
 import { describeStop, statusComment } from "../report/comments.ts";
 import { Links } from "../report/links.ts";
@@ -58,9 +58,8 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
     if (issue.state === "closed") return { text: REPLIES.closed };
     // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
-    const unsure =
-      trigger.missed && writtenBefore(order.at, issue.updated_at) && !(await authority.canWrite(issue.user.login));
-    if (unsure && !reviewing) return { text: REPLIES.missed };
+    const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
+    if (unsure && (await editedSince(host.github, issue.number, order.at))) return { text: REPLIES.missed };
     const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, authority, trigger, order));
     await host.arm();
     const started = await startRun(host, order, start, run);

@@ -1,18 +1,28 @@
 import { listUnarchived } from "../blackboard/board.ts";
 import { isPassing } from "../github/client.ts";
-import { type Missed, missedComments, missedLabels } from "../github/missed.ts";
+import { type Missed, missedComments, missedLabels, recentlyClosed } from "../github/missed.ts";
 import { setSchedule } from "../github/schedule.ts";
 import type { Occurrence, Trigger } from "../github/trigger.ts";
-import { needsSchedule } from "../pipeline/state.ts";
+import { needsSchedule, pullRequestOf } from "../pipeline/state.ts";
 import { handleTrigger } from "./github-commands.ts";
 import type { GitHubHost } from "./github-host.ts";
-import { endIfClosed, handleClosed, handlePush, runFor } from "./github-runs.ts";
+import { endIfClosed, handleClosed, handlePush, ISSUE_CLOSED, runFor } from "./github-runs.ts";
 import { isPast, sweep } from "./orders.ts";
 import { Run } from "./run.ts";
 
 type Log = (line: string) => void;
 
-export function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+  try {
+    await route(host, event, log);
+  } catch (error) {
+    // The event will not come again, and the schedule may be off.
+    if (isPassing(error)) await host.arm().catch(() => null);
+    throw error;
+  }
+}
+
+function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
   switch (event.kind) {
     case "command":
       return handleInOrder(host, event.trigger, log);
@@ -29,7 +39,7 @@ export function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Prom
 async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
   const { via, issue } = trigger;
   const before = "comment" in via ? via.comment.id : Number.POSITIVE_INFINITY;
-  await pickUp(host, await missedComments(host.github, { issue, before }), log);
+  if (await pickUp(host, await missedComments(host.github, { issue, before }), log)) await host.arm();
   await handleTrigger(host, trigger);
 }
 
@@ -45,13 +55,16 @@ async function tick(host: GitHubHost, log: Log): Promise<void> {
 /** Tells whether anything still needs the schedule. */
 async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
   let needed = await pickUp(host, [...(await missedComments(host.github)), ...(await missedLabels(host.github))], log);
+  const closed = await recentlyClosed(host.github);
   for (const id of await listUnarchived(host.remote)) {
     const again = await isolated(`Run ${id}`, log, async () => {
       const run = await Run.open(host, id);
       if (!run || run.state.publisher !== host.publisher) return false;
       await run.catchUp();
-      if (!needsSchedule(run.state) && !run.state.end) return false;
-      await endIfClosed(host, run);
+      const issueClosed = closed.issues.has(run.state.request.issue?.number ?? 0);
+      const pullClosed = closed.pulls.has(pullRequestOf(run.state)?.id ?? 0);
+      if (!needsSchedule(run.state) && !run.state.end && !issueClosed && !pullClosed) return false;
+      await endIfClosed(host, run, issueClosed ? ISSUE_CLOSED : undefined);
       await sweep(host, run);
       await run.flush();
       return needsSchedule(run.state);

@@ -8,6 +8,8 @@ import { Run } from "./run.ts";
 
 // What happens to a run on GitHub other than commands: pushes, and the closing of its issue or pull request.
 
+export const ISSUE_CLOSED = "The issue was closed";
+
 /** The run that a comment on this issue or pull request is about. A pull request's reviews are runs of its own number. */
 export async function runFor(
   host: GitHubHost,
@@ -42,7 +44,7 @@ export async function handleClosed(host: GitHubHost, thread: Pick<Thread, "numbe
   const run = await runFor(host, thread);
   if (!run || run.state.end) return;
   await host.arm();
-  await endIfClosed(host, run, thread.pull_request ? undefined : "The issue was closed");
+  await endIfClosed(host, run, thread.pull_request ? undefined : ISSUE_CLOSED);
   await run.flush();
 }
 

@@ -23,7 +23,7 @@ export interface Missed {
 /** In the whole repository, or on one issue before a given comment. Oldest first. */
 export async function missedComments(github: GitHub, within?: { issue: Thread; before: number }): Promise<Missed[]> {
   const { api, repo } = github;
-  const query = { ...repo, since: new Date(Date.now() - WINDOW_MS).toISOString().replace(/\.\d+/, ""), per_page: 100 };
+  const query = { ...repo, since: windowStart(), per_page: 100 };
   const comments = await (within
     ? api.paginate(api.issues.listComments, { ...query, issue_number: within.issue.number })
     : api.paginate(api.issues.listCommentsForRepo, query));
@@ -78,6 +78,19 @@ export async function missedLabels(github: GitHub): Promise<Missed[]> {
     }
   }
   return missed;
+}
+
+/** The numbers of the issues and of the pull requests that were closed lately, and still are. */
+export async function recentlyClosed({ api, repo }: GitHub): Promise<{ issues: Set<number>; pulls: Set<number> }> {
+  const query = { ...repo, state: "closed" as const, since: windowStart(), per_page: 100 };
+  const closed = { issues: new Set<number>(), pulls: new Set<number>() };
+  for (const { number, pull_request } of await api.paginate(api.issues.listForRepo, query))
+    closed[pull_request ? "pulls" : "issues"].add(number);
+  return closed;
+}
+
+function windowStart(): string {
+  return new Date(Date.now() - WINDOW_MS).toISOString().replace(/\.\d+/, "");
 }
 
 function ageOf(written: string): Trigger["missed"] {

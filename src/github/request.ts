@@ -7,6 +7,21 @@ import { parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
 import { visibleText } from "./visible-text.ts";
 
+const LAST_EDIT = `query ($owner: String!, $repo: String!, $issue: Int!) {
+  repository(owner: $owner, name: $repo) { issue(number: $issue) { lastEditedAt } }
+}`;
+
+/** Whether the title or the body may have changed since. `updated_at` cannot tell, as any comment or label moves it. */
+export async function editedSince({ api, repo }: GitHub, issue: number, moment: string): Promise<boolean> {
+  const { repository } = await api.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(LAST_EDIT, {
+    ...repo,
+    issue,
+  });
+  const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: issue, per_page: 100 });
+  const renamed = events.findLast(({ event }) => event === "renamed")?.created_at;
+  return [repository.issue.lastEditedAt, renamed].some((at) => at && Date.parse(at) >= Date.parse(moment));
+}
+
 /** What the agents are shown: only what the maintainer could read when they gave the order, and of comments only writers'. */
 export async function gatherRequest(
   { api, repo }: GitHub,

@@ -11,6 +11,7 @@ const FLUSH = "0000";
 
 /** The greeting of protocol version 2 names no ref, so it is the same every time. */
 let capabilities;
+const listings = new WeakMap();
 
 const plain = (status, body, headers) => ({ status, body, headers: { "content-type": "text/plain", ...headers } });
 
@@ -41,7 +42,8 @@ export async function serveGit(world, request, body) {
   if (!SERVICES.includes(service)) return plain(403, "Please upgrade your git client.");
   const protocol = request.headers["git-protocol"] ?? "";
   if (endpoint === "info/refs") return advertise(world.repository, service, protocol);
-  const output = await runService(world.repository, service, [], Buffer.from(text, "latin1"), {
+  const run = text.includes("command=ls-refs") && !isPush ? listRefs : runService;
+  const output = await run(world.repository, service, [], Buffer.from(text, "latin1"), {
     GIT_PROTOCOL: protocol,
     IS_JOB: String(actor.isJob),
     REFUSED_REFS: [...world.refusedRefs].join(" "),
@@ -71,6 +73,17 @@ async function advertise(repository, service, protocol) {
     return { status: 200, headers, body: capabilities };
   }
   return { status: 200, headers, body: Buffer.concat([Buffer.from(pack([`# service=${service}\n`])), await ask()]) };
+}
+
+/** A job looks at the refs far more often than they move, so an answer is kept while they stand still. */
+async function listRefs(repository, service, flags, input, variables) {
+  const keyNow = () => JSON.stringify([input.toString(), ...repository.refs()]);
+  const key = keyNow();
+  const known = listings.get(repository);
+  if (known?.key === key) return known.output;
+  const output = await runService(repository, service, flags, input, variables);
+  if (keyNow() === key) listings.set(repository, { key, output });
+  return output;
 }
 
 function runService(repository, service, flags, input, variables) {

@@ -133,6 +133,10 @@ export async function startGitHub({
     failNext(match, status, { message = "Injected failure", headers = {}, applied = false } = {}) {
       world.faults.push({ match, status, message, headers, applied });
     },
+    /** Holds the next REST request that matches, as for `failNext`, until `callback` has settled. */
+    beforeNext(match, callback) {
+      world.interludes.push({ match, callback });
+    },
     /** Leaves job tokens no request until `seconds` have passed. */
     spendRateLimit(seconds) {
       world.quotas.set(world.job({}).login, { used: rateLimit, reset: world.seconds() + seconds });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { cleanEnv, commitFiles, git } from "../../support/repos.js";
@@ -66,25 +66,30 @@ export class BareRepository {
   }
 
   commitOf(ref) {
-    return this.#loose(`refs/heads/${ref}`) ?? this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+    return this.branch(ref) ?? this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
   }
 
   branch(name) {
-    return this.#loose(`refs/heads/${name}`) ?? this.ask("show-ref", "--verify", "--hash", `refs/heads/${name}`);
+    return this.refs().get(`refs/heads/${name}`) ?? null;
   }
 
-  /** Nearly every request asks where some branch is, and a file is far cheaper to read than git is to start. */
-  #loose(ref) {
-    try {
-      return ref.includes("..") ? null : readFileSync(join(this.dir, ref), "utf8").trim();
-    } catch {
-      return null;
-    }
-  }
-
+  /** Nearly every request asks for some ref. Nothing here packs them, and files are far cheaper than starting git. */
   refs() {
-    const lines = this.git("for-each-ref", "--format=%(refname) %(objectname)").split("\n");
-    return new Map(lines.map((line) => line.split(" ")));
+    const refs = new Map();
+    const visit = (folder) => {
+      for (const entry of readdirSync(join(this.dir, folder), { withFileTypes: true })) {
+        const ref = `${folder}/${entry.name}`;
+        try {
+          if (entry.isDirectory()) visit(ref);
+          else if (!ref.endsWith(".lock")) refs.set(ref, readFileSync(join(this.dir, ref), "utf8").trim());
+        } catch (error) {
+          // A push that is under way has just deleted it.
+          if (error.code !== "ENOENT") throw error;
+        }
+      }
+    };
+    visit("refs");
+    return refs;
   }
 
   setRefs(wanted) {
@@ -102,6 +107,8 @@ export class BareRepository {
 
   /** Whether an object that exists is a commit that no ref leads to. */
   anyUnreachable(shas) {
+    const tips = new Set(this.refs().values());
+    if (shas.every((sha) => tips.has(sha))) return false;
     return Boolean(this.ask("rev-list", "--max-count=1", ...shas, "--not", "--all"));
   }
 

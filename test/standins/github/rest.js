@@ -28,6 +28,7 @@ export async function serveRest(world, request, rawBody) {
   const url = new URL(request.url, world.serverUrl);
   const isGraphql = url.pathname === GRAPHQL_PATH;
   const call = { method: request.method, path: isGraphql ? "/graphql" : url.pathname.slice(API_PATH.length) };
+  await takeMatch(world.interludes, call)?.callback();
   const query = Object.fromEntries(url.searchParams);
   const headers = { "content-type": "application/json; charset=utf-8", date: new Date(world.now()).toUTCString() };
   const [, token] = /^(?:token|bearer) (.+)$/i.exec(request.headers.authorization ?? "") ?? [];
@@ -83,13 +84,16 @@ function parseBody(rawBody) {
   }
 }
 
-function withFaults(world, { method, path }, handle) {
+function takeMatch(list, { method, path }) {
   const line = `${method} ${decodeURIComponent(path)}`;
-  const index = world.faults.findIndex(({ match }) =>
-    match instanceof RegExp ? match.test(line) : line.includes(match),
-  );
-  if (index < 0) return handle();
-  const [{ status, message, headers, applied }] = world.faults.splice(index, 1);
+  const index = list.findIndex(({ match }) => (match instanceof RegExp ? match.test(line) : line.includes(match)));
+  return index < 0 ? undefined : list.splice(index, 1)[0];
+}
+
+function withFaults(world, call, handle) {
+  const fault = takeMatch(world.faults, call);
+  if (!fault) return handle();
+  const { status, message, headers, applied } = fault;
   if (applied) handle();
   throw new Refusal(status, message, { headers });
 }

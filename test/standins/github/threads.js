@@ -51,6 +51,7 @@ export function editThread(world, actor, issue, { title = issue.title, body = is
   checkThread({ title, body });
   const before = { ...issue };
   Object.assign(issue, { title, body, state, updated_at: world.now() });
+  if (body !== before.body) issue.lastEditedAt = issue.updated_at;
   if (title !== before.title) record(world, actor, issue, "renamed", { rename: { from: before.title, to: title } });
   if (title !== before.title || body !== before.body) announceIssue(world, actor, issue, "edited");
   if (state === before.state) return;

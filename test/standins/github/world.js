@@ -59,6 +59,7 @@ export class World {
   queue = [];
   requests = [];
   faults = [];
+  interludes = [];
   tokens = new Map();
   quotas = new Map();
   refusedRefs = new Set();

@@ -13,6 +13,10 @@ const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: S
   } } }
 }`;
 
+const LAST_EDIT = `query ($owner: String!, $repo: String!, $issue: Int!) {
+  repository(owner: $owner, name: $repo) { issue(number: $issue) { lastEditedAt } }
+}`;
+
 const tokens = (query) =>
   String(query)
     .match(/\w+|\S/g)
@@ -31,8 +35,20 @@ function threadNode(world, { id, path, line, resolved, comments }) {
   return { isResolved: resolved, path, line, originalLine: line, opening, comments: { nodes } };
 }
 
-export function answerGraphql(world, actor, { query, variables: { owner, repo, pull, cursor } = {} }) {
-  if (tokens(query) !== tokens(THREADS)) return refusal("UNPROCESSABLE", "The stand-in knows only one query");
+export function answerGraphql(world, actor, { query, variables = {} }) {
+  if (tokens(query) === tokens(THREADS)) return answerThreads(world, actor, variables);
+  if (tokens(query) === tokens(LAST_EDIT)) return answerLastEdit(world, actor, variables);
+  return refusal("UNPROCESSABLE", "The stand-in does not know this query");
+}
+
+function answerLastEdit(world, actor, { owner, repo, issue: number }) {
+  if (!can(actor, "issues", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
+  const issue = sameName(`${owner}/${repo}`, world.fullName) && world.issues[number - 1];
+  if (!issue || issue.pull) return refusal("NOT_FOUND", `Could not resolve to an Issue with the number of ${number}.`);
+  return { body: { data: { repository: { issue: { lastEditedAt: issue.lastEditedAt ?? null } } } } };
+}
+
+function answerThreads(world, actor, { owner, repo, pull, cursor }) {
   if (!can(actor, "pull-requests", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
   const issue = sameName(`${owner}/${repo}`, world.fullName) && world.pulls.find(({ number }) => number === pull);
   if (!issue) return refusal("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${pull}.`);

@@ -1,0 +1,43 @@
+import { onTestFinished, vi } from "vitest";
+import { STEPS } from "../../src/steps/index.ts";
+
+const recordings = new Map();
+
+/**
+ * Each step really runs until it has passed once in this test file, and from then on that result is played back, with
+ * its cost and its changes. All that surrounds a step stays real. Returns the list of the steps run, as "<run> <step>".
+ */
+export function replaySteps({ except = [] } = {}) {
+  const performed = [];
+  const real = new Map([...new Set(Object.values(STEPS))].map((step) => [step, step.run]));
+  for (const [step, run] of real) {
+    const spy = vi.spyOn(step, "run").mockImplementation(async (context) => {
+      const name = context.unit.step;
+      performed.push(`${context.state.run} ${name}`);
+      if (except.includes(name)) return run(context);
+      if (recordings.has(name)) return play(recordings.get(name), context);
+      const result = await run(context);
+      if (result.ending.kind === "pass") recordings.set(name, await record(result, context));
+      return result;
+    });
+    onTestFinished(() => spy.mockRestore());
+  }
+  return performed;
+}
+
+async function record({ head, ...result }, { repository, state, purse }) {
+  const changes = head ? await repository.changes(state.head, head) : [];
+  const edits = await Promise.all(changes.map(async ({ path }) => [path, await repository.bytes(head, path)]));
+  return { result: structuredClone(result), edits, dollars: purse.spent };
+}
+
+async function play({ result, edits, dollars }, { repository, state, unit, purse }) {
+  purse.spent = dollars;
+  if (edits.length === 0) return structuredClone(result);
+  const head = await repository.commit(
+    await repository.edit(state.head, edits),
+    state.head,
+    `${state.run} ${unit.key}`,
+  );
+  return { ...structuredClone(result), head };
+}
