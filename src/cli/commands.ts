@@ -5,6 +5,8 @@ import { latestRun, type Start, startRun } from "../coordinator/orders.ts";
 import { Run } from "../coordinator/run.ts";
 import type { Command } from "../domain/command.ts";
 import { Problem } from "../domain/problem.ts";
+import { changesCode } from "../pipeline/flows.ts";
+import { workBranch } from "../pipeline/state.ts";
 import { headline } from "../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../report/terminal.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
@@ -79,7 +81,11 @@ export async function steer(local: Local, run: Run, command: Command, ending?: E
 /** For a command that starts no step. */
 export async function halt(local: Local, run: Run, command: Command): Promise<number> {
   await give(local, run, command);
-  local.terminal.print(`${run.state.end?.note ?? headline(run.state)}.`);
+  const { state } = run;
+  const kept = state.end && changesCode(state.flow) && state.head !== state.base.sha;
+  local.terminal.print(
+    `${state.end?.note ?? headline(state)}.${kept ? ` The work is on ${workBranch(state.run)}.` : ""}`,
+  );
   return EXIT.done;
 }
 

@@ -6,8 +6,8 @@ import { Problem } from "../domain/problem.ts";
 import { nextRoundAt } from "../pipeline/decide.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { isIdle, liveUnits, type State, type Wait } from "../pipeline/state.ts";
-import { refusalReply } from "../report/replies.ts";
-import { headline, nextCommands } from "../report/summary.ts";
+import { refusalReply, typedCommands } from "../report/replies.ts";
+import { headline } from "../report/summary.ts";
 import { coverageLines, reviewLines, statusLines, waitLines } from "../report/terminal.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
 import { type Local, orderFor, runJobs } from "./local.ts";
@@ -106,9 +106,7 @@ async function endReview({ terminal }: Local, run: Run): Promise<number> {
 }
 
 function nextLine(state: State): string {
-  return `Next: ${nextCommands(state)
-    .map((next) => `dg ${next}`)
-    .join(" or ")}`;
+  return `Next: ${typedCommands(state, "dg").join(" or ")}`;
 }
 
 async function choose(terminal: Terminal): Promise<Ending | undefined> {

@@ -39,7 +39,7 @@ async function merge(user: UserRepository, state: State): Promise<string> {
     if (!merged.ok)
       throw refuse(
         `it does not merge cleanly with what ${base.branch} has gained`,
-        `Merge it by hand: git merge ${branch}`,
+        `Have the conflicts resolved and judged with dg sync, or merge it by hand: git merge ${branch}`,
         merged.error,
       );
     const commit = await user.git("commit-tree", merged.out, "-p", "HEAD", "-p", head, "-m", `Merge ${branch}`);

@@ -45,7 +45,7 @@ export class Terminal {
     if (activity.kind === "started") this.print(`… ${stepTitle(activity.state, activity.unit)}`);
     if (activity.kind === "spend") this.spending.set(`${unit?.key}`, activity.dollars);
     const task = unit?.subject === "task" ? `${unit.tasks.join()} ` : "";
-    if (activity.kind === "tool") this.doing = `${task}${activity.name} ${activity.hint}`;
+    if (activity.kind === "tool") this.doing = `${task}${activity.name} ${activity.hint}`.trim();
     if (activity.kind === "note") this.doing = `${task}${activity.text}`;
     const line = `    [${dollars([...this.spending.values()].reduce((sum, spent) => sum + spent, this.spentBefore))}] ${this.doing}`;
     if (process.stdout.isTTY) this.showLive(line);

@@ -6,7 +6,7 @@ import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../p
 import { coverageSections } from "./coverage.ts";
 import type { Links } from "./links.ts";
 import { planSections } from "./plan.ts";
-import { costLine, count, coverageLine, headline, nextCommands, suggestion } from "./summary.ts";
+import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
 import { code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and for what people add. */
@@ -64,12 +64,14 @@ export function describeStop({ message, fix, detail }: Stop): string {
 export function readyComment(state: State): string {
   const [coverage] = accepted(state, "coverage");
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
-  const answers = state.feedback.filter(
-    ({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === state.ready,
-  );
   return [
     `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [])}. ${costLine(state)}.`,
-    ...answers.slice(0, 20).map((item) => `**${inline(item.title, 200)}:** ${threadReply(state, item)}`),
+    ...justAnswered(state)
+      .slice(0, 20)
+      .map((item) => {
+        const subject = item.kind === "text" ? `To ${item.by}` : `About the check ${item.title}`;
+        return `**${inline(subject, 200)}:** ${threadReply(state, item)}`;
+      }),
     "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If you have any, approve them there.",
   ].join("\n\n");
 }
@@ -87,7 +89,8 @@ export function endComment(state: State, links: Links): string {
   if (!end || ["done", "merged", "closed"].includes(end.outcome)) return "";
   const rest = {
     discarded: state.head === state.base.sha ? "" : `Its last commit was ${state.head}.`,
-    "taken-over": `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`,
+    "taken-over":
+      `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`.trim(),
   }[end.outcome as string];
   return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
 }
@@ -98,14 +101,21 @@ export function pullRequestBody(state: State, links: Links | null): string {
   if (!coverage) throw new Error("There is no coverage report before gate 8");
   const { attention, table: requirements, evidence } = coverageSections(state, coverage);
   const { failToPass, passed } = coverage.proof;
+  const red =
+    failToPass.length > 0
+      ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
+      : "None of them needs the change, so they show only that behaviour is kept.";
   const full = links
     ? `[The full report](${links.report("8-finish")}) has the rest.`
     : "The rest is on the run's board.";
   const sections = [
     `## ${coverageLine(coverage.rows)}`,
     paragraph(state.plan?.summary ?? "", 2_000),
+    ...accepted(state, "work").flatMap(({ rootCause }) =>
+      rootCause ? `**Root cause:** ${inline(rootCause, 1_000)}` : [],
+    ),
     state.request.issue ? `Closes #${state.request.issue.number}` : "",
-    `At ${state.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`,
+    `At ${state.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
     ...attention,
     ...requirements,
     details("Gates and cost", `${gateTable(state, links)}\n\n${costLine(state)}.`),

@@ -69,10 +69,9 @@ function criterionLines({ id, tests, command, location }: CoverageRow["criteria"
 function commitLines(state: State): string {
   const titles = new Map(state.plan?.tasks.map(({ id, title }) => [id, title]));
   return accepted(state, "work")
-    .map(({ task, summary, rootCause, commits }) => {
-      const cause = rootCause ? ` Root cause: ${inline(rootCause, 1_000)}` : "";
+    .map(({ task, summary, commits }) => {
       const list = commits.map(({ phase, sha }) => `${phase} ${sha.slice(0, 10)}`).join(", ");
-      return `- **${task} ${inline(titles.get(task) ?? "")}** (${list}). ${inline(summary, 1_000)}${cause}`;
+      return `- **${task} ${inline(titles.get(task) ?? "")}** (${list}). ${inline(summary, 1_000)}`;
     })
     .join("\n");
 }

@@ -1,4 +1,5 @@
 import { COMMANDS } from "../domain/command.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import type { Refusal } from "../pipeline/orders.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";
@@ -6,6 +7,14 @@ import { inline, table } from "./text.ts";
 
 /** How commands are typed where the reply is read. */
 export type Prefix = "/dg" | "dg";
+
+/** The commands that would move the run on, in full. At a terminal, `dg fix` alone would start another run, and a review is never the default one. */
+export function typedCommands(state: State, prefix: Prefix): string[] {
+  return nextCommands(state).map((command) => {
+    const mustName = prefix === "dg" && (command.startsWith("fix ") || !changesCode(state.flow));
+    return `${prefix} ${command}${mustName ? ` --run ${state.run}` : ""}`;
+  });
+}
 
 export function helpReply(): string {
   const rows = Object.entries(COMMANDS).map(([name, { args, effect }]) => [
@@ -41,7 +50,7 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     "budget-too-low": `The budget must be more than the ${dollars(state.spent.dollars)} already spent, and what running steps have reserved.`,
   };
   if (["ended", "confirm-discard", "nothing-to-fix"].includes(refusal)) return reasons[refusal];
-  const commands = nextCommands(state).map((command) => `\`${prefix} ${command}\``);
+  const commands = typedCommands(state, prefix).map((command) => `\`${command}\``);
   return `${reasons[refusal]} ${commands.length > 0 ? `What would work now: ${commands.join(" or ")}.` : `${headline(state)}.`}`;
 }
 

@@ -26,10 +26,9 @@ export function coverageLine(rows: CoverageRow[]): string {
 
 /** `gate 4 · developer · T-002` */
 export function stepTitle({ flow }: State, { step, tasks }: Unit): string {
-  const { gate, expert } = stepNamed(flowNamed(flow), step);
-  return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, tasks.join(", ")]
-    .filter(Boolean)
-    .join(" · ");
+  const { gate, expert, when } = stepNamed(flowNamed(flow), step);
+  const scope = when === "several-batches" ? "whole change" : tasks.join(", ");
+  return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, scope].filter(Boolean).join(" · ");
 }
 
 const ENDINGS = {
@@ -44,14 +43,20 @@ const ENDINGS = {
 export function headline(state: State): string {
   const { end, wait, proposal } = state;
   if (end) return ENDINGS[end.outcome];
-  if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval`;
-  if (wait) return wait.kind === "question" ? "Waiting for an answer" : "Stopped";
-  if (state.ready) return "All gates have passed";
+  const pause = state.paused ? ", and the run is paused" : "";
+  if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval${pause}`;
+  if (wait) return `${wait.kind === "question" ? "Waiting for an answer" : "Stopped"}${pause}`;
+  if (state.ready) return `All gates have passed${pause}`;
   const live = liveUnits(state);
   const [unit] = live;
   if (state.paused) return unit ? "Pausing once the running steps finish" : "Paused";
   if (unit) return `Running ${stepTitle(state, { ...unit, tasks: live.flatMap(({ tasks }) => tasks) })}`;
   return `Resting until ${new Date(nextRoundAt(state)).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** The feedback that the latest round dealt with, less what is answered in its own thread. */
+export function justAnswered({ feedback, ready }: State): State["feedback"] {
+  return feedback.filter(({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === ready);
 }
 
 /** A command that suits the run as it stands, with the reason. */
@@ -92,5 +97,6 @@ export function nextCommands({
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
   const waive = wait.detail?.includes("[F-") ? ["waive <id> <reason>"] : [];
-  return wait.cause === "limit" && plan ? ["retry", "revise <what to change>", ...waive, "cancel"] : ["retry"];
+  const retry = paused ? "resume" : "retry";
+  return wait.cause === "limit" && plan ? [retry, "revise <what to change>", ...waive, "cancel"] : [retry];
 }

@@ -5,7 +5,7 @@ import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts";
 import { attentionLines } from "./attention.ts";
 import { allowancesOf, estimate, remarksOf } from "./plan.ts";
-import { costLine, coverageLine, dollars, headline, stepTitle } from "./summary.ts";
+import { costLine, coverageLine, dollars, headline, justAnswered, stepTitle } from "./summary.ts";
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
 
@@ -16,7 +16,16 @@ export function statusLines(state: State): string[] {
   const gates = gateRows(state).map(
     ({ gate, state: standing, summary }) => `  ${MARKS[standing]} ${statusContext(gate).padEnd(18)} ${summary}`,
   );
-  return [`Run ${state.run}: ${headline(state)}`, ...gates, `${costLine(state)}.`];
+  const { goal, loopMinutes, end } = state;
+  return [
+    `Run ${state.run}: ${headline(state)}`,
+    ...gates,
+    `${costLine(state)}.`,
+    ...(goal ? [`Goal: ${goal.text}`] : []),
+    ...(loopMinutes && !end
+      ? [`One batch or round of fixes every ${loopMinutes} minutes; dg loop off ends that.`]
+      : []),
+  ];
 }
 
 /** How an attempt ended. */
@@ -47,7 +56,16 @@ export function coverageLines(state: State): string[] {
   return [
     `${coverageLine(coverage.rows)}. ${costLine(state)}.`,
     ...coverage.rows.map(({ requirement, status }) => `  ${requirement} ${status}: ${texts.get(requirement)}`),
+    ...goalLines(state, "Goal, met"),
+    ...section(
+      "Root cause",
+      accepted(state, "work").flatMap(({ rootCause }) => rootCause ?? []),
+    ),
     ...section("Worth a look", notes),
+    ...section(
+      "The planner's reply",
+      justAnswered(state).map(({ response }) => `${response?.reply}`),
+    ),
   ];
 }
 
@@ -80,15 +98,16 @@ function planLines(state: State): string[] {
         ...task.criteria.map(({ id, text, command }) => `${id} ${text}${command ? ` (runs ${command})` : ""}`),
       ]),
     ),
-    ...section(
-      "Goal checks",
-      plan.goalChecks.map(({ text, command }) => `${text} (runs ${command})`),
-    ),
+    ...goalLines(state, "Goal checks"),
     ...section("Concerns and assumptions", remarksOf(state)),
     ...section("Approving also allows", allowancesOf(state, asIs, asIs)),
     "",
     estimate(state, plan),
   ];
+}
+
+function goalLines({ plan }: State, heading: string): string[] {
+  return section(heading, plan?.goalChecks.map(({ text, command }) => `${text} (runs ${command})`) ?? []);
 }
 
 function section(heading: string, items: string[]): string[] {

@@ -91,7 +91,7 @@ export class TestLock {
     }
     if (failing.length === 0) {
       // With the source already changed, passing says nothing about the code as it was.
-      this.offered = (await repository.changes(start, tree)).every(({ path }) => this.isTest(path));
+      this.offered ||= (await repository.changes(start, tree)).every(({ path }) => this.isTest(path));
       const advice = "If you have already written the source, put it back as it was until the tests are locked.";
       throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${describeRun(run)}`);
     }

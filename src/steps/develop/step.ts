@@ -126,10 +126,10 @@ async function prepare(
 function cannotReproduce(task: Task, account: string): StepResult["ending"] {
   return {
     kind: "question",
-    question: `The bug could not be reproduced: every test written for "${task.title}" passes on the code as it is. ${account}\nWhat input, version or setting shows it?`,
+    question: `The bug could not be reproduced: every test written for "${task.title}" passes on the code as it is. ${account}\nWhat input, version or setting shows it? If it no longer happens, cancel the run.`,
     options: [
       "Here is an example that fails (add it to your answer)",
-      "It does not happen any more (cancel the run instead)",
+      "The expected behaviour was misread (say what it should be)",
     ],
   };
 }

@@ -67,14 +67,17 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
   }
   if (blocking.length + violations.length > 0) {
     const shown = new Set(blocking.map(({ test }) => failing.get(`${test}`)?.file));
-    return sendBack("BUG", `QA found ${count(blocking.length + violations.length, "fault")}`, [
-      ...blocking.map(
-        (bug) => `${describeBug(bug)}\nThe test printed: ${gist(failing.get(`${bug.test}`)?.message ?? "", 800)}`,
-      ),
+    const tests = files
+      .filter(({ path }) => shown.has(path))
+      .map(({ path, content }) => `\nQA's tests (${path}, not in your checkout):\n${cut(content, 6_000)}`);
+    // People are shown the first line of each reason, so the tests ride on the last bug.
+    const reasons = blocking.map((bug, index) => {
+      const printed = gist(failing.get(`${bug.test}`)?.message ?? "", 800);
+      return `${describeBug(bug)}\nThe test printed: ${printed}${index === blocking.length - 1 ? tests.join("") : ""}`;
+    });
+    return sendBack("BUG", `QA found ${count(reasons.length + violations.length, "fault")}`, [
+      ...reasons,
       ...violations,
-      ...files
-        .filter(({ path }) => shown.has(path))
-        .map(({ path, content }) => `QA's tests (${path}, not in your checkout):\n${cut(content, 6_000)}`),
     ]);
   }
 

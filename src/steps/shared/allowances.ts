@@ -23,7 +23,7 @@ export function proofFaults(proof: Proof, state: State): string[] {
     const { code, level, file, test, message, fix } = finding;
     const id = level === "needs-approval" && findingId(code, file, test);
     if (level === "note" || planned(finding) || (id && state.waivers.has(id))) return [];
-    return `${id ? `[${id}] ` : ""}${file ? `${file}: ` : ""}${message} ${fix}`;
+    return `${id ? `[${id}] ` : ""}${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}`;
   });
   const bad = proof.verdict === "failed" || proof.verdict === "unproven";
   return bad && faults.every(waivableId) ? [...faults, `The proof's verdict is ${proof.verdict}.`] : faults;

@@ -13,9 +13,13 @@ import prompt from "./prompt.md";
 const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
 
 const MARKER = /^(<{7}|>{7}) /m;
+const MANIFEST = /(^|\/)(package\.json|go\.mod|pyproject\.toml|Cargo\.toml|pom\.xml)$/;
+const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$|\.lockb?$/;
+
 /** What gets installed, and what runs on GitHub, is for a person to merge. */
-const NOT_FOR_AGENTS =
-  /^\.github\/|(^|\/)(package\.json|[\w.-]*lock[\w.]*|go\.(mod|sum)|pyproject\.toml|Cargo\.toml|pom\.xml)$/;
+export function onlyForPeople(path: string): boolean {
+  return path.startsWith(".github/") || MANIFEST.test(path) || LOCKFILE.test(path);
+}
 
 /** Has the developer resolve a merge. `context.state` stands on the new base, and `conclude` commits a tree that holds up. */
 export async function resolveConflicts(
@@ -25,7 +29,7 @@ export async function resolveConflicts(
   conclude: (tree: string) => Promise<StepResult>,
 ): Promise<StepResult> {
   const { repository, state } = context;
-  const reserved = files.filter((path) => NOT_FOR_AGENTS.test(path));
+  const reserved = files.filter(onlyForPeople);
   if (reserved.length > 0) {
     const message = `Merging ${state.base.branch} conflicts in ${reserved.join(", ")}, which only a person may resolve.`;
     throw new Problem(
