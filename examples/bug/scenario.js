@@ -27,7 +27,7 @@ export const issue = {
 
 export const label = "dg:bug";
 
-const task = {
+export const task = {
   id: "T-001",
   title: "Make an hour last 60 minutes",
   kind: "bugfix",

@@ -1,28 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { issue, replies, SOURCE, script, source } from "../../examples/feature/scenario.js";
-import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
 import { startGitHub } from "../standins/github/index.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
-import { cleanEnv, commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
+import { commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
+import { DG, machine } from "./machine.js";
 
 const REQUEST = `${issue.title}\n\n${issue.body}`;
-const DG = join(inject("built"), "dg.mjs");
-
-async function machine(turns = script) {
-  const model = await startScriptedModel(turns);
-  onTestFinished(model.close);
-  const home = tempDir();
-  writeFiles(home, {
-    ".gitconfig": "[user]\nname = maintainer\nemail = maintainer@example.test\n[merge]\nautoStash = true\n",
-  });
-  const env = { ...cleanEnv, HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
-  const options = (cwd, more) => ({ cwd, env: { ...env, ...more }, extendEnv: false, reject: false, all: true });
-  return { model, home, options, dg: (cwd, args, more) => execa("node", [DG, ...args], options(cwd, more)) };
-}
 
 function copyOf(dir) {
   const copy = tempDir();

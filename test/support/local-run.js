@@ -22,8 +22,15 @@ export function featureRepo(files = {}) {
 }
 
 /** A run of the feature example on disk, in this process, taken past gate 3 with `plan` so that the building steps are next. */
-export async function plannedRun({ script, plan = {}, files, settings = null, sandboxed = false }) {
-  const dir = featureRepo(files);
+export async function plannedRun({
+  script,
+  plan = {},
+  files,
+  dir = featureRepo(files),
+  settings = null,
+  sandboxed = false,
+  registryToken,
+}) {
   const model = await startScriptedModel(script);
   onTestFinished(model.close);
   const host = {
@@ -42,6 +49,7 @@ export async function plannedRun({ script, plan = {}, files, settings = null, sa
     scratch: tempDir(),
     model: { apiKey: DUMMY_KEY, baseUrl: model.url },
     sandboxed,
+    registryToken,
     hostEnv: { ...cleanEnv, ANTHROPIC_API_KEY: DUMMY_KEY },
     confirmOrder: async () => null,
     report() {},

@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import { execa } from "execa";
+import { inject, onTestFinished } from "vitest";
+import { script } from "../../examples/feature/scenario.js";
+import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
+import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
+
+export const DG = join(inject("built"), "dg.mjs");
+
+/** A home folder, a scripted model, and the bundled `dg`. */
+export async function machine(turns = script) {
+  const model = await startScriptedModel(turns);
+  onTestFinished(model.close);
+  const home = tempDir();
+  writeFiles(home, {
+    ".gitconfig": "[user]\nname = maintainer\nemail = maintainer@example.test\n[merge]\nautoStash = true\n",
+  });
+  const env = { ...cleanEnv, HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
+  const options = (cwd, more) => ({ cwd, env: { ...env, ...more }, extendEnv: false, reject: false, all: true });
+  return { model, home, options, dg: (cwd, args, more) => execa("node", [DG, ...args], options(cwd, more)) };
+}
