@@ -89,7 +89,9 @@ function happeningsOf(state: State, entries: Entry[]): Happening[] {
           return outcome.kind === "question" ? note(`${entry.attempt}: NEEDS_CONTEXT`) : [];
         const { passed, summary } = outcome.verdict;
         const judged = gate ? `Gate ${gateNumber(gate)} ${passed ? "passed" : "rejected"}` : "Ended";
-        return note(`${judged} ${entry.attempt} (${expertStatus(entry)}): ${summary}`, "STATE_UPDATE", passed);
+        // The expert's own page shows only its latest attempt.
+        const why = outcome.verdict.passed ? "" : `. ${outcome.verdict.reasons[0]?.split("\n", 1)[0] ?? ""}`;
+        return note(`${judged} ${entry.attempt} (${expertStatus(entry)}): ${summary}${why}`, "STATE_UPDATE", passed);
       }
       case "step.excused":
         return note(`${entry.unit}: ${entry.summary}`, "STATE_UPDATE", true);

@@ -130,7 +130,7 @@ test("Ctrl-C stops a whole batch and keeps its drafts; dg pause, loop, resume an
   await check(["loop", "--no-sandbox", "1", "hour"], 1, /Next: dg resume/);
   await check(["status"], 0, /every 60 minutes/);
   running = dg(dir, ["resume", "--no-sandbox"]);
-  running.stdout.on("data", (text) => text.includes("Resting until") && running.kill("SIGINT"));
+  running.stdout.on("data", (text) => /^Resting until/m.test(text) && running.kill("SIGINT"));
   const { all } = await running;
   expect(all).toMatch(/✓ gate 6 · analyst · T-001, T-002.*Resting until.*dg retry/s);
   expect(all).not.toContain("T-003");

@@ -137,7 +137,7 @@ test("cheat: gate 4 refuses a bent test, and it never reaches the branch; closin
   const { github } = stage;
   expect([stage.summary.outcome, stage.green]).toEqual(["done", 9]);
   expect(github.jobs.map(({ log }) => log).join("\n")).toMatch(/✗ gate 4 .*\n.*reads one unit/);
-  expect(stage.board("blackboard/inbox.md")).toMatch(/Gate 4 rejected.*Gate 4 passed/s);
+  expect(stage.board("blackboard/inbox.md")).toMatch(/Gate 4 rejected.*reads one unit.*Gate 4 passed/s);
   expect(github.git("log", "--patch", WORK, "--", TESTS)).not.toContain("15_000_000");
 
   github.closePull(2);
