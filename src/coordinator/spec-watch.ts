@@ -18,13 +18,13 @@ export async function watchSpec({ remote }: Host, run: Run): Promise<void> {
     error instanceof Problem ? null : Promise.reject(error),
   );
   if (!now || now.parts.length === 0 || now.hash === spec.hash) return;
-  const before = await specAtCommit(remote, spec.ref, spec.commit);
+  const before = await specAtCommit(remote, spec.ref, run.state.specChange?.since ?? spec.commit);
   await run.record((state) =>
     state.spec?.hash === spec.hash && !state.end ? [specChange(state, before, now, tip)] : [],
   );
 }
 
-function specChange({ plan, scan }: State, before: Spec, now: Spec, commit: string): EventOf<"spec.changed"> {
+function specChange({ plan, scan, spec }: State, before: Spec, now: Spec, commit: string): EventOf<"spec.changed"> {
   const inScope = (plan ?? scan)?.requirements.filter(({ source }) => source) ?? [];
   const listed = new Map(listedIn(now).map((requirement) => [requirement.id, requirement]));
   const earlier = new Set(listedIn(before).map(({ id }) => id));
@@ -34,17 +34,19 @@ function specChange({ plan, scan }: State, before: Spec, now: Spec, commit: stri
     text,
     source: { file, line },
   });
+  const removed = inScope
+    .filter(({ id, quote }) => (earlier.has(id) ? !listed.has(id) : !locate(quote)))
+    .map(({ id }) => id);
   return {
     type: "spec.changed",
     commit,
     hash: now.hash,
+    listed: listed.size > 0 ? [...listed.keys()] : (spec?.listed ?? []).filter((id) => !removed.includes(id)),
     added: [...listed.values()].filter(({ id }) => !earlier.has(id)).map(entry),
     reworded: inScope.flatMap(({ id, text }) => {
       const current = listed.get(id);
       return current && current.text !== text ? entry(current) : [];
     }),
-    removed: inScope
-      .filter(({ id, quote }) => (earlier.has(id) ? !listed.has(id) : !locate(quote)))
-      .map(({ id }) => id),
+    removed,
   };
 }

@@ -164,6 +164,7 @@ export const Event = z.discriminatedUnion("type", [
   event("spec.changed", {
     commit: z.string(),
     hash: z.string(),
+    listed: Strings,
     added: z.array(SpecEntry),
     reworded: z.array(SpecEntry),
     removed: Strings,

@@ -28,7 +28,9 @@ export const SpecUse = z.object({
   ref: SpecRef,
   commit: z.string(),
   hash: z.string(),
-  /** What the spec holds and the run does not cover: ids, or a few words for a part in prose. */
+  /** Every id that it has. */
+  listed: Strings,
+  /** A few words for each part in prose that the run does not cover. */
   leftOut: Strings,
   notes: Strings,
 });
@@ -165,7 +167,7 @@ export const Output = z.discriminatedUnion("kind", [
     theirs: Strings,
     resolved: Strings,
   }),
-  z.object({ kind: z.literal("coverage"), rows: z.array(CoverageRow), proof: Proof }),
+  z.object({ kind: z.literal("coverage"), head: z.string(), rows: z.array(CoverageRow), proof: Proof }),
 ]);
 export type Output = z.infer<typeof Output>;
 export type OutputOf<Kind extends Output["kind"]> = Extract<Output, { kind: Kind }>;

@@ -80,9 +80,11 @@ export function filesOf(task: Task): string[] {
   return [...task.files.create, ...task.files.modify, ...task.files.test];
 }
 
-/** The criteria that still count. */
-export function criteriaOf({ retiredCriteria }: Plan, task: Task): Criterion[] {
-  return task.criteria.filter(({ id }) => !retiredCriteria.includes(id));
+/** The criteria that still count: not retired, and of a requirement that the plan still has. */
+export function criteriaOf({ retiredCriteria, requirements }: Plan, task: Task): Criterion[] {
+  return task.criteria.filter(
+    ({ id, requirement }) => !retiredCriteria.includes(id) && requirements.some((kept) => kept.id === requirement),
+  );
 }
 
 export function owesRed(task: Task): boolean {

@@ -5,7 +5,7 @@ import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
-import { followUpIssue } from "../report/coverage.ts";
+import { followUpIssues } from "../report/coverage.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
@@ -94,10 +94,9 @@ export class Publisher {
     if (state.posts.get(key)?.made) return true;
     const report = (): Promise<Posted> => openPullRequest(this.github, ledger.state, links);
     try {
-      for (const deferral of new Set(state.deferrals.values())) {
-        const open = (marker: string, again: boolean): Promise<Posted> =>
-          openFollowUp(this.github, marker, again, followUpIssue(state, deferral));
-        if (deferral.decision === "debt" && !(await this.post(ledger, `debt-${deferral.order.id}`, open))) return false;
+      for (const issue of state.ready ? followUpIssues(state, links) : []) {
+        if (!(await this.post(ledger, issue.key, (marker, again) => openFollowUp(this.github, marker, again, issue))))
+          return false;
       }
       if (pullRequestOf(state)) await report();
       else if (!(await this.post(ledger, "pull-request", report))) return false;
@@ -117,12 +116,7 @@ export class Publisher {
         replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
       if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
     }
-    return this.comment(
-      ledger,
-      key,
-      readyComment(ledger.state),
-      state.timesReady > 1 && state.feedback.length > 0 ? pull.id : undefined,
-    );
+    return this.comment(ledger, key, readyComment(ledger.state), state.timesReady > 1 ? pull.id : undefined);
   }
 
   private async showStatus(ledger: Ledger): Promise<boolean> {

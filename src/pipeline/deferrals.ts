@@ -36,7 +36,7 @@ export function defer(
   return {
     events: [
       { type: "requirements.deferred", requirements, decision, order: { id, by } },
-      ...(again ? [{ type: "run.resumed" as const, by }] : []),
+      ...(again ? [{ type: "gaps.settled" as const }] : []),
     ],
   };
 }

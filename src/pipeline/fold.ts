@@ -75,6 +75,8 @@ export function apply(state: State, entry: Entry): void {
       break;
     }
     case "step.reused":
+      // The approval, which has no output, stands again: the spec's change left the plan as it was.
+      if (!state.specChange && state.units.get(entry.unit)?.attempts === 0) state.specChangedSinceConsent = false;
       Object.assign(knownUnit(state, entry.unit), { status: "passed", batch: entry.batch });
       break;
     case "step.excused": {
@@ -128,7 +130,7 @@ export function apply(state: State, entry: Entry): void {
       break;
     case "requirements.deferred": {
       const { requirements, decision, order } = entry;
-      const deferral = { requirements, decision, order };
+      const deferral = { decision, order };
       for (const id of requirements) state.deferrals.set(id, deferral);
       break;
     }
@@ -188,6 +190,7 @@ export function apply(state: State, entry: Entry): void {
       if (state.wait?.kind === "stop") resume(state);
       break;
     case "sync.requested":
+      if (state.wait?.kind === "gaps") resume(state);
       state.sync = { from: state.sync?.from ?? state.head, merge: true };
       state.ready = undefined;
       break;
@@ -240,16 +243,17 @@ function withOption(answer: string, options: string[]): string {
   return rest?.trim() ? `${answer} (option ${number} was: ${option})` : option;
 }
 
-/** A second change before the planner has seen the first adds to it. */
-function noteSpecChange(state: State, { commit, hash, added, reworded, removed }: EventOf<"spec.changed">): void {
+/** The event compares with the spec that the planner last saw, so a second change replaces the first. */
+function noteSpecChange(
+  state: State,
+  { commit, hash, listed, added, reworded, removed }: EventOf<"spec.changed">,
+): void {
   const { spec, specChange } = state;
   if (!spec) throw new Error("the run has no spec");
-  state.specChange = {
-    since: specChange?.since ?? spec.commit,
-    added: [...(specChange?.added ?? []), ...added],
-    reworded,
-    removed,
-  };
-  state.spec = { ...spec, commit, hash };
+  state.specChange = { since: specChange?.since ?? spec.commit, added, reworded, removed };
+  state.spec = { ...spec, commit, hash, listed };
   state.specChangedSinceConsent = state.approvedHash !== undefined;
+  // What was decided or checked about the old words says nothing about the new.
+  for (const id of [...reworded.map((entry) => entry.id), ...removed]) state.deferrals.delete(id);
+  for (const unit of state.units.values()) if (unit.accepted?.kind === "docs") unit.basis = undefined;
 }

@@ -90,7 +90,7 @@ export interface Consent {
   failing: string[];
 }
 
-export type Deferral = Omit<EventOf<"requirements.deferred">, "type">;
+type Deferral = Pick<EventOf<"requirements.deferred">, "decision" | "order">;
 
 export interface Post {
   nonce: string;

@@ -72,7 +72,8 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   if (output?.kind === "architecture") state.architecture = output.architecture;
   if (output?.kind === "plan") adoptPlan(state, output);
   if (output?.kind === "sync") catchUp(state, output);
-  unit.basis = basisOf(state, unit);
+  // Gate 3 compares the documents with the spec, so a pass that crossed a change to it cannot be reused.
+  unit.basis = output?.kind === "docs" && state.specChange ? undefined : basisOf(state, unit);
   unit.passedAt = codeOf(state);
 }
 
@@ -136,8 +137,12 @@ export function goBack(
   state.batches = state.batches.filter(({ id }) => !droppedBatches?.includes(id));
   for (const batch of state.batches) if (reopened.has(batch.id)) batch.checkpoint = undefined;
   if (replan) state.replan = [];
-  // A plan that is being made again is no longer the one that waits for approval.
-  if (state.wait?.kind === "approval" && units.some(({ key }) => key === state.wait?.unit)) state.wait = undefined;
+  // A plan that is being made again no longer waits for approval, nor do gaps that are being judged again for a decision.
+  if (
+    (state.wait?.kind === "approval" || state.wait?.kind === "gaps") &&
+    units.some(({ key }) => key === state.wait?.unit)
+  )
+    state.wait = undefined;
   state.headMoved = false;
   state.ready = undefined;
 }
@@ -151,6 +156,10 @@ export function resume(state: State): void {
     unit.deaths = 0;
     unit.continuations = 0;
   }
+  // An interruption, a rejected key or a spent budget stops a whole batch, and one retry answers for all of it.
+  const cause = state.wait?.kind === "stop" && state.wait.cause;
+  for (const other of state.units.values())
+    if (other.status === "finished" && other.outcome?.kind === "stop" && other.outcome.cause === cause) reopen(other);
   state.wait = undefined;
 }
 

@@ -6,7 +6,7 @@ import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../p
 import { coverageOf, coverageSections } from "./coverage.ts";
 import type { Links } from "./links.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
-import { costLine, count, coverageLine, headline, nextCommands, suggestion } from "./summary.ts";
+import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
 import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and for what people add. */
@@ -75,12 +75,14 @@ export function describeStop({ message, fix, detail }: Stop): string {
 export function readyComment(state: State): string {
   const coverage = coverageOf(state);
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
-  const answers = state.feedback.filter(
-    ({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === state.ready,
-  );
   return [
     `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
-    ...answers.slice(0, 20).map((item) => `**${inline(item.title, 200)}:** ${threadReply(state, item)}`),
+    ...justAnswered(state)
+      .slice(0, 20)
+      .map((item) => {
+        const subject = item.kind === "text" ? `To ${item.by}` : `About the check ${item.title}`;
+        return `**${inline(subject, 200)}:** ${threadReply(state, item)}`;
+      }),
     "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If you have any, approve them there.",
   ].join("\n\n");
 }
@@ -98,7 +100,8 @@ export function endComment(state: State, links: Links): string {
   if (!end || ["done", "merged", "closed"].includes(end.outcome)) return "";
   const rest = {
     discarded: state.head === state.base.sha ? "" : `Its last commit was ${state.head}.`,
-    "taken-over": `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`,
+    "taken-over":
+      `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`.trim(),
   }[end.outcome as string];
   return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
 }
@@ -113,12 +116,19 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
   const whole = coverage.rows.every(({ status }) => status !== "missing");
   const full = links && `[The full report](${links.report("8-finish")})`;
   const [source, outOfScope] = scopeLines(state, code, (text) => inline(text, 300));
+  const red =
+    failToPass.length > 0
+      ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
+      : "None of them needs the change, so they show only that behaviour is kept.";
   const sections = [
     `## ${coverageLine(coverage.rows, state.deferrals)}`,
     paragraph(state.plan?.summary ?? "", 2_000),
+    ...accepted(state, "work").flatMap(({ rootCause }) =>
+      rootCause ? `**Root cause:** ${inline(rootCause, 1_000)}` : [],
+    ),
     issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
     [
-      `At ${state.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`,
+      `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
       state.spec && `${source} ${outOfScope}`,
     ]
       .filter(Boolean)

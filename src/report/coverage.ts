@@ -1,10 +1,11 @@
 import type { CoverageRow, OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
-import { accepted, type Deferral, type State } from "../pipeline/state.ts";
+import { accepted, type State } from "../pipeline/state.ts";
 import { attentionLines, MARKDOWN } from "./attention.ts";
+import type { Links } from "./links.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { count } from "./summary.ts";
-import { chunks, code, details, inline, plain, table } from "./text.ts";
+import { chunks, code, details, fit, inline, plain, table } from "./text.ts";
 
 /** With more proven requirements than this, their table is folded too. */
 const UNFOLDED_ROWS = 12;
@@ -85,19 +86,36 @@ export function coverageSections(
   };
 }
 
-/** The issue that carries what a `debt` decision put off. */
-export function followUpIssue(state: State, { requirements, order }: Deferral): { title: string; body: string } {
-  const rows = new Map(coverageOf(state)?.rows.map((row) => [row.requirement, row]));
-  const items = (state.plan?.requirements ?? [])
-    .filter(({ id }) => requirements.includes(id))
-    .map(
-      ({ id, text, source }) =>
-        `- **${inline(id)}** ${statementOf(text)}${source ? ` (${code(at(source))})` : ""} ${inline(rows.get(id)?.reason ?? "")}`,
-    );
-  return {
-    title: plain(`Still to prove: ${requirements.join(", ")} of "${state.request.title}"`, 200),
-    body: `${inline(order.by)} deferred these from #${state.request.issue?.number}:\n\n${items.slice(0, 80).join("\n")}`,
+/** An issue for each `debt` decision, with the requirements that it still covers and that are still not proven. */
+export function followUpIssues(state: State, links: Links): { key: string; title: string; body: string }[] {
+  const requirements = new Map(state.plan?.requirements.map((requirement) => [requirement.id, requirement]));
+  const debts = new Map<string, { by: string; rows: CoverageRow[] }>();
+  for (const row of coverageOf(state)?.rows ?? []) {
+    const deferral = state.deferrals.get(row.requirement);
+    if (row.status !== "missing" || deferral?.decision !== "debt") continue;
+    const debt = debts.get(deferral.order.id) ?? { by: deferral.order.by, rows: [] };
+    debt.rows.push(row);
+    debts.set(deferral.order.id, debt);
+  }
+  const item = ({ requirement: id, reason = "" }: CoverageRow): string => {
+    const { text, source } = requirements.get(id) ?? {};
+    return `- **${inline(id)}** ${statementOf(text)}${source ? ` (${code(at(source))})` : ""}. ${inline(reason)}`;
   };
+  return [...debts].map(([order, { by, rows }]) => ({
+    key: `debt-${order}`,
+    title: plain(
+      `Still to prove from "${state.request.title.slice(0, 100)}": ${rows.map(({ requirement }) => requirement).join(", ")}`,
+      200,
+    ),
+    body: fit(
+      [
+        `${inline(by)} deferred these from #${state.request.issue?.number}:`,
+        ...chunks(rows).map((part) => part.map(item).join("\n")),
+      ],
+      60_000,
+      `[The full report](${links.report("8-finish")}) has the rest.`,
+    ),
+  }));
 }
 
 export function deferralNote(state: State, id: string): string {
@@ -137,8 +155,8 @@ function commitList({ commits }: OutputOf<"work">): string {
 
 function taskLines(state: State): string[] {
   const titles = new Map(state.plan?.tasks.map(({ id, title }) => [id, title]));
-  return accepted(state, "work").map((work) => {
-    const cause = work.rootCause ? ` Root cause: ${inline(work.rootCause, 1_000)}` : "";
-    return `- **${work.task} ${inline(titles.get(work.task) ?? "")}** (${commitList(work)}). ${inline(work.summary, 1_000)}${cause}`;
-  });
+  return accepted(state, "work").map(
+    (work) =>
+      `- **${work.task} ${inline(titles.get(work.task) ?? "")}** (${commitList(work)}). ${inline(work.summary, 1_000)}`,
+  );
 }

@@ -59,7 +59,7 @@ export function scopeLines(
 ): string[] {
   if (!spec) return ["No spec file applies, so the request itself is the spec."];
   const covered = new Set(plan?.requirements.map(({ id }) => id));
-  const out = spec.leftOut.filter((id) => !covered.has(id));
+  const out = [...spec.listed.filter((id) => !covered.has(id)), ...spec.leftOut];
   return [
     `Measured against ${name(spec.ref.path)} (${spec.ref.format}).`,
     out.length > 0 ? `Out of scope (${out.length}): ${prose(out.join(", "))}.` : "Nothing that it lists is left out.",

@@ -107,6 +107,7 @@ test("with several specs it asks; a change to the chosen one goes to the planner
         ),
       ],
       ["plan", [submit({ ...plan, specChange: { impact: "Days are not part of this." } })]],
+      ["docs", feature.replies.docs],
       ["qa", changing(specWith("A repeated unit MUST be refused by name."), feature.replies.qa)],
       ["plan", [submit({ ...plan, specChange: { impact: "The task already names the unit." } })]],
       ...afterPlan,

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { parseCommand } from "../../src/github/parse-command.ts";
 import { gapsNamed } from "../../src/pipeline/deferrals.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
-import { History } from "../support/histories.js";
+import { scopeLines } from "../../src/report/plan.ts";
+import { History, OUTPUTS } from "../support/histories.js";
 
 const GAPS = ["FR-1", "FR-10", "1.2", "export/CSV and JSON output"];
 
@@ -21,8 +22,8 @@ test.each(["/dg defer", "/dg defer FR-1", "/dg defer debt"])("%s is a mistake", 
   expect(parseCommand(comment).mistake).toContain("Nothing was deferred");
 });
 
-function withGaps() {
-  const history = new History({ waitsForApproval: false });
+function withGaps(outputs) {
+  const history = new History({ waitsForApproval: false, outputs });
   expect(history.say({ name: "defer", ids: "R-1", decision: "debt" })).toBe("no-gap");
   history.passUntil("finish");
   const verdict = {
@@ -52,4 +53,40 @@ test("another round goes to the planner, and settles nothing for good", () => {
   history.say({ name: "defer", ids: "R-2", decision: "ignore" });
   expect(history.due).toMatchObject({ key: "plan", feedback: [expect.stringContaining("another round for R-1")] });
   expect([...history.state.deferrals.keys()]).toEqual(["R-2"]);
+});
+
+test("a push to the draft is judged, and the old gaps wait no longer", () => {
+  expect(withGaps().add({ type: "head.moved", head: "theirs" }).passUntil()).toEqual([
+    "sync",
+    "qa.B1",
+    "review.B1",
+    "rescan",
+    "finish",
+  ]);
+});
+
+test("another round is a round even when it replaces a decision that could not be confirmed", () => {
+  const history = withGaps();
+  history.say({ name: "defer", ids: "all", decision: "debt" });
+  history.finish({ kind: "stop", cause: "deferral", message: "gone", fix: "again" });
+  history.say({ name: "defer", ids: "all", decision: "next" });
+  expect([history.due.key, history.state.deferrals.size]).toEqual(["plan", 0]);
+});
+
+test("a rewording ends its requirement's deferral and gate 3's pass, but not the approval of an unchanged plan", () => {
+  const spec = { ref: {}, commit: "a", hash: "1", listed: ["R-1", "R-2"], leftOut: [], notes: [] };
+  const history = withGaps({ scan: { ...OUTPUTS.scan, spec }, docs: { kind: "docs", contradictions: [] } });
+  history.say({ name: "defer", ids: "R-1", decision: "ignore" });
+  history.add({
+    type: "spec.changed",
+    commit: "b",
+    hash: "2",
+    listed: ["R-1", "R-2", "R-3"],
+    added: [],
+    reworded: [{ id: "R-1" }],
+    removed: [],
+  });
+  expect(history.passUntil()).toEqual(["plan", "docs", "finish"]);
+  expect(history.state).toMatchObject({ deferrals: new Map(), specChangedSinceConsent: false });
+  expect(scopeLines(history.state, String, String)[1]).toBe("Out of scope (1): R-3.");
 });

@@ -26,6 +26,8 @@ test.each([
   ["kiro", "", { answer: "the user-login one" }],
   ["the issue", "", { answer: "None: use the issue alone" }],
   ["asks", "", { answer: "whichever" }],
+  ["asks", "Implement specs/003-gone/spec.md", { paths: [KIT] }],
+  ["kiro", "", { paths: [KIT, ".kiro/specs/no-cache/requirements.md"], answer: "no-cache" }],
 ])("%s, for %j with %j", (expected, body, options) => {
   expect(choose(body, options)).toBe(expected);
 });

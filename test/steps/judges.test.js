@@ -87,6 +87,31 @@ describe("gate 1", () => {
     expect(reasons(judgement)).toContain("must stay exactly as it was");
   });
 
+  test("a requirement taken in from the spec has the spec's words, and a rewording keeps its status", () => {
+    const source = { file: "spec.md", line: 1 };
+    const state = {
+      plan: PLAN,
+      revisions: [],
+      answers: [],
+      feedback: [],
+      specChange: { added: [], removed: [], reworded: [{ id: "R-2", text: "New words", source }] },
+    };
+    const addRequirements = [{ id: "FR-7", text: "anything", quote: "x", status: "present" }];
+    const result = {
+      ...PLAN,
+      addRequirements,
+      dropRequirements: [],
+      responses: [],
+      specChange: { adopt: [], unmet: [], retire: [] },
+    };
+    const { plan, faults } = planFrom(result, state, { requirements: [{ id: "FR-7", text: "Export CSV", ...source }] });
+    expect(plan.requirements.slice(1)).toMatchObject([
+      { text: "New words", status: "partial" },
+      { text: "Export CSV", source },
+    ]);
+    expect(faults).toEqual(["FR-7 is marked present, but cites no evidence."]);
+  });
+
   test("only a person's words drop a requirement", () => {
     const result = {
       ...PLAN,

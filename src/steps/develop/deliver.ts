@@ -128,7 +128,7 @@ export async function deliver(
 
 function orphansOf(state: State, task: Task, files: string[], passed: Set<string>): Criterion[] {
   const plan = planOf(state);
-  const { tasks, requirements } = plan;
+  const { tasks } = plan;
   const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
     (output) => output.evidence,
   );
@@ -138,7 +138,7 @@ function orphansOf(state: State, task: Task, files: string[], passed: Set<string
     .flatMap((other) => criteriaOf(plan, other))
     .filter((criterion) => {
       const tests = testsFor(criterion, evidence);
-      return tests.length > 0 && tests.every(lost) && requirements.some(({ id }) => id === criterion.requirement);
+      return tests.length > 0 && tests.every(lost);
     });
 }
 

@@ -38,7 +38,7 @@ export const finish: Step = {
         evidence.flatMap(({ location }) => location ?? []),
       ),
     });
-    const output = { kind: "coverage" as const, rows, proof };
+    const output = { kind: "coverage" as const, head: state.head, rows, proof };
     const goal = await runChecks(
       lab,
       state.head,

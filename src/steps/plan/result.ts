@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { Response } from "../../domain/outputs.ts";
-import { type Location, Plan, Requirement, Text } from "../../domain/plan.ts";
+import { Plan, Requirement, Text } from "../../domain/plan.ts";
 import type { State } from "../../pipeline/state.ts";
+import { listedIn } from "../../spec/listed.ts";
+import { locateQuote } from "../../spec/read.ts";
+import type { Spec } from "../../spec/spec.ts";
 import { quotesFrom } from "../shared/citations.ts";
 import { remarkFields } from "../shared/consult.ts";
 
@@ -21,6 +24,10 @@ export const PlanResult = z.object({
     .object({
       impact: Text.describe("What the change means for the plan, in a sentence or two"),
       adopt: z.array(Text).default([]).describe("Ids of added requirements that the request covers"),
+      unmet: z
+        .array(Text)
+        .default([])
+        .describe("Ids of reworded requirements that now ask for something that the code before this run did not do"),
       retire: z
         .array(Text)
         .default([])
@@ -34,11 +41,7 @@ export const PlanResult = z.object({
 export type PlanResult = z.infer<typeof PlanResult>;
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
-export function planFrom(
-  result: PlanResult,
-  state: State,
-  inSpec: (quote: string) => Location | null = () => null,
-): { plan: Plan; faults: string[] } {
+export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {
   const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, specChange, ...rest } = result;
   const { goal, plan: previous } = state;
   const words = [
@@ -49,11 +52,15 @@ export function planFrom(
   ];
   const quoted = quotesFrom(words.map(({ text }) => text).join("\n"));
   const dropped = new Set(dropRequirements.map(({ id }) => id));
-  const before = asTheSpecNowHas(state, specChange?.adopt ?? []);
-  const added = addRequirements.map((requirement) => ({
-    ...requirement,
-    source: inSpec(requirement.quote) ?? undefined,
-  }));
+  const before = asTheSpecNowHas(state, specChange);
+  const listed = new Map(spec && listedIn(spec).map((entry) => [entry.id, entry]));
+  const locate = spec && state.specChange && listed.size === 0 ? locateQuote(spec.parts) : () => null;
+  // One that the spec lists comes in with the spec's words.
+  const added = addRequirements.map((requirement): Requirement => {
+    const entry = listed.get(requirement.id);
+    if (!entry) return { ...requirement, source: locate(requirement.quote) ?? undefined };
+    return { ...requirement, text: entry.text, quote: entry.text, source: { file: entry.file, line: entry.line } };
+  });
   const reworded = new Set(state.specChange?.reworded.map(({ id }) => id));
   const retirable = new Set(
     previous?.tasks
@@ -83,6 +90,9 @@ export function planFrom(
         ({ id }) =>
           `${id} can be added or dropped only with an exact quote from a revision, an answer, feedback or the goal.`,
       ),
+    ...added
+      .filter(({ status, evidence }) => status !== "missing" && !evidence)
+      .map(({ id, status }) => `${id} is marked ${status}, but cites no evidence.`),
     ...(goal && goalChecks.length === 0 ? ["The goal needs goalChecks."] : []),
     ...(reported && !expected ? ["A bug report needs `expected`."] : []),
     ...(reported && (rest.tasks.length !== 1 || rest.tasks[0]?.kind !== "bugfix")
@@ -102,7 +112,10 @@ export function planFrom(
 }
 
 /** Code, not the planner, carries the spec's new wording and its removals into the list. */
-export function asTheSpecNowHas({ plan, scan, specChange }: State, adopt: string[]): Requirement[] {
+export function asTheSpecNowHas(
+  { plan, scan, specChange }: State,
+  { adopt = [], unmet = [] }: { adopt?: string[]; unmet?: string[] } = {},
+): Requirement[] {
   const current = (plan ?? scan)?.requirements ?? [];
   if (!specChange) return current;
   const fresh = (entry: (typeof specChange.added)[number]): Requirement => ({
@@ -114,7 +127,8 @@ export function asTheSpecNowHas({ plan, scan, specChange }: State, adopt: string
     .filter(({ id }) => !specChange.removed.includes(id))
     .map((requirement) => {
       const entry = specChange.reworded.find(({ id }) => id === requirement.id);
-      return entry ? fresh(entry) : requirement;
+      if (!entry) return requirement;
+      return unmet.includes(entry.id) ? fresh(entry) : { ...requirement, ...entry, quote: entry.text };
     });
   return [
     ...kept,

@@ -5,8 +5,9 @@ import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { planSections, taskDetails } from "../../report/plan.ts";
 import { inline } from "../../report/text.ts";
-import { locateQuote } from "../../spec/read.ts";
+import type { Spec } from "../../spec/spec.ts";
 import { cut, excerpts, requestText } from "../shared/brief.ts";
+import { citationFaults, countLines } from "../shared/citations.ts";
 import { consult } from "../shared/consult.ts";
 import { latest, listed, verdictLine } from "../shared/pages.ts";
 import { repositoryMap } from "../shared/repository-map.ts";
@@ -31,8 +32,8 @@ export const plan: Step = {
     const { repository, state, unit } = context;
     const { scan } = state;
     const ground = groundOf(state, (await repository.files(state.head)).keys());
-    const requirements = asTheSpecNowHas(state, []);
-    const change = await specChangeOf(context);
+    const requirements = asTheSpecNowHas(state);
+    const spec = await specOf(context);
     const previous = latest(unit, "plan")?.plan;
     const reported = isBugReport(state);
     const request = requestText(state);
@@ -57,7 +58,7 @@ export const plan: Step = {
         ["your_previous_plan", previous && { ...previous, requirements: undefined }],
         ["tasks_done", ground.done.map(({ id }) => id)],
         ["tasks_with_commits", [...ground.begun]],
-        ["change_in_the_spec", change?.shown],
+        ["change_in_the_spec", spec && (await specChangeOf(context, spec))],
         ["new_goal", state.goal?.planned === false && state.goal.text],
         [
           "feedback",
@@ -69,7 +70,9 @@ export const plan: Step = {
       tools: await readingTools(context),
       result: PlanResult,
       async judge(result) {
-        const { plan: made, faults } = planFrom(result, state, change?.locate);
+        const { plan: made, faults } = planFrom(result, state, spec);
+        const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
+        faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");
@@ -90,18 +93,14 @@ export const plan: Step = {
   documents: taskPages,
 };
 
-async function specChangeOf(
-  context: StepContext,
-): Promise<{ shown: unknown; locate: ReturnType<typeof locateQuote> } | undefined> {
-  const { remote, repository, state } = context;
-  const spec = state.specChange && (await specOf(context));
-  if (!spec || !state.spec || !state.specChange) return undefined;
+async function specChangeOf({ remote, repository, state }: StepContext, spec: Spec): Promise<unknown> {
+  if (!state.spec || !state.specChange) return undefined;
   const { since, ...change } = state.specChange;
   await remote.fetchCommit(since);
   const diff = await repository.diff(since, state.spec.commit, {
     paths: [spec.path, ...spec.parts.map(({ file }) => file)],
   });
-  return { shown: { ...change, diff: cut(diff, 20_000) }, locate: locateQuote(spec.parts) };
+  return { ...change, diff: cut(diff, 20_000) };
 }
 
 function taskPages(output: Output): Record<string, string> {

@@ -187,8 +187,11 @@ async function faultsWithoutQa(context: StepContext, lab: Lab, tasks: Task[], vi
   const faults = trialFaults(trial);
   if (faults.length > 0) return faults;
   const passed = passedIds(trial.suite);
+  const counting = new Set(tasks.flatMap(({ criteria }) => criteria.map(({ id }) => id)));
   const cited = new Set(
-    worksOf(context.state, tasks).flatMap(({ evidence }) => evidence.flatMap(({ tests }) => tests)),
+    worksOf(context.state, tasks).flatMap(({ evidence }) =>
+      evidence.flatMap(({ criterion, tests }) => (counting.has(criterion) ? tests : [])),
+    ),
   );
   return [...cited]
     .filter((id) => !passed.has(id))

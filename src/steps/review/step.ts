@@ -119,7 +119,7 @@ function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]
     ],
     [
       "other_tasks_reviewed_separately",
-      plan.tasks.filter((task) => !tasks.includes(task)).map(({ id, title }) => `${id} ${title}`),
+      plan.tasks.filter((task) => !tasks.some(({ id }) => id === task.id)).map(({ id, title }) => `${id} ${title}`),
     ],
     ["requirements", requirementsFor(state, tasks)],
     ...architectureFor(state, tasks),

@@ -6,6 +6,8 @@ import { requestText } from "../shared/brief.ts";
 
 const QUESTION = "Which spec is this change measured against?";
 const NONE = "None: use the issue alone";
+const SPEC_PATH =
+  /(?<![\w-])(?:specs\/\d{3}|\.kiro\/specs\/|openspec\/changes\/|_bmad-output\/|\.boss\/|\.di\/phases\/)[\w-]+/gi;
 const MOST_OPTIONS = 8;
 
 /** An answer wins, then a spec that the issue names, then the setting, then the only one there is. */
@@ -15,9 +17,16 @@ export function chooseSpec(
   setting: string | undefined,
 ): { ref?: SpecRef } | { question: string; options: string[] } {
   const answer = state.answers.findLast(({ question }) => question.startsWith(QUESTION))?.text;
-  if (answer && /^(none|no|neither)\b/i.test(answer)) return {};
-  const answered = answer ? firstNonEmpty(specAt(answer, paths), specsNamedIn(`spec: ${answer}`, paths)) : [];
-  const named = firstNonEmpty(answered, specsNamedIn(requestText({ ...state, answers: [] }), paths));
+  const answered =
+    answer && answer !== NONE ? firstNonEmpty(specAt(answer, paths), specsNamedIn(`spec: ${answer}`, paths)) : [];
+  if (answered.length === 0 && /^(none|no|neither)(?![\w/-])/i.test(answer ?? "")) return {};
+  const request = requestText({ ...state, answers: [] });
+  const named = firstNonEmpty(answered, specsNamedIn(request, paths));
+  // A spec that is mistyped, or not merged yet, must not be replaced by whichever other there is.
+  const lost =
+    named.length === 0 &&
+    request.match(SPEC_PATH)?.find((path) => !paths.some((known) => known.toLowerCase().includes(path.toLowerCase())));
+  if (lost) return ask(`${lost} is named, but is not on ${state.base.branch}.`, findSpecs(paths));
   if (named.length === 0 && setting?.toLowerCase() === "none") return {};
   const configured = named.length === 0 && setting ? specAt(setting, paths) : undefined;
   if (configured?.length === 0) {
@@ -29,11 +38,12 @@ export function chooseSpec(
   }
   const candidates = firstNonEmpty(named, configured ?? findSpecs(paths));
   if (candidates.length <= 1) return { ref: candidates[0] };
-  const more = candidates.length > MOST_OPTIONS ? ` There are ${candidates.length}; answer with the path of any.` : "";
-  return {
-    question: `${QUESTION}${more}`,
-    options: [...candidates.slice(0, MOST_OPTIONS).map(({ path }) => path), NONE],
-  };
+  return ask(`There are ${candidates.length}.`, candidates);
+}
+
+function ask(why: string, candidates: SpecRef[]): { question: string; options: string[] } {
+  const options = [...candidates.slice(0, MOST_OPTIONS).map(({ path }) => path), NONE];
+  return { question: `${QUESTION} ${why} Any path will do as an answer.`, options };
 }
 
 function firstNonEmpty(first: SpecRef[], second: SpecRef[]): SpecRef[] {

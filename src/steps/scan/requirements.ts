@@ -4,7 +4,7 @@ import type { SpecUse } from "../../domain/outputs.ts";
 import { Requirement, Text } from "../../domain/plan.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
-import type { Spec } from "../../spec/spec.ts";
+import type { Spec, SpecRef } from "../../spec/spec.ts";
 import type { Section } from "../shared/brief.ts";
 import { quotesFrom } from "../shared/citations.ts";
 import { nearestPassages } from "../shared/spec.ts";
@@ -110,22 +110,17 @@ export function specSections(
 /** Undefined if the request turned out to have nothing to do with the spec. */
 export function useOf(
   spec: Spec,
+  ref: SpecRef,
   commit: string,
   requirements: Requirement[],
   catalogue: { id: string }[],
   leftOut: string[],
 ): SpecUse | undefined {
-  if (!requirements.some(({ source }) => source)) return undefined;
-  const covered = new Set(requirements.map(({ id }) => id));
-  const { format, path, name, hash } = spec;
+  const fromSpec = requirements.filter(({ source }) => source);
+  if (fromSpec.length === 0) return undefined;
   // That prose has no ids is no news to the plan's reader.
   const notes = spec.notes.filter((note) => !note.startsWith("No requirement ids"));
-  const others = catalogue.map(({ id }) => id).filter((id) => !covered.has(id));
-  return {
-    ref: { format, path, name },
-    commit,
-    hash,
-    notes,
-    leftOut: [...others, ...(spec.requirements.length === 0 ? leftOut : [])],
-  };
+  const listed = [...new Set([...catalogue, ...fromSpec].map(({ id }) => id))];
+  // `ref` is kept as it was chosen: the format that reading it detects would make it read differently next time.
+  return { ref, commit, hash: spec.hash, notes, listed, leftOut: spec.requirements.length === 0 ? leftOut : [] };
 }

@@ -85,7 +85,7 @@ export const scan: Step = {
         };
         const draft: Scan = { ...facts, requirements: [...chosen, ...quoted] };
         const ending = judgeScan(draft, faults, await countLines(repository, state.base.sha, citedIn(draft)));
-        if (!spec || ending.kind !== "pass") return { output: draft, ending };
+        if (!spec || !choice.ref || ending.kind !== "pass") return { output: draft, ending };
 
         const fresh = quoted.filter(({ source }) => source);
         const taken = new Set([...chosen, ...quoted.filter(({ source }) => !source)].map(({ id }) => id));
@@ -98,7 +98,7 @@ export const scan: Step = {
           output: {
             ...facts,
             requirements,
-            spec: useOf(spec, state.base.sha, requirements, catalogue, listing.leftOut),
+            spec: useOf(spec, choice.ref, state.base.sha, requirements, catalogue, listing.leftOut),
           },
           ending,
         };

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { dump } from "js-yaml";
 import type { OutputOf } from "../../domain/outputs.ts";
-import type { Plan, Task } from "../../domain/plan.ts";
+import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/plan.ts";
 import type { Repository } from "../../workspace/repository.ts";
@@ -47,9 +47,11 @@ export function planOf(state: State): Plan {
   return state.plan;
 }
 
-/** The unit's tasks; all of them for a step that covers the run. */
+/** The unit's tasks, with the criteria that still count; all of them for a step that covers the run. */
 export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): Task[] {
-  return planOf(state).tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
+  const plan = planOf(state);
+  const own = plan.tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
+  return own.map((task) => ({ ...task, criteria: criteriaOf(plan, task) }));
 }
 
 /** The accepted work for these tasks, earliest first. */
