@@ -17,6 +17,9 @@ export function headRef(branch: string): string {
 export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
 
 const TRIES = 4;
+/** About four minutes. The job may hold a result that has been paid for, and only a push can keep it. */
+const TRIES_IN_OUTAGE = 10;
+const OUTAGE = /(returned error:|HTTP) (5\d\d|429)|Could not resolve host|Failed to connect/;
 const REFUSAL = /\[remote rejected\]|error: 403|Permission to .* denied/;
 const HOPELESS = /could not read Username|Authentication failed|not our ref/;
 export const NAME_CLASH = /'refs\/heads\/([^']+)' exists; cannot create|directory file conflict/;
@@ -90,8 +93,7 @@ export class Remote {
         const reason = `${error.stderr}${error.stdout}`.trim();
         if (REFUSAL.test(reason) && (NAME_CLASH.test(reason) || !CONTENTION.test(reason)))
           return { kind: "refused", reason };
-        if (tries === TRIES) throw error;
-        await sleep(250 * 2 ** tries);
+        await backOff(error, tries);
       }
     }
   }
@@ -114,9 +116,14 @@ export class Remote {
       try {
         return await this.repository.git(args, { env: this.env });
       } catch (error) {
-        if (tries === TRIES || HOPELESS.test((error as Error).message)) throw error;
-        await sleep(250 * 2 ** tries);
+        await backOff(error as Error, tries);
       }
     }
   }
+}
+
+/** Waits for the next try, or throws the error if there is to be none. */
+async function backOff(error: Error, tries: number): Promise<void> {
+  if (HOPELESS.test(error.message) || tries >= (OUTAGE.test(error.message) ? TRIES_IN_OUTAGE : TRIES)) throw error;
+  await sleep(250 * 2 ** tries);
 }

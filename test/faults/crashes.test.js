@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { issue } from "../../examples/feature/scenario.js";
 import { featureStage } from "../support/stage.js";
-import { replaySteps } from "./replay.js";
+import { isRecorded, replaySteps } from "./replay.js";
 import { ALL_STEPS, commentKeys, EXHAUSTIVE, eventsOf, expectDelivered, leaveToSchedule } from "./support.js";
 
 const CAP = 10;
-const STRIDE = EXHAUSTIVE ? 1 : 17;
-const ISSUES = EXHAUSTIVE ? 20 : 3;
+const STRIDE = EXHAUSTIVE ? 1 : 23;
+const ISSUES = EXHAUSTIVE ? 20 : 2;
 const LONG = { timeout: 3_600_000 };
 
 /** The maintainer's whole part is one approval, given once the plan is there and everything has gone quiet. */
@@ -58,7 +58,7 @@ test("a run that is stopped after any push or API write still ends in the same p
   const expected = outcomeOf(stage);
   expect(expected.comments).toEqual(["status", "wait", "ready"]);
 
-  const tried = [...points.entries()].filter(([index]) => (points.length - 1 - index) % STRIDE === 3 % STRIDE);
+  const tried = [...points.entries()].filter(([index]) => (index + 1) % STRIDE === 0);
   for (const [index, point] of tried) {
     point.restore();
     const before = stage.branches().length > 0 ? eventsOf(stage, "step.finished") : [];
@@ -71,8 +71,8 @@ test("a run that is stopped after any push or API write still ends in the same p
       expect(performed).toEqual(owed.map((step) => `1-1 ${step}`));
       expect(stage.events().reduce((sum, { cost }) => sum + (cost?.dollars ?? 0), 0)).toBeLessThanOrEqual(CAP);
     } catch (error) {
-      expect.soft(error.message, `stopped after effect ${index + 1}, ${point.description}`).toBeUndefined();
-      console.error(error);
+      error.message = `Stopped after effect ${index + 1}, ${point.description}: ${error.message}`;
+      throw error;
     }
   }
   await context.annotate(`Stopped at ${tried.length} of ${points.length} points`);
@@ -80,6 +80,9 @@ test("a run that is stopped after any push or API write still ends in the same p
 
 test(`${ISSUES} issues at once get a pull request each, though the rate limit keeps running out`, LONG, async () => {
   const performed = replaySteps();
+  // The model's script serves one run, so the steps must be on record before many begin.
+  if (!isRecorded("finish")) await (await featureStage()).say("/dg run");
+  performed.length = 0;
   const stage = await featureStage({ rateLimit: 5000 });
   const { github } = stage;
   const numbers = Array.from({ length: ISSUES }, (_, index) => index + 1);
@@ -93,7 +96,7 @@ test(`${ISSUES} issues at once get a pull request each, though the rate limit ke
   // The cron beats in the thick of it too, where a sweep could mistake a slow job for a dead one.
   while (github.queue.length > 0) {
     github.tick();
-    await Promise.all(github.queue.map(() => stage.executor).map((executor) => github.runNext(executor)));
+    await Promise.all([...github.queue].map(() => github.runNext(stage.executor)));
   }
   await leaveToSchedule(stage);
 

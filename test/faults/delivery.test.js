@@ -215,6 +215,16 @@ describe("in the middle of a run", () => {
     expect(stage.performed).toEqual(ofFirstRun(ALL_STEPS));
   });
 
+  test("a step that has been paid for waits out an outage of git", async () => {
+    const stage = await replayedStage();
+    const { github } = stage;
+    github.comment(1, "maintainer", "/dg plan");
+    await stage.next();
+    github.beforeNext("PATCH ", () => github.failPushes(4));
+    expect((await stage.next()).conclusion).toBe("success");
+    expect(eventsOf(stage, "step.finished")).toMatchObject([{ attempt: "scan.1" }]);
+  });
+
   test("a deleted status comment and a deleted work branch come back", async () => {
     const stage = await replayedStage();
     const { github } = stage;

@@ -3,6 +3,8 @@ import { STEPS } from "../../src/steps/index.ts";
 
 const recordings = new Map();
 
+export const isRecorded = (step) => recordings.has(step);
+
 /**
  * Each step really runs until it has passed once in this test file, and from then on that result is played back, with
  * its cost and its changes. All that surrounds a step stays real. Returns the list of the steps run, as "<run> <step>".

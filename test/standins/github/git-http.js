@@ -30,6 +30,11 @@ export async function serveGit(world, request, body) {
     return plain(403, `Permission to ${world.fullName}.git denied to ${actor.login}.`);
   }
 
+  if (isPush && world.failingPushes > 0) {
+    world.failingPushes--;
+    return plain(503, "Service Unavailable");
+  }
+
   const text = (request.headers["content-encoding"] === "gzip" ? gunzipSync(body) : body).toString("latin1");
   // Git's protocol version 2 hands out any object, whatever the settings say.
   const wants = isPush ? [] : [...text.matchAll(/want ([\da-f]{40})/g)].map(([, sha]) => sha);

@@ -133,6 +133,10 @@ export async function startGitHub({
     failNext(match, status, { message = "Injected failure", headers = {}, applied = false } = {}) {
       world.faults.push({ match, status, message, headers, applied });
     },
+    /** Answers that many pushes with 503. */
+    failPushes(count) {
+      world.failingPushes = count;
+    },
     /** Holds the next REST request that matches, as for `failNext`, until `callback` has settled. */
     beforeNext(match, callback) {
       world.interludes.push({ match, callback });

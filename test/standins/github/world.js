@@ -63,6 +63,7 @@ export class World {
   tokens = new Map();
   quotas = new Map();
   refusedRefs = new Set();
+  failingPushes = 0;
   clockOffset = 0;
   #names = new Map();
   // Real ids do not fit in 32 bits.
