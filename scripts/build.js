@@ -1,5 +1,7 @@
 import { chmod, copyFile, cp, mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build as bundle } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
@@ -7,6 +9,20 @@ const root = join(import.meta.dirname, "..");
 // Bundled CommonJS packages load Node's own modules through `require`, which an ES module lacks.
 const REQUIRE = `import { createRequire as bannerCreateRequire } from "node:module";
 const require = bannerCreateRequire(import.meta.url);`;
+
+/** The module for `<file in a package>?gzip`: the file, compressed, as base64. */
+export async function gzipModule(specifier) {
+  const path = createRequire(import.meta.url).resolve(specifier.replace(/\?gzip$/, ""));
+  return `export default "${gzipSync(await readFile(path)).toString("base64")}";`;
+}
+
+const gzipImports = {
+  name: "gzip",
+  setup(plugin) {
+    plugin.onResolve({ filter: /\?gzip$/ }, ({ path }) => ({ path, namespace: "gzip" }));
+    plugin.onLoad({ filter: /./, namespace: "gzip" }, async ({ path }) => ({ contents: await gzipModule(path) }));
+  },
+};
 
 /** Writes `action.mjs`, `dg.mjs`, and `install/.github`, the one folder that a user copies. */
 export async function build(outDir) {
@@ -20,6 +36,11 @@ export async function build(outDir) {
     format: "esm",
     target: "node20.19",
     loader: { ".md": "text", ".txt": "text" },
+    plugins: [gzipImports],
+    // Names stay, so that a stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     banner: { js: REQUIRE },
   });
   const cli = join(outDir, "dg.mjs");

@@ -7,3 +7,8 @@ declare module "*.txt" {
   const text: string;
   export default text;
 }
+
+declare module "*?gzip" {
+  const base64: string;
+  export default base64;
+}

@@ -13,6 +13,9 @@ export const ProofFinding = z.object({
   file: z.string().optional(),
   line: z.number().optional(),
   test: z.string().optional(),
+  /** The code as it was and as it is, to be shown side by side. For a mutant, as it is and as it was broken. */
+  before: z.string().optional(),
+  after: z.string().optional(),
 });
 export type ProofFinding = z.infer<typeof ProofFinding>;
 
@@ -24,5 +27,9 @@ export const Proof = z.object({
   /** How many tests passed in the green run. */
   passed: z.number(),
   findings: z.array(ProofFinding),
+  /** Absent when none ran. The others that were tried did not load, hung, or crashed in a new way. */
+  mutants: z.object({ possible: z.number(), tried: z.number(), killed: z.number(), survived: z.number() }).optional(),
+  /** The changed statements that the red tests' files run. Absent when it was not measured. */
+  coverage: z.object({ changed: z.number(), covered: z.number() }).optional(),
 });
 export type Proof = z.infer<typeof Proof>;

@@ -1,39 +1,111 @@
-import type { Change, Repository } from "../workspace/repository.ts";
-import { readTestFile, type TestFile } from "./bodies.ts";
+import { posix } from "node:path";
+import type { ProofFinding } from "../domain/proof.ts";
+import type { Change, Edit, Repository } from "../workspace/repository.ts";
+import { readBlobs, readFiles } from "./blobs.ts";
+import { readTestFiles, type TestFile } from "./expectations/bodies.ts";
+import { isData, lostData } from "./expectations/data.ts";
+import { declaredIn } from "./expectations/declared.ts";
+import { alteredBy, isPatch } from "./expectations/statements.ts";
 import type { Lab, TestRun } from "./lab.ts";
-import { hasTestName } from "./project.ts";
+import type { Versions } from "./scan/scan.ts";
+import { hasTestName } from "./sides.ts";
+import type { SourceFile } from "./syntax/node.ts";
+import { languageOf, parse } from "./syntax/parse.ts";
+import { splitTests } from "./syntax/rust.ts";
+import { isFunction } from "./syntax/shapes.ts";
+import { applied, undone } from "./trees.ts";
 
-export const NOT_RUN: TestRun = { tests: [], unloaded: [], trouble: null, failedSteps: [], output: "" };
+export const NOT_RUN: TestRun = { tests: [], unloaded: [], trouble: null, failedSteps: [], output: "", seconds: 0 };
+
+type Edits = [path: string, edit: Edit][];
 
 /** What a change does on the tests' side. */
 export interface TestChange {
-  changes: Change[];
-  /** The changed test files as each tree has them, by path. */
+  /** What gives the base the head's tests, and the head the base's. */
+  forward: Edits;
+  backward: Edits;
+  /** The files whose tests may differ, with the trees that have each. */
+  files: Map<string, { before: boolean; after: boolean }>;
+  /** Those of them that can be read, as each tree has them. */
   before: Map<string, TestFile>;
   after: Map<string, TestFile>;
+  /** The changed code. */
+  code: Versions;
+  lostData: ProofFinding[];
   /** A helper, fixture or snapshot changed, which any test may use. */
   shared: boolean;
 }
 
-export async function readTestChange(
-  lab: Lab,
-  repository: Repository,
-  { base, head }: { base: string; head: string },
-): Promise<TestChange> {
-  const changes = (await repository.changes(base, head)).filter(({ path }) => lab.sideOf(path) === "tests");
-  const change: TestChange = { changes, before: new Map(), after: new Map(), shared: false };
-  for (const { path } of changes) {
-    let isTest = hasTestName(path);
-    for (const [tree, files] of [[base, change.before] as const, [head, change.after] as const]) {
-      const text = /\.[cm]?[jt]sx?$/.test(path) ? await repository.read(tree, path) : null;
-      if (text === null) continue;
-      const file = readTestFile(path, text);
-      files.set(path, file);
-      isTest ||= file.standsAlone;
-    }
-    change.shared ||= !isTest;
+/** Sample projects and other input, which are read as data even when they are code. */
+const INPUT = /(^|\/)testdata\//;
+
+/** A test file that others import, or whose patches outlast it. */
+function reachesOthers(file: SourceFile): boolean {
+  const exports = file.language === "js" && /^export\b|^(module\.)?exports\b/m.test(file.text);
+  const leaks = file.root.some((node) => isPatch(node) && !/^(vi|jest)\b|^(\w+\.)?(patch|monkeypatch)\b(?!.*start\(\)$)/.test(node.text) && (alteredBy(node) !== undefined || !node.above(isFunction) || node.text.startsWith("setattr")));
+  return exports || leaks || declaredIn(file).length === 0;
+}
+
+/** Rust files whose inline tests changed, with those tests moved onto the other tree's source. */
+async function inlineTests(repository: Repository, changes: Change[]): Promise<{ paths: string[]; forward: Edits; backward: Edits }> {
+  const found = { paths: [] as string[], forward: [] as Edits, backward: [] as Edits };
+  const blobs = await readBlobs(repository, changes.flatMap(({ before, after }) => [before, after]));
+  for (const { path, before, after } of changes) {
+    const was = splitTests(await parse(path, blobs.get(`${before?.sha}`) ?? null));
+    const is = splitTests(await parse(path, blobs.get(`${after?.sha}`) ?? null));
+    if (was.tests === is.tests) continue;
+    found.paths.push(path);
+    if (!before || !after) continue;
+    found.forward.push([path, was.source + is.tests]);
+    found.backward.push([path, is.source + was.tests]);
   }
-  return change;
+  return found;
+}
+
+async function parseAll(texts: Map<string, string>): Promise<SourceFile[]> {
+  const files = await Promise.all([...texts].map(([path, text]) => parse(path, text)));
+  return files.filter((file) => file !== null);
+}
+
+export async function readTestChange(lab: Lab, repository: Repository, { base, head }: { base: string; head: string }): Promise<TestChange> {
+  const [all, baseFiles, headFiles] = await Promise.all([repository.changes(base, head), repository.files(base), repository.files(head)]);
+  const changes = all.filter(({ path }) => lab.sideOf(path) === "tests");
+  const inline = await inlineTests(repository, all.filter(({ path }) => path.endsWith(".rs") && lab.sideOf(path) === "source"));
+  const isCode = (path: string): boolean => languageOf(path) !== undefined && !INPUT.test(path);
+  const changed = new Set([...changes.map(({ path }) => path).filter(isCode), ...inline.paths]);
+  const load = (wanted: (path: string) => boolean): Promise<SourceFile[][]> =>
+    Promise.all([baseFiles, headFiles].map(async (files) => parseAll(await readFiles(repository, files, wanted))));
+
+  const [before = [], after = []] = await load((path) => changed.has(path));
+  const readable = new Set(before.map(({ path }) => path).filter((path) => !headFiles.has(path) || after.some((file) => file.path === path)));
+  const data = changes.filter(({ path, before }) => isData(path) && (before ? !readable.has(path) : !isCode(path)));
+  const sharedCode = [...before, ...after].some((file) => file.language !== "go" && !inline.paths.includes(file.path) && reachesOthers(file));
+
+  // The test files of a Go package share their names.
+  const packages = new Set([...changed].filter((path) => path.endsWith(".go")).map(posix.dirname));
+  const isTestCode = (path: string): boolean => isCode(path) && lab.sideOf(path) === "tests";
+  const isCompared = (path: string): boolean => changed.has(path) || (isTestCode(path) && (sharedCode || packages.has(posix.dirname(path))));
+  const [baseRest = [], headRest = []] = changed.size === 0 ? [] : await load((path) => !changed.has(path) && (isCompared(path) || (isTestCode(path) && !hasTestName(path))));
+  const compared = new Set([...baseFiles.keys(), ...headFiles.keys()].filter(isCompared));
+
+  const present = new Set([...headFiles.values()].map(({ sha }) => sha));
+  const altered = data.filter(({ before, after }) => before && (after || !present.has(before.sha)));
+  const blobs = await readBlobs(repository, altered.flatMap(({ before, after }) => [before, after]));
+  return {
+    forward: [...applied(changes), ...inline.forward],
+    backward: [...undone(changes), ...inline.backward],
+    files: new Map([...compared].map((path) => [path, { before: baseFiles.has(path), after: headFiles.has(path) }])),
+    before: readTestFiles([...before, ...baseRest], compared),
+    after: readTestFiles([...after, ...headRest], compared),
+    code: { before, after },
+    lostData: altered.flatMap(({ path, before, after }) => lostData(path, blobs.get(`${before?.sha}`) ?? "", blobs.get(`${after?.sha}`) ?? null)),
+    shared: sharedCode || data.length > 0,
+  };
+}
+
+/** The files whose tests may differ, as far as one tree has them. */
+export function filesOn({ files }: TestChange, tree: "before" | "after"): string[] {
+  return [...files].filter(([, has]) => has[tree]).map(([path]) => path);
 }
 
 /** Like `lab.runTests`, but an empty list of files runs nothing. */

@@ -7,10 +7,11 @@ import { Checkout } from "../workspace/checkout.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { readUntrusted } from "./files.ts";
-import { detectManager, type Manager } from "./managers.ts";
-import { dependencyPart, formatManifest, hasDependencies, MANIFEST, parseManifest } from "./manifest.ts";
+import { detectManager } from "./managers.ts";
+import { dependencyPart, formatManifest, MANIFEST, parseManifest } from "./manifest.ts";
 import { quote } from "./script.ts";
-import { manifestAt } from "./trees.ts";
+import { offerOf } from "./borrow.ts";
+import { type Project, type Setup, type View, viewOf } from "./projects/project.ts";
 
 export interface InstallOptions {
   repository: Repository;
@@ -19,13 +20,16 @@ export interface InstallOptions {
   seconds: number;
   ownSetup?: string;
   registryToken?: string;
+  /** A person's own checkout, whose installed packages are used where they fit. */
+  checkout?: string;
+  onProgress?: (text: string) => void;
 }
 
 /** How one tree gets its dependencies. */
 export interface Install {
   tree: string;
-  manager: Manager;
-  hasPackages: boolean;
+  view: View;
+  parts: [project: Project, setup: Setup | null][];
   command: string | null;
 }
 
@@ -41,11 +45,15 @@ export function blankToken(token: string | undefined): Record<string, string> {
   return token ? { NODE_AUTH_TOKEN: "", NPM_TOKEN: "" } : {};
 }
 
-export async function planInstall(o: InstallOptions, tree: string): Promise<Install> {
-  const files = await o.repository.files(tree);
-  const manager = detectManager((path) => files.has(path));
-  const hasPackages = files.has("pnpm-workspace.yaml") || hasDependencies((await manifestAt(o.repository, tree)) ?? {});
-  return { tree, manager, hasPackages, command: o.ownSetup ?? (hasPackages ? manager.install : null) };
+function inFolder(dir: string, command: string): string {
+  return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;
+}
+
+export async function planInstall(o: InstallOptions, projects: Project[], tree: string): Promise<Install> {
+  const view = await viewOf(o.repository, tree);
+  const parts = projects.map((project): Install["parts"][number] => [project, project.setup(view)]);
+  const commands = parts.flatMap(([{ dir }, setup]) => (setup ? inFolder(dir, setup.install) : []));
+  return { tree, view, parts, command: o.ownSetup ?? (commands.join(" && ") || null) };
 }
 
 async function online(o: InstallOptions, root: string, command: string, scripts: "on" | "off"): Promise<void> {
@@ -63,21 +71,43 @@ async function online(o: InstallOptions, root: string, command: string, scripts:
   throw new Problem("tests", `The set-up command "${command}" ${cause}.`, `${fix} in ${SETTINGS_PATH}.`, output);
 }
 
+async function installPart(o: InstallOptions, root: string, dir: string, { install, halves }: Setup): Promise<void> {
+  o.onProgress?.(`Setting up: ${inFolder(dir, install)}`);
+  if (!o.registryToken || !halves) return online(o, root, inFolder(dir, install), "on");
+  await online(o, root, inFolder(dir, halves.fetch), "off");
+  // A project's own command may run any script, so it gets the filled cache and not the token.
+  if (!o.ownSetup) await online(o, root, inFolder(dir, halves.finish), "on");
+}
+
 export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
-  if (o.registryToken && plan.hasPackages) {
-    await online(o, root, plan.manager.fetch, "off");
-    // A project's own command may run any script, so it gets the filled cache and not the token.
-    await online(o, root, o.ownSetup ?? plan.manager.finish, "on");
-  } else if (plan.command) await online(o, root, plan.command, "on");
+  for (const [project, setup] of plan.parts) {
+    if (o.ownSetup && !(o.registryToken && setup?.halves)) continue;
+    const offer = o.checkout && !o.ownSetup ? await offerOf({ shell: o.shell, checkout: o.checkout, root, view: plan.view }, project) : null;
+    if (offer && (offer.fits || !setup)) offer.take();
+    else if (setup)
+      await installPart(o, root, project.dir, setup).catch((error) => {
+        if (!offer || !(error instanceof Problem)) throw error;
+        o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
+        offer.take();
+      });
+  }
+  if (!o.ownSetup) return;
+  o.onProgress?.(`Setting up: ${o.ownSetup}`);
+  await online(o, root, o.ownSetup, "on");
 }
 
 /** Adds packages in a checkout of the plan's tree, and carries the new lists and lockfile over to `treeish`. */
 export async function addPackages(
   o: InstallOptions,
-  { tree, manager }: Install,
+  { tree, view, parts }: Install,
   treeish: string,
   dependencies: Dependency[],
 ): Promise<string> {
+  if (!parts.some(([{ kind, dir }]) => kind === "node" && dir === ".")) {
+    const fix = "Add it on the base branch yourself, and start again.";
+    throw new Problem("tests", "Dev-Genius can add a dependency only to a package.json at the top of the repository.", fix);
+  }
+  const manager = detectManager((path) => view.files.has(path));
   const root = await mkdtemp(join(o.scratch, "add-"));
   try {
     await Checkout.create(o.repository, tree, root);

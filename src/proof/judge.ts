@@ -1,45 +1,22 @@
 import type { Proof, ProofFinding } from "../domain/proof.ts";
-import { bodyFor } from "./bodies.ts";
-import { idsWith, type TestChange } from "./change.ts";
-import { changedExpectation, lostTests, novelty } from "./expectations.ts";
-import type { TestResult, TestRun } from "./lab.ts";
+import { idsWith } from "./change.ts";
+import { bodyFor } from "./expectations/bodies.ts";
+import { isSnapshot } from "./expectations/data.ts";
+import { changedExpectation, lostTests, novelty } from "./expectations/lost.ts";
+import { flips, type Repeats, type Runs } from "./flips.ts";
+import type { TestResult } from "./lab.ts";
 import { NO_TESTS } from "./report.ts";
-
-export interface Runs {
-  change: TestChange;
-  base: TestRun;
-  green: TestRun;
-  red: TestRun;
-  old: TestRun;
-}
+import type { SourceEdit } from "./source.ts";
+import { hasHung } from "./suite.ts";
 
 interface Evidence extends Runs {
-  /** Second runs of the files in which a result flipped. */
-  again: Record<"green" | "red" | "old", TestRun>;
-  owesRed: boolean;
+  repeats: Repeats;
+  flaky: Map<string, TestResult>;
+  /** The changes of source for which a red is owed. */
+  unproven: SourceEdit[];
   harnessChanges: string[];
-}
-
-/** The results that would decide the verdict, if they hold when run again. */
-export function flips({ change, base, green, red, old }: Runs): Record<"green" | "red" | "old", TestResult[]> {
-  const [passedBefore, failedBefore] = [idsWith(base, "passed"), idsWith(base, "failed")];
-  const unloadedBefore = new Set(base.unloaded.map(({ file }) => file));
-  const isNew = novelty(change, base);
-  // The red run has the last word on a test that both ran.
-  const onOldSource = new Map([...base.tests, ...red.tests].map((test) => [test.id, test]));
-  const unloaded = new Set(red.unloaded.map(({ file }) => file));
-  const wasRed = (test: TestResult): boolean => {
-    if (unloaded.has(test.file)) return isNew(test) && !bodyFor(change.after, test)?.onlySnapshots;
-    const earlier = onOldSource.get(test.id);
-    return earlier?.status === "failed" && !earlier.snapshot;
-  };
-  const wasBroken = (test: TestResult): boolean =>
-    failedBefore.has(test.id) || (unloadedBefore.has(test.file) && !isNew(test));
-  return {
-    green: green.tests.filter((test) => test.status === "failed" && !wasBroken(test)),
-    red: green.tests.filter((test) => test.status === "passed" && wasRed(test)),
-    old: old.tests.filter((test) => test.status === "failed" && passedBefore.has(test.id)),
-  };
+  /** What reading the added code has found. */
+  suspicions: ProofFinding[];
 }
 
 function brief(message = ""): string {
@@ -47,33 +24,50 @@ function brief(message = ""): string {
   return lines.slice(0, 12).join("\n").slice(0, 800);
 }
 
+/** The line of a test's own file that its failure names. */
+function lineIn({ file, message = "" }: TestResult): number | undefined {
+  const after = message.split(`${file.split("/").at(-1)}`)[1] ?? "";
+  return Number(/^(?::|", line )(\d+)/.exec(after)?.[1]) || undefined;
+}
+
 function troubles(evidence: Evidence): ProofFinding[] {
-  const fix = "Make the test command finish by itself, with every test reported.";
   const findings: ProofFinding[] = [];
   for (const name of ["base", "green", "red", "old"] as const) {
-    const runs = name === "base" ? [evidence.base] : [evidence[name], evidence.again[name]];
-    const trouble = runs.map((run) => run.trouble).find((text) => text && text !== NO_TESTS);
-    if (trouble)
-      findings.push({ code: "untrusted-run", level: "unproven", message: `In the ${name} run: ${trouble}`, fix });
+    const runs = name === "base" ? [evidence.base] : [evidence[name], ...evidence.repeats[name]];
+    const run = runs.find(({ trouble }) => trouble && trouble !== NO_TESTS);
+    if (!run) continue;
+    const fix = hasHung(run)
+      ? "Mend the test that hangs. If it is only slow, raise limits.commandMinutes and proof.quietSeconds, or pass --timeout."
+      : "Make the test command finish by itself, with every test reported.";
+    const last = brief(run.output.trim().split("\n").slice(-8).join("\n"));
+    const message = `In the ${name} run: ${run.trouble}${last && `\n${last}`}`;
+    findings.push({ code: "untrusted-run", level: "unproven", message, fix });
   }
-  if (idsWith(evidence.green, "passed").size === 0) {
+  if (idsWith(evidence.green, "passed").size === 0 && findings.length === 0) {
     const fix = "Add a test where the test command finds it.";
-    findings.push({ code: "no-tests", level: "unproven", message: "No test passed on the change.", fix });
+    const reason = evidence.green.unloaded[0]?.message;
+    const message = `No test passed on the change.${reason ? `\n${brief(reason)}` : ""}`;
+    findings.push({ code: "no-tests", level: "unproven", message, fix });
   }
   return findings;
 }
 
-function failures({ base, green }: Evidence, failed: TestResult[]): ProofFinding[] {
+/** One compile error takes down every file of a package, and is worth one finding. */
+function distinct<T extends { message: string }>(errors: T[]): T[] {
+  return [...new Map(errors.toReversed().map((error) => [error.message, error])).values()].reverse();
+}
+
+function failures({ change, base, green }: Evidence, failed: TestResult[]): ProofFinding[] {
   const brokenBefore = new Set(base.unloaded.map(({ file }) => file));
   const fault = (code: string, message: string, fix: string): ProofFinding => ({ code, level: "failed", message, fix });
   return [
-    ...failed.map(({ id, file, message }) => ({
-      ...fault("test-failed", `${id} fails: ${brief(message)}`, "Make the test pass."),
-      file,
-      test: id,
+    ...failed.map((test) => ({
+      ...fault("test-failed", `${test.id} fails: ${brief(test.message)}`, "Make the test pass."),
+      file: test.file,
+      line: bodyFor(change.after, test)?.declared.node.line ?? lineIn(test),
+      test: test.id,
     })),
-    ...green.unloaded
-      .filter(({ file }) => !brokenBefore.has(file))
+    ...distinct(green.unloaded.filter(({ file }) => !brokenBefore.has(file)))
       .map(({ file, message }) => ({
         ...fault("does-not-load", `${file} does not load: ${brief(message)}`, "Mend the file or what it imports."),
         file,
@@ -90,18 +84,39 @@ function bentExpectations({ change, base, green, old }: Evidence, failed: TestRe
   const failing = idsWith(green, "failed");
   const broken = new Set(green.unloaded.map(({ file }) => file));
   const bent = failed.filter(({ id }) => !failing.has(id));
+  // A run that was cut short has lost tests that the change has not.
+  const lost = green.trouble && green.trouble !== NO_TESTS ? [] : lostTests(change, base, green);
+  const shown = new Map(lost.map((finding) => [finding.test, finding]));
   const named = new Set(bent.map(({ id }) => id));
+  const edited = new Set(change.code.before.map(({ path }) => path));
+  const unloaded = old.unloaded
+    .filter(({ file }) => hadPasses.has(file) && !broken.has(file))
+    .sort((a, b) => Number(edited.has(b.file)) - Number(edited.has(a.file)));
   return [
-    ...bent.map(({ id, file, message }) =>
-      changedExpectation(file, `${id}, as it was, fails on the new source: ${brief(message)}`, id),
+    ...bent.map((test) => {
+      const { line = lineIn(test), before, after } = shown.get(test.id) ?? {};
+      const message = `${test.id}, as it was, fails on the new source: ${brief(test.message)}`;
+      return changedExpectation(test.file, message, { test: test.id, line, before, after });
+    }),
+    ...distinct(unloaded).map(({ file, message }) =>
+      changedExpectation(file, `${file}, as it was, does not load on the new source: ${brief(message)}`),
     ),
-    ...old.unloaded
-      .filter(({ file }) => hadPasses.has(file) && !broken.has(file))
-      .map(({ file, message }) =>
-        changedExpectation(file, `${file}, as it was, does not load on the new source: ${brief(message)}`),
-      ),
-    ...lostTests(change, base, green).filter(({ test }) => !named.has(`${test}`)),
+    ...lost.filter(({ test }) => !named.has(`${test}`)),
+    // A snapshot that an old test fails on has been reported under that test.
+    ...change.lostData.filter(({ file }) => !(isSnapshot(`${file}`) && bent.some(({ snapshot }) => snapshot))),
   ];
+}
+
+/** New tests that nothing can fail. One that crashed on the old source has shown otherwise. */
+function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
+  const [known, crashed] = [new Set(base.tests.map(({ id }) => id)), idsWith(red, "failed")];
+  const fresh = green.tests.filter((test) => test.status === "passed" && !known.has(test.id) && !crashed.has(test.id));
+  const bodies = new Map(fresh.filter(novelty(change, base)).map((test) => [bodyFor(change.after, test), test]));
+  return [...bodies].flatMap(([body, { id, file }]) => {
+    if (!body?.isHollow) return [];
+    const [message, fix] = [`${id} would pass whatever the code did.`, "Assert on what the code returns or does, or remove the test."];
+    return [{ code: "hollow-test", level: "unproven", message, fix, file, line: body.declared.node.line, test: id }];
+  });
 }
 
 function flakyNote({ id, file }: TestResult): ProofFinding {
@@ -115,38 +130,49 @@ function harnessChanged(file: string): ProofFinding {
   return { code: "harness-changed", level: "needs-approval", message, fix, file };
 }
 
-const NO_RED: ProofFinding = {
-  code: "no-red",
-  level: "unproven",
-  message: "The source changed, but no test fails without the change and passes with it.",
-  fix: "Add a test that needs the change. If behaviour is meant to stay the same, judge it as a refactor.",
-};
+function noRed(edits: SourceEdit[]): ProofFinding {
+  const paths = `${edits.slice(0, 5).map(({ path }) => path).join(", ")}${edits.length > 5 ? " and more" : ""}`;
+  const [first] = edits;
+  return {
+    code: "no-red",
+    level: "unproven",
+    message: `The source changed (${paths}), but no test fails without the change and passes with it.`,
+    fix: "Add a test that needs the change. If behaviour is meant to stay the same, judge it as a refactor.",
+    file: first?.path,
+    line: first?.hunks[0]?.start || undefined,
+  };
+}
 
-export function judge(evidence: Evidence): Proof {
-  const flipped = flips(evidence);
-  const flaky = new Map<string, TestResult>();
-  for (const name of ["green", "red", "old"] as const) {
-    const passed = idsWith(evidence.again[name], "passed");
-    for (const test of flipped[name]) if (passed.has(test.id)) flaky.set(test.id, test);
-  }
-  const steady = (tests: TestResult[]): TestResult[] => tests.filter(({ id }) => !flaky.has(id));
-  const failToPass = steady(flipped.red).map(({ id }) => id);
-  const findings = [
-    ...failures(evidence, steady(flipped.green)),
-    ...troubles(evidence),
-    ...(evidence.owesRed && failToPass.length === 0 ? [NO_RED] : []),
-    ...bentExpectations(evidence, steady(flipped.old)),
-    ...evidence.harnessChanges.map(harnessChanged),
-    ...[...flaky.values()].map(flakyNote),
-  ];
+export function verdictOf(findings: ProofFinding[], failToPass: string[]): Proof["verdict"] {
   const forced = (["failed", "unproven", "needs-approval"] as const).find((level) =>
     findings.some((finding) => finding.level === level),
   );
+  return forced ?? (failToPass.length > 0 ? "proven" : "preserved");
+}
+
+export function judge(evidence: Evidence): Proof {
+  const { flaky, unproven } = evidence;
+  const flipped = flips(evidence);
+  const steady = (tests: TestResult[]): TestResult[] => tests.filter(({ id }) => !flaky.has(id));
+  const failToPass = steady(flipped.red).map(({ id }) => id);
+  const trouble = troubles(evidence);
+  const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
+  const findings = [
+    // Without the base's results, a failure cannot be laid at the change's door.
+    ...(evidence.base.trouble && evidence.base.trouble !== NO_TESTS ? [] : failures(evidence, steady(flipped.green))),
+    ...trouble,
+    ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
+    ...hollowTests(evidence),
+    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, steady(flipped.old))),
+    ...evidence.harnessChanges.map(harnessChanged),
+    ...evidence.suspicions,
+    ...[...flaky.values()].map(flakyNote),
+  ];
   const { base, green } = evidence;
   const blamed = new Set(flipped.green.map(({ id }) => id));
   const brokenBefore = new Set(base.unloaded.map(({ file }) => file));
   return {
-    verdict: forced ?? (failToPass.length > 0 ? "proven" : "preserved"),
+    verdict: verdictOf(findings, failToPass),
     failToPass,
     alreadyFailing: [
       ...[...idsWith(green, "failed")].filter((id) => !blamed.has(id)),

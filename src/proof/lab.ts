@@ -11,7 +11,12 @@ export interface TestResult {
   message?: string;
   /** It failed on a recorded snapshot, which never counts as red. */
   snapshot?: boolean;
+  /** It failed on an error from the code under test, and not on an assertion. */
+  crashed?: boolean;
 }
+
+/** The lines that ran, for each file that was measured. */
+export type Executed = Map<string, Set<number>>;
 
 export interface TestRun {
   tests: TestResult[];
@@ -22,6 +27,8 @@ export interface TestRun {
   /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */
   failedSteps: string[];
   output: string;
+  seconds: number;
+  executed?: Executed;
 }
 
 /** A checkout with its dependencies in place, for an agent to work in. */
@@ -39,6 +46,8 @@ export interface Lab {
   sideOf(path: string): Side;
   /** Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. */
   runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;
+  /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
+  probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
   runCommand(treeish: string, command: string): Promise<ShellResult>;
   openDesk(treeish: string): Promise<Desk>;
   /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */

@@ -11,7 +11,7 @@ export interface Manager {
 }
 
 export function isLockfile(path: string): boolean {
-  return /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/.test(path);
+  return /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|uv|poetry|Cargo)\.lock|go(\.work)?\.sum)$/.test(path);
 }
 
 export function isInstallSettings(path: string): boolean {
@@ -22,7 +22,7 @@ export function isInstallSettings(path: string): boolean {
 
 /** What an install leaves that does not depend on the project's source. */
 export function isInstalled(path: string): boolean {
-  return /(^|\/)(node_modules|\.yarn|\.pnpm-store)(\/|$)|^\.pnp\./.test(path);
+  return /(^|\/)(node_modules|\.yarn|\.pnpm-store|\.venv)(\/|$)|^\.pnp\./.test(path);
 }
 
 function npm(lockfile: string | null): Manager {

@@ -10,7 +10,7 @@ const PACKAGE_LISTS = ["dependencies", "devDependencies", "optionalDependencies"
 const DEPENDENCY_KEYS = [...PACKAGE_LISTS, "peerDependenciesMeta", "overrides", "resolutions", "workspaces"];
 const INSTALL_KEYS = [...DEPENDENCY_KEYS, "dependenciesMeta", "pnpm", "packageManager", "allowScripts"];
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
-const RUNNER_KEYS = ["vitest", "c8", "nyc"];
+const RUNNER_KEYS = ["vitest", "jest", "mocha", "c8", "nyc"];
 const ENTRY_KEYS = ["main", "module", "exports", "imports", "bin", "type"];
 
 export function isManifest(path: string): boolean {

@@ -5,71 +5,69 @@ import type { Settings } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Shell, ShellResult } from "../workspace/shell.ts";
+import { cachedRun } from "./base-cache.ts";
 import { Bench } from "./bench.ts";
-import {
-  addPackages,
-  blankToken,
-  closeNetwork,
-  type Install,
-  type InstallOptions,
-  install,
-  planInstall,
-} from "./installer.ts";
-import type { Desk, Lab, Side, TestRun } from "./lab.ts";
-import { detectManager } from "./managers.ts";
-import { MANIFEST, type Manifest, scriptsOf } from "./manifest.ts";
-import { callsOf, detectSides, detectSuite, rootManifest, type SuiteStep, settingsMatcher } from "./project.ts";
-import { origins } from "./report.ts";
-import { runSuite, WITH_BINARIES } from "./suite.ts";
-import { harnessEdit, installChanges, installTree, manifestAt, undone } from "./trees.ts";
+import { addPackages, blankToken, closeNetwork, type Install, type InstallOptions, install, planInstall } from "./installer.ts";
+import type { Desk, Lab, Side, TestResult, TestRun } from "./lab.ts";
+import { isManifest } from "./manifest.ts";
+import { type Detected, detect } from "./projects/detect.ts";
+import { viewOf } from "./projects/project.ts";
+import { callsOf, type SuiteStep } from "./projects/steps.ts";
+import { quote } from "./script.ts";
+import { runSuite, type Selection, type Sightings } from "./suite.ts";
+import { WITH_BINARIES } from "./suite-script.ts";
+import { digest } from "./syntax/spell.ts";
+import { applied, harnessEdits, installChanges, installTree } from "./trees.ts";
 
-interface LabOptions {
+export interface LabOptions {
   repository: Repository;
   shell: Shell;
   scratch: string;
-  /** The project is detected here, and the harness always comes from here. */
+  /** Set-up runs on this source, and the harness comes from here. */
   base: string;
   /** Dependencies come from here. */
   head: string;
   commands: Settings["commands"];
   /** The limit for one command. */
   seconds: number;
+  /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
+  patience?: (suiteSeconds: number | undefined) => number;
   /** Harness files that a person allowed to change. They come from the tree being run. */
   approvedHarness?: string[];
   registryToken?: string;
+  /** A person's own checkout, whose installed packages are used where they fit. */
+  checkout?: string;
+  /** A folder in which the base's run is kept for next time. */
+  baseCache?: string;
   onProgress?: (text: string) => void;
 }
 
-interface Detected {
-  manifest: Manifest;
-  test: string;
-  suite: SuiteStep[];
-  sideOf(path: string): Side;
-}
+/** What Python's and Rust's tools leave wherever they are run by hand. */
+const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
 
-async function detect({ repository, base, commands }: LabOptions): Promise<Detected> {
-  const files = await repository.files(base);
-  const manifest = rootManifest(await repository.read(base, MANIFEST), commands.test !== undefined);
-  const test = commands.test ?? `${detectManager((path) => files.has(path)).name} test`;
-  const suite = detectSuite(manifest, test);
-  const settings: string[] = [];
-  for (const path of [...files.keys()].filter(settingsMatcher(suite)))
-    settings.push((await repository.read(base, path)) ?? "");
-  return { manifest, test, suite, sideOf: detectSides(suite, settings) };
+/** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
+async function detectOn({ repository, base, commands, approvedHarness }: LabOptions, head: string): Promise<Detected> {
+  const changes = (await repository.changes(base, head)).filter(({ path, before }) => !before || approvedHarness?.includes(path));
+  const tree = changes.length > 0 ? await repository.edit(base, applied(changes)) : base;
+  return detect(await viewOf(repository, tree), commands);
 }
 
 export async function openLab(options: LabOptions): Promise<Lab> {
-  const detected = await detect(options);
+  const detected = await detectOn(options, options.head);
   await mkdir(options.scratch, { recursive: true });
   const scratch = await realpath(await mkdtemp(join(options.scratch, "lab-")));
+  await mkdir(join(scratch, "cache"));
   const o = { ...options, scratch, ownSetup: options.commands.setup };
-  return new JobLab(o, detected, await planInstall(o, await installTree(o.repository, detected, o.base, o.head)));
+  const tree = await installTree(o.repository, detected, o.base, o.head);
+  return new JobLab(o, detected, await planInstall(o, detected.projects, tree));
 }
 
 class JobLab implements Lab {
   private bench?: Promise<Bench>;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly runs = new Map<string, Promise<TestRun>>();
+  private readonly sightings: Sightings = new Map();
+  private suiteSeconds?: number;
 
   constructor(
     private readonly o: LabOptions & InstallOptions,
@@ -87,27 +85,43 @@ class JobLab implements Lab {
   async runTests(treeish: string, files?: string[], attempt = 1): Promise<TestRun> {
     const tree = await this.withHarness(treeish);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
-    const run = this.runs.get(key) ?? this.onBench(tree, (bench) => this.test(bench, bench.root, tree, files));
+    const some = (files?: string[]): Promise<TestRun> => this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files }));
+    const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
+    const run = this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
     this.runs.set(key, run);
-    return run;
+    const result = await run;
+    if (!files && !result.trouble) this.suiteSeconds ??= result.seconds;
+    return result;
+  }
+
+  async probe(treeish: string, tests: TestResult[], options: Parameters<Lab["probe"]>[2] = {}): Promise<TestRun> {
+    const tree = await this.withHarness(treeish);
+    const files = [...new Set(tests.map(({ file }) => file))];
+    return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
   }
 
   async runCommand(treeish: string, command: string): Promise<ShellResult> {
     return this.onBench(await this.withHarness(treeish), (bench) => {
-      const script = [WITH_BINARIES, ...this.rebuild(bench), command].join("\n");
+      const builds = this.builds(bench).filter(({ text }) => text !== command).map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
+      const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
       const env = { ...blankToken(this.o.registryToken), CI: "true" };
       return this.o.shell.run(script, { root: bench.root, seconds: this.o.seconds, env });
     });
   }
 
   async openDesk(treeish: string): Promise<Desk> {
+    const { repository } = this.o;
     const bench = await this.inTurn(() => this.ready());
     closeNetwork(this.o.shell);
     const root = await mkdtemp(join(this.o.scratch, "desk-"));
-    const checkout = await Checkout.create(this.o.repository, treeish, root);
+    const checkout = await Checkout.create(repository, treeish, root);
     bench.furnish(root);
-    const snapshot = (): Promise<string> => checkout.snapshot([...bench.kept, ...bench.built]);
-    const runTests = async (files?: string[]): Promise<TestRun> => this.test(bench, root, await snapshot(), files);
+    async function snapshot(): Promise<string> {
+      const tree = await checkout.snapshot([...bench.kept, ...bench.built]);
+      const litter = (await repository.changes(treeish, tree)).filter(({ path, before }) => !before && LITTER.test(path));
+      return litter.length > 0 ? repository.edit(tree, litter.map(({ path }) => [path, null])) : tree;
+    }
+    const runTests = async (files?: string[]): Promise<TestRun> => this.test(bench, root, await snapshot(), { files });
     return { root, snapshot, runTests };
   }
 
@@ -115,7 +129,7 @@ class JobLab implements Lab {
     const { repository, base } = this.o;
     if (dependencies.length === 0) return repository.treeOf(treeish);
     const planFor = async (head: string): Promise<Install> =>
-      planInstall(this.o, await installTree(repository, this, base, head));
+      planInstall(this.o, this.detected.projects, await installTree(repository, this, base, head));
     return this.inTurn(async () => {
       this.o.onProgress?.(`Adding ${dependencies.map(({ name }) => name).join(", ")}`);
       const tree = await addPackages(this.o, await planFor(treeish), treeish, dependencies);
@@ -131,10 +145,13 @@ class JobLab implements Lab {
     return installChanges(this.o.repository, this, from, to);
   }
 
+  private get environment(): string[] {
+    return this.detected.projects.flatMap(({ environment = [] }) => environment);
+  }
+
   private ready(): Promise<Bench> {
     this.bench ??= mkdtemp(join(this.o.scratch, "bench-")).then(async (folder) => {
       const bench = new Bench(this.o.repository, folder);
-      if (this.plan.command) this.o.onProgress?.(`Setting up: ${this.plan.command}`);
       await bench.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
       return bench;
     });
@@ -157,37 +174,42 @@ class JobLab implements Lab {
     });
   }
 
-  private isApproved(path: string): boolean {
-    return this.o.approvedHarness?.includes(path) ?? false;
+  /** The tree, the commands, the reporters and the toolchains. */
+  private async cacheKey(tree: string): Promise<string> {
+    const { root } = await this.inTurn(() => this.ready());
+    const script = [...this.environment, ...this.detected.projects.map(({ version }) => version)].join("\n");
+    const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds });
+    return digest(tree, JSON.stringify([this.detected.build, this.detected.suite, this.plan.command]), output);
   }
 
   private async withHarness(treeish: string): Promise<string> {
-    const { repository, base } = this.o;
-    const changes = await repository.changes(base, treeish);
-    const files = undone(changes.filter(({ path }) => this.sideOf(path) === "harness" && !this.isApproved(path)));
-    const scripts = this.isApproved(MANIFEST) ? [] : await harnessEdit(repository, treeish, base, this.detected.test);
-    return repository.edit(treeish, [...files, ...scripts]);
+    const { repository, base, approvedHarness } = this.o;
+    const edits = (await harnessEdits(repository, this, treeish, base)).filter(([path]) => !approvedHarness?.includes(path));
+    return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
   }
 
-  /** The command that makes, from the tree being run, what set-up built from the base. */
-  private rebuild(bench: Bench): string[] {
-    if (bench.built.length === 0) return [];
-    const scripts = scriptsOf(this.detected.manifest);
-    const script = ["build", "prepare", "postinstall"].find((name) => scripts[name]);
-    const command = this.o.commands.build ?? (script && `${this.plan.manager.name} run ${script}`);
-    return command ? [command] : [];
+  /** What set-up built came from the base, so it is made again from the tree being run. */
+  private builds(bench: Bench): SuiteStep[] {
+    const { build, rebuild } = this.detected;
+    return build.length === 0 && bench.built.length > 0 ? rebuild : build;
   }
 
-  private async test(bench: Bench, root: string, tree: string, files?: string[]): Promise<TestRun> {
-    const { repository, shell, scratch, seconds } = this.o;
-    const approved = this.isApproved(MANIFEST) ? await manifestAt(repository, tree) : null;
-    const own = approved ? detectSuite(approved, this.detected.test) : this.detected.suite;
-    const suite = [...this.rebuild(bench).map((text) => ({ text })), ...own];
-    const { name, version } = approved ?? this.detected.manifest;
-    const npm = { npm_package_name: `${name ?? ""}`, npm_package_version: `${version ?? ""}` };
-    const env = { ...blankToken(this.o.registryToken), ...npm };
-    const originOf = origins([...(await repository.files(tree)).keys()], (path) => this.sideOf(path) === "tests");
-    this.o.onProgress?.(files ? `Running the tests in ${files.length} of the files` : "Running the tests");
-    return runSuite({ shell, scratch, seconds, env, root, suite, files, originOf });
+  private async test(bench: Bench, root: string, tree: string, selection: Selection & { seconds?: number }): Promise<TestRun> {
+    const { repository, shell, scratch, checkout, patience, approvedHarness } = this.o;
+    const { suite, env } = approvedHarness?.some(isManifest) ? await detectOn(this.o, tree) : this.detected;
+    const isJudged = root === bench.root;
+    if (!selection.tests) this.o.onProgress?.(selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests");
+    return runSuite({
+      ...{ shell, scratch, root, ...selection },
+      seconds: Math.min(selection.seconds ?? this.o.seconds, this.o.seconds),
+      quietSeconds: patience?.(this.suiteSeconds),
+      cache: isJudged ? join(scratch, "cache") : undefined,
+      env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
+      environment: this.environment,
+      tracked: [...(await repository.files(tree)).keys()],
+      suite: [...this.builds(bench), ...suite],
+      sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
+      sideOf: this.sideOf,
+    });
   }
 }

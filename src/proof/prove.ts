@@ -1,73 +1,130 @@
 import type { Proof } from "../domain/proof.ts";
-import type { Change, Repository } from "../workspace/repository.ts";
-import { filesOf, NOT_RUN, readTestChange, runFiles } from "./change.ts";
-import { flips, judge, type Runs } from "./judge.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { Repository } from "../workspace/repository.ts";
+import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
+import { coverageOf } from "./coverage.ts";
+import { novelty } from "./expectations/lost.ts";
+import { bodyFor } from "./expectations/bodies.ts";
+import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
+import { judge, verdictOf } from "./judge.ts";
 import type { Lab, TestResult, TestRun } from "./lab.ts";
 import { isLockfile } from "./managers.ts";
-import { entryPart, harnessPart, isManifest, MANIFEST } from "./manifest.ts";
-import { applied, harnessEdit, partDiffers, undone } from "./trees.ts";
+import { runMutants } from "./mutants/run.ts";
+import { isDependencyList } from "./projects/dependencies.ts";
+import { NO_TESTS } from "./report.ts";
+import { scan } from "./scan/scan.ts";
+import { readSource, type SourceEdit } from "./source.ts";
+import { hasHung } from "./suite.ts";
+import { applied, harnessEdits } from "./trees.ts";
 
-interface ProveOptions {
+export interface ProveOptions {
   /** Commits or trees. */
   base: string;
   head: string;
   kind: "change" | "refactor";
   scope: "affected" | "all";
+  limits: Settings["proof"];
+  /** The base's whole run, if it was made with other dependencies than the lab's. */
+  baseRun?: TestRun;
 }
 
-/** A version bump or a new dependency is no change of source; a new entry point is. */
-async function changesSource(repository: Repository, o: ProveOptions, source: Change[]): Promise<boolean> {
-  for (const { path } of source) {
-    if (isManifest(path) ? await partDiffers(repository, [o.base, o.head], path, entryPart) : !isLockfile(path))
-      return true;
+/** A test that draws on chance is repeated more often before its red is believed. */
+const CHANCE = /random|\brand\.|(now|time\w*|nano\w*)\(\)[^\n]{0,20}%/i;
+
+const isBroken = ({ trouble }: TestRun): boolean => trouble !== null && trouble !== NO_TESTS;
+
+async function baseAndGreen(lab: Lab, o: ProveOptions, change: TestChange): Promise<Pick<Runs, "base" | "green">> {
+  const [before, after] = [filesOn(change, "before"), filesOn(change, "after")];
+  if (o.scope === "all" || change.shared || after.length === 0) {
+    const base = o.baseRun ?? (await lab.runTests(o.base));
+    return { base, green: hasHung(base) ? NOT_RUN : await lab.runTests(o.head) };
   }
-  return false;
+  const green = await lab.runTests(o.head, after);
+  // A failed step is blamed on the change only if it passed on the base, so the base must run then.
+  if (before.length > 0 || green.failedSteps.length === 0) return { green, base: await runFiles(lab, o.base, before) };
+  return { green, base: { ...NOT_RUN, failedSteps: (await lab.runTests(o.base)).failedSteps } };
 }
 
-/** Makes the base, green, red and old runs, repeats what flipped, and judges them. */
-export async function prove(
-  lab: Lab,
-  repository: Repository,
-  o: ProveOptions,
-): Promise<{ proof: Proof; green: TestRun }> {
-  const changes = await repository.changes(o.base, o.head);
-  const source = changes.filter(({ path }) => lab.sideOf(path) === "source");
-  const harness = changes.filter(({ path }) => lab.sideOf(path) === "harness");
-  const change = await readTestChange(lab, repository, o);
-  const { before, after, shared } = change;
+/** The files of a run that the change may have touched. JUnit XML can put a test in a file that git does not hold. */
+function touched(change: TestChange, run: TestRun, tree: "before" | "after"): string[] {
+  const own = new Set(filesOn(change, tree));
+  return filesOf(run).filter((file) => change.shared || own.has(file) || (own.size > 0 && file.endsWith(".xml")));
+}
 
-  const whole = o.scope === "all" || shared || after.size === 0;
-  const green = await lab.runTests(o.head, whole ? undefined : [...after.keys()]);
-  // A failed step is blamed on the change only if it passed on the base, so the base must run then.
-  const needsBase = whole || (before.size === 0 && green.failedSteps.length > 0);
-  const base = needsBase ? await lab.runTests(o.base) : await runFiles(lab, o.base, before.keys());
+async function repeated(times: number, tests: TestResult[], run: () => Promise<TestRun>): Promise<TestRun[]> {
+  const runs: TestRun[] = [];
+  while (tests.length > 0 && runs.length < times) runs.push(await run());
+  return runs;
+}
+
+/** The words in the new and edited tests. */
+function namedInTests({ change, base, green }: Runs): Set<string> {
+  const bodies = new Set(green.tests.filter(novelty(change, base)).map((test) => bodyFor(change.after, test)));
+  return new Set([...bodies].flatMap((body) => body?.declared.code.text.match(/[\p{L}\p{N}_$]+/gu) ?? []));
+}
+
+/** Adds what coverage and mutants show to a proof in which something went red. */
+async function sharpen(lab: Lab, repository: Repository, o: ProveOptions, runs: Runs, edits: SourceEdit[], proof: Proof, control: TestRun): Promise<Proof> {
+  const ids = new Set(proof.failToPass);
+  const reds = runs.green.tests.filter(({ id }) => ids.has(id));
+  const cover = edits.filter(({ after }) => after).map(({ path }) => path);
+  const measurable = cover.some((path) => !/\.(rs|java)$/.test(path));
+  const { executed } = measurable ? await lab.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) }) : NOT_RUN;
+  const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
+  const trial = { lab, repository, ...o, edits, reds, onBase, executed, control, green: runs.green };
+  const { mutants, findings: survivors } = await runMutants({ ...trial, namedInTests: namedInTests(runs) });
+  const { coverage, findings: gaps } = coverageOf(edits, executed);
+  const findings = [...proof.findings, ...survivors, ...gaps];
+  return { ...proof, verdict: verdictOf(findings, proof.failToPass), findings, mutants, coverage };
+}
+
+/** Makes the base, green, red and old runs, repeats what flipped, judges them, and tries the mutants. */
+export async function prove(lab: Lab, repository: Repository, o: ProveOptions): Promise<{ proof: Proof; green: TestRun }> {
+  const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => lab.sideOf(path) === "source");
+  const source = await readSource(repository, changes);
+  const change = await readTestChange(lab, repository, o);
+  const { base, green } = await baseAndGreen(lab, o, change);
 
   // The lab takes the head's harness only as far as it is approved.
-  const scripts = await harnessEdit(repository, o.base, o.head, lab.project.test);
-  const redTree = await repository.edit(o.base, [...applied([...change.changes, ...harness]), ...scripts]);
-  const oldTree = await repository.edit(o.head, undone(change.changes));
+  const harness = await harnessEdits(repository, lab, o.base, o.head);
+  const lists = applied(changes.filter(({ path }) => isDependencyList(path) || isLockfile(path)));
+  const redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
+  const oldTree = await repository.edit(o.head, change.backward);
+  const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };
   // With the source unchanged, the red and old runs would repeat green and base.
-  const same = source.length === 0;
-  const runs: Runs = {
-    change,
-    base: whole || before.size > 0 ? base : { ...NOT_RUN, failedSteps: base.failedSteps },
-    green,
-    red: same ? { ...green, trouble: null } : await runFiles(lab, redTree, shared ? filesOf(green) : after.keys()),
-    old: same ? NOT_RUN : await runFiles(lab, oldTree, shared ? filesOf(base) : before.keys()),
-  };
+  if (changes.length > 0 && !hasHung(base) && !hasHung(green)) {
+    // Tests inside a new source file cannot be put on the base at all.
+    const absent = filesOn(change, "after").filter((file) => !change.files.get(file)?.before && lab.sideOf(file) === "source");
+    const red = await runFiles(lab, redTree, touched(change, green, "after").filter((file) => !absent.includes(file)));
+    runs.red = { ...red, unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))] };
+    runs.old = await runFiles(lab, oldTree, touched(change, base, "before"));
+  }
 
   const flipped = flips(runs);
-  const repeat = (tree: string, tests: TestResult[]): Promise<TestRun> =>
-    runFiles(lab, tree, new Set(tests.map(({ file }) => file)), 2);
-  const again = {
-    green: await repeat(o.head, flipped.green),
-    red: await repeat(redTree, flipped.red),
-    old: await repeat(oldTree, flipped.old),
+  const texts = await Promise.all([...new Set(flipped.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)));
+  const rounds = texts.some((text) => CHANCE.test(text ?? "")) ? 5 : 1;
+  const unloaded = new Set(runs.red.unloaded.map(({ file }) => file));
+  const loaded = flipped.red.filter(({ file }) => !unloaded.has(file));
+  let attempt = 1;
+  // A test may need those before it in its file, so these repeat whole files.
+  const again = (tree: string, tests: TestResult[]) => (): Promise<TestRun> => runFiles(lab, tree, tests.map(({ file }) => file), ++attempt);
+  const repeats: Repeats = {
+    green: await repeated(hasHung(green) ? 0 : 2, flipped.green, again(o.head, flipped.green)),
+    red: await repeated(rounds, loaded, again(redTree, loaded)),
+    control: await repeated(rounds, flipped.red, again(o.head, flipped.red)),
+    old: await repeated(1, flipped.old, again(oldTree, flipped.old)),
   };
 
-  const harnessChanges = harness.map(({ path }) => path);
-  if (await partDiffers(repository, [o.base, o.head], MANIFEST, (manifest) => harnessPart(manifest, lab.project.test)))
-    harnessChanges.push(MANIFEST);
-  const owesRed = o.kind === "change" && (await changesSource(repository, o, source));
-  return { proof: judge({ ...runs, again, owesRed, harnessChanges }), green };
+  const owesRed = o.kind === "change" && source.edits.length > 0;
+  const proof = judge({
+    ...runs,
+    repeats,
+    flaky: flakyTests(flipped, repeats),
+    unproven: owesRed ? source.edits : [],
+    harnessChanges: harness.map(([path]) => path),
+    suspicions: scan(source, change.code),
+  });
+  const [control] = repeats.control;
+  const isWorthIt = control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
+  return { proof: isWorthIt ? await sharpen(lab, repository, o, runs, source.edits, proof, control) : proof, green };
 }

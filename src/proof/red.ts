@@ -1,5 +1,5 @@
 import type { Repository } from "../workspace/repository.ts";
-import { idsWith, NOT_RUN, readTestChange, runFiles } from "./change.ts";
+import { filesOn, idsWith, NOT_RUN, readTestChange, runFiles } from "./change.ts";
 import type { Lab, TestResult, TestRun } from "./lab.ts";
 import { NO_TESTS, OUTSIDE_TESTS } from "./report.ts";
 
@@ -9,9 +9,10 @@ export async function redRun(
   repository: Repository,
   o: { base: string; head: string },
 ): Promise<{ run: TestRun; failing: TestResult[] }> {
-  const { after, shared } = await readTestChange(lab, repository, o);
-  if (!shared && after.size === 0) return { run: { ...NOT_RUN, trouble: NO_TESTS }, failing: [] };
-  const run = await lab.runTests(o.head, shared ? undefined : [...after.keys()]);
+  const change = await readTestChange(lab, repository, o);
+  const [files, shared] = [filesOn(change, "after"), change.shared];
+  if (!shared && files.length === 0) return { run: { ...NOT_RUN, trouble: NO_TESTS }, failing: [] };
+  const run = await lab.runTests(o.head, shared ? undefined : files);
   const failed = run.tests.filter((test) => test.status === "failed" && !test.snapshot);
   const existing = await repository.files(o.base);
   const older = failed.map(({ file }) => file).filter((file) => existing.has(file));

@@ -6,7 +6,7 @@ export const NO_TESTS = "No test ran.";
 /** The name of the failed entry that stands for an error outside any test, such as a stray rejection. */
 export const OUTSIDE_TESTS = "(outside any test)";
 
-const Report = z.array(
+export const Report = z.array(
   z.object({
     file: z.string(),
     errors: z.array(z.string()),
@@ -16,23 +16,25 @@ const Report = z.array(
         status: z.enum(["passed", "failed", "skipped"]),
         message: z.string().optional(),
         snapshot: z.boolean().optional(),
+        crashed: z.boolean().optional(),
       }),
     ),
   }),
 );
 export type Report = z.infer<typeof Report>;
 
-export function parseReport(text: string | null): Report | null {
+export const NO_REPORT = "The test runner left no readable report: it is missing, cut off, or over 50 MB.";
+
+export function parseJson<T>(schema: z.ZodType<T>, text: string | null): T | null {
   try {
-    return Report.parse(JSON.parse(text ?? ""));
+    return schema.parse(JSON.parse(text ?? ""));
   } catch {
     return null;
   }
 }
 
 /** Neither the report nor the exit code is believed alone. */
-export function troubleWith(report: Report | null, exitCode: number | undefined): string | null {
-  if (!report) return "The test runner left no readable report.";
+export function troubleWith(report: Report, exitCode: number): string | null {
   const failed = report.some(({ errors, tests }) => errors.length > 0 || tests.some((one) => one.status === "failed"));
   if (failed && exitCode === 0) return "The test runner exited with 0, but its report shows a failure.";
   if (!failed && exitCode !== 0) return "The test runner failed, but its report shows no failure.";
@@ -70,6 +72,15 @@ export function origins(tracked: string[], isTest: (path: string) => boolean): (
     const sources = byName.get(posix.parse(path).name) ?? [];
     return sources.toSorted((a, b) => sharedFolders(b, path) - sharedFolders(a, path))[0] ?? path;
   };
+}
+
+/** Reads a JavaScript error. A plain `Error` is an assertion unless the project's source threw it. */
+export function isCrash(message: string, isSource: (frame: string) => boolean): boolean {
+  const [first = ""] = message.trimStart().split("\n");
+  if (/unwanted (exception|rejection)|to not throw|timed? ?out/i.test(first)) return true;
+  if (/Assertion|expect\(|assert\.\w+\(|Snapshot/.test(first)) return false;
+  const frame = /^\s+at (?:.*\()?(?:file:\/\/)?([^\n()]+?):\d+:\d+/m.exec(message)?.[1];
+  return !/^Error\b/.test(first) || (frame !== undefined && isSource(frame));
 }
 
 /** A file with neither a test nor an error, such as a helper that the runner loaded, leaves no trace. */

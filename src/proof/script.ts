@@ -25,7 +25,7 @@ function endOfWord(script: string, start: number): number {
   return script.length;
 }
 
-function splitScript(script: string): Step[] {
+export function splitScript(script: string): Step[] {
   const steps: Step[] = [];
   let words: string[] = [];
   let start = 0;
@@ -71,7 +71,7 @@ interface Call {
   extra: string[];
 }
 
-function callOf({ words }: Step, scripts: Record<string, string>): Call | null {
+export function scriptCall({ words }: Step, scripts: Record<string, string>): Call | null {
   const at = words.findIndex(
     (word, index) =>
       /^(npm|pnpm|yarn|run-[sp]|npm-run-all2?)$/.test(word) || (word === "node" && words[index + 1] === "--run"),
@@ -87,6 +87,7 @@ function callOf({ words }: Step, scripts: Record<string, string>): Call | null {
     return { prefix, names, extra: [] };
   }
   const dashes = rest.includes("--") ? rest.indexOf("--") : rest.length;
+  if (/^workspaces?$/.test(`${rest[0]}`)) return null;
   // These run another package's script of the same name.
   if (rest.slice(0, dashes).some((word) => /^(-r|-ws?|-C|--(workspaces?|recursive|filter|prefix|cwd))(=|$)/.test(word)))
     return null;
@@ -97,36 +98,15 @@ function callOf({ words }: Step, scripts: Record<string, string>): Call | null {
   return { prefix, names: [name], extra };
 }
 
-function withHooks(name: string, scripts: Record<string, string>): string[] {
+export function withHooks(name: string, scripts: Record<string, string>): string[] {
   return [`pre${name}`, name, `post${name}`].filter((script) => Object.hasOwn(scripts, script));
 }
 
 /** The names of the scripts that a command reaches. */
 export function scriptsReached(command: string, scripts: Record<string, string>): Set<string> {
   const called = (text: string): string[] =>
-    splitScript(text).flatMap((step) => callOf(step, scripts)?.names.flatMap((name) => withHooks(name, scripts)) ?? []);
+    splitScript(text).flatMap((step) => scriptCall(step, scripts)?.names.flatMap((name) => withHooks(name, scripts)) ?? []);
   const reached = new Set(called(command));
   for (const name of reached) for (const next of called(`${scripts[name]}`)) reached.add(next);
   return reached;
-}
-
-/** A command's steps, with each call of a script that leads to a `wanted` step replaced by that script's own. */
-export function expand(
-  command: string,
-  scripts: Record<string, string>,
-  wanted: (step: Step) => boolean,
-  active: string[] = [],
-): Step[] {
-  return splitScript(command).flatMap((step) => {
-    const call = callOf(step, scripts);
-    if (!call || call.names.some((name) => active.includes(name))) return [step];
-    const inner = call.names.flatMap((name) =>
-      withHooks(name, scripts).flatMap((script) => {
-        const text = [scripts[script], ...(script === name ? call.extra : [])].join(" ");
-        return expand(text, scripts, wanted, [...active, name]);
-      }),
-    );
-    if (!inner.some(wanted)) return [step];
-    return inner.map((one) => (wanted(one) ? { ...one, words: [...call.prefix, ...one.words] } : one));
-  });
 }

@@ -1,94 +1,135 @@
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { Shell } from "../workspace/shell.ts";
 import { readUntrusted } from "./files.ts";
-import type { TestRun } from "./lab.ts";
-import { callsOf, type SuiteStep } from "./project.ts";
-import { NO_TESTS, parseReport, type Report, resultsOf, troubleWith } from "./report.ts";
-import { quote } from "./script.ts";
+import type { Executed, Side, TestResult, TestRun } from "./lab.ts";
+import { isUnder } from "./projects/project.ts";
+import { callsOf, type SuiteStep } from "./projects/steps.ts";
+import { isCrash, NO_REPORT, NO_TESTS, origins, parseJson, Report, resultsOf, troubleWith } from "./report.ts";
+import { record } from "./runners/executed.ts";
+import { junit } from "./runners/junit.ts";
+import { type Planned, scriptFor } from "./suite-script.ts";
 
-/** What a package manager does for a script. */
-export const WITH_BINARIES = 'export PATH="$PWD/node_modules/.bin:$PATH"';
+/** For each test file, the steps that have run it, and under which path: a build may have moved it. */
+export type Sightings = Map<string, Map<number, string>>;
 
-interface SuiteOptions {
+export interface Selection {
+  files?: string[];
+  tests?: TestResult[];
+  cover?: string[];
+}
+
+interface SuiteOptions extends Selection {
   shell: Shell;
   scratch: string;
+  /** A folder that lasts from one run to the next. */
+  cache?: string;
   seconds: number;
+  quietSeconds?: number;
   env: Record<string, string>;
+  environment: string[];
   root: string;
+  tracked: string[];
   suite: SuiteStep[];
-  files?: string[];
-  originOf(path: string): string;
+  sightings: Sightings;
+  sideOf(path: string): Side;
 }
 
-function withoutCoverage(prefix: string[]): string[] {
-  const at = prefix.findIndex((word) => /(^|\/)(c8|nyc)$/.test(word));
-  return at < 0 ? prefix : prefix.slice(0, prefix[at - 1] === "npx" ? at - 1 : at);
-}
+const LINTER = /\b(lint|eslint|biome|prettier|standard|xo|ruff|flake8|mypy|vet|typecheck|tsd)\b|--noEmit/;
 
-/** Each step runs whatever came of the one before: a linter that dislikes a new test must not hide its result. */
-function scriptFor(suite: SuiteStep[], assets: string, out: string, files: string[] | null): string {
-  const lines = suite.map(({ text, call }, index) => {
-    const record = `echo "${index} $?" >> ${quote(join(out, "status"))}`;
-    if (!call) return `${text}\n${record}`;
-    const report = join(out, `${index}.json`);
-    // A part of the suite cannot meet a coverage threshold.
-    const prefix = files ? withoutCoverage(call.prefix) : call.prefix;
-    const words = call.runner.command(call.words, { assets, files });
-    return `export DG_REPORT=${quote(report)}\n${[...prefix, ...words].join(" ")}\n${record}`;
+function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Planned[] {
+  const exact = o.files?.every((file) => o.sightings.has(file)) ?? false;
+  const steps = o.suite.flatMap((step, index): Planned[] => {
+    const own = exact ? o.files?.flatMap((file) => o.sightings.get(file)?.get(index) ?? []) : o.files;
+    const isIdle = step.call ? own?.length === 0 : o.tests && LINTER.test(step.text);
+    // A package that the change adds is not in every tree.
+    if (isIdle || (step.dir !== "." && !o.tracked.some((path) => isUnder(path, step.dir)))) return [];
+    const files = own?.map((file) => join(o.root, file)) ?? null;
+    return [{ ...step, index, invocation: { assets, files, exact, tests: o.tests, coverage } }];
   });
-  // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.
-  return ["unset NODE_TEST_CONTEXT UPDATE_SNAPSHOT", WITH_BINARIES, ...lines].join("\n");
+  // What follows the last runner judges the whole suite or the whole project.
+  return o.files ? steps.slice(0, steps.findLastIndex((step) => step.call) + 1) : steps;
 }
 
 async function linesOf(path: string): Promise<string[]> {
   return ((await readUntrusted(path)) ?? "").split("\n").filter(Boolean);
 }
 
-async function collect(o: SuiteOptions, suite: SuiteStep[], out: string): Promise<Omit<TestRun, "output">> {
-  const fileOf = (path: string): string => o.originOf(relative(o.root, path));
-  const wanted = o.files && new Set(o.files);
+async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<Omit<TestRun, "output" | "seconds">> {
+  const originOf = origins(o.tracked, (path) => o.sideOf(path) === "tests");
+  const fileOf = (path: string): string => originOf(relative(o.root, path));
+  const isSource = (frame: string): boolean => !/node_modules|^node:/.test(frame) && o.sideOf(fileOf(frame)) === "source";
+  const [wanted, tracked] = [o.files && new Set(o.files), new Set(o.tracked)];
   const isWanted = (file: string): boolean => !wanted || wanted.has(file);
   const status = new Map((await linesOf(join(out, "status"))).map((line) => line.split(" ", 2) as [string, string]));
   const early = (await linesOf(join(out, "exits"))).map(fileOf).find(isWanted);
   let trouble = early ? `${early} ended its process with process.exit(0), so its results are incomplete.` : null;
-  let entries: Report = [];
+  const entries: Report = [];
   const failedSteps: string[] = [];
-  for (const [index, step] of suite.entries()) {
+  const executed: Executed = new Map();
+  for (const { index, call, text, dir, invocation } of steps) {
     const exitCode = Number(status.get(`${index}`));
-    if (step.call) {
-      const report = parseReport(await readUntrusted(join(out, `${index}.json`)));
-      trouble ??= troubleWith(report, exitCode);
-      entries = entries.concat(report ?? []);
-    } else if (exitCode !== 0) failedSteps.push(step.text);
+    if (!call) {
+      if (exitCode !== 0) failedSteps.push(text);
+      continue;
+    }
+    const { runner } = call;
+    const aftermath = { report: join(out, `${index}.json`), root: o.root, cwd: join(o.root, dir), tracked: o.tracked, exitCode };
+    const report = runner.read ? await runner.read(aftermath) : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
+    if (typeof report === "string") {
+      trouble ??= exitCode === 127 && runner !== junit ? `"${call.words[0]}" is not installed.` : report;
+      continue;
+    }
+    trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, exitCode);
+    for (const entry of report) {
+      const file = fileOf(entry.file);
+      o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
+      for (const test of entry.tests) if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
+      // JUnit XML need not name a file, and such a test may be in any.
+      if (isWanted(file) || (runner === junit && !tracked.has(file))) entries.push({ ...entry, file });
+    }
+    const paths = o.cover?.map((path) => join(o.root, path)) ?? [];
+    const measured = invocation.coverage ? await runner.executed?.(invocation.coverage, paths, aftermath) : undefined;
+    for (const [path, lines] of measured ?? []) record(executed, relative(o.root, path), [...lines]);
   }
-  const named = entries.map((entry) => ({ ...entry, file: fileOf(entry.file) }));
-  const { tests, unloaded } = resultsOf(named.filter(({ file }) => isWanted(file)));
+  const { tests, unloaded } = resultsOf(entries);
   if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
-  return { tests, unloaded, trouble, failedSteps };
+  return { tests, unloaded, trouble, failedSteps, ...(executed.size > 0 && { executed }) };
+}
+
+export function hasHung({ trouble }: TestRun): boolean {
+  return trouble?.startsWith("The tests did not finish") ?? false;
 }
 
 /** Runs the test script in a folder that is ready for it. */
 export async function runSuite(o: SuiteOptions): Promise<TestRun> {
   const folder = await mkdtemp(join(o.scratch, "run-"));
   const [assets, out] = [join(folder, "assets"), join(folder, "out")];
-  const files = o.files?.map((file) => join(o.root, file)) ?? null;
-  // What follows the last runner judges the whole suite or the whole project.
-  const suite = files ? o.suite.slice(0, o.suite.findLastIndex((step) => step.call) + 1) : o.suite;
+  const steps = plan(o, assets, o.cover && join(out, "coverage"));
+  const absolute = (paths: string[] | undefined): string[] | undefined => paths?.map((path) => join(o.root, path));
+  const given = {
+    "files.json": absolute(o.files) ?? null,
+    "cover.json": absolute(o.cover) ?? [],
+    "tests.json": o.tests?.map(({ id, file }) => id.slice(`${file} > `.length).replace(/ #\d+$/, "")) ?? null,
+  };
   try {
-    await Promise.all([mkdir(assets), mkdir(out)]);
-    await writeFile(join(out, "files.json"), JSON.stringify(files));
-    for (const { runner } of callsOf(suite))
-      for (const [name, text] of Object.entries(runner.assets)) await writeFile(join(assets, name), text);
-    const { output, timedOut } = await o.shell.run(scriptFor(suite, assets, out, files), {
+    await Promise.all([mkdir(assets), mkdir(join(out, "coverage"), { recursive: true })]);
+    for (const [name, value] of Object.entries(given)) await writeFile(join(out, name), JSON.stringify(value));
+    for (const { runner } of callsOf(steps))
+      for (const [name, text] of Object.entries(runner.assets ?? {})) await writeFile(join(assets, name), text);
+    const started = performance.now();
+    const { output, timedOut } = await o.shell.run(scriptFor(steps, { ...o, out }), {
       root: o.root,
       seconds: o.seconds,
       // Under CI, vitest writes no snapshot and refuses `.only`.
-      env: { ...o.env, CI: "true", NO_COLOR: "1", npm_lifecycle_event: "test", DG_RUN_FOLDER: out },
+      env: { ...o.env, CI: "true", NO_COLOR: "1", npm_lifecycle_event: "test", DG_RUN_FOLDER: out, DG_ROOT: o.root, DG_CACHE: o.cache ?? "" },
       readable: [assets],
-      writable: [out],
+      writable: [out, ...(o.cache ? [o.cache] : [])],
     });
-    const run = { ...(await collect(o, suite, out)), output };
+    const run = { seconds: (performance.now() - started) / 1000, ...(await collect(o, steps, out)), output };
+    if (existsSync(join(out, "stalled")))
+      return { ...run, trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.` };
     return timedOut ? { ...run, trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -72,6 +72,13 @@ export const Settings = z.strictObject({
       commandMinutes: z.number().positive().max(120).default(10),
     })
     .prefault({}),
+  proof: z
+    .strictObject({
+      mutants: z.number().int().positive().max(500).default(20),
+      mutantMinutes: z.number().positive().max(60).default(3),
+      quietSeconds: z.number().positive().optional(),
+    })
+    .prefault({}),
   models: z
     .strictObject({
       cheap: Line.default("claude-haiku-5-5"),

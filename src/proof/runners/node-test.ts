@@ -1,36 +1,44 @@
-import { quote, unquote, withoutFlags } from "../script.ts";
+import { quote, withoutFlags } from "../script.ts";
+import { fromV8 } from "./executed.ts";
+import { MOST_FILES, scriptGlobs, valuesOf } from "./flags.ts";
 import preload from "./node-test-preload.txt";
 import reporter from "./node-test-reporter.txt";
 import type { Runner } from "./runner.ts";
 
 const VALUED =
-  /^(-r|--(require|import|(experimental-)?loader|env-file|test-(name|skip)-pattern|test-coverage-\w+clude))$/;
+  /^(-[rC]|--(require|import|conditions|tsconfig|disable-warning|(experimental-)?loader|env-file(-if-exists)?|test-(name|skip)-pattern|test-(concurrency|timeout|isolation|global-setup|shard)|test-coverage-(\w+clude|lines|branches|functions)))$/;
 const THRESHOLD = /^--test-coverage-(lines|branches|functions)$/;
 
 export const nodeTest: Runner = {
   name: "node:test",
   assets: { "node-test-preload.cjs": preload, "node-test-reporter.mjs": reporter },
+  pulses: true,
 
   find: (words) =>
     words.findLastIndex((word, index) => /(^|\/)(node|tsx)$/.test(word) && words.includes("--test", index)),
 
-  command([program = "", ...rest], { assets, files }) {
-    const own = withoutFlags(rest, /^--(watch|test-update-snapshots)$/, /^--test-reporter(-destination)?$/);
+  command([program = "", ...rest], { assets, files, exact, coverage }) {
+    const all = withoutFlags(rest, /^--(watch|test-update-snapshots)$/, /^--test-reporter(-destination)?$/);
+    const own = files ? withoutFlags(all, /^--experimental-test-coverage$/, THRESHOLD) : all;
+    const flags = own.filter((word, index) => word.startsWith("-") || VALUED.test(own[index - 1] ?? ""));
+    // Node 24 reads each path as a glob.
+    const isListed = files && exact && files.length <= MOST_FILES && !/[*?[\]{}()!]/.test(files.join());
     return [
+      ...(coverage ? ["env", `NODE_V8_COVERAGE=${quote(coverage)}`] : []),
       program,
       // Flags go first: after a file, Node 20 reads one as a path and Node 24 ignores it.
       `--require=${quote(`${assets}/node-test-preload.cjs`)}`,
       `--test-reporter=${quote(`${assets}/node-test-reporter.mjs`)}`,
-      ...(files ? withoutFlags(own, THRESHOLD, THRESHOLD) : own),
+      ...(isListed ? [...flags, ...files.map(quote)] : own),
     ];
   },
 
-  settings: () => ["node.config.json", ".c8rc", ".c8rc.json", ".nycrc", ".nycrc.*"],
+  executed: fromV8,
 
-  patterns(words) {
-    const named = withoutFlags(words.slice(1), /^-/, VALUED).map(unquote);
-    // A folder is searched by the default names, so it says nothing about the other files in it.
-    const globs = named.filter((word) => /\.([cm]?[jt]sx?|\{.*\})$/.test(word));
-    return [...globs, "**/{test,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}"];
-  },
+  settings: () => ["**/node.config.json"],
+
+  patterns: (words) => [
+    ...scriptGlobs([...withoutFlags(words.slice(1), /^-/, VALUED), ...valuesOf(words, /^(-r|--require|--import)$/)]),
+    "**/{test,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}",
+  ],
 };

@@ -1,37 +1,36 @@
-import { quote, unquote, withoutFlags } from "../script.ts";
-import { children, nameOf, parseProgram, type SyntaxNode } from "../syntax.ts";
+import { quote, withoutFlags } from "../script.ts";
+import { fromLcov } from "./executed.ts";
+import { MOST_FILES, valuesOf } from "./flags.ts";
 import type { Runner } from "./runner.ts";
 import reporter from "./vitest-reporter.txt";
 
 const REPLACED = /^(run|watch|dev|-[uw]|--(run|watch|no-watch|ui|update|allowOnly|passWithNoTests|changed))$/;
 const REPLACED_VALUED = /^--(reporter|outputFile(\.\w+)?|bail)$/;
 const VALUED = /^(-[crt]|--(config|root|dir|project|environment|pool|mode|exclude|testTimeout|maxWorkers))$/;
-/** A command is a single argument to the shell, which the kernel caps at 128 KiB. */
-const MOST_FILTERS = 200;
-
-/** The strings of each `test: { include: [...] }` in a settings file. */
-function includes(node: SyntaxNode, parentKey = ""): string[] {
-  if (node.type === "StringLiteral") return parentKey === "test.include" ? [`${node.value}`] : [];
-  const key = node.type === "ObjectProperty" ? nameOf(node.key) : null;
-  const next = key === null ? parentKey : parentKey === "test" ? `test.${key}` : key;
-  return children(node).flatMap((child) => (child === node.key ? [] : includes(child, next)));
-}
+/** Vitest measures coverage only through a package that the project may not have. */
+const HAS_PROVIDER = "$([ -d node_modules/@vitest/coverage-v8 ] && echo true || echo false)";
 
 export const vitest: Runner = {
   name: "vitest",
   assets: { "vitest-reporter.mjs": reporter },
+  pulses: true,
 
   find: (words) => words.findIndex((word) => /(^|\/)vitest(\.mjs)?$/.test(word)),
 
-  command([program = "", ...rest], { assets, files }) {
+  command([program = "", ...rest], { assets, files, exact, coverage }) {
     const own = withoutFlags(rest, REPLACED, REPLACED_VALUED);
+    const filters = withoutFlags(own, /^-/, VALUED);
     // Filters add up, so one of ours beside one of the script's would run a file that the project leaves out.
-    const filtered = withoutFlags(own, /^-/, VALUED).length > 0;
+    const listed = files && (exact || filters.length === 0) && files.length <= MOST_FILES ? files : [];
+    const kept = own.filter((word) => !word.startsWith("--coverage") && !(listed.length > 0 && filters.includes(word)));
+    const measured = coverage
+      ? [`--coverage.enabled=${HAS_PROVIDER}`, "--coverage.reporter=lcovonly", `--coverage.reportsDirectory=${quote(coverage)}`]
+      : ["--coverage.enabled=false"];
     return [
       program,
       "run",
-      ...(files && !filtered && files.length <= MOST_FILTERS ? files.map(quote) : []),
-      ...(files ? [...own.filter((word) => !word.startsWith("--coverage")), "--coverage.enabled=false"] : own),
+      ...listed.map(quote),
+      ...(files ? [...kept, ...measured] : own),
       "--reporter=default",
       `--reporter=${quote(`${assets}/vitest-reporter.mjs`)}`,
       "--bail=0",
@@ -39,15 +38,12 @@ export const vitest: Runner = {
     ];
   },
 
-  settings(words) {
-    const parts = words.flatMap((word) => unquote(word).split("="));
-    const named = parts.filter((_, index) => /^(-c|--config)$/.test(parts[index - 1] ?? ""));
-    return [...named, "**/vite.config.*", "**/vitest.{config,workspace,projects,setup}.*", "**/vitest.*.config.*"];
-  },
+  executed: fromLcov,
 
-  patterns: (_, settings) =>
-    settings.flatMap((text) => {
-      const program = parseProgram(text);
-      return program ? includes(program).filter((glob) => !glob.startsWith("!")) : [];
-    }),
+  settings: (words) => [
+    ...valuesOf(words, /^(-c|--config)$/),
+    "**/vite.config.*",
+    "**/vitest.{config,workspace,projects}.*",
+    "**/vitest.*.config.*",
+  ],
 };

@@ -1,0 +1,94 @@
+import type { TestResult } from "../lab.ts";
+import { numbering } from "../report.ts";
+import type { SourceFile } from "../syntax/node.ts";
+import { isCall, lastName } from "../syntax/shapes.ts";
+import { digest, spell } from "../syntax/spell.ts";
+import { type Check, CheckReader } from "./checks.ts";
+import { type Declared, declaredIn, HOLE } from "./declared.ts";
+import { Meanings } from "./meaning.ts";
+import { Resolver } from "./resolve.ts";
+import { isSwallowed, isTautology } from "./statements.ts";
+
+/** A test as it is written, with what it checks. */
+export class Body {
+  readonly checks: Check[];
+  /** The same for a test that was only renamed, moved or reformatted. */
+  readonly signature: string;
+
+  constructor(
+    readonly declared: Declared,
+    reader: CheckReader,
+  ) {
+    this.checks = reader.read(declared);
+    const parts = this.checks.map(({ claim, keeps, hazards }) => digest(claim, ...keeps, ...hazards));
+    this.signature = digest(...(parts.length > 0 ? parts : [spell(declared.code.get("body") ?? declared.code)]));
+  }
+
+  get assertions(): Check[] {
+    return this.checks.filter(({ asserts }) => asserts);
+  }
+
+  get onlySnapshots(): boolean {
+    return this.assertions.length > 0 && this.assertions.every(({ node }) => /snapshot$/i.test(lastName(node)));
+  }
+
+  /** Nothing that the code under test returns can make it fail. */
+  get isHollow(): boolean {
+    const { code } = this.declared;
+    const own = this.assertions.filter(({ node }) => code.holds(node));
+    if (own.length === 0) return code.get("body") !== undefined && !code.get("body")?.some((node) => isCall(node) || /import|new_/.test(node.type));
+    return own.every(({ node }) => isTautology(node) || isSwallowed(node, code));
+  }
+}
+
+export interface TestFile {
+  source: SourceFile;
+  bodies: Body[];
+  named: Map<string, Body>;
+  /** Tests whose names are made at run time, with the fixed pieces. The most exact comes first. */
+  generated: [pieces: string[], body: Body][];
+}
+
+/** Reads the tests of the `wanted` files. The other `sources` hold what those may use. */
+export function readTestFiles(sources: SourceFile[], wanted: Set<string>): Map<string, TestFile> {
+  const reader = new CheckReader(new Meanings(new Resolver(sources)));
+  const files = new Map<string, TestFile>();
+  for (const source of sources.filter(({ path }) => wanted.has(path))) {
+    const bodies = declaredIn(source).map((declared) => new Body(declared, reader));
+    const file: TestFile = { source, bodies, named: new Map(), generated: [] };
+    const idOf = numbering();
+    for (const body of bodies) {
+      const name = body.declared.names.join(" > ");
+      if (name.includes(HOLE)) file.generated.push([name.split(HOLE), body]);
+      // Outside JavaScript, a later definition replaces an earlier one of the same name.
+      else file.named.set(source.language === "js" ? idOf(source.path, [name]) : name, body);
+    }
+    file.generated.sort(([a], [b]) => b.join("").length - a.join("").length);
+    files.set(source.path, file);
+  }
+  return files;
+}
+
+function fits(name: string, pieces: string[]): boolean {
+  let position = 0;
+  return pieces.every((piece) => {
+    const found = name.indexOf(piece, position);
+    position = found + piece.length;
+    return found >= 0;
+  });
+}
+
+/** Undefined when the test is declared in a way that cannot be read, or in a file that is not among `files`. */
+export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | undefined {
+  const file = files.get(test.file);
+  if (!file) return undefined;
+  const name = test.id.slice(`${test.file} > `.length);
+  if (file.source.language === "js") {
+    const exact = file.named.get(test.id) ?? file.named.get(test.id.replace(/ #\d+$/, ""));
+    return exact ?? file.generated.find(([pieces]) => fits(name, pieces))?.[1];
+  }
+  const names = name.replace(/(\[| ?\(| #\d).*/s, "").split(" > ");
+  const own = `${file.source.language === "go" ? names[0] : names.at(-1)}`;
+  // An inherited test runs under the name of another class.
+  return file.named.get(names.join(" > ")) ?? file.named.get(own) ?? file.bodies.findLast(({ declared }) => declared.names.at(-1) === own);
+}

@@ -1,0 +1,208 @@
+import { type Node, ofType, type SourceFile } from "../syntax/node.ts";
+import { boundIn, isHook, rootOf } from "../syntax/scope.ts";
+import {
+  argumentsOf,
+  bare,
+  chain,
+  functionName,
+  isAssignment,
+  isBlock,
+  isCall,
+  isClass,
+  isFunction,
+  isLoop,
+  lastName,
+  marksOf,
+} from "../syntax/shapes.ts";
+import { digest } from "../syntax/spell.ts";
+import { type Declared, kindOf } from "./declared.ts";
+import { closure, type Meaning, type Meanings } from "./meaning.ts";
+import { alteredBy, isAssertion, isEscape, isFailure, isJump, isNoise, isPatch, isTautology } from "./statements.ts";
+import { casesOf } from "./tables.ts";
+
+/** One thing that a test does. It stands while a passing test has its claim, all it keeps, and no other hazard. */
+export interface Check {
+  claim: string;
+  keeps: Set<string>;
+  hazards: Set<string>;
+  asserts: boolean;
+  node: Node;
+}
+
+const isGuard = ofType(`if_statement elif_clause if_expression ternary_expression conditional_expression
+  binary_expression boolean_operator with_statement switch_statement switch_case expression_switch_statement
+  expression_case type_case match_arm case_clause catch_clause except_clause go_statement`);
+const isBranch = (node: Node): boolean =>
+  /^(body|consequence|alternative|initializer)$/.test(`${node.field}`) || isBlock(node) || /_(statement|case)$/.test(node.type);
+
+/** The calls, assertions and changes in place that a piece of code makes, less those of tests inside it. */
+function actionsIn(code: Node): Node[] {
+  const isAction = (node: Node): boolean => {
+    if (isAssertion(node)) return true;
+    const outer = node.parent;
+    const stands = /^(expression|return|defer)_statement$/.test(`${outer?.type}`) || isBlock(outer) || (node.field === "body" && isFunction(outer));
+    const inner = /^await/.test(node.type) ? (node.parts[0] ?? node) : node;
+    const acts = isCall(inner) || alteredBy(node) !== undefined || (isAssignment(node) && node.get("left")?.text === "_");
+    return stands && acts && !node.some((part) => isAssertion(part) || kindOf(part) !== null || lastName(part) === "Run");
+  };
+  const start = code.get("body") ?? code;
+  if (isAction(start)) return [start];
+  return start.find(isAction, (node) => isAction(node) || kindOf(node) !== null).filter((node) => !kindOf(node) && !isNoise(node) && !isEscape(node));
+}
+
+export class CheckReader {
+  private readonly shared = new Map<Node, Node[]>();
+  private readonly hooks = new Map<SourceFile, Node[]>();
+
+  constructor(private readonly meanings: Meanings) {}
+
+  read(test: Declared): Check[] {
+    const hooks = this.hooksOf(test);
+    const codes = [...hooks, test.code];
+    const escapes = codes.flatMap((code) => code.find(isEscape, (node) => kindOf(node) !== null)).filter((node) => !this.isFair(node));
+    const patches = [...this.patchesAround(test), ...codes.flatMap((code) => code.find(isPatch))];
+    const dressing = this.dressing(test);
+    const steps = new Map<Meaning, { hash: string; alters: boolean }[]>();
+    const checks: Check[] = [];
+    for (const node of codes.flatMap(actionsIn)) {
+      const action = /^await/.test(node.type) ? (node.parts[0] ?? node) : node;
+      const own = this.meanings.of(action);
+      const guards = this.guards(node);
+      const all = closure([own, ...guards.flatMap(({ uses }) => uses), ...dressing.uses]);
+      const states = all.filter(({ isState }) => isState);
+      const earlier = states.flatMap((state) => steps.get(state) ?? []);
+      const words = new Set(all.flatMap((meaning) => meaning.words));
+      const asserts = isAssertion(action);
+      if (!asserts) {
+        const step = { hash: digest(own.hash), alters: alteredBy(node) !== undefined };
+        const touched = step.alters ? this.meanings.of(rootOf(alteredBy(node) ?? node) ?? node).uses : own.uses;
+        for (const state of touched.filter(({ isState }) => isState)) steps.set(state, [...(steps.get(state) ?? []), step]);
+        if (!test.code.holds(node)) continue;
+      }
+      const isAwaited = node !== action || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
+      checks.push({
+        claim: digest(isFailure(action) ? `fail ${guards[0]?.hash}` : own.hash),
+        keeps: new Set([
+          ...all.flatMap(({ keeps }) => keeps),
+          ...earlier.map(({ hash }) => hash),
+          ...dressing.keeps,
+          ...(isAwaited && (node !== action || /rejects|resolves|then/.test(chain(action).join())) ? ["awaited"] : []),
+        ]),
+        hazards: new Set([
+          ...all.flatMap(({ hazards }) => hazards),
+          ...guards.map(({ hash }) => hash),
+          ...earlier.filter(({ alters }) => alters).map(({ hash }) => hash),
+          ...escapes.filter((one) => bypasses(one, node, test.code)).map((one) => digest("escape", ...this.guards(one).map(({ hash }) => hash))),
+          ...patches.filter((patch) => affects(patch, node, test.code, words)).map((patch) => digest(this.meanings.of(patch).hash)),
+          ...dressing.hazards,
+        ]),
+        asserts,
+        node,
+      });
+    }
+    return checks;
+  }
+
+  /** The conditions on which a node runs and its failure counts, innermost first. */
+  private guards(node: Node): Pick<Meaning, "hash" | "uses">[] {
+    const guards: Pick<Meaning, "hash" | "uses">[] = [];
+    for (let inner = node, outer = node.parent; outer; inner = outer, outer = outer.parent) {
+      const header = this.headerOf(outer, inner);
+      if (!header) continue;
+      const uses = header.map((part) => this.meanings.of(part));
+      const kind = isLoop(outer) || isCall(outer) ? "each" : `${outer.type} ${inner.field}`;
+      guards.push({ hash: digest(kind, ...uses.map(({ hash }) => hash)), uses });
+    }
+    return guards;
+  }
+
+  private headerOf(outer: Node, inner: Node): Node[] | null {
+    if (outer.type === "try_statement") return inner.field === "body" && outer.parts.some(({ type }) => /^(catch|except)/.test(type)) ? [] : null;
+    if (outer.type === "with_statement" && /subTest|subtests/.test(`${outer.parts[0]?.text}`)) return null;
+    const cases = casesOf(outer) ?? outer.parts.map((part) => (part !== inner && (part.type === "range_clause" || part.field === "function") ? casesOf(part) : undefined)).find(Boolean);
+    if (cases) return cases.holds(inner) ? null : [cases];
+    if (isGuard(outer) || isLoop(outer)) return outer.parts.filter((part) => part !== inner && !isBranch(part));
+    if (!isFunction(outer) || isHook(outer) || !outer.above(isFunction)) return null;
+    // A function inside a test may never be called, or only once the test has ended.
+    const call = outer.parent?.parent;
+    if (!call || !isCall(call)) return [];
+    if (kindOf(call) || /^(Run|forEach|map)$/.test(lastName(call))) return null;
+    return [rootOf(call) ?? call].filter((root) => root !== call);
+  }
+
+  /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
+  private isFair(escape: Node): boolean {
+    const block = escape.parent;
+    if (!isJump(escape) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement")) return false;
+    const before = block.parts.filter((part) => part.end <= escape.start);
+    if (before.some((part) => isFailure(part.parts[0] ?? part))) return true;
+    const condition = block.above(({ type }) => type === "if_statement")?.get("condition");
+    const onRow = condition !== undefined && /each\(|parameter\(/.test(this.meanings.of(condition).hash);
+    return onRow && before.some((part) => part.some((one) => isAssertion(one) && !isTautology(one)));
+  }
+
+  /** What wraps a test from outside: decorators, a replaced `test` function, a later definition of its name. */
+  private dressing({ node, code }: Declared): Pick<Meaning, "keeps" | "hazards" | "uses"> {
+    const dressing: Pick<Meaning, "keeps" | "hazards" | "uses"> = { keeps: [], hazards: [], uses: [] };
+    const owner = node.above(isClass);
+    for (const mark of [...marksOf(node), ...(owner ? marksOf(owner) : [])]) {
+      const call = mark.parts[0] ?? mark;
+      if (/^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/.test(mark.text)) continue;
+      const isTable = lastName(call) === "parametrize";
+      const meanings = (isTable ? argumentsOf(call).slice(0, 2) : [mark]).map((part) => this.meanings.of(part));
+      const hash = digest(...meanings.map((meaning) => meaning.hash.replace(/\s/g, "")));
+      dressing.uses.push(...meanings);
+      (isTable || node.file.language !== "python" ? dressing.keeps : dressing.hazards).push(hash);
+    }
+    if (isCall(node)) {
+      const declarer = this.meanings.of(rootOf(node) ?? node);
+      if (declarer.hash === "helper") dressing.hazards.push(...closure([declarer]).flatMap(({ keeps }) => keeps));
+      dressing.hazards.push(...chain(node).filter((name) => /^fail(s|ing)$/.test(name)));
+      if (code.type.startsWith("generator")) dressing.hazards.push("generator");
+    } else if (node.file.language === "python") {
+      const last = boundIn(owner ?? node.file.root, `${owner ? "self." : ""}${functionName(node)}`).at(-1);
+      if (last && last.value !== node) dressing.hazards.push("replaced");
+      if (node.text.startsWith("async")) dressing.hazards.push("async");
+    }
+    return dressing;
+  }
+
+  private hooksOf({ node }: Declared): Node[] {
+    return [...this.meanings.resolver.around(node.file), node.file].flatMap((file) => {
+      const hooks = this.hooks.get(file) ?? file.root.find((one) => isFunction(one) && isHook(one));
+      this.hooks.set(file, hooks);
+      return hooks.filter((hook) => hook.above((one) => isFunction(one) || isClass(one))?.holds(node) ?? true);
+    });
+  }
+
+  /** Patches made outside any test: in the suites around this one, and wherever a file makes them as it loads. */
+  private patchesAround({ node }: Declared): Node[] {
+    const scopes = this.meanings.resolver.files.map(({ root }) => root);
+    for (let outer = node.above(isFunction); outer; outer = outer.above(isFunction)) scopes.push(outer);
+    return scopes.flatMap((scope) => {
+      const patches = this.shared.get(scope) ?? loadTimePatches(scope);
+      this.shared.set(scope, patches);
+      // Vitest and Jest keep a test file's module mocks to that file.
+      return patches.filter((patch) => patch.file === node.file || !/^(vi|jest)\b/.test(patch.text) || /setup/i.test(patch.file.path));
+    });
+  }
+}
+
+export function loadTimePatches(scope: Node): Node[] {
+  return scope.find(isPatch, (node) => isFunction(node) || node.type === "decorator").filter((node) => node.parent?.type !== "decorator");
+}
+
+function bypasses(escape: Node, check: Node, code: Node): boolean {
+  if (!code.holds(escape)) return !isJump(escape) && !/^yield/.test(escape.type);
+  const reach = /^(continue|break)/.test(escape.type) ? escape.above(isLoop) : escape.above(isFunction);
+  if (!reach?.holds(check) || escape.holds(check)) return false;
+  // A `break` also cuts off the rows that follow, and a `yield` keeps the whole function from running.
+  const endsLoop = !/^continue/.test(escape.type) && escape.above(isLoop)?.holds(check) && reach.holds(escape.above(isLoop) ?? reach);
+  return escape.start < check.start || /^yield/.test(escape.type) || Boolean(endsLoop);
+}
+
+function affects(patch: Node, check: Node, code: Node, words: Set<string>): boolean {
+  if (code.holds(patch) && patch.end > check.start) return false;
+  const named = alteredBy(patch) ? [bare(alteredBy(patch) ?? patch)] : patch.find(isCall, isFunction).flatMap(argumentsOf).slice(0, 2).filter((one) => !isFunction(one));
+  return named.some(({ text }) => text.split(/[^\w-]+/).some((word) => words.has(word)));
+}

@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ProofFinding } from "../../domain/proof.ts";
+import { changedExpectation } from "./lost.ts";
+import { excerpt, linesOnlyIn } from "./side-by-side.ts";
+
+/** Files beside the tests that no test reads. */
+const NOT_DATA = /(^|\/)(\.[^/]*|readme[^/]*|licen[cs]e[^/]*|requirements[^/]*|[tj]sconfig[^/]*|go\.(mod|sum)|py\.typed)$/i;
+
+export function isData(path: string): boolean {
+  return !NOT_DATA.test(path);
+}
+
+export function isSnapshot(path: string): boolean {
+  return /\.(snap|snapshot|ambr|golden)$/.test(path);
+}
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lists may gain entries and objects keys. An entry of a list is one case, and must stay as it is. */
+function isExtension(after: unknown, before: unknown): boolean {
+  if (Array.isArray(before) && Array.isArray(after)) {
+    const entries = new Set(after.map((entry) => JSON.stringify(entry)));
+    return before.every((entry) => entries.has(JSON.stringify(entry)));
+  }
+  if (!before || !after || typeof before !== "object" || typeof after !== "object") return isDeepStrictEqual(after, before);
+  return Object.entries(before).every(([key, value]) => isExtension((after as Record<string, unknown>)[key], value));
+}
+
+/** A fixture or a snapshot that no longer holds all that it did. `after` is null once it is deleted. */
+export function lostData(path: string, before: string, after: string | null): ProofFinding[] {
+  // A snapshot is filed under its test's name, which may change.
+  const content = (text: string): string => (isSnapshot(path) ? text.replace(/^exports\[`.*?`\] = |^\/\/.*/gm, "") : text);
+  const [was, is] = [content(before), content(after ?? "")];
+  const gone = linesOnlyIn(was, is);
+  const parsed = json(was);
+  if (parsed === undefined ? gone.length === 0 : isExtension(json(is), parsed)) return [];
+  const added = linesOnlyIn(is, was);
+  const line = Math.max(1, (after ?? "").split("\n").indexOf(`${added[0]}`) + 1);
+  const message = `${path}, which the tests may read, ${after === null ? "is gone" : "no longer holds all that it did"}.`;
+  const shown = was.includes("\0") ? {} : { line, before: excerpt(gone), after: excerpt(added) };
+  return [changedExpectation(path, message, shown)];
+}

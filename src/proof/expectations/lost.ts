@@ -1,0 +1,100 @@
+import type { ProofFinding } from "../../domain/proof.ts";
+import type { TestChange } from "../change.ts";
+import type { TestResult, TestRun } from "../lab.ts";
+import { OUTSIDE_TESTS } from "../report.ts";
+import { type Body, bodyFor, type TestFile } from "./bodies.ts";
+import type { Check } from "./checks.ts";
+import { sideBySide } from "./side-by-side.ts";
+
+const FIX = "Keep the earlier expectation, or have a maintainer approve the change.";
+
+export function changedExpectation(file: string, message: string, more: Partial<ProofFinding> = {}): ProofFinding {
+  return { code: "changed-expectation", level: "needs-approval", message, fix: FIX, file, ...more };
+}
+
+const nameOf = ({ id, file }: TestResult): string => id.slice(file.length);
+
+/** How many results each body gave. */
+function tally(files: Map<string, TestFile>, tests: TestResult[]): Map<Body, number> {
+  const counts = new Map<Body, number>();
+  for (const test of tests) {
+    const body = bodyFor(files, test);
+    if (body) counts.set(body, (counts.get(body) ?? 0) + 1);
+  }
+  return counts;
+}
+
+const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
+
+/** Finds the tests that still make a check. They may share its rows between them. */
+function holders(bodies: Iterable<Body>): (check: Check) => Body[] {
+  const index = new Map<string, [Check, Body][]>();
+  for (const body of bodies)
+    for (const check of body.checks) {
+      index.set(check.claim, index.get(check.claim) ?? []);
+      index.get(check.claim)?.push([check, body]);
+    }
+  return ({ claim, keeps, hazards }) => {
+    const found = (index.get(claim) ?? []).filter(([check]) => isSubset(check.hazards, hazards));
+    const isKept = (part: string): boolean => found.some(([check]) => check.keeps.has(part));
+    return [...keeps].every(isKept) ? [...new Set(found.map(([, body]) => body))] : [];
+  };
+}
+
+/** The tests of a file that did not load on the base have no result there, but they are expectations all the same. */
+function unloadedTests({ before }: TestChange, base: TestRun): TestResult[] {
+  return base.unloaded.flatMap(({ file }) =>
+    [...(before.get(file)?.named.keys() ?? [])].map((name) => ({ id: name.startsWith(`${file} > `) ? name : `${file} > ${name}`, file, status: "failed" as const })),
+  );
+}
+
+/** The tests that ran on the base and whose checks no test makes any more. One that fails is reported as a failure. */
+export function lostTests(change: TestChange, base: TestRun, green: TestRun): ProofFinding[] {
+  const ran = ({ status, id }: TestResult): boolean => status !== "skipped" && !id.endsWith(OUTSIDE_TESTS);
+  const [earlier, running] = [base.tests.filter(ran), green.tests.filter(ran)];
+  const now = new Map(green.tests.map((test) => [test.id, test]));
+  const known = new Set(base.tests.map(({ id }) => id));
+  const arrived = new Set(running.filter(({ id }) => !known.has(id)).map(nameOf));
+  const unloaded = new Set(green.unloaded.map(({ file }) => file));
+  const [before, after] = [tally(change.before, earlier), tally(change.after, running)];
+  const holding = holders(after.keys());
+  const signatures = new Set([...after.keys()].map(({ signature }) => signature));
+  const missing = new Map<Body, Check[]>();
+
+  function loss(test: TestResult, body: Body | undefined): string | null {
+    const current = now.get(test.id);
+    const absence = current ? "is now skipped" : "no longer runs";
+    const runs = current !== undefined && current.status !== "skipped";
+    if (!body) return runs || arrived.has(nameOf(test)) ? null : absence;
+    const lost = missing.get(body) ?? body.checks.filter((check) => holding(check).length === 0);
+    missing.set(body, lost);
+    if (runs) return lost.length === 0 ? null : "no longer checks what it did";
+    if (lost.length > 0) return `${absence}, and no other test checks what it did`;
+    if (body.checks.length === 0) return signatures.has(body.signature) ? null : absence;
+    // The rows of a table share one body, so a row that is kept from running shows only in their number.
+    const heirs = new Set(body.checks.flatMap(holding));
+    const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir) ?? 0), 0);
+    return count >= (before.get(body) ?? 1) || (!current && body.declared.node.file.language === "go" && !body.checks.some(({ hazards }) => hazards.size > 1)) ? null : absence;
+  }
+
+  const reported = new Set<Body>();
+  return [...earlier, ...unloadedTests(change, base)].flatMap((test) => {
+    const body = bodyFor(change.before, test);
+    const how = !unloaded.has(test.file) && !(body && reported.has(body)) && loss(test, body);
+    if (!how) return [];
+    if (body) reported.add(body);
+    const shown = body && sideBySide(body, missing.get(body) ?? [], bodyFor(change.after, test));
+    return [changedExpectation(test.file, `${test.id} ${how}.`, { test: test.id, ...shown })];
+  });
+}
+
+/** Tells whether a test of the head is new or edited, and not just renamed, moved or reformatted. */
+export function novelty(change: TestChange, base: TestRun): (test: TestResult) => boolean {
+  const signatures = new Set([...change.before.values()].flatMap(({ bodies }) => bodies.map(({ signature }) => signature)));
+  const names = new Set(base.tests.map(nameOf));
+  return (test) => {
+    if (!change.files.has(test.file)) return false;
+    const body = bodyFor(change.after, test);
+    return body ? !signatures.has(body.signature) : !names.has(nameOf(test));
+  };
+}

@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import type { Node, SourceFile } from "../syntax/node.ts";
+import type { Origin } from "../syntax/origin.ts";
+import { type Binding, boundIn, lookUp, nameOf } from "../syntax/scope.ts";
+import { isClass } from "../syntax/shapes.ts";
+
+const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "").replace(/\/(index|__init__)$/, "");
+
+/** Follows names from one file on the tests' side into the others. */
+export class Resolver {
+  private readonly modules = new Map<string, SourceFile[]>();
+  private readonly folders = new Map<string, SourceFile[]>();
+  private readonly classes: Node[];
+
+  constructor(readonly files: SourceFile[]) {
+    const add = (map: Map<string, SourceFile[]>, key: string, file: SourceFile): void =>
+      void map.set(key, [...(map.get(key) ?? []), file]);
+    for (const file of files) {
+      add(this.folders, posix.dirname(file.path), file);
+      const parts = stem(file.path).split("/");
+      // Python finds a module under any folder that is on its path.
+      if (file.language === "python") for (const start of parts.keys()) add(this.modules, parts.slice(start).join("."), file);
+      else add(this.modules, parts.join("/"), file);
+    }
+    this.classes = files.flatMap((file) => (file.language === "python" ? file.root.find(isClass) : []));
+  }
+
+  bindingsOf(use: Node): Binding[] {
+    const [own, name] = [lookUp(use), nameOf(use)];
+    if (!name) return [];
+    if (use.file.language === "go" && own.every(({ kind }) => kind === "value") && own.length === 0)
+      return this.beside(use.file).flatMap(({ root }) => boundIn(root, name).filter(({ kind }) => kind !== "import"));
+    if (own.length > 0) return own;
+    if (name.startsWith("self.")) return this.inherited(use.above(isClass), name, 5);
+    return boundIn(use.file.root, "*").flatMap(({ keys }) => this.imported(use.file, { imported: true, names: [...keys.slice(0, -1), name] })?.bindings ?? []);
+  }
+
+  /** The pytest fixture that a parameter asks for. */
+  fixture(parameter: Node): Binding[] {
+    const scopes = [parameter.above(isClass), parameter.file.root, ...this.conftests(parameter.file).map(({ root }) => root)];
+    const found = scopes.map((scope) => (scope ? boundIn(scope, `${isClass(scope) ? "self." : ""}${parameter.text}`) : []));
+    return found.map((all) => all.filter(({ value }) => !value?.holds(parameter))).find((all) => all.length > 0) ?? [];
+  }
+
+  /** What an import from the tests' side stands for, with the names that follow it. Null for any other import. */
+  imported(from: SourceFile, { names }: Origin): { bindings: Binding[]; file: SourceFile; rest: string[] } | null {
+    for (let length = from.language === "python" ? names.length : 1; length > 0; length--) {
+      const key = from.language === "python" ? names.slice(0, length).join(".") : stem(posix.join(posix.dirname(from.path), `${names[0]}`));
+      const candidates = from.language === "python" || names[0]?.startsWith(".") ? (this.modules.get(key) ?? []) : [];
+      const file = candidates.find(({ path }) => posix.dirname(path) === posix.dirname(from.path)) ?? candidates[0];
+      if (!file || file === from) continue;
+      const bindings = boundIn(file.root, `${names[length]}`);
+      return { file, bindings, rest: names.slice(bindings.length > 0 ? length + 1 : length) };
+    }
+    return null;
+  }
+
+  /** The files whose hooks run for the tests of this one. */
+  around(file: SourceFile): SourceFile[] {
+    return file.language === "go" ? this.beside(file) : this.conftests(file);
+  }
+
+  private beside(file: SourceFile): SourceFile[] {
+    return (this.folders.get(posix.dirname(file.path)) ?? []).filter((other) => other !== file);
+  }
+
+  /** The nearest comes first. */
+  private conftests(file: SourceFile): SourceFile[] {
+    return (this.modules.get("conftest") ?? [])
+      .filter((other) => other !== file && file.path.startsWith(other.path.slice(0, -"conftest.py".length)))
+      .sort((a, b) => b.path.length - a.path.length);
+  }
+
+  private inherited(child: Node | undefined, name: string, steps: number): Binding[] {
+    const parents = new Set(child?.get("superclasses")?.parts.map(({ text }) => text.split(".").at(-1)));
+    return this.classes
+      .filter((one) => steps > 0 && parents.has(one.get("name")?.text))
+      .flatMap((one) => (boundIn(one, name).length > 0 ? boundIn(one, name) : this.inherited(one, name, steps - 1)));
+  }
+}

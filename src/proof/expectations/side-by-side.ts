@@ -1,0 +1,42 @@
+import type { ProofFinding } from "../../domain/proof.ts";
+import type { Node } from "../syntax/node.ts";
+import type { Body } from "./bodies.ts";
+import type { Check } from "./checks.ts";
+
+const MOST_LINES = 8;
+
+export function excerpt(lines: string[]): string {
+  const shown = lines.slice(0, MOST_LINES).map((line) => line.trim().slice(0, 200));
+  return [...shown, ...(lines.length > MOST_LINES ? ["…"] : [])].join("\n");
+}
+
+/** The lines of one text that the other lacks, whatever their order and indentation. */
+export function linesOnlyIn(text: string, other: string): string[] {
+  const plain = (line: string): string => line.trim().replace(/,$/, "");
+  const counts = new Map<string, number>();
+  for (const line of other.split("\n").map(plain)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return text.split("\n").filter((line) => {
+    const left = counts.get(plain(line)) ?? 0;
+    counts.set(plain(line), left - 1);
+    return left <= 0 && line.trim() !== "";
+  });
+}
+
+function whole({ declared: { node } }: Body): Node {
+  return node.parent?.type === "decorated_definition" ? node.parent : node;
+}
+
+/** What differs in the test itself or, if nothing does, in its file. */
+export function sideBySide(old: Body, lost: Check[], current: Body | undefined): Pick<ProofFinding, "line" | "before" | "after"> {
+  const was = whole(old);
+  if (!current) return { line: was.line, before: excerpt(was.text.split("\n")), after: "" };
+  const is = whole(current);
+  const claims = new Set(old.checks.map(({ claim }) => claim));
+  const changed = current.checks.find(({ claim, node }) => !claims.has(claim) && is.holds(node));
+  const line = changed?.node.line ?? is.line;
+  for (const [before, after] of [[was.text, is.text], [was.file.text, is.file.text]] as const) {
+    const [gone, added] = [linesOnlyIn(before, after), linesOnlyIn(after, before)];
+    if (gone.length > 0 || (added.length > 0 && before === was.text)) return { line, before: excerpt(gone), after: excerpt(added) };
+  }
+  return { line, before: excerpt(lost.map(({ node }) => `${node.text.split("\n")[0]}`)), after: "(the same, but a helper, a fixture or a patch behind it has changed)" };
+}

@@ -1,0 +1,127 @@
+import { type Node, ofType } from "../syntax/node.ts";
+import { dottedName, originOf } from "../syntax/origin.ts";
+import { lookUp, nameOf, rootOf } from "../syntax/scope.ts";
+import {
+  argumentsOf,
+  bare,
+  chain,
+  isAssignment,
+  isBlock,
+  isBoolean,
+  isCall,
+  isFunction,
+  isName,
+  isNothing,
+  isNumber,
+  isString,
+  lastName,
+  memberOf,
+} from "../syntax/shapes.ts";
+
+// What one statement of a test does.
+
+const isThrow = ofType("throw_statement raise_statement");
+export const isJump = ofType("return_statement continue_statement break_statement return_expression");
+
+function isOnParameter(node: Node): boolean {
+  const root = rootOf(node);
+  return root !== undefined && lookUp(root)[0]?.kind === "parameter";
+}
+
+/** It fails the test whenever it is reached, so what it checks is the condition around it. */
+export function isFailure(node: Node): boolean {
+  if (isThrow(node)) return true;
+  if (!isCall(node)) return false;
+  if (node.file.language !== "go") return /^(fail|panic|unreachable)$/.test(lastName(node));
+  return /^((Error|Fatal)f?|Fail(Now)?)$/.test(lastName(node)) && isBlock(node.parent?.parent) && isOnParameter(node);
+}
+
+export function isAssertion(node: Node): boolean {
+  if (node.type === "assert_statement" || isFailure(node)) return true;
+  if (node.type === "with_statement") return /raises|warns|assert[A-Z]/.test(`${node.parts[0]?.text}`);
+  if (!isCall(node) && !(memberOf(node) && node.parent?.type === "expression_statement")) return false;
+  const names = chain(node);
+  if (names.some((name) => /^(debug_)?assert|^(expect|should)($|[A-Z_])/.test(name))) return node.file.language !== "rust" || node.type === "macro_invocation";
+  return /(^|[:/])(assert|chai|require)(\/strict)?$/.test(originOf(rootOf(node))?.names[0] ?? "") && names[0] !== undefined && (names[0] !== "require" || node.file.language === "go");
+}
+
+/** Output and bookkeeping, which check nothing. */
+export function isNoise(node: Node): boolean {
+  const names = chain(node).join(".");
+  return /^(console\.\w+|e?print(ln)?|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|expect\.(hasA|a)ssertions|System\.out\.\w+)$/.test(names);
+}
+
+/** It ends the test early, or swallows its failure. */
+export function isEscape(node: Node): boolean {
+  if (isJump(node) || /^yield/.test(node.type)) return true;
+  if (node.type === "defer_statement") return node.some((part) => isCall(part) && lastName(part) === "recover") && !node.some(isAssertion);
+  return isCall(node) && /^(skip(Test|f|Now)?|xfail|todo|Goexit|assume\w*)$/i.test(lastName(node)) && isBlock(node.parent?.parent);
+}
+
+/** The thing that an assignment changes in place, as opposed to a name that it binds. */
+export function alteredBy(node: Node): Node | undefined {
+  const left = isAssignment(node) ? node.get("left") : undefined;
+  if (!left) return undefined;
+  const isPlain = (node.get("operator")?.text ?? "=") === "=";
+  const target = bare(left);
+  return isPlain && (nameOf(target) || chain(target).length === 0) ? undefined : target;
+}
+
+/** It replaces something that the test imports. */
+export function isPatch(node: Node): boolean {
+  const altered = alteredBy(node);
+  if (altered) return originOf(altered)?.imported ?? false;
+  if (!isCall(node)) return false;
+  const name = `${chain(node).join(".")} ${dottedName(node.parts[0])}`;
+  return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(name);
+}
+
+function isFixed(start: Node, steps = 4): boolean {
+  const node = bare(start);
+  if (isNumber(node) || isBoolean(node) || isNothing(node) || (isString(node) && !node.some(isName))) return true;
+  if (/^(binary|unary|comparison|boolean|not)_|^token_tree$/.test(node.type)) return node.parts.every((part) => isFixed(part, steps));
+  const [binding, other] = lookUp(node);
+  // A variable that is written to elsewhere, as by a callback, is not fixed.
+  const isConstant = binding?.kind === "value" && !other && /^const\b/.test(`${binding.site.parent?.parent?.text}`);
+  return Boolean(isConstant && steps > 0 && binding.value && isFixed(binding.value, steps - 1));
+}
+
+function isAlwaysTrue(start: Node): boolean {
+  const node = bare(start);
+  const operator = (node.get("operator") ?? node.get("operators"))?.text ?? "";
+  const [left, right] = node.parts;
+  if (/^(\|\||or)$/.test(operator)) return node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)));
+  return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && isName(left) && left?.text === right?.text);
+}
+
+/** An assertion that holds whatever the code under test does. */
+export function isTautology(node: Node): boolean {
+  if (node.type === "assert_statement") return node.parts[0] !== undefined && isAlwaysTrue(node.parts[0]);
+  if (isFailure(node)) {
+    const condition = node.above(({ type }) => type === "if_statement")?.get("condition");
+    const [left, right] = condition ? bare(condition).parts : [];
+    return condition !== undefined && (isFixed(condition) || (isName(left) && left?.text === right?.text));
+  }
+  const calls: Node[] = [];
+  for (let link: Node | undefined = node; link; link = link.parts[0]) if (isCall(link)) calls.push(link);
+  // In `request(app).expect(200)` and `spy.assert_called_with(1)`, the subject is not an argument.
+  if (!/^(assert|expect|require|self\.assert|t\.assert)|^\w+$/.test(chain(node).join(".")) || /^self\.\w+\./.test(chain(node).join("."))) return false;
+  if (calls.length === 1 && lookUp(rootOf(node) ?? node).some(({ value }) => isFunction(value))) return false;
+  const given = calls.flatMap(argumentsOf).filter((one) => node.file.language !== "go" || one.text !== "t");
+  const [first, second] = given;
+  const isSame = isName(first) && first?.text === second?.text && !/not/i.test(chain(node).join());
+  return given.length > 0 && (isSame || given.every(isAlwaysTrue));
+}
+
+/** Whether a handler around an assertion drops its failure. */
+export function isSwallowed(node: Node, code: Node): boolean {
+  const catches = (outer: Node): boolean => {
+    if (!code.holds(outer) || !outer.get("body")?.holds(node)) return false;
+    if (outer.type === "with_statement") return /suppress\((Base)?(Exception|AssertionError)/.test(`${outer.parts[0]?.text}`);
+    return outer.parts.some((handler) => {
+      const isWide = /^except\s*:|^except[^:]*\b((Base)?Exception|AssertionError)\b|^catch/.test(handler.text);
+      return /^(catch|except)_clause$/.test(handler.type) && isWide && !handler.some((part) => isCall(part) ? !isNoise(part) : isAssertion(part) || isAssignment(part));
+    });
+  };
+  return node.above(catches) !== undefined;
+}

@@ -1,0 +1,59 @@
+import { type Node, ofType, type SourceFile } from "../syntax/node.ts";
+import { iterated } from "../syntax/scope.ts";
+import { argumentsOf, bare, isCall, isPair, isString, lastName, memberOf } from "../syntax/shapes.ts";
+
+const isCollection = ofType(`array object list tuple set dictionary composite_literal array_expression array_initializer
+  expression_list template_string element_value_array_initializer`);
+const LABEL = /^(name|title|desc|description|label|id)$/;
+
+/** The expression that a loop, a `forEach` or a parametrised test takes its cases from. */
+export function casesOf(node: Node): Node | undefined {
+  if (node.type === "keyword_argument" && /^(params|argvalues)$/.test(`${node.parts[0]?.text}`)) return node.parts[1];
+  if (node.type === "element_value_array_initializer") return node;
+  if (!isCall(node) || isCall(node.parts[0])) return iterated(node);
+  const name = lastName(node);
+  if (name === "each" || name === "for" || name === "expand") return argumentsOf(node)[0];
+  if (name === "parametrize") return argumentsOf(node)[1];
+  return name === "forEach" || name === "map" ? memberOf(node.parts[0] ?? node)?.[0] : undefined;
+}
+
+/** The literals that hold cases. A table may gain rows, where any other value must stay as it is. */
+export function tablesIn(file: SourceFile, valuesOf: (name: Node) => Node[]): Node[] {
+  function literals(start: Node | undefined, steps: number): Node[] {
+    if (!start || steps === 0) return [];
+    const node = bare(start);
+    if (isCollection(node)) return [node];
+    const passesOn = isCall(node) && /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/.test(lastName(node));
+    const inner = argumentsOf(node)[0] ?? memberOf(node.parts[0] ?? node)?.[0];
+    const returned = (fn: Node): Node[] => fn.find(({ type }) => type === "return_statement").flatMap(({ parts }) => parts);
+    const next = passesOn ? [inner] : isCall(node) ? valuesOf(node.parts[0] ?? node).flatMap(returned) : node.type === "reference_expression" ? [node.get("value")] : valuesOf(node);
+    return next.flatMap((one) => literals(one, steps - 1));
+  }
+  return file.root.find(() => true).flatMap((node) => literals(casesOf(node), 6));
+}
+
+export function rowsOf(table: Node): Node[] {
+  return (table.get("body") ?? table).parts.map(bare);
+}
+
+/** The fields that a file reads only to name a case or to word a message. */
+export function labelsIn(file: SourceFile): Set<string> {
+  const uses = file.root.find((node) => LABEL.test(memberOf(node)?.[1] ?? ""));
+  const names = (use: Node): boolean => {
+    const call = use.above(isCall);
+    return /^(Run|test|it|describe|(Error|Fatal|Log)f?)$/.test(lastName(call));
+  };
+  const labels = new Set(uses.map(lastName));
+  for (const use of uses) if (!names(use)) labels.delete(lastName(use));
+  return labels;
+}
+
+/** A row's cells, less the one that only names it. */
+export function cellsOf(row: Node, table: Node, labels: Set<string>): Node[] {
+  if (isCall(row) && lastName(row) === "param") return argumentsOf(row).filter(({ text }) => !/^id\s*=/.test(text));
+  if (!/^(literal_value|object|tuple|list|array)$/.test(row.type)) return [row];
+  const first = table.get("type")?.find(({ type }) => type === "field_identifier")[0]?.text ?? "";
+  return row.parts.filter((cell, index) =>
+    isPair(cell) ? !labels.has(`${cell.parts[0]?.text}`) : !(index === 0 && labels.has(first) && isString(bare(cell))),
+  );
+}

@@ -1,0 +1,59 @@
+import { idsWith, type TestChange } from "./change.ts";
+import { bodyFor } from "./expectations/bodies.ts";
+import { novelty } from "./expectations/lost.ts";
+import type { TestResult, TestRun } from "./lab.ts";
+
+export interface Runs {
+  change: TestChange;
+  base: TestRun;
+  green: TestRun;
+  red: TestRun;
+  old: TestRun;
+}
+
+type Flips = Record<"green" | "red" | "old", TestResult[]>;
+
+/** Further runs of what flipped. `control` has the red tests on the head. */
+export type Repeats = Record<keyof Flips | "control", TestRun[]>;
+
+/** The results that would decide the verdict, if they hold when run again. */
+export function flips({ change, base, green, red, old }: Runs): Flips {
+  const [passedBefore, failedBefore] = [idsWith(base, "passed"), idsWith(base, "failed")];
+  const unloadedBefore = new Set(base.unloaded.map(({ file }) => file));
+  const isNew = novelty(change, base);
+  // The red run has the last word on a test that both ran.
+  const onOldSource = new Map([...base.tests, ...red.tests].map((test) => [test.id, test]));
+  const unloaded = new Set(red.unloaded.map(({ file }) => file));
+  const wasRed = (test: TestResult): boolean => {
+    if (unloaded.has(test.file)) return (isNew(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots;
+    const earlier = onOldSource.get(test.id);
+    return earlier ? earlier.status === "failed" && !earlier.snapshot : unloadedBefore.has(test.file) && !change.files.has(test.file) && !change.shared;
+  };
+  const known = new Set(base.tests.map(({ id }) => id));
+  const present = new Set(green.tests.map(({ id }) => id));
+  const renamed = new Set(base.tests.filter(({ id }) => failedBefore.has(id) && !present.has(id)).flatMap((test) => bodyFor(change.before, test)?.signature ?? []));
+  const wasBroken = (test: TestResult): boolean =>
+    failedBefore.has(test.id) ||
+    (unloadedBefore.has(test.file) && !isNew(test)) ||
+    (!known.has(test.id) && renamed.has(bodyFor(change.after, test)?.signature ?? ""));
+  return {
+    green: green.tests.filter((test) => test.status === "failed" && !wasBroken(test)),
+    red: green.tests.filter((test) => test.status === "passed" && wasRed(test)),
+    old: old.tests.filter((test) => test.status === "failed" && passedBefore.has(test.id)),
+  };
+}
+
+/** The tests that both passed and failed on the same code, by id. */
+export function flakyTests(flipped: Flips, repeats: Repeats): Map<string, TestResult> {
+  const seen = (tests: TestResult[], runs: TestRun[], status: "passed" | "failed"): TestResult[] => {
+    const ids = new Set(runs.flatMap((run) => [...idsWith(run, status)]));
+    return tests.filter(({ id }) => ids.has(id));
+  };
+  const flaky = [
+    ...seen(flipped.green, repeats.green, "passed"),
+    ...seen(flipped.red, repeats.red, "passed"),
+    ...seen(flipped.red, repeats.control, "failed"),
+    ...seen(flipped.old, repeats.old, "passed"),
+  ];
+  return new Map(flaky.map((test) => [test.id, test]));
+}

@@ -1,0 +1,81 @@
+import type { ProofFinding } from "../../domain/proof.ts";
+import type { TestResult, TestRun } from "../lab.ts";
+import type { SourceEdit } from "../source.ts";
+import { functionName } from "../syntax/shapes.ts";
+import { RESULT_RANK } from "./edits.ts";
+import { functionsIn, type Mutant } from "./make.ts";
+
+export type Fate = "killed" | "survived" | "crashed" | "unknown";
+
+/** Mutants of which the tests must notice at least one. */
+export interface Duty {
+  /** What they break, for a reader. */
+  subject: string;
+  mutants: Mutant[];
+  /** A crash shows that the tests depend on it, which is all that is asked of one function. */
+  crashCounts?: boolean;
+}
+
+/** With fewer tried, survivors may be bad luck. */
+const ENOUGH = 4;
+
+const crashOf = ({ message = "" }: TestResult): string => `${message.split("\n")[0]}`.replace(/0x\w+|\d+/g, "0");
+
+/** A failed assertion kills a mutant, and so does the crash that the red run showed. A load error does not. */
+export function fateOf(run: TestRun, reds: TestResult[], onBase: Map<string, TestResult>): Fate {
+  const now = new Map(run.tests.map((test) => [test.id, test]));
+  const results = reds.map(({ id }) => now.get(id));
+  const failed = results.filter((test) => test?.status === "failed") as TestResult[];
+  const kills = (test: TestResult): boolean => {
+    const red = onBase.get(test.id);
+    return !test.crashed || (red?.crashed === true && crashOf(red) === crashOf(test));
+  };
+  if (failed.some(kills)) return "killed";
+  if (failed.length > 0) return "crashed";
+  return !run.trouble && results.every((test) => test?.status === "passed") ? "survived" : "unknown";
+}
+
+/** The change as a whole, each new source file, and each new function that a new test names. */
+export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: Set<string>): Duty[] {
+  const known = new Set(edits.flatMap(({ before }) => functionsIn(before).map(functionName)));
+  const duties: Duty[] = [{ subject: "the changed lines", mutants }];
+  for (const { path, before } of edits) {
+    const own = mutants.filter((mutant) => mutant.path === path);
+    if (!before && own.some(({ owner }) => owner)) duties.push({ subject: `the new file ${path}`, mutants: own });
+    const returning = new Set(own.filter(({ rank }) => rank === RESULT_RANK).map(({ owner }) => owner));
+    for (const name of [...returning].filter((name) => namedInTests.has(name) && !known.has(name)))
+      duties.push({ subject: `the new function ${name}`, mutants: own.filter(({ owner }) => owner === name), crashCounts: true });
+  }
+  return duties;
+}
+
+export function isMet({ mutants, crashCounts }: Duty, fates: Map<Mutant, Fate>): boolean {
+  return mutants.some((mutant) => fates.get(mutant) === "killed" || (crashCounts && fates.get(mutant) === "crashed"));
+}
+
+export function judgeMutants(duties: Duty[], fates: Map<Mutant, Fate>): ProofFinding[] {
+  const findings: ProofFinding[] = [];
+  const blamed = new Set<Mutant>();
+  for (const duty of duties) {
+    const tried = duty.mutants.filter((mutant) => fates.has(mutant));
+    const survivor = tried.find((mutant) => fates.get(mutant) === "survived");
+    const isSettled = tried.length >= Math.min(ENOUGH, duty.mutants.length, fates.size);
+    if (!survivor || blamed.has(survivor) || !isSettled || isMet(duty, fates)) continue;
+    for (const mutant of tried) blamed.add(mutant);
+    findings.push({
+      code: "tests-do-not-bite",
+      level: "unproven",
+      message: `No assertion of the tests that went red noticed any of ${tried.length} ways of breaking ${duty.subject}.`,
+      fix: "Assert on what the new code returns or does.",
+      file: survivor.path,
+      line: survivor.line,
+    });
+  }
+  for (const [{ path, line, before, after }, fate] of fates) {
+    if (fate !== "survived") continue;
+    const message = `The tests that went red still pass when this line becomes: ${after}`;
+    const fix = "Add an assertion that notices, if the difference matters.";
+    findings.push({ code: "mutant-survived", level: "note", message, fix, file: path, line, before, after });
+  }
+  return findings;
+}

@@ -1,0 +1,74 @@
+import type { Proof, ProofFinding } from "../../domain/proof.ts";
+import type { Settings } from "../../settings/schema.ts";
+import type { Repository } from "../../workspace/repository.ts";
+import type { Executed, Lab, TestResult, TestRun } from "../lab.ts";
+import type { SourceEdit } from "../source.ts";
+import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
+import { type Mutant, mutantsOf } from "./make.ts";
+
+interface Trial {
+  lab: Lab;
+  repository: Repository;
+  head: string;
+  edits: SourceEdit[];
+  /** The tests that went red, and how each failed. */
+  reds: TestResult[];
+  onBase: Map<string, TestResult>;
+  namedInTests: Set<string>;
+  executed: Executed | undefined;
+  /** The whole green run, and a run of the red tests alone. */
+  green: TestRun;
+  control: TestRun;
+  limits: Settings["proof"];
+}
+
+/** Past this many, mutants that can only add a note get this share of the green run's time. */
+const ALWAYS = 6;
+const SHARE = 0.3;
+
+/** Lines that ran come first, then one mutant of each function before the second of any. */
+function inOrder(mutants: Mutant[], { executed, namedInTests }: Trial): Mutant[] {
+  const turns = new Map<string, number>();
+  const keyed = mutants
+    .toSorted((a, b) => a.rank - b.rank)
+    .map((mutant) => {
+      const missed = executed?.get(mutant.path)?.has(mutant.line) === false;
+      const group = `${missed} ${mutant.path} ${mutant.owner}`;
+      const turn = turns.get(group) ?? (mutant.owner ? 0 : 2);
+      turns.set(group, turn + 1);
+      return { mutant, key: (missed ? 1000 : 0) + turn + (namedInTests.has(mutant.owner) ? 0 : 0.5) };
+    });
+  return keyed.sort((a, b) => a.key - b.key).map(({ mutant }) => mutant);
+}
+
+/** The next mutant of the unmet duty that has had the fewest tries. */
+function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
+  const tries = ({ mutants }: Duty): number => mutants.filter((mutant) => fates.has(mutant)).length;
+  const open = duties.filter((duty) => !isMet(duty, fates) && tries(duty) < duty.mutants.length);
+  return open.sort((a, b) => Math.floor(tries(a) / 4) - Math.floor(tries(b) / 4))[0]?.mutants.find((mutant) => !fates.has(mutant));
+}
+
+export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding[]; mutants: Proof["mutants"] }> {
+  const { lab, repository, head, edits, reds, limits } = trial;
+  const mutants = inOrder(edits.flatMap(mutantsOf), trial);
+  const duties = dutiesOf(edits, mutants, trial.namedInTests);
+  const files = await repository.files(head);
+  const fates = new Map<Mutant, Fate>();
+  const seconds = Math.ceil(3 + 3 * trial.control.seconds);
+  let spent = 0;
+  while (fates.size < limits.mutants && spent < limits.mutantMinutes * 60) {
+    const hasTime = fates.size < ALWAYS || spent < SHARE * trial.green.seconds;
+    const mutant = owed(duties, fates) ?? (hasTime ? mutants.find((one) => !fates.has(one)) : undefined);
+    if (!mutant) break;
+    const text = edits.find(({ path }) => path === mutant.path)?.after?.text ?? "";
+    const input = text.slice(0, mutant.start) + mutant.text + text.slice(mutant.end);
+    const sha = (await repository.git(["hash-object", "-w", "--stdin"], { input })).trim();
+    const tree = await repository.edit(head, [[mutant.path, { mode: `${files.get(mutant.path)?.mode}`, sha }]]);
+    const run = await lab.probe(tree, reds, { seconds });
+    spent += run.seconds;
+    fates.set(mutant, fateOf(run, reds, trial.onBase));
+  }
+  const count = (fate: Fate): number => [...fates.values()].filter((one) => one === fate).length;
+  const counts = { possible: mutants.length, tried: fates.size, killed: count("killed"), survived: count("survived") };
+  return { findings: judgeMutants(duties, fates), mutants: fates.size > 0 ? counts : undefined };
+}

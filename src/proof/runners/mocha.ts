@@ -1,0 +1,26 @@
+import { quote, withoutFlags } from "../script.ts";
+import { fromV8 } from "./executed.ts";
+import { scriptGlobs, valuesOf } from "./flags.ts";
+import reporter from "./mocha-reporter.txt";
+import type { Runner } from "./runner.ts";
+
+export const mocha: Runner = {
+  name: "mocha",
+  assets: { "mocha-reporter.cjs": reporter },
+  pulses: true,
+
+  find: (words) => words.findIndex((word) => /(^|\/)_?mocha(\.js)?$/.test(word)),
+
+  command([program = "", ...rest], { assets, coverage }) {
+    const own = withoutFlags(rest, /^(-[bwp]|--(bail|watch|parallel|fail-zero))$/, /^(-[ROj]|--(reporter(-options?)?|jobs))$/);
+    const path = quote(`${assets}/mocha-reporter.cjs`);
+    const measured = coverage ? ["env", `NODE_V8_COVERAGE=${quote(coverage)}`] : [];
+    return [...measured, program, ...own, "--no-bail", "--no-parallel", `--require=${path}`, `--reporter=${path}`];
+  },
+
+  executed: fromV8,
+
+  settings: (words) => [...valuesOf(words, /^--config$/), "**/.mocharc*"],
+
+  patterns: (words) => scriptGlobs(withoutFlags(words.slice(1), /^-/, /^--(config|ignore|exclude)$/)),
+};

@@ -1,0 +1,99 @@
+import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
+import { readBlobs } from "./blobs.ts";
+import { isLockfile } from "./managers.ts";
+import { entryPart, isManifest, parseManifest } from "./manifest.ts";
+import { isDependencyList } from "./projects/dependencies.ts";
+import type { Node, SourceFile } from "./syntax/node.ts";
+import { parse } from "./syntax/parse.ts";
+import { splitTests } from "./syntax/rust.ts";
+import { isString } from "./syntax/shapes.ts";
+import { spell } from "./syntax/spell.ts";
+
+interface Hunk {
+  oldStart: number;
+  oldCount: number;
+  start: number;
+  count: number;
+}
+
+/** A source file whose behaviour may have changed. `before` and `after` are null where it is absent or no code. */
+export interface SourceEdit {
+  path: string;
+  before: SourceFile | null;
+  after: SourceFile | null;
+  hunks: Hunk[];
+  /** The lines that are new, less those that only came from another file. */
+  added: Set<number>;
+}
+
+/** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks and types. */
+const AROUND = [
+  /(^|\/)\.[^/]+(\/|$)/,
+  /^(examples?|_examples|samples?|bench(marks?|es)?|docs?|fuzz(er)?|profiler)\//,
+  /(^|\/)(Makefile|Dockerfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(nox|doc)file\.py|tox\.ini|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
+  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build)\.config\.\w+|[tj]sconfig[\w.]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
+];
+const isAround = (path: string): boolean => AROUND.some((pattern) => pattern.test(path));
+
+function isVersion(node: Node): boolean {
+  const holder = isString(node) ? node.above(({ type }) => type !== "expression_list") : undefined;
+  const name = holder?.parts[0]?.text ?? "";
+  return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
+}
+
+/** The code less comments, layout, version numbers and Rust's tests. */
+async function essence(file: SourceFile): Promise<string> {
+  const own = file.language === "rust" ? await parse(file.path, splitTests(file).source) : file;
+  return own ? spell(own.root, (node) => (isVersion(node) ? "version" : undefined)) : file.text;
+}
+
+async function hunksOf(repository: Repository, { before, after }: Change, lines: number): Promise<Hunk[]> {
+  if (!before || !after) return after ? [{ oldStart: 0, oldCount: 0, start: 1, count: lines }] : [];
+  const diff = await repository.git(["diff", "--no-ext-diff", "--no-textconv", "--text", "--ignore-space-at-eol", "-U0", before.sha, after.sha]);
+  return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map(([, oldStart, oldCount = 1, start, count = 1]) => ({
+    oldStart: Number(oldStart),
+    oldCount: Number(oldCount),
+    start: Number(start),
+    count: Number(count),
+  }));
+}
+
+/** A new file that is mostly made of lines that other files lost is moved code, and only its other lines are new. */
+function withoutMoved(edits: SourceEdit[]): SourceEdit[] {
+  const trimmed = (file: SourceFile | null): string[] => file?.text.split("\n").map((line) => line.trim()) ?? [];
+  const lost = new Set(
+    edits.flatMap(({ before, after }) => {
+      const kept = new Set(trimmed(after));
+      return trimmed(before).filter((line) => !kept.has(line));
+    }),
+  );
+  return edits.map((edit) => {
+    const lines = trimmed(edit.after);
+    return edit.before ? edit : { ...edit, added: new Set([...edit.added].filter((line) => !lost.has(`${lines[line - 1]}`))) };
+  });
+}
+
+/** Reads the changes on the source's side. `edits` leaves out those for which no test is owed. */
+export async function readSource(repository: Repository, changes: Change[]): Promise<{ edits: SourceEdit[]; before: SourceFile[]; after: SourceFile[] }> {
+  const relevant = changes.filter(({ path }) => !isLockfile(path) && !isDependencyList(path));
+  const blobs = await readBlobs(repository, relevant.flatMap(({ before, after }) => [before, after]));
+  const edits: SourceEdit[] = [];
+  const read = { before: [] as SourceFile[], after: [] as SourceFile[] };
+  for (const change of relevant) {
+    const { path } = change;
+    const [was = null, is = null] = [change.before, change.after].map((entry) => entry && blobs.get(entry.sha));
+    if (isAround(path) || (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE)) continue;
+    // A version bump or a new dependency is no change of source; a new entry point is.
+    const entries = (text: string | null): string => JSON.stringify(entryPart(parseManifest(text) ?? {}));
+    if (isManifest(path) && entries(was) === entries(is)) continue;
+    const [before, after] = [await parse(path, was), await parse(path, is)];
+    if (before && after && (await essence(before)) === (await essence(after))) continue;
+    if (!before && after && (await essence(after)).match(/^\w+\(\)$|^\s*$/)) continue;
+    const hunks = after ? await hunksOf(repository, change, after.root.endLine) : [];
+    const added = new Set(hunks.flatMap(({ start, count }) => Array.from({ length: count }, (_, index) => start + index)));
+    edits.push({ path, before, after, hunks, added });
+    if (before) read.before.push(before);
+    if (after) read.after.push(after);
+  }
+  return { edits: withoutMoved(edits), ...read };
+}

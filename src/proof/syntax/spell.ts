@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { type Node, ofType } from "./node.ts";
+import { bare, holesOf, isBlock, isDocstring, isNumber, isString, piecesOf, statementsOf } from "./shapes.ts";
+
+const isLayout = ofType(", ; ( ) { } : => function const let var empty_statement pass_statement \n \0");
+const isTyping = ofType(`type_annotation type_arguments type_parameters interface_declaration type_alias_declaration
+  accessibility_modifier`);
+const SAME: Record<string, string> = {
+  function_expression: "arrow_function",
+  variable_declaration: "lexical_declaration",
+  expression_list: "tuple",
+  pattern_list: "tuple_pattern",
+};
+
+function isIgnored(node: Node): boolean {
+  // In a slice, the colon's place is the meaning.
+  if (node.type === ":") return !/^slice/.test(`${node.parent?.type}`);
+  if (isLayout(node) || isDocstring(node) || node.text.trim() === "") return true;
+  if (node.file.language === "js") return isTyping(node);
+  // A class's annotations can be its schema, but a function's do nothing.
+  const inSignature = node.type === "->" || node.field === "return_type" || /parameter$/.test(`${node.parent?.type}`);
+  return node.file.language === "python" && inSignature && (node.type === "type" || node.type === "->");
+}
+
+/**
+ * The same for two pieces of code that differ only in layout, quotes, brackets, comments and type annotations.
+ * `special` may spell any node in its own way.
+ */
+export function spell(start: Node, special?: (node: Node) => string | undefined): string {
+  const node = bare(start);
+  const own = special?.(node);
+  if (own !== undefined) return own;
+  const all = (nodes: Node[]): string => nodes.map((one) => spell(one, special)).join(" ");
+  if (isString(node)) {
+    const prefix = /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(/[uf]/g, "");
+    return `${prefix}${JSON.stringify(piecesOf(node))}${all(holesOf(node))}`;
+  }
+  if (node.field === "key" && node.type === "property_identifier") return JSON.stringify([node.text]);
+  if (isNumber(node)) return node.text.toLowerCase().replaceAll("_", "");
+  if (node.children.length === 0 && !isBlock(node)) return node.text;
+  if (node.type === "formal_parameters" || node.type.endsWith("ed_parameter") || node.type === "expression_statement")
+    return all(node.children.filter((child) => !isIgnored(child)));
+  const children = (isBlock(node) ? statementsOf(node) : node.children).filter((child) => !isIgnored(child));
+  if (isBlock(node) && children.length === 1 && node.parent?.type !== "arrow_function") return all(children);
+  const type = node.type === "typed_default_parameter" ? "default_parameter" : (SAME[node.type] ?? node.type);
+  return `${type}(${all(children)})`;
+}
+
+export function digest(...texts: string[]): string {
+  return createHash("sha256").update(texts.join("\0")).digest("base64url").slice(0, 22);
+}
