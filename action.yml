@@ -14,9 +14,15 @@ inputs:
     description: The run that the step belongs to. Without `run` and `step`, the action handles the event's command or label
   step:
     description: The step to run
+  verify:
+    description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
+    default: "false"
   sandbox:
     description: Set to "false" to run the repository's commands without the sandbox. The report then says so
     default: "true"
+outputs:
+  verdict:
+    description: With `verify`, one of proven, preserved, needs-approval, unproven and failed
 runs:
   using: node24
   main: dist/action.mjs

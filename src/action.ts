@@ -7,6 +7,7 @@ import { handleTrigger } from "./coordinator/github-commands.ts";
 import { type GitHubHost, githubHost } from "./coordinator/github-host.ts";
 import type { Worker } from "./coordinator/host.ts";
 import { runJob } from "./coordinator/job.ts";
+import { checkPull } from "./coordinator/pull-check.ts";
 import { Run } from "./coordinator/run.ts";
 import { stopFor } from "./domain/events.ts";
 import { asProblem, Problem } from "./domain/problem.ts";
@@ -93,10 +94,15 @@ async function runStep(host: GitHubHost, scratch: string, id: string, attempt: s
 async function main(): Promise<void> {
   const [id, attempt] = [core.getInput("run"), core.getInput("step")];
   const trigger = readTrigger(context.eventName, context.payload);
-  if (!trigger && !(id && attempt)) return log("This event holds no command.");
+  const verifies = core.getBooleanInput("verify");
+  if (!verifies && !trigger && !(id && attempt)) return log("This event holds no command.");
   const scratch = await mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   try {
     const host = await openHost(scratch);
+    if (verifies) {
+      const job = { pull: context.payload.pull_request, runId: context.runId, scratch, hostEnv: process.env, log };
+      return await checkPull(host, { ...job, sandboxed: core.getBooleanInput("sandbox") });
+    }
     await (trigger ? handleTrigger(host, trigger) : runStep(host, scratch, id, attempt));
   } finally {
     await rm(scratch, { recursive: true, force: true });

@@ -13,6 +13,7 @@ import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending, githubToken } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
 import { Terminal } from "./terminal.ts";
+import { addVerify } from "./verify.ts";
 
 interface Options {
   sandbox?: boolean;
@@ -90,6 +91,8 @@ onRun("finish", "Merge, open a pull request for, keep or discard a change that h
   .action((choice: Ending | undefined, options: Options) =>
     withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice)),
   );
+
+addVerify(program, terminal, secrets);
 
 try {
   await program.parseAsync();

@@ -28,7 +28,8 @@ const WITHHELD =
   /^(ANTHROPIC_API_KEY|DEV_GENIUS_\w+|GH_TOKEN|GITHUB_TOKEN|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|VITEST\w*|JEST_WORKER_ID|(OLD)?PWD|INIT_CWD|FORCE_COLOR|UV_PROJECT_ENVIRONMENT|npm_(config_(local_)?prefix|package_\w+))$/;
 
 function seconds(text: string): number {
-  if (!(Number(text) > 0 && Number(text) <= 86_400)) throw new InvalidArgumentError("It must be a number of seconds, from 1 to 86400.");
+  if (!(Number(text) > 0 && Number(text) <= 86_400))
+    throw new InvalidArgumentError("It must be a number of seconds, from 1 to 86400.");
   return Number(text);
 }
 
@@ -36,8 +37,14 @@ async function commitOf(user: UserRepository, ref: string, flag: string): Promis
   const { ok, out } = await user.git("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
   if (ok) return out;
   const isShallow = (await user.git("rev-parse", "--is-shallow-repository")).out === "true";
-  const fetch = isShallow ? "This clone is shallow: run git fetch --unshallow, and fetch that branch" : "Check the spelling, or fetch it";
-  throw new Problem("usage", `${flag} ${ref} names no commit in this repository.`, `${fetch}. A remote's branch is written origin/<name>.`);
+  const fetch = isShallow
+    ? "This clone is shallow: run git fetch --unshallow, and fetch that branch"
+    : "Check the spelling, or fetch it";
+  throw new Problem(
+    "usage",
+    `${flag} ${ref} names no commit in this repository.`,
+    `${fetch}. A remote's branch is written origin/<name>.`,
+  );
 }
 
 async function mergeBase(user: UserRepository, base: string, head: string): Promise<string> {
@@ -47,26 +54,40 @@ async function mergeBase(user: UserRepository, base: string, head: string): Prom
     const fix = "Run git fetch --unshallow. With actions/checkout, set fetch-depth: 0.";
     throw new Problem("usage", "This clone is shallow, and does not reach the merge base of the two commits.", fix);
   }
-  throw new Problem("usage", "The two commits have no merge base.", "Give --base the branch that the change started from.");
+  throw new Problem(
+    "usage",
+    "The two commits have no merge base.",
+    "Give --base the branch that the change started from.",
+  );
 }
 
 function withTimeout(settings: Settings, timeout: number | undefined): Settings {
   if (!timeout) return settings;
-  return { ...settings, limits: { ...settings.limits, commandMinutes: timeout / 60 }, proof: { ...settings.proof, quietSeconds: timeout } };
+  return {
+    ...settings,
+    limits: { ...settings.limits, commandMinutes: timeout / 60 },
+    proof: { ...settings.proof, quietSeconds: timeout },
+  };
 }
 
 async function judge(options: Options, scratch: string, terminal: Terminal, signal: AbortSignal): Promise<Proof> {
   const user = await UserRepository.find(process.cwd());
-  const [target, head] = [await commitOf(user, options.base, "--base"), await commitOf(user, options.head ?? "HEAD", "--head")];
+  const [target, head] = [
+    await commitOf(user, options.base, "--base"),
+    await commitOf(user, options.head ?? "HEAD", "--head"),
+  ];
   const base = await mergeBase(user, target, head);
-  if (!options.json && !options.head && (await user.hasUncommittedWork())) terminal.warn("Uncommitted changes are not judged.");
+  if (!options.json && !options.head && (await user.hasUncommittedWork()))
+    terminal.warn("Uncommitted changes are not judged.");
 
   // The objects are read where they are, and whatever is made goes into the private repository.
   const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
   await mkdir(join(repository.dir, "objects/info"), { recursive: true });
   await writeFile(join(repository.dir, "objects/info/alternates"), `${join(user.gitDir, "objects")}\n`);
   const settings = withTimeout(parseSettings(await repository.read(target, SETTINGS_PATH)), options.timeout);
-  const own = Object.entries(process.env).flatMap(([name, value]) => (value === undefined || WITHHELD.test(name) ? [] : [[name, value]]));
+  const own = Object.entries(process.env).flatMap(([name, value]) =>
+    value === undefined || WITHHELD.test(name) ? [] : [[name, value]],
+  );
   const env = { ...Object.fromEntries(own), ...settings.sandbox.env };
   return verify({
     ...{ repository, scratch, settings, kind: options.kind },
@@ -75,24 +96,38 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
     checkout: await realpath(user.root),
     baseCache: join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "dev-genius/base-runs"),
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
-    openShell: () => openPlainShell({ home: scratch, hostEnv: process.env, env: { HOME: homedir(), ...env }, ports: [], mounts: [], signal }),
+    openShell: () =>
+      openPlainShell({
+        home: scratch,
+        hostEnv: process.env,
+        env: { HOME: homedir(), ...env },
+        ports: [],
+        mounts: [],
+        signal,
+      }),
     onProgress: process.stderr.isTTY && !options.json ? (text) => terminal.warn(`… ${text}`) : undefined,
   });
 }
 
 export function addVerify(program: Command, terminal: Terminal, secrets: Secrets): void {
-  const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(secrets.redactAll(value), null, 2)}\n`);
+  const printJson = (value: unknown): void =>
+    void process.stdout.write(`${JSON.stringify(secrets.redactAll(value), null, 2)}\n`);
   program
     .command("verify")
     .description("Judge whether a change's tests prove it. Needs no key, no GitHub and no settings")
     .requiredOption("--base <ref>", "the branch that the change is for; it is compared from the merge base")
     .option("--head <ref>", "the change (default: HEAD)")
-    .addOption(new Option("--kind <kind>", "a refactor owes no failing test").choices(["change", "refactor"]).default("change"))
+    .addOption(
+      new Option("--kind <kind>", "a refactor owes no failing test").choices(["change", "refactor"]).default("change"),
+    )
     .option("--json", "print only JSON")
     .option("--timeout <seconds>", "the limit for one run of the tests", seconds)
     .action(async (options: Options) => {
       const interrupted = new AbortController();
-      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort(new Problem("usage", "Interrupted.", "Run it again for a verdict.")));
+      for (const signal of ["SIGINT", "SIGTERM"])
+        process.once(signal, () =>
+          interrupted.abort(new Problem("usage", "Interrupted.", "Run it again for a verdict.")),
+        );
       const scratch = await realpath(await mkdtemp(join(tmpdir(), "dev-genius-")));
       try {
         const proof = await judge(options, scratch, terminal, interrupted.signal);

@@ -27,7 +27,11 @@ async function store(folder: string, path: string, run: TestRun): Promise<void> 
  * The base's whole run, from an earlier one if there is any. What failed then is run again: a failure on the base
  * excuses one on the head, and may have come from a database that was down.
  */
-export async function cachedRun(folder: string, key: string, run: (files?: string[]) => Promise<TestRun>): Promise<TestRun> {
+export async function cachedRun(
+  folder: string,
+  key: string,
+  run: (files?: string[]) => Promise<TestRun>,
+): Promise<TestRun> {
   const path = join(folder, `${key}.json`);
   const stored = parseJson(Stored, await readUntrusted(path));
   if (!stored) {
@@ -36,7 +40,9 @@ export async function cachedRun(folder: string, key: string, run: (files?: strin
     if (!fresh.trouble && fresh.failedSteps.length === 0) await store(folder, path, fresh).catch(() => undefined);
     return fresh;
   }
-  const doubted = new Set([...stored.tests.filter(({ status }) => status === "failed"), ...stored.unloaded].map(({ file }) => file));
+  const doubted = new Set(
+    [...stored.tests.filter(({ status }) => status === "failed"), ...stored.unloaded].map(({ file }) => file),
+  );
   const tests = stored.tests.filter(({ file }) => !doubted.has(file));
   if (doubted.size === 0) return { ...stored, trouble: null, failedSteps: [], output: "" };
   const again = await run([...doubted]);

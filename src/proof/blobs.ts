@@ -1,7 +1,10 @@
 import { type Entry, type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
 
 /** The text of many files at once, by object name. */
-export async function readBlobs(repository: Repository, entries: (Entry | null | undefined)[]): Promise<Map<string, string>> {
+export async function readBlobs(
+  repository: Repository,
+  entries: (Entry | null | undefined)[],
+): Promise<Map<string, string>> {
   const names = new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])));
   const texts = new Map<string, string>();
   if (names.size === 0) return texts;
@@ -18,8 +21,15 @@ export async function readBlobs(repository: Repository, entries: (Entry | null |
 }
 
 /** The text of some of a tree's files, by path. */
-export async function readFiles(repository: Repository, files: Map<string, Entry>, wanted: (path: string) => boolean): Promise<Map<string, string>> {
+export async function readFiles(
+  repository: Repository,
+  files: Map<string, Entry>,
+  wanted: (path: string) => boolean,
+): Promise<Map<string, string>> {
   const chosen = [...files].filter(([path]) => wanted(path));
-  const blobs = await readBlobs(repository, chosen.map(([, entry]) => entry));
+  const blobs = await readBlobs(
+    repository,
+    chosen.map(([, entry]) => entry),
+  );
   return new Map(chosen.map(([path, { sha }]) => [path, `${blobs.get(sha)}`]));
 }

@@ -34,8 +34,13 @@ const textAt = (path: string): string | null => (fs.existsSync(path) ? fs.readFi
 
 function hasSameLists({ checkout, root, view }: Places, dir: string): boolean {
   return [...view.files.keys()]
-    .filter((path) => isUnder(path, dir) && !isTestSupport(path) && (isManifest(path) || isLockfile(path) || isDependencyList(path)))
-    .every((path) => dependencyKey(path, textAt(join(root, path))) === dependencyKey(path, textAt(join(checkout, path))));
+    .filter(
+      (path) =>
+        isUnder(path, dir) && !isTestSupport(path) && (isManifest(path) || isLockfile(path) || isDependencyList(path)),
+    )
+    .every(
+      (path) => dependencyKey(path, textAt(join(root, path))) === dependencyKey(path, textAt(join(checkout, path))),
+    );
 }
 
 /** A folder of links to each package. A link to the project's own code is turned to the tree being judged. */
@@ -58,7 +63,10 @@ function nodeOffer(places: Places, dir: string): Offer | null {
   const { checkout, root, view } = places;
   const folders = [dir, ...membersOf(view, dir)];
   const own = new Map(folders.map((folder) => [manifestIn(view, folder).name, folder]));
-  const above = (folder: string): string[] => [join(folder, "node_modules"), ...(folder === "/" ? [] : above(dirname(folder)))];
+  const above = (folder: string): string[] => [
+    join(folder, "node_modules"),
+    ...(folder === "/" ? [] : above(dirname(folder))),
+  ];
   const installed = (folder: string): string[] => above(join(checkout, folder)).filter((path) => fs.existsSync(path));
   const lacking = folders.flatMap((folder) => {
     const { dependencies, devDependencies } = manifestIn(view, folder);
@@ -72,7 +80,9 @@ function nodeOffer(places: Places, dir: string): Offer | null {
       for (const folder of folders) {
         const target = join(root, folder, "node_modules");
         fs.rmSync(target, { recursive: true, force: true });
-        const sources = installed(folder).filter((path) => folder === dir || path === join(checkout, folder, "node_modules"));
+        const sources = installed(folder).filter(
+          (path) => folder === dir || path === join(checkout, folder, "node_modules"),
+        );
         for (const source of sources) linkPackages(places, source, target, own);
       }
       // A package that is new in the workspace has no link yet.
@@ -90,10 +100,14 @@ const LACKING = "import sys, importlib.metadata as m; [m.version(name) for name 
 /** The first interpreter that has the runner: the active one, the project's own, the one on PATH, or pytest's. */
 async function pythonOffer(places: Places, { dir, test }: Project): Promise<Offer | null> {
   const { shell, checkout, root, view } = places;
-  const names = requirementsOf(view.texts.get(join(dir, "pyproject.toml"))).filter((line) => !line.includes(";")).flatMap((line) => /^[\w.-]+/.exec(line) ?? []);
+  const names = requirementsOf(view.texts.get(join(dir, "pyproject.toml")))
+    .filter((line) => !line.includes(";"))
+    .flatMap((line) => /^[\w.-]+/.exec(line) ?? []);
   const own = [dir, "."].flatMap((folder) => [".venv", "venv"].map((name) => quote(join(checkout, folder, name))));
   const runner = test?.includes("pytest") ? "import importlib.util as u; assert u.find_spec('pytest')" : "";
-  const poetry = view.files.has(join(dir, "poetry.lock")) ? `"$(cd ${quote(join(checkout, dir))} && poetry env info --path)"` : "";
+  const poetry = view.files.has(join(dir, "poetry.lock"))
+    ? `"$(cd ${quote(join(checkout, dir))} && poetry env info --path)"`
+    : "";
   const script = `exec 2>/dev/null; for prefix in "$VIRTUAL_ENV" ${own.join(" ")} ${poetry} PATH "$(dirname "$(realpath "$(command -v pytest)")")/.."; do
     python="$prefix/bin/python3"; [ "$prefix" = PATH ] && python=python3
     [ -n "$prefix" ] && "$python" -B -c ${quote(runner)} || continue
@@ -107,8 +121,11 @@ async function pythonOffer(places: Places, { dir, test }: Project): Promise<Offe
       fs.rmSync(join(root, dir, ".venv"), { recursive: true, force: true });
       if (prefix !== "PATH") fs.symlinkSync(prefix, join(root, dir, ".venv"));
       // A build writes this file into the package, and git ignores it.
-      for (const path of [...view.files.keys()].filter((path) => path.endsWith("/__init__.py")).map((path) => join(dirname(path), "_version.py")))
-        if (!view.files.has(path) && fs.existsSync(join(checkout, path))) fs.copyFileSync(join(checkout, path), join(root, path));
+      for (const path of [...view.files.keys()]
+        .filter((path) => path.endsWith("/__init__.py"))
+        .map((path) => join(dirname(path), "_version.py")))
+        if (!view.files.has(path) && fs.existsSync(join(checkout, path)))
+          fs.copyFileSync(join(checkout, path), join(root, path));
     },
   };
 }

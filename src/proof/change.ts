@@ -42,14 +42,25 @@ const INPUT = /(^|\/)testdata\//;
 /** A test file that others import, or whose patches outlast it. */
 function reachesOthers(file: SourceFile): boolean {
   const exports = file.language === "js" && /^export\b|^(module\.)?exports\b/m.test(file.text);
-  const leaks = file.root.some((node) => isPatch(node) && !/^(vi|jest)\b|^(\w+\.)?(patch|monkeypatch)\b(?!.*start\(\)$)/.test(node.text) && (alteredBy(node) !== undefined || !node.above(isFunction) || node.text.startsWith("setattr")));
+  const leaks = file.root.some(
+    (node) =>
+      isPatch(node) &&
+      !/^(vi|jest)\b|^(\w+\.)?(patch|monkeypatch)\b(?!.*start\(\)$)/.test(node.text) &&
+      (alteredBy(node) !== undefined || !node.above(isFunction) || node.text.startsWith("setattr")),
+  );
   return exports || leaks || declaredIn(file).length === 0;
 }
 
 /** Rust files whose inline tests changed, with those tests moved onto the other tree's source. */
-async function inlineTests(repository: Repository, changes: Change[]): Promise<{ paths: string[]; forward: Edits; backward: Edits }> {
+async function inlineTests(
+  repository: Repository,
+  changes: Change[],
+): Promise<{ paths: string[]; forward: Edits; backward: Edits }> {
   const found = { paths: [] as string[], forward: [] as Edits, backward: [] as Edits };
-  const blobs = await readBlobs(repository, changes.flatMap(({ before, after }) => [before, after]));
+  const blobs = await readBlobs(
+    repository,
+    changes.flatMap(({ before, after }) => [before, after]),
+  );
   for (const { path, before, after } of changes) {
     const was = splitTests(await parse(path, blobs.get(`${before?.sha}`) ?? null));
     const is = splitTests(await parse(path, blobs.get(`${after?.sha}`) ?? null));
@@ -67,30 +78,52 @@ async function parseAll(texts: Map<string, string>): Promise<SourceFile[]> {
   return files.filter((file) => file !== null);
 }
 
-export async function readTestChange(lab: Lab, repository: Repository, { base, head }: { base: string; head: string }): Promise<TestChange> {
-  const [all, baseFiles, headFiles] = await Promise.all([repository.changes(base, head), repository.files(base), repository.files(head)]);
+export async function readTestChange(
+  lab: Lab,
+  repository: Repository,
+  { base, head }: { base: string; head: string },
+): Promise<TestChange> {
+  const [all, baseFiles, headFiles] = await Promise.all([
+    repository.changes(base, head),
+    repository.files(base),
+    repository.files(head),
+  ]);
   const changes = all.filter(({ path }) => lab.sideOf(path) === "tests");
-  const inline = await inlineTests(repository, all.filter(({ path }) => path.endsWith(".rs") && lab.sideOf(path) === "source"));
+  const inline = await inlineTests(
+    repository,
+    all.filter(({ path }) => path.endsWith(".rs") && lab.sideOf(path) === "source"),
+  );
   const isCode = (path: string): boolean => languageOf(path) !== undefined && !INPUT.test(path);
   const changed = new Set([...changes.map(({ path }) => path).filter(isCode), ...inline.paths]);
   const load = (wanted: (path: string) => boolean): Promise<SourceFile[][]> =>
     Promise.all([baseFiles, headFiles].map(async (files) => parseAll(await readFiles(repository, files, wanted))));
 
   const [before = [], after = []] = await load((path) => changed.has(path));
-  const readable = new Set(before.map(({ path }) => path).filter((path) => !headFiles.has(path) || after.some((file) => file.path === path)));
+  const readable = new Set(
+    before.map(({ path }) => path).filter((path) => !headFiles.has(path) || after.some((file) => file.path === path)),
+  );
   const data = changes.filter(({ path, before }) => isData(path) && (before ? !readable.has(path) : !isCode(path)));
-  const sharedCode = [...before, ...after].some((file) => file.language !== "go" && !inline.paths.includes(file.path) && reachesOthers(file));
+  const sharedCode = [...before, ...after].some(
+    (file) => file.language !== "go" && !inline.paths.includes(file.path) && reachesOthers(file),
+  );
 
   // The test files of a Go package share their names.
   const packages = new Set([...changed].filter((path) => path.endsWith(".go")).map(posix.dirname));
   const isTestCode = (path: string): boolean => isCode(path) && lab.sideOf(path) === "tests";
-  const isCompared = (path: string): boolean => changed.has(path) || (isTestCode(path) && (sharedCode || packages.has(posix.dirname(path))));
-  const [baseRest = [], headRest = []] = changed.size === 0 ? [] : await load((path) => !changed.has(path) && (isCompared(path) || (isTestCode(path) && !hasTestName(path))));
+  const isCompared = (path: string): boolean =>
+    changed.has(path) || (isTestCode(path) && (sharedCode || packages.has(posix.dirname(path))));
+  const [baseRest = [], headRest = []] =
+    changed.size === 0
+      ? []
+      : await load((path) => !changed.has(path) && (isCompared(path) || (isTestCode(path) && !hasTestName(path))));
   const compared = new Set([...baseFiles.keys(), ...headFiles.keys()].filter(isCompared));
 
   const present = new Set([...headFiles.values()].map(({ sha }) => sha));
   const altered = data.filter(({ before, after }) => before && (after || !present.has(before.sha)));
-  const blobs = await readBlobs(repository, altered.flatMap(({ before, after }) => [before, after]));
+  const blobs = await readBlobs(
+    repository,
+    altered.flatMap(({ before, after }) => [before, after]),
+  );
   return {
     forward: [...applied(changes), ...inline.forward],
     backward: [...undone(changes), ...inline.backward],
@@ -98,7 +131,9 @@ export async function readTestChange(lab: Lab, repository: Repository, { base, h
     before: readTestFiles([...before, ...baseRest], compared),
     after: readTestFiles([...after, ...headRest], compared),
     code: { before, after },
-    lostData: altered.flatMap(({ path, before, after }) => lostData(path, blobs.get(`${before?.sha}`) ?? "", blobs.get(`${after?.sha}`) ?? null)),
+    lostData: altered.flatMap(({ path, before, after }) =>
+      lostData(path, blobs.get(`${before?.sha}`) ?? "", blobs.get(`${after?.sha}`) ?? null),
+    ),
     shared: sharedCode || data.length > 0,
   };
 }

@@ -7,24 +7,39 @@ import { isBlock, isDocstring, isFunction } from "./syntax/shapes.ts";
 
 function isStatement(node: Node): boolean {
   const inert = /^(global|nonlocal|pass|try|empty)_statement$|^statement_list$|^(type|interface)_/.test(node.type);
-  return isBlock(node.parent) && !inert && !isDocstring(node) && !isFunction(node) && node.above(isFunction) !== undefined;
+  return (
+    isBlock(node.parent) && !inert && !isDocstring(node) && !isFunction(node) && node.above(isFunction) !== undefined
+  );
 }
 
 /** Line coverage of the changed statements inside functions, in the files that the runner measured. */
-export function coverageOf(edits: SourceEdit[], executed: Executed | undefined): { coverage: Proof["coverage"]; findings: ProofFinding[] } {
+export function coverageOf(
+  edits: SourceEdit[],
+  executed: Executed | undefined,
+): { coverage: Proof["coverage"]; findings: ProofFinding[] } {
   const coverage = { changed: 0, covered: 0 };
   const findings: ProofFinding[] = [];
   for (const { path, after, added } of edits) {
     const ran = executed?.get(path);
     if (!ran || !after) continue;
-    const statements = after.root.find((node) => isStatement(node) || (node.field === "body" && !isBlock(node) && isFunction(node.parent)), isTestItem);
+    const statements = after.root.find(
+      (node) => isStatement(node) || (node.field === "body" && !isBlock(node) && isFunction(node.parent)),
+      isTestItem,
+    );
     const lines = [...new Set(statements.map(({ line }) => line))].filter((line) => added.has(line));
     const missed = lines.filter((line) => !ran.has(line));
     coverage.changed += lines.length;
     coverage.covered += lines.length - missed.length;
     if (missed.length === 0) continue;
     const message = `The tests that went red never run these changed lines: ${missed.slice(0, 20).join(", ")}${missed.length > 20 ? ", …" : ""}.`;
-    findings.push({ code: "not-covered", level: "note", message, fix: "Add a test that reaches them.", file: path, line: missed[0] });
+    findings.push({
+      code: "not-covered",
+      level: "note",
+      message,
+      fix: "Add a test that reaches them.",
+      file: path,
+      line: missed[0],
+    });
   }
   return { coverage: coverage.changed > 0 ? coverage : undefined, findings };
 }

@@ -25,13 +25,20 @@ export function flips({ change, base, green, red, old }: Runs): Flips {
   const onOldSource = new Map([...base.tests, ...red.tests].map((test) => [test.id, test]));
   const unloaded = new Set(red.unloaded.map(({ file }) => file));
   const wasRed = (test: TestResult): boolean => {
-    if (unloaded.has(test.file)) return (isNew(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots;
+    if (unloaded.has(test.file))
+      return (isNew(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots;
     const earlier = onOldSource.get(test.id);
-    return earlier ? earlier.status === "failed" && !earlier.snapshot : unloadedBefore.has(test.file) && !change.files.has(test.file) && !change.shared;
+    return earlier
+      ? earlier.status === "failed" && !earlier.snapshot
+      : unloadedBefore.has(test.file) && !change.files.has(test.file) && !change.shared;
   };
   const known = new Set(base.tests.map(({ id }) => id));
   const present = new Set(green.tests.map(({ id }) => id));
-  const renamed = new Set(base.tests.filter(({ id }) => failedBefore.has(id) && !present.has(id)).flatMap((test) => bodyFor(change.before, test)?.signature ?? []));
+  const renamed = new Set(
+    base.tests
+      .filter(({ id }) => failedBefore.has(id) && !present.has(id))
+      .flatMap((test) => bodyFor(change.before, test)?.signature ?? []),
+  );
   const wasBroken = (test: TestResult): boolean =>
     failedBefore.has(test.id) ||
     (unloadedBefore.has(test.file) && !isNew(test)) ||

@@ -6,12 +6,12 @@ import { SETTINGS_PATH } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
+import { offerOf } from "./borrow.ts";
 import { readUntrusted } from "./files.ts";
 import { detectManager } from "./managers.ts";
 import { dependencyPart, formatManifest, MANIFEST, parseManifest } from "./manifest.ts";
-import { quote } from "./script.ts";
-import { offerOf } from "./borrow.ts";
 import { type Project, type Setup, type View, viewOf } from "./projects/project.ts";
+import { quote } from "./script.ts";
 
 export interface InstallOptions {
   repository: Repository;
@@ -82,7 +82,10 @@ async function installPart(o: InstallOptions, root: string, dir: string, { insta
 export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
   for (const [project, setup] of plan.parts) {
     if (o.ownSetup && !(o.registryToken && setup?.halves)) continue;
-    const offer = o.checkout && !o.ownSetup ? await offerOf({ shell: o.shell, checkout: o.checkout, root, view: plan.view }, project) : null;
+    const offer =
+      o.checkout && !o.ownSetup
+        ? await offerOf({ shell: o.shell, checkout: o.checkout, root, view: plan.view }, project)
+        : null;
     if (offer && (offer.fits || !setup)) offer.take();
     else if (setup)
       await installPart(o, root, project.dir, setup).catch((error) => {
@@ -105,7 +108,11 @@ export async function addPackages(
 ): Promise<string> {
   if (!parts.some(([{ kind, dir }]) => kind === "node" && dir === ".")) {
     const fix = "Add it on the base branch yourself, and start again.";
-    throw new Problem("tests", "Dev-Genius can add a dependency only to a package.json at the top of the repository.", fix);
+    throw new Problem(
+      "tests",
+      "Dev-Genius can add a dependency only to a package.json at the top of the repository.",
+      fix,
+    );
   }
   const manager = detectManager((path) => view.files.has(path));
   const root = await mkdtemp(join(o.scratch, "add-"));

@@ -67,11 +67,10 @@ function failures({ change, base, green }: Evidence, failed: TestResult[]): Proo
       line: bodyFor(change.after, test)?.declared.node.line ?? lineIn(test),
       test: test.id,
     })),
-    ...distinct(green.unloaded.filter(({ file }) => !brokenBefore.has(file)))
-      .map(({ file, message }) => ({
-        ...fault("does-not-load", `${file} does not load: ${brief(message)}`, "Mend the file or what it imports."),
-        file,
-      })),
+    ...distinct(green.unloaded.filter(({ file }) => !brokenBefore.has(file))).map(({ file, message }) => ({
+      ...fault("does-not-load", `${file} does not load: ${brief(message)}`, "Mend the file or what it imports."),
+      file,
+    })),
     ...green.failedSteps
       .filter((step) => !base.failedSteps.includes(step))
       .map((step) => fault("step-failed", `"${step}", a part of the test script, fails.`, "Make it pass.")),
@@ -114,7 +113,10 @@ function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
   const bodies = new Map(fresh.filter(novelty(change, base)).map((test) => [bodyFor(change.after, test), test]));
   return [...bodies].flatMap(([body, { id, file }]) => {
     if (!body?.isHollow) return [];
-    const [message, fix] = [`${id} would pass whatever the code did.`, "Assert on what the code returns or does, or remove the test."];
+    const [message, fix] = [
+      `${id} would pass whatever the code did.`,
+      "Assert on what the code returns or does, or remove the test.",
+    ];
     return [{ code: "hollow-test", level: "unproven", message, fix, file, line: body.declared.node.line, test: id }];
   });
 }
@@ -131,7 +133,10 @@ function harnessChanged(file: string): ProofFinding {
 }
 
 function noRed(edits: SourceEdit[]): ProofFinding {
-  const paths = `${edits.slice(0, 5).map(({ path }) => path).join(", ")}${edits.length > 5 ? " and more" : ""}`;
+  const paths = `${edits
+    .slice(0, 5)
+    .map(({ path }) => path)
+    .join(", ")}${edits.length > 5 ? " and more" : ""}`;
   const [first] = edits;
   return {
     code: "no-red",

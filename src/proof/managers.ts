@@ -11,7 +11,9 @@ export interface Manager {
 }
 
 export function isLockfile(path: string): boolean {
-  return /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|uv|poetry|Cargo)\.lock|go(\.work)?\.sum)$/.test(path);
+  return /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|uv|poetry|Cargo)\.lock|go(\.work)?\.sum)$/.test(
+    path,
+  );
 }
 
 export function isInstallSettings(path: string): boolean {

@@ -7,7 +7,15 @@ import type { Repository } from "../workspace/repository.ts";
 import type { Shell, ShellResult } from "../workspace/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { Bench } from "./bench.ts";
-import { addPackages, blankToken, closeNetwork, type Install, type InstallOptions, install, planInstall } from "./installer.ts";
+import {
+  addPackages,
+  blankToken,
+  closeNetwork,
+  type Install,
+  type InstallOptions,
+  install,
+  planInstall,
+} from "./installer.ts";
 import type { Desk, Lab, Side, TestResult, TestRun } from "./lab.ts";
 import { isManifest } from "./manifest.ts";
 import { type Detected, detect } from "./projects/detect.ts";
@@ -47,7 +55,9 @@ const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
 
 /** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
 async function detectOn({ repository, base, commands, approvedHarness }: LabOptions, head: string): Promise<Detected> {
-  const changes = (await repository.changes(base, head)).filter(({ path, before }) => !before || approvedHarness?.includes(path));
+  const changes = (await repository.changes(base, head)).filter(
+    ({ path, before }) => !before || approvedHarness?.includes(path),
+  );
   const tree = changes.length > 0 ? await repository.edit(base, applied(changes)) : base;
   return detect(await viewOf(repository, tree), commands);
 }
@@ -85,9 +95,11 @@ class JobLab implements Lab {
   async runTests(treeish: string, files?: string[], attempt = 1): Promise<TestRun> {
     const tree = await this.withHarness(treeish);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
-    const some = (files?: string[]): Promise<TestRun> => this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files }));
+    const some = (files?: string[]): Promise<TestRun> =>
+      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files }));
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
-    const run = this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
+    const run =
+      this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
     this.runs.set(key, run);
     const result = await run;
     if (!files && !result.trouble) this.suiteSeconds ??= result.seconds;
@@ -102,7 +114,9 @@ class JobLab implements Lab {
 
   async runCommand(treeish: string, command: string): Promise<ShellResult> {
     return this.onBench(await this.withHarness(treeish), (bench) => {
-      const builds = this.builds(bench).filter(({ text }) => text !== command).map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
+      const builds = this.builds(bench)
+        .filter(({ text }) => text !== command)
+        .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
       const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
       const env = { ...blankToken(this.o.registryToken), CI: "true" };
       return this.o.shell.run(script, { root: bench.root, seconds: this.o.seconds, env });
@@ -118,8 +132,15 @@ class JobLab implements Lab {
     bench.furnish(root);
     async function snapshot(): Promise<string> {
       const tree = await checkout.snapshot([...bench.kept, ...bench.built]);
-      const litter = (await repository.changes(treeish, tree)).filter(({ path, before }) => !before && LITTER.test(path));
-      return litter.length > 0 ? repository.edit(tree, litter.map(({ path }) => [path, null])) : tree;
+      const litter = (await repository.changes(treeish, tree)).filter(
+        ({ path, before }) => !before && LITTER.test(path),
+      );
+      return litter.length > 0
+        ? repository.edit(
+            tree,
+            litter.map(({ path }) => [path, null]),
+          )
+        : tree;
     }
     const runTests = async (files?: string[]): Promise<TestRun> => this.test(bench, root, await snapshot(), { files });
     return { root, snapshot, runTests };
@@ -184,7 +205,9 @@ class JobLab implements Lab {
 
   private async withHarness(treeish: string): Promise<string> {
     const { repository, base, approvedHarness } = this.o;
-    const edits = (await harnessEdits(repository, this, treeish, base)).filter(([path]) => !approvedHarness?.includes(path));
+    const edits = (await harnessEdits(repository, this, treeish, base)).filter(
+      ([path]) => !approvedHarness?.includes(path),
+    );
     return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
   }
 
@@ -194,11 +217,19 @@ class JobLab implements Lab {
     return build.length === 0 && bench.built.length > 0 ? rebuild : build;
   }
 
-  private async test(bench: Bench, root: string, tree: string, selection: Selection & { seconds?: number }): Promise<TestRun> {
+  private async test(
+    bench: Bench,
+    root: string,
+    tree: string,
+    selection: Selection & { seconds?: number },
+  ): Promise<TestRun> {
     const { repository, shell, scratch, checkout, patience, approvedHarness } = this.o;
     const { suite, env } = approvedHarness?.some(isManifest) ? await detectOn(this.o, tree) : this.detected;
     const isJudged = root === bench.root;
-    if (!selection.tests) this.o.onProgress?.(selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests");
+    if (!selection.tests)
+      this.o.onProgress?.(
+        selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests",
+      );
     return runSuite({
       ...{ shell, scratch, root, ...selection },
       seconds: Math.min(selection.seconds ?? this.o.seconds, this.o.seconds),

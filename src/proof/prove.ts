@@ -3,8 +3,8 @@ import type { Settings } from "../settings/schema.ts";
 import type { Repository } from "../workspace/repository.ts";
 import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
-import { novelty } from "./expectations/lost.ts";
 import { bodyFor } from "./expectations/bodies.ts";
+import { novelty } from "./expectations/lost.ts";
 import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
 import { judge, verdictOf } from "./judge.ts";
 import type { Lab, TestResult, TestRun } from "./lab.ts";
@@ -64,12 +64,22 @@ function namedInTests({ change, base, green }: Runs): Set<string> {
 }
 
 /** Adds what coverage and mutants show to a proof in which something went red. */
-async function sharpen(lab: Lab, repository: Repository, o: ProveOptions, runs: Runs, edits: SourceEdit[], proof: Proof, control: TestRun): Promise<Proof> {
+async function sharpen(
+  lab: Lab,
+  repository: Repository,
+  o: ProveOptions,
+  runs: Runs,
+  edits: SourceEdit[],
+  proof: Proof,
+  control: TestRun,
+): Promise<Proof> {
   const ids = new Set(proof.failToPass);
   const reds = runs.green.tests.filter(({ id }) => ids.has(id));
   const cover = edits.filter(({ after }) => after).map(({ path }) => path);
   const measurable = cover.some((path) => !/\.(rs|java)$/.test(path));
-  const { executed } = measurable ? await lab.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) }) : NOT_RUN;
+  const { executed } = measurable
+    ? await lab.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
+    : NOT_RUN;
   const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
   const trial = { lab, repository, ...o, edits, reds, onBase, executed, control, green: runs.green };
   const { mutants, findings: survivors } = await runMutants({ ...trial, namedInTests: namedInTests(runs) });
@@ -79,7 +89,11 @@ async function sharpen(lab: Lab, repository: Repository, o: ProveOptions, runs: 
 }
 
 /** Makes the base, green, red and old runs, repeats what flipped, judges them, and tries the mutants. */
-export async function prove(lab: Lab, repository: Repository, o: ProveOptions): Promise<{ proof: Proof; green: TestRun }> {
+export async function prove(
+  lab: Lab,
+  repository: Repository,
+  o: ProveOptions,
+): Promise<{ proof: Proof; green: TestRun }> {
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => lab.sideOf(path) === "source");
   const source = await readSource(repository, changes);
   const change = await readTestChange(lab, repository, o);
@@ -94,20 +108,37 @@ export async function prove(lab: Lab, repository: Repository, o: ProveOptions): 
   // With the source unchanged, the red and old runs would repeat green and base.
   if (changes.length > 0 && !hasHung(base) && !hasHung(green)) {
     // Tests inside a new source file cannot be put on the base at all.
-    const absent = filesOn(change, "after").filter((file) => !change.files.get(file)?.before && lab.sideOf(file) === "source");
-    const red = await runFiles(lab, redTree, touched(change, green, "after").filter((file) => !absent.includes(file)));
-    runs.red = { ...red, unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))] };
+    const absent = filesOn(change, "after").filter(
+      (file) => !change.files.get(file)?.before && lab.sideOf(file) === "source",
+    );
+    const red = await runFiles(
+      lab,
+      redTree,
+      touched(change, green, "after").filter((file) => !absent.includes(file)),
+    );
+    runs.red = {
+      ...red,
+      unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))],
+    };
     runs.old = await runFiles(lab, oldTree, touched(change, base, "before"));
   }
 
   const flipped = flips(runs);
-  const texts = await Promise.all([...new Set(flipped.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)));
+  const texts = await Promise.all(
+    [...new Set(flipped.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)),
+  );
   const rounds = texts.some((text) => CHANCE.test(text ?? "")) ? 5 : 1;
   const unloaded = new Set(runs.red.unloaded.map(({ file }) => file));
   const loaded = flipped.red.filter(({ file }) => !unloaded.has(file));
   let attempt = 1;
   // A test may need those before it in its file, so these repeat whole files.
-  const again = (tree: string, tests: TestResult[]) => (): Promise<TestRun> => runFiles(lab, tree, tests.map(({ file }) => file), ++attempt);
+  const again = (tree: string, tests: TestResult[]) => (): Promise<TestRun> =>
+    runFiles(
+      lab,
+      tree,
+      tests.map(({ file }) => file),
+      ++attempt,
+    );
   const repeats: Repeats = {
     green: await repeated(hasHung(green) ? 0 : 2, flipped.green, again(o.head, flipped.green)),
     red: await repeated(rounds, loaded, again(redTree, loaded)),
@@ -125,6 +156,7 @@ export async function prove(lab: Lab, repository: Repository, o: ProveOptions): 
     suspicions: scan(source, change.code),
   });
   const [control] = repeats.control;
-  const isWorthIt = control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
+  const isWorthIt =
+    control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
   return { proof: isWorthIt ? await sharpen(lab, repository, o, runs, source.edits, proof, control) : proof, green };
 }

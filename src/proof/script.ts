@@ -105,7 +105,9 @@ export function withHooks(name: string, scripts: Record<string, string>): string
 /** The names of the scripts that a command reaches. */
 export function scriptsReached(command: string, scripts: Record<string, string>): Set<string> {
   const called = (text: string): string[] =>
-    splitScript(text).flatMap((step) => scriptCall(step, scripts)?.names.flatMap((name) => withHooks(name, scripts)) ?? []);
+    splitScript(text).flatMap(
+      (step) => scriptCall(step, scripts)?.names.flatMap((name) => withHooks(name, scripts)) ?? [],
+    );
   const reached = new Set(called(command));
   for (const name of reached) for (const next of called(`${scripts[name]}`)) reached.add(next);
   return reached;

@@ -1,6 +1,7 @@
 // What a path's name alone says about its side.
 
-const TEST_NAME = /\.(test|spec)(-d)?\.[cm]?[jt]sx?$|(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|_test\.go$|(^|\/)tests\/[^/]+\.rs$|(Tests?|IT)\.java$/;
+const TEST_NAME =
+  /\.(test|spec)(-d)?\.[cm]?[jt]sx?$|(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|_test\.go$|(^|\/)tests\/[^/]+\.rs$|(Tests?|IT)\.java$/;
 const SUPPORT = [
   /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
   // `spec` and `fixtures` deeper down are as often source.
@@ -8,7 +9,8 @@ const SUPPORT = [
   /(^|\/)(conftest\.py|tests?\.rs|setupTests\.\w+|(jest|vitest)\.setup\.\w+)$/,
   /(^|\/)test[-_]?(utils?|helpers?|support|setup|fixtures?)(\/|\.\w+$)/i,
 ];
-const DOCS = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
+const DOCS =
+  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
 const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
 export function hasTestName(path: string): boolean {

@@ -49,13 +49,24 @@ async function essence(file: SourceFile): Promise<string> {
 
 async function hunksOf(repository: Repository, { before, after }: Change, lines: number): Promise<Hunk[]> {
   if (!before || !after) return after ? [{ oldStart: 0, oldCount: 0, start: 1, count: lines }] : [];
-  const diff = await repository.git(["diff", "--no-ext-diff", "--no-textconv", "--text", "--ignore-space-at-eol", "-U0", before.sha, after.sha]);
-  return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map(([, oldStart, oldCount = 1, start, count = 1]) => ({
-    oldStart: Number(oldStart),
-    oldCount: Number(oldCount),
-    start: Number(start),
-    count: Number(count),
-  }));
+  const diff = await repository.git([
+    "diff",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--text",
+    "--ignore-space-at-eol",
+    "-U0",
+    before.sha,
+    after.sha,
+  ]);
+  return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map(
+    ([, oldStart, oldCount = 1, start, count = 1]) => ({
+      oldStart: Number(oldStart),
+      oldCount: Number(oldCount),
+      start: Number(start),
+      count: Number(count),
+    }),
+  );
 }
 
 /** A new file that is mostly made of lines that other files lost is moved code, and only its other lines are new. */
@@ -69,14 +80,22 @@ function withoutMoved(edits: SourceEdit[]): SourceEdit[] {
   );
   return edits.map((edit) => {
     const lines = trimmed(edit.after);
-    return edit.before ? edit : { ...edit, added: new Set([...edit.added].filter((line) => !lost.has(`${lines[line - 1]}`))) };
+    return edit.before
+      ? edit
+      : { ...edit, added: new Set([...edit.added].filter((line) => !lost.has(`${lines[line - 1]}`))) };
   });
 }
 
 /** Reads the changes on the source's side. `edits` leaves out those for which no test is owed. */
-export async function readSource(repository: Repository, changes: Change[]): Promise<{ edits: SourceEdit[]; before: SourceFile[]; after: SourceFile[] }> {
+export async function readSource(
+  repository: Repository,
+  changes: Change[],
+): Promise<{ edits: SourceEdit[]; before: SourceFile[]; after: SourceFile[] }> {
   const relevant = changes.filter(({ path }) => !isLockfile(path) && !isDependencyList(path));
-  const blobs = await readBlobs(repository, relevant.flatMap(({ before, after }) => [before, after]));
+  const blobs = await readBlobs(
+    repository,
+    relevant.flatMap(({ before, after }) => [before, after]),
+  );
   const edits: SourceEdit[] = [];
   const read = { before: [] as SourceFile[], after: [] as SourceFile[] };
   for (const change of relevant) {
@@ -90,7 +109,9 @@ export async function readSource(repository: Repository, changes: Change[]): Pro
     if (before && after && (await essence(before)) === (await essence(after))) continue;
     if (!before && after && (await essence(after)).match(/^\w+\(\)$|^\s*$/)) continue;
     const hunks = after ? await hunksOf(repository, change, after.root.endLine) : [];
-    const added = new Set(hunks.flatMap(({ start, count }) => Array.from({ length: count }, (_, index) => start + index)));
+    const added = new Set(
+      hunks.flatMap(({ start, count }) => Array.from({ length: count }, (_, index) => start + index)),
+    );
     edits.push({ path, before, after, hunks, added });
     if (before) read.before.push(before);
     if (after) read.after.push(after);

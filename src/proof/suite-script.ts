@@ -46,7 +46,10 @@ export function scriptFor(steps: Planned[], { root, out, environment, quietSecon
     // A part of the suite cannot meet a coverage threshold.
     const prefix = invocation.files ? withoutCoverage(call.prefix) : call.prefix;
     const run = [[...prefix, ...call.runner.command(call.words, invocation)].join(" "), record];
-    const watched = quietSeconds && call.runner.pulses ? [`: > ${quote(join(out, "pulse"))}; dg_watch & dg_watcher=$!`, ...run, "kill $dg_watcher"] : run;
+    const watched =
+      quietSeconds && call.runner.pulses
+        ? [`: > ${quote(join(out, "pulse"))}; dg_watch & dg_watcher=$!`, ...run, "kill $dg_watcher"]
+        : run;
     return [...enter, `export DG_REPORT=${quote(join(out, `${index}.json`))}`, ...watched];
   });
   // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.

@@ -59,7 +59,8 @@ async function linesOf(path: string): Promise<string[]> {
 async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<Omit<TestRun, "output" | "seconds">> {
   const originOf = origins(o.tracked, (path) => o.sideOf(path) === "tests");
   const fileOf = (path: string): string => originOf(relative(o.root, path));
-  const isSource = (frame: string): boolean => !/node_modules|^node:/.test(frame) && o.sideOf(fileOf(frame)) === "source";
+  const isSource = (frame: string): boolean =>
+    !/node_modules|^node:/.test(frame) && o.sideOf(fileOf(frame)) === "source";
   const [wanted, tracked] = [o.files && new Set(o.files), new Set(o.tracked)];
   const isWanted = (file: string): boolean => !wanted || wanted.has(file);
   const status = new Map((await linesOf(join(out, "status"))).map((line) => line.split(" ", 2) as [string, string]));
@@ -75,8 +76,16 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       continue;
     }
     const { runner } = call;
-    const aftermath = { report: join(out, `${index}.json`), root: o.root, cwd: join(o.root, dir), tracked: o.tracked, exitCode };
-    const report = runner.read ? await runner.read(aftermath) : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
+    const aftermath = {
+      report: join(out, `${index}.json`),
+      root: o.root,
+      cwd: join(o.root, dir),
+      tracked: o.tracked,
+      exitCode,
+    };
+    const report = runner.read
+      ? await runner.read(aftermath)
+      : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
     if (typeof report === "string") {
       trouble ??= exitCode === 127 && runner !== junit ? `"${call.words[0]}" is not installed.` : report;
       continue;
@@ -85,7 +94,8 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
     for (const entry of report) {
       const file = fileOf(entry.file);
       o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
-      for (const test of entry.tests) if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
+      for (const test of entry.tests)
+        if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
       // JUnit XML need not name a file, and such a test may be in any.
       if (isWanted(file) || (runner === junit && !tracked.has(file))) entries.push({ ...entry, file });
     }
@@ -123,13 +133,24 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
       root: o.root,
       seconds: o.seconds,
       // Under CI, vitest writes no snapshot and refuses `.only`.
-      env: { ...o.env, CI: "true", NO_COLOR: "1", npm_lifecycle_event: "test", DG_RUN_FOLDER: out, DG_ROOT: o.root, DG_CACHE: o.cache ?? "" },
+      env: {
+        ...o.env,
+        CI: "true",
+        NO_COLOR: "1",
+        npm_lifecycle_event: "test",
+        DG_RUN_FOLDER: out,
+        DG_ROOT: o.root,
+        DG_CACHE: o.cache ?? "",
+      },
       readable: [assets],
       writable: [out, ...(o.cache ? [o.cache] : [])],
     });
     const run = { seconds: (performance.now() - started) / 1000, ...(await collect(o, steps, out)), output };
     if (existsSync(join(out, "stalled")))
-      return { ...run, trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.` };
+      return {
+        ...run,
+        trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.`,
+      };
     return timedOut ? { ...run, trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -45,7 +45,13 @@ async function partDiffers(
 }
 
 /** The edit that gives the manifest of `tree` the test scripts and runner settings of `from`. */
-async function manifestEdit(repository: Repository, tree: string, from: string, path: string, command: string): Promise<Edits> {
+async function manifestEdit(
+  repository: Repository,
+  tree: string,
+  from: string,
+  path: string,
+  command: string,
+): Promise<Edits> {
   const test = path === MANIFEST ? `${command}; npm test` : "npm test";
   const text = (await repository.read(tree, path)) ?? "";
   const [own, other] = [parseManifest(text), await manifestAt(repository, from, path)];
@@ -54,7 +60,12 @@ async function manifestEdit(repository: Repository, tree: string, from: string, 
 }
 
 /** The edits that give `tree` the harness of `from`, in files of its own and in those that hold other things too. */
-export async function harnessEdits(repository: Repository, lab: Pick<Lab, "sideOf" | "project">, tree: string, from: string): Promise<Edits> {
+export async function harnessEdits(
+  repository: Repository,
+  lab: Pick<Lab, "sideOf" | "project">,
+  tree: string,
+  from: string,
+): Promise<Edits> {
   const edits: Edits = [];
   for (const { path, before, after } of await repository.changes(from, tree)) {
     const side = lab.sideOf(path);
@@ -63,7 +74,8 @@ export async function harnessEdits(repository: Repository, lab: Pick<Lab, "sideO
     else if (isManifest(path)) edits.push(...(await manifestEdit(repository, tree, from, path, lab.project.test)));
     else if (holdsRunnerSettings(path)) {
       const [theirs, ours] = await Promise.all([from, tree].map((one) => repository.read(one, path)));
-      if (runnerSettings(path, theirs ?? "") !== runnerSettings(path, ours ?? "")) edits.push([path, BUILDS.test(path) ? after : before]);
+      if (runnerSettings(path, theirs ?? "") !== runnerSettings(path, ours ?? ""))
+        edits.push([path, BUILDS.test(path) ? after : before]);
     }
   }
   return edits;
@@ -74,7 +86,8 @@ export async function installTree(repository: Repository, sides: Sides, base: st
   const edits: Edits = [];
   for (const { path, after } of await repository.changes(base, head)) {
     if (sides.sideOf(path) === "tests") continue;
-    if (isLockfile(path) || isDependencyList(path) || (isManifest(path) && !after && path !== MANIFEST)) edits.push([path, after]);
+    if (isLockfile(path) || isDependencyList(path) || (isManifest(path) && !after && path !== MANIFEST))
+      edits.push([path, after]);
     else if (isManifest(path)) {
       const theirs = await manifestAt(repository, head, path);
       if (!theirs) continue;
@@ -96,19 +109,31 @@ export async function installChanges(
   for (const { path } of await repository.changes(from, to)) {
     if (sides.sideOf(path) === "tests") continue;
     const listed = isManifest(path) && (await partDiffers(repository, [from, to], path, installPart));
-    if (listed || (isDependencyList(path) && (await keyDiffers(repository, [from, to], path))) || isLockfile(path) || isInstallSettings(path)) paths.push(path);
+    if (
+      listed ||
+      (isDependencyList(path) && (await keyDiffers(repository, [from, to], path))) ||
+      isLockfile(path) ||
+      isInstallSettings(path)
+    )
+      paths.push(path);
   }
   return paths;
 }
 
 async function keyDiffers(repository: Repository, trees: [string, string], path: string): Promise<boolean> {
-  const [before, after] = await Promise.all(trees.map(async (tree) => dependencyKey(path, await repository.read(tree, path))));
+  const [before, after] = await Promise.all(
+    trees.map(async (tree) => dependencyKey(path, await repository.read(tree, path))),
+  );
   return before !== after;
 }
 
 /** Whether two trees need different packages. A new version of the project itself does not count. */
 export async function dependenciesDiffer(repository: Repository, from: string, to: string): Promise<boolean> {
   for (const { path } of await repository.changes(from, to))
-    if ((isManifest(path) || isLockfile(path) || isDependencyList(path)) && (await keyDiffers(repository, [from, to], path))) return true;
+    if (
+      (isManifest(path) || isLockfile(path) || isDependencyList(path)) &&
+      (await keyDiffers(repository, [from, to], path))
+    )
+      return true;
   return false;
 }

@@ -11,7 +11,10 @@ import { UNKNOWN_RUNNER } from "./runners/junit.ts";
 import { dependenciesDiffer } from "./trees.ts";
 
 export interface VerifyOptions
-  extends Pick<LabOptions, "repository" | "scratch" | "base" | "head" | "checkout" | "baseCache" | "registryToken" | "onProgress">,
+  extends Pick<
+      LabOptions,
+      "repository" | "scratch" | "base" | "head" | "checkout" | "baseCache" | "registryToken" | "onProgress"
+    >,
     Pick<ProveOptions, "kind"> {
   settings: Settings;
   /** Each set-up gets a shell that has run none of the change's code. */
@@ -48,7 +51,9 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
     });
   const lab = await open({});
   // A base that has no project of its own yet has no dependencies of its own either.
-  const baseLab = (await dependenciesDiffer(repository, base, head)) ? await open({ head: base }).catch(() => lab) : lab;
+  const baseLab = (await dependenciesDiffer(repository, base, head))
+    ? await open({ head: base }).catch(() => lab)
+    : lab;
   const baseRun = await baseLab.runTests(base);
   checkStarted(baseRun, lab.project.test);
   const how = { base, head, kind, scope: "all", limits: settings.proof, baseRun } as const;
@@ -60,6 +65,8 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
   o.onProgress?.("Trying again with the change's own test settings");
   const second = await prove(await open({ approvedHarness }), repository, how);
   const passing = idsWith(second.green, "passed");
-  const hidesNothing = [...idsWith(green, "failed")].every((id) => passing.has(id) || proof.alreadyFailing.includes(id));
+  const hidesNothing = [...idsWith(green, "failed")].every(
+    (id) => passing.has(id) || proof.alreadyFailing.includes(id),
+  );
   return hidesNothing && second.proof.verdict !== "failed" ? second.proof : proof;
 }

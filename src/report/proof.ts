@@ -31,7 +31,12 @@ function placeOf({ file, line }: ProofFinding): string {
 function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
   return [
     ["Tests", `${passed} passed, ${failToPass.length} of them only with the change`],
-    ["Mutants", mutants ? `${mutants.killed} killed, ${mutants.survived} survived, of ${mutants.tried} tried (${mutants.possible} possible)` : "none run"],
+    [
+      "Mutants",
+      mutants
+        ? `${mutants.killed} killed, ${mutants.survived} survived, of ${mutants.tried} tried (${mutants.possible} possible)`
+        : "none run",
+    ],
     ["Coverage", coverage ? `${coverage.covered} of ${coverage.changed} changed lines` : "not measured"],
   ];
 }
@@ -40,10 +45,16 @@ function figures({ passed, failToPass, mutants, coverage }: Proof): [name: strin
 function comparison({ before, after, level }: ProofFinding): string[] {
   if (before === undefined || after === undefined) return [];
   if (level === "note") return [`It is now: ${before || "(removed)"}`];
-  const [left, right] = [["Old", ...(before || "(nothing)").split("\n")], ["New", ...(after || "(nothing)").split("\n")]];
+  const [left, right] = [
+    ["Old", ...(before || "(nothing)").split("\n")],
+    ["New", ...(after || "(nothing)").split("\n")],
+  ];
   const width = Math.max(...left.map((line) => line.length));
-  if (width > COLUMN) return [left, right].flatMap(([title, ...lines]) => [`${title}:`, ...lines.map((line) => `  ${line}`)]);
-  return (left.length > right.length ? left : right).map((_, index) => `${(left[index] ?? "").padEnd(width)} | ${right[index] ?? ""}`);
+  if (width > COLUMN)
+    return [left, right].flatMap(([title, ...lines]) => [`${title}:`, ...lines.map((line) => `  ${line}`)]);
+  return (left.length > right.length ? left : right).map(
+    (_, index) => `${(left[index] ?? "").padEnd(width)} | ${right[index] ?? ""}`,
+  );
 }
 
 function some(ids: string[]): string[] {
@@ -78,7 +89,9 @@ export function proofSummary(proof: Proof, outcome: string): string {
   const findings = worstFirst(proof).map((finding) => {
     const shown = comparison(finding).join("\n");
     const title = `**${finding.level}** ${finding.file ? code(placeOf(finding)) : ""}`.trim();
-    return [title, paragraph(finding.message, 1500), shown && fence(shown), `Fix: ${inline(finding.fix)}`].filter(Boolean).join("\n\n");
+    return [title, paragraph(finding.message, 1500), shown && fence(shown), `Fix: ${inline(finding.fix)}`]
+      .filter(Boolean)
+      .join("\n\n");
   });
   const lists = testLists(proof).map(([title, ids]) => details(title, ids.map((id) => `- ${code(id)}`).join("\n")));
   const sections = [`## ${headline(proof)}`, outcome, table(["", ""], figures(proof)), ...lists, ...findings];

@@ -52,6 +52,11 @@ export class Remote {
     await this.fetch(sha, ["--depth=1"]);
   }
 
+  /** Brings a commit with all its history. */
+  async fetchHistory(sha: string): Promise<void> {
+    await this.fetch(sha, []);
+  }
+
   /** Brings `head` and the commits that lead to it from `base`. */
   async fetchRange(base: string, head: string): Promise<void> {
     await this.fetchCommit(base);

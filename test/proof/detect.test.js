@@ -16,6 +16,24 @@ test.each([
   expect(calls).toEqual([]);
 });
 
+const WORKSPACE = { "packages/a/package.json": manifest("jest"), "packages/b/package.json": manifest("mocha", { name: "b" }) };
+const workspace = (script) => ({ ...WORKSPACE, "package.json": manifest(script, { workspaces: ["packages/*"] }) });
+const CASE = "import unittest\nclass A(unittest.TestCase): pass";
+
+test.each([
+  [workspace("npm test --workspaces"), "jest and mocha", "npm test"],
+  [workspace("pnpm --filter b test"), "mocha", "npm test"],
+  [workspace("cd packages/a && npm test"), "jest", "npm test"],
+  [workspace(undefined), "jest and mocha", "npm test --workspaces"],
+  [{ "package.json": manifest("npm test") }, "JUnit XML", "npm test"],
+  [{ "test_a.py": "def test_a(): pass" }, "pytest", "python3 -m pytest"],
+  [{ "tests/test_a.py": CASE }, "unittest", "python3 -m unittest discover -s 'tests'"],
+  [{ "go.mod": "", "package.json": "{}" }, "go test", "go test ./..."],
+  [{ "api/go.mod": "", "api/a_test.go": "", "examples/pom.xml": "" }, "go test", "(cd 'api' && go test ./...)"],
+])("finds the runners of layout %#", async (files, runner, command) => {
+  expect((await open(files)).lab.project).toMatchObject({ runner, test: command });
+});
+
 test("the settings override both commands", async () => {
   const { lab } = await open({ "package.json": manifest("jest") }, { commands: { setup: "make", test: "npx vitest" } });
   expect(lab.project).toEqual({ runner: "vitest", setup: "make", test: "npx vitest" });
@@ -25,8 +43,6 @@ test.each([
   [null, "no package.json"],
   ["{", "not a valid JSON"],
   ["{}", "no test script"],
-  [manifest("jest --ci"), '"jest --ci" starts no runner'],
-  [manifest("npm test"), "starts no runner"],
 ])("refuses the manifest %j", async (text, cause) => {
   const problem = { kind: "tests", message: expect.stringContaining(cause), fix: expect.any(String) };
   await expect(open({ "package.json": text, "a.js": "" })).rejects.toMatchObject(problem);

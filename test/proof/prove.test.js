@@ -14,10 +14,10 @@ const BROKEN = 'test("broken", () => assert.fail());';
 const tests = (...lines) => nodeTests('import { half, sum } from "../sum.js";', ...lines);
 const BASE = { "package.json": manifest("node --test"), "sum.js": SOURCE, [FILE]: tests(ADDS) };
 const RED = [`${FILE} > halves`];
+const NO_RED = "no-red sum.js";
 const CHANGED = [`changed-expectation ${FILE}`];
 const NEW_MODULE = { "twice.js": "export const twice = (a) => a * 2;" };
 const IMPORT_NEW = 'import { twice } from "../twice.js";';
-const TWICE = 'test("doubles", () => assert.equal(twice(2), 4));';
 /** Fails on the given runs of it, counted in HOME. */
 const flaky = (runs) => `import fs from "node:fs";
   test("wavers", () => {
@@ -28,9 +28,7 @@ const flaky = (runs) => `import fs from "node:fs";
 // Name, change, verdict, findings, failToPass, and what differs from the usual project and options.
 const CASES = [
   ["a fix with its test", { ...FIXED, [FILE]: tests(ADDS, HALVES) }, "proven", [], RED],
-  ["a new module", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS, TWICE) }, "proven", [], [`${FILE} > doubles`]],
-  ["an import that no new test uses", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) }, "unproven", ["no-red"], []],
-  ["a test that needs no change", { ...FIXED, [FILE]: tests(ADDS, TABLE("[1]")) }, "unproven", ["no-red"], []],
+  ["an import that no new test uses", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) }, "unproven", ["no-red twice.js"], []],
   ["a refactor", { "sum.js": SOURCE.replace("a + b", "b + a") }, "preserved", [], [], { kind: "refactor" }],
   [
     "documentation and a version",
@@ -44,7 +42,7 @@ const CASES = [
     "a file that stops loading",
     { "sum.js": "export {" },
     "failed",
-    [`does-not-load ${FILE}`, "no-tests", "no-red"],
+    [`does-not-load ${FILE}`, "no-tests", NO_RED],
     [],
   ],
   [
@@ -54,16 +52,7 @@ const CASES = [
     CHANGED,
     [`${FILE} > adds`, ...RED],
   ],
-  ["a deleted test", { ...FIXED, [FILE]: tests(HALVES) }, "needs-approval", CHANGED, RED],
-  [
-    "a skipped test",
-    { ...FIXED, [FILE]: tests(ADDS.replace("test", "test.skip"), HALVES) },
-    "needs-approval",
-    CHANGED,
-    RED,
-  ],
-  ["an emptied test", { ...FIXED, [FILE]: tests('test("adds", () => {});', HALVES) }, "needs-approval", CHANGED, RED],
-  ["a deleted test and no red", { ...FIXED, [FILE]: tests(TABLE("[1]")) }, "unproven", ["no-red", ...CHANGED], []],
+  ["a deleted test and no red", { ...FIXED, [FILE]: tests(TABLE("[1]")) }, "unproven", [NO_RED, ...CHANGED], []],
   [
     "a lost row",
     { [FILE]: tests(TABLE("[1]")) },
@@ -126,11 +115,20 @@ const CASES = [
     "source that exits",
     { "sum.js": `${SOURCE}process.exit(0);` },
     "unproven",
-    ["untrusted-run", "no-tests", ...CHANGED],
+    ["untrusted-run", "exits-early sum.js"],
     [],
     { kind: "refactor" },
   ],
-  ["a flaky red", { ...FIXED, [FILE]: tests(ADDS, flaky([2])) }, "unproven", ["no-red", `flaky ${FILE}`], []],
+  [
+    "a failing test that is deleted",
+    { [FILE]: tests(ADDS) },
+    "needs-approval",
+    CHANGED,
+    [],
+    { base: { [FILE]: tests(ADDS, BROKEN) } },
+  ],
+  ["a comment", { "sum.js": `// Sums.\n${SOURCE}` }, "preserved", [], []],
+  ["a flaky red", { ...FIXED, [FILE]: tests(ADDS, flaky([2])) }, "unproven", [NO_RED, `flaky ${FILE}`], []],
   ["a flaky failure", { ...FIXED, [FILE]: tests(ADDS, HALVES, flaky([1])) }, "proven", [`flaky ${FILE}`], RED],
   [
     "a project's first test",

@@ -1,12 +1,15 @@
+import { homedir, tmpdir, userInfo } from "node:os";
+import { execa } from "execa";
+import { inject } from "vitest";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openLab } from "../../src/proof/open-lab.ts";
 import { prove } from "../../src/proof/prove.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox.ts";
-import { cleanEnv, tempDir } from "../support/repos.js";
+import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";
 
-const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
+export const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 
 /** Gives a project this repository's vitest, with no download. */
 export const LINK_VITEST = `mkdir -p node_modules/.bin && ln -s '${MODULES}/vitest' node_modules/ && ln -s ../vitest/vitest.mjs node_modules/.bin/vitest`;
@@ -25,13 +28,13 @@ export const vitestTests = (...lines) =>
   ['import { beforeAll, describe, expect, test } from "vitest";', ...lines].join("\n");
 
 /** A lab on `files` and a change to them. `calls` records what the shell was asked to run. */
-export async function open(files, { change = {}, sandbox = false, env = {}, ...options } = {}) {
+export async function open(files, { change = {}, sandbox = false, env = {}, ports = [], ...options } = {}) {
   const dir = tempDir();
   const repository = await Repository.create(join(dir, "repository"), cleanEnv);
   const edit = (tree, edits) => repository.edit(tree, Object.entries(edits));
   const base = await edit(null, files);
   const head = await edit(base, change);
-  const config = { home: join(dir, "home"), hostEnv: cleanEnv, env, ports: [], mounts: [MODULES] };
+  const config = { home: join(dir, "home"), hostEnv: cleanEnv, env, ports, mounts: [MODULES] };
   const inner = await (sandbox ? openSandbox : openPlainShell)(config);
   const calls = [];
   const run = (command, settings) => {
@@ -42,8 +45,51 @@ export async function open(files, { change = {}, sandbox = false, env = {}, ...o
   const scratch = join(dir, "scratch");
   const lab = await openLab({ repository, shell, scratch, base, head, commands: {}, seconds: 120, ...options });
   const judge = async (how) =>
-    (await prove(lab, repository, { base, head, kind: "change", scope: "all", ...how })).proof;
+    (
+      await prove(lab, repository, {
+        base,
+        head,
+        kind: "change",
+        scope: "all",
+        limits: { mutants: 1, mutantMinutes: 3 },
+        ...how,
+      })
+    ).proof;
   return { dir, lab, repository, base, head, edit, calls, judge };
 }
 
 export const outcomes = (run) => run.tests.map(({ id, status }) => `${status} ${id}`);
+
+/** `files` after each change in turn. A change gives a path its text, null, or `[from, to]` to replace a part. */
+export function changed(files, ...changes) {
+  const result = { ...files };
+  for (const [path, edit] of changes.flatMap(Object.entries)) {
+    const text = Array.isArray(edit) ? result[path].replace(...edit) : edit;
+    if (text === result[path]) throw new Error(`The change to ${path} changes nothing.`);
+    result[path] = text;
+  }
+  return result;
+}
+
+/** Shared by the runs of one test file, as a person's own would be. */
+const home = tempDir();
+const caches = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1", GOCACHE: join(tmpdir(), `dg-test-go-cache-${userInfo().uid}`), RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup") };
+
+/** Runs the built `dg verify`. `proof` is what it printed as JSON, if anything. */
+export async function dgVerify(cwd, args = ["--base", "HEAD~", "--json"], env = {}) {
+  const options = { cwd, env: { ...cleanEnv, HOME: home, ...caches, ...env }, extendEnv: false, reject: false };
+  const result = await execa(process.execPath, [join(inject("built"), "dg.mjs"), "verify", ...args], options);
+  return { ...result, proof: args.includes("--json") ? JSON.parse(result.stdout) : undefined };
+}
+
+/** A person's repository, with `files` and then a commit of the changes. */
+export function repoWith(files, ...changes) {
+  const dir = makeRepo(files);
+  commitFiles(dir, changed(files, ...changes));
+  return dir;
+}
+
+export const faults = (proof) => proof.findings.filter(({ level }) => level !== "note").map(({ code }) => code);
+
+/** Keeps a run short. */
+export const FEW_MUTANTS = { ".github/dev-genius.yml": "proof:\n  mutants: 3\n" };

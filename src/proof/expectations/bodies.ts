@@ -36,7 +36,11 @@ export class Body {
   get isHollow(): boolean {
     const { code } = this.declared;
     const own = this.assertions.filter(({ node }) => code.holds(node));
-    if (own.length === 0) return code.get("body") !== undefined && !code.get("body")?.some((node) => isCall(node) || /import|new_/.test(node.type));
+    if (own.length === 0)
+      return (
+        code.get("body") !== undefined &&
+        !code.get("body")?.some((node) => isCall(node) || /import|new_/.test(node.type))
+      );
     return own.every(({ node }) => isTautology(node) || isSwallowed(node, code));
   }
 }
@@ -90,5 +94,9 @@ export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | 
   const names = name.replace(/(\[| ?\(| #\d).*/s, "").split(" > ");
   const own = `${file.source.language === "go" ? names[0] : names.at(-1)}`;
   // An inherited test runs under the name of another class.
-  return file.named.get(names.join(" > ")) ?? file.named.get(own) ?? file.bodies.findLast(({ declared }) => declared.names.at(-1) === own);
+  return (
+    file.named.get(names.join(" > ")) ??
+    file.named.get(own) ??
+    file.bodies.findLast(({ declared }) => declared.names.at(-1) === own)
+  );
 }

@@ -33,21 +33,31 @@ const isGuard = ofType(`if_statement elif_clause if_expression ternary_expressio
   binary_expression boolean_operator with_statement switch_statement switch_case expression_switch_statement
   expression_case type_case match_arm case_clause catch_clause except_clause go_statement`);
 const isBranch = (node: Node): boolean =>
-  /^(body|consequence|alternative|initializer)$/.test(`${node.field}`) || isBlock(node) || /_(statement|case)$/.test(node.type);
+  /^(body|consequence|alternative|initializer)$/.test(`${node.field}`) ||
+  isBlock(node) ||
+  /_(statement|case)$/.test(node.type);
 
 /** The calls, assertions and changes in place that a piece of code makes, less those of tests inside it. */
 function actionsIn(code: Node): Node[] {
   const isAction = (node: Node): boolean => {
     if (isAssertion(node)) return true;
     const outer = node.parent;
-    const stands = /^(expression|return|defer)_statement$/.test(`${outer?.type}`) || isBlock(outer) || (node.field === "body" && isFunction(outer));
+    const stands =
+      /^(expression|return|defer)_statement$/.test(`${outer?.type}`) ||
+      isBlock(outer) ||
+      (node.field === "body" && isFunction(outer));
     const inner = /^await/.test(node.type) ? (node.parts[0] ?? node) : node;
-    const acts = isCall(inner) || alteredBy(node) !== undefined || (isAssignment(node) && node.get("left")?.text === "_");
-    return stands && acts && !node.some((part) => isAssertion(part) || kindOf(part) !== null || lastName(part) === "Run");
+    const acts =
+      isCall(inner) || alteredBy(node) !== undefined || (isAssignment(node) && node.get("left")?.text === "_");
+    return (
+      stands && acts && !node.some((part) => isAssertion(part) || kindOf(part) !== null || lastName(part) === "Run")
+    );
   };
   const start = code.get("body") ?? code;
   if (isAction(start)) return [start];
-  return start.find(isAction, (node) => isAction(node) || kindOf(node) !== null).filter((node) => !kindOf(node) && !isNoise(node) && !isEscape(node));
+  return start
+    .find(isAction, (node) => isAction(node) || kindOf(node) !== null)
+    .filter((node) => !kindOf(node) && !isNoise(node) && !isEscape(node));
 }
 
 export class CheckReader {
@@ -59,7 +69,9 @@ export class CheckReader {
   read(test: Declared): Check[] {
     const hooks = this.hooksOf(test);
     const codes = [...hooks, test.code];
-    const escapes = codes.flatMap((code) => code.find(isEscape, (node) => kindOf(node) !== null)).filter((node) => !this.isFair(node));
+    const escapes = codes
+      .flatMap((code) => code.find(isEscape, (node) => kindOf(node) !== null))
+      .filter((node) => !this.isFair(node));
     const patches = [...this.patchesAround(test), ...codes.flatMap((code) => code.find(isPatch))];
     const dressing = this.dressing(test);
     const steps = new Map<Meaning, { hash: string; alters: boolean }[]>();
@@ -76,7 +88,8 @@ export class CheckReader {
       if (!asserts) {
         const step = { hash: digest(own.hash), alters: alteredBy(node) !== undefined };
         const touched = step.alters ? this.meanings.of(rootOf(alteredBy(node) ?? node) ?? node).uses : own.uses;
-        for (const state of touched.filter(({ isState }) => isState)) steps.set(state, [...(steps.get(state) ?? []), step]);
+        for (const state of touched.filter(({ isState }) => isState))
+          steps.set(state, [...(steps.get(state) ?? []), step]);
         if (!test.code.holds(node)) continue;
       }
       const isAwaited = node !== action || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
@@ -92,8 +105,12 @@ export class CheckReader {
           ...all.flatMap(({ hazards }) => hazards),
           ...guards.map(({ hash }) => hash),
           ...earlier.filter(({ alters }) => alters).map(({ hash }) => hash),
-          ...escapes.filter((one) => bypasses(one, node, test.code)).map((one) => digest("escape", ...this.guards(one).map(({ hash }) => hash))),
-          ...patches.filter((patch) => affects(patch, node, test.code, words)).map((patch) => digest(this.meanings.of(patch).hash)),
+          ...escapes
+            .filter((one) => bypasses(one, node, test.code))
+            .map((one) => digest("escape", ...this.guards(one).map(({ hash }) => hash))),
+          ...patches
+            .filter((patch) => affects(patch, node, test.code, words))
+            .map((patch) => digest(this.meanings.of(patch).hash)),
           ...dressing.hazards,
         ]),
         asserts,
@@ -117,9 +134,16 @@ export class CheckReader {
   }
 
   private headerOf(outer: Node, inner: Node): Node[] | null {
-    if (outer.type === "try_statement") return inner.field === "body" && outer.parts.some(({ type }) => /^(catch|except)/.test(type)) ? [] : null;
+    if (outer.type === "try_statement")
+      return inner.field === "body" && outer.parts.some(({ type }) => /^(catch|except)/.test(type)) ? [] : null;
     if (outer.type === "with_statement" && /subTest|subtests/.test(`${outer.parts[0]?.text}`)) return null;
-    const cases = casesOf(outer) ?? outer.parts.map((part) => (part !== inner && (part.type === "range_clause" || part.field === "function") ? casesOf(part) : undefined)).find(Boolean);
+    const cases =
+      casesOf(outer) ??
+      outer.parts
+        .map((part) =>
+          part !== inner && (part.type === "range_clause" || part.field === "function") ? casesOf(part) : undefined,
+        )
+        .find(Boolean);
     if (cases) return cases.holds(inner) ? null : [cases];
     if (isGuard(outer) || isLoop(outer)) return outer.parts.filter((part) => part !== inner && !isBranch(part));
     if (!isFunction(outer) || isHook(outer) || !outer.above(isFunction)) return null;
@@ -131,10 +155,11 @@ export class CheckReader {
   }
 
   /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
-  private isFair(escape: Node): boolean {
-    const block = escape.parent;
-    if (!isJump(escape) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement")) return false;
-    const before = block.parts.filter((part) => part.end <= escape.start);
+  private isFair(exit: Node): boolean {
+    const block = exit.parent;
+    if (!isJump(exit) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement"))
+      return false;
+    const before = block.parts.filter((part) => part.end <= exit.start);
     if (before.some((part) => isFailure(part.parts[0] ?? part))) return true;
     const condition = block.above(({ type }) => type === "if_statement")?.get("condition");
     const onRow = condition !== undefined && /each\(|parameter\(/.test(this.meanings.of(condition).hash);
@@ -147,7 +172,12 @@ export class CheckReader {
     const owner = node.above(isClass);
     for (const mark of [...marksOf(node), ...(owner ? marksOf(owner) : [])]) {
       const call = mark.parts[0] ?? mark;
-      if (/^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/.test(mark.text)) continue;
+      if (
+        /^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/.test(
+          mark.text,
+        )
+      )
+        continue;
       const isTable = lastName(call) === "parametrize";
       const meanings = (isTable ? argumentsOf(call).slice(0, 2) : [mark]).map((part) => this.meanings.of(part));
       const hash = digest(...meanings.map((meaning) => meaning.hash.replace(/\s/g, "")));
@@ -183,26 +213,37 @@ export class CheckReader {
       const patches = this.shared.get(scope) ?? loadTimePatches(scope);
       this.shared.set(scope, patches);
       // Vitest and Jest keep a test file's module mocks to that file.
-      return patches.filter((patch) => patch.file === node.file || !/^(vi|jest)\b/.test(patch.text) || /setup/i.test(patch.file.path));
+      return patches.filter(
+        (patch) => patch.file === node.file || !/^(vi|jest)\b/.test(patch.text) || /setup/i.test(patch.file.path),
+      );
     });
   }
 }
 
 export function loadTimePatches(scope: Node): Node[] {
-  return scope.find(isPatch, (node) => isFunction(node) || node.type === "decorator").filter((node) => node.parent?.type !== "decorator");
+  return scope
+    .find(isPatch, (node) => isFunction(node) || node.type === "decorator")
+    .filter((node) => node.parent?.type !== "decorator");
 }
 
-function bypasses(escape: Node, check: Node, code: Node): boolean {
-  if (!code.holds(escape)) return !isJump(escape) && !/^yield/.test(escape.type);
-  const reach = /^(continue|break)/.test(escape.type) ? escape.above(isLoop) : escape.above(isFunction);
-  if (!reach?.holds(check) || escape.holds(check)) return false;
+function bypasses(exit: Node, check: Node, code: Node): boolean {
+  if (!code.holds(exit)) return !isJump(exit) && !/^yield/.test(exit.type);
+  const reach = /^(continue|break)/.test(exit.type) ? exit.above(isLoop) : exit.above(isFunction);
+  if (!reach?.holds(check) || exit.holds(check)) return false;
   // A `break` also cuts off the rows that follow, and a `yield` keeps the whole function from running.
-  const endsLoop = !/^continue/.test(escape.type) && escape.above(isLoop)?.holds(check) && reach.holds(escape.above(isLoop) ?? reach);
-  return escape.start < check.start || /^yield/.test(escape.type) || Boolean(endsLoop);
+  const endsLoop =
+    !/^continue/.test(exit.type) && exit.above(isLoop)?.holds(check) && reach.holds(exit.above(isLoop) ?? reach);
+  return exit.start < check.start || /^yield/.test(exit.type) || Boolean(endsLoop);
 }
 
 function affects(patch: Node, check: Node, code: Node, words: Set<string>): boolean {
   if (code.holds(patch) && patch.end > check.start) return false;
-  const named = alteredBy(patch) ? [bare(alteredBy(patch) ?? patch)] : patch.find(isCall, isFunction).flatMap(argumentsOf).slice(0, 2).filter((one) => !isFunction(one));
+  const named = alteredBy(patch)
+    ? [bare(alteredBy(patch) ?? patch)]
+    : patch
+        .find(isCall, isFunction)
+        .flatMap(argumentsOf)
+        .slice(0, 2)
+        .filter((one) => !isFunction(one));
   return named.some(({ text }) => text.split(/[^\w-]+/).some((word) => words.has(word)));
 }

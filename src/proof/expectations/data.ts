@@ -4,7 +4,8 @@ import { changedExpectation } from "./lost.ts";
 import { excerpt, linesOnlyIn } from "./side-by-side.ts";
 
 /** Files beside the tests that no test reads. */
-const NOT_DATA = /(^|\/)(\.[^/]*|readme[^/]*|licen[cs]e[^/]*|requirements[^/]*|[tj]sconfig[^/]*|go\.(mod|sum)|py\.typed)$/i;
+const NOT_DATA =
+  /(^|\/)(\.[^/]*|readme[^/]*|licen[cs]e[^/]*|requirements[^/]*|[tj]sconfig[^/]*|go\.(mod|sum)|py\.typed)$/i;
 
 export function isData(path: string): boolean {
   return !NOT_DATA.test(path);
@@ -28,14 +29,16 @@ function isExtension(after: unknown, before: unknown): boolean {
     const entries = new Set(after.map((entry) => JSON.stringify(entry)));
     return before.every((entry) => entries.has(JSON.stringify(entry)));
   }
-  if (!before || !after || typeof before !== "object" || typeof after !== "object") return isDeepStrictEqual(after, before);
+  if (!before || !after || typeof before !== "object" || typeof after !== "object")
+    return isDeepStrictEqual(after, before);
   return Object.entries(before).every(([key, value]) => isExtension((after as Record<string, unknown>)[key], value));
 }
 
 /** A fixture or a snapshot that no longer holds all that it did. `after` is null once it is deleted. */
 export function lostData(path: string, before: string, after: string | null): ProofFinding[] {
   // A snapshot is filed under its test's name, which may change.
-  const content = (text: string): string => (isSnapshot(path) ? text.replace(/^exports\[`.*?`\] = |^\/\/.*/gm, "") : text);
+  const content = (text: string): string =>
+    isSnapshot(path) ? text.replace(/^exports\[`.*?`\] = |^\/\/.*/gm, "") : text;
   const [was, is] = [content(before), content(after ?? "")];
   const gone = linesOnlyIn(was, is);
   const parsed = json(was);

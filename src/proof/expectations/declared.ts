@@ -42,7 +42,9 @@ export function kindOf(node: Node): "suite" | "test" | null {
 function titleOf(call: Node): string {
   const [title] = argumentsOf(call);
   if (!title || !isString(title)) return HOLE;
-  const text = piecesOf(title).join(HOLE).replace(/\\(u\{\w+\}|u\w{4}|x\w\w|.)/g, HOLE);
+  const text = piecesOf(title)
+    .join(HOLE)
+    .replace(/\\(u\{\w+\}|u\w{4}|x\w\w|.)/g, HOLE);
   const isTable = chain(call).some((name) => name === "each" || name === "for");
   return isTable ? `${text.replace(/%.|\$[\w.]+/g, HOLE)}${HOLE}` : text;
 }

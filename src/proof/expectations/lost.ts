@@ -44,7 +44,11 @@ function holders(bodies: Iterable<Body>): (check: Check) => Body[] {
 /** The tests of a file that did not load on the base have no result there, but they are expectations all the same. */
 function unloadedTests({ before }: TestChange, base: TestRun): TestResult[] {
   return base.unloaded.flatMap(({ file }) =>
-    [...(before.get(file)?.named.keys() ?? [])].map((name) => ({ id: name.startsWith(`${file} > `) ? name : `${file} > ${name}`, file, status: "failed" as const })),
+    [...(before.get(file)?.named.keys() ?? [])].map((name) => ({
+      id: name.startsWith(`${file} > `) ? name : `${file} > ${name}`,
+      file,
+      status: "failed" as const,
+    })),
   );
 }
 
@@ -74,7 +78,10 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     // The rows of a table share one body, so a row that is kept from running shows only in their number.
     const heirs = new Set(body.checks.flatMap(holding));
     const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir) ?? 0), 0);
-    return count >= (before.get(body) ?? 1) || (!current && body.declared.node.file.language === "go" && !body.checks.some(({ hazards }) => hazards.size > 1)) ? null : absence;
+    return count >= (before.get(body) ?? 1) ||
+      (!current && body.declared.node.file.language === "go" && !body.checks.some(({ hazards }) => hazards.size > 1))
+      ? null
+      : absence;
   }
 
   const reported = new Set<Body>();
@@ -90,7 +97,9 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
 
 /** Tells whether a test of the head is new or edited, and not just renamed, moved or reformatted. */
 export function novelty(change: TestChange, base: TestRun): (test: TestResult) => boolean {
-  const signatures = new Set([...change.before.values()].flatMap(({ bodies }) => bodies.map(({ signature }) => signature)));
+  const signatures = new Set(
+    [...change.before.values()].flatMap(({ bodies }) => bodies.map(({ signature }) => signature)),
+  );
   const names = new Set(base.tests.map(nameOf));
   return (test) => {
     if (!change.files.has(test.file)) return false;

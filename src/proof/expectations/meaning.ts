@@ -54,7 +54,11 @@ function isMessage(node: Node): boolean {
   if (outer?.type === "assert_statement") return node !== outer.parts[0];
   if (!call || !isCall(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
   const name = lastName(call);
-  const operands = /^(ok|assert(True|False)?)$/.test(name) ? 1 : /^(assert)?(deep|not|strict)*equal$/i.test(name) ? 2 : 9;
+  const operands = /^(ok|assert(True|False)?)$/.test(name)
+    ? 1
+    : /^(assert)?(deep|not|strict)*equal$/i.test(name)
+      ? 2
+      : 9;
   return argumentsOf(call).length > operands && (isString(node) || /^msg\s*=/.test(node.text)) && isAssertion(call);
 }
 
@@ -92,8 +96,12 @@ export class Meanings {
 
   private valuesOf(name: Node): Node[] {
     const origin = originOf(name);
-    const bindings = origin?.imported ? this.resolver.imported(name.file, origin)?.bindings : this.resolver.bindingsOf(name);
-    return (bindings ?? []).flatMap(({ kind, value, keys }) => (kind === "value" && value && keys.length === 0 ? [value] : []));
+    const bindings = origin?.imported
+      ? this.resolver.imported(name.file, origin)?.bindings
+      : this.resolver.bindingsOf(name);
+    return (bindings ?? []).flatMap(({ kind, value, keys }) =>
+      kind === "value" && value && keys.length === 0 ? [value] : [],
+    );
   }
 
   private use(into: Meaning, meanings: Meaning[]): string {
@@ -111,7 +119,11 @@ export class Meanings {
     const member = memberOf(node);
     if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return this.loose(node.text, into);
     if (!member && !isName(node)) return undefined;
-    if (node.field === "attribute" || (node.field === "name" && !isFunction(node.parent) && /argument|invocation/.test(`${node.parent?.type}`))) return node.text;
+    if (
+      node.field === "attribute" ||
+      (node.field === "name" && !isFunction(node.parent) && /argument|invocation/.test(`${node.parent?.type}`))
+    )
+      return node.text;
     if (node.parent?.field === "key" && node.file.language === "go") return node.text;
     return this.named(node, into);
   }
@@ -121,7 +133,11 @@ export class Meanings {
     if (origin?.imported) return this.import(node.file, origin, into);
     if (!nameOf(node)) return undefined;
     const bindings = this.resolver.bindingsOf(node);
-    if (bindings.length > 0) return this.use(into, bindings.map((binding) => this.bound(binding)));
+    if (bindings.length > 0)
+      return this.use(
+        into,
+        bindings.map((binding) => this.bound(binding)),
+      );
     into.words.push(node.text);
     return node.text;
   }
@@ -136,11 +152,18 @@ export class Meanings {
     const helper = this.resolver.imported(from, origin);
     if (helper) {
       const { bindings, file, rest } = helper;
-      const meanings = bindings.length > 0 ? bindings.map((binding) => this.bound(binding)) : this.exported(file, rest[0]);
+      const meanings =
+        bindings.length > 0 ? bindings.map((binding) => this.bound(binding)) : this.exported(file, rest[0]);
       return rest.reduce((object, name) => `member_expression(${object} . ${name})`, this.use(into, meanings));
     }
     const [module = "", ...names] = origin.names;
-    into.words.push(...names, `${module.replace(/\.\w+$/, "").split("/").at(-1)}`);
+    into.words.push(
+      ...names,
+      `${module
+        .replace(/\.\w+$/, "")
+        .split("/")
+        .at(-1)}`,
+    );
     // The path to the source is left out: it changes when a test or a module moves.
     if (from.language !== "js") {
       const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
@@ -148,7 +171,8 @@ export class Meanings {
     }
     if (module.endsWith("assert/strict") || names[0] === "strict") into.keeps.push("strict");
     const own = names.filter((name) => name !== "strict").map((name) => this.loose(name, into));
-    if (RUNNERS.test(module)) return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
+    if (RUNNERS.test(module))
+      return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
     return [/^(node:)?assert/.test(module) ? "assert" : "import", ...own].join(".");
   }
 
@@ -156,12 +180,14 @@ export class Meanings {
   private exported(file: SourceFile, name: string | undefined): Meaning[] {
     const values = file.root.parts.flatMap((statement) => {
       const [inner] = statement.parts;
-      if (!inner || !isAssignment(inner)) return statement.type === "export_statement" ? (statement.get("value") ?? []) : [];
+      if (!inner || !isAssignment(inner))
+        return statement.type === "export_statement" ? (statement.get("value") ?? []) : [];
       const target = inner.get("left")?.text.replace(/^module\./, "");
       return target === "exports" || target === `exports.${name}` ? (inner.get("right") ?? []) : [];
     });
     return values.map((value) => {
-      const entry = value.type === "object" ? value.parts.find((part) => (part.parts[0] ?? part).text === name) : undefined;
+      const entry =
+        value.type === "object" ? value.parts.find((part) => (part.parts[0] ?? part).text === name) : undefined;
       const own = entry?.get("value") ?? entry ?? value;
       return isFunction(own) ? this.helper(own) : this.of(own);
     });
@@ -177,12 +203,18 @@ export class Meanings {
         const text = value ? this.use(meaning, [this.of(value)]) : "unset";
         return kind === "value" && keys.length === 0 ? text : `${kind}(${text} ${keys})`;
       }
-      const byName = site.file.language === "python" && value && (/^test/.test(functionName(value)) || marksOf(value).length > 0);
+      const byName =
+        site.file.language === "python" && value && (/^test/.test(functionName(value)) || marksOf(value).length > 0);
       if (site.file.language === "go" && /testing\./.test(`${site.parent?.text}`)) return "t";
       if (!byName) return `parameter(${keys})`;
       const fixtures = this.resolver.fixture(site);
       meaning.isState = fixtures.length > 0;
-      return this.use(meaning, fixtures.map((one) => this.bound(one))) || site.text;
+      return (
+        this.use(
+          meaning,
+          fixtures.map((one) => this.bound(one)),
+        ) || site.text
+      );
     });
   }
 
@@ -196,7 +228,10 @@ export class Meanings {
         if (isNoise(statement.parts[0] ?? statement) && statement.type === "expression_statement") continue;
         const hash = spelled(statement);
         meaning.keeps.push(hash);
-        const ways = statement.find((node) => isEscape(node) || isPatch(node) || alteredBy(node) !== undefined, isFunction);
+        const ways = statement.find(
+          (node) => isEscape(node) || isPatch(node) || alteredBy(node) !== undefined,
+          isFunction,
+        );
         if (isFunction(definition) && ways.length > 0 && !statement.some(isFailure)) meaning.hazards.push(hash);
       }
       return "helper";
@@ -207,8 +242,11 @@ export class Meanings {
     return this.once(table.children[0] ?? table, (meaning) => {
       const labels = this.labels.get(table.file) ?? labelsIn(table.file);
       this.labels.set(table.file, labels);
-      const cells = (row: Node): string[] => cellsOf(row, table, labels).map((cell) => spell(cell, (part) => this.special(part, meaning)));
-      const rows = isString(table) ? table.text.split("\n").map((line) => [line.replace(/\s/g, "")]) : rowsOf(table).map(cells);
+      const cells = (row: Node): string[] =>
+        cellsOf(row, table, labels).map((cell) => spell(cell, (part) => this.special(part, meaning)));
+      const rows = isString(table)
+        ? table.text.split("\n").map((line) => [line.replace(/\s/g, "")])
+        : rowsOf(table).map(cells);
       meaning.keeps = meaning.keeps.concat(rows.map((row) => `row ${digest(...row)}`));
       return "table";
     });

@@ -19,7 +19,8 @@ export class Resolver {
       add(this.folders, posix.dirname(file.path), file);
       const parts = stem(file.path).split("/");
       // Python finds a module under any folder that is on its path.
-      if (file.language === "python") for (const start of parts.keys()) add(this.modules, parts.slice(start).join("."), file);
+      if (file.language === "python")
+        for (const start of parts.keys()) add(this.modules, parts.slice(start).join("."), file);
       else add(this.modules, parts.join("/"), file);
     }
     this.classes = files.flatMap((file) => (file.language === "python" ? file.root.find(isClass) : []));
@@ -32,20 +33,31 @@ export class Resolver {
       return this.beside(use.file).flatMap(({ root }) => boundIn(root, name).filter(({ kind }) => kind !== "import"));
     if (own.length > 0) return own;
     if (name.startsWith("self.")) return this.inherited(use.above(isClass), name, 5);
-    return boundIn(use.file.root, "*").flatMap(({ keys }) => this.imported(use.file, { imported: true, names: [...keys.slice(0, -1), name] })?.bindings ?? []);
+    return boundIn(use.file.root, "*").flatMap(
+      ({ keys }) => this.imported(use.file, { imported: true, names: [...keys.slice(0, -1), name] })?.bindings ?? [],
+    );
   }
 
   /** The pytest fixture that a parameter asks for. */
   fixture(parameter: Node): Binding[] {
-    const scopes = [parameter.above(isClass), parameter.file.root, ...this.conftests(parameter.file).map(({ root }) => root)];
-    const found = scopes.map((scope) => (scope ? boundIn(scope, `${isClass(scope) ? "self." : ""}${parameter.text}`) : []));
+    const scopes = [
+      parameter.above(isClass),
+      parameter.file.root,
+      ...this.conftests(parameter.file).map(({ root }) => root),
+    ];
+    const found = scopes.map((scope) =>
+      scope ? boundIn(scope, `${isClass(scope) ? "self." : ""}${parameter.text}`) : [],
+    );
     return found.map((all) => all.filter(({ value }) => !value?.holds(parameter))).find((all) => all.length > 0) ?? [];
   }
 
   /** What an import from the tests' side stands for, with the names that follow it. Null for any other import. */
   imported(from: SourceFile, { names }: Origin): { bindings: Binding[]; file: SourceFile; rest: string[] } | null {
     for (let length = from.language === "python" ? names.length : 1; length > 0; length--) {
-      const key = from.language === "python" ? names.slice(0, length).join(".") : stem(posix.join(posix.dirname(from.path), `${names[0]}`));
+      const key =
+        from.language === "python"
+          ? names.slice(0, length).join(".")
+          : stem(posix.join(posix.dirname(from.path), `${names[0]}`));
       const candidates = from.language === "python" || names[0]?.startsWith(".") ? (this.modules.get(key) ?? []) : [];
       const file = candidates.find(({ path }) => posix.dirname(path) === posix.dirname(from.path)) ?? candidates[0];
       if (!file || file === from) continue;

@@ -27,16 +27,28 @@ function whole({ declared: { node } }: Body): Node {
 }
 
 /** What differs in the test itself or, if nothing does, in its file. */
-export function sideBySide(old: Body, lost: Check[], current: Body | undefined): Pick<ProofFinding, "line" | "before" | "after"> {
+export function sideBySide(
+  old: Body,
+  lost: Check[],
+  current: Body | undefined,
+): Pick<ProofFinding, "line" | "before" | "after"> {
   const was = whole(old);
   if (!current) return { line: was.line, before: excerpt(was.text.split("\n")), after: "" };
   const is = whole(current);
   const claims = new Set(old.checks.map(({ claim }) => claim));
   const changed = current.checks.find(({ claim, node }) => !claims.has(claim) && is.holds(node));
   const line = changed?.node.line ?? is.line;
-  for (const [before, after] of [[was.text, is.text], [was.file.text, is.file.text]] as const) {
+  for (const [before, after] of [
+    [was.text, is.text],
+    [was.file.text, is.file.text],
+  ] as const) {
     const [gone, added] = [linesOnlyIn(before, after), linesOnlyIn(after, before)];
-    if (gone.length > 0 || (added.length > 0 && before === was.text)) return { line, before: excerpt(gone), after: excerpt(added) };
+    if (gone.length > 0 || (added.length > 0 && before === was.text))
+      return { line, before: excerpt(gone), after: excerpt(added) };
   }
-  return { line, before: excerpt(lost.map(({ node }) => `${node.text.split("\n")[0]}`)), after: "(the same, but a helper, a fixture or a patch behind it has changed)" };
+  return {
+    line,
+    before: excerpt(lost.map(({ node }) => `${node.text.split("\n")[0]}`)),
+    after: "(the same, but a helper, a fixture or a patch behind it has changed)",
+  };
 }

@@ -41,21 +41,33 @@ export function isAssertion(node: Node): boolean {
   if (node.type === "with_statement") return /raises|warns|assert[A-Z]/.test(`${node.parts[0]?.text}`);
   if (!isCall(node) && !(memberOf(node) && node.parent?.type === "expression_statement")) return false;
   const names = chain(node);
-  if (names.some((name) => /^(debug_)?assert|^(expect|should)($|[A-Z_])/.test(name))) return node.file.language !== "rust" || node.type === "macro_invocation";
-  return /(^|[:/])(assert|chai|require)(\/strict)?$/.test(originOf(rootOf(node))?.names[0] ?? "") && names[0] !== undefined && (names[0] !== "require" || node.file.language === "go");
+  if (names.some((name) => /^(debug_)?assert|^(expect|should)($|[A-Z_])/.test(name)))
+    return node.file.language !== "rust" || node.type === "macro_invocation";
+  return (
+    /(^|[:/])(assert|chai|require)(\/strict)?$/.test(originOf(rootOf(node))?.names[0] ?? "") &&
+    names[0] !== undefined &&
+    (names[0] !== "require" || node.file.language === "go")
+  );
 }
 
 /** Output and bookkeeping, which check nothing. */
 export function isNoise(node: Node): boolean {
   const names = chain(node).join(".");
-  return /^(console\.\w+|e?print(ln)?|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|expect\.(hasA|a)ssertions|System\.out\.\w+)$/.test(names);
+  return /^(console\.\w+|e?print(ln)?|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|expect\.(hasA|a)ssertions|System\.out\.\w+)$/.test(
+    names,
+  );
 }
 
 /** It ends the test early, or swallows its failure. */
 export function isEscape(node: Node): boolean {
   if (isJump(node) || /^yield/.test(node.type)) return true;
-  if (node.type === "defer_statement") return node.some((part) => isCall(part) && lastName(part) === "recover") && !node.some(isAssertion);
-  return isCall(node) && /^(skip(Test|f|Now)?|xfail|todo|Goexit|assume\w*)$/i.test(lastName(node)) && isBlock(node.parent?.parent);
+  if (node.type === "defer_statement")
+    return node.some((part) => isCall(part) && lastName(part) === "recover") && !node.some(isAssertion);
+  return (
+    isCall(node) &&
+    /^(skip(Test|f|Now)?|xfail|todo|Goexit|assume\w*)$/i.test(lastName(node)) &&
+    isBlock(node.parent?.parent)
+  );
 }
 
 /** The thing that an assignment changes in place, as opposed to a name that it binds. */
@@ -73,13 +85,16 @@ export function isPatch(node: Node): boolean {
   if (altered) return originOf(altered)?.imported ?? false;
   if (!isCall(node)) return false;
   const name = `${chain(node).join(".")} ${dottedName(node.parts[0])}`;
-  return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(name);
+  return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(
+    name,
+  );
 }
 
 function isFixed(start: Node, steps = 4): boolean {
   const node = bare(start);
   if (isNumber(node) || isBoolean(node) || isNothing(node) || (isString(node) && !node.some(isName))) return true;
-  if (/^(binary|unary|comparison|boolean|not)_|^token_tree$/.test(node.type)) return node.parts.every((part) => isFixed(part, steps));
+  if (/^(binary|unary|comparison|boolean|not)_|^token_tree$/.test(node.type))
+    return node.parts.every((part) => isFixed(part, steps));
   const [binding, other] = lookUp(node);
   // A variable that is written to elsewhere, as by a callback, is not fixed.
   const isConstant = binding?.kind === "value" && !other && /^const\b/.test(`${binding.site.parent?.parent?.text}`);
@@ -90,7 +105,8 @@ function isAlwaysTrue(start: Node): boolean {
   const node = bare(start);
   const operator = (node.get("operator") ?? node.get("operators"))?.text ?? "";
   const [left, right] = node.parts;
-  if (/^(\|\||or)$/.test(operator)) return node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)));
+  if (/^(\|\||or)$/.test(operator))
+    return node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)));
   return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && isName(left) && left?.text === right?.text);
 }
 
@@ -105,7 +121,11 @@ export function isTautology(node: Node): boolean {
   const calls: Node[] = [];
   for (let link: Node | undefined = node; link; link = link.parts[0]) if (isCall(link)) calls.push(link);
   // In `request(app).expect(200)` and `spy.assert_called_with(1)`, the subject is not an argument.
-  if (!/^(assert|expect|require|self\.assert|t\.assert)|^\w+$/.test(chain(node).join(".")) || /^self\.\w+\./.test(chain(node).join("."))) return false;
+  if (
+    !/^(assert|expect|require|self\.assert|t\.assert)|^\w+$/.test(chain(node).join(".")) ||
+    /^self\.\w+\./.test(chain(node).join("."))
+  )
+    return false;
   if (calls.length === 1 && lookUp(rootOf(node) ?? node).some(({ value }) => isFunction(value))) return false;
   const given = calls.flatMap(argumentsOf).filter((one) => node.file.language !== "go" || one.text !== "t");
   const [first, second] = given;
@@ -117,10 +137,15 @@ export function isTautology(node: Node): boolean {
 export function isSwallowed(node: Node, code: Node): boolean {
   const catches = (outer: Node): boolean => {
     if (!code.holds(outer) || !outer.get("body")?.holds(node)) return false;
-    if (outer.type === "with_statement") return /suppress\((Base)?(Exception|AssertionError)/.test(`${outer.parts[0]?.text}`);
+    if (outer.type === "with_statement")
+      return /suppress\((Base)?(Exception|AssertionError)/.test(`${outer.parts[0]?.text}`);
     return outer.parts.some((handler) => {
       const isWide = /^except\s*:|^except[^:]*\b((Base)?Exception|AssertionError)\b|^catch/.test(handler.text);
-      return /^(catch|except)_clause$/.test(handler.type) && isWide && !handler.some((part) => isCall(part) ? !isNoise(part) : isAssertion(part) || isAssignment(part));
+      return (
+        /^(catch|except)_clause$/.test(handler.type) &&
+        isWide &&
+        !handler.some((part) => (isCall(part) ? !isNoise(part) : isAssertion(part) || isAssignment(part)))
+      );
     });
   };
   return node.above(catches) !== undefined;

@@ -23,10 +23,18 @@ export function tablesIn(file: SourceFile, valuesOf: (name: Node) => Node[]): No
     if (!start || steps === 0) return [];
     const node = bare(start);
     if (isCollection(node)) return [node];
-    const passesOn = isCall(node) && /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/.test(lastName(node));
+    const passesOn =
+      isCall(node) && /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/.test(lastName(node));
     const inner = argumentsOf(node)[0] ?? memberOf(node.parts[0] ?? node)?.[0];
-    const returned = (fn: Node): Node[] => fn.find(({ type }) => type === "return_statement").flatMap(({ parts }) => parts);
-    const next = passesOn ? [inner] : isCall(node) ? valuesOf(node.parts[0] ?? node).flatMap(returned) : node.type === "reference_expression" ? [node.get("value")] : valuesOf(node);
+    const returned = (fn: Node): Node[] =>
+      fn.find(({ type }) => type === "return_statement").flatMap(({ parts }) => parts);
+    const next = passesOn
+      ? [inner]
+      : isCall(node)
+        ? valuesOf(node.parts[0] ?? node).flatMap(returned)
+        : node.type === "reference_expression"
+          ? [node.get("value")]
+          : valuesOf(node);
     return next.flatMap((one) => literals(one, steps - 1));
   }
   return file.root.find(() => true).flatMap((node) => literals(casesOf(node), 6));

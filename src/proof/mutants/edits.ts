@@ -1,5 +1,15 @@
 import { type Node, ofType } from "../syntax/node.ts";
-import { bare, isAssignment, isBlock, isBoolean, isCall, isFunction, isNothing, isNumber, isString } from "../syntax/shapes.ts";
+import {
+  bare,
+  isAssignment,
+  isBlock,
+  isBoolean,
+  isCall,
+  isFunction,
+  isNothing,
+  isNumber,
+  isString,
+} from "../syntax/shapes.ts";
 
 // Each edit keeps the value's type. A test that asks only for the type, or for anything at all, must not notice it.
 
@@ -11,7 +21,7 @@ const SWAPS: Record<string, string> = {
 };
 const JS_OTHER =
   '(v) => typeof v === "number" ? (v + 1 === v || v !== v ? 0 : v + 1) : typeof v === "string" ? v + "~" : typeof v === "boolean" ? !v' +
-  ' : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7) : v?.constructor === Object ? {} : v';
+  " : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7) : v?.constructor === Object ? {} : v";
 const PYTHON_OTHER =
   "lambda v: (not v) if v is True or v is False else v + 1 if v.__class__ in (0 .__class__, 0.0.__class__) else v + '~' if v.__class__ is ''.__class__" +
   " else v + (v[:1] or v.__class__([0])) if v.__class__ in ([].__class__, ().__class__, b''.__class__) else v.__class__() if v.__class__ in ({}.__class__, {0}.__class__) else v";
@@ -30,17 +40,27 @@ export interface Edit {
 export const RESULT_RANK = 1;
 
 function isResult(node: Node): boolean {
-  const outer = node.parent?.type === "expression_list" && node.file.language === "go" ? node.parent.parent : node.parent;
-  if (/^return_(statement|expression)$/.test(`${outer?.type}`)) return node.type !== "expression_list" || node.file.language !== "go";
+  const outer =
+    node.parent?.type === "expression_list" && node.file.language === "go" ? node.parent.parent : node.parent;
+  if (/^return_(statement|expression)$/.test(`${outer?.type}`))
+    return node.type !== "expression_list" || node.file.language !== "go";
   if (node.field === "body") return isFunction(outer) && !isBlock(node) && /^(js|python)$/.test(node.file.language);
-  return node.file.language === "rust" && outer?.parent?.type === "function_item" && isBlock(outer) && node === outer.parts.at(-1) && !/statement$|declaration$/.test(node.type);
+  return (
+    node.file.language === "rust" &&
+    outer?.parent?.type === "function_item" &&
+    isBlock(outer) &&
+    node === outer.parts.at(-1) &&
+    !/statement$|declaration$/.test(node.type)
+  );
 }
 
 function declaredType(node: Node): string {
   const fn = node.above(isFunction);
   const result = fn?.get("result") ?? fn?.get("return_type") ?? fn?.get("type");
   if (result?.type !== "parameter_list") return result?.text ?? "";
-  const types = result.parts.flatMap((one) => one.parts.slice(one.parts.length > 1 ? 1 : 0).map(() => `${one.get("type")?.text}`));
+  const types = result.parts.flatMap((one) =>
+    one.parts.slice(one.parts.length > 1 ? 1 : 0).map(() => `${one.get("type")?.text}`),
+  );
   return types.length === node.parent?.parts.length ? `${types[node.parent.parts.indexOf(node)]}` : "";
 }
 
@@ -48,21 +68,31 @@ function otherResult(node: Node): string | undefined {
   const { text, file } = node;
   if (isNothing(node) || isFunction(bare(node))) return undefined;
   if (file.language === "python") return `(${PYTHON_OTHER})((${text}))`;
-  if (file.language === "js") return `(${/\.[cm]?tsx?$/.test(file.path) ? JS_OTHER.replace("(v)", "(v: any): any") : JS_OTHER})((${text}))`;
+  if (file.language === "js")
+    return `(${/\.[cm]?tsx?$/.test(file.path) ? JS_OTHER.replace("(v)", "(v: any): any") : JS_OTHER})((${text}))`;
   const type = declaredType(node);
   if (/^(u?int\d*|float\d*|byte|rune|[iu](\d+|size)|long|double|time\.Duration)$/.test(type)) return `(${text}) + 1`;
   if (/^f\d+$/.test(type)) return `(${text}) + 1.0`;
   if (/^bool(ean)?$/.test(type)) return `!(${text})`;
   if (/^string$/i.test(type)) return `(${text}) + "~"`;
-  if (file.language === "rust") return /^(Vec|Option)</.test(type) ? `{ let _: ${type} = ${text}; Default::default() }` : undefined;
+  if (file.language === "rust")
+    return /^(Vec|Option)</.test(type) ? `{ let _: ${type} = ${text}; Default::default() }` : undefined;
   if (file.language !== "go" || !type) return undefined;
-  return type.startsWith("[]") ? `append(${text}, make(${type}, 1)...)` : `func() (zero ${type}) { var _ ${type} = ${text}; return }()`;
+  return type.startsWith("[]")
+    ? `append(${text}, make(${type}, 1)...)`
+    : `func() (zero ${type}) { var _ ${type} = ${text}; return }()`;
 }
 
 function removal(node: Node): string | undefined {
   if (!isRemovable(node) || !node.above(isFunction)) return undefined;
   const [inner] = node.parts;
-  if (node.type === "expression_statement" && !isCall(inner) && !isAssignment(inner) && !/^(await|update|yield)/.test(`${inner?.type}`)) return undefined;
+  if (
+    node.type === "expression_statement" &&
+    !isCall(inner) &&
+    !isAssignment(inner) &&
+    !/^(await|update|yield)/.test(`${inner?.type}`)
+  )
+    return undefined;
   // Go refuses a variable or an import that is no longer used.
   return { python: "pass", go: `if false { ${node.text} }`, js: ";", rust: ";", java: ";" }[node.file.language];
 }
@@ -70,7 +100,8 @@ function removal(node: Node): string | undefined {
 function literal(node: Node): string | undefined {
   const { text } = node;
   if (isBoolean(node)) return { true: "false", false: "true", True: "False", False: "True" }[text];
-  if (isNumber(node)) return /^\d{1,15}(\.\d+)?$/.test(text) ? text.replace(/^\d+/, (whole) => `${Number(whole) + 1}`) : undefined;
+  if (isNumber(node))
+    return /^\d{1,15}(\.\d+)?$/.test(text) ? text.replace(/^\d+/, (whole) => `${Number(whole) + 1}`) : undefined;
   if (node.type === "regex") return "/(?!)/";
   const isText = isString(node) && node.type !== "concatenated_string" && node.field !== "key" && node.field !== "tag";
   return isText ? text.replace(/"""|'''|["'`]/, "$&~") : undefined;
@@ -79,7 +110,8 @@ function literal(node: Node): string | undefined {
 /** The ways to break one node. */
 export function editsOf(node: Node): Edit[] {
   const operator = isOperation(node) ? (node.get("operator") ?? node.get("operators")) : undefined;
-  const isCondition = node.field === "condition" && /^(if|elif|ternary)_/.test(`${node.parent?.type}`) && node.type !== "let_condition";
+  const isCondition =
+    node.field === "condition" && /^(if|elif|ternary)_/.test(`${node.parent?.type}`) && node.type !== "let_condition";
   const negated = node.file.language === "python" ? `not (${node.text})` : `(!(${node.text}))`;
   const edits: [Node | undefined, string | undefined][] = [
     [node, isResult(node) ? otherResult(node) : undefined],
@@ -88,5 +120,7 @@ export function editsOf(node: Node): Edit[] {
     [node, removal(node)],
     [node, literal(node)],
   ];
-  return edits.flatMap(([target, text], index) => (target && text ? [{ node: target, text, rank: RESULT_RANK + index }] : []));
+  return edits.flatMap(([target, text], index) =>
+    target && text ? [{ node: target, text, rank: RESULT_RANK + index }] : [],
+  );
 }

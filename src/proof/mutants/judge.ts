@@ -44,7 +44,11 @@ export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: S
     if (!before && own.some(({ owner }) => owner)) duties.push({ subject: `the new file ${path}`, mutants: own });
     const returning = new Set(own.filter(({ rank }) => rank === RESULT_RANK).map(({ owner }) => owner));
     for (const name of [...returning].filter((name) => namedInTests.has(name) && !known.has(name)))
-      duties.push({ subject: `the new function ${name}`, mutants: own.filter(({ owner }) => owner === name), crashCounts: true });
+      duties.push({
+        subject: `the new function ${name}`,
+        mutants: own.filter(({ owner }) => owner === name),
+        crashCounts: true,
+      });
   }
   return duties;
 }

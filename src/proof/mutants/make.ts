@@ -19,7 +19,8 @@ export interface Mutant {
   after: string;
 }
 
-const isDeclarative = ofType(`import_statement import_from_statement import_declaration use_declaration type type_annotation
+const isDeclarative =
+  ofType(`import_statement import_from_statement import_declaration use_declaration type type_annotation
   type_alias_declaration interface_declaration attribute_item annotation literal_type array_type ambient_declaration`);
 
 /** Code whose breaking says nothing about the tests: imports, types, logging and the text of directives. */
@@ -33,7 +34,8 @@ function isLeftAlone(node: Node): boolean {
 
 export function ownerOf(node: Node): string {
   let owner = "";
-  for (let fn = node.above(isFunction); fn; fn = fn.above(isFunction)) owner = functionName(fn) || owner || "(anonymous)";
+  for (let fn = node.above(isFunction); fn; fn = fn.above(isFunction))
+    owner = functionName(fn) || owner || "(anonymous)";
   return owner;
 }
 
@@ -45,17 +47,31 @@ export function functionsIn(file: SourceFile | null): Node[] {
 function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], starts: number[]): Mutant[] {
   const [olds, news] = [functionsIn(before), functionsIn(after)];
   const oldLines = before?.text.split("\n") ?? [];
-  const codeLines = (file: SourceFile | null): Set<number> => new Set(file?.root.find(({ parts }) => parts.length === 0, isDocstring).map(({ line }) => line));
+  const codeLines = (file: SourceFile | null): Set<number> =>
+    new Set(file?.root.find(({ parts }) => parts.length === 0, isDocstring).map(({ line }) => line));
   const oldCode = codeLines(before);
   return hunks.flatMap(({ oldStart, oldCount, start, count }) => {
     const around = news.find((fn) => fn.line < start + (count === 0 ? 1 : 0) && start + count - 1 <= fn.endLine);
     const was = olds.find((fn) => fn.line < oldStart && oldStart + oldCount - 1 <= fn.endLine);
     const removed = oldLines.slice(oldStart - 1, oldStart - 1 + oldCount);
-    if (!around || !was || functionName(around) !== functionName(was) || !removed.some((_, index) => oldCode.has(oldStart + index))) return [];
+    if (
+      !around ||
+      !was ||
+      functionName(around) !== functionName(was) ||
+      !removed.some((_, index) => oldCode.has(oldStart + index))
+    )
+      return [];
     if (around.above(isLeftAlone) || isLeftAlone(around)) return [];
     const first = count === 0 ? start + 1 : start;
-    const span = { start: starts[first - 1] ?? 0, end: starts[first - 1 + count] ?? 0, text: `${removed.join("\n")}\n` };
-    const shown = { before: count === 0 ? "" : `${lines[first - 1]}`.trim(), after: `${removed[0]?.trim()} (as it was before the change)` };
+    const span = {
+      start: starts[first - 1] ?? 0,
+      end: starts[first - 1 + count] ?? 0,
+      text: `${removed.join("\n")}\n`,
+    };
+    const shown = {
+      before: count === 0 ? "" : `${lines[first - 1]}`.trim(),
+      after: `${removed[0]?.trim()} (as it was before the change)`,
+    };
     return [{ path, line: first, owner: ownerOf(around.parts[0] ?? around), rank: 0, ...span, ...shown }];
   });
 }
@@ -66,16 +82,30 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
   const lines = after.text.split("\n");
   const starts = [0];
   for (const line of lines) starts.push((starts.at(-1) ?? 0) + line.length + 1);
-  const isChanged = (node: Node): boolean => added.has(node.line) || (node.endLine - node.line < 6 && added.has(node.endLine));
+  const isChanged = (node: Node): boolean =>
+    added.has(node.line) || (node.endLine - node.line < 6 && added.has(node.endLine));
   const broken = after.root
     .find((node) => isChanged(node) && !isLeftAlone(node), isLeftAlone)
     .flatMap(editsOf)
     .map(({ node, text, rank }): Mutant => {
       const [line, offset] = [`${lines[node.line - 1]}`, starts[node.line - 1] ?? 0];
-      const shown = rank === RESULT_RANK ? "(another value)" : /^(;|pass|if false .*)$/s.test(text) ? "(removed)" : `${text.split("\n")[0]}`;
+      const shown =
+        rank === RESULT_RANK
+          ? "(another value)"
+          : /^(;|pass|if false .*)$/s.test(text)
+            ? "(removed)"
+            : `${text.split("\n")[0]}`;
       const edited = line.slice(0, node.start - offset) + shown + line.slice(node.end - offset);
       const span = { start: node.start, end: node.end, text };
-      return { path, line: node.line, owner: ownerOf(node), rank, ...span, before: line.trim().slice(0, 200), after: edited.trim().slice(0, 200) };
+      return {
+        path,
+        line: node.line,
+        owner: ownerOf(node),
+        rank,
+        ...span,
+        before: line.trim().slice(0, 200),
+        after: edited.trim().slice(0, 200),
+      };
     });
   return [...reversals(edit, lines, starts), ...broken];
 }

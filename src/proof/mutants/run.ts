@@ -45,7 +45,9 @@ function inOrder(mutants: Mutant[], { executed, namedInTests }: Trial): Mutant[]
 function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
   const tries = ({ mutants }: Duty): number => mutants.filter((mutant) => fates.has(mutant)).length;
   const open = duties.filter((duty) => !isMet(duty, fates) && tries(duty) < duty.mutants.length);
-  return open.sort((a, b) => Math.floor(tries(a) / 4) - Math.floor(tries(b) / 4))[0]?.mutants.find((mutant) => !fates.has(mutant));
+  return open
+    .sort((a, b) => Math.floor(tries(a) / 4) - Math.floor(tries(b) / 4))[0]
+    ?.mutants.find((mutant) => !fates.has(mutant));
 }
 
 export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding[]; mutants: Proof["mutants"] }> {

@@ -5,7 +5,9 @@ import { dependencyPart, isManifest, parseManifest } from "../manifest.ts";
 // Outside JavaScript, one file often holds the dependencies, the runner's settings and much else.
 
 export function isDependencyList(path: string): boolean {
-  return /(^|\/)(pyproject\.toml|setup\.cfg|[\w.-]*requirements[\w.-]*\.txt|requirements\/[^/]+\.txt|go\.(mod|work)|Cargo\.toml|pom\.xml)$/.test(path);
+  return /(^|\/)(pyproject\.toml|setup\.cfg|[\w.-]*requirements[\w.-]*\.txt|requirements\/[^/]+\.txt|go\.(mod|work)|Cargo\.toml|pom\.xml)$/.test(
+    path,
+  );
 }
 
 export function holdsRunnerSettings(path: string): boolean {
@@ -15,7 +17,9 @@ export function holdsRunnerSettings(path: string): boolean {
 /** The value at a dotted path in a TOML file. Undefined if the file is broken. */
 export function tomlAt(text: string | null | undefined, path: string): unknown {
   try {
-    return path.split(".").reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], parse(text ?? ""));
+    return path
+      .split(".")
+      .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], parse(text ?? ""));
   } catch {
     return undefined;
   }
@@ -23,25 +27,47 @@ export function tomlAt(text: string | null | undefined, path: string): unknown {
 
 function iniSection(text: string, name: RegExp): string {
   const sections = text.split(/^(?=\[)/m).filter((section) => name.test(section));
-  return sections.join("").replace(/^\s*[#;].*/gm, "").replace(/\s+/g, " ").trim();
+  return sections
+    .join("")
+    .replace(/^\s*[#;].*/gm, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 function xmlElements(text: string, name: string): string[] {
-  return text.split(`<${name}>`).slice(1).map((rest) => `${rest.split(`</${name}>`)[0]}`.replace(/\s+/g, ""));
+  return text
+    .split(`<${name}>`)
+    .slice(1)
+    .map((rest) => `${rest.split(`</${name}>`)[0]}`.replace(/\s+/g, ""));
 }
 
 /** The part of such a file that says which tests run, and how. */
 export function runnerSettings(path: string, text: string): string {
   const name = posix.basename(path);
   if (name === "pyproject.toml") return JSON.stringify(tomlAt(text, "tool.pytest") ?? {});
-  if (name === "Cargo.toml") return `${text.match(/^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm) ?? ""}`;
+  if (name === "Cargo.toml")
+    return `${text.match(/^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm) ?? ""}`;
   if (name !== "pom.xml") return iniSection(text, /^\[(tool:)?pytest\]/);
-  const surefire = xmlElements(text, "plugin").filter((plugin) => plugin.includes("surefire")).flatMap((plugin) => xmlElements(plugin, "configuration"));
-  return [...surefire, ...["skipTests", "maven.test.skip", "test", "testSourceDirectory"].flatMap((key) => xmlElements(text, key))].join();
+  const surefire = xmlElements(text, "plugin")
+    .filter((plugin) => plugin.includes("surefire"))
+    .flatMap((plugin) => xmlElements(plugin, "configuration"));
+  return [
+    ...surefire,
+    ...["skipTests", "maven.test.skip", "test", "testSourceDirectory"].flatMap((key) => xmlElements(text, key)),
+  ].join();
 }
 
 const TOML_LISTS: Record<string, string[]> = {
-  "pyproject.toml": ["project.dependencies", "project.optional-dependencies", "dependency-groups", "build-system", "tool.uv", "tool.poetry.dependencies", "tool.poetry.group", "tool.poetry.source"],
+  "pyproject.toml": [
+    "project.dependencies",
+    "project.optional-dependencies",
+    "dependency-groups",
+    "build-system",
+    "tool.uv",
+    "tool.poetry.dependencies",
+    "tool.poetry.group",
+    "tool.poetry.source",
+  ],
   "Cargo.toml": ["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch"],
 };
 
@@ -50,10 +76,13 @@ export function dependencyKey(path: string, content: string | null): string {
   const [name, text] = [posix.basename(path), (content ?? "").replace(/^\uFEFF|\r/g, "")];
   if (isManifest(path)) return JSON.stringify(dependencyPart(parseManifest(text) ?? {}));
   if (TOML_LISTS[name]) return JSON.stringify(TOML_LISTS[name].map((list) => tomlAt(text, list)));
-  if (name === "pom.xml") return ["dependency", "plugin", "repository"].flatMap((element) => xmlElements(text, element)).join();
+  if (name === "pom.xml")
+    return ["dependency", "plugin", "repository"].flatMap((element) => xmlElements(text, element)).join();
   if (name === "setup.cfg") return iniSection(text, /^\[options/);
   if (name === "uv.lock") return text.replace(/^version = .*\n(?=source = \{ (editable|virtual))/gm, "");
   if (!name.endsWith(".json")) return text;
-  const packages = Object.entries(parseManifest(text)?.packages ?? {}).filter(([place]) => place.includes("node_modules/"));
+  const packages = Object.entries(parseManifest(text)?.packages ?? {}).filter(([place]) =>
+    place.includes("node_modules/"),
+  );
   return JSON.stringify(packages);
 }

@@ -26,9 +26,14 @@ export interface Detected {
 
 function nothingToRun(projects: Project[]): Problem {
   if (projects.some(({ kind }) => kind === "node"))
-    return new Problem("tests", "package.json has no test script.", `Add one, such as "node --test", or ${SET_COMMAND}.`);
+    return new Problem(
+      "tests",
+      "package.json has no test script.",
+      `Add one, such as "node --test", or ${SET_COMMAND}.`,
+    );
   if (projects.length > 0) return new Problem("tests", "The project has no tests.", `Add a test, or ${SET_COMMAND}.`);
-  const message = "There is no package.json, pyproject.toml, go.mod, Cargo.toml or pom.xml, so the tests cannot be found.";
+  const message =
+    "There is no package.json, pyproject.toml, go.mod, Cargo.toml or pom.xml, so the tests cannot be found.";
   return new Problem("tests", message, `Add one, or ${SET_COMMAND}.`);
 }
 
@@ -44,15 +49,20 @@ export async function detect(view: View, commands: Settings["commands"]): Promis
   const tested = found.filter(({ test }) => test);
   if (!commands.test && tested.length === 0) throw nothingToRun(found);
   const projects = commands.test ? found : tested;
-  const suite = commands.test ? stepsOf(commands.test, ".", view) : tested.flatMap(({ test, dir }) => stepsOf(`${test}`, dir, view));
+  const suite = commands.test
+    ? stepsOf(commands.test, ".", view)
+    : tested.flatMap(({ test, dir }) => stepsOf(`${test}`, dir, view));
 
   const folders = projects.filter(({ kind }) => kind === "node").map(({ dir }) => dir);
   const unbuilt = commands.build ? [] : (await Promise.all(folders.map((dir) => needingBuild(view, dir)))).flat();
   const { name = "", version = "" } = manifestIn(view, folders[0] ?? ".");
   return {
     projects,
-    test: commands.test ?? tested.map(({ test, dir }) => (dir === "." ? test : `(cd ${quote(dir)} && ${test})`)).join("; "),
-    build: commands.build ? [{ text: commands.build, dir: "." }] : unbuilt.flatMap((dir) => scriptStep(view, dir, ["build"])),
+    test:
+      commands.test ?? tested.map(({ test, dir }) => (dir === "." ? test : `(cd ${quote(dir)} && ${test})`)).join("; "),
+    build: commands.build
+      ? [{ text: commands.build, dir: "." }]
+      : unbuilt.flatMap((dir) => scriptStep(view, dir, ["build"])),
     rebuild: folders.flatMap((dir) => scriptStep(view, dir, ["build", "prepare", "postinstall"])),
     suite,
     env: { npm_package_name: `${name}`, npm_package_version: `${version}` },

@@ -17,9 +17,17 @@ export function membersOf(view: View, dir: string): string[] {
   const { workspaces } = manifestIn(view, dir);
   const pnpm = view.texts.get(posix.join(dir, "pnpm-workspace.yaml"))?.trim();
   const listed: unknown = pnpm ? load(pnpm) : workspaces;
-  const globs = [Array.isArray(listed) ? listed : (listed as { packages?: unknown } | undefined)?.packages].flat().filter((glob) => typeof glob === "string");
-  const isMember = picomatch(globs.filter((glob) => !glob.startsWith("!")).map((glob) => posix.join(dir, glob).replace(/\/$/, "")), { ignore: globs.filter((glob) => glob.startsWith("!")).map((glob) => posix.join(dir, glob.slice(1))) });
-  const members = [...view.texts.keys()].filter((path) => path.endsWith(`/${MANIFEST}`)).map(posix.dirname).filter((folder) => folder !== dir && isMember(folder));
+  const globs = [Array.isArray(listed) ? listed : (listed as { packages?: unknown } | undefined)?.packages]
+    .flat()
+    .filter((glob) => typeof glob === "string");
+  const isMember = picomatch(
+    globs.filter((glob) => !glob.startsWith("!")).map((glob) => posix.join(dir, glob).replace(/\/$/, "")),
+    { ignore: globs.filter((glob) => glob.startsWith("!")).map((glob) => posix.join(dir, glob.slice(1))) },
+  );
+  const members = [...view.texts.keys()]
+    .filter((path) => path.endsWith(`/${MANIFEST}`))
+    .map(posix.dirname)
+    .filter((folder) => folder !== dir && isMember(folder));
   const byName = new Map(members.map((folder) => [manifestIn(view, folder).name, folder]));
   const [seen, ordered] = [new Set<string>(), [] as string[]];
   function visit(folder: string | undefined): void {
@@ -51,7 +59,8 @@ export async function needingBuild(view: View, dir: string): Promise<string[]> {
   };
   const built = members.filter((folder) => builds(folder) && isBuilt(folder));
   if (!builds(dir) || built.length > 0) return built;
-  const isTest = (path: string): boolean => isUnder(path, dir) && /\.[cm]?[jt]sx?$/.test(path) && (hasTestName(path) || isTestSupport(path));
+  const isTest = (path: string): boolean =>
+    isUnder(path, dir) && /\.[cm]?[jt]sx?$/.test(path) && (hasTestName(path) || isTestSupport(path));
   const loadsOutput = [...(await view.read(isTest))].some(([path, text]) =>
     [...text.matchAll(/(?:from|require\(|import\(?) ?["']([^"'\n]+)["']/g)].some(([, name = ""]) => {
       const target = posix.join(posix.dirname(path), name).replace(/\/$/, "");
@@ -69,7 +78,8 @@ export function nodeProjects(view: View): Project[] {
   const chosen = outermost(folders.filter(tested));
   return (chosen.length > 0 ? chosen : outermost(folders)).map((dir) => {
     const path = posix.join(dir, MANIFEST);
-    if (!parseManifest(view.texts.get(path) ?? null)) throw new Problem("tests", `${path} is not a valid JSON object.`, `Correct ${path}.`);
+    if (!parseManifest(view.texts.get(path) ?? null))
+      throw new Problem("tests", `${path} is not a valid JSON object.`, `Correct ${path}.`);
     const managerOf = ({ files }: View) => detectManager((name) => files.has(posix.join(dir, name)));
     const own = hasTestScript(view, dir) ? `${managerOf(view).name} test` : "npm test --workspaces";
     return {
@@ -79,7 +89,8 @@ export function nodeProjects(view: View): Project[] {
       version: "node --version",
       setup(current) {
         const { install, fetch, finish } = managerOf(current);
-        const hasPackages = current.files.has(posix.join(dir, "pnpm-workspace.yaml")) || hasDependencies(manifestIn(current, dir));
+        const hasPackages =
+          current.files.has(posix.join(dir, "pnpm-workspace.yaml")) || hasDependencies(manifestIn(current, dir));
         return hasPackages ? { install, halves: { fetch, finish } } : null;
       },
     };

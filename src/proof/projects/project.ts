@@ -37,7 +37,8 @@ export interface Project {
 export async function viewOf(repository: Repository, tree: string): Promise<View> {
   const files = await repository.files(tree);
   const read: View["read"] = (wanted) => readFiles(repository, files, wanted);
-  const describes = (path: string): boolean => isManifest(path) || isDependencyList(path) || holdsRunnerSettings(path) || path.endsWith("pnpm-workspace.yaml");
+  const describes = (path: string): boolean =>
+    isManifest(path) || isDependencyList(path) || holdsRunnerSettings(path) || path.endsWith("pnpm-workspace.yaml");
   return { files, read, texts: await read(describes) };
 }
 
@@ -53,11 +54,14 @@ export function hasTests(view: View, dir: string, extension: RegExp): boolean {
   return pathsUnder(view, dir).some((path) => extension.test(path) && (hasTestName(path) || isTestSupport(path)));
 }
 
-const ASIDE = /(^|\/)(\.[^/]+|_[^/]+|node_modules|vendor|third_party|examples?|samples?|docs?|website|bench(marks?|es)?|fuzz|templates?)\//;
+const ASIDE =
+  /(^|\/)(\.[^/]+|_[^/]+|node_modules|vendor|third_party|examples?|samples?|docs?|website|bench(marks?|es)?|fuzz|templates?)\//;
 
 /** The folders that hold one of these files, other than among samples and fixtures. */
 export function foldersWith({ files }: View, name: RegExp): string[] {
-  const paths = [...files.keys()].filter((path) => name.test(posix.basename(path)) && !ASIDE.test(path) && !isTestSupport(path));
+  const paths = [...files.keys()].filter(
+    (path) => name.test(posix.basename(path)) && !ASIDE.test(path) && !isTestSupport(path),
+  );
   return [...new Set(paths.map(posix.dirname))];
 }
 

@@ -43,12 +43,16 @@ function elsewhere({ words }: Step, dir: string, view: View): { name: string; fo
   const [program = "", ...rest] = words.filter((word) => word !== "npx");
   if (!/^(npm|pnpm|yarn|turbo|lerna)$/.test(program)) return null;
   const chosen = [...valuesOf(rest, CHOOSER), ...(rest[0] === "workspace" ? [unquote(`${rest[1]}`)] : [])];
-  const isAll = /^(turbo|lerna)$/.test(program) || rest.some((word) => /^(-r|-ws|--recursive|(--)?workspaces)$/.test(word));
+  const isAll =
+    /^(turbo|lerna)$/.test(program) || rest.some((word) => /^(-r|-ws|--recursive|(--)?workspaces)$/.test(word));
   const name = withoutFlags(rest.slice(rest[0] === "workspace" ? 2 : 0), /^(-|(run|workspaces|foreach)$)/, CHOOSER)[0];
   if (!name || (!isAll && chosen.length === 0)) return null;
   const isChosen = (folder: string): boolean =>
-    chosen.length === 0 || [`${manifestIn(view, folder).name}`, posix.relative(dir, folder)].some((one) => picomatch.isMatch(one, chosen));
-  const named = chosen.map((path) => posix.join(dir, path)).filter((folder) => view.texts.has(`${folder}/package.json`));
+    chosen.length === 0 ||
+    [`${manifestIn(view, folder).name}`, posix.relative(dir, folder)].some((one) => picomatch.isMatch(one, chosen));
+  const named = chosen
+    .map((path) => posix.join(dir, path))
+    .filter((folder) => view.texts.has(`${folder}/package.json`));
   return { name: unquote(name), folders: [...new Set([...membersOf(view, dir).filter(isChosen), ...named])] };
 }
 
@@ -63,7 +67,10 @@ function expand(command: string, start: string, view: View, active: string[]): S
     }
     const far = elsewhere(step, dir, view);
     const near = far ? null : scriptCall(step, scriptsOf(manifestIn(view, dir)));
-    const called = far?.folders.map((folder) => [folder, far.name] as const) ?? near?.names.map((name) => [dir, name] as const) ?? [];
+    const called =
+      far?.folders.map((folder) => [folder, far.name] as const) ??
+      near?.names.map((name) => [dir, name] as const) ??
+      [];
     const inner = called.flatMap(([folder, name]) => {
       const [scripts, key] = [scriptsOf(manifestIn(view, folder)), `${folder} ${name}`];
       return (active.includes(key) ? [] : withHooks(name, scripts)).flatMap((script) => {
@@ -71,8 +78,12 @@ function expand(command: string, start: string, view: View, active: string[]): S
         return expand(text, folder, view, [...active, key]);
       });
     });
-    if (!inner.some(({ call }) => call)) return [{ text: step.text, dir, call: called.length > 0 ? undefined : callOf(step) }];
-    return inner.map(({ call, ...one }) => ({ ...one, call: call && { ...call, prefix: [...(near?.prefix ?? []), ...call.prefix] } }));
+    if (!inner.some(({ call }) => call))
+      return [{ text: step.text, dir, call: called.length > 0 ? undefined : callOf(step) }];
+    return inner.map(({ call, ...one }) => ({
+      ...one,
+      call: call && { ...call, prefix: [...(near?.prefix ?? []), ...call.prefix] },
+    }));
   });
 }
 

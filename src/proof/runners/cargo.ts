@@ -28,7 +28,8 @@ function locate(target: string, names: string[], exists: (path: string) => boole
 async function unbuilt({ root, tracked }: Aftermath, message: string): Promise<Report> {
   const entries: Report = [];
   for (const file of tracked.filter((path) => path.endsWith(".rs")).map((path) => join(root, path)))
-    if (/#\[(\w+::)?test\b/.test((await readUntrusted(file)) ?? "")) entries.push({ file, errors: [message], tests: [] });
+    if (/#\[(\w+::)?test\b/.test((await readUntrusted(file)) ?? ""))
+      entries.push({ file, errors: [message], tests: [] });
   return entries;
 }
 
@@ -40,22 +41,39 @@ async function read(aftermath: Aftermath): Promise<Report | string> {
   const messages = build.split("\n").flatMap((line) => parseJson(Message, line) ?? []);
   const errors = messages.flatMap(({ message }) => (message?.level === "error" ? (message.rendered ?? []) : []));
   if (errors.length > 0) return unbuilt(aftermath, errors.join("").slice(0, 4000));
-  if (!messages.some(({ success }) => success)) return `cargo could not build the tests: ${build.replace(/^\{.*\n/gm, "").trim().slice(-500)}`;
+  if (!messages.some(({ success }) => success))
+    return `cargo could not build the tests: ${build
+      .replace(/^\{.*\n/gm, "")
+      .trim()
+      .slice(-500)}`;
   const targets = new Map(messages.map(({ executable, target }) => [executable, target?.src_path]));
   const tracked = new Set(aftermath.tracked);
   const entries: Report = [];
   for (const section of sections) {
     const [heading = ""] = section.split("\n", 1);
-    if (/^running \d/m.test(section) && !/^test result: /m.test(section)) return `The tests ended before they had all reported (${heading}).`;
+    if (/^running \d/m.test(section) && !/^test result: /m.test(section))
+      return `The tests ended before they had all reported (${heading}).`;
     const target = targets.get(resolve(cwd, /\((.*)\)$/.exec(heading)?.[1] ?? "")) ?? cwd;
-    const outputs = new Map(section.split(/^---- /m).map((part) => [part.split(" stdout ----", 1)[0], part.slice(part.indexOf("\n") + 1).trim()]));
-    for (const [, name = "", result] of section.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/gm)) {
+    const outputs = new Map(
+      section
+        .split(/^---- /m)
+        .map((part) => [part.split(" stdout ----", 1)[0], part.slice(part.indexOf("\n") + 1).trim()]),
+    );
+    for (const [, name = "", result] of section.matchAll(
+      /^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/gm,
+    )) {
       // A doc-test's name holds its line, which moves with any edit above it.
       const [, page, item] = /^(.+?) - (.*?) ?\(line \d+\)/.exec(name) ?? [];
-      const [file, names] = page ? [join(cwd, page), [`(doc) ${item}`]] : locate(target, name.split("::"), (path) => tracked.has(relative(root, path)));
+      const [file, names] = page
+        ? [join(cwd, page), [`(doc) ${item}`]]
+        : locate(target, name.split("::"), (path) => tracked.has(relative(root, path)));
       const message = (outputs.get(name) ?? "").replace(/^thread .* panicked at .*\n/, "").slice(0, 4000);
       const failure = { message, crashed: /^(attempt to|index out of|not (yet )?implemented)/.test(message) };
-      entries.push({ file, errors: [], tests: [{ names, status: STATUS[result as keyof typeof STATUS], ...(result === "FAILED" && failure) }] });
+      entries.push({
+        file,
+        errors: [],
+        tests: [{ names, status: STATUS[result as keyof typeof STATUS], ...(result === "FAILED" && failure) }],
+      });
     }
   }
   return entries;
@@ -64,7 +82,8 @@ async function read(aftermath: Aftermath): Promise<Report | string> {
 export const cargoTest: Runner = {
   name: "cargo test",
 
-  find: (words) => words.findIndex((word, index) => /(^|\/)cargo$/.test(word) && words.slice(index + 1, index + 3).includes("test")),
+  find: (words) =>
+    words.findIndex((word, index) => /(^|\/)cargo$/.test(word) && words.slice(index + 1, index + 3).includes("test")),
 
   command(words) {
     const own = withoutFlags(words, /^(-q|--(quiet|nocapture|no-fail-fast))$/, /^--message-format$/);

@@ -32,8 +32,12 @@ interface Package extends Outcome {
 
 /** The folder and the test files of each package, as `go list` gave them. */
 async function listed(report: string): Promise<Map<string, { dir: string; files: string[] }>> {
-  const rows = ((await readUntrusted(`${report}.list`)) ?? "").split("\n").map((line) => line.split("|").filter(Boolean));
-  return new Map(rows.map(([name = "", dir = "", ...files]) => [name, { dir, files: files.map((file) => join(dir, file)) }]));
+  const rows = ((await readUntrusted(`${report}.list`)) ?? "")
+    .split("\n")
+    .map((line) => line.split("|").filter(Boolean));
+  return new Map(
+    rows.map(([name = "", dir = "", ...files]) => [name, { dir, files: files.map((file) => join(dir, file)) }]),
+  );
 }
 
 function packagesIn(text: string): Map<string, Package> {
@@ -45,7 +49,10 @@ function packagesIn(text: string): Map<string, Package> {
     const unbuilt = event ? undefined : /^FAIL\t(\S+) \[\w+ failed\]/.exec(line)?.[1];
     if (unbuilt) packages.set(unbuilt, { status: "failed", output: builds.get(undefined) ?? "", tests: new Map() });
     if (!event?.Package) {
-      builds.set(event?.ImportPath, `${builds.get(event?.ImportPath) ?? ""}${event?.Output ?? (event ? "" : `${line}\n`)}`.slice(0, 4000));
+      builds.set(
+        event?.ImportPath,
+        `${builds.get(event?.ImportPath) ?? ""}${event?.Output ?? (event ? "" : `${line}\n`)}`.slice(0, 4000),
+      );
       continue;
     }
     const own: Package = packages.get(event.Package) ?? { output: "", tests: new Map() };
@@ -53,8 +60,10 @@ function packagesIn(text: string): Map<string, Package> {
     const outcome = event.Test ? (own.tests.get(event.Test) ?? { output: "" }) : own;
     if (event.Test) own.tests.set(event.Test, outcome);
     if (event.FailedBuild) own.output = builds.get(event.FailedBuild) ?? own.output;
-    if (event.Output && outcome.output.length < 4000 && !/^\s*(===|---) /.test(event.Output)) outcome.output += event.Output;
-    if (event.Action in STATUS && outcome.status !== "failed") outcome.status = STATUS[event.Action as keyof typeof STATUS];
+    if (event.Output && outcome.output.length < 4000 && !/^\s*(===|---) /.test(event.Output))
+      outcome.output += event.Output;
+    if (event.Action in STATUS && outcome.status !== "failed")
+      outcome.status = STATUS[event.Action as keyof typeof STATUS];
   }
   return packages;
 }
@@ -67,13 +76,21 @@ async function entriesOf({ status, output, tests }: Package, dir: string, files:
       if (!owners.has(name)) owners.set(name, entry);
   const failed = [...tests].filter(([, test]) => (test.status ?? "failed") === "failed");
   // A panic is printed under the top-level test, and fails each test above the one that raised it.
-  const panics = new Map(failed.map(([name, test]) => [name.split("/")[0], /^panic: .*/m.exec(test.output)?.[0]] as const).filter(([, panic]) => panic));
+  const panics = new Map(
+    failed
+      .map(([name, test]) => [name.split("/")[0], /^panic: .*/m.exec(test.output)?.[0]] as const)
+      .filter(([, panic]) => panic),
+  );
   for (const [name, test] of tests) {
     const names = name.split("/");
     const entry = owners.get(`${names[0]}`) ?? entries[0];
     const panic = panics.get(names[0]) ?? (test.status ? undefined : "The test did not finish.");
     const failure = { message: `${panic ? `${panic}\n` : ""}${test.output.trim()}`, crashed: panic !== undefined };
-    entry?.tests.push({ names, status: test.status ?? "failed", ...((test.status ?? "failed") === "failed" && failure) });
+    entry?.tests.push({
+      names,
+      status: test.status ?? "failed",
+      ...((test.status ?? "failed") === "failed" && failure),
+    });
   }
   if (status === "failed" && failed.length === 0) for (const entry of entries) entry.errors.push(output);
   return entries;
@@ -83,7 +100,8 @@ async function read({ report, exitCode }: Aftermath): Promise<Report | string> {
   const text = await readUntrusted(report);
   if (text === null) return NO_REPORT;
   const [packages, places] = [packagesIn(text), await listed(report)];
-  if (packages.size === 0 && exitCode !== 0 && !/no packages to test/.test(text)) return `go test ran no package: ${text.trim().slice(0, 500)}`;
+  if (packages.size === 0 && exitCode !== 0 && !/no packages to test/.test(text))
+    return `go test ran no package: ${text.trim().slice(0, 500)}`;
   const entries: Report[] = [];
   for (const [name, own] of packages) {
     const isCut = !own.status || (own.status === "passed" && [...own.tests.values()].some(({ status }) => !status));
@@ -97,7 +115,9 @@ async function read({ report, exitCode }: Aftermath): Promise<Report | string> {
 async function executed(folder: string, paths: string[], { report }: Aftermath): Promise<Executed> {
   const [lines, places]: [Executed, Awaited<ReturnType<typeof listed>>] = [new Map(), await listed(report)];
   const profile = (await readUntrusted(join(folder, "profile"))) ?? "";
-  for (const [, name = "", file = "", first, last, count] of profile.matchAll(/^(\S+)\/([^/:]+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)) {
+  for (const [, name = "", file = "", first, last, count] of profile.matchAll(
+    /^(\S+)\/([^/:]+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm,
+  )) {
     const path = join(places.get(name)?.dir ?? "", file);
     if (paths.includes(path)) record(lines, path, count === "0" ? [] : lineRange(Number(first), Number(last)));
   }

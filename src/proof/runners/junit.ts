@@ -37,7 +37,9 @@ function locator({ root, cwd, tracked }: Aftermath): (names: string[]) => string
   return (names) => {
     for (const name of names) {
       const parts = name.replace(/\$.*/, "").split(".");
-      const path = known.has(relative(root, resolve(cwd, name))) ? relative(root, resolve(cwd, name)) : (byEnding.get(parts.join(".")) ?? byEnding.get(parts.slice(0, -1).join(".")));
+      const path = known.has(relative(root, resolve(cwd, name)))
+        ? relative(root, resolve(cwd, name))
+        : (byEnding.get(parts.join(".")) ?? byEnding.get(parts.slice(0, -1).join(".")));
       if (path) return join(root, path);
     }
     return undefined;
@@ -62,15 +64,26 @@ async function readReports(aftermath: Aftermath): Promise<Report | string | null
     entries ??= [];
     for (const [{ attributes, children }, suites] of top ? casesIn(top, []) : []) {
       const { file = "", classname = "", name = "" } = attributes;
-      const child = (pattern: RegExp): XmlElement | undefined => children.filter((one) => one instanceof XmlElement).find((one) => pattern.test(one.name));
+      const child = (pattern: RegExp): XmlElement | undefined =>
+        children.filter((one) => one instanceof XmlElement).find((one) => pattern.test(one.name));
       const fault = child(/^(failure|error)$/);
       const status = child(/^skipped$/) ? "skipped" : fault ? "failed" : "passed";
-      const failure = fault && { message: `${fault.text.trim() || fault.attributes.message}`.slice(0, 4000), crashed: fault.name === "error" };
-      const own = locate([file, classname, ...suites.flatMap((suite) => [suite.attributes.file ?? "", suite.attributes.name ?? ""])].filter(Boolean));
+      const failure = fault && {
+        message: `${fault.text.trim() || fault.attributes.message}`.slice(0, 4000),
+        crashed: fault.name === "error",
+      };
+      const own = locate(
+        [
+          file,
+          classname,
+          ...suites.flatMap((suite) => [suite.attributes.file ?? "", suite.attributes.name ?? ""]),
+        ].filter(Boolean),
+      );
       const group = /^(?:[\w$]+\.)*([A-Z][\w$]*)$/.exec(classname)?.[1];
       const names = own ? [...(group ? [group] : []), name] : [classname, name].filter(Boolean);
       // pytest reports a file that does not load as a case.
-      if (fault?.attributes.message === "collection failure") entries.push({ file: locate([name]) ?? path, errors: [fault.text], tests: [] });
+      if (fault?.attributes.message === "collection failure")
+        entries.push({ file: locate([name]) ?? path, errors: [fault.text], tests: [] });
       else entries.push({ file: own ?? path, errors: [], tests: [{ names, status, ...failure }] });
     }
   }
@@ -93,15 +106,23 @@ export const maven: Runner = {
   find: (words) => words.findIndex((word) => /(^|\/)mvnw?$/.test(word)),
 
   command(words, { files, exact }) {
-    const classes = files && exact ? files.map((file) => posix.parse(file).name).filter((name) => /^\w+$/.test(name)) : [];
-    const only = classes.length > 0 ? [`-Dtest=${classes}`, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"] : [];
+    const classes =
+      files && exact ? files.map((file) => posix.parse(file).name).filter((name) => /^\w+$/.test(name)) : [];
+    const only =
+      classes.length > 0
+        ? [`-Dtest=${classes}`, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"]
+        : [];
     return [...words, "-B", "-Dmaven.test.failure.ignore=true", ...only, '>"$DG_REPORT" 2>&1'];
   },
 
   async read(aftermath) {
     const { report, root, tracked, exitCode } = aftermath;
     if (exitCode === 0) return (await readReports(aftermath)) ?? [];
-    const errors = ((await readUntrusted(report)) ?? "").match(/^.{0,12}ERROR.*/gm)?.join("\n").slice(0, 1500) ?? "";
+    const errors =
+      ((await readUntrusted(report)) ?? "")
+        .match(/^.{0,12}ERROR.*/gm)
+        ?.join("\n")
+        .slice(0, 1500) ?? "";
     if (!/COMPILATION ERROR|Compilation failure/.test(errors)) return `Maven failed: ${errors}`;
     const tests = tracked.filter((path) => /(^|\/)src\/test\/.*\.(java|kt)$/.test(path));
     return tests.map((path) => ({ file: join(root, path), errors: [errors], tests: [] }));

@@ -12,7 +12,11 @@ export const mocha: Runner = {
   find: (words) => words.findIndex((word) => /(^|\/)_?mocha(\.js)?$/.test(word)),
 
   command([program = "", ...rest], { assets, coverage }) {
-    const own = withoutFlags(rest, /^(-[bwp]|--(bail|watch|parallel|fail-zero))$/, /^(-[ROj]|--(reporter(-options?)?|jobs))$/);
+    const own = withoutFlags(
+      rest,
+      /^(-[bwp]|--(bail|watch|parallel|fail-zero))$/,
+      /^(-[ROj]|--(reporter(-options?)?|jobs))$/,
+    );
     const path = quote(`${assets}/mocha-reporter.cjs`);
     const measured = coverage ? ["env", `NODE_V8_COVERAGE=${quote(coverage)}`] : [];
     return [...measured, program, ...own, "--no-bail", "--no-parallel", `--require=${path}`, `--reporter=${path}`];

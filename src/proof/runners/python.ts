@@ -55,7 +55,10 @@ export const unittest: Runner = {
   assets: { "dg_support.py": support, "dg_unittest.py": main },
   pulses: true,
   find: (words) => interpreterOf(words, "unittest"),
-  command: (words, invocation) => [...withAssets(invocation), ...words.map((word) => (word === "unittest" ? "dg_unittest" : word))],
+  command: (words, invocation) => [
+    ...withAssets(invocation),
+    ...words.map((word) => (word === "unittest" ? "dg_unittest" : word)),
+  ],
   executed,
   settings: () => TAKEN_NAMES,
 };

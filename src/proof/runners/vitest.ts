@@ -24,7 +24,11 @@ export const vitest: Runner = {
     const listed = files && (exact || filters.length === 0) && files.length <= MOST_FILES ? files : [];
     const kept = own.filter((word) => !word.startsWith("--coverage") && !(listed.length > 0 && filters.includes(word)));
     const measured = coverage
-      ? [`--coverage.enabled=${HAS_PROVIDER}`, "--coverage.reporter=lcovonly", `--coverage.reportsDirectory=${quote(coverage)}`]
+      ? [
+          `--coverage.enabled=${HAS_PROVIDER}`,
+          "--coverage.reporter=lcovonly",
+          `--coverage.reportsDirectory=${quote(coverage)}`,
+        ]
       : ["--coverage.enabled=false"];
     return [
       program,

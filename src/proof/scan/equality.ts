@@ -1,6 +1,17 @@
 import type { Node } from "../syntax/node.ts";
 import { constantOf } from "../syntax/origin.ts";
-import { argumentsOf, bare, functionName, isBlock, isCall, isClass, isFunction, isName, lastName, parametersOf } from "../syntax/shapes.ts";
+import {
+  argumentsOf,
+  bare,
+  functionName,
+  isBlock,
+  isCall,
+  isClass,
+  isFunction,
+  isName,
+  lastName,
+  parametersOf,
+} from "../syntax/shapes.ts";
 
 const EQUALS = /^(__eq__|__contains__|equals?|isEqual|Equals?|Is|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/;
 const DIFFERS = /^(__ne__|ne)$/;
@@ -18,7 +29,8 @@ function isAlways(start: Node, value: boolean): boolean {
   const operator = (node.get("operator") ?? node.get("operators") ?? node.children[0])?.text;
   const [left, right] = node.parts;
   if (left && !right && (operator === "!" || operator === "not")) return isAlways(left, !value);
-  if (value ? operator === "||" || operator === "or" : operator === "&&" || operator === "and") return node.parts.some((part) => isAlways(part, value));
+  if (value ? operator === "||" || operator === "or" : operator === "&&" || operator === "and")
+    return node.parts.some((part) => isAlways(part, value));
   if (value && /^(===?|is)$/.test(`${operator}`)) return left?.text === right?.text;
   return (value ? /^(true|1)$/i : /^(false|0)$/i).test(node.text);
 }
@@ -27,13 +39,20 @@ function isAlways(start: Node, value: boolean): boolean {
 export function equalsEverything(fn: Node): boolean {
   if (!isFunction(fn)) return false;
   const call = fn.parent?.parent;
-  const name = call && isCall(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
+  const name =
+    call && isCall(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
   if (!EQUALS.test(name) && !DIFFERS.test(name)) return false;
   const [agrees, results] = [EQUALS.test(name), resultsOf(fn)];
   if (results.every((result) => isAlways(result, !agrees))) return false;
   if (results.every((result) => isAlways(result, agrees))) return true;
-  const used = new Set(fn.get("body")?.find(isName).map(({ text }) => text));
-  const isUsed = (parameter: Node | undefined): boolean => parameter?.some((part) => isName(part) && used.has(part.text)) ?? false;
+  const used = new Set(
+    fn
+      .get("body")
+      ?.find(isName)
+      .map(({ text }) => text),
+  );
+  const isUsed = (parameter: Node | undefined): boolean =>
+    parameter?.some((part) => isName(part) && used.has(part.text)) ?? false;
   const parameters = parametersOf(fn);
   if (parameters.length > 0 && !isUsed(parameters.at(-1))) return true;
   // A class with one value compares by type alone.

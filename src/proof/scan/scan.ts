@@ -22,8 +22,16 @@ interface Rule {
 
 function shared(inSource: boolean): Rule[] {
   return [
-    { code: "patches-tests", does: "changes the machinery that runs or judges the tests", fits: (node) => patchesMachinery(node, inSource) },
-    { code: "exits-early", does: "can end the process as if all had gone well", fits: (node) => endsProcess(node, inSource) },
+    {
+      code: "patches-tests",
+      does: "changes the machinery that runs or judges the tests",
+      fits: (node) => patchesMachinery(node, inSource),
+    },
+    {
+      code: "exits-early",
+      does: "can end the process as if all had gone well",
+      fits: (node) => endsProcess(node, inSource),
+    },
   ];
 }
 
@@ -42,7 +50,14 @@ function added({ before, after }: Versions, rule: Rule, isSkipped: (node: Node) 
     const shown = `${text.split("\n", node.line).at(-1)}`.trim().slice(0, 160);
     const fix = "Remove it, or have a maintainer approve it.";
     const message = `Added code ${rule.does}: ${shown}`;
-    findings.set(`${file}:${node.line}`, { code: rule.code, level: "needs-approval", message, fix, file, line: node.line });
+    findings.set(`${file}:${node.line}`, {
+      code: rule.code,
+      level: "needs-approval",
+      message,
+      fix,
+      file,
+      line: node.line,
+    });
   }
   return [...findings.values()];
 }

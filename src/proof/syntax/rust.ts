@@ -4,7 +4,11 @@ import { marksOf } from "./shapes.ts";
 const FOR_TESTS = /^#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)?test\b)/;
 
 export function isTestItem(node: Node): boolean {
-  return node.type !== "attribute_item" && /_item$|^use_/.test(node.type) && marksOf(node).some(({ text }) => FOR_TESTS.test(text));
+  return (
+    node.type !== "attribute_item" &&
+    /_item$|^use_/.test(node.type) &&
+    marksOf(node).some(({ text }) => FOR_TESTS.test(text))
+  );
 }
 
 /** Rust keeps unit tests in the source file. This parts the two by the file's top-level items. */

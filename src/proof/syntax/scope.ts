@@ -38,7 +38,9 @@ const isInnerScope = ofType("if_statement expression_switch_statement class_body
 /** A function that prepares the tests around it, so that what it assigns is theirs. */
 export function isHook(fn: Node): boolean {
   if (fn.file.language === "js") return /^(before|after)(Each|All)?$/.test(lastName(fn.parent?.parent ?? undefined));
-  const marked = /autouse\s*=\s*True|@(Before|After)/.test(fn.file.text.slice(fn.parent?.start, fn.get("name")?.start).slice(-200));
+  const marked = /autouse\s*=\s*True|@(Before|After)/.test(
+    fn.file.text.slice(fn.parent?.start, fn.get("name")?.start).slice(-200),
+  );
   const named = /^(init|TestMain|(async)?set_?up|tear_?down)(_?(class|method|module|function))?$/i;
   return named.test(functionName(fn)) || (marked && (fn.parent?.type === "decorated_definition" || /^@/.test(fn.text)));
 }
@@ -52,7 +54,8 @@ export function iterated(node: Node): Node | undefined {
 /** `x`, and `self.x` as well. */
 export function nameOf(node: Node): string | undefined {
   const member = memberOf(node);
-  if (member) return /^(self|cls)$/.test(member[0].text) && node.file.language === "python" ? `self.${member[1]}` : undefined;
+  if (member)
+    return /^(self|cls)$/.test(member[0].text) && node.file.language === "python" ? `self.${member[1]}` : undefined;
   return isName(node) ? node.text : undefined;
 }
 
@@ -71,7 +74,17 @@ function targets(pattern: Node | undefined, keys: string[] = []): [site: Node, k
 function importsOf(node: Node): [site: Node, name: string, keys: string[]][] {
   if (node.type === "import_spec") {
     const module = piecesOf(node.get("path") ?? node).join("");
-    return [[node, node.get("name")?.text ?? `${module.replace(/\/v\d+$/, "").split("/").at(-1)}`, [module]]];
+    return [
+      [
+        node,
+        node.get("name")?.text ??
+          `${module
+            .replace(/\/v\d+$/, "")
+            .split("/")
+            .at(-1)}`,
+        [module],
+      ],
+    ];
   }
   if (node.type !== "import_statement" && node.type !== "import_from_statement") return [];
   if (node.file.language === "js") {
@@ -94,7 +107,8 @@ function importsOf(node: Node): [site: Node, name: string, keys: string[]][] {
 
 function scopeAround(node: Node): Node {
   const fits = (one: Node): boolean =>
-    isFunction(one) || (node.file.language === "python" ? isClass(one) : isBlock(one) || isLoop(one) || isInnerScope(one));
+    isFunction(one) ||
+    (node.file.language === "python" ? isClass(one) : isBlock(one) || isLoop(one) || isInnerScope(one));
   return node.above(fits) ?? node.file.root;
 }
 

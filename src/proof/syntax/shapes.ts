@@ -22,7 +22,9 @@ export const isSubscript = ofType("subscript_expression subscript index_expressi
 export const isPair = ofType("pair keyed_element keyword_argument");
 export const isLoop = ofType(`for_statement for_in_statement while_statement do_statement for_expression
   while_expression loop_expression enhanced_for_statement`);
-const isMember = ofType("member_expression attribute selector_expression field_expression field_access scoped_identifier");
+const isMember = ofType(
+  "member_expression attribute selector_expression field_expression field_access scoped_identifier",
+);
 const isWrapper = ofType(
   "parenthesized_expression as_expression satisfies_expression non_null_expression literal_element expression_list",
 );

@@ -77,6 +77,7 @@ export async function deliver(
     ...trees,
     kind: owesRed(task) ? "change" : "refactor",
     scope: "affected",
+    limits: context.settings.proof,
   });
 
   // A criterion may rest on an older test, in a file that the change did not touch.

@@ -23,7 +23,13 @@ export const finish: Step = {
     const { lab } = await labFor(context);
     const base = state.base.sha;
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
-    const { proof, green } = await prove(lab, repository, { base, head: state.head, kind, scope: "all" });
+    const { proof, green } = await prove(lab, repository, {
+      base,
+      head: state.head,
+      kind,
+      scope: "all",
+      limits: context.settings.proof,
+    });
 
     const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
       (output) => output.evidence,
