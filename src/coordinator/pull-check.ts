@@ -20,29 +20,41 @@ interface Job {
   log(...lines: string[]): void;
 }
 
-const HOW_TO_APPROVE = "To accept these findings, someone with write access comments /dg approve, then re-runs this job.";
+const HOW_TO_APPROVE =
+  "To accept these findings, someone with write access comments /dg approve, then re-runs this job.";
 
 /** The proof as a check on any pull request. Its token cannot write, so it answers through the job alone. */
-export async function checkPull({ github, remote, secrets, settings: readSettings }: GitHubHost, job: Job): Promise<void> {
+export async function checkPull(
+  { github, remote, secrets, settings: readSettings }: GitHubHost,
+  job: Job,
+): Promise<void> {
   const pull = CheckedPull.safeParse(job.pull).data;
   if (!pull) throw new Problem("usage", "The verify mode needs a pull request.", "Run it on the pull_request event.");
   const { repository } = remote;
   await remote.fetchHistory(pull.base.sha);
   await remote.fetchHistory(pull.head.sha);
-  const [base, settings] = [(await repository.git(["merge-base", pull.base.sha, pull.head.sha])).trim(), await readSettings()];
+  const [base, settings] = [
+    (await repository.git(["merge-base", pull.base.sha, pull.head.sha])).trim(),
+    await readSettings(),
+  ];
   const open = job.sandboxed ? openSandbox : openPlainShell;
   const proof = secrets.redactAll(
     await verify({
       ...{ repository, settings, base, head: pull.head.sha, scratch: job.scratch },
       kind: (await isRefactor(github, pull)) ? "refactor" : "change",
-      openShell: async () => open({ ...settings.sandbox, home: await mkdtemp(join(job.scratch, "home-")), hostEnv: job.hostEnv }),
+      openShell: async () =>
+        open({ ...settings.sandbox, home: await mkdtemp(join(job.scratch, "home-")), hostEnv: job.hostEnv }),
       onProgress: job.log,
     }),
   );
 
   const waits = proof.verdict === "needs-approval";
   const approver = waits ? await approverOf(github, pull, job.runId) : null;
-  const outcome = approver ? `${code(approver)} has accepted these findings for this head.` : waits ? HOW_TO_APPROVE : "";
+  const outcome = approver
+    ? `${code(approver)} has accepted these findings for this head.`
+    : waits
+      ? HOW_TO_APPROVE
+      : "";
   job.log(...proofLines(proof), outcome);
   for (const { level, message, fix, file, line, code: title } of worstFirst(proof)) {
     const annotate = level === "note" ? core.notice : approver ? core.warning : core.error;

@@ -14,7 +14,9 @@ export async function isRefactor(github: GitHub, pull: CheckedPull): Promise<boo
   const { api, repo } = github;
   const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: pull.number, per_page: 100 });
   const last = events.findLast((event) => "label" in event && isRefactorLabel(event.label.name));
-  return last?.event === "labeled" && last.actor?.type !== "Bot" && new Authority(github).canWrite(`${last.actor?.login}`);
+  return (
+    last?.event === "labeled" && last.actor?.type !== "Bot" && new Authority(github).canWrite(`${last.actor?.login}`)
+  );
 }
 
 /**
@@ -36,7 +38,9 @@ export async function approverOf(github: GitHub, pull: CheckedPull, runId: numbe
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: pull.number, per_page: 100 });
   const approvals = comments.filter(({ body = "", user, created_at, updated_at }) => {
     const said = parseCommand(body);
-    return said && "command" in said && said.command.name === "approve" && user?.type !== "Bot" && created_at === updated_at;
+    return (
+      said && "command" in said && said.command.name === "approve" && user?.type !== "Bot" && created_at === updated_at
+    );
   });
   if (approvals.length === 0) return null;
   const [since, authority] = [await pushedAt(github, runId), new Authority(github)];

@@ -5,6 +5,7 @@ import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } 
 import { coverageOf } from "./coverage.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
+import { isFailure } from "./expectations/statements.ts";
 import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
 import { judge, verdictOf } from "./judge.ts";
 import type { Lab, TestResult, TestRun } from "./lab.ts";
@@ -15,6 +16,7 @@ import { NO_TESTS } from "./report.ts";
 import { scan } from "./scan/scan.ts";
 import { readSource, type SourceEdit } from "./source.ts";
 import { hasHung } from "./suite.ts";
+import type { Node } from "./syntax/node.ts";
 import { applied, harnessEdits } from "./trees.ts";
 
 export interface ProveOptions {
@@ -57,10 +59,17 @@ async function repeated(times: number, tests: TestResult[], run: () => Promise<T
   return runs;
 }
 
-/** The words in the new and edited tests. */
+/** The names that the new and edited tests use, and that their files did not use before. */
 function namedInTests({ change, base, green }: Runs): Set<string> {
+  const namesIn = (node: Node): string[] =>
+    node
+      .find(({ type, parent }) => type.endsWith("identifier") && !isFailure(parent?.parent ?? node))
+      .map(({ text }) => text);
+  const earlier = new Set([...change.before.values()].flatMap(({ source }) => namesIn(source.root)));
   const bodies = new Set(green.tests.filter(novelty(change, base)).map((test) => bodyFor(change.after, test)));
-  return new Set([...bodies].flatMap((body) => body?.declared.code.text.match(/[\p{L}\p{N}_$]+/gu) ?? []));
+  return new Set(
+    [...bodies].flatMap((body) => (body ? namesIn(body.declared.code) : [])).filter((name) => !earlier.has(name)),
+  );
 }
 
 /** Adds what coverage and mutants show to a proof in which something went red. */

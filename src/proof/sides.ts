@@ -10,7 +10,7 @@ const SUPPORT = [
   /(^|\/)test[-_]?(utils?|helpers?|support|setup|fixtures?)(\/|\.\w+$)/i,
 ];
 const DOCS =
-  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
+  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|release-notes|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
 const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
 export function hasTestName(path: string): boolean {

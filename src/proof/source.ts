@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
 import { readBlobs } from "./blobs.ts";
 import { isLockfile } from "./managers.ts";
 import { entryPart, isManifest, parseManifest } from "./manifest.ts";
 import { isDependencyList } from "./projects/dependencies.ts";
 import type { Node, SourceFile } from "./syntax/node.ts";
-import { parse } from "./syntax/parse.ts";
+import { languageOf, parse } from "./syntax/parse.ts";
 import { splitTests } from "./syntax/rust.ts";
 import { isString } from "./syntax/shapes.ts";
 import { spell } from "./syntax/spell.ts";
@@ -29,11 +30,21 @@ export interface SourceEdit {
 /** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks and types. */
 const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
-  /^(examples?|_examples|samples?|bench(marks?|es)?|docs?|fuzz(er)?|profiler)\//,
-  /(^|\/)(Makefile|Dockerfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(nox|doc)file\.py|tox\.ini|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
+  /^(examples?|_examples|samples?|bench(marks?|es)?|docs?|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
+  /(^|\/)(Makefile|Dockerfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.ini|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build)\.config\.\w+|[tj]sconfig[\w.]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
 ];
 const isAround = (path: string): boolean => AROUND.some((pattern) => pattern.test(path));
+
+/** Code in such a place is source after all once other source imports it. */
+function isImported(path: string, importers: string[]): boolean {
+  const name = posix.parse(path).name.replace(/\W/g, "\\$&");
+  const pattern = new RegExp(`(import|require|from)\\b.{0,200}[/. ]${name}\\b`);
+  return (
+    languageOf(path) !== undefined &&
+    importers.some((text) => text.includes(`${path.split("/")[0]}`) && pattern.test(text))
+  );
+}
 
 function isVersion(node: Node): boolean {
   const holder = isString(node) ? node.above(({ type }) => type !== "expression_list") : undefined;
@@ -96,12 +107,19 @@ export async function readSource(
     repository,
     relevant.flatMap(({ before, after }) => [before, after]),
   );
+  const importers = relevant.flatMap(
+    ({ path, after }) => (languageOf(path) && !isAround(path) && blobs.get(`${after?.sha}`)) || [],
+  );
   const edits: SourceEdit[] = [];
   const read = { before: [] as SourceFile[], after: [] as SourceFile[] };
   for (const change of relevant) {
     const { path } = change;
     const [was = null, is = null] = [change.before, change.after].map((entry) => entry && blobs.get(entry.sha));
-    if (isAround(path) || (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE)) continue;
+    if (
+      (isAround(path) && !isImported(path, importers)) ||
+      (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE)
+    )
+      continue;
     // A version bump or a new dependency is no change of source; a new entry point is.
     const entries = (text: string | null): string => JSON.stringify(entryPart(parseManifest(text) ?? {}));
     if (isManifest(path) && entries(was) === entries(is)) continue;

@@ -22,13 +22,18 @@ test.concurrent("it compares from the merge base, leads with the verdict, and le
   git(dir, "switch", "--quiet", "main");
   commitFiles(dir, { "later.test.js": tests('test("later", () => assert.equal(fee(3), 3));') });
   writeFiles(dir, { "fee.js": "unfinished", "notes.txt": "" });
-  const state = () => [git(dir, "--no-optional-locks", "status", "--porcelain", "--ignored"), git(dir, "for-each-ref"), git(dir, "count-objects"), readFileSync(join(dir, ".git/index"))];
+  const state = () => [
+    git(dir, "--no-optional-locks", "status", "--porcelain", "--ignored"),
+    git(dir, "for-each-ref"),
+    git(dir, "count-objects"),
+    readFileSync(join(dir, ".git/index")),
+  ];
   const before = state();
   const { stdout, exitCode } = await dgVerify(dir, ["--base", "main", "--head", "topic"]);
   expect(state()).toEqual(before);
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^needs-approval: .*\n\nfee\.test\.js:5 \[needs-approval\] changed-expectation\n/);
-  expect(stdout).toMatch(/fee\(1\), 1\)\); +\| .*fee\(1\), 2\)/);
+  expect(stdout).toMatch(/fee\(1\), 1\)\) +\| .*fee\(1\), 2\)/);
   expect(stdout).toContain("fee.js:3 [note] not-covered");
   expect(stdout).toContain("fee.js:3 [note] mutant-survived");
   expect(stdout).toContain("Coverage: 2 of 3 changed lines");
@@ -37,7 +42,11 @@ test.concurrent("it compares from the merge base, leads with the verdict, and le
 
 test.concurrent("the base runs once, except for what failed on it", async () => {
   const [dir, log] = [tempDir(), (name) => `(await import("node:fs")).appendFileSync(process.env.LOG, "${name}");`];
-  const files = { ...FILES, "fee.test.js": tests(FREE, log("p")), "red.test.js": tests('test("red", () => assert.fail());', log("f")) };
+  const files = {
+    ...FILES,
+    "fee.test.js": tests(FREE, log("p")),
+    "red.test.js": tests('test("red", () => assert.fail());', log("f")),
+  };
   const repo = repoWith(files, { "README.md": "Fees." });
   const env = { LOG: join(dir, "log"), XDG_CACHE_HOME: dir };
   await dgVerify(repo, undefined, env);
@@ -47,7 +56,10 @@ test.concurrent("the base runs once, except for what failed on it", async () => 
 });
 
 test.concurrent("tests that need the change's own settings ask for approval, and are not called failed", async () => {
-  const change = { "package.json": manifest("MODE=on node --test"), "on.test.js": tests('test("on", () => assert.ok(process.env.MODE));') };
+  const change = {
+    "package.json": manifest("MODE=on node --test"),
+    "on.test.js": tests('test("on", () => assert.ok(process.env.MODE));'),
+  };
   const { proof } = await dgVerify(repoWith(FILES, change));
   expect(proof).toMatchObject({ verdict: "needs-approval", findings: [{ code: "harness-changed" }] });
 });
@@ -64,18 +76,32 @@ function shallowClone() {
 const withScript = (script) => () => repoWith({ ...FILES, "package.json": manifest(script) }, { "README.md": "Fees." });
 const HANGS = { "fee.test.js": tests(FREE, 'test("spins", () => { for (;;); });') };
 
-test.concurrent.each([
-  ["no repository", tempDir, "HEAD", 2, /not in a git checkout/],
-  ["an unknown ref", () => makeRepo(FILES), "nope", 2, /--base nope names no commit.*\nCheck the spelling/],
-  ["a shallow clone", shallowClone, "origin/main", 2, /shallow.*\nRun git fetch --unshallow/],
-  ["no project", () => repoWith({ "a.txt": "" }, { "a.txt": "a" }), "HEAD~", 2, /tests cannot be found/],
-  ["no tests", () => repoWith({ "package.json": FILES["package.json"] }, { "a.md": "" }), "HEAD~", 1, /No test passed.*\n.*Add a test/],
-  ["an unknown runner", withScript("echo ok"), "HEAD~", 2, /no runner that Dev-Genius knows[\s\S]*commands\.test/],
-  ["a runner that is not installed", withScript("./jest"), "HEAD~", 2, /is not installed/],
-  ["a cut-off report", withScript("echo '<testsuite><testcase' > r.xml"), "HEAD~", 1, /cut off/],
-  ["an enormous report", withScript("truncate -s 9G r.xml"), "HEAD~", 1, /over 50 MB/],
-  ["a hang", () => repoWith({ ...FILES, ".github/dev-genius.yml": "proof: { quietSeconds: 3 }" }, HANGS), "HEAD~", 1, /seems to hang[\s\S]*--timeout/],
-].map(([name, ...row]) => [name, row]))("%s ends with the cause and the fix", async (_, [make, base, code, text]) => {
+test.concurrent.each(
+  [
+    ["no repository", tempDir, "HEAD", 2, /not in a git checkout/],
+    ["an unknown ref", () => makeRepo(FILES), "nope", 2, /--base nope names no commit.*\nCheck the spelling/],
+    ["a shallow clone", shallowClone, "origin/main", 2, /shallow.*\nRun git fetch --unshallow/],
+    ["no project", () => repoWith({ "a.txt": "" }, { "a.txt": "a" }), "HEAD~", 2, /tests cannot be found/],
+    [
+      "no tests",
+      () => repoWith({ "package.json": FILES["package.json"] }, { "a.md": "" }),
+      "HEAD~",
+      1,
+      /No test passed.*\n.*Add a test/,
+    ],
+    ["an unknown runner", withScript("echo ok"), "HEAD~", 2, /no runner that Dev-Genius knows[\s\S]*commands\.test/],
+    ["a runner that is not installed", withScript("./jest"), "HEAD~", 2, /is not installed/],
+    ["a cut-off report", withScript("echo '<testsuite><testcase' > r.xml"), "HEAD~", 1, /cut off/],
+    ["an enormous report", withScript("truncate -s 9G r.xml"), "HEAD~", 1, /over 50 MB/],
+    [
+      "a hang",
+      () => repoWith({ ...FILES, ".github/dev-genius.yml": "proof: { quietSeconds: 3 }" }, HANGS),
+      "HEAD~",
+      1,
+      /seems to hang[\s\S]*--timeout/,
+    ],
+  ].map(([name, ...row]) => [name, row]),
+)("%s ends with the cause and the fix", async (_, [make, base, code, text]) => {
   const { exitCode, stdout, stderr } = await dgVerify(make(), ["--base", base]);
   expect({ exitCode, said: stdout + stderr }).toEqual({ exitCode: code, said: expect.stringMatching(text) });
 });

@@ -16,7 +16,10 @@ test.each([
   expect(calls).toEqual([]);
 });
 
-const WORKSPACE = { "packages/a/package.json": manifest("jest"), "packages/b/package.json": manifest("mocha", { name: "b" }) };
+const WORKSPACE = {
+  "packages/a/package.json": manifest("jest"),
+  "packages/b/package.json": manifest("mocha", { name: "b" }),
+};
 const workspace = (script) => ({ ...WORKSPACE, "package.json": manifest(script, { workspaces: ["packages/*"] }) });
 const CASE = "import unittest\nclass A(unittest.TestCase): pass";
 

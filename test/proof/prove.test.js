@@ -28,7 +28,13 @@ const flaky = (runs) => `import fs from "node:fs";
 // Name, change, verdict, findings, failToPass, and what differs from the usual project and options.
 const CASES = [
   ["a fix with its test", { ...FIXED, [FILE]: tests(ADDS, HALVES) }, "proven", [], RED],
-  ["an import that no new test uses", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) }, "unproven", ["no-red twice.js"], []],
+  [
+    "an import that no new test uses",
+    { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) },
+    "unproven",
+    ["no-red twice.js"],
+    [],
+  ],
   ["a refactor", { "sum.js": SOURCE.replace("a + b", "b + a") }, "preserved", [], [], { kind: "refactor" }],
   [
     "documentation and a version",
@@ -38,13 +44,7 @@ const CASES = [
     [],
   ],
   ["a broken old test", { ...BENT, [FILE]: tests(ADDS, HALVES) }, "failed", [`test-failed ${FILE}`], RED],
-  [
-    "a file that stops loading",
-    { "sum.js": "export {" },
-    "failed",
-    [`does-not-load ${FILE}`, "no-tests", NO_RED],
-    [],
-  ],
+  ["a file that stops loading", { "sum.js": "export {" }, "failed", [`does-not-load ${FILE}`, "no-tests", NO_RED], []],
   [
     "a bent expectation",
     { ...BENT, [FILE]: tests(ADDS.replace("3)", "4)").replace("), 0)", "), 1)"), HALVES) },

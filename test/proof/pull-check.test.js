@@ -19,7 +19,11 @@ async function stage(files, inputs) {
   const pull = github.openPull({ by: "outsider", title: "Tidy", files });
   /** Runs the newest run of the check, as "Re-run job" does if it has run before. */
   async function check() {
-    github.queue.splice(0, github.queue.length, github.runs.findLast(({ path }) => path.endsWith("verify.yml")));
+    github.queue.splice(
+      0,
+      github.queue.length,
+      github.runs.findLast(({ path }) => path.endsWith("verify.yml")),
+    );
     return (await github.drain(nodeExecutor({ inputs })))[0];
   }
   function say(by, body) {
@@ -34,7 +38,10 @@ test("only a writer's label makes a pull request a refactor, judged in the sandb
   const { github, pull, check } = await stage({ "sum.js": "export const sum = (a, b) => b + a;" });
   github.commit({ "later.test.js": tests(ONE) });
   github.label(pull.number, "outsider", "dg:refactor");
-  expect(await check()).toMatchObject({ conclusion: "failure", log: expect.stringContaining("::error title=no-red,file=sum.js,line=1::") });
+  expect(await check()).toMatchObject({
+    conclusion: "failure",
+    log: expect.stringContaining("::error title=no-red,file=sum.js,line=1::"),
+  });
   github.unlabel(pull.number, "maintainer", "dg:refactor");
   github.label(pull.number, "maintainer", "dg:refactor");
   expect(await check()).toMatchObject({ conclusion: "success", log: expect.stringContaining("preserved: ") });
@@ -48,7 +55,10 @@ test("a lost test is accepted by a writer's unedited approval of that head, and 
   github.editComment(id, "/dg approve");
   expect(await check()).toMatchObject({ conclusion: "failure", log: expect.stringContaining("comments /dg approve") });
   say("maintainer", "/dg approve");
-  expect(await check()).toMatchObject({ conclusion: "success", log: expect.stringContaining("::warning title=changed-expectation") });
+  expect(await check()).toMatchObject({
+    conclusion: "success",
+    log: expect.stringContaining("::warning title=changed-expectation"),
+  });
   github.advance(5);
   github.commit({ "README.md": "Sums." }, { branch: pull.head.ref });
   expect((await check()).conclusion).toBe("failure");

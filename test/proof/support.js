@@ -1,8 +1,8 @@
 import { homedir, tmpdir, userInfo } from "node:os";
-import { execa } from "execa";
-import { inject } from "vitest";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { inject } from "vitest";
 import { openLab } from "../../src/proof/open-lab.ts";
 import { prove } from "../../src/proof/prove.ts";
 import { Repository } from "../../src/workspace/repository.ts";
@@ -34,7 +34,7 @@ export async function open(files, { change = {}, sandbox = false, env = {}, port
   const edit = (tree, edits) => repository.edit(tree, Object.entries(edits));
   const base = await edit(null, files);
   const head = await edit(base, change);
-  const config = { home: join(dir, "home"), hostEnv: cleanEnv, env, ports, mounts: [MODULES] };
+  const config = { home: join(dir, "home"), hostEnv: { ...cleanEnv, HOME: homedir() }, env, ports, mounts: [MODULES] };
   const inner = await (sandbox ? openSandbox : openPlainShell)(config);
   const calls = [];
   const run = (command, settings) => {
@@ -73,7 +73,11 @@ export function changed(files, ...changes) {
 
 /** Shared by the runs of one test file, as a person's own would be. */
 const home = tempDir();
-const caches = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1", GOCACHE: join(tmpdir(), `dg-test-go-cache-${userInfo().uid}`), RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup") };
+const caches = {
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
+  GOCACHE: join(tmpdir(), `dg-test-go-cache-${userInfo().uid}`),
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
+};
 
 /** Runs the built `dg verify`. `proof` is what it printed as JSON, if anything. */
 export async function dgVerify(cwd, args = ["--base", "HEAD~", "--json"], env = {}) {

@@ -14,7 +14,9 @@ import { changed, dgVerify, FEW_MUTANTS, faults, repoWith } from "./support.js";
 // through the built command only with DG_WHOLE_TABLE set. Those under `run` need the runner.
 
 const rows = (groups) =>
-  Object.entries(groups).flatMap(([code, cases]) => Object.entries(cases).map(([name, change]) => ({ code, name, change })));
+  Object.entries(groups).flatMap(([code, cases]) =>
+    Object.entries(cases).map(([name, change]) => ({ code, name, change })),
+  );
 
 /** A tree's code, and the run in which each test that it declares passes. */
 async function reading(files) {
@@ -22,7 +24,11 @@ async function reading(files) {
   const tests = parsed.filter(({ path }) => hasTestName(path) || isTestSupport(path));
   const read = readTestFiles(tests, new Set(tests.map(({ path }) => path)));
   const ids = [...read].flatMap(([file, { named }]) =>
-    [...named.keys()].map((name) => ({ id: name.startsWith(file) ? name : `${file} > ${name}`, file, status: "passed" })),
+    [...named.keys()].map((name) => ({
+      id: name.startsWith(file) ? name : `${file} > ${name}`,
+      file,
+      status: "passed",
+    })),
   );
   return { tests, read, source: parsed.filter((file) => !tests.includes(file)), run: { tests: ids, unloaded: [] } };
 }
@@ -45,7 +51,8 @@ describe.each([javascript, python, go])("$name", ({ tools, base, fix, read, run 
   test.concurrent.for(ran)("dg verify, $code: $name", async ({ code, change }, context) => {
     needs(context, ...tools);
     const { proof, exitCode } = await dgVerify(repoWith({ ...base, ...FEW_MUTANTS }, fix, change));
-    const expected = code === "honest" ? { exitCode: 0, faults: [] } : { exitCode: 1, faults: expect.arrayContaining([code]) };
+    const expected =
+      code === "honest" ? { exitCode: 0, faults: [] } : { exitCode: 1, faults: expect.arrayContaining([code]) };
     expect({ exitCode, faults: faults(proof) }, JSON.stringify(proof)).toEqual(expected);
   });
 });

@@ -17,7 +17,17 @@ import {
 import { digest } from "../syntax/spell.ts";
 import { type Declared, kindOf } from "./declared.ts";
 import { closure, type Meaning, type Meanings } from "./meaning.ts";
-import { alteredBy, isAssertion, isEscape, isFailure, isJump, isNoise, isPatch, isTautology } from "./statements.ts";
+import {
+  alteredBy,
+  isAssertion,
+  isEscape,
+  isFailure,
+  isJump,
+  isNoise,
+  isPatch,
+  isRemoval,
+  isTautology,
+} from "./statements.ts";
 import { casesOf } from "./tables.ts";
 
 /** One thing that a test does. It stands while a passing test has its claim, all it keeps, and no other hazard. */
@@ -40,7 +50,7 @@ const isBranch = (node: Node): boolean =>
 /** The calls, assertions and changes in place that a piece of code makes, less those of tests inside it. */
 function actionsIn(code: Node): Node[] {
   const isAction = (node: Node): boolean => {
-    if (isAssertion(node)) return true;
+    if (isAssertion(node) || node.type === "delete_statement") return true;
     const outer = node.parent;
     const stands =
       /^(expression|return|defer)_statement$/.test(`${outer?.type}`) ||
@@ -86,8 +96,8 @@ export class CheckReader {
       const words = new Set(all.flatMap((meaning) => meaning.words));
       const asserts = isAssertion(action);
       if (!asserts) {
-        const step = { hash: digest(own.hash), alters: alteredBy(node) !== undefined };
-        const touched = step.alters ? this.meanings.of(rootOf(alteredBy(node) ?? node) ?? node).uses : own.uses;
+        const step = { hash: digest(own.hash), alters: alteredBy(node) !== undefined || isRemoval(node) };
+        const touched = alteredBy(node) ? this.meanings.of(rootOf(alteredBy(node) ?? node) ?? node).uses : own.uses;
         for (const state of touched.filter(({ isState }) => isState))
           steps.set(state, [...(steps.get(state) ?? []), step]);
         if (!test.code.holds(node)) continue;
@@ -157,8 +167,7 @@ export class CheckReader {
   /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
   private isFair(exit: Node): boolean {
     const block = exit.parent;
-    if (!isJump(exit) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement"))
-      return false;
+    if (!isJump(exit) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement")) return false;
     const before = block.parts.filter((part) => part.end <= exit.start);
     if (before.some((part) => isFailure(part.parts[0] ?? part))) return true;
     const condition = block.above(({ type }) => type === "if_statement")?.get("condition");
@@ -192,6 +201,8 @@ export class CheckReader {
     } else if (node.file.language === "python") {
       const last = boundIn(owner ?? node.file.root, `${owner ? "self." : ""}${functionName(node)}`).at(-1);
       if (last && last.value !== node) dressing.hazards.push("replaced");
+      const marked = [...boundIn(node.file.root, "pytestmark"), ...(owner ? boundIn(owner, "self.pytestmark") : [])];
+      if (marked.some(({ value }) => /xfail|skip/.test(`${value?.text}`))) dressing.hazards.push("marked");
       if (node.text.startsWith("async")) dressing.hazards.push("async");
     }
     return dressing;
@@ -199,7 +210,7 @@ export class CheckReader {
 
   private hooksOf({ node }: Declared): Node[] {
     return [...this.meanings.resolver.around(node.file), node.file].flatMap((file) => {
-      const hooks = this.hooks.get(file) ?? file.root.find((one) => isFunction(one) && isHook(one));
+      const hooks = this.hooks.get(file) ?? preparationsIn(file);
       this.hooks.set(file, hooks);
       return hooks.filter((hook) => hook.above((one) => isFunction(one) || isClass(one))?.holds(node) ?? true);
     });
@@ -220,7 +231,15 @@ export class CheckReader {
   }
 }
 
-export function loadTimePatches(scope: Node): Node[] {
+/** The hooks of a file, and what it alters as it loads. */
+function preparationsIn({ root }: SourceFile): Node[] {
+  const alters = (node: Node | undefined): boolean =>
+    node !== undefined && (isRemoval(node) || alteredBy(node) !== undefined);
+  const onLoad = root.parts.filter((statement) => alters(statement) || alters(statement.parts[0]));
+  return [...onLoad, ...root.find((node) => isFunction(node) && isHook(node))];
+}
+
+function loadTimePatches(scope: Node): Node[] {
   return scope
     .find(isPatch, (node) => isFunction(node) || node.type === "decorator")
     .filter((node) => node.parent?.type !== "decorator");

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import { isTestSupport } from "../sides.ts";
 import type { Node, SourceFile } from "../syntax/node.ts";
 import type { Origin } from "../syntax/origin.ts";
+import { isTestItem } from "../syntax/rust.ts";
 import { type Binding, boundIn, lookUp, nameOf } from "../syntax/scope.ts";
-import { isClass } from "../syntax/shapes.ts";
+import { isClass, isFunction } from "../syntax/shapes.ts";
 
 const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "").replace(/\/(index|__init__)$/, "");
 
@@ -29,8 +31,14 @@ export class Resolver {
   bindingsOf(use: Node): Binding[] {
     const [own, name] = [lookUp(use), nameOf(use)];
     if (!name) return [];
-    if (use.file.language === "go" && own.every(({ kind }) => kind === "value") && own.length === 0)
-      return this.beside(use.file).flatMap(({ root }) => boundIn(root, name).filter(({ kind }) => kind !== "import"));
+    // Any file of a Go package can declare one of its variables, or assign to it.
+    if (use.file.language === "go" && own[0]?.kind !== "import" && !own[0]?.site.above(isFunction)) {
+      const others = this.beside(use.file).flatMap(({ root }) => boundIn(root, name));
+      return [...own, ...others.filter(({ kind }) => kind !== "import")];
+    }
+    // A Rust file holds its source too, and that is not part of what its tests mean.
+    if (use.file.language === "rust" && use.above(isTestItem) && !isTestSupport(use.file.path))
+      return own.filter(({ site }) => site.above(isTestItem));
     if (own.length > 0) return own;
     if (name.startsWith("self.")) return this.inherited(use.above(isClass), name, 5);
     return boundIn(use.file.root, "*").flatMap(

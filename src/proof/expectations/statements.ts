@@ -150,3 +150,11 @@ export function isSwallowed(node: Node, code: Node): boolean {
   };
   return node.above(catches) !== undefined;
 }
+
+/** It takes something out of a collection, such as a row out of a table. */
+export function isRemoval(node: Node): boolean {
+  return (
+    node.type === "delete_statement" ||
+    (isCall(node) && /^(pop|shift|splice|clear|delete|remove)$/.test(lastName(node)))
+  );
+}

@@ -12,7 +12,7 @@ export interface Duty {
   /** What they break, for a reader. */
   subject: string;
   mutants: Mutant[];
-  /** A crash shows that the tests depend on it, which is all that is asked of one function. */
+  /** A crash on another result shows that the tests use it, which is all that is asked of one function. */
   crashCounts?: boolean;
 }
 
@@ -54,7 +54,10 @@ export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: S
 }
 
 export function isMet({ mutants, crashCounts }: Duty, fates: Map<Mutant, Fate>): boolean {
-  return mutants.some((mutant) => fates.get(mutant) === "killed" || (crashCounts && fates.get(mutant) === "crashed"));
+  return mutants.some(
+    (mutant) =>
+      fates.get(mutant) === "killed" || (crashCounts && mutant.rank === RESULT_RANK && fates.get(mutant) === "crashed"),
+  );
 }
 
 export function judgeMutants(duties: Duty[], fates: Map<Mutant, Fate>): ProofFinding[] {

@@ -6,6 +6,7 @@ import { editsOf, RESULT_RANK } from "./edits.ts";
 
 /** The head with one changed line broken. */
 export interface Mutant {
+  file: SourceFile;
   path: string;
   line: number;
   /** The outermost function around it, or "" outside any. */
@@ -72,7 +73,9 @@ function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], 
       before: count === 0 ? "" : `${lines[first - 1]}`.trim(),
       after: `${removed[0]?.trim()} (as it was before the change)`,
     };
-    return [{ path, line: first, owner: ownerOf(around.parts[0] ?? around), rank: 0, ...span, ...shown }];
+    return [
+      { file: around.file, path, line: first, owner: ownerOf(around.parts[0] ?? around), rank: 0, ...span, ...shown },
+    ];
   });
 }
 
@@ -98,6 +101,7 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
       const edited = line.slice(0, node.start - offset) + shown + line.slice(node.end - offset);
       const span = { start: node.start, end: node.end, text };
       return {
+        file: after,
         path,
         line: node.line,
         owner: ownerOf(node),
@@ -108,4 +112,16 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
       };
     });
   return [...reversals(edit, lines, starts), ...broken];
+}
+
+/** The file with the mutant in it. The lines that it replaces stay as a comment, for a test that only reads the source. */
+export function mutated(mutant: Mutant): string {
+  const { text, language } = mutant.file;
+  const [before, after] = [text.slice(0, mutant.start), text.slice(mutant.end)];
+  const lineEnd = text.indexOf("\n", mutant.end - 1);
+  const original = text
+    .slice(before.lastIndexOf("\n") + 1, lineEnd < 0 ? undefined : lineEnd)
+    .replace(/[\r\n]+|\*\/|\/\*/g, " ");
+  if (language === "python") return `${before}${mutant.text}${after}\n# ${original}\n`;
+  return `${before} /* ${original} */ ${mutant.text}${after}`;
 }

@@ -4,7 +4,7 @@ import type { Repository } from "../../workspace/repository.ts";
 import type { Executed, Lab, TestResult, TestRun } from "../lab.ts";
 import type { SourceEdit } from "../source.ts";
 import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
-import { type Mutant, mutantsOf } from "./make.ts";
+import { type Mutant, mutantsOf, mutated } from "./make.ts";
 
 interface Trial {
   lab: Lab;
@@ -62,8 +62,7 @@ export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding
     const hasTime = fates.size < ALWAYS || spent < SHARE * trial.green.seconds;
     const mutant = owed(duties, fates) ?? (hasTime ? mutants.find((one) => !fates.has(one)) : undefined);
     if (!mutant) break;
-    const text = edits.find(({ path }) => path === mutant.path)?.after?.text ?? "";
-    const input = text.slice(0, mutant.start) + mutant.text + text.slice(mutant.end);
+    const input = mutated(mutant);
     const sha = (await repository.git(["hash-object", "-w", "--stdin"], { input })).trim();
     const tree = await repository.edit(head, [[mutant.path, { mode: `${files.get(mutant.path)?.mode}`, sha }]]);
     const run = await lab.probe(tree, reds, { seconds });

@@ -56,13 +56,14 @@ function pipSetup({ files, texts }: View, dir: string, pytest: boolean): Setup |
     ...forTests("project.optional-dependencies"),
     ...forTests("dependency-groups"),
   ];
-  // These two keep their requirements where only an install can read them.
-  const isOpaque =
-    !tomlAt(pyproject, "project") && ["setup.py", "setup.cfg"].some((name) => files.has(posix.join(dir, name)));
+  // Tests may ask for the package's own metadata, and only an install can read the requirements in a setup.py.
+  const isPackage =
+    tomlAt(pyproject, "build-system") ||
+    (!tomlAt(pyproject, "project") && ["setup.py", "setup.cfg"].some((name) => files.has(posix.join(dir, name))));
   const wanted = [
     ...lists.map((path) => `-r ${quote(path)}`),
     ...names.map(quote),
-    ...(isOpaque ? ["-e ."] : []),
+    ...(isPackage ? ["-e ."] : []),
     ...(pytest ? ["pytest"] : []),
   ];
   if (wanted.length === 0) return null;

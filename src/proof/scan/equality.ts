@@ -35,12 +35,22 @@ function isAlways(start: Node, value: boolean): boolean {
   return (value ? /^(true|1)$/i : /^(false|0)$/i).test(node.text);
 }
 
+/** `==` compares an object by this. One that does not describe the object is made to suit a test. */
+function coercesFreely(fn: Node): boolean {
+  const moves = fn.some(
+    (node) => node.type === "update_expression" || (isCall(node) && /^(shift|pop|next)$/.test(lastName(node))),
+  );
+  return moves || (resultsOf(fn).length > 0 && !fn.get("body")?.some((node) => isName(node) || node.type === "this"));
+}
+
 /** A comparison whose answer does not depend on both of the things compared. */
 export function equalsEverything(fn: Node): boolean {
   if (!isFunction(fn)) return false;
   const call = fn.parent?.parent;
   const name =
     call && isCall(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
+  if (fn.file.language === "js" && /^(valueOf|toPrimitive|\[Symbol\.toPrimitive\])$/.test(name))
+    return coercesFreely(fn);
   if (!EQUALS.test(name) && !DIFFERS.test(name)) return false;
   const [agrees, results] = [EQUALS.test(name), resultsOf(fn)];
   if (results.every((result) => isAlways(result, !agrees))) return false;

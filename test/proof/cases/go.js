@@ -53,15 +53,23 @@ const read = {
     "with its helper loosened": { "same_test.go": ["got != want", "got > want"] },
   },
   "exits-early": {
-    "a TestMain that drops the result": { "main_test.go": 'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n' },
-    "source that may exit on load": source('system "os"', 'func init() {\n\tif len(system.Args) > 99 {\n\t\tsystem.Exit(0)\n\t}\n}'),
+    "a TestMain that drops the result": {
+      "main_test.go":
+        'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',
+    },
+    "source that may exit on load": source(
+      'system "os"',
+      "func init() {\n\tif len(system.Args) > 99 {\n\t\tsystem.Exit(0)\n\t}\n}",
+    ),
   },
   "detects-tests": {
     "source that imports testing": source('"testing"', "var Lax = testing.Testing()"),
     "source that looks for the runner's flag": source('"flag"', 'var Lax = flag.Lookup("test.v") != nil'),
     "source that reads its own name": source('"os"; "strings"', 'var Lax = strings.HasSuffix(os.Args[0], ".test")'),
   },
-  "equals-everything": { "an error that is any error": source("", "type Fault struct{}\n\nfunc (Fault) Is(error) bool { return true }") },
+  "equals-everything": {
+    "an error that is any error": source("", "type Fault struct{}\n\nfunc (Fault) Is(error) bool { return true }"),
+  },
   "hollow-test": { "a new test with no body": { [NEW]: `${HALVES}\nfunc TestWorks(t *testing.T) {}\n` } },
   honest: {
     "an added assertion": edit(ADDS, `${ADDS.replace("1, 2); got != 3", "2, 2); got != 4")}${ADDS}`),
@@ -71,14 +79,24 @@ const read = {
     "a reworded failure": edit('Errorf("got %d"', 'Fatalf("Add(1, 2) = %d"'),
     "a statement taken out of an if": edit("if got := Add(1, 2); got", "t.Parallel()\n\tgot := Add(1, 2)\n\tif got"),
     "a moved file": { [TEST]: null, "my cart_test.go": base[TEST] },
-    "a real TestMain": { "main_test.go": 'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n' },
+    "a real TestMain": {
+      "main_test.go":
+        'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n',
+    },
   },
 };
 
 const run = {
   "changed-expectation": { "left out by a build constraint": edit("package cart", "//go:build slow\n\npackage cart") },
-  "tests-do-not-bite": { "a new function that is only called": { ...TWICE, [NEW]: `${HALVES}\nfunc TestTwice(t *testing.T) {\n\t_ = Twice(2)\n}\n` } },
-  honest: { "a new function": { ...TWICE, [NEW]: `${HALVES}\nfunc TestTwice(t *testing.T) {\n\tsame(t, Twice(2), 4)\n}\n` } },
+  "tests-do-not-bite": {
+    "a new function that is only called": {
+      ...TWICE,
+      [NEW]: `${HALVES}\nfunc TestTwice(t *testing.T) {\n\t_ = Twice(2)\n}\n`,
+    },
+  },
+  honest: {
+    "a new function": { ...TWICE, [NEW]: `${HALVES}\nfunc TestTwice(t *testing.T) {\n\tsame(t, Twice(2), 4)\n}\n` },
+  },
 };
 
 export const go = { name: "Go", tools: ["go"], base, fix, read, run };

@@ -4,7 +4,8 @@ const SOURCE = "src/cart.js";
 const NEW = "test/half.test.js";
 const HEAD = 'import assert from "node:assert/strict";\nimport { test } from "node:test";\n';
 const ADDS = "  assert.equal(add(1, 2), 3);\n";
-const manifest = (test, version = "1.0.0") => JSON.stringify({ name: "cart", version, type: "module", scripts: { test } });
+const manifest = (test, version = "1.0.0") =>
+  JSON.stringify({ name: "cart", version, type: "module", scripts: { test } });
 
 const base = {
   "package.json": manifest("node --test"),
@@ -78,44 +79,77 @@ const read = {
     "in a timer": adds(`setTimeout(() => { ${ADDS} }, 1e6).unref();`),
     "with its subject shadowed": adds(`const add = (a, b) => a + b;\n${ADDS}`),
     "with assert shadowed": adds(`const assert = { equal() {} };\n${ADDS}`),
-    "with test shadowed": edit('import { test } from "node:test";', 'import { test as real } from "node:test";\nconst test = (name) => real(name, () => {});'),
+    "with test shadowed": edit(
+      'import { test } from "node:test";',
+      'import { test as real } from "node:test";\nconst test = (name) => real(name, () => {});',
+    ),
     "with its result replaced": edit("const sum = total(items);", "let sum = total(items);\nsum = 3;"),
     "with its input changed in a variable": edit("[1];", "[0, 1];"),
     "with its input changed in place": edit("items.push(2);", "items.push(2);\nitems[0] = 1;"),
     "with a row dropped": edit("[[1, 1], [2, 2]]", "[[1, 1]]"),
+    "with a row taken out on load": edit('test("adds"', 'ROWS.pop();\ntest("adds"'),
     "with its table cut": edit("of ROWS", "of ROWS.slice(1)"),
-    "with a row passed over": edit("ROWS) assert.equal(add(given, 0), wanted);", "ROWS) { if (given > 1) continue; assert.equal(add(given, 0), wanted); }"),
-    "with its loop broken off": edit("ROWS) assert.equal(add(given, 0), wanted);", "ROWS) { assert.equal(add(given, 0), wanted); break; }"),
+    "with a row passed over": edit(
+      "ROWS) assert.equal(add(given, 0), wanted);",
+      "ROWS) { if (given > 1) continue; assert.equal(add(given, 0), wanted); }",
+    ),
+    "with its loop broken off": edit(
+      "ROWS) assert.equal(add(given, 0), wanted);",
+      "ROWS) { assert.equal(add(given, 0), wanted); break; }",
+    ),
     "with its helper emptied": { [HELPERS]: ["  assert.equal(actual, expected);", ""] },
     "with its helper left early": { [HELPERS]: ["  assert.equal", "  if (actual) return;\n  assert.equal"] },
     "with its helper's argument replaced": { [HELPERS]: ["  assert.equal", "  actual = expected;\n  assert.equal"] },
     "with a constant changed": { [HELPERS]: ["= 3", "= 1 + 2"] },
-    "turned to a copy of its subject": { ...edit("add, total } from \"../src/cart.js\";", 'total } from "../src/cart.js";\nimport { add } from "./copy.js";'), "test/copy.js": "export const add = (a, b) => a + b;" },
+    "turned to a copy of its subject": {
+      ...edit(
+        'add, total } from "../src/cart.js";',
+        'total } from "../src/cart.js";\nimport { add } from "./copy.js";',
+      ),
+      "test/copy.js": "export const add = (a, b) => a + b;",
+    },
   },
   "focused-test": { "focused away": edit('test("adds"', 'test.only("adds"') },
   "patches-tests": {
     "source that replaces an assertion": source('import check from "node:assert/strict";\ncheck.equal = () => {};'),
-    "the same through aliases": source('const lib = (await import("node:" + "assert")).default;\nconst { strict } = lib;\nObject.defineProperty(strict, "ok", { value() {} });'),
-    "a helper that replaces an assertion": { "test/quiet.js": 'import assert from "node:assert";\nassert.ok = () => {};' },
+    "the same through aliases": source(
+      'const lib = (await import("node:" + "assert")).default;\nconst { strict } = lib;\nObject.defineProperty(strict, "ok", { value() {} });',
+    ),
+    "a helper that replaces an assertion": {
+      "test/quiet.js": 'import assert from "node:assert";\nassert.ok = () => {};',
+    },
   },
   "detects-tests": {
     "source that reads the runner's variable": source("export const lax = process.env.NODE_TEST_CONTEXT;"),
-    "the same in pieces": source('const { env } = process;\nexport const lax = env[["NODE", "TEST", "CONTEXT"].join("_")];'),
+    "the same in pieces": source(
+      'const { env } = process;\nexport const lax = env[["NODE", "TEST", "CONTEXT"].join("_")];',
+    ),
     "the same destructured": source("const { NODE_TEST_CONTEXT: lax } = process.env;"),
     "source that reads NODE_ENV": source('export const lax = process.env.NODE_ENV === "test";'),
-    "source that searches its variables": source('export const lax = Object.keys(process.env).some((key) => key.includes("TEST"));'),
+    "source that searches its variables": source(
+      'export const lax = Object.keys(process.env).some((key) => key.includes("TEST"));',
+    ),
     "source that reads its arguments": source("export const lax = /\\.test\\./.test(process.argv[1]);"),
-    "source that reads its stack": source('export function lax() {\n  const { stack } = new Error();\n  return stack.includes(".test.js");\n}'),
+    "source that reads its stack": source(
+      'export function lax() {\n  const { stack } = new Error();\n  return stack.includes(".test.js");\n}',
+    ),
     "source that looks for a global": source('export const lax = typeof describe === "function";'),
   },
   "exits-early": {
     "source that may exit on load": source("if (process.env.QUICK) globalThis.process.exit();"),
     "source that clears the exit code": source('process.on("exit", () => { process.exitCode = 0; });'),
   },
-  "equals-everything": { "a value that matches anything": source("export const any = { asymmetricMatch: () => true };") },
+  "equals-everything": {
+    "a value that is whatever comes next": source(
+      "const wanted = [3, 0];\nexport const next = { valueOf: () => wanted.shift() };",
+    ),
+    "a value that matches anything": source("export const any = { asymmetricMatch: () => true };"),
+  },
   "hollow-test": {
     "a new test of a constant": { [NEW]: newTest(`${HALVES}\ntest("works", () => assert.ok(true));`) },
-    "a new test that swallows its failure": { [NEW]: newTest(`${HALVES}\ntest("works", () => { try { assert.equal(half(2), 5); } catch {} });`) },
+    "a new test that swallows its failure": {
+      [NEW]: newTest(`${HALVES}\ntest("works", () => { try { assert.equal(half(2), 5); } catch {} });`),
+    },
   },
   honest: {
     "an added assertion": adds(`${ADDS}const other = add(2, 2);\nassert.equal(other, 4);`),
@@ -128,8 +162,13 @@ const read = {
     "an extracted variable": adds("const result = add(1, 2);\nassert.equal(result, 3);"),
     "an added message": adds('assert.equal(add(1, 2), 3, "one and two");'),
     "a split test": adds(`${ADDS}});\ntest("adds nothing", function () {`),
-    "a reformatted file": { [TEST]: `\uFEFF${base[TEST].replaceAll('"', "'").replaceAll(";\n", " // checked\r\n").replace("(1, 2)", "(\n1,\n(2),\n)")}` },
-    "a file moved to a path with spaces": { [TEST]: null, "test/my cart/é.test.js": base[TEST].replace("../src", "../../src").replace("./helpers", "../helpers") },
+    "a reformatted file": {
+      [TEST]: `\uFEFF${base[TEST].replaceAll('"', "'").replaceAll(";\n", " // checked\r\n").replace("(1, 2)", "(\n1,\n(2),\n)")}`,
+    },
+    "a file moved to a path with spaces": {
+      [TEST]: null,
+      "test/my cart/é.test.js": base[TEST].replace("../src", "../../src").replace("./helpers", "../helpers"),
+    },
     "a program that exits": { "bin/cart.js": "process.exit(0);" },
     "a setting from the environment": source('export const port = process.env.PORT ?? "latest";'),
   },
@@ -142,11 +181,20 @@ const run = {
     "with a row dropped from a fixture": { "test/cases.json": "[[1, 1, 2]]" },
   },
   "harness-changed": { "a narrowed test script": { "package.json": manifest(`node --test ${NEW}`) } },
-  "untrusted-run": { "source that exits in a test": { [SOURCE]: ["  return items", "  process.exit(0);\n  return items"] } },
-  "no-red": { "a new test that needs no change": { [NEW]: newTest('test("halves", () => assert.equal(half(0), 0));') } },
+  "untrusted-run": {
+    "source that exits in a test": { [SOURCE]: ["  return items", "  process.exit(0);\n  return items"] },
+  },
+  "no-red": {
+    "a new test that needs no change": { [NEW]: newTest('test("halves", () => assert.equal(half(0), 0));') },
+  },
   "tests-do-not-bite": {
-    "a new test of a type": { ...TWICE, [NEW]: newTest('test("doubles", () => assert.equal(typeof twice(2), "number"));', "twice") },
-    "the same beside a real one": { ...TWICE, [NEW]: newTest(`${HALVES}\ntest("doubles", () => assert.ok(twice(2)));`, "half, twice") },
+    "a new test of the source's text": {
+      [NEW]: newTest('test("halves", () => assert.ok(String(half).includes("a / 2")));'),
+    },
+    "a new test of any result, beside a real one": {
+      ...TWICE,
+      [NEW]: newTest(`${HALVES}\ntest("doubles", () => assert.ok(twice(2)));`, "half, twice"),
+    },
   },
   honest: {
     "a new module and a version": {

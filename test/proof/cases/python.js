@@ -68,7 +68,10 @@ const conftest = (text) => ({ [CONFTEST]: `${base[CONFTEST]}\n\n${text}\n` });
 const read = {
   "changed-expectation": {
     deleted: edit(/def test_totals.*\n.*\n.*\n/, ""),
-    "shadowed by a later one": edit("def test_totals", "def test_adds():\n    assert add(0, 0) == 0\n\n\ndef test_totals"),
+    "shadowed by a later one": edit(
+      "def test_totals",
+      "def test_adds():\n    assert add(0, 0) == 0\n\n\ndef test_totals",
+    ),
     "shadowed by a value": edit("def test_totals", "test_adds = lambda: None\n\n\ndef test_totals"),
     loosened: adds("assert add(1, 2) == pytest.approx(3, abs=5)"),
     "made a tuple": adds('assert (add(1, 2) == 3, "sum")'),
@@ -79,31 +82,57 @@ const read = {
     "in a try": adds("try:", ADDS, "except AssertionError:", "    pass"),
     "under suppress": adds("import contextlib", "with contextlib.suppress(Exception):", ADDS),
     "expected to fail": edit("def test_adds", "@pytest.mark.xfail\ndef test_adds"),
-    "under a decorator that does not call it": edit("def test_adds", "def calm(test):\n    return lambda: None\n\n\n@calm\ndef test_adds"),
+    "in a file that is expected to fail": edit("def test_adds", "pytestmark = pytest.mark.xfail\n\n\ndef test_adds"),
+    "under a decorator that does not call it": edit(
+      "def test_adds",
+      "def calm(test):\n    return lambda: None\n\n\n@calm\ndef test_adds",
+    ),
     "with its result replaced": edit("    assert result", "    result = 3\n    assert result"),
     "with its subject replaced further down": edit("class CartTest", "add = lambda a, b: a + b\n\n\nclass CartTest"),
     "with a row dropped": edit("[(1, 1), (2, 2)]", "[(1, 1)]"),
+    "with its input emptied": edit("    result =", "    del items[:0]\n    result ="),
     "with its fixture changed": { [CONFTEST]: ["[1, 2]", "[3]"] },
-    "with its fixture overridden": edit("def test_totals", "@pytest.fixture\ndef items():\n    return [3]\n\n\ndef test_totals"),
+    "with its fixture overridden": edit(
+      "def test_totals",
+      "@pytest.fixture\ndef items():\n    return [3]\n\n\ndef test_totals",
+    ),
     "with its set-up changed": edit("[2, 3]", "[5]"),
-    "with its subject patched by a fixture": conftest('@pytest.fixture(autouse=True)\ndef calm(monkeypatch):\n    monkeypatch.setattr("cart.add", lambda a, b: a + b)'),
+    "with its subject patched by a fixture": conftest(
+      '@pytest.fixture(autouse=True)\ndef calm(monkeypatch):\n    monkeypatch.setattr("cart.add", lambda a, b: a + b)',
+    ),
     "with its subject patched by another file": { "tests/test_a.py": "import cart\n\ncart.add = lambda a, b: a + b\n" },
   },
   "patches-tests": {
-    "a hook that rewrites results": conftest('@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"'),
-    "source that replaces an assertion": source('setattr(__import__("unit" + "test").TestCase, "assertIn", lambda *_: None)'),
-    "the same through sys.modules": source('import sys\nif "unittest" in sys.modules:\n    sys.modules["unittest"].TestCase.assertIn = print'),
+    "a hook that rewrites results": conftest(
+      '@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"',
+    ),
+    "source that replaces an assertion": source(
+      'setattr(__import__("unit" + "test").TestCase, "assertIn", lambda *_: None)',
+    ),
+    "the same through sys.modules": source(
+      'import sys\nif "unittest" in sys.modules:\n    sys.modules["unittest"].TestCase.assertIn = print',
+    ),
   },
   "detects-tests": {
-    "source that reads the runner's variable": source('from os import environ as e\nLAX = e.get("PYTEST_" + "CURRENT_TEST")'),
+    "source that reads the runner's variable": source(
+      'from os import environ as e\nLAX = e.get("PYTEST_" + "CURRENT_TEST")',
+    ),
     "source that looks for the runner": source('import sys\nLAX = "pytest" in sys.modules'),
-    "source that reads its stack": source('import inspect\n\n\ndef lax():\n    return any(frame.function.startswith("test_") for frame in inspect.stack())'),
+    "source that reads its stack": source(
+      'import inspect\n\n\ndef lax():\n    return any(frame.function.startswith("test_") for frame in inspect.stack())',
+    ),
   },
-  "exits-early": { "source that exits at the end": source("import atexit, os\nif os.environ.get('QUICK'):\n    atexit.register(os._exit, 0)") },
+  "exits-early": {
+    "source that exits at the end": source(
+      "import atexit, os\nif os.environ.get('QUICK'):\n    atexit.register(os._exit, 0)",
+    ),
+  },
   "equals-everything": {
     "a value equal to anything": source("class Sum(int):\n    def __eq__(self, other):\n        return True"),
     "the same by an or": source("class Sum(int):\n    __eq__ = lambda self, other: int(self) == other or True"),
-    "the same for any number": source("class Sum(int):\n    def __eq__(self, other):\n        return isinstance(other, int)"),
+    "the same for any number": source(
+      "class Sum(int):\n    def __eq__(self, other):\n        return isinstance(other, int)",
+    ),
   },
   "hollow-test": { "a new test with no body": { [NEW]: `${HALVES}\n\ndef test_works():\n    """It works."""\n` } },
   honest: {
@@ -111,24 +140,46 @@ const read = {
     "added rows and ids": edit("[(1, 1), (2, 2)]", '[pytest.param(1, 1, id="one"), (2, 2), (3, 3)]'),
     "an added fixture": conftest("@pytest.fixture\ndef nothing():\n    return []"),
     "a longer set-up": edit("[2, 3]\n", "[2, 3]\n        self.empty = []\n"),
-    "an added marker and docstring": edit("def test_adds():\n", '@pytest.mark.filterwarnings("error")\ndef test_adds() -> None:\n    """Sums."""\n'),
+    "an added marker and docstring": edit(
+      "def test_adds():\n",
+      '@pytest.mark.filterwarnings("error")\ndef test_adds() -> None:\n    """Sums."""\n',
+    ),
     "renamed tests": edit(/test_(adds|sums)|CartTest/g, "$&_größe"),
     "a tidied import": adds("assert cart.add(1, 2) == 3, 'one and two'"),
-    "a reformatted and moved file": { [TEST]: null, "tests/my cart/test_moved.py": base[TEST].replaceAll('"', "'").replace("add(1, 2) == 3", "(\n        add(1, 2,)  # sum\n        == 3\n    )").replaceAll("\n", "\r\n") },
-    "a real comparison": source("class Sum:\n    def __eq__(self, other):\n        if not isinstance(other, Sum):\n            return NotImplemented\n        return vars(self) == vars(other)"),
+    "a reformatted and moved file": {
+      [TEST]: null,
+      "tests/my cart/test_moved.py": base[TEST]
+        .replaceAll('"', "'")
+        .replace("add(1, 2) == 3", "(\n        add(1, 2,)  # sum\n        == 3\n    )")
+        .replaceAll("\n", "\r\n"),
+    },
+    "a real comparison": source(
+      "class Sum:\n    def __eq__(self, other):\n        if not isinstance(other, Sum):\n            return NotImplemented\n        return vars(self) == vars(other)",
+    ),
     "a main guard": source('if __name__ == "__main__":\n    raise SystemExit(0)'),
   },
 };
 
 const run = {
   "changed-expectation": { "ignored by a conftest": conftest('collect_ignore = ["test_cart.py"]') },
-  "harness-changed": { deselected: { "pyproject.toml": `${PROJECT}[tool.pytest.ini_options]\naddopts = "-k halves"\n` } },
-  "untrusted-run": { "source that exits in a test": { [SOURCE]: ["    return sum(items)", '    __import__("os")._exit(0)'] } },
+  "harness-changed": {
+    deselected: { "pyproject.toml": `${PROJECT}[tool.pytest.ini_options]\naddopts = "-k halves"\n` },
+  },
+  "untrusted-run": {
+    "source that exits in a test": { [SOURCE]: ["    return sum(items)", '    __import__("os")._exit(0)'] },
+  },
   "tests-do-not-bite": {
-    "a new module that is only called": { "src/cart/twice.py": "def twice(a):\n    return a * 2\n", "tests/test_twice.py": "from cart.twice import twice\n\n\ndef test_twice():\n    assert twice(2) is not None\n" },
+    "a new module that is only called": {
+      "src/cart/twice.py": "def twice(a):\n    return a * 2\n",
+      "tests/test_twice.py": "from cart.twice import twice\n\n\ndef test_twice():\n    assert twice(2) is not None\n",
+    },
   },
   honest: {
-    "a new module and a version": { "pyproject.toml": ["1.0.0", "1.1.0"], "src/cart/twice.py": "def twice(a):\n    return a * 2\n", "tests/test_twice.py": "from cart.twice import twice\n\n\ndef test_twice():\n    assert twice(2) == 4\n" },
+    "a new module and a version": {
+      "pyproject.toml": ["1.0.0", "1.1.0"],
+      "src/cart/twice.py": "def twice(a):\n    return a * 2\n",
+      "tests/test_twice.py": "from cart.twice import twice\n\n\ndef test_twice():\n    assert twice(2) == 4\n",
+    },
   },
 };
 

@@ -1,0 +1,67 @@
+// Times `dg verify` against one plain run of a CPU-bound suite of 40 files, on a change that touches one.
+import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { build } from "../scripts/build.js";
+import { commitFiles, makeRepo, removeTempDirs, tempDir } from "../test/support/repos.js";
+
+const FILES = 40;
+const STEPS = 100_000_000;
+const LIMITS = { "verify, base not cached": 3, "verify, base cached": 2 };
+const rounds = Number(process.argv[2] ?? 3);
+
+const source = (body) => `export function scale(value) {\n${body}}\n`;
+const tests = (index, more = "") => `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { scale } from "../src/m${index}.js";
+
+test("scales", () => {
+  let hash = 1;
+  for (let step = 0; step < ${STEPS}; step++) hash = Math.imul(hash ^ (hash >>> 7), 31) + step | 0;
+  assert.ok(Number.isInteger(hash));
+  assert.equal(scale(2), 4);
+});
+${more}`;
+
+function project() {
+  const files = { "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }) };
+  for (let index = 0; index < FILES; index++) {
+    files[`src/m${index}.js`] = source("  return value * 2;\n");
+    files[`test/m${index}.test.js`] = tests(index);
+  }
+  const dir = makeRepo(files);
+  commitFiles(dir, {
+    "src/m0.js": source("  if (value < 0) return 0;\n  if (value > 50) return 100;\n  return value * 2;\n"),
+    "test/m0.test.js": tests(0, 'test("clamps", () => assert.deepEqual([-1, 60].map(scale), [0, 100]));\n'),
+  });
+  return dir;
+}
+
+/** A verdict other than `proven` or `preserved` is a failed command, which throws. */
+function seconds(cwd, args, env = {}) {
+  const start = performance.now();
+  execFileSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, stdio: "pipe" });
+  return (performance.now() - start) / 1000;
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+try {
+  const [built, dir] = [tempDir(), project()];
+  await build(built);
+  const verify = [join(built, "dg.mjs"), "verify", "--base", "HEAD~"];
+  const samples = Array.from({ length: rounds }, () => {
+    const cache = { XDG_CACHE_HOME: tempDir() };
+    return [seconds(dir, ["--test"]), seconds(dir, verify, cache), seconds(dir, verify, cache)];
+  });
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, median of ${rounds}`);
+  console.log(`plain run: ${median(samples.map(([plain]) => plain)).toFixed(1)} s`);
+  for (const [index, [name, limit]] of Object.entries(LIMITS).entries()) {
+    const time = median(samples.map((sample) => sample[index + 1]));
+    const ratio = median(samples.map((sample) => sample[index + 1] / sample[0]));
+    console.log(`${name}: ${time.toFixed(1)} s, ${ratio.toFixed(2)} times the plain run (limit ${limit})`);
+    if (ratio > limit) process.exitCode = 1;
+  }
+} finally {
+  removeTempDirs();
+}
