@@ -17,12 +17,12 @@ inputs:
   verify:
     description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
     default: "false"
+  job-minutes:
+    description: After this long, a step saves its work and continues in a new job. Keep it well under the job's timeout
+    default: "50"
   sandbox:
     description: Set to "false" to run the repository's commands without the sandbox. The report then says so
     default: "true"
-outputs:
-  verdict:
-    description: With `verify`, one of proven, preserved, needs-approval, unproven and failed
 runs:
   using: node24
   main: dist/action.mjs

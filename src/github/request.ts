@@ -2,7 +2,7 @@ import type { Order } from "../domain/command.ts";
 import type { Request } from "../domain/events.ts";
 import type { Authority } from "./authority.ts";
 import type { GitHub } from "./client.ts";
-import { isOwnComment } from "./comments.ts";
+import { isOwnComment } from "./once.ts";
 import { parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
 import { visibleText } from "./visible-text.ts";
@@ -21,7 +21,8 @@ export async function gatherRequest(
     if (isOwnComment(body) || parseCommand(body) || !(await authority.canWrite(user.login))) continue;
     notes.push({ by: user.login, text: visibleText(body) });
   }
-  if ("text" in order.command && order.command.text) notes.push({ by: order.by, text: order.command.text });
+  if ("text" in order.command && order.command.text && order.command.name !== "goal")
+    notes.push({ by: order.by, text: order.command.text });
   return {
     title: visibleText(issue.title),
     body: visibleText(issue.body ?? ""),

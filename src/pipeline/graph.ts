@@ -20,11 +20,12 @@ export class Graph {
 
   slotsOf(def: StepDef, batches: Batch[] = this.state.batches): Slot[] {
     if (def.each === "run") return this.skipped(def) ? [] : [{ key: def.name, def, tasks: [] }];
-    return batches.flatMap((batch) =>
-      def.each === "batch"
-        ? [{ key: `${def.name}.${batch.id}`, def, batch, tasks: batch.tasks }]
-        : batch.tasks.map((task) => ({ key: `${def.name}.${task}`, def, batch, tasks: [task] })),
-    );
+    const slots: Slot[] = [];
+    for (const batch of batches) {
+      if (def.each === "batch") slots.push({ key: `${def.name}.${batch.id}`, def, batch, tasks: batch.tasks });
+      else for (const task of batch.tasks) slots.push({ key: `${def.name}.${task}`, def, batch, tasks: [task] });
+    }
+    return slots;
   }
 
   slots(): Slot[] {
@@ -43,14 +44,18 @@ export class Graph {
     return this.slotsIn(batch).every((slot) => this.passed(slot));
   }
 
+  doneTasks(): Set<string> {
+    return new Set(this.state.batches.filter((batch) => this.batchDone(batch)).flatMap((batch) => batch.tasks));
+  }
+
   /** The step and all before it have passed, for every task of the plan. */
   complete(def: StepDef): boolean {
     const known = this.completed.get(def);
     if (known !== undefined) return known;
     const complete =
-      this.needsOf(def).every((need) => this.complete(need)) &&
       (def.each === "run" || this.allTasksBatched()) &&
-      this.slotsOf(def).every((slot) => this.passed(slot));
+      this.slotsOf(def).every((slot) => this.passed(slot)) &&
+      this.needsOf(def).every((need) => this.complete(need));
     this.completed.set(def, complete);
     return complete;
   }
@@ -63,11 +68,23 @@ export class Graph {
     );
   }
 
+  firstDue(): Slot | undefined {
+    for (const def of this.flow.steps) {
+      const due = this.slotsOf(def).find((slot) => this.due(slot));
+      if (due) return due;
+    }
+    return undefined;
+  }
+
   /** What the batches need from the run has passed, and no batch is under way. */
   readyForBatch(): boolean {
     const perBatch = this.flow.steps.filter((def) => def.each !== "run");
     const needs = perBatch.flatMap((def) => this.needsOf(def)).filter((need) => need.each === "run");
-    return needs.every((need) => this.complete(need)) && this.state.batches.every((batch) => this.batchDone(batch));
+    return (
+      needs.every((need) => this.complete(need)) &&
+      this.state.plan !== undefined &&
+      this.state.batches.every((batch) => this.batchDone(batch))
+    );
   }
 
   /** The steps that need `def`, directly or not. */
@@ -81,11 +98,12 @@ export class Graph {
   }
 
   private skipped(def: StepDef): boolean {
-    return def.when === "several-batches" && this.state.batches.length < 2;
+    return def.when === "sync" || (def.when === "several-batches" && this.state.batches.length < 2);
   }
 
   private allTasksBatched(): boolean {
-    const batched = new Set(this.state.batches.flatMap((batch) => batch.tasks));
+    const batched = new Set<string>();
+    for (const batch of this.state.batches) for (const task of batch.tasks) batched.add(task);
     return this.state.plan?.tasks.every((task) => batched.has(task.id)) ?? false;
   }
 }

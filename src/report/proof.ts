@@ -1,5 +1,5 @@
 import type { Proof, ProofFinding } from "../domain/proof.ts";
-import { code, details, fence, fit, inline, paragraph, table } from "./text.ts";
+import { code, details, fence, fit, inline, logLine, paragraph, table } from "./text.ts";
 
 const MEANINGS: Record<Proof["verdict"], string> = {
   failed: "a test fails on the change",
@@ -20,7 +20,7 @@ export function headline({ verdict }: Proof): string {
   return `${verdict}: ${MEANINGS[verdict]}.`;
 }
 
-export function worstFirst({ findings }: Proof): ProofFinding[] {
+function worstFirst({ findings }: Proof): ProofFinding[] {
   return LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level));
 }
 
@@ -96,4 +96,16 @@ export function proofSummary(proof: Proof, outcome: string): string {
   const lists = testLists(proof).map(([title, ids]) => details(title, ids.map((id) => `- ${code(id)}`).join("\n")));
   const sections = [`## ${headline(proof)}`, outcome, table(["", ""], figures(proof)), ...lists, ...findings];
   return fit(sections, 200_000, "The rest is in the job's log.");
+}
+
+/** Workflow commands that put each finding on its line of the pull request. */
+export function annotations(proof: Proof, accepted: boolean): string[] {
+  const encoded = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
+  return worstFirst(proof).map(({ level, code, file, line, message, fix }) => {
+    const kind = level === "note" ? "notice" : accepted ? "warning" : "error";
+    const properties = Object.entries({ title: code, file, line }).flatMap(([name, value]) =>
+      value ? `${name}=${encoded(logLine(`${value}`), /[%:,]/g)}` : [],
+    );
+    return `::${kind} ${properties.join(",")}::${encoded([...message.split("\n"), fix].map(logLine).join("\n"), /[%\n]/g)}`;
+  });
 }
