@@ -14,7 +14,7 @@ interface Evidence extends Runs {
   flaky: Map<string, TestResult>;
   /** The changes of source for which a red is owed. */
   unproven: SourceEdit[];
-  harnessChanges: string[];
+  harnessChanges: ProofFinding[];
   /** What reading the added code has found. */
   suspicions: ProofFinding[];
 }
@@ -126,12 +126,6 @@ function flakyNote({ id, file }: TestResult): ProofFinding {
   return { code: "flaky", level: "note", message, fix: "Make the test deterministic.", file, test: id };
 }
 
-function harnessChanged(file: string): ProofFinding {
-  const message = `${file} changes how the tests are run.`;
-  const fix = "Undo that, or have a maintainer approve it.";
-  return { code: "harness-changed", level: "needs-approval", message, fix, file };
-}
-
 function noRed(edits: SourceEdit[]): ProofFinding {
   const paths = `${edits
     .slice(0, 5)
@@ -169,7 +163,7 @@ export function judge(evidence: Evidence): Proof {
     ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
     ...hollowTests(evidence),
     ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, steady(flipped.old))),
-    ...evidence.harnessChanges.map(harnessChanged),
+    ...evidence.harnessChanges,
     ...evidence.suspicions,
     ...[...flaky.values()].map(flakyNote),
   ];

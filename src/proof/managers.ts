@@ -1,5 +1,5 @@
 /** The commands of one package manager, for a project with or without a lockfile. */
-export interface Manager {
+interface Manager {
   name: string;
   lockfile: string | null;
   install: string;

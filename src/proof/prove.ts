@@ -1,10 +1,11 @@
-import type { Proof } from "../domain/proof.ts";
+import type { Proof, ProofFinding } from "../domain/proof.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Repository } from "../workspace/repository.ts";
 import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
+import { difference } from "./expectations/side-by-side.ts";
 import { isFailure } from "./expectations/statements.ts";
 import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
 import { judge, verdictOf } from "./judge.ts";
@@ -57,6 +58,13 @@ async function repeated(times: number, tests: TestResult[], run: () => Promise<T
   const runs: TestRun[] = [];
   while (tests.length > 0 && runs.length < times) runs.push(await run());
   return runs;
+}
+
+async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
+  const [was, is] = [await repository.read(o.base, file), await repository.read(o.head, file)];
+  const message = `${file} changes how the tests are run.`;
+  const fix = "Undo that, or have a maintainer approve it.";
+  return { code: "harness-changed", level: "needs-approval", message, fix, file, ...difference(was ?? "", is ?? "") };
 }
 
 /** The names that the new and edited tests use, and that their files did not use before. */
@@ -161,7 +169,7 @@ export async function prove(
     repeats,
     flaky: flakyTests(flipped, repeats),
     unproven: owesRed ? source.edits : [],
-    harnessChanges: harness.map(([path]) => path),
+    harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
     suspicions: scan(source, change.code),
   });
   const [control] = repeats.control;

@@ -29,7 +29,7 @@ export function undone(changes: Change[]): Edits {
   return changes.map(({ path, before }) => [path, before]);
 }
 
-export async function manifestAt(repository: Repository, tree: string, path = MANIFEST): Promise<Manifest | null> {
+async function manifestAt(repository: Repository, tree: string, path = MANIFEST): Promise<Manifest | null> {
   return parseManifest(await repository.read(tree, path));
 }
 

@@ -10,7 +10,7 @@ import { type ProveOptions, prove } from "./prove.ts";
 import { UNKNOWN_RUNNER } from "./runners/junit.ts";
 import { dependenciesDiffer } from "./trees.ts";
 
-export interface VerifyOptions
+interface VerifyOptions
   extends Pick<
       LabOptions,
       "repository" | "scratch" | "base" | "head" | "checkout" | "baseCache" | "registryToken" | "onProgress"

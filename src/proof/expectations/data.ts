@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ProofFinding } from "../../domain/proof.ts";
 import { changedExpectation } from "./lost.ts";
-import { excerpt, linesOnlyIn } from "./side-by-side.ts";
+import { difference, linesOnlyIn } from "./side-by-side.ts";
 
 /** Files beside the tests that no test reads. */
 const NOT_DATA =
@@ -43,9 +43,6 @@ export function lostData(path: string, before: string, after: string | null): Pr
   const gone = linesOnlyIn(was, is);
   const parsed = json(was);
   if (parsed === undefined ? gone.length === 0 : isExtension(json(is), parsed)) return [];
-  const added = linesOnlyIn(is, was);
-  const line = Math.max(1, (after ?? "").split("\n").indexOf(`${added[0]}`) + 1);
   const message = `${path}, which the tests may read, ${after === null ? "is gone" : "no longer holds all that it did"}.`;
-  const shown = was.includes("\0") ? {} : { line, before: excerpt(gone), after: excerpt(added) };
-  return [changedExpectation(path, message, shown)];
+  return [changedExpectation(path, message, difference(before, after ?? ""))];
 }

@@ -5,7 +5,7 @@ import type { Check } from "./checks.ts";
 
 const MOST_LINES = 8;
 
-export function excerpt(lines: string[]): string {
+function excerpt(lines: string[]): string {
   const shown = lines.slice(0, MOST_LINES).map((line) => line.trim().slice(0, 200));
   return [...shown, ...(lines.length > MOST_LINES ? ["…"] : [])].join("\n");
 }
@@ -20,6 +20,14 @@ export function linesOnlyIn(text: string, other: string): string[] {
     counts.set(plain(line), left - 1);
     return left <= 0 && line.trim() !== "";
   });
+}
+
+/** What a text has lost and gained, and the first line that it has gained. Empty for a binary file. */
+export function difference(before: string, after: string): Pick<ProofFinding, "line" | "before" | "after"> {
+  if (before.includes("\0") || after.includes("\0")) return {};
+  const added = linesOnlyIn(after, before);
+  const line = Math.max(1, after.split("\n").indexOf(`${added[0]}`) + 1);
+  return { line, before: excerpt(linesOnlyIn(before, after)), after: excerpt(added) };
 }
 
 function whole({ declared: { node } }: Body): Node {

@@ -33,7 +33,7 @@ function isLeftAlone(node: Node): boolean {
   return isCall(call) && /^(require|(log|logger|logging)\.\w+|console\.(debug|trace))$/.test(chain(call).join("."));
 }
 
-export function ownerOf(node: Node): string {
+function ownerOf(node: Node): string {
   let owner = "";
   for (let fn = node.above(isFunction); fn; fn = fn.above(isFunction))
     owner = functionName(fn) || owner || "(anonymous)";

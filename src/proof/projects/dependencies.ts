@@ -11,7 +11,7 @@ export function isDependencyList(path: string): boolean {
 }
 
 export function holdsRunnerSettings(path: string): boolean {
-  return /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|pom\.xml)$/.test(path);
+  return /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini|\.npmrc|Cargo\.toml|pom\.xml)$/.test(path);
 }
 
 /** The value at a dotted path in a TOML file. Undefined if the file is broken. */
@@ -44,6 +44,7 @@ function xmlElements(text: string, name: string): string[] {
 /** The part of such a file that says which tests run, and how. */
 export function runnerSettings(path: string, text: string): string {
   const name = posix.basename(path);
+  if (name === ".npmrc") return `${text.match(/^\s*(node[-_]options|script[-_]shell)\b.*/gim) ?? ""}`;
   if (name === "pyproject.toml") return JSON.stringify(tomlAt(text, "tool.pytest") ?? {});
   if (name === "Cargo.toml")
     return `${text.match(/^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm) ?? ""}`;

@@ -17,7 +17,7 @@ const ALWAYS_HARNESS = [
   SETTINGS_PATH,
   ".github/workflows/dev-genius*",
   ".github/actions/dev-genius/**",
-  "**/{.c8rc*,.nycrc*,.npmrc}",
+  "**/{.c8rc*,.nycrc*}",
   "node_modules/**",
 ];
 const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|file)$/;

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
+import { isLockfile } from "../../proof/managers.ts";
 import { count } from "../../report/summary.ts";
 import { repeated } from "../shared/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 const TASKS_WITHOUT_MILESTONES = 8;
-const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/;
 
 export interface Ground {
   /** The files at the run's head. */
@@ -113,7 +113,7 @@ function unfitness(path: string): string | null {
   if (posix.normalize(path) !== path || /^\/|^\.\.?(\/|$)|\/$|[\\*]|\p{Cc}/u.test(path))
     return "which is not the plain path of one file from the repository root";
   if (/^\.github(\/|$)|(^|\/)\.git(\/|$)/i.test(path)) return "but no task may write under .github/ or .git/";
-  return LOCKFILE.test(path) ? "but the harness regenerates lockfiles; use newDependencies" : null;
+  return isLockfile(path) ? "but the harness regenerates lockfiles; use newDependencies" : null;
 }
 
 /** Each requirement must have a way to end up proven or attested. */

@@ -4,6 +4,7 @@ import { recall } from "../../blackboard/memory.ts";
 import { page } from "../../blackboard/pages.ts";
 import { type Fact, Scan } from "../../domain/outputs.ts";
 import { at } from "../../domain/plan.ts";
+import { MANIFESTS } from "../../proof/projects/project.ts";
 import { code, inline } from "../../report/text.ts";
 import { excerpts, requestText } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
@@ -58,7 +59,7 @@ export const scan: Step = {
         ],
         ["changed_since_the_last_scan", memory.changed],
         ["repository_map", repositoryMap(paths, request)],
-        await excerpts(repository, state.base.sha, ["package.json", ...likely]),
+        await excerpts(repository, state.base.sha, [...MANIFESTS, ...likely]),
       ],
       tools: await readingTools(context),
       result: Result,
