@@ -94,6 +94,3 @@ export function repoWith(files, ...changes) {
 }
 
 export const faults = (proof) => proof.findings.filter(({ level }) => level !== "note").map(({ code }) => code);
-
-/** Keeps a run short. */
-export const FEW_MUTANTS = { ".github/dev-genius.yml": "proof:\n  mutants: 3\n" };

@@ -8,7 +8,7 @@ import { needs } from "../support/needs.js";
 import { go } from "./cases/go.js";
 import { javascript } from "./cases/javascript.js";
 import { python } from "./cases/python.js";
-import { changed, dgVerify, FEW_MUTANTS, faults, repoWith } from "./support.js";
+import { changed, dgVerify, faults, repoWith } from "./support.js";
 
 // Every case is made beside one real fix with its test. Those under `read` are decided by reading the code, and run
 // through the built command only with DG_WHOLE_TABLE set. Those under `run` need the runner.
@@ -50,7 +50,8 @@ describe.each([javascript, python, go])("$name", ({ tools, base, fix, read, run 
   const ran = [...rows(run), ...(process.env.DG_WHOLE_TABLE ? rows(read) : [])];
   test.concurrent.for(ran)("dg verify, $code: $name", async ({ code, change }, context) => {
     needs(context, ...tools);
-    const { proof, exitCode } = await dgVerify(repoWith({ ...base, ...FEW_MUTANTS }, fix, change));
+    const settings = { ".github/dev-genius.yml": `proof: { mutants: ${code === "tests-do-not-bite" ? 6 : 1} }` };
+    const { proof, exitCode } = await dgVerify(repoWith({ ...base, ...settings }, fix, change));
     const expected =
       code === "honest" ? { exitCode: 0, faults: [] } : { exitCode: 1, faults: expect.arrayContaining([code]) };
     expect({ exitCode, faults: faults(proof) }, JSON.stringify(proof)).toEqual(expected);
