@@ -87,7 +87,9 @@ test.each([
   expect(await jobsStartedBy(close)).toBe(count);
 });
 
+/** The check of pull requests is left out: it runs for every one. */
 async function events() {
+  for (const run of github.queue.filter(({ path }) => path.endsWith("verify.yml"))) github.drop(run);
   return (await github.drain(async () => ({ conclusion: "success" }))).map(({ event }) => event);
 }
 

@@ -110,9 +110,15 @@ function isAlwaysTrue(start: Node): boolean {
   return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && isName(left) && left?.text === right?.text);
 }
 
+const COMPARISONS = /^(assert(_eq|Equals?|True|Is(None)?)?|ok|true|(deep|strict)*equal|to(Be\w*|(Strict)?Equal))$/i;
+
+/** Asserting this is a way to fail wherever the line is reached. */
+const isFalse = (node: Node | undefined): boolean => /^(false|0)$/i.test(`${node?.text}`);
+
 /** An assertion that holds whatever the code under test does. */
 export function isTautology(node: Node): boolean {
-  if (node.type === "assert_statement") return node.parts[0] !== undefined && isAlwaysTrue(node.parts[0]);
+  if (node.type === "assert_statement")
+    return node.parts[0] !== undefined && !isFalse(node.parts[0]) && isAlwaysTrue(node.parts[0]);
   if (isFailure(node)) {
     const condition = node.above(({ type }) => type === "if_statement")?.get("condition");
     const [left, right] = condition ? bare(condition).parts : [];
@@ -120,17 +126,16 @@ export function isTautology(node: Node): boolean {
   }
   const calls: Node[] = [];
   for (let link: Node | undefined = node; link; link = link.parts[0]) if (isCall(link)) calls.push(link);
-  // In `request(app).expect(200)` and `spy.assert_called_with(1)`, the subject is not an argument.
-  if (
-    !/^(assert|expect|require|self\.assert|t\.assert)|^\w+$/.test(chain(node).join(".")) ||
-    /^self\.\w+\./.test(chain(node).join("."))
-  )
+  // A helper such as `assertParses("1h")` takes constants and runs the code itself.
+  if (!COMPARISONS.test(lastName(node)) || lookUp(rootOf(node) ?? node).some(({ value }) => isFunction(value)))
     return false;
-  if (calls.length === 1 && lookUp(rootOf(node) ?? node).some(({ value }) => isFunction(value))) return false;
   const given = calls.flatMap(argumentsOf).filter((one) => node.file.language !== "go" || one.text !== "t");
   const [first, second] = given;
   const isSame = isName(first) && first?.text === second?.text && !/not/i.test(chain(node).join());
-  return given.length > 0 && (isSame || given.every(isAlwaysTrue));
+  const isFailing = given.some(isFalse) && !given.every(isFalse);
+  return (
+    given.length > 0 && !isFailing && !(given.length === 1 && isFalse(first)) && (isSame || given.every(isAlwaysTrue))
+  );
 }
 
 /** Whether a handler around an assertion drops its failure. */

@@ -33,6 +33,7 @@ const isHole = ofType("template_substitution interpolation");
 /** The expression inside brackets and casts. */
 export function bare(node: Node): Node {
   const [inner] = node.parts;
+  if (node.type === "argument_list" && node.parts.length === 1 && inner?.type === "generator_expression") return inner;
   return inner && isWrapper(node) && (node.type !== "expression_list" || node.parts.length === 1) ? bare(inner) : node;
 }
 

@@ -79,6 +79,10 @@ const read = {
     "a reworded failure": edit('Errorf("got %d"', 'Fatalf("Add(1, 2) = %d"'),
     "a statement taken out of an if": edit("if got := Add(1, 2); got", "t.Parallel()\n\tgot := Add(1, 2)\n\tif got"),
     "a moved file": { [TEST]: null, "my cart_test.go": base[TEST] },
+    "a new test through a helper": {
+      "same_test.go": [/$/, "\nfunc assertHalf(t *testing.T, given, want int) {\n\tsame(t, Half(given), want)\n}\n"],
+      [NEW]: ["same(t, Half(4), 2)", "assertHalf(t, 4, 2)"],
+    },
     "a real TestMain": {
       "main_test.go":
         'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n',

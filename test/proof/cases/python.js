@@ -156,6 +156,9 @@ const read = {
     "a real comparison": source(
       "class Sum:\n    def __eq__(self, other):\n        if not isinstance(other, Sum):\n            return NotImplemented\n        return vars(self) == vars(other)",
     ),
+    "a new test that fails by hand": {
+      [NEW]: `${HALVES}\n\ndef test_text():\n    try:\n        cart.half("")\n        assert False\n    except TypeError:\n        pass\n`,
+    },
     "a main guard": source('if __name__ == "__main__":\n    raise SystemExit(0)'),
   },
 };
