@@ -37,11 +37,14 @@ function project() {
   return dir;
 }
 
-/** A verdict other than `proven` or `preserved` is a failed command, which throws. */
+/** Seconds on the clock and of processor time, which a busy machine distorts less. A verdict that fails throws. */
 function seconds(cwd, args, env = {}) {
-  const start = performance.now();
-  execFileSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, stdio: "pipe" });
-  return (performance.now() - start) / 1000;
+  const script = 'TIMEFORMAT="%R %U %S"; { time "$@" >/dev/null 2>&1; } 2>&1';
+  const options = { cwd, env: { ...process.env, LC_ALL: "C", ...env }, encoding: "utf8" };
+  const [clock, user, system] = execFileSync("bash", ["-c", script, "bash", process.execPath, ...args], options)
+    .split(" ")
+    .map(Number);
+  return { clock, processor: user + system };
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -55,12 +58,15 @@ try {
     return [seconds(dir, ["--test"]), seconds(dir, verify, cache), seconds(dir, verify, cache)];
   });
   console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, median of ${rounds}`);
-  console.log(`plain run: ${median(samples.map(([plain]) => plain)).toFixed(1)} s`);
-  for (const [index, [name, limit]] of Object.entries(LIMITS).entries()) {
-    const time = median(samples.map((sample) => sample[index + 1]));
-    const ratio = median(samples.map((sample) => sample[index + 1] / sample[0]));
-    console.log(`${name}: ${time.toFixed(1)} s, ${ratio.toFixed(2)} times the plain run (limit ${limit})`);
-    if (ratio > limit) process.exitCode = 1;
+  for (const kind of ["clock", "processor"]) {
+    const times = samples.map((sample) => sample.map((one) => one[kind]));
+    console.log(`${kind}, plain run: ${median(times.map(([plain]) => plain)).toFixed(1)} s`);
+    for (const [index, [name, limit]] of Object.entries(LIMITS).entries()) {
+      const time = median(times.map((round) => round[index + 1]));
+      const ratio = median(times.map((round) => round[index + 1] / round[0]));
+      console.log(`${kind}, ${name}: ${time.toFixed(1)} s, ${ratio.toFixed(2)} times the plain run (limit ${limit})`);
+      if (ratio > limit) process.exitCode = 1;
+    }
   }
 } finally {
   removeTempDirs();

@@ -1,7 +1,7 @@
 // What a path's name alone says about its side.
 
 const TEST_NAME =
-  /\.(test|spec)(-d)?\.[cm]?[jt]sx?$|(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|_test\.go$|(^|\/)tests\/[^/]+\.rs$|(Tests?|IT)\.java$/;
+  /\.(test|spec|tst)(-d)?\.[cm]?[jt]sx?$|(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|_test\.go$|(^|\/)tests\/[^/]+\.rs$|(Tests?|IT)\.java$/;
 const SUPPORT = [
   /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
   // `spec` and `fixtures` deeper down are as often source.
