@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { redRun } from "../../src/proof/red.ts";
 import { needs } from "../support/needs.js";
-import { LINK_VITEST, manifest, nodeTests, open, vitestTests } from "./support.js";
+import { go } from "./cases/go.js";
+import { python } from "./cases/python.js";
+import { caches, changed, LINK_VITEST, manifest, nodeTests, open, vitestTests } from "./support.js";
 
 const FILE = "test/sum.test.js";
 const SOURCE = "export const sum = (a, b) => a + b;\nexport const half = (a) => a;\n";
@@ -188,3 +190,21 @@ test("vitest proves a change in the sandbox, where a snapshot is no red", async 
   const { judge } = await open(files, options);
   expect(summary(await judge({ scope: "affected" }))).toEqual({ verdict: "proven", findings: [], failToPass: RED });
 });
+
+test.concurrent.for([python, go])(
+  "a task in $name is locked and proven on its own files",
+  async (language, context) => {
+    needs(context, ...language.tools);
+    const done = changed(language.base, language.fix);
+    const commands = { setup: "true", ...(language === python && { test: "pytest" }) };
+    const { judge, lab, repository, base, edit } = await open(language.base, { change: done, commands, env: caches });
+    const written = Object.fromEntries(Object.entries(done).filter(([path]) => lab.sideOf(path) === "tests"));
+    const { failing } = await redRun(lab, repository, { base, head: await edit(base, written) });
+    expect(failing).toHaveLength(1);
+    expect(summary(await judge({ scope: "affected" }))).toEqual({
+      verdict: "proven",
+      findings: [],
+      failToPass: [failing[0].id],
+    });
+  },
+);

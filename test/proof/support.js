@@ -73,7 +73,7 @@ export function changed(files, ...changes) {
 
 /** Shared by the runs of one test file, as a person's own would be. */
 const home = tempDir();
-const caches = {
+export const caches = {
   PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
   GOCACHE: join(tmpdir(), `dg-test-go-cache-${userInfo().uid}`),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
