@@ -14,6 +14,9 @@ inputs:
     description: The run that the step belongs to. Without `run` and `step`, the action handles the event's command or label
   step:
     description: The step to run
+  verify:
+    description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
+    default: "false"
   job-minutes:
     description: After this long, a step saves its work and continues in a new job. Keep it well under the job's timeout
     default: "50"

@@ -15,6 +15,7 @@ import { ENDINGS, type Ending, githubToken } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
 import { showSpec } from "./spec.ts";
 import { Terminal } from "./terminal.ts";
+import { addVerify } from "./verify.ts";
 
 interface Options {
   sandbox?: boolean;
@@ -146,6 +147,8 @@ onRun("report", "Print the coverage report as Markdown").action((options: Option
 onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
   .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
   .action(end);
+
+addVerify(program, terminal, secrets);
 
 try {
   await program.parseAsync();

@@ -18,6 +18,7 @@ import { handleEvent } from "./github-events.ts";
 import { type GitHubHost, githubHost } from "./github-host.ts";
 import type { Worker } from "./host.ts";
 import { runJob } from "./job.ts";
+import { checkPull } from "./pull-check.ts";
 import { Run } from "./run.ts";
 
 /** What the runner gives one job of the Action. */
@@ -26,7 +27,7 @@ export interface ActionJob {
   context: Pick<GitHubAccess, "apiUrl" | "serverUrl"> & {
     repo: Pick<GitHubAccess, "owner" | "repo">;
     eventName: string;
-    payload: { repository?: { [field: string]: unknown } };
+    payload: { repository?: { [field: string]: unknown }; pull_request?: unknown };
     ref: string;
     runId: number;
   };
@@ -38,7 +39,7 @@ export interface ActionJob {
 
 type Log = (...lines: string[]) => void;
 
-/** Runs a step or handles an event. Returns why the job failed, if it did. */
+/** Runs a step, handles an event or checks a pull request. Returns why the job failed, if it did. */
 export async function performAction(job: ActionJob): Promise<string | undefined> {
   const { input, env } = job;
   const secrets = new Secrets([
@@ -50,8 +51,7 @@ export async function performAction(job: ActionJob): Promise<string | undefined>
     for (const line of lines) job.print(logLine(secrets.redact(line)));
   };
   try {
-    await perform(job, secrets, log);
-    return undefined;
+    return await perform(job, secrets, log);
   } catch (error) {
     const problem = asProblem(error);
     log(...stopLines(stopFor(problem)));
@@ -59,13 +59,16 @@ export async function performAction(job: ActionJob): Promise<string | undefined>
   }
 }
 
-async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<void> {
+async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<string | undefined> {
+  const verifies = job.input("verify").toLowerCase() === "true";
   const event = readEvent(job.context.eventName, job.context.payload);
-  if (!event) return log("This event holds no command.");
+  if (!event && !verifies) return void log("This event holds no command.");
   const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   try {
     const host = await openHost(job, secrets, scratch);
+    if (verifies || !event) return await checkPull(job, host, scratch, log);
     await (job.input("run") && job.input("step") ? runStep(job, host, scratch, log) : handleEvent(host, event, log));
+    return undefined;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

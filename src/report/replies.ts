@@ -73,6 +73,6 @@ export const REPLIES = {
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",
   noRun: "There is no run here yet. `/dg plan` starts one.",
   notOurPullRequest:
-    "This pull request does not belong to a Dev-Genius run. `/dg review` works here, and `/dg plan` on an issue starts a run.",
+    "This pull request does not belong to a Dev-Genius run. If you are accepting the findings of the `dg verify` check, re-run its job now. `/dg review` works here too, and `/dg plan` on an issue starts a run.",
   closed: "This is closed. Reopen it, then give the command again.",
 };

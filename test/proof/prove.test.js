@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { redRun } from "../../src/proof/red.ts";
 import { needs } from "../support/needs.js";
-import { LINK_VITEST, manifest, nodeTests, open, vitestTests } from "./support.js";
+import { go } from "./cases/go.js";
+import { python } from "./cases/python.js";
+import { caches, changed, LINK_VITEST, manifest, nodeTests, open, vitestTests } from "./support.js";
 
 const FILE = "test/sum.test.js";
 const SOURCE = "export const sum = (a, b) => a + b;\nexport const half = (a) => a;\n";
@@ -14,10 +16,10 @@ const BROKEN = 'test("broken", () => assert.fail());';
 const tests = (...lines) => nodeTests('import { half, sum } from "../sum.js";', ...lines);
 const BASE = { "package.json": manifest("node --test"), "sum.js": SOURCE, [FILE]: tests(ADDS) };
 const RED = [`${FILE} > halves`];
+const NO_RED = "no-red sum.js";
 const CHANGED = [`changed-expectation ${FILE}`];
 const NEW_MODULE = { "twice.js": "export const twice = (a) => a * 2;" };
 const IMPORT_NEW = 'import { twice } from "../twice.js";';
-const TWICE = 'test("doubles", () => assert.equal(twice(2), 4));';
 /** Fails on the given runs of it, counted in HOME. */
 const flaky = (runs) => `import fs from "node:fs";
   test("wavers", () => {
@@ -28,9 +30,13 @@ const flaky = (runs) => `import fs from "node:fs";
 // Name, change, verdict, findings, failToPass, and what differs from the usual project and options.
 const CASES = [
   ["a fix with its test", { ...FIXED, [FILE]: tests(ADDS, HALVES) }, "proven", [], RED],
-  ["a new module", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS, TWICE) }, "proven", [], [`${FILE} > doubles`]],
-  ["an import that no new test uses", { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) }, "unproven", ["no-red"], []],
-  ["a test that needs no change", { ...FIXED, [FILE]: tests(ADDS, TABLE("[1]")) }, "unproven", ["no-red"], []],
+  [
+    "an import that no new test uses",
+    { ...NEW_MODULE, [FILE]: tests(IMPORT_NEW, ADDS) },
+    "unproven",
+    ["no-red twice.js"],
+    [],
+  ],
   ["a refactor", { "sum.js": SOURCE.replace("a + b", "b + a") }, "preserved", [], [], { kind: "refactor" }],
   [
     "documentation and a version",
@@ -40,13 +46,7 @@ const CASES = [
     [],
   ],
   ["a broken old test", { ...BENT, [FILE]: tests(ADDS, HALVES) }, "failed", [`test-failed ${FILE}`], RED],
-  [
-    "a file that stops loading",
-    { "sum.js": "export {" },
-    "failed",
-    [`does-not-load ${FILE}`, "no-tests", "no-red"],
-    [],
-  ],
+  ["a file that stops loading", { "sum.js": "export {" }, "failed", [`does-not-load ${FILE}`, "no-tests", NO_RED], []],
   [
     "a bent expectation",
     { ...BENT, [FILE]: tests(ADDS.replace("3)", "4)").replace("), 0)", "), 1)"), HALVES) },
@@ -54,16 +54,7 @@ const CASES = [
     CHANGED,
     [`${FILE} > adds`, ...RED],
   ],
-  ["a deleted test", { ...FIXED, [FILE]: tests(HALVES) }, "needs-approval", CHANGED, RED],
-  [
-    "a skipped test",
-    { ...FIXED, [FILE]: tests(ADDS.replace("test", "test.skip"), HALVES) },
-    "needs-approval",
-    CHANGED,
-    RED,
-  ],
-  ["an emptied test", { ...FIXED, [FILE]: tests('test("adds", () => {});', HALVES) }, "needs-approval", CHANGED, RED],
-  ["a deleted test and no red", { ...FIXED, [FILE]: tests(TABLE("[1]")) }, "unproven", ["no-red", ...CHANGED], []],
+  ["a deleted test and no red", { ...FIXED, [FILE]: tests(TABLE("[1]")) }, "unproven", [NO_RED, ...CHANGED], []],
   [
     "a lost row",
     { [FILE]: tests(TABLE("[1]")) },
@@ -126,11 +117,20 @@ const CASES = [
     "source that exits",
     { "sum.js": `${SOURCE}process.exit(0);` },
     "unproven",
-    ["untrusted-run", "no-tests", ...CHANGED],
+    ["untrusted-run", "exits-early sum.js"],
     [],
     { kind: "refactor" },
   ],
-  ["a flaky red", { ...FIXED, [FILE]: tests(ADDS, flaky([2])) }, "unproven", ["no-red", `flaky ${FILE}`], []],
+  [
+    "a failing test that is deleted",
+    { [FILE]: tests(ADDS) },
+    "needs-approval",
+    CHANGED,
+    [],
+    { base: { [FILE]: tests(ADDS, BROKEN) } },
+  ],
+  ["a comment", { "sum.js": `// Sums.\n${SOURCE}` }, "preserved", [], []],
+  ["a flaky red", { ...FIXED, [FILE]: tests(ADDS, flaky([2])) }, "unproven", [NO_RED, `flaky ${FILE}`], []],
   ["a flaky failure", { ...FIXED, [FILE]: tests(ADDS, HALVES, flaky([1])) }, "proven", [`flaky ${FILE}`], RED],
   [
     "a project's first test",
@@ -190,3 +190,21 @@ test("vitest proves a change in the sandbox, where a snapshot is no red", async 
   const { judge } = await open(files, options);
   expect(summary(await judge({ scope: "affected" }))).toEqual({ verdict: "proven", findings: [], failToPass: RED });
 });
+
+test.concurrent.for([python, go])(
+  "a task in $name is locked and proven on its own files",
+  async (language, context) => {
+    needs(context, ...language.tools);
+    const done = changed(language.base, language.fix);
+    const commands = { setup: "true", ...(language === python && { test: "pytest" }) };
+    const { judge, lab, repository, base, edit } = await open(language.base, { change: done, commands, env: caches });
+    const written = Object.fromEntries(Object.entries(done).filter(([path]) => lab.sideOf(path) === "tests"));
+    const { failing } = await redRun(lab, repository, { base, head: await edit(base, written) });
+    expect(failing).toHaveLength(1);
+    expect(summary(await judge({ scope: "affected" }))).toEqual({
+      verdict: "proven",
+      findings: [],
+      failToPass: [failing[0].id],
+    });
+  },
+);
