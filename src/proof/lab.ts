@@ -34,6 +34,8 @@ export interface TestRun {
 /** A checkout with its dependencies in place, for an agent to work in. */
 export interface Desk {
   root: string;
+  /** Shell lines that put the project's own tools and packages in reach, as they are for its tests. */
+  prelude: string[];
   /** The desk's files as a tree, less ignored files and whatever set-up left behind. */
   snapshot(): Promise<string>;
   /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. */

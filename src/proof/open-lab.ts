@@ -143,7 +143,7 @@ class JobLab implements Lab {
         : tree;
     }
     const runTests = async (files?: string[]): Promise<TestRun> => this.test(bench, root, await snapshot(), { files });
-    return { root, snapshot, runTests };
+    return { root, prelude: [WITH_BINARIES, ...this.environment], snapshot, runTests };
   }
 
   async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {

@@ -7,7 +7,7 @@ import type { Desk } from "./files.ts";
 // Test runners put their summary last.
 const KEPT = { head: 4000, tail: 12_000 };
 
-export function runTool(desk: Desk, shell: Shell, seconds: number): Tool {
+export function runTool(desk: Desk & { prelude?: string[] }, shell: Shell, seconds: number): Tool {
   const limits = shell.sandboxed ? " There is no network, and .git is read-only." : "";
   return defineTool({
     name: "run",
@@ -16,7 +16,10 @@ export function runTool(desk: Desk, shell: Shell, seconds: number): Tool {
     input: z.object({ command: z.string().min(1).max(40_000) }),
     async run({ command }) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character.");
-      const { exitCode, timedOut, output } = await shell.run(command, { root: desk.root, seconds });
+      const { exitCode, timedOut, output } = await shell.run([...(desk.prelude ?? []), command].join("\n"), {
+        root: desk.root,
+        seconds,
+      });
       const ended = exitCode === null ? "Ended by a signal." : `Exit code ${exitCode}.`;
       return `${timedOut ? `Stopped after ${seconds} seconds.` : ended}\n${cut(output)}`.trimEnd();
     },
