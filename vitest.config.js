@@ -16,14 +16,26 @@ const gzipImports = {
   load: (id) => (id.endsWith("?gzip") ? gzipModule(id.slice(1)) : null),
 };
 
+/** Many whole runs each, which together would take `npm test` well past a few minutes. */
+const LONG = [
+  "test/faults/*.test.js",
+  "test/e2e/{scenarios,spec,disputes,pull-request}.test.js",
+  "test/cli/steering.test.js",
+  "test/steps/whole-change.test.js",
+  "test/proof/{table,projects,pull-check}.test.js",
+];
+
 export default defineConfig({
   plugins: [assetsAsText, gzipImports],
   test: {
-    include: ["test/**/*.test.js"],
     globalSetup: ["test/support/build-once.js"],
     setupFiles: ["test/support/setup.js"],
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: "100%",
+    projects: [
+      { extends: true, test: { name: "quick", include: ["test/**/*.test.js"], exclude: LONG } },
+      { extends: true, test: { name: "long", include: LONG, testTimeout: 600_000 } },
+    ],
   },
 });

@@ -34,7 +34,7 @@ export async function start(
   const [first = "", ...rest] = body.split("\n");
   const long = first.length > MAX_TITLE;
   const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
-  const request = { title, body: long ? body : rest.join("\n").trim(), notes: [], issue: null };
+  const request = { title, body: name === "goal" ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
   return drive(local, await create(local, { name, text: name === "goal" ? body : "" }, { request, base }), ending);
 }
 

@@ -28,6 +28,8 @@ const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "RU
 
 /** Folders under HOME that mix programs with personal files. A toolchain deeper inside is still fine. */
 const PERSONAL = ["bin", ".local/bin", ".local/lib", ".local/share", ".config", ".cache", ".cargo"];
+/** What shows that a folder is an installation. A Go distribution has `pkg/tool`, and a conda environment may have no `lib`. */
+const PREFIX_MARKS = ["lib", "libexec", "pkg/tool", "conda-meta"];
 const RUNNER_FOLDERS = ["RUNNER_TEMP", "RUNNER_WORKSPACE", "GITHUB_WORKSPACE"];
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 
@@ -81,7 +83,7 @@ function isPackageBin(entry: string): boolean {
 /** Programs in `<prefix>/bin` load files from the rest of the prefix. */
 function candidatesFor(entry: string): string[] {
   const prefix = dirname(entry);
-  const isPrefix = /^s?bin$/.test(basename(entry)) && ["lib", "libexec"].some((name) => existsSync(join(prefix, name)));
+  const isPrefix = /^s?bin$/.test(basename(entry)) && PREFIX_MARKS.some((name) => existsSync(join(prefix, name)));
   return isPrefix ? [prefix, entry] : [entry];
 }
 

@@ -5,6 +5,7 @@ import { clientOf, withPull } from "./connect.js";
 
 test("the schedule ticks only while it is on, however often it is set", async () => {
   const { server, github } = await withPull({ from: await installWith("") });
+  while (server.queue.length > 0) server.drop();
   expect(server.scheduleEnabled()).toBe(true);
   await expect(setSchedule(clientOf(server, { actions: "read" }), false)).rejects.toMatchObject({ status: 403 });
   for (const on of [false, false, true, true]) {

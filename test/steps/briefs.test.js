@@ -9,6 +9,7 @@ test("the first analyst is shown the source that holds the request's names, not 
   expect(firstReading(paths, request, ["README.md", "src/index.ts", "test/title.test.ts"])).toEqual([
     "src/index.ts",
     "src/spaces.ts",
+    "src/other.ts",
   ]);
 });
 

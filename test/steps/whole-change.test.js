@@ -18,7 +18,7 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
-import { pullRequestBody } from "../../src/report/comments.ts";
+import { coverageReport } from "../../src/report/comments.ts";
 import { featureRepo, plannedRun } from "../support/local-run.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { commitFiles, git } from "../support/repos.js";
@@ -60,7 +60,7 @@ test("a refactor onto a new dependency passes every gate, guided by an AGENTS.md
   expect(local.run.state.wait).toBeUndefined();
   expect(local.subjects()).toEqual(["Add tiny", refactor.title]);
   expect(git(dir, "show", "dg/work/local-1:package-lock.json")).toContain("node_modules/tiny");
-  expect(pullRequestBody(local.run.state, null)).toMatch(
+  expect(coverageReport(local.run.state, null)).toMatch(
     /behaviour is kept.*Approved with the plan.*tiny.*it held before the change too/s,
   );
   expect(local.briefs("develop")[0]).toContain("<repository_guidance>\nNever use var.");
@@ -81,6 +81,5 @@ test("a command criterion whose new test file passes on the old source proves no
     ],
   });
   while (local.due()) await local.next();
-  expect(local.run.state.wait.detail).toMatch(/R-2 is not proven.*pass without the change too/);
-  expect(local.run.state.wait.detail).not.toContain("R-1");
+  expect(local.run.state.wait).toMatchObject({ kind: "gaps", requirements: ["R-2"] });
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { inject, onTestFinished } from "vitest";
@@ -18,6 +18,8 @@ async function withoutBundle() {
   const built = tempDir();
   writeFiles(built, { "action.mjs": "" });
   await writeInstallFolder(join(built, "install"), join(built, "action.mjs"));
+  // That check runs every pull request's code, and has tests of its own.
+  rmSync(join(built, "install/.github/workflows/dev-genius-verify.yml"));
   return built;
 }
 

@@ -234,6 +234,8 @@ describe("a sandboxed command", () => {
       ".volta/bin/tool5": 'cat "$VOLTA_HOME/tools/id"',
       "setup-pnpm/node_modules/.bin/tool6": 'cat "$(dirname "$0")/../pnpm/id"',
     };
+    tools["sdk/go/bin/tool7"] = 'cat "$(dirname "$0")/../pkg/tool/id"';
+    writeFiles(home, { "sdk/go/pkg/tool/id": "7" });
     programs(home, tools);
     const path = [...Object.keys(tools), ...secrets].map((file) => join(home, file, ".."));
     const hostEnv = {
@@ -243,7 +245,7 @@ describe("a sandboxed command", () => {
       PNPM_HOME: join(home, "setup-pnpm/node_modules/.bin"),
     };
     const [sandbox, plain] = await both(context, { hostEnv });
-    expect((await sandbox.run("for n in 1 2 3 4 5 6; do tool$n; done")).output).toBe("123456");
+    expect((await sandbox.run("for n in 1 2 3 4 5 6 7; do tool$n; done")).output).toBe("1234567");
     const search = `grep -rl ${KEY} ${home} | wc -l`;
     expect((await sandbox.run(search)).output).toBe("0\n");
     expect((await plain.run(search)).output).toBe(`${secrets.length}\n`);

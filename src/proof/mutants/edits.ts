@@ -100,8 +100,7 @@ function removal(node: Node): string | undefined {
 function literal(node: Node): string | undefined {
   const { text } = node;
   if (isBoolean(node)) return { true: "false", false: "true", True: "False", False: "True" }[text];
-  if (isNumber(node))
-    return /^\d{1,15}(\.\d+)?$/.test(text) ? text.replace(/^\d+/, (whole) => `${Number(whole) + 1}`) : undefined;
+  if (isNumber(node)) return anotherNumber(text);
   if (node.type === "regex") return "/(?!)/";
   const isText = isString(node) && node.type !== "concatenated_string" && node.field !== "key" && node.field !== "tag";
   return isText ? text.replace(/"""|'''|["'`]/, "$&~") : undefined;
@@ -123,4 +122,12 @@ export function editsOf(node: Node): Edit[] {
   return edits.flatMap(([target, text], index) =>
     target && text ? [{ node: target, text, rank: RESULT_RANK + index }] : [],
   );
+}
+
+/** Flips the lowest bit of the whole part, which is valid in every base and with any separator, fraction or suffix. */
+function anotherNumber(text: string): string | undefined {
+  const [whole] = /^0x[\da-f_]*[\da-f]|^(0[bo])?[\d_]*\d/i.exec(text) ?? [];
+  if (!whole) return undefined;
+  const digit = (Number.parseInt(whole.slice(-1), 16) ^ 1).toString(16);
+  return `${whole.slice(0, -1)}${digit}${text.slice(whole.length)}`;
 }

@@ -111,7 +111,21 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
         after: edited.trim().slice(0, 200),
       };
     });
-  return [...reversals(edit, lines, starts), ...broken];
+  // In a long table on one line, the value that changed must be tried before its neighbours use up the mutants.
+  const oldLines = edit.before?.text.split("\n") ?? [];
+  const isNewValue = ({ line, start, end }: Mutant): boolean => {
+    const hunk = edit.hunks.find((each) => line >= each.start && line < each.start + each.count);
+    const old = hunk && oldLines.slice(hunk.oldStart - 1, hunk.oldStart - 1 + hunk.oldCount).join("\n");
+    return (
+      Boolean(old) &&
+      !old?.split(/[^\w.]+/).includes(after.text.slice(start, end)) &&
+      /^[\d.]/.test(after.text[start] ?? "")
+    );
+  };
+  return [
+    ...reversals(edit, lines, starts),
+    ...broken.map((mutant) => (isNewValue(mutant) ? { ...mutant, rank: 0 } : mutant)),
+  ];
 }
 
 /** The file with the mutant in it. The lines that it replaces stay as a comment, for a test that only reads the source. */

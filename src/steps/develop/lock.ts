@@ -98,7 +98,12 @@ export class TestLock {
     this.red = tree;
     this.locked = true;
     const diff = await repository.diff(start, tree, { context: 0 });
-    const isNew = (id: string): boolean => diff.includes(`${id.split(" > ").at(-1)}`);
+    const added = diff.match(/^\+.*/gm)?.join("\n") ?? "";
+    const isNew = (id: string): boolean =>
+      id
+        .split(" > ")
+        .slice(-2)
+        .some((name) => name.length > 5 && added.includes(name));
     return `Locked. Now write the source.\n${describeRun(run, isNew)}`;
   }
 

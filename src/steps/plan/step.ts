@@ -44,7 +44,7 @@ export const plan: Step = {
       finishing.verdict.signal === "GOAL_UNMET" &&
       state.goal?.planned;
     return consult(context, {
-      prompt: reported ? `${prompt}${bugPrompt}` : prompt,
+      prompt: reported ? `${prompt}\n${bugPrompt}` : prompt,
       brief: [
         ["request", request],
         ["requirements", requirements.map(({ id, text, status, evidence }) => ({ id, text, status, evidence }))],

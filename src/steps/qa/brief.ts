@@ -21,15 +21,17 @@ export async function briefFor(
   const example = [...planned, ...testFiles].find((path) => testFiles.has(path) && !view.ownFiles.includes(path));
   const findings = [...state.units.values()].flatMap((other) => latest(other, "review")?.findings ?? []);
   return [
-    ["goal", plan.summary],
+    // The plan's summary says how the change is made, which QA should not start from.
+    ["goal", state.request.title],
     [
       "tasks",
-      tasks.map(({ id, title, kind, description, criteria, nonGoals }) => ({
+      tasks.map(({ id, title, kind, description, criteria, conventions, nonGoals }) => ({
         id,
         title,
         kind,
         description,
         criteria,
+        conventions,
         nonGoals,
       })),
     ],

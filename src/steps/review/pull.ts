@@ -29,7 +29,7 @@ export const pullReview: Step = {
     for (const { path } of changes)
       diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path], context: 3 })));
     return consult(context, {
-      prompt: `${prompt}${addendum}`,
+      prompt: `${prompt}\n${addendum}`,
       brief: [
         ["pull_request", requestText(state)],
         ["diff", fitDiffs(diffs)],

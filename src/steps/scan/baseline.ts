@@ -13,6 +13,11 @@ export async function runBaseline(context: StepContext, fix = START_AGAIN): Prom
   const run = await lab.runTests(sha);
   const passed = passedIds(run).size;
   const failing = failures(run);
+  if (run.trouble?.endsWith("is not installed.")) {
+    const remedy =
+      "Put it on PATH, in the step workflow if this is the Action, or name its folder in sandbox.mounts. Then retry.";
+    throw new Problem("sandbox", `The repository's tests cannot be run here: ${run.trouble}`, remedy);
+  }
   if (run.trouble || passed === 0) {
     const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
     const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n").trim();

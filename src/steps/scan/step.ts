@@ -61,7 +61,7 @@ export const scan: Step = {
     }
     const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);
     const result = await consult(context, {
-      prompt: spec ? `${prompt}${specPrompt}` : prompt,
+      prompt: spec ? `${prompt}\n${specPrompt}` : prompt,
       brief: [
         ["request", request],
         ...specSections(spec, catalogue, request),

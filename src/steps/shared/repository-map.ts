@@ -3,6 +3,7 @@ import { posix } from "node:path";
 const WHOLE_LIST = 150;
 const FOLDERS = 50;
 const MATCHES = 30;
+const TINY = 20;
 const NAMES = 10;
 const FIRST_FILES = 3;
 
@@ -38,7 +39,9 @@ export function firstReading(paths: string[], request: string, mentioning: strin
   const likely = likelyFiles(paths, request);
   const rank = new Map(likely.map((path, index) => [path, index]));
   const named = mentioning.toSorted((a, b) => (rank.get(a) ?? likely.length) - (rank.get(b) ?? likely.length));
-  return [...new Set([...named, ...likely])].filter((path) => !isAside(path)).slice(0, FIRST_FILES);
+  return [...new Set([...named, ...likely, ...(paths.length <= TINY ? paths : [])])]
+    .filter((path) => !isAside(path))
+    .slice(0, FIRST_FILES);
 }
 
 /** Paths that share words with the request, those with the rarest words first. */

@@ -6,11 +6,11 @@ import type { StepContext } from "../step.ts";
 import { wordsOf } from "./repository-map.ts";
 
 const CONCERNS: Record<Expert, Concern[]> = {
-  "codebase-analyst": [],
-  planner: ["tasks", "architecture", "ux"],
+  "codebase-analyst": ["requirements", "architecture", "ux"],
+  planner: ["tasks", "architecture", "decisions", "ux", "validation"],
   architect: ["architecture", "decisions"],
   "doc-validator": ["requirements", "architecture", "decisions", "ux"],
-  developer: ["ux"],
+  developer: ["architecture", "ux"],
   "qa-tester": ["ux", "validation"],
   analyst: ["decisions"],
 };
@@ -38,7 +38,9 @@ export async function specExcerpt(context: StepContext): Promise<string> {
     concerns.length > 0 ? (await specOf(context))?.parts.filter(({ concern }) => concerns.includes(concern)) : [];
   const tasks = state.plan?.tasks.filter(({ id }) => unit.tasks.includes(id)) ?? [];
   const topic = tasks.length > 0 ? tasks : (state.plan ?? state.scan)?.requirements;
-  return nearestPassages(parts ?? [], JSON.stringify(topic ?? ""), BRIEF_CHARS);
+  const passages = nearestPassages(parts ?? [], JSON.stringify(topic ?? ""), BRIEF_CHARS);
+  const caution = "Only the listed requirements are in scope. In its files, text below a STALE mark is superseded.";
+  return passages && `The parts of ${state.spec?.ref.path} that concern you. ${caution}\n\n${passages}`;
 }
 
 /** All of the parts if they fit. Otherwise the sections that share the most words with `topic`, in their own order. */

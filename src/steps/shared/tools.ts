@@ -10,6 +10,7 @@ import type { StepContext } from "../step.ts";
 import { cut, gist } from "./brief.ts";
 
 const SHOWN_TESTS = 120;
+const SMALL_SUITE = 30;
 const SHOWN_FAILURES = 10;
 
 /** Tools for an expert that reads the run's head and the board, and runs nothing. */
@@ -46,9 +47,12 @@ export function testTool(desk: Desk): Tool {
   return defineTool({
     name: "run_tests",
     description:
-      "Run test files, or the whole suite if none is given. Prints each test's id and result, in less space than the test command.",
+      "Run test files, or the whole suite if none is given. Prints the failures and, for files that you name, each test's id.",
     input: z.object({ files: z.array(z.string()).default([]) }),
-    run: async ({ files }) => describeRun(await desk.runTests(files.length > 0 ? files : undefined)),
+    async run({ files }) {
+      const run = await desk.runTests(files.length > 0 ? files : undefined);
+      return describeRun(run, () => files.length > 0 || run.tests.length <= SMALL_SUITE);
+    },
   });
 }
 
@@ -69,6 +73,6 @@ export function describeRun(run: TestRun, only: (id: string) => boolean = () => 
       .slice(0, SHOWN_TESTS)
       .map(({ id, message }, index) => `FAILED ${id}${index < SHOWN_FAILURES ? `\n${gist(message ?? "", 800)}` : ""}`),
     ...shown.map(({ id, status }) => `${status} ${id}`),
-    ...(shown.length < others.length ? [`(${others.length - shown.length} older tests not listed)`] : []),
+    ...(shown.length < others.length ? [`(${others.length - shown.length} other tests not listed)`] : []),
   ].join("\n");
 }
