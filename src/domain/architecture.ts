@@ -17,7 +17,7 @@ const Contract = z.object({
   tasks: z.array(TaskId).describe("The tasks that provide or use it"),
 });
 
-export const Decision = z.object({
+const Decision = z.object({
   id: z.string().regex(/^ADR-[0-9]+$/),
   title: Text,
   context: Text,

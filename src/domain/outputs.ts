@@ -17,7 +17,7 @@ const Baseline = z.object({
   failing: Strings,
 });
 
-export const SpecRef = z.object({
+const SpecRef = z.object({
   format: z.enum(["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss", "markdown"]),
   path: z.string(),
   name: z.string(),

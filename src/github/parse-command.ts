@@ -32,7 +32,7 @@ export function commandOfLabel(name: string): Command | null {
 }
 
 /** Minutes, from 5 minutes to 7 days. Null for `off`, and undefined for anything else. */
-export function parseInterval(text: string): number | null | undefined {
+function parseInterval(text: string): number | null | undefined {
   const typed = simplified(text);
   if (typed === "off") return null;
   const [, count, unit = ""] = INTERVAL.exec(typed) ?? [];

@@ -39,7 +39,7 @@ export function settleInPlace(state: State, events: Event[], stamp: Stamp): Entr
 }
 
 /** The next thing that follows from the state, or null when the run waits for a job, a person or the clock, or is over. */
-export function decide(state: State, now: string): Event | null {
+function decide(state: State, now: string): Event | null {
   if (state.end) return null;
   const graph = new Graph(state);
   if (state.ready && !graph.flow.reviseAt) return endReview(state);

@@ -109,7 +109,7 @@ export function splitAt(blocks: Block[], opens: (line: string) => boolean): Bloc
 }
 
 /** Whether `block` is part of what `owner` began: its section, its list item, or the list that it introduces. */
-export function belongsTo(owner: Block, block: Block): boolean {
+function belongsTo(owner: Block, block: Block): boolean {
   if (owner.kind === "heading") return block.kind !== "heading" || block.level > owner.level;
   if (owner.kind === "row" || block.kind === "heading") return false;
   return block.depth > owner.depth || (owner.depth > 0 && block.depth === owner.depth && block.marker === undefined);
