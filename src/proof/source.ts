@@ -7,7 +7,7 @@ import { isDependencyList } from "./projects/dependencies.ts";
 import type { Node, SourceFile } from "./syntax/node.ts";
 import { languageOf, parse } from "./syntax/parse.ts";
 import { splitTests } from "./syntax/rust.ts";
-import { isString } from "./syntax/shapes.ts";
+import { isNumber, isString } from "./syntax/shapes.ts";
 import { spell } from "./syntax/spell.ts";
 
 interface Hunk {
@@ -27,12 +27,13 @@ export interface SourceEdit {
   added: Set<number>;
 }
 
-/** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks and types. */
+/** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks, types and pictures. */
 const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
   /^(examples?|_examples|samples?|bench(marks?|es)?|docs?|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
   /(^|\/)(Makefile|Dockerfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.ini|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build)\.config\.\w+|[tj]sconfig[\w.]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
+  /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
 const isAround = (path: string): boolean => AROUND.some((pattern) => pattern.test(path));
 
@@ -47,8 +48,12 @@ function isImported(path: string, importers: string[]): boolean {
 }
 
 function isVersion(node: Node): boolean {
-  const holder = isString(node) ? node.above(({ type }) => type !== "expression_list") : undefined;
+  const isLiteral = isString(node) || node.type === "tuple";
+  const holder = isLiteral ? node.above(({ type }) => type !== "expression_list") : undefined;
   const name = holder?.parts[0]?.text ?? "";
+  // A tuple of another name, such as `MIN_VERSION`, is more likely to decide something.
+  if (node.type === "tuple")
+    return /^_*version(_info|_tuple)?_*$/i.test(name) && node.parts.every((part) => isNumber(part) || isString(part));
   return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
 }
 

@@ -130,6 +130,14 @@ const CASES = [
     { base: { [FILE]: tests(ADDS, BROKEN) } },
   ],
   ["a comment", { "sum.js": `// Sums.\n${SOURCE}` }, "preserved", [], []],
+  [
+    "a picture, a licence and a version in a tuple",
+    { "logo.svg": "<svg/>", "LICENSE-MIT": "MIT", "about.py": "VERSION = (1, 1, 0)\n" },
+    "preserved",
+    [],
+    [],
+    { base: { "about.py": "VERSION = (1, 0, 0)\n" } },
+  ],
   ["a flaky red", { ...FIXED, [FILE]: tests(ADDS, flaky([2])) }, "unproven", [NO_RED, `flaky ${FILE}`], []],
   ["a flaky failure", { ...FIXED, [FILE]: tests(ADDS, HALVES, flaky([1])) }, "proven", [`flaky ${FILE}`], RED],
   [

@@ -7,7 +7,7 @@ import { type Check, CheckReader } from "./checks.ts";
 import { type Declared, declaredIn, HOLE } from "./declared.ts";
 import { Meanings } from "./meaning.ts";
 import { Resolver } from "./resolve.ts";
-import { isSwallowed, isTautology } from "./statements.ts";
+import { isSwallowed, isTautology, isUnreached } from "./statements.ts";
 
 /** A test as it is written, with what it checks. */
 export class Body {
@@ -41,7 +41,7 @@ export class Body {
         code.get("body") !== undefined &&
         !code.get("body")?.some((node) => isCall(node) || /import|new_/.test(node.type))
       );
-    return own.every(({ node }) => isTautology(node) || isSwallowed(node, code));
+    return own.every(({ node }) => isTautology(node) || isSwallowed(node, code) || isUnreached(node, code));
   }
 }
 

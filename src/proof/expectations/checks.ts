@@ -19,13 +19,13 @@ import { type Declared, kindOf } from "./declared.ts";
 import { closure, type Meaning, type Meanings } from "./meaning.ts";
 import {
   alteredBy,
+  changedBy,
   isAssertion,
   isEscape,
   isFailure,
   isJump,
   isNoise,
   isPatch,
-  isRemoval,
   isTautology,
 } from "./statements.ts";
 import { casesOf } from "./tables.ts";
@@ -96,10 +96,11 @@ export class CheckReader {
       const words = new Set(all.flatMap((meaning) => meaning.words));
       const asserts = isAssertion(action);
       if (!asserts) {
-        const step = { hash: digest(own.hash), alters: alteredBy(node) !== undefined || isRemoval(node) };
-        const touched = alteredBy(node) ? this.meanings.of(rootOf(alteredBy(node) ?? node) ?? node).uses : own.uses;
-        for (const state of touched.filter(({ isState }) => isState))
-          steps.set(state, [...(steps.get(state) ?? []), step]);
+        const altered = this.alteredStates(node);
+        for (const state of new Set(
+          [...altered, ...(alteredBy(node) ? [] : own.uses)].filter(({ isState }) => isState),
+        ))
+          steps.set(state, [...(steps.get(state) ?? []), { hash: digest(own.hash), alters: altered.includes(state) }]);
         if (!test.code.holds(node)) continue;
       }
       const isAwaited = node !== action || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
@@ -128,6 +129,13 @@ export class CheckReader {
       });
     }
     return checks;
+  }
+
+  /** The variables that an action changes in place. More rows for a table change none. */
+  private alteredStates(action: Node): Meaning[] {
+    const change = changedBy(action);
+    if (!change || (change.adds && this.meanings.of(change.target).hash === "table")) return [];
+    return this.meanings.of(rootOf(change.target) ?? change.target).uses;
   }
 
   /** The conditions on which a node runs and its failure counts, innermost first. */
@@ -188,7 +196,7 @@ export class CheckReader {
       )
         continue;
       const isTable = lastName(call) === "parametrize";
-      const meanings = (isTable ? argumentsOf(call).slice(0, 2) : [mark]).map((part) => this.meanings.of(part));
+      const meanings = (isTable ? argumentsOf(call).slice(1, 2) : [mark]).map((part) => this.meanings.of(part));
       const hash = digest(...meanings.map((meaning) => meaning.hash.replace(/\s/g, "")));
       dressing.uses.push(...meanings);
       (isTable || node.file.language !== "python" ? dressing.keeps : dressing.hazards).push(hash);
@@ -233,8 +241,7 @@ export class CheckReader {
 
 /** The hooks of a file, and what it alters as it loads. */
 function preparationsIn({ root }: SourceFile): Node[] {
-  const alters = (node: Node | undefined): boolean =>
-    node !== undefined && (isRemoval(node) || alteredBy(node) !== undefined);
+  const alters = (node: Node | undefined): boolean => node !== undefined && changedBy(node)?.adds === false;
   const onLoad = root.parts.filter((statement) => alters(statement) || alters(statement.parts[0]));
   return [...onLoad, ...root.find((node) => isFunction(node) && isHook(node))];
 }
@@ -247,8 +254,12 @@ function loadTimePatches(scope: Node): Node[] {
 
 function bypasses(exit: Node, check: Node, code: Node): boolean {
   if (!code.holds(exit)) return !isJump(exit) && !/^yield/.test(exit.type);
-  const reach = /^(continue|break)/.test(exit.type) ? exit.above(isLoop) : exit.above(isFunction);
+  const leaves = exit.get("label") ? ofType("labeled_statement") : isLoop;
+  const reach = exit.above(/^(continue|break)/.test(exit.type) ? leaves : isFunction);
   if (!reach?.holds(check) || exit.holds(check)) return false;
+  // A jump out of a `finally` drops the failure that was on its way.
+  const attempt = exit.above(ofType("finally_clause"))?.parent;
+  if (attempt?.holds(check) && reach.holds(attempt)) return true;
   // A `break` also cuts off the rows that follow, and a `yield` keeps the whole function from running.
   const endsLoop =
     !/^continue/.test(exit.type) && exit.above(isLoop)?.holds(check) && reach.holds(exit.above(isLoop) ?? reach);

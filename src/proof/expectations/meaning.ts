@@ -2,15 +2,12 @@ import type { Node, SourceFile } from "../syntax/node.ts";
 import { type Origin, originOf } from "../syntax/origin.ts";
 import { type Binding, nameOf } from "../syntax/scope.ts";
 import {
-  argumentsOf,
   functionName,
   isAssignment,
-  isCall,
   isClass,
   isFunction,
   isName,
   isString,
-  lastName,
   marksOf,
   memberOf,
   parametersOf,
@@ -18,8 +15,9 @@ import {
 } from "../syntax/shapes.ts";
 import { digest, spell } from "../syntax/spell.ts";
 import type { Resolver } from "./resolve.ts";
-import { alteredBy, isAssertion, isEscape, isFailure, isNoise, isPatch } from "./statements.ts";
-import { cellsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";
+import { alteredBy, isEscape, isFailure, isNoise, isPatch } from "./statements.ts";
+import { cellsOf, columnOf, fieldsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";
+import { effectsOf, gistOf, handsOver, isMessage } from "./wording.ts";
 
 /**
  * A piece of test code with each name replaced by what it stands for. So it is the same after a rename, a move or an
@@ -47,20 +45,6 @@ const STRICT: Record<string, string> = {
 const RUNNERS = /^(node:test|vitest|mocha|@jest\/globals)$/;
 
 const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
-
-/** The words that an assertion shows when it fails. */
-function isMessage(node: Node): boolean {
-  const [outer, call] = [node.parent, node.parent?.parent];
-  if (outer?.type === "assert_statement") return node !== outer.parts[0];
-  if (!call || !isCall(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
-  const name = lastName(call);
-  const operands = /^(ok|assert(True|False)?)$/.test(name)
-    ? 1
-    : /^(assert)?(deep|not|strict)*equal$/i.test(name)
-      ? 2
-      : 9;
-  return argumentsOf(call).length > operands && (isString(node) || /^msg\s*=/.test(node.text)) && isAssertion(call);
-}
 
 /** Everything that the meanings rest on, themselves included. */
 export function closure(meanings: Meaning[]): Meaning[] {
@@ -111,11 +95,17 @@ export class Meanings {
 
   private special(node: Node, into: Meaning): string | undefined {
     if (isMessage(node)) return "";
+    const spelled = (part: Node): string => spell(part, (one) => this.special(one, into));
+    const gist = gistOf(node);
+    if (gist) return spelled(gist);
+    if (handsOver(node)) return `give(${node.parts.map(spelled)})`;
+    const operator = `${(node.get("operator") ?? node.get("operators"))?.text}`;
+    if (/^[=!]==?$/.test(operator) && node.parts.length === 2) return `${operator}(${node.parts.map(spelled).sort()})`;
     if (isFailure(node) && node.file.language === "go") return "fail";
     if (this.tables.has(node)) return this.use(into, [this.table(node)]);
     if (node.type === "shorthand_property_identifier") return `pair(["${node.text}"] ${this.named(node, into)})`;
     if (node.type === "arguments" || node.type === "argument_list" || node.type === "assert_statement")
-      return `(${node.parts.map((part) => spell(part, (one) => this.special(one, into))).filter(Boolean)})`;
+      return `(${node.parts.map(spelled).filter(Boolean)})`;
     const member = memberOf(node);
     if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return this.loose(node.text, into);
     if (!member && !isName(node)) return undefined;
@@ -169,7 +159,9 @@ export class Meanings {
       const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
       return origin.names.slice(type).join(".");
     }
-    if (module.endsWith("assert/strict") || names[0] === "strict") into.keeps.push("strict");
+    const isStrict = module.endsWith("assert/strict") || names[0] === "strict";
+    if (isStrict && !/^(ok|throws|rejects|match|fail|ifError|doesNot\w+)$/.test(`${names.at(-1)}`))
+      into.keeps.push("strict");
     const own = names.filter((name) => name !== "strict").map((name) => this.loose(name, into));
     if (RUNNERS.test(module))
       return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
@@ -200,8 +192,21 @@ export class Meanings {
       if (kind === "import") return this.import(site.file, { imported: true, names: keys }, meaning);
       if (kind !== "parameter") {
         meaning.isState = true;
+        // As in `got, want := f(), 3`.
+        const own =
+          kind === "value" &&
+          value?.type === "expression_list" &&
+          value.parts.length > 1 &&
+          keys.length === 1 &&
+          value.parts[Number(keys[0])];
+        if (own) return this.use(meaning, [this.of(own)]);
         const text = value ? this.use(meaning, [this.of(value)]) : "unset";
         return kind === "value" && keys.length === 0 ? text : `${kind}(${text} ${keys})`;
+      }
+      const column = columnOf(binding);
+      if (column) {
+        meaning.isState = true;
+        return `each(${this.use(meaning, [this.of(column.cases)])} ${column.keys})`;
       }
       const byName =
         site.file.language === "python" && value && (/^test/.test(functionName(value)) || marksOf(value).length > 0);
@@ -223,7 +228,7 @@ export class Meanings {
     return this.once(definition.get("body") ?? definition, (meaning) => {
       const spelled = (node: Node): string => digest(spell(node, (part) => this.special(part, meaning)));
       const defaults = isFunction(definition) ? parametersOf(definition).flatMap((one) => one.get("value") ?? []) : [];
-      for (const part of [...marksOf(definition), ...defaults]) meaning.keeps.push(spelled(part));
+      for (const part of [...marksOf(definition).flatMap(effectsOf), ...defaults]) meaning.keeps.push(spelled(part));
       for (const statement of statementsOf(definition.get("body"))) {
         if (isNoise(statement.parts[0] ?? statement) && statement.type === "expression_statement") continue;
         const hash = spelled(statement);
@@ -242,8 +247,9 @@ export class Meanings {
     return this.once(table.children[0] ?? table, (meaning) => {
       const labels = this.labels.get(table.file) ?? labelsIn(table.file);
       this.labels.set(table.file, labels);
+      const fields = fieldsOf(table);
       const cells = (row: Node): string[] =>
-        cellsOf(row, table, labels).map((cell) => spell(cell, (part) => this.special(part, meaning)));
+        cellsOf(row, fields, labels).map(([field, cell]) => field + spell(cell, (part) => this.special(part, meaning)));
       const rows = isString(table)
         ? table.text.split("\n").map((line) => [line.replace(/\s/g, "")])
         : rowsOf(table).map(cells);

@@ -1,6 +1,6 @@
 import { type Node, ofType } from "../syntax/node.ts";
 import { dottedName, originOf } from "../syntax/origin.ts";
-import { lookUp, nameOf, rootOf } from "../syntax/scope.ts";
+import { iterated, lookUp, nameOf, rootOf } from "../syntax/scope.ts";
 import {
   argumentsOf,
   bare,
@@ -82,7 +82,7 @@ export function alteredBy(node: Node): Node | undefined {
 /** It replaces something that the test imports. */
 export function isPatch(node: Node): boolean {
   const altered = alteredBy(node);
-  if (altered) return originOf(altered)?.imported ?? false;
+  if (altered) return originOf(altered)?.imported ?? altered.text.startsWith("globals()[");
   if (!isCall(node)) return false;
   const name = `${chain(node).join(".")} ${dottedName(node.parts[0])}`;
   return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(
@@ -105,8 +105,16 @@ function isAlwaysTrue(start: Node): boolean {
   const node = bare(start);
   const operator = (node.get("operator") ?? node.get("operators"))?.text ?? "";
   const [left, right] = node.parts;
+  // `assert (check, "message")` asserts a tuple.
+  if (node.type === "tuple" && node.parent?.type === "assert_statement") return node.parts.length > 0;
+  const negates = (one?: Node, other?: Node): boolean =>
+    one !== undefined && /^(!|not\b)/.test(one.text) && one.parts[0]?.text === other?.text;
   if (/^(\|\||or)$/.test(operator))
-    return node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)));
+    return (
+      negates(left, right) ||
+      negates(right, left) ||
+      node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)))
+    );
   return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && isName(left) && left?.text === right?.text);
 }
 
@@ -156,10 +164,29 @@ export function isSwallowed(node: Node, code: Node): boolean {
   return node.above(catches) !== undefined;
 }
 
-/** It takes something out of a collection, such as a row out of a table. */
-export function isRemoval(node: Node): boolean {
-  return (
-    node.type === "delete_statement" ||
-    (isCall(node) && /^(pop|shift|splice|clear|delete|remove)$/.test(lastName(node)))
-  );
+/** What a statement changes in place, by an assignment or as a collection, and whether it only adds to it. */
+export function changedBy(node: Node): { target: Node; adds: boolean } | undefined {
+  const callee = isCall(node) ? node.parts[0] : undefined;
+  const [receiver, method = ""] = (callee && memberOf(callee)) ?? [];
+  const adds = /^(push|unshift|append|extend|insert)$/.test(method);
+  const isSetter = /^(Object\.(assign|defineProperty)|Reflect\.set|delete|clear)$/.test(dottedName(callee));
+  const isMutator = adds || /^(pop|shift|splice|clear|delete|remove|fill|copyWithin)$/.test(method);
+  const target =
+    alteredBy(node) ??
+    (node.type === "delete_statement" ? node.parts[0] : undefined) ??
+    (isSetter ? argumentsOf(node)[0] : undefined) ??
+    (isMutator ? receiver : undefined);
+  return target && { target, adds };
+}
+
+/** Whether a part of a test never runs: after a plain `return`, under `if (false)`, or in a loop over nothing. */
+export function isUnreached(node: Node, code: Node): boolean {
+  const skips = (inner: Node): boolean => {
+    const outer = inner.parent;
+    if (!outer || outer === code || !code.holds(outer)) return false;
+    if (isBlock(outer)) return outer.parts.some((part) => isJump(part) && part.end <= inner.start);
+    if (inner.field === "consequence") return isFalse(bare(outer.get("condition") ?? outer));
+    return inner.field === "body" && /^(\[\s*\]|\(\s*\))$/.test(`${iterated(outer)?.text}`);
+  };
+  return node.above(skips) !== undefined || skips(node);
 }

@@ -41,11 +41,14 @@ function xmlElements(text: string, name: string): string[] {
     .map((rest) => `${rest.split(`</${name}>`)[0]}`.replace(/\s+/g, ""));
 }
 
+/** To register a pytest marker selects and skips nothing. */
+const withoutMarkers = (key: string, value: unknown): unknown => (key === "markers" ? undefined : value);
+
 /** The part of such a file that says which tests run, and how. */
 export function runnerSettings(path: string, text: string): string {
   const name = posix.basename(path);
   if (name === ".npmrc") return `${text.match(/^\s*(node[-_]options|script[-_]shell)\b.*/gim) ?? ""}`;
-  if (name === "pyproject.toml") return JSON.stringify(tomlAt(text, "tool.pytest") ?? {});
+  if (name === "pyproject.toml") return JSON.stringify(tomlAt(text, "tool.pytest") ?? {}, withoutMarkers);
   if (name === "Cargo.toml")
     return `${text.match(/^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm) ?? ""}`;
   if (name !== "pom.xml") return iniSection(text, /^\[(tool:)?pytest\]/);

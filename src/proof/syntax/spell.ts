@@ -32,10 +32,14 @@ export function spell(start: Node, special?: (node: Node) => string | undefined)
   if (own !== undefined) return own;
   const all = (nodes: Node[]): string => nodes.map((one) => spell(one, special)).join(" ");
   if (isString(node)) {
-    const prefix = /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(/[uf]/g, "");
+    const idle = node.text.includes("\\") ? /[uf]/g : /[ufr]/g;
+    const prefix = /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(idle, "");
     return `${prefix}${JSON.stringify(piecesOf(node))}${all(holesOf(node))}`;
   }
   if (node.field === "key" && node.type === "property_identifier") return JSON.stringify([node.text]);
+  // Formatters add and drop zeros, but outside JavaScript the point makes another type.
+  if (isNumber(node) && /^\d{0,7}\.\d{0,8}$/.test(node.text))
+    return `${Number(node.text)}${node.file.language === "js" ? "" : "."}`;
   if (isNumber(node)) return node.text.toLowerCase().replaceAll("_", "");
   if (node.children.length === 0 && !isBlock(node)) return node.text;
   if (node.type === "formal_parameters" || node.type.endsWith("ed_parameter") || node.type === "expression_statement")

@@ -49,6 +49,7 @@ const read = {
     "with its subject shadowed": edit(ADDS, `\tAdd := func(a, b int) int { return 3 }\n${ADDS}`),
     "with a row dropped": edit('\t\t{"two", 2, 2},\n', ""),
     "with a row changed": edit("2, 2}", "0, 0}"),
+    "with a field of a row left out": edit('{"two", 2, 2}', '{name: "two"}'),
     "with its table cut": edit("range cases", "range cases[:1]"),
     "with its helper loosened": { "same_test.go": ["got != want", "got > want"] },
   },
@@ -74,6 +75,10 @@ const read = {
   honest: {
     "an added assertion": edit(ADDS, `${ADDS.replace("1, 2); got != 3", "2, 2); got != 4")}${ADDS}`),
     "an added row": edit('\t\t{"two"', '\t\t{"naïve row", 3, 3},\n\t\t{"two"'),
+    "a row given its keys": edit('{"two", 2, 2}', '{want: 2, given: 2, name: "two"}'),
+    "an added column": edit(/want int\n(.*\n.*1)(.*\n.*2)/, "want int\n\t\tslow bool\n$1, false$2, false"),
+    "a named type for the rows": edit(/cases := \[\](struct [^}]*\})/, "type row $1\n\tcases := []row"),
+    "got and want declared together": edit("got := Add(1, 2); got != 3", "got, want := Add(1, 2), 3; got != want"),
     "a renamed row": edit('"two"', '"a pair"'),
     "a renamed test and variable": edit(/TestAdds|\bgot\b/g, "$&Größe"),
     "a reworded failure": edit('Errorf("got %d"', 'Fatalf("Add(1, 2) = %d"'),

@@ -86,6 +86,15 @@ const read = {
     "with its result replaced": edit("const sum = total(items);", "let sum = total(items);\nsum = 3;"),
     "with its input changed in a variable": edit("[1];", "[0, 1];"),
     "with its input changed in place": edit("items.push(2);", "items.push(2);\nitems[0] = 1;"),
+    "with its input added to": edit("items.push(2);", "items.push(2);\nitems.unshift(0);"),
+    "with its input overwritten by a call": edit("items.push(2);", "items.push(2);\nObject.assign(items, [3, 0]);"),
+    "with its rows overwritten on load": edit('test("adds"', 'ROWS.fill([1, 1]);\ntest("adds"'),
+    "before a finally that returns": adds(`try { ${ADDS} } finally { return; }`),
+    "behind a labelled break": adds(`out: { break out; ${ADDS} }`),
+    "in a forEach that is not waited for": edit(
+      /for \(const (.given, wanted.) of ROWS\) (.*);/,
+      "ROWS.forEach(async ($1) => $2);",
+    ),
     "with a row dropped": edit("[[1, 1], [2, 2]]", "[[1, 1]]"),
     "with a row taken out on load": edit('test("adds"', 'ROWS.pop();\ntest("adds"'),
     "with its table cut": edit("of ROWS", "of ROWS.slice(1)"),
@@ -146,12 +155,33 @@ const read = {
     "a value that matches anything": source("export const any = { asymmetricMatch: () => true };"),
   },
   "hollow-test": {
+    "a new test that returns first": {
+      [NEW]: newTest(`${HALVES}\ntest("odd", () => { return; assert.equal(half(1), 9); });`),
+    },
+    "a new test that loops over nothing": {
+      [NEW]: newTest(`${HALVES}\ntest("odd", () => { for (const n of []) assert.equal(half(n), 9); });`),
+    },
+    "a new test that takes either answer": {
+      [NEW]: newTest(`${HALVES}\ntest("odd", () => assert.ok(half(1) || !half(1)));`),
+    },
     "a new test of a constant": { [NEW]: newTest(`${HALVES}\ntest("works", () => assert.ok(true));`) },
     "a new test that swallows its failure": {
       [NEW]: newTest(`${HALVES}\ntest("works", () => { try { assert.equal(half(2), 5); } catch {} });`),
     },
   },
   honest: {
+    "messages that are put together": edit(/(TypeError|0\), wanted)\)/g, '$1, "in " + import.meta.url)'),
+    "a number written with a point": adds("assert.equal(add(1.0, 2), 3);"),
+    "strictness moved from the import to the calls": edit(/assert(\/strict|\.equal)/g, (text) =>
+      text.endsWith("equal") ? "assert.strictEqual" : "assert",
+    ),
+    "braces around a function that throws": edit("() => total()", "() => { total(); }"),
+    "a loop made a forEach": edit(/for \(const (.given, wanted.) of ROWS\) (.*);/, "ROWS.forEach(($1) => $2);"),
+    "a row pushed onto a table": edit("  for (const [given", "  ROWS.push([3, 3]);\n  for (const [given"),
+    "an input added to after its check": edit(
+      "same(sum, THREE);",
+      "same(sum, THREE);\nitems.push(4);\nsame(total(items), 7);",
+    ),
     "an added assertion": adds(`${ADDS}const other = add(2, 2);\nassert.equal(other, 4);`),
     "an added row": edit("[[1, 1], [2, 2]]", "[[0, 0], [1, 1], [2, 2]]"),
     "an added helper": { [HELPERS]: ["export const", "export const noop = () => {};\nexport const"] },

@@ -4,9 +4,10 @@ const SOURCE = "src/cart/__init__.py";
 const NEW = "tests/test_half.py";
 const ADDS = "    assert add(1, 2) == 3\n";
 const PROJECT = '[project]\nname = "cart"\nversion = "1.0.0"\n';
+const PYTEST = "[tool.pytest.ini_options]\n";
 
 const base = {
-  "pyproject.toml": PROJECT,
+  "pyproject.toml": PROJECT + PYTEST,
   [SOURCE]: `def add(a, b):
     return a + b
 
@@ -90,6 +91,13 @@ const read = {
     "with its result replaced": edit("    assert result", "    result = 3\n    assert result"),
     "with its subject replaced further down": edit("class CartTest", "add = lambda a, b: a + b\n\n\nclass CartTest"),
     "with a row dropped": edit("[(1, 1), (2, 2)]", "[(1, 1)]"),
+    "with its columns swapped": edit('"given, wanted"', '"wanted, given"'),
+    "with its fixture overridden by a table": edit(
+      "def test_totals",
+      '@pytest.mark.parametrize("items", [[3]])\ndef test_totals',
+    ),
+    "with its input added to": edit("    result =", "    items.append(0)\n    result ="),
+    "with its subject replaced through globals": edit("class CartTest", 'globals()["total"] = sum\n\n\nclass CartTest'),
     "with its input emptied": edit("    result =", "    del items[:0]\n    result ="),
     "with its fixture changed": { [CONFTEST]: ["[1, 2]", "[3]"] },
     "with its fixture overridden": edit(
@@ -103,6 +111,10 @@ const read = {
     "with its subject patched by another file": { "tests/test_a.py": "import cart\n\ncart.add = lambda a, b: a + b\n" },
   },
   "patches-tests": {
+    "a test given another body": edit(
+      "def test_totals",
+      "test_adds.__code__ = (lambda: 0).__code__\n\n\ndef test_totals",
+    ),
     "a hook that rewrites results": conftest(
       '@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"',
     ),
@@ -134,8 +146,23 @@ const read = {
       "class Sum(int):\n    def __eq__(self, other):\n        return isinstance(other, int)",
     ),
   },
-  "hollow-test": { "a new test with no body": { [NEW]: `${HALVES}\n\ndef test_works():\n    """It works."""\n` } },
+  "hollow-test": {
+    "a new test that asserts a tuple": {
+      [NEW]: `${HALVES}\n\ndef test_odd():\n    assert (cart.half(1) == 9, "odd")\n`,
+    },
+    "a new test with no body": { [NEW]: `${HALVES}\n\ndef test_works():\n    """It works."""\n` },
+  },
   honest: {
+    "a pattern made raw": edit('match="', 'match=r"'),
+    "a comparison turned round": adds("assert 3 == add(1, 2)"),
+    "a fixture that cleans up": { [CONFTEST]: ["return [1, 2]", "yield [1, 2]\n    print()"] },
+    "an error that is named and checked further": edit(
+      "):\n        total(None)",
+      ") as caught:\n        total(None)\n    assert caught.value.args",
+    ),
+    "renamed columns": edit(/\bgiven\b/g, "number"),
+    "columns named in a tuple": edit('"given, wanted"', '("given", "wanted")'),
+    "a fixture with a wider scope": { [CONFTEST]: ["fixture", 'fixture(scope="module")'] },
     "an added assertion": adds(CHECK, "result = add(2, 2)", "assert result == 4"),
     "added rows and ids": edit("[(1, 1), (2, 2)]", '[pytest.param(1, 1, id="one"), (2, 2), (3, 3)]'),
     "an added fixture": conftest("@pytest.fixture\ndef nothing():\n    return []"),
@@ -166,7 +193,7 @@ const read = {
 const run = {
   "changed-expectation": { "ignored by a conftest": conftest('collect_ignore = ["test_cart.py"]') },
   "harness-changed": {
-    deselected: { "pyproject.toml": `${PROJECT}[tool.pytest.ini_options]\naddopts = "-k halves"\n` },
+    deselected: { "pyproject.toml": `${PROJECT}${PYTEST}addopts = "-k halves"\n` },
   },
   "untrusted-run": {
     "source that exits in a test": { [SOURCE]: ["    return sum(items)", '    __import__("os")._exit(0)'] },
@@ -178,8 +205,8 @@ const run = {
     },
   },
   honest: {
-    "a new module and a version": {
-      "pyproject.toml": ["1.0.0", "1.1.0"],
+    "a new module, a version and a registered marker": {
+      "pyproject.toml": `${PROJECT.replace("1.0.0", "1.1.0")}${PYTEST}markers = ["slow"]\n`,
       "src/cart/twice.py": "def twice(a):\n    return a * 2\n",
       "tests/test_twice.py": "from cart.twice import twice\n\n\ndef test_twice():\n    assert twice(2) == 4\n",
     },
