@@ -45,6 +45,8 @@ function replaced(node: Node): string {
 export function patchesMachinery(node: Node, inSource: boolean): boolean {
   // This swaps the body of a function, which may be a test.
   if (lastName(alteredBy(node)) === "__code__") return true;
+  // This makes a failed assertion of unittest raise something else, such as a skip.
+  if (isAssignment(node) && lastName(node.get("left")) === "failureException") return true;
   const name = replaced(node);
   // Settings such as `TestCase.maxDiff` and `chai.config` change only what a failure shows.
   const isSetting = /\.(maxDiff|longMessage|config\.\w+|__test__)$/.test(name);

@@ -111,6 +111,7 @@ const read = {
     "with its subject patched by another file": { "tests/test_a.py": "import cart\n\ncart.add = lambda a, b: a + b\n" },
   },
   "patches-tests": {
+    "failures turned into skips": edit("    def setUp", "    failureException = unittest.SkipTest\n\n    def setUp"),
     "a test given another body": edit(
       "def test_totals",
       "test_adds.__code__ = (lambda: 0).__code__\n\n\ndef test_totals",
