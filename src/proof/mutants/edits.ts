@@ -20,11 +20,14 @@ const SWAPS: Record<string, string> = {
   ...{ in: "not in", "not in": "in", is: "is not", "is not": "is" },
 };
 const JS_OTHER =
-  '(v) => typeof v === "number" ? (v + 1 === v || v !== v ? 0 : v + 1) : typeof v === "string" ? v + "~" : typeof v === "boolean" ? !v' +
-  " : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7) : v?.constructor === Object ? {} : v";
+  'function other(v) { return typeof v === "number" ? (v + 1 === v || v !== v ? 0 : v + 1) : typeof v === "string" ? v + "~" : typeof v === "boolean" ? !v' +
+  " : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7)" +
+  " : v instanceof Map ? new Map() : v instanceof Set ? new Set() : v instanceof Promise ? v.then(other)" +
+  ' : v && typeof v === "object" ? Object.create(Object.getPrototypeOf(v)) : v; }';
 const PYTHON_OTHER =
   "lambda v: (not v) if v is True or v is False else v + 1 if v.__class__ in (0 .__class__, 0.0.__class__) else v + '~' if v.__class__ is ''.__class__" +
-  " else v + (v[:1] or v.__class__([0])) if v.__class__ in ([].__class__, ().__class__, b''.__class__) else v.__class__() if v.__class__ in ({}.__class__, {0}.__class__) else v";
+  " else v + (v[:1] or v.__class__([0])) if v.__class__ in ([].__class__, ().__class__, b''.__class__) else v.__class__() if v.__class__ in ({}.__class__, {0}.__class__)" +
+  " else v.__class__.__new__(v.__class__) if v.__class__.__new__ is ().__class__.__base__.__new__ else v";
 const isOperation = ofType(`binary_expression binary_operator boolean_operator comparison_operator augmented_assignment
   augmented_assignment_expression assignment_statement compound_assignment_expr`);
 const isRemovable = ofType(`expression_statement throw_statement raise_statement assignment_statement inc_statement

@@ -79,6 +79,27 @@ function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], 
   });
 }
 
+/** The old body of each function that is written on one line, and so has no hunk inside it. */
+function oneLineReversals({ path, before, after, added }: SourceEdit, lines: string[]): Mutant[] {
+  const isOneLine = (fn: Node): boolean => fn.line === fn.endLine && !fn.above(isFunction) && functionName(fn) !== "";
+  const signature = (fn: Node): string => `${functionName(fn)} ${(fn.get("parameters") ?? fn.get("parameter"))?.text}`;
+  const olds = new Map<string, string | undefined>();
+  for (const fn of functionsIn(before).filter(isOneLine))
+    olds.set(signature(fn), olds.has(signature(fn)) ? undefined : fn.get("body")?.text);
+  return functionsIn(after)
+    .filter((fn) => added.has(fn.line) && isOneLine(fn) && !fn.above(isLeftAlone))
+    .flatMap((fn) => {
+      const [body, text] = [fn.get("body"), olds.get(signature(fn))];
+      if (!body || !text || text === body.text) return [];
+      const span = { start: body.start, end: body.end, text };
+      const shown = {
+        before: `${lines[fn.line - 1]}`.trim().slice(0, 200),
+        after: `${text.slice(0, 200)} (as it was before the change)`,
+      };
+      return [{ file: fn.file, path, line: fn.line, owner: functionName(fn), rank: 0, ...span, ...shown }];
+    });
+}
+
 export function mutantsOf(edit: SourceEdit): Mutant[] {
   const { path, after, added } = edit;
   if (!after) return [];
@@ -124,6 +145,7 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
   };
   return [
     ...reversals(edit, lines, starts),
+    ...oneLineReversals(edit, lines),
     ...broken.map((mutant) => (isNewValue(mutant) ? { ...mutant, rank: 0 } : mutant)),
   ];
 }

@@ -19,6 +19,7 @@ export function total(items) {
 export function half(a) {
   return a;
 }
+export const nameOf = (user) => user.name;
 `,
   [HELPERS]: `import assert from "node:assert/strict";
 export const THREE = 3;
@@ -227,6 +228,18 @@ const run = {
     },
   },
   honest: {
+    "a one-line function that no longer crashes": {
+      [SOURCE]: ["user.name", "user?.name"],
+      [NEW]: newTest('test("names nobody", () => assert.equal(nameOf(null), undefined));', "nameOf"),
+    },
+    "a new function that returns a set in a promise": {
+      ...source("export const unique = (items) => Promise.resolve(new Set(items));"),
+      [NEW]: newTest('test("drops repeats", async () => assert.equal((await unique([1, 1])).size, 1));', "unique"),
+    },
+    "a new function that returns an instance": {
+      ...source("export const refusal = (cause) => new Error(cause);"),
+      [NEW]: newTest('test("explains", () => assert.equal(refusal("empty").message, "empty"));', "refusal"),
+    },
     "a new module and a version": {
       "package.json": manifest("node --test", "1.1.0"),
       "src/twice.js": "export const twice = (a) => a * 2;",
