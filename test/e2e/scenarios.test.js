@@ -52,7 +52,7 @@ test("bug: a label leads to a pull request that names the root cause; a takeover
   expect([summary.outcome, stage.green]).toEqual(["done", 9]);
   expect(summary.jobs.length).toBeLessThanOrEqual(8);
   expect(summary.pullRequest.body).toMatch(
-    /Root cause.*lacks a zero.*### Requirements.*reads hours`: red, then green/s,
+    /Root cause.*lacks a zero.*### Proven.*reads hours`: red, then green/s,
   );
 
   await stage.say("/dg takeover");
