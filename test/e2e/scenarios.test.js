@@ -51,9 +51,7 @@ test("bug: a label leads to a pull request that names the root cause; a takeover
   const { github, summary } = stage;
   expect([summary.outcome, stage.green]).toEqual(["done", 9]);
   expect(summary.jobs.length).toBeLessThanOrEqual(8);
-  expect(summary.pullRequest.body).toMatch(
-    /Root cause.*lacks a zero.*### Proven.*reads hours`: red, then green/s,
-  );
+  expect(summary.pullRequest.body).toMatch(/Root cause.*lacks a zero.*### Proven.*reads hours`: red, then green/s);
 
   await stage.say("/dg takeover");
   expect(stage.lastPost()).toContain("The change is yours now");
