@@ -27,8 +27,7 @@ export async function runJob(host: Host, worker: Worker, run: Run, attempt: stri
 
 async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string): Promise<Unit | undefined> {
   const began = Date.now();
-  const isOpen = (): boolean => unitOfAttempt(run.state, attempt)?.status === "assigned";
-  if (!isOpen()) return undefined;
+  if (unitOfAttempt(run.state, attempt)?.status !== "assigned") return undefined;
   const slice = await sliceFor(host);
   const nonce = randomUUID();
   await run.record((state) => {

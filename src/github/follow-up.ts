@@ -1,5 +1,6 @@
 import { Problem } from "../domain/problem.ts";
 import { type GitHub, isPassing } from "./client.ts";
+import { marked, type Posted, postOnce } from "./once.ts";
 
 /** Opens an issue. With `again`, an earlier job may already have done so, and its marker is looked for first. */
 export async function openFollowUp(
@@ -7,14 +8,22 @@ export async function openFollowUp(
   key: string,
   again: boolean,
   { title, body }: { title: string; body: string },
-): Promise<{ id: number; url: string }> {
-  const marker = `<!-- dev-genius:${key} -->`;
-  const recent = again ? (await api.issues.listForRepo({ ...repo, state: "all", per_page: 100 })).data : [];
-  const earlier = recent.find((issue) => issue.user?.type === "Bot" && issue.body?.startsWith(marker));
-  if (earlier) return { id: earlier.number, url: earlier.html_url };
+): Promise<Posted> {
+  // People and links know an issue by its number, not by its id.
+  const byNumber = <Issue extends { number: number }>(issue: Issue): Issue & { id: number } => ({
+    ...issue,
+    id: issue.number,
+  });
   try {
-    const { data } = await api.issues.create({ ...repo, title, body: `${marker}\n${body}`, request: { retries: 0 } });
-    return { id: data.number, url: data.html_url };
+    return await postOnce(
+      key,
+      async () => (await api.issues.listForRepo({ ...repo, state: "all", per_page: 100 })).data.map(byNumber),
+      async () => {
+        const { data } = await api.issues.create({ ...repo, title, body: marked(key, body), request: { retries: 0 } });
+        return { data: byNumber(data) };
+      },
+      !again,
+    );
   } catch (error) {
     if (isPassing(error)) throw error;
     throw new Problem(

@@ -3,7 +3,7 @@ import type { State, Unit } from "../pipeline/state.ts";
 import { stepTitle } from "../report/summary.ts";
 import { found, type GitHub, isPassing } from "./client.ts";
 
-const STEP_WORKFLOW = "dev-genius-step.yml";
+export const STEP_WORKFLOW = "dev-genius-step.yml";
 
 export function jobTitle(state: State, unit: Unit): string {
   return `#${state.request.issue?.number} · ${stepTitle(state, unit)}`;

@@ -9,7 +9,7 @@ export interface Posted {
 interface Entry {
   id: number;
   html_url: string;
-  body?: string;
+  body?: string | null;
   user: { type?: string } | null;
 }
 

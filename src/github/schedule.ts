@@ -1,7 +1,7 @@
 import { found, type GitHub, statusOf } from "./client.ts";
+import { STEP_WORKFLOW } from "./jobs.ts";
 
 const SCHEDULE_WORKFLOW = "dev-genius-schedule.yml";
-const STEP_WORKFLOW = "dev-genius-step.yml";
 /** GitHub drops a job that has been queued for 24 hours, and ends one that has run for 6. */
 const LONGEST_RUN_MS = 30 * 3_600_000;
 

@@ -9,7 +9,7 @@ import { type StepDef, stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
 import { headUnjudged, reachOf, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
-import { accepted, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
+import { dependenciesToAdd, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
 import { basisOf } from "./units.ts";
 
 const MAX_DEATHS = 3;
@@ -164,8 +164,7 @@ export function nextRoundAt({ round, loopMinutes }: State): number {
 function openBatch(state: State): Event | null {
   const done = new Set(state.batches.flatMap((batch) => batch.tasks));
   // The first developer commits the new dependencies, which every task would otherwise do at once.
-  const installed = new Set(accepted(state, "work").flatMap(({ dependencies }) => dependencies));
-  const installing = state.plan?.newDependencies.some(({ name, version }) => !installed.has(`${name}@${version}`));
+  const installing = dependenciesToAdd(state).length > 0;
   const tasks = nextBatch(state.plan?.tasks ?? [], done, installing ? 1 : state.batchSize);
   return tasks.length > 0 ? { type: "batch.opened", batch: `B${state.batchesOpened + 1}`, tasks } : null;
 }

@@ -12,8 +12,8 @@ import type {
   Subject,
 } from "../domain/events.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
-import type { Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
-import type { Plan } from "../domain/plan.ts";
+import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
+import type { Dependency, Plan } from "../domain/plan.ts";
 
 /** One step for one scope: the run, a batch or a task. */
 export interface Unit {
@@ -189,6 +189,17 @@ export function accepted<Kind extends Output["kind"]>(state: State, kind: Kind):
   return [...state.units.values()]
     .map((unit) => unit.accepted)
     .filter((output): output is OutputOf<Kind> => output?.kind === kind);
+}
+
+/** The plan's new dependencies that no task has committed yet. */
+export function dependenciesToAdd(state: State): Dependency[] {
+  const installed = new Set(accepted(state, "work").flatMap(({ dependencies }) => dependencies));
+  return state.plan?.newDependencies.filter(({ name, version }) => !installed.has(`${name}@${version}`)) ?? [];
+}
+
+/** What the developers, and then QA, have cited for the criteria. */
+export function acceptedEvidence(state: State): Evidence[] {
+  return [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(({ evidence }) => evidence);
 }
 
 export function dollarsLeft(state: State): number {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Evidence, type OutputOf } from "../../domain/outputs.ts";
 import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/plan.ts";
-import { accepted, type State } from "../../pipeline/state.ts";
+import { accepted, acceptedEvidence, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Edit } from "../../workspace/repository.ts";
@@ -130,9 +130,7 @@ export async function deliver(
 function orphansOf(state: State, task: Task, files: string[], passed: Set<string>): Criterion[] {
   const plan = planOf(state);
   const { tasks } = plan;
-  const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
-    (output) => output.evidence,
-  );
+  const evidence = acceptedEvidence(state);
   const lost = (test: string): boolean => !passed.has(test) && files.some((file) => test.startsWith(`${file} > `));
   return tasks
     .filter(({ id }) => id !== task.id)

@@ -1,10 +1,10 @@
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
 import type { Task } from "../../domain/plan.ts";
-import { accepted } from "../../pipeline/state.ts";
+import { dependenciesToAdd } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { code, fence, inline, paragraph } from "../../report/text.ts";
-import { planOf, tasksOf } from "../shared/brief.ts";
+import { tasksOf } from "../shared/brief.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
@@ -108,8 +108,7 @@ async function prepare(
 ): Promise<Pick<Assignment, "record" | "start">> {
   const earlier = unit.accepted?.kind === "work" ? unit.accepted : undefined;
   const record = earlier ?? { from: state.head, commits: [], files: [], dependencies: [], reopened: [] };
-  const installed = new Set(accepted(state, "work").flatMap(({ dependencies }) => dependencies));
-  const wanted = planOf(state).newDependencies.filter(({ name, version }) => !installed.has(`${name}@${version}`));
+  const wanted = dependenciesToAdd(state);
   if (wanted.length === 0) return { record, start: state.head };
 
   const names = wanted.map(({ name, version }) => `${name}@${version}`);

@@ -2,7 +2,7 @@ import { page } from "../../blackboard/pages.ts";
 import { owesRed } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import { writtenBefore } from "../../pipeline/orders.ts";
-import { accepted } from "../../pipeline/state.ts";
+import { acceptedEvidence } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import { coverageSections } from "../../report/coverage.ts";
@@ -31,9 +31,7 @@ export const finish: Step = {
       limits: context.settings.proof,
     });
 
-    const evidence = [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(
-      (output) => output.evidence,
-    );
+    const evidence = acceptedEvidence(state);
     const rows = coverage(plan, evidence, {
       passed: passedIds(green),
       failToPass: new Set(proof.failToPass),

@@ -33,9 +33,7 @@ export async function specOf({ remote, state }: Pick<StepContext, "remote" | "st
 /** The parts of the spec that concern this expert. */
 export async function specExcerpt(context: StepContext): Promise<string> {
   const { expert, state, unit } = context;
-  const concerns = expert ? CONCERNS[expert] : [];
-  const parts =
-    concerns.length > 0 ? (await specOf(context))?.parts.filter(({ concern }) => concerns.includes(concern)) : [];
+  const parts = expert && (await specOf(context))?.parts.filter(({ concern }) => CONCERNS[expert].includes(concern));
   const tasks = state.plan?.tasks.filter(({ id }) => unit.tasks.includes(id)) ?? [];
   const topic = tasks.length > 0 ? tasks : (state.plan ?? state.scan)?.requirements;
   const passages = nearestPassages(parts ?? [], JSON.stringify(topic ?? ""), BRIEF_CHARS);
