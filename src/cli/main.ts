@@ -27,6 +27,11 @@ const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENI
 const terminal = new Terminal(secrets);
 const program = new Commander("dg").description(manifest.description).version(manifest.version).exitOverride();
 
+// A reader such as `head` may close the pipe early, which must not end a run in the middle of a step.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
 async function withLocal(options: Options, work: (local: Local) => Promise<number>): Promise<void> {
   // The first Ctrl-C lets the step record what it spent. A second ends the process.
   const interrupted = new AbortController();

@@ -137,3 +137,10 @@ test("bad input is named, and leaves no branch behind", async () => {
   }
   expect(git(dir, "branch", "--list", "dg/*") + git(misspelt, "branch", "--list", "dg/*")).toBe("");
 });
+
+test("a reader that closes the pipe early causes no crash", async () => {
+  const { dg } = await machine([]);
+  const help = dg(tempDir(), ["--help"]);
+  help.stdout.destroy();
+  expect(await help).toMatchObject({ exitCode: 0, stderr: "" });
+});
