@@ -18,6 +18,7 @@ const gzipImports = {
 
 /** Many whole runs each, which together would take `npm test` well past a few minutes. */
 const LONG = [
+  "test/**/*.long.test.js",
   "test/faults/*.test.js",
   "test/e2e/{scenarios,spec,disputes,pull-request}.test.js",
   "test/cli/steering.test.js",
