@@ -7,10 +7,11 @@ import type { Command, Order } from "../domain/command.ts";
 import { Problem } from "../domain/problem.ts";
 import { liveUnits } from "../pipeline/state.ts";
 import { parseSettings } from "../settings/parse.ts";
-import { gitEnvironment } from "../workspace/git.ts";
+import { gitEnvironment, sealedGit } from "../workspace/git.ts";
 import { Remote } from "../workspace/remote.ts";
 import { Repository } from "../workspace/repository.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import { readTeamFiles } from "../workspace/team-files.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 
@@ -47,6 +48,10 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     remote: Remote.onDisk(repository, user.gitDir),
     secrets,
     settings: async () => parseSettings((await user.settingsFile()).text),
+    async teamFiles() {
+      const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
+      return ok ? readTeamFiles(sealedGit({ ...repository.env, GIT_DIR: user.gitDir }), out) : new Map();
+    },
     job: { id: `${process.pid}` },
     // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.
     dispatch: async () => undefined,

@@ -55,6 +55,7 @@ export async function attemptStep({
       unit,
       expert: def.expert,
       settings,
+      teamFiles: await host.teamFiles(),
       remote: host.remote,
       repository: host.remote.repository,
       boardCommit,

@@ -4,6 +4,7 @@ import { Publisher } from "../github/publisher.ts";
 import { activeStepTitles, setSchedule } from "../github/schedule.ts";
 import { readSettingsFile } from "../github/settings-file.ts";
 import { parseSettings } from "../settings/parse.ts";
+import { fetchTeamFiles } from "../workspace/team-files.ts";
 import type { Host } from "./host.ts";
 
 export interface GitHubHost extends Host {
@@ -23,6 +24,7 @@ export function githubHost(parts: Parts): GitHubHost {
   return {
     ...parts,
     settings: once(async () => parseSettings(await readSettingsFile(github))),
+    teamFiles: once(() => fetchTeamFiles(parts.remote, defaultBranch)),
     arm: once(() => setSchedule(github, true)),
     dispatch: (state, unit) => dispatchStep(github, defaultBranch, state, unit),
     publish: (ledger) => publisher.publish(ledger),

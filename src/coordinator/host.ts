@@ -6,6 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Activity, ConfirmOrder } from "../steps/step.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import type { TeamFiles } from "../workspace/team-files.ts";
 
 /** What a door gives the core, for the length of one job. */
 export interface Host {
@@ -14,6 +15,8 @@ export interface Host {
   remote: Remote;
   secrets: Secrets;
   settings(): Promise<Settings>;
+  /** From the default branch, like the settings. */
+  teamFiles(): Promise<TeamFiles>;
   /** Starts a job for the unit's live attempt; twice is harmless. A `Problem` stops the run, any other error is passing. */
   dispatch(state: State, unit: Unit): Promise<void>;
   /** Makes what people see agree with the state. */

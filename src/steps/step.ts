@@ -9,6 +9,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
+import type { TeamFiles } from "../workspace/team-files.ts";
 
 export type Activity = Progress | { kind: "note"; text: string };
 
@@ -25,6 +26,7 @@ export interface StepContext {
   /** Absent where the flow has the step run as code alone. */
   expert?: Expert;
   settings: Settings;
+  teamFiles: TeamFiles;
   remote: Remote;
   /** Holds the run's base, its head and the commits between, and the board. */
   repository: Repository;

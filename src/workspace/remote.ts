@@ -1,6 +1,8 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GitError } from "./git.ts";
-import type { Repository } from "./repository.ts";
+import { Repository } from "./repository.ts";
 
 export interface RefUpdate {
   ref: string;
@@ -80,6 +82,22 @@ export class Remote {
     await this.fetch(head, []);
   }
 
+  /**
+   * A repository that holds one folder of a commit. What has to be fetched for it is kept apart: a commit without its
+   * files or its parents would pass for a whole one here.
+   */
+  async fetchFolder(sha: string, folder: string): Promise<Repository> {
+    if (await this.repository.has(sha)) return this.repository;
+    const apart = await Repository.create(await mkdtemp(join(this.repository.dir, "apart-")), this.repository.env);
+    const fetch = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance", "--filter=blob:none"];
+    await this.read([...fetch, "--depth=1", this.url, sha], apart);
+    const listed = await apart.git(["ls-tree", "-r", sha, "--", `${folder}/`]);
+    const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
+    // Told that this repository has the commit, the server would take its files to be here too.
+    if (blobs) await this.read(["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", this.url], apart, blobs);
+    return apart;
+  }
+
   /** Moves all the branches or none. */
   async push(updates: RefUpdate[]): Promise<PushResult> {
     const leases = updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
@@ -116,10 +134,10 @@ export class Remote {
     await this.read(["fetch", "--quiet", "--no-tags", ...flags, this.url, `${sha}:refs/fetched/${sha}`]);
   }
 
-  private async read(args: string[]): Promise<string> {
+  private async read(args: string[], into = this.repository, input?: string): Promise<string> {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.repository.git(args, { env: this.env });
+        return await into.git(args, { env: this.env, input });
       } catch (error) {
         await backOff(error as Error, tries);
       }

@@ -8,6 +8,7 @@ import { parseSettings } from "../../src/settings/parse.ts";
 import { Remote } from "../../src/workspace/remote.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
+import { fetchTeamFiles } from "../../src/workspace/team-files.ts";
 import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
 import { CLAIM, OUTPUTS, passing } from "./histories.js";
 import { cleanEnv, commitFiles, git, tempDir } from "./repos.js";
@@ -38,6 +39,7 @@ export async function plannedRun({
     remote: Remote.onDisk(await Repository.create(tempDir(), cleanEnv), dir),
     secrets: new Secrets([DUMMY_KEY]),
     settings: async () => parseSettings(settings),
+    teamFiles: () => fetchTeamFiles(host.remote, "main"),
     dispatch: async () => {},
     publish: async () => {},
     job: { id: "1" },
