@@ -1,5 +1,5 @@
 import type { Dependency } from "../domain/plan.ts";
-import type { ShellResult } from "../workspace/shell.ts";
+import type { ShellOptions, ShellResult } from "../workspace/shell.ts";
 
 export type Side = "tests" | "harness" | "docs" | "source";
 
@@ -42,6 +42,11 @@ export interface Desk {
   runTests(files?: string[]): Promise<TestRun>;
 }
 
+export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNode"> {
+  /** A build that the command makes itself, so it is not made first. */
+  ownBuild?: string;
+}
+
 /** Where one job runs repository code. Judged runs happen in checkouts that no agent has touched. */
 export interface Lab {
   project: { runner: string; setup: string | null; test: string };
@@ -50,7 +55,7 @@ export interface Lab {
   runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;
   /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
   probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
-  runCommand(treeish: string, command: string): Promise<ShellResult>;
+  runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;
   openDesk(treeish: string): Promise<Desk>;
   /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */
   addDependencies(treeish: string, dependencies: Dependency[]): Promise<string>;

@@ -16,7 +16,7 @@ import {
   install,
   planInstall,
 } from "./installer.ts";
-import type { Desk, Lab, Side, TestResult, TestRun } from "./lab.ts";
+import type { CommandOptions, Desk, Lab, Side, TestResult, TestRun } from "./lab.ts";
 import { isManifest } from "./manifest.ts";
 import { type Detected, detect } from "./projects/detect.ts";
 import { viewOf } from "./projects/project.ts";
@@ -112,14 +112,15 @@ class JobLab implements Lab {
     return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
   }
 
-  async runCommand(treeish: string, command: string): Promise<ShellResult> {
+  async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {
+    const { ownBuild = command, ...view } = options;
     return this.onBench(await this.withHarness(treeish), (bench) => {
       const builds = this.builds(bench)
-        .filter(({ text }) => text !== command)
+        .filter(({ text }) => text !== ownBuild)
         .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
       const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
       const env = { ...blankToken(this.o.registryToken), CI: "true" };
-      return this.o.shell.run(script, { root: bench.root, seconds: this.o.seconds, env });
+      return this.o.shell.run(script, { ...view, root: bench.root, seconds: this.o.seconds, env });
     });
   }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
+import { Product } from "../domain/product.ts";
 
 export const SETTINGS_PATH = ".github/dev-genius.yml";
 
@@ -95,6 +96,7 @@ export const Settings = z.strictObject({
       mounts: z.array(z.string().startsWith("/", "an absolute path")).default([]),
     })
     .prefault({}),
+  product: Product.optional().describe("How to build, start and probe the product."),
   spec: Line.optional(),
   batchSize: z.number().int().min(1).max(3).default(3),
   language: Line.optional(),

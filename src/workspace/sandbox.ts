@@ -103,7 +103,7 @@ async function runIsolated(
       .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink()),
     readable: [
       ...toolchains.folders,
-      ...(ports.length > 0 ? ownNode(config.hostEnv) : []),
+      ...(ports.length > 0 || options.withNode ? ownNode(config.hostEnv) : []),
       ...(options.network ? certificatePaths(config.hostEnv).filter(needsMount) : []),
       ...config.mounts,
       ...(options.readable ?? []),
@@ -134,7 +134,7 @@ function needsMount(path: string): boolean {
   return existsSync(path) && !/^\/(usr|etc\/ssl\/certs|etc\/pki\/tls\/certs)\//.test(path);
 }
 
-/** What the port forwarder needs to run, since the project's PATH may hold no Node. */
+/** What our own scripts need to run, since the project's PATH may hold no Node. */
 function ownNode(hostEnv: HostEnv): string[] {
   return [...findToolchains({ ...hostEnv, PATH: dirname(process.execPath) }).folders, process.execPath];
 }

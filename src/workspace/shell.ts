@@ -10,6 +10,8 @@ export interface ShellOptions {
   /** Further host folders that the command sees at the same path, such as a reporter and its output folder. */
   readable?: string[];
   writable?: string[];
+  /** Lets the command run `process.execPath`, since the project's PATH may hold no Node. */
+  withNode?: boolean;
 }
 
 export interface ShellResult {
