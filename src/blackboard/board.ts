@@ -32,7 +32,7 @@ export function liveRef(run: string): string {
   return headRef(boardBranch(run));
 }
 
-function archiveRef(run: string): string {
+export function archiveRef(run: string): string {
   return `refs/${boardBranch(run)}`;
 }
 

@@ -105,7 +105,7 @@ export function fit(sections: string[], maxChars: number, note: string): string 
   return [...present.slice(0, firstDropped), note].join("\n\n");
 }
 
-function clean(text: string): string {
+export function clean(text: string): string {
   return withoutInvisible(withoutAnsi(text));
 }
 
@@ -117,7 +117,7 @@ function oneLine(text: string): string {
 
 const GRAPHEMES = new Intl.Segmenter("en");
 
-function cut(text: string, max = Number.POSITIVE_INFINITY): string {
+export function cut(text: string, max = Number.POSITIVE_INFINITY): string {
   if (text.length <= max) return text;
   const end = GRAPHEMES.segment(text.slice(0, max + 1)).containing(max - 1)?.index ?? 0;
   return `${text.slice(0, end).trimEnd()}…`;
