@@ -1,8 +1,9 @@
 import { Problem } from "../domain/problem.ts";
 import { connectGitHub } from "../github/client.ts";
 import { openPullRequest } from "../github/pull-request.ts";
-import { publishStatuses } from "../github/statuses.ts";
+import { statusWriter } from "../github/statuses.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
+import { runShowing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
 import type { UserRepository } from "./user-repository.ts";
 
@@ -110,7 +111,7 @@ async function pullRequest(user: UserRepository, local: State): Promise<string> 
     );
   }
   const github = connectGitHub({ token, apiUrl, ...origin });
-  await publishStatuses(github, state, null);
+  await statusWriter(github)(runShowing(state, null));
   return `Opened ${(await openPullRequest(github, state, null)).url}`;
 }
 

@@ -1,7 +1,7 @@
 import { pullState } from "../github/merge.ts";
-import { publishStatuses } from "../github/statuses.ts";
 import type { Thread } from "../github/trigger.ts";
 import { pullRequestOf, workBranch } from "../pipeline/state.ts";
+import { runShowing } from "../report/gate-results.ts";
 import type { GitHubHost } from "./github-host.ts";
 import { latestRun, sweep } from "./orders.ts";
 import { Run } from "./run.ts";
@@ -54,7 +54,7 @@ export async function handlePush(host: GitHubHost, branch: string): Promise<void
   if (!run) return;
   if (run.state.end) {
     const head = run.state.end.outcome === "taken-over" && (await host.remote.head(branch));
-    if (head) await publishStatuses(host.github, { ...run.state, head }, null);
+    if (head) await host.showGates(runShowing({ ...run.state, head }, null));
     return;
   }
   await host.arm();

@@ -6,6 +6,7 @@ import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
 import { followUpIssues } from "../report/coverage.ts";
+import { runShowing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
@@ -18,7 +19,7 @@ import { closePull } from "./merge.ts";
 import type { Posted } from "./once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
-import { publishStatuses } from "./statuses.ts";
+import type { GateWriter } from "./statuses.ts";
 
 const MAX_ROUNDS = 5;
 
@@ -30,6 +31,7 @@ export class Publisher {
   constructor(
     private readonly github: GitHub,
     private readonly secrets: Secrets,
+    private readonly showGates: GateWriter,
     /** Whether a job that claimed a post can no longer make it. */
     private readonly hasGivenUp: (writer: string) => Promise<boolean>,
   ) {}
@@ -69,7 +71,7 @@ export class Publisher {
     const notice = (key: string, text: string): Promise<boolean> => this.comment(ledger, key, text);
     const done: boolean[] = [];
 
-    await publishStatuses(this.github, state, links);
+    await this.showGates(runShowing(state, links));
     if (changesCode(state.flow)) {
       const pull = pullRequestOf(state);
       if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);

@@ -1,49 +1,26 @@
-import { statusContext } from "../domain/gate.ts";
-import { changesCode } from "../pipeline/flows.ts";
-import { type GateRow, gateRows } from "../pipeline/gates.ts";
-import type { State } from "../pipeline/state.ts";
-import type { Links } from "../report/links.ts";
-import { plain } from "../report/text.ts";
+import { GATES, statusContext } from "../domain/gate.ts";
+import type { GateResult, Showing } from "../report/gate-results.ts";
 import type { GitHub } from "./client.ts";
 
-const STATES = {
-  passed: "success",
-  failed: "failure",
-  stopped: "error",
-  running: "pending",
-  pending: "pending",
-} as const satisfies Record<GateRow["state"], string>;
-const MAX_DESCRIPTION = 140;
-const NOT_OURS = "not a Dev-Genius change: not checked";
+/** Makes a commit show what it should, writing only the difference. Null asks for nothing. */
+export type GateWriter = (showing: Showing | null) => Promise<void>;
 
-/** Writes the gates that the work branch's head does not yet show as they stand. */
-export async function publishStatuses({ api, repo }: GitHub, state: State, links: Links | null): Promise<void> {
-  // A status on a commit of the base branch would pass whatever else points at it.
-  if (state.head === state.base.sha || state.held) return;
-  if (["merged", "closed", "discarded"].includes(`${state.end?.outcome}`)) return;
-  const { data } = await api.repos.getCombinedStatusForRef({ ...repo, ref: state.head, per_page: 100 });
-  const theirs = state.end?.outcome === "taken-over";
-  for (const row of gateRows(state)) {
-    const context = statusContext(row.gate);
-    const wanted = theirs ? "success" : STATES[row.state];
-    const description = theirs
-      ? NOT_OURS
-      : wanted === "pending"
-        ? "Not yet checked"
-        : plain(row.summary, MAX_DESCRIPTION);
-    const shown = data.statuses.find((status) => status.context === context);
-    if (shown?.state === wanted && shown.description === description) continue;
-    // A review of a run's own pull request must not replace the verdict that the run reached.
-    if (!changesCode(state.flow) && data.statuses.some((status) => status.context === statusContext("8-finish")))
-      return;
-    const target = wanted === "success" ? links?.report(row.gate) : links?.board;
-    await api.repos.createCommitStatus({
-      ...repo,
-      sha: state.head,
-      context,
-      state: wanted,
-      description,
-      target_url: target,
+/** Gates as commit statuses, which any token with push access can write. */
+export function statusWriter({ api, repo }: GitHub): GateWriter {
+  return async (showing) => {
+    if (!showing) return;
+    const { sha } = showing;
+    const { data } = await api.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: 100 });
+    const shown = GATES.flatMap((gate): GateResult[] => {
+      const status = data.statuses.find(({ context }) => context.toLowerCase() === statusContext(gate));
+      return status
+        ? [{ gate, state: status.state as GateResult["state"], description: status.description ?? "" }]
+        : [];
     });
-  }
+    for (const { gate, state, description, url } of showing.results(shown)) {
+      if (shown.some((old) => old.gate === gate && old.state === state && old.description === description)) continue;
+      const context = statusContext(gate);
+      await api.repos.createCommitStatus({ ...repo, sha, context, state, description, target_url: url });
+    }
+  };
 }
