@@ -25,4 +25,4 @@ inputs:
     default: "true"
 runs:
   using: node24
-  main: dist/action.mjs
+  main: dist/action/main

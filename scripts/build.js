@@ -10,6 +10,9 @@ const root = join(import.meta.dirname, "..");
 const REQUIRE = `import { createRequire as bannerCreateRequire } from "node:module";
 const require = bannerCreateRequire(import.meta.url);`;
 
+/** Stands for "no extension", which esbuild does not accept, until the files are written. */
+const NONE = ".no-extension";
+
 /** The module for `<file in a package>?gzip`: the file, compressed, as base64. */
 export async function gzipModule(specifier) {
   const path = createRequire(import.meta.url).resolve(specifier.replace(/\?gzip$/, ""));
@@ -24,14 +27,18 @@ const gzipImports = {
   },
 };
 
-/** Writes `action.mjs`, `dg.mjs`, and `install/.github`, the one folder that a user copies. */
-export async function build(outDir) {
-  await bundle({
+/** Bundles one door. Each `await import()` becomes a chunk beside it, which is read only when it is used. */
+async function bundleDoor(entryPoints, outdir, extension) {
+  const { outputFiles } = await bundle({
     absWorkingDir: root,
-    entryPoints: { action: "src/action.ts", dg: "src/cli/main.ts" },
-    outdir: resolve(outDir),
-    outExtension: { ".js": ".mjs" },
+    entryPoints,
+    outdir,
+    outExtension: { ".js": extension },
+    chunkNames: "chunk-[hash]",
+    write: false,
     bundle: true,
+    splitting: true,
+    external: ["probot"],
     platform: "node",
     format: "esm",
     target: "node20.19",
@@ -43,24 +50,51 @@ export async function build(outDir) {
     lineLimit: 200,
     banner: { js: REQUIRE },
   });
-  const cli = join(outDir, "dg.mjs");
-  await writeFile(cli, (await readFile(cli, "utf8")).replace(/^(#!.*\n)?/, "#!/usr/bin/env node\n"));
-  await chmod(cli, 0o755);
-  await writeInstallFolder(join(outDir, "install"), join(outDir, "action.mjs"));
+  await mkdir(outdir, { recursive: true });
+  for (const { path, text } of outputFiles) await writeFile(path.replace(NONE, ""), text.replaceAll(NONE, ""));
 }
 
-/** Lays out the workflows and the action as they sit in a user's repository. */
-export async function writeInstallFolder(dir, actionBundle) {
+async function buildCli(dir) {
+  await bundleDoor({ dg: "src/cli/main.ts" }, dir, ".mjs");
+  const cli = join(dir, "dg.mjs");
+  await writeFile(cli, `#!/usr/bin/env node\n${await readFile(cli, "utf8")}`);
+  await chmod(cli, 0o755);
+}
+
+/**
+ * The folder that a user commits. Its code has no file extension, so that the repository's linters, formatters, type
+ * checker, test runner and coverage pass it by; its package.json is what makes Node read that code as modules.
+ */
+async function buildAction(dir) {
+  await bundleDoor({ main: "src/action.ts" }, dir, NONE);
+  await writeFile(join(dir, "package.json"), '{\n  "type": "module"\n}\n');
+  const manifest = await readFile(join(root, "action.yml"), "utf8");
+  await writeFile(join(dir, "action.yml"), manifest.replace("main: dist/action/main", "main: main"));
+}
+
+/** Writes the CLI as `dg.mjs`, and beside it what `dg init` installs: `action/` and `workflows/`. */
+export async function build(outDir) {
+  const dir = resolve(outDir);
+  await Promise.all([buildCli(dir), buildAction(join(dir, "action"))]);
+  await cp(join(root, "workflows"), join(dir, "workflows"), { recursive: true });
+  await cp(join(dir, "action"), join(dir, "install/.github/actions/dev-genius"), { recursive: true });
+  await cp(join(root, "workflows"), join(dir, "install/.github/workflows"), { recursive: true });
+}
+
+/** Lays out the workflows as they sit in a user's repository, with one script as the action. */
+export async function writeInstallFolder(dir, script) {
   const action = join(dir, ".github/actions/dev-genius");
   await rm(dir, { recursive: true, force: true });
   await mkdir(action, { recursive: true });
   await cp(join(root, "workflows"), join(dir, ".github/workflows"), { recursive: true });
-  await copyFile(actionBundle, join(action, "action.mjs"));
-  // Most repositories ignore any folder named dist, so the bundle would never be committed from there.
+  await copyFile(script, join(action, "action.mjs"));
   const manifest = await readFile(join(root, "action.yml"), "utf8");
-  await writeFile(join(action, "action.yml"), manifest.replace("main: dist/action.mjs", "main: action.mjs"));
+  await writeFile(join(action, "action.yml"), manifest.replace("main: dist/action/main", "main: action.mjs"));
 }
 
 if (process.argv[1] && (await realpath(process.argv[1])) === import.meta.filename) {
-  await build(process.argv[2] ?? join(root, "dist"));
+  const [outDir] = process.argv.slice(2);
+  // Chunks are named by their content, so old ones would pile up.
+  if (!outDir) await rm(join(root, "dist"), { recursive: true, force: true });
+  await build(outDir ?? join(root, "dist"));
 }

@@ -1,37 +1,21 @@
-import { gunzipSync } from "node:zlib";
-import go from "@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm?gzip";
-import java from "@vscode/tree-sitter-wasm/wasm/tree-sitter-java.wasm?gzip";
-import python from "@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm?gzip";
-import rust from "@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm?gzip";
-import tsx from "@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm?gzip";
-import typescript from "@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm?gzip";
-import { Language as Grammar, Parser, type TreeCursor } from "web-tree-sitter";
-import runtime from "web-tree-sitter/web-tree-sitter.wasm?gzip";
+import type { Parser, TreeCursor } from "web-tree-sitter";
+import type { Grammar } from "./grammars.ts";
 import { type Language, Node, type SourceFile } from "./node.ts";
 
-const GRAMMARS: [extension: RegExp, language: Language, grammar: string][] = [
+const GRAMMARS: [extension: RegExp, language: Language, grammar: Grammar][] = [
   // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
-  [/\.[cm]?ts$/, "js", typescript],
-  [/\.([cm]?jsx?|tsx)$/, "js", tsx],
-  [/\.py$/, "python", python],
-  [/\.go$/, "go", go],
-  [/\.rs$/, "rust", rust],
-  [/\.java$/, "java", java],
+  [/\.[cm]?ts$/, "js", "typescript"],
+  [/\.([cm]?jsx?|tsx)$/, "js", "tsx"],
+  [/\.py$/, "python", "python"],
+  [/\.go$/, "go", "go"],
+  [/\.rs$/, "rust", "rust"],
+  [/\.java$/, "java", "java"],
 ];
 const LONGEST = 1_000_000;
 /** Everything that reads a tree recurses. */
 const DEEPEST = 400;
 
-let started: Promise<void> | undefined;
-const parsers = new Map<string, Promise<Parser>>();
-
-const unpack = (base64: string): Buffer => gunzipSync(Buffer.from(base64, "base64"));
-
-async function load(grammar: string): Promise<Parser> {
-  started ??= Parser.init({ wasmBinary: unpack(runtime) });
-  await started;
-  return new Parser().setLanguage(await Grammar.load(unpack(grammar)));
-}
+const parsers = new Map<Grammar, Promise<Parser>>();
 
 export function languageOf(path: string): Language | undefined {
   return GRAMMARS.find(([extension]) => extension.test(path))?.[1];
@@ -41,7 +25,7 @@ export function languageOf(path: string): Language | undefined {
 export async function parse(path: string, text: string | null): Promise<SourceFile | null> {
   const [, language, grammar] = GRAMMARS.find(([extension]) => extension.test(path)) ?? [];
   if (!language || !grammar || text === null || text.length > LONGEST) return null;
-  const parser = parsers.get(grammar) ?? load(grammar);
+  const parser = parsers.get(grammar) ?? import("./grammars.ts").then(({ parserFor }) => parserFor(grammar));
   parsers.set(grammar, parser);
   const tree = (await parser).parse(text);
   if (!tree) return null;
