@@ -8,12 +8,23 @@ export const TIERS = ["cheap", "standard", "capable"] as const;
 export type Tier = (typeof TIERS)[number];
 
 const Dollars = z.number().nonnegative();
-const priceFields = { input: Dollars, output: Dollars, cacheWrite: Dollars, cacheRead: Dollars };
+const priceFields = {
+  input: Dollars.describe("Dollars for a million input tokens."),
+  output: Dollars.describe("Dollars for a million output tokens."),
+  cacheWrite: Dollars.describe("Dollars for a million tokens written to the cache."),
+  cacheRead: Dollars.describe("Dollars for a million tokens read from the cache."),
+};
 
 /** Dollars for a million tokens. `long` replaces them for a whole request whose prompt is over its size. */
 const Price = z.strictObject({
   ...priceFields,
-  long: z.strictObject({ over: z.number().int().positive(), ...priceFields }).optional(),
+  long: z
+    .strictObject({
+      over: z.number().int().positive().describe("The prompt size, in tokens, above which these prices apply."),
+      ...priceFields,
+    })
+    .optional()
+    .describe("The prices for a long prompt."),
 });
 export type Price = z.infer<typeof Price>;
 
@@ -35,70 +46,125 @@ export type Effort = z.infer<typeof Effort>;
 
 const Line = z.string().trim().min(1);
 
-function expert(tier: Tier, effort: Effort) {
-  return z.strictObject({ tier: z.enum(TIERS).default(tier), effort: Effort.default(effort) }).prefault({});
+function expert(tier: Tier, effort: Effort, description: string) {
+  return z
+    .strictObject({
+      tier: z.enum(TIERS).default(tier).describe("The tier of its model; each retry goes one up."),
+      effort: Effort.default(effort).describe("How hard its model thinks."),
+    })
+    .prefault({})
+    .describe(description);
 }
 
 const experts = {
-  "codebase-analyst": expert("standard", "low"),
-  planner: expert("capable", "medium"),
-  architect: expert("standard", "medium"),
-  "doc-validator": expert("cheap", "medium"),
-  developer: expert("standard", "medium"),
-  "qa-tester": expert("standard", "medium"),
-  analyst: expert("standard", "medium"),
+  "codebase-analyst": expert("standard", "low", "Scans the codebase, at gates 0 and 7."),
+  planner: expert("capable", "medium", "Splits the request into tasks, at gate 1."),
+  architect: expert("standard", "medium", "Answers for the design of each task, at gate 2."),
+  "doc-validator": expert("cheap", "medium", "Looks for contradictions between spec, plan and code, at gate 3."),
+  developer: expert("standard", "medium", "Writes tests and then code, at gate 4."),
+  "qa-tester": expert("standard", "medium", "Tests the acceptance criteria, at gate 5."),
+  analyst: expert("standard", "medium", "Reviews the change, at gate 6."),
 } satisfies Record<Expert, unknown>;
 
 export const Settings = z.strictObject({
   commands: z
     .strictObject({
-      setup: Line.optional(),
-      test: Line.optional(),
-      lint: Line.optional(),
-      types: Line.optional(),
-      build: Line.optional(),
+      setup: Line.optional().describe("Installs dependencies, in place of the command that the lockfile implies."),
+      test: Line.optional().describe(
+        "Runs the tests, in place of the detected command; it must lead to a known runner or write JUnit XML.",
+      ),
+      lint: Line.optional().describe("A linter that must pass at gates 0 and 5."),
+      types: Line.optional().describe("A type check that must pass at gates 0 and 5."),
+      build: Line.optional().describe("A build that runs before the tests and must pass at gates 0 and 5."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("The repository's own commands."),
   budget: z
     .strictObject({
-      dollars: z.number().positive().default(10),
-      stepDollars: z.number().positive().default(3),
-      runnerMinutes: z.number().int().positive().default(300),
+      dollars: z.number().positive().default(10).describe("The most that one run may spend on models, in dollars."),
+      stepDollars: z
+        .number()
+        .positive()
+        .default(3)
+        .describe("The slice of the budget that one job reserves, in dollars."),
+      runnerMinutes: z
+        .number()
+        .int()
+        .positive()
+        .default(300)
+        .describe("No further expert starts once the jobs of a run have used this many minutes."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("What one run may spend."),
   limits: z
     .strictObject({
-      turns: z.number().int().positive().default(60),
-      stepMinutes: z.number().positive().max(300).default(30),
-      commandMinutes: z.number().positive().max(120).default(10),
+      turns: z.number().int().positive().default(60).describe("The most model calls in one conversation."),
+      stepMinutes: z.number().positive().max(300).default(30).describe("The longest that one conversation may take."),
+      commandMinutes: z
+        .number()
+        .positive()
+        .max(120)
+        .default(10)
+        .describe("The longest that one command or test run may take."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Bounds on one step."),
   proof: z
     .strictObject({
-      mutants: z.number().int().positive().max(500).default(20),
-      mutantMinutes: z.number().positive().max(60).default(3),
-      quietSeconds: z.number().positive().optional(),
+      mutants: z
+        .number()
+        .int()
+        .positive()
+        .max(500)
+        .default(20)
+        .describe("The most mutants that are tried for one change."),
+      mutantMinutes: z
+        .number()
+        .positive()
+        .max(60)
+        .default(3)
+        .describe("No further mutant is tried after this many minutes."),
+      quietSeconds: z
+        .number()
+        .positive()
+        .optional()
+        .describe("A test run that reports nothing for this long is taken to hang."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Bounds on the proof."),
   models: z
     .strictObject({
-      cheap: Line.default("claude-haiku-5-5"),
-      standard: Line.default("claude-sonnet-5-6"),
-      capable: Line.default("claude-opus-5-6"),
+      cheap: Line.default("claude-haiku-5-5").describe("The model of the cheap tier."),
+      standard: Line.default("claude-sonnet-5-6").describe("The model of the standard tier."),
+      capable: Line.default("claude-opus-5-6").describe("The model of the capable tier."),
     })
-    .prefault({}),
-  prices: z.record(z.string(), Price).default({}),
-  experts: z.strictObject(experts).prefault({}),
+    .prefault({})
+    .describe("The model of each tier."),
+  prices: z
+    .record(z.string(), Price)
+    .default({})
+    .describe("Prices by model, for a model that has no built-in price or to replace one."),
+  experts: z.strictObject(experts).prefault({}).describe("The tier and effort that each expert starts with."),
   sandbox: z
     .strictObject({
-      env: z.record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.string()).default({}),
-      ports: z.array(z.number().int().min(1).max(65_535)).default([]),
-      mounts: z.array(z.string().startsWith("/", "an absolute path")).default([]),
+      env: z
+        .record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.string())
+        .default({})
+        .describe("Variables for every command, which agents can read."),
+      ports: z
+        .array(z.number().int().min(1).max(65_535))
+        .default([])
+        .describe("Ports of the host's loopback that commands may reach."),
+      mounts: z
+        .array(z.string().startsWith("/", "an absolute path"))
+        .default([])
+        .describe("Further absolute paths that commands may read."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("What commands in the sandbox are given."),
   product: Product.optional().describe("How to build, start and probe the product."),
-  spec: Line.optional(),
-  batchSize: z.number().int().min(1).max(3).default(3),
-  language: Line.optional(),
+  spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
+  batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
+  language: Line.optional().describe("The language of plans and reports, in place of the issue's."),
 });
 export type Settings = z.infer<typeof Settings>;
