@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { ciRun, serveDownload } from "./ci.js";
 import { serveGit } from "./git-http.js";
 import { peopleOf } from "./people.js";
+import { throwBreaches } from "./published/breaches.js";
 import { commitAs } from "./pulls.js";
 import { BareRepository } from "./repository.js";
 import { serveRest } from "./rest.js";
@@ -155,6 +156,7 @@ export async function startGitHub({
       const closed = once(server.close(), "close");
       server.closeAllConnections();
       await closed;
+      throwBreaches();
     },
   };
 }

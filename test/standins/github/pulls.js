@@ -27,10 +27,11 @@ export function followPushes(world, actor, updates) {
       const sha = world.repository.branch(head.ref);
       if (!sha) editThread(world, actor, issue, { state: "closed" });
       else if (sha !== head.sha) {
+        const before = head.sha;
         head.sha = sha;
         base.sha = world.repository.branch(base.ref);
         world.repository.git("update-ref", headRef(issue.number), sha);
-        announceIssue(world, actor, issue, "synchronize");
+        announceIssue(world, actor, issue, "synchronize", { before, after: sha });
       }
     }
   }

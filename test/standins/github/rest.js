@@ -1,3 +1,4 @@
+import { heldToDescription } from "./published/rest.js";
 import { actionRoutes } from "./routes/actions.js";
 import { checkRoutes } from "./routes/checks.js";
 import { answerGraphql } from "./routes/graphql.js";
@@ -24,7 +25,9 @@ const ROUTES = Object.entries({
   handle,
 }));
 
-export async function serveRest(world, request, rawBody) {
+export const serveRest = heldToDescription(answerRequest);
+
+async function answerRequest(world, request, rawBody) {
   const url = new URL(request.url, world.serverUrl);
   const isGraphql = url.pathname === GRAPHQL_PATH;
   const call = { method: request.method, path: isGraphql ? "/graphql" : url.pathname.slice(API_PATH.length) };

@@ -1,10 +1,15 @@
-import { NO_COMMIT } from "./repository.js";
+import { checkedPayload } from "./published/payloads.js";
+import { pushShape } from "./push-shape.js";
 import { repositoryShape, userShape } from "./shapes.js";
 import { holds, interpolate, listensTo, permissionsOf, workflowsAt } from "./workflows.js";
 import { GRAPHQL_PATH } from "./world.js";
 
 const HELD_ACTIONS = ["opened", "reopened", "synchronize"];
 const RUNAWAY = 200;
+
+/** What GitHub sends for an event. Every payload is made here, so that each is held to the published ones. */
+export const payloadOf = (world, actor, event, fields) =>
+  checkedPayload(event, { ...fields, repository: repositoryShape(world), sender: userShape(world, actor.login) });
 
 /** Starts the workflows that listen to an event. What a job does starts none, but for pull request runs, which are held. */
 export function announce(world, actor, event, payload) {
@@ -24,7 +29,7 @@ const enabledWorkflows = (world, sha) =>
 export function announcePush(world, actor, { ref, before, after }) {
   if (actor.isJob || !ref.startsWith("refs/heads/")) return;
   const branch = ref.slice("refs/heads/".length);
-  const payload = { ref, before, after, created: before === NO_COMMIT, deleted: after === NO_COMMIT };
+  const payload = pushShape(world, actor, { ref, before, after });
   const at = payload.deleted ? defaultHead(world) : { branch, sha: after };
   for (const workflow of enabledWorkflows(world, at.sha)) {
     if (listensTo(workflow, "push", undefined, branch)) startRun(world, actor, workflow, "push", payload, at);
@@ -50,7 +55,7 @@ export function startRun(world, actor, workflow, event, payload, { branch, sha }
     actor: actor.login,
     ref: payload.pull_request ? `refs/pull/${payload.number}/merge` : `refs/heads/${branch}`,
     inputs: payload.inputs ?? {},
-    payload: { ...payload, repository: repositoryShape(world), sender: userShape(world, actor.login) },
+    payload: payloadOf(world, actor, event, payload),
     workflow,
     jobs: [],
   };

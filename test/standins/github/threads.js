@@ -53,7 +53,9 @@ export function editThread(world, actor, issue, { title = issue.title, body = is
   Object.assign(issue, { title, body, state, updated_at: world.now() });
   if (body !== before.body) issue.lastEditedAt = issue.updated_at;
   if (title !== before.title) record(world, actor, issue, "renamed", { rename: { from: before.title, to: title } });
-  if (title !== before.title || body !== before.body) announceIssue(world, actor, issue, "edited");
+  const changed = ["title", "body"].filter((field) => issue[field] !== before[field]);
+  const changes = Object.fromEntries(changed.map((field) => [field, { from: before[field] ?? "" }]));
+  if (changed.length) announceIssue(world, actor, issue, "edited", { changes });
   if (state === before.state) return;
   const action = state === "closed" ? "closed" : "reopened";
   issue.closed_at = state === "closed" ? issue.updated_at : null;
@@ -61,10 +63,10 @@ export function editThread(world, actor, issue, { title = issue.title, body = is
   announceIssue(world, actor, issue, action);
 }
 
-function announceComment(world, actor, comment, action) {
+function announceComment(world, actor, comment, action, details) {
   comment.issue.updated_at = comment.updated_at;
   const payload = { action, issue: issueShape(world, comment.issue), comment: commentShape(world, comment) };
-  announce(world, actor, "issue_comment", payload);
+  announce(world, actor, "issue_comment", { ...payload, ...details });
   return commentShape(world, comment);
 }
 
@@ -78,8 +80,9 @@ export function addComment(world, actor, issue, body) {
 
 export function editComment(world, actor, comment, body) {
   checkText("IssueComment", "body", body, BODY_LIMIT, { required: true });
+  const changes = { body: { from: comment.body } };
   Object.assign(comment, { body, updated_at: world.now() });
-  return announceComment(world, actor, comment, "edited");
+  return announceComment(world, actor, comment, "edited", { changes });
 }
 
 export function deleteComment(world, actor, comment) {

@@ -42,8 +42,8 @@ export const pullRoutes = {
       .filter((pull) => (state === "all" || pull.state === state) && (!base || pull.base.ref === base))
       // GitHub ignores a head that lacks its "owner:".
       .filter((pull) => !head.includes(":") || pull.head.label === head);
-    // Only a single pull request has `merged`.
-    return { body: page(pulls.reverse()).map(({ merged, ...pull }) => pull) };
+    // Only a single pull request has `merged` and `comments`.
+    return { body: page(pulls.reverse()).map(({ merged, comments, ...pull }) => pull) };
   },
 
   "GET /pulls/:number": (world, request) => ({ body: pullShape(world, pullFor(world, request, "read")) }),
