@@ -14,6 +14,7 @@ import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending, githubToken } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
 import { showSpec } from "./spec.ts";
+import { copyTemplates } from "./templates.ts";
 import { Terminal } from "./terminal.ts";
 import { addVerify } from "./verify.ts";
 
@@ -114,6 +115,11 @@ program
   .argument("[path]")
   .option("--json", "print JSON")
   .action((path: string | undefined, { json }: { json?: boolean }) => showSpec(path, json === true, terminal));
+program
+  .command("templates")
+  .description("Copy the prompts and document templates into .github/dev-genius/, for the team to edit")
+  .argument("[name...]", "which to copy (default: all)")
+  .action((names: string[]) => copyTemplates(names, terminal));
 steering("goal")
   .argument("<condition...>")
   .action((words: string[], options: Options) =>

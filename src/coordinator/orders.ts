@@ -6,6 +6,7 @@ import { Problem } from "../domain/problem.ts";
 import { hashOf } from "../pipeline/approval.ts";
 import { type Context, obey, type Refusal, replaceable, writtenBefore } from "../pipeline/orders.ts";
 import { liveUnits, type State } from "../pipeline/state.ts";
+import { editedLayouts } from "../steps/shared/templates.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
@@ -58,6 +59,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     throw new Problem("usage", message, "Put a shorter description in a new request.");
   }
   const settings = await host.settings();
+  const layouts = editedLayouts(await host.teamFiles());
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (previous && replaceable(previous.state)) {
     await previous.record((state) =>
@@ -80,6 +82,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
       cap: { dollars: settings.budget.dollars, minutes: settings.budget.runnerMinutes },
       batchSize: settings.batchSize,
       slice: settings.budget.stepDollars,
+      layouts,
     },
     [received(order), ...(command.name === "goal" ? [{ type: "goal.set" as const, by, text: command.text }] : [])],
   );

@@ -16,7 +16,7 @@ export function pagesOf(state: State, key: string): Record<string, string> {
   // What was sent back stays below what replaced it, newest first.
   const later = new Map(pages);
   for (const { generation, output } of unit.superseded) {
-    for (const [path, text] of Object.entries(step.documents?.(output) ?? {})) {
+    for (const [path, text] of Object.entries(step.documents?.(output, state) ?? {})) {
       if (text !== later.get(path))
         pages.set(path, `${pages.get(path) ?? ""}\n> [STALE — gen-${generation}]\n\n${text}`.trimStart());
       later.set(path, text);

@@ -88,6 +88,8 @@ export const Event = z.discriminatedUnion("type", [
     batchSize: z.number(),
     /** The dollars that one job reserves. */
     slice: z.number(),
+    /** The document templates that the team has edited, by name. */
+    layouts: z.record(z.string(), z.string()).optional(),
   }),
   event("command.received", { id: z.string(), by: z.string(), name: z.string(), writtenAt: z.string() }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),

@@ -4,6 +4,7 @@ import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
 import { coverageOf, coverageSections } from "./coverage.ts";
+import { layOut } from "./layouts.ts";
 import type { Links } from "./links.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
 import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
@@ -120,13 +121,7 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
     failToPass.length > 0
       ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
       : "None of them needs the change, so they show only that behaviour is kept.";
-  const sections = [
-    `## ${coverageLine(coverage.rows, state.deferrals)}`,
-    paragraph(state.plan?.summary ?? "", 2_000),
-    ...accepted(state, "work").flatMap(({ rootCause }) =>
-      rootCause ? `**Root cause:** ${inline(rootCause, 1_000)}` : [],
-    ),
-    issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
+  const report = [
     [
       `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
       state.spec && `${source} ${outOfScope}`,
@@ -139,8 +134,18 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
       "Gates and cost",
       `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
     ),
-    ...evidence,
   ];
+  const framed = layOut(state, "pull-request", {
+    title: inline(state.request.title, 200),
+    summary: paragraph(state.plan?.summary ?? "", 2_000),
+    root_cause: accepted(state, "work").flatMap(({ rootCause }) => (rootCause ? inline(rootCause, 1_000) : [])),
+    closes: issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
+    report,
+    run: state.run,
+    cost: costLine(state),
+  });
+  // The figures come before anything that a template says, so that none can bury them or push them past the limit.
+  const sections = [`## ${coverageLine(coverage.rows, state.deferrals)}`, ...framed, ...evidence];
   return fit(sections, max, full ? `${full} has the rest.` : "`dg report` prints the rest.");
 }
 

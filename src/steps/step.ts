@@ -74,7 +74,7 @@ export interface Step {
   /** Called once the unit's latest output is in the state. */
   render(state: State, unit: Unit): Pages;
   /** Those of its pages whose old text stays, marked as stale, when the output is sent back. */
-  documents?(output: Output): Record<string, string>;
+  documents?(output: Output, state: State): Record<string, string>;
 }
 
 /** Passes unless there is a fault, in which case the same expert tries again. */

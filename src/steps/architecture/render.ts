@@ -2,17 +2,18 @@ import { page } from "../../blackboard/pages.ts";
 import type { Architecture } from "../../domain/architecture.ts";
 import type { Output } from "../../domain/outputs.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
+import { layOutPage } from "../../report/layouts.ts";
 import { code, fence, inline, paragraph, table } from "../../report/text.ts";
 import { listed, verdictLine } from "../shared/pages.ts";
 import type { Pages } from "../step.ts";
 
-export function renderArchitecture(_: State, unit: Unit): Pages {
-  const others = unit.status === "passed" && unit.accepted ? architecturePages(unit.accepted) : {};
+export function renderArchitecture(state: State, unit: Unit): Pages {
+  const others = unit.status === "passed" && unit.accepted ? architecturePages(unit.accepted, state) : {};
   const links = Object.keys(others).map((path) => `[${path}](${path})`);
   return { index: page("Architecture", verdictLine(unit), listed("Current pages", links)), others };
 }
 
-export function architecturePages(output: Output): Record<string, string> {
+export function architecturePages(output: Output, state: State): Record<string, string> {
   if (output.kind !== "architecture") return {};
   const { responses, contracts, decisions } = output.architecture;
   return Object.fromEntries([
@@ -21,7 +22,7 @@ export function architecturePages(output: Output): Record<string, string> {
       responsePage(response),
     ]),
     ...contracts.map((contract, index) => [`contracts/contract-${index + 1}.md`, contractPage(contract)]),
-    ...decisions.map((decision) => [`decisions/${decision.id}.md`, decisionPage(decision)]),
+    ...decisions.map((decision) => [`decisions/${decision.id}.md`, decisionPage(state, decision)]),
   ]);
 }
 
@@ -39,16 +40,17 @@ function contractPage({ name, signature, behaviour, provider, tasks }: Architect
   );
 }
 
-function decisionPage(decision: Architecture["decisions"][number]): string {
-  return page(
-    `${decision.id} ${inline(decision.title)}`,
-    paragraph(decision.context),
-    table(
+function decisionPage(state: State, decision: Architecture["decisions"][number]): string {
+  return layOutPage(state, "adr", {
+    id: decision.id,
+    title: inline(decision.title),
+    context: paragraph(decision.context),
+    options: table(
       ["Option", "Trade-off"],
       decision.options.map(({ name, tradeoff }) => [inline(name), inline(tradeoff)]),
     ),
-    `**Chosen:** ${inline(decision.chosen)}`,
-    paragraph(decision.consequences),
-    `Traces to ${inline(decision.tracesTo.join(", "))}.`,
-  );
+    chosen: inline(decision.chosen),
+    consequences: paragraph(decision.consequences),
+    traces_to: inline(decision.tracesTo.join(", ")),
+  });
 }

@@ -4,10 +4,10 @@ import { excerpts, planOf, requirementsFor } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { latest } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import { passUnless, type Step } from "../step.ts";
 import { judgeArchitecture } from "./judge.ts";
-import prompt from "./prompt.md";
 import { architecturePages, renderArchitecture } from "./render.ts";
 
 const Result = z.object({
@@ -23,7 +23,7 @@ export const architecture: Step = {
     const plan = planOf(state);
     const files = new Set((await repository.files(state.head)).keys());
     return consult(context, {
-      prompt,
+      prompt: promptOf(context, "architect"),
       brief: [
         ["goal", plan.summary],
         ["requirements", requirementsFor(state, plan.tasks)],

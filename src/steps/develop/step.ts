@@ -9,6 +9,7 @@ import { commitMessage } from "../shared/commits.ts";
 import { consult } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { promptOf } from "../shared/templates.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../step.ts";
 import { briefFor } from "./brief.ts";
@@ -16,7 +17,6 @@ import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
 import { saveDraft, withFiles } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
-import prompt from "./prompt.md";
 
 export const develop: Step = {
   async run(context) {
@@ -44,7 +44,7 @@ export const develop: Step = {
     };
 
     const result = await consult(context, {
-      prompt,
+      prompt: promptOf(context, "developer"),
       brief: await briefFor(context, task, lab, opening, draft !== undefined),
       tools: [
         ...readTools(desk),

@@ -6,10 +6,10 @@ import { consult, remarkFields } from "../shared/consult.ts";
 import { verdictLine } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
 import { specOf } from "../shared/spec.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import { type Step, sendBack } from "../step.ts";
 import { judgeDocs, textOf } from "./judge.ts";
-import prompt from "./prompt.md";
 
 const Result = z.object({ contradictions: z.array(Contradiction), ...remarkFields });
 
@@ -33,7 +33,7 @@ export const docs: Step = {
       live.set(file, `${live.get(file) ?? ""}\n${text}`);
     for (const [file, text] of live) sources.set(file, text);
     return consult(context, {
-      prompt,
+      prompt: promptOf(context, "doc-validator"),
       brief: [
         ...documents,
         await excerpts(

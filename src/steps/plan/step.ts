@@ -12,11 +12,10 @@ import { consult } from "../shared/consult.ts";
 import { latest, listed, verdictLine } from "../shared/pages.ts";
 import { repositoryMap } from "../shared/repository-map.ts";
 import { specOf } from "../shared/spec.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext } from "../step.ts";
-import bugPrompt from "./bug.md";
 import { type Ground, judgePlan } from "./judge.ts";
-import prompt from "./prompt.md";
 import { asTheSpecNowHas, isBugReport, PlanResult, planFrom } from "./result.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
@@ -44,7 +43,7 @@ export const plan: Step = {
       finishing.verdict.signal === "GOAL_UNMET" &&
       state.goal?.planned;
     return consult(context, {
-      prompt: reported ? `${prompt}\n${bugPrompt}` : prompt,
+      prompt: reported ? promptOf(context, "planner", "planner-bug") : promptOf(context, "planner"),
       brief: [
         ["request", request],
         ["requirements", requirements.map(({ id, text, status, evidence }) => ({ id, text, status, evidence }))],

@@ -15,11 +15,11 @@ import { commitMessage } from "../shared/commits.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { configuredChecks, labFor, passedIds, runChecks } from "../shared/lab.ts";
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { promptOf } from "../shared/templates.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type Step, type StepContext, sendBack } from "../step.ts";
 import { briefFor } from "./brief.ts";
 import { judgeVerification, type Trial, trialFaults, withdrawnBugs } from "./judge.ts";
-import prompt from "./prompt.md";
 import { blindView, type View } from "./view.ts";
 
 const Result = z.object({
@@ -55,7 +55,7 @@ export const qa: Step = {
     const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
     const earlier = latest(context.unit, "verification");
     const result = await consult(context, {
-      prompt,
+      prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, lab, tasks, view, doubts),
       tools: [
         ...readTools(desk),

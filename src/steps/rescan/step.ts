@@ -8,10 +8,10 @@ import { countLines } from "../shared/citations.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { readFileDiff } from "../shared/diff.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import { type Step, sendBack } from "../step.ts";
 import { judgeRescan, tracedSummary, traceFiles } from "./judge.ts";
-import prompt from "./prompt.md";
 
 const Result = z.object({
   modules: z.array(Fact),
@@ -41,7 +41,7 @@ export const rescan: Step = {
       diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path] })).text);
     }
     return consult(context, {
-      prompt,
+      prompt: promptOf(context, "codebase-analyst-rescan"),
       brief: [
         ["request", requestText(state)],
         ["requirements", requirements.map(({ id, text }) => ({ id, text }))],

@@ -2,12 +2,11 @@ import { Problem } from "../../domain/problem.ts";
 import { requestText } from "../shared/brief.ts";
 import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step } from "../step.ts";
 import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
 import { judgeReview, siftFindings } from "./judge.ts";
-import prompt from "./prompt.md";
-import addendum from "./pull.md";
 
 const MAX_FILES = 300;
 
@@ -29,7 +28,7 @@ export const pullReview: Step = {
     for (const { path } of changes)
       diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path], context: 3 })));
     return consult(context, {
-      prompt: `${prompt}\n${addendum}`,
+      prompt: promptOf(context, "analyst", "analyst-pull-request"),
       brief: [
         ["pull_request", requestText(state)],
         ["diff", fitDiffs(diffs)],

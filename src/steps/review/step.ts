@@ -5,11 +5,11 @@ import { architectureFor, planOf, requirementsFor, type Section, tasksOf, worksO
 import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
 import { latest } from "../shared/pages.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext, StepResult } from "../step.ts";
 import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
 import { type Author, isBlocking, judgeReview, siftFindings } from "./judge.ts";
-import prompt from "./prompt.md";
 
 export const review: Step = {
   async run(context) {
@@ -22,7 +22,7 @@ export const review: Step = {
     const diffs = await diffsFor(context, tasks);
     const untouched = await untouchedFindings(context, waived);
     return consult(context, {
-      prompt,
+      prompt: promptOf(context, "analyst"),
       brief: briefFor(context, tasks, diffs),
       tools: [...(await readingTools(context)), diffTool(diffs)],
       result: ReviewResult,

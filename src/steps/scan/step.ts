@@ -12,14 +12,13 @@ import { consult, remarkFields } from "../shared/consult.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
 import { firstReading, namesIn, repositoryMap } from "../shared/repository-map.ts";
 import { specAtCommit } from "../shared/spec.ts";
+import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepResult } from "../step.ts";
 import { missingParts, runBaseline } from "./baseline.ts";
 import { chooseSpec } from "./choose-spec.ts";
 import { citedIn, judgeScan, scanSummary } from "./judge.ts";
-import prompt from "./prompt.md";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
-import specPrompt from "./spec.md";
 
 const Result = z.object({
   ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true }).shape,
@@ -61,7 +60,9 @@ export const scan: Step = {
     }
     const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);
     const result = await consult(context, {
-      prompt: spec ? `${prompt}\n${specPrompt}` : prompt,
+      prompt: spec
+        ? promptOf(context, "codebase-analyst", "codebase-analyst-spec")
+        : promptOf(context, "codebase-analyst"),
       brief: [
         ["request", request],
         ...specSections(spec, catalogue, request),

@@ -9,8 +9,8 @@ import { Text } from "../../domain/plan.ts";
 import { budgetSpent } from "../../pipeline/escalation.ts";
 import { reject, type StepContext, type StepResult, sendBack } from "../step.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
-import groundRules from "./ground-rules.md";
 import { specExcerpt } from "./spec.ts";
+import { promptOf } from "./templates.ts";
 
 /** The fields that end every expert's result. */
 export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };
@@ -44,7 +44,7 @@ export async function consult<T extends Remarks>(
   const { spend, end } = await runAgent({
     model: connect(context.model),
     choice: chooseModel(settings, expert, escalation),
-    system: `${consultation.prompt}\n${groundRules}`,
+    system: `${consultation.prompt}\n${promptOf(context, "ground-rules")}`,
     brief: writeBrief([
       ...consultation.brief,
       ["from_the_spec", await specExcerpt(context)],

@@ -6,9 +6,9 @@ import { trialFaults } from "../qa/judge.ts";
 import { excerpts, planOf } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
+import { promptOf } from "../shared/templates.ts";
 import { snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type StepContext, type StepResult } from "../step.ts";
-import prompt from "./prompt.md";
 
 const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
 
@@ -43,7 +43,7 @@ export async function resolveConflicts(
   const refuse = (path: string): string | null =>
     files.includes(path) ? null : `${path} has no conflict, so it must stay as it is.`;
   return consult(context, {
-    prompt,
+    prompt: promptOf(context, "developer-conflicts"),
     brief: [
       ["what_the_work_branch_does", planOf(state).summary],
       ["files_in_conflict", files],
