@@ -5,6 +5,7 @@ import { statusWriter } from "../github/statuses.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
 import { runShowing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
+import { findOrigin } from "./origin.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 /** Each does its work and says what it did. One that throws has changed nothing local, and can be chosen again. */
@@ -86,7 +87,7 @@ async function pullRequest(user: UserRepository, local: State): Promise<string> 
   const state = { ...local, run: `${local.run}-${local.head.slice(0, 7)}` };
   const branch = workBranch(state.run);
   const again = "then run dg finish pr.";
-  const origin = parseOrigin((await user.git("config", "--get", "remote.origin.url")).out);
+  const origin = await findOrigin(user);
   if (!origin) throw new Problem("usage", "There is no GitHub remote named origin.", `Add one, ${again}`);
 
   const fetched = await user.git("fetch", "--quiet", "origin", `refs/heads/${state.base.branch}`);
@@ -97,27 +98,16 @@ async function pullRequest(user: UserRepository, local: State): Promise<string> 
   const pushed = await user.git("push", "--quiet", "origin", `${state.head}:refs/heads/${branch}`);
   if (!pushed.ok) throw new Problem("push", `${branch} could not be pushed.`, `Mend that, ${again}`, pushed.error);
 
-  // The token goes only to github.com, or to an API that the user named.
-  const token = githubToken();
-  const apiUrl =
-    process.env.GITHUB_API_URL ?? (origin.serverUrl === "https://github.com" ? "https://api.github.com" : undefined);
-  const { compare } = new Links(`${origin.serverUrl}/${origin.owner}/${origin.repo}`, state);
-  if (!token || !apiUrl) {
-    const missing = token ? "GITHUB_API_URL" : "GITHUB_TOKEN";
+  const { token } = origin;
+  const { compare } = new Links(origin.url, state);
+  if (!token) {
     throw new Problem(
       "pull-request",
-      `Pushed ${branch}, but ${missing} is not set.`,
+      `Pushed ${branch}, but ${origin.tokenName} is not set.`,
       `Open the pull request at ${compare}, or set it, ${again}`,
     );
   }
-  const github = connectGitHub({ token, apiUrl, ...origin });
+  const github = connectGitHub({ ...origin, token });
   await statusWriter(github)(runShowing(state, null));
   return `Opened ${(await openPullRequest(github, state, null)).url}`;
-}
-
-function parseOrigin(address: string): { serverUrl: string; owner: string; repo: string } | null {
-  const url = URL.parse(address.replace(/^([^/:]+):(?!\/\/)/, "ssh://$1/"));
-  const [, owner, repo] = /^\/+([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(url?.pathname ?? "") ?? [];
-  if (!url?.hostname || !owner || !repo) return null;
-  return { serverUrl: url.protocol.startsWith("http") ? url.origin : `https://${url.hostname}`, owner, repo };
 }

@@ -1,6 +1,10 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { execa } from "execa";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
+import { gitEnvironment } from "../workspace/git.ts";
+import { Repository } from "../workspace/repository.ts";
 
 /** The user's own checkout, driven with their own git configuration, less hooks: the change may have edited those. */
 export class UserRepository {
@@ -34,6 +38,14 @@ export class UserRepository {
       stdin: "ignore",
     });
     return { ok: !result.failed, out: result.stdout, error: result.stderr || result.stdout };
+  }
+
+  /** A repository that reads this one's objects where they are, and keeps whatever is made to itself. */
+  async privateView(scratch: string): Promise<Repository> {
+    const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
+    await mkdir(join(repository.dir, "objects/info"), { recursive: true });
+    await writeFile(join(repository.dir, "objects/info/alternates"), `${join(this.gitDir, "objects")}\n`);
+    return repository;
   }
 
   /** `HEAD` when no branch is checked out. */

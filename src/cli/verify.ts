@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -8,8 +8,6 @@ import { verify } from "../proof/verify.ts";
 import { holds, proofLines } from "../report/proof.ts";
 import { parseSettings } from "../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
-import { gitEnvironment } from "../workspace/git.ts";
-import { Repository } from "../workspace/repository.ts";
 import { openPlainShell } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { Terminal } from "./terminal.ts";
@@ -25,7 +23,7 @@ interface Options {
 
 /** Dev-Genius's own secrets, and what would point git, or a runner that started this one, back at the checkout. */
 const WITHHELD =
-  /^(ANTHROPIC_API_KEY|DEV_GENIUS_\w+|GH_TOKEN|GITHUB_TOKEN|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|VITEST\w*|JEST_WORKER_ID|(OLD)?PWD|INIT_CWD|FORCE_COLOR|UV_PROJECT_ENVIRONMENT|npm_(config_(local_)?prefix|package_\w+))$/;
+  /^(ANTHROPIC_API_KEY|DEV_GENIUS_\w+|(GH|GITHUB)(_ENTERPRISE)?_TOKEN|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|VITEST\w*|JEST_WORKER_ID|(OLD)?PWD|INIT_CWD|FORCE_COLOR|UV_PROJECT_ENVIRONMENT|npm_(config_(local_)?prefix|package_\w+))$/;
 
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 86_400))
@@ -80,10 +78,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
   if (!options.json && !options.head && (await user.hasUncommittedWork()))
     terminal.warn("Uncommitted changes are not judged.");
 
-  // The objects are read where they are, and whatever is made goes into the private repository.
-  const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
-  await mkdir(join(repository.dir, "objects/info"), { recursive: true });
-  await writeFile(join(repository.dir, "objects/info/alternates"), `${join(user.gitDir, "objects")}\n`);
+  const repository = await user.privateView(scratch);
   const settings = withTimeout(parseSettings(await repository.read(target, SETTINGS_PATH)), options.timeout);
   const own = Object.entries(process.env).flatMap(([name, value]) =>
     value === undefined || WITHHELD.test(name) ? [] : [[name, value]],

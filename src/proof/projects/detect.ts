@@ -43,9 +43,14 @@ function scriptStep(view: View, dir: string, names: string[]): SuiteStep[] {
   return name ? [{ text: `npm run ${name}`, dir }] : [];
 }
 
-export async function detect(view: View, commands: Settings["commands"]): Promise<Detected> {
+/** Every project of the tree, with tests or without. */
+export async function findProjects(view: View): Promise<Project[]> {
   const others = [...nodeProjects(view), ...compiledProjects(view)];
-  const found = [...others, ...(await pythonProjects(view, !others.some(({ test }) => test)))];
+  return [...others, ...(await pythonProjects(view, !others.some(({ test }) => test)))];
+}
+
+export async function detect(view: View, commands: Settings["commands"]): Promise<Detected> {
+  const found = await findProjects(view);
   const tested = found.filter(({ test }) => test);
   if (!commands.test && tested.length === 0) throw nothingToRun(found);
   const projects = commands.test ? found : tested;

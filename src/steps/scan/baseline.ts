@@ -1,5 +1,6 @@
 import type { Scan } from "../../domain/outputs.ts";
 import { Problem } from "../../domain/problem.ts";
+import type { Lab } from "../../proof/lab.ts";
 import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
 import type { StepContext } from "../step.ts";
 
@@ -8,8 +9,16 @@ const START_AGAIN =
 
 /** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
 export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
+  return baselineIn((await labFor(context)).lab, context, fix);
+}
+
+interface Base extends Pick<StepContext, "repository" | "settings"> {
+  state: { base: { sha: string } };
+}
+
+/** Throws a Problem unless the base is one that a run can start from. */
+export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<Scan["baseline"]> {
   const { sha } = context.state.base;
-  const { lab } = await labFor(context);
   const run = await lab.runTests(sha);
   const passed = passedIds(run).size;
   const failing = failures(run);
@@ -50,7 +59,7 @@ export async function runBaseline(context: StepContext, fix = START_AGAIN): Prom
 }
 
 /** Says so if checkouts lack something that the tests may need, since the failures would not. */
-export async function missingParts({ repository, state }: StepContext): Promise<string> {
+export async function missingParts({ repository, state }: Base): Promise<string> {
   const parts = [
     (await repository.read(state.base.sha, ".gitmodules")) && "submodules",
     (await repository.read(state.base.sha, ".gitattributes"))?.includes("filter=lfs") && "Git LFS files",
