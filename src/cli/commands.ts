@@ -7,8 +7,6 @@ import type { Command } from "../domain/command.ts";
 import { Problem } from "../domain/problem.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { workBranch } from "../pipeline/state.ts";
-import { coverageReport } from "../report/comments.ts";
-import { coverageOf } from "../report/coverage.ts";
 import { headline } from "../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../report/terminal.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
@@ -103,17 +101,6 @@ export function status({ terminal }: Local, { state }: Run): number {
   terminal.print(...statusLines(state));
   if (state.wait) terminal.print("", ...waitLines(state, state.wait));
   if (state.ready) terminal.print("", ...coverageLines(state));
-  return EXIT.done;
-}
-
-export function report({ terminal }: Local, { state }: Run): number {
-  if (!coverageOf(state))
-    throw new Problem(
-      "usage",
-      `Run ${state.run} has not reached gate 8, which makes the report.`,
-      "dg status shows where it stands.",
-    );
-  terminal.print(...coverageReport(state, null, Number.POSITIVE_INFINITY).split("\n"));
   return EXIT.done;
 }
 

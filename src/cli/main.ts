@@ -9,9 +9,10 @@ import { asProblem, Problem } from "../domain/problem.ts";
 import { parseCommand } from "../github/parse-command.ts";
 import { stopLines } from "../report/terminal.ts";
 import { Secrets } from "../workspace/secrets.ts";
-import { findRun, goal, halt, report, review, start, status, steer } from "./commands.ts";
+import { findRun, goal, halt, review, start, status, steer } from "./commands.ts";
 import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending, githubToken } from "./endings.ts";
+import { addHistory } from "./history.ts";
 import { type Local, openLocal } from "./local.ts";
 import { showSpec } from "./spec.ts";
 import { copyTemplates } from "./templates.ts";
@@ -152,13 +153,11 @@ for (const name of ["pause", "takeover", "cancel"] as const) {
 onRun("status", COMMANDS.status.effect).action((options: Options) =>
   withLocal(options, async (local) => status(local, await findRun(local, options.run))),
 );
-onRun("report", "Print the coverage report as Markdown").action((options: Options) =>
-  withLocal(options, async (local) => report(local, await findRun(local, options.run))),
-);
 onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
   .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
   .action(end);
 
+addHistory(program, terminal, secrets);
 addVerify(program, terminal, secrets);
 
 try {

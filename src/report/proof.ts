@@ -28,7 +28,7 @@ function placeOf({ file, line }: ProofFinding): string {
   return file ? `${file}${line ? `:${line}` : ""}` : "";
 }
 
-function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
+export function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
   return [
     ["Tests", `${passed} passed, ${failToPass.length} of them only with the change`],
     [

@@ -57,6 +57,8 @@ export function headline(state: State): string {
   const [unit] = live;
   if (state.paused) return unit ? "Pausing once the running steps finish" : "Paused";
   if (unit) return `Running ${stepTitle(state, { ...unit, tasks: live.flatMap(({ tasks }) => tasks) })}`;
+  // Only a state from the middle of a commit, as `dg log --at` shows, has nothing to wait for.
+  if (!nextRoundAt(state)) return "Between steps";
   return `Resting until ${new Date(nextRoundAt(state)).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 

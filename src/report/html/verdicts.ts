@@ -1,0 +1,47 @@
+import type { Attempt } from "../run/attempts.ts";
+import type { RunRecord } from "../run/record.ts";
+import type { Step } from "../run/steps.ts";
+import { count, dollars } from "../summary.ts";
+import { badge, duration, role, toneOf } from "./marks.ts";
+import { anchor, type Content, card, html, link, list, type Markup, prose, row } from "./markup.ts";
+
+/** A step with more attempts than this shows none of them open. */
+const FEW = 6;
+
+export function verdictsCard({ steps, attempts, tasks }: RunRecord): Markup {
+  const titles = new Map(tasks.map(({ id, title }) => [id, title]));
+  const rows = steps.map((step) => {
+    const own = attempts.filter((attempt) => attempt.step === step.name);
+    return stepRow(step, own, titles);
+  });
+  return card("verdicts", "Verdicts", "Open a step for each attempt and its evidence.", rows);
+}
+
+function stepRow(step: Step, attempts: Attempt[], titles: Map<string, string>): Markup {
+  const rejected = attempts.filter(({ result }) => result === "rejected").length;
+  const tally =
+    attempts.length > 1 && `${count(attempts.length, "attempt")}${rejected ? `, ${rejected} rejected` : ""}`;
+  const head = html`${badge(step.state)} <span class="name"><b>${step.name}</b> <small>${role(step)}</small></span>
+    <span class="text">${prose(step.summary)}</span> <small class="aside">${tally}</small>`;
+  const rows = attempts.map((attempt, index) => {
+    const open = attempts.length <= FEW && index === attempts.length - 1;
+    return attemptRow(attempt, titles, open);
+  });
+  return row(head, rows, toneOf(step.state) === "bad" && attempts.length <= FEW, anchor("step", step.name));
+}
+
+function attemptRow(attempt: Attempt, titles: Map<string, string>, open: boolean): Markup {
+  const { id, tasks, result, summary, subject, reasons, evidence, startedAt, endedAt, jobUrl } = attempt;
+  const time = startedAt && endedAt && `${duration(Date.parse(endedAt) - Date.parse(startedAt))} · `;
+  const head = html`${badge(result)} <span class="name"><b>${tasks.join(", ")}</b> <small>attempt ${id.split(".").at(-1)}</small></span>
+    <span class="text">${prose(summary)}</span> <small class="aside">${endedAt && [time, dollars(attempt.dollars)]}</small>`;
+  const about: [string, Content][] = [
+    ["Reasons", reasons.length > 0 && reasons.map((reason) => html`<pre>${reason}</pre>`)],
+    ["For", list(tasks.map((task) => `${task} ${titles.get(task) ?? ""}`))],
+    ...evidence.map(({ heading, items }): [string, Content] => [heading, list(items.map(prose))]),
+    ["Judged", subject && html`<code>${subject}</code>`],
+    ["Job", link(jobUrl, `The log of ${id}`)],
+  ];
+  const entries = about.flatMap(([term, value]) => (value ? html`<dt>${term}</dt><dd>${value}</dd>` : []));
+  return row(head, [entries.length > 0 && html`<dl>${entries}</dl>`], open, anchor("attempt", id));
+}

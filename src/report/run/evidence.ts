@@ -1,0 +1,112 @@
+import type { Remarks } from "../../domain/events.ts";
+import type { Evidence, Fact, Output } from "../../domain/outputs.ts";
+import { at } from "../../domain/plan.ts";
+import type { Proof } from "../../domain/proof.ts";
+import { fieldsOf } from "../fields.ts";
+import { figures, headline } from "../proof.ts";
+import { count } from "../summary.ts";
+
+/** One kind of thing that a verdict rests on, a line for each. */
+export interface Exhibit {
+  heading: string;
+  items: string[];
+}
+
+type Lists = Record<string, string[]>;
+
+export function exhibitsOf(output: Output | undefined, remarks: Remarks | undefined): Exhibit[] {
+  const lists = { ...(output && listsOf(output)), Concerns: remarks?.concerns, Assumptions: remarks?.assumptions };
+  return Object.entries(lists).flatMap(([heading, items]) => (items?.length ? { heading, items } : []));
+}
+
+function listsOf(output: Output): Lists {
+  switch (output.kind) {
+    case "scan": {
+      const { baseline, requirements, stack, modules, patterns } = output;
+      return {
+        "Tests on the base": [`\`${baseline.test}\` (${baseline.runner}): ${baseline.passed} passed`],
+        "Already failing": baseline.failing,
+        Requirements: requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),
+        Facts: [...stack, ...modules, ...patterns].map(cited),
+      };
+    }
+    case "plan":
+      return {
+        Plan: [output.plan.summary],
+        Tasks: output.plan.tasks.map(({ id, title, kind, size }) => `${id} ${title} (${kind}, ${size})`),
+        "New dependencies": output.plan.newDependencies.map((each) => `${each.name}@${each.version}: ${each.reason}`),
+        "Replies to feedback": output.responses.map(({ reply }) => reply),
+      };
+    case "architecture": {
+      const { responses, contracts, decisions } = output.architecture;
+      return {
+        Responses: responses.map(({ task, level, note }) => `${task} (${level}): ${note}`),
+        Contracts: contracts.map(
+          ({ signature, provider, behaviour }) => `\`${signature}\` in ${provider}: ${behaviour}`,
+        ),
+        Decisions: decisions.map(({ id, title, chosen }) => `${id} ${title}: ${chosen}`),
+      };
+    }
+    case "docs":
+      return {
+        Contradictions: output.contradictions.map(
+          ({ first, second, why }) => `${first.source}: "${first.quote}", ${second.source}: "${second.quote}". ${why}`,
+        ),
+      };
+    case "work":
+      return {
+        Change: [output.summary],
+        "Root cause": output.rootCause ? [output.rootCause] : [],
+        ...proofLists(output.proof),
+        Criteria: output.evidence.map(shownBy),
+        Commits: output.commits.map(({ phase, sha }) => `${phase} \`${sha.slice(0, 10)}\``),
+        Files: output.files,
+        "Tests reopened after red": output.reopened,
+      };
+    case "draft":
+      return { "Unfinished work": output.files.map(({ path }) => path) };
+    case "verification":
+      return {
+        Suite: [`${count(output.passed, "test")} passed`],
+        Bugs: output.bugs.map((bug) => `${bug.priority} ${bug.title}. Expected: ${bug.expected} Actual: ${bug.actual}`),
+        Checks: output.checks.map(
+          ({ name, command, passed }) => `${name} ${passed ? "passed" : "failed"}: \`${command}\``,
+        ),
+        Criteria: output.evidence.map(shownBy),
+        Withdrawn: output.withdrawn,
+      };
+    case "review":
+      return {
+        Findings: output.findings.map((each) => `${each.severity} \`${at(each)}\`: ${each.impact} Fix: ${each.fix}`),
+        Withdrawn: output.withdrawn,
+      };
+    case "rescan":
+      return {
+        Gaps: output.gaps.map(({ requirement, gap }) => `${requirement}: ${gap}`),
+        "Changed files": output.trace.map(({ file, tasks }) => `\`${file}\`: ${tasks.join(", ") || "no task"}`),
+      };
+    case "sync":
+      return { "Changed by a person": output.theirs, "Conflicts resolved": output.resolved };
+    case "coverage":
+      return proofLists(output.proof);
+    default:
+      return { Output: fieldsOf(output) };
+  }
+}
+
+function proofLists(proof: Proof): Lists {
+  return {
+    Proof: [headline(proof), ...figures(proof).map(([name, value]) => `${name}: ${value}`)],
+    "Failed without the change, pass with it": proof.failToPass,
+    "Already failing, so not checked": proof.alreadyFailing,
+    "Findings of the proof": proof.findings.map(({ file, message }) => `${file ? `\`${file}\`: ` : ""}${message}`),
+  };
+}
+
+function cited(fact: Fact): string {
+  return `${fact.text} \`${at(fact)}\``;
+}
+
+function shownBy({ criterion, tests, location }: Evidence): string {
+  return [criterion, [...tests, ...(location ? [at(location)] : [])].join("; ")].filter(Boolean).join(": ");
+}

@@ -1,0 +1,96 @@
+import type { Cost, Entry } from "../../domain/events.ts";
+import { type GateRow, gateRows } from "../../pipeline/gates.ts";
+import { Graph } from "../../pipeline/graph.ts";
+import { pullRequestOf, type State } from "../../pipeline/state.ts";
+import { attentionLines } from "../attention.ts";
+import { narrator } from "../events.ts";
+import { headline, nextCommands } from "../summary.ts";
+import { waitLines } from "../terminal.ts";
+import { type Attempt, attemptsOf } from "./attempts.ts";
+import { type Coverage, requirementsOf, standingCoverage } from "./requirements.ts";
+import { type Step, stepsOf } from "./steps.ts";
+
+/** Goes up when a field is removed or changes its meaning. */
+const VERSION = 1;
+
+/** What `dg report --json` prints, and all that the HTML page is made from. docs/reports.md describes each field. */
+export interface RunRecord {
+  version: number;
+  run: string;
+  flow: string;
+  request: { title: string; body: string; issue: number | null; by: string };
+  status: "running" | "waiting" | "stopped" | "paused" | "ready" | NonNullable<State["end"]>["outcome"];
+  headline: string;
+  detail: string[];
+  next: string[];
+  base: State["base"];
+  head: string;
+  pullRequest: string | null;
+  sandboxed: boolean;
+  gates: Pick<GateRow, "gate" | "state" | "summary">[];
+  steps: Step[];
+  tasks: { id: string; title: string; done: boolean }[];
+  attempts: Attempt[];
+  coverage: Coverage | null;
+  attention: string[];
+  cost: Cost & { cap: Cost; estimated: boolean; byExpert: ExpertCost[] };
+  events: { number: number; at: string; type: string; text: string }[];
+}
+
+type ExpertCost = Cost & { expert: string | null; attempts: number };
+
+export function recordOf(state: State, entries: Entry[]): RunRecord {
+  const { run, flow, request, by, base, head, plan, wait, end } = state;
+  const steps = stepsOf(state, entries);
+  const attempts = attemptsOf(state, entries);
+  const coverage = standingCoverage(state);
+  const done = new Graph(state).doneTasks();
+  const tell = narrator(state);
+  const door = state.publisher === "cli" ? "dg" : "/dg";
+  return {
+    version: VERSION,
+    run,
+    flow,
+    request: { title: request.title, body: request.body, issue: request.issue?.number ?? null, by },
+    status: statusOf(state),
+    headline: headline(state),
+    detail: end ? [end.note] : wait ? waitLines(state, wait) : [],
+    next: nextCommands(state).map((command) => `${door} ${command}`),
+    base,
+    head,
+    pullRequest: pullRequestOf(state)?.url ?? null,
+    sandboxed: !state.unsandboxed,
+    gates: gateRows(state).map(({ gate, state: standing, summary }) => ({ gate, state: standing, summary })),
+    steps,
+    tasks: plan?.tasks.map(({ id, title }) => ({ id, title, done: done.has(id) })) ?? [],
+    attempts,
+    coverage: steps.some(({ gate }) => gate === "8-finish") ? requirementsOf(state) : null,
+    attention: coverage
+      ? attentionLines(state, coverage, { name: (text) => `\`${text}\``, prose: (text) => text })
+      : [],
+    cost: { ...state.spent, cap: state.cap, estimated: state.spendEstimated, byExpert: costByExpert(steps, attempts) },
+    events: entries.map((entry, index) => ({ number: index + 1, at: entry.at, type: entry.type, text: tell(entry) })),
+  };
+}
+
+function statusOf({ end, wait, paused, ready }: State): RunRecord["status"] {
+  if (end) return end.outcome;
+  if (wait) return wait.kind === "stop" ? "stopped" : "waiting";
+  if (ready) return "ready";
+  return paused ? "paused" : "running";
+}
+
+/** The dearest first. Steps that code does alone have no expert. */
+function costByExpert(steps: Step[], attempts: Attempt[]): ExpertCost[] {
+  const experts = new Map(steps.map(({ name, expert }) => [name, expert]));
+  const costs = new Map<string | null, ExpertCost>();
+  for (const { step, dollars, minutes } of attempts) {
+    const expert = experts.get(step) ?? null;
+    const cost = costs.get(expert) ?? { expert, attempts: 0, dollars: 0, minutes: 0 };
+    cost.attempts += 1;
+    cost.dollars += dollars;
+    cost.minutes += minutes;
+    costs.set(expert, cost);
+  }
+  return [...costs.values()].sort((a, b) => b.dollars - a.dollars);
+}
