@@ -8,6 +8,11 @@ declare module "*.txt" {
   export default text;
 }
 
+declare module "*/app.yml" {
+  const text: string;
+  export default text;
+}
+
 declare module "*?gzip" {
   const base64: string;
   export default base64;

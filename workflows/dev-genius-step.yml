@@ -29,6 +29,7 @@ jobs:
     timeout-minutes: 60
     permissions:
       actions: write # dispatch the next steps
+      checks: read # confirm an approval that was given by button
       contents: write # push the run's branches
       issues: write # comment and label
       pull-requests: write # open the pull request

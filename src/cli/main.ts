@@ -158,6 +158,12 @@ onRun("finish", "Merge, open a pull request for, keep or discard a change that h
   .action(end);
 
 addHistory(program, terminal, secrets);
+program
+  .command("serve")
+  .description("Run the GitHub App or, with no APP_ID, the page that registers it")
+  .option("--url <address>", "when registering: where GitHub will reach the App (default: where you open the page)")
+  .action(async ({ url }: { url?: string }) => (await import("../app.ts")).serve(url));
+
 addVerify(program, terminal, secrets);
 
 try {

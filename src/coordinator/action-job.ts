@@ -6,6 +6,7 @@ import { asProblem, Problem } from "../domain/problem.ts";
 import { Authority } from "../github/authority.ts";
 import { connectGitHub, type GitHubAccess, isPassing } from "../github/client.ts";
 import { Comments } from "../github/comments.ts";
+import { ERRAND } from "../github/jobs.ts";
 import { readEvent } from "../github/trigger.ts";
 import { describeStop } from "../report/comments.ts";
 import { outcomeLines, stopLines } from "../report/terminal.ts";
@@ -95,7 +96,10 @@ async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: L
       "Dev-Genius starts this workflow itself. Comment /dg plan on an issue.",
     );
   try {
-    await runJob(host, workerFor(job, host, scratch, log), run, job.input("step"));
+    const step = job.input("step");
+    await (step === ERRAND
+      ? run.catchUp().then(() => run.flush())
+      : runJob(host, workerFor(job, host, scratch, log), run, step));
     if (run.state.wait?.kind === "stop") log(...stopLines(run.state.wait));
   } catch (error) {
     // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.

@@ -20,6 +20,7 @@ import { endIfClosed, runFor } from "./github-runs.ts";
 import { giveOrder, isPast, type Start, startRun, startsAnew } from "./orders.ts";
 import type { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
+import { inTurn } from "./turn.ts";
 
 /** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
 type Reply = { text: string; logged?: boolean } | null;
@@ -37,8 +38,13 @@ export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise
     reply = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
   }
   if (reply && !reply.logged && missed === "recently") return;
-  if (reply)
-    await new Comments(host.github, host.secrets, issue.number).createUnlessPresent(replyKey(trigger), reply.text);
+  if (reply) {
+    const [key, { text }] = [replyKey(trigger), reply];
+    const post = (): Promise<unknown> =>
+      new Comments(host.github, host.secrets, issue.number).createUnlessPresent(key, text);
+    // Only one job logs a command, but any number may find that it needs no log.
+    await (reply.logged ? post() : inTurn(host, `${key} on #${issue.number}`, post));
+  }
   if ("label" in via) await found(api.issues.removeLabel({ ...repo, issue_number: issue.number, name: via.label }));
 }
 
@@ -68,13 +74,15 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     run = await runFor(host, issue, reviewing);
   }
   if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
-  return isPast(run.state, order) && run.state.end ? null : carryOut(host, authority, run, order);
+  const { state } = run;
+  const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(order.id);
+  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, authority, run, order);
 }
 
 async function carryOut(host: GitHubHost, authority: Authority, run: Run, order: Order): Promise<Reply> {
   const { github } = host;
   const { name } = order.command;
-  if (!run.state.end) await host.arm();
+  if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
   await endIfClosed(host, run);
   if (name === "merge") await watchSpec(host, run);
   const { state } = run;

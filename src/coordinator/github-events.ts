@@ -2,7 +2,7 @@ import { listUnarchived } from "../blackboard/board.ts";
 import { isPassing } from "../github/client.ts";
 import { type Missed, missedComments, missedLabels, recentlyClosed } from "../github/missed.ts";
 import { setSchedule } from "../github/schedule.ts";
-import type { Occurrence, Trigger } from "../github/trigger.ts";
+import { type Occurrence, replyKey, type Trigger } from "../github/trigger.ts";
 import { needsSchedule, pullRequestOf } from "../pipeline/state.ts";
 import { handleTrigger } from "./github-commands.ts";
 import type { GitHubHost } from "./github-host.ts";
@@ -39,8 +39,10 @@ function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
 async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
   const { via, issue } = trigger;
   const before = "comment" in via ? via.comment.id : Number.POSITIVE_INFINITY;
-  if (await pickUp(host, await missedComments(host.github, { issue, before }), log)) await host.arm();
-  await handleTrigger(host, trigger);
+  const { missed, answered } = await missedComments(host.github, { issue, before });
+  if (await pickUp(host, missed, log)) await host.arm();
+  // A command that was refused must not take effect because it comes again at a better time.
+  if (!answered.has(replyKey(trigger))) await handleTrigger(host, trigger);
 }
 
 /** The schedule's work. It turns itself off when no run needs it, and then looks again, in case one began meanwhile. */
@@ -53,8 +55,9 @@ async function tick(host: GitHubHost, log: Log): Promise<void> {
 }
 
 /** Tells whether anything still needs the schedule. */
-async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
-  let needed = await pickUp(host, [...(await missedComments(host.github)), ...(await missedLabels(host.github))], log);
+export async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
+  const { missed } = await missedComments(host.github);
+  let needed = await pickUp(host, [...missed, ...(await missedLabels(host.github))], log);
   const closed = await recentlyClosed(host.github);
   for (const id of await listUnarchived(host.remote)) {
     const again = await isolated(`Run ${id}`, log, async () => {

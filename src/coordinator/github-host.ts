@@ -1,6 +1,7 @@
+import { Problem } from "../domain/problem.ts";
 import type { GitHub } from "../github/client.ts";
-import { dispatchStep, jobEnded, jobTitle } from "../github/jobs.ts";
-import { Publisher } from "../github/publisher.ts";
+import { dispatchJob, jobEnded, jobTitle } from "../github/jobs.ts";
+import { type AppParts, Publisher } from "../github/publisher.ts";
 import { activeStepTitles, setSchedule } from "../github/schedule.ts";
 import { readSettingsFile } from "../github/settings-file.ts";
 import { type GateWriter, statusWriter } from "../github/statuses.ts";
@@ -18,22 +19,37 @@ export interface GitHubHost extends Host {
 }
 
 type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "job" | "remote" | "secrets"> &
-  Partial<Pick<GitHubHost, "showGates">>;
+  Partial<Pick<GitHubHost, "showGates">> & { app?: Omit<AppParts, "mayStartCi"> };
 
 /** The host for runs that live on GitHub. */
 export function githubHost(parts: Parts): GitHubHost {
-  const { github, defaultBranch, secrets, job, showGates = statusWriter(github) } = parts;
+  const { github, defaultBranch, secrets, job, app, showGates = statusWriter(github) } = parts;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
-  const publisher = new Publisher(github, secrets, showGates, async (writer) => writer === job.id || ended(writer));
+  const settings = once(async () => parseSettings(await readSettingsFile(github)));
+  // Broken settings allow nothing, and must not keep a stop from being shown.
+  const mayStartCi = (): Promise<boolean> =>
+    settings().then(
+      (allowed) => allowed.app.startCi,
+      (error) => (error instanceof Problem ? false : Promise.reject(error)),
+    );
+  const hasGivenUp = async (writer: string): Promise<boolean> => writer === job.id || ended(writer);
+  const publisher = new Publisher(github, secrets, showGates, hasGivenUp, app && { ...app, mayStartCi });
   return {
     ...parts,
     showGates,
-    settings: once(async () => parseSettings(await readSettingsFile(github))),
+    settings,
     teamFiles: once(() => fetchTeamFiles(parts.remote, defaultBranch)),
     arm: once(() => setSchedule(github, true)),
-    dispatch: (state, unit) => dispatchStep(github, defaultBranch, state, unit),
-    publish: (ledger) => publisher.publish(ledger),
-    showProgress: (ledger) => publisher.showProgress(ledger),
+    dispatch: (state, unit) =>
+      dispatchJob(github, defaultBranch, { run: state.run, step: `${unit.live?.id}`, title: jobTitle(state, unit) }),
+    async publish(ledger) {
+      if (app || ledger.state.publisher !== "app") await publisher.publish(ledger);
+      else if (!(await mayStartCi())) await publisher.proposeForApp(ledger);
+    },
+    async showProgress(ledger) {
+      if (ledger.state.publisher !== "app") await publisher.showProgress(ledger);
+    },
+    mayPushWork: app && mayStartCi,
     jobEnded: ended,
     isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
   };

@@ -54,7 +54,7 @@ export async function handlePush(host: GitHubHost, branch: string): Promise<void
   if (!run) return;
   if (run.state.end) {
     const head = run.state.end.outcome === "taken-over" && (await host.remote.head(branch));
-    if (head) await host.showGates(runShowing({ ...run.state, head }, null));
+    if (head && run.state.publisher === host.publisher) await host.showGates(runShowing({ ...run.state, head }, null));
     return;
   }
   await host.arm();

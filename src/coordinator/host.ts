@@ -23,6 +23,8 @@ export interface Host {
   publish(ledger: Ledger): Promise<void>;
   /** The part of that which a claim changes. */
   showProgress(ledger: Ledger): Promise<void>;
+  /** Whether it may push the agents' code. Absent where that starts no CI. */
+  mayPushWork?(): Promise<boolean>;
   jobEnded(id: string): Promise<boolean>;
   /** Whether a job for the unit is waiting for a runner, or starting. */
   isQueued(state: State, unit: Unit): Promise<boolean>;

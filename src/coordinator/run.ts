@@ -150,7 +150,7 @@ export class Run implements Ledger {
     };
 
     let addition = add();
-    if (lacksWork(this.board, addition.state)) {
+    if (lacksWork(this.board, addition.state) && (await this.host.mayPushWork?.()) !== false) {
       await this.fetchWork();
       await assertFastForward(this.host.remote.repository, this.board);
       addition = add({ type: "work.pushed" });

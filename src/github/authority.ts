@@ -1,6 +1,7 @@
 import type { Command, Order } from "../domain/command.ts";
 import type { Mandate } from "../domain/events.ts";
 import { pullRequestOf, type State } from "../pipeline/state.ts";
+import { CLICK, recordedApproval } from "./buttons.ts";
 import { found, type GitHub } from "./client.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
@@ -44,13 +45,15 @@ export class Authority {
     claimed: Mandate,
     says: (command: Command, at: string) => boolean,
   ): Promise<string | null> {
-    const given = await this.lookUp(
-      claimed.id,
-      [state.request.issue?.number, pullRequestOf(state)?.id].flatMap((number) => number ?? []),
-    );
-    if (!given) return "the comment or label that gave it is gone";
+    const threads = [state.request.issue?.number, pullRequestOf(state)?.id].flatMap((number) => number ?? []);
+    const clicked = claimed.id.startsWith(CLICK);
+    const given = await (clicked
+      ? recordedApproval(this.github, state.run, claimed.id)
+      : this.lookUp(claimed.id, threads));
+    const source = clicked ? "click" : "comment or label";
+    if (!given) return `the ${source} that gave it is gone`;
     if (!given.command || !says(given.command, given.at) || given.by !== claimed.by)
-      return `the comment or label on record does not show ${claimed.by} giving it`;
+      return `the ${source} on record does not show ${claimed.by} giving it`;
     return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
   }
 

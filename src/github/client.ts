@@ -18,6 +18,8 @@ export interface GitHubAccess {
   serverUrl: string;
   owner: string;
   repo: string;
+  /** Ends every request. A job that has one has no time to wait out a rate limit. */
+  signal?: AbortSignal;
 }
 
 const RATE_LIMIT_WAITS = 3;
@@ -26,13 +28,14 @@ const IN_TURN = new Bottleneck.Group({ maxConcurrent: 1 });
 const Client = Octokit.plugin(retry, throttling);
 const silent = (): void => undefined;
 
-export function connectGitHub({ token, apiUrl, serverUrl, owner, repo }: GitHubAccess): GitHub {
+export function connectGitHub({ token, apiUrl, serverUrl, owner, repo, signal }: GitHubAccess): GitHub {
   const wait = (_seconds: number, _request: unknown, _octokit: unknown, waits: number): boolean =>
-    waits < RATE_LIMIT_WAITS;
+    !signal && waits < RATE_LIMIT_WAITS;
   const api = new Client({
     auth: token,
     baseUrl: apiUrl,
     userAgent: "dev-genius",
+    request: { signal },
     throttle: { onRateLimit: wait, onSecondaryRateLimit: wait, write: IN_TURN, notifications: IN_TURN },
     // An expected 404 is no error, and a real one is thrown.
     log: { debug: silent, info: silent, warn: silent, error: silent },

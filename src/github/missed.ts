@@ -20,8 +20,11 @@ export interface Missed {
   trigger(): Promise<Trigger | null>;
 }
 
-/** In the whole repository, or on one issue before a given comment. Oldest first. */
-export async function missedComments(github: GitHub, within?: { issue: Thread; before: number }): Promise<Missed[]> {
+/** In the whole repository, or on one issue before a given comment, oldest first; and the keys of the replies there. */
+export async function missedComments(
+  github: GitHub,
+  within?: { issue: Thread; before: number },
+): Promise<{ missed: Missed[]; answered: Set<string | undefined> }> {
   const { api, repo } = github;
   const query = { ...repo, since: windowStart(), per_page: 100 };
   const comments = await (within
@@ -32,7 +35,7 @@ export async function missedComments(github: GitHub, within?: { issue: Thread; b
   );
   const authority = new Authority(github);
 
-  return comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
+  const missed = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
     if (
       user?.type !== "User" ||
       updated_at !== created_at ||
@@ -53,6 +56,7 @@ export async function missedComments(github: GitHub, within?: { issue: Thread; b
       { thread, order: { id: `comment-${id}`, at: created_at }, reviewing: said.command.name === "review", trigger },
     ];
   });
+  return { missed, answered };
 }
 
 export async function missedLabels(github: GitHub): Promise<Missed[]> {

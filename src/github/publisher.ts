@@ -3,7 +3,8 @@ import { stopFor } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
-import { isIdle, pullRequestOf, type State } from "../pipeline/state.ts";
+import { isIdle, pullRequestOf, type State, type Wait } from "../pipeline/state.ts";
+import { type Button, buttonFor, buttonKey } from "../report/buttons.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
 import { followUpIssues } from "../report/coverage.ts";
 import { runShowing } from "../report/gate-results.ts";
@@ -23,6 +24,14 @@ import type { GateWriter } from "./statuses.ts";
 
 const MAX_ROUNDS = 5;
 
+/** What differs when the App publishes. */
+export interface AppParts {
+  offerButton(run: Pick<Ledger, "state" | "boardCommit">, wait: Wait, button: Button): Promise<Posted>;
+  /** GitHub holds the CI of a pull request that a job opens or changes, but not that of one which an App does. */
+  mayStartCi(): Promise<boolean>;
+  sendErrand(ledger: Ledger, isDone: (state: State) => boolean): Promise<void>;
+}
+
 /** Writes the difference between a run's state and what GitHub shows. */
 export class Publisher {
   /** What this job last wrote or knows to be there, by run, so that it does not write it again. */
@@ -34,6 +43,7 @@ export class Publisher {
     private readonly showGates: GateWriter,
     /** Whether a job that claimed a post can no longer make it. */
     private readonly hasGivenUp: (writer: string) => Promise<boolean>,
+    private readonly app?: AppParts,
   ) {}
 
   /** If the board moved meanwhile, what was written may have covered something newer, so it goes round again. */
@@ -62,6 +72,14 @@ export class Publisher {
     if (changesCode(flow)) await this.showStatus(ledger);
   }
 
+  /** A job's whole share of a run that the App publishes. */
+  async proposeForApp(ledger: Ledger): Promise<void> {
+    const { state } = ledger;
+    if (!isDue(state) || isProposed(state)) return;
+    if (await this.propose(ledger, new Links(this.github.url, state, ledger.boardCommit)))
+      await ledger.record((now) => [{ type: "post.made", key: reportKey(state), ...(pullRequestOf(now) as Posted) }]);
+  }
+
   /** False if a post is in another job's hands, which will then finish the work. */
   private async reconcile(ledger: Ledger): Promise<boolean> {
     const { state } = ledger;
@@ -72,11 +90,15 @@ export class Publisher {
     const done: boolean[] = [];
 
     await this.showGates(runShowing(state, links));
+    if (!(await this.showButton(ledger))) return false;
     if (changesCode(state.flow)) {
       const pull = pullRequestOf(state);
       if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);
-      if (!state.end && (state.wait ? state.wait.kind === "gaps" : state.ready))
-        done.push(await this.deliver(ledger, links));
+      if (isDue(state) && this.app && !isProposed(state) && !(await this.app.mayStartCi())) {
+        await this.app.sendErrand(ledger, isProposed);
+        return false;
+      }
+      if (isDue(state)) done.push(await this.deliver(ledger, links));
       if (ledger.state.version !== state.version) return false;
       done.push(await this.showStatus(ledger));
       await this.showLabel(state, issue);
@@ -94,6 +116,21 @@ export class Publisher {
     const { state } = ledger;
     const key = `ready-${state.ready}`;
     if (state.posts.get(key)?.made) return true;
+    if (!isProposed(state) && !(await this.propose(ledger, links))) return false;
+    if (!state.ready) return true;
+    const pull = pullRequestOf(ledger.state) as Posted;
+    for (const item of state.feedback) {
+      const { thread } = item;
+      if (thread === undefined) continue;
+      const reply = (marker: string): Promise<Posted> =>
+        replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
+      if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
+    }
+    return this.comment(ledger, key, readyComment(ledger.state), state.timesReady > 1 ? pull.id : undefined);
+  }
+
+  private async propose(ledger: Ledger, links: Links): Promise<boolean> {
+    const { state } = ledger;
     const report = (): Promise<Posted> => openPullRequest(this.github, ledger.state, links);
     try {
       for (const issue of state.ready ? followUpIssues(state, links) : []) {
@@ -109,16 +146,18 @@ export class Publisher {
       );
       return false;
     }
-    if (!state.ready) return true;
-    const pull = pullRequestOf(ledger.state) as Posted;
-    for (const item of state.feedback) {
-      const { thread } = item;
-      if (thread === undefined) continue;
-      const reply = (marker: string): Promise<Posted> =>
-        replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
-      if (!(await this.post(ledger, `thread-${item.id}`, reply))) return false;
-    }
-    return this.comment(ledger, key, readyComment(ledger.state), state.timesReady > 1 ? pull.id : undefined);
+    return true;
+  }
+
+  /** It comes before the comments, which link to it. */
+  private async showButton(ledger: Ledger): Promise<boolean> {
+    const { app } = this;
+    const { state } = ledger;
+    const { wait } = state;
+    const button = buttonFor(state);
+    if (!app || !wait || !button) return true;
+    const offer = (): Promise<Posted> => app.offerButton({ state, boardCommit: ledger.boardCommit }, wait, button);
+    return this.post(ledger, buttonKey(state), offer);
   }
 
   private async showStatus(ledger: Ledger): Promise<boolean> {
@@ -178,4 +217,18 @@ export class Publisher {
   private commentsOn({ request }: State, number?: number): Comments {
     return new Comments(this.github, this.secrets, number ?? request.issue?.number ?? 0);
   }
+}
+
+/** Whether the pull request should now be open, with this report. */
+function isDue({ end, wait, ready, flow }: State): boolean {
+  return changesCode(flow) && !end && (wait ? wait.kind === "gaps" : Boolean(ready));
+}
+
+function reportKey({ wait, ready }: State): string {
+  return `report-${wait?.id ?? ready}`;
+}
+
+/** Whether a job has seen to that for the App. */
+function isProposed(state: State): boolean {
+  return state.posts.has(reportKey(state));
 }

@@ -3,6 +3,7 @@ import { statusContext } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
+import { buttonFor, buttonKey } from "./buttons.ts";
 import { coverageOf, coverageSections } from "./coverage.ts";
 import { layOut } from "./layouts.ts";
 import type { Links } from "./links.ts";
@@ -170,7 +171,9 @@ function nextLine(state: State): string {
   const pull = state.ready && !state.wait && pullRequestOf(state);
   if (state.end) return "**Next:** nothing, or `/dg plan` to start afresh.";
   if (commands.length === 0) return "**Next:** nothing for now.";
-  return `**Next:** ${pull ? `review ${pull.url}, then ` : ""}comment ${commands.join(" or ")}.`;
+  const button = state.posts.get(buttonKey(state))?.made;
+  const press = button ? ` Or [press ${buttonFor(state)?.label}](${button.url}).` : "";
+  return `**Next:** ${pull ? `review ${pull.url}, then ` : ""}comment ${commands.join(" or ")}.${press}`;
 }
 
 function workSoFar(state: State, links: Links): string {

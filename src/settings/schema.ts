@@ -163,6 +163,15 @@ export const Settings = z.strictObject({
     .prefault({})
     .describe("What commands in the sandbox are given."),
   product: Product.optional().describe("How to build, start and probe the product."),
+  app: z
+    .strictObject({
+      startCi: z
+        .boolean()
+        .default(false)
+        .describe("Let the App open the pull request itself, which starts your CI on code that nobody has read."),
+    })
+    .prefault({})
+    .describe("What the GitHub App may do."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
   batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),

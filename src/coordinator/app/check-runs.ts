@@ -1,0 +1,95 @@
+import type { RestEndpointMethodTypes as Endpoints } from "@octokit/rest";
+import { FOLDERS } from "../../domain/folders.ts";
+import { GATES, type Gate, statusContext } from "../../domain/gate.ts";
+import { bindingOf, fitReport } from "../../github/buttons.ts";
+import type { GitHub } from "../../github/client.ts";
+import { hashOf } from "../../pipeline/approval.ts";
+import { gateRows } from "../../pipeline/gates.ts";
+import type { State } from "../../pipeline/state.ts";
+import { annotationsOf } from "../../report/annotations.ts";
+import { buttonFor } from "../../report/buttons.ts";
+import type { GateResult, Showing } from "../../report/gate-results.ts";
+import { Links } from "../../report/links.ts";
+import { proofSummary } from "../../report/proof.ts";
+import { inline } from "../../report/text.ts";
+import type { GitHubHost } from "../github-host.ts";
+import { pagesOf } from "../pages.ts";
+import { inTurn } from "../turn.ts";
+
+type Shown = Endpoints["checks"]["get"]["response"]["data"];
+type Content = Pick<
+  Endpoints["checks"]["create"]["parameters"],
+  "status" | "conclusion" | "external_id" | "output" | "actions"
+>;
+
+// Not `neutral` or `skipped` for an error, since those pass.
+const CONCLUSIONS = { success: "success", failure: "failure", error: "action_required" } as const;
+/** What one request takes. Further requests would add to them, and a repeated one would add them twice. */
+const MOST_ANNOTATIONS = 50;
+
+/** Shows the gates as check runs of this App, writing only the difference. */
+export async function showCheckRuns(host: GitHubHost, appId: number, showing: Showing | null): Promise<void> {
+  if (!showing || (await changesFor(host, appId, showing)).length === 0) return;
+  const { api, repo } = host.github;
+  // GitHub would take a second check run of the same name from another instance.
+  await inTurn(host, `the checks of ${showing.sha}`, async () => {
+    for (const { gate, url, content, old } of await changesFor(host, appId, showing)) {
+      const fields = { ...repo, ...content, details_url: url ?? host.github.url, request: { retries: 0 } };
+      // A finished check run cannot lose its annotations or be reopened, so a new one takes its place.
+      await (old && old.status !== "completed"
+        ? api.checks.update({ ...fields, check_run_id: old.id })
+        : api.checks.create({ ...fields, name: statusContext(gate), head_sha: showing.sha }));
+    }
+  });
+}
+
+async function changesFor(
+  { github, secrets }: GitHubHost,
+  appId: number,
+  showing: Showing,
+): Promise<(GateResult & { content: Content; old?: Shown })[]> {
+  const { api, repo } = github;
+  const checks = await api.paginate(api.checks.listForRef, { ...repo, ref: showing.sha, app_id: appId, per_page: 100 });
+  const newest = new Map(checks.sort((a, b) => a.id - b.id).map((check) => [check.name, check]));
+  const shown = GATES.flatMap((gate) => resultOf(gate, newest.get(statusContext(gate))) ?? []);
+  return showing.results(shown).flatMap((result) => {
+    const old = newest.get(statusContext(result.gate));
+    const content = secrets.redactAll(contentOf(github, result, showing));
+    return old?.external_id === content.external_id ? [] : { ...result, content, old };
+  });
+}
+
+function resultOf(gate: Gate, check?: Shown): GateResult | undefined {
+  if (!check) return undefined;
+  const { conclusion, output } = check;
+  const state = conclusion === "success" || conclusion === "failure" ? conclusion : conclusion ? "error" : "pending";
+  return { gate, state, description: output.title ?? "" };
+}
+
+function contentOf(github: GitHub, { gate, state, description }: GateResult, { run, proof }: Showing): Content {
+  const output: Content["output"] = { title: description, summary: inline(description) };
+  if (state === "pending") return { status: "queued", output, external_id: hashOf(output) };
+  const annotations = annotationsOf(gate, state === "success", run, proof);
+  output.annotations = annotations.slice(0, MOST_ANNOTATIONS);
+  if (annotations.length > MOST_ANNOTATIONS)
+    output.summary += `\n\nThe worst ${MOST_ANNOTATIONS} of ${annotations.length} notes are shown on their lines.`;
+  if (run) output.text = reportOf(github, run, gate);
+  else if (proof && gate === "4-tdd") output.text = fitReport(proofSummary(proof, ""), github.url);
+  const button = run && state !== "success" && buttonFor(run);
+  // A plan is approved where it is shown.
+  const retry = button && button.identifier === "retry" && button;
+  const content = { conclusion: CONCLUSIONS[state], output, actions: retry ? [{ ...retry }] : [] };
+  // Later steps add to a report, which is no reason for a new check run.
+  const print = hashOf({ ...content, output: { ...output, text: Boolean(output.text) } });
+  return { ...content, external_id: retry ? `${bindingOf(run)}:${print}` : print };
+}
+
+/** The gate's page of the board. Its links are relative to that page. */
+function reportOf(github: GitHub, run: State, gate: Gate): string | undefined {
+  const { folder, index } = FOLDERS[gate];
+  const unit = gateRows(run).find((row) => row.gate === gate)?.unit;
+  const page = unit?.latest && pagesOf(run, unit.key)[`${folder}/${index}`];
+  const url = new Links(github.url, run).report(gate);
+  const absolute = (_: string, path: string): string => `](${new URL(path, url)})`;
+  return page && fitReport(page.replace(/(?<!\\)\]\(([\w./-]+\.md)\)/g, absolute), url);
+}

@@ -1,0 +1,35 @@
+import type { Order } from "../../domain/command.ts";
+import { Authority } from "../../github/authority.ts";
+import { CLICK, type Click, recordApproval, retireButton } from "../../github/buttons.ts";
+import { buttonFor } from "../../report/buttons.ts";
+import type { GitHubHost } from "../github-host.ts";
+import { endIfClosed } from "../github-runs.ts";
+import { giveOrder } from "../orders.ts";
+import { Run } from "../run.ts";
+import { inTurn } from "../turn.ts";
+
+/** A button gives the order that the command would, but only during the wait that it was made for. */
+export async function handleClick(host: GitHubHost, click: Click, log: (line: string) => void): Promise<void> {
+  const { github } = host;
+  const { by, command } = click;
+  if (!(await new Authority(github).canWrite(by))) return log(`${by} has no write access, so the button did nothing.`);
+  const run = await inTurn(host, `the buttons of run ${click.run}`, async () => {
+    const run = await Run.open(host, click.run);
+    if (!run) return null;
+    await endIfClosed(host, run);
+    const { state } = run;
+    if (state.end || state.wait?.id !== click.wait) return retireButton(github, click, "Decided").then(() => run);
+    if (buttonFor(state)?.identifier !== command) return run;
+    await host.arm();
+    const plan = state.proposal?.number ?? 0;
+    const given = { by, at: new Date().toISOString() };
+    const order: Order =
+      command === "approve"
+        ? { ...given, id: await recordApproval(github, click, plan), command: { name: command, plan } }
+        : { ...given, id: `${CLICK}${click.check.id}`, command: { name: command } };
+    const answer = await giveOrder(host, run, order);
+    await retireButton(github, click, answer === "done" ? "Decided" : "The run had moved on, so nothing was done");
+    return run;
+  });
+  await run?.flush();
+}

@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { offerButton } from "../../github/buttons.ts";
+import { connectGitHub, type GitHubAccess } from "../../github/client.ts";
+import { isIdle } from "../../pipeline/state.ts";
+import { Remote } from "../../workspace/remote.ts";
+import { Repository } from "../../workspace/repository.ts";
+import type { Secrets } from "../../workspace/secrets.ts";
+import { type GitHubHost, githubHost } from "../github-host.ts";
+import { showCheckRuns } from "./check-runs.ts";
+import { sendErrand } from "./errands.ts";
+
+interface Parts {
+  access: GitHubAccess;
+  appId: number;
+  defaultBranch: string;
+  jobId: string;
+  scratch: string;
+  gitEnv: Record<string, string>;
+  secrets: Secrets;
+  /** Has the repository swept soon. */
+  arm(): void;
+}
+
+/** The Action's host, but for how gates are shown, what the safety net is, and what is left to a job's token. */
+export async function openAppHost(parts: Parts): Promise<GitHubHost> {
+  const { access, defaultBranch, secrets } = parts;
+  const github = connectGitHub(access);
+  const repository = await Repository.create(join(parts.scratch, "store.git"), parts.gitEnv);
+  const shared = githubHost({
+    ...{ github, defaultBranch, secrets, publisher: "app", job: { id: parts.jobId } },
+    remote: Remote.overHttp(repository, `${github.url}.git`, access.token),
+    showGates: (showing) => showCheckRuns(host, parts.appId, showing),
+    app: {
+      offerButton: (...offer) => offerButton(github, ...offer),
+      sendErrand: (...errand) => sendErrand(host, ...errand),
+    },
+  });
+  const host: GitHubHost = {
+    ...shared,
+    arm: async () => parts.arm(),
+    async publish(ledger) {
+      const { state } = ledger;
+      if (state.publisher === "app") await shared.publish(ledger);
+      else if (isIdle(state) && !state.published) await sendErrand(host, ledger, ({ published }) => published);
+    },
+  };
+  return host;
+}

@@ -1,0 +1,75 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import Bottleneck from "bottleneck";
+
+const MOST_IN_ALL = 2_000;
+const MOST_IN_A_LANE = 200;
+
+interface Lane {
+  last: Promise<unknown>;
+  size: number;
+  waiting: Set<string>;
+}
+
+/** Work in lanes. A lane does one thing at a time, in order, so that none can take more than one of the places. */
+export class Queue {
+  private readonly lanes = new Map<number, Lane>();
+  private readonly places: Bottleneck;
+  private readonly admitted = new Set<Promise<void>>();
+  private readonly resting = new AbortController();
+  private open = true;
+
+  constructor(
+    concurrency: number,
+    /** Milliseconds before each further try. */
+    private readonly pauses: number[],
+  ) {
+    this.places = new Bottleneck({ maxConcurrent: concurrency });
+    setMaxListeners(MOST_IN_ALL, this.resting.signal);
+  }
+
+  get size(): number {
+    return this.admitted.size;
+  }
+
+  /** `work` never throws, and tells whether to try again. Null if there is no room; else it settles after the first try. */
+  add(id: number, name: string, work: () => Promise<boolean>): Promise<unknown> | null {
+    const lane = this.lanes.get(id) ?? { last: Promise.resolve(), size: 0, waiting: new Set<string>() };
+    if (lane.waiting.has(name)) return lane.last;
+    if (this.size >= MOST_IN_ALL || lane.size >= MOST_IN_A_LANE) return null;
+    this.lanes.set(id, lane);
+    lane.size++;
+    const attempt = (): Promise<boolean> => {
+      lane.waiting.add(name);
+      const start = async (): Promise<boolean> => {
+        lane.waiting.delete(name);
+        return this.open && work();
+      };
+      const result = lane.last.then(() => this.places.schedule(start));
+      lane.last = result;
+      return result;
+    };
+    const first = attempt();
+    const all = this.repeat(first, attempt).finally(() => {
+      this.admitted.delete(all);
+      if (--lane.size === 0) this.lanes.delete(id);
+    });
+    this.admitted.add(all);
+    return first;
+  }
+
+  /** Works on for `graceMs`, then starts nothing more. Settles when nothing runs. */
+  async close(graceMs: number): Promise<void> {
+    this.resting.abort();
+    setTimeout(() => (this.open = false), graceMs).unref();
+    while (this.size > 0) await Promise.all(this.admitted);
+  }
+
+  private async repeat(first: Promise<boolean>, attempt: () => Promise<boolean>): Promise<void> {
+    let again = await first;
+    for (const pause of this.pauses) {
+      if (!again) return;
+      again = await sleep(pause, null, { signal: this.resting.signal }).then(attempt, () => false);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { readClick } from "../../github/buttons.ts";
+import { STEP_WORKFLOW } from "../../github/jobs.ts";
+import { readEvent } from "../../github/trigger.ts";
+import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
+import { handleEvent, sweepAll } from "../github-events.ts";
+import type { GitHubHost } from "../github-host.ts";
+import { latestRun, sweep } from "../orders.ts";
+import { Run } from "../run.ts";
+import { handleClick } from "./clicks.ts";
+
+export const Repo = z.object({
+  id: z.number(),
+  name: z.string(),
+  owner: z.object({ login: z.string() }),
+  default_branch: z.string(),
+  archived: z.boolean().optional(),
+});
+
+/** A repository, and the installation through which the App reaches it. */
+export const Place = z.object({ installation: z.object({ id: z.number() }), repository: Repo });
+export type Place = z.infer<typeof Place>;
+
+export interface Work {
+  /** For the log. While one waits, another of that name would add nothing. */
+  name: string;
+  perform(host: GitHubHost, log: (line: string) => void): Promise<void>;
+}
+
+export interface Delivery {
+  guid: string;
+  event: string;
+  payload: unknown;
+}
+
+const JobPush = z.object({ ref: z.string(), sender: z.object({ login: z.literal("github-actions[bot]") }) });
+const EndedJob = z.object({
+  action: z.literal("completed"),
+  workflow_run: z.object({ path: z.string(), display_title: z.string(), conclusion: z.string().nullable() }),
+});
+
+/** The schedule's work. */
+export const SWEEP: Work = {
+  name: "sweep",
+  async perform(host, log) {
+    if (await sweepAll(host, log)) await host.arm();
+  },
+};
+
+/** Null for a delivery that means nothing to Dev-Genius, as nearly all do. */
+export function workOf({ guid, event, payload }: Delivery): Work | null {
+  const name = `${event} ${guid}`;
+  if (event === "check_run") {
+    const click = readClick(payload);
+    return click && { name, perform: (host, log) => handleClick(host, click, log) };
+  }
+  if (event === "workflow_run") return afterJob(payload);
+  const ref = event === "push" && JobPush.safeParse(payload).data?.ref;
+  if (ref) return afterPush(ref);
+  const occurrence = readEvent(event, payload);
+  if (!occurrence || occurrence.kind === "tick") return null;
+  if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
+  return {
+    name,
+    async perform(host, log) {
+      // The delivery may be an old one, and a new run may have begun since the issue was reopened.
+      if (occurrence.kind === "closed" && (await isOpen(host, occurrence.thread.number))) return;
+      await handleEvent(host, occurrence, log);
+    },
+  };
+}
+
+async function isOpen({ github: { api, repo } }: GitHubHost, number: number): Promise<boolean> {
+  return (await api.issues.get({ ...repo, issue_number: number })).data.state === "open";
+}
+
+/** A job has written to a board. */
+function afterPush(ref: string): Work | null {
+  const boards = `refs/heads/${boardBranch("")}`;
+  const id = ref.slice(boards.length);
+  if (!ref.startsWith(boards)) return null;
+  return { name: `progress of run ${id}`, perform: async (host) => follow(host, await Run.open(host, id), false) };
+}
+
+function afterJob(payload: unknown): Work | null {
+  const job = EndedJob.safeParse(payload).data?.workflow_run;
+  const issue = job?.path.startsWith(`.github/workflows/${STEP_WORKFLOW}`) && /^#(\d+) /.exec(job.display_title)?.[1];
+  if (!job || !issue) return null;
+  // After a success, the job that it has just dispatched may not be listed yet, and would pass for lost.
+  const failed = job.conclusion !== "success";
+  return {
+    name: `${failed ? "failure" : "end"} of a job for #${issue}`,
+    perform: async (host) => follow(host, await latestRun(host, issue), failed),
+  };
+}
+
+async function follow(host: GitHubHost, run: Run | null, mayHaveDied: boolean): Promise<void> {
+  if (run?.state.publisher !== "app" || !needsSchedule(run.state)) return;
+  await host.arm();
+  if (mayHaveDied) await sweep(host, run);
+  await run.flush();
+}

@@ -1,0 +1,24 @@
+import type { State } from "../pipeline/state.ts";
+import { nextCommands } from "./summary.ts";
+
+export interface Button {
+  identifier: "approve" | "retry";
+  /** GitHub takes 20 characters here, and 40 in the description. */
+  label: string;
+  description: string;
+}
+
+/** The button that would end the run's wait, if one would. */
+export function buttonFor(state: State): Button | undefined {
+  const commands = nextCommands(state);
+  if (commands.some((command) => command.startsWith("approve")))
+    return { identifier: "approve", label: "Approve", description: `Build plan ${state.proposal?.number} as shown` };
+  return commands.includes("retry")
+    ? { identifier: "retry", label: "Retry", description: "Carry on from where the run stopped" }
+    : undefined;
+}
+
+/** The key under which the log holds the check run that carries the button. */
+export function buttonKey({ wait }: State): string {
+  return `button-${wait?.id}`;
+}
