@@ -2,11 +2,12 @@ import { writeFile } from "node:fs/promises";
 import { networkInterfaces } from "node:os";
 import { basename, join } from "node:path";
 import { execa } from "execa";
-import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, variablesOf } from "./job.js";
+import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, secretsOf, variablesOf } from "./job.js";
 import { assertLoopbackOnly } from "./namespace.js";
 
 const OFFLINE = [
   ["--platform", "ubuntu-24.04=-self-hosted"],
+  ["--platform", "ubuntu-slim=-self-hosted"],
   ["--action-offline-mode", "--pull=false", "--no-cache-server"],
   ["--container-daemon-socket", "-"],
   ["--cache-server-addr", "127.0.0.1"],
@@ -30,7 +31,7 @@ export function actExecutor({ secrets = {}, vars = {} } = {}) {
         [job.run.event, "--json", "--no-skip-checkout", ...OFFLINE],
         ["--eventpath", eventPath, "--workflows", workflow, "--job", job.id, "--actor", job.github.actor],
         flags("--local-repository", Object.fromEntries(checkouts)),
-        flags("--secret", { ...secrets, GITHUB_TOKEN: job.token }),
+        flags("--secret", secretsOf(job, secrets)),
         flags("--var", vars),
         flags("--env", { ...variablesOf(job.github), SHA_REF: job.github.sha }),
       ];
@@ -40,7 +41,7 @@ export function actExecutor({ secrets = {}, vars = {} } = {}) {
 
       const lines = (result.all ?? "").split("\n");
       const entries = lines.map((line) => (line.startsWith("{") ? JSON.parse(line) : { msg: line }));
-      const log = entries.map(({ msg }) => `${msg.trimEnd()}\n`).join("");
+      const log = entries.map(({ msg, raw }) => `${(raw ?? msg).trimEnd()}\n`).join("");
       // act exits with 0 when it skips a job, as it does for a runner label that it does not know.
       const conclusion = entries.findLast((entry) => entry.jobResult)?.jobResult;
       if (conclusion === "success" || conclusion === "failure") return { conclusion, log };

@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { cleanEnv } from "../../support/repos.js";
 import { followPushes } from "./pulls.js";
+import { demandsSignatures } from "./rules.js";
 import { can } from "./world.js";
 
 const ROUTE = /^\/([^/]+\/[^/]+?)(?:\.git)?\/(info\/refs|git-upload-pack|git-receive-pack)$/;
@@ -52,6 +53,7 @@ export async function serveGit(world, request, body) {
     GIT_PROTOCOL: protocol,
     IS_JOB: String(actor.isJob),
     REFUSED_REFS: [...world.refusedRefs].join(" "),
+    SIGNED_REFS: isPush ? signedRefs(world, actor, text) : "",
     RULES_URL: `${world.htmlUrl}/rules`,
   });
   const answer = { status: 200, headers: { "content-type": `application/x-${service}-result` }, body: output };
@@ -62,6 +64,14 @@ export async function serveGit(world, request, body) {
     await world.reportEffect({ kind: "push", token, description: `push ${updates.map(({ ref }) => ref).join(" ")}` });
   }
   return { ...answer, body: withGitHubReasons(answer.body) };
+}
+
+function signedRefs(world, actor, request) {
+  return unpack(request)
+    .flatMap((line) => /^\w+ \w+ refs\/heads\/([^\0\n]+)/.exec(line)?.[1] ?? [])
+    .filter((branch) => demandsSignatures(world, branch, actor))
+    .map((branch) => `refs/heads/${branch}`)
+    .join(" ");
 }
 
 function acceptedUpdates(request, answer) {

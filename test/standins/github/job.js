@@ -2,6 +2,7 @@
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { isUntrusted } from "./runs.js";
 import { interpolate } from "./workflows.js";
 
 export const CHECKOUT_ACTION = join(import.meta.dirname, "checkout");
@@ -46,10 +47,12 @@ export function killable(run) {
   return Object.assign(execute, { kill });
 }
 
+export const secretsOf = ({ run, token }, secrets) => ({ ...(!isUntrusted(run) && secrets), GITHUB_TOKEN: token });
+
 /** A step's `env` and its action's inputs, as the runner exports them. `inputs` override the step's `with`. */
 export function actionVariables(job, step, action, { secrets = {}, vars = {}, inputs = {} }) {
   const github = { ...job.github, token: job.token };
-  const contexts = { github, inputs: job.run.inputs, vars, secrets: { ...secrets, GITHUB_TOKEN: job.token } };
+  const contexts = { github, inputs: job.run.inputs, vars, secrets: secretsOf(job, secrets) };
   return {
     ...interpolateAll({ ...job.run.workflow.env, ...job.definition.env, ...step.env }, contexts),
     ...inputVariables(action, { ...interpolateAll(step.with, contexts), ...inputs }, contexts),

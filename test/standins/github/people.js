@@ -1,4 +1,5 @@
-import { commitAs, deleteBranch, mergePull, openPull, updateBranch } from "./pulls.js";
+import { enqueue } from "./merge-queue.js";
+import { commitAs, commitInFork, deleteBranch, mergePull, openPull, retarget, updateBranch } from "./pulls.js";
 import { addReview, replyTo, threadOf } from "./reviews.js";
 import { issueShape, pullShape, reviewCommentShape } from "./shapes.js";
 import { addComment, addLabels, deleteComment, editComment, editThread, openThread, removeLabel } from "./threads.js";
@@ -30,6 +31,31 @@ export function peopleOf(world) {
       const head = { ref: branch, sha, ...(fork && { fork: actor.login }) };
       const base = { ref: defaultBranch, sha: repository.branch(defaultBranch) };
       return pullShape(world, openPull(world, actor, { title, body, head, base }));
+    },
+    /** Proposes a commit that exists, from a new branch or from the author's fork. */
+    propose(sha, { by = "maintainer", fork = false, branch = `topic-${world.issues.length + 1}`, base } = {}) {
+      const { repository, defaultBranch } = world;
+      if (!fork) repository.git("update-ref", `refs/heads/${branch}`, sha);
+      const head = { ref: branch, sha, ...(fork && { fork: by }) };
+      const to = { ref: base ?? defaultBranch, sha: repository.branch(base ?? defaultBranch) };
+      return pullShape(world, openPull(world, world.person(by), { title: "Change", head, base: to }));
+    },
+    commitInFork: (number, files) =>
+      commitInFork(world, world.person(world.pull(number).author), world.pull(number), files),
+    retarget: (number, base, by = "maintainer") => retarget(world, world.person(by), world.pull(number), base),
+    enqueue: (number, by = "maintainer") => enqueue(world, world.person(by), world.pull(number)),
+    /** Puts rules on the branches that `include` names. Returns the ruleset. */
+    addRuleset(include, ...rules) {
+      const conditions = { ref_name: { include: [include], exclude: [] } };
+      world.rulesets.push({
+        id: world.nextId(),
+        name: "Rules",
+        target: "branch",
+        enforcement: "active",
+        conditions,
+        rules,
+      });
+      return world.rulesets.at(-1);
     },
     closePull: (number, by = "maintainer") =>
       editThread(world, world.person(by), world.pull(number), { state: "closed" }),

@@ -1,5 +1,6 @@
 // What can happen to a pull request and its branches, whether through git, through REST or at a person's hand.
 import { NO_COMMIT } from "./repository.js";
+import { enforceOnMerge } from "./rules.js";
 import { announcePush } from "./runs.js";
 import { announceIssue, editThread, openThread } from "./threads.js";
 import { Refusal } from "./world.js";
@@ -58,6 +59,22 @@ export function updateBranch(world, actor, { pull: { head, base } }) {
   });
 }
 
+export function commitInFork(world, actor, issue, files) {
+  const { head } = issue.pull;
+  const before = head.sha;
+  head.sha = world.repository.commit(world.defaultBranch, files, "Change", headRef(issue.number), before);
+  announceIssue(world, actor, issue, "synchronize", { before, after: head.sha });
+  return head.sha;
+}
+
+export function retarget(world, actor, issue, ref) {
+  const { base } = issue.pull;
+  issue.pull.base = { ref, sha: world.repository.branch(ref) };
+  announceIssue(world, actor, issue, "edited", {
+    changes: { base: { ref: { from: base.ref }, sha: { from: base.sha } } },
+  });
+}
+
 export function deleteBranch(world, actor, branch) {
   moveBranch(world, actor, branch, () => {
     world.repository.git("branch", "--delete", "--force", branch);
@@ -74,6 +91,7 @@ export function mergePull(world, actor, issue, { sha, method }) {
   if (sha && sha !== pull.head.sha) throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
   if (!world.mergeMethods.includes(method))
     throw new Refusal(405, `${METHODS[method]} are not allowed on this repository.`);
+  enforceOnMerge(world, actor, pull);
   const messages = world.repository.git("log", "--format=%B", `refs/heads/${pull.base.ref}..${pull.head.sha}`);
   const merged = moveBranch(world, actor, pull.base.ref, () => {
     const head = world.repository.merge(pull.base.ref, headRef(number), method, `${title} (#${number})`);

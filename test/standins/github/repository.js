@@ -1,5 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { cleanEnv, commitFiles, git } from "../../support/repos.js";
@@ -119,6 +130,32 @@ export class BareRepository {
     return hunks.some(([, start, count = 1]) => line >= Number(start) && line < Number(start) + Number(count));
   }
 
+  /** The merged tree, or null for a conflict. */
+  testMerge(base, head) {
+    return this.ask("merge-tree", "--write-tree", base, head);
+  }
+
+  /** A commit that GitHub makes. Each that it signs is noted in a folder, where the hook looks too. */
+  writeCommit({ tree, parents, message, by, signed }) {
+    const when = `${Math.floor(Date.now() / 1000)} +0000`;
+    const headers = [
+      `tree ${tree}`,
+      ...parents.map((parent) => `parent ${parent}`),
+      `author ${by} <${by}@users.noreply.github.com> ${when}`,
+      `committer GitHub <noreply@github.com> ${when}`,
+      ...(signed ? ["gpgsig -----BEGIN PGP SIGNATURE-----\n \n stand-in\n -----END PGP SIGNATURE-----"] : []),
+    ];
+    const options = { cwd: this.dir, env: cleanEnv, input: `${headers.join("\n")}\n\n${message}`, encoding: "utf8" };
+    const sha = execFileSync("git", ["hash-object", "-t", "commit", "-w", "--stdin"], options).trim();
+    mkdirSync(join(this.dir, "signed"), { recursive: true });
+    if (signed) writeFileSync(join(this.dir, "signed", sha), "");
+    return sha;
+  }
+
+  isSigned(sha) {
+    return existsSync(join(this.dir, "signed", sha));
+  }
+
   /** Returns the branch's new head, or null for a conflict. */
   merge(branch, ref, method, message) {
     return inScratchFolder((work) => {
@@ -137,9 +174,11 @@ export class BareRepository {
     });
   }
 
-  commit(branch, files, message, ref = `refs/heads/${branch}`) {
+  /** `parent` takes the place of the branch's head. */
+  commit(branch, files, message, ref = `refs/heads/${branch}`, parent = undefined) {
     return inScratchFolder((work) => {
       git(work, "clone", "--quiet", "--branch", this.branch(branch) ? branch : this.defaultBranch, this.dir, ".");
+      if (parent) git(work, "checkout", "--quiet", parent);
       const sha = commitFiles(work, files, message);
       git(work, "push", "--quiet", "origin", `HEAD:${ref}`);
       return sha;

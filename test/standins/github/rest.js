@@ -1,6 +1,7 @@
 import { heldToDescription } from "./published/rest.js";
 import { actionRoutes } from "./routes/actions.js";
 import { checkRoutes } from "./routes/checks.js";
+import { gitRoutes } from "./routes/git.js";
 import { answerGraphql } from "./routes/graphql.js";
 import { issueRoutes } from "./routes/issues.js";
 import { pullRoutes } from "./routes/pulls.js";
@@ -20,6 +21,7 @@ const ROUTES = Object.entries({
   ...reviewRoutes,
   ...actionRoutes,
   ...checkRoutes,
+  ...gitRoutes,
 }).map(([route, handle]) => ({
   pattern: new RegExp(`^${route.replace(/\*(\w+)/, "(?<$1>.+)").replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
   handle,

@@ -1,6 +1,6 @@
 import { checkedPayload } from "./published/payloads.js";
 import { pushShape } from "./push-shape.js";
-import { repositoryShape, userShape } from "./shapes.js";
+import { repositoryShape, runShape, userShape } from "./shapes.js";
 import { holds, interpolate, listensTo, permissionsOf, workflowsAt } from "./workflows.js";
 import { GRAPHQL_PATH } from "./world.js";
 
@@ -14,13 +14,31 @@ export const payloadOf = (world, actor, event, fields) =>
 /** Starts the workflows that listen to an event. What a job does starts none, but for pull request runs, which are held. */
 export function announce(world, actor, event, payload) {
   if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
-  const sha = world.repository.branch(world.defaultBranch);
-  const head = payload.pull_request?.head ?? { ref: world.defaultBranch, sha };
-  for (const workflow of enabledWorkflows(world, sha)) {
+  const { files, ...at } = whereToRun(world, payload);
+  for (const workflow of files ? enabledWorkflows(world, files) : []) {
     if (!listensTo(workflow, event, payload.action, payload.pull_request?.base.ref)) continue;
-    startRun(world, actor, workflow, event, payload, { branch: head.ref, sha: head.sha });
+    if (event === "workflow_run" && !workflow.triggers.workflow_run.workflows.includes(payload.workflow.name)) continue;
+    startRun(world, actor, workflow, event, payload, at);
   }
 }
+
+/** A pull request runs the `files` of its test merge, which its author controls, and none while it conflicts. */
+function whereToRun(world, { pull_request: pull, merge_group: group }) {
+  const { repository } = world;
+  if (group) return { branch: group.head_ref.replace("refs/heads/", ""), sha: group.head_sha, files: group.head_sha };
+  if (!pull) return { ...defaultHead(world), files: defaultHead(world).sha };
+  const base = repository.branch(pull.base.ref);
+  return {
+    branch: pull.head.ref,
+    sha: pull.head.sha,
+    files: pull.merged ? base : repository.testMerge(base, pull.head.sha),
+  };
+}
+
+/** A fork's run and Dependabot's get no secret, and a token that only reads. */
+export const isUntrusted = ({ event, actor, payload }) =>
+  ["pull_request", "push"].includes(event) &&
+  (actor === "dependabot[bot]" || Boolean(payload.pull_request?.head.repo.fork));
 
 const enabledWorkflows = (world, sha) =>
   workflowsAt(world, sha).filter(({ path }) => !world.disabledWorkflows.has(path));
@@ -64,14 +82,24 @@ export function startRun(world, actor, workflow, event, payload, { branch, sha }
   const title = interpolate(workflow["run-name"], contexts).trim();
   run.display_title = title || (payload.issue ?? payload.pull_request)?.title || workflow.name;
   if (actor.isJob && event === "pull_request") return finish(world, run, "action_required");
-  run.jobIds = Object.keys(workflow.jobs).filter((id) => holds(workflow.jobs[id].if, contexts));
+  return release(world, run);
+}
+
+function release(world, run) {
+  const { jobs } = run.workflow;
+  Object.assign(run, { status: "queued", conclusion: null });
+  run.jobIds = Object.keys(jobs).filter((id) => holds(jobs[id].if, contextsOf(world, run)));
   if (!run.jobIds.length) return finish(world, run, "skipped");
   world.queue.push(run);
   return run;
 }
 
 function finish(world, run, conclusion) {
-  return Object.assign(run, { status: "completed", conclusion, updated_at: world.now() });
+  Object.assign(run, { status: "completed", conclusion, updated_at: world.now() });
+  const workflow = { id: world.idOf("workflow", run.path), name: run.name, path: run.path };
+  const actor = { login: run.actor, isJob: run.actor === world.job({}).login };
+  announce(world, actor, "workflow_run", { action: "completed", workflow, workflow_run: runShape(world, run) });
+  return run;
 }
 
 function contextsOf(world, run) {
@@ -107,7 +135,9 @@ export function runnerOf(world) {
 
   async function runJob(run, id, executor) {
     const definition = run.workflow.jobs[id];
-    const token = world.issueToken(world.job(permissionsOf(run.workflow, definition)));
+    const asked = Object.entries(permissionsOf(run.workflow, definition));
+    const given = asked.map(([scope, level]) => [scope, level === "write" && isUntrusted(run) ? "read" : level]);
+    const token = world.issueToken(world.job(Object.fromEntries(given)));
     const job = { name: run.display_title, runId: run.id, event: run.event, conclusion: null, log: "" };
     jobs.push(job);
     run.jobs.push({ id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job });
@@ -161,6 +191,8 @@ export function runnerOf(world) {
       }
       return jobs.slice(first);
     },
+    /** A writer lets a held run go. */
+    approveRun: (run, by = "maintainer") => release(world, Object.assign(run, { actor: by })),
     /** Cancels a queued run before it starts. */
     drop(run = world.queue[0]) {
       if (!world.queue.includes(run)) throw new Error("That run is not queued");

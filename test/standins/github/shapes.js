@@ -141,6 +141,7 @@ export function runShape(world, run) {
     ...fields,
     workflow_id: world.idOf("workflow", run.path),
     check_suite_id: suiteOf(world, run),
+    head_repository: { full_name: payload?.pull_request?.head.repo.full_name ?? world.fullName },
     actor: userShape(world, actor),
     url: `${world.url}/actions/runs/${run.id}`,
     html_url: `${world.htmlUrl}/actions/runs/${run.id}`,

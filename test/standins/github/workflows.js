@@ -7,12 +7,16 @@ import { everyScope } from "./world.js";
 
 const DEFAULT_TYPES = { pull_request: ["opened", "synchronize", "reopened"] };
 const byCommit = new Map();
+const byFile = new Map();
 
 export function workflowsAt({ repository }, commit) {
   if (!byCommit.has(commit)) {
-    const paths = repository.git("ls-tree", "--name-only", commit, ".github/workflows/").split("\n");
-    const read = (path) => parseWorkflow(path, repository.git("cat-file", "blob", `${commit}:${path}`));
-    byCommit.set(commit, paths.filter((path) => /\.ya?ml$/.test(path)).map(read));
+    const files = repository.git("ls-tree", commit, ".github/workflows/").matchAll(/blob (\w+)\t(.+\.ya?ml)$/gm);
+    const read = ([line, blob, path]) => {
+      if (!byFile.has(line)) byFile.set(line, parseWorkflow(path, repository.git("cat-file", "blob", blob)));
+      return byFile.get(line);
+    };
+    byCommit.set(commit, [...files].map(read));
   }
   return byCommit.get(commit);
 }

@@ -50,6 +50,7 @@ export class World {
   issues = [];
   statuses = [];
   runs = [];
+  rulesets = [];
   /** Check runs of other Apps. Those of Actions follow from `runs`. */
   checks = [];
   effectListeners = new Set();

@@ -29,7 +29,28 @@ function checksOf(world, sha) {
   return [...ofJobs, ...world.checks.filter((check) => check.sha === sha)].map((check) => checkShape(world, check));
 }
 
+const LEVELS = { notice: "notice", warning: "warning", error: "failure" };
+
+/** What a job's workflow commands left on its check run. The runner keeps ten of each level. */
+function annotationsIn(log) {
+  const all = [...log.matchAll(/^\s*::(notice|warning|error)(?: (.*?))?::(.*)$/gm)].map(
+    ([, level, properties = "", text]) => ({
+      annotation_level: LEVELS[level],
+      title: /(?:^|,)title=([^,]*)/.exec(properties)?.[1] ?? "",
+      message: text.replace(/%(?:25|0A|0D)/g, decodeURIComponent),
+    }),
+  );
+  return Object.values(LEVELS).flatMap((level) => all.filter((each) => each.annotation_level === level).slice(0, 10));
+}
+
 export const checkRoutes = {
+  "GET /check-runs/:id/annotations"(world, { actor, params, page }) {
+    authorize(actor, "checks", "read");
+    const job = world.runs.flatMap((run) => run.jobs).find(({ id }) => id === Number(params.id));
+    if (!job) throw notFound();
+    return { body: page(annotationsIn(job.result.log ?? "")) };
+  },
+
   "GET /commits/*ref/check-runs"(world, { actor, params, query, page }) {
     authorize(actor, "checks", "read");
     const sha = world.repository.commitOf(params.ref);

@@ -1,5 +1,6 @@
 import { userShape } from "../shapes.js";
 import { can, sameName } from "../world.js";
+import { latestStatuses } from "./statuses.js";
 
 const PAGE = 50;
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
@@ -15,6 +16,16 @@ const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: S
 
 const LAST_EDIT = `query ($owner: String!, $repo: String!, $issue: Int!) {
   repository(owner: $owner, name: $repo) { issue(number: $issue) { lastEditedAt } }
+}`;
+
+const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $cursor: String) {
+  repository(owner: $owner, name: $repo) { pullRequests(states: OPEN, first: 100, after: $cursor) {
+    pageInfo { hasNextPage endCursor }
+    nodes {
+      number headRefOid headRefName baseRefName isCrossRepository
+      commits(last: 1) { nodes { commit { status { context(name: $context) { state } } } } }
+    }
+  } }
 }`;
 
 const tokens = (query) =>
@@ -51,9 +62,27 @@ function setDraft(world, actor, name, id) {
 export function answerGraphql(world, actor, { query, variables = {} }) {
   if (tokens(query) === tokens(THREADS)) return answerThreads(world, actor, variables);
   if (tokens(query) === tokens(LAST_EDIT)) return answerLastEdit(world, actor, variables);
+  if (tokens(query) === tokens(OPEN_PULLS)) return answerOpenPulls(world, actor, variables);
   const name = Object.keys(DRAFT_AFTER).find((known) => tokens(query) === tokens(mutation(known)));
   if (name) return setDraft(world, actor, name, variables.id);
   return refusal("UNPROCESSABLE", "The stand-in does not know this query");
+}
+
+function answerOpenPulls(world, actor, { context, cursor }) {
+  if (!["pull-requests", "contents", "statuses"].every((scope) => can(actor, scope, "read")))
+    return refusal("FORBIDDEN", "Resource not accessible by integration");
+  const open = world.pulls.filter(({ state }) => state === "open");
+  const start = cursor ? Number(atob(cursor)) : 0;
+  const nodes = open.slice(start, start + 100).map(({ number, pull: { head, base } }) => {
+    const statuses = latestStatuses(world, head.sha);
+    const state = statuses.find((status) => sameName(status.context, context))?.state.toUpperCase();
+    const commit = { status: statuses.length ? { context: state ? { state } : null } : null };
+    const refs = { headRefOid: head.sha, headRefName: head.ref, baseRefName: base.ref };
+    return { number, ...refs, isCrossRepository: Boolean(head.fork), commits: { nodes: [{ commit }] } };
+  });
+  const end = start + nodes.length;
+  const pageInfo = { hasNextPage: end < open.length, endCursor: nodes.length ? btoa(end) : null };
+  return { body: { data: { repository: { pullRequests: { pageInfo, nodes } } } } };
 }
 
 function answerLastEdit(world, actor, { owner, repo, issue: number }) {

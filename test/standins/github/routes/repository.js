@@ -16,12 +16,22 @@ export const repositoryRoutes = {
     return { body: { ...repositoryShape(world), ...(can(actor, "contents", "write") && settings) } };
   },
 
-  "GET /compare/*basehead"({ repository }, { actor, params }) {
+  "GET /compare/*basehead"({ repository }, { actor, params, page }) {
     authorize(actor, "contents", "read");
     const [base, head] = params.basehead.split("...").map((ref) => repository.commitOf(ref));
     const common = base && head && repository.ask("merge-base", base, head);
     if (!common) throw notFound();
-    return { body: { base_commit: { sha: base }, merge_base_commit: { sha: common } } };
+    const log = repository
+      .git("log", "--reverse", "-z", "--format=%H%B", `${base}..${head}`)
+      .split("\0")
+      .filter(Boolean);
+    const commits = page(log).map((entry) => ({
+      sha: entry.slice(0, 40),
+      commit: { message: entry.slice(40).trimEnd() },
+    }));
+    return {
+      body: { base_commit: { sha: base }, merge_base_commit: { sha: common }, total_commits: log.length, commits },
+    };
   },
 
   "GET /collaborators/:login/permission"(world, { params }) {
