@@ -40,7 +40,7 @@ test("a finished run: offline, styled, and a keyboard leads from the graph to th
   const page = await open(context, reworked());
   expect(await page.getByRole("heading", { level: 2 }).allInnerTexts()).toEqual([
     "All gates have passed",
-    ...["Flow", "Timeline", "Cost by expert", "Verdicts", "Coverage", "Record"],
+    ...["Flow", "Timeline", "Cost by expert", "Worth a look", "Verdicts", "Coverage", "Record"],
   ]);
   expect(await page.getByRole("navigation").innerText()).toMatch(/9 of 9\s+Requirements proven\s+2 of 2/);
   expect(await page.getByRole("row", { name: /^developer/ }).innerText()).toMatch(/4\s+4\s+\$0\.40/);
@@ -80,15 +80,21 @@ test.for([
 test("steps that need the same step stand side by side", async (context) => {
   const data = record(new TimedRun());
   const step = (name, ...needs) => ({ ...data.steps[0], name, needs });
-  data.steps = [step("scan"), step("api", "scan"), step("ui", "scan"), step("join", "scan", "api", "ui")];
+  data.steps = [
+    step("scan"),
+    step("api", "scan"),
+    step("ui", "scan"),
+    step("db", "api"),
+    step("join", "scan", "db", "ui"),
+  ];
   const page = await open(context, data);
-  const [scan, api, ui, join] = await page.$$eval(".node", (all) =>
+  const [scan, api, ui, db] = await page.$$eval(".node", (all) =>
     all.map((each) => each.getBoundingClientRect().toJSON()),
   );
   expect(api.top).toBe(ui.top);
   expect(Math.abs(api.left - ui.left)).toBeGreaterThan(api.width);
-  expect([scan.bottom < api.top, api.bottom < join.top]).toEqual([true, true]);
-  expect(await page.locator(".edge").count()).toBe(4);
+  expect([scan.bottom < api.top, api.bottom < db.top]).toEqual([true, true]);
+  expect(await page.locator(".edge").count()).toBe(5);
   expect(await page.locator(".banner").innerText()).toContain("Running gate 0");
 });
 

@@ -11,8 +11,10 @@ const TONES: Record<Exclude<Tone, "idle">, Standing[]> = {
   good: ["passed", "proven", "ready", "done", "merged"],
   bad: ["failed", "rejected", "missing", "stopped", "died"],
   warn: ["waiting", "asked", "paused", "attested", "deferred"],
-  busy: ["running", "queued", "continued"],
+  busy: ["running", "partial", "queued", "continued"],
 };
+
+const WORDS: Partial<Record<Standing, string>> = { unchecked: "not checked", partial: "in part" };
 
 /** Each tone has a shape too, so that nothing is told by colour alone. */
 const SHAPES: Record<Tone, string> = {
@@ -28,7 +30,7 @@ export function toneOf(standing: Standing): Tone {
 }
 
 export function wordFor(standing: Standing): string {
-  return standing === "unchecked" ? "not checked" : standing;
+  return WORDS[standing] ?? standing;
 }
 
 export function icon(standing: Standing): Markup {

@@ -8,7 +8,7 @@ import { anchor, card, html, type Markup } from "./markup.ts";
 const MARKED_IDLE_MS = 60_000;
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const MOST_TICKS = 4;
-const LANE_HEIGHT = 14;
+const LANE_HEIGHT = 18;
 
 /** An attempt on the axis of working time, in milliseconds. It is queued from `from` until `began`. */
 interface Bar {
@@ -49,19 +49,19 @@ export function timelineCard({ steps }: RunRecord, { bars, idle, working }: Time
   const rule = (kind: string, at: number): Markup =>
     html`<line class="${kind}" x1="${percent(at, whole)}" x2="${percent(at, whole)}" y2="100%"/>`;
   const rules = [...ticks.map((at) => rule("tick", at)), ...idle.map(({ at }) => rule("pause", at))];
-  const rows = steps.map(({ name }) => {
+  const rows = steps.map(({ name, state }) => {
     const own = bars.filter(({ attempt }) => attempt.step === name);
     const lanes = lanesOf(own);
     const time = own.reduce((sum, { began, to }) => sum + to - began, 0);
     return (
-      own.length > 0 &&
+      (own.length > 0 || state === "pending") &&
       html`<tr><th scope="row">${name}</th><td><span class="spoken">${count(own.length, "attempt")}</span>
-        <svg height="${lanes.length * LANE_HEIGHT + 10}" aria-hidden="true">${rules}
-        ${lanes.map((lane, index) => lane.map((each) => bar(each, index, whole)))}</svg></td><td>${duration(time)}</td></tr>`
+        <svg height="${Math.max(1, lanes.length) * LANE_HEIGHT + 10}" aria-hidden="true">${rules}
+        ${lanes.map((lane, index) => lane.map((each) => bar(each, index, whole)))}</svg></td><td>${own.length > 0 && duration(time)}</td></tr>`
     );
   });
   const waited = idle.reduce((sum, { length }) => sum + length, 0);
-  const note = `A bar is an attempt, pale while it was queued.${waited > 0 ? ` Dashed lines stand for ${duration(waited)} in which nothing ran.` : ""}`;
+  const note = `A bar is an attempt: pale while queued, solid if it passed.${waited > 0 ? ` Dashed lines stand for ${duration(waited)} in which nothing ran.` : ""}`;
   const axis = ticks.map((at) => html`<text x="${percent(at, whole)}" y="12">${duration(at)}</text>`);
   return card(
     "timeline",

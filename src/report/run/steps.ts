@@ -11,7 +11,7 @@ export interface Step {
   each: StepDef["each"];
   gate: string | null;
   expert: string | null;
-  state: "passed" | "failed" | "stopped" | "waiting" | "running" | "pending" | "unchecked" | "skipped";
+  state: "passed" | "failed" | "stopped" | "waiting" | "running" | "partial" | "pending" | "unchecked" | "skipped";
   summary: string;
   /** The earlier steps that it has sent work back to. */
   sentBack: { to: string; times: number }[];
@@ -64,5 +64,6 @@ function standing(state: State, def: StepDef, units: Unit[], complete: boolean):
   if (units.some(({ live }) => live)) return { state: "running", summary: progress };
   const rejection = units.find(({ status, verdict }) => status !== "passed" && verdict?.passed === false)?.verdict;
   if (rejection && (state.ready || state.end)) return { state: "failed", summary: rejection.summary };
-  return { state: state.end ? "unchecked" : "pending", summary: progress };
+  if (state.end) return { state: "unchecked", summary: progress };
+  return { state: progress ? "partial" : "pending", summary: progress };
 }
