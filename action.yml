@@ -8,6 +8,9 @@ inputs:
     description: The Anthropic API key. Only a step needs it
   anthropic-base-url:
     description: Where the Messages API is served, if not by Anthropic itself
+  model-platform:
+    description: Who serves the models, of anthropic, bedrock, vertex and foundry. The last three take their credentials from the step's environment
+    default: anthropic
   registry-token:
     description: A read-only token for a private npm registry
   run:

@@ -33,7 +33,7 @@ export async function callModel(call: Call): Promise<Anthropic.Message | null> {
     if ("reply" in outcome) return outcome.reply;
 
     signal.throwIfAborted();
-    const failure = diagnose(outcome.error, choice.id, model.redact, Date.now());
+    const failure = diagnose(outcome.error, choice.id, model, Date.now());
     if (!failure.transient || retry === RETRIES) throw failure.problem;
     // The jitter keeps steps that run side by side from coming back together.
     const backOff = model.retryDelayMs * 2 ** retry * (1 + Math.random() / 4);
@@ -47,7 +47,7 @@ type Outcome = { usage: Usage | undefined } & ({ reply: Anthropic.Message } | { 
 async function attempt({ model, choice, prompt, signal }: Call, maxTokens: number): Promise<Outcome> {
   const seen: { usage?: Usage; bytes: number } = { bytes: 0 };
   try {
-    const reply = await model.messages
+    const reply = await (await model.messages())
       .stream(
         { model: choice.id, max_tokens: maxTokens, output_config: { effort: choice.effort }, ...prompt },
         { signal },

@@ -1,37 +1,65 @@
-import Anthropic from "@anthropic-ai/sdk";
 import { Problem } from "../domain/problem.ts";
-import { KEY_FIX } from "./failure.ts";
+import type { HostEnv } from "../workspace/environment.ts";
+import { Secrets } from "../workspace/secrets.ts";
+import { type ModelChoice, scalePrice } from "./models.ts";
+import { anthropic } from "./platforms/anthropic.ts";
+import { bedrock } from "./platforms/bedrock.ts";
+import { foundry } from "./platforms/foundry.ts";
+import { type Advice, type Credentials, type Messages, type Platform, tidy } from "./platforms/platform.ts";
+import { vertex } from "./platforms/vertex.ts";
 
-export interface ModelAccess {
-  apiKey: string | undefined;
-  baseUrl?: string;
+const PLATFORMS = new Map<string, Platform>(Object.entries({ anthropic, bedrock, vertex, foundry }));
+
+export interface ModelAccess extends Partial<Credentials> {
+  /** Anthropic itself, if blank. */
+  platform?: string;
   /** The first wait after a failed call. Later waits are multiples of it. */
   retryDelayMs?: number;
 }
 
 export interface Model {
-  readonly messages: Anthropic["messages"];
+  /** Loads the platform's SDK, the first time. */
+  messages(): Promise<Messages>;
+  readonly advice: Advice;
   readonly retryDelayMs: number;
-  /** Takes the key out of text that came from the other side. */
+  /** The model as this platform names and prices it. */
+  offer(choice: ModelChoice): ModelChoice;
+  /** Takes the credentials out of text that came from the other side. */
   redact(text: string): string;
 }
 
-export function connect(access: ModelAccess): Model {
-  // A pasted key brings line breaks and invisible marks with it.
-  const apiKey = (access.apiKey ?? "").normalize("NFKC").replace(/[\s\p{Cf}]/gu, "");
-  if (!apiKey) throw new Problem("key", "No Anthropic API key is set.", KEY_FIX);
-  // Left to fetch, this would fail with the whole header in the message.
-  if (/[^!-~]/.test(apiKey)) throw new Problem("key", "The Anthropic API key holds a character no key has.", KEY_FIX);
+function platformOf(name: string | undefined): Platform | undefined {
+  return PLATFORMS.get(tidy(name).toLowerCase() || "anthropic");
+}
 
-  const baseURL = access.baseUrl?.trim() || "https://api.anthropic.com";
-  if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
-    throw new Problem("settings", "The model's base URL is not a URL.", "Give one that starts with https://, or none.");
+/** The variables that hold a platform's credentials, or can fetch them. */
+export function credentialVariables(platform: string | undefined): string[] {
+  return ["ACTIONS_ID_TOKEN_REQUEST_TOKEN", ...(platformOf(platform)?.variables ?? [])];
+}
+
+/** Makes the platform's credentials known to `secrets`, now and whenever a sign-in yields more. */
+export function guardedAccess(access: ModelAccess & { env: HostEnv }, secrets: Secrets): ModelAccess {
+  const { platform, env } = access;
+  const inFiles = platformOf(platform)?.secretsInFiles?.(env) ?? [];
+  secrets.add(...credentialVariables(platform).map((name) => tidy(env[name])), ...inFiles);
+  return { ...access, secrets };
+}
+
+/** Throws a Problem if the credentials are missing or malformed. It sends no request. */
+export function connect(access: ModelAccess): Model {
+  const { apiKey, baseUrl, env = {}, secrets = new Secrets([]), retryDelayMs = 2000 } = access;
+  const platform = platformOf(access.platform);
+  if (!platform) {
+    const fix = `Set the action's input model-platform, or DEV_GENIUS_MODEL_PLATFORM for dg, to one of ${[...PLATFORMS.keys()].join(", ")}.`;
+    throw new Problem("settings", `There is no model platform named ${access.platform}.`, fix);
   }
-  // The SDK's own retries obey retry-after without a cap and skip a stream that has begun, so `call.ts` retries.
-  const client = new Anthropic({ apiKey, baseURL, maxRetries: 0, logLevel: "off", openTelemetry: false });
+  const { load, advice, idOf, premium = 1 } = platform.open({ apiKey, baseUrl, env, secrets });
+  let loaded: Promise<Messages> | undefined;
   return {
-    messages: client.messages,
-    retryDelayMs: access.retryDelayMs ?? 2000,
-    redact: (text) => text.replaceAll(apiKey, "***"),
+    messages: () => (loaded ??= load()),
+    advice,
+    retryDelayMs,
+    offer: (choice) => ({ ...choice, id: idOf?.(choice.id) ?? choice.id, price: scalePrice(choice.price, premium) }),
+    redact: (text) => secrets.redact(text),
   };
 }

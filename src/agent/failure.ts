@@ -1,9 +1,9 @@
 import { APIError } from "@anthropic-ai/sdk";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
+import type { Model } from "./client.ts";
+import { SignInError } from "./platforms/platform.ts";
 
-export const KEY_FIX =
-  "Create a key in the Claude Console and set it as ANTHROPIC_API_KEY: a repository secret for the Action, an environment variable for dg.";
 const OTHER_MODEL = `choose another under models in ${SETTINGS_PATH}`;
 
 /** An error event in a stream has a type and no status. */
@@ -14,6 +14,8 @@ const STATUS_OF_TYPE: Record<string, number> = {
   permission_error: 403,
   not_found_error: 404,
   rate_limit_error: 429,
+  validationException: 400,
+  throttlingException: 429,
 };
 
 export interface Failure {
@@ -25,10 +27,13 @@ export interface Failure {
 }
 
 /** Says what a failed call to the model `id` means. */
-export function diagnose(error: unknown, id: string, redact: (text: string) => string, now: number): Failure {
+export function diagnose(error: unknown, id: string, { advice, redact }: Model, now: number): Failure {
   const api: APIError | undefined = error instanceof APIError ? error : undefined;
-  const status = api?.status ?? STATUS_OF_TYPE[api?.type ?? ""];
-  const said = redact(String(api?.apiMessage ?? (error as Error).message)).slice(0, 2000);
+  const unsigned = signInErrorIn(error);
+  const said = redact(String(api?.apiMessage ?? (unsigned ?? (error as Error)).message)).slice(0, 2000);
+  const meant = advice.statuses?.find(([message]) => message.test(said))?.[1];
+  const status = meant ?? api?.status ?? STATUS_OF_TYPE[api?.type ?? ""];
+  const { name, identity } = advice;
   const detail = api?.requestID ? redact(`Request ${api.requestID}`) : undefined;
   const failure = (kind: "key" | "model", cause: string, fix: string, transient = false): Failure => ({
     problem: new Problem(kind, `${cause}: ${said}`, fix, detail),
@@ -36,45 +41,52 @@ export function diagnose(error: unknown, id: string, redact: (text: string) => s
     retryAfterMs: retryAfter(api?.headers, now),
   });
 
+  if (unsigned) return failure("key", `Signing in to ${name} failed`, unsigned.fix, unsigned.transient);
   // A limit that the customer set comes as a 400 with no code, and the others as a 429 that no wait ends.
   if (api?.errorCode?.endsWith("spend_limit_reached") || said.startsWith("You have reached your specified")) {
     const fix = "Raise the limit in the Claude Console, or wait until it resets, then retry.";
     return failure("key", "The Anthropic account has reached its spend limit", fix);
   }
-  if (status === 401) return failure("key", "Anthropic rejected the API key", KEY_FIX);
+  if (status === 401) return failure("key", `${name} rejected the ${identity}`, advice.rejected);
   if (status === 402 || /credit balance/i.test(said)) {
-    const fix = "Add credit or mend the payment details in the Claude Console, then retry.";
-    return failure("key", "The Anthropic account cannot be billed", fix);
+    const fix = `Add credit or mend the payment details in ${advice.console}, then retry.`;
+    return failure("key", `The ${name} account cannot be billed`, fix);
   }
   if (api?.errorCode === "organization_on_hold") {
     const fix = "Settle it in the Claude Console, or use a key of another organisation.";
     return failure("key", "The Anthropic organisation is on hold", fix);
   }
   if (status === 403) {
-    const fix = `Use a key whose workspace may use that model, or ${OTHER_MODEL}.`;
-    return failure("key", `The API key may not use ${id}`, fix);
+    const fix = `${advice.forbidden}, or ${OTHER_MODEL}.`;
+    return failure("key", `The ${identity} may not use ${id}`, fix);
   }
   if (status === 404) {
-    const fix = `Check the model's id and any base URL, or ${OTHER_MODEL}.`;
-    return failure("model", `The API does not know the model ${id}`, fix);
+    const fix = `${advice.unknownModel}, or ${OTHER_MODEL}.`;
+    return failure("model", `${name} does not know the model ${id}`, fix);
   }
   if (status === 413 || /prompt is too long/i.test(said)) {
     return failure("model", `The request is too large for ${id}`, "Split the work into smaller requests.");
   }
   if (status === 400 && /retention/i.test(said)) {
-    const fix = `Turn on 30-day data retention for that model in the Claude Console, or ${OTHER_MODEL}.`;
+    const fix = `Turn on 30-day data retention for that model in ${advice.console}, or ${OTHER_MODEL}.`;
     return failure("model", `${id} needs data retention, which this organisation has off`, fix);
   }
   if (status === 429) {
-    const fix = "Retry in a few minutes. If it repeats, raise the rate limit in the Claude Console.";
-    return failure("model", "The Anthropic account stayed over its rate limit", fix, true);
+    const fix = `Retry in a few minutes. If it repeats, raise the rate limit in ${advice.console}.`;
+    return failure("model", `The ${name} account stayed over its rate limit`, fix, true);
   }
   if (status === undefined || status === 408 || status === 409 || status >= 500) {
-    const fix = "Check the network and Anthropic's status page, then retry.";
-    return failure("model", "The Anthropic API gave no complete answer", fix, true);
+    const fix = `Check the network and ${name}'s status page, then retry.`;
+    return failure("model", `The ${name} API gave no complete answer`, fix, true);
   }
   const fix = `Check that the model supports tools and effort, or ${OTHER_MODEL}. If it does, report this as a bug.`;
   return failure("model", `The API refused the request to ${id}`, fix);
+}
+
+/** Each SDK wraps it in errors of its own. */
+function signInErrorIn(error: unknown): SignInError | undefined {
+  if (error instanceof SignInError) return error;
+  return error instanceof Error ? signInErrorIn(error.cause) : undefined;
 }
 
 function retryAfter(headers: Headers | undefined, now: number): number {

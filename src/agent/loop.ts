@@ -39,7 +39,7 @@ export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Sp
   let end: End<T>;
   try {
     end = await new Conversation(
-      options,
+      { ...options, choice: options.model.offer(options.choice) },
       ledger,
       AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
     ).run();

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { guardedAccess, type ModelAccess } from "../agent/client.ts";
 import type { Host, Worker } from "../coordinator/host.ts";
 import { runJob } from "../coordinator/job.ts";
 import type { Run } from "../coordinator/run.ts";
@@ -62,7 +63,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
   };
   const worker: Worker = {
     scratch,
-    model: { apiKey: process.env.ANTHROPIC_API_KEY, baseUrl: process.env.ANTHROPIC_BASE_URL || undefined },
+    model: modelAccess(secrets),
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
     sandboxed,
     metered: false,
@@ -73,6 +74,12 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     interrupted: signal,
   };
   return { user, host, worker, terminal };
+}
+
+export function modelAccess(secrets: Secrets): ModelAccess {
+  const { env } = process;
+  const { DEV_GENIUS_MODEL_PLATFORM: platform, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl } = env;
+  return guardedAccess({ platform, apiKey, baseUrl, env }, secrets);
 }
 
 export function orderFor(command: Command): Order {

@@ -2,6 +2,7 @@ import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { credentialVariables } from "../agent/client.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
 import type { Proof } from "../domain/proof.ts";
 import { verify } from "../proof/verify.ts";
@@ -80,8 +81,9 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
 
   const repository = await user.privateView(scratch);
   const settings = withTimeout(parseSettings(await repository.read(target, SETTINGS_PATH)), options.timeout);
+  const credentials = credentialVariables(process.env.DEV_GENIUS_MODEL_PLATFORM);
   const own = Object.entries(process.env).flatMap(([name, value]) =>
-    value === undefined || WITHHELD.test(name) ? [] : [[name, value]],
+    value === undefined || WITHHELD.test(name) || credentials.includes(name) ? [] : [[name, value]],
   );
   const env = { ...Object.fromEntries(own), ...settings.sandbox.env };
   return verify({

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { guardedAccess } from "../agent/client.ts";
 import { stopFor } from "../domain/events.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
 import { Authority } from "../github/authority.ts";
@@ -113,17 +114,22 @@ async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: L
   }
 }
 
-function workerFor(job: ActionJob, { github }: GitHubHost, scratch: string, log: Log): Worker {
+function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: string, log: Log): Worker {
   const { input } = job;
   const badInput = (message: string): Problem => new Problem("usage", message, "Mend it in the step workflow.");
   const minutes = Number(input("job-minutes"));
   if (!(minutes > 0)) throw badInput("The input job-minutes is not a number above 0.");
   const sandbox = input("sandbox").toLowerCase();
   if (sandbox !== "true" && sandbox !== "false") throw badInput("The input sandbox is neither true nor false.");
+  const model = {
+    platform: input("model-platform"),
+    apiKey: input("anthropic-api-key"),
+    baseUrl: input("anthropic-base-url"),
+  };
   const authority = new Authority(github);
   return {
     scratch,
-    model: { apiKey: input("anthropic-api-key"), baseUrl: input("anthropic-base-url") || undefined },
+    model: guardedAccess({ ...model, env: job.env }, secrets),
     registryToken: input("registry-token") || undefined,
     sandboxed: sandbox === "true",
     metered: true,

@@ -1,4 +1,5 @@
-import { isAbsolute } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, relative, resolve } from "node:path";
 
 export type HostEnv = Record<string, string | undefined>;
 
@@ -7,6 +8,8 @@ const ADDRESSES =
   /^((https?|all|no)_proxy|npm_config_registry|yarn_npm_registry_server|corepack_npm_registry|pip_(extra_)?index_url|uv_default_index|goproxy)$/i;
 const CERTIFICATES =
   /^(node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_cert|npm_config_cafile|cargo_http_cainfo)$/i;
+const CREDENTIAL_FILES =
+  /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_(SHARED_CREDENTIALS|CONFIG|WEB_IDENTITY_TOKEN)_FILE|(ANTHROPIC_IDENTITY|AZURE_FEDERATED)_TOKEN_FILE)$/;
 
 function pick(env: HostEnv, names: RegExp): [name: string, value: string][] {
   return Object.entries(env).flatMap(([name, value]) => (value && names.test(name) ? [[name, value]] : []));
@@ -26,4 +29,17 @@ export function certificatePaths(hostEnv: HostEnv): string[] {
   return pick(hostEnv, CERTIFICATES)
     .flatMap(([, value]) => value.split(":"))
     .filter((path) => isAbsolute(path));
+}
+
+/** The clouds' credential files that lie in one of the folders, by the path that they have there. */
+export function credentialFilesIn(hostEnv: HostEnv, folders: string[]): string[] {
+  const files = pick(hostEnv, CREDENTIAL_FILES)
+    .filter(([, path]) => statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map(([, path]) => realpathSync(path));
+  return files.flatMap((file) =>
+    folders.filter(existsSync).flatMap((folder) => {
+      const inside = relative(realpathSync(folder), file);
+      return inside.startsWith("../") ? [] : [resolve(folder, inside)];
+    }),
+  );
 }

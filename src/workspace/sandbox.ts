@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { bubblewrapOptions, OFFLINE_HOSTS, type View } from "./bubblewrap.ts";
-import { certificatePaths, type HostEnv, inheritedEnv } from "./environment.ts";
+import { certificatePaths, credentialFilesIn, type HostEnv, inheritedEnv } from "./environment.ts";
 import { behindForwarder, withPortSockets } from "./ports.ts";
 import { runProcess, withScratch } from "./process.ts";
 import { cannotStart, linkedFolder, missingMount, notInstalled, unsupportedSystem } from "./sandbox-problems.ts";
@@ -95,19 +95,21 @@ async function runIsolated(
   const offline = { hosts: join(scratch, "hosts"), sockets: join(scratch, "ports") };
   await writeFile(offline.hosts, OFFLINE_HOSTS);
   await mkdir(offline.sockets);
+  const readable = [
+    ...toolchains.folders,
+    ...(ports.length > 0 || options.withNode ? ownNode(config.hostEnv) : []),
+    ...(options.network ? certificatePaths(config.hostEnv).filter(needsMount) : []),
+    ...config.mounts,
+    ...(options.readable ?? []),
+  ];
   const view: View = {
     etc: await readdir("/etc"),
     hiddenFolders: privateFolders(config.hostEnv).filter((folder) => isInside(folder, "/usr")),
     hiddenFiles: ["/usr", "/usr/local", ...toolchains.folders]
       .flatMap((prefix) => REGISTRY_SETTINGS.map((name) => join(prefix, name)))
-      .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink()),
-    readable: [
-      ...toolchains.folders,
-      ...(ports.length > 0 || options.withNode ? ownNode(config.hostEnv) : []),
-      ...(options.network ? certificatePaths(config.hostEnv).filter(needsMount) : []),
-      ...config.mounts,
-      ...(options.readable ?? []),
-    ],
+      .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink())
+      .concat(credentialFilesIn(config.hostEnv, ["/usr", ...readable])),
+    readable,
     writable: [config.home, options.root, ...(options.writable ?? [])],
     locked: await Promise.all(LOCKED.map((name) => lockable(options.root, name))),
     network: options.network ? "host" : offline,

@@ -5,11 +5,15 @@ const MASK = "***";
 /** Values that must never be pushed, posted or logged, in the encodings that tools commonly print. */
 export class Secrets {
   // A private field stays out of logs and of JSON.
-  readonly #forms: string[];
+  #forms: string[] = [];
 
   constructor(values: (string | undefined)[]) {
+    this.add(...values);
+  }
+
+  add(...values: (string | undefined)[]): void {
     const secrets = values.map((value) => value?.trim() ?? "").filter((value) => value.length >= MIN_LENGTH);
-    this.#forms = [...new Set(secrets.flatMap(formsOf))];
+    this.#forms = [...new Set([...this.#forms, ...secrets.flatMap(formsOf)])];
   }
 
   foundIn(data: string | Buffer): boolean {

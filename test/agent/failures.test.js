@@ -109,8 +109,9 @@ describe("a passing fault", () => {
     [{ "retry-after": "soon" }, 0],
   ])("%j asks for a wait of %i ms", async (headers, wait) => {
     nock(ORIGIN).post("/v1/messages").reply(429, {}, headers);
-    const { messages, redact } = connect({ apiKey: KEY, baseUrl: ORIGIN });
+    const model = connect({ apiKey: KEY, baseUrl: ORIGIN });
+    const messages = await model.messages();
     const error = await messages.create({ model: "any", max_tokens: 1, messages: [] }).catch((thrown) => thrown);
-    expect(diagnose(error, "any", redact, 0).retryAfterMs).toBe(wait);
+    expect(diagnose(error, "any", model, 0).retryAfterMs).toBe(wait);
   });
 });
