@@ -3,6 +3,7 @@ import { Architecture } from "./architecture.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof } from "./proof.ts";
+import { QualityResult } from "./quality.ts";
 
 const Strings = z.array(z.string());
 
@@ -102,7 +103,11 @@ const Verification = z.object({
   kind: z.literal("verification"),
   evidence: z.array(Evidence),
   bugs: z.array(Bug),
+  /** The criteria's commands. */
   checks: z.array(z.object({ name: z.string(), command: z.string(), passed: z.boolean() })),
+  quality: z.array(QualityResult).optional(),
+  /** Secrets that any round found. Their commits were pushed already, and history is never rewritten. */
+  exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
   passed: z.number(),
   withdrawn: Withdrawn,
   /** QA's tests. They reach the work branch only once they pass, so the next round starts from this copy. */

@@ -12,6 +12,15 @@ function isStatement(node: Node): boolean {
   );
 }
 
+/** The lines on which a changed statement inside a function begins. */
+export function changedStatements({ after, added }: SourceEdit): number[] {
+  const statements = after?.root.find(
+    (node) => isStatement(node) || (node.field === "body" && !isBlock(node) && isFunction(node.parent)),
+    isTestItem,
+  );
+  return [...new Set(statements?.map(({ line }) => line))].filter((line) => added.has(line));
+}
+
 /** Line coverage of the changed statements inside functions, in the files that the runner measured. */
 export function coverageOf(
   edits: SourceEdit[],
@@ -19,14 +28,11 @@ export function coverageOf(
 ): { coverage: Proof["coverage"]; findings: ProofFinding[] } {
   const coverage = { changed: 0, covered: 0 };
   const findings: ProofFinding[] = [];
-  for (const { path, after, added } of edits) {
+  for (const edit of edits) {
+    const { path } = edit;
     const ran = executed?.get(path);
-    if (!ran || !after) continue;
-    const statements = after.root.find(
-      (node) => isStatement(node) || (node.field === "body" && !isBlock(node) && isFunction(node.parent)),
-      isTestItem,
-    );
-    const lines = [...new Set(statements.map(({ line }) => line))].filter((line) => added.has(line));
+    if (!ran) continue;
+    const lines = changedStatements(edit);
     const missed = lines.filter((line) => !ran.has(line));
     coverage.changed += lines.length;
     coverage.covered += lines.length - missed.length;

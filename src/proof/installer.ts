@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dependency } from "../domain/plan.ts";
 import { Problem } from "../domain/problem.ts";
@@ -97,6 +97,15 @@ export async function install(o: InstallOptions, plan: Install, root: string): P
   if (!o.ownSetup) return;
   o.onProgress?.(`Setting up: ${o.ownSetup}`);
   await online(o, root, o.ownSetup, "on");
+}
+
+/** What `command` prints on standard output, whatever its exit code. It runs in a new folder that holds only `files`. */
+export async function askRegistry(o: InstallOptions, files: Record<string, string>, command: string): Promise<string> {
+  const root = await mkdtemp(join(o.scratch, "ask-"));
+  for (const [name, text] of Object.entries(files)) await writeFile(join(root, name), text);
+  await online(o, root, `{ ${command}; } > answer || true`, "off");
+  const answer = (await readUntrusted(join(root, "answer"))) ?? "";
+  return o.registryToken ? answer.replaceAll(o.registryToken, "***") : answer;
 }
 
 /** Adds packages in a checkout of the plan's tree, and carries the new lists and lockfile over to `treeish`. */

@@ -55,6 +55,10 @@ export interface Lab {
   runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;
   /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
   probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
+  /** The whole suite, with the lines of `cover` that it ran. A failure that only measuring causes is not held against it. */
+  measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean): Promise<TestRun>;
+  /** A part of set-up: runs a package manager among these files and the base's `.npmrc`, with scripts off. Returns its standard output. */
+  askRegistry(files: Record<string, string>, command: string): Promise<string>;
   runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;
   openDesk(treeish: string): Promise<Desk>;
   /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */

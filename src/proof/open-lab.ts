@@ -9,6 +9,7 @@ import { cachedRun } from "./base-cache.ts";
 import { Bench } from "./bench.ts";
 import {
   addPackages,
+  askRegistry,
   blankToken,
   closeNetwork,
   type Install,
@@ -52,6 +53,8 @@ export interface LabOptions {
 
 /** What Python's and Rust's tools leave wherever they are run by hand. */
 const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
+
+const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
 
 /** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
 async function detectOn({ repository, base, commands, approvedHarness }: LabOptions, head: string): Promise<Detected> {
@@ -110,6 +113,26 @@ class JobLab implements Lab {
     const tree = await this.withHarness(treeish);
     const files = [...new Set(tests.map(({ file }) => file))];
     return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
+  }
+
+  async measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean): Promise<TestRun> {
+    const tree = await this.withHarness(treeish);
+    const watch = (files?: string[]): Promise<TestRun> =>
+      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, cover }));
+    // Our measuring would replace the script's own, whose thresholds must still be met.
+    const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
+    const first = measuresItself ? undefined : await watch();
+    if (first && holds(first)) return first;
+    const plain = await this.runTests(treeish);
+    if (!holds(plain)) return plain;
+    const measured = first ?? (await watch([...new Set(plain.tests.map(({ file }) => file))]));
+    const passed = ({ tests }: TestRun): number => tests.filter(({ status }) => status === "passed").length;
+    return { ...plain, executed: passed(measured) >= passed(plain) ? measured.executed : undefined };
+  }
+
+  async askRegistry(files: Record<string, string>, command: string): Promise<string> {
+    const npmrc = (await this.o.repository.read(this.o.base, ".npmrc")) ?? "";
+    return askRegistry(this.o, { ...files, ".npmrc": npmrc }, command);
   }
 
   async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {

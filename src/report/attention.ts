@@ -30,6 +30,11 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
     ...[...state.waivers.values()].map(
       ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
     ),
+    ...accepted(state, "verification").flatMap(({ exposed = [] }) =>
+      exposed
+        .filter(({ id }) => !state.waivers.has(id))
+        .map(({ text }) => `Removed, but still in the branch's history, so revoke it if it is real: ${prose(text)}`),
+    ),
     ...accepted(state, "rescan").flatMap(({ gaps }) =>
       gaps.map(({ requirement, gap }) => `The rescan doubts ${prose(`${requirement}: ${gap}`)}`),
     ),

@@ -4,6 +4,7 @@ import { accepted, type State } from "../pipeline/state.ts";
 import { attentionLines, MARKDOWN } from "./attention.ts";
 import type { Links } from "./links.ts";
 import { goalSection, statementOf } from "./plan.ts";
+import { qualityOf, qualityTable } from "./quality.ts";
 import { count } from "./summary.ts";
 import { chunks, code, details, fit, inline, plain, table } from "./text.ts";
 
@@ -76,6 +77,7 @@ export function coverageSections(
           : chunks(proven).map((part) => details(range(part), tables(part).join())),
       ),
       goalSection(state, "Goal"),
+      ...headed("Quality checks", [qualityTable(qualityOf(state))].filter(Boolean)),
     ],
     evidence: [
       ...chunks(output.rows, 10).map((rows) =>

@@ -6,6 +6,7 @@ import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts
 import { attentionLines } from "./attention.ts";
 import { coverageOf, deferralNote } from "./coverage.ts";
 import { allowancesOf, estimate, remarksOf, scopeLines } from "./plan.ts";
+import { qualityLines, qualityOf } from "./quality.ts";
 import { costLine, coverageLine, dollars, headline, justAnswered, stepTitle } from "./summary.ts";
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
@@ -67,6 +68,7 @@ export function coverageLines(state: State): string[] {
       accepted(state, "work").flatMap(({ rootCause }) => rootCause ?? []),
     ),
     ...section("Worth a look", notes),
+    ...section("Quality checks", qualityLines(qualityOf(state))),
     ...section(
       "The planner's reply",
       justAnswered(state).map(({ response }) => `${response?.reply}`),

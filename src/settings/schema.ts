@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
+import { Quality } from "./quality.ts";
 
 export const SETTINGS_PATH = ".github/dev-genius.yml";
 
@@ -76,6 +77,9 @@ export const Settings = z.strictObject({
       lint: Line.optional().describe("A linter that must pass at gates 0 and 5."),
       types: Line.optional().describe("A type check that must pass at gates 0 and 5."),
       build: Line.optional().describe("A build that runs before the tests and must pass at gates 0 and 5."),
+      e2e: Line.optional().describe(
+        "End-to-end tests that must pass at gate 5, given the started product in $BASE_URL.",
+      ),
     })
     .prefault({})
     .describe("The repository's own commands."),
@@ -162,6 +166,7 @@ export const Settings = z.strictObject({
     })
     .prefault({})
     .describe("What commands in the sandbox are given."),
+  quality: Quality.prefault({}).describe("The thresholds and switches of gate 5's quality checks."),
   product: Product.optional().describe("How to build, start and probe the product."),
   app: z
     .strictObject({

@@ -30,6 +30,8 @@ const ETC = [
   ...["debian_version", "localtime", "timezone", "locale.alias", "protocols", "services", "mime.types", "fonts"],
   ...["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"],
   ...["pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf", "maven/m2.conf", "maven/logging"],
+  // Debian's launcher of Chromium fails without this.
+  "chromium.d",
 ];
 const ETC_OF_LANGUAGES = /^(java(-.+)?|python[\d.]*|perl|php)$/;
 const ETC_OF_RESOLVER = ["resolv.conf", "hosts", "host.conf", "gai.conf"];

@@ -26,7 +26,9 @@ export const jest: Runner = {
       program,
       // An option that takes a list swallows the words after it, so paths go first.
       ...(listed.length > 0 ? [...listed.map(quote), "--runTestsByPath"] : []),
-      ...(files ? [...kept.filter((word) => listed.length === 0 || !filters.includes(word)), ...measured] : own),
+      ...(files || coverage
+        ? [...kept.filter((word) => listed.length === 0 || !filters.includes(word)), ...measured]
+        : own),
       ...["--ci", "--bail=0", "--passWithNoTests", "--watchman=false", "--reporters=default"],
       `--reporters=${quote(`${assets}/jest-reporter.cjs`)}`,
     ];

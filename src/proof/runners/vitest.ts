@@ -34,7 +34,7 @@ export const vitest: Runner = {
       program,
       "run",
       ...listed.map(quote),
-      ...(files ? [...kept, ...measured] : own),
+      ...(files || coverage ? [...kept, ...measured] : own),
       "--reporter=default",
       `--reporter=${quote(`${assets}/vitest-reporter.mjs`)}`,
       "--bail=0",

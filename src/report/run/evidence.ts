@@ -4,6 +4,7 @@ import { at } from "../../domain/plan.ts";
 import type { Proof } from "../../domain/proof.ts";
 import { fieldsOf } from "../fields.ts";
 import { figures, headline } from "../proof.ts";
+import { qualityLines } from "../quality.ts";
 import { count } from "../summary.ts";
 
 /** One kind of thing that a verdict rests on, a line for each. */
@@ -67,7 +68,8 @@ function listsOf(output: Output): Lists {
       return { "Unfinished work": output.files.map(({ path }) => path) };
     case "verification":
       return {
-        Suite: [`${count(output.passed, "test")} passed`],
+        Suite: output.passed > 0 ? [`${count(output.passed, "test")} passed`] : [],
+        "Quality checks": qualityLines(output.quality ?? []),
         Bugs: output.bugs.map((bug) => `${bug.priority} ${bug.title}. Expected: ${bug.expected} Actual: ${bug.actual}`),
         Checks: output.checks.map(
           ({ name, command, passed }) => `${name} ${passed ? "passed" : "failed"}: \`${command}\``,

@@ -2,19 +2,20 @@ import { filesOf, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { architectureFor, excerpts, planOf, requirementsFor, type Section } from "../shared/brief.ts";
-import { configuredChecks } from "../shared/lab.ts";
+import { checksSection } from "../shared/checks.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 
 /** `tree` is what the desk holds. It has the last attempt's files in it if that was `resumed`. */
 export async function briefFor(
-  { repository, state, unit, settings }: StepContext,
+  context: StepContext,
   task: Task,
   lab: Lab,
   tree: string,
   resumed: boolean,
 ): Promise<Section[]> {
+  const { repository, state, unit } = context;
   const plan = planOf(state);
   const own = accepted(state, "work").find((work) => work.task === task.id);
   const draft = latest(unit, "draft");
@@ -39,7 +40,7 @@ export async function briefFor(
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],
-    ["checks_that_must_pass", configuredChecks(settings).map(({ command }) => command)],
+    await checksSection(context),
     ["checkpoint", checkpoint(state, task)],
     await excerpts(repository, tree, filesOf(task)),
     ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],

@@ -1,18 +1,19 @@
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { architectureFor, cut, excerpts, planOf, requirementsFor, type Section, worksOf } from "../shared/brief.ts";
-import { configuredChecks } from "../shared/lab.ts";
+import { checksSection } from "../shared/checks.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
 import type { View } from "./view.ts";
 
 export async function briefFor(
-  { repository, state, settings, unit }: StepContext,
+  context: StepContext,
   lab: Lab,
   tasks: Task[],
   view: View,
   doubts: string[],
 ): Promise<Section[]> {
+  const { repository, state, unit } = context;
   const plan = planOf(state);
   const planned = tasks.flatMap(({ files }) => files.test);
   const testFiles = new Set(
@@ -47,7 +48,7 @@ export async function briefFor(
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],
-    ["checks_that_must_pass", configuredChecks(settings).map(({ command }) => command)],
+    await checksSection(context),
     ["old_tests_that_fail_here_on_purpose", plan.changedExpectations],
     [
       "start_of_an_existing_test_file",

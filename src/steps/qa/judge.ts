@@ -1,7 +1,9 @@
 import type { Bug } from "../../domain/finding.ts";
 import type { Evidence } from "../../domain/outputs.ts";
 import type { Criterion } from "../../domain/plan.ts";
+import type { QualityResult } from "../../domain/quality.ts";
 import type { TestRun } from "../../proof/lab.ts";
+import { qualityTally } from "../../report/quality.ts";
 import { count } from "../../report/summary.ts";
 import { cut, gist } from "../shared/brief.ts";
 import { citationFaults, type LineCounts } from "../shared/citations.ts";
@@ -11,7 +13,7 @@ import { type Judgement, passUnless, sendBack } from "../step.ts";
 
 const SHOWN_FAILURES = 20;
 
-/** One fresh run of the whole suite and of every command that must pass. */
+/** One fresh run of the whole suite and of the criteria's commands. */
 export interface Trial {
   suite: TestRun;
   checks: CheckResult[];
@@ -49,7 +51,11 @@ export interface Report {
 }
 
 /** Gate 5, on a trial of the head with QA's tests added. The head passed the same trial without them. */
-export function judgeVerification(report: Report, trial: Trial): Judgement {
+export function judgeVerification(
+  report: Report,
+  trial: Trial,
+  quality: { results: QualityResult[]; faults: string[] } = { results: [], faults: [] },
+): Judgement {
   const { criteria, evidence, bugs, files, doubts, settled } = report;
   const justified = settled.filter((word) => word.justified && doubts[word.doubt - 1]);
   const violations = [
@@ -87,7 +93,9 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
     location: evidence.find((item) => item.criterion === id && item.location)?.location,
   }));
   const faults = [
-    ...trialFaults(trial).map((fault) => `With your tests added: ${fault}\nMend your tests, or report a P0 or P1 bug.`),
+    ...[...trialFaults(trial), ...quality.faults].map(
+      (fault) => `With your tests added: ${fault}\nMend your tests, or report a P0 or P1 bug.`,
+    ),
     ...testEvidenceFaults(criteria, evidence, passedIds(trial.suite)),
     ...locations.filter(({ location }) => !location).map(({ id }) => `${id} needs the location where it holds.`),
     ...locations
@@ -104,7 +112,9 @@ export function judgeVerification(report: Report, trial: Trial): Judgement {
   const met = `${count(criteria.length, "criterion", "criteria")} met`;
   return passUnless(
     faults,
-    `${met}; ${count(passedIds(trial.suite).size, "test")} passing`,
+    [met, `${count(passedIds(trial.suite).size, "test")} passing`, qualityTally(quality.results)]
+      .filter(Boolean)
+      .join("; "),
     "QA's evidence does not hold",
   );
 }

@@ -4,22 +4,24 @@ import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
 import { Bug } from "../../domain/finding.ts";
 import { FOLDERS } from "../../domain/folders.ts";
-import { Evidence } from "../../domain/outputs.ts";
-import { at, type Task, Text } from "../../domain/plan.ts";
-import type { Lab } from "../../proof/lab.ts";
+import { Evidence, type OutputOf } from "../../domain/outputs.ts";
+import { at, Text } from "../../domain/plan.ts";
+import { qualityTable } from "../../report/quality.ts";
 import { code, inline } from "../../report/text.ts";
 import type { Edit } from "../../workspace/repository.ts";
 import { cut, planOf, tasksOf, worksOf } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
-import { configuredChecks, labFor, passedIds, runChecks } from "../shared/lab.ts";
+import { labFor, passedIds } from "../shared/lab.ts";
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
 import { promptOf } from "../shared/templates.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
-import { reject, type Step, type StepContext, sendBack } from "../step.ts";
+import { reject, type Step, type StepContext } from "../step.ts";
 import { briefFor } from "./brief.ts";
-import { judgeVerification, type Trial, trialFaults, withdrawnBugs } from "./judge.ts";
+import { judgeVerification, withdrawnBugs } from "./judge.ts";
+import { QualityChecks } from "./quality.ts";
+import { disputeOf, Trials } from "./trial.ts";
 import { blindView, type View } from "./view.ts";
 
 const Result = z.object({
@@ -34,16 +36,36 @@ const Result = z.object({
 const HIDDEN_FOLDERS = [FOLDERS["4-tdd"].folder, FOLDERS["6-review"].folder];
 const MAX_TEST_CHARS = 200_000;
 
+type Verification = OutputOf<"verification">;
+const NOTHING_YET: Verification = {
+  kind: "verification",
+  evidence: [],
+  bugs: [],
+  checks: [],
+  passed: 0,
+  withdrawn: [],
+  files: [],
+};
+
 export const qa: Step = {
   async run(context) {
     const { repository, state } = context;
     const tasks = tasksOf(context);
+    const disputed = disputeOf(context);
+    if (disputed) return disputed;
     const { lab, shell, seconds } = await labFor(context);
     const view = await blindView(context, lab, tasks);
+    const earlier = latest(context.unit, "verification");
+    const unjudged = { ...NOTHING_YET, ...earlier };
 
-    // What code alone can find costs no model call, and whatever fails later is then down to QA's tests.
-    const broken = await faultsWithoutQa(context, lab, tasks, view);
-    if (broken.length > 0) return { ending: sendBack("BUG", "The change breaks the suite or a check", broken) };
+    const quality = new QualityChecks(context, lab);
+    const trials = new Trials(context, lab, quality);
+    const broken = await trials.withoutQa(view.bare);
+    if (broken) {
+      const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: `${text.split("\n", 1)}` }));
+      const exposed = [...(earlier?.exposed ?? []), ...found];
+      return { ending: broken, output: { ...unjudged, quality: quality.results, exposed } };
+    }
 
     const desk = await lab.openDesk(view.tree);
     const refuse = (path: string): string | null => {
@@ -53,7 +75,11 @@ export const qa: Step = {
     };
     const mayWrite = (path: string): boolean => refuse(path) === null;
     const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
-    const earlier = latest(context.unit, "verification");
+    const withFiles = (files: Verification["files"]): Promise<string> =>
+      repository.edit(
+        view.bare,
+        files.map(({ path, content }): [string, Edit] => [path, content]),
+      );
     const result = await consult(context, {
       prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, lab, tasks, view, doubts),
@@ -87,11 +113,11 @@ export const qa: Step = {
             `Your files come to more than ${MAX_TEST_CHARS} characters. Generate large inputs in the test.`,
           ]);
         }
-        const tree = await repository.edit(
-          view.bare,
-          files.map(({ path, content }): [string, Edit] => [path, content]),
-        );
-        const trial = await runTrial(context, lab, tasks, tree);
+        const tree = await withFiles(files);
+        const secrets = (await quality.secrets(tree)).map(({ text }) => text);
+        if (secrets.length > 0) return reject("QA's tests hold what looks like a secret", secrets);
+        const trial = await trials.withQa(tree);
+        const failedChecks = quality.faults().map(({ text }) => text);
         const lines = await countLines(
           repository,
           tree,
@@ -117,6 +143,8 @@ export const qa: Step = {
             evidence,
             bugs,
             checks,
+            quality: quality.results,
+            exposed: earlier?.exposed,
             passed: passedIds(trial.suite).size,
             files,
             withdrawn: withdrawnBugs(earlier, bugs, trial),
@@ -124,6 +152,7 @@ export const qa: Step = {
           ending: judgeVerification(
             { criteria, evidence, bugs, violations, files, lines, doubts, settled, mustCite },
             trial,
+            { results: quality.results, faults: failedChecks },
           ),
         };
       },
@@ -134,17 +163,8 @@ export const qa: Step = {
       (written) => ownFiles(context, view, written, mayWrite),
       () => [],
     );
-    const kept = {
-      kind: "verification" as const,
-      evidence: [],
-      bugs: [],
-      checks: [],
-      passed: 0,
-      withdrawn: [],
-      ...earlier,
-      files,
-    };
-    return files.length > 0 && !tooLarge(files) ? { ...result, output: kept } : result;
+    const isFit = files.length > 0 && !tooLarge(files) && (await quality.secrets(await withFiles(files))).length === 0;
+    return isFit ? { ...result, output: { ...unjudged, files } } : result;
   },
 
   render(state, unit) {
@@ -166,37 +186,11 @@ export const qa: Step = {
       listed("Evidence", evidence),
       listed("Bugs", bugs),
       listed("Commands", checks),
+      output?.quality?.length ? `## Quality checks\n\n${qualityTable(output.quality)}` : "",
     );
     return { index: page("Verification", unitIndex(state, unit.step)), others: { [`${unit.key}.md`]: report } };
   },
 };
-
-async function runTrial({ settings, state }: StepContext, lab: Lab, tasks: Task[], tree: string): Promise<Trial> {
-  const criteria = tasks
-    .flatMap((task) => task.criteria)
-    .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));
-  return {
-    suite: await lab.runTests(tree),
-    checks: await runChecks(lab, tree, [...configuredChecks(settings), ...criteria]),
-    alreadyFailing: state.scan?.baseline.failing ?? [],
-  };
-}
-
-async function faultsWithoutQa(context: StepContext, lab: Lab, tasks: Task[], view: View): Promise<string[]> {
-  const trial = await runTrial(context, lab, tasks, view.bare);
-  const faults = trialFaults(trial);
-  if (faults.length > 0) return faults;
-  const passed = passedIds(trial.suite);
-  const counting = new Set(tasks.flatMap(({ criteria }) => criteria.map(({ id }) => id)));
-  const cited = new Set(
-    worksOf(context.state, tasks).flatMap(({ evidence }) =>
-      evidence.flatMap(({ criterion, tests }) => (counting.has(criterion) ? tests : [])),
-    ),
-  );
-  return [...cited]
-    .filter((id) => !passed.has(id))
-    .map((id) => `${id} does not run under the project's own test command.`);
-}
 
 /** QA's own files as they stand in `written`. */
 async function ownFiles(

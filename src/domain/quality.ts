@@ -1,0 +1,26 @@
+import { z } from "zod";
+
+export const CheckName = z.enum([
+  "types",
+  "lint",
+  "build",
+  "secrets",
+  "dependencies",
+  "coverage",
+  "e2e",
+  "lighthouse",
+  "latency",
+]);
+export type CheckName = z.infer<typeof CheckName>;
+
+/** What one quality check of gate 5 came to. */
+export const QualityResult = z.object({
+  check: CheckName,
+  /** `waived` is a failure of which a person has accepted every finding. */
+  status: z.enum(["passed", "failed", "waived", "not-run"]),
+  /** What was seen, or why nothing was. */
+  summary: z.string(),
+  /** The worst figure measured: a percentage, a score, milliseconds or a count. */
+  figure: z.object({ value: z.number(), limit: z.number() }).optional(),
+});
+export type QualityResult = z.infer<typeof QualityResult>;

@@ -1,0 +1,27 @@
+import type { CheckName, QualityResult } from "../domain/quality.ts";
+
+/** One reason for which a check fails. */
+export interface Fault {
+  /** People are shown the first line, and the developer all of it. */
+  text: string;
+  /** What makes it the same fault in a later round. It is only ever hashed. Without one, nobody can waive the fault. */
+  identity?: unknown[];
+  files?: string[];
+}
+
+export interface Checked extends QualityResult {
+  faults: Fault[];
+}
+
+export function notRun(check: CheckName, summary: string): Checked {
+  return { check, status: "not-run", summary, faults: [] };
+}
+
+export function ran(check: CheckName, summary: string, faults: Fault[] = [], figure?: Checked["figure"]): Checked {
+  return { check, status: faults.length > 0 ? "failed" : "passed", summary, figure, faults };
+}
+
+/** The first few of a list that may be long. */
+export function some(items: (string | number)[], most = 5): string {
+  return `${items.slice(0, most).join(", ")}${items.length > most ? ` and ${items.length - most} more` : ""}`;
+}

@@ -1,0 +1,134 @@
+import type { CheckName, QualityResult } from "../../domain/quality.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
+import type { Lab, TestRun } from "../../proof/lab.ts";
+import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
+import { checkCoverage, linesToCover } from "../../quality/coverage.ts";
+import { checkDependencies } from "../../quality/dependencies.ts";
+import { type Checked, type Fault, notRun } from "../../quality/result.ts";
+import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
+import { checkSecrets } from "../../quality/secrets.ts";
+import { findingId } from "../shared/allowances.ts";
+import { planOf } from "../shared/brief.ts";
+import { checksOf, isWanted } from "../shared/checks.ts";
+import { productOf } from "../shared/product.ts";
+import type { StepContext } from "../step.ts";
+
+const SHOWN_FAULTS = 20;
+
+/** The quality checks of one attempt at gate 5. Each covers the whole change, and keeps its latest result. */
+export class QualityChecks {
+  private readonly checked = new Map<CheckName, Checked>();
+
+  constructor(
+    private readonly context: StepContext,
+    private readonly lab: Lab,
+  ) {}
+
+  /** Every check of the pack, in its order. */
+  get results(): QualityResult[] {
+    const { state, settings } = this.context;
+    return checksOf(state).map((check) => {
+      const why = settings.quality.skip.includes(check)
+        ? "quality.skip switches it off."
+        : "Another fault comes first.";
+      const { faults, ...result } = this.checked.get(check) ?? notRun(check, why);
+      const isWaived = faults.length > 0 && faults.every((fault) => state.waivers.has(`${idOf(fault)}`));
+      return isWaived ? { ...result, status: "waived" } : result;
+    });
+  }
+
+  /** What nobody has waived, each with the id by which they could. */
+  faults(only?: CheckName): (Fault & { id?: string })[] {
+    const open = [...this.checked.values()]
+      .filter(({ check }) => check === (only ?? check))
+      .flatMap(({ faults }) =>
+        faults
+          .map((fault) => ({ ...fault, id: idOf(fault) }))
+          .filter(({ id }) => !id || !this.context.state.waivers.has(id))
+          .slice(0, SHOWN_FAULTS),
+      );
+    // A product that does not start is one fault, however many checks it stops.
+    return [...new Map(open.map((fault) => [fault.text, fault])).values()];
+  }
+
+  /** Comes before anything runs, since a linter or a failing test may print the line that holds one. */
+  async secrets(tree: string): Promise<Fault[]> {
+    const { repository, state } = this.context;
+    if (this.wants("secrets"))
+      this.keep(await checkSecrets(repository, await repository.changes(state.base.sha, tree)));
+    return this.faults("secrets");
+  }
+
+  /** Comes before the change has run, while the network may still be used. */
+  async dependencies(tree: string): Promise<void> {
+    const { severity } = this.context.settings.quality;
+    if (this.wants("dependencies")) this.keep(await checkDependencies(this.setting, tree, severity));
+  }
+
+  /** Runs the whole suite, and takes coverage from that same run. */
+  async suiteWithCoverage(tree: string, holds: (run: TestRun) => boolean): Promise<TestRun> {
+    const { repository, state, settings } = this.context;
+    if (!this.wants("coverage")) return this.lab.runTests(tree);
+    const exempt = untestableFiles(state);
+    const source = (await repository.changes(state.base.sha, tree)).filter(
+      ({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path),
+    );
+    const lines = await linesToCover(repository, source);
+    const run = await (lines.size > 0 ? this.lab.measure(tree, [...lines.keys()], holds) : this.lab.runTests(tree));
+    if (holds(run)) this.keep(checkCoverage(lines, run.executed, settings.quality.coverage));
+    return run;
+  }
+
+  async commands(tree: string, suiteHolds: boolean): Promise<void> {
+    for (const check of COMMAND_CHECKS.filter((name) => this.wants(name)))
+      this.keep(await checkCommand(check, this.setting, tree, suiteHolds));
+  }
+
+  async running(tree: string, checks: readonly RunningCheck[] = RUNNING_CHECKS): Promise<void> {
+    const { state, settings, report } = this.context;
+    const built = new Set(accepted(state, "work").map(({ task }) => task));
+    const setting = {
+      ...this.setting,
+      product: productOf(state, settings),
+      e2e: settings.commands.e2e,
+      quality: settings.quality,
+      whole: planOf(state).tasks.every(({ id }) => built.has(id)),
+    };
+    const ready: RunningCheck[] = [];
+    for (const check of checks.filter((name) => this.wants(name))) {
+      const why = unconfigured(check, setting);
+      if (why) this.keep(notRun(check, why));
+      else ready.push(check);
+    }
+    if (ready.length > 0) report({ kind: "note", text: `Checking the product: ${ready.join(", ")}` });
+    for (const result of await checkRunning(ready, setting, tree)) this.keep(result);
+  }
+
+  private get setting(): CommandSetting {
+    const { repository, state, settings } = this.context;
+    return { lab: this.lab, repository, base: state.base.sha, commands: settings.commands };
+  }
+
+  private wants(check: CheckName): boolean {
+    return isWanted(this.context, check);
+  }
+
+  private keep(result: Checked): void {
+    this.checked.set(result.check, result);
+  }
+}
+
+function idOf({ identity }: Fault): string | undefined {
+  return identity && findingId(...identity);
+}
+
+/** The files that only tasks of the kind `untestable` have changed. */
+function untestableFiles(state: State): Set<string> {
+  const kinds = new Map(planOf(state).tasks.map(({ id, kind }) => [id, kind]));
+  const filesOf = (untestable: boolean): string[] =>
+    accepted(state, "work").flatMap(({ task, files }) =>
+      (kinds.get(task) === "untestable") === untestable ? files : [],
+    );
+  const tested = new Set(filesOf(false));
+  return new Set(filesOf(true).filter((path) => !tested.has(path)));
+}

@@ -1,0 +1,115 @@
+import { stopFor } from "../../domain/events.ts";
+import type { Task } from "../../domain/plan.ts";
+import { Problem } from "../../domain/problem.ts";
+import type { Lab, TestRun } from "../../proof/lab.ts";
+import type { Fault } from "../../quality/result.ts";
+import { waivableId } from "../shared/allowances.ts";
+import { tasksOf, worksOf } from "../shared/brief.ts";
+import { passedIds, runChecks } from "../shared/lab.ts";
+import { type Judgement, type StepContext, type StepResult, sendBack } from "../step.ts";
+import { type Trial, trialFaults } from "./judge.ts";
+import type { QualityChecks } from "./quality.ts";
+
+/** Everything that gate 5 runs. No tree is tried twice in a row. */
+export class Trials {
+  private last?: { tree: string; trial: Trial };
+  private readonly tasks: Task[];
+
+  constructor(
+    private readonly context: StepContext,
+    private readonly lab: Lab,
+    private readonly quality: QualityChecks,
+  ) {
+    this.tasks = tasksOf(context);
+  }
+
+  /** What code alone finds wrong costs no model call, and whatever fails later is then down to QA's tests. */
+  async withoutQa(tree: string): Promise<Judgement | undefined> {
+    const { quality } = this;
+    if ((await quality.secrets(tree)).length > 0) return this.rejection([]);
+    await quality.dependencies(tree);
+    const suite = await quality.suiteWithCoverage(tree, (run) => this.holds(run));
+    const trial = await this.complete(tree, suite);
+    const faults = trialFaults(trial);
+    if (this.holds(suite)) await quality.running(tree);
+    return this.rejection(faults.length > 0 ? faults : this.unrun(suite));
+  }
+
+  /** QA adds only tests, so coverage, packages and speed stand as they were measured. */
+  async withQa(tree: string): Promise<Trial> {
+    if (this.last?.tree === tree) return this.last.trial;
+    const suite = await this.lab.runTests(tree);
+    const trial = await this.complete(tree, suite);
+    if (this.holds(suite)) await this.quality.running(tree, ["e2e"]);
+    return trial;
+  }
+
+  private async complete(tree: string, suite: TestRun): Promise<Trial> {
+    await this.quality.commands(tree, this.holds(suite));
+    const criteria = this.tasks
+      .flatMap((task) => task.criteria)
+      .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));
+    const trial = { suite, checks: await runChecks(this.lab, tree, criteria), alreadyFailing: this.alreadyFailing };
+    this.last = { tree, trial };
+    return trial;
+  }
+
+  private get alreadyFailing(): string[] {
+    return this.context.state.scan?.baseline.failing ?? [];
+  }
+
+  private holds(suite: TestRun): boolean {
+    return trialFaults({ suite, checks: [], alreadyFailing: this.alreadyFailing }).length === 0;
+  }
+
+  /** The developers' evidence that the whole suite leaves out. */
+  private unrun(suite: TestRun): string[] {
+    const passed = passedIds(suite);
+    const counting = new Set(this.tasks.flatMap(({ criteria }) => criteria.map(({ id }) => id)));
+    const cited = worksOf(this.context.state, this.tasks).flatMap(({ evidence }) =>
+      evidence.flatMap(({ criterion, tests }) => (counting.has(criterion) ? tests : [])),
+    );
+    return [...new Set(cited)]
+      .filter((id) => !passed.has(id))
+      .map((id) => `${id} does not run under the project's own test command.`);
+  }
+
+  /** It names no `waivable` ids, by which a waiver would pass the gate: QA has yet to look. */
+  private rejection(broken: string[]): Judgement | undefined {
+    const faults = this.quality.faults();
+    if (broken.length + faults.length === 0) return undefined;
+    const reasons = [...broken, ...faults.map(({ id, text }) => (id ? `[${id}] ${text}` : text))];
+    if (broken.length > 0) return sendBack("BUG", "The change breaks the suite or a check", reasons);
+    const failed = this.quality.results.filter(({ status }) => status === "failed").map(({ check }) => check);
+    return sendBack("BUG", `The quality checks fail: ${failed.join(", ")}`, reasons, this.blamed(faults));
+  }
+
+  /** Undefined, which is the whole batch, unless every fault lies in some task's files. */
+  private blamed(faults: Fault[]): string[] | undefined {
+    const works = worksOf(this.context.state, this.tasks);
+    const owners = faults.map(({ files = [] }) =>
+      works.filter((work) => work.files.some((path) => files.includes(path))),
+    );
+    return owners.every(({ length }) => length > 0) ? [...new Set(owners.flat().map(({ task }) => task))] : undefined;
+  }
+}
+
+/** A developer who answers a failed check with no change calls it a false alarm. To run it again would settle nothing. */
+export function disputeOf(context: StepContext): StepResult | undefined {
+  const { verdict, rounds } = context.unit;
+  const { head, waivers } = context.state;
+  // With no round counted, a person has resumed the run here.
+  if (verdict?.passed !== false || verdict.signal !== "BUG" || verdict.subject !== head || !rounds.BUG)
+    return undefined;
+  if (!verdict.reasons.map(waivableId).every((id) => id && !waivers.has(id))) return undefined;
+  const replies = worksOf(context.state, tasksOf(context))
+    .filter(({ task }) => verdict.tasks?.includes(task) ?? true)
+    .map(({ task, summary }) => `The developer of ${task} says: ${summary}`);
+  const problem = new Problem(
+    "waiver",
+    `${verdict.summary}. The developer changed nothing.`,
+    "Waive what is a false alarm. Otherwise retry, which checks again and sends back what still fails.",
+    [...verdict.reasons.map((reason) => reason.split("\n", 1)[0]), ...replies].join("\n"),
+  );
+  return { ending: { kind: "stop", ...stopFor(problem) } };
+}

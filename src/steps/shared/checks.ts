@@ -1,0 +1,23 @@
+import { CheckName } from "../../domain/quality.ts";
+import type { State } from "../../pipeline/state.ts";
+import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
+import type { StepContext } from "../step.ts";
+import type { Section } from "./brief.ts";
+
+export function checksOf(_state: State): CheckName[] {
+  return CheckName.options;
+}
+
+export function isWanted({ state, settings }: StepContext, check: CheckName): boolean {
+  return checksOf(state).includes(check) && !settings.quality.skip.includes(check);
+}
+
+/** The commands that gate 5 will run, for an expert who can run them first. */
+export async function checksSection(context: StepContext): Promise<Section> {
+  const { repository, state, settings } = context;
+  const checks = COMMAND_CHECKS.filter((check) => isWanted(context, check));
+  const commands = await Promise.all(
+    checks.map((check) => commandFor(check, repository, state.head, settings.commands)),
+  );
+  return ["checks_that_your_work_must_not_break", commands.filter(Boolean)];
+}
