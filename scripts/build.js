@@ -1,4 +1,4 @@
-import { chmod, copyFile, cp, mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { chmod, cp, mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -77,19 +77,6 @@ export async function build(outDir) {
   const dir = resolve(outDir);
   await Promise.all([buildCli(dir), buildAction(join(dir, "action"))]);
   await cp(join(root, "workflows"), join(dir, "workflows"), { recursive: true });
-  await cp(join(dir, "action"), join(dir, "install/.github/actions/dev-genius"), { recursive: true });
-  await cp(join(root, "workflows"), join(dir, "install/.github/workflows"), { recursive: true });
-}
-
-/** Lays out the workflows as they sit in a user's repository, with one script as the action. */
-export async function writeInstallFolder(dir, script) {
-  const action = join(dir, ".github/actions/dev-genius");
-  await rm(dir, { recursive: true, force: true });
-  await mkdir(action, { recursive: true });
-  await cp(join(root, "workflows"), join(dir, ".github/workflows"), { recursive: true });
-  await copyFile(script, join(action, "action.mjs"));
-  const manifest = await readFile(join(root, "action.yml"), "utf8");
-  await writeFile(join(action, "action.yml"), manifest.replace("main: dist/action/main", "main: action.mjs"));
 }
 
 if (process.argv[1] && (await realpath(process.argv[1])) === import.meta.filename) {

@@ -21,10 +21,6 @@ export const ENDINGS = {
 } as const;
 export type Ending = keyof typeof ENDINGS;
 
-export function githubToken(): string | undefined {
-  return process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
-}
-
 /** Only ever a fast-forward, which git refuses whole if it would touch an uncommitted file. */
 async function merge(user: UserRepository, state: State): Promise<string> {
   const { base, head, run } = state;

@@ -11,9 +11,11 @@ import { stopLines } from "../report/terminal.ts";
 import { Secrets } from "../workspace/secrets.ts";
 import { findRun, goal, halt, review, start, status, steer } from "./commands.ts";
 import { EXIT, finish } from "./drive.ts";
-import { ENDINGS, type Ending, githubToken } from "./endings.ts";
+import { ENDINGS, type Ending } from "./endings.ts";
 import { addHistory } from "./history.ts";
 import { type Local, openLocal } from "./local.ts";
+import { githubTokens } from "./origin.ts";
+import { addSetup } from "./setup/commands.ts";
 import { showSpec } from "./spec.ts";
 import { copyTemplates } from "./templates.ts";
 import { Terminal } from "./terminal.ts";
@@ -25,7 +27,7 @@ interface Options {
   finish?: Ending;
 }
 
-const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENIUS_REGISTRY_TOKEN, githubToken()]);
+const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENIUS_REGISTRY_TOKEN, ...githubTokens()]);
 const terminal = new Terminal(secrets);
 const program = new Commander("dg").description(manifest.description).version(manifest.version).exitOverride();
 
@@ -82,6 +84,7 @@ function positive(text: string): number {
   return number;
 }
 
+addSetup(program, terminal, secrets);
 for (const name of ["run", "plan"] as const) {
   runningSteps(program.command(name).description(COMMANDS[name].effect))
     .argument("<request...>", "what you want changed")

@@ -34,11 +34,11 @@ export async function findOrigin(user: UserRepository): Promise<Origin | null> {
   const named = process.env.GITHUB_API_URL?.replace(/\/+$/, "");
   // As with gh, a token for GitHub's own hosts goes to no other, unless the person has named its API.
   const takesOwnToken = Boolean(cloud || named);
+  const apiUrl = named || (cloud ? `https://api.${cloud}` : `${serverUrl}/api/v3`);
   return {
-    ...{ serverUrl, owner, repo },
+    ...{ serverUrl, apiUrl, owner, repo },
     url: `${serverUrl}/${owner}/${repo}`,
-    apiUrl: named || (cloud ? `https://api.${cloud}` : `${serverUrl}/api/v3`),
-    isEnterpriseServer: !cloud,
+    isEnterpriseServer: apiUrl.endsWith("/api/v3"),
     tokenName: takesOwnToken ? "GITHUB_TOKEN" : "GH_ENTERPRISE_TOKEN",
     token: githubTokens()
       .slice(takesOwnToken ? 0 : 2, cloud ? 2 : 4)

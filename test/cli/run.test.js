@@ -70,7 +70,7 @@ test("dg run builds beside uncommitted work, and each of the four endings does w
     `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
   );
   expect((await dg(opening, ["finish", "pr"])).all).toMatch(
-    /GITHUB_TOKEN is not set.*compare\/main\.\.\.dg\/work\/local-1-\w{7}/s,
+    /GH_ENTERPRISE_TOKEN is not set.*compare\/main\.\.\.dg\/work\/local-1-\w{7}/s,
   );
   expect((await dg(opening, ["finish", "pr"], { GITHUB_TOKEN: token, GITHUB_API_URL: github.apiUrl })).all).toMatch(
     /Opened .*\/pull\/1/,

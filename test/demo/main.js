@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Argument, program } from "commander";
-import { build } from "../../scripts/build.js";
+import { buildAndInstall } from "../support/install.js";
 import { has } from "../support/needs.js";
 import { removeTempDirs, tempDir } from "../support/repos.js";
 import { EXAMPLES, setStage, summarise } from "./stage.js";
@@ -37,7 +37,7 @@ show(
 );
 
 const built = tempDir();
-await build(built);
+await buildAndInstall(built);
 const stage = await setStage({
   dir,
   built,

@@ -35,11 +35,11 @@ describe("the demo", () => {
   });
 });
 
-test("the shipped workflows and the bundle do the same under act, in the sandbox", async (context) => {
+test("what dg init installs in a fresh repository does the same under act, in the sandbox", async (context) => {
   needs(context, "act", "bubblewrap", "unshare");
   const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [inject("built")]);
   const summary = JSON.parse(stdout);
-  expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [] });
+  expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [], rulesets: 1 });
   expect(summary.jobs).toHaveLength(10);
   expect(summary.pullRequest.body).not.toContain("without the sandbox");
 });

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { inject, onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
-import { writeInstallFolder } from "../../scripts/build.js";
 import { performAction } from "../../src/coordinator/action-job.ts";
 import { EXAMPLES, setStage } from "../demo/stage.js";
 import { inProcessExecutor } from "../standins/github/index.js";
-import { tempDir, writeFiles } from "./repos.js";
+import { installScript } from "./install.js";
+import { tempDir } from "./repos.js";
 
 const MANIFEST = load(readFileSync(join(import.meta.dirname, "../../action.yml"), "utf8"));
 
@@ -16,8 +16,7 @@ export const FEATURE_REPO = join(EXAMPLES, "feature/repo");
 /** The shipped workflows, without the megabytes of the bundle that every job would fetch. */
 async function withoutBundle() {
   const built = tempDir();
-  writeFiles(built, { "action.mjs": "" });
-  await writeInstallFolder(join(built, "install"), join(built, "action.mjs"));
+  await installScript(built, "");
   // That check runs every pull request's code, and has tests of its own.
   rmSync(join(built, "install/.github/workflows/dev-genius-verify.yml"));
   return built;

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { writeInstallFolder } from "../../scripts/build.js";
-import { tempDir, writeFiles } from "../support/repos.js";
+import { installScript } from "../support/install.js";
+import { tempDir } from "../support/repos.js";
 
-/** The folder that a user copies, with a small script in the place of the action's bundle. */
+/** A folder with the shipped workflows, and a small script as the action. */
 export async function installWith(script) {
   const dir = tempDir();
-  writeFiles(dir, { "action.mjs": script });
-  await writeInstallFolder(join(dir, "install"), join(dir, "action.mjs"));
+  await installScript(dir, script);
   return join(dir, "install");
 }

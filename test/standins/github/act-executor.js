@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, secretsOf, variablesOf } from "./job.js";
 import { assertLoopbackOnly } from "./namespace.js";
 
+const SETUP_ACTION = join(import.meta.dirname, "setup");
 const OFFLINE = [
   ["--platform", "ubuntu-24.04=-self-hosted"],
   ["--platform", "ubuntu-slim=-self-hosted"],
@@ -27,10 +28,13 @@ export function actExecutor({ secrets = {}, vars = {} } = {}) {
       // act rejects a file that has this key.
       await writeFile(workflow, job.run.workflow.source.replace(/^ *cache-mode:.*$/gm, ""));
       const checkouts = job.definition.steps.filter(isCheckout).map((step) => [step.uses, CHECKOUT_ACTION]);
+      const setups = job.definition.steps.flatMap(({ uses }) =>
+        uses?.startsWith("actions/setup-") ? [[uses, SETUP_ACTION]] : [],
+      );
       const args = [
         [job.run.event, "--json", "--no-skip-checkout", ...OFFLINE],
         ["--eventpath", eventPath, "--workflows", workflow, "--job", job.id, "--actor", job.github.actor],
-        flags("--local-repository", Object.fromEntries(checkouts)),
+        flags("--local-repository", Object.fromEntries([...checkouts, ...setups])),
         flags("--secret", secretsOf(job, secrets)),
         flags("--var", vars),
         flags("--env", { ...variablesOf(job.github), SHA_REF: job.github.sha }),

@@ -82,6 +82,8 @@ export async function startGitHub({
     },
     ciRun: (ref, options) => ciRun(world, repository.commitOf(ref), options),
 
+    settings: world.settings,
+    rulesets: world.rulesets,
     requests: world.requests,
     comments: (number) => world.issue(number).comments.map((comment) => commentShape(world, comment)),
     labels: (number) => [...world.issue(number).labels],

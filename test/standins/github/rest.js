@@ -1,5 +1,6 @@
 import { heldToDescription } from "./published/rest.js";
 import { actionRoutes } from "./routes/actions.js";
+import { administrationRoutes } from "./routes/administration.js";
 import { checkRoutes } from "./routes/checks.js";
 import { gitRoutes } from "./routes/git.js";
 import { answerGraphql } from "./routes/graphql.js";
@@ -21,6 +22,7 @@ const ROUTES = Object.entries({
   ...reviewRoutes,
   ...actionRoutes,
   ...checkRoutes,
+  ...administrationRoutes,
   ...gitRoutes,
 }).map(([route, handle]) => ({
   pattern: new RegExp(`^${route.replace(/\*(\w+)/, "(?<$1>.+)").replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),

@@ -51,6 +51,15 @@ export class World {
   statuses = [];
   runs = [];
   rulesets = [];
+  /** What an admin sets in the browser. `protection` holds the checks that the default branch's classic rule requires. */
+  settings = {
+    labels: [],
+    secrets: [],
+    organizationSecrets: [],
+    actionsEnabled: true,
+    freePlan: false,
+    protection: [],
+  };
   /** Check runs of other Apps. Those of Actions follow from `runs`. */
   checks = [];
   effectListeners = new Set();

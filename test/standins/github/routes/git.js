@@ -1,9 +1,6 @@
-import { rulesOn } from "../rules.js";
 import { authorize, Refusal } from "../world.js";
 
 export const gitRoutes = {
-  "GET /rules/branches/*branch": (world, { params, page }) => ({ body: page(rulesOn(world, params.branch)) }),
-
   "POST /git/commits"({ repository }, { actor, body: { message, tree, parents = [], ...identity } }) {
     authorize(actor, "contents", "write");
     const is = (type, sha) => /^[\da-f]{40}$/.test(sha) && repository.ask("cat-file", "-t", sha) === type;

@@ -13,7 +13,8 @@ export const repositoryRoutes = {
       allow_squash_merge: allows("squash"),
       allow_rebase_merge: allows("rebase"),
     };
-    return { body: { ...repositoryShape(world), ...(can(actor, "contents", "write") && settings) } };
+    const permissions = { admin: actor.role === "admin", push: can(actor, "contents", "write"), pull: true };
+    return { body: { ...repositoryShape(world), permissions, ...(permissions.push && settings) } };
   },
 
   "GET /compare/*basehead"({ repository }, { actor, params, page }) {

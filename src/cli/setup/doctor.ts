@@ -1,0 +1,99 @@
+import { connect, type Model } from "../../agent/client.ts";
+import { asProblem, Problem } from "../../domain/problem.ts";
+import { attempt, type Finding, failed, findingOf, notChecked, ok } from "../../install/finding.ts";
+import { checkDeployed, checkPullPermission, checkRequired, checkSecret, type Hub } from "../../install/hub.ts";
+import { checkModels, NO_KEY } from "../../install/model-checks.ts";
+import { refuseOpenConflicts } from "../../install/plan.ts";
+import { detectStack } from "../../install/stack.ts";
+import { openTrialShell, tryTests } from "../../install/try-tests.ts";
+import { checkFiles } from "../../install/workflows.ts";
+import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
+import { EXIT } from "../drive.ts";
+import { modelAccess } from "../local.ts";
+import { reachHub, type Session, settingsOnDisk, trialFor } from "./session.ts";
+
+/** Prints each finding as it comes, since the tests may take minutes. */
+type Show = (name: string, ...findings: Finding[]) => void;
+
+const BY_HAND = "Use an admin's token that may read the repository's administration and secrets.";
+
+function findingLines(name: string, finding: Finding): string[] {
+  const label = { ok: "ok", failed: "FAILED", "not checked": "not checked" }[finding.state];
+  const [first, ...rest] = finding.text.split("\n");
+  const detail = finding.state === "ok" ? [] : (finding.detail?.trim().split("\n").slice(-20) ?? []);
+  const fix = finding.state === "ok" || !finding.fix ? [] : `Fix: ${finding.fix}`.split("\n");
+  const more = [...rest, ...detail.map((line) => `| ${line}`), ...fix];
+  return [`${label.padEnd(13)}${name.padEnd(17)}${first}`, ...more.map((line) => `${" ".repeat(30)}${line}`)];
+}
+
+async function examineModels({ secrets, signal }: Session, settings: Settings, show: Show): Promise<void> {
+  let model: Model;
+  try {
+    model = connect(modelAccess(secrets));
+  } catch (error) {
+    show("key", findingOf(asProblem(error)));
+    return show("models", NO_KEY);
+  }
+  const { key, models } = await checkModels(model, settings, signal);
+  show("key", key);
+  show("models", ...models);
+}
+
+async function examineTests(session: Session, settings: Settings, show: Show): Promise<void> {
+  const trial = trialFor(session, settings);
+  const { shell, noSandbox } = await openTrialShell(trial);
+  const elsewhere = process.platform !== "linux";
+  if (!noSandbox) show("sandbox", ok("Bubblewrap works on this machine."));
+  else if (elsewhere) show("sandbox", notChecked(`${noSandbox.message} Jobs on GitHub set up their own.`));
+  else show("sandbox", findingOf(noSandbox));
+  const tests = await attempt(async () => {
+    if (settings.commands.test || (await detectStack(session.repository, session.tree)).hasTests)
+      return tryTests(trial, shell, session.tree);
+    const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. Only /dg build can start without.`;
+    return notChecked("The last commit has no tests that Dev-Genius can find.", fix);
+  });
+  show("tests", tests);
+}
+
+async function examineGitHub(session: Session, show: Show): Promise<void> {
+  const { installed, root } = session;
+  const files = await attempt(async () => {
+    if (!installed) return failed("Dev-Genius is not installed in this checkout.", "Run dg init.");
+    await refuseOpenConflicts(session);
+    return checkFiles(root, installed);
+  });
+  show("workflows", files);
+  const hub = await reachHub(session);
+  if (hub instanceof Problem) {
+    show("GitHub", session.origin?.token ? findingOf(hub) : notChecked(hub.message, hub.fix));
+    for (const name of ["secret", "pull requests", "required checks"]) show(name, notChecked("It needs GitHub."));
+    return;
+  }
+  const ask = (check: (hub: Hub) => Promise<Finding>): Promise<Finding> => attempt(() => check(hub), BY_HAND);
+  if (installed) show("workflows", await ask((hub) => checkDeployed(hub, installed)));
+  show("secret", await ask((hub) => checkSecret(hub, root)));
+  show("pull requests", await ask(checkPullPermission));
+  show("required checks", await ask(checkRequired));
+}
+
+export async function doctor(session: Session): Promise<number> {
+  const states: Finding["state"][] = [];
+  const show: Show = (name, ...findings) => {
+    session.signal.throwIfAborted();
+    states.push(...findings.map(({ state }) => state));
+    session.terminal.print(...findings.flatMap((finding) => findingLines(name, finding)));
+  };
+  const settings = await settingsOnDisk(session).catch(asProblem);
+  if (settings instanceof Problem) {
+    show("settings", findingOf(settings));
+    for (const name of ["key", "models", "sandbox", "tests"]) show(name, notChecked("It needs the settings."));
+  } else {
+    show("settings", ok("They are valid."));
+    await examineModels(session, settings, show);
+    await examineTests(session, settings, show);
+  }
+  await examineGitHub(session, show);
+  const count = (state: Finding["state"]): number => states.filter((each) => each === state).length;
+  session.terminal.print("", `${count("ok")} ok, ${count("failed")} failed, ${count("not checked")} not checked.`);
+  return count("failed") > 0 ? EXIT.needsYou : EXIT.done;
+}

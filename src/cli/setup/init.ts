@@ -1,0 +1,197 @@
+import manifest from "../../../package.json" with { type: "json" };
+import { Problem } from "../../domain/problem.ts";
+import { statusOf } from "../../github/client.ts";
+import { applyChanges, type FileChange } from "../../install/disk.ts";
+import { attempt, type Finding, reasonOf } from "../../install/finding.ts";
+import { addKey, allowPulls, checkPullPermission, checkSecret, FREE_PLAN, type Hub } from "../../install/hub.ts";
+import { type Offer, type Prospect, planLabels, planRuleset } from "../../install/offers.ts";
+import { planInstall } from "../../install/plan.ts";
+import { ACTION_FOLDER, type Choices } from "../../install/record.ts";
+import { detectStack, type Stack } from "../../install/stack.ts";
+import { wantedFiles } from "../../install/templates.ts";
+import { openTrialShell, tryTests } from "../../install/try-tests.ts";
+import { usesKeySecret } from "../../install/workflows.ts";
+import { stopLines } from "../../report/terminal.ts";
+import type { Settings } from "../../settings/schema.ts";
+import { EXIT } from "../drive.ts";
+import {
+  agrees,
+  type Consent,
+  changeLines,
+  planLine,
+  reachHub,
+  requireConsent,
+  type Session,
+  settingsOnDisk,
+  trialFor,
+} from "./session.ts";
+
+export interface InitOptions extends Consent {
+  action?: string | false;
+  app?: boolean;
+  tests: boolean;
+}
+
+interface Plan {
+  choices: Choices;
+  stack: Stack;
+  settings: Settings;
+  changes: FileChange[];
+  hub: Hub | Problem;
+  prospects: Prospect[];
+}
+
+async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
+  const { installed, origin } = session;
+  const choices = { action: (options.action ?? installed?.action) || undefined, app: options.app ?? !!installed?.app };
+  const settings = await settingsOnDisk(session);
+  const stack = await detectStack(session.repository, session.tree);
+  const site = { ...choices, stack, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
+  // Every chunk of the built dg lies in one folder.
+  const wanted = await wantedFiles(import.meta.dirname, site);
+  const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
+  const hub = await reachHub(session);
+  const settled = changes.some(isWrite) ? null : installed;
+  const prospects = hub instanceof Problem ? [] : [await planLabels(hub), await planRuleset(hub, settled)];
+  return { choices, stack, settings, changes, hub, prospects };
+}
+
+const isWrite = ({ text }: FileChange): boolean => text !== undefined;
+
+/** Runs the tests on the last commit with the planned files added, since a linter in the test script sees those too. */
+async function proveTests(session: Session, { settings, changes }: Plan): Promise<Finding> {
+  const trial = trialFor(session, settings);
+  const { shell } = await openTrialShell(trial);
+  const edits = changes.flatMap(({ path, text }) =>
+    text === undefined ? [] : [[path, text] as [string, typeof text]],
+  );
+  const finding = await tryTests(trial, shell, await session.repository.edit(session.tree, edits));
+  if (finding.state === "ok" || !/\.github\/\S*dev-genius/.test(`${finding.detail}`)) return finding;
+  const fix =
+    "It objects to Dev-Genius's own files. Format them as it wants (an upgrade keeps that), then run dg doctor.";
+  return { ...finding, fix };
+}
+
+/** Returns what is left to do, if it was not done. */
+async function take(
+  session: Session,
+  options: InitOptions,
+  { what, apply }: Offer,
+): Promise<Prospect & { refused?: true }> {
+  if (!(await agrees(session, options, `Create ${what}?`))) return {};
+  try {
+    session.terminal.print(await apply());
+    return {};
+  } catch (error) {
+    if (statusOf(error) === undefined) throw error;
+    const toDo = `Create ${what}: run dg init with a token that may. GitHub answered: ${reasonOf(error)}.`;
+    return { toDo, refused: true };
+  }
+}
+
+async function leftToDo({ origin, user, root }: Session, { changes, hub, choices }: Plan): Promise<string[]> {
+  const url = origin?.url ?? "https://github.com/OWNER/REPO";
+  const paths = changes.filter(({ text, verb }) => text && verb !== "conflict").map(({ path }) => path);
+  const ignored = paths.length > 0 ? (await user.git("check-ignore", "--", ...paths)).out : "";
+  const add = ignored
+    ? `git add --force ${ACTION_FOLDER} .github/dev-genius.yml .github/workflows/dev-genius*.yml`
+    : "git add .github";
+  const branch = hub instanceof Problem ? "the default branch" : hub.defaultBranch;
+  const conflicts = changes.filter(({ verb }) => verb === "conflict");
+  const steps = [
+    ...conflicts.map(({ path }) => `Settle the marked lines in ${path}, and move it over the file of that name.`),
+    changes.some(isWrite) && `Commit the files (${add}) and bring them to ${branch}.`,
+    choices.app && changes.some(isWrite) && "Install your GitHub App on the repository, and keep dg serve running.",
+  ];
+  async function unlessDone(step: string, check: (hub: Hub) => Promise<Finding>): Promise<void> {
+    const state = hub instanceof Problem ? "not checked" : (await attempt(() => check(hub))).state;
+    if (state !== "ok") steps.push(state === "failed" ? step : `${step} (unless that is done)`);
+  }
+  if (await usesKeySecret(root)) await unlessDone(addKey(url), (hub) => checkSecret(hub, root));
+  await unlessDone(allowPulls(url), checkPullPermission);
+  if (hub instanceof Problem)
+    steps.push(`Then run dg init again, to create the labels and require the gates. ${hub.message} ${hub.fix}`);
+  return steps.filter((step) => typeof step === "string");
+}
+
+function notes({ origin, installed }: Session, { choices, hub, prospects }: Plan): string[] {
+  const known = prospects.flatMap(({ note }) => note ?? []);
+  const isFirst = !installed;
+  return [
+    ...known,
+    isFirst && known.length === 0 && (hub instanceof Problem || hub.isPrivate) && `${FREE_PLAN}.`,
+    isFirst &&
+      "Outside CI and preview services may build dg/work/* branches, which hold code that nobody has read yet. Exclude them there.",
+    isFirst &&
+      origin?.isEnterpriseServer &&
+      "Enterprise Server has no hosted runners: label yours ubuntu-24.04, or edit runs-on in the workflows.",
+    choices.action !== installed?.action &&
+      choices.action &&
+      !/@[\da-f]{40}$/.test(choices.action) &&
+      `${choices.action} can be moved to other code. Give a commit's SHA to pin it.`,
+  ].filter((note) => typeof note === "string");
+}
+
+export async function init(session: Session, options: InitOptions): Promise<number> {
+  const { terminal, origin } = session;
+  const plan = await makePlan(session, options);
+  const { stack, changes, prospects } = plan;
+  const offers = prospects.flatMap(({ offer }) => offer ?? []);
+  const writes = changes.some(isWrite);
+  const hasTests = stack.hasTests || plan.settings.commands.test !== undefined;
+  const runsTests = writes && hasTests && options.tests;
+
+  const where = origin ? `${origin.url}${origin.isEnterpriseServer ? " (Enterprise Server)" : ""}` : session.root;
+  terminal.print(
+    `Dev-Genius ${manifest.version} for ${where}`,
+    `Stack: ${stack.name || "none found in the last commit"}`,
+    "",
+  );
+  if (writes || offers.length > 0) {
+    terminal.print(
+      "Plan:",
+      ...(runsTests ? [planLine("run", "the tests, in a fresh checkout of the last commit")] : []),
+      ...changeLines(changes),
+      ...offers.flatMap(({ what, consequence }) => [
+        planLine("create", what),
+        ...(consequence ? [planLine("", consequence)] : []),
+      ]),
+      "",
+    );
+    if (options.dryRun) {
+      terminal.print("This was a dry run: nothing was changed.");
+      return EXIT.done;
+    }
+    requireConsent(session, options);
+  } else terminal.print("The files are up to date.");
+
+  if (writes && !(await agrees(session, options, "Go ahead?"))) {
+    terminal.print("Nothing was changed.");
+    return EXIT.needsYou;
+  }
+  const tests = runsTests ? await proveTests(session, plan) : null;
+  if (tests?.state === "ok") terminal.print(tests.text);
+  else if (tests) terminal.print(...stopLines({ ...tests, cause: "tests", message: tests.text }));
+  await applyChanges(session.root, changes);
+  if (writes) terminal.print("Wrote the files.");
+  const taken = [];
+  for (const offer of offers) taken.push(await take(session, options, offer));
+
+  const unproven = tests !== null && tests.state !== "ok";
+  const toDo = [
+    ...(unproven ? ["Make the tests run, as said above: no run can start until they do."] : []),
+    ...(await leftToDo(session, plan)),
+    ...[...prospects, ...taken].flatMap(({ toDo }) => toDo ?? []),
+  ];
+  const start = hasTests
+    ? "comment /dg plan on an issue"
+    : "comment /dg build on an issue that describes a new project. /dg plan needs tests, and none were found";
+  terminal.print(
+    ...(toDo.length > 0 ? ["", "Left to do:", ...toDo.map((step, index) => `  ${index + 1}. ${step}`)] : []),
+    "",
+    toDo.length > 0 ? `Check it all with dg doctor. To start, ${start}.` : `To start, ${start}.`,
+    ...notes(session, plan).flatMap((note, index) => [...(index ? [] : ["", "Good to know:"]), `  - ${note}`]),
+  );
+  const needsYou = unproven || changes.some(({ verb }) => verb === "conflict") || taken.some(({ refused }) => refused);
+  return needsYou ? EXIT.needsYou : EXIT.done;
+}

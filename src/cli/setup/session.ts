@@ -1,0 +1,109 @@
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Problem } from "../../domain/problem.ts";
+import { connectGitHub } from "../../github/client.ts";
+import { type FileChange, readOwn, readRecord } from "../../install/disk.ts";
+import { type Hub, openHub } from "../../install/hub.ts";
+import type { Place } from "../../install/plan.ts";
+import { ACTION_FOLDER } from "../../install/record.ts";
+import type { Trial } from "../../install/try-tests.ts";
+import { parseSettings } from "../../settings/parse.ts";
+import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
+import type { Secrets } from "../../workspace/secrets.ts";
+import { findOrigin, type Origin } from "../origin.ts";
+import type { Terminal } from "../terminal.ts";
+import { UserRepository } from "../user-repository.ts";
+
+/** What init, uninstall and doctor start from. */
+export interface Session extends Place {
+  user: UserRepository;
+  origin: Origin | null;
+  terminal: Terminal;
+  secrets: Secrets;
+  scratch: string;
+  signal: AbortSignal;
+}
+
+export interface Consent {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+export async function withSession(
+  terminal: Terminal,
+  secrets: Secrets,
+  work: (session: Session) => Promise<number>,
+): Promise<number> {
+  const user = await UserRepository.find(process.cwd());
+  const interrupted = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"])
+    process.once(name, () => interrupted.abort(new Problem("usage", "Interrupted.", "Run it again to carry on.")));
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "dev-genius-")));
+  try {
+    const repository = await user.privateView(scratch);
+    const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
+    return await work({
+      ...{ user, terminal, secrets, scratch, repository, root: user.root, signal: interrupted.signal },
+      tree: head.ok ? head.out : await repository.edit(null, []),
+      installed: await readRecord(user.root),
+      origin: await findOrigin(user),
+    });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** As they stand in the checkout, so that an edit can be tried before it is committed. */
+export async function settingsOnDisk({ root }: Session): Promise<Settings> {
+  return parseSettings(await readOwn(root, SETTINGS_PATH));
+}
+
+export function trialFor(session: Session, settings: Settings): Trial {
+  const { repository, scratch, signal, terminal } = session;
+  return {
+    ...{ repository, scratch, signal, settings },
+    hostEnv: process.env,
+    registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
+    onProgress: (text) => terminal.warn(`… ${text}`),
+  };
+}
+
+/** The repository on GitHub, or why it cannot be had. */
+export async function reachHub({ origin }: Session): Promise<Hub | Problem> {
+  if (!origin) return new Problem("usage", "There is no GitHub remote named origin.", "Add one.");
+  const { token, tokenName } = origin;
+  if (!token) {
+    const example = `export ${tokenName}=$(gh auth token${origin.isEnterpriseServer ? " --hostname HOST" : ""})`;
+    return new Problem("usage", `${tokenName} is not set.`, `Set it to an admin's token, for example: ${example}`);
+  }
+  return openHub(connectGitHub({ ...origin, token }), tokenName).catch((error) =>
+    error instanceof Problem ? error : Promise.reject(error),
+  );
+}
+
+export async function agrees({ terminal, signal }: Session, { yes }: Consent, question: string): Promise<boolean> {
+  signal.throwIfAborted();
+  return yes || /^y(es)?$/i.test(await terminal.ask(`${question} [y/n] `));
+}
+
+export function requireConsent({ terminal }: Session, { yes }: Consent): void {
+  if (!yes && !terminal.interactive)
+    throw new Problem("usage", "There is no terminal to ask in, so nothing was changed.", "Add --yes to go ahead.");
+}
+
+/** The action's many files are one line, unless a person has a hand in one. */
+export function changeLines(changes: FileChange[]): string[] {
+  const folded = changes.filter(({ path, note }) => path.startsWith(ACTION_FOLDER) && !note);
+  const verbs = new Set(folded.map(({ verb }) => verb));
+  const folder = {
+    path: `${ACTION_FOLDER}/`,
+    verb: verbs.size === 1 ? `${folded[0]?.verb}` : "update",
+    note: `${folded.length} generated ${folded.length === 1 ? "file" : "files"}`,
+  };
+  return [...changes.filter((change) => !folded.includes(change)), ...(folded.length > 0 ? [folder] : [])].map(
+    ({ verb, path, note }) => planLine(verb, `${path}${note ? ` (${note})` : ""}`),
+  );
+}
+
+export const planLine = (verb: string, what: string): string => `  ${verb.padEnd(9)}${what}`;

@@ -1,0 +1,67 @@
+import { statusOf } from "../github/client.ts";
+import { attempt, reasonOf } from "./finding.ts";
+import { checkDeployed, FREE_PLAN, type Hub } from "./hub.ts";
+import { createLabels, missingLabels } from "./labels.ts";
+import type { Installed } from "./record.ts";
+import { createRuleset, findRuleset, GATE_CONTEXTS, isFreePlan, RULESET, requiredGates } from "./ruleset.ts";
+
+/** Something that init can do on GitHub, once the person agrees. */
+export interface Offer {
+  /** Completes "Create ...". */
+  what: string;
+  consequence?: string;
+  /** Says what it did. */
+  apply(): Promise<string>;
+}
+
+/** An offer, or what the person must do or know in its place. Empty when it is done already. */
+export interface Prospect {
+  offer?: Offer;
+  toDo?: string;
+  note?: string;
+}
+
+async function unlessRefused(what: string, plan: () => Promise<Prospect>): Promise<Prospect> {
+  try {
+    return await plan();
+  } catch (error) {
+    if (isFreePlan(error)) return { note: `${FREE_PLAN}, so the gates will show here but block no merge.` };
+    if (statusOf(error) === undefined) throw error;
+    return { toDo: `Run dg init again to create ${what}. GitHub answered: ${reasonOf(error)}.` };
+  }
+}
+
+export function planLabels(hub: Hub): Promise<Prospect> {
+  return unlessRefused("the labels", async () => {
+    const labels = await missingLabels(hub);
+    if (labels.length === 0) return {};
+    if (!hub.mayWrite) return { toDo: "Run dg init with a token that has write access, to create the labels." };
+    const what = `the labels ${labels.map(({ name }) => name).join(", ")}`;
+    return { offer: { what, apply: () => createLabels(hub, labels).then(() => "Created the labels.") } };
+  });
+}
+
+/** `installed` is null while init has files to change. */
+export function planRuleset(hub: Hub, installed: Installed | null): Promise<Prospect> {
+  const { defaultBranch } = hub;
+  return unlessRefused("the ruleset", async () => {
+    if (await findRuleset(hub)) return {};
+    if ((await requiredGates(hub, defaultBranch)).length === GATE_CONTEXTS.length) return {};
+    const again = `run dg init again${hub.isAdmin ? "" : " with an admin's token"} to require the nine gates`;
+    // Until the workflows can report, a rule would hold up every pull request, starting with the one that adds them.
+    if (!installed) return { toDo: `Once that is on ${defaultBranch}, ${again}.` };
+    const deployed = await attempt(() => checkDeployed(hub, installed));
+    if (deployed.state !== "ok") return { toDo: `${deployed.text} ${deployed.fix.replace(/\.$/, "")}; then ${again}.` };
+    if (!hub.isAdmin) return { toDo: `Have an admin run dg init, to require the nine gates on ${defaultBranch}.` };
+    return {
+      offer: {
+        what: `the ruleset "${RULESET}", which requires the nine gates on ${defaultBranch}`,
+        consequence: `Admins can bypass it; everyone else reaches ${defaultBranch} by pull request.`,
+        async apply() {
+          await createRuleset(hub);
+          return "Created the ruleset.";
+        },
+      },
+    };
+  });
+}

@@ -1,0 +1,98 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { formatManifest } from "../proof/manifest.ts";
+import { Settings } from "../settings/schema.ts";
+import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
+import SETTINGS from "./settings.txt";
+import type { Stack } from "./stack.ts";
+import type { SetupStep } from "./toolchain.ts";
+
+/** What an installation holds, before any edit. */
+export interface Wanted {
+  /** Replaced whole on an upgrade. */
+  generated: Map<string, string>;
+  /** Merged with a person's edits on an upgrade. */
+  editable: Map<string, string>;
+  /** Written once, and the person's from then on. */
+  settings: string;
+}
+
+export interface Site extends Choices {
+  stack: Stack;
+  isEnterpriseServer: boolean;
+}
+
+/** The App does the work of these, with no runner. */
+const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay|-verify)?\.yml$/;
+
+const TOOLCHAIN_PLACE = /^( +)# Set up your toolchain here.*\n((?: +#.*\n)*)/gm;
+const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
+const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;
+
+const ATTRIBUTES = `# Written by dg init, which replaces these files on an upgrade.
+* linguist-generated binary
+action.yml diff merge
+package.json diff merge
+`;
+
+function stepLines({ with: inputs = {}, ...step }: SetupStep): string[] {
+  const scalar = (value: string | boolean): string => (/^\d+$/.test(`${value}`) ? `"${value}"` : `${value}`);
+  const given = Object.entries(inputs).map(([name, value]) => `  ${name}: ${scalar(value)}`);
+  const lines = Object.entries(step).map(([key, value]) => `${key}: ${value}`);
+  return [...lines, ...(given.length > 0 ? ["with:", ...given] : [])].map((line, at) => `${at ? " " : "-"} ${line}`);
+}
+
+function renderWorkflow(template: string, { stack, action, isEnterpriseServer }: Site): string {
+  let text = template.replace(TOOLCHAIN_PLACE, (place, indent: string, warning: string) => {
+    const steps = stack.steps.map((step) => stepLines(step).reduce((all, line) => `${all}${indent}${line}\n`, ""));
+    return steps.length > 0
+      ? `${indent}# The toolchain, as dg init detected it.\n${warning}${steps.join("\n")}`
+      : place;
+  });
+  if (action) {
+    text = text.replaceAll(`uses: ./${ACTION_FOLDER}`, `uses: ${action}`);
+    text = /-version-file:|run: rustup /.test(text)
+      ? text.replaceAll("name: Fetch the action", "name: Fetch the files that name the toolchain")
+      : text.replace(FETCH_STEP, "");
+  }
+  // Enterprise Server refuses a whole workflow for this key.
+  return isEnterpriseServer ? text.replace(CACHE_MODE, "") : text;
+}
+
+function settingsSchema(): string {
+  const schema = z.toJSONSchema(Settings, {
+    io: "input",
+    target: "draft-7",
+    // Zod names formats of its own, which a strict validator refuses. Each comes with a pattern that says the same.
+    override: ({ jsonSchema }) => jsonSchema.pattern && delete jsonSchema.format,
+  });
+  return `${JSON.stringify({ title: "Dev-Genius settings", ...schema }, null, 2)}\n`;
+}
+
+async function readFolder(dir: string): Promise<[name: string, text: string][]> {
+  const names = (await readdir(dir)).sort();
+  return Promise.all(names.map(async (name) => [name, await readFile(join(dir, name), "utf8")]));
+}
+
+/** `home` is the folder of the built `dg`, which has the action and the workflows beside it. */
+export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
+  const generated = new Map([
+    [`${ACTION_FOLDER}/.gitattributes`, ATTRIBUTES],
+    [`${ACTION_FOLDER}/.gitignore`, "# The action needs all of its files, whatever the repository ignores.\n!*\n"],
+    [SCHEMA_PATH, settingsSchema()],
+  ]);
+  const editable = new Map<string, string>();
+  for (const [name, template] of await readFolder(join(home, "workflows"))) {
+    if (!(site.app && DONE_BY_APP.test(name)))
+      editable.set(`${WORKFLOW_FOLDER}/${name}`, renderWorkflow(template, site));
+  }
+  for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {
+    const path = `${ACTION_FOLDER}/${name}`;
+    // The repository's formatter sees these two, and may have its own idea of them.
+    if (name === "package.json") editable.set(path, formatManifest(JSON.parse(text), site.stack.manifest));
+    else (name === "action.yml" ? editable : generated).set(path, text);
+  }
+  const commands = Object.entries(site.stack.commands).map(([name, command]) => `#   ${name}: ${command}`);
+  return { generated, editable, settings: SETTINGS.replace("{commands}", () => commands.join("\n")) };
+}

@@ -1,0 +1,30 @@
+import { load } from "js-yaml";
+import { normalised, readOwn } from "./disk.ts";
+import { type Finding, failed, ok } from "./finding.ts";
+import { type Installed, WORKFLOW_FOLDER } from "./record.ts";
+
+/** Nothing else depends on such a workflow, so a person may delete it for good. */
+export const isOptional = (path: string): boolean => path.endsWith("/dev-genius-verify.yml");
+
+/** Whether the checkout holds all that init wrote, in a form that GitHub can read. */
+export async function checkFiles(root: string, installed: Installed): Promise<Finding> {
+  const workflows = Object.keys(installed.originals).filter((path) => path.startsWith(WORKFLOW_FOLDER));
+  for (const path of [...workflows, ...installed.generated]) {
+    const text = await readOwn(root, path);
+    if (text === null && !isOptional(path)) return failed(`${path} is missing.`, "Run dg init to write it again.");
+    if (text === null || !workflows.includes(path)) continue;
+    try {
+      load(normalised(text));
+    } catch (error) {
+      return failed(`${path} is not valid YAML.`, "Mend it, or delete it and run dg init.", (error as Error).message);
+    }
+  }
+  return ok(`Dev-Genius ${installed.version} is in this checkout.`);
+}
+
+/** False once the step workflow names federation, a cloud platform, an environment or another secret. */
+export async function usesKeySecret(root: string): Promise<boolean> {
+  const text = (await readOwn(root, `${WORKFLOW_FOLDER}/dev-genius-step.yml`))?.replace(/#.*/g, "");
+  const elsewhere = /ANTHROPIC_FEDERATION_RULE_ID|^ +environment:|model-platform: *(?! |["']?anthropic)/im;
+  return text === undefined || (/secrets\.ANTHROPIC_API_KEY\b/i.test(text) && !elsewhere.test(text));
+}

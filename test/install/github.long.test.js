@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { DUMMY_KEY } from "../demo/stage.js";
+import { startGitHub } from "../standins/github/index.js";
+import { startModel } from "../standins/model/server.js";
+import { needs } from "../support/needs.js";
+import { git, tempDir, writeFiles } from "../support/repos.js";
+import { FEATURE_REPO } from "../support/stage.js";
+import { adminClone, dgOf, read, STEP, USERS } from "./support.js";
+
+const QUICK = "init --yes --no-tests";
+
+async function setUp(options) {
+  const github = await startGitHub({ dir: tempDir(), from: FEATURE_REPO, users: USERS, ...options });
+  onTestFinished(github.close);
+  const { dir, push, env } = adminClone(github);
+  const run = dgOf(inject("built"), env);
+  const writes = () => github.requests.filter(({ method, path }) => method !== "GET" && path !== "/graphql");
+  return { github, dir, push, writes, dg: (args, more) => run(dir, args, more) };
+}
+
+test("the gates are required only once they can be answered, and released before the files go", async () => {
+  const { github, dir, push, writes, dg } = await setUp({ allowPullRequests: false });
+  github.settings.labels.push({ name: "DG:Plan", color: "000000" });
+
+  // A token that is meant for github.com stays away from another host.
+  const elsewhere = await dg("init --dry-run", { GH_ENTERPRISE_TOKEN: "", GITHUB_TOKEN: github.tokenFor("owner") });
+  expect(elsewhere.stdout).toContain("(Enterprise Server)");
+  expect(github.requests).toEqual([]);
+  expect((await dg("init --dry-run")).stdout).toContain("the labels dg:bug, ");
+  expect(writes()).toEqual([]);
+
+  const first = await dg(QUICK);
+  expect(first.stdout).toMatch(
+    /Add the secret.*Allow GitHub Actions to create.*Once that is on main, run dg init again/s,
+  );
+  expect(read(dir, STEP)).not.toContain("cache-mode");
+  expect(github.settings.labels).toHaveLength(8);
+  expect((await dg(QUICK)).stdout).toContain("main on GitHub does not hold");
+  await push();
+  const asWriter = { GH_ENTERPRISE_TOKEN: github.tokenFor("maintainer") };
+  expect((await dg(QUICK, asWriter)).stdout).toContain("Have an admin");
+  github.settings.actionsEnabled = false;
+  expect((await dg(QUICK)).stdout).toContain("Actions are turned off");
+  github.settings.actionsEnabled = true;
+  github.failNext(/^POST .*\/rulesets/, 403, { message: "Resource not accessible by personal access token" });
+  expect(await dg(QUICK)).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("not accessible") });
+  expect(github.rulesets).toEqual([]);
+
+  expect((await dg(QUICK)).exitCode).toBe(0);
+  expect(github.rulesets).toMatchObject([{ bypass_actors: [{ actor_type: "RepositoryRole", actor_id: 5 }] }]);
+  expect(github.rulesets[0].rules[0].parameters.required_status_checks).toHaveLength(9);
+  const count = writes().length;
+  await dg(QUICK);
+  expect(writes()).toHaveLength(count);
+
+  expect((await dg("uninstall --yes", asWriter)).stderr).toContain("The ruleset could not be removed");
+  github.settings.protection = ["dg/4-tdd"];
+  expect((await dg("uninstall --yes")).stderr).toContain("did not make requires dg/4-tdd");
+  github.settings.protection = [];
+  expect((await dg("uninstall --dry-run")).stdout).toContain('the ruleset "Dev-Genius gates"');
+  expect([github.rulesets.length, git(dir, "status", "--porcelain")]).toEqual([1, ""]);
+  await dg("uninstall --yes");
+  expect([github.rulesets.length, existsSync(join(dir, ".github"))]).toEqual([0, false]);
+});
+
+test("on the Free plan it says that checks cannot be required, and still uninstalls", async () => {
+  const { github, dg } = await setUp();
+  github.settings.freePlan = true;
+  expect((await dg(QUICK)).stdout).toContain("will show here but block no merge");
+  expect((await dg("init", { GH_ENTERPRISE_TOKEN: "expired-token" })).stdout).toContain("Bad credentials");
+  expect((await dg("uninstall --yes")).exitCode).toBe(0);
+});
+
+test("the doctor names each fault with its fix, and passes nothing that it could not check", async (context) => {
+  needs(context, "bubblewrap");
+  const { github, dir, push, dg } = await setUp({ allowPullRequests: false });
+  let withheld = "claude-opus-5-6";
+  const reply = ({ model }) => (model === withheld ? { httpError: { status: 403 } } : { text: "OK" });
+  const model = await startModel({ key: DUMMY_KEY, reply });
+  onTestFinished(model.close);
+  async function examine(env) {
+    const { stdout, exitCode } = await dg("doctor", {
+      ANTHROPIC_API_KEY: DUMMY_KEY,
+      ANTHROPIC_BASE_URL: model.url,
+      ...env,
+    });
+    const named = (state) => [...stdout.matchAll(new RegExp(`^${state} +(.+?)  `, "gm"))].map(([, name]) => name);
+    expect(stdout.match(/^ +Fix: /gm)?.length ?? 0).toBeGreaterThanOrEqual(named("FAILED").length);
+    return { stdout, exitCode, failed: named("FAILED"), unchecked: named("not checked") };
+  }
+
+  writeFiles(dir, { ".github/dev-genius.yml": "commands:\n  lint: exit 1\n" });
+  expect(await examine()).toMatchObject({
+    exitCode: 1,
+    failed: ["models", "tests", "workflows", "secret", "pull requests", "required checks"],
+  });
+
+  writeFiles(dir, { ".github/dev-genius.yml": null });
+  await dg(QUICK);
+  expect(await examine({ ANTHROPIC_API_KEY: "sk-ant-wrong-0123456789", GH_ENTERPRISE_TOKEN: "" })).toMatchObject({
+    failed: ["key"],
+    unchecked: ["models", "GitHub", "secret", "pull requests", "required checks"],
+  });
+
+  await push();
+  await dg(QUICK);
+  withheld = "";
+  github.allowPullRequests(true);
+  github.settings.organizationSecrets.push("ANTHROPIC_API_KEY");
+  expect(await examine()).toMatchObject({ exitCode: 0, failed: [], unchecked: [] });
+
+  writeFiles(dir, { ".github/dev-genius.yml": "budget: lots\n", [STEP]: `${read(dir, STEP)}\n: [` });
+  expect(await examine({ GH_ENTERPRISE_TOKEN: github.tokenFor("maintainer") })).toMatchObject({
+    failed: ["settings", "workflows"],
+    unchecked: ["key", "models", "sandbox", "tests", "secret", "pull requests"],
+  });
+});
