@@ -1,21 +1,24 @@
 # Judges any pull request with the proof. It holds no secret, and its token can only read.
 name: Dev-Genius verify
+# dev-genius-checks.yml passes over a run of this name.
+run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Dev-Genius (text edited)' || '' }}
 
 on:
   pull_request:
     # Do not skip the job for other labels: a skipped job satisfies a required check.
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
 
 permissions: {}
 cache-mode: read
 
-concurrency:
-  group: dev-genius-verify-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
-
 jobs:
   verify:
-    name: dg verify
+    # Of edits, only a new base matters. The job is skipped for the others, under a name that no ruleset requires.
+    if: github.event.action != 'edited' || github.event.changes.base
+    name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Text edited' || 'dg verify' }}
+    concurrency:
+      group: dev-genius-verify-${{ github.event.pull_request.number }}
+      cancel-in-progress: true
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     permissions:

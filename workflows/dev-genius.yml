@@ -7,7 +7,7 @@ on:
     types: [created]
   issues:
     types: [labeled, closed]
-  # Add neither opened nor synchronize: GitHub would hold those runs for approval on Dev-Genius's own pull requests.
+  # New heads are the business of dev-genius-relay.yml.
   pull_request:
     types: [labeled, closed]
   push:

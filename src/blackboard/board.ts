@@ -65,6 +65,7 @@ export async function pushBoard(
   remote: Remote,
   board: Board,
   addition: Addition,
+  sign?: (commit: string) => Promise<string>,
 ): Promise<{ result: PushResult; board: Board }> {
   const { repository } = remote;
   const { state } = addition;
@@ -79,11 +80,12 @@ export async function pushBoard(
   if (committed) edits.push([WORK_PACK, await packWork(repository, state)]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
   // The marker keeps outside CI and preview services from building every board commit.
-  const commit = await repository.commit(
+  const unsigned = await repository.commit(
     await repository.edit(board.commit, edits),
     board.commit,
     `${subject}\n\n[skip ci]\n`,
   );
+  const commit = sign ? await sign(unsigned) : unsigned;
 
   const updates: RefUpdate[] = [{ ref: board.ref, from: board.commit, to: commit }];
   const movesWork = committed || addition.entries.some(({ type }) => type === "work.pushed");

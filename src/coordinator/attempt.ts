@@ -69,6 +69,8 @@ export async function attemptStep({
       signal,
     };
     result = await screen(host, state, await step.run(context));
+    // Only after the screen, since signing sends the commits to GitHub.
+    if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {
     const passing = statusOf(error) !== undefined && isPassing(error);
     result = { ending: passing ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
@@ -90,12 +92,15 @@ export async function attemptStep({
   return { result: { ...rest, outcome, head: moved }, dollars: purse.spent };
 }
 
+function baseOf(state: State, { output }: StepResult): string {
+  return output?.kind === "sync" ? output.base : state.base.sha;
+}
+
 /** The rules that hold for every step's commits, whatever its own gate checks. */
 async function screen({ remote, secrets }: Host, state: State, result: StepResult): Promise<StepResult> {
   if (!result.head) return result;
   const { repository } = remote;
-  const base = result.output?.kind === "sync" ? result.output.base : state.base.sha;
-  const range = [result.head, `^${state.head}`, `^${base}`];
+  const range = [result.head, `^${state.head}`, `^${baseOf(state, result)}`];
   const listed = await repository.git(["rev-list", "--objects", "--no-object-names", ...range]);
   if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
     return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);

@@ -14,10 +14,11 @@ import { type Context, obey } from "../pipeline/orders.ts";
 import { pullRequestOf } from "../pipeline/state.ts";
 import { describeStop, statusComment } from "../report/comments.ts";
 import { Links } from "../report/links.ts";
-import { helpReply, notMergedReply, REPLIES, refusalReply } from "../report/replies.ts";
+import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../report/replies.ts";
 import type { GitHubHost } from "./github-host.ts";
 import { endIfClosed, runFor } from "./github-runs.ts";
 import { giveOrder, isPast, type Start, startRun, startsAnew } from "./orders.ts";
+import { checkNumber } from "./required-checks.ts";
 import type { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
 import { inTurn } from "./turn.ts";
@@ -72,6 +73,12 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     const started = await startRun(host, order, start, run);
     if (started) return started.flush().then(() => null);
     run = await runFor(host, issue, reviewing);
+  }
+  const { name } = order.command;
+  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, order)));
+  if (unjudged && ["approve", "takeover", "status"].includes(name)) {
+    const answer = await checkNumber(host, issue.number);
+    if (answer && !(run && name === "status")) return { text: gatesReply(answer) };
   }
   if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
   const { state } = run;

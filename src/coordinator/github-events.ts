@@ -8,6 +8,7 @@ import { handleTrigger } from "./github-commands.ts";
 import type { GitHubHost } from "./github-host.ts";
 import { endIfClosed, handleClosed, handlePush, ISSUE_CLOSED, runFor } from "./github-runs.ts";
 import { isPast, sweep } from "./orders.ts";
+import { checkMissed, handlePullEvent } from "./required-checks.ts";
 import { Run } from "./run.ts";
 
 type Log = (line: string) => void;
@@ -30,6 +31,8 @@ function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
       return handleClosed(host, event.thread);
     case "push":
       return handlePush(host, event.branch);
+    case "pull":
+      return handlePullEvent(host, event);
     case "tick":
       return tick(host, log);
   }
@@ -49,6 +52,8 @@ async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Prom
 async function tick(host: GitHubHost, log: Log): Promise<void> {
   // The schedule is on, or this would not be running.
   const armed = { ...host, arm: async () => undefined };
+  // A merge that a job made has moved the base with no event.
+  await isolated("The open pull requests", log, () => checkMissed(host).then(() => false));
   if (await sweepAll(armed, log)) return;
   await setSchedule(host.github, false);
   if (await sweepAll(host, log)) await setSchedule(host.github, true);

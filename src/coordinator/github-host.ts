@@ -5,9 +5,12 @@ import { type AppParts, Publisher } from "../github/publisher.ts";
 import { activeStepTitles, setSchedule } from "../github/schedule.ts";
 import { readSettingsFile } from "../github/settings-file.ts";
 import { type GateWriter, statusWriter } from "../github/statuses.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import { parseSettings } from "../settings/parse.ts";
 import { fetchTeamFiles } from "../workspace/team-files.ts";
 import type { Host } from "./host.ts";
+import { checkHead } from "./required-checks.ts";
+import { Signer } from "./signing.ts";
 
 export interface GitHubHost extends Host {
   github: GitHub;
@@ -33,9 +36,17 @@ export function githubHost(parts: Parts): GitHubHost {
       (error) => (error instanceof Problem ? false : Promise.reject(error)),
     );
   const hasGivenUp = async (writer: string): Promise<boolean> => writer === job.id || ended(writer);
-  const publisher = new Publisher(github, secrets, showGates, hasGivenUp, app && { ...app, mayStartCi });
-  return {
+  // A run that lets go of a commit without a verdict leaves it to be answered for as anybody's.
+  const showRun: GateWriter = async (showing) => {
+    const run = showing?.run;
+    const takenOver = run?.end?.outcome === "taken-over" && changesCode(run.flow);
+    if (!takenOver) await showGates(showing);
+    if (run?.end && (takenOver || !(changesCode(run.flow) || run.ready))) await checkHead(host, run.head);
+  };
+  const publisher = new Publisher(github, secrets, showRun, hasGivenUp, app && { ...app, mayStartCi });
+  const host: GitHubHost = {
     ...parts,
+    signer: new Signer(github, parts.remote),
     showGates,
     settings,
     teamFiles: once(() => fetchTeamFiles(parts.remote, defaultBranch)),
@@ -53,6 +64,7 @@ export function githubHost(parts: Parts): GitHubHost {
     jobEnded: ended,
     isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
   };
+  return host;
 }
 
 function once<T>(make: () => Promise<T>): () => Promise<T> {

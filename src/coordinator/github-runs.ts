@@ -1,7 +1,6 @@
 import { pullState } from "../github/merge.ts";
 import type { Thread } from "../github/trigger.ts";
 import { pullRequestOf, workBranch } from "../pipeline/state.ts";
-import { runShowing } from "../report/gate-results.ts";
 import type { GitHubHost } from "./github-host.ts";
 import { latestRun, sweep } from "./orders.ts";
 import { Run } from "./run.ts";
@@ -51,12 +50,7 @@ export async function handleClosed(host: GitHubHost, thread: Pick<Thread, "numbe
 /** Somebody has pushed to a work branch, or deleted it. */
 export async function handlePush(host: GitHubHost, branch: string): Promise<void> {
   const run = await runOfBranch(host, branch);
-  if (!run) return;
-  if (run.state.end) {
-    const head = run.state.end.outcome === "taken-over" && (await host.remote.head(branch));
-    if (head && run.state.publisher === host.publisher) await host.showGates(runShowing({ ...run.state, head }, null));
-    return;
-  }
+  if (!run || run.state.end) return;
   await host.arm();
   await endIfClosed(host, run);
   await sweep(host, run);

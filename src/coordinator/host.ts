@@ -7,6 +7,7 @@ import type { Activity, ConfirmOrder } from "../steps/step.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { TeamFiles } from "../workspace/team-files.ts";
+import type { Signer } from "./signing.ts";
 
 /** What a door gives the core, for the length of one job. */
 export interface Host {
@@ -14,6 +15,8 @@ export interface Host {
   job: Job;
   remote: Remote;
   secrets: Secrets;
+  /** Absent where there is no GitHub to sign commits. */
+  signer?: Signer;
   settings(): Promise<Settings>;
   /** From the default branch, like the settings. */
   teamFiles(): Promise<TeamFiles>;

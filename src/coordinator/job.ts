@@ -65,7 +65,8 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
         if (!counted) return [{ type: "step.discarded", attempt, cost }];
         if (!result.head || now.head === state.head) return [{ type: "step.finished", attempt, ...result, cost }];
         await run.fetchWork();
-        const head = await mergeBeside(host.remote.repository, now, unit, state.head, result.head);
+        let head = await mergeBeside(host.remote.repository, now, unit, state.head, result.head);
+        if (head && now.signed && host.signer) head = await host.signer.sign(now.run, head, [now.head, result.head]);
         return [
           { type: "step.finished", attempt, cost, ...(head ? { ...result, head } : { outcome: { kind: "continue" } }) },
         ];

@@ -68,6 +68,8 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     await previous.flush();
   }
   const { command, by } = order;
+  const signed =
+    host.signer && !start.head && (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));
   return Run.create(
     host,
     {
@@ -77,6 +79,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
       ...subject,
       by,
       waitsForApproval: command.name === "plan",
+      signed: signed || undefined,
       publisher: host.publisher,
       versions: { action: manifest.version, settings: hashOf(settings) },
       cap: { dollars: settings.budget.dollars, minutes: settings.budget.runnerMinutes },

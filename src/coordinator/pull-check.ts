@@ -4,13 +4,14 @@ import { Problem } from "../domain/problem.ts";
 import { approverOf, CheckedPull, isRefactor } from "../github/pull-check.ts";
 import { verify } from "../proof/verify.ts";
 import { annotations, headline, holds, proofLines, proofSummary } from "../report/proof.ts";
+import { HANDOVER, handover } from "../report/pull-results.ts";
 import { code } from "../report/text.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
 import type { ActionJob } from "./action-job.ts";
 import type { GitHubHost } from "./github-host.ts";
 
 const HOW_TO_APPROVE =
-  "To accept these findings, someone with write access comments /dg approve, then re-runs this job.";
+  "To accept these findings, someone with write access comments /dg approve. This job turns green when it is next run.";
 
 /**
  * The proof as a check on any pull request. Its token cannot write, so it answers through the job alone.
@@ -32,10 +33,11 @@ export async function checkPull(
   const settings = await host.settings();
   const sandboxed = job.input("sandbox").toLowerCase() !== "false";
   const open = sandboxed ? openSandbox : openPlainShell;
+  const refactor = await isRefactor(github, pull);
   const proof = secrets.redactAll(
     await verify({
       ...{ repository, settings, base, head: pull.head.sha, scratch, onProgress: log },
-      kind: (await isRefactor(github, pull)) ? "refactor" : "change",
+      kind: refactor ? "refactor" : "change",
       openShell: async () =>
         open({ ...settings.sandbox, home: await mkdtemp(join(scratch, "home-")), hostEnv: job.env }),
     }),
@@ -50,6 +52,9 @@ export async function checkPull(
   ];
   const outcome = remarks.filter(Boolean).join(" ");
   log(...proofLines(proof), outcome);
+  // Before the findings, since a step keeps only its first ten notices.
+  const verdict = handover(proof.verdict, { head: pull.head.sha, base: pull.base.ref, refactor });
+  job.print(`::notice title=${HANDOVER}::${verdict.replaceAll("%", "%25")}`);
   for (const line of annotations(proof, approver !== null)) job.print(line);
   if (job.env.GITHUB_STEP_SUMMARY) await appendFile(job.env.GITHUB_STEP_SUMMARY, proofSummary(proof, outcome));
   return holds(proof) || approver ? undefined : `${headline(proof)} ${outcome}`.trim();

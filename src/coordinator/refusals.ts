@@ -1,7 +1,13 @@
 import { Problem } from "../domain/problem.ts";
 import { NAME_CLASH } from "../workspace/remote.ts";
 
+export const UNSIGNED = /must have (verified|valid) signatures/i;
+
 const FIXES: [RegExp, string][] = [
+  [
+    UNSIGNED,
+    "The run began before signatures were required, or the rule is not in a ruleset. Exempt dg/work/**/* from it and retry; or set signCommits: true, cancel, and start again.",
+  ],
   [
     NAME_CLASH,
     "A branch named dg, dg/work or dg/board stands in the way of the branches below that name. Rename it, as in: git branch -m dg dg-old",

@@ -11,7 +11,7 @@ import type { Ledger } from "../pipeline/ledger.ts";
 import { pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
 import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
-import { refused, refusedForSecret, SecretRefused } from "./refusals.ts";
+import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./refusals.ts";
 
 type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];
@@ -22,6 +22,8 @@ const MAX_RACES = 20;
 export class Run implements Ledger {
   /** Attempts that this job assigned, and so must start. */
   private readonly owed = new Set<string>();
+  /** Learnt from a refusal, which costs no request where there is no such rule. */
+  private signsBoard = false;
 
   private constructor(
     private readonly host: Host,
@@ -111,6 +113,7 @@ export class Run implements Ledger {
     }
     if (!this.state.end || !this.state.published || this.board.ref !== liveRef(this.state.run)) return;
     await remember(this.host.remote, this.state);
+    if (this.state.signed || this.signsBoard) await this.host.signer?.tidy(this.state.run);
     await archiveBoard(this.host.remote, this.board);
   }
 
@@ -178,7 +181,14 @@ export class Run implements Ledger {
   }
 
   private async push(addition: Addition): Promise<PushResult> {
-    const { result, board } = await pushBoard(this.host.remote, this.board, addition);
+    const { remote, signer } = this.host;
+    const kept = this.board.commit ? [this.board.commit] : [];
+    const sign = signer && ((commit: string) => signer.sign(this.state.run, commit, kept));
+    const { result, board } = await pushBoard(remote, this.board, addition, this.signsBoard ? sign : undefined);
+    if (result.kind === "refused" && UNSIGNED.test(result.reason) && sign && !this.signsBoard) {
+      this.signsBoard = true;
+      return this.push(addition);
+    }
     if (result.kind !== "pushed") return result;
     this.board = board;
     for (const entry of addition.entries) if (entry.type === "step.assigned") this.owed.add(entry.attempt);

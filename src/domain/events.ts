@@ -82,6 +82,8 @@ export const Event = z.discriminatedUnion("type", [
     /** The commit to review, in a flow that builds nothing. */
     head: z.string().optional(),
     waitsForApproval: z.boolean(),
+    /** The work branch takes only commits that GitHub has signed. */
+    signed: z.boolean().optional(),
     publisher: z.enum(["action", "app", "cli"]),
     versions: z.object({ action: z.string(), settings: z.string() }),
     cap: Cost,

@@ -1,16 +1,17 @@
 import { z } from "zod";
+import type { CommandName } from "../domain/command.ts";
 import { Authority } from "./authority.ts";
 import type { GitHub } from "./client.ts";
 import { parseCommand } from "./parse-command.ts";
 
 const End = z.object({ sha: z.string().regex(/^[0-9a-f]{40}$/) });
-export const CheckedPull = z.object({ number: z.number(), base: End, head: End });
-export type CheckedPull = z.infer<typeof CheckedPull>;
+export const CheckedPull = z.object({ number: z.number(), base: End.extend({ ref: z.string() }), head: End });
+type Numbered = { number: number };
 
-const isRefactorLabel = (name: string): boolean => name.normalize("NFKC").trim().toLowerCase() === "dg:refactor";
+export const isRefactorLabel = (name: string): boolean => name.normalize("NFKC").trim().toLowerCase() === "dg:refactor";
 
 /** Read from the events and not from the payload, which a re-run keeps, and which does not say who added a label. */
-export async function isRefactor(github: GitHub, pull: CheckedPull): Promise<boolean> {
+export async function isRefactor(github: GitHub, pull: Numbered): Promise<boolean> {
   const { api, repo } = github;
   const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: pull.number, per_page: 100 });
   const last = events.findLast((event) => "label" in event && isRefactorLabel(event.label.name));
@@ -27,24 +28,38 @@ async function pushedAt({ api, repo }: GitHub, runId: number): Promise<number> {
   const { data: own } = await api.actions.getWorkflowRun({ ...repo, run_id: runId });
   const filter = { workflow_id: own.workflow_id, event: "pull_request", branch: own.head_branch ?? undefined };
   const { data } = await api.actions.listWorkflowRuns({ ...repo, ...filter, per_page: 100 });
-  const earlier = data.workflow_runs.filter((run) => run.id < own.id && run.head_branch === own.head_branch);
+  // Another fork may have a branch of the same name.
+  const source = (run: typeof own): string => `${run.head_repository?.full_name}:${run.head_branch}`;
+  const earlier = data.workflow_runs.filter((run) => run.id < own.id && source(run) === source(own));
   const other = earlier.findIndex((run) => run.head_sha !== own.head_sha);
   return Date.parse((earlier.slice(0, other < 0 ? undefined : other).at(-1) ?? own).created_at);
 }
 
-/** The writer who has commented `/dg approve` since the head was pushed, if one has. An edited comment does not count. */
-export async function approverOf(github: GitHub, pull: CheckedPull, runId: number): Promise<string | null> {
+/** The writer who has given a command on the pull request, after `since` if that is asked for. An edited comment does not count. */
+async function writerWhoSaid(
+  github: GitHub,
+  pull: Numbered,
+  name: CommandName,
+  since?: () => Promise<number>,
+): Promise<string | null> {
   const { api, repo } = github;
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: pull.number, per_page: 100 });
-  const approvals = comments.filter(({ body = "", user, created_at, updated_at }) => {
+  const given = comments.filter(({ body = "", user, created_at, updated_at }) => {
     const said = parseCommand(body);
-    return (
-      said && "command" in said && said.command.name === "approve" && user?.type !== "Bot" && created_at === updated_at
-    );
+    return said && "command" in said && said.command.name === name && user?.type !== "Bot" && created_at === updated_at;
   });
-  if (approvals.length === 0) return null;
-  const [since, authority] = [await pushedAt(github, runId), new Authority(github)];
-  for (const { user, created_at } of approvals)
-    if (user && Date.parse(created_at) > since && (await authority.canWrite(user.login))) return user.login;
+  if (given.length === 0) return null;
+  const [after, authority] = [(await since?.()) ?? 0, new Authority(github)];
+  for (const { user, created_at } of given)
+    if (user && Date.parse(created_at) > after && (await authority.canWrite(user.login))) return user.login;
   return null;
+}
+
+/** The writer who has commented `/dg approve` since the head that a workflow run is for was pushed, if one has. */
+export function approverOf(github: GitHub, pull: Numbered, runId: number): Promise<string | null> {
+  return writerWhoSaid(github, pull, "approve", () => pushedAt(github, runId));
+}
+
+export async function isTakenOver(github: GitHub, pull: Numbered): Promise<boolean> {
+  return (await writerWhoSaid(github, pull, "takeover")) !== null;
 }

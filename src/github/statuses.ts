@@ -24,3 +24,11 @@ export function statusWriter({ api, repo }: GitHub): GateWriter {
     }
   };
 }
+
+/** Whether the App has begun to show the gates on a commit. */
+export async function hasGateChecks({ api, repo }: GitHub, ref: string): Promise<boolean> {
+  const name = statusContext(GATES[0]);
+  const { data } = await api.checks.listForRef({ ...repo, ref, check_name: name });
+  // A pull request can give a job of its own any name.
+  return data.check_runs.some((check) => check.name === name && check.app?.slug !== "github-actions");
+}

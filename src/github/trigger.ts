@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Command } from "../domain/command.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
+import { type PullEvent, readPullEvent } from "./pull-event.ts";
 
 const User = z.object({ login: z.string(), type: z.string() });
 
@@ -41,11 +42,14 @@ export type Occurrence =
   | { kind: "command"; trigger: Trigger }
   | { kind: "closed"; thread: Thread }
   | { kind: "push"; branch: string }
+  | ({ kind: "pull" } & PullEvent)
   | { kind: "tick" };
 
 /** Null for an event that means nothing to Dev-Genius. */
 export function readEvent(event: string, data: unknown): Occurrence | null {
   if (event === "schedule" || event === "workflow_dispatch") return { kind: "tick" };
+  const pull = readPullEvent(event, data);
+  if (pull) return { kind: "pull", ...pull };
   const payload = Payload.safeParse(data).data;
   if (!payload) return null;
   const { action, sender, comment, label, pull_request } = payload;

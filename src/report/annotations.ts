@@ -24,11 +24,12 @@ const MAX_TITLE = 200;
 const MAX_MESSAGE = 4_000;
 
 /** What a gate found, worst first. Nothing that a passed gate let through is marked as a failure. */
-export function annotationsOf(gate: Gate, passed: boolean, run?: State, proof?: Proof): Annotation[] {
+export function annotationsOf(gate: Gate, passed: boolean, run?: State): Annotation[] {
   const outputs = [...(run?.units.values() ?? [])].flatMap(({ step, latest }) =>
     run && latest && stepNamed(flowNamed(run.flow), step).gate === gate ? latest : [],
   );
-  return [...outputs.flatMap(ofOutput), ...(proof && gate === "4-tdd" ? ofProof(proof) : [])]
+  return outputs
+    .flatMap(ofOutput)
     .map(
       (note): Annotation =>
         passed && note.annotation_level === "failure" ? { ...note, annotation_level: "warning" } : note,

@@ -1,5 +1,4 @@
-import { GATES, type Gate } from "../domain/gate.ts";
-import type { Proof } from "../domain/proof.ts";
+import type { Gate } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../pipeline/gates.ts";
 import type { State } from "../pipeline/state.ts";
@@ -22,7 +21,6 @@ export interface Showing {
   results(shown: GateResult[]): GateResult[];
   /** What the results sum up, for a writer with room for more than a line. */
   run?: State;
-  proof?: Proof;
 }
 
 const STATES = {
@@ -32,25 +30,25 @@ const STATES = {
   running: "pending",
   pending: "pending",
 } as const satisfies Record<GateRow["state"], GateResult["state"]>;
-const MAX_DESCRIPTION = 140;
-const NOT_OURS = "not a Dev-Genius change: not checked";
+export const MAX_DESCRIPTION = 140;
+export const NOT_OURS = "not a Dev-Genius change: ";
+
+/** Whether a result is an answer for somebody else's change, and not a run's verdict. */
+export function isForeign({ description }: Pick<GateResult, "description">): boolean {
+  return description.startsWith(NOT_OURS);
+}
 
 /** The gates of a run, on its head. Null if it has nothing to show. */
 export function runShowing(run: State, links: Links | null): Showing | null {
   // A result on a commit of the base branch would pass whatever else points at it.
   if (run.head === run.base.sha || run.held) return null;
   if (["merged", "closed", "discarded"].includes(`${run.end?.outcome}`)) return null;
-  if (run.end?.outcome === "taken-over") return notChecked(run.head);
   const results = gateRows(run).map(({ gate, summary, state }): GateResult => {
     const description = STATES[state] === "pending" ? "Not yet checked" : plain(summary, MAX_DESCRIPTION);
     return { gate, state: STATES[state], description, url: state === "passed" ? links?.report(gate) : links?.board };
   });
   // A review of a run's own pull request must not replace the verdict that the run reached.
   const yields = (shown: GateResult[]): boolean =>
-    !changesCode(run.flow) && shown.some(({ gate }) => gate === "8-finish");
+    !changesCode(run.flow) && shown.some((result) => result.gate === "8-finish" && !isForeign(result));
   return { sha: run.head, run, results: (shown) => (yields(shown) ? [] : results) };
-}
-
-function notChecked(sha: string): Showing {
-  return { sha, results: () => GATES.map((gate) => ({ gate, state: "success", description: NOT_OURS })) };
 }

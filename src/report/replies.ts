@@ -3,6 +3,7 @@ import { openGaps } from "../pipeline/deferrals.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Refusal } from "../pipeline/orders.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
+import type { Answer } from "./pull-results.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";
 import { inline, table } from "./text.ts";
 
@@ -57,6 +58,11 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
   return `${reasons[refusal]} ${commands.length > 0 ? `What would work now: ${commands.join(" or ")}.` : `${headline(state)}.`}`;
 }
 
+export function gatesReply({ state, description }: Answer): string {
+  const standing = state === "success" ? "pass" : state === "pending" ? "are waiting" : "do not pass";
+  return `The gates ${standing} on this head: ${inline(description)}`;
+}
+
 export function notMergedReply(obstacles: string[]): string {
   return `Not merged:\n\n${obstacles
     .slice(0, 30)
@@ -73,6 +79,6 @@ export const REPLIES = {
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",
   noRun: "There is no run here yet. `/dg plan` starts one.",
   notOurPullRequest:
-    "This pull request does not belong to a Dev-Genius run. If you are accepting the findings of the `dg verify` check, re-run its job now. `/dg review` works here too, and `/dg plan` on an issue starts a run.",
+    "This pull request does not belong to a Dev-Genius run. `/dg review` and `/dg status` work here, and `/dg plan` on an issue starts a run.",
   closed: "This is closed. Reopen it, then give the command again.",
 };

@@ -177,6 +177,16 @@ export const Settings = z.strictObject({
     })
     .prefault({})
     .describe("What the GitHub App may do."),
+  otherPullRequests: z
+    .enum(["pass", "verify"])
+    .default("pass")
+    .describe(
+      "What the nine gates show on a pull request that is not a run's: a pass as not checked, or the result of dg verify.",
+    ),
+  signCommits: z
+    .boolean()
+    .default(false)
+    .describe("Have GitHub sign the commits of new runs even where no ruleset demands it."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
   batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),

@@ -87,9 +87,10 @@ test.each([
   expect(await jobsStartedBy(close)).toBe(count);
 });
 
-/** The check of pull requests is left out: it runs for every one. */
+/** The checks of pull requests are left out: they run for every one. */
 async function events() {
-  for (const run of github.queue.filter(({ path }) => path.endsWith("verify.yml"))) github.drop(run);
+  for (const name of ["verify.yml", "checks.yml"])
+    for (const run of github.queue.filter(({ path }) => path.endsWith(name))) github.drop(run);
   return (await github.drain(async () => ({ conclusion: "success" }))).map(({ event }) => event);
 }
 

@@ -10,7 +10,6 @@ import { annotationsOf } from "../../report/annotations.ts";
 import { buttonFor } from "../../report/buttons.ts";
 import type { GateResult, Showing } from "../../report/gate-results.ts";
 import { Links } from "../../report/links.ts";
-import { proofSummary } from "../../report/proof.ts";
 import { inline } from "../../report/text.ts";
 import type { GitHubHost } from "../github-host.ts";
 import { pagesOf } from "../pages.ts";
@@ -66,15 +65,14 @@ function resultOf(gate: Gate, check?: Shown): GateResult | undefined {
   return { gate, state, description: output.title ?? "" };
 }
 
-function contentOf(github: GitHub, { gate, state, description }: GateResult, { run, proof }: Showing): Content {
+function contentOf(github: GitHub, { gate, state, description }: GateResult, { run }: Showing): Content {
   const output: Content["output"] = { title: description, summary: inline(description) };
   if (state === "pending") return { status: "queued", output, external_id: hashOf(output) };
-  const annotations = annotationsOf(gate, state === "success", run, proof);
+  const annotations = annotationsOf(gate, state === "success", run);
   output.annotations = annotations.slice(0, MOST_ANNOTATIONS);
   if (annotations.length > MOST_ANNOTATIONS)
     output.summary += `\n\nThe worst ${MOST_ANNOTATIONS} of ${annotations.length} notes are shown on their lines.`;
   if (run) output.text = reportOf(github, run, gate);
-  else if (proof && gate === "4-tdd") output.text = fitReport(proofSummary(proof, ""), github.url);
   const button = run && state !== "success" && buttonFor(run);
   // A plan is approved where it is shown.
   const retry = button && button.identifier === "retry" && button;

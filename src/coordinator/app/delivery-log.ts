@@ -9,9 +9,9 @@ const BACKLOG_MS = 15 * 60_000;
 const OVERLAP_MS = 2 * 60_000;
 const MOST_READ = 20_000;
 
-/** Pushes and finished jobs are left out, since a sweep finds what they did. */
+/** Pushes are left out, since a sweep finds what they did. */
 const WANTED =
-  /^(issue_comment\.created|issues\.(labeled|closed)|pull_request\.(opened|reopened|synchronize|labeled|unlabeled|closed)|merge_group\.checks_requested|check_run\.(requested_action|rerequested))$/;
+  /^(issue_comment\.created|issues\.(labeled|closed)|pull_request\.(opened|reopened|synchronize|edited|labeled|unlabeled|closed)|workflow_run\.completed|merge_group\.checks_requested|check_run\.(requested_action|rerequested))$/;
 
 /** GitHub's record of what it sent to the App. GitHub itself never sends anything again. */
 export class DeliveryLog {

@@ -54,11 +54,12 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
     const click = readClick(payload);
     return click && { name, perform: (host, log) => handleClick(host, click, log) };
   }
-  if (event === "workflow_run") return afterJob(payload);
+  const followed = event === "workflow_run" && afterJob(payload);
+  if (followed) return followed;
   const ref = event === "push" && JobPush.safeParse(payload).data?.ref;
   if (ref) return afterPush(ref);
   const occurrence = readEvent(event, payload);
-  if (!occurrence || occurrence.kind === "tick") return null;
+  if (!occurrence || occurrence.kind === "tick" || (occurrence.kind === "pull" && occurrence.relayed)) return null;
   if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
   return {
     name,

@@ -1,0 +1,62 @@
+import { Proof } from "../domain/proof.ts";
+import { HANDOVER, handover, type Judgement } from "../report/pull-results.ts";
+import { found, type GitHub } from "./client.ts";
+import type { OpenPull } from "./open-pulls.ts";
+import { approverOf, isRefactor } from "./pull-check.ts";
+import { RELAY_WORKFLOW, VERIFY_WORKFLOW, workflowFileOf } from "./pull-event.ts";
+
+// What the unprivileged `dg verify` job found. A pull request's author controls the file that the job is made from.
+
+const MOST_RUNS = 5;
+
+async function runsOn({ api, repo }: GitHub, sha: string, files: string[]) {
+  const query = { ...repo, head_sha: sha, event: "pull_request", per_page: 100 };
+  const runs = await api.paginate(api.actions.listWorkflowRunsForRepo, query);
+  return runs.filter((run) => files.includes(workflowFileOf(run))).sort((a, b) => b.id - a.id);
+}
+
+/** `mergeBase` is where the head leaves the default branch. */
+export async function readVerifyJob(github: GitHub, pull: OpenPull, mergeBase: string | null): Promise<Judgement> {
+  const { api, repo } = github;
+  const version = async (path: string, ref: string): Promise<string | undefined> => {
+    const file = await found(api.repos.getContent({ ...repo, path, ref }));
+    return file ? ("sha" in file ? file.sha : "folder") : undefined;
+  };
+  // GitHub runs the merged file. That is the maintainers' own if the head has their version, old or new.
+  for (const path of [VERIFY_WORKFLOW, RELAY_WORKFLOW]) {
+    const [onBase, onHead] = [await version(path, pull.base), await version(path, pull.head)];
+    if (path === VERIFY_WORKFLOW && !onBase && !onHead) return { kind: "not-installed" };
+    if (onHead !== onBase && !(mergeBase && onHead === (await version(path, mergeBase)))) return { kind: "own-judge" };
+  }
+
+  const runs = (await runsOn(github, pull.head, [VERIFY_WORKFLOW])).filter(
+    ({ conclusion }) => conclusion !== "skipped",
+  );
+  const [newest] = runs;
+  if (!newest) return { kind: "not-started" };
+  if (newest.conclusion === "action_required") return { kind: "held", url: newest.html_url };
+  if (newest.status !== "completed") return { kind: "running", url: newest.html_url };
+  // The same commit may have been judged for another pull request, or before this one was retargeted or labelled.
+  const subject = { head: pull.head, base: pull.base, refactor: await isRefactor(github, pull) };
+  for (const run of runs.slice(0, MOST_RUNS)) {
+    const said = await handoverOf(github, run.id);
+    if (!said && run === newest) return { kind: "broke", url: run.html_url };
+    const verdict = Proof.shape.verdict.options.find((each) => said === handover(each, subject));
+    if (verdict) return { kind: "judged", verdict, url: run.html_url };
+  }
+  return { kind: "not-started" };
+}
+
+/** An annotation, since only the job's own steps can make one, and what a test prints never becomes a command. */
+async function handoverOf({ api, repo }: GitHub, runId: number): Promise<string | null | undefined> {
+  const [job] = (await api.actions.listJobsForWorkflowRun({ ...repo, run_id: runId })).data.jobs;
+  if (!job) return null;
+  const check = { ...repo, check_run_id: Number(job.check_run_url.split("/").at(-1)), per_page: 100 };
+  return (await api.paginate(api.checks.listAnnotations, check)).find(({ title }) => title === HANDOVER)?.message;
+}
+
+/** The writer who has approved this very head, if one has. A workflow's run tells when it was pushed. */
+export async function approverOfHead(github: GitHub, pull: OpenPull): Promise<string | null> {
+  const [run] = await runsOn(github, pull.head, [VERIFY_WORKFLOW, RELAY_WORKFLOW]);
+  return run ? approverOf(github, pull, run.id) : null;
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { githubHost } from "../../src/coordinator/github-host.ts";
+import { checkOpenPulls, handlePullEvent } from "../../src/coordinator/required-checks.ts";
+import { connectGitHub } from "../../src/github/client.ts";
+import { Remote } from "../../src/workspace/remote.ts";
+import { Repository } from "../../src/workspace/repository.ts";
+import { Secrets } from "../../src/workspace/secrets.ts";
+import { cleanEnv, tempDir } from "../support/repos.js";
+import { featureStage } from "../support/stage.js";
+import { gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS } from "./support.js";
+
+const change = (name) => ({ title: "Tidy", files: { [name]: name } });
+
+async function hostFor({ apiUrl, serverUrl, owner, name, cloneUrl, tokenFor }, parts) {
+  const token = tokenFor("maintainer");
+  return githubHost({
+    github: connectGitHub({ token, apiUrl, serverUrl, owner, repo: name }),
+    remote: Remote.overHttp(await Repository.create(join(tempDir(), "store.git"), cleanEnv), cloneUrl, token),
+    ...{ defaultBranch: "main", publisher: "cli", job: { id: "1" }, secrets: new Secrets([]), ...parts },
+  });
+}
+
+test("each new head of a person, a fork, Dependabot and a merge group passes as not checked, for one job", async () => {
+  const { github, drain } = await featureStage();
+  github.addRuleset("~DEFAULT_BRANCH", REQUIRE_GATES);
+  const expectPass = async (subject) => {
+    expect(await drain()).toMatchObject([{ event: "workflow_run", conclusion: "success" }]);
+    expect(gatesOn(github, subject)).toBe(NOT_CHECKED);
+  };
+  const own = github.openPull(change("a"));
+  expect(() => github.mergePull(own.number)).toThrow("Required status checks");
+  await expectPass(own);
+  await expectPass(github.openPull({ ...change("b"), by: "dependabot[bot]" }));
+  const fork = github.openPull({ ...change("c"), by: "outsider", fork: true, branch: "dg/work/1-1" });
+  await expectPass(fork);
+  await expectPass(github.commitInFork(fork.number, { c: "again" }));
+  await expectPass(github.enqueue(fork.number));
+
+  github.editIssue(own.number, { title: "Tidy up" });
+  expect(await drain()).toEqual([]);
+  github.mergePull(own.number);
+});
+
+test("a head that starts no workflow is answered when the base moves, or on /dg status", async () => {
+  const { github, drain } = await featureStage();
+  const start = github.git("rev-parse", "main");
+  const first = github.commit({ a: "first" }, { branch: "first" });
+  const second = github.commit({ a: "second" }, { branch: "second" });
+  github.commit({ a: "base" });
+  await drain();
+  const [asked, waiting] = [first, second].map((sha) => github.propose(sha, { by: "outsider", fork: true }));
+  expect(await drain()).toEqual([]);
+
+  github.comment(asked.number, "maintainer", "/dg status");
+  await drain();
+  expect([gatesOn(github, asked), gatesOn(github, waiting)]).toEqual([NOT_CHECKED, []]);
+  expect(github.comments(asked.number).at(-1).body).toContain("The gates pass on this head");
+  github.commit({ a: null });
+  await drain();
+  expect([gatesOn(github, waiting), gatesOn(github, start)]).toEqual([NOT_CHECKED, []]);
+});
+
+test("invalid settings pass nothing, but a writer can let the mended ones in", async () => {
+  const { github, drain } = await featureStage({ files: { [SETTINGS]: "otherPullRequests: verfy" } });
+  const pull = github.openPull({ title: "Mend", files: { [SETTINGS]: "" } });
+  await drain();
+  expect(gatesOn(github, pull)).toMatch(/^error: .*dev-genius.yml is invalid/);
+  github.advance(5);
+  github.comment(pull.number, "maintainer", "/dg approve");
+  await drain();
+  expect(gatesOn(github, pull)).toMatch(/^success: .*not checked.*Accepted by maintainer$/);
+});
+
+test("a person's token answers for all that are open, and a second time writes nothing", async () => {
+  const { github } = await featureStage();
+  const pulls = [github.openPull(change("a")), github.openPull({ ...change("b"), by: "outsider", fork: true })];
+  const host = await hostFor(github);
+  const writes = () => github.requests.filter(({ path }) => path.includes("/statuses/")).length;
+  expect([await checkOpenPulls(host), await checkOpenPulls(host), writes()]).toEqual([2, 2, 18]);
+  expect(pulls.map((pull) => gatesOn(github, pull))).toEqual([NOT_CHECKED, NOT_CHECKED]);
+});
+
+test("a commit gets check runs or statuses, from whichever of the App and the workflow came first", async () => {
+  const { github, drain } = await featureStage();
+  const checks = [];
+  const showGates = async (showing) => checks.push(...showing.results([]));
+  const app = await hostFor(github, { publisher: "app", showGates });
+
+  const late = github.openPull(change("a"));
+  await drain();
+  await handlePullEvent(app, { about: "head", sha: late.head.sha });
+  expect([gatesOn(github, late), checks]).toEqual([NOT_CHECKED, []]);
+
+  const early = github.openPull(change("b"));
+  await handlePullEvent(app, { about: "head", sha: early.head.sha });
+  github.ciRun(early.head.sha, { name: "dg/0-codebase", app: "dev-genius" });
+  await drain();
+  expect([gatesOn(github, early), checks.length]).toEqual([[], 9]);
+});

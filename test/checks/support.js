@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { GATES } from "../../src/domain/gate.ts";
+
+export const SETTINGS = ".github/dev-genius.yml";
+export const VERIFY = ".github/workflows/dev-genius-verify.yml";
+export const NOT_CHECKED = "success: not a Dev-Genius change: not checked";
+
+export const VERIFYING = {
+  [SETTINGS]: "otherPullRequests: verify\n",
+  [VERIFY]: readFileSync(join(import.meta.dirname, "../../workflows/dev-genius-verify.yml"), "utf8"),
+};
+
+export const REQUIRE_GATES = {
+  type: "required_status_checks",
+  parameters: {
+    strict_required_status_checks_policy: false,
+    required_status_checks: GATES.map((gate) => ({ context: `dg/${gate}` })),
+  },
+};
+
+export const headOf = (github, { number }) => github.pulls.find((pull) => pull.number === number).head.sha;
+
+/** What all nine gates say on a commit or a pull request's head. If they differ, or some are missing, each of them. */
+export function gatesOn(github, subject) {
+  const shown = github
+    .statuses(subject.number ? headOf(github, subject) : subject)
+    .map(({ state, description }) => `${state}: ${description}`);
+  return shown.length === GATES.length && new Set(shown).size === 1 ? shown[0] : shown;
+}
