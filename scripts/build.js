@@ -27,6 +27,18 @@ const gzipImports = {
   },
 };
 
+/** The Actions toolkit does not say that its modules can be left out, and the unused ones bring a whole HTTP client. */
+const leanToolkit = {
+  name: "lean-toolkit",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\.\/(oidc-utils|platform|utils)\.js$/ }, ({ path, importer }) =>
+      /@actions[/\\](core|github)[/\\]lib[/\\]\w+\.js$/.test(importer)
+        ? { path: resolve(importer, "..", path), sideEffects: false }
+        : undefined,
+    );
+  },
+};
+
 /** Bundles one door. Each `await import()` becomes a chunk beside it, which is read only when it is used. */
 async function bundleDoor(entryPoints, outdir, extension) {
   const { outputFiles } = await bundle({
@@ -43,7 +55,7 @@ async function bundleDoor(entryPoints, outdir, extension) {
     format: "esm",
     target: "node20.19",
     loader: { ".md": "text", ".txt": "text" },
-    plugins: [gzipImports],
+    plugins: [gzipImports, leanToolkit],
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -1,4 +1,4 @@
-import { APIError } from "@anthropic-ai/sdk";
+import { APIError } from "@anthropic-ai/sdk/core/error";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import type { Model } from "./client.ts";

@@ -1,4 +1,3 @@
-import Anthropic from "@anthropic-ai/sdk";
 import { Problem } from "../../domain/problem.ts";
 import { FEDERATION_FIX, federation, usesFederation } from "./federation.ts";
 import { type Advice, baseUrlOf, CLIENT_OPTIONS, headerValue, type Platform } from "./platform.ts";
@@ -32,7 +31,10 @@ export const anthropic: Platform = {
     const auth = apiKey ? { apiKey } : { credentials: federation(given, baseURL) };
     return {
       advice: apiKey ? BY_KEY : BY_FEDERATION,
-      load: async () => new Anthropic({ ...CLIENT_OPTIONS, ...auth, baseURL }).messages,
+      async load() {
+        const { Anthropic } = await import("@anthropic-ai/sdk");
+        return new Anthropic({ ...CLIENT_OPTIONS, ...auth, baseURL }).messages;
+      },
     };
   },
 };
