@@ -68,7 +68,7 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
   await once(server, "listening").catch(({ message }) => {
     throw new Problem("usage", `The App cannot listen: ${message}.`, "Set PORT or HOST to an address that is free.");
   });
-  const signalled = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  const signalled = askedToStop();
   probot.log.info(`Listening on http://${HOST}:${(server.address() as { port: number }).port}`);
   void service.watch();
   await signalled;
@@ -77,6 +77,13 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
   await service.stop();
   // A job that was cut off may still be waiting to try a request again.
   process.exit(0);
+}
+
+/** The listeners stay: with none left, execa's own would end the process at once while git is running. */
+function askedToStop(): Promise<void> {
+  return new Promise((stop) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop());
+  });
 }
 
 async function openProbot(env: NodeJS.ProcessEnv): Promise<Probot> {
@@ -117,7 +124,7 @@ async function register(url?: string): Promise<void> {
       return values;
     },
   });
-  await Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  await askedToStop();
   await server.stop();
   await rm(folder, { recursive: true });
 }

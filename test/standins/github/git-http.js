@@ -31,6 +31,7 @@ export async function serveGit(world, request, body) {
     return plain(403, `Permission to ${world.fullName}.git denied to ${actor.login}.`);
   }
 
+  if (isPush && world.archived) return plain(403, "This repository was archived so it is read-only.");
   if (isPush && world.failingPushes > 0) {
     world.failingPushes--;
     return plain(503, "Service Unavailable");
@@ -51,7 +52,7 @@ export async function serveGit(world, request, body) {
   const run = text.includes("command=ls-refs") && !isPush ? listRefs : runService;
   const output = await run(world.repository, service, [], Buffer.from(text, "latin1"), {
     GIT_PROTOCOL: protocol,
-    IS_JOB: String(actor.isJob),
+    IS_JOB: String(actor.isJob || Boolean(actor.app)),
     REFUSED_REFS: [...world.refusedRefs].join(" "),
     SIGNED_REFS: isPush ? signedRefs(world, actor, text) : "",
     RULES_URL: `${world.htmlUrl}/rules`,

@@ -1,16 +1,11 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
-import { ciRun, serveDownload } from "./ci.js";
-import { serveGit } from "./git-http.js";
+import { ciRun } from "./ci.js";
 import { peopleOf } from "./people.js";
-import { throwBreaches } from "./published/breaches.js";
 import { commitAs } from "./pulls.js";
 import { BareRepository } from "./repository.js";
-import { serveRest } from "./rest.js";
 import { latestStatuses } from "./routes/statuses.js";
 import { runnerOf } from "./runs.js";
 import { commentShape, pullShape, reviewCommentShape, reviewShape } from "./shapes.js";
+import { startSite } from "./site.js";
 import { snapshotOf } from "./snapshot.js";
 import { World } from "./world.js";
 
@@ -25,8 +20,10 @@ export { nodeExecutor } from "./node-executor.js";
  *
  * The default branch holds the folders of `from`, laid over each other, and then `files`. If the first folder is a
  * git repository, its history is kept. `users` maps a login to admin, maintain, write, triage, read or none.
+ * With a `site`, the repository joins that server's others.
  */
 export async function startGitHub({
+  site,
   dir,
   files = {},
   from = [],
@@ -39,19 +36,10 @@ export async function startGitHub({
   rateLimit = 1000,
 }) {
   const repository = BareRepository.create(dir, defaultBranch, [from].flat(), files);
-  const server = createServer(async (request, response) => {
-    try {
-      const serve = { api: serveRest, _downloads: serveDownload }[request.url.split("/")[1]] ?? serveGit;
-      const { status, headers, body } = await serve(world, request, await buffer(request));
-      response.writeHead(status, headers).end(body);
-    } catch (error) {
-      if (request.complete) console.error("The GitHub stand-in failed:", error);
-      response.writeHead(500).end();
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const serverUrl = `http://127.0.0.1:${server.address().port}`;
+  site ??= await startSite();
+  const { serverUrl } = site;
   const world = new World({
+    site,
     repository,
     serverUrl,
     owner,
@@ -62,6 +50,7 @@ export async function startGitHub({
     mergeMethods,
     rateLimit,
   });
+  site.worlds.push(world);
 
   return {
     owner,
@@ -154,11 +143,6 @@ export async function startGitHub({
     },
     /** Returns a function that puts GitHub back as it is now, with every job that is running now killed. */
     snapshot: () => snapshotOf(world),
-    async close() {
-      const closed = once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
-      throwBreaches();
-    },
+    close: site.close,
   };
 }

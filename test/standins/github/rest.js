@@ -1,6 +1,7 @@
 import { heldToDescription } from "./published/rest.js";
 import { actionRoutes } from "./routes/actions.js";
 import { administrationRoutes } from "./routes/administration.js";
+import { checkRunRoutes } from "./routes/check-runs.js";
 import { checkRoutes } from "./routes/checks.js";
 import { gitRoutes } from "./routes/git.js";
 import { answerGraphql } from "./routes/graphql.js";
@@ -22,6 +23,7 @@ const ROUTES = Object.entries({
   ...reviewRoutes,
   ...actionRoutes,
   ...checkRoutes,
+  ...checkRunRoutes,
   ...administrationRoutes,
   ...gitRoutes,
 }).map(([route, handle]) => ({
@@ -74,6 +76,7 @@ async function answerRequest(world, request, rawBody) {
 function route(world, { method, path }, request) {
   const [, fullName = "", rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
   if (!sameName(fullName, world.fullName) || request.actor.access === "none") throw notFound();
+  if (world.archived && method !== "GET") throw new Refusal(403, "Repository was archived so is read-only.");
   for (const { pattern, handle } of ROUTES) {
     const match = pattern.exec(`${method} ${rest || "/"}`);
     if (!match) continue;
@@ -108,9 +111,10 @@ function withFaults(world, call, handle) {
 /** All jobs have the same login, and so share one quota, as they do on GitHub. */
 function chargeQuota(world, actor, headers) {
   const limit = actor.isJob ? world.rateLimit : PERSON_RATE_LIMIT;
-  let quota = world.quotas.get(actor.login);
+  const { quotas } = actor.installation ?? world;
+  let quota = quotas.get(actor.login);
   if (!quota || quota.reset <= world.seconds()) quota = { used: 0, reset: world.seconds() + 3600 };
-  world.quotas.set(actor.login, quota);
+  quotas.set(actor.login, quota);
   const spent = quota.used >= limit;
   if (!spent) quota.used++;
   const values = { ...quota, limit, remaining: limit - quota.used, resource: "core" };

@@ -13,6 +13,7 @@ export const payloadOf = (world, actor, event, fields) =>
 
 /** Starts the workflows that listen to an event. What a job does starts none, but for pull request runs, which are held. */
 export function announce(world, actor, event, payload) {
+  world.site.app?.notify(world, actor, event, payload);
   if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
   const { files, ...at } = whereToRun(world, payload);
   for (const workflow of files ? enabledWorkflows(world, files) : []) {
@@ -45,9 +46,11 @@ const enabledWorkflows = (world, sha) =>
 
 /** A push runs the workflow files of the pushed commit, and a deletion those of the default branch. */
 export function announcePush(world, actor, { ref, before, after }) {
-  if (actor.isJob || !ref.startsWith("refs/heads/")) return;
+  if (!ref.startsWith("refs/heads/") || (actor.isJob && !world.site.app)) return;
   const branch = ref.slice("refs/heads/".length);
   const payload = pushShape(world, actor, { ref, before, after });
+  world.site.app?.notify(world, actor, "push", payload);
+  if (actor.isJob) return;
   const at = payload.deleted ? defaultHead(world) : { branch, sha: after };
   for (const workflow of enabledWorkflows(world, at.sha)) {
     if (listensTo(workflow, "push", undefined, branch)) startRun(world, actor, workflow, "push", payload, at);

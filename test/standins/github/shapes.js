@@ -19,7 +19,7 @@ export function repositoryShape(world) {
     private: true,
     visibility: "private",
     fork: false,
-    archived: false,
+    archived: world.archived,
     default_branch: world.defaultBranch,
     url: world.url,
     html_url: world.htmlUrl,

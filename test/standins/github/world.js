@@ -39,7 +39,10 @@ export const can = (actor, scope, level) => LEVELS.indexOf(actor.permissions[sco
 
 export function authorize(actor, scope, level) {
   if (can(actor, scope, level)) return;
-  throw new Refusal(403, `Resource not accessible by ${actor.isJob ? "integration" : "personal access token"}`);
+  throw new Refusal(
+    403,
+    `Resource not accessible by ${actor.isJob || actor.app ? "integration" : "personal access token"}`,
+  );
 }
 
 export const everyScope = (level) => Object.fromEntries(SCOPES.map((scope) => [scope, level]));
@@ -75,12 +78,14 @@ export class World {
   refusedRefs = new Set();
   failingPushes = 0;
   clockOffset = 0;
+  archived = false;
   #names = new Map();
   // Real ids do not fit in 32 bits.
   #lastId = 5_000_000_000;
 
   constructor(options) {
     Object.assign(this, options);
+    this.#lastId += this.site.worlds.length * 1_000_000;
     this.fullName = `${this.owner}/${this.name}`;
     this.apiUrl = this.serverUrl + API_PATH;
     this.url = `${this.apiUrl}/repos/${this.fullName}`;

@@ -1,21 +1,9 @@
 import { latestJobs, progress, signedLogUrl } from "../ci.js";
 import { suiteOf } from "../shapes.js";
 import { authorize, notFound, Refusal } from "../world.js";
+import { checkRunShape } from "./check-runs.js";
 
 const checkUrl = (world, id) => `${world.url}/check-runs/${id}`;
-
-function checkShape(world, { id, sha, name, app, suite, summary = null, conclusion }) {
-  return {
-    id,
-    name,
-    head_sha: sha,
-    url: checkUrl(world, id),
-    ...progress(conclusion),
-    output: { title: null, summary, text: null },
-    check_suite: { id: suite ?? world.idOf("suite", `${app} ${sha}`) },
-    app: { slug: app },
-  };
-}
 
 /** Each job that has started is a check run too. */
 function checksOf(world, sha) {
@@ -26,7 +14,7 @@ function checksOf(world, sha) {
         return { id, sha, name, conclusion, app: "github-actions", suite: suiteOf(world, run) };
       }),
     );
-  return [...ofJobs, ...world.checks.filter((check) => check.sha === sha)].map((check) => checkShape(world, check));
+  return [...ofJobs, ...world.checks.filter((check) => check.sha === sha)].map((check) => checkRunShape(world, check));
 }
 
 const LEVELS = { notice: "notice", warning: "warning", error: "failure" };
@@ -55,7 +43,7 @@ export const checkRoutes = {
     authorize(actor, "checks", "read");
     const sha = world.repository.commitOf(params.ref);
     if (!sha) throw new Refusal(422, `No commit found for SHA: ${params.ref}`);
-    const all = checksOf(world, sha);
+    const all = checksOf(world, sha).filter(({ app }) => !query.app_id || app.id === Number(query.app_id));
     const latest = new Map(all.map((check) => [`${check.check_suite.id} ${check.name}`, check]));
     const checks = query.filter === "all" ? all : [...latest.values()];
     return { body: { total_count: checks.length, check_runs: page(checks) } };

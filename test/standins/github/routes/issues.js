@@ -10,7 +10,7 @@ function reach(actor, issue, level) {
 }
 
 /** A person may comment and react wherever they can read. */
-const levelToSpeak = (actor) => (actor.isJob ? "write" : "read");
+const levelToSpeak = (actor) => (actor.isJob || actor.app ? "write" : "read");
 const levelToLabel = (actor) => (actor.role === "triage" ? "read" : "write");
 const labelsOf = (world, issue) => issue.labels.map((name) => labelShape(world, name));
 
