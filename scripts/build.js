@@ -39,6 +39,20 @@ const leanToolkit = {
   },
 };
 
+/** Google's sign-in imports this CommonJS package lazily and by name, but a chunk of one has only a default export. */
+const namedProxyAgent = {
+  name: "proxy-agent",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^https-proxy-agent$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path, namespace: "named", pluginData: resolveDir } : undefined,
+    );
+    plugin.onLoad({ filter: /./, namespace: "named" }, ({ path, pluginData }) => ({
+      contents: `export { HttpsProxyAgent } from "${path}";`,
+      resolveDir: pluginData,
+    }));
+  },
+};
+
 /** Bundles one door. Each `await import()` becomes a chunk beside it, which is read only when it is used. */
 async function bundleDoor(entryPoints, outdir, extension) {
   const { outputFiles } = await bundle({
@@ -55,7 +69,7 @@ async function bundleDoor(entryPoints, outdir, extension) {
     format: "esm",
     target: "node20.19",
     loader: { ".md": "text", ".txt": "text" },
-    plugins: [gzipImports, leanToolkit],
+    plugins: [namedProxyAgent, gzipImports, leanToolkit],
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,

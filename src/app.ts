@@ -58,7 +58,14 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
   // Only an event needs that one, and no work fails without it.
   const { merge_queues, ...permissions } = manifest.default_permissions;
   const service = new Service({
-    ...{ probot, id, serverUrl, permissions, api: await probot.auth(), gitEnv: gitEnvironment(env) },
+    ...{
+      probot,
+      id,
+      serverUrl,
+      permissions,
+      api: await probot.auth(),
+      gitEnv: gitEnvironment({ ...env, GITHUB_SERVER_URL: serverUrl }),
+    },
     apiUrl: GHE_HOST ? `${serverUrl}/api/v3` : "https://api.github.com",
     concurrency: variables.DEV_GENIUS_CONCURRENCY,
     leaseMs: variables.DEV_GENIUS_LEASE_SECONDS * 1000,

@@ -1,7 +1,8 @@
 import { Problem } from "../domain/problem.ts";
+import { scalePrice } from "../settings/prices.ts";
 import type { HostEnv } from "../workspace/environment.ts";
 import { Secrets } from "../workspace/secrets.ts";
-import { type ModelChoice, scalePrice } from "./models.ts";
+import type { ModelChoice } from "./models.ts";
 import { anthropic } from "./platforms/anthropic.ts";
 import { bedrock } from "./platforms/bedrock.ts";
 import { foundry } from "./platforms/foundry.ts";

@@ -1,7 +1,7 @@
 import type { Expert } from "../domain/gate.ts";
 import { Problem } from "../domain/problem.ts";
+import { priceOf } from "../settings/prices.ts";
 import { Effort, KNOWN_PRICES, type Price, SETTINGS_PATH, type Settings, TIERS } from "../settings/schema.ts";
-import { REGIONAL_PREMIUM } from "./platforms/platform.ts";
 
 export interface ModelChoice {
   id: string;
@@ -25,21 +25,4 @@ export function chooseModel(settings: Settings, expert: Expert, retries: number)
     );
   }
   return { id, effort, price };
-}
-
-/** Bedrock's id for a model, such as `eu.anthropic.claude-sonnet-5-6`, takes that model's price unless it has its own. */
-function priceOf(id: string, prices: Map<string, Price>): Price | undefined {
-  const [, scope, model = id] = /^([a-z]+)\.anthropic\.(.+)$/.exec(id) ?? [];
-  const listed = prices.get(model);
-  return prices.get(id) ?? (listed && scalePrice(listed, scope === "global" ? 1 : REGIONAL_PREMIUM));
-}
-
-export function scalePrice(price: Price, factor: number): Price {
-  const scale = ({ input, output, cacheWrite, cacheRead }: Price): Price => ({
-    input: input * factor,
-    output: output * factor,
-    cacheWrite: cacheWrite * factor,
-    cacheRead: cacheRead * factor,
-  });
-  return { ...scale(price), ...(price.long && { long: { over: price.long.over, ...scale(price.long) } }) };
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { Problem } from "../domain/problem.ts";
+import { splitModelId } from "./prices.ts";
 import { KNOWN_PRICES, SETTINGS_PATH, Settings, TIERS } from "./schema.ts";
 import { nearest, shortened, tidy } from "./tidy.ts";
 import { readYaml } from "./yaml.ts";
@@ -58,7 +59,7 @@ function unpricedModels(tidied: { models?: unknown; prices?: unknown }): string[
   const priced = Object.keys(Object.assign({}, KNOWN_PRICES, tidied.prices));
   return TIERS.flatMap((tier) => {
     const model = models?.[tier];
-    if (!model || priced.includes(model)) return [];
+    if (!model || priced.includes(model) || priced.includes(splitModelId(model).model)) return [];
     const meant = nearest(model, priced);
     const advice = `${meant ? `Did you mean ${meant}? If not, add` : "Add"} its price under prices.`;
     return [`models.${tier} is ${shortened(model)}, which has no price. ${advice}`];

@@ -22,7 +22,9 @@ export interface Git {
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
 }
 
-const IDENTITY = { name: "Dev-Genius", email: "dev-genius@users.noreply.github.com" };
+// No login holds a dot, so the commits are never credited to a stranger who has registered the name.
+const addressAt = (host: string): string => `dev-genius.bot@users.noreply.${host}`;
+const IDENTITY = { name: "Dev-Genius", email: addressAt("github.com") };
 
 // With no user or system configuration there is no filter, driver or helper that an attributes file could name.
 const SEALED = {
@@ -70,9 +72,9 @@ export function records(output: string): string[] {
 
 const INHERITED = /^(PATH|TMPDIR|(https?|no|all)_proxy|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
 
-/** The part of a process's environment that git needs to start and to reach a server. */
+/** The part of a process's environment that git needs to start and to reach a server, and our address there. */
 export function gitEnvironment(env: Record<string, string | undefined>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) => (value && INHERITED.test(name) ? [[name, value]] : [])),
-  );
+  const email = addressAt(URL.parse(env.GITHUB_SERVER_URL ?? "")?.hostname || "github.com");
+  const kept = Object.entries(env).flatMap(([name, value]) => (value && INHERITED.test(name) ? [[name, value]] : []));
+  return { ...Object.fromEntries(kept), GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_EMAIL: email };
 }

@@ -84,7 +84,8 @@ function fromProfile({ env, secrets }: Credentials, region: string): () => Promi
   const profile = tidy(env.AWS_PROFILE) || "default";
   let provider: (() => Promise<Keys>) | undefined;
   return async () => {
-    const { fromIni } = await import("@aws-sdk/credential-provider-ini");
+    // Split off from the bundle, a CommonJS package has only its default export.
+    const { fromIni } = (await import("@aws-sdk/credential-provider-ini")).default;
     provider ??= fromIni({ profile, filepath, configFilepath, parentClientConfig: { region } });
     const keys = await signIn(FIX, provider);
     secrets.add(keys.accessKeyId, keys.secretAccessKey, keys.sessionToken);

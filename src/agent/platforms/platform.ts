@@ -50,9 +50,6 @@ export interface Advice {
 /** The SDK's own retries obey retry-after without a cap and skip a stream that has begun, so `call.ts` retries. */
 export const CLIENT_OPTIONS = { maxRetries: 0, logLevel: "off", openTelemetry: false } as const;
 
-/** What regional endpoints cost on Bedrock and Vertex, against global ones. */
-export const REGIONAL_PREMIUM = 1.1;
-
 /** A pasted value brings line breaks and invisible marks with it. */
 export function tidy(value: string | undefined): string {
   return (value ?? "").normalize("NFKC").replace(/[\s\p{Cf}]/gu, "");

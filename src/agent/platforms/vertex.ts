@@ -2,17 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../domain/problem.ts";
+import { REGIONAL_PREMIUM } from "../../settings/prices.ts";
 import type { HostEnv } from "../../workspace/environment.ts";
-import {
-  type Advice,
-  baseUrlOf,
-  CLIENT_OPTIONS,
-  hostLabel,
-  type Platform,
-  REGIONAL_PREMIUM,
-  signIn,
-  tidy,
-} from "./platform.ts";
+import { type Advice, baseUrlOf, CLIENT_OPTIONS, hostLabel, type Platform, signIn, tidy } from "./platform.ts";
 
 const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 const FIX =
@@ -64,7 +56,8 @@ export const vertex: Platform = {
       premium: region === "global" ? 1 : REGIONAL_PREMIUM,
       async load() {
         const { AnthropicVertex } = await import("@anthropic-ai/vertex-sdk");
-        const { GoogleAuth } = await import("google-auth-library");
+        // Split off from the bundle, a CommonJS package has only its default export.
+        const { GoogleAuth } = (await import("google-auth-library")).default;
         // Not Google's default search, which ends by asking the machine's metadata service for whatever role it has.
         const authClient = await signIn(FIX, async () => new GoogleAuth({ scopes: SCOPE }).fromJSON(file));
         const headersOf = authClient.getRequestHeaders.bind(authClient);

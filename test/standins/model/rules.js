@@ -22,7 +22,7 @@ export class Refusal extends Error {
   }
 }
 
-function demand(condition, message, status = 400) {
+export function demand(condition, message, status = 400) {
   if (!condition) throw new Refusal(status, message);
 }
 
