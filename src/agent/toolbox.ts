@@ -19,6 +19,8 @@ export interface Offer<T> {
   result: z.ZodType<T>;
   /** The causes for which the model may declare itself blocked. With none, it is not offered that. */
   blockers?: string[];
+  /** False where nobody is to be asked. */
+  mayAsk?: boolean;
   /** Called on each valid submit. What it lists goes back to the model, at most twice. */
   objections?: (value: T) => Promise<string[]>;
 }
@@ -46,7 +48,7 @@ export class Toolbox<T> {
     return [
       ...this.offer.tools,
       { name: "submit", description: SUBMIT, input: this.offer.result },
-      { name: "ask", description: ASK, input: Question },
+      ...(this.offer.mayAsk === false ? [] : [{ name: "ask", description: ASK, input: Question }]),
       ...(this.offer.blockers ? [{ name: "blocked", description: BLOCKED, input: this.blocker }] : []),
     ].map(({ name, description, input }) => ({
       name,
@@ -62,7 +64,8 @@ export class Toolbox<T> {
       content: text.trim() ? text : "(no output)",
     });
     try {
-      if (call.name === "ask") return { kind: "question", ...parseInput(Question, call.input) };
+      if (call.name === "ask" && this.offer.mayAsk !== false)
+        return { kind: "question", ...parseInput(Question, call.input) };
       if (call.name === "blocked" && this.offer.blockers)
         return { kind: "blocked", ...parseInput(this.blocker, call.input) };
       if (call.name === "submit") return await this.submit(call.input, lastTurn);
@@ -91,7 +94,9 @@ export class Toolbox<T> {
   private find(name: string): Tool {
     const tool = this.offer.tools.find((candidate) => candidate.name === name);
     if (tool) return tool;
-    const names = [...this.offer.tools.map((known) => known.name), "submit", "ask"].join(", ");
+    const names = this.definitions()
+      .map((known) => known.name)
+      .join(", ");
     throw new InvalidCall(`There is no tool ${name}. The tools are ${names}.`);
   }
 }

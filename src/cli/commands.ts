@@ -4,6 +4,7 @@ import { connect } from "../agent/client.ts";
 import { latestRun, type Start, startRun } from "../coordinator/orders.ts";
 import { Run } from "../coordinator/run.ts";
 import type { Command } from "../domain/command.ts";
+import type { BuildOptions } from "../domain/flow.ts";
 import { Problem } from "../domain/problem.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { workBranch } from "../pipeline/state.ts";
@@ -18,22 +19,35 @@ const MAX_TITLE = 100;
 
 export async function start(
   local: Local,
-  name: "plan" | "run" | "fix" | "goal",
-  text: string,
+  command: Extract<Command, { text: string }>,
   ending?: Ending,
 ): Promise<number> {
   const { user } = local;
-  const body = text.trim().replaceAll("\r\n", "\n");
+  const { name } = command;
+  const body = command.text.trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
-  const base = { branch: await user.branch(), sha: await user.head() };
   connect(local.worker.model);
+  if (name === "build" && (await user.makeFirstCommit()))
+    local.terminal.print("The repository had no commit, so an empty one was made to build on.");
+  const base = { branch: await user.branch(), sha: await user.head() };
   await mentionUncommitted(local);
 
   const [first = "", ...rest] = body.split("\n");
   const long = first.length > MAX_TITLE;
   const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
   const request = { title, body: name === "goal" ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
-  return drive(local, await create(local, { name, text: name === "goal" ? body : "" }, { request, base }), ending);
+  return drive(
+    local,
+    await create(local, { ...command, text: name === "goal" ? body : "" }, { request, base }),
+    ending,
+  );
+}
+
+/** A build that continues another needs no new words for the same idea. */
+export async function build(local: Local, text: string, options: BuildOptions, ending?: Ending): Promise<number> {
+  const earlier =
+    options.continueFrom && !text ? (await latestRun(local.host, LOCAL_PREFIX))?.state.request : undefined;
+  return start(local, { name: "build", options, text: earlier ? `${earlier.title}\n${earlier.body}` : text }, ending);
 }
 
 /** Reviews what the checked-out branch adds to `against`, or to the default branch. */
@@ -94,7 +108,7 @@ export async function goal(local: Local, id: string | undefined, text: string, e
   const run = id ? await findRun(local, id) : await latestRun(local.host, LOCAL_PREFIX);
   return run && (id || !run.state.end)
     ? steer(local, run, { name: "goal", text }, ending)
-    : start(local, "goal", text, ending);
+    : start(local, { name: "goal", text }, ending);
 }
 
 export function status({ terminal }: Local, { state }: Run): number {

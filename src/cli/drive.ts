@@ -43,7 +43,8 @@ export async function drive(local: Local, run: Run, ending: Ending | undefined):
     const command = terminal.interactive ? await prompt(terminal, state, state.wait) : null;
     if (!command) {
       terminal.print(nextLine(state));
-      return state.wait.kind === "approval" && state.waitsForApproval ? EXIT.done : EXIT.needsYou;
+      const planned = state.wait.kind === "documents" || (state.wait.kind === "approval" && state.waitsForApproval);
+      return planned ? EXIT.done : EXIT.needsYou;
     }
     await give(local, run, command);
   }
@@ -127,6 +128,7 @@ async function prompt(terminal: Terminal, { proposal }: State, wait: Wait): Prom
     return text ? { name: "answer", text } : null;
   }
   const text = await terminal.ask("Approve? y, n, or what to change: ");
-  if (/^(y|yes|approve)$/i.test(text)) return { name: "approve", plan: proposal?.number };
+  if (/^(y|yes|approve)$/i.test(text))
+    return { name: "approve", plan: (wait.kind === "documents" ? wait : proposal)?.number };
   return /^(n|no|)$/i.test(text) ? null : { name: "revise", text };
 }

@@ -6,10 +6,11 @@ import manifest from "../../package.json" with { type: "json" };
 import { COMMANDS, type Command, type CommandName } from "../domain/command.ts";
 import { stopFor } from "../domain/events.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
+import { BUILD_OPTIONS } from "../github/build-options.ts";
 import { parseCommand } from "../github/parse-command.ts";
 import { stopLines } from "../report/terminal.ts";
 import { Secrets } from "../workspace/secrets.ts";
-import { findRun, goal, halt, review, start, status, steer } from "./commands.ts";
+import { build, findRun, goal, halt, review, start, status, steer } from "./commands.ts";
 import { EXIT, finish } from "./drive.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
 import { addHistory } from "./history.ts";
@@ -89,9 +90,19 @@ for (const name of ["run", "plan"] as const) {
   runningSteps(program.command(name).description(COMMANDS[name].effect))
     .argument("<request...>", "what you want changed")
     .action((words: string[], options: Options) =>
-      withLocal(options, (local) => start(local, name, words.join(" "), options.finish)),
+      withLocal(options, (local) => start(local, { name, text: words.join(" ") }, options.finish)),
     );
 }
+const building = runningSteps(program.command("build").description(COMMANDS.build.effect))
+  .argument("[idea...]", "what you want built")
+  .action((words: string[], options: Options & Record<string, unknown>) => {
+    const given = BUILD_OPTIONS.filter(({ key }) => options[key]);
+    const flags = given.map(({ flag, key, choices }) => `--${flag}${choices ? ` ${options[key]}` : ""}`);
+    const command = asTyped("build", flags) as Extract<Command, { name: "build" }>;
+    return withLocal(options, (local) => build(local, words.join(" "), command.options, options.finish));
+  });
+for (const { flag, choices, effect } of BUILD_OPTIONS)
+  building.option(`--${flag}${choices ? ` <${choices.join("|")}>` : ""}`, effect.replaceAll("`", ""));
 steering("approve")
   .argument("[n]", "the plan's number", positive)
   .action((plan: number | undefined, options: Options) => order({ name: "approve", plan }, options));
@@ -106,7 +117,7 @@ runningSteps(onRun("fix", "Reproduce and fix a bug. With --run, change what that
     const text = words.join(" ");
     return options.run
       ? order({ name: "fix", text }, options)
-      : withLocal(options, (local) => start(local, "fix", text, options.finish));
+      : withLocal(options, (local) => start(local, { name: "fix", text }, options.finish));
   });
 program
   .command("review")

@@ -60,6 +60,14 @@ export class UserRepository {
     return out;
   }
 
+  /** Gives a branch that has no commit an empty one, leaving what is staged alone. False if it has one already. */
+  async makeFirstCommit(): Promise<boolean> {
+    if ((await this.git("rev-parse", "--verify", "HEAD")).ok) return false;
+    const made = await this.git("commit", "--allow-empty", "--only", "--message", "Start");
+    if (!made.ok) throw new Problem("usage", "The first commit could not be made.", "Make one yourself.", made.error);
+    return true;
+  }
+
   async hasUncommittedWork(): Promise<boolean> {
     return (await this.git("--no-optional-locks", "status", "--porcelain")).out !== "";
   }

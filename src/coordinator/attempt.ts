@@ -1,10 +1,11 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
+import type { StepDef } from "../domain/flow.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
 import { isPassing, statusOf } from "../github/client.ts";
 import { hashOf } from "../pipeline/approval.ts";
-import { flowNamed, type StepDef, stepNamed } from "../pipeline/flows.ts";
+import { expertOf, stepOf } from "../pipeline/flows.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
 import { reject, type StepContext, type StepResult } from "../steps/step.ts";
@@ -39,13 +40,13 @@ export async function attemptStep({
   dollars,
   superseded,
 }: Attempt): Promise<Performance> {
-  const def = stepNamed(flowNamed(state.flow), unit.step);
+  const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
   const purse = { slice: dollars, spent: 0 };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   let result: StepResult;
   try {
-    const step = STEPS[def.name];
+    const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
     const settings = await host.settings();
     await fetching;
@@ -53,7 +54,7 @@ export async function attemptStep({
     const context: StepContext = {
       state,
       unit,
-      expert: def.expert,
+      expert: expertOf(state, unit),
       settings,
       teamFiles: await host.teamFiles(),
       remote: host.remote,
@@ -112,6 +113,7 @@ async function screen({ remote, secrets }: Host, state: State, result: StepResul
 }
 
 function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {
+  if (def.subject === "document") return hashOf(output ?? state.request);
   if (def.subject === "base") return state.base.sha;
   if (def.subject === "plan") return hashOf([state.request, output?.kind === "plan" ? output.plan : state.plan]);
   return head ?? state.head;

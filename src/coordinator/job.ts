@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Event } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
-import { flowNamed, stepNamed } from "../pipeline/flows.ts";
+import { stepOf } from "../pipeline/flows.ts";
 import { dollarsLeft, type Unit, unitOfAttempt } from "../pipeline/state.ts";
 import { attemptStep } from "./attempt.ts";
 import type { Host, Worker } from "./host.ts";
@@ -15,8 +15,7 @@ const WATCH_MS = 20_000;
 
 /** One job: runs the attempt, then any that follows and needs no model. */
 export async function runJob(host: Host, worker: Worker, run: Run, attempt: string): Promise<void> {
-  const fitsHere = (unit: Unit): boolean =>
-    !worker.deadline?.aborted && !stepNamed(flowNamed(run.state.flow), unit.step).expert;
+  const fitsHere = (unit: Unit): boolean => !worker.deadline?.aborted && !stepOf(run.state, unit).expert;
   for (let next: string | undefined = attempt; next; next = run.keep(fitsHere)) {
     const unit = await runAttempt(host, worker, run, next);
     if (unit) worker.report({ kind: "finished", state: run.state, unit });
@@ -33,7 +32,7 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   await run.record((state) => {
     const unit = unitOfAttempt(state, attempt);
     if (unit?.status !== "assigned") return [];
-    const reserved = stepNamed(flowNamed(state.flow), unit.step).expert ? Math.min(slice, dollarsLeft(state)) : 0;
+    const reserved = stepOf(state, unit).expert ? Math.min(slice, dollarsLeft(state)) : 0;
     return [{ type: "step.claimed", attempt, nonce, job: host.job, reserved, sandboxed: worker.sandboxed }];
   });
   const { state, boardCommit } = run;

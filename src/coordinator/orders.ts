@@ -4,15 +4,18 @@ import type { CommandName, Order } from "../domain/command.ts";
 import type { Event, Request } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { hashOf } from "../pipeline/approval.ts";
+import type { FlowName } from "../pipeline/built-in-flows.ts";
 import { type Context, obey, type Refusal, replaceable, writtenBefore } from "../pipeline/orders.ts";
 import { liveUnits, type State } from "../pipeline/state.ts";
 import { editedLayouts } from "../steps/shared/templates.ts";
+import { chooseFlow } from "./choose-flow.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
 
 const MAX_REQUEST_CHARS = 200_000;
-const FLOW_OF: Partial<Record<CommandName, string>> = {
+const FLOW_OF: Partial<Record<CommandName, FlowName>> = {
+  build: "idea",
   plan: "feature",
   run: "feature",
   goal: "feature",
@@ -60,6 +63,10 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
   }
   const settings = await host.settings();
   const layouts = editedLayouts(await host.teamFiles());
+  const { command, by } = order;
+  const flow = FLOW_OF[command.name] as FlowName;
+  const occasion = { name: flow, command, settings, base: start.base.sha, previous: previous?.state };
+  const { definition, events } = await chooseFlow(host.remote, occasion);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (previous && replaceable(previous.state)) {
     await previous.record((state) =>
@@ -67,7 +74,6 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     );
     await previous.flush();
   }
-  const { command, by } = order;
   const signed =
     host.signer && !start.head && (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));
   return Run.create(
@@ -75,10 +81,12 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     {
       type: "run.started",
       run,
-      flow: `${FLOW_OF[command.name]}`,
+      flow,
+      definition,
       ...subject,
       by,
-      waitsForApproval: command.name === "plan",
+      waitsForApproval:
+        command.name === "build" ? command.options.hitlLevel === "interactive" : command.name === "plan",
       signed: signed || undefined,
       publisher: host.publisher,
       versions: { action: manifest.version, settings: hashOf(settings) },
@@ -87,7 +95,11 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
       slice: settings.budget.stepDollars,
       layouts,
     },
-    [received(order), ...(command.name === "goal" ? [{ type: "goal.set" as const, by, text: command.text }] : [])],
+    [
+      received(order),
+      ...events,
+      ...(command.name === "goal" ? [{ type: "goal.set" as const, by, text: command.text }] : []),
+    ],
   );
 }
 

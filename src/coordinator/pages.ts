@@ -1,14 +1,16 @@
-import { FOLDERS } from "../domain/folders.ts";
-import { flowNamed, stepNamed } from "../pipeline/flows.ts";
+import { documentPath, FOLDERS } from "../domain/folders.ts";
+import { stepOf } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
 
 /** A unit's pages. A step names them from its own folder, and so can write no other. */
 export function pagesOf(state: State, key: string): Record<string, string> {
   const unit = state.units.get(key);
-  const step = STEPS[`${unit?.step}`];
-  const gate = unit && stepNamed(flowNamed(state.flow), unit.step).gate;
-  if (!unit || !gate || !step) return {};
+  if (!unit) return {};
+  const { name, uses = name, gate } = stepOf(state, unit);
+  const step = STEPS[uses];
+  if (step && unit.latest?.kind === "document") return { [documentPath(name)]: step.render(state, unit).index };
+  if (!gate || !step) return {};
   const { folder, index } = FOLDERS[gate];
   const { index: indexPage, others } = step.render(state, unit);
   const pages = new Map(Object.entries({ ...others, [index]: indexPage }));

@@ -1,4 +1,7 @@
+import type { BuildOptions } from "./flow.ts";
+
 export type Command =
+  | { name: "build"; text: string; options: BuildOptions }
   | { name: "plan" | "run" | "fix"; text: string }
   | { name: "approve"; plan?: number }
   | { name: "revise" | "answer" | "goal"; text: string }
@@ -21,9 +24,13 @@ export const COMMANDS: Record<CommandName, { args: string; effect: string }> = {
     args: "[text]",
     effect: "Reproduce and fix a bug. On a run's pull request, address the text, open review threads and failed CI",
   },
+  build: { args: "[options] [text]", effect: "Take an idea to a running product, even in an empty repository" },
   review: { args: "", effect: "Review any pull request" },
-  approve: { args: "[n]", effect: "Approve the waiting plan. After a revision its number is required" },
-  revise: { args: "<text>", effect: "Change the plan" },
+  approve: {
+    args: "[n]",
+    effect: "Approve the plan or the documents that wait. After a revision its number is required",
+  },
+  revise: { args: "<text>", effect: "Change the plan or the documents" },
   answer: { args: "<text>", effect: "Answer the open question" },
   waive: { args: "<id> <reason>", effect: "Accept one finding. Never a Critical one or a failing test" },
   defer: {

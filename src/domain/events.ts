@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { Document } from "./documents.ts";
+import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { Output } from "./outputs.ts";
 import { Location } from "./plan.ts";
@@ -49,10 +51,6 @@ export type Remarks = z.infer<typeof Remarks>;
 export const Cost = z.object({ dollars: z.number(), minutes: z.number() });
 export type Cost = z.infer<typeof Cost>;
 
-/** What a verdict is about, and so what ends it. */
-export const Subject = z.enum(["base", "plan", "task", "batch", "head"]);
-export type Subject = z.infer<typeof Subject>;
-
 export const Feedback = z.object({
   id: z.string(),
   kind: z.enum(["text", "thread", "ci"]),
@@ -76,6 +74,7 @@ export const Event = z.discriminatedUnion("type", [
   event("run.started", {
     run: z.string(),
     flow: z.string(),
+    definition: Flow,
     request: Request,
     by: z.string(),
     base: z.object({ branch: z.string(), sha: z.string() }),
@@ -161,6 +160,12 @@ export const Event = z.discriminatedUnion("type", [
     order: Mandate.nullable(),
   }),
   event("plan.revised", { by: z.string(), text: z.string() }),
+  /** From the run before, whose stage this one does not play again. */
+  event("document.adopted", { unit: z.string(), run: z.string(), document: Document }),
+  /** `number` counts the times that this step has asked. */
+  event("documents.proposed", { unit: z.string(), number: z.number(), hash: z.string() }),
+  event("documents.approved", { hash: z.string(), order: Mandate }),
+  event("documents.revised", { by: z.string(), text: z.string() }),
   event("question.asked", { unit: z.string(), ...Question.shape }),
   event("question.answered", { by: z.string(), text: z.string() }),
   event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: Mandate }),

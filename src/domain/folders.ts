@@ -13,4 +13,9 @@ export const FOLDERS: Record<Gate, { folder: string; index: string }> = {
   "8-finish": { folder: "coverage", index: "coverage-INDEX.md" },
 };
 
+/** Where the document of a step that has no gate stands, under `blackboard/`. */
+export function documentPath(step: string): string {
+  return `documents/${step}.md`;
+}
+
 export const BLACKBOARD = ".dev-genius/blackboard";

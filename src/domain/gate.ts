@@ -14,6 +14,9 @@ export const GATES = [
 export const Gate = z.enum(GATES);
 export type Gate = z.infer<typeof Gate>;
 
+/** Those who can take a task in the developer's place. */
+export const SPECIALISTS = ["frontend-developer", "backend-developer", "devops"] as const;
+
 export const EXPERTS = [
   "codebase-analyst",
   "planner",
@@ -22,6 +25,11 @@ export const EXPERTS = [
   "developer",
   "qa-tester",
   "analyst",
+  "pm",
+  "ui-designer",
+  "tech-lead",
+  "scrum-master",
+  ...SPECIALISTS,
 ] as const;
 export type Expert = (typeof EXPERTS)[number];
 
@@ -38,6 +46,8 @@ export const Signal = z.enum([
   "DISPUTED",
   "GAP",
   "GOAL_UNMET",
+  "REVISION_NEEDED",
+  "STAGE_RETRY",
 ]);
 export type Signal = z.infer<typeof Signal>;
 
@@ -60,6 +70,8 @@ export const Verdict = z.discriminatedUnion("passed", [
     gaps: z.array(z.string()).optional(),
     /** The tasks at fault, when the gate judged more than one. */
     tasks: z.array(z.string()).optional(),
+    /** The steps whose documents are at fault. */
+    documents: z.array(z.string()).optional(),
   }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Architecture } from "./architecture.ts";
+import { Document, Starter } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof } from "./proof.ts";
@@ -47,6 +48,8 @@ export const Scan = z.object({
   /** The decisions of earlier runs that were merged. */
   precedents: Strings,
   spec: SpecUse.optional(),
+  /** Present when the base has no tests, and the first task sets them up. */
+  starter: Starter.optional(),
 });
 export type Scan = z.infer<typeof Scan>;
 
@@ -80,7 +83,7 @@ const Work = z.object({
   task: z.string(),
   /** The commit before the task's first. */
   from: z.string(),
-  commits: z.array(z.object({ phase: z.enum(["dependencies", "red", "green", "rework"]), sha: z.string() })),
+  commits: z.array(z.object({ phase: z.enum(["setup", "dependencies", "red", "green", "rework"]), sha: z.string() })),
   /** Every file that those commits changed, and the `name@version` of each package they added. */
   files: Strings,
   dependencies: Strings,
@@ -140,6 +143,7 @@ export type Response = z.infer<typeof Response>;
 /** What a step leaves in the log for later steps and reports. */
 export const Output = z.discriminatedUnion("kind", [
   Scan,
+  z.object({ kind: z.literal("document"), document: Document }),
   z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response) }),
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SPECIALISTS } from "./gate.ts";
 
 export const Text = z.string().trim().min(1);
 
@@ -49,6 +50,7 @@ export const Task = z.object({
   size: z.enum(["S", "M", "L", "XL"]),
   architecture: Level,
   milestone: Text.optional(),
+  role: z.enum(SPECIALISTS).optional(),
 });
 export type Task = z.infer<typeof Task>;
 

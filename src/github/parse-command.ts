@@ -2,6 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { COMMAND_LABELS, COMMANDS, type Command, type CommandName } from "../domain/command.ts";
 import { GATES, statusContext } from "../domain/gate.ts";
 import { code } from "../report/text.ts";
+import { readBuildOptions } from "./build-options.ts";
 import { type CommandLine, commandLines } from "./command-lines.ts";
 
 /** A `mistake` is a reply in Markdown that says what would work. */
@@ -52,6 +53,10 @@ function parseLine({ rest, below }: CommandLine): Parsed {
     case "run":
     case "fix":
       return { command: { name, text: textOf(args, below) } };
+    case "build": {
+      const read = readBuildOptions(textOf(args, ""));
+      return "mistake" in read ? read : { command: { name, options: read.options, text: textOf(read.rest, below) } };
+    }
     case "revise":
     case "answer":
     case "goal": {

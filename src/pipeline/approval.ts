@@ -18,8 +18,13 @@ export function hashOfPart(part: object): string {
 }
 
 /** Covers everything that a person is shown and agrees to. */
-export function planHash({ plan, architecture, scan }: State): string {
-  return [plan, architecture, scan?.baseline.failing].map((part) => part && hashOfPart(part)).join("-");
+export function planHash({ plan, architecture, scan, documents }: State): string {
+  const parts = [plan, architecture, scan?.baseline.failing, ...documents.values()];
+  return parts.map((part) => part && hashOfPart(part)).join("-");
+}
+
+export function documentsHash({ documents }: State): string {
+  return [...documents.values()].map(hashOfPart).join("-");
 }
 
 /** What in the plan only a person may allow, and none has. */

@@ -1,11 +1,12 @@
 import type { Entry, Event, Stamp, Stop } from "../domain/events.ts";
-import type { Rejection } from "../domain/gate.ts";
-import { mustWait, needsPerson, planHash } from "./approval.ts";
+import type { StepDef } from "../domain/flow.ts";
+import type { Rejection, Signal } from "../domain/gate.ts";
+import { documentsHash, mustWait, needsPerson, planHash } from "./approval.ts";
 import { nextBatch } from "./batches.ts";
 import { openGaps } from "./deferrals.ts";
 import { driftOf } from "./drift.ts";
 import { budgetSpent, jobsKeepDying, jobsKeepRunningOut, minutesSpent, pastLimit } from "./escalation.ts";
-import { type StepDef, stepNamed } from "./flows.ts";
+import { stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
 import { headUnjudged, reachOf, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
@@ -109,13 +110,14 @@ function startNext(state: State, graph: Graph, now: string): Event | null {
   return graph.readyForBatch() ? openBatch(state) : null;
 }
 
-/** Only the tasks of one batch run side by side, and only while each can have a whole slice of the budget. */
+/** The tasks of one batch run side by side, and so do documents, while each can have a whole slice of the budget. */
 function startBeside(state: State, graph: Graph, live: Unit[], now: string): Event | null {
-  const [{ step, batch }] = live as [Unit];
+  const [{ step, batch, subject }] = live as [Unit];
   if (state.sync || state.replan.length > 0) return null;
-  const due = graph
-    .slotsOf(stepNamed(graph.flow, step))
-    .find((slot) => slot.def.each === "task" && slot.batch?.id === batch && graph.due(slot));
+  const peers = graph.flow.steps.filter((def) =>
+    subject === "document" ? def.subject === subject && !def.person : def.name === step && def.each === "task",
+  );
+  const due = peers.flatMap((def) => graph.slotsOf(def)).find((slot) => slot.batch?.id === batch && graph.due(slot));
   const unclaimed = live.filter(({ status }) => status === "assigned").length;
   return due && dollarsLeft(state) >= state.slice * (unclaimed + 1) ? begin(state, due, now) : null;
 }
@@ -126,7 +128,11 @@ function begin(state: State, slot: Slot, now: string): Event | null {
   // A person who asked for a revision sees the plan again, even if it has come back unchanged.
   if (unit?.basis !== undefined && unit.basis === basisOf(state, unit) && !(isApproval(def) && mustWait(state)))
     return { type: "step.reused", unit: key, batch: batch?.id };
-  if (!isApproval(def)) return assign(state, slot, now);
+  if (!def.person) return assign(state, slot, now);
+  if (!isApproval(def)) {
+    const number = (state.confirmations.get(key)?.number ?? 0) + 1;
+    return { type: "documents.proposed", unit: key, number, hash: documentsHash(state) };
+  }
   const number = (state.proposal?.number ?? 0) + 1;
   return {
     type: "plan.proposed",
@@ -185,8 +191,12 @@ function actOn(state: State, graph: Graph, unit: Unit, finished: Unit[]): Event 
 }
 
 function route(state: State, graph: Graph, unit: Unit, rejection: Rejection, finished: Unit[]): Event {
-  const { signal, summary, tasks } = rejection;
+  const { summary, tasks, documents = [] } = rejection;
   const def = stepNamed(graph.flow, unit.step);
+  const spent = (kind: Signal): boolean => (unit.rounds[kind] ?? 0) >= (def.onReject[kind]?.limit ?? 0);
+  // A step is tried again alone before its stage is.
+  const widened = rejection.signal === "RETRY" && spent("RETRY") && !spent("STAGE_RETRY");
+  const signal = widened ? "STAGE_RETRY" : rejection.signal;
   const way = def.onReject[signal];
   if (!graph.flow.reviseAt && signal === "FINDING") return { type: "run.ready" };
   if (rejection.gaps) {
@@ -195,14 +205,19 @@ function route(state: State, graph: Graph, unit: Unit, rejection: Rejection, fin
       ? { type: "steps.reopened", targets: [], stale: [unit.key], why: summary, notes: [] }
       : { type: "gaps.found", unit: unit.key, requirements: rejection.gaps };
   }
-  if (!way || (unit.rounds[signal] ?? 0) >= way.limit) return stop(unit, pastLimit(def, unit, rejection));
+  if (!way || spent(signal)) return stop(unit, pastLimit(def, unit, rejection));
   if (way.to === unit.step) return { type: "step.retried", unit: unit.key };
 
   const batch = state.batches.find(({ id }) => id === unit.batch) ?? state.batches.at(-1);
-  const reach = reachOf(state, graph, way.to, tasks?.length ? tasks : (batch?.tasks ?? []));
-  const stale = [...new Set([...reach.stale, unit.key])];
+  const named = [way.to, ...(way.or ?? [])].filter((name) => documents.includes(name));
+  const reaches = (named.length > 0 ? named : [way.to]).map((to) =>
+    reachOf(state, graph, to, tasks?.length ? tasks : (batch?.tasks ?? [])),
+  );
+  const reach = { ...reaches[0], targets: reaches.flatMap(({ targets }) => targets) };
+  const fallen = new Set([...reaches.flatMap((each) => each.stale), unit.key]);
+  const stale = [...fallen].filter((key) => !reach.targets.includes(key));
   // What the others in its batch were stopped by goes back with it.
-  const notes = finished.filter(({ key }) => stale.includes(key)).flatMap((other) => rejectionOf(other)?.reasons ?? []);
+  const notes = finished.filter(({ key }) => fallen.has(key)).flatMap((other) => rejectionOf(other)?.reasons ?? []);
   return { type: "steps.reopened", ...reach, stale, from: { unit: unit.key, signal }, why: summary, notes };
 }
 
@@ -220,8 +235,8 @@ function rejectionOf({ outcome }: Unit): Rejection | undefined {
   return outcome?.kind === "verdict" && !outcome.verdict.passed ? outcome.verdict : undefined;
 }
 
-function isApproval({ gate, expert }: StepDef): boolean {
-  return !gate && !expert;
+function isApproval({ person, subject }: StepDef): boolean {
+  return person === true && subject === "plan";
 }
 
 function stop(unit: Unit, reason: Stop): Event {

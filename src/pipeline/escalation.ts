@@ -1,6 +1,6 @@
 import type { Stop } from "../domain/events.ts";
+import type { StepDef } from "../domain/flow.ts";
 import { gateNumber, type Rejection, type Signal } from "../domain/gate.ts";
-import type { StepDef } from "./flows.ts";
 import type { State, Unit } from "./state.ts";
 
 // Why a run stops for a person, in plain text.
@@ -16,6 +16,8 @@ const LIKELY_CAUSES: Record<Signal, string> = {
   TEST_FINDING: "the reviewer wants a kind of test that QA cannot write here",
   DISPUTED: "the developer and the reviewer disagree, and one of them is mistaken",
   GAP: "the plan did not foresee something that the finished change needs",
+  REVISION_NEEDED: "the documents cannot settle this, and it needs a decision from you",
+  STAGE_RETRY: "the step cannot be done from what the earlier ones give it",
   GOAL_UNMET: "the goal cannot be reached, or its checks do not measure it",
 };
 

@@ -6,7 +6,7 @@ import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, re
 /** Events that change nothing that people see. */
 const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.made", "run.published"];
 
-/** The state that a log leads to. It knows no flow, so a log reads the same whatever the flows become. */
+/** The state that a log leads to. It interprets no flow, so a log reads the same whatever `decide` becomes. */
 export function fold(entries: Entry[]): State {
   const [first, ...rest] = entries;
   if (first?.type !== "run.started") throw new Error("the log does not begin with run.started");
@@ -120,6 +120,27 @@ export function apply(state: State, entry: Entry): void {
       state.revisions.push({ by: entry.by, text: entry.text });
       state.revisedSinceConsent = true;
       sendToPlanner(state, `A maintainer asks: ${entry.text}`);
+      break;
+    case "document.adopted":
+      accept(state, unitFor(state, entry.unit, entry.unit, "document"), { kind: "document", document: entry.document });
+      break;
+    case "documents.proposed": {
+      const { unit, number, hash } = entry;
+      unitFor(state, unit, unit, "document");
+      state.confirmations.set(unit, { number, shownAt: at });
+      state.wait = { id: state.events, unit, kind: "documents", number, hash, at };
+      break;
+    }
+    case "documents.approved": {
+      const { wait } = state;
+      if (wait?.kind !== "documents" || wait.hash !== entry.hash) throw new Error("those documents are not waiting");
+      knownUnit(state, wait.unit).status = "passed";
+      state.confirmations.set(`${wait.unit}`, { number: wait.number, shownAt: wait.at, order: entry.order });
+      state.wait = undefined;
+      break;
+    }
+    case "documents.revised":
+      state.revisions.push({ by: entry.by, text: entry.text });
       break;
     case "spec.changed":
       noteSpecChange(state, entry);

@@ -1,14 +1,19 @@
-import { type Expert, GATES, type Gate } from "../domain/gate.ts";
+import { GATES, type Gate } from "../domain/gate.ts";
 import { Graph } from "./graph.ts";
 import type { State, Unit } from "./state.ts";
 
 export interface GateRow {
   gate: Gate;
-  expert?: Expert;
+  expert?: string;
   state: "passed" | "failed" | "stopped" | "running" | "pending";
   summary: string;
   /** The unit that best shows where the gate stands. */
   unit?: Unit;
+}
+
+/** The gates that a run's pack does without. */
+export function gatesLeftOut({ definition: { steps, reviseAt } }: State): Gate[] {
+  return reviseAt ? GATES.filter((gate) => !steps.some((def) => def.gate === gate)) : [];
 }
 
 /** Each gate's verdicts, summed up. A gate has passed only when it has for every task. */

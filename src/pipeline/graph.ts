@@ -1,4 +1,6 @@
-import { type Flow, flowNamed, type StepDef, stepNamed } from "./flows.ts";
+import type { Flow, StepDef } from "../domain/flow.ts";
+import { doesNotApply } from "./documents.ts";
+import { flowOf, stepNamed } from "./flows.ts";
 import type { Batch, State } from "./state.ts";
 
 /** A place in the flow for one unit, whether or not it has begun. */
@@ -15,7 +17,7 @@ export class Graph {
   private readonly completed = new Map<StepDef, boolean>();
 
   constructor(private readonly state: State) {
-    this.flow = flowNamed(state.flow);
+    this.flow = flowOf(state);
   }
 
   slotsOf(def: StepDef, batches: Batch[] = this.state.batches): Slot[] {
@@ -98,7 +100,8 @@ export class Graph {
   }
 
   private skipped(def: StepDef): boolean {
-    return def.when === "sync" || (def.when === "several-batches" && this.state.batches.length < 2);
+    if (def.when === "several-batches") return this.state.batches.length < 2;
+    return def.when === "sync" || doesNotApply(this.state, def);
   }
 
   private allTasksBatched(): boolean {

@@ -18,6 +18,8 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     claims: new Map(),
     batches: [],
     batchesOpened: 0,
+    documents: new Map(),
+    confirmations: new Map(),
     revisedSinceConsent: false,
     specChangedSinceConsent: false,
     deferrals: new Map(),

@@ -2,7 +2,7 @@ import type { Command, Order } from "../domain/command.ts";
 import type { Event, EventOf, Feedback, Stop } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
 import { defer } from "./deferrals.ts";
-import { changesCode } from "./flows.ts";
+import { changesCode, stepNamed } from "./flows.ts";
 import { reachOf } from "./going-back.ts";
 import { Graph } from "./graph.ts";
 import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "./state.ts";
@@ -55,6 +55,7 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
   switch (command.name) {
     case "plan":
     case "run":
+    case "build":
     case "review":
       return { refusal: "already-running" };
     case "fix":
@@ -62,9 +63,8 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "approve":
       return approve(state, order, command.plan);
     case "revise":
-      return state.plan && isIdle(state)
-        ? one({ type: "plan.revised", by, text: command.text })
-        : { refusal: "nothing-to-revise" };
+      if (!state.plan || wait?.kind === "documents") return reviseDocuments(state, by, command.text);
+      return isIdle(state) ? one({ type: "plan.revised", by, text: command.text }) : { refusal: "nothing-to-revise" };
     case "answer":
       return wait?.kind === "question"
         ? one({ type: "question.answered", by, text: command.text })
@@ -134,13 +134,39 @@ function sync(state: State, by: string): Response {
 
 function approve(state: State, { id, by, at }: Order, number: number | undefined): Response {
   const { wait, proposal } = state;
+  if (wait?.kind === "documents") {
+    const refusal = misdirected(number, at, wait);
+    return refusal ?? { events: [{ type: "documents.approved", hash: wait.hash, order: { id, by } }] };
+  }
   const again = wait?.kind === "stop" && wait.cause === "approval";
   if (!proposal || !(again || wait?.kind === "approval")) return { refusal: "nothing-to-approve" };
-  if (number === undefined && proposal.number > 1) return { refusal: "number-needed" };
-  if ((number ?? 1) !== proposal.number) return { refusal: "wrong-number" };
-  if (writtenBefore(at, proposal.at)) return { refusal: "approved-unseen" };
   const approved: Event = { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: { id, by } };
-  return { events: [...endStop(state, by), approved] };
+  return misdirected(number, at, proposal) ?? { events: [...endStop(state, by), approved] };
+}
+
+/** Why an approval is not for what was last shown, if it is not. */
+function misdirected(number: number | undefined, at: string, shown: { number: number; at: string }): Response | null {
+  if (number === undefined && shown.number > 1) return { refusal: "number-needed" };
+  if ((number ?? 1) !== shown.number) return { refusal: "wrong-number" };
+  return writtenBefore(at, shown.at) ? { refusal: "approved-unseen" } : null;
+}
+
+/** At a confirmation, a revision goes to the first document shown. At a stop before there is a plan, to the PRD. */
+function reviseDocuments(state: State, by: string, text: string): Response {
+  const { wait, definition } = state;
+  const to =
+    wait?.kind === "documents"
+      ? stepNamed(definition, `${wait.unit}`).onReject.REVISION_NEEDED?.to
+      : [...state.documents].find(([, { kind }]) => kind === "prd")?.[0];
+  if (!to || !isIdle(state) || wait?.kind === "question") return { refusal: "nothing-to-revise" };
+  const reach = reachOf(state, new Graph(state), to, []);
+  return {
+    events: [
+      { type: "documents.revised", by, text },
+      ...endStop(state, by),
+      { type: "steps.reopened", ...reach, why: `${by} asked for a revision`, notes: [`A maintainer asks: ${text}`] },
+    ],
+  };
 }
 
 function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">[]): Response {

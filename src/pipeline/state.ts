@@ -1,16 +1,7 @@
 import type { Architecture } from "../domain/architecture.ts";
-import type {
-  Cost,
-  EventOf,
-  Feedback,
-  Job,
-  Mandate,
-  Outcome,
-  Remarks,
-  Stamp,
-  Stop,
-  Subject,
-} from "../domain/events.ts";
+import type { Document } from "../domain/documents.ts";
+import type { Cost, EventOf, Feedback, Job, Mandate, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
+import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
 import type { Dependency, Plan } from "../domain/plan.ts";
@@ -68,6 +59,7 @@ export interface Claim {
 /** What the run needs from a person. `id` is the number of the event that began the wait. */
 export type Wait = { id: number; unit?: string } & (
   | { kind: "approval" }
+  | { kind: "documents"; number: number; hash: string; at: string }
   | { kind: "question"; question: string; options: string[] }
   | { kind: "gaps"; requirements: string[] }
   | ({ kind: "stop" } & Stop)
@@ -122,6 +114,10 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   claims: Map<string, Claim>;
   batches: Batch[];
   batchesOpened: number;
+  /** The accepted documents, by step. */
+  documents: Map<string, Document>;
+  /** The latest request for approval at each step that shows documents, and who gave it. */
+  confirmations: Map<string, { number: number; shownAt: string; order?: Mandate }>;
   scan?: Scan;
   plan?: Plan;
   architecture?: Architecture;

@@ -1,7 +1,9 @@
-import type { Cost, EventOf, Stamp, Subject } from "../domain/events.ts";
+import type { Cost, EventOf, Stamp } from "../domain/events.ts";
+import type { Subject } from "../domain/flow.ts";
 import { Signal } from "../domain/gate.ts";
 import type { Output, OutputOf } from "../domain/outputs.ts";
-import { hashOfPart, planHash } from "./approval.ts";
+import { documentsHash, hashOfPart, planHash } from "./approval.ts";
+import { afterNewPrd, documentOf } from "./documents.ts";
 import { codeOf, type State, type Unit, unitOfAttempt } from "./state.ts";
 
 // The part of the fold that changes units.
@@ -68,13 +70,23 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   unit.deaths = 0;
   unit.continuations = 0;
   state.generation += 1;
-  if (output?.kind === "scan") Object.assign(state, { scan: output, spec: state.spec ?? output.spec });
+  if (output?.kind === "document" && unit.subject === "document") state.documents.set(unit.key, output.document);
+  if (output?.kind === "scan") adoptScan(state, output);
   if (output?.kind === "architecture") state.architecture = output.architecture;
   if (output?.kind === "plan") adoptPlan(state, output);
   if (output?.kind === "sync") catchUp(state, output);
   // Gate 3 compares the documents with the spec, so a pass that crossed a change to it cannot be reused.
-  unit.basis = output?.kind === "docs" && state.specChange ? undefined : basisOf(state, unit);
+  const crossed = output?.kind === "docs" && state.specChange;
+  // A document also rests on all that people have said, so one that has fallen is always looked at again.
+  unit.basis = crossed || unit.subject === "document" ? undefined : basisOf(state, unit);
   unit.passedAt = codeOf(state);
+}
+
+function adoptScan(state: State, scan: OutputOf<"scan">): void {
+  const { plan, scan: before } = state;
+  if (plan && before && documentOf(state, "prd"))
+    state.plan = { ...plan, requirements: afterNewPrd(plan.requirements, before.requirements, scan.requirements) };
+  Object.assign(state, { scan, spec: state.spec ?? scan.spec });
 }
 
 function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
@@ -100,7 +112,7 @@ function catchUp(state: State, { base, baseline, rebased, theirs, resolved }: Ou
 /** Everything that a unit's verdict depends on. */
 export function basisOf(state: State, { subject, tasks }: Pick<Unit, "subject" | "tasks">): string {
   const { plan, architecture } = state;
-  if (subject === "base") return state.base.sha;
+  if (subject === "base") return `${state.base.sha}${documentOf(state, "prd") ? documentsHash(state) : ""}`;
   if (subject === "plan") return planHash(state);
   if (subject === "head") return `${codeOf(state)} ${planHash(state)}`;
   const assignment = [
@@ -118,7 +130,8 @@ export function goBack(
   state.generation += 1;
   const units = [...targets, ...stale].map((key) => knownUnit(state, key));
   for (const unit of units) {
-    const document = unit.accepted?.kind === "plan" || unit.accepted?.kind === "architecture";
+    const document =
+      unit.subject === "document" || unit.accepted?.kind === "plan" || unit.accepted?.kind === "architecture";
     if (document && unit.status === "passed" && unit.accepted)
       unit.superseded.unshift({ generation: state.generation, output: unit.accepted });
     reopen(unit);
@@ -138,10 +151,8 @@ export function goBack(
   for (const batch of state.batches) if (reopened.has(batch.id)) batch.checkpoint = undefined;
   if (replan) state.replan = [];
   // A plan that is being made again no longer waits for approval, nor do gaps that are being judged again for a decision.
-  if (
-    (state.wait?.kind === "approval" || state.wait?.kind === "gaps") &&
-    units.some(({ key }) => key === state.wait?.unit)
-  )
+  const { wait } = state;
+  if (wait && ["approval", "documents", "gaps"].includes(wait.kind) && units.some(({ key }) => key === wait.unit))
     state.wait = undefined;
   state.headMoved = false;
   state.ready = undefined;

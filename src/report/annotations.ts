@@ -1,7 +1,7 @@
 import type { Gate } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
 import type { Proof } from "../domain/proof.ts";
-import { flowNamed, stepNamed } from "../pipeline/flows.ts";
+import { stepOf } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { clean, plain } from "./text.ts";
 
@@ -26,7 +26,7 @@ const MAX_MESSAGE = 4_000;
 /** What a gate found, worst first. Nothing that a passed gate let through is marked as a failure. */
 export function annotationsOf(gate: Gate, passed: boolean, run?: State): Annotation[] {
   const outputs = [...(run?.units.values() ?? [])].flatMap(({ step, latest }) =>
-    run && latest && stepNamed(flowNamed(run.flow), step).gate === gate ? latest : [],
+    run && latest && stepOf(run, { step }).gate === gate ? latest : [],
   );
   return outputs
     .flatMap(ofOutput)

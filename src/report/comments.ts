@@ -1,10 +1,11 @@
 import type { Stop } from "../domain/events.ts";
 import { statusContext } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
-import { type GateRow, gateRows } from "../pipeline/gates.ts";
+import { type GateRow, gateRows, gatesLeftOut } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import { coverageOf, coverageSections } from "./coverage.ts";
+import { documentLinks, documentSections, shownNames } from "./documents.ts";
 import { layOut } from "./layouts.ts";
 import type { Links } from "./links.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
@@ -26,6 +27,7 @@ export function statusComment(state: State, links: Links): string {
   const tip = suggestion(state);
   return [
     `## Dev-Genius: ${headline(state)}`,
+    documentLinks(state, links),
     gateTable(state, links),
     `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
     state.goal && `**Goal:** ${inline(state.goal.text, 500)}`,
@@ -49,6 +51,11 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
         : `This plan needs a person, because it ${needsPerson.join(" and ")}.`;
     const rest = `The rest is in [the full plan](${links.report("1-plan")}).`;
     return `${fit([`## Plan ${number}`, why, ...planSections(state)], MAX_BODY - next.length, rest)}\n\n${next}`;
+  }
+  if (wait.kind === "documents") {
+    const heading = `## Please approve ${shownNames(state, wait)}${wait.number > 1 ? `, version ${wait.number}` : ""}`;
+    const rest = `The rest is on [the blackboard](${links.board}).`;
+    return `${fit([heading, ...documentSections(state, wait)], MAX_BODY - next.length, rest)}\n\n${next}`;
   }
   if (wait.kind === "gaps") {
     const reasons = new Map(coverageOf(state)?.rows.map(({ requirement, reason }) => [requirement, reason]));
@@ -78,7 +85,7 @@ export function readyComment(state: State): string {
   const coverage = coverageOf(state);
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
   return [
-    `All nine gates have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
+    `All ${gatesLeftOut(state).length > 0 ? `gates of the ${inline(state.definition.pack)} pack` : "nine gates"} have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
     ...justAnswered(state)
       .slice(0, 20)
       .map((item) => {
@@ -131,6 +138,7 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
       .join(" "),
     ...attention,
     ...proven,
+    documentLinks(state, links),
     details(
       "Gates and cost",
       `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
@@ -163,7 +171,13 @@ function gateTable(state: State, links: Links | null): string {
       more.filter(Boolean).join(" · "),
     ];
   });
-  return table(["Gate", "Expert", "Result", "Links"], rows);
+  const leftOut = gatesLeftOut(state).map((gate) => [
+    `➖ ${code(statusContext(gate))}`,
+    "",
+    "Left out by the pack: not checked",
+    "",
+  ]);
+  return table(["Gate", "Expert", "Result", "Links"], [...rows, ...leftOut]);
 }
 
 function nextLine(state: State): string {

@@ -1,19 +1,19 @@
 import type { Entry, EventOf } from "../domain/events.ts";
 import { type Gate, gateNumber } from "../domain/gate.ts";
-import { flowNamed, stepNamed } from "../pipeline/flows.ts";
+import { flowOf, stepNamed } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { fieldsOf } from "./fields.ts";
 import { count, dollars } from "./summary.ts";
 
 /** Returns a function that puts an event into plain words. It must be given the log in order, from its start. */
 export function narrator(state: State): (entry: Entry) => string {
-  const flow = flowNamed(state.flow);
+  const flow = flowOf(state);
   const gates = new Map<string, Gate | undefined>();
   const batches = new Map<string, string[]>();
   return (entry) => {
     switch (entry.type) {
       case "run.started":
-        return `${entry.by} started the ${entry.flow} flow`;
+        return `${entry.by} started the ${entry.flow} flow, with the ${entry.definition.pack} pack`;
       case "command.received":
         return `${entry.by} gave the command ${entry.name}`;
       case "batch.opened":
@@ -46,6 +46,13 @@ export function narrator(state: State): (entry: Entry) => string {
         return `Plan ${entry.number} is proposed`;
       case "plan.approved":
         return `Plan ${entry.number} ${entry.order ? `approved by ${entry.order.by}` : "taken without waiting"}`;
+      case "document.adopted":
+        return `${entry.unit} is taken from run ${entry.run}`;
+      case "documents.proposed":
+        return `${entry.unit} waits for a person`;
+      case "documents.approved":
+        return `${entry.order.by} approved the documents`;
+      case "documents.revised":
       case "plan.revised":
         return `${entry.by} asked for a revision: ${entry.text}`;
       case "question.asked":

@@ -1,6 +1,6 @@
 import type { Gate } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
-import { type GateRow, gateRows } from "../pipeline/gates.ts";
+import { type GateRow, gateRows, gatesLeftOut } from "../pipeline/gates.ts";
 import type { State } from "../pipeline/state.ts";
 import type { Links } from "./links.ts";
 import { plain } from "./text.ts";
@@ -47,6 +47,9 @@ export function runShowing(run: State, links: Links | null): Showing | null {
     const description = STATES[state] === "pending" ? "Not yet checked" : plain(summary, MAX_DESCRIPTION);
     return { gate, state: STATES[state], description, url: state === "passed" ? links?.report(gate) : links?.board };
   });
+  // A required check that never reports would strand the pull request.
+  const description = plain(`Left out by the ${run.definition.pack} pack: not checked`, MAX_DESCRIPTION);
+  results.push(...gatesLeftOut(run).map((gate): GateResult => ({ gate, state: "success", description })));
   // A review of a run's own pull request must not replace the verdict that the run reached.
   const yields = (shown: GateResult[]): boolean =>
     !changesCode(run.flow) && shown.some((result) => result.gate === "8-finish" && !isForeign(result));

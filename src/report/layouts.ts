@@ -1,7 +1,13 @@
 import type { State } from "../pipeline/state.ts";
 import { fill, type Template, type Value } from "./template.ts";
 import adr from "./templates/adr.md";
+import brief from "./templates/brief.md";
+import deployment from "./templates/deployment.md";
+import design from "./templates/design.md";
+import prd from "./templates/prd.md";
 import pullRequest from "./templates/pull-request.md";
+import techReview from "./templates/tech-review.md";
+import ui from "./templates/ui.md";
 
 /** The documents whose layout a team can edit, as `.github/dev-genius/templates/<name>.md`. */
 export const LAYOUTS = {
@@ -11,6 +17,16 @@ export const LAYOUTS = {
     required: ["report"],
   },
   adr: { text: adr, variables: ["id", "title", "context", "options", "chosen", "consequences", "traces_to"] },
+  brief: { text: brief, variables: ["summary", "what", "for_whom", "scenario", "must_have", "left_out"] },
+  prd: { text: prd, variables: ["summary", "requirements", "non_goals"], required: ["requirements"] },
+  design: {
+    text: design,
+    variables: ["summary", "running", "components", "interfaces", "data", "decisions"],
+    required: ["running"],
+  },
+  ui: { text: ui, variables: ["summary", "screens", "style", "accessibility"] },
+  "tech-review": { text: techReview, variables: ["summary", "objections", "risks"], required: ["risks"] },
+  deployment: { text: deployment, variables: ["summary", "running", "files", "output"], required: ["summary"] },
 } as const satisfies Record<string, Template>;
 
 type Name = keyof typeof LAYOUTS;

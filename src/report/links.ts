@@ -1,4 +1,4 @@
-import { BLACKBOARD, FOLDERS } from "../domain/folders.ts";
+import { BLACKBOARD, documentPath, FOLDERS } from "../domain/folders.ts";
 import type { Gate } from "../domain/gate.ts";
 import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
 
@@ -22,6 +22,10 @@ export class Links {
 
   report(gate: Gate): string {
     return this.page(`${FOLDERS[gate].folder}/${FOLDERS[gate].index}`);
+  }
+
+  document(step: string): string {
+    return this.page(documentPath(step));
   }
 
   private page(path: string): string {

@@ -53,10 +53,11 @@ export function statementOf(text = ""): string {
 
 /** Where the requirements come from, and what of that source is not in this run. */
 export function scopeLines(
-  { spec, plan }: State,
+  { spec, plan, flow }: State,
   name: (text: string) => string,
   prose: (text: string) => string,
 ): string[] {
+  if (flow === "idea") return ["The PRD is the spec."];
   if (!spec) return ["No spec file applies, so the request itself is the spec."];
   const covered = new Set(plan?.requirements.map(({ id }) => id));
   const out = [...spec.listed.filter((id) => !covered.has(id)), ...spec.leftOut];

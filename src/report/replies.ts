@@ -29,7 +29,8 @@ export function helpReply(): string {
 }
 
 export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): string {
-  const number = state.proposal?.number;
+  const { wait, proposal } = state;
+  const latest = wait?.kind === "documents" ? `version ${wait.number}` : `plan ${proposal?.number}`;
   const reasons: Record<Refusal, string> = {
     ended: `Run ${state.run} is over. \`${prefix} plan\`${prefix === "/dg" ? " on the issue" : ""} starts a new one.`,
     "already-running": `Run ${state.run} is still live. \`${prefix} cancel\` ends it.`,
@@ -45,9 +46,9 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     "not-ready": "Not every gate has passed on the current head.",
     "confirm-discard": `This closes the pull request and deletes ${workBranch(state.run)}. To go ahead: \`${prefix} discard confirm\`.`,
     "nothing-to-approve": "No plan is waiting for approval.",
-    "number-needed": `The plan has been revised, so say which one you have read. The latest is plan ${number}.`,
-    "wrong-number": `That plan is not the one waiting. The latest is plan ${number}.`,
-    "approved-unseen": `That approval was given before plan ${number} was posted. Read it, then approve again.`,
+    "number-needed": `There has been a revision, so say which one you have read. The latest is ${latest}.`,
+    "wrong-number": `That is not the one waiting. The latest is ${latest}.`,
+    "approved-unseen": `That approval was given before ${latest} was posted. Read it, then approve again.`,
     "nothing-to-revise": "A plan can be revised once it is made and the run is waiting for you.",
     "no-question": "No question is open.",
     "nothing-to-retry": "Nothing has failed.",

@@ -1,8 +1,9 @@
 import { gateNumber } from "../domain/gate.ts";
 import type { CoverageRow } from "../domain/outputs.ts";
 import { nextRoundAt } from "../pipeline/decide.ts";
-import { flowNamed, stepNamed } from "../pipeline/flows.ts";
+import { expertOf, stepOf } from "../pipeline/flows.ts";
 import { accepted, liveUnits, type State, type Unit } from "../pipeline/state.ts";
+import { shownNames } from "./documents.ts";
 
 export function count(total: number, one: string, many = `${one}s`): string {
   return `${total} ${total === 1 ? one : many}`;
@@ -30,8 +31,11 @@ export function coverageLine(rows: CoverageRow[], deferrals: State["deferrals"])
 }
 
 /** `gate 4 · developer · T-002` */
-export function stepTitle({ flow }: State, { step, tasks }: Unit): string {
-  const { gate, expert, when } = stepNamed(flowNamed(flow), step);
+export function stepTitle(state: State, unit: Unit): string {
+  const { step, tasks } = unit;
+  const { gate, when, subject } = stepOf(state, unit);
+  const expert = expertOf(state, unit);
+  if (subject === "document") return [step, expert !== step && expert].filter(Boolean).join(" · ");
   const scope = when === "several-batches" ? "whole change" : tasks.join(", ");
   return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, scope].filter(Boolean).join(" · ");
 }
@@ -50,12 +54,14 @@ export function headline(state: State): string {
   if (end) return ENDINGS[end.outcome];
   const pause = state.paused ? ", and the run is paused" : "";
   if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval${pause}`;
+  if (wait?.kind === "documents") return `Waiting for approval of ${shownNames(state, wait)}${pause}`;
   if (wait?.kind === "gaps") return `Waiting for a decision on what is not proven${pause}`;
   if (wait) return `${wait.kind === "question" ? "Waiting for an answer" : "Stopped"}${pause}`;
   if (state.ready) return `All gates have passed${pause}`;
   const live = liveUnits(state);
   const [unit] = live;
   if (state.paused) return unit ? "Pausing once the running steps finish" : "Paused";
+  if (unit?.subject === "document") return `Running ${live.map((each) => stepTitle(state, each)).join(" and ")}`;
   if (unit) return `Running ${stepTitle(state, { ...unit, tasks: live.flatMap(({ tasks }) => tasks) })}`;
   // Only a state from the middle of a commit, as `dg log --at` shows, has nothing to wait for.
   if (!nextRoundAt(state)) return "Between steps";
@@ -87,6 +93,7 @@ export function nextCommands({
   proposal,
   plan,
   scan,
+  documents,
   cap,
   flow,
   waitsForApproval,
@@ -94,19 +101,23 @@ export function nextCommands({
   ready,
   end,
 }: State): string[] {
-  const approve = `approve${proposal && proposal.number > 1 ? ` ${proposal.number}` : ""}`;
+  const { number = 1 } = (wait?.kind === "documents" ? wait : proposal) ?? {};
+  const approve = `approve${number > 1 ? ` ${number}` : ""}`;
   if (end) return [];
   if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
-  if (wait.kind === "approval") return [approve, "revise <what to change>"];
+  if (wait.kind === "approval" || wait.kind === "documents") return [approve, "revise <what to change>"];
   if (wait.kind === "question") return ["answer <your answer>"];
   if (wait.kind === "gaps" || wait.cause === "deferral")
     return ["next", "debt", "ignore"].map((decision) => `defer <ids> ${decision}`);
   if (wait.cause === "approval") return [approve];
   if (wait.cause === "budget") return [`budget ${Math.ceil(cap.dollars * 2)}`, "retry"];
   // The base commit is fixed for a run, so a mended base needs a new one.
+  if (!scan && wait.cause === "tests" && flow === "idea") return ["build --continue-from development"];
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
   const waive = wait.detail?.includes("[F-") ? ["waive <id> <reason>"] : [];
   const retry = paused ? "resume" : "retry";
-  return wait.cause === "limit" && plan ? [retry, "revise <what to change>", ...waive, "cancel"] : [retry];
+  return wait.cause === "limit" && (plan || documents.has("prd"))
+    ? [retry, "revise <what to change>", ...waive, "cancel"]
+    : [retry];
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
+import { Pack } from "./packs.ts";
 import { Quality } from "./quality.ts";
 
 export const SETTINGS_PATH = ".github/dev-genius.yml";
@@ -65,6 +66,13 @@ const experts = {
   developer: expert("standard", "medium", "Writes tests and then code, at gate 4."),
   "qa-tester": expert("standard", "medium", "Tests the acceptance criteria, at gate 5."),
   analyst: expert("standard", "medium", "Reviews the change, at gate 6."),
+  pm: expert("capable", "medium", "Clarifies an idea, and writes its brief and its PRD."),
+  "ui-designer": expert("standard", "medium", "Specifies a new product's screens."),
+  "tech-lead": expert("capable", "medium", "Reviews a new product's documents together."),
+  "scrum-master": expert("standard", "medium", "Cuts a new product's design into tasks, at gate 1."),
+  "frontend-developer": expert("standard", "medium", "Builds a new product's screens, at gate 4."),
+  "backend-developer": expert("standard", "medium", "Builds the rest of a new product, at gate 4."),
+  devops: expert("standard", "low", "Writes a new product's deployment files, at gate 4."),
 } satisfies Record<Expert, unknown>;
 
 export const Settings = z.strictObject({
@@ -187,6 +195,8 @@ export const Settings = z.strictObject({
     .boolean()
     .default(false)
     .describe("Have GitHub sign the commits of new runs even where no ruleset demands it."),
+  pack: Line.optional().describe("The pack of roles, steps and checks, in place of the one that is detected."),
+  packs: z.record(z.string(), Pack).default({}).describe("The team's own packs, by name."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
   batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),

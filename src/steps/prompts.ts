@@ -1,8 +1,17 @@
 import architect from "./architecture/prompt.md";
+import brief from "./brief/prompt.md";
+import design from "./design/prompt.md";
+import backend from "./develop/backend.md";
+import devops from "./develop/devops.md";
+import frontend from "./develop/frontend.md";
 import developer from "./develop/prompt.md";
 import docValidator from "./docs/prompt.md";
+import specialist from "./note/prompt.md";
 import bug from "./plan/bug.md";
+import scrumMaster from "./plan/idea.md";
 import planner from "./plan/prompt.md";
+import pm from "./prd/prompt.md";
+import product from "./qa/idea.md";
 import qaTester from "./qa/prompt.md";
 import rescan from "./rescan/prompt.md";
 import analyst from "./review/prompt.md";
@@ -11,6 +20,8 @@ import scan from "./scan/prompt.md";
 import spec from "./scan/spec.md";
 import groundRules from "./shared/ground-rules.md";
 import conflicts from "./sync/prompt.md";
+import techLead from "./tech-review/prompt.md";
+import ui from "./ui/prompt.md";
 
 /** The prompts that a team can edit, as `.github/dev-genius/prompts/<name>.md`. */
 export const PROMPTS = {
@@ -27,4 +38,15 @@ export const PROMPTS = {
   "qa-tester": qaTester,
   analyst,
   "analyst-pull-request": pull,
+  "pm-brief": brief,
+  pm,
+  "architect-design": design,
+  "ui-designer": ui,
+  "tech-lead": techLead,
+  "scrum-master": scrumMaster,
+  "frontend-developer": frontend,
+  "backend-developer": backend,
+  devops,
+  "qa-tester-product": product,
+  specialist,
 };

@@ -2,7 +2,7 @@ import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
 import type { Command } from "../domain/command.ts";
 import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
-import type { Expert, Signal } from "../domain/gate.ts";
+import type { Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -24,7 +24,7 @@ export interface StepContext {
   state: State;
   unit: Unit;
   /** Absent where the flow has the step run as code alone. */
-  expert?: Expert;
+  expert?: string;
   settings: Settings;
   teamFiles: TeamFiles;
   remote: Remote;
@@ -52,6 +52,7 @@ export type Judgement =
       tasks?: string[];
       waivable?: string[];
       gaps?: string[];
+      documents?: string[];
     };
 
 export interface StepResult {

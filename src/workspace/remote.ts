@@ -83,15 +83,15 @@ export class Remote {
   }
 
   /**
-   * A repository that holds one folder of a commit. What has to be fetched for it is kept apart: a commit without its
+   * A repository that holds some files or folders of a commit. What has to be fetched for it is kept apart: a commit without its
    * files or its parents would pass for a whole one here.
    */
-  async fetchFolder(sha: string, folder: string): Promise<Repository> {
+  async fetchPaths(sha: string, paths: string[]): Promise<Repository> {
     if (await this.repository.has(sha)) return this.repository;
     const apart = await Repository.create(await mkdtemp(join(this.repository.dir, "apart-")), this.repository.env);
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance", "--filter=blob:none"];
     await this.read([...fetch, "--depth=1", this.url, sha], apart);
-    const listed = await apart.git(["ls-tree", "-r", sha, "--", `${folder}/`]);
+    const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
     // Told that this repository has the commit, the server would take its files to be here too.
     if (blobs) await this.read(["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", this.url], apart, blobs);

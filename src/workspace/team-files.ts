@@ -24,7 +24,7 @@ export type TeamFiles = ReadonlyMap<string, TeamFile>;
 /** The files as they are now on a branch of the remote. */
 export async function fetchTeamFiles(remote: Remote, branch: string): Promise<TeamFiles> {
   const tip = await remote.head(branch);
-  return tip ? readTeamFiles((await remote.fetchFolder(tip, TEAM_FOLDER)).git, tip) : new Map();
+  return tip ? readTeamFiles((await remote.fetchPaths(tip, [`${TEAM_FOLDER}/`])).git, tip) : new Map();
 }
 
 /** One git process if the folder is absent, and two otherwise. */

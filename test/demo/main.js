@@ -41,7 +41,7 @@ await buildAndInstall(built);
 const stage = await setStage({
   dir,
   built,
-  repo: join(EXAMPLES, "feature/repo"),
+  repo: scenario.empty ? tempDir() : join(EXAMPLES, "feature/repo"),
   files: scenario.files,
   issue: scenario.issue,
   script: scenario.script,

@@ -8,6 +8,12 @@ export const EXAMPLES = join(import.meta.dirname, "../../examples");
 
 /** Each step's prompt is known by its heading. */
 const HEADINGS = {
+  brief: /^# Product manager, clarifying\n/,
+  prd: /^# Product manager\n/,
+  design: /^# Architect, designing/,
+  ui: /^# UI designer\n/,
+  "tech-review": /^# Tech lead\n/,
+  note: /^# Specialist\n/,
   scan: /^# Codebase analyst\n/,
   plan: /^# Planner\n/,
   architecture: /^# Architect\n/,

@@ -6,7 +6,7 @@ import { gateRows } from "../../src/pipeline/gates.ts";
 import { Graph } from "../../src/pipeline/graph.ts";
 import { obey } from "../../src/pipeline/orders.ts";
 import { accepted, dollarsLeft, isIdle, liveUnits, unitOfAttempt } from "../../src/pipeline/state.ts";
-import { AT, CLAIM, START } from "../support/histories.js";
+import { AT, CLAIM, flowFor, START } from "../support/histories.js";
 import { must, Oracle } from "./oracle.js";
 import { firstPlan, nextPlan, REQUIREMENTS } from "./plans.js";
 
@@ -72,7 +72,7 @@ export class World {
   /** `trouble` is the percentage of results that are not a pass, and `meddling` of moves that are commands or faults. */
   constructor({ tasks, trouble, meddling, ...settings }, note) {
     Object.assign(this, { tasks, trouble, meddling, note });
-    const start = { ...START, ...settings, at: AT, writer: "1" };
+    const start = { ...START, definition: flowFor(settings.flow ?? "feature"), ...settings, at: AT, writer: "1" };
     this.entries = [start];
     this.state = fold(this.entries);
     this.oracle = new Oracle(start, note);

@@ -3,6 +3,8 @@ import { settle } from "../../src/pipeline/decide.ts";
 import { fold } from "../../src/pipeline/fold.ts";
 import { obey } from "../../src/pipeline/orders.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
+import { composeFlow } from "../../src/settings/compose.ts";
+import { parseSettings } from "../../src/settings/parse.ts";
 
 export const AT = "2027-01-01T00:00:00.000Z";
 export const PLAN = {
@@ -22,10 +24,13 @@ export const OUTPUTS = {
   architecture: { kind: "architecture", architecture: { responses: [feature.signOff], contracts: [], decisions: [] } },
 };
 export const CLAIM = { type: "step.claimed", nonce: "n", job: { id: "1" }, reserved: 1, sandboxed: true };
+export const flowFor = (name, options, settings = null) =>
+  composeFlow({ name, options, settings: parseSettings(settings) });
 export const START = {
   type: "run.started",
   run: "1-1",
   flow: "feature",
+  definition: flowFor("feature"),
   request: { ...feature.issue, notes: [], issue: { number: 1, author: "outsider" } },
   by: "maintainer",
   base: { branch: "main", sha: "base" },
@@ -47,7 +52,7 @@ export class History {
   constructor({ outputs = {}, ...start } = {}) {
     this.now = AT;
     this.outputs = { ...OUTPUTS, ...outputs };
-    this.entries = [{ ...START, ...start, at: AT, writer: "1" }];
+    this.entries = [{ ...START, definition: flowFor(start.flow ?? "feature"), ...start, at: AT, writer: "1" }];
     this.state = fold(this.entries);
     this.add();
   }

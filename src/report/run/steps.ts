@@ -1,5 +1,5 @@
 import type { Entry } from "../../domain/events.ts";
-import type { StepDef } from "../../pipeline/flows.ts";
+import type { StepDef } from "../../domain/flow.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { count } from "../summary.ts";
@@ -19,15 +19,19 @@ export interface Step {
 
 export function stepsOf(state: State, entries: Entry[]): Step[] {
   const graph = new Graph(state);
-  const returns = entries.flatMap((entry) => (entry.type === "steps.reopened" && entry.from ? entry.from : []));
+  const returns = entries.flatMap((entry) =>
+    entry.type === "steps.reopened" && entry.from ? { ...entry.from, targets: entry.targets } : [],
+  );
   return graph.flow.steps.flatMap((def) => {
     const units =
       def.when === "sync"
         ? [...state.units.values()].filter(({ step }) => step === def.name)
         : graph.slotsOf(def).flatMap(({ key }) => state.units.get(key) ?? []);
     if (def.when === "sync" && units.length === 0) return [];
-    const targets = returns.flatMap(({ unit, signal }) =>
-      state.units.get(unit)?.step === def.name ? (def.onReject[signal]?.to ?? []) : [],
+    const targets = returns.flatMap(({ unit, targets: keys }) =>
+      state.units.get(unit)?.step === def.name
+        ? [...new Set(keys.flatMap((key) => state.units.get(key)?.step ?? []))]
+        : [],
     );
     return {
       name: def.name,
@@ -46,9 +50,11 @@ function standing(state: State, def: StepDef, units: Unit[], complete: boolean):
   const last = units.at(-1);
   if (complete && !last) return { state: "skipped", summary: "Not needed" };
   if (complete && last && passed.length === units.length) {
-    const approval = state.consent
+    const plan = state.consent
       ? `Plan ${state.consent.number} approved by ${state.consent.order.by}`
       : "No person was needed";
+    const confirmer = state.confirmations.get(def.name)?.order?.by;
+    const approval = def.subject !== "document" ? plan : confirmer ? `Approved by ${confirmer}` : "From the run before";
     const all = `Passed for all ${count(passed.flatMap(({ tasks }) => tasks).length, "task")}`;
     return { state: "passed", summary: units.length > 1 ? all : (last.verdict?.summary ?? approval) };
   }

@@ -3,6 +3,7 @@ import { page } from "../../blackboard/pages.ts";
 import type { Task } from "../../domain/plan.ts";
 import { dependenciesToAdd } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
+import { withStarter } from "../../proof/starters.ts";
 import { code, fence, inline, paragraph } from "../../report/text.ts";
 import { tasksOf } from "../shared/brief.ts";
 import { commitMessage } from "../shared/commits.ts";
@@ -101,21 +102,34 @@ export const develop: Step = {
   },
 };
 
-/** The harness, not the developer, installs the approved dependencies and commits the lockfile. */
+/** The harness, not the developer, sets up the first tests, installs the approved dependencies and commits the lockfile. */
 async function prepare(
   { repository, state, unit }: StepContext,
   lab: Lab,
 ): Promise<Pick<Assignment, "record" | "start">> {
   const earlier = unit.accepted?.kind === "work" ? unit.accepted : undefined;
-  const record = earlier ?? { from: state.head, commits: [], files: [], dependencies: [], reopened: [] };
+  let record: Assignment["record"] = earlier ?? {
+    from: state.head,
+    commits: [],
+    files: [],
+    dependencies: [],
+    reopened: [],
+  };
+  let start = state.head;
+  const starter = state.head === state.base.sha && state.scan?.starter;
+  const setUp = starter && (await withStarter(repository, start, starter));
+  if (setUp && setUp !== (await repository.treeOf(start))) {
+    start = await repository.commit(setUp, start, commitMessage(state, "Set up the tests"));
+    record = { ...record, from: start, commits: [{ phase: "setup", sha: start }] };
+  }
   const wanted = dependenciesToAdd(state);
-  if (wanted.length === 0) return { record, start: state.head };
+  if (wanted.length === 0) return { record, start };
 
   const names = wanted.map(({ name, version }) => `${name}@${version}`);
-  const tree = await lab.addDependencies(state.head, wanted);
+  const tree = await lab.addDependencies(start, wanted);
   const sha = await repository.commit(
     tree,
-    state.head,
+    start,
     commitMessage(state, `Add ${wanted.map(({ name }) => name).join(", ")}`),
   );
   const commits = [...record.commits, { phase: "dependencies" as const, sha }];

@@ -1,4 +1,5 @@
 import { page } from "../../blackboard/pages.ts";
+import type { Mandate } from "../../domain/events.ts";
 import { owesRed } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import { writtenBefore } from "../../pipeline/orders.ts";
@@ -20,8 +21,7 @@ export const finish: Step = {
     const { repository, state } = context;
     const plan = planOf(state);
     await confirmMandates(context);
-    const { lab } = await labFor(context);
-    const base = state.base.sha;
+    const { lab, base } = await labFor(context);
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
     const { proof, green } = await prove(lab, repository, {
       base,
@@ -35,7 +35,7 @@ export const finish: Step = {
     const rows = coverage(plan, evidence, {
       passed: passedIds(green),
       failToPass: new Set(proof.failToPass),
-      commands: await runCriteria(context, lab),
+      commands: await runCriteria(context, lab, base),
       lines: await countLines(
         repository,
         state.head,
@@ -68,17 +68,19 @@ export const finish: Step = {
 };
 
 /** Red is the base's source under the head's tests: a command that fails only because its test file is new shows nothing. */
-async function runCriteria({ repository, state }: StepContext, lab: Lab): Promise<Observations["commands"]> {
+async function runCriteria(
+  { repository, state }: StepContext,
+  lab: Lab,
+  base: string,
+): Promise<Observations["commands"]> {
   const results: Observations["commands"] = new Map();
   const criteria = planOf(state)
     .tasks.flatMap((task) => task.criteria)
     .filter(({ check }) => check === "command");
   if (criteria.length === 0) return results;
-  const tests = (await repository.changes(state.base.sha, state.head)).filter(
-    ({ path }) => lab.sideOf(path) === "tests",
-  );
+  const tests = (await repository.changes(base, state.head)).filter(({ path }) => lab.sideOf(path) === "tests");
   const red = await repository.edit(
-    state.base.sha,
+    base,
     tests.map(({ path, after }): [string, Edit] => [path, after]),
   );
   for (const { id, command = "" } of criteria) {
@@ -93,20 +95,23 @@ async function runCriteria({ repository, state }: StepContext, lab: Lab): Promis
 async function confirmMandates({ state, confirmOrder }: StepContext): Promise<void> {
   const { consent } = state;
   const [first = ""] = state.commands.keys();
+  const confirmApproval = (order: Mandate, shown: { number: number; shownAt: string }): Promise<string | null> =>
+    confirmOrder(
+      state,
+      order,
+      (command, at) =>
+        command.name === "approve" && (command.plan ?? 1) === shown.number && !writtenBefore(at, shown.shownAt),
+    );
   const doubt = await (consent
-    ? confirmOrder(
-        state,
-        consent.order,
-        (command, at) =>
-          command.name === "approve" && (command.plan ?? 1) === consent.number && !writtenBefore(at, consent.shownAt),
-      )
-    : confirmOrder(
-        state,
-        { id: first, by: state.by },
-        ({ name }) => name === "run" || name === "fix" || name === "goal",
-      ));
+    ? confirmApproval(consent.order, consent)
+    : confirmOrder(state, { id: first, by: state.by }, ({ name }) => ["run", "fix", "goal", "build"].includes(name)));
   if (doubt)
     throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
+  // A person's approval of the plan covers the documents that it was made from.
+  const last = consent ? undefined : [...state.confirmations.values()].at(-1);
+  const unsure = last?.order && (await confirmApproval(last.order, last));
+  if (unsure)
+    throw new Problem("approval", `The documents' approval cannot be confirmed: ${unsure}.`, "Approve the plan.");
   for (const { order, decision } of new Set(state.deferrals.values())) {
     const wrong = await confirmOrder(
       state,

@@ -72,7 +72,7 @@ function completenessFaults(task: Task, requirements: Set<string>, taskCount: nu
   const { id, criteria } = task;
   const lacks: [boolean, string][] = [
     [filesOf(task).length === 0, "lists no file"],
-    [criteria.length === 0, "has no acceptance criterion"],
+    [criteria.length === 0 && task.role !== "devops", "has no acceptance criterion"],
     [owesRed(task) && task.files.test.length === 0, `is a ${task.kind}, but lists no test file`],
     [owesRed(task) && task.tests.length === 0, `is a ${task.kind}, but names no test to write`],
     [

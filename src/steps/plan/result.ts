@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Response } from "../../domain/outputs.ts";
-import { Plan, Requirement, Text } from "../../domain/plan.ts";
+import { Plan, Requirement, Task, Text } from "../../domain/plan.ts";
 import type { State } from "../../pipeline/state.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
@@ -8,11 +8,11 @@ import type { Spec } from "../../spec/spec.ts";
 import { quotesFrom } from "../shared/citations.ts";
 import { remarkFields } from "../shared/consult.ts";
 
-const { summary, tasks, changedExpectations, harnessChanges, newDependencies } = Plan.shape;
+const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.shape;
 
 export const PlanResult = z.object({
   summary: summary.describe("The approach, in two or three sentences for the maintainer"),
-  tasks,
+  tasks: z.array(Task.omit({ role: true })),
   changedExpectations: changedExpectations.default([]),
   harnessChanges: harnessChanges.default([]),
   newDependencies: newDependencies.default([]),
@@ -39,6 +39,9 @@ export const PlanResult = z.object({
   ...remarkFields,
 });
 export type PlanResult = z.infer<typeof PlanResult>;
+
+/** From a PRD, each task goes to a specialist. */
+export const ProductPlanResult = PlanResult.extend({ tasks: z.array(Task.required({ role: true })) });
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
 export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {

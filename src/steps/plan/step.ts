@@ -1,8 +1,10 @@
 import { page } from "../../blackboard/pages.ts";
 import type { Output } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
+import { documentOf } from "../../pipeline/documents.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
+import { withStarter } from "../../proof/starters.ts";
 import { planSections, taskDetails } from "../../report/plan.ts";
 import { inline } from "../../report/text.ts";
 import type { Spec } from "../../spec/spec.ts";
@@ -16,7 +18,8 @@ import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext } from "../step.ts";
 import { type Ground, judgePlan } from "./judge.ts";
-import { asTheSpecNowHas, isBugReport, PlanResult, planFrom } from "./result.ts";
+import { productFaults, productSections } from "./product.ts";
+import { asTheSpecNowHas, isBugReport, PlanResult, ProductPlanResult, planFrom } from "./result.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -30,7 +33,8 @@ export const plan: Step = {
   async run(context) {
     const { repository, state, unit } = context;
     const { scan } = state;
-    const ground = groundOf(state, (await repository.files(state.head)).keys());
+    const head = scan?.starter ? await withStarter(repository, state.head, scan.starter) : state.head;
+    const ground = groundOf(state, (await repository.files(head)).keys());
     const requirements = asTheSpecNowHas(state);
     const spec = await specOf(context);
     const previous = latest(unit, "plan")?.plan;
@@ -51,6 +55,7 @@ export const plan: Step = {
           "codebase",
           { stack: scan?.stack, modules: scan?.modules, patterns: scan?.patterns, testCommand: scan?.baseline.test },
         ],
+        ...productSections(state, ground),
         ["decided_in_earlier_changes", scan?.precedents],
         ["repository_map", reported && repositoryMap([...ground.files], request)],
         await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
@@ -67,11 +72,12 @@ export const plan: Step = {
         ],
       ],
       tools: await readingTools(context),
-      result: PlanResult,
-      async judge(result) {
+      result: documentOf(state, "prd") ? ProductPlanResult : PlanResult,
+      async judge(result: PlanResult) {
         const { plan: made, faults } = planFrom(result, state, spec);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
+        faults.push(...productFaults(made, state));
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");

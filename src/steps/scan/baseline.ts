@@ -1,7 +1,9 @@
 import type { Scan } from "../../domain/outputs.ts";
 import { Problem } from "../../domain/problem.ts";
 import type { Lab } from "../../proof/lab.ts";
+import { STARTER_TESTS } from "../../proof/starters.ts";
 import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
+import { starterFor } from "../shared/starter.ts";
 import type { StepContext } from "../step.ts";
 
 const START_AGAIN =
@@ -9,6 +11,8 @@ const START_AGAIN =
 
 /** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
 export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
+  const starter = await starterFor(context);
+  if (starter) return { ...STARTER_TESTS[starter], setup: null, passed: 0, failing: [] };
   return baselineIn((await labFor(context)).lab, context, fix);
 }
 

@@ -25,7 +25,8 @@ export function judgeScan(scan: Scan, unquoted: string[], lines: LineCounts): Ju
   return passUnless(faults, scanSummary(scan), "The scan does not match the repository or the request");
 }
 
-export function scanSummary({ requirements, baseline }: Scan): string {
+export function scanSummary({ requirements, baseline, starter }: Scan): string {
+  if (starter) return `${count(requirements.length, "requirement")}; no tests yet, so the first task sets them up`;
   const failing = baseline.failing.length > 0 ? `, ${baseline.failing.length} already failing` : "";
   return `${count(requirements.length, "requirement")}; ${count(baseline.passed, "test")} passing on the base${failing}`;
 }

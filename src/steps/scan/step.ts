@@ -3,7 +3,9 @@ import { connect } from "../../agent/client.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
 import { page } from "../../blackboard/pages.ts";
 import { type Fact, Scan } from "../../domain/outputs.ts";
-import { at } from "../../domain/plan.ts";
+import { at, type Requirement } from "../../domain/plan.ts";
+import { documentOf } from "../../pipeline/documents.ts";
+import type { State } from "../../pipeline/state.ts";
 import { MANIFESTS } from "../../proof/projects/project.ts";
 import { code, inline } from "../../report/text.ts";
 import { excerpts, requestText } from "../shared/brief.ts";
@@ -12,6 +14,7 @@ import { consult, remarkFields } from "../shared/consult.ts";
 import { factLine, latest, listed, verdictLine } from "../shared/pages.ts";
 import { firstReading, namesIn, repositoryMap } from "../shared/repository-map.ts";
 import { specAtCommit } from "../shared/spec.ts";
+import { starterFor } from "../shared/starter.ts";
 import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepResult } from "../step.ts";
@@ -21,7 +24,7 @@ import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
 
 const Result = z.object({
-  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true }).shape,
+  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true, starter: true }).shape,
   ...requirementFields,
   ...remarkFields,
 });
@@ -50,12 +53,10 @@ export const scan: Step = {
     };
 
     if (!context.expert) {
-      const { title } = state.request;
-      const modules = likely.map((file) => ({ text: "May bear on the report", file, line: 1 }));
-      const requirements = [
-        { id: "R-1", text: `The reported bug is gone: ${title}`, quote: title, status: "missing" as const },
-      ];
-      const output: Scan = { ...known, stack: memory.stack, patterns: memory.patterns, modules, requirements };
+      const modules = likely.map((file) => ({ text: "May bear on the request", file, line: 1 }));
+      const { stack, patterns } = memory;
+      const given = { requirements: givenRequirements(state), starter: await starterFor(context) };
+      const output: Scan = { ...known, stack, patterns, modules, ...given };
       return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
     }
     const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);
@@ -130,6 +131,17 @@ export const scan: Step = {
     };
   },
 };
+
+/** Where no analyst lists them: those of the PRD, or else the one of a bug report. */
+function givenRequirements(state: State): Requirement[] {
+  const { title } = state.request;
+  const status = state.definition.from === "deployment" ? "present" : "missing";
+  return (
+    documentOf(state, "prd")?.requirements.map(({ id, text }) => ({ id, text, quote: text, status })) ?? [
+      { id: "R-1", text: `The reported bug is gone: ${title}`, quote: title, status },
+    ]
+  );
+}
 
 function joined(fresh: Fact[], remembered: Fact[]): Fact[] {
   const cited = new Set(fresh.map(at));

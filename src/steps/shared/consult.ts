@@ -4,11 +4,13 @@ import { runAgent } from "../../agent/loop.ts";
 import { chooseModel } from "../../agent/models.ts";
 import type { Tool } from "../../agent/tool.ts";
 import { type Remarks, stopFor } from "../../domain/events.ts";
-import type { Signal } from "../../domain/gate.ts";
+import { EXPERTS, type Signal } from "../../domain/gate.ts";
 import { Text } from "../../domain/plan.ts";
+import { revisable } from "../../pipeline/documents.ts";
 import { budgetSpent } from "../../pipeline/escalation.ts";
-import { reject, type StepContext, type StepResult, sendBack } from "../step.ts";
+import { reject, type StepContext, type StepResult } from "../step.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
+import { documentSummaries, promptsForProduct } from "./documents.ts";
 import { specExcerpt } from "./spec.ts";
 import { promptOf } from "./templates.ts";
 
@@ -22,6 +24,7 @@ interface Consultation<T> {
   result: z.ZodType<T>;
   /** What it may send the work back with, if more than `BLOCKER`. */
   blockers?: Signal[];
+  mayAsk?: boolean;
   /** The gate. */
   judge(value: T): Promise<StepResult>;
 }
@@ -41,18 +44,28 @@ export async function consult<T extends Remarks>(
     return judged.result;
   };
 
+  const mayAsk = consultation.mayAsk !== false && !state.definition.unattended;
+  // A writer of documents objects to the others in its result.
+  const revisions = new Map(
+    unit.subject === "document" ? [] : revisable(state, unit).map((name) => [`REVISION_NEEDED:${name}`, name]),
+  );
+
   const { spend, end } = await runAgent({
     model: connect(context.model),
-    choice: chooseModel(settings, expert, escalation),
-    system: `${consultation.prompt}\n${promptOf(context, "ground-rules")}`,
+    // An expert that a team adds gets the analyst's model.
+    choice: chooseModel(settings, EXPERTS.find((known) => known === expert) ?? "analyst", escalation),
+    system: `${consultation.prompt}\n${promptOf(context, ...promptsForProduct(context), "ground-rules")}`,
     brief: writeBrief([
       ...consultation.brief,
+      ...documentSummaries(context, consultation.brief),
+      ["nobody_can_be_asked", !mayAsk && "Choose the likeliest reading, and list it as an assumption."],
       ["from_the_spec", await specExcerpt(context)],
       ...(await closingSections(context)),
     ]),
     tools: consultation.tools,
     result: consultation.result,
-    blockers: consultation.blockers ?? ["BLOCKER"],
+    mayAsk,
+    blockers: [...(consultation.blockers ?? ["BLOCKER"]), ...revisions.keys()],
     // A slip is cheaper to mend in the same conversation than in a new job.
     objections: async (value) => {
       const { ending } = await judge(value);
@@ -78,10 +91,12 @@ export async function consult<T extends Remarks>(
       return { ending: end };
     case "blocked": {
       const who = `The ${expert}${unit.tasks.length > 0 ? ` of ${unit.tasks.join(", ")}` : ""}`;
-      return {
-        ending: sendBack(end.cause as Signal, `${who} is blocked`, [`${who} says: ${end.reason}`]),
-        blocked: true,
-      };
+      const document = revisions.get(end.cause);
+      const cause = document
+        ? { signal: "REVISION_NEEDED" as const, documents: [document] }
+        : { signal: end.cause as Signal };
+      const reasons = [`${who} says: ${end.reason}`];
+      return { ending: { kind: "reject", summary: `${who} is blocked`, reasons, ...cause }, blocked: true };
     }
     case "problem":
       return { ending: { kind: "stop", ...stopFor(end.problem) } };

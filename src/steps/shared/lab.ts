@@ -1,27 +1,33 @@
 import { join } from "node:path";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import { openLab } from "../../proof/open-lab.ts";
+import { STARTER_TESTS, withStarter } from "../../proof/starters.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Shell, ShellResult } from "../../workspace/shell.ts";
 import type { StepContext } from "../step.ts";
 
-export async function labFor(context: StepContext): Promise<{ lab: Lab; shell: Shell; seconds: number }> {
+/** `base` is what the tests start from: the base, with their set-up if the run has to add that. */
+export async function labFor(context: StepContext): Promise<{ lab: Lab; base: string; shell: Shell; seconds: number }> {
   const { repository, state, settings } = context;
   const shell = await context.openShell();
   const seconds = settings.limits.commandMinutes * 60;
+  const starter = state.scan?.starter;
+  const started = async (commit: string): Promise<string> =>
+    starter ? withStarter(repository, commit, starter) : commit;
+  const base = await started(state.base.sha);
   const lab = await openLab({
     repository,
     shell,
     scratch: join(context.scratch, "lab"),
-    base: state.base.sha,
-    head: state.head,
-    commands: settings.commands,
+    base,
+    head: await started(state.head),
+    commands: { ...(starter && { test: STARTER_TESTS[starter].test }), ...settings.commands },
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
     registryToken: context.registryToken,
     onProgress: (text) => context.report({ kind: "note", text }),
   });
-  return { lab, shell, seconds };
+  return { lab, base, shell, seconds };
 }
 
 export interface Check {

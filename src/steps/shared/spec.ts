@@ -1,18 +1,21 @@
-import type { Expert } from "../../domain/gate.ts";
+import { stepOf } from "../../pipeline/flows.ts";
 import { readSpec } from "../../spec/read.ts";
 import type { Concern, Spec, SpecPart, SpecRef } from "../../spec/spec.ts";
 import type { Remote } from "../../workspace/remote.ts";
 import type { StepContext } from "../step.ts";
 import { wordsOf } from "./repository-map.ts";
 
-const CONCERNS: Record<Expert, Concern[]> = {
-  "codebase-analyst": ["requirements", "architecture", "ux"],
-  planner: ["tasks", "architecture", "decisions", "ux", "validation"],
-  architect: ["architecture", "decisions"],
-  "doc-validator": ["requirements", "architecture", "decisions", "ux"],
-  developer: ["architecture", "ux"],
-  "qa-tester": ["ux", "validation"],
-  analyst: ["decisions"],
+/** By step, since a pack may give a step to another expert. */
+const CONCERNS: Record<string, Concern[]> = {
+  scan: ["requirements", "architecture", "ux"],
+  rescan: ["requirements", "architecture", "ux"],
+  plan: ["tasks", "architecture", "decisions", "ux", "validation"],
+  architecture: ["architecture", "decisions"],
+  docs: ["requirements", "architecture", "decisions", "ux"],
+  sync: ["architecture", "ux"],
+  develop: ["architecture", "ux"],
+  qa: ["ux", "validation"],
+  review: ["decisions"],
 };
 const BRIEF_CHARS = 8_000;
 
@@ -32,8 +35,9 @@ export async function specOf({ remote, state }: Pick<StepContext, "remote" | "st
 
 /** The parts of the spec that concern this expert. */
 export async function specExcerpt(context: StepContext): Promise<string> {
-  const { expert, state, unit } = context;
-  const parts = expert && (await specOf(context))?.parts.filter(({ concern }) => CONCERNS[expert].includes(concern));
+  const { state, unit } = context;
+  const { name, uses = name } = stepOf(state, unit);
+  const parts = (await specOf(context))?.parts.filter(({ concern }) => CONCERNS[uses]?.includes(concern));
   const tasks = state.plan?.tasks.filter(({ id }) => unit.tasks.includes(id)) ?? [];
   const topic = tasks.length > 0 ? tasks : (state.plan ?? state.scan)?.requirements;
   const passages = nearestPassages(parts ?? [], JSON.stringify(topic ?? ""), BRIEF_CHARS);

@@ -1,0 +1,46 @@
+import type { Command } from "../domain/command.ts";
+import type { Event } from "../domain/events.ts";
+import type { Flow } from "../domain/flow.ts";
+import { Problem } from "../domain/problem.ts";
+import type { FlowName } from "../pipeline/built-in-flows.ts";
+import { carriedOver } from "../pipeline/documents.ts";
+import { changesCode } from "../pipeline/flows.ts";
+import { without } from "../pipeline/reshape.ts";
+import type { State } from "../pipeline/state.ts";
+import { composeFlow } from "../settings/compose.ts";
+import { detectPack, TELLING_FILES } from "../settings/packs.ts";
+import type { Settings } from "../settings/schema.ts";
+import { records } from "../workspace/git.ts";
+import type { Remote } from "../workspace/remote.ts";
+
+interface Occasion {
+  name: FlowName;
+  command: Command;
+  settings: Settings;
+  base: string;
+  previous?: State;
+}
+
+/** The flow of a new run, and the events with which it takes over from the run before. */
+export async function chooseFlow(
+  remote: Remote,
+  { name, command, settings, base, previous }: Occasion,
+): Promise<{ definition: Flow; events: Event[] }> {
+  const options = command.name === "build" ? command.options : {};
+  const detected = changesCode(name) && !settings.pack ? detectPack(await tellingFiles(remote, base)) : undefined;
+  const flow = composeFlow({ name, settings, detected, options });
+  const carried = carriedOver(flow, previous);
+  if ("lacking" in carried) {
+    const message = `The build cannot continue from ${flow.from}, because ${carried.lacking}.`;
+    throw new Problem("usage", message, "Name an earlier stage, or leave --continue-from out.");
+  }
+  return { definition: { ...flow, steps: without(flow.steps, carried.leftOut) }, events: carried.events };
+}
+
+async function tellingFiles(remote: Remote, sha: string): Promise<Map<string, string>> {
+  const repository = await remote.fetchPaths(sha, TELLING_FILES);
+  const files = new Map<string, string>();
+  for (const path of records(await repository.git(["ls-tree", "-z", "--name-only", sha, "--", ...TELLING_FILES])))
+    files.set(path, (await repository.read(sha, path)) ?? "");
+  return files;
+}

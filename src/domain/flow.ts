@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { Gate, Signal } from "./gate.ts";
+
+/** The quality checks of gate 5. */
+export const CHECKS = [
+  "types",
+  "lint",
+  "build",
+  "secrets",
+  "dependencies",
+  "coverage",
+  "e2e",
+  "lighthouse",
+  "latency",
+] as const;
+export const CheckName = z.enum(CHECKS);
+export type CheckName = z.infer<typeof CheckName>;
+
+/** The stages of the idea flow, in order. */
+export const STAGES = ["brief", "planning", "review", "development", "deployment"] as const;
+export const Stage = z.enum(STAGES);
+export type Stage = z.infer<typeof Stage>;
+
+/** What a verdict is about, and so what ends it. */
+export const Subject = z.enum(["document", "base", "plan", "task", "batch", "head"]);
+export type Subject = z.infer<typeof Subject>;
+
+/** `or` lists other steps that the verdict may name in place of `to`. */
+const Route = z.object({ to: z.string(), or: z.array(z.string()).optional(), limit: z.number() });
+export type Route = z.infer<typeof Route>;
+
+export const StepDef = z.object({
+  name: z.string(),
+  /** The code that runs it, where that has another name. */
+  uses: z.string().optional(),
+  needs: z.array(z.string()),
+  each: z.enum(["run", "batch", "task"]),
+  gate: Gate.optional(),
+  /** Absent where the step is code alone, or a person's. */
+  expert: z.string().optional(),
+  /** A person approves the plan, or the documents since the last approval. */
+  person: z.boolean().optional(),
+  subject: Subject,
+  stage: Stage.optional(),
+  /**
+   * `interface` and `service` say what the product must have or be for the step to apply. `sync` runs outside the order
+   * of the rest, whenever the work branch must catch up with people or with its base.
+   */
+  when: z.enum(["several-batches", "interface", "service", "sync"]).optional(),
+  /** What a team's own expert is asked to write. */
+  prompt: z.string().optional(),
+  /** A signal with no route stops the run for a person. */
+  onReject: z.partialRecord(Signal, Route),
+});
+export type StepDef = z.infer<typeof StepDef>;
+
+/** A flow as one run plays it. The log holds it, so a later change of settings or of version does not alter the run. */
+export const Flow = z.object({
+  pack: z.string(),
+  /** In an order that puts each step after those it needs. */
+  steps: z.array(StepDef),
+  /** Where revisions, goals and feedback go. A flow without it changes no code, and ends with its one verdict. */
+  reviseAt: z.string().optional(),
+  checks: z.array(CheckName),
+  /** Experts decide for themselves, and ask nobody. */
+  unattended: z.boolean().optional(),
+  /** The stage at which it takes over from an earlier run. */
+  from: Stage.optional(),
+});
+export type Flow = z.infer<typeof Flow>;
+
+export const ROLES = ["full", "core"] as const;
+export const HITL_LEVELS = ["auto", "interactive", "off"] as const;
+
+/** The options of `/dg build`. */
+export interface BuildOptions {
+  skipUi?: boolean;
+  skipDeploy?: boolean;
+  quick?: boolean;
+  roles?: (typeof ROLES)[number];
+  hitlLevel?: (typeof HITL_LEVELS)[number];
+  continueFrom?: Stage;
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { CHECKS, CheckName } from "../domain/flow.ts";
+
+const Name = z.string().trim().min(1);
+const Names = z.array(Name);
+
+const PackStep = z.strictObject({
+  expert: Name.optional().describe("Who does the step, or `none` for code alone"),
+  needs: Names.default([]).describe("Further steps that it waits for"),
+  before: Names.default([]).describe("Steps that wait for it"),
+  prompt: Name.max(20_000).optional().describe("Makes it a new step, in which the expert writes what this asks for"),
+});
+export type PackStep = z.infer<typeof PackStep>;
+
+export const Pack = z.strictObject({
+  extends: Name.default("default").describe("The pack that it starts from"),
+  without: Names.default([]).describe("Steps to leave out"),
+  steps: z.record(z.string(), PackStep).default({}).describe("Steps to change or add, by name"),
+  checks: z.array(CheckName).optional().describe("The quality checks of gate 5, in place of the inherited ones"),
+});
+export type Pack = z.infer<typeof Pack>;
+
+/** A pack, with the file and field that a mistake in it is reported under. */
+export interface Layer extends Omit<Pack, "extends"> {
+  source: { file: string; field: string };
+}
+
+const OFFLINE_CHECKS = CHECKS.filter((name) => name !== "lighthouse" && name !== "latency");
+
+export const BUILT_IN_PACKS: Record<string, Pack> = {
+  default: Pack.parse({ checks: OFFLINE_CHECKS }),
+  // All nine gates stand, with fewer roles: the architect plans and reviews, and code does what it can alone.
+  core: Pack.parse({
+    without: ["ui", "tech-review", "devops"],
+    steps: {
+      plan: { expert: "architect" },
+      docs: { expert: "none" },
+      review: { expert: "architect" },
+      "final-review": { expert: "architect" },
+      rescan: { expert: "none" },
+    },
+  }),
+  "api-only": Pack.parse({ without: ["ui"], checks: [...OFFLINE_CHECKS, "latency"] }),
+  "web-app": Pack.parse({ checks: CHECKS }),
+};
+
+const PAGES = /"(react-dom|vue|svelte|@sveltejs\/kit|next|nuxt|astro|solid-js|preact|@angular\/core)"\s*:/;
+const SERVERS = {
+  "package.json": /"(express|fastify|koa|hono|@nestjs\/core|@hapi\/hapi)"\s*:/,
+  "pyproject.toml": /(^|["'])(flask|fastapi|starlette|djangorestframework)(?![\w-])/im,
+  "requirements.txt": /^(flask|fastapi|starlette|djangorestframework)(?![\w-])/im,
+  "go.mod": /\b(gin-gonic\/gin|labstack\/echo|go-chi\/chi|gofiber\/fiber)\b/,
+  "Cargo.toml": /^(axum|actix-web|rocket)\b/m,
+  "pom.xml": /spring-boot-starter-web/,
+};
+
+/** The files at the top of a repository that tell its pack. */
+export const TELLING_FILES = Object.keys(SERVERS);
+
+/** `files` holds those of `TELLING_FILES` that exist. Development dependencies do not count: a library tests with anything. */
+export function detectPack(files: Map<string, string>): string | undefined {
+  if (files.size === 0) return undefined;
+  const manifest = files.get("package.json") ?? "";
+  const used = /"dependencies"\s*:\s*\{[^}]*/.exec(manifest)?.[0] ?? "";
+  // An application that is bundled whole keeps its framework among the development dependencies.
+  if (PAGES.test(used) || (PAGES.test(manifest) && /"private"\s*:\s*true/.test(manifest))) return "web-app";
+  const texts = new Map([...files, ["package.json", used]]);
+  return Object.entries(SERVERS).some(([path, server]) => server.test(texts.get(path) ?? "")) ? "api-only" : "default";
+}

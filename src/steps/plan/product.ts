@@ -1,0 +1,58 @@
+import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
+import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
+import type { State } from "../../pipeline/state.ts";
+import type { Section } from "../shared/brief.ts";
+import { quotesFrom } from "../shared/citations.ts";
+import type { Ground } from "./judge.ts";
+
+// What is different about planning from a PRD.
+
+export function productSections(state: State, { files }: Ground): Section[] {
+  const there = [...files].filter((path) => !path.startsWith(".github/")).slice(0, 30);
+  return [
+    ...(["prd", "design", "ui"] as const).map((kind): Section => [kind, documentOf(state, kind)]),
+    ["no_tests_yet", state.scan?.starter && { starter: state.scan.starter, filesThatWillExist: there }],
+    ["deployment", isDeployed(state) && "The product is to be ready for deployment."],
+    [
+      "already_built",
+      state.definition.from === "deployment" && "Only the deployment task is left. Give it the criteria.",
+    ],
+  ];
+}
+
+/** The part of gate 1 that holds a plan to its PRD. */
+export function productFaults(plan: Plan, state: State): string[] {
+  const prd = documentOf(state, "prd");
+  if (!prd) return [];
+  const criteria = plan.tasks.flatMap((task) => criteriaOf(plan, task));
+  const uncopied = prd.requirements
+    .filter(({ id }) => plan.requirements.some((kept) => kept.id === id))
+    .flatMap(({ id, criteria: wanted }) => {
+      const own = criteria.filter(({ requirement }) => requirement === id);
+      const copied = quotesFrom(own.map(({ text }) => text).join("\n"));
+      return wanted.filter((text) => !copied(text)).map((text) => `No task has this criterion of ${id}: ${text}`);
+    });
+  const deploying = plan.tasks.some(({ role }) => role === "devops");
+  return [
+    ...uncopied,
+    ...(state.scan?.starter ? firstTaskFaults(plan.tasks) : []),
+    ...(isDeployed(state) && !deploying ? ["No devops task writes the deployment files."] : []),
+    ...(!isDeployed(state) && deploying ? ["Nothing is to be deployed, so there is no devops task."] : []),
+  ];
+}
+
+/** With no cycle, a plan in which only the first task depends on nothing has every other depend on it. */
+function firstTaskFaults([first, ...others]: Task[]): string[] {
+  return [
+    ...(first && (first.kind !== "feature" || first.dependsOn.length > 0)
+      ? [`${first.id} sets the tests up, so it is a feature that depends on nothing.`]
+      : []),
+    ...others
+      .filter(({ dependsOn }) => dependsOn.length === 0)
+      .map(({ id }) => `${id} must depend on ${first?.id}, which sets the tests up.`),
+  ];
+}
+
+function isDeployed(state: State): boolean {
+  return state.definition.steps.some((def) => def.name === "devops" && !doesNotApply(state, def));
+}
