@@ -7,6 +7,7 @@ default_permissions:
   actions: write # dispatch the step jobs, and see whether they have ended
   checks: write # report the gates, with buttons
   contents: write # push the run's board, merge on /dg merge
+  deployments: read # find a deployment's URL
   issues: write # comment and label
   merge_queues: read # learn of merge groups
   metadata: read # see who has write access

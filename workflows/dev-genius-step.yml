@@ -31,6 +31,7 @@ jobs:
       actions: write # dispatch the next steps
       checks: read # confirm an approval that was given by button
       contents: write # push the run's branches
+      deployments: read # find a deployment's URL
       issues: write # comment and label
       pull-requests: write # open the pull request
       statuses: write # report the gates

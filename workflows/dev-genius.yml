@@ -57,6 +57,7 @@ jobs:
       actions: write # dispatch steps, switch the schedule
       checks: read # see whether CI is green
       contents: write # push the run's branches
+      deployments: read # find a deployment's URL
       issues: write # comment and label
       pull-requests: write # open the pull request
       statuses: write # report the gates

@@ -3,6 +3,7 @@ import { actionRoutes } from "./routes/actions.js";
 import { administrationRoutes } from "./routes/administration.js";
 import { checkRunRoutes } from "./routes/check-runs.js";
 import { checkRoutes } from "./routes/checks.js";
+import { deploymentRoutes } from "./routes/deployments.js";
 import { gitRoutes } from "./routes/git.js";
 import { answerGraphql } from "./routes/graphql.js";
 import { issueRoutes } from "./routes/issues.js";
@@ -25,6 +26,7 @@ const ROUTES = Object.entries({
   ...checkRoutes,
   ...checkRunRoutes,
   ...administrationRoutes,
+  ...deploymentRoutes,
   ...gitRoutes,
 }).map(([route, handle]) => ({
   pattern: new RegExp(`^${route.replace(/\*(\w+)/, "(?<$1>.+)").replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),

@@ -1,5 +1,6 @@
 import { checkedPayload } from "./published/payloads.js";
 import { pushShape } from "./push-shape.js";
+import { recordDeployment } from "./routes/deployments.js";
 import { repositoryShape, runShape, userShape } from "./shapes.js";
 import { holds, interpolate, listensTo, permissionsOf, workflowsAt } from "./workflows.js";
 import { GRAPHQL_PATH } from "./world.js";
@@ -143,13 +144,16 @@ export function runnerOf(world) {
     const token = world.issueToken(world.job(Object.fromEntries(given)));
     const job = { name: run.display_title, runId: run.id, event: run.event, conclusion: null, log: "" };
     jobs.push(job);
-    run.jobs.push({ id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job });
+    const listed = { id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job };
+    run.jobs.push(listed);
     const revoke = () => world.tokens.delete(token);
     try {
       const github = { ...contextsOf(world, run).github, job: id };
       return Object.assign(job, await executor({ run, id, definition, github, token, revoke }));
     } finally {
       revoke();
+      const { environment } = definition;
+      if (environment) recordDeployment(world, run, listed, environment.name ? environment : { name: environment });
     }
   }
 

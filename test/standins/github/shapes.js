@@ -136,7 +136,7 @@ export function reviewCommentShape(world, issue, thread, { id, author, body, rev
 export const suiteOf = (world, run) => world.idOf("suite", String(run.id));
 
 export function runShape(world, run) {
-  const { workflow, payload, inputs, ref, jobIds, jobs, actor, ...fields } = run;
+  const { workflow, payload, inputs, ref, jobIds, jobs, deployments, actor, ...fields } = run;
   return {
     ...fields,
     workflow_id: world.idOf("workflow", run.path),

@@ -4,7 +4,7 @@ export const API_PATH = "/api/v3";
 export const GRAPHQL_PATH = "/api/graphql";
 export const BODY_LIMIT = 65_536;
 const ACTIONS_BOT = "github-actions[bot]";
-const SCOPES = ["actions", "checks", "contents", "issues", "pull-requests", "statuses"];
+const SCOPES = ["actions", "checks", "contents", "deployments", "issues", "pull-requests", "statuses"];
 const LEVELS = ["none", "read", "write"];
 const ROLES = { admin: "admin", maintain: "write", write: "write", triage: "read", read: "read", none: "none" };
 
