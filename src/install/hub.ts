@@ -5,7 +5,7 @@ import { normalised } from "./disk.ts";
 import { type Finding, failed, notChecked, ok, reasonOf } from "./finding.ts";
 import { type Installed, RECORD_PATH, WORKFLOW_FOLDER } from "./record.ts";
 import { GATE_CONTEXTS, isFreePlan, requiredGates } from "./ruleset.ts";
-import { isOptional, usesKeySecret } from "./workflows.ts";
+import { usesKeySecret } from "./workflows.ts";
 
 /** The repository on GitHub, as the person's token sees it. */
 export interface Hub extends GitHub {
@@ -71,7 +71,7 @@ export async function checkDeployed(hub: Hub, installed: Installed): Promise<Fin
   if (hub.isAdmin && !(await api.actions.getGithubActionsPermissionsRepository(repo)).data.enabled)
     return failed("Actions are turned off for the repository.", `Turn them on at ${url}/settings/actions`);
   for (const path of Object.keys(installed.originals)) {
-    if (!path.startsWith(WORKFLOW_FOLDER) || isOptional(path)) continue;
+    if (!path.startsWith(WORKFLOW_FOLDER)) continue;
     const name = posix.basename(path);
     const workflow = await found(api.actions.getWorkflow({ ...repo, workflow_id: name }));
     if (!workflow || workflow.state === "deleted") return notThere;

@@ -7,7 +7,6 @@ import type { Repository } from "../workspace/repository.ts";
 import { type FileChange, normalised, readOwn } from "./disk.ts";
 import { type Choices, type Installed, RECORD_PATH } from "./record.ts";
 import type { Wanted } from "./templates.ts";
-import { isOptional } from "./workflows.ts";
 
 /** A person's checkout. */
 export interface Place {
@@ -39,10 +38,7 @@ async function mergeThreeWays(
 
 async function planEditable(place: Place, path: string, wanted: string): Promise<FileChange[]> {
   const [raw, original] = [await readOwn(place.root, path), place.installed?.originals[path]];
-  if (raw === null) {
-    const isDeclined = original !== undefined && isOptional(path);
-    return [isDeclined ? { path, verb: "keep", note: "deleted by you" } : { path, verb: "create", text: wanted }];
-  }
+  if (raw === null) return [{ path, verb: "create", text: wanted }];
   const yours = normalised(raw);
   if (yours === wanted || original === undefined || original === wanted) return [];
   const asBefore = (text: string): string => (raw.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);

@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { VERIFY_WORKFLOW } from "../github/pull-event.ts";
 import { formatManifest } from "../proof/manifest.ts";
 import { Settings } from "../settings/schema.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
@@ -21,10 +22,12 @@ export interface Wanted {
 export interface Site extends Choices {
   stack: Stack;
   isEnterpriseServer: boolean;
+  /** Whether the settings have other people's pull requests judged. */
+  verifies: boolean;
 }
 
 /** The App does the work of these, with no runner. */
-const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay|-verify)?\.yml$/;
+const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay)?\.yml$/;
 
 const TOOLCHAIN_PLACE = /^( +)# Set up your toolchain here.*\n((?: +#.*\n)*)/gm;
 const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
@@ -84,8 +87,9 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
   ]);
   const editable = new Map<string, string>();
   for (const [name, template] of await readFolder(join(home, "workflows"))) {
-    if (!(site.app && DONE_BY_APP.test(name)))
-      editable.set(`${WORKFLOW_FOLDER}/${name}`, renderWorkflow(template, site));
+    const path = `${WORKFLOW_FOLDER}/${name}`;
+    const needed = path === VERIFY_WORKFLOW ? site.verifies : !(site.app && DONE_BY_APP.test(name));
+    if (needed) editable.set(path, renderWorkflow(template, site));
   }
   for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {
     const path = `${ACTION_FOLDER}/${name}`;

@@ -3,16 +3,13 @@ import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";
 import { type Installed, WORKFLOW_FOLDER } from "./record.ts";
 
-/** Nothing else depends on such a workflow, so a person may delete it for good. */
-export const isOptional = (path: string): boolean => path.endsWith("/dev-genius-verify.yml");
-
 /** Whether the checkout holds all that init wrote, in a form that GitHub can read. */
 export async function checkFiles(root: string, installed: Installed): Promise<Finding> {
   const workflows = Object.keys(installed.originals).filter((path) => path.startsWith(WORKFLOW_FOLDER));
   for (const path of [...workflows, ...installed.generated]) {
     const text = await readOwn(root, path);
-    if (text === null && !isOptional(path)) return failed(`${path} is missing.`, "Run dg init to write it again.");
-    if (text === null || !workflows.includes(path)) continue;
+    if (text === null) return failed(`${path} is missing.`, "Run dg init to write it again.");
+    if (!workflows.includes(path)) continue;
     try {
       load(normalised(text));
     } catch (error) {

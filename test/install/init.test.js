@@ -18,6 +18,7 @@ const SETTINGS = ".github/dev-genius.yml";
 const QUICK = "init --yes --no-tests";
 
 const dg = (...args) => dgOf(inject("built"))(...args);
+const VERIFY = "dev-genius-verify.yml";
 const workflowsIn = (dir) => readdirSync(join(dir, ".github/workflows"));
 const edit = (dir, path, from, to) => writeFiles(dir, { [path]: read(dir, path).replace(from, to) });
 
@@ -32,13 +33,13 @@ test("it prints its plan, proves the tests, writes files that work, and takes th
   expect(exitCode).toBe(0);
   expect(stdout).toContain(dry.stdout.slice(0, dry.stdout.indexOf("This was a dry run")));
   expect(stdout).toMatch(/npm test: 1 test passes.*ANTHROPIC_API_KEY.*Free plan.*dg\/work\/\*/s);
-  expect(workflowsIn(dir)).toEqual(readdirSync(join(inject("built"), "workflows")));
+  expect([...workflowsIn(dir), VERIFY].sort()).toEqual(readdirSync(join(inject("built"), "workflows")));
   expect(load(read(dir, STEP))["cache-mode"]).toBe("read");
   expect(read(dir, STEP)).toMatch(/uses: actions\/setup-node@[\da-f]{40} /);
 
   const [, schemaPath] = /\$schema=(\S+)/.exec(read(dir, SETTINGS));
   const fits = new Ajv().compile(JSON.parse(read(dir, `.github/${schemaPath}`)));
-  expect(fits(load(read(dir, SETTINGS).replace(/^# (?=\w+:$| )/gm, "")))).toBe(true);
+  expect(fits(load(read(dir, SETTINGS).replace(/^# (?=\w+:( \w+)?$| )/gm, "")))).toBe(true);
   expect(fits({ budget: { dolars: 5 } })).toBe(false);
 
   // Only what git takes reaches a runner, and there the repository's own package.json lies above it.
@@ -69,14 +70,14 @@ test("an upgrade keeps edits, and a conflict loses nothing", async () => {
 
   edit(dir, STEP, "runs-on: ubuntu-24.04", "runs-on: self-hosted");
   edit(dir, STEP, /\n/g, "\r\n");
-  writeFiles(dir, { [SETTINGS]: "batchSize: 1\n", ".github/workflows/dev-genius-verify.yml": null });
+  writeFiles(dir, { [SETTINGS]: "otherPullRequests: verify\n" });
   edit(next, "workflows/dev-genius-step.yml", "name: Run the step", "name: Do the step");
   writeFiles(next, { "action/chunk-OLD": null, "workflows/dev-genius-new.yml": "on: push\n" });
   expect((await upgrade()).exitCode).toBe(0);
   expect(read(dir, STEP)).toMatch(/runs-on: self-hosted\r\n.*name: Do the step\r\n/s);
-  expect(read(dir, SETTINGS)).toBe("batchSize: 1\n");
+  expect(read(dir, SETTINGS)).toBe("otherPullRequests: verify\n");
   expect(workflowsIn(dir)).toContain("dev-genius-new.yml");
-  expect(workflowsIn(dir)).not.toContain("dev-genius-verify.yml");
+  expect(workflowsIn(dir)).toContain(VERIFY);
   expect(existsSync(join(dir, ACTION, "chunk-OLD"))).toBe(false);
 
   const mine = read(dir, STEP);
@@ -90,7 +91,7 @@ test("an upgrade keeps edits, and a conflict loses nothing", async () => {
   expect((await upgrade("uninstall --yes")).stderr).toContain("edits that are not committed");
   commitFiles(dir, {});
   await upgrade("uninstall --yes");
-  expect(contents(dir)).toEqual({ ...PROJECT, [SETTINGS]: "batchSize: 1\n" });
+  expect(contents(dir)).toEqual({ ...PROJECT, [SETTINGS]: "otherPullRequests: verify\n" });
 });
 
 test("--action and --app are remembered, and can be taken back", async () => {

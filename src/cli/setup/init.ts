@@ -46,7 +46,8 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const choices = { action: (options.action ?? installed?.action) || undefined, app: options.app ?? !!installed?.app };
   const settings = await settingsOnDisk(session);
   const stack = await detectStack(session.repository, session.tree);
-  const site = { ...choices, stack, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
+  const verifies = settings.otherPullRequests === "verify";
+  const site = { ...choices, stack, verifies, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
   // Every chunk of the built dg lies in one folder.
   const wanted = await wantedFiles(import.meta.dirname, site);
   const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
