@@ -158,6 +158,8 @@ ${withPage ? '    if (route === "GET /") return send(200, { "content-type": "tex
 }
 `;
 
+const stub = "export function createApp() {}\n";
+
 const main = `import { createApp } from "./app.js";
 
 createApp().listen(process.env.PORT ?? 3000);
@@ -240,7 +242,7 @@ const QA_VISIT = "test/visit.test.js";
 
 export const building = {
   server: [
-    turn(write("test/helpers/serve.js", serve), write(APP_TESTS, appTests), lock),
+    turn(write("test/helpers/serve.js", serve), write(APP_TESTS, appTests), write("src/app.js", stub), lock),
     turn(write("src/app.js", app(false)), write("src/main.js", main)),
     submit({
       summary: "createApp keeps the messages and answers the three routes.",

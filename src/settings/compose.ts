@@ -9,6 +9,7 @@ import { nearest } from "./tidy.ts";
 
 /** Every other step makes something that a later one needs, or is gate 2 or 5. */
 const OPTIONAL = ["brief", "ui", "tech-review", "docs", "review", "final-review", "rescan", "devops"];
+const GOES_WITH: Record<string, string> = { brief: "confirm-brief", review: "final-review" };
 const CODE_ALONE = ["docs", "rescan"];
 const CONFIRMATIONS = ["confirm-brief", "confirm-prd", "confirm-design"];
 const BUILT_IN_STEPS = OUTLINES.idea.steps.map(({ name }) => name);
@@ -25,7 +26,10 @@ export interface Choice {
 /** The flow that a run will play. A mistake in a pack is refused here, before anything is spent. */
 export function composeFlow({ name, settings, detected, options = {} }: Choice): Flow {
   const outline = OUTLINES[name];
-  const pack = settings.pack ?? detected ?? (name === "idea" ? "web-app" : "default");
+  const named = [...Object.keys(settings.packs), ...Object.keys(BUILT_IN_PACKS)].find(
+    (known) => known.toLowerCase() === settings.pack?.normalize("NFKC").toLowerCase(),
+  );
+  const pack = named ?? settings.pack ?? detected ?? (name === "idea" ? "web-app" : "default");
   const layers = layersOf(pack, settings, { file: SETTINGS_PATH, field: "pack" });
   if (options.roles === "core") layers.push(...layersOf("core", settings, { file: "", field: "" }).slice(1));
   const applied = options.roles === "full" ? layers.filter(({ source }) => source.field !== "packs.core") : layers;
@@ -37,7 +41,7 @@ export function composeFlow({ name, settings, detected, options = {} }: Choice):
   const out = [...applied.flatMap((layer) => layer.without), ...(name === "idea" ? trimmedBy(options) : [])];
   return {
     pack,
-    steps: without(shaped, out.includes("brief") ? [...out, "confirm-brief"] : out),
+    steps: without(shaped, [...out, ...out.flatMap((gone) => GOES_WITH[gone] ?? [])]),
     reviseAt: outline.reviseAt,
     checks: options.skipUi ? checks.filter((check) => check !== "lighthouse") : checks,
     unattended: options.quick || options.hitlLevel === "off" || undefined,

@@ -22,6 +22,10 @@ export const docs: Step = {
     const dangling = referenceFaults(architecture, plan, new Set((await repository.files(state.head)).keys()));
     if (dangling.length > 0)
       return { ending: sendBack("ARCH_CONFLICT", "The architecture has dangling references", dangling) };
+    if (!context.expert) {
+      const summary = "No dangling reference. Contradictions: not checked";
+      return { output: { kind: "docs", contradictions: [] }, ending: { kind: "pass", summary } };
+    }
 
     const documents = Object.entries({ request: requestText(state), plan, architecture });
     const sources = new Map(
