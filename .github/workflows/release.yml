@@ -61,7 +61,9 @@ jobs:
           version=$(node -p 'require("./package.json").version')
           # An artifact keeps no file modes.
           chmod +x dist/dg.mjs
-          git add --force dist
+          # With these gone, npm takes the tag as it is and does not build it again.
+          npm pkg delete scripts devDependencies
+          git add --force dist package.json
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
             commit --quiet --message "Release $version"
           # A version's own tag never moves, so a second release of it is refused whole. The major tag follows releases.
