@@ -41,8 +41,12 @@ export function planLabels(hub: Hub): Promise<Prospect> {
   });
 }
 
-/** `installed` is null while init has files to change. */
-export function planRuleset(hub: Hub, installed: Installed | null): Promise<Prospect> {
+/** `installed` is null while init has files to change. `answerOpenPulls` returns how many are open. */
+export function planRuleset(
+  hub: Hub,
+  installed: Installed | null,
+  answerOpenPulls: () => Promise<number>,
+): Promise<Prospect> {
   const { defaultBranch } = hub;
   return unlessRefused("the ruleset", async () => {
     if (await findRuleset(hub)) return {};
@@ -56,10 +60,11 @@ export function planRuleset(hub: Hub, installed: Installed | null): Promise<Pros
     return {
       offer: {
         what: `the ruleset "${RULESET}", which requires the nine gates on ${defaultBranch}`,
-        consequence: `Admins can bypass it; everyone else reaches ${defaultBranch} by pull request.`,
+        consequence: `Admins can bypass it; everyone else reaches ${defaultBranch} by pull request. Open ones get their results first.${installed.app ? " The App must be running." : ""}`,
         async apply() {
+          const open = await answerOpenPulls();
           await createRuleset(hub);
-          return "Created the ruleset.";
+          return `Created the ruleset.${open > 0 ? ` Pull requests that were open: ${open}.` : ""}`;
         },
       },
     };

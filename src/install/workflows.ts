@@ -1,11 +1,15 @@
 import { load } from "js-yaml";
+import { VERIFY_WORKFLOW } from "../github/pull-event.ts";
+import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";
 import { type Installed, WORKFLOW_FOLDER } from "./record.ts";
 
 /** Whether the checkout holds all that init wrote, in a form that GitHub can read. */
-export async function checkFiles(root: string, installed: Installed): Promise<Finding> {
+export async function checkFiles(root: string, installed: Installed, settings?: Settings): Promise<Finding> {
   const workflows = Object.keys(installed.originals).filter((path) => path.startsWith(WORKFLOW_FOLDER));
+  if (settings?.otherPullRequests === "verify" && !workflows.includes(VERIFY_WORKFLOW))
+    return failed(`otherPullRequests is verify, but ${VERIFY_WORKFLOW} is not installed.`, "Run dg init to add it.");
   for (const path of [...workflows, ...installed.generated]) {
     const text = await readOwn(root, path);
     if (text === null) return failed(`${path} is missing.`, "Run dg init to write it again.");

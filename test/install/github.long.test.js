@@ -23,6 +23,7 @@ async function setUp(options) {
 test("the gates are required only once they can be answered, and released before the files go", async () => {
   const { github, dir, push, writes, dg } = await setUp({ allowPullRequests: false });
   github.settings.labels.push({ name: "DG:Plan", color: "000000" });
+  const open = github.openPull({ title: "Tidy", files: { "notes.md": "" }, by: "outsider", fork: true });
 
   // A token that is meant for github.com stays away from another host.
   const elsewhere = await dg("init --dry-run", { GH_ENTERPRISE_TOKEN: "", GITHUB_TOKEN: github.tokenFor("owner") });
@@ -51,6 +52,13 @@ test("the gates are required only once they can be answered, and released before
   expect((await dg(QUICK)).exitCode).toBe(0);
   expect(github.rulesets).toMatchObject([{ bypass_actors: [{ actor_type: "RepositoryRole", actor_id: 5 }] }]);
   expect(github.rulesets[0].rules[0].parameters.required_status_checks).toHaveLength(9);
+  expect(github.statuses(open.head.sha).map(({ description }) => description)).toEqual(
+    Array(9).fill("not a Dev-Genius change: not checked"),
+  );
+  expect(writes().findLastIndex(({ path }) => path.includes("/statuses/"))).toBeLessThan(
+    writes().findIndex(({ path }) => path.endsWith("/rulesets")),
+  );
+  github.mergePull(open.number);
   const count = writes().length;
   await dg(QUICK);
   expect(writes()).toHaveLength(count);
@@ -110,6 +118,11 @@ test("the doctor names each fault with its fix, and passes nothing that it could
   github.allowPullRequests(true);
   github.settings.organizationSecrets.push("ANTHROPIC_API_KEY");
   expect(await examine()).toMatchObject({ exitCode: 0, failed: [], unchecked: [] });
+  writeFiles(dir, { ".github/dev-genius.yml": "otherPullRequests: verify\n" });
+  expect(await examine({ ANTHROPIC_API_KEY: "" })).toMatchObject({
+    failed: ["workflows"],
+    unchecked: ["key", "models"],
+  });
 
   writeFiles(dir, { ".github/dev-genius.yml": "budget: lots\n", [STEP]: `${read(dir, STEP)}\n: [` });
   expect(await examine({ GH_ENTERPRISE_TOKEN: github.tokenFor("maintainer") })).toMatchObject({

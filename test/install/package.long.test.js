@@ -57,11 +57,13 @@ async function expectServes(dg, options) {
   };
   const server = execa(dg, ["serve"], options(tempDir(), env));
   onTestFinished(() => server.kill("SIGKILL"));
-  let url;
-  for await (const line of server.iterable({ from: "all" })) {
-    url = /Listening on (http:[/\d.:]+)/.exec(line)?.[1];
-    if (url) break;
-  }
+  const url = await new Promise((resolve, reject) => {
+    server.stdout.on("data", (text) => {
+      const [, address] = /Listening on (http:[/\d.:]+)/.exec(text) ?? [];
+      if (address) resolve(address);
+    });
+    server.then(({ all }) => reject(new Error(all)));
+  });
   const deliver = (secret) => {
     const signature = `sha256=${createHmac("sha256", secret).update("{}").digest("hex")}`;
     const headers = { "x-github-event": "ping", "x-github-delivery": "1", "x-hub-signature-256": signature };

@@ -26,12 +26,24 @@ function findingLines(name: string, finding: Finding): string[] {
   return [`${label.padEnd(13)}${name.padEnd(17)}${first}`, ...more.map((line) => `${" ".repeat(30)}${line}`)];
 }
 
-async function examineModels({ secrets, signal }: Session, settings: Settings, show: Show): Promise<void> {
+async function examineModels(
+  { secrets, signal }: Session,
+  settings: Settings,
+  hasSecret: boolean,
+  show: Show,
+): Promise<void> {
   let model: Model;
   try {
     model = connect(modelAccess(secrets));
   } catch (error) {
-    show("key", findingOf(asProblem(error)));
+    const problem = asProblem(error);
+    // Whoever uses only the Action keeps no key on their machine.
+    show(
+      "key",
+      hasSecret && problem.kind === "key"
+        ? notChecked(`On this machine: ${problem.message}`, "Set ANTHROPIC_API_KEY here too, to try it.")
+        : findingOf(problem),
+    );
     return show("models", NO_KEY);
   }
   const { key, models } = await checkModels(model, settings, signal);
@@ -55,12 +67,12 @@ async function examineTests(session: Session, settings: Settings, show: Show): P
   show("tests", tests);
 }
 
-async function examineGitHub(session: Session, show: Show): Promise<void> {
+async function examineGitHub(session: Session, settings: Settings | undefined, show: Show): Promise<void> {
   const { installed, root } = session;
   const files = await attempt(async () => {
     if (!installed) return failed("Dev-Genius is not installed in this checkout.", "Run dg init.");
     await refuseOpenConflicts(session);
-    return checkFiles(root, installed);
+    return checkFiles(root, installed, settings);
   });
   show("workflows", files);
   const hub = await reachHub(session);
@@ -84,15 +96,18 @@ export async function doctor(session: Session): Promise<number> {
     session.terminal.print(...findings.flatMap((finding) => findingLines(name, finding)));
   };
   const settings = await settingsOnDisk(session).catch(asProblem);
+  const onGitHub: Parameters<Show>[] = [];
+  await examineGitHub(session, settings instanceof Problem ? undefined : settings, (...found) => onGitHub.push(found));
+  const hasSecret = onGitHub.some(([name, finding]) => name === "secret" && finding?.state === "ok");
   if (settings instanceof Problem) {
     show("settings", findingOf(settings));
     for (const name of ["key", "models", "sandbox", "tests"]) show(name, notChecked("It needs the settings."));
   } else {
     show("settings", ok("They are valid."));
-    await examineModels(session, settings, show);
+    await examineModels(session, settings, hasSecret, show);
     await examineTests(session, settings, show);
   }
-  await examineGitHub(session, show);
+  for (const found of onGitHub) show(...found);
   const count = (state: Finding["state"]): number => states.filter((each) => each === state).length;
   session.terminal.print("", `${count("ok")} ok, ${count("failed")} failed, ${count("not checked")} not checked.`);
   return count("failed") > 0 ? EXIT.needsYou : EXIT.done;

@@ -14,6 +14,7 @@ import { usesKeySecret } from "../../install/workflows.ts";
 import { stopLines } from "../../report/terminal.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { EXIT } from "../drive.ts";
+import { answerOpenPulls } from "./open-pulls.ts";
 import {
   agrees,
   type Consent,
@@ -53,7 +54,10 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
   const hub = await reachHub(session);
   const settled = changes.some(isWrite) ? null : installed;
-  const prospects = hub instanceof Problem ? [] : [await planLabels(hub), await planRuleset(hub, settled)];
+  const prospects =
+    hub instanceof Problem
+      ? []
+      : [await planLabels(hub), await planRuleset(hub, settled, () => answerOpenPulls(session, hub))];
   return { choices, stack, settings, changes, hub, prospects };
 }
 
