@@ -9,7 +9,8 @@ export class InvalidCall extends ToolError {}
 export interface Tool {
   name: string;
   description: string;
-  input: z.ZodObject;
+  /** JSON Schema for a tool that is not ours. */
+  input: z.ZodObject | Record<string, unknown>;
   run(input: unknown): Promise<string>;
 }
 
@@ -32,7 +33,8 @@ export function parseInput<S extends z.ZodType>(schema: S, input: unknown): z.in
 }
 
 /** What the model must write, so a field with a default is optional. Keywords that tell it nothing are left out. */
-export function inputSchema(schema: z.ZodType): Record<string, unknown> {
+export function inputSchema(schema: z.ZodType | Tool["input"]): Record<string, unknown> {
+  if (!(schema instanceof z.ZodType)) return schema;
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
     io: "input",
     override: ({ jsonSchema }) => {

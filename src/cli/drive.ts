@@ -123,6 +123,10 @@ async function choose(terminal: Terminal): Promise<Ending | undefined> {
 
 async function prompt(terminal: Terminal, { proposal }: State, wait: Wait): Promise<Command | null> {
   if (wait.kind === "stop" || wait.kind === "gaps") return null;
+  if (wait.kind === "consent") {
+    const answer = await terminal.ask("Allow them? y, n, or Enter to decide later: ");
+    return /^(y|yes|n|no)$/i.test(answer) ? { name: "consent", given: /^y/i.test(answer) } : null;
+  }
   if (wait.kind === "question") {
     const text = await terminal.ask("Your answer (Enter to decide later): ");
     return text ? { name: "answer", text } : null;

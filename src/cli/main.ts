@@ -143,6 +143,7 @@ steering("goal")
 // These read their arguments exactly as a comment does.
 for (const [name, args] of [
   ["retry", "[gate]"],
+  ["consent", "<yes-or-no>"],
   ["loop", "<interval...>"],
   ["waive", "<id-and-reason...>"],
   ["defer", "<ids-and-decision...>"],

@@ -64,7 +64,10 @@ export async function attemptStep({
       purse,
       model: worker.model,
       registryToken: worker.registryToken,
-      openShell: () => openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal }),
+      secrets: host.secrets,
+      hostEnv: worker.hostEnv,
+      openShell: (config) =>
+        openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal, ...config }),
       confirmOrder: worker.confirmOrder,
       report: (activity) => worker.report({ ...activity, unit }),
       signal,

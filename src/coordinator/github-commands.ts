@@ -62,7 +62,9 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
 
   const reviewing = order.command.name === "review";
   if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest };
-  let run = await runFor(host, issue, reviewing);
+  // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
+  const review = order.command.name === "consent" && issue.pull_request ? await runFor(host, issue, true) : null;
+  let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
   if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
     if (issue.state === "closed") return { text: REPLIES.closed };
     // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.

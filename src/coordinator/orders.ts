@@ -5,8 +5,10 @@ import type { Event, Request } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { hashOf } from "../pipeline/approval.ts";
 import type { FlowName } from "../pipeline/built-in-flows.ts";
+import { stoppedByServer } from "../pipeline/mcp.ts";
 import { type Context, obey, type Refusal, replaceable, writtenBefore } from "../pipeline/orders.ts";
 import { liveUnits, type State } from "../pipeline/state.ts";
+import { checkServerExperts, shownServers } from "../settings/mcp.ts";
 import { editedLayouts } from "../steps/shared/templates.ts";
 import { chooseFlow } from "./choose-flow.ts";
 import type { Host } from "./host.ts";
@@ -62,11 +64,14 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     throw new Problem("usage", message, "Put a shorter description in a new request.");
   }
   const settings = await host.settings();
-  const layouts = editedLayouts(await host.teamFiles());
+  const teamFiles = await host.teamFiles();
+  const layouts = editedLayouts(teamFiles);
+  const servers = shownServers(settings, teamFiles);
   const { command, by } = order;
   const flow = FLOW_OF[command.name] as FlowName;
   const occasion = { name: flow, command, settings, base: start.base.sha, previous: previous?.state };
   const { definition, events } = await chooseFlow(host.remote, occasion);
+  checkServerExperts(servers, settings, definition);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (previous && replaceable(previous.state)) {
     await previous.record((state) =>
@@ -94,6 +99,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
       batchSize: settings.batchSize,
       slice: settings.budget.stepDollars,
       layouts,
+      servers,
     },
     [
       received(order),
@@ -116,13 +122,15 @@ export async function giveOrder(
   const retrying =
     order.command.name === "retry" && run.state.wait?.kind === "stop" && run.state.wait.cause === "budget";
   const minuteCap = retrying ? (await host.settings()).budget.runnerMinutes : undefined;
+  const mending = order.command.name === "retry" && stoppedByServer(run.state);
+  const servers = mending ? shownServers(await host.settings(), await host.teamFiles()) : undefined;
   let answer: Refusal | "duplicate" | "done" = "done";
   await run.record((state) => {
     if (state.commands.has(order.id)) {
       answer = "duplicate";
       return [];
     }
-    const response = obey(state, order, { ...context, minuteCap });
+    const response = obey(state, order, { ...context, minuteCap, servers });
     answer = "refusal" in response ? response.refusal : "done";
     return [received(order), ...("events" in response ? response.events : [])];
   });

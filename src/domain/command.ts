@@ -5,6 +5,7 @@ export type Command =
   | { name: "plan" | "run" | "fix"; text: string }
   | { name: "approve"; plan?: number }
   | { name: "revise" | "answer" | "goal"; text: string }
+  | { name: "consent"; given: boolean }
   | { name: "waive"; id: string; reason: string }
   /** `ids` is as typed: only the run knows where one id ends and the next begins. */
   | { name: "defer"; ids: string; decision: "next" | "debt" | "ignore" }
@@ -32,6 +33,7 @@ export const COMMANDS: Record<CommandName, { args: string; effect: string }> = {
   },
   revise: { args: "<text>", effect: "Change the plan or the documents" },
   answer: { args: "<text>", effect: "Answer the open question" },
+  consent: { args: "<yes or no>", effect: "Allow the MCP servers that the run has shown, or go on without them" },
   waive: { args: "<id> <reason>", effect: "Accept one finding. Never a Critical one or a failing test" },
   defer: {
     args: "<ids> <next, debt or ignore>",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Document } from "./documents.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
+import { ShownServer } from "./mcp.ts";
 import { Output } from "./outputs.ts";
 import { Location } from "./plan.ts";
 import { type Problem, ProblemKind } from "./problem.ts";
@@ -91,6 +92,7 @@ export const Event = z.discriminatedUnion("type", [
     slice: z.number(),
     /** The document templates that the team has edited, by name. */
     layouts: z.record(z.string(), z.string()).optional(),
+    servers: z.array(ShownServer).optional(),
   }),
   event("command.received", { id: z.string(), by: z.string(), name: z.string(), writtenAt: z.string() }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),
@@ -168,6 +170,10 @@ export const Event = z.discriminatedUnion("type", [
   event("documents.revised", { by: z.string(), text: z.string() }),
   event("question.asked", { unit: z.string(), ...Question.shape }),
   event("question.answered", { by: z.string(), text: z.string() }),
+  event("mcp.asked", {}),
+  event("mcp.answered", { given: z.boolean(), order: Mandate }),
+  /** The servers are no longer those that were shown, so no earlier answer holds. */
+  event("mcp.changed", { servers: z.array(ShownServer) }),
   event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: Mandate }),
   event("feedback.received", { by: z.string(), items: z.array(Feedback) }),
   event("spec.changed", {

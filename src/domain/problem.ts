@@ -11,6 +11,7 @@ export const ProblemKind = z.enum([
   "approval",
   "waiver",
   "deferral",
+  "mcp",
   "push",
   "pull-request",
   "log",

@@ -65,6 +65,8 @@ function parseLine({ rest, below }: CommandLine): Parsed {
     }
     case "approve":
       return approval(simplified(args), below);
+    case "consent":
+      return consent(simplified(args), below);
     case "waive":
       return waiver(args, below);
     case "defer":
@@ -94,13 +96,22 @@ function parseLine({ rest, below }: CommandLine): Parsed {
 
 function approval(args: string, below: string): Parsed {
   const plan = PLAN_NUMBER.exec(args)?.[1];
-  // Whatever else is written below could be a condition, which no agent would ever see.
-  const conditional = simplified(below.replace(COURTESY, "")).replace(/[\p{P}\p{S}\p{M}\s]/gu, "") !== "";
-  if (!conditional && (plan || args === "" || args === "plan")) {
+  if (!hasCondition(below) && (plan || args === "" || args === "plan")) {
     return { command: plan ? { name: "approve", plan: Number(plan) } : { name: "approve" } };
   }
   const options = `Write \`/dg approve\` alone or with the plan's number, or ask for a change with ${usage("revise")}.`;
   return { mistake: `Nothing was approved. ${options}` };
+}
+
+function consent(args: string, below: string): Parsed {
+  if (/^(no?|deny)$/.test(args)) return { command: { name: "consent", given: false } };
+  if (/^(y|yes|allow)$/.test(args) && !hasCondition(below)) return { command: { name: "consent", given: true } };
+  return { mistake: "Nothing was allowed. Write `/dg consent yes` or `/dg consent no`, and nothing else." };
+}
+
+/** Whatever else is written below a yes could be a condition, which no agent would ever see. */
+function hasCondition(below: string): boolean {
+  return simplified(below.replace(COURTESY, "")).replace(/[\p{P}\p{S}\p{M}\s]/gu, "") !== "";
 }
 
 function waiver(args: string, below: string): Parsed {

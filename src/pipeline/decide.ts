@@ -10,6 +10,7 @@ import { stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
 import { headUnjudged, reachOf, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
+import { lacksConsent } from "./mcp.ts";
 import { dependenciesToAdd, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
 import { basisOf } from "./units.ts";
 
@@ -149,6 +150,7 @@ function assign(state: State, { key, def, batch, tasks }: Slot, now: string): Ev
   if (opensRound && Date.parse(now) < nextRoundAt(state)) return null;
   if (def.expert && state.spent.dollars >= state.cap.dollars) return { type: "run.stopped", ...budgetSpent(state) };
   if (def.expert && state.spent.minutes >= state.cap.minutes) return { type: "run.stopped", ...minutesSpent(state) };
+  if (lacksConsent(state, { step: def.name, tasks })) return { type: "mcp.asked" };
   const attempt = `${key}.${(state.units.get(key)?.attempts ?? 0) + 1}`;
   return {
     type: "step.assigned",

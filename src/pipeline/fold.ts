@@ -189,6 +189,17 @@ export function apply(state: State, entry: Entry): void {
       });
       resume(state);
       break;
+    case "mcp.asked":
+      state.mcpAskedAt ??= at;
+      state.wait = { id: state.events, kind: "consent" };
+      break;
+    case "mcp.answered":
+      state.mcpConsent = { given: entry.given, order: entry.order };
+      if (state.wait?.kind === "consent") state.wait = undefined;
+      break;
+    case "mcp.changed":
+      Object.assign(state, { servers: entry.servers, mcpAskedAt: undefined, mcpConsent: undefined });
+      break;
     case "finding.waived":
       state.waivers.set(entry.id, { id: entry.id, finding: entry.finding, reason: entry.reason, order: entry.order });
       break;

@@ -1,10 +1,12 @@
 import type { Command, Order } from "../domain/command.ts";
 import type { Event, EventOf, Feedback, Stop } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
+import type { ShownServer } from "../domain/mcp.ts";
 import { defer } from "./deferrals.ts";
 import { changesCode, stepNamed } from "./flows.ts";
 import { reachOf } from "./going-back.ts";
 import { Graph } from "./graph.ts";
+import { answerConsent, serverChanges } from "./mcp.ts";
 import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "./state.ts";
 
 /** Why a command cannot be carried out now. `report/` words it. */
@@ -18,6 +20,8 @@ export type Refusal =
   | "approved-unseen"
   | "nothing-to-revise"
   | "no-question"
+  | "no-consent-asked"
+  | "consented-unseen"
   | "nothing-to-retry"
   | "gate-not-run"
   | "busy"
@@ -33,13 +37,14 @@ export type Refusal =
 
 export type Response = { events: Event[] } | { refusal: Refusal };
 
-/** What a door looked up for a command: the current cap on minutes for a retry, the open feedback for a fix. */
+/** What a door looked up for a command: the current cap on minutes or MCP servers for a retry, the open feedback for a fix. */
 export interface Context {
   minuteCap?: number;
+  servers?: ShownServer[];
   feedback?: Omit<Feedback, "id">[];
 }
 
-const ON_A_REVIEW: Command["name"][] = ["answer", "retry", "budget", "cancel"];
+const ON_A_REVIEW: Command["name"][] = ["answer", "consent", "retry", "budget", "cancel"];
 
 /** What a command does to a run. */
 export function obey(state: State, order: Order, context: Context = {}): Response {
@@ -69,6 +74,8 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
       return wait?.kind === "question"
         ? one({ type: "question.answered", by, text: command.text })
         : { refusal: "no-question" };
+    case "consent":
+      return answerConsent(state, order, command.given);
     case "waive": {
       const finding = state.waivable.get(command.id);
       if (!finding) return { refusal: "not-waivable" };
@@ -90,7 +97,7 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "resume":
       return state.paused || wait?.kind === "stop" ? one({ type: "run.resumed", by }) : { refusal: "not-paused" };
     case "retry":
-      return command.gate === undefined ? retry(state, by, context.minuteCap) : retryGate(state, by, command.gate);
+      return command.gate === undefined ? retry(state, by, context) : retryGate(state, by, command.gate);
     case "budget": {
       // Running steps may still spend what they have reserved.
       if (command.dollars <= Math.max(state.spent.dollars, state.cap.dollars - dollarsLeft(state)))
@@ -182,11 +189,11 @@ function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">
   return items.length > 0 ? { events: [{ type: "feedback.received", by, items }] } : { refusal: "nothing-to-fix" };
 }
 
-function retry(state: State, by: string, minuteCap = 0): Response {
+function retry(state: State, by: string, { minuteCap = 0, servers }: Context): Response {
   if (state.wait?.kind !== "stop") return isIdle(state) ? { refusal: "nothing-to-retry" } : { events: [] };
   const raised: Event[] =
     minuteCap > state.cap.minutes ? [{ type: "budget.changed", by, cap: { ...state.cap, minutes: minuteCap } }] : [];
-  return { events: [...raised, { type: "run.resumed", by }] };
+  return { events: [...raised, ...serverChanges(state, servers), { type: "run.resumed", by }] };
 }
 
 /** Has a gate judge again: for the latest batch, if it judges batches. */

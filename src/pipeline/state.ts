@@ -59,6 +59,7 @@ export interface Claim {
 /** What the run needs from a person. `id` is the number of the event that began the wait. */
 export type Wait = { id: number; unit?: string } & (
   | { kind: "approval" }
+  | { kind: "consent" }
   | { kind: "documents"; number: number; hash: string; at: string }
   | { kind: "question"; question: string; options: string[] }
   | { kind: "gaps"; requirements: string[] }
@@ -131,6 +132,9 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   approvedHash?: string;
   consent?: Consent;
   revisedSinceConsent: boolean;
+  /** When the MCP servers were first shown, and the answer in force. */
+  mcpAskedAt?: string;
+  mcpConsent?: { given: boolean; order: Mandate };
   /** Notes that wait for the planner until no step is running. */
   replan: string[];
   feedback: (Feedback & { by: string; response?: Response; answeredAt?: number })[];

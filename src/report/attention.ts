@@ -2,6 +2,7 @@ import type { Finding } from "../domain/finding.ts";
 import type { OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
 import { accepted, type State } from "../pipeline/state.ts";
+import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
 import { code, inline } from "./text.ts";
 
@@ -27,6 +28,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
   );
   const lines = [
     ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
+    ...consentNotes(state, { name, prose }),
     ...[...state.waivers.values()].map(
       ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
     ),

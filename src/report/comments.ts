@@ -3,11 +3,13 @@ import { statusContext } from "../domain/gate.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../pipeline/state.ts";
+import { MARKDOWN } from "./attention.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import { coverageOf, coverageSections } from "./coverage.ts";
 import { documentLinks, documentSections, shownNames } from "./documents.ts";
 import { layOut } from "./layouts.ts";
 import type { Links } from "./links.ts";
+import { consentQuestion } from "./mcp.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
 import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
 import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
@@ -67,6 +69,10 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
       ...chunks(rows).map((part) => table(["Id", "Requirement", "Why"], part)),
     ];
     return `${fit(sections, MAX_BODY, `[The full report](${links.report("8-finish")}) has the rest.`)}\n\n${next}`;
+  }
+  if (wait.kind === "consent") {
+    const { ask, items, terms } = consentQuestion(state, MARKDOWN);
+    return ["## MCP servers", ask, items.map((item) => `- ${item}`).join("\n"), terms, next].join("\n\n");
   }
   if (wait.kind === "question") {
     const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");

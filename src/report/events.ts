@@ -59,6 +59,12 @@ export function narrator(state: State): (entry: Entry) => string {
         return `Question: ${entry.question}`;
       case "question.answered":
         return `${entry.by} answered: ${entry.text}`;
+      case "mcp.asked":
+        return "Consent is needed for the MCP servers";
+      case "mcp.answered":
+        return `${entry.order.by} ${entry.given ? "gave" : "withheld"} consent for the MCP servers`;
+      case "mcp.changed":
+        return "The MCP servers have changed since they were shown";
       case "finding.waived":
         return `${entry.order.by} waived ${entry.id}: ${entry.reason}`;
       case "feedback.received":

@@ -51,6 +51,8 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     "approved-unseen": `That approval was given before ${latest} was posted. Read it, then approve again.`,
     "nothing-to-revise": "A plan can be revised once it is made and the run is waiting for you.",
     "no-question": "No question is open.",
+    "no-consent-asked": "The run has not asked about MCP servers.",
+    "consented-unseen": "That was written before the servers were shown. Read the list, then answer again.",
     "nothing-to-retry": "Nothing has failed.",
     "budget-too-low": `The budget must be more than the ${dollars(state.spent.dollars)} already spent, and what running steps have reserved.`,
   };

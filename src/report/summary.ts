@@ -55,6 +55,7 @@ export function headline(state: State): string {
   const pause = state.paused ? ", and the run is paused" : "";
   if (wait?.kind === "approval") return `Plan ${proposal?.number} is waiting for approval${pause}`;
   if (wait?.kind === "documents") return `Waiting for approval of ${shownNames(state, wait)}${pause}`;
+  if (wait?.kind === "consent") return `Waiting for consent to use MCP servers${pause}`;
   if (wait?.kind === "gaps") return `Waiting for a decision on what is not proven${pause}`;
   if (wait) return `${wait.kind === "question" ? "Waiting for an answer" : "Stopped"}${pause}`;
   if (state.ready) return `All gates have passed${pause}`;
@@ -106,6 +107,7 @@ export function nextCommands({
   if (end) return [];
   if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
   if (wait.kind === "approval" || wait.kind === "documents") return [approve, "revise <what to change>"];
+  if (wait.kind === "consent") return ["consent yes", "consent no"];
   if (wait.kind === "question") return ["answer <your answer>"];
   if (wait.kind === "gaps" || wait.cause === "deferral")
     return ["next", "debt", "ignore"].map((decision) => `defer <ids> ${decision}`);
@@ -114,6 +116,7 @@ export function nextCommands({
   // The base commit is fixed for a run, so a mended base needs a new one.
   if (!scan && wait.cause === "tests" && flow === "idea") return ["build --continue-from development"];
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
+  if (wait.cause === "mcp") return ["retry", "consent no"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
   const waive = wait.detail?.includes("[F-") ? ["waive <id> <reason>"] : [];
   const retry = paused ? "resume" : "retry";

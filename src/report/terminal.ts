@@ -6,6 +6,7 @@ import { accepted, type State, type Unit, type Wait } from "../pipeline/state.ts
 import { attentionLines } from "./attention.ts";
 import { coverageOf, deferralNote } from "./coverage.ts";
 import { documentLines } from "./documents.ts";
+import { consentQuestion } from "./mcp.ts";
 import { allowancesOf, estimate, remarksOf, scopeLines } from "./plan.ts";
 import { qualityLines, qualityOf } from "./quality.ts";
 import { costLine, coverageLine, dollars, headline, justAnswered, stepTitle } from "./summary.ts";
@@ -44,6 +45,10 @@ export function waitLines(state: State, wait: Wait): string[] {
   if (wait.kind === "approval") return planLines(state);
   if (wait.kind === "documents") return documentLines(state, wait);
   if (wait.kind === "gaps") return coverageLines(state);
+  if (wait.kind === "consent") {
+    const { ask, items, terms } = consentQuestion(state, { name: asIs, prose: asIs });
+    return [ask, ...items.map((item) => `  ${item}`), terms];
+  }
   if (wait.kind === "stop") return stopLines(wait);
   return [...wait.question.split("\n"), ...wait.options.map((option, index) => `  ${index + 1}. ${option}`)];
 }

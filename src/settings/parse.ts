@@ -10,6 +10,7 @@ const MAX_LISTED = 50;
 const KINDS: Record<string, string> = {
   number: "a number, such as 5 or 2.5",
   int: "a whole number",
+  boolean: "true or false",
   string: "text",
   array: "a list, such as [a, b]",
   object: "a section of indented keys",
@@ -30,8 +31,11 @@ export function parseSettings(text: string | null): Settings {
 
 function describe(issue: z.core.$ZodIssue): string {
   const place = shortened(issue.path.join(".")) || "The file";
+  if (issue.code === "invalid_key" && issue.path.length === 2 && issue.path[0] === "mcp")
+    return `${place} is not a name for a server. Use up to 24 letters, digits and single dashes.`;
   if (issue.code === "invalid_key") return `${place} is not a variable name. Use letters, digits and underscores.`;
-  if (issue.input === undefined) return `${place} is missing. It must be ${expectation(issue)}.`;
+  if (issue.input === undefined || issue.input === null)
+    return `${place} is missing. It must be ${expectation(issue)}.`;
   const options = issue.code === "invalid_value" ? issue.values.map(String) : [];
   const meant = options.length > 0 && typeof issue.input === "string" && nearest(issue.input, options);
   const found = shortened(JSON.stringify(issue.input));

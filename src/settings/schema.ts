@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
+import { McpServers } from "./mcp-schema.ts";
 import { Pack } from "./packs.ts";
 import { Quality } from "./quality.ts";
 
@@ -197,6 +198,7 @@ export const Settings = z.strictObject({
     .describe("Have GitHub sign the commits of new runs even where no ruleset demands it."),
   pack: Line.optional().describe("The pack of roles, steps and checks, in place of the one that is detected."),
   packs: z.record(z.string(), Pack).default({}).describe("The team's own packs, by name."),
+  mcp: McpServers.default({}).describe("MCP servers that experts may use once a person has consented, by name."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
   batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),

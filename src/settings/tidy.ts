@@ -26,6 +26,7 @@ export function tidy(value: unknown, wrapped: Schema, path: string[], mistakes: 
 
 function tidyText(text: string, schema: Schema): unknown {
   if (schema instanceof z.ZodEnum) return schema.options.find((option) => folded(`${option}`) === folded(text)) ?? text;
+  if (schema instanceof z.ZodBoolean) return z.stringbool().safeParse(folded(text)).data ?? text;
   if (!(schema instanceof z.ZodNumber)) return text;
   const digits = NUMBER.exec(text.normalize("NFKC").trim())?.[1];
   return digits ? Number(digits.replaceAll("_", "")) : text;

@@ -6,8 +6,11 @@ import type { Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { HostEnv } from "../workspace/environment.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { Repository } from "../workspace/repository.ts";
+import type { ShellConfig } from "../workspace/sandbox.ts";
+import type { Secrets } from "../workspace/secrets.ts";
 import type { Shell } from "../workspace/shell.ts";
 import type { TeamFiles } from "../workspace/team-files.ts";
 
@@ -36,7 +39,10 @@ export interface StepContext {
   purse: { slice: number; spent: number };
   model: ModelAccess;
   registryToken?: string;
-  openShell(): Promise<Shell>;
+  secrets: Secrets;
+  hostEnv: HostEnv;
+  /** The shell of the settings, unless told otherwise. */
+  openShell(config?: Partial<ShellConfig>): Promise<Shell>;
   confirmOrder: ConfirmOrder;
   report(activity: Activity): void;
   signal: AbortSignal;

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
 import { Output } from "./output.ts";
-import type { ShellResult } from "./shell.ts";
+import type { Pipes, ShellResult } from "./shell.ts";
 
 export interface Launch {
   program: string;
@@ -19,6 +19,7 @@ export interface Launch {
   signal?: AbortSignal;
   /** A file that the program finds open as descriptor 3. */
   extraInput?: string;
+  pipes?: Pipes;
 }
 
 /** How long to wait for the end of the output, which a process that left the group can hold open for ever. */
@@ -54,11 +55,16 @@ export async function runProcess(launch: Launch, scratch: string): Promise<Shell
   }
 }
 
-function start({ program, args, env, cwd, extraInput }: Launch, pipe: string): ChildProcess {
+function start({ program, args, env, cwd, extraInput, pipes }: Launch, pipe: string): ChildProcess {
   const writer = openSync(pipe, constants.O_WRONLY);
   const extra = extraInput ? [openSync(extraInput, "r")] : [];
   try {
-    return spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", writer, writer, ...extra] });
+    const ends = pipes ? (["pipe", "pipe"] as const) : (["ignore", writer] as const);
+    const child = spawn(program, args, { env, cwd, detached: true, stdio: [...ends, writer, ...extra] });
+    // A program that stops reading is reported by its exit.
+    if (pipes && child.stdin) pipes.input.pipe(child.stdin).on("error", () => null);
+    if (pipes) child.stdout?.pipe(pipes.output);
+    return child;
   } finally {
     for (const descriptor of [writer, ...extra]) closeSync(descriptor);
   }
@@ -79,6 +85,7 @@ async function supervise(child: ChildProcess, { seconds, signal }: Launch): Prom
     clearTimeout(timer);
     signal?.removeEventListener("abort", end);
     end();
+    child.stdout?.destroy();
   }
 }
 

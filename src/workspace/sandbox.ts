@@ -53,7 +53,7 @@ export async function openPlainShell(config: ShellConfig): Promise<Shell> {
       const args = ["-c", 'cd -- "$1" && exec bash -c "$2"', "bash", startFolder(options), command];
       const env = commandEnv(config, toolchains, options);
       const launch = { program: "bash", args, env, cwd: "/", seconds: options.seconds, signal: config.signal };
-      return withScratch((scratch) => runProcess(launch, scratch));
+      return withScratch((scratch) => runProcess({ ...launch, pipes: options.pipes }, scratch));
     },
   };
 }
@@ -123,7 +123,7 @@ async function runIsolated(
   const args = ["--args", "3", "--", ...(ports.length > 0 ? behindForwarder(bash, ports, process.execPath) : bash)];
   const env = { PATH: toolchains.env.PATH ?? "" };
   const launch = { program: "bwrap", args, env, cwd: "/", seconds: options.seconds, signal: config.signal, extraInput };
-  return withPortSockets(offline.sockets, ports, () => runProcess(launch, scratch));
+  return withPortSockets(offline.sockets, ports, () => runProcess({ ...launch, pipes: options.pipes }, scratch));
 }
 
 function terminated(option: string): string {

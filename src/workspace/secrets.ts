@@ -6,6 +6,7 @@ const MASK = "***";
 export class Secrets {
   // A private field stays out of logs and of JSON.
   #forms: string[] = [];
+  readonly #shared = new Set<string>();
 
   constructor(values: (string | undefined)[]) {
     this.add(...values);
@@ -14,6 +15,14 @@ export class Secrets {
   add(...values: (string | undefined)[]): void {
     const secrets = values.map((value) => value?.trim() ?? "").filter((value) => value.length >= MIN_LENGTH);
     this.#forms = [...new Set([...this.#forms, ...secrets.flatMap(formsOf)])];
+  }
+
+  /** Adds a secret that another program is to be given. False if it holds one that was not added for that. */
+  share(value: string): boolean {
+    if (this.#forms.some((form) => !this.#shared.has(form) && value.includes(form))) return false;
+    for (const form of formsOf(value)) this.#shared.add(form);
+    this.add(value);
+    return true;
   }
 
   foundIn(data: string | Buffer): boolean {

@@ -1,3 +1,11 @@
+import type { Readable, Writable } from "node:stream";
+
+/** What a command reads, and where its standard output goes. */
+export interface Pipes {
+  input: Readable;
+  output: Writable;
+}
+
 export interface ShellOptions {
   /** The checkout. It is the only place, besides HOME and /tmp, that the command may write; `.git` and `.github` stay read-only. */
   root: string;
@@ -10,6 +18,8 @@ export interface ShellOptions {
   /** Further host folders that the command sees at the same path, such as a reporter and its output folder. */
   readable?: string[];
   writable?: string[];
+  /** For a command that is talked to. Its result then holds standard error alone. */
+  pipes?: Pipes;
   /** Lets the command run `process.execPath`, since the project's PATH may hold no Node. */
   withNode?: boolean;
 }

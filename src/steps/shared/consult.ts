@@ -11,6 +11,8 @@ import { budgetSpent } from "../../pipeline/escalation.ts";
 import { reject, type StepContext, type StepResult } from "../step.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
 import { documentSummaries, promptsForProduct } from "./documents.ts";
+import { type Extras, withServers } from "./servers.ts";
+import { skillsFor } from "./skills.ts";
 import { specExcerpt } from "./spec.ts";
 import { promptOf } from "./templates.ts";
 
@@ -30,9 +32,14 @@ interface Consultation<T> {
 }
 
 /** Holds one fresh conversation with an expert, and has its result judged. */
-export async function consult<T extends Remarks>(
+export function consult<T extends Remarks>(context: StepContext, consultation: Consultation<T>): Promise<StepResult> {
+  return withServers(context, (servers) => converse(context, consultation, servers));
+}
+
+async function converse<T extends Remarks>(
   context: StepContext,
   consultation: Consultation<T>,
+  servers: Extras,
 ): Promise<StepResult> {
   const { settings, unit, purse, state, expert } = context;
   if (!expert) throw new Error(`${unit.key} has no expert to consult`);
@@ -50,6 +57,8 @@ export async function consult<T extends Remarks>(
     unit.subject === "document" ? [] : revisable(state, unit).map((name) => [`REVISION_NEEDED:${name}`, name]),
   );
 
+  // Asked together, the two share one listing of the base.
+  const [skills, closing] = await Promise.all([skillsFor(context), closingSections(context)]);
   const { spend, end } = await runAgent({
     model: connect(context.model),
     // An expert that a team adds gets the analyst's model.
@@ -60,9 +69,11 @@ export async function consult<T extends Remarks>(
       ...documentSummaries(context, consultation.brief),
       ["nobody_can_be_asked", !mayAsk && "Choose the likeliest reading, and list it as an assumption."],
       ["from_the_spec", await specExcerpt(context)],
-      ...(await closingSections(context)),
+      ...skills.brief,
+      ...servers.brief,
+      ...closing,
     ]),
-    tools: consultation.tools,
+    tools: [...consultation.tools, ...skills.tools, ...servers.tools],
     result: consultation.result,
     mayAsk,
     blockers: [...(consultation.blockers ?? ["BLOCKER"]), ...revisions.keys()],

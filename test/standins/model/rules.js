@@ -74,6 +74,9 @@ function checkTools(tools) {
   for (const { name, input_schema: schema } of tools) {
     demand(/^[a-zA-Z0-9_-]{1,64}$/.test(name ?? ""), `tools: the name ${name} does not match the pattern`);
     demand(schema?.type === "object", `tools.${name}.input_schema.type: must be object`);
+    demand(!(schema.oneOf || schema.allOf || schema.anyOf), `tools.${name}: oneOf, allOf or anyOf at the top level`);
+    for (const key of Object.keys(schema.properties ?? {}))
+      demand(/^[a-zA-Z0-9_.-]{1,64}$/.test(key), `tools.${name}: the property key ${key} does not match the pattern`);
   }
   demand(new Set(tools.map((tool) => tool.name)).size === tools.length, "tools: Tool names must be unique");
 }
