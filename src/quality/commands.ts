@@ -71,6 +71,7 @@ export async function checkCommand(
 ): Promise<Checked> {
   const command = await commandFor(check, repository, tree, commands);
   if (!command) return notRun(check, `No command was found, and commands.${check} is not set.`);
+  if (suiteHolds && check === "build" && commands.build) return ran(check, `${command} passed, before the tests.`);
   const script = /^npm run (\S+)$/.exec(command)?.[1];
   if (suiteHolds && script && scriptsReached(lab.project.test, await scriptsIn(repository, tree)).has(script))
     return ran(check, `${command} passed, as a part of the test script.`);

@@ -109,8 +109,9 @@ export class QualityChecks {
     return { lab: this.lab, repository, base: state.base.sha, commands: settings.commands };
   }
 
+  /** What could not run on the developer's tree will not run once QA has added tests. */
   private wants(check: CheckName): boolean {
-    return isWanted(this.context, check);
+    return isWanted(this.context, check) && (check === "secrets" || this.checked.get(check)?.status !== "not-run");
   }
 
   private keep(result: Checked): void {

@@ -12,12 +12,14 @@ export function isWanted({ state, settings }: StepContext, check: CheckName): bo
   return checksOf(state).includes(check) && !settings.quality.skip.includes(check);
 }
 
-/** The commands that gate 5 will run, for an expert who can run them first. */
+/** What gate 5 will check, for an expert who can see to it first. */
 export async function checksSection(context: StepContext): Promise<Section> {
   const { repository, state, settings } = context;
   const checks = COMMAND_CHECKS.filter((check) => isWanted(context, check));
   const commands = await Promise.all(
     checks.map((check) => commandFor(check, repository, state.head, settings.commands)),
   );
-  return ["checks_that_your_work_must_not_break", commands.filter(Boolean)];
+  const coverage =
+    isWanted(context, "coverage") && `Tests must run ${settings.quality.coverage}% of the changed lines.`;
+  return ["checks_that_your_work_must_not_break", [...commands, coverage].filter(Boolean)];
 }
