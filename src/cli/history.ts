@@ -89,7 +89,7 @@ function logLines({ state, entries }: History): string[] {
   const tell = narrator(state);
   return entries.map(
     (entry, index) =>
-      `${`${index + 1}`.padStart(4)}  ${entry.at.slice(0, 19)}Z  ${entry.type.padEnd(16)}  ${tell(entry)}`,
+      `${`${index + 1}`.padStart(4)}  ${entry.at.slice(0, 19)}Z  ${entry.type.padEnd(18)}  ${tell(entry)}`,
   );
 }
 

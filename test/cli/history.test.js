@@ -30,7 +30,7 @@ test("dg log and dg report show the latest local run, now or at any event", asyn
   const { dg, dir, run } = await localRun();
   const lines = (await dg(dir, ["log"])).stdout.split("\n");
   expect(lines).toHaveLength(run.entries.length);
-  expect(lines[0]).toBe("   1  2027-01-01T00:00:00Z  run.started       maintainer started the feature flow");
+  expect(lines[0]).toMatch(/^ {3}1 {2}2027-01-01T00:00:00Z {2}run.started +maintainer started the feature flow/);
   const proposed = `${run.entries.findIndex(({ type }) => type === "plan.proposed") + 1}`;
   expect((await dg(dir, ["log", "--at", proposed])).stdout).toMatch(
     /is proposed\n\nRun local-10: Plan 1 is waiting for approval.*✓ dg\/3-docs.*· dg\/4-tdd.*Spent \$0\.40.*T-001/s,

@@ -39,6 +39,17 @@ test("every dollar goes to an expert, a dead job's and a cancelled one's too", (
   expect(states(rest)).toMatchObject({ develop: "passed", qa: "unchecked", finish: "unchecked" });
 });
 
+test("a specialist's cost is its own, and a check that did not run is not shown as passed", () => {
+  const run = runOf(1);
+  const quality = [{ check: "lint", status: "not-run", summary: "No linter" }];
+  run.state.plan.tasks[0].role = "frontend-developer";
+  run.outputs.qa = { kind: "verification", evidence: [], bugs: [], checks: [], passed: 1, withdrawn: [], quality };
+  const { cost, ...rest } = record(run.work());
+  expect(cost.byExpert.map(({ expert }) => expert)).toContain("frontend-developer");
+  expect(rest.quality).toEqual(quality);
+  expect(record(run.add({ type: "head.moved", head: "pushed" })).quality).toEqual([]);
+});
+
 test("a stopped run names the step, the reasons and what to do", () => {
   const stopped = record(stoppedRun());
   expect(stopped).toMatchObject({ status: "stopped", next: expect.arrayContaining(["/dg retry"]) });

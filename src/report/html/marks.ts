@@ -4,17 +4,22 @@ import type { CoveredRequirement } from "../run/requirements.ts";
 import type { Step } from "../run/steps.ts";
 import { html, type Markup } from "./markup.ts";
 
-export type Standing = Step["state"] | Attempt["result"] | CoveredRequirement["status"] | RunRecord["status"];
+export type Standing =
+  | Step["state"]
+  | Attempt["result"]
+  | CoveredRequirement["status"]
+  | RunRecord["status"]
+  | RunRecord["quality"][number]["status"];
 type Tone = "good" | "bad" | "warn" | "busy" | "idle";
 
 const TONES: Record<Exclude<Tone, "idle">, Standing[]> = {
   good: ["passed", "proven", "ready", "done", "merged"],
   bad: ["failed", "rejected", "missing", "stopped", "died"],
-  warn: ["waiting", "asked", "paused", "attested", "deferred"],
+  warn: ["waiting", "asked", "paused", "attested", "deferred", "waived"],
   busy: ["running", "partial", "queued", "continued"],
 };
 
-const WORDS: Partial<Record<Standing, string>> = { unchecked: "not checked", partial: "in part" };
+const WORDS: Partial<Record<Standing, string>> = { unchecked: "not checked", partial: "in part", "not-run": "not run" };
 
 /** Each tone has a shape too, so that nothing is told by colour alone. */
 const SHAPES: Record<Tone, string> = {
@@ -60,7 +65,7 @@ export function duration(milliseconds: number): string {
   return shown.join(" ") || "0 s";
 }
 
-export function role({ gate, expert }: Step): string {
-  if (!gate) return expert ?? "a person";
+export function role({ gate, expert, person }: Step): string {
+  if (!gate) return expert ?? (person ? "a person" : "code");
   return `gate ${gate.split("-", 1)[0]} · ${expert ?? "code"}`;
 }

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
+import { qualityTally } from "../quality.ts";
 import type { RunRecord } from "../run/record.ts";
 import { count, dollars } from "../summary.ts";
 import { coverageCard } from "./coverage.ts";
 import { flowCard } from "./flow.ts";
-import { duration, icon, meter, toneOf } from "./marks.ts";
+import { badge, duration, icon, meter, toneOf } from "./marks.ts";
 import { type Content, card, html, link, list, Markup, prose, row } from "./markup.ts";
 import sheet from "./style.txt";
 import { type Timeline, timelineCard, timelineOf } from "./timeline.ts";
@@ -30,14 +31,14 @@ export function reportPage(record: RunRecord): string {
     <main>${banner(record)}${figures(record, timeline)}
     <div class="overview">${flowCard(record.steps)}<div>${timelineCard(record, timeline)}${costCard(record)}</div></div>
     ${attention.length > 0 && card("attention", "Worth a look", "", folded(count(attention.length, "note"), attention.length, list(attention.map(prose))))}
-    ${verdictsCard(record)}${coverage && coverageCard(coverage)}${recordCard(record)}
+    ${verdictsCard(record)}${coverage && coverageCard(coverage)}${qualityCard(record)}${recordCard(record)}
     </main></body></html>
     `.source;
 }
 
-function header({ run, flow, request, base, head, pullRequest, events }: RunRecord): Markup {
+function header({ run, flow, pack, request, base, head, pullRequest, events }: RunRecord): Markup {
   const facts = [
-    `${flow} flow`,
+    `${flow} flow, ${pack} pack`,
     `started by ${request.by}`,
     html`${base.branch} <code>${base.sha.slice(0, 7)}</code>${head !== base.sha && html` to <code>${head.slice(0, 7)}</code>`}`,
     `as of event ${events.length}, ${clock(`${events.at(-1)?.at}`)} UTC`,
@@ -89,6 +90,13 @@ function costCard({ cost }: RunRecord): Markup {
     cost.estimated && "An estimate: a job that died is charged all that it had reserved.",
     html`<table class="cost"><thead><tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`,
   );
+}
+
+function qualityCard({ quality }: RunRecord): Content {
+  const rows = quality.map(({ check, status, summary }) =>
+    row(html`${badge(status)} <b class="name">${check}</b> <span class="text">${prose(summary)}</span>`, []),
+  );
+  return rows.length > 0 && card("quality", "Quality checks", `${qualityTally(quality)}.`, rows);
 }
 
 function recordCard({ request, events }: RunRecord): Markup {

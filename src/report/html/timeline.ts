@@ -49,12 +49,12 @@ export function timelineCard({ steps }: RunRecord, { bars, idle, working }: Time
   const rule = (kind: string, at: number): Markup =>
     html`<line class="${kind}" x1="${percent(at, whole)}" x2="${percent(at, whole)}" y2="100%"/>`;
   const rules = [...ticks.map((at) => rule("tick", at)), ...idle.map(({ at }) => rule("pause", at))];
-  const rows = steps.map(({ name, state }) => {
+  const rows = steps.map(({ name, state, person }) => {
     const own = bars.filter(({ attempt }) => attempt.step === name);
     const lanes = lanesOf(own);
     const time = own.reduce((sum, { began, to }) => sum + to - began, 0);
     return (
-      (own.length > 0 || state === "pending") &&
+      (own.length > 0 || (state === "pending" && !person)) &&
       html`<tr><th scope="row">${name}</th><td><span class="spoken">${count(own.length, "attempt")}</span>
         <svg height="${Math.max(1, lanes.length) * LANE_HEIGHT + 10}" aria-hidden="true">${rules}
         ${lanes.map((lane, index) => lane.map((each) => bar(each, index, whole)))}</svg></td><td>${own.length > 0 && duration(time)}</td></tr>`

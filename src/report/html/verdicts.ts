@@ -25,18 +25,19 @@ function stepRow(step: Step, attempts: Attempt[], titles: Map<string, string>): 
     <span class="text">${prose(step.summary)}</span> <small class="aside">${tally}</small>`;
   const rows = attempts.map((attempt, index) => {
     const open = attempts.length <= FEW && index === attempts.length - 1;
-    return attemptRow(attempt, titles, open);
+    return attemptRow(attempt, step, titles, open);
   });
   return row(head, rows, toneOf(step.state) === "bad" && attempts.length <= FEW, anchor("step", step.name));
 }
 
-function attemptRow(attempt: Attempt, titles: Map<string, string>, open: boolean): Markup {
+function attemptRow(attempt: Attempt, step: Step, titles: Map<string, string>, open: boolean): Markup {
   const { id, tasks, result, summary, subject, reasons, evidence, startedAt, endedAt, jobUrl } = attempt;
   const time = startedAt && endedAt && `${duration(Date.parse(endedAt) - Date.parse(startedAt))} · `;
   const head = html`${badge(result)} <span class="name"><b>${tasks.join(", ")}</b> <small>attempt ${id.split(".").at(-1)}</small></span>
     <span class="text">${prose(summary)}</span> <small class="aside">${endedAt && [time, dollars(attempt.dollars)]}</small>`;
   const about: [string, Content][] = [
     ["Reasons", reasons.length > 0 && reasons.map((reason) => html`<pre>${reason}</pre>`)],
+    ["By", attempt.expert !== step.expert && attempt.expert],
     ["For", list(tasks.map((task) => `${task} ${titles.get(task) ?? ""}`))],
     ...evidence.map(({ heading, items }): [string, Content] => [heading, list(items.map(prose))]),
     ["Judged", subject && html`<code>${subject}</code>`],

@@ -1,4 +1,5 @@
 import type { Cost, Entry, EventOf, Outcome, Stamp } from "../../domain/events.ts";
+import { expertOf } from "../../pipeline/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { type Exhibit, exhibitsOf } from "./evidence.ts";
 
@@ -9,6 +10,7 @@ export interface Attempt extends Cost {
   id: string;
   step: string;
   tasks: string[];
+  expert: string | null;
   result: "queued" | "running" | Ending;
   summary: string;
   /** The commit or content hash that its verdict is about. */
@@ -31,7 +33,7 @@ export function attemptsOf(state: State, entries: Entry[]): Attempt[] {
   for (const entry of entries) {
     const { at } = entry;
     if (entry.type === "step.assigned") {
-      const attempt = queued(entry);
+      const attempt = queued(entry, expertOf(state, entry) ?? null);
       drop(latest.get(entry.unit), at);
       attempts.set(attempt.id, attempt);
       latest.set(entry.unit, attempt);
@@ -53,11 +55,12 @@ export function attemptsOf(state: State, entries: Entry[]): Attempt[] {
 const DIED = { result: "died", summary: "Its job ended without a result" } as const;
 const DISCARDED = { result: "discarded", summary: "Called off, so it counts for nothing" } as const;
 
-function queued({ attempt, step, tasks, at }: EventOf<"step.assigned"> & Stamp): Attempt {
+function queued({ attempt, step, tasks, at }: EventOf<"step.assigned"> & Stamp, expert: string | null): Attempt {
   return {
     id: attempt,
     step,
     tasks,
+    expert,
     result: "queued",
     summary: "",
     subject: null,

@@ -6,6 +6,7 @@ import { fieldsOf } from "../fields.ts";
 import { figures, headline } from "../proof.ts";
 import { qualityLines } from "../quality.ts";
 import { count } from "../summary.ts";
+import { documentLists } from "./documents.ts";
 
 /** One kind of thing that a verdict rests on, a line for each. */
 export interface Exhibit {
@@ -31,6 +32,8 @@ function listsOf(output: Output): Lists {
         Facts: [...stack, ...modules, ...patterns].map(cited),
       };
     }
+    case "document":
+      return { Summary: [output.document.summary], ...documentLists(output.document) };
     case "plan":
       return {
         Plan: [output.plan.summary],

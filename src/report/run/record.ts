@@ -1,9 +1,12 @@
 import type { Cost, Entry } from "../../domain/events.ts";
+import type { QualityResult } from "../../domain/quality.ts";
+import { flowOf } from "../../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { pullRequestOf, type State } from "../../pipeline/state.ts";
 import { attentionLines } from "../attention.ts";
 import { narrator } from "../events.ts";
+import { qualityOf } from "../quality.ts";
 import { headline, nextCommands } from "../summary.ts";
 import { waitLines } from "../terminal.ts";
 import { type Attempt, attemptsOf } from "./attempts.ts";
@@ -18,6 +21,7 @@ export interface RunRecord {
   version: number;
   run: string;
   flow: string;
+  pack: string;
   request: { title: string; body: string; issue: number | null; by: string };
   status: "running" | "waiting" | "stopped" | "paused" | "ready" | NonNullable<State["end"]>["outcome"];
   headline: string;
@@ -32,6 +36,7 @@ export interface RunRecord {
   tasks: { id: string; title: string; done: boolean }[];
   attempts: Attempt[];
   coverage: Coverage | null;
+  quality: Pick<QualityResult, "check" | "status" | "summary">[];
   attention: string[];
   cost: Cost & { cap: Cost; estimated: boolean; byExpert: ExpertCost[] };
   events: { number: number; at: string; type: string; text: string }[];
@@ -44,6 +49,8 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
   const steps = stepsOf(state, entries);
   const attempts = attemptsOf(state, entries);
   const coverage = standingCoverage(state);
+  const gates = gateRows(state);
+  const quality = gates.some((row) => row.gate === "5-verify" && row.state === "passed") ? qualityOf(state) : [];
   const done = new Graph(state).doneTasks();
   const tell = narrator(state);
   const door = state.publisher === "cli" ? "dg" : "/dg";
@@ -51,6 +58,7 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     version: VERSION,
     run,
     flow,
+    pack: flowOf(state).pack,
     request: { title: request.title, body: request.body, issue: request.issue?.number ?? null, by },
     status: statusOf(state),
     headline: headline(state),
@@ -60,15 +68,16 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     head,
     pullRequest: pullRequestOf(state)?.url ?? null,
     sandboxed: !state.unsandboxed,
-    gates: gateRows(state).map(({ gate, state: standing, summary }) => ({ gate, state: standing, summary })),
+    gates: gates.map(({ gate, state: standing, summary }) => ({ gate, state: standing, summary })),
     steps,
     tasks: plan?.tasks.map(({ id, title }) => ({ id, title, done: done.has(id) })) ?? [],
     attempts,
     coverage: steps.some(({ gate }) => gate === "8-finish") ? requirementsOf(state) : null,
+    quality: quality.map(({ check, status, summary }) => ({ check, status, summary })),
     attention: coverage
       ? attentionLines(state, coverage, { name: (text) => `\`${text}\``, prose: (text) => text })
       : [],
-    cost: { ...state.spent, cap: state.cap, estimated: state.spendEstimated, byExpert: costByExpert(steps, attempts) },
+    cost: { ...state.spent, cap: state.cap, estimated: state.spendEstimated, byExpert: costByExpert(attempts) },
     events: entries.map((entry, index) => ({ number: index + 1, at: entry.at, type: entry.type, text: tell(entry) })),
   };
 }
@@ -81,11 +90,9 @@ function statusOf({ end, wait, paused, ready }: State): RunRecord["status"] {
 }
 
 /** The dearest first. Steps that code does alone have no expert. */
-function costByExpert(steps: Step[], attempts: Attempt[]): ExpertCost[] {
-  const experts = new Map(steps.map(({ name, expert }) => [name, expert]));
+function costByExpert(attempts: Attempt[]): ExpertCost[] {
   const costs = new Map<string | null, ExpertCost>();
-  for (const { step, dollars, minutes } of attempts) {
-    const expert = experts.get(step) ?? null;
+  for (const { expert, dollars, minutes } of attempts) {
     const cost = costs.get(expert) ?? { expert, attempts: 0, dollars: 0, minutes: 0 };
     cost.attempts += 1;
     cost.dollars += dollars;

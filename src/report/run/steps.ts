@@ -11,6 +11,7 @@ export interface Step {
   each: StepDef["each"];
   gate: string | null;
   expert: string | null;
+  person: boolean;
   state: "passed" | "failed" | "stopped" | "waiting" | "running" | "partial" | "pending" | "unchecked" | "skipped";
   summary: string;
   /** The earlier steps that it has sent work back to. */
@@ -39,6 +40,7 @@ export function stepsOf(state: State, entries: Entry[]): Step[] {
       each: def.each,
       gate: def.gate ?? null,
       expert: def.expert ?? null,
+      person: def.person === true,
       ...standing(state, def, units, graph.complete(def)),
       sentBack: [...new Set(targets)].map((to) => ({ to, times: targets.filter((each) => each === to).length })),
     };
