@@ -135,6 +135,11 @@ program
   .description("Copy the prompts and document templates into .github/dev-genius/, for the team to edit")
   .argument("[name...]", "which to copy (default: all)")
   .action((names: string[]) => copyTemplates(names, terminal));
+program
+  .command("plugins")
+  .description("Check and list the plugins in .github/dev-genius/plugins/")
+  .option("--example", "first add the example, a gate against debugging leftovers")
+  .action(async (options: { example?: boolean }) => (await import("./plugins.ts")).showPlugins(options, terminal));
 steering("goal")
   .argument("<condition...>")
   .action((words: string[], options: Options) =>

@@ -2,12 +2,14 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import type { StepDef } from "../domain/flow.ts";
+import type { PluginResult } from "../domain/plugins.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
 import { isPassing, statusOf } from "../github/client.ts";
 import { hashOf } from "../pipeline/approval.ts";
 import { expertOf, stepOf } from "../pipeline/flows.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
+import { withHooks } from "../steps/plugin/hooks.ts";
 import { reject, type StepContext, type StepResult } from "../steps/step.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
 import type { Host, Worker } from "./host.ts";
@@ -27,6 +29,7 @@ interface Attempt {
 interface Performance {
   result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
   dollars: number;
+  events: PluginResult[];
 }
 
 /** Runs a claimed step. Whatever goes wrong comes back as an outcome, together with what was spent. */
@@ -44,6 +47,7 @@ export async function attemptStep({
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
   const purse = { slice: dollars, spent: 0 };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
+  const events: PluginResult[] = [];
   let result: StepResult;
   try {
     const step = STEPS[def.uses ?? def.name];
@@ -62,6 +66,7 @@ export async function attemptStep({
       boardCommit,
       scratch,
       purse,
+      events,
       model: worker.model,
       registryToken: worker.registryToken,
       secrets: host.secrets,
@@ -72,7 +77,7 @@ export async function attemptStep({
       report: (activity) => worker.report({ ...activity, unit }),
       signal,
     };
-    result = await screen(host, state, await step.run(context));
+    result = await withHooks(context, async () => screen(host, state, await step.run(context)));
     // Only after the screen, since signing sends the commits to GitHub.
     if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {
@@ -93,7 +98,7 @@ export async function attemptStep({
   // A sync reports the head even when it is a person's, so that the board's copy of the work takes it in.
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
-  return { result: { ...rest, outcome, head: moved }, dollars: purse.spent };
+  return { result: { ...rest, outcome, head: moved }, dollars: purse.spent, events };
 }
 
 function baseOf(state: State, { output }: StepResult): string {

@@ -9,32 +9,38 @@ import { without } from "../pipeline/reshape.ts";
 import type { State } from "../pipeline/state.ts";
 import { composeFlow } from "../settings/compose.ts";
 import { detectPack, TELLING_FILES } from "../settings/packs.ts";
+import { discoverPlugins } from "../settings/plugins.ts";
 import type { Settings } from "../settings/schema.ts";
 import { records } from "../workspace/git.ts";
 import type { Remote } from "../workspace/remote.ts";
+import type { TeamFiles } from "../workspace/team-files.ts";
 
 interface Occasion {
   name: FlowName;
   command: Command;
   settings: Settings;
+  teamFiles: TeamFiles;
   base: string;
   previous?: State;
 }
 
-/** The flow of a new run, and the events with which it takes over from the run before. */
+/** The flow of a new run, and the events that tell of its plugins and with which it takes over from the run before. */
 export async function chooseFlow(
   remote: Remote,
-  { name, command, settings, base, previous }: Occasion,
+  { name, command, settings, teamFiles, base, previous }: Occasion,
 ): Promise<{ definition: Flow; events: Event[] }> {
   const options = command.name === "build" ? command.options : {};
   const detected = changesCode(name) && !settings.pack ? detectPack(await tellingFiles(remote, base)) : undefined;
-  const flow = composeFlow({ name, settings, detected, options });
+  const { plugins, events: found } = discoverPlugins(teamFiles, settings);
+  const flow = composeFlow({ name, settings, detected, options, plugins });
   const carried = carriedOver(flow, previous);
   if ("lacking" in carried) {
     const message = `The build cannot continue from ${flow.from}, because ${carried.lacking}.`;
     throw new Problem("usage", message, "Name an earlier stage, or leave --continue-from out.");
   }
-  return { definition: { ...flow, steps: without(flow.steps, carried.leftOut) }, events: carried.events };
+  // A review runs no command, and so no plugin.
+  const events = [...(changesCode(name) ? found : []), ...carried.events];
+  return { definition: { ...flow, steps: without(flow.steps, carried.leftOut) }, events };
 }
 
 async function tellingFiles(remote: Remote, sha: string): Promise<Map<string, string>> {

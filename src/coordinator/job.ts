@@ -47,7 +47,11 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
     .catch((error) => worker.report({ kind: "note", text: `Could not publish: ${error.message}` }));
   await run.dispatch();
 
-  const { result: performed, dollars } = await whileLive(run, attempt, (superseded) =>
+  const {
+    result: performed,
+    dollars,
+    events,
+  } = await whileLive(run, attempt, (superseded) =>
     attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: claim.reserved, superseded }),
   );
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
@@ -62,11 +66,13 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
         counted = unitOfAttempt(now, attempt) !== undefined;
         if (!now.claims.has(attempt)) return [];
         if (!counted) return [{ type: "step.discarded", attempt, cost }];
-        if (!result.head || now.head === state.head) return [{ type: "step.finished", attempt, ...result, cost }];
+        if (!result.head || now.head === state.head)
+          return [...events, { type: "step.finished", attempt, ...result, cost }];
         await run.fetchWork();
         let head = await mergeBeside(host.remote.repository, now, unit, state.head, result.head);
         if (head && now.signed && host.signer) head = await host.signer.sign(now.run, head, [now.head, result.head]);
         return [
+          ...events,
           { type: "step.finished", attempt, cost, ...(head ? { ...result, head } : { outcome: { kind: "continue" } }) },
         ];
       },

@@ -69,7 +69,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
   const servers = shownServers(settings, teamFiles);
   const { command, by } = order;
   const flow = FLOW_OF[command.name] as FlowName;
-  const occasion = { name: flow, command, settings, base: start.base.sha, previous: previous?.state };
+  const occasion = { name: flow, command, settings, teamFiles, base: start.base.sha, previous: previous?.state };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, definition);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;

@@ -1,4 +1,4 @@
-import { documentPath, FOLDERS } from "../domain/folders.ts";
+import { documentPath, FOLDERS, PLUGIN_PAGES } from "../domain/folders.ts";
 import { stepOf } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
@@ -7,9 +7,10 @@ import { STEPS } from "../steps/index.ts";
 export function pagesOf(state: State, key: string): Record<string, string> {
   const unit = state.units.get(key);
   if (!unit) return {};
-  const { name, uses = name, gate } = stepOf(state, unit);
+  const { name, uses = name, gate, plugin } = stepOf(state, unit);
   const step = STEPS[uses];
   if (step && unit.latest?.kind === "document") return { [documentPath(name)]: step.render(state, unit).index };
+  if (step && plugin) return { [`${PLUGIN_PAGES}/${key}.md`]: step.render(state, unit).index };
   if (!gate || !step) return {};
   const { folder, index } = FOLDERS[gate];
   const { index: indexPage, others } = step.render(state, unit);

@@ -5,6 +5,7 @@ import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
 import { Output } from "./outputs.ts";
 import { Location } from "./plan.ts";
+import { PLUGIN_EVENTS } from "./plugins.ts";
 import { type Problem, ProblemKind } from "./problem.ts";
 
 export const LOG_VERSION = 1;
@@ -207,6 +208,7 @@ export const Event = z.discriminatedUnion("type", [
   event("work.pushed", {}),
   event("post.claimed", { key: z.string(), nonce: z.string() }),
   event("post.made", { key: z.string(), id: z.number(), url: z.string() }),
+  ...PLUGIN_EVENTS,
   event("run.ready", {}),
   /** People can see all that has happened so far. */
   event("run.published", {}),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Gate, Signal } from "./gate.ts";
+import { PluginCall } from "./plugins.ts";
 
 /** The quality checks of gate 5. */
 export const CHECKS = [
@@ -49,6 +50,11 @@ export const StepDef = z.object({
   when: z.enum(["several-batches", "interface", "service", "sync"]).optional(),
   /** What a team's own expert is asked to write. */
   prompt: z.string().optional(),
+  /** The plugin's gate that it is. */
+  plugin: PluginCall.optional(),
+  /** The plugins' hooks and reporters that run with each of its attempts. */
+  before: z.array(PluginCall).optional(),
+  after: z.array(PluginCall).optional(),
   /** A signal with no route stops the run for a person. */
   onReject: z.partialRecord(Signal, Route),
 });

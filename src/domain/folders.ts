@@ -18,4 +18,7 @@ export function documentPath(step: string): string {
   return `documents/${step}.md`;
 }
 
+/** Where the pages of the gates that plugins add stand, under `blackboard/`. */
+export const PLUGIN_PAGES = "plugins";
+
 export const BLACKBOARD = ".dev-genius/blackboard";

@@ -48,6 +48,7 @@ export const Signal = z.enum([
   "GOAL_UNMET",
   "REVISION_NEEDED",
   "STAGE_RETRY",
+  "PLUGIN_FAULT",
 ]);
 export type Signal = z.infer<typeof Signal>;
 

@@ -3,6 +3,7 @@ import { Architecture } from "./architecture.ts";
 import { Document, Starter } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
+import { PluginFinding } from "./plugins.ts";
 import { Proof } from "./proof.ts";
 import { QualityResult } from "./quality.ts";
 
@@ -176,6 +177,7 @@ export const Output = z.discriminatedUnion("kind", [
     theirs: Strings,
     resolved: Strings,
   }),
+  z.object({ kind: z.literal("plugin"), findings: z.array(PluginFinding) }),
   z.object({ kind: z.literal("coverage"), head: z.string(), rows: z.array(CoverageRow), proof: Proof }),
 ]);
 export type Output = z.infer<typeof Output>;

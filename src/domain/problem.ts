@@ -8,6 +8,7 @@ export const ProblemKind = z.enum([
   "budget",
   "sandbox",
   "tests",
+  "plugin",
   "approval",
   "waiver",
   "deferral",

@@ -18,6 +18,8 @@ const LIKELY_CAUSES: Record<Signal, string> = {
   GAP: "the plan did not foresee something that the finished change needs",
   REVISION_NEEDED: "the documents cannot settle this, and it needs a decision from you",
   STAGE_RETRY: "the step cannot be done from what the earlier ones give it",
+  PLUGIN_FAULT:
+    "a fault in the plugin. Mend it on the default branch, or list it under plugins.disable in the settings, then retry",
   GOAL_UNMET: "the goal cannot be reached, or its checks do not measure it",
 };
 

@@ -203,6 +203,14 @@ export function apply(state: State, entry: Entry): void {
     case "finding.waived":
       state.waivers.set(entry.id, { id: entry.id, finding: entry.finding, reason: entry.reason, order: entry.order });
       break;
+    case "plugin.discovered":
+    case "plugin.activated":
+      break;
+    case "plugin.ran":
+    case "plugin.failed":
+    case "plugin.skipped":
+      state.plugins.set([entry.plugin, entry.kind, entry.name, entry.when, entry.unit].join(" "), entry);
+      break;
     case "loop.set":
       state.loopMinutes = entry.minutes;
       break;

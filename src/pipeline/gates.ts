@@ -27,8 +27,13 @@ export function gateRows(state: State): GateRow[] {
     const row = { gate, expert: defs[0]?.expert };
 
     if (units.length > 0 && defs.every((def) => graph.complete(def))) {
-      const unit = units.at(-1);
-      const summary = `${units.length > 1 ? `Passed for all ${state.plan?.tasks.length} tasks. Last: ` : ""}${unit?.verdict?.summary}`;
+      const added = defs.filter(({ plugin }) => plugin).map(({ name }) => name);
+      const own = units.filter(({ step }) => !added.includes(step));
+      const unit = own.at(-1);
+      const summary = [
+        `${own.length > 1 ? `Passed for all ${state.plan?.tasks.length} tasks. Last: ` : ""}${unit?.verdict?.summary}`,
+        ...added.map((name) => `${name}: ${units.findLast(({ step }) => step === name)?.verdict?.summary}`),
+      ].join(" · ");
       return { ...row, state: "passed", summary, unit };
     }
     const reported = state.ready && units.find(({ verdict }) => verdict?.passed === false);
@@ -55,7 +60,9 @@ export function gateRows(state: State): GateRow[] {
         (attempts > 1 ? `, attempt ${attempts}` : "");
       return { ...row, state: "running", summary: live.map(describe).join("; "), unit: live[0] };
     }
-    const passed = units.filter((unit) => unit.status === "passed").flatMap((unit) => unit.tasks);
+    const awaited = new Set(slots.flatMap((slot) => (slot.def.plugin && !graph.passed(slot) ? slot.tasks : [])));
+    const tasks = new Set(units.filter((unit) => unit.status === "passed").flatMap((unit) => unit.tasks));
+    const passed = [...tasks].filter((task) => !awaited.has(task));
     return {
       ...row,
       state: "pending",

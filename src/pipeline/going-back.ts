@@ -45,8 +45,9 @@ export function reachOfNewHead(state: State, graph: Graph): Reach {
 /** A batch that was to judge a new head may leave the plan first, so that every batch has passed and none on this head. */
 export function headUnjudged(state: State, graph: Graph): boolean {
   const atHead = (slot: Slot): boolean => state.units.get(slot.key)?.passedAt === codeOf(state);
+  // QA commits its tests after a plugin has had its say at gate 4.
   return graph.flow.steps.some(
-    (def) => def.subject === "batch" && graph.complete(def) && !graph.slotsOf(def).some(atHead),
+    (def) => def.subject === "batch" && def.gate !== "4-tdd" && graph.complete(def) && !graph.slotsOf(def).some(atHead),
   );
 }
 

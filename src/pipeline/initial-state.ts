@@ -27,6 +27,7 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     feedback: [],
     loopMinutes: null,
     paused: false,
+    plugins: new Map(),
     waivable: new Map(),
     waivers: new Map(),
     revisions: [],

@@ -202,7 +202,7 @@ function retryGate(state: State, by: string, gate: number): Response {
   if (state.wait?.kind === "question" || state.wait?.kind === "gaps") return { refusal: "nothing-to-retry" };
   const graph = new Graph(state);
   const def = graph.flow.steps.findLast(
-    (step) => step.gate === GATES[gate] && graph.slotsOf(step).some(({ key }) => state.units.has(key)),
+    (step) => step.gate === GATES[gate] && !step.plugin && graph.slotsOf(step).some(({ key }) => state.units.has(key)),
   );
   const reach = def && reachOf(state, graph, def.name, state.batches.at(-1)?.tasks ?? []);
   if (!reach?.targets.length) return { refusal: "gate-not-run" };

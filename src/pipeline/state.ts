@@ -5,6 +5,7 @@ import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
 import type { Dependency, Plan } from "../domain/plan.ts";
+import type { PluginResult } from "../domain/plugins.ts";
 
 /** One step for one scope: the run, a batch or a task. */
 export interface Unit {
@@ -143,6 +144,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** The latest batch or round of rework. It is open until its developers are done. */
   round?: { at: string; open: boolean };
   paused: boolean;
+  /** How each command of a plugin last ended, for each unit. */
+  plugins: Map<string, PluginResult>;
   /** Every finding that could be waived, by id, and the waivers given. */
   waivable: Map<string, string>;
   waivers: Map<string, Omit<EventOf<"finding.waived">, "type">>;

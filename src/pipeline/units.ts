@@ -78,7 +78,8 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   // Gate 3 compares the documents with the spec, so a pass that crossed a change to it cannot be reused.
   const crossed = output?.kind === "docs" && state.specChange;
   // A document also rests on all that people have said, so one that has fallen is always looked at again.
-  unit.basis = crossed || unit.subject === "document" ? undefined : basisOf(state, unit);
+  // So is a plugin's gate, which rests on the plugin too.
+  unit.basis = crossed || unit.subject === "document" || output?.kind === "plugin" ? undefined : basisOf(state, unit);
   unit.passedAt = codeOf(state);
 }
 

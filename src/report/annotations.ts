@@ -50,6 +50,10 @@ function ofOutput(output: Output): Annotation[] {
         const [file] = test?.split(" > ") ?? [];
         return file ? note(file, 1, LEVELS[WEIGHT[priority]], `${priority}: ${title}`, lines) : [];
       });
+    case "plugin":
+      return output.findings.flatMap(({ file, line, message }) =>
+        file ? note(file, line ?? 1, "failure", "A plugin's finding", [message]) : [],
+      );
     case "work":
     case "coverage":
       return ofProof(output.proof);

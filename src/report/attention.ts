@@ -4,6 +4,7 @@ import { at } from "../domain/plan.ts";
 import { accepted, type State } from "../pipeline/state.ts";
 import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
+import { pluginNotes } from "./plugins.ts";
 import { code, inline } from "./text.ts";
 
 export function findingLine(finding: Finding): string {
@@ -29,6 +30,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
   const lines = [
     ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
     ...consentNotes(state, { name, prose }),
+    ...pluginNotes(state).map(prose),
     ...[...state.waivers.values()].map(
       ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
     ),

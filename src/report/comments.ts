@@ -11,6 +11,7 @@ import { layOut } from "./layouts.ts";
 import type { Links } from "./links.ts";
 import { consentQuestion } from "./mcp.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
+import { pluginLapses } from "./plugins.ts";
 import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
 import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
@@ -32,6 +33,9 @@ export function statusComment(state: State, links: Links): string {
     documentLinks(state, links),
     gateTable(state, links),
     `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
+    ...pluginLapses(state)
+      .slice(0, 10)
+      .map((line) => `⚠️ ${inline(line, 300)}`),
     state.goal && `**Goal:** ${inline(state.goal.text, 500)}`,
     state.loopMinutes &&
       !state.end &&

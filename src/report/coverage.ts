@@ -4,9 +4,10 @@ import { accepted, type State } from "../pipeline/state.ts";
 import { attentionLines, MARKDOWN } from "./attention.ts";
 import type { Links } from "./links.ts";
 import { goalSection, statementOf } from "./plan.ts";
+import { pluginReports } from "./plugins.ts";
 import { qualityOf, qualityTable } from "./quality.ts";
 import { count } from "./summary.ts";
-import { chunks, code, details, fit, inline, plain, table } from "./text.ts";
+import { chunks, code, details, fence, fit, inline, plain, table } from "./text.ts";
 
 /** With more proven requirements than this, their table is folded too. */
 const UNFOLDED_ROWS = 12;
@@ -80,6 +81,7 @@ export function coverageSections(
       ...headed("Quality checks", [qualityTable(qualityOf(state))].filter(Boolean)),
     ],
     evidence: [
+      ...pluginReports(state).map(({ title, text }) => details(inline(title), fence(text))),
       ...chunks(output.rows, 10).map((rows) =>
         details(`Evidence for ${range(rows)}`, rows.map(evidenceFor).join("\n")),
       ),

@@ -3,6 +3,7 @@ import { type Gate, gateNumber } from "../domain/gate.ts";
 import { flowOf, stepNamed } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { fieldsOf } from "./fields.ts";
+import { pluginLine } from "./plugins.ts";
 import { count, dollars } from "./summary.ts";
 
 /** Returns a function that puts an event into plain words. It must be given the log in order, from its start. */
@@ -100,6 +101,12 @@ export function narrator(state: State): (entry: Entry) => string {
       case "run.paused":
       case "run.resumed":
         return `${entry.by} ${entry.type.slice("run.".length)} the run`;
+      case "plugin.discovered":
+      case "plugin.activated":
+      case "plugin.ran":
+      case "plugin.failed":
+      case "plugin.skipped":
+        return pluginLine(entry);
       case "run.ready":
         return "Every gate has passed";
       case "run.published":

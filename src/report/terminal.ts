@@ -8,6 +8,7 @@ import { coverageOf, deferralNote } from "./coverage.ts";
 import { documentLines } from "./documents.ts";
 import { consentQuestion } from "./mcp.ts";
 import { allowancesOf, estimate, remarksOf, scopeLines } from "./plan.ts";
+import { pluginReports } from "./plugins.ts";
 import { qualityLines, qualityOf } from "./quality.ts";
 import { costLine, coverageLine, dollars, headline, justAnswered, stepTitle } from "./summary.ts";
 
@@ -76,6 +77,7 @@ export function coverageLines(state: State): string[] {
     ),
     ...section("Worth a look", notes),
     ...section("Quality checks", qualityLines(qualityOf(state))),
+    ...pluginReports(state).flatMap(({ title, text }) => section(title, text.split("\n"))),
     ...section(
       "The planner's reply",
       justAnswered(state).map(({ response }) => `${response?.reply}`),

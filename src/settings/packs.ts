@@ -4,7 +4,7 @@ import { CHECKS, CheckName } from "../domain/flow.ts";
 const Name = z.string().trim().min(1);
 const Names = z.array(Name);
 
-const PackStep = z.strictObject({
+export const PackStep = z.strictObject({
   expert: Name.optional().describe("Who does the step, or `none` for code alone"),
   needs: Names.default([]).describe("Further steps that it waits for"),
   before: Names.default([]).describe("Steps that wait for it"),
@@ -20,9 +20,9 @@ export const Pack = z.strictObject({
 });
 export type Pack = z.infer<typeof Pack>;
 
-/** A pack, with the file and field that a mistake in it is reported under. */
+/** A pack, with the file and field that a mistake in it is reported under. `steps` is the key of its steps there. */
 export interface Layer extends Omit<Pack, "extends"> {
-  source: { file: string; field: string };
+  source: { file: string; field: string; steps?: string };
 }
 
 const OFFLINE_CHECKS = CHECKS.filter((name) => name !== "lighthouse" && name !== "latency");

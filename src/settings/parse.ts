@@ -17,16 +17,29 @@ const KINDS: Record<string, string> = {
   record: "a section of indented keys",
 };
 
-/** Reads the settings file, or gives the defaults for null. One Problem names everything that is wrong. */
+interface Format<T> {
+  path: string;
+  schema: z.ZodType<T>;
+  fix: string;
+  /** The mistakes that the schema cannot see. */
+  more?(tidied: object): string[];
+}
+
+/** Reads the settings file, or gives the defaults for null. */
 export function parseSettings(text: string | null): Settings {
+  const fix = "Correct the file. Every setting is optional, so a line can also be removed.";
+  return parseFile(text ?? "", { path: SETTINGS_PATH, schema: Settings, fix, more: unpricedModels });
+}
+
+/** Reads YAML as people type it. One Problem names everything that is wrong. */
+export function parseFile<T>(text: string, { path, schema, fix, more }: Format<T>): T {
   const mistakes: string[] = [];
-  const tidied = tidy(readYaml(text ?? ""), Settings, [], mistakes) ?? {};
-  const result = Settings.safeParse(tidied, { reportInput: true });
-  const all = [...mistakes, ...(result.error?.issues.map(describe) ?? []), ...unpricedModels(tidied)];
+  const tidied = tidy(readYaml(text, path), schema, [], { root: schema, mistakes }) ?? {};
+  const result = schema.safeParse(tidied, { reportInput: true });
+  const all = [...mistakes, ...(result.error?.issues.map(describe) ?? []), ...(more?.(tidied) ?? [])];
   if (result.success && all.length === 0) return result.data;
   const listed = all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `And ${all.length - MAX_LISTED} more.`] : all;
-  const message = `${SETTINGS_PATH}:${all.length > 1 ? "\n" : " "}${listed.join("\n")}`;
-  throw new Problem("settings", message, "Correct the file. Every setting is optional, so a line can also be removed.");
+  throw new Problem("settings", `${path}:${all.length > 1 ? "\n" : " "}${listed.join("\n")}`, fix);
 }
 
 function describe(issue: z.core.$ZodIssue): string {

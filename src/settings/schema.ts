@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
+import { PluginSettings } from "./manifest.ts";
 import { McpServers } from "./mcp-schema.ts";
 import { Pack } from "./packs.ts";
 import { Quality } from "./quality.ts";
@@ -199,6 +200,7 @@ export const Settings = z.strictObject({
   pack: Line.optional().describe("The pack of roles, steps and checks, in place of the one that is detected."),
   packs: z.record(z.string(), Pack).default({}).describe("The team's own packs, by name."),
   mcp: McpServers.default({}).describe("MCP servers that experts may use once a person has consented, by name."),
+  plugins: PluginSettings.prefault({}).describe("Which of the plugins in .github/dev-genius/plugins/ are on."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
   batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),

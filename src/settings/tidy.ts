@@ -1,8 +1,13 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { Settings } from "./schema.ts";
 
 type Schema = z.core.$ZodType;
+
+/** `root` is the schema of the whole file, in which a misplaced key may belong elsewhere. */
+interface File {
+  root: Schema;
+  mistakes: string[];
+}
 
 const NUMBER = /^\$? ?(-?(?:\d+(?:_\d{3})*(?:\.\d+)?|\.\d+)(?:e-?\d+)?)$/;
 
@@ -10,17 +15,17 @@ const NUMBER = /^\$? ?(-?(?:\d+(?:_\d{3})*(?:\.\d+)?|\.\d+)(?:e-?\d+)?)$/;
  * Rewrites what a person typed in the spelling and types that the schema expects, leaving out what is empty.
  * Keys that fit nowhere go to `mistakes`; wrong values stay, for the schema to refuse.
  */
-export function tidy(value: unknown, wrapped: Schema, path: string[], mistakes: string[]): unknown {
+export function tidy(value: unknown, wrapped: Schema, path: string[], file: File): unknown {
   const schema = unwrapped(wrapped);
   if (typeof value === "string") return tidyText(value, schema);
   if (Array.isArray(value)) {
-    return schema instanceof z.ZodArray ? value.map((item) => tidy(item, schema.element, path, mistakes)) : value;
+    return schema instanceof z.ZodArray ? value.map((item) => tidy(item, schema.element, path, file)) : value;
   }
   if (typeof value !== "object" || value === null) return value ?? undefined;
-  if (schema instanceof z.ZodObject) return tidySection(value, schema.shape, path, mistakes);
+  if (schema instanceof z.ZodObject) return tidySection(value, schema.shape, path, file);
   if (!(schema instanceof z.ZodRecord)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, tidy(item ?? "", schema.valueType, [...path, key], mistakes)]),
+    Object.entries(value).map(([key, item]) => [key, tidy(item ?? "", schema.valueType, [...path, key], file)]),
   );
 }
 
@@ -32,21 +37,24 @@ function tidyText(text: string, schema: Schema): unknown {
   return digits ? Number(digits.replaceAll("_", "")) : text;
 }
 
-function tidySection(section: object, shape: Record<string, Schema>, path: string[], mistakes: string[]): object {
+function tidySection(section: object, shape: Record<string, Schema>, path: string[], file: File): object {
   const result: Record<string, unknown> = {};
   for (const [typed, value] of Object.entries(section)) {
     const [key, schema] = Object.entries(shape).find(([known]) => folded(known) === folded(typed)) ?? [];
     if (!key || !schema)
-      mistakes.push(`${[...path, shortened(typed)].join(".")} is not a setting. ${advice(typed, shape)}`);
-    else if (key in result) mistakes.push(`${[...path, key].join(".")} is given twice, once as ${shortened(typed)}.`);
-    else result[key] = tidy(value, schema, [...path, key], mistakes);
+      file.mistakes.push(
+        `${[...path, shortened(typed)].join(".")} is not a setting. ${advice(typed, shape, file.root)}`,
+      );
+    else if (key in result)
+      file.mistakes.push(`${[...path, key].join(".")} is given twice, once as ${shortened(typed)}.`);
+    else result[key] = tidy(value, schema, [...path, key], file);
   }
   return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined));
 }
 
-function advice(typed: string, shape: Record<string, Schema>): string {
+function advice(typed: string, shape: Record<string, Schema>, root: Schema): string {
   const keys = Object.keys(shape);
-  const elsewhere = pathsOf(Settings);
+  const elsewhere = pathsOf(root);
   const misplaced = elsewhere.filter((path) =>
     [path.join(""), `${path.at(-1)}`].some((name) => folded(name) === folded(typed)),
   );

@@ -1,6 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, nullCoreTag, YAMLException } from "js-yaml";
 import { Problem } from "../domain/problem.ts";
-import { SETTINGS_PATH } from "./schema.ts";
 
 const MAX_BYTES = 64 * 1024;
 const MAX_VALUES = 20_000;
@@ -10,15 +9,15 @@ const MAX_DEPTH = 20;
 const AS_TEXT = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 
 /** The file's one document, of bounded size, with every scalar as text or null. */
-export function readYaml(text: string): unknown {
+export function readYaml(text: string, path: string): unknown {
   if (Buffer.byteLength(text) > MAX_BYTES) {
-    throw new Problem("settings", `${SETTINGS_PATH} is over 64 KB.`, "Keep only the settings that you change.");
+    throw new Problem("settings", `${path} is over 64 KB.`, "Keep only the settings that you change.");
   }
-  const documents = parse(withPlainKeys(text)).filter((document) => document !== null);
+  const documents = parse(withPlainKeys(text), path).filter((document) => document !== null);
   if (documents.length > 1) {
-    throw new Problem("settings", `${SETTINGS_PATH} holds several YAML documents.`, "Remove the --- between them.");
+    throw new Problem("settings", `${path} holds several YAML documents.`, "Remove the --- between them.");
   }
-  checkExpandedSize(documents[0]);
+  checkExpandedSize(documents[0], path);
   return documents[0] ?? null;
 }
 
@@ -33,14 +32,14 @@ function withPlainKeys(text: string): string {
     const [head, key, separator = ""] = /^\s*([\w.\-ａ-ｚＡ-Ｚ]+) *(：\s*|:\s+|:$)/.exec(line) ?? [];
     if (!head) return line;
     const value = line.slice(head.length);
-    const isCommand = /^(setup|test|lint|types|build)$/i.test(`${key}`);
+    const isCommand = /^(setup|test|lint|types|build|run)$/i.test(`${key}`);
     valueOwner = isCommand || /^[^#&]/.test(value) ? indent : Number.POSITIVE_INFINITY;
     return `${line.slice(0, indent).replace(/[\u00a0\u3000]/g, " ")}${key}:${separator.length > 1 || value ? " " : ""}${value}`;
   });
   return mended.join("\n");
 }
 
-function parse(text: string): unknown[] {
+function parse(text: string, path: string): unknown[] {
   try {
     return loadAll(text, { schema: AS_TEXT });
   } catch (error) {
@@ -50,17 +49,17 @@ function parse(text: string): unknown[] {
     const fix = error.reason.includes("duplicate")
       ? "Keep one of the two."
       : 'Indent with spaces, and put quotes around a value that holds ": " or starts with a symbol.';
-    throw new Problem("settings", `${SETTINGS_PATH}${line}: ${error.reason}${source ? ` (${source})` : ""}.`, fix);
+    throw new Problem("settings", `${path}${line}: ${error.reason}${source ? ` (${source})` : ""}.`, fix);
   }
 }
 
 /** Aliases of aliases make a small file stand for an enormous or endless one. */
-function checkExpandedSize(document: unknown): void {
+function checkExpandedSize(document: unknown, path: string): void {
   let values = 0;
   function visit(value: unknown, depth: number): void {
     values += typeof value === "string" ? 1 + value.length / 100 : 1;
     if (values > MAX_VALUES || depth > MAX_DEPTH) {
-      const message = `${SETTINGS_PATH} is too large or too deep once its aliases are expanded.`;
+      const message = `${path} is too large or too deep once its aliases are expanded.`;
       throw new Problem("settings", message, "Write the values out instead of nesting aliases.");
     }
     if (typeof value === "object" && value) for (const child of Object.values(value)) visit(child, depth + 1);

@@ -7,6 +7,7 @@ import { docs } from "./docs/step.ts";
 import { finish } from "./finish/step.ts";
 import { note } from "./note/step.ts";
 import { plan } from "./plan/step.ts";
+import { plugin } from "./plugin/step.ts";
 import { prd } from "./prd/step.ts";
 import { qa } from "./qa/step.ts";
 import { rescan } from "./rescan/step.ts";
@@ -38,4 +39,5 @@ export const STEPS: Record<string, Step> = {
   rescan,
   finish,
   sync,
+  plugin,
 };

@@ -4,6 +4,7 @@ import type { Command } from "../domain/command.ts";
 import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
 import type { Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
+import type { PluginResult } from "../domain/plugins.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { HostEnv } from "../workspace/environment.ts";
@@ -37,6 +38,8 @@ export interface StepContext {
   scratch: string;
   /** The dollars reserved for this attempt, and how many of them have gone. */
   purse: { slice: number; spent: number };
+  /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */
+  events: PluginResult[];
   model: ModelAccess;
   registryToken?: string;
   secrets: Secrets;

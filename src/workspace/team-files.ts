@@ -43,10 +43,13 @@ export async function readTeamFiles(git: Git, commit: string): Promise<TeamFiles
       const start = output.indexOf("\n", position) + 1;
       const bytes = output.subarray(start, start + size);
       position = start + size + 1;
-      const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
-      return [path.slice(TEAM_FOLDER.length + 1), { bytes, text, executable: mode === EXECUTABLE_MODE }];
+      return [path.slice(TEAM_FOLDER.length + 1), teamFile(bytes, mode === EXECUTABLE_MODE)];
     }),
   );
+}
+
+export function teamFile(bytes: Buffer, executable: boolean): TeamFile {
+  return { bytes, text: new TextDecoder().decode(bytes).replaceAll("\r\n", "\n"), executable };
 }
 
 /** The files of one folder, by path from it. */

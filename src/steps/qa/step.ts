@@ -3,7 +3,7 @@ import { defineTool } from "../../agent/tool.ts";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
 import { Bug } from "../../domain/finding.ts";
-import { FOLDERS } from "../../domain/folders.ts";
+import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs.ts";
 import { at, Text } from "../../domain/plan.ts";
 import { qualityTable } from "../../report/quality.ts";
@@ -32,8 +32,8 @@ const Result = z.object({
   ...remarkFields,
 });
 
-// The developer's report and the reviewer's both quote the developer's tests.
-const HIDDEN_FOLDERS = [FOLDERS["4-tdd"].folder, FOLDERS["6-review"].folder];
+// The developer's report and the reviewer's both quote the developer's tests, and a plugin's gate may.
+const HIDDEN_FOLDERS = [FOLDERS["4-tdd"].folder, FOLDERS["6-review"].folder, PLUGIN_PAGES];
 const MAX_TEST_CHARS = 200_000;
 
 type Verification = OutputOf<"verification">;

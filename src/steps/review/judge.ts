@@ -2,16 +2,11 @@ import type { Finding, KeptFinding } from "../../domain/finding.ts";
 import { at } from "../../domain/plan.ts";
 import { count } from "../../report/summary.ts";
 import { findingId } from "../shared/allowances.ts";
+import type { Author } from "../shared/authors.ts";
 import type { FileDiff } from "../shared/diff.ts";
 import type { Judgement } from "../step.ts";
 
 const MIN_CONFIDENCE = 75;
-
-/** Who wrote a file in the change. */
-export interface Author {
-  tasks: string[];
-  byQa: boolean;
-}
 
 /** The findings that count: confident, and about the change. */
 export function siftFindings(findings: Finding[], diffs: FileDiff[]): KeptFinding[] {

@@ -1,6 +1,7 @@
 import type { KeptFinding } from "../../domain/finding.ts";
 import { at, type Task } from "../../domain/plan.ts";
-import { accepted, type State } from "../../pipeline/state.ts";
+import type { State } from "../../pipeline/state.ts";
+import { authorOf } from "../shared/authors.ts";
 import { architectureFor, planOf, requirementsFor, type Section, tasksOf, worksOf } from "../shared/brief.ts";
 import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
@@ -9,7 +10,7 @@ import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext, StepResult } from "../step.ts";
 import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
-import { type Author, isBlocking, judgeReview, siftFindings } from "./judge.ts";
+import { isBlocking, judgeReview, siftFindings } from "./judge.ts";
 
 export const review: Step = {
   async run(context) {
@@ -88,16 +89,6 @@ async function diffsFor({ repository, state, unit }: StepContext, tasks: Task[])
     diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
   }
   return diffs;
-}
-
-function authorOf(state: State, file: string): Author {
-  const qa = [...state.units.values()].find(
-    ({ accepted: output }) => output?.kind === "verification" && output.files.some(({ path }) => path === file),
-  );
-  const tasks = accepted(state, "work").filter(({ files }) => files.includes(file));
-  return qa && tasks.length === 0
-    ? { tasks: qa.tasks, byQa: true }
-    : { tasks: tasks.map(({ task }) => task), byQa: false };
 }
 
 function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]): Section[] {

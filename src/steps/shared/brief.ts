@@ -110,7 +110,7 @@ export function gist(message: string, max: number): string {
 }
 
 /** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
-export async function closingSections({ repository, state, unit, settings }: StepContext): Promise<Section[]> {
+export async function closingSections({ repository, state, unit, settings, events }: StepContext): Promise<Section[]> {
   const files = await repository.files(state.base.sha);
   const read = async (path: string): Promise<string | null> => {
     const text = files.has(path) ? await repository.read(state.base.sha, path) : null;
@@ -123,6 +123,12 @@ export async function closingSections({ repository, state, unit, settings }: Ste
   const { verdict } = unit;
   return [
     ["repository_guidance", guidance && cut(guidance, GUIDANCE_CHARS)],
+    [
+      "from_the_teams_plugins",
+      events.flatMap((event) =>
+        event.type === "plugin.ran" && event.text ? { plugin: event.plugin, says: event.text } : [],
+      ),
+    ],
     ["answered_questions", state.answers.map(({ question, text }) => ({ question, answer: text }))],
     [
       "already_told_to_the_maintainer",

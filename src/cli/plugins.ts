@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { Problem } from "../domain/problem.ts";
+import { readOwn } from "../install/disk.ts";
+import check from "../install/leftovers/check.txt";
+import manifest from "../install/leftovers/plugin.txt";
+import { pluginLine } from "../report/plugins.ts";
+import { composeFlow } from "../settings/compose.ts";
+import { parseSettings } from "../settings/parse.ts";
+import { discoverPlugins, PLUGINS_FOLDER } from "../settings/plugins.ts";
+import { SETTINGS_PATH } from "../settings/schema.ts";
+import { TEAM_FOLDER, type TeamFile, type TeamFiles, teamFile } from "../workspace/team-files.ts";
+import type { Terminal } from "./terminal.ts";
+import { UserRepository } from "./user-repository.ts";
+
+const EXAMPLE = `${PLUGINS_FOLDER}/leftovers`;
+
+/** Checks and lists the plugins as they stand in the checkout, so that an edit can be tried before it is committed. */
+export async function showPlugins({ example }: { example?: boolean }, terminal: Terminal): Promise<void> {
+  const { root } = await UserRepository.find(process.cwd());
+  if (example) await addExample(root, terminal);
+  const settings = parseSettings(await readOwn(root, SETTINGS_PATH));
+  const { plugins, events } = discoverPlugins(await filesIn(join(root, TEAM_FOLDER)), settings);
+  for (const name of ["feature", "bug", "idea"] as const) composeFlow({ name, settings, plugins });
+  if (events.length === 0) return terminal.print(`${PLUGINS_FOLDER}/ holds no plugin. dg plugins --example adds one.`);
+  for (const event of events) {
+    const plugin = plugins.find(({ id }) => id === event.plugin);
+    if (plugin && event.type === "plugin.discovered") continue;
+    terminal.print(pluginLine(event));
+    const { description, profile, ...sections } = plugin?.manifest ?? {};
+    if (description) terminal.print(`  ${description}`);
+    for (const [section, entries] of Object.entries<object>(sections))
+      if (Object.keys(entries).length > 0) terminal.print(`  ${section}: ${Object.keys(entries).join(", ")}`);
+  }
+  terminal.print("", "A run uses the plugins that are committed on the default branch.");
+}
+
+async function addExample(root: string, terminal: Terminal): Promise<void> {
+  if (existsSync(join(root, EXAMPLE)))
+    throw new Problem("usage", `${EXAMPLE}/ exists already, and was left alone.`, "Delete it for a fresh copy.");
+  await mkdir(join(root, EXAMPLE), { recursive: true });
+  await writeFile(join(root, EXAMPLE, "plugin.yml"), manifest);
+  await writeFile(join(root, EXAMPLE, "check.mjs"), check);
+  terminal.print(`Wrote ${EXAMPLE}/`, "");
+}
+
+async function filesIn(folder: string): Promise<TeamFiles> {
+  const entries = existsSync(folder) ? await readdir(folder, { recursive: true, withFileTypes: true }) : [];
+  const paths = entries
+    .filter((entry) => !entry.isDirectory())
+    .map((entry) => ({ entry, path: join(entry.parentPath, entry.name) }));
+  const files = new Map<string, TeamFile>();
+  for (const { entry, path } of paths.sort((a, b) => (a.path < b.path ? -1 : 1))) {
+    const name = relative(folder, path).replaceAll(sep, "/");
+    if (!entry.isFile())
+      throw new Problem("settings", `${TEAM_FOLDER}/${name} is a link.`, "Put the file itself there.");
+    files.set(name, teamFile(await readFile(path), false));
+  }
+  return files;
+}

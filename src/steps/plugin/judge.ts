@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
+import { count } from "../../report/summary.ts";
+import { cut } from "../../report/text.ts";
+import { findingId } from "../shared/allowances.ts";
+import type { Author } from "../shared/authors.ts";
+import type { Judgement } from "../step.ts";
+import type { Answer, Reading } from "./invoke.ts";
+
+const MAX_LISTED = 50;
+
+const GateAnswer = z.strictObject({ findings: z.array(PluginFinding), summary: z.string().trim().optional() });
+type GateAnswer = z.infer<typeof GateAnswer>;
+
+export function readAnswer({ stdout, exitCode }: Answer): Reading<GateAnswer> {
+  const parsed = parse(stdout);
+  // Checkers often exit with 1 when they have found something.
+  if (exitCode !== 0 && !parsed?.data?.findings.length) return { fault: `crashed with exit code ${exitCode}` };
+  if (!parsed) return { fault: stdout.trim() ? "printed something other than one JSON value" : "printed nothing" };
+  if (parsed.success) return { value: parsed.data, text: "" };
+  const [issue] = parsed.error.issues;
+  return {
+    fault: `gave an answer that is not valid (${cut(`${issue?.path.join(".") || "at the top"}: ${issue?.message}`, 200)})`,
+  };
+}
+
+function parse(text: string): z.ZodSafeParseResult<GateAnswer> | undefined {
+  try {
+    return GateAnswer.safeParse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+interface Case {
+  call: PluginCall;
+  answer: GateAnswer;
+  waived(id: string): boolean;
+  authorOf(file: string): Author;
+}
+
+/** It passes when no finding is left. `findings` are those that the log keeps. */
+export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
+  ending: Judgement;
+  findings: PluginFinding[];
+} {
+  const all = answer.findings.map(({ message, file, line }) => ({
+    message: cut(message, 1_000),
+    file: file && cut(file.replace(/^\.\//, ""), 500),
+    line,
+  }));
+  const idOf = ({ message, file, line }: PluginFinding): string => findingId(call.name, file, line, message);
+  const open = all.filter((finding) => !waived(idOf(finding)));
+  const findings = open.slice(0, MAX_LISTED);
+  if (open.length === 0) {
+    const summary =
+      all.length > 0 ? `${count(all.length, "finding")}, waived` : cut(answer.summary || "No finding", 200);
+    return { findings, ending: { kind: "pass", summary } };
+  }
+  const authors = findings.map(({ file }) => authorOf(file ?? ""));
+  const developers = authors.filter(({ byQa }) => !byQa);
+  const more = open.length - findings.length;
+  return {
+    findings,
+    ending: {
+      kind: "reject",
+      signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
+      summary: `${callName(call)} has ${count(open.length, "finding")}`,
+      reasons: [
+        ...findings.map((finding) => `[${idOf(finding)}] ${call.name}${placeOf(finding)}: ${finding.message}`),
+        ...(more > 0 ? [`And ${more} more.`] : []),
+      ],
+      tasks: [...new Set((developers.length > 0 ? developers : authors).flatMap(({ tasks }) => tasks))],
+      // Waiving those that are listed must not pass those that are not.
+      waivable: more > 0 ? undefined : findings.map(idOf),
+    },
+  };
+}
+
+function placeOf({ file, line }: PluginFinding): string {
+  return file ? ` at ${file}${line ? `:${line}` : ""}` : "";
+}
