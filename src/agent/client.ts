@@ -10,6 +10,8 @@ import { type Advice, type Credentials, type Messages, type Platform, tidy } fro
 import { vertex } from "./platforms/vertex.ts";
 
 const PLATFORMS = new Map<string, Platform>(Object.entries({ anthropic, bedrock, vertex, foundry }));
+/** A gateway's own credential, among the headers that every platform's SDK adds. */
+const SECRET_HEADER = /^[^:\n]*(?:auth|key|token|secret)[^:\n]*: *(?:(?:Bearer|Basic) +)?(.+)/gim;
 
 export interface ModelAccess extends Partial<Credentials> {
   /** Anthropic itself, if blank. */
@@ -35,14 +37,15 @@ function platformOf(name: string | undefined): Platform | undefined {
 
 /** The variables that hold a platform's credentials, or can fetch them. */
 export function credentialVariables(platform: string | undefined): string[] {
-  return ["ACTIONS_ID_TOKEN_REQUEST_TOKEN", ...(platformOf(platform)?.variables ?? [])];
+  return ["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", ...(platformOf(platform)?.variables ?? [])];
 }
 
 /** Makes the platform's credentials known to `secrets`, now and whenever a sign-in yields more. */
 export function guardedAccess(access: ModelAccess & { env: HostEnv }, secrets: Secrets): ModelAccess {
   const { platform, env } = access;
   const inFiles = platformOf(platform)?.secretsInFiles?.(env) ?? [];
-  secrets.add(...credentialVariables(platform).map((name) => tidy(env[name])), ...inFiles);
+  const inHeaders = [...(env.ANTHROPIC_CUSTOM_HEADERS ?? "").matchAll(SECRET_HEADER)].map(([, value]) => value);
+  secrets.add(...credentialVariables(platform).map((name) => tidy(env[name])), ...inFiles, ...inHeaders);
   return { ...access, secrets };
 }
 

@@ -54,6 +54,13 @@ test("a service account's key is a secret, and neither another key nor an unused
   expect(secrets.foundIn(`${pem()} ${AWS.AWS_BEARER_TOKEN_BEDROCK} dummy-project`)).toBe(false);
 });
 
+test("a gateway's credential among the custom headers is a secret, and its other headers are not", () => {
+  const secrets = new Secrets([]);
+  const ANTHROPIC_CUSTOM_HEADERS = "X-Team: the-parser-team\r\nProxy-Authorization: Bearer dummy-gateway-token\r\n";
+  guardedAccess({ env: { ANTHROPIC_CUSTOM_HEADERS } }, secrets);
+  expect(secrets.redact("the-parser-team dummy-gateway-token")).toBe("the-parser-team ***");
+});
+
 test("the sandbox sees no credential, even with the runner's workspace mounted", async (context) => {
   needs(context, "bubblewrap");
   const hostEnv = google({ ...cleanEnv, ...AWS });
