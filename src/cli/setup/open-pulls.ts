@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { checkOpenPulls } from "../../coordinator/required-checks.ts";
 import { readSettingsFile } from "../../github/settings-file.ts";
-import { type GateWriter, statusWriter } from "../../github/statuses.ts";
+import { statusWriter } from "../../github/statuses.ts";
 import type { Hub } from "../../install/hub.ts";
 import { parseSettings } from "../../settings/parse.ts";
 import { Remote } from "../../workspace/remote.ts";
@@ -12,18 +12,12 @@ import type { Session } from "./session.ts";
 export async function answerOpenPulls(session: Session, github: Hub): Promise<number> {
   const store = await Repository.create(join(session.scratch, "boards.git"), session.repository.env);
   const settings = parseSettings(await readSettingsFile(github));
-  const write = statusWriter(github);
-  // The App writes check runs, which could never lift a status of the same name that has not passed.
-  const onlyPasses: GateWriter = (showing) =>
-    write(
-      showing && { ...showing, results: (shown) => showing.results(shown).filter(({ state }) => state === "success") },
-    );
   return checkOpenPulls({
     github,
     defaultBranch: github.defaultBranch,
     publisher: "action",
     remote: Remote.overHttp(store, `${github.url}.git`, `${session.origin?.token}`),
     settings: async () => settings,
-    showGates: session.installed?.app ? onlyPasses : write,
+    showGates: statusWriter(github),
   });
 }
