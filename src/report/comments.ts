@@ -102,7 +102,7 @@ export function readyComment(state: State): string {
         const subject = item.kind === "text" ? `To ${item.by}` : `About the check ${item.title}`;
         return `**${inline(subject, 200)}:** ${threadReply(state, item)}`;
       }),
-    "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If you have any, approve them there.",
+    "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If any are waiting, approve them there.",
   ].join("\n\n");
 }
 

@@ -1,4 +1,5 @@
 import type { ProbotOctokit } from "probot";
+import { found } from "../../github/client.ts";
 import type { Delivery } from "./work.ts";
 
 /** As for the sweep: whoever gave an older command no longer expects anything. */
@@ -37,8 +38,8 @@ export class DeliveryLog {
     let refused = false;
     for (const { id, guid, event } of (await this.unseen(now)).reverse()) {
       if (this.has(guid)) continue;
-      const { data } = await this.api.rest.apps.getWebhookDelivery({ delivery_id: id as number });
-      refused = !take({ guid, event, payload: data.request.payload }) || refused;
+      const data = await found(this.api.rest.apps.getWebhookDelivery({ delivery_id: id as number }));
+      refused = !take({ guid, event, payload: data?.request.payload }) || refused;
     }
     if (!refused) this.readUpTo = now - OVERLAP_MS;
   }
