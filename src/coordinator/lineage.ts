@@ -1,5 +1,6 @@
 import { archiveRef, type Board, liveRef, loadBoard } from "../blackboard/board.ts";
 import type { Ancestry, OpenPull } from "../github/open-pulls.ts";
+import { changesCode } from "../pipeline/flows.ts";
 import { workBranch } from "../pipeline/state.ts";
 import { runOfCommit } from "../steps/shared/commits.ts";
 import type { Remote } from "../workspace/remote.ts";
@@ -27,7 +28,8 @@ export async function claimsOn(
   const boards: Board[] = [];
   for (const run of candidates) {
     const board = (refs.has(liveRef(run)) || refs.has(archiveRef(run))) && (await loadBoard(remote, run));
-    if (!board || ["merged", "taken-over"].includes(`${board.state.end?.outcome}`)) continue;
+    if (!board || !changesCode(board.state.flow)) continue;
+    if (["merged", "taken-over"].includes(`${board.state.end?.outcome}`)) continue;
     const made = named.get(run)?.some((sha) => board.log.includes(sha));
     if (made || (own.includes(run) && !board.state.end)) boards.push(board);
   }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { GATES } from "../../src/domain/gate.ts";
+
+const GATES = "0-codebase 1-plan 2-architecture 3-docs 4-tdd 5-verify 6-review 7-rescan 8-finish".split(" ");
 
 export const SETTINGS = ".github/dev-genius.yml";
 export const VERIFY = ".github/workflows/dev-genius-verify.yml";
