@@ -71,7 +71,7 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
   const flow = FLOW_OF[command.name] as FlowName;
   const occasion = { name: flow, command, settings, teamFiles, base: start.base.sha, previous: previous?.state };
   const { definition, events } = await chooseFlow(host.remote, occasion);
-  checkServerExperts(servers, settings, definition);
+  checkServerExperts(servers, settings, teamFiles);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (previous && replaceable(previous.state)) {
     await previous.record((state) =>

@@ -1,4 +1,3 @@
-import type { Flow } from "../domain/flow.ts";
 import { EXPERTS } from "../domain/gate.ts";
 import { ALL_EXPERTS, type ShownServer } from "../domain/mcp.ts";
 import { Problem } from "../domain/problem.ts";
@@ -41,15 +40,17 @@ export function withSecrets(
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, filled(value)]));
 }
 
-/** Refuses a server that is given to nobody who exists. A team's own expert need not be in this run's flow. */
-export function checkServerExperts(servers: ShownServer[], { packs }: Settings, { steps }: Pick<Flow, "steps">): void {
-  const added = [
-    ...steps.flatMap(({ expert }) => expert ?? []),
-    ...Object.values(packs).flatMap((pack) => Object.entries(pack.steps).map(([name, { expert }]) => expert ?? name)),
-  ];
+/** Refuses a server that is given to nobody who exists. */
+export function checkServerExperts(servers: ShownServer[], { packs }: Settings, files: TeamFiles): void {
+  const added = Object.values(packs).flatMap((pack) =>
+    Object.entries(pack.steps).map(([name, { expert }]) => expert ?? name),
+  );
+  // A plugin that is switched off, or plays no part in this flow, is not read. It is enough that its manifest has the name.
+  const manifests = [...files].filter(([path]) => /\/plugin\.ya?ml$/i.test(path));
+  const inPlugins = new Set(manifests.flatMap(([, { text }]) => text.toLowerCase().match(/[\w-]+/g) ?? []));
   const known = [...new Set([ALL_EXPERTS, ...EXPERTS, ...added])];
   for (const { name, experts } of servers) {
-    const unknown = Object.keys(experts).find((expert) => !known.includes(expert));
+    const unknown = Object.keys(experts).find((expert) => !known.includes(expert) && !inPlugins.has(expert));
     if (unknown === undefined) continue;
     const meant = nearest(unknown, known);
     const message = `${SETTINGS_PATH}: mcp.${name}.experts.${shortened(unknown)} is not an expert.`;

@@ -1,6 +1,7 @@
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { call, issue, replies, script, submit, turn } from "../../examples/feature/scenario.js";
-import { machine } from "../cli/machine.js";
+import { DG, machine } from "../cli/machine.js";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
@@ -125,6 +126,19 @@ test("in the CLI a mended server is shown again, and without consent the run goe
   expect(stdout).toMatch(/2 of 2 requirements proven.*maintainer withheld consent.*: units/s);
   expect(exitCode).toBe(0);
   expect(script.flatMap(([step]) => toolsOf(model, step)).filter((name) => /^mcp__|skill/.test(name))).toEqual([]);
+});
+
+test("at a terminal the question is put on the spot, and Enter allows nothing", async (context) => {
+  needs(context, "script");
+  const { options } = await machine();
+  const dir = featureRepo({ [SETTINGS]: "mcp: { units: { command: exit 7, experts: { all: required } } }" });
+  const answer = async (typed) => {
+    const terminal = execa("script", ["-qec", `node ${DG} run Days --no-sandbox`, "/dev/null"], options(dir));
+    terminal.stdout.on("data", (text) => text.includes("Allow them? ") && terminal.stdin.write(`${typed}\r`));
+    return (await terminal).stdout;
+  };
+  expect(await answer("")).toContain("Next: dg consent yes or dg consent no");
+  expect(await answer("Y")).toContain("ended with exit code 7");
 });
 
 test("a review asks on its pull request, and does not run that pull request's copy of the server", async () => {

@@ -158,8 +158,15 @@ test.each([
   [{ command: "a", experts: { develper: "required" } }, "mcp.units.experts.develper is not an expert"],
   [{ command: "a", network: true, experts: { QA_Tester: "optional" } }, "QA could see the developer's tests"],
 ])("the settings %j are refused", (server, message) => {
-  const check = (settings) => checkServerExperts(shownServers(settings, new Map()), settings, { steps: [] });
+  const check = (settings) => checkServerExperts(shownServers(settings, new Map()), settings, new Map());
   expect(() => check(settingsOf(server))).toThrow(message);
+});
+
+test("a server may be given to a plugin's expert", () => {
+  const settings = settingsOf({ command: "a", experts: { "threat-model": "required" } });
+  const check = (files) => () => checkServerExperts(shownServers(settings, files), settings, files);
+  expect(check(new Map())).toThrow("threat-model is not an expert");
+  expect(check(new Map([["plugins/a/plugin.yml", { text: "experts:\n  threat-model: {}" }]]))).not.toThrow();
 });
 
 test("consent is asked for the expert whose turn it is, unless the run asks nobody", () => {
