@@ -5,9 +5,12 @@ import { type AppParts, Publisher } from "../github/publisher.ts";
 import { activeStepTitles, setSchedule } from "../github/schedule.ts";
 import { readSettingsFile } from "../github/settings-file.ts";
 import { type GateWriter, statusWriter } from "../github/statuses.ts";
+import { owesDeployment } from "../pipeline/deployment.ts";
 import { changesCode } from "../pipeline/flows.ts";
+import type { Ledger } from "../pipeline/ledger.ts";
 import { parseSettings } from "../settings/parse.ts";
 import { fetchTeamFiles } from "../workspace/team-files.ts";
+import { advanceDeployment } from "./deploy.ts";
 import type { Host } from "./host.ts";
 import { checkHead } from "./required-checks.ts";
 import { Signer } from "./signing.ts";
@@ -44,6 +47,14 @@ export function githubHost(parts: Parts): GitHubHost {
     if (run?.end && (takenOver || !(changesCode(run.flow) || run.ready))) await checkHead(host, run.head);
   };
   const publisher = new Publisher(github, secrets, showRun, hasGivenUp, app && { ...app, mayStartCi });
+  const publish = async (ledger: Ledger): Promise<void> => {
+    await publisher.publish(ledger);
+    if (!owesDeployment(ledger.state)) return;
+    // A job that the App sent for one of the Action's runs has not armed the schedule, which must wait for the end.
+    if (!app && !ledger.state.deployment) await host.arm();
+    await advanceDeployment(host, ledger);
+    await publisher.announceDeployment(ledger);
+  };
   const host: GitHubHost = {
     ...parts,
     signer: new Signer(github, parts.remote),
@@ -54,7 +65,7 @@ export function githubHost(parts: Parts): GitHubHost {
     dispatch: (state, unit) =>
       dispatchJob(github, defaultBranch, { run: state.run, step: `${unit.live?.id}`, title: jobTitle(state, unit) }),
     async publish(ledger) {
-      if (app || ledger.state.publisher !== "app") await publisher.publish(ledger);
+      if (app || ledger.state.publisher !== "app") await publish(ledger);
       else if (!(await mayStartCi())) await publisher.proposeForApp(ledger);
     },
     async showProgress(ledger) {

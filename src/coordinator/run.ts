@@ -8,7 +8,7 @@ import { settle } from "../pipeline/decide.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import { fold } from "../pipeline/fold.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
-import { pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
+import { needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
 import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
 import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./refusals.ts";
@@ -111,7 +111,7 @@ export class Run implements Ledger {
     } finally {
       await this.dispatch();
     }
-    if (!this.state.end || !this.state.published || this.board.ref !== liveRef(this.state.run)) return;
+    if (!this.state.end || needsSchedule(this.state) || this.board.ref !== liveRef(this.state.run)) return;
     await remember(this.host.remote, this.state);
     if (this.state.signed || this.signsBoard) await this.host.signer?.tidy(this.state.run);
     await archiveBoard(this.host.remote, this.board);

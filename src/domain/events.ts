@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DeploymentEnd } from "./deployment.ts";
 import { Document } from "./documents.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
@@ -209,6 +210,9 @@ export const Event = z.discriminatedUnion("type", [
   event("post.claimed", { key: z.string(), nonce: z.string() }),
   event("post.made", { key: z.string(), id: z.number(), url: z.string() }),
   ...PLUGIN_EVENTS,
+  event("deployment.claimed", { workflow: z.string(), nonce: z.string(), after: z.number() }),
+  event("deployment.started", { id: z.number(), url: z.string() }),
+  event("deployment.ended", DeploymentEnd.shape),
   event("run.ready", {}),
   /** People can see all that has happened so far. */
   event("run.published", {}),

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { stopFor } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
+import { DEPLOYMENT_POST } from "../pipeline/deployment.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State, type Wait } from "../pipeline/state.ts";
 import { type Button, buttonFor, buttonKey } from "../report/buttons.ts";
 import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
 import { followUpIssues } from "../report/coverage.ts";
+import { deploymentComment } from "../report/deployment.ts";
 import { runShowing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
@@ -70,6 +72,11 @@ export class Publisher {
     // The job that started this one has set the label.
     this.written.set(`${run}:label`, labelFor(ledger.state));
     if (changesCode(flow)) await this.showStatus(ledger);
+  }
+
+  async announceDeployment(ledger: Ledger): Promise<void> {
+    const { end, run } = ledger.state.deployment ?? {};
+    if (end) await this.comment(ledger, DEPLOYMENT_POST, deploymentComment(end, run));
   }
 
   /** A job's whole share of a run that the App publishes. */

@@ -1,10 +1,19 @@
 import type { Entry, EventOf } from "../domain/events.ts";
+import { newsOf } from "./deployment.ts";
 import { initialState } from "./initial-state.ts";
 import { type State, unitOfAttempt } from "./state.ts";
 import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, resume, unitFor } from "./units.ts";
 
 /** Events that change nothing that people see. */
-const BOOKKEEPING: Entry["type"][] = ["command.received", "post.claimed", "post.made", "run.published"];
+const BOOKKEEPING: Entry["type"][] = [
+  "command.received",
+  "post.claimed",
+  "post.made",
+  "run.published",
+  "deployment.claimed",
+  "deployment.started",
+  "deployment.ended",
+];
 
 /** The state that a log leads to. It interprets no flow, so a log reads the same whatever `decide` becomes. */
 export function fold(entries: Entry[]): State {
@@ -248,6 +257,11 @@ export function apply(state: State, entry: Entry): void {
       break;
     case "post.made":
       state.posts.set(entry.key, { nonce: "", writer, made: { id: entry.id, url: entry.url } });
+      break;
+    case "deployment.claimed":
+    case "deployment.started":
+    case "deployment.ended":
+      state.deployment = { ...state.deployment, ...newsOf(entry) };
       break;
     case "run.published":
       state.published = true;

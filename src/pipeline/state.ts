@@ -1,4 +1,5 @@
 import type { Architecture } from "../domain/architecture.ts";
+import type { Deployment } from "../domain/deployment.ts";
 import type { Document } from "../domain/documents.ts";
 import type { Cost, EventOf, Feedback, Job, Mandate, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
@@ -6,6 +7,7 @@ import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
 import type { Dependency, Plan } from "../domain/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
+import { owesDeployment } from "./deployment.ts";
 
 /** One step for one scope: the run, a batch or a task. */
 export interface Unit {
@@ -162,6 +164,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** The number of the event at which every gate had passed, while that holds. */
   ready?: number;
   timesReady: number;
+  deployment?: Deployment;
   end?: Omit<EventOf<"run.ended">, "type">;
 }
 
@@ -220,7 +223,7 @@ export function isIdle(state: State): boolean {
   return Boolean(state.end || state.wait || state.paused || state.ready);
 }
 
-/** Whether the run could need the safety net: a job may die, a loop may be resting, or people have yet to be told. */
+/** Whether the run could need the safety net: a job may die, a loop may be resting, a deployment may be running, or people have yet to be told. */
 export function needsSchedule(state: State): boolean {
-  return !(isIdle(state) && state.published);
+  return !(isIdle(state) && state.published) || owesDeployment(state);
 }

@@ -2,6 +2,7 @@ import type { Entry, EventOf } from "../domain/events.ts";
 import { type Gate, gateNumber } from "../domain/gate.ts";
 import { flowOf, stepNamed } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
+import { deploymentLine } from "./deployment.ts";
 import { fieldsOf } from "./fields.ts";
 import { pluginLine } from "./plugins.ts";
 import { count, dollars } from "./summary.ts";
@@ -96,6 +97,12 @@ export function narrator(state: State): (entry: Entry) => string {
         return `Posting ${entry.key}`;
       case "post.made":
         return `Posted ${entry.key}: ${entry.url}`;
+      case "deployment.claimed":
+        return `Dispatching ${entry.workflow}`;
+      case "deployment.started":
+        return `The deployment runs at ${entry.url}`;
+      case "deployment.ended":
+        return deploymentLine(entry);
       case "run.stopped":
         return entry.message;
       case "run.paused":

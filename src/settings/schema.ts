@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
+import { Deploy } from "./deploy.ts";
 import { PluginSettings } from "./manifest.ts";
 import { McpServers } from "./mcp-schema.ts";
 import { Pack } from "./packs.ts";
@@ -178,6 +179,7 @@ export const Settings = z.strictObject({
     .describe("What commands in the sandbox are given."),
   quality: Quality.prefault({}).describe("The thresholds and switches of gate 5's quality checks."),
   product: Product.optional().describe("How to build, start and probe the product."),
+  deploy: Deploy.optional().describe("The workflow that deploys a built idea once its pull request is merged."),
   app: z
     .strictObject({
       startCi: z

@@ -38,6 +38,11 @@ const EndedJob = z.object({
   action: z.literal("completed"),
   workflow_run: z.object({ path: z.string(), display_title: z.string(), conclusion: z.string().nullable() }),
 });
+/** A bot has dispatched it, so it may be a run's deployment. */
+const EndedDispatch = z.object({
+  action: z.literal("completed"),
+  workflow_run: z.object({ event: z.literal("workflow_dispatch"), actor: z.object({ type: z.literal("Bot") }) }),
+});
 
 /** The schedule's work. */
 export const SWEEP: Work = {
@@ -54,7 +59,8 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
     const click = readClick(payload);
     return click && { name, perform: (host, log) => handleClick(host, click, log) };
   }
-  const followed = event === "workflow_run" && afterJob(payload);
+  const followed =
+    event === "workflow_run" && (afterJob(payload) ?? (EndedDispatch.safeParse(payload).success && SWEEP));
   if (followed) return followed;
   const ref = event === "push" && JobPush.safeParse(payload).data?.ref;
   if (ref) return afterPush(ref);

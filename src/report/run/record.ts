@@ -5,6 +5,7 @@ import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { pullRequestOf, type State } from "../../pipeline/state.ts";
 import { attentionLines } from "../attention.ts";
+import { deploymentLine } from "../deployment.ts";
 import { narrator } from "../events.ts";
 import { qualityOf } from "../quality.ts";
 import { headline, nextCommands } from "../summary.ts";
@@ -45,7 +46,7 @@ export interface RunRecord {
 type ExpertCost = Cost & { expert: string | null; attempts: number };
 
 export function recordOf(state: State, entries: Entry[]): RunRecord {
-  const { run, flow, request, by, base, head, plan, wait, end } = state;
+  const { run, flow, request, by, base, head, plan, wait, end, deployment } = state;
   const steps = stepsOf(state, entries);
   const attempts = attemptsOf(state, entries);
   const coverage = standingCoverage(state);
@@ -62,7 +63,11 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     request: { title: request.title, body: request.body, issue: request.issue?.number ?? null, by },
     status: statusOf(state),
     headline: headline(state),
-    detail: end ? [end.note] : wait ? waitLines(state, wait) : [],
+    detail: end
+      ? [end.note, ...(deployment?.end ? [deploymentLine(deployment.end)] : [])]
+      : wait
+        ? waitLines(state, wait)
+        : [],
     next: nextCommands(state).map((command) => `${door} ${command}`),
     base,
     head,

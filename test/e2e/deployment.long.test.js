@@ -1,0 +1,187 @@
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
+import { flowOf } from "../../src/pipeline/flows.ts";
+import { appStage } from "../app/stage.js";
+import { leaveToSchedule } from "../faults/support.js";
+import { runOf } from "../report/runs.js";
+import { featureStage } from "../support/stage.js";
+
+const PATH = ".github/workflows/deploy.yml";
+const SETTINGS = ".github/dev-genius.yml";
+const ENVIRONMENT = "environment: { name: production, url: 'https://shop.example.test/a b' }";
+const WORKFLOW = `name: Deploy
+on:
+  workflow_dispatch:
+    inputs:
+      migrate: { type: boolean, required: true }
+jobs:
+  deploy:
+    runs-on: ubuntu-24.04
+    ${ENVIRONMENT}
+    steps:
+      - run: ./deploy
+`;
+const FILES = { [PATH]: WORKFLOW, [SETTINGS]: `deploy:\n  workflow: ${PATH}\n  inputs: { migrate: true }\n` };
+const DEPLOYED =
+  /## Deployed\n\n- production: <https:\/\/shop\.example\.test\/a%20b>\n\ndeploy\.yml succeeded.*\[the workflow run\]/s;
+
+/** A run that has passed its gates and has its pull request open, with no model. */
+async function readyRun({ files, deploys = true, open = featureStage, publisher = "action" } = {}) {
+  const stage = await open({ files: { ...FILES, ...files }, script: [] });
+  const { github } = stage;
+  await (publisher === "app" ? stage.settle() : leaveToSchedule(stage));
+  const base = { branch: "main", sha: github.git("rev-parse", "main").trim() };
+  const pull = github.openPull({ title: "Shop", branch: "dg/work/1-1", files: { "shop.js": "" } });
+  const flow = flowOf(runOf(1).state);
+  const devops = { name: "devops", needs: ["finish"], each: "run", subject: "head", onReject: {} };
+  const definition = { ...flow, steps: [...flow.steps, ...(deploys ? [devops] : [])] };
+  const run = runOf(1, { base, definition, publisher }).work();
+  const made = (key, id) => ({ type: "post.made", key, id, url: pull.html_url });
+  run.add(made("pull-request", pull.number), made(`ready-${run.state.ready}`, 0), { type: "run.published" });
+  const log = writeLines(run.entries).replaceAll(run.state.head, pull.head.sha);
+  github.commit({ [LOG_PATH]: log }, { branch: "dg/board/1-1" });
+  while (github.queue.length > 0) github.drop();
+  return Object.assign(stage, {
+    pull: pull.number,
+    deployments: () => github.runs.filter(({ path }) => path === PATH),
+    results: () => stage.posts().filter((body) => body.includes(":deployment -->")),
+    archived: () => github.git("for-each-ref", "refs/dg/board/1-1") !== "",
+    /** Runs what is queued, and leaves the deployment running. */
+    async allButDeployment() {
+      for (;;) {
+        const index = github.queue.findIndex(({ path }) => path === PATH);
+        if (index >= 0) stage.held = github.queue.splice(index, 1)[0];
+        if (!(await github.runNext(stage.executor))) return;
+      }
+    },
+  });
+}
+
+/** Moves the product's clock on for the rest of the test. */
+function later(minutes) {
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + minutes * 60_000, shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test("after /dg merge the schedule waits for the workflow, reports its URL, and only then archives", async () => {
+  const stage = await readyRun();
+  const { github } = stage;
+  github.comment(1, "maintainer", "/dg merge");
+  github.duplicate();
+  await stage.allButDeployment();
+  github.tick();
+  await stage.allButDeployment();
+  expect(stage.deployments()).toMatchObject([
+    { head_sha: github.git("rev-parse", "main").trim(), inputs: { migrate: "true" } },
+  ]);
+  expect([stage.results(), stage.archived(), github.scheduleEnabled()]).toEqual([[], false, true]);
+
+  github.queue.push(stage.held);
+  await leaveToSchedule(stage);
+  expect(stage.results()).toEqual([expect.stringMatching(DEPLOYED)]);
+  expect(stage.lastPost()).toContain(`/actions/runs/${stage.held.id})`);
+  expect([stage.archived(), stage.deployments().length, github.labels(1)]).toEqual([true, 1, ["dg:done"]]);
+});
+
+test("a person's merge deploys once, though two jobs race and the dispatch's answer is lost", async () => {
+  const stage = await readyRun();
+  const { github } = stage;
+  github.mergePull(stage.pull);
+  github.duplicate();
+  github.failNext("deploy.yml/dispatches", 502, { applied: true });
+  await Promise.all([github.runNext(stage.executor), github.runNext(stage.executor)]);
+  await leaveToSchedule(stage);
+  expect(stage.deployments()).toHaveLength(1);
+  expect(stage.results()).toEqual([expect.stringMatching(DEPLOYED)]);
+});
+
+test("jobs that die after any push or API write dispatch at most once, and the issue hears once", async () => {
+  const stage = await readyRun();
+  const { github } = stage;
+  github.mergePull(stage.pull);
+  const points = [];
+  const stopWatching = github.onEffect(({ description }) => points.push({ description, restore: github.snapshot() }));
+  await leaveToSchedule(stage);
+  stopWatching();
+  later(10);
+
+  const undispatched = [];
+  for (const { description, restore } of points) {
+    restore();
+    await leaveToSchedule(stage);
+    const { length } = stage.deployments();
+    expect(length, description).toBeLessThanOrEqual(1);
+    expect(stage.results(), description).toEqual([expect.stringMatching(length ? DEPLOYED : /never dispatched twice/)]);
+    expect(stage.archived(), description).toBe(true);
+    if (length === 0) undispatched.push(description);
+  }
+  // Only a death between the claim and the dispatch loses it.
+  expect(undispatched).toHaveLength(1);
+});
+
+describe("the one comment", () => {
+  test.for([
+    ["no setting", { [SETTINGS]: null }, /Not deployed.*name no workflow.*deploy\.workflow/s],
+    ["no such workflow", { [PATH]: null }, /Not deployed.*has no \.github\/workflows\/deploy\.yml/s],
+    [
+      "no dispatch trigger",
+      { [PATH]: WORKFLOW.replace(/^on:.*(?=^jobs)/ms, "on: release\n") },
+      /Not deployed.*does not have 'workflow_dispatch' trigger/s,
+    ],
+    ["an input left out", { [SETTINGS]: "deploy: { workflow: deploy.yml }" }, /Required input 'migrate'/],
+    ["no environment", { [PATH]: WORKFLOW.replace(ENVIRONMENT, "") }, /## Deployed.*reported no URL/s],
+    ["not a web address", { [PATH]: WORKFLOW.replace("https:", "javascript:") }, /reported no URL/],
+  ])("%s", async ([, files, comment]) => {
+    const stage = await readyRun({ files });
+    stage.github.mergePull(stage.pull);
+    await leaveToSchedule(stage);
+    expect([stage.results(), stage.archived()]).toEqual([[expect.stringMatching(comment)], true]);
+  });
+
+  test("a failure, which does not borrow the URL of another run of the same commit", async () => {
+    const stage = await readyRun();
+    const { github } = stage;
+    github.mergePull(stage.pull);
+    await stage.allButDeployment();
+    github.queue.push(stage.held);
+    github.duplicate();
+    await github.runNext(async () => ({ conclusion: "failure", log: "" }));
+    await leaveToSchedule(stage);
+    expect(stage.results()).toEqual([expect.stringMatching(/deployment failed.*"failure"\. It reported no URL/s)]);
+  });
+
+  test("a missing permission", async () => {
+    const stage = await readyRun();
+    stage.github.mergePull(stage.pull);
+    for (const _try of [1, 2]) stage.github.failNext(/GET \S+\/deployments$/, 403);
+    await leaveToSchedule(stage);
+    expect(stage.results()).toEqual([expect.stringMatching(/## Deployed.*`deployments: read`/s)]);
+  });
+
+  test("a run that has not ended after a day", async () => {
+    const stage = await readyRun();
+    stage.github.mergePull(stage.pull);
+    await stage.allButDeployment();
+    later(25 * 60);
+    await leaveToSchedule(stage);
+    expect(stage.results()).toEqual([expect.stringMatching(/not known.*after 24 hours.*the workflow run/s)]);
+  });
+});
+
+test.for([
+  ["a flow with no devops step", false, "mergePull"],
+  ["a pull request that is closed", true, "closePull"],
+])("%s deploys nothing", async ([, deploys, ending]) => {
+  const stage = await readyRun({ deploys });
+  stage.github[ending](stage.pull);
+  await leaveToSchedule(stage);
+  expect([stage.deployments(), stage.results(), stage.archived()]).toEqual([[], [], true]);
+});
+
+test("the App deploys, and reports when the workflow ends", async () => {
+  const stage = await readyRun({ open: appStage, publisher: "app" });
+  stage.github.mergePull(stage.pull);
+  await stage.settle();
+  expect(stage.deployments()).toHaveLength(1);
+  expect([stage.results(), stage.archived()]).toEqual([[expect.stringMatching(DEPLOYED)], true]);
+});
