@@ -1,17 +1,5 @@
 import { z } from "zod";
-
-export const CheckName = z.enum([
-  "types",
-  "lint",
-  "build",
-  "secrets",
-  "dependencies",
-  "coverage",
-  "e2e",
-  "lighthouse",
-  "latency",
-]);
-export type CheckName = z.infer<typeof CheckName>;
+import { CheckName } from "./flow.ts";
 
 /** What one quality check of gate 5 came to. */
 export const QualityResult = z.object({

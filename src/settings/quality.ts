@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CheckName } from "../domain/quality.ts";
+import { CheckName } from "../domain/flow.ts";
 
 export const SEVERITIES = ["low", "moderate", "high", "critical"] as const;
 

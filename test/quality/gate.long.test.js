@@ -73,7 +73,7 @@ test("a secret goes back before anything can print it, QA may add none, and the 
   expect(report).toMatch(
     /\| types \| ▫️ not run \|.*\n\| lint \| ✅ passed \|.*\n\| build \| ▫️ not run \| quality.skip/,
   );
-  expect(gateRows(state)[5].summary).toMatch(/; 3 of \d quality checks passed, \d not run$/);
+  expect(gateRows(state)[5].summary).toMatch(/; 3 of 7 quality checks passed, 4 not run$/);
   expect(board(local)).toContain("+| types | ▫️ not run |");
   expect(report + board(local)).not.toContain(FAKE_TOKEN);
 });
@@ -127,7 +127,7 @@ test("a slow API goes back to the developer with the figure measured", async (co
   const local = await plannedRun({
     script: [developing(source)],
     files: { "server.js": SERVER },
-    settings: "product:\n  start: node server.js\n  api: [/api/slow]",
+    settings: "pack: api-only\nproduct:\n  start: node server.js\n  api: [/api/slow]",
     sandboxed: true,
   });
   await local.next();

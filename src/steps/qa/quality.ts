@@ -1,4 +1,6 @@
-import type { CheckName, QualityResult } from "../../domain/quality.ts";
+import type { CheckName } from "../../domain/flow.ts";
+import type { QualityResult } from "../../domain/quality.ts";
+import { checksOf } from "../../pipeline/flows.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
@@ -9,7 +11,7 @@ import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from ".
 import { checkSecrets } from "../../quality/secrets.ts";
 import { findingId } from "../shared/allowances.ts";
 import { planOf } from "../shared/brief.ts";
-import { checksOf, isWanted } from "../shared/checks.ts";
+import { isWanted } from "../shared/checks.ts";
 import { productOf } from "../shared/product.ts";
 import type { StepContext } from "../step.ts";
 

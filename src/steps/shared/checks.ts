@@ -1,12 +1,8 @@
-import { CheckName } from "../../domain/quality.ts";
-import type { State } from "../../pipeline/state.ts";
+import type { CheckName } from "../../domain/flow.ts";
+import { checksOf } from "../../pipeline/flows.ts";
 import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
 import type { StepContext } from "../step.ts";
 import type { Section } from "./brief.ts";
-
-export function checksOf(_state: State): CheckName[] {
-  return CheckName.options;
-}
 
 export function isWanted({ state, settings }: StepContext, check: CheckName): boolean {
   return checksOf(state).includes(check) && !settings.quality.skip.includes(check);
