@@ -1,6 +1,5 @@
 import type { KeptFinding } from "../../domain/finding.ts";
 import { at, type Task } from "../../domain/plan.ts";
-import type { State } from "../../pipeline/state.ts";
 import { accepted } from "../../pipeline/state.ts";
 import { authorOf } from "../shared/authors.ts";
 import { architectureFor, planOf, requirementsFor, type Section, tasksOf, worksOf } from "../shared/brief.ts";
