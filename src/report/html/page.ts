@@ -99,10 +99,11 @@ function qualityCard({ quality }: RunRecord): Content {
   return rows.length > 0 && card("quality", "Quality checks", `${qualityTally(quality)}.`, rows);
 }
 
-function recordCard({ request, events }: RunRecord): Markup {
+function recordCard({ request, reports, events }: RunRecord): Markup {
   const lines = events.map(({ at, text }) => html`<li><time datetime="${at}">${clock(at)}</time> ${text}</li>`);
   return card("record", "Record", "", [
     request.body && row("The request", [html`<pre>${request.body}</pre>`]),
+    reports.map(({ title, text }) => row(title, [html`<pre>${text}</pre>`])),
     row(`The log: ${count(events.length, "event")}, in UTC`, [html`<ol>${lines}</ol>`]),
   ]);
 }

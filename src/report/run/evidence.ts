@@ -92,6 +92,12 @@ function listsOf(output: Output): Lists {
       };
     case "sync":
       return { "Changed by a person": output.theirs, "Conflicts resolved": output.resolved };
+    case "plugin":
+      return {
+        Findings: output.findings.map(({ file, line, message }) =>
+          file ? `\`${file}${line ? `:${line}` : ""}\`: ${message}` : message,
+        ),
+      };
     case "coverage":
       return proofLists(output.proof);
     default:

@@ -7,6 +7,7 @@ import { pullRequestOf, type State } from "../../pipeline/state.ts";
 import { attentionLines } from "../attention.ts";
 import { deploymentLine } from "../deployment.ts";
 import { narrator } from "../events.ts";
+import { pluginReports } from "../plugins.ts";
 import { qualityOf } from "../quality.ts";
 import { headline, nextCommands } from "../summary.ts";
 import { waitLines } from "../terminal.ts";
@@ -39,6 +40,7 @@ export interface RunRecord {
   coverage: Coverage | null;
   quality: Pick<QualityResult, "check" | "status" | "summary">[];
   attention: string[];
+  reports: { title: string; text: string }[];
   cost: Cost & { cap: Cost; estimated: boolean; byExpert: ExpertCost[] };
   events: { number: number; at: string; type: string; text: string }[];
 }
@@ -82,6 +84,7 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     attention: coverage
       ? attentionLines(state, coverage, { name: (text) => `\`${text}\``, prose: (text) => text })
       : [],
+    reports: pluginReports(state),
     cost: { ...state.spent, cap: state.cap, estimated: state.spendEstimated, byExpert: costByExpert(attempts) },
     events: entries.map((entry, index) => ({ number: index + 1, at: entry.at, type: entry.type, text: tell(entry) })),
   };
