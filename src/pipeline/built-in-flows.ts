@@ -130,6 +130,16 @@ function building(def: StepDef): StepDef {
   return { ...staged, onReject: { ...def.onReject, ...revision, STAGE_RETRY: { to: "plan", limit: 1 } } };
 }
 
+// The deployment files are a task of the plan, so that they pass the gates too. Starting the product needs no model.
+const devops = step("devops", {
+  needs: ["final-review"],
+  each: "run",
+  when: "service",
+  subject: "head",
+  stage: "deployment",
+  onReject: { BLOCKER: toPlan },
+});
+
 const idea: Outline = {
   ...feature,
   steps: [
@@ -141,16 +151,7 @@ const idea: Outline = {
     writing("ui", "planning", "ui-designer", ["confirm-prd"], { when: "interface", onReject: planningAgain }),
     writing("tech-review", "review", "tech-lead", ["design", "ui"], { onReject: { REVISION_NEEDED: toDocument } }),
     confirming("confirm-design", "review", "tech-review", "prd"),
-    ...feature.steps.map(building),
-    // The deployment files are a task of the plan, so that they pass the gates too. Starting the product needs no model.
-    step("devops", {
-      needs: ["final-review"],
-      each: "run",
-      when: "service",
-      subject: "head",
-      stage: "deployment",
-      onReject: { BLOCKER: toPlan },
-    }),
+    ...feature.steps.map(building).flatMap((def) => (def.name === "rescan" ? [devops, def] : def)),
   ],
 };
 
