@@ -1,5 +1,5 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
+import { realpath } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { credentialVariables } from "../agent/client.ts";
@@ -11,6 +11,7 @@ import { parseSettings } from "../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { openPlainShell } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import { withScratch } from "./scratch.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 
@@ -120,14 +121,9 @@ export function addVerify(program: Command, terminal: Terminal, secrets: Secrets
     .option("--json", "print only JSON")
     .option("--timeout <seconds>", "the limit for one run of the tests", seconds)
     .action(async (options: Options) => {
-      const interrupted = new AbortController();
-      for (const signal of ["SIGINT", "SIGTERM"])
-        process.once(signal, () =>
-          interrupted.abort(new Problem("usage", "Interrupted.", "Run it again for a verdict.")),
-        );
-      const scratch = await realpath(await mkdtemp(join(tmpdir(), "dev-genius-")));
+      const interruption = new Problem("usage", "Interrupted.", "Run it again for a verdict.");
       try {
-        const proof = await judge(options, scratch, terminal, interrupted.signal);
+        const proof = await withScratch((scratch, signal) => judge(options, scratch, terminal, signal), interruption);
         if (options.json) printJson(proof);
         else terminal.print(...proofLines(proof));
         process.exitCode = holds(proof) ? 0 : 1;
@@ -135,8 +131,6 @@ export function addVerify(program: Command, terminal: Terminal, secrets: Secrets
         const { message, fix, detail } = asProblem(error);
         if (options.json) printJson({ error: { message, fix, detail } });
         throw error;
-      } finally {
-        await rm(scratch, { recursive: true, force: true });
       }
     });
 }

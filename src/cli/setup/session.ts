@@ -1,6 +1,3 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Problem } from "../../domain/problem.ts";
 import { connectGitHub } from "../../github/client.ts";
 import { type FileChange, readOwn, readRecord } from "../../install/disk.ts";
@@ -12,6 +9,7 @@ import { parseSettings } from "../../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { findOrigin, type Origin } from "../origin.ts";
+import { withScratch } from "../scratch.ts";
 import type { Terminal } from "../terminal.ts";
 import { UserRepository } from "../user-repository.ts";
 
@@ -36,22 +34,17 @@ export async function withSession(
   work: (session: Session) => Promise<number>,
 ): Promise<number> {
   const user = await UserRepository.find(process.cwd());
-  const interrupted = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"])
-    process.once(name, () => interrupted.abort(new Problem("usage", "Interrupted.", "Run it again to carry on.")));
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), "dev-genius-")));
-  try {
+  const interruption = new Problem("usage", "Interrupted.", "Run it again to carry on.");
+  return withScratch(async (scratch, signal) => {
     const repository = await user.privateView(scratch);
     const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
-    return await work({
-      ...{ user, terminal, secrets, scratch, repository, root: user.root, signal: interrupted.signal },
+    return work({
+      ...{ user, terminal, secrets, scratch, repository, root: user.root, signal },
       tree: head.ok ? head.out : await repository.edit(null, []),
       installed: await readRecord(user.root),
       origin: await findOrigin(user),
     });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  }, interruption);
 }
 
 /** As they stand in the checkout, so that an edit can be tried before it is committed. */

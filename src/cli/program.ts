@@ -1,0 +1,41 @@
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import type { Secrets } from "../workspace/secrets.ts";
+import { addHistory } from "./history.ts";
+import { addRunCommands } from "./run-commands.ts";
+import { addSetup } from "./setup/commands.ts";
+import { showSpec } from "./spec.ts";
+import { copyTemplates } from "./templates.ts";
+import type { Terminal } from "./terminal.ts";
+import { addVerify } from "./verify.ts";
+
+/** Every command and option of `dg`. It throws where commander would exit. */
+export function createProgram(terminal: Terminal, secrets: Secrets): Command {
+  const program = new Command("dg").description(manifest.description).version(manifest.version).exitOverride();
+  addSetup(program, terminal, secrets);
+  addRunCommands(program, terminal, secrets);
+  addHistory(program, terminal, secrets);
+  addVerify(program, terminal, secrets);
+  program
+    .command("spec")
+    .description("List the requirements of the specs in a repository, a folder or a file")
+    .argument("[path]")
+    .option("--json", "print JSON")
+    .action((path: string | undefined, { json }: { json?: boolean }) => showSpec(path, json === true, terminal));
+  program
+    .command("templates")
+    .description("Copy the prompts and document templates into .github/dev-genius/, for the team to edit")
+    .argument("[name...]", "which to copy (default: all)")
+    .action((names: string[]) => copyTemplates(names, terminal));
+  program
+    .command("plugins")
+    .description("Check and list the plugins in .github/dev-genius/plugins/")
+    .option("--example", "first add the example, a gate against debugging leftovers")
+    .action(async (options: { example?: boolean }) => (await import("./plugins.ts")).showPlugins(options, terminal));
+  program
+    .command("serve")
+    .description("Run the GitHub App or, with no APP_ID, the page that registers it")
+    .option("--url <address>", "when registering: where GitHub will reach the App (default: where you open the page)")
+    .action(async ({ url }: { url?: string }) => (await import("../app.ts")).serve(url));
+  return program;
+}
