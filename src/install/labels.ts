@@ -2,7 +2,7 @@ import type { GitHub } from "../github/client.ts";
 
 const [COMMAND, STATE] = ["1d76db", "c5def5"];
 
-const LABELS = [
+export const LABELS = [
   { name: "dg:plan", color: COMMAND, description: "Have Dev-Genius plan this and wait for approval" },
   { name: "dg:bug", color: COMMAND, description: "Have Dev-Genius reproduce and fix this bug" },
   { name: "dg:approved", color: COMMAND, description: "Approve what Dev-Genius is waiting on" },
