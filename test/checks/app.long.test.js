@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SOURCE } from "../../examples/feature/scenario.js";
 import { appStage } from "../app/stage.js";
-import { gatesOn, REQUIRE_GATES, VERIFYING } from "./support.js";
+import { ANSWERING, gatesOn, REQUIRE_GATES, VERIFYING } from "./support.js";
 
 /** What the App's check runs on a commit say, oldest first, with the nine of one answer as one. */
 function answersOn({ app, github }, sha) {
@@ -11,7 +11,7 @@ function answersOn({ app, github }, sha) {
 }
 
 test("beside the workflows, the App alone answers for a fork, a conflict and a merge group", async () => {
-  const stage = await appStage({ withWorkflows: true });
+  const stage = await appStage({ withWorkflows: true, files: ANSWERING });
   const { github, app, settle } = stage;
   github.addRuleset("~DEFAULT_BRANCH", REQUIRE_GATES);
   const clashing = github.commit({ a: "mine" }, { branch: "clash" });
@@ -30,8 +30,7 @@ test("beside the workflows, the App alone answers for a fork, a conflict and a m
 });
 
 test("the App publishes the verdict of the unprivileged job", async () => {
-  const gone = ["relay", "checks"].map((name) => [`.github/workflows/dev-genius-${name}.yml`, null]);
-  const stage = await appStage({ files: { ...VERIFYING, ...Object.fromEntries(gone) } });
+  const stage = await appStage({ files: VERIFYING });
   const files = { [SOURCE]: "export const parseDuration = () => 0;\n" };
   const pull = stage.github.openPull({ by: "outsider", fork: true, title: "Tidy", files });
   await stage.settle();

@@ -8,7 +8,7 @@ import { Repository } from "../../src/workspace/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
-import { gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS } from "./support.js";
+import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS } from "./support.js";
 
 const change = (name) => ({ title: "Tidy", files: { [name]: name } });
 
@@ -22,7 +22,7 @@ async function hostFor({ apiUrl, serverUrl, owner, name, cloneUrl, tokenFor }, p
 }
 
 test("each new head of a person, a fork, Dependabot and a merge group passes as not checked, for one job", async () => {
-  const { github, drain } = await featureStage();
+  const { github, drain } = await featureStage({ files: ANSWERING });
   github.addRuleset("~DEFAULT_BRANCH", REQUIRE_GATES);
   const expectPass = async (subject) => {
     expect(await drain()).toMatchObject([{ event: "workflow_run", conclusion: "success" }]);
@@ -43,7 +43,7 @@ test("each new head of a person, a fork, Dependabot and a merge group passes as 
 });
 
 test("a head that starts no workflow is answered when the base moves, or on /dg status", async () => {
-  const { github, drain } = await featureStage();
+  const { github, drain } = await featureStage({ files: ANSWERING });
   const start = github.git("rev-parse", "main");
   const first = github.commit({ a: "first" }, { branch: "first" });
   const second = github.commit({ a: "second" }, { branch: "second" });
@@ -62,7 +62,7 @@ test("a head that starts no workflow is answered when the base moves, or on /dg 
 });
 
 test("invalid settings pass nothing, but a writer can let the mended ones in", async () => {
-  const { github, drain } = await featureStage({ files: { [SETTINGS]: "otherPullRequests: verfy" } });
+  const { github, drain } = await featureStage({ files: { ...ANSWERING, [SETTINGS]: "otherPullRequests: verfy" } });
   const pull = github.openPull({ title: "Mend", files: { [SETTINGS]: "" } });
   await drain();
   expect(gatesOn(github, pull)).toMatch(/^error: .*dev-genius.yml is invalid/);
@@ -73,7 +73,7 @@ test("invalid settings pass nothing, but a writer can let the mended ones in", a
 });
 
 test("a person's token answers for all that are open, and a second time writes nothing", async () => {
-  const { github } = await featureStage();
+  const { github } = await featureStage({ files: ANSWERING });
   const pulls = [github.openPull(change("a")), github.openPull({ ...change("b"), by: "outsider", fork: true })];
   const host = await hostFor(github);
   const writes = () => github.requests.filter(({ path }) => path.includes("/statuses/")).length;
@@ -82,7 +82,7 @@ test("a person's token answers for all that are open, and a second time writes n
 });
 
 test("a commit gets check runs or statuses, from whichever of the App and the workflow came first", async () => {
-  const { github, drain } = await featureStage();
+  const { github, drain } = await featureStage({ files: ANSWERING });
   const checks = [];
   const showGates = async (showing) => checks.push(...showing.results([]));
   const app = await hostFor(github, { publisher: "app", showGates });

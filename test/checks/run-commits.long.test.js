@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
 import { featureStage } from "../support/stage.js";
-import { gatesOn, NOT_CHECKED, REQUIRE_GATES } from "./support.js";
+import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES } from "./support.js";
 
 const WORK = "dg/work/1-1";
 
 async function delivered() {
-  const stage = await featureStage({ issue: bug.issue, files: bug.files, script: bug.script });
+  const stage = await featureStage({ issue: bug.issue, files: { ...bug.files, ...ANSWERING }, script: bug.script });
   const { github } = stage;
   github.addRuleset("~DEFAULT_BRANCH", REQUIRE_GATES);
   await stage.say("/dg fix");

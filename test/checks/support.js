@@ -7,10 +7,11 @@ export const SETTINGS = ".github/dev-genius.yml";
 export const VERIFY = ".github/workflows/dev-genius-verify.yml";
 export const NOT_CHECKED = "success: not a Dev-Genius change: not checked";
 
-export const VERIFYING = {
-  [SETTINGS]: "otherPullRequests: verify\n",
-  [VERIFY]: readFileSync(join(import.meta.dirname, "../../workflows/dev-genius-verify.yml"), "utf8"),
-};
+const workflow = (name) => ({
+  [`.github/workflows/${name}`]: readFileSync(join(import.meta.dirname, "../../workflows", name), "utf8"),
+});
+export const ANSWERING = workflow("dev-genius-checks.yml");
+export const VERIFYING = { [SETTINGS]: "otherPullRequests: verify\n", ...workflow("dev-genius-verify.yml") };
 
 export const REQUIRE_GATES = {
   type: "required_status_checks",

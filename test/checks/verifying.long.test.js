@@ -6,7 +6,7 @@ import { runInLoopbackNamespace } from "../standins/github/index.js";
 import { needs } from "../support/needs.js";
 import { tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
-import { gatesOn, headOf, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
+import { ANSWERING, gatesOn, headOf, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
 
 const tests = (...lines) => nodeTests('import { sum } from "./sum.js";', ...lines);
 const ONE = 'test("one", () => assert.equal(sum(0, 1), 1));';
@@ -18,7 +18,7 @@ const FILES = {
 const UNTESTED = { "sum.js": "export const sum = (a, b) => b + a;" };
 
 async function verifying(files, script = []) {
-  const stage = await featureStage({ repo: tempDir(), files: { ...FILES, ...VERIFYING }, script });
+  const stage = await featureStage({ repo: tempDir(), files: { ...FILES, ...ANSWERING, ...VERIFYING }, script });
   const { github, drain } = stage;
   github.addRuleset("~DEFAULT_BRANCH", REQUIRE_GATES);
   const pull = github.openPull({ by: "outsider", fork: true, title: "Tidy", files });

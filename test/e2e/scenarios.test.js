@@ -6,6 +6,7 @@ import { QA_TESTS, SOURCE, source, TESTS } from "../../examples/feature/scenario
 import * as parallel from "../../examples/parallel/scenario.js";
 import * as qaLoop from "../../examples/qa-loop/scenario.js";
 import * as stuck from "../../examples/stuck/scenario.js";
+import { ANSWERING } from "../checks/support.js";
 import { summarise } from "../demo/stage.js";
 import { meeting } from "../support/meeting.js";
 import { featureStage } from "../support/stage.js";
@@ -47,7 +48,7 @@ function expectArchived({ github, branches }) {
 }
 
 test("bug: a label leads to a pull request that names the root cause; a takeover then lets later pushes pass", async () => {
-  const stage = await play(bug);
+  const stage = await play({ ...bug, files: { ...bug.files, ...ANSWERING } });
   const { github, summary } = stage;
   expect([summary.outcome, stage.green]).toEqual(["done", 9]);
   expect(summary.jobs.length).toBeLessThanOrEqual(8);

@@ -17,8 +17,8 @@ export const FEATURE_REPO = join(EXAMPLES, "feature/repo");
 async function withoutBundle() {
   const built = tempDir();
   await installScript(built, "");
-  // That check runs every pull request's code, and has tests of its own.
-  rmSync(join(built, "install/.github/workflows/dev-genius-verify.yml"));
+  // These add jobs for every pull request and every push to the base, and have tests of their own.
+  for (const name of ["verify", "checks"]) rmSync(join(built, `install/.github/workflows/dev-genius-${name}.yml`));
   return built;
 }
 
