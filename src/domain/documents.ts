@@ -34,7 +34,7 @@ export const Prd = z.object({
 });
 export type Prd = z.infer<typeof Prd>;
 
-export const STARTERS = ["node", "python", "go"] as const;
+const STARTERS = ["node", "python", "go"] as const;
 export const Starter = z.enum(STARTERS);
 export type Starter = z.infer<typeof Starter>;
 
@@ -88,7 +88,7 @@ export const Note = z.object({
 });
 
 /** What the harness saw when it built and started the product. */
-export const Deployment = z.object({
+const Deployment = z.object({
   kind: z.literal("deployment"),
   summary: z.string(),
   product: Product,

@@ -19,7 +19,7 @@ export interface Place {
 }
 
 /** Where a merge with conflicts is left. GitHub does not take it for a workflow. */
-export const conflictPath = (path: string): string => `${path}.conflict`;
+const conflictPath = (path: string): string => `${path}.conflict`;
 
 async function mergeThreeWays(
   { git, dir }: Repository,

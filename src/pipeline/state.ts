@@ -51,7 +51,7 @@ export interface Batch {
   checkpoint?: { head: string; drift: string[] };
 }
 
-export interface Claim {
+interface Claim {
   unit: string;
   nonce: string;
   job: Job;
@@ -69,7 +69,7 @@ export type Wait = { id: number; unit?: string } & (
   | ({ kind: "stop" } & Stop)
 );
 
-export interface Proposal {
+interface Proposal {
   number: number;
   hash: string;
   needsPerson: string[];
@@ -78,7 +78,7 @@ export interface Proposal {
 }
 
 /** What a person last approved. Later plans that stay within it need no new approval. */
-export interface Consent {
+interface Consent {
   order: Mandate;
   number: number;
   shownAt: string;

@@ -12,7 +12,7 @@ export const KEY = "dummy-key-0123456789";
 export const call = (name, input) => ({ calls: [{ name, input }] });
 export const submit = (answer = "done") => call("submit", { answer });
 export const tool = (name, run) => defineTool({ name, description: name, input: z.object({}), run });
-export const echo = defineTool({
+const echo = defineTool({
   name: "echo",
   description: "Repeats",
   input: z.object({ text: z.string() }),

@@ -24,7 +24,7 @@ export interface Platform {
   open(credentials: Credentials): Endpoint;
 }
 
-export interface Endpoint {
+interface Endpoint {
   load(): Promise<Messages>;
   advice: Advice;
   /** The platform's name for a model, where that is not Anthropic's. */
