@@ -166,6 +166,8 @@ export const Event = z.discriminatedUnion("type", [
   event("plan.revised", { by: z.string(), text: z.string() }),
   /** From the run before, whose stage this one does not play again. */
   event("document.adopted", { unit: z.string(), run: z.string(), document: Document }),
+  /** The command that continues a build is a person's word for the documents that it carries over, until they change. */
+  event("confirmation.carried", { unit: z.string() }),
   /** `number` counts the times that this step has asked. */
   event("documents.proposed", { unit: z.string(), number: z.number(), hash: z.string() }),
   event("documents.approved", { hash: z.string(), order: Mandate }),

@@ -60,6 +60,20 @@ export const StepDef = z.object({
 });
 export type StepDef = z.infer<typeof StepDef>;
 
+export const ROLES = ["full", "core"] as const;
+export const HITL_LEVELS = ["auto", "interactive", "off"] as const;
+
+/** The options of `/dg build`. */
+export const BuildOptions = z.object({
+  skipUi: z.boolean().optional(),
+  skipDeploy: z.boolean().optional(),
+  quick: z.boolean().optional(),
+  roles: z.enum(ROLES).optional(),
+  hitlLevel: z.enum(HITL_LEVELS).optional(),
+  continueFrom: Stage.optional(),
+});
+export type BuildOptions = z.infer<typeof BuildOptions>;
+
 /** A flow as one run plays it. The log holds it, so a later change of settings or of version does not alter the run. */
 export const Flow = z.object({
   pack: z.string(),
@@ -72,18 +86,7 @@ export const Flow = z.object({
   unattended: z.boolean().optional(),
   /** The stage at which it takes over from an earlier run. */
   from: Stage.optional(),
+  /** As they were typed, for a command that starts the build again. */
+  options: BuildOptions.optional(),
 });
 export type Flow = z.infer<typeof Flow>;
-
-export const ROLES = ["full", "core"] as const;
-export const HITL_LEVELS = ["auto", "interactive", "off"] as const;
-
-/** The options of `/dg build`. */
-export interface BuildOptions {
-  skipUi?: boolean;
-  skipDeploy?: boolean;
-  quick?: boolean;
-  roles?: (typeof ROLES)[number];
-  hitlLevel?: (typeof HITL_LEVELS)[number];
-  continueFrom?: Stage;
-}

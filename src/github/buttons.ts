@@ -77,16 +77,20 @@ export async function retireButton({ api, repo }: GitHub, { check }: Click, titl
 }
 
 /** GitHub keeps no record of a click, so the App leaves one that only it can write. Returns the id of the order. */
-export async function recordApproval({ api, repo }: GitHub, click: Click, plan: number): Promise<string> {
+export async function recordApproval(
+  { api, repo }: GitHub,
+  click: Click,
+  { number, name }: { number: number; name: string },
+): Promise<string> {
   const { data } = await api.checks.create({
     ...repo,
     name: "dg/approval",
     head_sha: click.check.head_sha,
-    external_id: `approval ${click.run} ${plan} ${click.by}`,
+    external_id: `approval ${click.run} ${number} ${click.by}`,
     conclusion: "success",
     output: {
-      title: `Plan ${plan}`,
-      summary: `${code(click.by)} pressed Approve for plan ${plan} of run ${click.run}.`,
+      title: `Approval of ${name}`,
+      summary: `${code(click.by)} pressed Approve for ${name} of run ${click.run}.`,
     },
   });
   return `${CLICK}${data.id}`;

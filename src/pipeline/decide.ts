@@ -8,7 +8,7 @@ import { driftOf } from "./drift.ts";
 import { budgetSpent, jobsKeepDying, jobsKeepRunningOut, minutesSpent, pastLimit } from "./escalation.ts";
 import { stepNamed } from "./flows.ts";
 import { apply } from "./fold.ts";
-import { headUnjudged, reachOf, reachOfNewHead } from "./going-back.ts";
+import { headUnjudged, reachOf, reachOfAll, reachOfNewHead } from "./going-back.ts";
 import { Graph, type Slot } from "./graph.ts";
 import { lacksConsent } from "./mcp.ts";
 import { dependenciesToAdd, dollarsLeft, liveUnits, type State, type Unit } from "./state.ts";
@@ -212,11 +212,9 @@ function route(state: State, graph: Graph, unit: Unit, rejection: Rejection, fin
 
   const batch = state.batches.find(({ id }) => id === unit.batch) ?? state.batches.at(-1);
   const named = [way.to, ...(way.or ?? [])].filter((name) => documents.includes(name));
-  const reaches = (named.length > 0 ? named : [way.to]).map((to) =>
-    reachOf(state, graph, to, tasks?.length ? tasks : (batch?.tasks ?? [])),
-  );
-  const reach = { ...reaches[0], targets: reaches.flatMap(({ targets }) => targets) };
-  const fallen = new Set([...reaches.flatMap((each) => each.stale), unit.key]);
+  const blamed = tasks?.length ? tasks : (batch?.tasks ?? []);
+  const reach = reachOfAll(state, graph, named.length > 0 ? named : [way.to], blamed);
+  const fallen = new Set([...reach.stale, unit.key]);
   const stale = [...fallen].filter((key) => !reach.targets.includes(key));
   // What the others in its batch were stopped by goes back with it.
   const notes = finished.filter(({ key }) => fallen.has(key)).flatMap((other) => rejectionOf(other)?.reasons ?? []);

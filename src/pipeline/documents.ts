@@ -42,13 +42,14 @@ export function carriedOver(
   earlier: State | undefined,
 ): { events: Event[]; leftOut: string[] } | { lacking: string } {
   const first = STAGES.indexOf(flow.from ?? "brief");
-  const wanted = flow.steps.filter(
-    ({ subject, person, stage }) => subject === "document" && !person && stage && STAGES.indexOf(stage) < first,
+  const past = flow.steps.filter(
+    ({ subject, stage }) => subject === "document" && stage && STAGES.indexOf(stage) < first,
   );
+  const wanted = past.filter(({ person }) => !person);
   if (wanted.length === 0) return { events: [], leftOut: [] };
   if (earlier?.flow !== "idea") return { lacking: "there is no earlier build to continue" };
-  if (flow.from === "deployment" && earlier.end?.outcome !== "merged")
-    return { lacking: `the work of run ${earlier.run} has not been merged` };
+  const obstacle = flow.from === "deployment" && whyNotDeployable(flow, earlier);
+  if (obstacle) return { lacking: obstacle };
   const events: Event[] = [];
   const leftOut: string[] = [];
   for (const { name } of wanted) {
@@ -60,7 +61,17 @@ export function carriedOver(
       return { lacking: `run ${earlier.run} did not finish its ${name} step` };
     else leftOut.push(name);
   }
+  for (const { name, person } of past) if (person) events.push({ type: "confirmation.carried", unit: name });
   return { events, leftOut };
+}
+
+function whyNotDeployable({ steps, pack }: State["definition"], earlier: State): string | undefined {
+  // A run that itself began there stood on merged work, however it ended.
+  if (earlier.end?.outcome !== "merged" && earlier.definition.from !== "deployment")
+    return `the work of run ${earlier.run} has not been merged`;
+  const devops = steps.find(({ name }) => name === "devops");
+  if (!devops) return `the ${pack} pack leaves the deployment out`;
+  return doesNotApply(earlier, devops) ? `what run ${earlier.run} built is not a server` : undefined;
 }
 
 /** The documents that a unit may send back. */

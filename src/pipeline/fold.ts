@@ -133,6 +133,9 @@ export function apply(state: State, entry: Entry): void {
     case "document.adopted":
       accept(state, unitFor(state, entry.unit, entry.unit, "document"), { kind: "document", document: entry.document });
       break;
+    case "confirmation.carried":
+      unitFor(state, entry.unit, entry.unit, "document").status = "passed";
+      break;
     case "documents.proposed": {
       const { unit, number, hash } = entry;
       unitFor(state, unit, unit, "document");

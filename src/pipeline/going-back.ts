@@ -28,6 +28,14 @@ export function reachOf(state: State, graph: Graph, to: string, tasks: string[])
   return { targets: begun(state, blamed), stale: begun(state, [...laterInBatch, ...laterInRun]) };
 }
 
+/** What falls when work goes back to several steps at once. */
+export function reachOfAll(state: State, graph: Graph, steps: string[], tasks: string[]): Reach {
+  const reaches = steps.map((to) => reachOf(state, graph, to, tasks));
+  const targets = reaches.flatMap((each) => each.targets);
+  const stale = new Set(reaches.flatMap((each) => each.stale));
+  return { ...reaches[0], targets, stale: [...stale].filter((key) => !targets.includes(key)) };
+}
+
 /** What falls when somebody else moves the work branch: the step under way, and every verdict about the old head. */
 export function reachOfNewHead(state: State, graph: Graph): Reach {
   const last = state.batches.at(-1);

@@ -3,8 +3,9 @@ import type { Event, EventOf, Feedback, Stop } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
 import type { ShownServer } from "../domain/mcp.ts";
 import { defer } from "./deferrals.ts";
+import { shownAt } from "./documents.ts";
 import { changesCode, stepNamed } from "./flows.ts";
-import { reachOf } from "./going-back.ts";
+import { reachOf, reachOfAll } from "./going-back.ts";
 import { Graph } from "./graph.ts";
 import { answerConsent, serverChanges } from "./mcp.ts";
 import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "./state.ts";
@@ -68,7 +69,7 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "approve":
       return approve(state, order, command.plan);
     case "revise":
-      if (!state.plan || wait?.kind === "documents") return reviseDocuments(state, by, command.text);
+      if (!state.plan || waitsAtDocuments(state)) return reviseDocuments(state, by, command.text);
       return isIdle(state) ? one({ type: "plan.revised", by, text: command.text }) : { refusal: "nothing-to-revise" };
     case "answer":
       return wait?.kind === "question"
@@ -158,7 +159,12 @@ function misdirected(number: number | undefined, at: string, shown: { number: nu
   return writtenBefore(at, shown.at) ? { refusal: "approved-unseen" } : null;
 }
 
-/** At a confirmation, a revision goes to the first document shown. At a stop before there is a plan, to the PRD. */
+/** A build that has gone back to its documents has a plan too, but that is not what the person is looking at. */
+function waitsAtDocuments({ flow, units, wait }: State): boolean {
+  return flow === "idea" && units.get(wait?.unit ?? "")?.subject === "document";
+}
+
+/** At a confirmation, a revision goes through every document shown. At a stop, it goes to the PRD. */
 function reviseDocuments(state: State, by: string, text: string): Response {
   const { wait, definition } = state;
   const to =
@@ -166,7 +172,10 @@ function reviseDocuments(state: State, by: string, text: string): Response {
       ? stepNamed(definition, `${wait.unit}`).onReject.REVISION_NEEDED?.to
       : [...state.documents].find(([, { kind }]) => kind === "prd")?.[0];
   if (!to || !isIdle(state) || wait?.kind === "question") return { refusal: "nothing-to-revise" };
-  const reach = reachOf(state, new Graph(state), to, []);
+  // A team's own document need not follow from any other.
+  const shown = wait?.kind === "documents" ? shownAt(state, `${wait.unit}`) : [];
+  const own = shown.flatMap(([step, { kind }]) => (kind === "note" ? step : []));
+  const reach = reachOfAll(state, new Graph(state), [to, ...own], []);
   return {
     events: [
       { type: "documents.revised", by, text },

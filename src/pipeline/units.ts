@@ -3,7 +3,7 @@ import type { Subject } from "../domain/flow.ts";
 import { Signal } from "../domain/gate.ts";
 import type { Output, OutputOf } from "../domain/outputs.ts";
 import { documentsHash, hashOfPart, planHash } from "./approval.ts";
-import { afterNewPrd, documentOf } from "./documents.ts";
+import { afterNewPrd, documentOf, doesNotApply } from "./documents.ts";
 import { codeOf, type State, type Unit, unitOfAttempt } from "./state.ts";
 
 // The part of the fold that changes units.
@@ -70,7 +70,7 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   unit.deaths = 0;
   unit.continuations = 0;
   state.generation += 1;
-  if (output?.kind === "document" && unit.subject === "document") state.documents.set(unit.key, output.document);
+  if (output?.kind === "document" && unit.subject === "document") adoptDocument(state, unit, output);
   if (output?.kind === "scan") adoptScan(state, output);
   if (output?.kind === "architecture") state.architecture = output.architecture;
   if (output?.kind === "plan") adoptPlan(state, output);
@@ -81,6 +81,12 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   // So is a plugin's gate, which rests on the plugin too.
   unit.basis = crossed || unit.subject === "document" || output?.kind === "plugin" ? undefined : basisOf(state, unit);
   unit.passedAt = codeOf(state);
+}
+
+function adoptDocument(state: State, { key }: Unit, { document }: OutputOf<"document">): void {
+  state.documents.set(key, document);
+  // A PRD that no longer has screens takes its UI spec with it.
+  for (const def of state.definition.steps) if (doesNotApply(state, def)) state.documents.delete(def.name);
 }
 
 function adoptScan(state: State, scan: OutputOf<"scan">): void {

@@ -1,5 +1,5 @@
 import type { State } from "../pipeline/state.ts";
-import { nextCommands } from "./summary.ts";
+import { nextCommands, toApprove } from "./summary.ts";
 
 export interface Button {
   identifier: "approve" | "retry";
@@ -11,8 +11,13 @@ export interface Button {
 /** The button that would end the run's wait, if one would. */
 export function buttonFor(state: State): Button | undefined {
   const commands = nextCommands(state);
-  if (commands.some((command) => command.startsWith("approve")))
-    return { identifier: "approve", label: "Approve", description: `Build plan ${state.proposal?.number} as shown` };
+  if (commands.some((command) => command.startsWith("approve"))) {
+    const description =
+      state.wait?.kind === "documents"
+        ? "Go on with the documents as shown"
+        : `Build ${toApprove(state).name} as shown`;
+    return { identifier: "approve", label: "Approve", description };
+  }
   return commands.includes("retry")
     ? { identifier: "retry", label: "Retry", description: "Carry on from where the run stopped" }
     : undefined;

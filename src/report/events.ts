@@ -50,6 +50,8 @@ export function narrator(state: State): (entry: Entry) => string {
         return `Plan ${entry.number} ${entry.order ? `approved by ${entry.order.by}` : "taken without waiting"}`;
       case "document.adopted":
         return `${entry.unit} is taken from run ${entry.run}`;
+      case "confirmation.carried":
+        return `${entry.unit} is not asked for, since its documents were carried over`;
       case "documents.proposed":
         return `${entry.unit} waits for a person`;
       case "documents.approved":

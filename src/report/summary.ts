@@ -88,6 +88,12 @@ export function suggestion(state: State): { command: string; why: string } | und
     : undefined;
 }
 
+/** What an approval would now be for. */
+export function toApprove({ wait, proposal }: Pick<State, "wait" | "proposal">): { number: number; name: string } {
+  const { number = 1 } = (wait?.kind === "documents" ? wait : proposal) ?? {};
+  return { number, name: wait?.kind === "documents" ? `version ${number} of the documents` : `plan ${number}` };
+}
+
 /** The commands that would move the run on, best first, as typed after `/dg` or `dg`. */
 export function nextCommands({
   wait,
@@ -95,6 +101,7 @@ export function nextCommands({
   plan,
   scan,
   documents,
+  definition,
   cap,
   flow,
   waitsForApproval,
@@ -102,7 +109,7 @@ export function nextCommands({
   ready,
   end,
 }: State): string[] {
-  const { number = 1 } = (wait?.kind === "documents" ? wait : proposal) ?? {};
+  const { number } = toApprove({ wait, proposal });
   const approve = `approve${number > 1 ? ` ${number}` : ""}`;
   if (end) return [];
   if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
@@ -114,7 +121,7 @@ export function nextCommands({
   if (wait.cause === "approval") return [approve];
   if (wait.cause === "budget") return [`budget ${Math.ceil(cap.dollars * 2)}`, "retry"];
   // The base commit is fixed for a run, so a mended base needs a new one.
-  if (!scan && wait.cause === "tests" && flow === "idea") return ["build --continue-from development"];
+  if (!scan && wait.cause === "tests" && flow === "idea") return [buildAgain(definition)];
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
   if (wait.cause === "mcp") return ["retry", "consent no"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
@@ -123,4 +130,19 @@ export function nextCommands({
   return wait.cause === "limit" && (plan || documents.has("prd"))
     ? [retry, "revise <what to change>", ...waive, "cancel"]
     : [retry];
+}
+
+/** The command that starts a build again from its documents, with the options that still matter. */
+function buildAgain({ from, options = {} }: State["definition"]): string {
+  const { skipUi, skipDeploy, quick, roles, hitlLevel } = options;
+  return [
+    `build --continue-from ${from === "deployment" ? from : "development"}`,
+    skipUi && "--skip-ui",
+    skipDeploy && "--skip-deploy",
+    quick && "--quick",
+    roles && `--roles ${roles}`,
+    hitlLevel && `--hitl-level ${hitlLevel}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

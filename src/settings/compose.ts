@@ -1,7 +1,7 @@
-import { type BuildOptions, type Flow, STAGES, type StepDef } from "../domain/flow.ts";
+import type { BuildOptions, Flow, StepDef } from "../domain/flow.ts";
 import { EXPERTS } from "../domain/gate.ts";
 import { asCodeAlone, type FlowName, OUTLINES, step } from "../pipeline/built-in-flows.ts";
-import { before, inOrder, upstreamOf, without } from "../pipeline/reshape.ts";
+import { before, inOrder, without } from "../pipeline/reshape.ts";
 import { advice, mistake, NEW_NAME } from "./mistakes.ts";
 import { BUILT_IN_PACKS, type Layer, type Pack, type PackStep } from "./packs.ts";
 import { expertsOf, withPlugins } from "./plugin-steps.ts";
@@ -12,6 +12,7 @@ import { SETTINGS_PATH, type Settings } from "./schema.ts";
 const OPTIONAL = ["brief", "ui", "tech-review", "docs", "review", "final-review", "rescan", "devops"];
 const GOES_WITH: Record<string, string> = { brief: "confirm-brief", review: "final-review" };
 const CODE_ALONE = ["docs", "rescan"];
+const BEFORE_THE_PLAN = ["document", "base"];
 const CONFIRMATIONS = ["confirm-brief", "confirm-prd", "confirm-design"];
 const BUILT_IN_STEPS = OUTLINES.idea.steps.map(({ name }) => name);
 
@@ -53,21 +54,16 @@ export function composeFlow({ name, settings, detected, options = {}, plugins = 
     checks: options.skipUi ? checks.filter((check) => check !== "lighthouse") : checks,
     unattended: options.quick || options.hitlLevel === "off" || undefined,
     from: options.continueFrom,
+    options: name === "idea" ? options : undefined,
   };
 }
 
-function trimmedBy({ skipUi, skipDeploy, quick, hitlLevel, continueFrom = "brief" }: BuildOptions): string[] {
-  // The command itself is a person's word for the documents that it carries over.
-  const passed = OUTLINES.idea.steps.filter(
-    ({ person, subject, stage = "brief" }) =>
-      person && subject === "document" && STAGES.indexOf(stage) < STAGES.indexOf(continueFrom),
-  );
+function trimmedBy({ skipUi, skipDeploy, quick, hitlLevel }: BuildOptions): string[] {
   return [
     ...(skipUi ? ["ui"] : []),
     ...(skipDeploy ? ["devops"] : []),
     ...(quick ? ["brief"] : []),
     ...(quick || hitlLevel === "off" ? CONFIRMATIONS : hitlLevel === "interactive" ? [] : ["confirm-prd"]),
-    ...passed.map(({ name }) => name),
   ];
 }
 
@@ -130,16 +126,15 @@ function withOrder(given: StepDef[], layer: Layer, known: string[]): StepDef[] {
     const field = fieldOf(source, name);
     mustKnow(`${field}.needs`, needs);
     mustKnow(`${field}.before`, later);
-    const waiting = later.filter(present);
+    const late = prompt && steps.find((def) => needs.includes(def.name) && !BEFORE_THE_PLAN.includes(def.subject));
+    if (late)
+      throw mistake(source, `${field}.needs`, `puts it after ${late.name}, but a document comes before the plan.`);
     steps = needs.filter(present).reduce((all, need) => before(all, need, [name]), steps);
-    // A document is written for the plan, unless the pack says otherwise.
-    steps = before(steps, name, prompt && waiting.length === 0 ? ["plan"] : waiting);
+    // A plan rests on every document, so one that came later would undo its approval.
+    steps = before(steps, name, prompt ? [...later, "plan"] : later);
     const ordered = inOrder(steps);
     if ("cycle" in ordered) throw mistake(source, field, `makes a cycle: ${ordered.cycle.join(" needs ")}.`);
     steps = ordered.steps;
-    const late = prompt && upstreamOf(steps, name).find(({ subject }) => subject !== "document" && subject !== "base");
-    if (late)
-      throw mistake(source, `${field}.needs`, `puts it after ${late.name}, but a document comes before the plan.`);
     if ([name, ...needs, ...later].includes("sync"))
       throw mistake(source, field, "names sync, which runs outside the order of the other steps.");
   }

@@ -37,11 +37,6 @@ const MUST_REACH = [
   }).flatMap(([step, signals]) => signals.map((signal) => `back from ${step} for ${signal}`)),
 ];
 
-function describeEntry({ type, attempt, unit, outcome, tasks, targets, stale }) {
-  const result = outcome && (outcome.verdict?.signal ?? (outcome.verdict ? "pass" : outcome.kind));
-  return [type, attempt ?? unit, result, tasks, targets, stale].filter(Boolean).join(" ");
-}
-
 test("every random history of commands, results and faults keeps the rules, and can be finished", {
   timeout: 600_000,
 }, () => {
@@ -57,7 +52,7 @@ test("every random history of commands, results and faults keeps the rules, and 
         for (const seed of seeds) world.move(seed);
         world.finish(toTheEnd);
       } catch (error) {
-        error.message += `\n${world.entries.slice(-40).map(describeEntry).join("\n")}`;
+        error.message += `\n${world.story}`;
         throw error;
       }
     },

@@ -3,8 +3,10 @@ import * as idea from "../../examples/idea/scenario.js";
 import { parseCommand } from "../../src/github/parse-command.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
+import { buttonFor } from "../../src/report/buttons.ts";
 import { waitComment } from "../../src/report/comments.ts";
 import { Links } from "../../src/report/links.ts";
+import { nextCommands, toApprove } from "../../src/report/summary.ts";
 import { productFaults } from "../../src/steps/plan/product.ts";
 import { judgePrd } from "../../src/steps/prd/judge.ts";
 import { CLAIM, flowFor, History, OUTPUTS, PLAN } from "../support/histories.js";
@@ -118,17 +120,46 @@ describe("--continue-from", () => {
     const earlier = building("--skip-ui");
     played(earlier, "plan");
     const { events, leftOut } = from("development", earlier);
-    expect(events.map(({ unit }) => unit)).toEqual(["brief", "prd", "design", "tech-review"]);
-    expect(leftOut).toEqual(["ui"]);
-    expect(flowFor("idea", { continueFrom: "development" }).steps.filter(({ person }) => person)).toMatchObject([
-      { name: "approval" },
+    expect(events.flatMap(({ unit, document }) => (document ? unit : []))).toEqual([
+      "brief",
+      "prd",
+      "design",
+      "tech-review",
     ]);
+    expect(leftOut).toEqual(["ui"]);
+    const history = building("--continue-from development --skip-ui", {}, { opening: events });
+    expect(played(history, "qa.B1")).toEqual(["scan", "plan", "architecture", "docs", "develop.T-001"]);
+    expect(played(sendBack(history, "design"), "plan")).toEqual(["design", "tech-review", "[confirm-design]"]);
+  });
+
+  test("is suggested with the options of the build that stopped", () => {
+    const history = building("--roles core --hitl-level off");
+    history.passUntil("scan");
+    history.finish({ kind: "stop", cause: "tests", message: "m", fix: "f" });
+    expect(nextCommands(history.state)).toEqual(["build --continue-from development --roles core --hitl-level off"]);
+  });
+
+  test("deploys only a merged server, and can be tried again", () => {
+    const merged = (changed) => {
+      const history = building("--skip-deploy", changed);
+      played(history);
+      history.say({ name: "merge" });
+      return history;
+    };
+    const library = merged({ design: written("design", { ...idea.design, product: undefined }) });
+    expect(from("deployment", library).lacking).toBe("what run 1-1 built is not a server");
+    const core = flowFor("idea", { continueFrom: "deployment" }, "pack: core");
+    expect(carriedOver(core, merged().state).lacking).toBe("the core pack leaves the deployment out");
+    const { events } = from("deployment", merged());
+    const first = building("--continue-from deployment", {}, { opening: events });
+    first.say({ name: "cancel" });
+    expect(from("deployment", first).events).toEqual(events);
   });
 
   test("says what the earlier run lacks", () => {
     const earlier = building();
     played(earlier, "tech-review");
-    expect(from("review", earlier).events).toHaveLength(4);
+    expect(from("review", earlier).events.filter(({ document }) => document)).toHaveLength(4);
     expect(from("development", earlier).lacking).toBe("run 1-1 did not finish its tech-review step");
     expect(from("deployment", earlier).lacking).toContain("has not been merged");
     expect(from("planning", new History()).lacking).toContain("no earlier build");
@@ -148,6 +179,33 @@ describe("the documents", () => {
     const prd = written("prd", { ...idea.prd, userInterface: false });
     const steps = played(building("", { prd, design: written("design", { ...idea.design, product: undefined }) }));
     expect(steps.filter((step) => ["ui", "devops", "finish"].includes(step))).toEqual(["finish"]);
+  });
+
+  test("a PRD that loses its screens loses its UI spec", () => {
+    const history = building("--quick");
+    history.passUntil("tech-review");
+    history.outputs.prd = written("prd", { ...idea.prd, userInterface: false });
+    sendBack(history, "prd").passUntil("scan");
+    expect([...history.state.documents.keys()]).toEqual(["prd", "design", "tech-review"]);
+  });
+
+  test("a revision goes to the documents while they are what has stopped, even once there is a plan", () => {
+    const history = building("--quick");
+    history.passUntil("qa.B1");
+    sendBack(history, "design").passUntil("tech-review");
+    history.reject("BLOCKER").say({ name: "revise", text: "Keep it in a file" });
+    expect(history.due.key).toBe("prd");
+  });
+
+  test("a revision reaches a team's own document too", () => {
+    const pack = "pack: ours\npacks: { ours: { steps: { legal: { prompt: x, before: [confirm-design] } } } }";
+    const legal = written("note", { summary: "s", sections: [] });
+    const history = building("", { legal }, { definition: flowFor("idea", {}, pack) });
+    history.passUntil();
+    history.say({ name: "approve" });
+    history.passUntil();
+    history.say({ name: "revise", text: "Mind the licence" });
+    expect(history.passUntil()).toContain("legal");
   });
 
   test("the tech lead sends back only what is at fault, and twice at most", () => {
@@ -195,6 +253,8 @@ describe("the documents", () => {
     history.now = "2027-01-01T00:01:00.000Z";
     history.say({ name: "revise", text: "For a wedding" });
     expect(history.passUntil()).toEqual(["brief"]);
+    expect(toApprove(history.state)).toEqual({ number: 2, name: "version 2 of the documents" });
+    expect(buttonFor(history.state).description).toBe("Go on with the documents as shown");
     expect(history.say({ name: "approve" })).toBe("number-needed");
     expect(history.say({ name: "approve", plan: 1 })).toBe("wrong-number");
     expect(history.say({ name: "approve", plan: 2 }, "2027-01-01T00:00:30.000Z")).toBe("approved-unseen");
@@ -232,11 +292,16 @@ test("gate 1 holds a plan to its PRD", () => {
   const history = building("--quick");
   history.passUntil("plan");
   const { server, page, deployment } = idea.tasks;
-  const faults = (...tasks) => productFaults({ ...plan, tasks }, history.state);
+  const faults = (...tasks) => productFaults({ ...plan, tasks }, history.state, { files: new Set() });
   expect(faults(server, page, deployment)).toEqual([]);
   expect(faults({ ...server, criteria: server.criteria.slice(0, 2) }, { ...page, dependsOn: [] })).toEqual([
     expect.stringContaining("No task has this criterion of FR-2: A blank message"),
     "T-002 must depend on T-001, which sets the tests up.",
     "No devops task writes the deployment files.",
   ]);
+  const besides = (file, changed) => productFaults({ ...plan, ...changed }, history.state, { files: new Set([file]) });
+  expect(besides("Dockerfile", { tasks: [server, page] })).toEqual([]);
+  const newDependencies = [{ name: "flask", version: "3" }];
+  expect(besides("package.json", { newDependencies })).toEqual([]);
+  expect(besides("go.mod", { newDependencies })).toEqual([expect.stringContaining("No dependency can be added")]);
 });

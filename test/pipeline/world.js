@@ -40,6 +40,11 @@ const STEERING = [
 const OTHERS = ["plan", "run", "review", "status", "help", "merge", "merge", "discard", "takeover", "cancel"];
 const PASSED = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
 
+function describeEntry({ type, attempt, unit, outcome, tasks, targets, stale }) {
+  const result = outcome && (outcome.verdict?.signal ?? (outcome.verdict ? "pass" : outcome.kind));
+  return [type, attempt ?? unit, result, tasks, targets, stale].filter(Boolean).join(" ");
+}
+
 /** Draws all of a move's choices from one number, so that a failing history shrinks by whole moves. */
 class Dice {
   names = 0;
@@ -70,13 +75,13 @@ export class World {
   orders = [];
 
   /** `trouble` is the percentage of results that are not a pass, and `meddling` of moves that are commands or faults. */
-  constructor({ tasks, trouble, meddling, ...settings }, note) {
+  constructor({ tasks, trouble, meddling, Rules = Oracle, opening = [], ...settings }, note) {
     Object.assign(this, { tasks, trouble, meddling, note });
     const start = { ...START, definition: flowFor(settings.flow ?? "feature"), ...settings, at: AT, writer: "1" };
     this.entries = [start];
     this.state = fold(this.entries);
-    this.oracle = new Oracle(start, note);
-    this.record();
+    this.oracle = new Rules(start, note);
+    this.record(...opening);
   }
 
   record(...events) {
@@ -86,6 +91,11 @@ export class World {
       this.oracle.read(entry);
     }
     this.oracle.mustBeWithinBudget();
+  }
+
+  /** The last events, for a failure's message. */
+  get story() {
+    return this.entries.slice(-40).map(describeEntry).join("\n");
   }
 
   move(seed) {
@@ -287,7 +297,7 @@ export class World {
     if (events.length > 0) {
       this.note(`/dg ${command.name}`);
       if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";
-      if (command.name === "approve") must(at >= state.proposal.at, "a plan is approved after it was shown");
+      if (command.name === "approve") must(at >= (state.wait.at ?? state.proposal.at), "nothing is approved unseen");
     }
     this.record(...events);
   }

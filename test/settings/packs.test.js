@@ -61,7 +61,7 @@ test.each([
   ["{ steps: { plan: { needs: [qa] } } }", "packs.ours.steps.plan makes a cycle: plan needs qa needs develop"],
   ["{ steps: { a: { prompt: x, needs: [b] }, b: { prompt: y, needs: [a] } } }", "packs.ours.steps.b makes a cycle"],
   ["{ steps: { a: { prompt: x, needs: [nothing] } } }", "packs.ours.steps.a.needs names nothing, which is not a step"],
-  ["{ steps: { a: { prompt: x, before: [finish], needs: [qa] } } }", "packs.ours.steps.a.needs puts it after plan"],
+  ["{ steps: { a: { prompt: x, before: [finish], needs: [qa] } } }", "packs.ours.steps.a.needs puts it after qa"],
   ["{ steps: { qa: { expert: none } } }", "packs.ours.steps.qa.expert is none"],
   ["{ steps: { qa: { expert: tester } } }", "packs.ours.steps.qa.expert is tester, which is not an expert"],
   ["{ steps: { extra: {} } }", "packs.ours.steps.extra is not a step, and has no prompt"],

@@ -49,12 +49,12 @@ export function passing(attempt, output, head) {
 
 /** A run that is driven through the pure core alone. */
 export class History {
-  constructor({ outputs = {}, ...start } = {}) {
+  constructor({ outputs = {}, opening = [], ...start } = {}) {
     this.now = AT;
     this.outputs = { ...OUTPUTS, ...outputs };
     this.entries = [{ ...START, definition: flowFor(start.flow ?? "feature"), ...start, at: AT, writer: "1" }];
     this.state = fold(this.entries);
-    this.add();
+    this.add(...opening);
   }
 
   add(...events) {

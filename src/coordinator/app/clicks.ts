@@ -2,6 +2,7 @@ import type { Order } from "../../domain/command.ts";
 import { Authority } from "../../github/authority.ts";
 import { CLICK, type Click, recordApproval, retireButton } from "../../github/buttons.ts";
 import { buttonFor } from "../../report/buttons.ts";
+import { toApprove } from "../../report/summary.ts";
 import type { GitHubHost } from "../github-host.ts";
 import { endIfClosed } from "../github-runs.ts";
 import { giveOrder } from "../orders.ts";
@@ -21,11 +22,11 @@ export async function handleClick(host: GitHubHost, click: Click, log: (line: st
     if (state.end || state.wait?.id !== click.wait) return retireButton(github, click, "Decided").then(() => run);
     if (buttonFor(state)?.identifier !== command) return run;
     await host.arm();
-    const plan = state.proposal?.number ?? 0;
+    const shown = toApprove(state);
     const given = { by, at: new Date().toISOString() };
     const order: Order =
       command === "approve"
-        ? { ...given, id: await recordApproval(github, click, plan), command: { name: command, plan } }
+        ? { ...given, id: await recordApproval(github, click, shown), command: { name: command, plan: shown.number } }
         : { ...given, id: `${CLICK}${click.check.id}`, command: { name: command } };
     const answer = await giveOrder(host, run, order);
     await retireButton(github, click, answer === "done" ? "Decided" : "The run had moved on, so nothing was done");

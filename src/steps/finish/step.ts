@@ -107,8 +107,8 @@ async function confirmMandates({ state, confirmOrder }: StepContext): Promise<vo
     : confirmOrder(state, { id: first, by: state.by }, ({ name }) => ["run", "fix", "goal", "build"].includes(name)));
   if (doubt)
     throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
-  // A person's approval of the plan covers the documents that it was made from.
-  const last = consent ? undefined : [...state.confirmations.values()].at(-1);
+  // A person's approval of the plan covers the documents that it was made from, and none that came later.
+  const last = [...state.confirmations.values()].findLast(({ shownAt }) => !consent || shownAt > consent.shownAt);
   const unsure = last?.order && (await confirmApproval(last.order, last));
   if (unsure)
     throw new Problem("approval", `The documents' approval cannot be confirmed: ${unsure}.`, "Approve the plan.");

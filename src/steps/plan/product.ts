@@ -1,11 +1,14 @@
 import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
 import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
+import { MANIFEST } from "../../proof/manifest.ts";
 import type { Section } from "../shared/brief.ts";
 import { quotesFrom } from "../shared/citations.ts";
 import type { Ground } from "./judge.ts";
 
 // What is different about planning from a PRD.
+
+const DEPLOYMENT_FILE = /^(Dockerfile|Containerfile|Procfile)$/;
 
 export function productSections(state: State, { files }: Ground): Section[] {
   const there = [...files].filter((path) => !path.startsWith(".github/")).slice(0, 30);
@@ -21,7 +24,7 @@ export function productSections(state: State, { files }: Ground): Section[] {
 }
 
 /** The part of gate 1 that holds a plan to its PRD. */
-export function productFaults(plan: Plan, state: State): string[] {
+export function productFaults(plan: Plan, state: State, { files }: Pick<Ground, "files">): string[] {
   const prd = documentOf(state, "prd");
   if (!prd) return [];
   const criteria = plan.tasks.flatMap((task) => criteriaOf(plan, task));
@@ -33,10 +36,15 @@ export function productFaults(plan: Plan, state: State): string[] {
       return wanted.filter((text) => !copied(text)).map((text) => `No task has this criterion of ${id}: ${text}`);
     });
   const deploying = plan.tasks.some(({ role }) => role === "devops");
+  const hasFiles = state.definition.from !== "deployment" && [...files].some((path) => DEPLOYMENT_FILE.test(path));
+  const starter = state.scan?.starter;
   return [
     ...uncopied,
-    ...(state.scan?.starter ? firstTaskFaults(plan.tasks) : []),
-    ...(isDeployed(state) && !deploying ? ["No devops task writes the deployment files."] : []),
+    ...(starter ? firstTaskFaults(plan.tasks) : []),
+    ...(starter && plan.newDependencies.length > 0 && !files.has(MANIFEST)
+      ? [`No dependency can be added to the ${starter} starter. Plan with its standard library.`]
+      : []),
+    ...(isDeployed(state) && !deploying && !hasFiles ? ["No devops task writes the deployment files."] : []),
     ...(!isDeployed(state) && deploying ? ["Nothing is to be deployed, so there is no devops task."] : []),
   ];
 }

@@ -77,7 +77,7 @@ export const plan: Step = {
         const { plan: made, faults } = planFrom(result, state, spec);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
-        faults.push(...productFaults(made, state));
+        faults.push(...productFaults(made, state, ground));
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");
