@@ -86,7 +86,7 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
   process.exit(0);
 }
 
-/** The listeners stay: with none left, execa's own would end the process at once while git is running. */
+/** The listeners stay: with none left, a second signal would end the process before its work is handed back. */
 function askedToStop(): Promise<void> {
   return new Promise((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop());

@@ -8,7 +8,7 @@ export async function readBlobs(
   const names = new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])));
   const texts = new Map<string, string>();
   if (names.size === 0) return texts;
-  const output = await repository.git.bytes(["cat-file", "--batch"], { input: `${[...names].join("\n")}\n` });
+  const output = await repository.objects([...names]);
   let position = 0;
   for (const name of names) {
     const start = output.indexOf("\n", position) + 1;

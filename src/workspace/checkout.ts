@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../domain/problem.ts";
 import { type Git, records, sealedGit } from "./git.ts";
@@ -11,18 +11,24 @@ import { keepBytesAsStored, type Repository, SUBMODULE_MODE } from "./repository
  */
 export class Checkout {
   private readonly git: Git;
+  private readonly index: string;
 
   private constructor(
-    repository: Repository,
+    private readonly repository: Repository,
     readonly root: string,
   ) {
-    const index = join(repository.dir, `index-${randomUUID()}`);
-    this.git = sealedGit({ ...repository.env, GIT_DIR: repository.dir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index });
+    this.index = join(repository.dir, `index-${randomUUID()}`);
+    this.git = sealedGit({
+      ...repository.env,
+      GIT_DIR: repository.dir,
+      GIT_WORK_TREE: root,
+      GIT_INDEX_FILE: this.index,
+    });
   }
 
   static async create(repository: Repository, treeish: string, root: string): Promise<Checkout> {
     const checkout = await Checkout.forReading(repository, treeish, root);
-    await giveOwnGit(repository, treeish, root);
+    await checkout.giveOwnGit(treeish);
     return checkout;
   }
 
@@ -57,10 +63,24 @@ export class Checkout {
     const deleted = new Set(
       records(await this.run(["diff-files", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules"])),
     );
-    await this.run(["update-index", "--force-remove", "-z", "--stdin"], [...deleted]);
+    if (deleted.size > 0) await this.run(["update-index", "--force-remove", "-z", "--stdin"], [...deleted]);
     const present = [...tracked.filter((path) => !deleted.has(path)), ...added];
     await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], present);
-    return (await this.run(["write-tree"])).trim();
+    return this.repository.noteTree((await this.run(["write-tree"])).trim());
+  }
+
+  /** Laid out by hand, which saves three processes for every test run. */
+  private async giveOwnGit(treeish: string): Promise<void> {
+    const own = join(this.root, ".git");
+    const commit = await this.repository.rootCommit(treeish);
+    for (const folder of ["objects/pack", "refs/heads"]) await mkdir(join(own, folder), { recursive: true });
+    await writeFile(join(own, "config"), "[core]\n\trepositoryformatversion = 0\n\tbare = false\n");
+    await writeFile(join(own, "HEAD"), "ref: refs/heads/main\n");
+    await writeFile(join(own, "refs/heads/main"), `${commit}\n`);
+    await copyFile(this.index, join(own, "index"));
+    await keepBytesAsStored(own);
+    const pack = ["pack-objects", "--quiet", "--revs", "--window=0", join(own, "objects/pack/pack")];
+    await this.repository.git(pack, { input: `${commit}\n` });
   }
 
   private run(args: string[], paths: string[] = []): Promise<string> {
@@ -70,15 +90,4 @@ export class Checkout {
 
 function anchored(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
-}
-
-async function giveOwnGit(repository: Repository, treeish: string, root: string): Promise<void> {
-  const commit = await repository.commit(await repository.treeOf(treeish), null, "Checkout");
-  const own = sealedGit({ ...repository.env, GIT_DIR: join(root, ".git"), GIT_WORK_TREE: root });
-  await own(["init", "--quiet", "--template=", "--initial-branch=main"], { cwd: root });
-  await keepBytesAsStored(join(root, ".git"));
-  const pack = join(root, ".git/objects/pack/pack");
-  await repository.git(["pack-objects", "--quiet", "--revs", "--window=0", pack], { input: `${commit}\n` });
-  await own(["update-ref", "HEAD", commit]);
-  await own(["read-tree", commit]);
 }

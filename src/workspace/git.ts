@@ -1,4 +1,4 @@
-import { execa } from "execa";
+import { execFile } from "node:child_process";
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -42,24 +42,19 @@ const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quoteP
 
 /** Git as the harness runs it. `env` is all it inherits, and needs a PATH. */
 export function sealedGit(env: Record<string, string>): Git {
-  async function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const result = await execa("git", [...CONFIG.flatMap((setting) => ["-c", setting]), ...args], {
-      env: { ...SEALED, ...env, ...options.env },
-      extendEnv: false,
-      cwd: options.cwd,
-      input: options.input ?? "",
-      encoding: "buffer",
-      stripFinalNewline: false,
-      maxBuffer: 500_000_000,
-      reject: false,
+  // Not execa: it is slow to load, and a job starts enough processes for its cost per call to show.
+  function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      const child = execFile(
+        "git",
+        [...CONFIG.flatMap((setting) => ["-c", setting]), ...args],
+        { env: { ...SEALED, ...env, ...options.env }, cwd: options.cwd, encoding: "buffer", maxBuffer: 500_000_000 },
+        (error, stdout, stderr) =>
+          error ? reject(new GitError(args[0], `${stdout}`, `${stderr}` || error.message)) : resolve(stdout),
+      );
+      // A git that stops reading is reported by its exit.
+      child.stdin?.on("error", () => null).end(options.input);
     });
-    const stdout = Buffer.from(result.stdout ?? []);
-    if (!result.failed) return stdout;
-    throw new GitError(
-      args[0],
-      stdout.toString(),
-      Buffer.from(result.stderr ?? []).toString() || `${result.shortMessage}`,
-    );
   }
   const text = async (args: string[], options?: GitOptions): Promise<string> => (await bytes(args, options)).toString();
   return Object.assign(text, { bytes });

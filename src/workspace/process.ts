@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -6,7 +6,7 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import { Output } from "./output.ts";
 import type { Pipes, ShellResult } from "./shell.ts";
 
@@ -39,7 +39,7 @@ export async function withScratch<T>(use: (scratch: string) => Promise<T>): Prom
 export async function runProcess(launch: Launch, scratch: string): Promise<ShellResult> {
   // One pipe for both streams keeps their order. Node's own pipes are sockets, on which `> /dev/stderr` fails.
   const pipe = join(scratch, "output");
-  await execa("mkfifo", [pipe], { env: { PATH: `/usr/bin:/bin:${launch.env.PATH}` }, extendEnv: false });
+  await promisify(execFile)("mkfifo", [pipe], { env: { PATH: `/usr/bin:/bin:${launch.env.PATH}` } });
   launch.signal?.throwIfAborted();
   const output = new Output();
   const reader = new Socket({ fd: openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });

@@ -18,6 +18,7 @@ export function headRef(branch: string): string {
 
 export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
 
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance"];
 const TRIES = 4;
 /** About four minutes. The job may hold a result that has been paid for, and only a push can keep it. */
 const TRIES_IN_OUTAGE = 10;
@@ -89,7 +90,7 @@ export class Remote {
   async fetchPaths(sha: string, paths: string[]): Promise<Repository> {
     if (await this.repository.has(sha)) return this.repository;
     const apart = await Repository.create(await mkdtemp(join(this.repository.dir, "apart-")), this.repository.env);
-    const fetch = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance", "--filter=blob:none"];
+    const fetch = [...FETCH, "--filter=blob:none"];
     await this.read([...fetch, "--depth=1", this.url, sha], apart);
     const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
@@ -131,7 +132,8 @@ export class Remote {
   private async fetchNow(sha: string, flags: string[]): Promise<void> {
     if (await this.repository.has(sha)) return;
     // The ref tells later fetches what is already here.
-    await this.read(["fetch", "--quiet", "--no-tags", ...flags, this.url, `${sha}:refs/fetched/${sha}`]);
+    await this.read([...FETCH, ...flags, this.url, `${sha}:refs/fetched/${sha}`]);
+    this.repository.known.add(sha);
   }
 
   private async read(args: string[], into = this.repository, input?: string): Promise<string> {

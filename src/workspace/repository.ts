@@ -1,11 +1,9 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type Edit, type Entry, importScript } from "./edits.ts";
 import { type Git, GitError, records, sealedGit } from "./git.ts";
 
-export interface Entry {
-  mode: string;
-  sha: string;
-}
+export type { Edit, Entry };
 
 export interface Change {
   path: string;
@@ -15,12 +13,12 @@ export interface Change {
   after: Entry | null;
 }
 
-/** New content, an object that is already stored, or null to delete. */
-export type Edit = string | Uint8Array | Entry | null;
-
 export const SUBMODULE_MODE = "160000";
 const REMEMBERED = 200;
 const REMEMBERED_BYTES = 200_000;
+const OBJECT_ID = /^[0-9a-f]{40}$/;
+/** Loose objects, since two imports of the same edits would race for one pack. Case counts on every file system. */
+const IMPORT = ["-c", "fastimport.unpackLimit=1000000000", "-c", "core.ignoreCase=false", "fast-import"];
 const STATUS: Record<string, Change["status"]> = { A: "added", D: "deleted" };
 
 /** Line-ending and encoding rules would make an untouched file look changed, and tests should see what is committed. */
@@ -34,7 +32,10 @@ export class Repository {
   readonly git: Git;
   /** What is read by object id never changes, and a job asks the same things many times. */
   private readonly answers = new Map<string, Promise<Buffer>>();
-  private readonly known = new Set<string>();
+  /** The tree of each commit or tree that has been made or looked up here. */
+  private readonly trees = new Map<string, string>();
+  /** Commits that are known to be here. */
+  readonly known = new Set<string>();
 
   private constructor(
     readonly dir: string,
@@ -59,13 +60,32 @@ export class Repository {
   }
 
   async treeOf(treeish: string): Promise<string> {
-    return `${await this.ask([treeish], ["rev-parse", "--verify", `${treeish}^{tree}`])}`.trim();
+    const tree = this.trees.get(treeish) ?? (await this.git(["rev-parse", "--verify", `${treeish}^{tree}`])).trim();
+    if (OBJECT_ID.test(treeish)) this.trees.set(treeish, tree);
+    return this.noteTree(tree);
+  }
+
+  /** Spares asking git about a tree that it has just named. */
+  noteTree(tree: string): string {
+    this.trees.set(tree, tree);
+    return tree;
+  }
+
+  /** A commit of these files with no history. */
+  async rootCommit(treeish: string): Promise<string> {
+    const tree = await this.treeOf(treeish);
+    return `${await this.ask([tree], ["commit-tree", "-m", "Checkout", tree])}`.trim();
+  }
+
+  /** The objects, as `git cat-file --batch` prints them. */
+  objects(ids: string[]): Promise<Buffer> {
+    return this.ask(ids, ["cat-file", "--batch"], `${ids.join("\n")}\n`);
   }
 
   /** Every file of a tree, by path. Submodules are left out. */
   async files(treeish: string): Promise<Map<string, Entry>> {
     const files = new Map<string, Entry>();
-    for (const record of records(`${await this.ask([treeish], ["ls-tree", "-r", "-z", treeish])}`)) {
+    for (const record of records(`${await this.ask([treeish], ["ls-tree", "-r", "-z", this.alias(treeish)])}`)) {
       const tab = record.indexOf("\t");
       const [mode = "", , sha = ""] = record.slice(0, tab).split(" ");
       if (mode !== SUBMODULE_MODE) files.set(record.slice(tab + 1), { mode, sha });
@@ -76,7 +96,7 @@ export class Repository {
   /** Null when there is no such file. */
   async bytes(treeish: string, path: string): Promise<Buffer | null> {
     try {
-      return await this.ask([treeish], ["cat-file", "blob", `${treeish}:${path}`]);
+      return await this.ask([treeish], ["cat-file", "blob", `${this.alias(treeish)}:${path}`]);
     } catch (error) {
       if (error instanceof GitError) return null;
       throw error;
@@ -90,7 +110,9 @@ export class Repository {
 
   /** A rename shows as one file deleted and one added. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const fields = records(`${await this.ask([from, to], ["diff-tree", "-r", "-z", "--no-renames", from, to])}`);
+    const sides = [this.alias(from), this.alias(to)];
+    if (sides[0] === sides[1]) return [];
+    const fields = records(`${await this.ask(sides, ["diff-tree", "-r", "-z", "--no-renames", ...sides])}`);
     const changes: Change[] = [];
     for (let index = 0; index < fields.length; index += 2) {
       const [oldMode = "", newMode = "", oldSha = "", newSha = "", letter = ""] = `${fields[index]}`
@@ -122,44 +144,29 @@ export class Repository {
   /** The tree that results from the edits. A null `treeish` starts from nothing. */
   async edit(treeish: string | null, edits: Iterable<[path: string, edit: Edit]>): Promise<string> {
     const all = [...edits];
-    if (treeish && all.length === 0) return this.treeOf(treeish);
-    const folder = await mkdtemp(join(this.dir, "edit-"));
-    const env = { GIT_INDEX_FILE: join(folder, "index") };
-    try {
-      const shas = await this.store(folder, all.map(([, edit]) => edit).filter(isContent));
-      const entries = all.map(([path, edit]) => ({
-        path,
-        entry: isContent(edit) ? { mode: "100644", sha: shas.shift() } : edit,
-      }));
-      // Removals go first, so that a folder can give way to a file.
-      const input = [
-        ...entries.filter(({ entry }) => !entry).map(({ path }) => `0 ${"0".repeat(40)}\t${path}\0`),
-        ...entries.flatMap(({ path, entry }) => (entry ? `${entry.mode} ${entry.sha}\t${path}\0` : [])),
-      ].join("");
-      if (treeish) await this.git(["read-tree", treeish], { env });
-      await this.git(["update-index", "-z", "--index-info"], { env, input });
-      return (await this.git(["write-tree"], { env })).trim();
-    } finally {
-      await rm(folder, { recursive: true });
-    }
+    const tree = treeish === null ? null : await this.treeOf(treeish);
+    if (tree && all.length === 0) return tree;
+    const listed = await this.git([...IMPORT, "--quiet", "--done", "--depth=0"], { input: importScript(tree, all) });
+    return this.noteTree(`${listed.split(/\s/)[2]}`);
   }
 
   async commit(tree: string, parent: string | string[] | null, message: string): Promise<string> {
     const parents = [parent ?? []].flat().flatMap((sha) => ["-p", sha]);
-    return (await this.git(["commit-tree", tree, ...parents], { input: message })).trim();
+    const commit = (await this.git(["commit-tree", tree, ...parents], { input: message })).trim();
+    this.known.add(commit);
+    if (OBJECT_ID.test(tree)) this.trees.set(commit, tree);
+    return commit;
   }
 
-  private async store(folder: string, contents: (string | Uint8Array)[]): Promise<string[]> {
-    if (contents.length === 0) return [];
-    for (const [index, content] of contents.entries()) await writeFile(join(folder, `${index}`), content);
-    const input = contents.map((_, index) => `${join(folder, `${index}`)}\n`).join("");
-    return (await this.git(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input })).trim().split("\n");
+  /** The tree, where it is known, so that what was asked of a commit and of its tree is asked once. */
+  private alias(treeish: string): string {
+    return this.trees.get(treeish) ?? treeish;
   }
 
-  private ask(objects: string[], args: string[]): Promise<Buffer> {
-    const key = args.join("\0");
-    const answer = this.answers.get(key) ?? this.git.bytes(args);
-    if (objects.every((name) => /^[0-9a-f]{40}$/.test(name))) {
+  private ask(objects: string[], args: string[], input?: string): Promise<Buffer> {
+    const key = [...args, input].join("\0");
+    const answer = this.answers.get(key) ?? this.git.bytes(args, { input });
+    if (objects.every((name) => OBJECT_ID.test(name))) {
       if (this.answers.size === REMEMBERED) this.answers.clear();
       this.answers.set(key, answer);
       answer.then(
@@ -169,8 +176,4 @@ export class Repository {
     }
     return answer;
   }
-}
-
-function isContent(edit: Edit): edit is string | Uint8Array {
-  return typeof edit === "string" || edit instanceof Uint8Array;
 }

@@ -64,3 +64,32 @@ test("a file that breaks the repository's own line-ending rule does not look cha
   writeFiles(root, { "run.bat": "a\r\n" });
   expect(await changed()).toEqual([]);
 });
+
+test("an edit stores any name and any bytes, keeps modes, and leaves out what git would not check out", async () => {
+  const odd = 'a "b"\\\n é.js';
+  const bytes = Buffer.from("\0\xff\ndone\n", "latin1");
+  const refused = [".git/config", "a/.GIT/x", "git~1/x", "../x", "a/./b", "a//b", "/x", "x/", ""];
+  const { repository, root } = await open({
+    [odd]: bytes,
+    "run.sh": { mode: "100755", content: "é" },
+    "empty.js": "",
+    ...Object.fromEntries(refused.map((path) => [path, "x"])),
+  });
+  const tree = git(root, "rev-parse", "HEAD^{tree}");
+  const modes = [...(await repository.files(tree))].map(([path, { mode }]) => `${mode} ${path}`);
+  expect(modes).toEqual([`100644 ${odd}`, "100644 empty.js", "100755 run.sh"]);
+  expect(await repository.bytes(tree, odd)).toEqual(bytes);
+  expect(git(root, "fsck", "--strict")).toBe("");
+  expect(await repository.git(["for-each-ref"])).toBe("");
+});
+
+test("an edit lets a folder and a file give way to each other, and can empty a tree", async () => {
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const edit = (tree, files) => repository.edit(tree, Object.entries(files));
+  const [folder, file] = [await edit(null, { "a/b": "1" }), await edit(null, { a: "1" })];
+  expect(await edit(folder, { a: "1", "a/b": null })).toBe(file);
+  expect(await edit(await repository.commit(file, null, "File"), { "a/b": "1", a: null })).toBe(folder);
+  const empty = await edit(null, {});
+  expect(await edit(folder, { "a/b": null, absent: null })).toBe(empty);
+  expect(await edit(empty, { a: "1" })).toBe(file);
+});

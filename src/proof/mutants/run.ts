@@ -62,9 +62,8 @@ export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding
     const hasTime = fates.size < ALWAYS || spent < SHARE * trial.green.seconds;
     const mutant = owed(duties, fates) ?? (hasTime ? mutants.find((one) => !fates.has(one)) : undefined);
     if (!mutant) break;
-    const input = mutated(mutant);
-    const sha = (await repository.git(["hash-object", "-w", "--stdin"], { input })).trim();
-    const tree = await repository.edit(head, [[mutant.path, { mode: `${files.get(mutant.path)?.mode}`, sha }]]);
+    const file = { mode: `${files.get(mutant.path)?.mode}`, content: mutated(mutant) };
+    const tree = await repository.edit(head, [[mutant.path, file]]);
     const run = await lab.probe(tree, reds, { seconds });
     spent += run.seconds;
     fates.set(mutant, fateOf(run, reds, trial.onBase));
