@@ -26,7 +26,7 @@ interface Attempt {
   superseded: AbortSignal;
 }
 
-interface Performance {
+export interface Performance {
   result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
   dollars: number;
   events: PluginResult[];

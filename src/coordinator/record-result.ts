@@ -1,0 +1,54 @@
+import type { Cost, Event } from "../domain/events.ts";
+import { type Unit, unitOfAttempt } from "../pipeline/state.ts";
+import type { Performance } from "./attempt.ts";
+import type { Host } from "./host.ts";
+import { mergeBeside } from "./merge.ts";
+import { pagesOf } from "./pages.ts";
+import { SecretRefused } from "./refusals.ts";
+import type { Run } from "./run.ts";
+
+interface Finished extends Pick<Performance, "result" | "events"> {
+  attempt: string;
+  unit: Unit;
+  /** The run's head when the attempt began. */
+  from: string;
+  cost: Cost;
+}
+
+/** Logs how an attempt ended. False if it was superseded meanwhile, so that only its cost counts. */
+export async function recordResult(host: Host, run: Run, finished: Finished): Promise<boolean> {
+  try {
+    return await record(host, run, finished);
+  } catch (error) {
+    if (!(error instanceof SecretRefused)) throw error;
+    const verdict = {
+      passed: false as const,
+      subject: finished.from,
+      signal: "RETRY" as const,
+      summary: error.message,
+      reasons: [`${error.message} ${error.fix}`],
+    };
+    return record(host, run, { ...finished, result: { outcome: { kind: "verdict", verdict } } });
+  }
+}
+
+async function record(host: Host, run: Run, { attempt, unit, from, result, events, cost }: Finished): Promise<boolean> {
+  let counted = false;
+  await run.record(
+    async (now): Promise<Event[]> => {
+      counted = unitOfAttempt(now, attempt) !== undefined;
+      if (!now.claims.has(attempt)) return [];
+      if (!counted) return [{ type: "step.discarded", attempt, cost }];
+      if (!result.head || now.head === from) return [...events, { type: "step.finished", attempt, ...result, cost }];
+      await run.fetchWork();
+      let head = await mergeBeside(host.remote.repository, now, unit, from, result.head);
+      if (head && now.signed && host.signer) head = await host.signer.sign(now.run, head, [now.head, result.head]);
+      return [
+        ...events,
+        { type: "step.finished", attempt, cost, ...(head ? { ...result, head } : { outcome: { kind: "continue" } }) },
+      ];
+    },
+    (after) => (counted && result.output ? pagesOf(after, unit.key) : {}),
+  );
+  return counted;
+}
