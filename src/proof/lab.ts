@@ -24,6 +24,8 @@ export interface TestRun {
   unloaded: { file: string; message: string }[];
   /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
   trouble: string | null;
+  /** Set for the troubles that callers treat apart from the rest. */
+  cause?: "missing-runner" | "hang";
   /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */
   failedSteps: string[];
   output: string;

@@ -66,6 +66,7 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
   const status = new Map((await linesOf(join(out, "status"))).map((line) => line.split(" ", 2) as [string, string]));
   const early = (await linesOf(join(out, "exits"))).map(fileOf).find(isWanted);
   let trouble = early ? `${early} ended its process with process.exit(0), so its results are incomplete.` : null;
+  let cause: TestRun["cause"];
   const entries: Report = [];
   const failedSteps: string[] = [];
   const executed: Executed = new Map();
@@ -87,7 +88,9 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       ? await runner.read(aftermath)
       : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
     if (typeof report === "string") {
-      trouble ??= exitCode === 127 && runner !== junit ? `"${call.words[0]}" is not installed.` : report;
+      const isMissing = exitCode === 127 && runner !== junit;
+      if (isMissing && !trouble) cause = "missing-runner";
+      trouble ??= isMissing ? `"${call.words[0]}" is not installed.` : report;
       continue;
     }
     trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, exitCode);
@@ -105,11 +108,11 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
   }
   const { tests, unloaded } = resultsOf(entries);
   if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
-  return { tests, unloaded, trouble, failedSteps, ...(executed.size > 0 && { executed }) };
+  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...(executed.size > 0 && { executed }) };
 }
 
-export function hasHung({ trouble }: TestRun): boolean {
-  return trouble?.startsWith("The tests did not finish") ?? false;
+export function hasHung({ cause }: TestRun): boolean {
+  return cause === "hang";
 }
 
 /** Runs the test script in a folder that is ready for it. */
@@ -149,9 +152,10 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
     if (existsSync(join(out, "stalled")))
       return {
         ...run,
+        cause: "hang",
         trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.`,
       };
-    return timedOut ? { ...run, trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
+    return timedOut ? { ...run, cause: "hang", trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -29,12 +29,12 @@ function patience(suiteSeconds: number | undefined): number {
 }
 
 /** A base whose tests cannot be started is a fault of the set-up, and says nothing about the change. */
-function checkStarted({ trouble, output }: TestRun, test: string): void {
+function checkStarted({ trouble, cause, output }: TestRun, test: string): void {
   if (trouble === UNKNOWN_RUNNER) {
     const fix = `Have "${test}" run ${RUNNERS}, or write a JUnit XML file inside the project; or ${SET_COMMAND}.`;
     throw new Problem("tests", trouble, fix, output.slice(-1500));
   }
-  if (trouble?.endsWith("is not installed.")) throw new Problem("tests", trouble, `Install it, or ${SET_COMMAND}.`);
+  if (trouble && cause === "missing-runner") throw new Problem("tests", trouble, `Install it, or ${SET_COMMAND}.`);
 }
 
 /** Judges any change, from its merge base, with no plan behind it. */

@@ -26,7 +26,7 @@ export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<
   const run = await lab.runTests(sha);
   const passed = passedIds(run).size;
   const failing = failures(run);
-  if (run.trouble?.endsWith("is not installed.")) {
+  if (run.cause === "missing-runner") {
     const remedy =
       "Put it on PATH, in the step workflow if this is the Action, or name its folder in sandbox.mounts. Then retry.";
     throw new Problem("sandbox", `The repository's tests cannot be run here: ${run.trouble}`, remedy);
