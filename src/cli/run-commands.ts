@@ -7,8 +7,8 @@ import type { Secrets } from "../workspace/secrets.ts";
 import { build, findRun, goal, halt, review, start, status, steer } from "./commands.ts";
 import { finish } from "./drive.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
+import { interruptibly } from "./interruptibly.ts";
 import { type Local, openLocal } from "./local.ts";
-import { withScratch } from "./scratch.ts";
 import type { Terminal } from "./terminal.ts";
 
 interface Options {
@@ -32,7 +32,7 @@ function positive(text: string): number {
 /** The commands that start, steer and end a local run. */
 export function addRunCommands(program: Commander, terminal: Terminal, secrets: Secrets): void {
   async function withLocal(options: Options, work: (local: Local) => Promise<number>): Promise<void> {
-    process.exitCode = await withScratch(async (scratch, signal) =>
+    process.exitCode = await interruptibly(async (scratch, signal) =>
       work(await openLocal({ scratch, sandboxed: options.sandbox !== false, secrets, terminal, signal })),
     );
   }

@@ -11,7 +11,7 @@ import { parseSettings } from "../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { openPlainShell } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
-import { withScratch } from "./scratch.ts";
+import { interruptibly } from "./interruptibly.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 
@@ -123,7 +123,7 @@ export function addVerify(program: Command, terminal: Terminal, secrets: Secrets
     .action(async (options: Options) => {
       const interruption = new Problem("usage", "Interrupted.", "Run it again for a verdict.");
       try {
-        const proof = await withScratch((scratch, signal) => judge(options, scratch, terminal, signal), interruption);
+        const proof = await interruptibly((scratch, signal) => judge(options, scratch, terminal, signal), interruption);
         if (options.json) printJson(proof);
         else terminal.print(...proofLines(proof));
         process.exitCode = holds(proof) ? 0 : 1;

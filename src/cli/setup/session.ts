@@ -8,8 +8,8 @@ import type { Trial } from "../../install/try-tests.ts";
 import { parseSettings } from "../../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
+import { interruptibly } from "../interruptibly.ts";
 import { findOrigin, type Origin } from "../origin.ts";
-import { withScratch } from "../scratch.ts";
 import type { Terminal } from "../terminal.ts";
 import { UserRepository } from "../user-repository.ts";
 
@@ -35,7 +35,7 @@ export async function withSession(
 ): Promise<number> {
   const user = await UserRepository.find(process.cwd());
   const interruption = new Problem("usage", "Interrupted.", "Run it again to carry on.");
-  return withScratch(async (scratch, signal) => {
+  return interruptibly(async (scratch, signal) => {
     const repository = await user.privateView(scratch);
     const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
     return work({
