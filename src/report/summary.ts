@@ -1,7 +1,7 @@
 import { gateNumber } from "../domain/gate.ts";
 import type { CoverageRow } from "../domain/outputs.ts";
-import { nextRoundAt } from "../pipeline/decide.ts";
 import { expertOf, stepOf } from "../pipeline/flows.ts";
+import { nextRoundAt } from "../pipeline/starting.ts";
 import { accepted, liveUnits, type State, type Unit } from "../pipeline/state.ts";
 import { shownNames } from "./documents.ts";
 
