@@ -1,4 +1,4 @@
-import type { Price } from "../settings/schema.ts";
+import type { Price } from "../settings/prices.ts";
 
 export interface Spend {
   dollars: number;

@@ -1,7 +1,8 @@
 import type { Expert } from "../domain/gate.ts";
 import { Problem } from "../domain/problem.ts";
-import { priceOf } from "../settings/prices.ts";
-import { Effort, KNOWN_PRICES, type Price, SETTINGS_PATH, type Settings, TIERS } from "../settings/schema.ts";
+import { Effort, TIERS } from "../settings/experts.ts";
+import { KNOWN_PRICES, type Price, priceOf } from "../settings/prices.ts";
+import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 
 export interface ModelChoice {
   id: string;

@@ -2,7 +2,8 @@ import type { Model } from "../agent/client.ts";
 import { diagnose } from "../agent/failure.ts";
 import { chooseModel } from "../agent/models.ts";
 import type { Expert } from "../domain/gate.ts";
-import { type Settings, TIERS } from "../settings/schema.ts";
+import { TIERS } from "../settings/experts.ts";
+import type { Settings } from "../settings/schema.ts";
 import { type Finding, findingOf, notChecked, ok } from "./finding.ts";
 
 const WAIT_MS = 60_000;

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { Problem } from "../domain/problem.ts";
-import { splitModelId } from "./prices.ts";
-import { KNOWN_PRICES, SETTINGS_PATH, Settings, TIERS } from "./schema.ts";
+import { TIERS } from "./experts.ts";
+import { KNOWN_PRICES, splitModelId } from "./prices.ts";
+import { SETTINGS_PATH, Settings } from "./schema.ts";
 import { nearest, shortened, tidy } from "./tidy.ts";
 import { readYaml } from "./yaml.ts";
 

@@ -1,4 +1,38 @@
-import type { Price } from "./schema.ts";
+import { z } from "zod";
+
+const Dollars = z.number().nonnegative();
+const priceFields = {
+  input: Dollars.describe("Dollars for a million input tokens."),
+  output: Dollars.describe("Dollars for a million output tokens."),
+  cacheWrite: Dollars.describe("Dollars for a million tokens written to the cache."),
+  cacheRead: Dollars.describe("Dollars for a million tokens read from the cache."),
+};
+
+/** Dollars for a million tokens. `long` replaces them for a whole request whose prompt is over its size. */
+export const Price = z.strictObject({
+  ...priceFields,
+  long: z
+    .strictObject({
+      over: z.number().int().positive().describe("The prompt size, in tokens, above which these prices apply."),
+      ...priceFields,
+    })
+    .optional()
+    .describe("The prices for a long prompt."),
+});
+export type Price = z.infer<typeof Price>;
+
+export const KNOWN_PRICES: Record<string, Price> = {
+  "claude-haiku-5-5": {
+    input: 0.1,
+    output: 0.5,
+    cacheWrite: 0.125,
+    cacheRead: 0.01,
+    long: { over: 100_000, input: 0.5, output: 2.5, cacheWrite: 0.625, cacheRead: 0.05 },
+  },
+  "claude-sonnet-5-6": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 },
+  "claude-opus-5-6": { input: 4, output: 20, cacheWrite: 5, cacheRead: 0.2 },
+  "claude-fable-5-2": { input: 8, output: 40, cacheWrite: 10, cacheRead: 0.2 },
+};
 
 /** What regional endpoints cost on Bedrock and Vertex, against global ones. */
 export const REGIONAL_PREMIUM = 1.1;

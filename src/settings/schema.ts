@@ -1,82 +1,16 @@
 import { z } from "zod";
-import type { Expert } from "../domain/gate.ts";
 import { Product } from "../domain/product.ts";
 import { Deploy } from "./deploy.ts";
+import { Experts } from "./experts.ts";
 import { PluginSettings } from "./manifest.ts";
 import { McpServers } from "./mcp-schema.ts";
 import { Pack } from "./packs.ts";
+import { Price } from "./prices.ts";
 import { Quality } from "./quality.ts";
 
 export const SETTINGS_PATH = ".github/dev-genius.yml";
 
-export const TIERS = ["cheap", "standard", "capable"] as const;
-export type Tier = (typeof TIERS)[number];
-
-const Dollars = z.number().nonnegative();
-const priceFields = {
-  input: Dollars.describe("Dollars for a million input tokens."),
-  output: Dollars.describe("Dollars for a million output tokens."),
-  cacheWrite: Dollars.describe("Dollars for a million tokens written to the cache."),
-  cacheRead: Dollars.describe("Dollars for a million tokens read from the cache."),
-};
-
-/** Dollars for a million tokens. `long` replaces them for a whole request whose prompt is over its size. */
-const Price = z.strictObject({
-  ...priceFields,
-  long: z
-    .strictObject({
-      over: z.number().int().positive().describe("The prompt size, in tokens, above which these prices apply."),
-      ...priceFields,
-    })
-    .optional()
-    .describe("The prices for a long prompt."),
-});
-export type Price = z.infer<typeof Price>;
-
-export const KNOWN_PRICES: Record<string, Price> = {
-  "claude-haiku-5-5": {
-    input: 0.1,
-    output: 0.5,
-    cacheWrite: 0.125,
-    cacheRead: 0.01,
-    long: { over: 100_000, input: 0.5, output: 2.5, cacheWrite: 0.625, cacheRead: 0.05 },
-  },
-  "claude-sonnet-5-6": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 },
-  "claude-opus-5-6": { input: 4, output: 20, cacheWrite: 5, cacheRead: 0.2 },
-  "claude-fable-5-2": { input: 8, output: 40, cacheWrite: 10, cacheRead: 0.2 },
-};
-
-export const Effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
-export type Effort = z.infer<typeof Effort>;
-
 const Line = z.string().trim().min(1);
-
-function expert(tier: Tier, effort: Effort, description: string) {
-  return z
-    .strictObject({
-      tier: z.enum(TIERS).default(tier).describe("The tier of its model; each retry goes one up."),
-      effort: Effort.default(effort).describe("How hard its model thinks."),
-    })
-    .prefault({})
-    .describe(description);
-}
-
-const experts = {
-  "codebase-analyst": expert("standard", "low", "Scans the codebase, at gates 0 and 7."),
-  planner: expert("capable", "medium", "Splits the request into tasks, at gate 1."),
-  architect: expert("standard", "medium", "Answers for the design of each task, at gate 2."),
-  "doc-validator": expert("cheap", "medium", "Looks for contradictions between spec, plan and code, at gate 3."),
-  developer: expert("standard", "medium", "Writes tests and then code, at gate 4."),
-  "qa-tester": expert("standard", "medium", "Tests the acceptance criteria, at gate 5."),
-  analyst: expert("standard", "medium", "Reviews the change, at gate 6."),
-  pm: expert("capable", "medium", "Clarifies an idea, and writes its brief and its PRD."),
-  "ui-designer": expert("standard", "medium", "Specifies a new product's screens."),
-  "tech-lead": expert("capable", "medium", "Reviews a new product's documents together."),
-  "scrum-master": expert("standard", "medium", "Cuts a new product's design into tasks, at gate 1."),
-  "frontend-developer": expert("standard", "medium", "Builds a new product's screens, at gate 4."),
-  "backend-developer": expert("standard", "medium", "Builds the rest of a new product, at gate 4."),
-  devops: expert("standard", "low", "Writes a new product's deployment files, at gate 4."),
-} satisfies Record<Expert, unknown>;
 
 export const Settings = z.strictObject({
   commands: z
@@ -159,7 +93,7 @@ export const Settings = z.strictObject({
     .record(z.string(), Price)
     .default({})
     .describe("Prices by model, for a model that has no built-in price or to replace one."),
-  experts: z.strictObject(experts).prefault({}).describe("The tier and effort that each expert starts with."),
+  experts: Experts.prefault({}).describe("The tier and effort that each expert starts with."),
   sandbox: z
     .strictObject({
       env: z

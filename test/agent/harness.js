@@ -3,7 +3,7 @@ import { z } from "zod";
 import { connect } from "../../src/agent/client.ts";
 import { runAgent } from "../../src/agent/loop.ts";
 import { defineTool } from "../../src/agent/tool.ts";
-import { KNOWN_PRICES } from "../../src/settings/schema.ts";
+import { KNOWN_PRICES } from "../../src/settings/prices.ts";
 import { scripted } from "../standins/model/script.js";
 import { startModel } from "../standins/model/server.js";
 

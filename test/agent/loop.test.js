@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { ToolError } from "../../src/agent/tool.ts";
 import { Problem } from "../../src/domain/problem.ts";
-import { KNOWN_PRICES } from "../../src/settings/schema.ts";
+import { KNOWN_PRICES } from "../../src/settings/prices.ts";
 import { call, lastMessage, play, submit, tool } from "./harness.js";
 
 const say = (text) => call("echo", { text });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { chooseModel } from "../../src/agent/models.ts";
-import { KNOWN_PRICES, Settings } from "../../src/settings/schema.ts";
+import { KNOWN_PRICES } from "../../src/settings/prices.ts";
+import { Settings } from "../../src/settings/schema.ts";
 
 test("each retry goes a tier up, then raises the effort", () => {
   const choices = [0, 1, 2, 3, 4, 9].map((retries) => chooseModel(Settings.parse({}), "doc-validator", retries));
