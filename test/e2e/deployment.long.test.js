@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
 import { flowOf } from "../../src/pipeline/flows.ts";
 import { appStage } from "../app/stage.js";
@@ -27,7 +27,8 @@ const DEPLOYED =
 
 /** A run that has passed its gates and has its pull request open, with no model. */
 async function readyRun({ files, deploys = true, open = featureStage, publisher = "action" } = {}) {
-  const stage = await open({ files: { ...FILES, ...files }, script: [] });
+  const present = Object.entries({ ...FILES, ...files }).filter(([, text]) => text !== null);
+  const stage = await open({ files: Object.fromEntries(present), script: [] });
   const { github } = stage;
   await (publisher === "app" ? stage.settle() : leaveToSchedule(stage));
   const base = { branch: "main", sha: github.git("rev-parse", "main").trim() };
@@ -46,6 +47,12 @@ async function readyRun({ files, deploys = true, open = featureStage, publisher 
     deployments: () => github.runs.filter(({ path }) => path === PATH),
     results: () => stage.posts().filter((body) => body.includes(":deployment -->")),
     archived: () => github.git("for-each-ref", "refs/dg/board/1-1") !== "",
+    /** Moves the claim to dispatch, if there is one, that far into the past. */
+    ageClaim(minutes) {
+      const at = new Date(Date.now() - minutes * 60_000).toISOString();
+      const aged = stage.events().map((entry) => (entry.type === "deployment.claimed" ? { ...entry, at } : entry));
+      github.commit({ [LOG_PATH]: writeLines(aged) }, { branch: "dg/board/1-1" });
+    },
     /** Runs what is queued, and leaves the deployment running. */
     async allButDeployment() {
       for (;;) {
@@ -55,12 +62,6 @@ async function readyRun({ files, deploys = true, open = featureStage, publisher 
       }
     },
   });
-}
-
-/** Moves the product's clock on for the rest of the test. */
-function later(minutes) {
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + minutes * 60_000, shouldAdvanceTime: true });
-  onTestFinished(() => vi.useRealTimers());
 }
 
 test("after /dg merge the schedule waits for the workflow, reports its URL, and only then archives", async () => {
@@ -103,11 +104,11 @@ test("jobs that die after any push or API write dispatch at most once, and the i
   const stopWatching = github.onEffect(({ description }) => points.push({ description, restore: github.snapshot() }));
   await leaveToSchedule(stage);
   stopWatching();
-  later(10);
 
   const undispatched = [];
   for (const { description, restore } of points) {
     restore();
+    if (!stage.archived()) stage.ageClaim(10);
     await leaveToSchedule(stage);
     const { length } = stage.deployments();
     expect(length, description).toBeLessThanOrEqual(1);
@@ -162,7 +163,7 @@ describe("the one comment", () => {
     const stage = await readyRun();
     stage.github.mergePull(stage.pull);
     await stage.allButDeployment();
-    later(25 * 60);
+    stage.ageClaim(25 * 60);
     await leaveToSchedule(stage);
     expect(stage.results()).toEqual([expect.stringMatching(/not known.*after 24 hours.*the workflow run/s)]);
   });
