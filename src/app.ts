@@ -14,6 +14,8 @@ import { isPassing, statusOf } from "./github/client.ts";
 import { gitEnvironment } from "./workspace/git.ts";
 
 const manifest = load(manifestText) as { default_permissions: Record<string, string> };
+/** A git process would otherwise outlive its job for as long as a dead connection stays open. */
+const GIVE_UP_WHEN_STALLED = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "60" };
 const whole = (least: number, most: number) => z.coerce.number().int().min(least).max(most);
 
 const Variables = z.object({
@@ -64,7 +66,7 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
       serverUrl,
       permissions,
       api: await probot.auth(),
-      gitEnv: gitEnvironment({ ...env, GITHUB_SERVER_URL: serverUrl }),
+      gitEnv: { ...gitEnvironment({ ...env, GITHUB_SERVER_URL: serverUrl }), ...GIVE_UP_WHEN_STALLED },
     },
     apiUrl: GHE_HOST ? `${serverUrl}/api/v3` : "https://api.github.com",
     concurrency: variables.DEV_GENIUS_CONCURRENCY,
