@@ -21,7 +21,7 @@ type Packs = Map<string, Pack & Layer>;
 export interface Choice {
   name: FlowName;
   settings: Settings;
-  /** The pack that the repository looks like. Undefined if it holds no project yet. */
+  /** The pack that the repository looks like. */
   detected?: string;
   options?: BuildOptions;
   /** Those that are switched on. */
@@ -29,13 +29,15 @@ export interface Choice {
 }
 
 /** The flow that a run will play. A mistake in a pack or a plugin is refused here, before anything is spent. */
-export function composeFlow({ name, settings, detected, options = {}, plugins = [] }: Choice): Flow {
+export function composeFlow({ name, settings, detected = "default", options = {}, plugins = [] }: Choice): Flow {
   const outline = OUTLINES[name];
   const packs = packsOf(settings, plugins);
   const named = [...packs.keys()].find(
     (known) => known.toLowerCase() === settings.pack?.normalize("NFKC").toLowerCase(),
   );
-  const pack = named ?? settings.pack ?? detected ?? (name === "idea" ? "web-app" : "default");
+  // What a build makes may need no framework, and the next build on it must be measured just the same.
+  const usual = name === "idea" && detected === "default" ? "web-app" : detected;
+  const pack = named ?? settings.pack ?? usual;
   const layers = [...plugins.map(expertsOf), ...layersOf(pack, packs, { file: SETTINGS_PATH, field: "pack" })];
   if (options.roles === "core") layers.push(...layersOf("core", packs, { file: "", field: "" }).slice(1));
   const applied = options.roles === "full" ? layers.filter(({ source }) => source.field !== "packs.core") : layers;

@@ -58,8 +58,7 @@ const SERVERS = {
 export const TELLING_FILES = Object.keys(SERVERS);
 
 /** `files` holds those of `TELLING_FILES` that exist. Development dependencies do not count: a library tests with anything. */
-export function detectPack(files: Map<string, string>): string | undefined {
-  if (files.size === 0) return undefined;
+export function detectPack(files: Map<string, string>): string {
   const manifest = files.get("package.json") ?? "";
   const used = /"dependencies"\s*:\s*\{[^}]*/.exec(manifest)?.[0] ?? "";
   // An application that is bundled whole keeps its framework among the development dependencies.

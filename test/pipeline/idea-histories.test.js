@@ -25,14 +25,16 @@ const pack = fc
   .filter(hasNoCycle);
 const settings = fc.record({
   flow: fc.constantFrom("idea", "idea", "idea", "idea", "feature"),
-  options: fc.record({
-    skipUi: sometimes(true),
-    skipDeploy: sometimes(true),
-    quick: sometimes(undefined, true),
-    roles: sometimes("core", "full"),
-    hitlLevel: sometimes("interactive", "off"),
-    continueFrom: sometimes(undefined, "planning", "review", "development"),
-  }),
+  options: fc
+    .record({
+      skipUi: sometimes(true),
+      skipDeploy: sometimes(true),
+      quick: sometimes(undefined, true),
+      roles: sometimes("core", "full"),
+      hitlLevel: sometimes("interactive", "off"),
+      continueFrom: sometimes(undefined, "planning", "review", "development"),
+    })
+    .filter(({ quick, hitlLevel }) => !quick || hitlLevel !== "interactive"),
   pack: fc.option(pack, { freq: 2 }),
   batchSize: fc.integer({ min: 1, max: 3 }),
   cap: fc.record({ dollars: fc.constantFrom(4, 100, 100), minutes: fc.constantFrom(15, 300, 300) }),

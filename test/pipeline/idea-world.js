@@ -125,7 +125,7 @@ export class IdeaWorld extends World {
 
   checkRows() {
     const { state } = this;
-    if (isIdle(state) && !state.end) must(this.suggested().length > 0, "a run that waits says what to do");
+    if (isIdle(state) && !state.end) must(nextCommands(state).length > 0, "a run that waits says what to do");
     for (const command of this.suggested()) {
       if (command.name === "build") {
         const { lacking } = carriedOver({ ...state.definition, from: command.options.continueFrom }, state);

@@ -11,7 +11,7 @@ const own = (body, name = "feature") => flowFor(name, {}, `pack: ours\npacks:\n 
 const needsOf = ({ steps }, name) => steps.find((def) => def.name === name).needs;
 
 test.each([
-  [{}, undefined],
+  [{}, "default"],
   [{ "package.json": '{"dependencies": {"next": "16"}}' }, "web-app"],
   [{ "package.json": '{"private": true, "devDependencies": {"svelte": "5"}}' }, "web-app"],
   [{ "package.json": '{"dependencies": {"fastify": "5"}}' }, "api-only"],
@@ -29,6 +29,11 @@ test("the settings override what is detected, and a pack sets steps and checks",
   expect(shape(composed(null))).toEqual([false, ["latency"]]);
   expect(shape(composed("pack: web-app"))).toEqual([true, ["lighthouse", "latency"]]);
   expect(shape(composed("Pack: Default"))).toEqual([true, []]);
+});
+
+test("a build on a product that uses no framework is measured like the first", () => {
+  const packOf = (name) => composeFlow({ name, detected: "default", settings: parseSettings(null) }).pack;
+  expect(["idea", "feature"].map(packOf)).toEqual(["web-app", "default"]);
 });
 
 test("--roles full gives back what the core pack took", () => {
