@@ -13,7 +13,8 @@ const FORBIDDEN = /(^|\/)\.{0,2}(\/|$)|(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)|\0/
 export function importScript(tree: string | null, edits: [path: string, edit: Edit][]): Buffer {
   const allowed = edits.filter(([path]) => !FORBIDDEN.test(path));
   const parts = [
-    "commit refs/edit\nmark :1\ncommitter <> 0 +0000\ndata 0\n",
+    // Data takes the line feed after it, which with no edits would be the one that ends the commit.
+    "commit refs/edit\nmark :1\ncommitter <> 0 +0000\ndata 0\n\n",
     tree ? `M 040000 ${tree} ""\n` : "",
     // Removals go first, so that a folder can give way to a file.
     ...allowed.flatMap(([path, edit]) => (edit === null ? `D ${quoted(path)}\n` : [])),

@@ -88,6 +88,7 @@ test("an edit lets a folder and a file give way to each other, and can empty a t
   const edit = (tree, files) => repository.edit(tree, Object.entries(files));
   const [folder, file] = [await edit(null, { "a/b": "1" }), await edit(null, { a: "1" })];
   expect(await edit(folder, { a: "1", "a/b": null })).toBe(file);
+  expect(await edit(null, {})).toBe("4b825dc642cb6eb9a060e54bf8d69288fbee4904");
   expect(await edit(await repository.commit(file, null, "File"), { "a/b": "1", a: null })).toBe(folder);
   const empty = await edit(null, {});
   expect(await edit(folder, { "a/b": null, absent: null })).toBe(empty);
