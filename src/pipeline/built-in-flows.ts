@@ -14,10 +14,10 @@ export function asCodeAlone({ expert, onReject: { RETRY, ...onReject }, ...def }
   return { ...def, onReject };
 }
 
-const toPlan: Route = { to: "plan", limit: 2 };
-const toArchitecture: Route = { to: "architecture", limit: 2 };
-const toDeveloper: Route = { to: "develop", limit: 3 };
-const toQa: Route = { to: "qa", limit: 3 };
+export const toPlan: Route = { to: "plan", limit: 2 };
+export const toArchitecture: Route = { to: "architecture", limit: 2 };
+export const toDeveloper: Route = { to: "develop", limit: 3 };
+export const toQa: Route = { to: "qa", limit: 3 };
 
 const feature: Outline = {
   reviseAt: "plan",
@@ -94,11 +94,11 @@ const feature: Outline = {
   ],
 };
 
-const CODE_ALONE: (Gate | undefined)[] = ["0-codebase", "7-rescan"];
+const CODE_ALONE_FOR_A_BUG: (Gate | undefined)[] = ["0-codebase", "7-rescan"];
 
 const bug: Outline = {
   ...feature,
-  steps: feature.steps.map((def) => (CODE_ALONE.includes(def.gate) ? asCodeAlone(def) : def)),
+  steps: feature.steps.map((def) => (CODE_ALONE_FOR_A_BUG.includes(def.gate) ? asCodeAlone(def) : def)),
 };
 
 const review: Outline = {

@@ -1,7 +1,7 @@
 import type { StepDef } from "../domain/flow.ts";
 import { GATES, type Gate, gateNumber } from "../domain/gate.ts";
 import type { PluginCall } from "../domain/plugins.ts";
-import { OUTLINES } from "../pipeline/built-in-flows.ts";
+import { OUTLINES, toArchitecture, toDeveloper, toPlan, toQa } from "../pipeline/built-in-flows.ts";
 import { advice, mistake } from "./mistakes.ts";
 import type { Layer } from "./packs.ts";
 import { idOf, type Plugin } from "./plugins.ts";
@@ -9,22 +9,20 @@ import { shortened } from "./tidy.ts";
 
 // What plugins add to a flow.
 
-const toPlan = { FINDING: { to: "plan", limit: 2 } };
-const toDeveloper = { FINDING: { to: "develop", limit: 3 } };
-const toAuthor = { ...toDeveloper, TEST_FINDING: { to: "qa", limit: 3 } };
+const toAuthor = { FINDING: toDeveloper, TEST_FINDING: toQa };
 
 /** For each gate, the step that a plugin's gate follows, and who mends what it finds. Nobody can mend the base. */
 const PLACES: Record<Gate, { follows: string } & Pick<StepDef, "each" | "subject" | "onReject">> = {
   "0-codebase": { follows: "scan", each: "run", subject: "base", onReject: {} },
-  "1-plan": { follows: "plan", each: "run", subject: "plan", onReject: toPlan },
+  "1-plan": { follows: "plan", each: "run", subject: "plan", onReject: { FINDING: toPlan } },
   "2-architecture": {
     follows: "architecture",
     each: "run",
     subject: "plan",
-    onReject: { FINDING: { to: "architecture", limit: 2 } },
+    onReject: { FINDING: toArchitecture },
   },
-  "3-docs": { follows: "docs", each: "run", subject: "plan", onReject: toPlan },
-  "4-tdd": { follows: "develop", each: "batch", subject: "batch", onReject: toDeveloper },
+  "3-docs": { follows: "docs", each: "run", subject: "plan", onReject: { FINDING: toPlan } },
+  "4-tdd": { follows: "develop", each: "batch", subject: "batch", onReject: { FINDING: toDeveloper } },
   "5-verify": { follows: "qa", each: "batch", subject: "batch", onReject: toAuthor },
   "6-review": { follows: "review", each: "batch", subject: "batch", onReject: toAuthor },
   "7-rescan": { follows: "rescan", each: "run", subject: "head", onReject: toAuthor },
