@@ -1,6 +1,5 @@
 import type { Deployment } from "../domain/deployment.ts";
 import type { EventOf, Stamp } from "../domain/events.ts";
-import { flowOf } from "./flows.ts";
 import type { State } from "./state.ts";
 
 export const DEPLOYMENT_POST = "deployment";
@@ -9,7 +8,7 @@ export const DEPLOYMENT_POST = "deployment";
 export function owesDeployment(state: State): boolean {
   const { end, publisher, posts } = state;
   if (end?.outcome !== "merged" || publisher === "cli" || posts.get(DEPLOYMENT_POST)?.made) return false;
-  return flowOf(state).steps.some(({ name }) => name === "devops");
+  return state.definition.steps.some(({ name }) => name === "devops");
 }
 
 /** What an event adds to the deployment. */

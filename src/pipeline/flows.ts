@@ -1,10 +1,6 @@
 import type { CheckName, Flow, StepDef } from "../domain/flow.ts";
 import type { State, Unit } from "./state.ts";
 
-export function flowOf({ definition }: Pick<State, "definition">): Flow {
-  return definition;
-}
-
 export function checksOf({ definition }: Pick<State, "definition">): CheckName[] {
   return definition.checks;
 }

@@ -1,6 +1,6 @@
 import type { Flow, StepDef } from "../domain/flow.ts";
 import { doesNotApply } from "./documents.ts";
-import { flowOf, stepNamed } from "./flows.ts";
+import { stepNamed } from "./flows.ts";
 import type { Batch, State } from "./state.ts";
 
 /** A place in the flow for one unit, whether or not it has begun. */
@@ -17,7 +17,7 @@ export class Graph {
   private readonly completed = new Map<StepDef, boolean>();
 
   constructor(private readonly state: State) {
-    this.flow = flowOf(state);
+    this.flow = state.definition;
   }
 
   slotsOf(def: StepDef, batches: Batch[] = this.state.batches): Slot[] {

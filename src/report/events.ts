@@ -1,6 +1,6 @@
 import type { Entry, EventOf } from "../domain/events.ts";
 import { type Gate, gateNumber } from "../domain/gate.ts";
-import { flowOf, stepNamed } from "../pipeline/flows.ts";
+import { stepNamed } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { deploymentLine } from "./deployment.ts";
 import { fieldsOf } from "./fields.ts";
@@ -9,7 +9,7 @@ import { count, dollars } from "./summary.ts";
 
 /** Returns a function that puts an event into plain words. It must be given the log in order, from its start. */
 export function narrator(state: State): (entry: Entry) => string {
-  const flow = flowOf(state);
+  const flow = state.definition;
   const gates = new Map<string, Gate | undefined>();
   const batches = new Map<string, string[]>();
   return (entry) => {

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
-import { flowOf } from "../../src/pipeline/flows.ts";
 import { appStage } from "../app/stage.js";
 import { leaveToSchedule } from "../faults/support.js";
 import { runOf } from "../report/runs.js";
@@ -33,7 +32,7 @@ async function readyRun({ files, deploys = true, open = featureStage, publisher 
   await (publisher === "app" ? stage.settle() : leaveToSchedule(stage));
   const base = { branch: "main", sha: github.git("rev-parse", "main").trim() };
   const pull = github.openPull({ title: "Shop", branch: "dg/work/1-1", files: { "shop.js": "" } });
-  const flow = flowOf(runOf(1).state);
+  const flow = runOf(1).state.definition;
   const devops = { name: "devops", needs: ["finish"], each: "run", subject: "head", onReject: {} };
   const definition = { ...flow, steps: [...flow.steps, ...(deploys ? [devops] : [])] };
   const run = runOf(1, { base, definition, publisher }).work();

@@ -1,6 +1,5 @@
 import type { Cost, Entry } from "../../domain/events.ts";
 import type { QualityResult } from "../../domain/quality.ts";
-import { flowOf } from "../../pipeline/flows.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { pullRequestOf, type State } from "../../pipeline/state.ts";
@@ -61,7 +60,7 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     version: VERSION,
     run,
     flow,
-    pack: flowOf(state).pack,
+    pack: state.definition.pack,
     request: { title: request.title, body: request.body, issue: request.issue?.number ?? null, by },
     status: statusOf(state),
     headline: headline(state),
