@@ -110,7 +110,7 @@ const Verification = z.object({
   /** The criteria's commands. */
   checks: z.array(z.object({ name: z.string(), command: z.string(), passed: z.boolean() })),
   quality: z.array(QualityResult).optional(),
-  /** Secrets that any round found. Their commits were pushed already, and history is never rewritten. */
+  /** Secrets that any round found on the work branch, where a person may push one. History is never rewritten. */
   exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
   passed: z.number(),
   withdrawn: Withdrawn,

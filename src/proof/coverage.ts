@@ -5,11 +5,17 @@ import type { Node } from "./syntax/node.ts";
 import { isTestItem } from "./syntax/rust.ts";
 import { isBlock, isDocstring, isFunction } from "./syntax/shapes.ts";
 
+/** Such as `let total;` or Python's `total: int`, for which runners record nothing. */
+function onlyDeclares({ type, parts }: Node): boolean {
+  if (/^(lexical|variable)_declaration$/.test(type)) return parts.every((part) => !part.get("value"));
+  if (type === "expression_statement") return parts[0]?.type === "assignment" && !parts[0].get("right");
+  return type === "function_signature" || type === "ambient_declaration";
+}
+
 function isStatement(node: Node): boolean {
   const inert = /^(global|nonlocal|pass|try|empty)_statement$|^statement_list$|^(type|interface)_/.test(node.type);
-  return (
-    isBlock(node.parent) && !inert && !isDocstring(node) && !isFunction(node) && node.above(isFunction) !== undefined
-  );
+  if (!isBlock(node.parent) || inert || onlyDeclares(node)) return false;
+  return !isDocstring(node) && !isFunction(node) && node.above(isFunction) !== undefined;
 }
 
 /** The lines on which a changed statement inside a function begins. */

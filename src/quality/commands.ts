@@ -18,6 +18,8 @@ const SCRIPTS: Record<CommandCheck, string[]> = {
 const SIGNS: Record<CommandCheck, [file: string, says: RegExp, command: string][]> = {
   types: [
     ["Makefile", /^typecheck:/m, "make typecheck"],
+    // Plain `tsc` does not follow references, and would pass a project that is all references without reading a line.
+    ["tsconfig.json", /"references"\s*:\s*\[\s*[^\s\]]/, "tsc --build"],
     ["tsconfig.json", /^/, "tsc --noEmit"],
     ["mypy.ini", /^/, "mypy ."],
     ["pyproject.toml", /^\[tool\.mypy\]/m, "mypy ."],

@@ -1,10 +1,18 @@
 import { posix } from "node:path";
+import { readFiles } from "../proof/blobs.ts";
 import { changedStatements } from "../proof/coverage.ts";
 import type { Executed } from "../proof/lab.ts";
 import { readSource } from "../proof/source.ts";
+import { languageOf } from "../proof/syntax/parse.ts";
 import { count } from "../report/summary.ts";
 import type { Change, Repository } from "../workspace/repository.ts";
 import { type Checked, notRun, ran, some } from "./result.ts";
+
+const STARTS_A_PROCESS =
+  /\b(child_process|execa|subprocess|multiprocessing|os\/exec|playwright|puppeteer|selenium|worker_threads)\b/;
+const SERVED = /(^|\/)(public|static|www)\//;
+const USES_A_PAGE =
+  /\b(document\.(querySelector|getElement|createElement|addEventListener|body\b)|(window|self)\.addEventListener|window\.location)/;
 
 /** By file, the changed lines that a test could run. */
 export async function linesToCover(repository: Repository, source: Change[]): Promise<Map<string, number[]>> {
@@ -13,14 +21,39 @@ export async function linesToCover(repository: Repository, source: Change[]): Pr
   return new Map(lines.filter(([, numbers]) => numbers.length > 0));
 }
 
-export function checkCoverage(wanted: Map<string, number[]>, executed: Executed | undefined, limit: number): Checked {
-  if (wanted.size === 0) return notRun("coverage", "No statement inside a function was changed.");
+/**
+ * The files, of those that were not seen to run, that may have run where no runner looks: in a browser or, if any test
+ * starts a process, in that.
+ */
+export async function outOfSight(
+  repository: Repository,
+  tree: string,
+  unseen: string[],
+  isTest: (path: string) => boolean,
+): Promise<string[]> {
+  if (unseen.length === 0) return [];
+  const isWanted = (path: string): boolean => unseen.includes(path) || (isTest(path) && languageOf(path) !== undefined);
+  const texts = await readFiles(repository, await repository.files(tree), isWanted);
+  if ([...texts].some(([path, text]) => isTest(path) && STARTS_A_PROCESS.test(text))) return unseen;
+  return unseen.filter(
+    (path) => languageOf(path) === "js" && (SERVED.test(path) || USES_A_PAGE.test(`${texts.get(path)}`)),
+  );
+}
+
+export function checkCoverage(
+  wanted: Map<string, number[]>,
+  executed: Executed | undefined,
+  limit: number,
+  hidden: string[] = [],
+): Checked {
+  if (wanted.size === 0) return notRun("coverage", "No statement that owes a test was changed.");
   // Runners say nothing of a file that no test loads. One of a kind that they did measure is therefore untested.
   const kinds = new Set([...(executed?.keys() ?? [])].map(posix.extname));
+  const isMeasured = (path: string): boolean => kinds.has(posix.extname(path)) && !hidden.includes(path);
   const files = [...wanted]
-    .filter(([path]) => kinds.has(posix.extname(path)))
+    .filter(([path]) => isMeasured(path))
     .map(([path, lines]) => ({ path, lines, missed: lines.filter((line) => !executed?.get(path)?.has(line)) }));
-  const unmeasured = [...wanted.keys()].filter((path) => !kinds.has(posix.extname(path)));
+  const unmeasured = [...wanted.keys()].filter((path) => !isMeasured(path));
   if (files.length === 0) return notRun("coverage", `The test runner measured none of ${some(unmeasured)}.`);
 
   const changed = files.reduce((sum, { lines }) => sum + lines.length, 0);

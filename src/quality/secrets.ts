@@ -62,7 +62,7 @@ export async function checkSecrets(repository: Repository, changes: Change[]): P
     .filter(({ message }) => !known.has(message))
     .map(
       ({ rule, path, line, message }): Fault => ({
-        text: `${path}:${line} holds what looks like a secret (${rule}).\nRead it from the environment, or in a test use a value that has no real key's form. Do not quote it.`,
+        text: `${path}:${line} holds what looks like a secret (${rule}).\nRead it from the environment, or in a test use a value that has no real key's form. Do not quote it. If it is no secret and must stay, submit the work as it is for a maintainer to judge.`,
         identity: [path, message],
         files: [path],
       }),

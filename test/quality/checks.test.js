@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkCommand, commandFor } from "../../src/quality/commands.ts";
-import { checkCoverage } from "../../src/quality/coverage.ts";
+import { checkCoverage, linesToCover, outOfSight } from "../../src/quality/coverage.ts";
 import { lockedPackages } from "../../src/quality/lockfiles.ts";
 import { checkSecrets } from "../../src/quality/secrets.ts";
 import { checkLatency, checkLighthouse } from "../../src/quality/speed.ts";
@@ -71,6 +71,9 @@ describe("commands", () => {
     expect(await found("types", both, { types: "own" })).toBe("own");
     expect(await found("types", both)).toBe("npm run typecheck");
     expect(await found("types", { "tsconfig.json": "{}" })).toBe("tsc --noEmit");
+    expect(await found("types", { "tsconfig.json": '{ "references": [] }' })).toBe("tsc --noEmit");
+    const solution = '{ "files": [], "references": [\r\n  { "path": "./tsconfig.app.json" }] }';
+    expect(await found("types", { "tsconfig.json": solution })).toBe("tsc --build");
     expect(await found("lint", { "pyproject.toml": "[tool.ruff.lint]\r\n" })).toBe("ruff check .");
     expect(await found("types", { "pyproject.toml": "[tool.ruff]\n" })).toBeUndefined();
   });
@@ -119,6 +122,34 @@ describe("coverage", () => {
     expect(summary).toBe("The tests run 1 of 2 changed lines: 50%, and 70% is needed. Not measured: c.rs.");
     expect(faults[0].text).toMatch(/\nb\.js: 1$/);
     expect([check(wanted, []).status, check([], []).status]).toEqual(["not-run", "not-run"]);
+  });
+
+  test("code for a browser, or that a test's child process may run, is not measured", async () => {
+    const repository = await Repository.create(tempDir(), cleanEnv);
+    const source = { "page.js": 'document.querySelector("a")', "public/api.js": "", "cli.js": "document.title" };
+    const hiddenWith = async (helper) => {
+      const tree = await repository.edit(null, Object.entries({ ...source, "test/helper.js": helper }));
+      return outOfSight(repository, tree, Object.keys(source), (path) => path.startsWith("test/"));
+    };
+    expect(await hiddenWith("")).toEqual(["page.js", "public/api.js"]);
+    expect(await hiddenWith('import { spawn } from "node:child_process";')).toEqual(Object.keys(source));
+
+    const wanted = new Map(["a.js", "page.js"].map((path) => [path, [1]]));
+    expect(checkCoverage(wanted, new Map([["a.js", new Set([1])]]), 70, ["page.js"])).toMatchObject({
+      status: "passed",
+      summary: "The tests run 1 of 1 changed line: 100%, and 70% is needed. Not measured: page.js.",
+    });
+  });
+
+  test("types and declarations with no value are no lines to run", async () => {
+    const repository = await Repository.create(tempDir(), cleanEnv);
+    const base = await repository.edit(null, [["README.md", "x"]]);
+    const head = await repository.edit(base, [
+      ["a.ts", "function f() {\n  type A = 1;\n  let a: A;\n  let b, c = 1;\n  a = 1;\n}\n"],
+      ["b.py", "def f():\n    a: int\n    b: int = 1\n    a = 1\n"],
+    ]);
+    const lines = await linesToCover(repository, await repository.changes(base, head));
+    expect(Object.fromEntries(lines)).toEqual({ "a.ts": [4, 5], "b.py": [3, 4] });
   });
 });
 

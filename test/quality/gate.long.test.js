@@ -21,7 +21,7 @@ import { qualityOf } from "../../src/report/quality.ts";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { advisory, startRegistry, TINY, TOKEN } from "../support/registry.js";
-import { git } from "../support/repos.js";
+import { commitFiles, git } from "../support/repos.js";
 import { FAKE_TOKEN, SERVER } from "./support.js";
 
 const developing = (content) => ["develop", [turn(addTests, lock, write(SOURCE, content)), submit(work)]];
@@ -40,11 +40,34 @@ function board(local) {
   return git(local.dir, "log", "-p", "dg/board/local-1", "--", ":!*.pack");
 }
 
-test("a secret goes back before anything can print it, QA may add none, and the report says that history holds it", async () => {
-  const leaky = `// ${FAKE_TOKEN}\n`;
+const leaky = `// ${FAKE_TOKEN}\n`;
+
+test("a developer's secret reaches no commit and no draft, until a person waives it", async () => {
+  const leakyTests = turn(call("run", { command: `echo '${leaky}' >> ${TESTS}` }), lock);
+  const insisting = ["develop", [turn(addTests, lock, write(SOURCE, leaky + source)), ...Array(3).fill(submit(work))]];
   const local = await plannedRun({
     script: [
+      ["develop", [turn(addTests), leakyTests, ...Array(3).fill(submit(work))]],
+      insisting,
       developing(leaky + source),
+    ],
+  });
+  await local.next();
+  expect(local.told("develop").join()).toMatch(/duration\.test\.js:\d+ holds what looks like a secret/);
+  const { verdict, latest } = await local.next();
+  expect(verdict.summary).toBe("The change holds what looks like a secret, so it was not pushed");
+  expect(latest.files.map(({ path }) => path)).toEqual([TESTS]);
+  expect(git(local.dir, "cat-file", "--batch-all-objects", "--batch")).not.toContain(FAKE_TOKEN);
+  expect(local.run.state.head).toBe(local.run.state.base.sha);
+
+  await local.give({ name: "waive", id: idIn(verdict.reasons[0]), reason: "A sample" });
+  expect((await local.next()).status).toBe("passed");
+});
+
+test("a person's secret goes back before anything can print it, QA may add none, and the report says that history holds it", async () => {
+  const local = await plannedRun({
+    script: [
+      developing(source),
       reworking(write(SOURCE, source)),
       [
         "qa",
@@ -58,6 +81,12 @@ test("a secret goes back before anything can print it, QA may add none, and the 
     settings: `commands:\n  lint: "! grep ghp_ ${SOURCE}"\nquality:\n  skip: [build]`,
   });
   await local.next();
+  git(local.dir, "checkout", "--quiet", "dg/work/local-1");
+  commitFiles(local.dir, { [SOURCE]: leaky + source });
+  git(local.dir, "checkout", "--quiet", "main");
+  await local.run.refresh();
+  await local.run.catchUp();
+  expect((await local.next()).step).toBe("sync");
   const { verdict, latest } = await local.next();
   expect(verdict).toMatchObject({ signal: "BUG", summary: "The quality checks fail: secrets", tasks: ["T-001"] });
   expect(verdict.waivable).toBeUndefined();

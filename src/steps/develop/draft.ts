@@ -2,6 +2,8 @@ import type { Files, OutputOf } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import type { Edit, Repository } from "../../workspace/repository.ts";
 import { cut } from "../shared/brief.ts";
+import { addedSecrets } from "../shared/checks.ts";
+import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 import type { TestLock } from "./lock.ts";
 
@@ -12,14 +14,18 @@ const MOST_CHARS = 500_000;
 
 /** What an attempt had done when it ended without passing. Undefined if that was nothing, or is too much for the log. */
 export async function saveDraft(
-  repository: Repository,
+  context: StepContext,
   task: Task,
   start: string,
   tree: string,
   lock: TestLock,
 ): Promise<Draft | undefined> {
+  const { repository } = context;
   const filesIn = async (to: string): Promise<Files> => {
-    const changed = (await repository.changes(start, to)).filter(({ path }) => inScope(task, path));
+    const changes = await repository.changes(start, to);
+    // The board is pushed too.
+    const leaky = new Set((await addedSecrets(context, changes)).files);
+    const changed = changes.filter(({ path }) => inScope(task, path) && !leaky.has(path));
     return Promise.all(
       changed.map(async ({ path }) => ({ path, content: (await repository.bytes(to, path))?.toString() ?? null })),
     );

@@ -15,8 +15,8 @@ interface Bench {
   desk: Desk;
   /** The commit that the desk was opened on. */
   start: string;
-  /** What is wrong with a tree's scope, if anything. */
-  scopeFaults(tree: string): Promise<string[]>;
+  /** Why a tree may not be committed, if there is a reason. */
+  faultsOf(tree: string): Promise<string[]>;
 }
 
 /** Test-first, enforced: the harness sees the tests fail, and from then on they cannot change. */
@@ -80,8 +80,8 @@ export class TestLock {
           edits.map(({ path, after }): [string, Edit] => [path, after]),
         )
       : now;
-    const outOfScope = await this.bench.scopeFaults(tree);
-    if (outOfScope.length > 0) throw new ToolError(outOfScope.join("\n"));
+    const faults = await this.bench.faultsOf(tree);
+    if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
     const { run, failing } = await redRun(lab, repository, { base: start, head: tree });
     if (run.trouble || run.unloaded.length > 0) {

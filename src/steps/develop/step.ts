@@ -6,6 +6,7 @@ import type { Lab } from "../../proof/lab.ts";
 import { withStarter } from "../../proof/starters.ts";
 import { code, fence, inline, paragraph } from "../../report/text.ts";
 import { tasksOf } from "../shared/brief.ts";
+import { addedSecrets } from "../shared/checks.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
@@ -30,13 +31,18 @@ export const develop: Step = {
     const draft = unit.outcome?.kind === "verdict" ? undefined : latest(unit, "draft");
     const opening = draft ? await withFiles(repository, start, draft.files) : start;
     const desk = await lab.openDesk(opening);
-    const faultsOf = async (tree: string): Promise<string[]> =>
-      scopeFaults(
-        task,
-        (await repository.changes(start, tree)).map(({ path }) => path),
-        await lab.installChanges(start, tree),
-      );
-    const lock = new TestLock({ repository, lab, desk, start, scopeFaults: faultsOf });
+    const objectionTo = async (tree: string): Promise<{ summary: string; reasons: string[] }> => {
+      const changes = await repository.changes(start, tree);
+      const paths = changes.map(({ path }) => path);
+      const reasons = scopeFaults(task, paths, await lab.installChanges(start, tree));
+      if (reasons.length > 0) return { summary: `The change leaves the files of ${task.id}`, reasons };
+      return {
+        summary: "The change holds what looks like a secret, so it was not pushed",
+        reasons: (await addedSecrets(context, changes)).reasons,
+      };
+    };
+    const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons;
+    const lock = new TestLock({ repository, lab, desk, start, faultsOf });
     if (draft) lock.restore(draft.red && (await withFiles(repository, start, draft.red)), draft.locked, draft.reopened);
     const refuse = (path: string): string | null => {
       if (!inScope(task, path))
@@ -59,15 +65,15 @@ export const develop: Step = {
       blockers: ["BLOCKER", "SCOPE_EXPANSION", "ARCH_CONFLICT"],
       async judge(value) {
         const tree = await snapshotOf(desk);
-        const faults = await faultsOf(tree);
-        if (faults.length > 0) return reject(`The change leaves the files of ${task.id}`, faults);
+        const { summary, reasons } = await objectionTo(tree);
+        if (reasons.length > 0) return reject(summary, reasons);
         return deliver({ context, task, lab, lock, record, start, rework: unit.accepted !== undefined }, tree, value);
       },
     });
     const { ending } = result;
     if (ending.kind === "pass") return result;
     const output = await desk.snapshot().then(
-      (tree) => saveDraft(repository, task, start, tree, lock),
+      (tree) => saveDraft(context, task, start, tree, lock),
       () => undefined,
     );
     const unreproduced = task.kind === "bugfix" && !unit.accepted && lock.sawOnlyPasses && ending.kind === "reject";

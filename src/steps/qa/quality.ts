@@ -1,10 +1,11 @@
 import type { CheckName } from "../../domain/flow.ts";
+import { owesRed } from "../../domain/plan.ts";
 import type { QualityResult } from "../../domain/quality.ts";
 import { checksOf } from "../../pipeline/flows.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
-import { checkCoverage, linesToCover } from "../../quality/coverage.ts";
+import { checkCoverage, linesToCover, outOfSight } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
 import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
@@ -54,7 +55,7 @@ export class QualityChecks {
   }
 
   /** Comes before anything runs, since a linter or a failing test may print the line that holds one. */
-  async secrets(tree: string): Promise<Fault[]> {
+  async secrets(tree: string): Promise<(Fault & { id?: string })[]> {
     const { repository, state } = this.context;
     if (this.wants("secrets"))
       this.keep(await checkSecrets(repository, await repository.changes(state.base.sha, tree)));
@@ -71,13 +72,17 @@ export class QualityChecks {
   async suiteWithCoverage(tree: string, holds: (run: TestRun) => boolean): Promise<TestRun> {
     const { repository, state, settings } = this.context;
     if (!this.wants("coverage")) return this.lab.runTests(tree);
-    const exempt = untestableFiles(state);
+    const exempt = filesOwingNoTest(state);
     const source = (await repository.changes(state.base.sha, tree)).filter(
       ({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path),
     );
     const lines = await linesToCover(repository, source);
     const run = await (lines.size > 0 ? this.lab.measure(tree, [...lines.keys()], holds) : this.lab.runTests(tree));
-    if (holds(run)) this.keep(checkCoverage(lines, run.executed, settings.quality.coverage));
+    if (!holds(run)) return run;
+    const { executed } = run;
+    const unseen = executed ? [...lines.keys()].filter((path) => !executed.get(path)?.size) : [];
+    const hidden = await outOfSight(repository, tree, unseen, (path) => this.lab.sideOf(path) === "tests");
+    this.keep(checkCoverage(lines, executed, settings.quality.coverage, hidden));
     return run;
   }
 
@@ -125,13 +130,11 @@ function idOf({ identity }: Fault): string | undefined {
   return identity && findingId(...identity);
 }
 
-/** The files that only tasks of the kind `untestable` have changed. */
-function untestableFiles(state: State): Set<string> {
-  const kinds = new Map(planOf(state).tasks.map(({ id, kind }) => [id, kind]));
-  const filesOf = (untestable: boolean): string[] =>
-    accepted(state, "work").flatMap(({ task, files }) =>
-      (kinds.get(task) === "untestable") === untestable ? files : [],
-    );
-  const tested = new Set(filesOf(false));
-  return new Set(filesOf(true).filter((path) => !tested.has(path)));
+/** The files changed only by tasks that owe no test, and so may have no test file to put one in. */
+function filesOwingNoTest(state: State): Set<string> {
+  const owing = new Set(planOf(state).tasks.flatMap((task) => (owesRed(task) ? task.id : [])));
+  const filesOf = (owes: boolean): string[] =>
+    accepted(state, "work").flatMap(({ task, files }) => (owing.has(task) === owes ? files : []));
+  const tested = new Set(filesOf(true));
+  return new Set(filesOf(false).filter((path) => !tested.has(path)));
 }

@@ -1,11 +1,32 @@
 import type { CheckName } from "../../domain/flow.ts";
 import { checksOf } from "../../pipeline/flows.ts";
 import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
+import { checkSecrets } from "../../quality/secrets.ts";
+import type { Change } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
+import { findingId } from "./allowances.ts";
 import type { Section } from "./brief.ts";
+
+const SHOWN_SECRETS = 20;
 
 export function isWanted({ state, settings }: StepContext, check: CheckName): boolean {
   return checksOf(state).includes(check) && !settings.quality.skip.includes(check);
+}
+
+/** The secrets that an expert's changes add and nobody has waived. Gate 5 would find them only once they were pushed. */
+export async function addedSecrets(
+  context: StepContext,
+  changes: Change[],
+): Promise<{ files: string[]; reasons: string[] }> {
+  const { repository, state } = context;
+  const faults = isWanted(context, "secrets") ? (await checkSecrets(repository, changes)).faults : [];
+  const open = faults
+    .map((fault) => ({ ...fault, id: findingId(...(fault.identity ?? [])) }))
+    .filter(({ id }) => !state.waivers.has(id));
+  return {
+    files: open.flatMap(({ files = [] }) => files),
+    reasons: open.slice(0, SHOWN_SECRETS).map(({ id, text }) => `[${id}] ${text}`),
+  };
 }
 
 /** What gate 5 will check, for an expert who can see to it first. */

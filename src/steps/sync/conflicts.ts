@@ -4,6 +4,7 @@ import { Text } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import { trialFaults } from "../qa/judge.ts";
 import { excerpts, planOf } from "../shared/brief.ts";
+import { addedSecrets } from "../shared/checks.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
 import { promptOf } from "../shared/templates.ts";
@@ -53,7 +54,9 @@ export async function resolveConflicts(
     result: Result,
     async judge() {
       const tree = await snapshotOf(desk);
-      const faults = (await repository.changes(merged, tree)).flatMap(({ path }) => refuse(path) ?? []);
+      const changes = await repository.changes(merged, tree);
+      const faults = changes.flatMap(({ path }) => refuse(path) ?? []);
+      faults.push(...(await addedSecrets(context, changes)).reasons);
       for (const path of files)
         if (MARKER.test((await repository.read(tree, path)) ?? "")) faults.push(`${path} still has conflict markers.`);
       if (faults.length === 0)
