@@ -43,6 +43,19 @@ test("findings go to whoever wrote the file, and only those that are listed can 
   expect([many.waivable, many.reasons.length, many.reasons.at(-1)]).toEqual([undefined, 51, "And 10 more."]);
 });
 
+test("a waiver outlasts the moving of its line, and does not cover a second finding like it", () => {
+  const judge = (lines, waived = []) =>
+    judgeAnswer({
+      call: { plugin: "own", kind: "gate", name: "g" },
+      answer: { findings: lines.map((line) => ({ file: "a", line, message: "No" })) },
+      waived: (id) => waived.includes(id),
+      authorOf: () => ({ tasks: [], byQa: false }),
+    }).ending;
+  const { waivable } = judge([3]);
+  expect(judge([8], waivable).kind).toBe("pass");
+  expect(judge([8, 20], waivable).reasons).toEqual([expect.stringContaining("g at a:20")]);
+});
+
 test("a gate that crashes, hangs, floods or is gone fails its gate until it is mended, and runs confined", async (context) => {
   needs(context, "bubblewrap");
   const gate = (run, seconds = 60) => manifest({ gates: { rules: { gate: 4, run, seconds } } });

@@ -49,7 +49,8 @@ export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
     file: file && cut(file.replace(/^\.\//, ""), 500),
     line,
   }));
-  const idOf = ({ message, file, line }: PluginFinding): string => findingId(call.name, file, line, message);
+  const ids = idsOf(call, all);
+  const idOf = (finding: PluginFinding): string => `${ids.get(finding)}`;
   const open = all.filter((finding) => !waived(idOf(finding)));
   const findings = open.slice(0, MAX_LISTED);
   if (open.length === 0) {
@@ -75,6 +76,18 @@ export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
       waivable: more > 0 ? undefined : findings.map(idOf),
     },
   };
+}
+
+/** Like findings in a file are told apart by their order, since later work moves their lines and a waiver must last. */
+function idsOf({ name }: PluginCall, findings: PluginFinding[]): Map<PluginFinding, string> {
+  const seen = new Map<string, number>();
+  const ids = new Map<PluginFinding, string>();
+  for (const finding of findings) {
+    const kind = JSON.stringify([finding.file, finding.message]);
+    seen.set(kind, (seen.get(kind) ?? 0) + 1);
+    ids.set(finding, findingId(name, kind, seen.get(kind)));
+  }
+  return ids;
 }
 
 function placeOf({ file, line }: PluginFinding): string {
