@@ -1,16 +1,15 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { Problem } from "../domain/problem.ts";
 import { readOwn } from "../install/disk.ts";
 import check from "../install/leftovers/check.txt";
 import manifest from "../install/leftovers/plugin.txt";
 import { pluginLine } from "../report/plugins.ts";
-import { composeFlow } from "../settings/compose.ts";
 import { parseSettings } from "../settings/parse.ts";
-import { discoverPlugins, PLUGINS_FOLDER } from "../settings/plugins.ts";
+import { PLUGINS_FOLDER } from "../settings/plugins.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
-import { TEAM_FOLDER, type TeamFile, type TeamFiles, teamFile } from "../workspace/team-files.ts";
+import { checkTeamFiles } from "./team-files.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 
@@ -21,8 +20,7 @@ export async function showPlugins({ example }: { example?: boolean }, terminal: 
   const { root } = await UserRepository.find(process.cwd());
   if (example) await addExample(root, terminal);
   const settings = parseSettings(await readOwn(root, SETTINGS_PATH));
-  const { plugins, events } = discoverPlugins(await filesIn(join(root, TEAM_FOLDER)), settings);
-  for (const name of ["feature", "bug", "idea"] as const) composeFlow({ name, settings, plugins });
+  const { plugins, events } = await checkTeamFiles(root, settings);
   if (events.length === 0) return terminal.print(`${PLUGINS_FOLDER}/ holds no plugin. dg plugins --example adds one.`);
   for (const event of events) {
     const plugin = plugins.find(({ id }) => id === event.plugin);
@@ -43,19 +41,4 @@ async function addExample(root: string, terminal: Terminal): Promise<void> {
   await writeFile(join(root, EXAMPLE, "plugin.yml"), manifest);
   await writeFile(join(root, EXAMPLE, "check.mjs"), check);
   terminal.print(`Wrote ${EXAMPLE}/`, "");
-}
-
-async function filesIn(folder: string): Promise<TeamFiles> {
-  const entries = existsSync(folder) ? await readdir(folder, { recursive: true, withFileTypes: true }) : [];
-  const paths = entries
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => ({ entry, path: join(entry.parentPath, entry.name) }));
-  const files = new Map<string, TeamFile>();
-  for (const { entry, path } of paths.sort((a, b) => (a.path < b.path ? -1 : 1))) {
-    const name = relative(folder, path).replaceAll(sep, "/");
-    if (!entry.isFile())
-      throw new Problem("settings", `${TEAM_FOLDER}/${name} is a link.`, "Put the file itself there.");
-    files.set(name, teamFile(await readFile(path), false));
-  }
-  return files;
 }

@@ -10,6 +10,7 @@ import { checkFiles } from "../../install/workflows.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import { EXIT } from "../drive.ts";
 import { modelAccess } from "../local.ts";
+import { checkTeamFiles } from "../team-files.ts";
 import { reachHub, type Session, settingsOnDisk, trialFor } from "./session.ts";
 
 /** Prints each finding as it comes, since the tests may take minutes. */
@@ -101,9 +102,12 @@ export async function doctor(session: Session): Promise<number> {
   const hasSecret = onGitHub.some(([name, finding]) => name === "secret" && finding?.state === "ok");
   if (settings instanceof Problem) {
     show("settings", findingOf(settings));
-    for (const name of ["key", "models", "sandbox", "tests"]) show(name, notChecked("It needs the settings."));
+    for (const name of ["additions", "key", "models", "sandbox", "tests"])
+      show(name, notChecked("It needs the settings."));
   } else {
     show("settings", ok("They are valid."));
+    const valid = ok("No pack, plugin, template or MCP setting would be refused.");
+    show("additions", await attempt(() => checkTeamFiles(session.root, settings).then(() => valid)));
     await examineModels(session, settings, hasSecret, show);
     await examineTests(session, settings, show);
   }
