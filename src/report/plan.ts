@@ -1,4 +1,5 @@
 import { filesOf, type Plan, type Task } from "../domain/plan.ts";
+import { documentOf } from "../pipeline/documents.ts";
 import type { State } from "../pipeline/state.ts";
 import { count, dollars } from "./summary.ts";
 import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
@@ -105,9 +106,10 @@ export function allowancesOf(
 }
 
 /** What the experts wanted a person to know, as plain text. */
-export function remarksOf({ units }: State): string[] {
+export function remarksOf({ units, documents }: State): string[] {
   const remarks = [...units.values()].flatMap((unit) => unit.remarks ?? []);
   return [
+    ...(documentOf({ documents }, "tech-review")?.risks.map((text) => `Risk: ${text}`) ?? []),
     ...new Set(remarks.flatMap(({ concerns }) => concerns.map((text) => `Concern: ${text}`))),
     ...new Set(remarks.flatMap(({ assumptions }) => assumptions.map((text) => `Assumption: ${text}`))),
   ];

@@ -1,18 +1,19 @@
 import type { ProofFinding } from "../../domain/proof.ts";
 import type { TestResult, TestRun } from "../lab.ts";
 import type { SourceEdit } from "../source.ts";
+import { hasHung } from "../suite.ts";
 import { functionName } from "../syntax/shapes.ts";
 import { RESULT_RANK } from "./edits.ts";
 import { functionsIn, type Mutant } from "./make.ts";
 
-export type Fate = "killed" | "survived" | "crashed" | "unknown";
+export type Fate = "killed" | "survived" | "crashed" | "hung" | "unknown";
 
 /** Mutants of which the tests must notice at least one. */
 export interface Duty {
   /** What they break, for a reader. */
   subject: string;
   mutants: Mutant[];
-  /** A crash on another result shows that the tests use it, which is all that is asked of one function. */
+  /** A crash or a hang on another result shows that the tests use it, which is all that is asked of one function. */
   crashCounts?: boolean;
 }
 
@@ -32,6 +33,7 @@ export function fateOf(run: TestRun, reds: TestResult[], onBase: Map<string, Tes
   };
   if (failed.some(kills)) return "killed";
   if (failed.length > 0) return "crashed";
+  if (hasHung(run)) return "hung";
   return !run.trouble && results.every((test) => test?.status === "passed") ? "survived" : "unknown";
 }
 
@@ -56,7 +58,8 @@ export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: S
 export function isMet({ mutants, crashCounts }: Duty, fates: Map<Mutant, Fate>): boolean {
   return mutants.some(
     (mutant) =>
-      fates.get(mutant) === "killed" || (crashCounts && mutant.rank === RESULT_RANK && fates.get(mutant) === "crashed"),
+      fates.get(mutant) === "killed" ||
+      (crashCounts && mutant.rank === RESULT_RANK && ["crashed", "hung"].includes(`${fates.get(mutant)}`)),
   );
 }
 
@@ -73,7 +76,7 @@ export function judgeMutants(duties: Duty[], fates: Map<Mutant, Fate>): ProofFin
       code: "tests-do-not-bite",
       level: "unproven",
       message: `No assertion of the tests that went red noticed any of ${tried.length} ways of breaking ${duty.subject}.`,
-      fix: "Assert on what the new code returns or does.",
+      fix: `Assert on what the new code returns or does. The tests still pass when line ${survivor.line} becomes: ${survivor.after}`,
       file: survivor.path,
       line: survivor.line,
     });

@@ -112,6 +112,10 @@ function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]
       "other_tasks_reviewed_separately",
       plan.tasks.filter((task) => !tasks.some(({ id }) => id === task.id)).map(({ id, title }) => `${id} ${title}`),
     ],
+    [
+      "whole_change",
+      unit.subject === "head" && "Each batch has had its own review. Look for what shows only when they meet.",
+    ],
     ["requirements", requirementsFor(state, tasks)],
     ...architectureFor(state, tasks),
     ["approved_changes", [...plan.changedExpectations, ...plan.harnessChanges, ...plan.newDependencies]],

@@ -47,7 +47,7 @@ export function testTool(desk: Desk): Tool {
   return defineTool({
     name: "run_tests",
     description:
-      "Run test files, or the whole suite if none is given. Prints the failures and, for files that you name, each test's id.",
+      "Run test files, or the whole suite if none is given. Prints the failures and, for files that you name or a small suite, each test's id.",
     input: z.object({ files: z.array(z.string()).default([]) }),
     async run({ files }) {
       const run = await desk.runTests(files.length > 0 ? files : undefined);

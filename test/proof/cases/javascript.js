@@ -240,6 +240,15 @@ const run = {
       ...source("export const refusal = (cause) => new Error(cause);"),
       [NEW]: newTest('test("explains", () => assert.equal(refusal("empty").message, "empty"));', "refusal"),
     },
+    "a new function whose result is what lets the tests end": {
+      ...source(
+        "export function tick() {\n  const timer = setInterval(() => 1, 9);\n  return { stop: () => clearInterval(timer) };\n}",
+      ),
+      [NEW]: newTest(
+        `${HALVES}\ntest("stops", () => {\n  tick().stop();\n  assert.equal(half(8), 4);\n});`,
+        "half, tick",
+      ),
+    },
     "a new module and a version": {
       "package.json": manifest("node --test", "1.1.0"),
       "src/twice.js": "export const twice = (a) => a * 2;",

@@ -1,5 +1,6 @@
-// Usage: node answer.js <dir> [--wait]
+// Usage: node answer.js <dir> [--wait [part]]
 // Gives the relay the reply on standard input, then waits for the next request and prints it. --wait sends no reply.
+// A long request comes in parts, since whatever reads this may cut its output short.
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -11,8 +12,9 @@ function quit(message) {
   process.exit(2);
 }
 
-const [dir, flag] = process.argv.slice(2);
-if (!dir || (flag && flag !== "--wait")) quit("Usage: node answer.js <dir> [--wait]");
+const PART_CHARS = 25_000;
+const [dir, flag, part = 1] = process.argv.slice(2);
+if (!dir || (flag && flag !== "--wait")) quit("Usage: node answer.js <dir> [--wait [part]]");
 mkdirSync(dir, { recursive: true });
 // A reply goes to the request that was printed last, so a late one cannot land in another conversation.
 const shownFile = join(dir, "shown");
@@ -40,5 +42,7 @@ if (done()) {
   console.log("Done: there are no more requests.");
 } else {
   writeWhole(shownFile, String(next));
-  process.stdout.write(readFileSync(fileOf(dir, next, "request.md")));
+  const request = readFileSync(fileOf(dir, next, "request.md"), "utf8");
+  process.stdout.write(request.slice((part - 1) * PART_CHARS, part * PART_CHARS));
+  if (request.length > part * PART_CHARS) console.log(`\n[There is more. Read it first, with --wait ${+part + 1}]`);
 }

@@ -34,7 +34,8 @@ export function parseReply(source) {
   const isCall = (call) => typeof call?.name === "string" && call.input?.constructor === Object;
   const shaped = Array.isArray(calls) && calls.every(isCall) && ["string", "undefined"].includes(typeof text);
   if (!shaped || Object.keys(rest).length > 0 || (!text && calls.length === 0)) {
-    throw new Error(`A reply has the form ${REPLY_FORM}`);
+    const stray = Object.keys(rest).map((key) => `, with no ${key}`);
+    throw new Error(`A reply has the form ${REPLY_FORM}${stray.join("")}`);
   }
   return reply;
 }
