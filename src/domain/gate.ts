@@ -65,6 +65,8 @@ export const Verdict = z.discriminatedUnion("passed", [
     ...verdictFields,
     signal: Signal,
     reasons: z.array(z.string()).min(1),
+    /** Those of the reasons that a person may waive. */
+    findings: z.array(z.object({ id: z.string(), title: z.string() })).optional(),
     /** Present when a person may waive every reason: the id of each. */
     waivable: z.array(z.string()).optional(),
     /** Present when all that is wrong is these unproven requirements, on which a person decides. */

@@ -1,9 +1,5 @@
-import type { CheckName, Flow, StepDef } from "../domain/flow.ts";
+import type { Flow, StepDef } from "../domain/flow.ts";
 import type { State, Unit } from "./state.ts";
-
-export function checksOf({ definition }: Pick<State, "definition">): CheckName[] {
-  return definition.checks;
-}
 
 export function changesCode(name: string): boolean {
   return name !== "review";

@@ -102,6 +102,7 @@ export function nextCommands({
   scan,
   documents,
   definition,
+  units,
   cap,
   flow,
   waitsForApproval,
@@ -125,7 +126,9 @@ export function nextCommands({
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
   if (wait.cause === "mcp") return ["retry", "consent no"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
-  const waive = wait.detail?.includes("[F-") ? ["waive <id> <reason>"] : [];
+  const outcome = units.get(wait.unit ?? "")?.outcome;
+  const waive =
+    outcome?.kind === "verdict" && !outcome.verdict.passed && outcome.verdict.findings ? ["waive <id> <reason>"] : [];
   const retry = paused ? "resume" : "retry";
   return wait.cause === "limit" && (plan || documents.has("prd"))
     ? [retry, "revise <what to change>", ...waive, "cancel"]

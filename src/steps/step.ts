@@ -2,7 +2,7 @@ import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
 import type { Command } from "../domain/command.ts";
 import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
-import type { Signal } from "../domain/gate.ts";
+import type { Rejection, Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 import type { State, Unit } from "../pipeline/state.ts";
@@ -14,6 +14,7 @@ import type { ShellConfig } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { Shell } from "../workspace/shell.ts";
 import type { TeamFiles } from "../workspace/team-files.ts";
+import { type Reason, stated } from "./shared/reasons.ts";
 
 export type Activity = Progress | { kind: "note"; text: string };
 
@@ -52,17 +53,7 @@ export interface StepContext {
 }
 
 export type Judgement =
-  | { kind: "pass"; summary: string }
-  | {
-      kind: "reject";
-      summary: string;
-      signal: Signal;
-      reasons: string[];
-      tasks?: string[];
-      waivable?: string[];
-      gaps?: string[];
-      documents?: string[];
-    };
+  { kind: "pass"; summary: string } | ({ kind: "reject" } & Omit<Rejection, "passed" | "subject">);
 
 export interface StepResult {
   ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;
@@ -88,14 +79,14 @@ export interface Step {
 }
 
 /** Passes unless there is a fault, in which case the same expert tries again. */
-export function passUnless(faults: string[], passed: string, rejected: string): Judgement {
+export function passUnless(faults: Reason[], passed: string, rejected: string): Judgement {
   return faults.length > 0 ? sendBack("RETRY", rejected, faults) : { kind: "pass", summary: passed };
 }
 
-export function sendBack(signal: Signal, summary: string, reasons: string[], tasks?: string[]): Judgement {
-  return { kind: "reject", signal, summary, reasons, tasks };
+export function sendBack(signal: Signal, summary: string, reasons: Reason[], tasks?: string[]): Judgement {
+  return { kind: "reject", signal, summary, ...stated(reasons), tasks };
 }
 
-export function reject(summary: string, reasons: string[]): StepResult {
+export function reject(summary: string, reasons: Reason[]): StepResult {
   return { ending: sendBack("RETRY", summary, reasons) };
 }

@@ -25,9 +25,10 @@ function passDue(history, output, head) {
 
 function rejectWaivably(history, signal, waivable = ["F-1"]) {
   const reasons = waivable.map((id) => `[${id}] High`);
+  const findings = waivable.map((id) => ({ id, title: "High" }));
   return history.finish({
     kind: "verdict",
-    verdict: { passed: false, subject: "s", summary: "no", signal, reasons, waivable },
+    verdict: { passed: false, subject: "s", summary: "no", signal, reasons, findings, waivable },
   });
 }
 

@@ -198,8 +198,9 @@ export class World {
     const tasks =
       finding && built.length > 0 ? [...new Set([dice.pick(own) ?? dice.pick(built), dice.pick(built)])] : undefined;
     const reasons = [id ? `[${id}] why` : "why"];
-    const verdict = { passed: false, subject: "s", summary: "no", signal: how, reasons, tasks, waivable: id && [id] };
-    return { kind: "verdict", verdict };
+    const verdict = { passed: false, subject: "s", summary: "no", signal: how, reasons, tasks };
+    const waivable = id && { findings: [{ id, title: "why" }], waivable: [id] };
+    return { kind: "verdict", verdict: { ...verdict, ...waivable } };
   }
 
   success({ step, tasks }) {

@@ -6,11 +6,8 @@ import type { State } from "../../pipeline/state.ts";
 import { count } from "../../report/summary.ts";
 import { proofFaults } from "../shared/allowances.ts";
 import { testEvidenceFaults } from "../shared/evidence.ts";
+import { worded } from "../shared/reasons.ts";
 import { type Judgement, passUnless } from "../step.ts";
-
-export function isSnapshot(path: string): boolean {
-  return /\.snap(shot)?$/.test(path);
-}
 
 /** The task's files, and the snapshots that runners keep for its tests. */
 export function inScope(task: Task, path: string): boolean {
@@ -56,5 +53,6 @@ export function judgeWork({ task, state, proof, passed, evidence, rootCause, orp
     ...(task.kind === "bugfix" && !rootCause ? ["A bugfix needs its rootCause."] : []),
   ];
   const shown = owesRed(task) ? `${count(red, "test")} went from failing to passing` : "Behaviour is preserved";
-  return passUnless([...new Set(faults)], shown, `The proof does not hold for ${task.id}`);
+  const distinct = new Map(faults.map((fault) => [worded(fault), fault]));
+  return passUnless([...distinct.values()], shown, `The proof does not hold for ${task.id}`);
 }

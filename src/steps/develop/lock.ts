@@ -5,7 +5,6 @@ import type { Desk, Lab } from "../../proof/lab.ts";
 import { redRun } from "../../proof/red.ts";
 import type { Change, Edit, Repository } from "../../workspace/repository.ts";
 import { describeRun, snapshotOf } from "../shared/tools.ts";
-import { isSnapshot } from "./judge.ts";
 
 const MAX_REOPENINGS = 2;
 
@@ -123,6 +122,6 @@ export class TestLock {
 
   // Snapshots are recorded after green.
   private isTest(path: string): boolean {
-    return this.bench.lab.sideOf(path) === "tests" && !isSnapshot(path);
+    return this.bench.lab.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
 }

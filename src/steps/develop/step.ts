@@ -11,6 +11,7 @@ import { commitMessage } from "../shared/commits.ts";
 import { consult } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
 import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { type Reason, worded } from "../shared/reasons.ts";
 import { promptOf } from "../shared/templates.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../step.ts";
@@ -31,7 +32,7 @@ export const develop: Step = {
     const draft = unit.outcome?.kind === "verdict" ? undefined : latest(unit, "draft");
     const opening = draft ? await withFiles(repository, start, draft.files) : start;
     const desk = await lab.openDesk(opening);
-    const objectionTo = async (tree: string): Promise<{ summary: string; reasons: string[] }> => {
+    const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
       const paths = changes.map(({ path }) => path);
       const reasons = scopeFaults(task, paths, await lab.installChanges(start, tree));
@@ -41,7 +42,7 @@ export const develop: Step = {
         reasons: (await addedSecrets(context, changes)).reasons,
       };
     };
-    const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons;
+    const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
     const lock = new TestLock({ repository, lab, desk, start, faultsOf });
     if (draft) lock.restore(draft.red && (await withFiles(repository, start, draft.red)), draft.locked, draft.reopened);
     const refuse = (path: string): string | null => {

@@ -2,7 +2,8 @@ import type { OutputOf } from "../../domain/outputs.ts";
 import { mustWait, planHash } from "../../pipeline/approval.ts";
 import type { State } from "../../pipeline/state.ts";
 import { coverageLine } from "../../report/summary.ts";
-import { proofFaults, waivableId } from "../shared/allowances.ts";
+import { proofFaults } from "../shared/allowances.ts";
+import { stated, waivableId } from "../shared/reasons.ts";
 import { type Judgement, sendBack } from "../step.ts";
 
 /** Gate 8. The flow does not start it until every task is done. `goalFaults` are the goal's checks that failed. */
@@ -21,7 +22,13 @@ export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">,
   if (faults.length > 0) {
     const ids = faults.flatMap((fault) => waivableId(fault) ?? []);
     const waivable = ids.length === faults.length && goalFaults.length + gaps.length === 0 ? ids : undefined;
-    return { kind: "reject", signal: "GAP", summary: "The change is not proven as a whole", reasons: faults, waivable };
+    return {
+      kind: "reject",
+      signal: "GAP",
+      summary: "The change is not proven as a whole",
+      ...stated(faults),
+      waivable,
+    };
   }
   if (goalFaults.length > 0) return sendBack("GOAL_UNMET", "The goal is not met yet", goalFaults);
   const summary = coverageLine(rows, state.deferrals);

@@ -4,6 +4,7 @@ import { count } from "../../report/summary.ts";
 import { cut } from "../../report/text.ts";
 import { findingId } from "../shared/allowances.ts";
 import type { Author } from "../shared/authors.ts";
+import { stated } from "../shared/reasons.ts";
 import type { Judgement } from "../step.ts";
 import type { Answer, Reading } from "./invoke.ts";
 
@@ -67,10 +68,13 @@ export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
       kind: "reject",
       signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
       summary: `${callName(call)} has ${count(open.length, "finding")}`,
-      reasons: [
-        ...findings.map((finding) => `[${idOf(finding)}] ${call.name}${placeOf(finding)}: ${finding.message}`),
+      ...stated([
+        ...findings.map((finding) => ({
+          id: idOf(finding),
+          text: `${call.name}${placeOf(finding)}: ${finding.message}`,
+        })),
         ...(more > 0 ? [`And ${more} more.`] : []),
-      ],
+      ]),
       tasks: [...new Set((developers.length > 0 ? developers : authors).flatMap(({ tasks }) => tasks))],
       // Waiving those that are listed must not pass those that are not.
       waivable: more > 0 ? undefined : findings.map(idOf),

@@ -1,7 +1,6 @@
 import type { CheckName } from "../../domain/flow.ts";
 import { owesRed } from "../../domain/plan.ts";
 import type { QualityResult } from "../../domain/quality.ts";
-import { checksOf } from "../../pipeline/flows.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
@@ -30,7 +29,7 @@ export class QualityChecks {
   /** Every check of the pack, in its order. */
   get results(): QualityResult[] {
     const { state, settings } = this.context;
-    return checksOf(state).map((check) => {
+    return state.definition.checks.map((check) => {
       const why = settings.quality.skip.includes(check)
         ? "quality.skip switches it off."
         : "Another fault comes first.";

@@ -114,7 +114,7 @@ export const qa: Step = {
           ]);
         }
         const tree = await withFiles(files);
-        const secrets = (await quality.secrets(tree)).map(({ id, text }) => `[${id}] ${text}`);
+        const secrets = await quality.secrets(tree);
         if (secrets.length > 0) return reject("QA's tests hold what looks like a secret", secrets);
         const trial = await trials.withQa(tree);
         const failedChecks = quality.faults().map(({ text }) => text);

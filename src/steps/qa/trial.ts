@@ -3,7 +3,6 @@ import type { Task } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import type { Lab, TestRun } from "../../proof/lab.ts";
 import type { Fault } from "../../quality/result.ts";
-import { waivableId } from "../shared/allowances.ts";
 import { tasksOf, worksOf } from "../shared/brief.ts";
 import { passedIds, runChecks } from "../shared/lab.ts";
 import { type Judgement, type StepContext, type StepResult, sendBack } from "../step.ts";
@@ -78,7 +77,7 @@ export class Trials {
   private rejection(broken: string[]): Judgement | undefined {
     const faults = this.quality.faults();
     if (broken.length + faults.length === 0) return undefined;
-    const reasons = [...broken, ...faults.map(({ id, text }) => (id ? `[${id}] ${text}` : text))];
+    const reasons = [...broken, ...faults];
     if (broken.length > 0) return sendBack("BUG", "The change breaks the suite or a check", reasons);
     const failed = this.quality.results.filter(({ status }) => status === "failed").map(({ check }) => check);
     return sendBack("BUG", `The quality checks fail: ${failed.join(", ")}`, reasons, this.blamed(faults));
@@ -101,7 +100,8 @@ export function disputeOf(context: StepContext): StepResult | undefined {
   // With no round counted, a person has resumed the run here.
   if (verdict?.passed !== false || verdict.signal !== "BUG" || verdict.subject !== head || !rounds.BUG)
     return undefined;
-  if (!verdict.reasons.map(waivableId).every((id) => id && !waivers.has(id))) return undefined;
+  const open = verdict.findings?.filter(({ id }) => !waivers.has(id)) ?? [];
+  if (open.length < verdict.reasons.length) return undefined;
   const replies = worksOf(context.state, tasksOf(context))
     .filter(({ task }) => verdict.tasks?.includes(task) ?? true)
     .map(({ task, summary }) => `The developer of ${task} says: ${summary}`);

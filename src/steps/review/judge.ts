@@ -4,6 +4,7 @@ import { count } from "../../report/summary.ts";
 import { findingId } from "../shared/allowances.ts";
 import type { Author } from "../shared/authors.ts";
 import type { FileDiff } from "../shared/diff.ts";
+import { stated } from "../shared/reasons.ts";
 import type { Judgement } from "../step.ts";
 
 const MIN_CONFIDENCE = 75;
@@ -52,9 +53,11 @@ export function judgeReview(
     kind: "reject",
     signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
     summary: `${count(blocking.length, "finding")} rated Critical or High`,
-    reasons: blocking.map(
-      (finding) =>
-        `${finding.severity === "High" ? `[${finding.id}] ` : ""}${finding.severity} at ${at(finding)}: ${finding.impact}\nFix: ${finding.fix}`,
+    ...stated(
+      blocking.map((finding) => ({
+        id: finding.severity === "High" ? finding.id : undefined,
+        text: `${finding.severity} at ${at(finding)}: ${finding.impact}\nFix: ${finding.fix}`,
+      })),
     ),
     tasks: [...new Set(sent.flatMap(({ file }) => authorOf(file).tasks))],
     waivable: blocking.every(({ severity }) => severity === "High") ? blocking.map(({ id }) => id) : undefined,

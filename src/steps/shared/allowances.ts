@@ -2,28 +2,24 @@ import type { Proof, ProofFinding } from "../../domain/proof.ts";
 import { hashOf } from "../../pipeline/approval.ts";
 import type { State } from "../../pipeline/state.ts";
 import { planOf } from "./brief.ts";
+import { type Reason, waivableId } from "./reasons.ts";
 
 /** The id by which a person waives something. It stays the same for as long as `parts` do. */
 export function findingId(...parts: unknown[]): string {
   return `F-${hashOf(parts).slice(0, 4)}`;
 }
 
-/** The id that a reason starts with, if it can be waived. */
-export function waivableId(reason: string): string | undefined {
-  return /^\[(F-\w+)\] /.exec(reason)?.[1];
-}
-
 /** What stands against a proof, once the approved plan's exceptions and people's waivers are allowed. */
-export function proofFaults(proof: Proof, state: State): string[] {
+export function proofFaults(proof: Proof, state: State): Reason[] {
   const plan = planOf(state);
   const planned = ({ code, file }: ProofFinding): boolean =>
     (code === "changed-expectation" && plan.changedExpectations.some((exception) => exception.file === file)) ||
     (code === "harness-changed" && plan.harnessChanges.some((exception) => exception.file === file));
   const faults = proof.findings.flatMap((finding) => {
     const { code, level, file, test, message, fix } = finding;
-    const id = level === "needs-approval" && findingId(code, file, test);
+    const id = level === "needs-approval" ? findingId(code, file, test) : undefined;
     if (level === "note" || planned(finding) || (id && state.waivers.has(id))) return [];
-    return `${id ? `[${id}] ` : ""}${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}`;
+    return { id, text: `${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}` };
   });
   const bad = proof.verdict === "failed" || proof.verdict === "unproven";
   return bad && faults.every(waivableId) ? [...faults, `The proof's verdict is ${proof.verdict}.`] : faults;

@@ -1,23 +1,23 @@
 import type { CheckName } from "../../domain/flow.ts";
-import { checksOf } from "../../pipeline/flows.ts";
 import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
 import type { Change } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
 import { findingId } from "./allowances.ts";
 import type { Section } from "./brief.ts";
+import type { Reason } from "./reasons.ts";
 
 const SHOWN_SECRETS = 20;
 
 export function isWanted({ state, settings }: StepContext, check: CheckName): boolean {
-  return checksOf(state).includes(check) && !settings.quality.skip.includes(check);
+  return state.definition.checks.includes(check) && !settings.quality.skip.includes(check);
 }
 
 /** The secrets that an expert's changes add and nobody has waived. Gate 5 would find them only once they were pushed. */
 export async function addedSecrets(
   context: StepContext,
   changes: Change[],
-): Promise<{ files: string[]; reasons: string[] }> {
+): Promise<{ files: string[]; reasons: Reason[] }> {
   const { repository, state } = context;
   const faults = isWanted(context, "secrets") ? (await checkSecrets(repository, changes)).faults : [];
   const open = faults
@@ -25,7 +25,7 @@ export async function addedSecrets(
     .filter(({ id }) => !state.waivers.has(id));
   return {
     files: open.flatMap(({ files = [] }) => files),
-    reasons: open.slice(0, SHOWN_SECRETS).map(({ id, text }) => `[${id}] ${text}`),
+    reasons: open.slice(0, SHOWN_SECRETS),
   };
 }
 

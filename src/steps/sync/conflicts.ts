@@ -7,6 +7,7 @@ import { excerpts, planOf } from "../shared/brief.ts";
 import { addedSecrets } from "../shared/checks.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { labFor } from "../shared/lab.ts";
+import type { Reason } from "../shared/reasons.ts";
 import { promptOf } from "../shared/templates.ts";
 import { snapshotOf, testTool } from "../shared/tools.ts";
 import { reject, type StepContext, type StepResult } from "../step.ts";
@@ -55,7 +56,7 @@ export async function resolveConflicts(
     async judge() {
       const tree = await snapshotOf(desk);
       const changes = await repository.changes(merged, tree);
-      const faults = changes.flatMap(({ path }) => refuse(path) ?? []);
+      const faults: Reason[] = changes.flatMap(({ path }) => refuse(path) ?? []);
       faults.push(...(await addedSecrets(context, changes)).reasons);
       for (const path of files)
         if (MARKER.test((await repository.read(tree, path)) ?? "")) faults.push(`${path} still has conflict markers.`);
