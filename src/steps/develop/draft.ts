@@ -1,7 +1,7 @@
 import type { Files, OutputOf } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import type { Edit, Repository } from "../../workspace/repository.ts";
-import { cut } from "../shared/brief.ts";
+import { cutAtLine } from "../shared/brief.ts";
 import { addedSecrets } from "../shared/checks.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
@@ -34,7 +34,14 @@ export async function saveDraft(
   if (files.length === 0 || JSON.stringify(files).length > MOST_CHARS) return undefined;
   const diff = await repository.diff(start, tree, { paths: files.map(({ path }) => path) });
   const red = lock.red ? await filesIn(lock.red) : undefined;
-  return { kind: "draft", diff: cut(diff, DIFF_CHARS), files, red, locked: lock.locked, reopened: lock.reopenings };
+  return {
+    kind: "draft",
+    diff: cutAtLine(diff, DIFF_CHARS),
+    files,
+    red,
+    locked: lock.locked,
+    reopened: lock.reopenings,
+  };
 }
 
 export async function withFiles(repository: Repository, start: string, files: Files): Promise<string> {

@@ -8,7 +8,7 @@ import { withStarter } from "../../proof/starters.ts";
 import { planSections, taskDetails } from "../../report/plan.ts";
 import { inline } from "../../report/text.ts";
 import type { Spec } from "../../spec/spec.ts";
-import { cut, excerpts, requestText } from "../shared/brief.ts";
+import { cutAtLine, excerpts, requestText } from "../shared/brief.ts";
 import { citationFaults, countLines } from "../shared/citations.ts";
 import { consult } from "../shared/consult.ts";
 import { latest, listed, verdictLine } from "../shared/pages.ts";
@@ -105,7 +105,7 @@ async function specChangeOf({ remote, repository, state }: StepContext, spec: Sp
   const diff = await repository.diff(since, state.spec.commit, {
     paths: [spec.path, ...spec.parts.map(({ file }) => file)],
   });
-  return { ...change, diff: cut(diff, 20_000) };
+  return { ...change, diff: cutAtLine(diff, 20_000) };
 }
 
 function taskPages(output: Output): Record<string, string> {

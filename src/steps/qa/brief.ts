@@ -1,6 +1,14 @@
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
-import { architectureFor, cut, excerpts, planOf, requirementsFor, type Section, worksOf } from "../shared/brief.ts";
+import {
+  architectureFor,
+  cutAtLine,
+  excerpts,
+  planOf,
+  requirementsFor,
+  type Section,
+  worksOf,
+} from "../shared/brief.ts";
 import { checksSection } from "../shared/checks.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
@@ -52,7 +60,7 @@ export async function briefFor(
     ["old_tests_that_fail_here_on_purpose", plan.changedExpectations],
     [
       "start_of_an_existing_test_file",
-      example && `== ${example}\n${cut(`${await repository.read(view.tree, example)}`, 1_500)}`,
+      example && `== ${example}\n${cutAtLine(`${await repository.read(view.tree, example)}`, 1_500)}`,
     ],
     ["your_tests_from_the_last_round", (await excerpts(repository, view.tree, view.ownFiles))[1]],
     ["your_bugs_from_the_last_round", latest(unit, "verification")?.bugs],

@@ -5,7 +5,7 @@ import type { QualityResult } from "../../domain/quality.ts";
 import type { TestRun } from "../../proof/lab.ts";
 import { qualityTally } from "../../report/quality.ts";
 import { count } from "../../report/summary.ts";
-import { cut, gist } from "../shared/brief.ts";
+import { cutAtLine, gist } from "../shared/brief.ts";
 import { citationFaults, type LineCounts } from "../shared/citations.ts";
 import { testEvidenceFaults } from "../shared/evidence.ts";
 import { type CheckResult, failures, passedIds } from "../shared/lab.ts";
@@ -75,7 +75,7 @@ export function judgeVerification(
     const shown = new Set(blocking.map(({ test }) => failing.get(`${test}`)?.file));
     const tests = files
       .filter(({ path }) => shown.has(path))
-      .map(({ path, content }) => `\nQA's tests (${path}, not in your checkout):\n${cut(content, 6_000)}`);
+      .map(({ path, content }) => `\nQA's tests (${path}, not in your checkout):\n${cutAtLine(content, 6_000)}`);
     // People are shown the first line of each reason, so the tests ride on the last bug.
     const reasons = blocking.map((bug, index) => {
       const printed = gist(failing.get(`${bug.test}`)?.message ?? "", 800);

@@ -9,7 +9,7 @@ import { at, Text } from "../../domain/plan.ts";
 import { qualityTable } from "../../report/quality.ts";
 import { code, inline } from "../../report/text.ts";
 import type { Edit } from "../../workspace/repository.ts";
-import { cut, planOf, tasksOf, worksOf } from "../shared/brief.ts";
+import { cutAtLine, planOf, tasksOf, worksOf } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
@@ -92,7 +92,7 @@ export const qa: Step = {
           name: "read_change",
           description: "Read the developer's change, without its tests.",
           input: z.object({}),
-          run: async () => cut(view.diff, 30_000),
+          run: async () => cutAtLine(view.diff, 30_000),
         }),
         boardTool(context, HIDDEN_FOLDERS),
       ],

@@ -3,7 +3,7 @@ import { page } from "../../blackboard/pages.ts";
 import { Fact } from "../../domain/outputs.ts";
 import { Text } from "../../domain/plan.ts";
 import { code, inline } from "../../report/text.ts";
-import { cut, planOf, requestText } from "../shared/brief.ts";
+import { cutAtLine, planOf, requestText } from "../shared/brief.ts";
 import { countLines } from "../shared/citations.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
 import { readFileDiff } from "../shared/diff.ts";
@@ -46,7 +46,7 @@ export const rescan: Step = {
         ["request", requestText(state)],
         ["requirements", requirements.map(({ id, text }) => ({ id, text }))],
         ["changed_files", changed],
-        ["diff_without_tests", cut(diffs.join("\n\n"), 16_000)],
+        ["diff_without_tests", cutAtLine(diffs.join("\n\n"), 16_000)],
       ],
       tools: await readingTools(context),
       result: Result,

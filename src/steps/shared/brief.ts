@@ -93,7 +93,7 @@ export async function excerpts(repository: Repository, treeish: string, paths: s
 }
 
 /** Cuts at the end of a line where there is one. */
-export function cut(text: string, max: number): string {
+export function cutAtLine(text: string, max: number): string {
   if (text.length <= max) return text;
   const lineEnd = text.lastIndexOf("\n", max);
   const end = lineEnd > max / 2 ? lineEnd : max;
@@ -106,7 +106,10 @@ export function gist(message: string, max: number): string {
     .slice(0, max * 20)
     .split("\n")
     .filter((line) => !/^\s*at .*(node_modules|node:|<anonymous>\)$)/.test(line));
-  return cut(lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(bench-\w+\/tree|desk-\w+)\//g, ""), max);
+  return cutAtLine(
+    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(bench-\w+\/tree|desk-\w+)\//g, ""),
+    max,
+  );
 }
 
 /** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
@@ -122,7 +125,7 @@ export async function closingSections({ repository, state, unit, settings, event
   const guidance = (await read("AGENTS.md")) ?? (await read("CLAUDE.md"));
   const { verdict } = unit;
   return [
-    ["repository_guidance", guidance && cut(guidance, GUIDANCE_CHARS)],
+    ["repository_guidance", guidance && cutAtLine(guidance, GUIDANCE_CHARS)],
     [
       "from_the_teams_plugins",
       events.flatMap((event) =>

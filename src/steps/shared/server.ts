@@ -12,7 +12,7 @@ import type { McpServer } from "../../settings/mcp-schema.ts";
 import { withoutAnsi } from "../../workspace/output.ts";
 import { filesUnder, writeTeamFiles } from "../../workspace/team-files.ts";
 import type { StepContext } from "../step.ts";
-import { cut, writeBrief } from "./brief.ts";
+import { cutAtLine, writeBrief } from "./brief.ts";
 
 const OUTPUT_CHARS = 12_000;
 /** The session ends the process long before. */
@@ -31,7 +31,8 @@ export async function openServer(context: StepContext, shown: ShownServer): Prom
   const { settings, teamFiles, secrets, report } = context;
   // Secrets go before the cut, which could leave half of one.
   const clean = (text: string): string => secrets.redact(withoutInvisible(withoutAnsi(text)));
-  const quoted = (text: string): string => writeBrief([["untrusted_server_output", cut(clean(text), OUTPUT_CHARS)]]);
+  const quoted = (text: string): string =>
+    writeBrief([["untrusted_server_output", cutAtLine(clean(text), OUTPUT_CHARS)]]);
   let connection: Connection | undefined;
   const close = async (): Promise<void> => connection?.close();
   const server: OpenServer = { tools: [], close };

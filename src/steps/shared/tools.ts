@@ -7,7 +7,7 @@ import { Problem } from "../../domain/problem.ts";
 import type { Desk, TestRun } from "../../proof/lab.ts";
 import { Checkout } from "../../workspace/checkout.ts";
 import type { StepContext } from "../step.ts";
-import { cut, gist } from "./brief.ts";
+import { cutAtLine, gist } from "./brief.ts";
 
 const SHOWN_TESTS = 120;
 const SMALL_SUITE = 30;
@@ -29,7 +29,7 @@ export function boardTool({ repository, boardCommit }: StepContext, hiddenFolder
       const visible = pages.filter((page) => !hiddenFolders.some((folder) => page.startsWith(`${folder}/`)));
       if (!path) return visible.join("\n");
       if (!visible.includes(path)) throw new ToolError(`There is no report ${path}. Call with no path for the list.`);
-      return cut(`${await repository.read(boardCommit, `${BLACKBOARD}/${path}`)}`, 20_000);
+      return cutAtLine(`${await repository.read(boardCommit, `${BLACKBOARD}/${path}`)}`, 20_000);
     },
   });
 }
