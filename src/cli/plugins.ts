@@ -17,10 +17,11 @@ const EXAMPLE = `${PLUGINS_FOLDER}/leftovers`;
 
 /** Checks and lists the plugins as they stand in the checkout, so that an edit can be tried before it is committed. */
 export async function showPlugins({ example }: { example?: boolean }, terminal: Terminal): Promise<void> {
-  const { root } = await UserRepository.find(process.cwd());
+  const user = await UserRepository.find(process.cwd());
+  const { root } = user;
   if (example) await addExample(root, terminal);
   const settings = parseSettings(await readOwn(root, SETTINGS_PATH));
-  const { plugins, events } = await checkTeamFiles(root, settings);
+  const { plugins, events } = await checkTeamFiles(user, settings);
   if (events.length === 0) return terminal.print(`${PLUGINS_FOLDER}/ holds no plugin. dg plugins --example adds one.`);
   for (const event of events) {
     const plugin = plugins.find(({ id }) => id === event.plugin);

@@ -1,17 +1,20 @@
-import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
-import { Problem } from "../domain/problem.ts";
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { composeFlow } from "../settings/compose.ts";
 import { checkServerExperts, shownServers } from "../settings/mcp.ts";
 import { discoverPlugins } from "../settings/plugins.ts";
 import type { Settings } from "../settings/schema.ts";
 import { editedLayouts } from "../steps/shared/templates.ts";
-import { TEAM_FOLDER, type TeamFile, type TeamFiles, teamFile } from "../workspace/team-files.ts";
+import { records } from "../workspace/git.ts";
+import { checkLimits, TEAM_FOLDER, type TeamFiles, teamFile } from "../workspace/team-files.ts";
+import type { UserRepository } from "./user-repository.ts";
 
 /** Refuses whatever in the checkout's packs, plugins, templates and MCP servers the start of a run would refuse. */
-export async function checkTeamFiles(root: string, settings: Settings): Promise<ReturnType<typeof discoverPlugins>> {
-  const files = await filesIn(join(root, TEAM_FOLDER));
+export async function checkTeamFiles(
+  user: UserRepository,
+  settings: Settings,
+): Promise<ReturnType<typeof discoverPlugins>> {
+  const files = await filesIn(user);
   editedLayouts(files);
   const found = discoverPlugins(files, settings);
   for (const name of ["feature", "bug", "idea"] as const) composeFlow({ name, settings, plugins: found.plugins });
@@ -19,17 +22,26 @@ export async function checkTeamFiles(root: string, settings: Settings): Promise<
   return found;
 }
 
-async function filesIn(folder: string): Promise<TeamFiles> {
-  const entries = existsSync(folder) ? await readdir(folder, { recursive: true, withFileTypes: true }) : [];
-  const paths = entries
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => ({ entry, path: join(entry.parentPath, entry.name) }));
-  const files = new Map<string, TeamFile>();
-  for (const { entry, path } of paths.sort((a, b) => (a.path < b.path ? -1 : 1))) {
-    const name = relative(folder, path).replaceAll(sep, "/");
-    if (!entry.isFile())
-      throw new Problem("settings", `${TEAM_FOLDER}/${name} is a link.`, "Put the file itself there.");
-    files.set(name, teamFile(await readFile(path), false));
-  }
-  return files;
+/** Those that a commit would hold, which a server's own node_modules are not. */
+async function filesIn(user: UserRepository): Promise<TeamFiles> {
+  const { out } = await user.git(
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    `${TEAM_FOLDER}/`,
+  );
+  const listed = [...new Set(records(out))].sort().flatMap((path) => {
+    const found = lstatSync(join(user.root, path), { throwIfNoEntry: false });
+    return found ? { path, size: found.size, mode: found.isFile() ? "100644" : "120000" } : [];
+  });
+  checkLimits(listed);
+  return new Map(
+    listed.map(({ path }) => [
+      path.slice(TEAM_FOLDER.length + 1),
+      teamFile(readFileSync(join(user.root, path)), false),
+    ]),
+  );
 }

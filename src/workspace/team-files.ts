@@ -66,7 +66,7 @@ export async function writeTeamFiles(files: TeamFiles, dir: string): Promise<voi
   }
 }
 
-function checkLimits(listed: { path: string; mode: string; size: number }[]): void {
+export function checkLimits(listed: { path: string; mode: string; size: number }[]): void {
   const refuse = (message: string, fix = "Keep only prompts, templates, packs and plugins there."): never => {
     throw new Problem("settings", message, fix);
   };

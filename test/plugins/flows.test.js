@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
 import { checkTeamFiles } from "../../src/cli/team-files.ts";
+import { UserRepository } from "../../src/cli/user-repository.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
 import { discoverPlugins } from "../../src/settings/plugins.ts";
 import { teamFile } from "../../src/workspace/team-files.ts";
 import { History, PLAN } from "../support/histories.js";
-import { tempDir, writeFiles } from "../support/repos.js";
+import { makeRepo, writeFiles } from "../support/repos.js";
 
 /** A run of two batches, with the plugin gate `g` under the given gate. */
 function runWith(gate) {
@@ -63,10 +64,12 @@ test.for([4, 5, 6])("under gate %i it judges each batch, and again when an earli
 test.for([
   [{ "plugins/own/plugin.yml": "gates: { g: { gate: 9, run: x } }" }, null, "plugin.yml: gates.g.gate"],
   [{ "templates/adr.md": "{{titel}}" }, null, "adr.md, line 1"],
+  [{ "mcp/large.js": "x".repeat(2e6) }, null, "mcp/large.js is 2000000 bytes"],
   [{}, "pack: own\npacks: { own: { without: [qa] } }", "packs.own"],
   [{}, "mcp: { docs: { command: x, experts: { planer: required } } }", "mcp.docs.experts.planer"],
 ])("the doctor's check refuses what a run would, case %#", async ([files, settings, named]) => {
-  const root = tempDir();
+  const root = makeRepo({ ".gitignore": "node_modules" });
+  writeFiles(root, { ".github/dev-genius/mcp/node_modules/large.js": "x".repeat(2e6) });
   for (const [path, text] of Object.entries(files)) writeFiles(root, { [`.github/dev-genius/${path}`]: text });
-  await expect(checkTeamFiles(root, parseSettings(settings))).rejects.toThrow(named);
+  await expect(checkTeamFiles(await UserRepository.find(root), parseSettings(settings))).rejects.toThrow(named);
 });

@@ -107,7 +107,7 @@ export async function doctor(session: Session): Promise<number> {
   } else {
     show("settings", ok("They are valid."));
     const valid = ok("No pack, plugin, template or MCP setting would be refused.");
-    show("additions", await attempt(() => checkTeamFiles(session.root, settings).then(() => valid)));
+    show("additions", await attempt(() => checkTeamFiles(session.user, settings).then(() => valid)));
     await examineModels(session, settings, hasSecret, show);
     await examineTests(session, settings, show);
   }
