@@ -7,6 +7,7 @@ import frontend from "./develop/frontend.md";
 import developer from "./develop/prompt.md";
 import docValidator from "./docs/prompt.md";
 import specialist from "./note/prompt.md";
+import amend from "./plan/amend.md";
 import bug from "./plan/bug.md";
 import scrumMaster from "./plan/idea.md";
 import planner from "./plan/prompt.md";
@@ -30,6 +31,7 @@ export const PROMPTS = {
   "codebase-analyst-spec": spec,
   "codebase-analyst-rescan": rescan,
   planner,
+  "planner-amend": amend,
   "planner-bug": bug,
   architect,
   "doc-validator": docValidator,

@@ -97,7 +97,7 @@ export class TestLock {
     this.red = tree;
     this.locked = true;
     const diff = await repository.diff(start, tree, { context: 0 });
-    const added = diff.match(/^\+.*/gm)?.join("\n") ?? "";
+    const added = diff.match(/^\+(?!\+\+ ).*/gm)?.join("\n") ?? "";
     const isNew = (id: string): boolean =>
       id
         .split(" > ")

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Response } from "../../domain/outputs.ts";
 import { Plan, Requirement, Task, Text } from "../../domain/plan.ts";
+import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
@@ -10,7 +11,7 @@ import { remarkFields } from "../shared/consult.ts";
 
 const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.shape;
 
-export const PlanResult = z.object({
+const PlanResult = z.object({
   summary: summary.describe("The approach, in two or three sentences for the maintainer"),
   tasks: z.array(Task.omit({ role: true })),
   changedExpectations: changedExpectations.default([]),
@@ -38,10 +39,24 @@ export const PlanResult = z.object({
   dropRequirements: z.array(z.object({ id: Text, quote: Text })).default([]),
   ...remarkFields,
 });
-export type PlanResult = z.infer<typeof PlanResult>;
+type PlanResult = z.infer<typeof PlanResult>;
 
-/** From a PRD, each task goes to a specialist. */
-export const ProductPlanResult = PlanResult.extend({ tasks: z.array(Task.required({ role: true })) });
+export const NOTHING_AMENDED = { goalChecks: [], responses: [], addRequirements: [], dropRequirements: [] };
+type Asked = Omit<PlanResult, keyof typeof NOTHING_AMENDED> & Partial<PlanResult>;
+
+/** Whether people have said, or the spec has become, anything that could alter the requirements. */
+export function hasAmendments({ answers, revisions, feedback, goal, specChange }: State): boolean {
+  return answers.length + revisions.length + feedback.length > 0 || goal !== undefined || specChange !== undefined;
+}
+
+/** Every field costs tokens at each turn, so a first plan is asked for none that only an amendment uses. */
+export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
+  const whole = documentOf(state, "prd")
+    ? PlanResult.extend({ tasks: z.array(Task.required({ role: true })) })
+    : PlanResult;
+  const { goalChecks, responses, addRequirements, dropRequirements, specChange, ...first } = whole.shape;
+  return amending ? whole : z.object(first);
+}
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
 export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {

@@ -1,7 +1,6 @@
 import { page } from "../../blackboard/pages.ts";
 import type { Output } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
-import { documentOf } from "../../pipeline/documents.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { withStarter } from "../../proof/starters.ts";
@@ -19,7 +18,7 @@ import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext } from "../step.ts";
 import { type Ground, judgePlan } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
-import { asTheSpecNowHas, isBugReport, PlanResult, ProductPlanResult, planFrom } from "./result.ts";
+import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -39,6 +38,7 @@ export const plan: Step = {
     const spec = await specOf(context);
     const previous = latest(unit, "plan")?.plan;
     const reported = isBugReport(state);
+    const amending = previous !== undefined || hasAmendments(state);
     const request = requestText(state);
     const finishing = state.units.get("finish");
     const goalUnmet =
@@ -47,7 +47,12 @@ export const plan: Step = {
       finishing.verdict.signal === "GOAL_UNMET" &&
       state.goal?.planned;
     return consult(context, {
-      prompt: reported ? promptOf(context, "planner", "planner-bug") : promptOf(context, "planner"),
+      prompt: promptOf(
+        context,
+        "planner",
+        ...(amending ? ["planner-amend" as const] : []),
+        ...(reported ? ["planner-bug" as const] : []),
+      ),
       brief: [
         ["request", request],
         ["requirements", requirements.map(({ id, text, status, evidence }) => ({ id, text, status, evidence }))],
@@ -72,8 +77,9 @@ export const plan: Step = {
         ],
       ],
       tools: await readingTools(context),
-      result: documentOf(state, "prd") ? ProductPlanResult : PlanResult,
-      async judge(result: PlanResult) {
+      result: askedOf(state, amending),
+      async judge(submitted) {
+        const result = { ...NOTHING_AMENDED, ...submitted };
         const { plan: made, faults } = planFrom(result, state, spec);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));

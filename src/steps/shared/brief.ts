@@ -11,6 +11,7 @@ import type { StepContext } from "../step.ts";
 export type Section = [tag: string, content: unknown];
 
 const SYMLINK_MODE = "120000";
+const CHANGELOG = /(^|\/)(change(log|s)|history|news)(\.\w+)?$/i;
 const GUIDANCE_CHARS = 8_000;
 const EXCERPT_CHARS = 16_000;
 
@@ -86,8 +87,14 @@ export async function excerpts(repository: Repository, treeish: string, paths: s
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
     const fits = text.length <= room;
     if (fits) room -= text.length;
-    const numbered = (): string => lines.map((line, index) => `${index + 1}\t${line}`).join("\n");
-    parts.push(fits ? `== ${path}\n${numbered()}` : `== ${path} (${lines.length} lines, not shown)`);
+    const numbered = (shown: string[]): string => shown.map((line, index) => `${index + 1}\t${line}`).join("\n");
+    // A changelog is edited at its top, however long it is.
+    const top = CHANGELOG.test(path) ? `\n${cutAtLine(numbered(lines.slice(0, 25)), 1_200)}` : "";
+    parts.push(
+      fits
+        ? `== ${path}\n${numbered(lines)}`
+        : `== ${path} (${lines.length} lines, ${top ? "the first" : "not"} shown)${top}`,
+    );
   }
   return ["files", parts.join("\n\n")];
 }
@@ -124,6 +131,7 @@ export async function closingSections({ repository, state, unit, settings, event
   };
   const guidance = (await read("AGENTS.md")) ?? (await read("CLAUDE.md"));
   const { verdict } = unit;
+  const others = { ...state, units: new Map([...state.units].filter(([key]) => key !== unit.key)) };
   return [
     ["repository_guidance", guidance && cutAtLine(guidance, GUIDANCE_CHARS)],
     [
@@ -135,7 +143,10 @@ export async function closingSections({ repository, state, unit, settings, event
     ["answered_questions", state.answers.map(({ question, text }) => ({ question, answer: text }))],
     [
       "already_told_to_the_maintainer",
-      remarksOf({ ...state, units: new Map([...state.units].filter(([key]) => key !== unit.key)) }),
+      [
+        ...remarksOf(others),
+        ...accepted(others, "verification").flatMap(({ bugs }) => bugs.map(({ title }) => `Bug: ${title}`)),
+      ],
     ],
     ["sent_back_to_you", unit.feedback],
     ["why_your_last_attempt_was_rejected", verdict?.passed === false && verdict.signal === "RETRY" && verdict.reasons],

@@ -37,6 +37,10 @@ export async function checksSection(context: StepContext): Promise<Section> {
     checks.map((check) => commandFor(check, repository, state.head, settings.commands)),
   );
   const coverage =
-    isWanted(context, "coverage") && `Tests must run ${settings.quality.coverage}% of the changed lines.`;
-  return ["checks_that_your_work_must_not_break", [...commands, coverage].filter(Boolean)];
+    isWanted(context, "coverage") &&
+    `Tests must run ${settings.quality.coverage}% of the changed lines. The harness measures that later.`;
+  const found = checks.some((check, index) => commands[index] && !settings.commands[check]);
+  const caveat =
+    found && "One that cannot run here, or fails without your change, is not held against you. Do not report it.";
+  return ["checks_that_your_work_must_not_break", [...commands, caveat, coverage].filter(Boolean)];
 }
