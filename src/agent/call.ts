@@ -44,14 +44,19 @@ export async function callModel(call: Call): Promise<Anthropic.Message | null> {
 
 type Outcome = { usage: Usage | undefined } & ({ reply: Anthropic.Message } | { error: unknown });
 
-async function attempt({ model, choice, prompt, signal }: Call, maxTokens: number): Promise<Outcome> {
+export function requestOf(
+  { choice, prompt }: Pick<Call, "choice" | "prompt">,
+  maxTokens: number,
+): Prompt & Pick<Anthropic.MessageCreateParams, "model" | "max_tokens" | "output_config"> {
+  return { model: choice.id, max_tokens: maxTokens, output_config: { effort: choice.effort }, ...prompt };
+}
+
+async function attempt(call: Call, maxTokens: number): Promise<Outcome> {
+  const { model, signal } = call;
   const seen: { usage?: Usage; bytes: number } = { bytes: 0 };
   try {
     const reply = await (await model.messages())
-      .stream(
-        { model: choice.id, max_tokens: maxTokens, output_config: { effort: choice.effort }, ...prompt },
-        { signal },
-      )
+      .stream(requestOf(call, maxTokens), { signal })
       .on("streamEvent", (event, snapshot) => {
         seen.usage = snapshot.usage;
         if (event.type === "content_block_delta") seen.bytes += Buffer.byteLength(textOf(event.delta));

@@ -1,11 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { asProblem, Problem } from "../domain/problem.ts";
-import { affordableOutput, charge, type Spend } from "./budget.ts";
+import { affordableOutput, charge, type Spend, type Usage } from "./budget.ts";
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
 import { History, type UserBlock } from "./history.ts";
 import type { ModelChoice } from "./models.ts";
 import { type Conclusion, hintOf, type Offer, Toolbox } from "./toolbox.ts";
+import { keepingWarm } from "./warm.ts";
 
 export type { Spend };
 
@@ -74,22 +75,27 @@ class Conversation<T> {
 
   async run(): Promise<End<T>> {
     const { model, choice, brief, limits, onProgress } = this.options;
+    const onUsage = (usage: Usage): void => {
+      this.ledger.spend = charge(this.ledger.spend, choice.price, usage);
+      onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars });
+    };
     this.tell([text(brief)]);
     while (this.turnsLeft > 0) {
+      const call = { model, choice, prompt: this.history.prompt(), signal: this.signal, onUsage };
+      let since = 0;
       const reply = await callModel({
-        model,
-        choice,
-        prompt: this.history.prompt(),
-        signal: this.signal,
-        maxTokens: () => this.maxTokens(),
-        onUsage: (usage) => {
-          this.ledger.spend = charge(this.ledger.spend, choice.price, usage);
-          onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars });
+        ...call,
+        maxTokens: () => {
+          since = Date.now();
+          return this.maxTokens();
         },
       });
       if (!reply) return { kind: "budget" };
       this.ledger.spend.turns++;
-      const end = await this.handle(reply);
+      const cached = Boolean(reply.usage.cache_read_input_tokens || reply.usage.cache_creation_input_tokens);
+      // Half the money, so that a renewal which finds the entry gone still leaves enough for the next turn.
+      const affordable = (): boolean => cached && this.affordable(1 / 2) >= OUTPUT_TOKENS.least;
+      const end = await keepingWarm({ ...call, since, affordable }, () => this.handle(reply));
       if (end) return end;
     }
     return noResult(`The model gave no result within ${limits.turns} turns.`);
@@ -99,9 +105,14 @@ class Conversation<T> {
     return this.options.limits.turns - this.ledger.spend.turns;
   }
 
-  private maxTokens(): number | null {
+  /** The output tokens that this share of the money left still buys. */
+  private affordable(share: number): number {
     const dollars = this.options.limits.dollars - this.ledger.spend.dollars;
-    const affordable = affordableOutput(this.options.choice.price, this.history.mostTokens, dollars);
+    return affordableOutput(this.options.choice.price, this.history.mostTokens, dollars * share);
+  }
+
+  private maxTokens(): number | null {
+    const affordable = this.affordable(1);
     this.shrunk = affordable < this.outputTokens;
     return affordable < OUTPUT_TOKENS.least ? null : Math.min(affordable, this.outputTokens);
   }

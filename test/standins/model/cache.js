@@ -4,6 +4,10 @@ import { MODELS } from "./rules.js";
 const LOOK_BACK = 20;
 const TTL = { "5m": 300_000, "1h": 3_600_000 };
 
+export function promptTokensOf(usage) {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}
+
 /** The prompt cache. Entries are written only at markers, and their time runs from the start of the request. */
 export class PromptCache {
   #entries = new Map();

@@ -62,7 +62,8 @@ function checkParameters(body) {
   for (const name of Object.keys(body)) demand(PARAMETERS.includes(name), `${name}: Extra inputs are not permitted`);
   const { max_tokens: most, output_config: output, tool_choice: choice, thinking } = body;
   demand(Number.isInteger(most) && most >= 0 && most <= model.output, `max_tokens: must be 0 to ${model.output}`);
-  demand(body.stream === true, "stream: the stand-in only streams");
+  if (most === 0) demand(!body.stream, "stream: a request with max_tokens 0 cannot stream");
+  else demand(body.stream === true, "stream: the stand-in only streams");
   demand(EFFORTS.includes(output?.effort ?? "medium"), `output_config.effort: must be one of ${EFFORTS.join(", ")}`);
   if (model.lenient) return;
   demand(!["any", "tool"].includes(choice?.type), "tool_choice: this model cannot be forced to use a tool");

@@ -28,6 +28,7 @@ const ERROR_TYPES = {
  *   { cutOff: true, text?, calls? }                           a clean end with no message_stop
  *
  * `signal` aborts when the client has gone. A reply that takes over `pingMs` is waited for on an open stream.
+ * A request for no output only touches the cache, and `reply` is not asked.
  * `requests` gains `{ headers, body?, status, error?, usage? }` for each request.
  */
 export async function startModel({ key, reply, now = Date.now, pingMs = 5000, port = 0 }) {
@@ -59,15 +60,19 @@ async function serve(service, request, response, record) {
   record.body = body;
   const prompt = flatten(body);
   const { usage, commit } = service.cache.account(body, prompt, service.now());
+  if (body.max_tokens === 0) {
+    commit();
+    Object.assign(record, { status: 200, usage: { ...usage, output_tokens: 0 } });
+    response.writeHead(200, { "content-type": "application/json", "request-id": id("req") });
+    return response.end(JSON.stringify({ ...emptyMessage(body), stop_reason: "max_tokens", usage: record.usage }));
+  }
   const begin = (overrides) => {
     if (response.headersSent) return;
     commit();
     record.status = 200;
     record.usage = { ...usage, ...overrides, output_tokens: 1 };
     response.writeHead(200, { "content-type": "text/event-stream", "request-id": id("req") });
-    const empty = { content: [], stop_reason: null, stop_sequence: null, stop_details: null };
-    const message = { id: id("msg"), type: "message", role: "assistant", model: body.model, ...empty };
-    send(response, "message_start", { message: { ...message, usage: record.usage } });
+    send(response, "message_start", { message: { ...emptyMessage(body), usage: record.usage } });
   };
 
   const gone = new AbortController();
@@ -102,6 +107,11 @@ async function serve(service, request, response, record) {
   send(response, "message_delta", { delta, usage: record.usage });
   send(response, "message_stop");
   response.end();
+}
+
+function emptyMessage({ model }) {
+  const empty = { content: [], stop_reason: null, stop_sequence: null, stop_details: null };
+  return { id: id("msg"), type: "message", role: "assistant", model, ...empty };
 }
 
 function contentOf({ text, calls = [] }, signature) {

@@ -1,0 +1,55 @@
+import type { Usage } from "./budget.ts";
+import { type Call, requestOf } from "./call.ts";
+
+/** A cache entry lasts this long from the start of the last request that read it. */
+const LIFE_MS = 300_000;
+const MARGIN_MS = 40_000;
+
+export interface Warmth extends Pick<Call, "model" | "choice" | "prompt" | "signal" | "onUsage"> {
+  /** When the request that last sent `prompt` began. */
+  since: number;
+  affordable(): boolean;
+}
+
+/**
+ * Does `work`, and meanwhile renews the cache entry shortly before it would expire. That costs one cache read, where an
+ * expired entry is written again in full, and one that lasts an hour makes every write of every conversation dearer.
+ */
+export async function keepingWarm<T>(warmth: Warmth, work: () => Promise<T>): Promise<T> {
+  const { cacheRead, cacheWrite } = warmth.choice.price;
+  let timer: NodeJS.Timeout | undefined;
+  let renewing: Promise<void> | undefined;
+  let working = true;
+
+  function schedule(since: number, renewals: number): void {
+    // Past this many, letting it expire would have been cheaper.
+    if (!working || (renewals + 1) * cacheRead >= cacheWrite - cacheRead) return;
+    const renewNow = async (): Promise<void> => {
+      const now = Date.now();
+      if (now >= since + LIFE_MS || !warmth.affordable()) return;
+      const usage = await renew(warmth);
+      if (usage) warmth.onUsage(usage);
+      if (usage?.cache_read_input_tokens) schedule(now, renewals + 1);
+    };
+    timer = setTimeout(() => (renewing = renewNow()), Math.max(0, since + LIFE_MS - MARGIN_MS - Date.now()));
+  }
+
+  schedule(warmth.since, 0);
+  try {
+    return await work();
+  } finally {
+    working = false;
+    clearTimeout(timer);
+    await renewing;
+  }
+}
+
+/** A request for no output, which the API does not stream. If it fails, the next turn only pays for a write. */
+async function renew(warmth: Warmth): Promise<Usage | undefined> {
+  try {
+    const messages = await warmth.model.messages();
+    return (await messages.create(requestOf(warmth, 0), { signal: warmth.signal, timeout: MARGIN_MS })).usage;
+  } catch {
+    return undefined;
+  }
+}
