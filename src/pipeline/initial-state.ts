@@ -15,6 +15,7 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     held: false,
     units: new Map(),
     attempts: new Map(),
+    batchUnits: new Map(),
     claims: new Map(),
     batches: [],
     batchesOpened: 0,

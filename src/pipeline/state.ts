@@ -115,6 +115,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   units: Map<string, Unit>;
   /** The unit of each attempt that may still report. */
   attempts: Map<string, string>;
+  /** The key of the newest unit that judges a batch, by step and task. */
+  batchUnits: Map<string, string>;
   claims: Map<string, Claim>;
   batches: Batch[];
   batchesOpened: number;

@@ -10,7 +10,9 @@ import { codeOf, type State, type Unit, unitOfAttempt } from "./state.ts";
 
 export function assign(state: State, entry: EventOf<"step.assigned"> & Stamp): void {
   const { attempt, step, subject, batch, tasks, at, writer } = entry;
-  const inherited = subject === "batch" && !state.units.has(entry.unit) ? roundsSpent(state, step, tasks) : undefined;
+  const newBatch = subject === "batch" && !state.units.has(entry.unit);
+  const inherited = newBatch ? roundsSpent(state, step, tasks) : undefined;
+  if (newBatch) for (const task of tasks) state.batchUnits.set(`${step} ${task}`, entry.unit);
   const unit = unitFor(state, entry.unit, step, subject);
   Object.assign(unit, { batch, tasks, status: "assigned", basis: undefined, rounds: inherited ?? unit.rounds });
   unit.attempts += 1;
@@ -22,10 +24,9 @@ export function assign(state: State, entry: EventOf<"step.assigned"> & Stamp): v
 
 /** A batch that is formed again has new units. With fresh limits, they could send its tasks back without end. */
 function roundsSpent(state: State, step: string, tasks: string[]): Unit["rounds"] {
-  const earlier = [...state.units.values()].filter((unit) => unit.step === step);
   const rounds: Unit["rounds"] = {};
   for (const task of tasks) {
-    const last = earlier.findLast((unit) => unit.tasks.includes(task));
+    const last = state.units.get(state.batchUnits.get(`${step} ${task}`) ?? "");
     for (const signal of Signal.options) {
       const spent = last?.rounds[signal] ?? 0;
       if (signal !== "RETRY" && spent > (rounds[signal] ?? 0)) rounds[signal] = spent;
@@ -123,11 +124,27 @@ export function basisOf(state: State, { subject, tasks }: Pick<Unit, "subject" |
   if (subject === "plan") return planHash(state);
   if (subject === "head") return `${codeOf(state)} ${planHash(state)}`;
   const assignment = [
-    ...(plan?.tasks.filter(({ id }) => tasks.includes(id)) ?? []),
-    ...(architecture?.responses.filter(({ task }) => tasks.includes(task)) ?? []),
-    ...(architecture?.contracts.filter((contract) => contract.tasks.some((id) => tasks.includes(id))) ?? []),
+    ...partsFor(tasks, plan?.tasks, ({ id }) => [id]),
+    ...partsFor(tasks, architecture?.responses, ({ task }) => [task]),
+    ...partsFor(tasks, architecture?.contracts, (contract) => contract.tasks),
   ].map(hashOfPart);
   return subject === "task" ? `${assignment}` : `${codeOf(state)} ${assignment}`;
+}
+
+const partsByTask = new WeakMap<object[], Map<string, object[]>>();
+
+/** Those of an accepted output's parts that concern the tasks. To search them at every pass would make a fold quadratic. */
+function partsFor<Part extends object>(
+  tasks: string[],
+  parts: Part[] = [],
+  tasksOf: (part: Part) => string[],
+): object[] {
+  const index = partsByTask.get(parts) ?? new Map<string, object[]>();
+  if (index.size === 0) {
+    for (const part of parts) for (const id of tasksOf(part)) index.set(id, [...(index.get(id) ?? []), part]);
+    partsByTask.set(parts, index);
+  }
+  return tasks.toSorted().flatMap((id) => index.get(id) ?? []);
 }
 
 export function goBack(
