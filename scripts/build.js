@@ -39,6 +39,16 @@ const leanToolkit = {
   },
 };
 
+/** zod's `z` holds its messages in some fifty languages, which no bundler can tell are unused. */
+const englishZod = {
+  name: "english-zod",
+  setup(plugin) {
+    plugin.onLoad({ filter: /zod[/\\]v4[/\\]locales[/\\]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 /** Google's sign-in imports this CommonJS package lazily and by name, but a chunk of one has only a default export. */
 const namedProxyAgent = {
   name: "proxy-agent",
@@ -69,7 +79,7 @@ async function bundleDoor(entryPoints, outdir, extension) {
     format: "esm",
     target: "node20.19",
     loader: { ".md": "text", ".txt": "text" },
-    plugins: [namedProxyAgent, gzipImports, leanToolkit],
+    plugins: [namedProxyAgent, gzipImports, leanToolkit, englishZod],
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -17,3 +17,8 @@ declare module "*?gzip" {
   const base64: string;
   export default base64;
 }
+
+// The build without Redis, which the throttling plugin already brings.
+declare module "bottleneck/light.js" {
+  export { default } from "bottleneck";
+}

@@ -8,7 +8,6 @@ import { type GateWriter, statusWriter } from "../github/statuses.ts";
 import { owesDeployment } from "../pipeline/deployment.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
-import { parseSettings } from "../settings/parse.ts";
 import { fetchTeamFiles } from "../workspace/team-files.ts";
 import { advanceDeployment } from "./deploy.ts";
 import type { Host } from "./host.ts";
@@ -31,7 +30,9 @@ type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "job" |
 export function githubHost(parts: Parts): GitHubHost {
   const { github, defaultBranch, secrets, job, app, showGates = statusWriter(github) } = parts;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
-  const settings = once(async () => parseSettings(await readSettingsFile(github)));
+  const settings = once(async () =>
+    (await import("../settings/parse.ts")).parseSettings(await readSettingsFile(github)),
+  );
   // Broken settings allow nothing, and must not keep a stop from being shown.
   const mayStartCi = (): Promise<boolean> =>
     settings().then(

@@ -8,9 +8,6 @@ import type { FlowName } from "../pipeline/built-in-flows.ts";
 import { stoppedByServer } from "../pipeline/mcp.ts";
 import { type Context, obey, type Refusal, replaceable, writtenBefore } from "../pipeline/orders.ts";
 import { liveUnits, type State } from "../pipeline/state.ts";
-import { checkServerExperts, shownServers } from "../settings/mcp.ts";
-import { editedLayouts } from "../steps/shared/templates.ts";
-import { chooseFlow } from "./choose-flow.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
@@ -63,6 +60,10 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
     const message = `The request is ${size} characters long, and the limit is ${MAX_REQUEST_CHARS}.`;
     throw new Problem("usage", message, "Put a shorter description in a new request.");
   }
+  // Most jobs start no run, and these bring the YAML parser and every prompt.
+  const { checkServerExperts, shownServers } = await import("../settings/mcp.ts");
+  const { editedLayouts } = await import("../steps/shared/templates.ts");
+  const { chooseFlow } = await import("./choose-flow.ts");
   const settings = await host.settings();
   const teamFiles = await host.teamFiles();
   const layouts = editedLayouts(teamFiles);
@@ -123,7 +124,9 @@ export async function giveOrder(
     order.command.name === "retry" && run.state.wait?.kind === "stop" && run.state.wait.cause === "budget";
   const minuteCap = retrying ? (await host.settings()).budget.runnerMinutes : undefined;
   const mending = order.command.name === "retry" && stoppedByServer(run.state);
-  const servers = mending ? shownServers(await host.settings(), await host.teamFiles()) : undefined;
+  const servers = mending
+    ? (await import("../settings/mcp.ts")).shownServers(await host.settings(), await host.teamFiles())
+    : undefined;
   let answer: Refusal | "duplicate" | "done" = "done";
   await run.record((state) => {
     if (state.commands.has(order.id)) {

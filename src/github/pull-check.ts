@@ -3,12 +3,11 @@ import type { CommandName } from "../domain/command.ts";
 import { Authority } from "./authority.ts";
 import type { GitHub } from "./client.ts";
 import { parseCommand } from "./parse-command.ts";
+import { isRefactorLabel } from "./pull-event.ts";
 
 const End = z.object({ sha: z.string().regex(/^[0-9a-f]{40}$/) });
 export const CheckedPull = z.object({ number: z.number(), base: End.extend({ ref: z.string() }), head: End });
 type Numbered = { number: number };
-
-export const isRefactorLabel = (name: string): boolean => name.normalize("NFKC").trim().toLowerCase() === "dg:refactor";
 
 /** Read from the events and not from the payload, which a re-run keeps, and which does not say who added a label. */
 export async function isRefactor(github: GitHub, pull: Numbered): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { isRefactorLabel } from "./pull-check.ts";
+
+export const isRefactorLabel = (name: string): boolean => name.normalize("NFKC").trim().toLowerCase() === "dg:refactor";
 
 export const RELAY_WORKFLOW = ".github/workflows/dev-genius-relay.yml";
 export const VERIFY_WORKFLOW = ".github/workflows/dev-genius-verify.yml";

@@ -30,7 +30,7 @@ const CONTENTION = /cannot lock ref|failed to lock|Unable to create .*\.lock/;
 
 /** The repository that holds the branches: GitHub's, or the user's own. */
 export class Remote {
-  private fetching: Promise<void> = Promise.resolve();
+  private fetching: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly repository: Repository,
@@ -70,6 +70,13 @@ export class Remote {
   /** Brings one commit, with no history. */
   async fetchCommit(sha: string): Promise<void> {
     await this.fetch(sha, ["--depth=1"]);
+  }
+
+  /** Tries once to bring the tips of the branches that match. Later fetches wait for it, and make up for a failure. */
+  fetchAhead(pattern: string): Promise<unknown> {
+    const args = [...FETCH, "--depth=1", this.url, `${headRef(pattern)}:refs/ahead/${pattern}`];
+    this.fetching = this.fetching.then(() => this.repository.git(args, { env: this.env })).catch(() => undefined);
+    return this.fetching;
   }
 
   /** Brings a commit with all its history. */
