@@ -36,7 +36,7 @@ export interface Recollection {
   quoted: Memory["quoted"];
 }
 
-export async function recall(remote: Remote, files: Map<string, Entry>): Promise<Recollection> {
+export async function recall(remote: Remote, files: ReadonlyMap<string, Entry>): Promise<Recollection> {
   const { stack, patterns, decisions, quoted } = (await load(remote)).memory;
   const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
   const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);

@@ -23,7 +23,7 @@ export async function readBlobs(
 /** The text of some of a tree's files, by path. */
 export async function readFiles(
   repository: Repository,
-  files: Map<string, Entry>,
+  files: ReadonlyMap<string, Entry>,
   wanted: (path: string) => boolean,
 ): Promise<Map<string, string>> {
   const chosen = [...files].filter(([path]) => wanted(path));

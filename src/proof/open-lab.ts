@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Dependency } from "../domain/plan.ts";
 import type { Settings } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
 import type { Shell, ShellResult } from "../workspace/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { Bench } from "./bench.ts";
@@ -235,6 +235,17 @@ class JobLab implements Lab {
     return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
   }
 
+  /** From the base's, since a proof runs dozens of trees that differ from it in a few files. */
+  private async pathsOf(tree: string): Promise<string[]> {
+    const { repository, base } = this.o;
+    const changes = await repository.changes(base, tree);
+    const changed = new Set(changes.map(({ path }) => path));
+    const kept = [...(await repository.files(base)).keys()].filter((path) => !changed.has(path));
+    return kept
+      .concat(changes.flatMap(({ path, after }) => (after && after.mode !== SUBMODULE_MODE ? path : [])))
+      .sort();
+  }
+
   /** What set-up built came from the base, so it is made again from the tree being run. */
   private builds(bench: Bench): SuiteStep[] {
     const { build, rebuild } = this.detected;
@@ -247,7 +258,7 @@ class JobLab implements Lab {
     tree: string,
     selection: Selection & { seconds?: number },
   ): Promise<TestRun> {
-    const { repository, shell, scratch, checkout, patience, approvedHarness } = this.o;
+    const { shell, scratch, checkout, patience, approvedHarness } = this.o;
     const { suite, env } = approvedHarness?.some(isManifest) ? await detectOn(this.o, tree) : this.detected;
     const isJudged = root === bench.root;
     if (!selection.tests)
@@ -261,7 +272,7 @@ class JobLab implements Lab {
       cache: isJudged ? join(scratch, "cache") : undefined,
       env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
       environment: this.environment,
-      tracked: [...(await repository.files(tree)).keys()],
+      tracked: await this.pathsOf(tree),
       suite: [...this.builds(bench), ...suite],
       sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
       sideOf: this.sideOf,

@@ -61,17 +61,23 @@ function sharedFolders(one: string, other: string): number {
 /** Maps a file that ran to the tracked one that it is, or was built from. */
 export function origins(tracked: string[], isTest: (path: string) => boolean): (path: string) => string {
   const known = new Set(tracked);
+  let byName: Map<string, string[]> | undefined;
+  return (path) => {
+    if (known.has(path)) return path;
+    byName ??= groupByName(tracked.filter((path) => /\.[cm]?[jt]sx?$/.test(path) && isTest(path)));
+    const sources = byName.get(posix.parse(path).name) ?? [];
+    return sources.toSorted((a, b) => sharedFolders(b, path) - sharedFolders(a, path))[0] ?? path;
+  };
+}
+
+function groupByName(paths: string[]): Map<string, string[]> {
   const byName = new Map<string, string[]>();
-  for (const path of tracked.filter((path) => /\.[cm]?[jt]sx?$/.test(path) && isTest(path))) {
+  for (const path of paths) {
     const { name } = posix.parse(path);
     byName.set(name, byName.get(name) ?? []);
     byName.get(name)?.push(path);
   }
-  return (path) => {
-    if (known.has(path)) return path;
-    const sources = byName.get(posix.parse(path).name) ?? [];
-    return sources.toSorted((a, b) => sharedFolders(b, path) - sharedFolders(a, path))[0] ?? path;
-  };
+  return byName;
 }
 
 /** Reads a JavaScript error. A plain `Error` is an assertion unless the project's source threw it. */

@@ -16,6 +16,7 @@ export interface Change {
 export const SUBMODULE_MODE = "160000";
 const REMEMBERED = 200;
 const REMEMBERED_BYTES = 200_000;
+const LISTINGS = 2;
 const OBJECT_ID = /^[0-9a-f]{40}$/;
 /** Loose objects, since two imports of the same edits would race for one pack. Case counts on every file system. */
 const IMPORT = ["-c", "fastimport.unpackLimit=1000000000", "-c", "core.ignoreCase=false", "fast-import"];
@@ -32,6 +33,8 @@ export class Repository {
   readonly git: Git;
   /** What is read by object id never changes, and a job asks the same things many times. */
   private readonly answers = new Map<string, Promise<Buffer>>();
+  /** The last few, since each takes some 25 MB in a repository of 100,000 files. */
+  private readonly listings = new Map<string, Promise<ReadonlyMap<string, Entry>>>();
   /** The tree of each commit or tree that has been made or looked up here. */
   private readonly trees = new Map<string, string>();
   /** Commits that are known to be here. */
@@ -83,13 +86,13 @@ export class Repository {
   }
 
   /** Every file of a tree, by path. Submodules are left out. */
-  async files(treeish: string): Promise<Map<string, Entry>> {
-    const files = new Map<string, Entry>();
-    for (const record of records(`${await this.ask([treeish], ["ls-tree", "-r", "-z", this.alias(treeish)])}`)) {
-      const tab = record.indexOf("\t");
-      const [mode = "", , sha = ""] = record.slice(0, tab).split(" ");
-      if (mode !== SUBMODULE_MODE) files.set(record.slice(tab + 1), { mode, sha });
-    }
+  async files(treeish: string): Promise<ReadonlyMap<string, Entry>> {
+    const tree = OBJECT_ID.test(treeish) ? await this.treeOf(treeish) : treeish;
+    const files = this.listings.get(tree) ?? this.ask([tree], ["ls-tree", "-r", "-z", tree]).then(parseListing);
+    this.listings.delete(tree);
+    if (OBJECT_ID.test(tree)) this.listings.set(tree, files);
+    for (const old of [...this.listings.keys()].slice(0, -LISTINGS)) this.listings.delete(old);
+    files.catch(() => this.listings.delete(tree));
     return files;
   }
 
@@ -176,4 +179,12 @@ export class Repository {
     }
     return answer;
   }
+}
+
+function parseListing(output: Buffer): Map<string, Entry> {
+  const files = new Map<string, Entry>();
+  // A submodule's type is `commit`.
+  for (const [, mode = "", sha = "", path = ""] of `${output}`.matchAll(/(?<=^|\0)(\d+) blob (\w+)\t([^\0]+)/g))
+    files.set(path, { mode, sha });
+  return files;
 }

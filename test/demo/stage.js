@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { nodeExecutor, startGitHub } from "../standins/github/index.js";
+import { promptTokensOf } from "../standins/model/cache.js";
 import { scripted } from "../standins/model/script.js";
 import { startModel } from "../standins/model/server.js";
 
@@ -26,17 +27,26 @@ const HEADINGS = {
 };
 
 /** The model stand-in, playing `[step, turns]` in order. A third item is text that the brief must hold. */
-export async function startScriptedModel(script) {
+export async function startScriptedModel(script, now) {
   const reply = scripted(script.map(([step, turns, about]) => ({ when: HEADINGS[step], turns, about })));
-  const model = await startModel({ key: DUMMY_KEY, reply });
+  const model = await startModel({ key: DUMMY_KEY, reply, now });
   const requestsOf = (step) =>
     model.requests.map(({ body }) => body).filter((body) => HEADINGS[step].test(body?.system[0].text));
-  return Object.assign(model, { unused: reply.unused, requestsOf });
+  /** By step, the tokens of the largest request that opened a conversation. */
+  const firstRequests = () => {
+    const largest = {};
+    for (const { body, usage } of model.requests.filter(({ body, usage }) => usage && body.messages.length === 1)) {
+      const step = Object.keys(HEADINGS).find((name) => HEADINGS[name].test(body.system[0].text));
+      largest[step] = Math.max(largest[step] ?? 0, promptTokensOf(usage));
+    }
+    return largest;
+  };
+  return Object.assign(model, { unused: reply.unused, requestsOf, firstRequests });
 }
 
 /** Both stand-ins, with Dev-Genius installed from `built` in a copy of `repo`, and one issue open. */
-export async function setStage({ dir, built, repo, issue, script, sandbox, executor = nodeExecutor, ...options }) {
-  const model = await startScriptedModel(script);
+export async function setStage({ dir, built, repo, issue, script, sandbox, now, executor = nodeExecutor, ...options }) {
+  const model = await startScriptedModel(script, now);
   const github = await startGitHub({ dir, from: [repo, join(built, "install")], ...options });
   const settings = {
     secrets: { ANTHROPIC_API_KEY: DUMMY_KEY },

@@ -10,7 +10,7 @@ export const MANIFESTS = ["package.json", "pyproject.toml", "setup.cfg", "go.mod
 
 /** A tree, with the text of its manifests. */
 export interface View {
-  files: Map<string, Entry>;
+  files: ReadonlyMap<string, Entry>;
   texts: Map<string, string>;
   read(wanted: (path: string) => boolean): Promise<Map<string, string>>;
 }

@@ -47,12 +47,14 @@ export function firstReading(paths: string[], request: string, mentioning: strin
 /** Paths that share words with the request, those with the rarest words first. */
 function likelyFiles(paths: string[], request: string): string[] {
   const asked = wordsOf(request);
-  const shared = paths.map((path) => ({ path, words: [...wordsOf(path)].filter((word) => asked.has(word)) }));
+  const shared = paths.flatMap((path) => {
+    const words = [...wordsOf(path)].filter((word) => asked.has(word));
+    return words.length > 0 ? { path, words } : [];
+  });
   const frequency = new Map<string, number>();
   for (const word of shared.flatMap(({ words }) => words)) frequency.set(word, (frequency.get(word) ?? 0) + 1);
   return shared
     .map(({ path, words }) => ({ path, score: words.reduce((sum, word) => sum + 1 / (frequency.get(word) ?? 1), 0) }))
-    .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .map(({ path }) => path);
 }

@@ -48,7 +48,7 @@ export async function skillsFor({ repository, state, report }: StepContext): Pro
 }
 
 /** By name, which the format makes the folder's. Teams link one place to another, and git stores a link as its target's path. */
-async function skillFolders(repository: Repository, files: Map<string, Entry>): Promise<Map<string, string>> {
+async function skillFolders(repository: Repository, files: ReadonlyMap<string, Entry>): Promise<Map<string, string>> {
   const paths = [...files.keys()];
   const links = [...files].filter(
     ([path, { mode }]) => mode === SYMLINK_MODE && (PLACES.includes(path) || PLACES.includes(posix.dirname(path))),

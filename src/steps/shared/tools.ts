@@ -15,8 +15,18 @@ const SHOWN_FAILURES = 10;
 
 /** Tools for an expert that reads the run's head and the board, and runs nothing. */
 export async function readingTools(context: StepContext): Promise<Tool[]> {
-  const checkout = await Checkout.forReading(context.repository, context.state.head, join(context.scratch, "reading"));
-  return [...readTools(checkout), boardTool(context)];
+  const root = join(context.scratch, "reading");
+  let checkout: Promise<Checkout> | undefined;
+  // The brief often holds all that the expert needs, so the files are written only when it asks.
+  const onDemand = (tool: Tool): Tool => ({
+    ...tool,
+    async run(input) {
+      checkout ??= Checkout.forReading(context.repository, context.state.head, root);
+      await checkout;
+      return tool.run(input);
+    },
+  });
+  return [...readTools({ root }).map(onDemand), boardTool(context)];
 }
 
 export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {
