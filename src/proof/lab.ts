@@ -40,8 +40,8 @@ export interface Desk {
   prelude: string[];
   /** The desk's files as a tree, less ignored files and whatever set-up left behind. */
   snapshot(): Promise<string>;
-  /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. */
-  runTests(files?: string[]): Promise<TestRun>;
+  /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. `unchanged` is the last run over again. */
+  runTests(files?: string[]): Promise<TestRun & { unchanged?: true }>;
 }
 
 export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNode"> {

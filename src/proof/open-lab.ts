@@ -166,7 +166,14 @@ class JobLab implements Lab {
           )
         : tree;
     }
-    const runTests = async (files?: string[]): Promise<TestRun> => this.test(bench, root, await snapshot(), { files });
+    let last: { key: string; run: TestRun } | undefined;
+    const runTests: Desk["runTests"] = async (files) => {
+      const tree = await snapshot();
+      const key = JSON.stringify([tree, files?.toSorted()]);
+      if (last?.key === key && !last.run.trouble) return { ...last.run, unchanged: true };
+      last = { key, run: await this.test(bench, root, tree, { files }) };
+      return last.run;
+    };
     return { root, prelude: [WITH_BINARIES, ...this.environment], snapshot, runTests };
   }
 

@@ -3,6 +3,7 @@ import { Problem } from "../../domain/problem.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { STARTER_TESTS } from "../../proof/starters.ts";
 import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
+import { latest } from "../shared/pages.ts";
 import { starterFor } from "../shared/starter.ts";
 import type { StepContext } from "../step.ts";
 
@@ -14,6 +15,14 @@ export async function runBaseline(context: StepContext, fix = START_AGAIN): Prom
   const starter = await starterFor(context);
   if (starter) return { ...STARTER_TESTS[starter], setup: null, passed: 0, failing: [] };
   return baselineIn((await labFor(context)).lab, context, fix);
+}
+
+/** When only the analyst's result was rejected, the base need not run again, unless something failed there. */
+export function baselineOfLastAttempt({ state, unit }: StepContext): Scan["baseline"] | undefined {
+  const baseline = latest(unit, "scan")?.baseline;
+  return unit.rounds.RETRY && state.base.sha === state.firstBase && baseline?.failing.length === 0
+    ? baseline
+    : undefined;
 }
 
 interface Base extends Pick<StepContext, "repository" | "settings"> {

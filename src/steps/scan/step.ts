@@ -18,7 +18,7 @@ import { starterFor } from "../shared/starter.ts";
 import { promptOf } from "../shared/templates.ts";
 import { readingTools } from "../shared/tools.ts";
 import type { Step, StepResult } from "../step.ts";
-import { missingParts, runBaseline } from "./baseline.ts";
+import { baselineOfLastAttempt, missingParts, runBaseline } from "./baseline.ts";
 import { chooseSpec } from "./choose-spec.ts";
 import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
@@ -41,7 +41,7 @@ export const scan: Step = {
     const choice = context.expert ? chooseSpec(state, paths, context.settings.spec) : {};
     if ("question" in choice) return { ending: { kind: "question", ...choice } };
     const spec = choice.ref && (await specAtCommit(context.remote, choice.ref, state.base.sha));
-    const baseline = await runBaseline(context);
+    const baseline = baselineOfLastAttempt(context) ?? (await runBaseline(context));
     const request = requestText(state);
     const memory = await recall(context.remote, files);
     const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));

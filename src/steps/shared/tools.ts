@@ -12,6 +12,8 @@ import { cutAtLine, gist } from "./brief.ts";
 const SHOWN_TESTS = 120;
 const SMALL_SUITE = 30;
 const SHOWN_FAILURES = 10;
+const UNCHANGED =
+  "Not run again, as only ignored files can have changed since your last call. To force a run, use `run`.";
 
 /** Tools for an expert that reads the run's head and the board, and runs nothing. */
 export async function readingTools(context: StepContext): Promise<Tool[]> {
@@ -61,7 +63,8 @@ export function testTool(desk: Desk): Tool {
     input: z.object({ files: z.array(z.string()).default([]) }),
     async run({ files }) {
       const run = await desk.runTests(files.length > 0 ? files : undefined);
-      return describeRun(run, () => files.length > 0 || run.tests.length <= SMALL_SUITE);
+      const result = describeRun(run, () => files.length > 0 || run.tests.length <= SMALL_SUITE);
+      return run.unchanged ? `${UNCHANGED}\n${result}` : result;
     },
   });
 }
