@@ -34,6 +34,7 @@ test("one sentence in an empty repository becomes a service that starts", async 
   expect(statuses.map(({ state }) => state)).toEqual(Array(9).fill("success"));
   expect(pullRequest.body).toContain("3 of 3 requirements proven");
   expect(pullRequest.body).toContain("The product starts: /health answered 200");
+  expect(Math.max(...Object.values(stage.model.firstRequests()))).toBeLessThanOrEqual(8000);
 
   // Later experts get summaries, and only those who build on a document get all of it.
   expect(briefOf(stage, "qa")).toContain(idea.design.summary);

@@ -52,6 +52,8 @@ test("bug: a label leads to a pull request that names the root cause; a takeover
   const { github, summary } = stage;
   expect([summary.outcome, stage.green]).toEqual(["done", 9]);
   expect(summary.jobs.length).toBeLessThanOrEqual(8);
+  expect(summary.githubRequests).toBeLessThanOrEqual(75);
+  expect(Math.max(...Object.values(stage.model.firstRequests()))).toBeLessThanOrEqual(8000);
   expect(summary.pullRequest.body).toMatch(/Root cause.*lacks a zero.*### Proven.*reads hours`: red, then green/s);
 
   await stage.say("/dg takeover");
