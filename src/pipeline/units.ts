@@ -56,10 +56,7 @@ export function finish(
     return;
   }
   unit.failures.push(verdict.reasons.map((reason) => reason.split("\n", 1)[0]).join(" "));
-  for (const reason of verdict.reasons) {
-    const [, id, text] = /^\[(F-\w+)\] (.*)/.exec(reason) ?? [];
-    if (id && text) state.waivable.set(id, text);
-  }
+  for (const { id, title } of verdict.findings ?? []) state.waivable.set(id, title);
 }
 
 export function accept(state: State, unit: Unit, output: Output | undefined): void {

@@ -41,7 +41,10 @@ test.for([
   }
   history.passUntil("g");
   const verdict = { passed: false, subject: "s", summary: "no", signal: "FINDING", reasons: ["[F-1] No"] };
-  history.finish({ kind: "verdict", verdict: { ...verdict, waivable: ["F-1"] } });
+  history.finish({
+    kind: "verdict",
+    verdict: { ...verdict, findings: [{ id: "F-1", title: "No" }], waivable: ["F-1"] },
+  });
   expect([history.state.wait.cause, gateRows(history.state)[gate].state]).toEqual(["limit", "failed"]);
   expect(history.state.batches).toEqual([]);
 
