@@ -3,7 +3,7 @@ import type { Event } from "../domain/events.ts";
 import { ALL_EXPERTS, BLIND_EXPERT, type Need, type ShownServer } from "../domain/mcp.ts";
 import { hashOf } from "./approval.ts";
 import { expertOf, stepOf } from "./flows.ts";
-import { type Response, writtenBefore } from "./orders.ts";
+import { type Response, writtenBefore } from "./response.ts";
 import type { State, Unit } from "./state.ts";
 
 type Work = Pick<Unit, "step" | "tasks">;

@@ -1,42 +1,15 @@
 import type { Command, Order } from "../domain/command.ts";
-import type { Event, EventOf, Feedback, Stop } from "../domain/events.ts";
+import type { Event, EventOf, Feedback } from "../domain/events.ts";
 import { GATES } from "../domain/gate.ts";
 import type { ShownServer } from "../domain/mcp.ts";
+import { approve, revise } from "./approve-or-revise.ts";
 import { defer } from "./deferrals.ts";
-import { shownAt } from "./documents.ts";
-import { changesCode, stepNamed } from "./flows.ts";
-import { reachOf, reachOfAll } from "./going-back.ts";
+import { changesCode } from "./flows.ts";
+import { reachOf } from "./going-back.ts";
 import { Graph } from "./graph.ts";
 import { answerConsent, serverChanges } from "./mcp.ts";
+import { endStop, type Response } from "./response.ts";
 import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "./state.ts";
-
-/** Why a command cannot be carried out now. `report/` words it. */
-export type Refusal =
-  | "ended"
-  | "already-running"
-  | "only-a-review"
-  | "nothing-to-approve"
-  | "number-needed"
-  | "wrong-number"
-  | "approved-unseen"
-  | "nothing-to-revise"
-  | "no-question"
-  | "no-consent-asked"
-  | "consented-unseen"
-  | "nothing-to-retry"
-  | "gate-not-run"
-  | "busy"
-  | "budget-too-low"
-  | "nothing-to-fix"
-  | "not-waivable"
-  | "no-gap"
-  | "not-a-gap"
-  | "not-paused"
-  | "no-work"
-  | "not-ready"
-  | "confirm-discard";
-
-export type Response = { events: Event[] } | { refusal: Refusal };
 
 /** What a door looked up for a command: the current cap on minutes or MCP servers for a retry, the open feedback for a fix. */
 export interface Context {
@@ -69,8 +42,7 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "approve":
       return approve(state, order, command.plan);
     case "revise":
-      if (!state.plan || waitsAtDocuments(state)) return reviseDocuments(state, by, command.text);
-      return isIdle(state) ? one({ type: "plan.revised", by, text: command.text }) : { refusal: "nothing-to-revise" };
+      return revise(state, by, command.text);
     case "answer":
       return wait?.kind === "question"
         ? one({ type: "question.answered", by, text: command.text })
@@ -123,12 +95,6 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
   }
 }
 
-/** Ends a stop that the command has dealt with: one of that cause, or any if none is named. A pause holds. */
-function endStop({ wait }: State, by: string, cause?: Stop["cause"]): Event[] {
-  const ends = wait?.kind === "stop" && (!cause || wait.cause === cause);
-  return ends ? [{ type: "run.resumed", by, keepsPause: true }] : [];
-}
-
 function sync(state: State, by: string): Response {
   if (state.head === state.base.sha) return { refusal: "no-work" };
   // A sync that began for a person's push leaves the base out, and its result would pass for this one's.
@@ -138,51 +104,6 @@ function sync(state: State, by: string): Response {
       ? [{ type: "steps.reopened", targets: [], stale, why: `${by} asked for the base too`, notes: [] }]
       : [];
   return { events: [{ type: "sync.requested", by }, ...restart, ...endStop(state, by)] };
-}
-
-function approve(state: State, { id, by, at }: Order, number: number | undefined): Response {
-  const { wait, proposal } = state;
-  if (wait?.kind === "documents") {
-    const refusal = misdirected(number, at, wait);
-    return refusal ?? { events: [{ type: "documents.approved", hash: wait.hash, order: { id, by } }] };
-  }
-  const again = wait?.kind === "stop" && wait.cause === "approval";
-  if (!proposal || !(again || wait?.kind === "approval")) return { refusal: "nothing-to-approve" };
-  const approved: Event = { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: { id, by } };
-  return misdirected(number, at, proposal) ?? { events: [...endStop(state, by), approved] };
-}
-
-/** Why an approval is not for what was last shown, if it is not. */
-function misdirected(number: number | undefined, at: string, shown: { number: number; at: string }): Response | null {
-  if (number === undefined && shown.number > 1) return { refusal: "number-needed" };
-  if ((number ?? 1) !== shown.number) return { refusal: "wrong-number" };
-  return writtenBefore(at, shown.at) ? { refusal: "approved-unseen" } : null;
-}
-
-/** A build that has gone back to its documents has a plan too, but that is not what the person is looking at. */
-function waitsAtDocuments({ flow, units, wait }: State): boolean {
-  return flow === "idea" && units.get(wait?.unit ?? "")?.subject === "document";
-}
-
-/** At a confirmation, a revision goes through every document shown. At a stop, it goes to the PRD. */
-function reviseDocuments(state: State, by: string, text: string): Response {
-  const { wait, definition } = state;
-  const to =
-    wait?.kind === "documents"
-      ? stepNamed(definition, `${wait.unit}`).onReject.REVISION_NEEDED?.to
-      : [...state.documents].find(([, { kind }]) => kind === "prd")?.[0];
-  if (!to || !isIdle(state) || wait?.kind === "question") return { refusal: "nothing-to-revise" };
-  // A team's own document need not follow from any other.
-  const shown = wait?.kind === "documents" ? shownAt(state, `${wait.unit}`) : [];
-  const own = shown.flatMap(([step, { kind }]) => (kind === "note" ? step : []));
-  const reach = reachOfAll(state, new Graph(state), [to, ...own], []);
-  return {
-    events: [
-      { type: "documents.revised", by, text },
-      ...endStop(state, by),
-      { type: "steps.reopened", ...reach, why: `${by} asked for a revision`, notes: [`A maintainer asks: ${text}`] },
-    ],
-  };
 }
 
 function fix(state: State, by: string, text: string, found: Omit<Feedback, "id">[]): Response {
@@ -226,9 +147,4 @@ function retryGate(state: State, by: string, gate: number): Response {
 /** A run that stopped before its first gate holds no work, so a new start may take its place, on a newer base. */
 export function replaceable(state: State): boolean {
   return state.wait?.kind === "stop" && !state.scan;
-}
-
-/** GitHub dates a comment to the second, so the same second does not count as before. */
-export function writtenBefore(written: string, moment: string): boolean {
-  return Math.floor(Date.parse(written) / 1000) < Math.floor(Date.parse(moment) / 1000);
 }

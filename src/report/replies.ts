@@ -1,7 +1,7 @@
 import { COMMANDS } from "../domain/command.ts";
 import { openGaps } from "../pipeline/deferrals.ts";
 import { changesCode } from "../pipeline/flows.ts";
-import type { Refusal } from "../pipeline/orders.ts";
+import type { Refusal } from "../pipeline/response.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
 import type { Answer } from "./pull-results.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";

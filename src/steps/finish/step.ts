@@ -2,7 +2,7 @@ import { page } from "../../blackboard/pages.ts";
 import type { Mandate } from "../../domain/events.ts";
 import { owesRed } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
-import { writtenBefore } from "../../pipeline/orders.ts";
+import { writtenBefore } from "../../pipeline/response.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";

@@ -1,7 +1,7 @@
 import type { Tool } from "../../agent/tool.ts";
 import { Problem } from "../../domain/problem.ts";
 import { serversFor } from "../../pipeline/mcp.ts";
-import { writtenBefore } from "../../pipeline/orders.ts";
+import { writtenBefore } from "../../pipeline/response.ts";
 import type { StepContext, StepResult } from "../step.ts";
 import type { Section } from "./brief.ts";
 
