@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
   cwd?: string;
