@@ -68,8 +68,13 @@ export async function checkDeployed(hub: Hub, installed: Installed): Promise<Fin
   );
   const record = await found(api.repos.getContent({ ...repo, path: RECORD_PATH, mediaType: { format: "raw" } }));
   if (normalised(`${record}`) !== `${JSON.stringify(installed, null, 2)}\n`) return notThere;
-  if (hub.isAdmin && !(await api.actions.getGithubActionsPermissionsRepository(repo)).data.enabled)
+  const policy = hub.isAdmin ? (await api.actions.getGithubActionsPermissionsRepository(repo)).data : null;
+  if (policy && !policy.enabled)
     return failed("Actions are turned off for the repository.", `Turn them on at ${url}/settings/actions`);
+  if (policy?.allowed_actions === "local_only") {
+    const fix = `Allow actions created by GitHub at ${url}/settings/actions`;
+    return failed("The repository allows only its owner's actions, and the workflows use GitHub's.", fix);
+  }
   for (const path of Object.keys(installed.originals)) {
     if (!path.startsWith(WORKFLOW_FOLDER)) continue;
     const name = posix.basename(path);

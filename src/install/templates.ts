@@ -59,8 +59,8 @@ function renderWorkflow(template: string, { stack, action, isEnterpriseServer }:
       ? text.replaceAll("name: Fetch the action", "name: Fetch the files that name the toolchain")
       : text.replace(FETCH_STEP, "");
   }
-  // Enterprise Server refuses a whole workflow for this key.
-  return isEnterpriseServer ? text.replace(CACHE_MODE, "") : text;
+  // Enterprise Server refuses a whole workflow for that key, and has only the runners that its owner labels.
+  return isEnterpriseServer ? text.replace(CACHE_MODE, "").replaceAll("ubuntu-slim", "ubuntu-24.04") : text;
 }
 
 function settingsSchema(): string {

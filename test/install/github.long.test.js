@@ -37,6 +37,7 @@ test("the gates are required only once they can be answered, and released before
     /Add the secret.*Allow GitHub Actions to create.*Once that is on main, run dg init again/s,
   );
   expect(read(dir, STEP)).not.toContain("cache-mode");
+  expect(read(dir, ".github/workflows/dev-genius-checks.yml")).toContain("runs-on: ubuntu-24.04");
   expect(github.settings.labels).toHaveLength(8);
   expect((await dg(QUICK)).stdout).toContain("main on GitHub does not hold");
   await push();
@@ -44,7 +45,9 @@ test("the gates are required only once they can be answered, and released before
   expect((await dg(QUICK, asWriter)).stdout).toContain("Have an admin");
   github.settings.actionsEnabled = false;
   expect((await dg(QUICK)).stdout).toContain("Actions are turned off");
-  github.settings.actionsEnabled = true;
+  Object.assign(github.settings, { actionsEnabled: true, allowedActions: "local_only" });
+  expect((await dg(QUICK)).stdout).toContain("Allow actions created by GitHub");
+  github.settings.allowedActions = "all";
   github.failNext(/^POST .*\/rulesets/, 403, { message: "Resource not accessible by personal access token" });
   expect(await dg(QUICK)).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("not accessible") });
   expect(github.rulesets).toEqual([]);

@@ -60,6 +60,7 @@ export class World {
     secrets: [],
     organizationSecrets: [],
     actionsEnabled: true,
+    allowedActions: "all",
     freePlan: false,
     protection: [],
   };

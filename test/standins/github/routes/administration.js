@@ -82,7 +82,7 @@ export const administrationRoutes = {
 
   "GET /actions/permissions"(world, { actor }) {
     authorizeAdmin(actor);
-    return { body: { enabled: world.settings.actionsEnabled } };
+    return { body: { enabled: world.settings.actionsEnabled, allowed_actions: world.settings.allowedActions } };
   },
 
   "GET /actions/permissions/workflow"(world, { actor }) {
