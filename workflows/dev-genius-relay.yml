@@ -2,8 +2,8 @@
 # This file runs as the pull request has it, and for a fork or Dependabot with a token that cannot write, so it does
 # nothing: its one job is always skipped, which costs no minute, and the end of the run is the message.
 name: Dev-Genius relay
-# dev-genius-checks.yml passes over a run of this name.
-run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Dev-Genius (text edited)' || '' }}
+# dev-genius-checks.yml passes over a run of the first name. An empty name would become the pull request's title.
+run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Dev-Genius (text edited)' || 'Dev-Genius relay' }}
 
 on:
   pull_request:

@@ -1,7 +1,7 @@
 # Judges any pull request with the proof. It holds no secret, and its token can only read.
 name: Dev-Genius verify
-# dev-genius-checks.yml passes over a run of this name.
-run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Dev-Genius (text edited)' || '' }}
+# dev-genius-checks.yml passes over a run of the first name. An empty name would become the pull request's title.
+run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Dev-Genius (text edited)' || format('dg verify on pull request {0}', github.event.number) }}
 
 on:
   pull_request:

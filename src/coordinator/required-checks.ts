@@ -7,7 +7,8 @@ import type { PullEvent } from "../github/pull-event.ts";
 import { hasGateChecks, statusWriter } from "../github/statuses.ts";
 import { approverOfHead, readVerifyJob } from "../github/verify-job.ts";
 import { gateRows } from "../pipeline/gates.ts";
-import { type GateResult, runShowing, type Showing } from "../report/gate-results.ts";
+import { workBranch } from "../pipeline/state.ts";
+import { type GateResult, isForeign, runShowing, type Showing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
 import {
   type Answer,
@@ -137,7 +138,15 @@ async function showingFor(host: ChecksHost, sha: string, open: OpenPull[]): Prom
     return answerShowing(sha, obstacle);
 
   const answer = worstOf(await Promise.all(pulls.map((pull) => answerFor(host, pull, mergeBase))));
-  return answer ? answerShowing(sha, answer) : null;
+  if (!answer) return null;
+  const showing = answerShowing(sha, answer);
+  // A run in a terminal keeps its log to itself, so its statuses are all that says the head was checked.
+  const isLocalRuns = answer === NOT_CHECKED && pulls.some(({ branch }) => branch?.startsWith(workBranch("local-")));
+  return isLocalRuns ? { sha, results: (shown) => (shown.some(isRunsPass) ? [] : showing.results(shown)) } : showing;
+}
+
+function isRunsPass(result: GateResult): boolean {
+  return result.gate === "8-finish" && result.state === "success" && !isForeign(result);
 }
 
 /** A live run answers for its branch's head. One that has ended still vouches for a head that passed every gate. */

@@ -35,7 +35,7 @@ async function pushedAt({ api, repo }: GitHub, runId: number): Promise<number> {
 }
 
 /** The writer who has given a command on the pull request, after `since` if that is asked for. An edited comment does not count. */
-async function writerWhoSaid(
+export async function writerWhoSaid(
   github: GitHub,
   pull: Numbered,
   name: CommandName,

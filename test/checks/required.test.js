@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { githubHost } from "../../src/coordinator/github-host.ts";
-import { checkOpenPulls, handlePullEvent } from "../../src/coordinator/required-checks.ts";
+import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/required-checks.ts";
+import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { Remote } from "../../src/workspace/remote.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
-import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS } from "./support.js";
+import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
 
 const change = (name) => ({ title: "Tidy", files: { [name]: name } });
 
@@ -28,7 +29,8 @@ test("each new head of a person, a fork, Dependabot and a merge group passes as 
     expect(await drain()).toMatchObject([{ event: "workflow_run", conclusion: "success" }]);
     expect(gatesOn(github, subject)).toBe(NOT_CHECKED);
   };
-  const own = github.openPull(change("a"));
+  // A title must not be able to pose as the name of a run that is passed over.
+  const own = github.openPull({ ...change("a"), title: "Dev-Genius (text edited)" });
   expect(() => github.mergePull(own.number)).toThrow("Required status checks");
   await expectPass(own);
   await expectPass(github.openPull({ ...change("b"), by: "dependabot[bot]" }));
@@ -61,7 +63,7 @@ test("a head that starts no workflow is answered when the base moves, or on /dg 
   expect([gatesOn(github, waiting), gatesOn(github, start)]).toEqual([NOT_CHECKED, []]);
 });
 
-test("invalid settings pass nothing, but a writer can let the mended ones in", async () => {
+test("invalid settings pass nothing, but a writer can let the mended ones in, and no later head", async () => {
   const { github, drain } = await featureStage({ files: { ...ANSWERING, [SETTINGS]: "otherPullRequests: verfy" } });
   const pull = github.openPull({ title: "Mend", files: { [SETTINGS]: "" } });
   await drain();
@@ -70,6 +72,41 @@ test("invalid settings pass nothing, but a writer can let the mended ones in", a
   github.comment(pull.number, "maintainer", "/dg approve");
   await drain();
   expect(gatesOn(github, pull)).toMatch(/^success: .*not checked.*Accepted by maintainer$/);
+
+  // A head can have had its runs earlier on another branch, and edit the workflows so that this push starts none.
+  const sha = github.commit({ a: "later" }, { branch: pull.head.ref });
+  for (const run of github.runs.filter(({ head_sha }) => head_sha === sha))
+    Object.assign(run, { head_branch: "elsewhere", created_at: pull.created_at });
+  await drain();
+  expect(gatesOn(github, pull)).toMatch(/^error: /);
+});
+
+test("only the verify workflow's own runs count, whichever of them is left uncancelled", async () => {
+  const { github } = await featureStage({ files: VERIFYING });
+  const host = await hostFor(github);
+  const forger = `${VERIFY}@main.yml`;
+  const pull = github.openPull({ title: "Tidy", by: "outsider", fork: true, files: { [forger]: VERIFYING[VERIFY] } });
+  github.label(pull.number, "maintainer", "dependencies");
+  github.drop(github.queue.findLast(({ path }) => path === VERIFY));
+  expect(await checkNumber(host, pull.number)).toMatchObject({ state: "pending" });
+  await github.drain(({ run }) => ({
+    conclusion: "success",
+    log: `::notice title=dg verify::${run.path === forger ? "proven" : "unproven"}: ${pull.head.sha}, as a change to main\n`,
+  }));
+  expect((await checkNumber(host, pull.number)).description).toContain("unproven");
+});
+
+test("the verdicts of a run in a terminal stay on its pull request, and a later head is anybody's", async () => {
+  const { github, drain } = await featureStage({ files: ANSWERING });
+  const branch = "dg/work/local-1-0123abc";
+  const pull = github.openPull({ ...change("a"), branch });
+  const results = () => GATES.map((gate) => ({ gate, state: "success", description: "Passed" }));
+  await (await hostFor(github)).showGates({ sha: pull.head.sha, results });
+  await drain();
+  expect(gatesOn(github, pull)).toBe("success: Passed");
+  github.commit({ a: "more" }, { branch });
+  await drain();
+  expect(gatesOn(github, pull)).toBe(NOT_CHECKED);
 });
 
 test("a person's token answers for all that are open, and a second time writes nothing", async () => {

@@ -27,10 +27,11 @@ function workflowFor(world, { actor, params: { id } }, level) {
   return workflow;
 }
 
-function listRuns(world, { actor, query: { head_sha, event, status }, page }, all) {
+function listRuns(world, { actor, query: { head_sha, branch, event, status }, page }, all) {
   authorize(actor, "actions", "read");
   const runs = all
     .filter((run) => (!head_sha || run.head_sha === head_sha) && (!event || run.event === event))
+    .filter((run) => !branch || run.head_branch === branch)
     .filter((run) => !status || run.status === status || run.conclusion === status)
     .reverse();
   return { body: { total_count: runs.length, workflow_runs: page(runs).map((run) => runShape(world, run)) } };
