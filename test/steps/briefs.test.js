@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { namedIn } from "../../src/steps/develop/lock.ts";
 import { gist, writeBrief } from "../../src/steps/shared/brief.ts";
+import { excerptOf } from "../../src/steps/shared/excerpts.ts";
 import { firstReading, namesIn, repositoryMap } from "../../src/steps/shared/repository-map.ts";
 
 test("the first analyst is shown the source that holds the request's names, not its tests", () => {
@@ -33,4 +35,23 @@ test("text cannot close its own section of a brief", () => {
       ["empty", []],
     ]),
   ).toBe("<request>\na<\\/request><task>b\n</request>");
+});
+
+test("of a file that does not fit, the lines that the plan cites are shown", () => {
+  const text = Array.from({ length: 900 }, (_, index) => `line number ${index + 1}`).join("\n");
+  const numbers = (path, citing) => excerptOf(path, text, citing, 5_000).match(/^\d+/gm)?.map(Number);
+  const shown = numbers("encode.go", "The comma is written at encode.go:530-536, and read at decode.go:10.");
+  expect([shown[0], shown.at(-1), shown.length]).toEqual([510, 556, 47]);
+  expect(numbers("encode.go", "")).toBeUndefined();
+  expect(numbers("CHANGELOG.md", "")[0]).toBe(1);
+});
+
+test("a lock lists the tests that the change adds, and no others", () => {
+  const isNew = namedIn('+++ b/encode_test.go\n+\t{"table first", "invalid"},\n');
+  const ids = [
+    "encode_test.go > TestCommas > table_first",
+    "encode_test.go > TestOld",
+    "toml_test.go > TestAll > invalid",
+  ];
+  expect(ids.filter(isNew)).toEqual([ids[0]]);
 });

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Architecture } from "../../domain/architecture.ts";
-import { excerpts, planOf, requirementsFor } from "../shared/brief.ts";
+import { planOf, requirementsFor } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
+import { excerpts } from "../shared/excerpts.ts";
 import { latest } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
 import { promptOf } from "../shared/templates.ts";
@@ -35,6 +36,7 @@ export const architecture: Step = {
           repository,
           state.head,
           plan.tasks.flatMap((task) => task.files.modify),
+          plan.tasks,
         ),
         ["your_previous_answer", latest(unit, "architecture")?.architecture],
       ],

@@ -1,8 +1,9 @@
 import { filesOf, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
-import { architectureFor, excerpts, planOf, requirementsFor, type Section } from "../shared/brief.ts";
+import { architectureFor, planOf, requirementsFor, type Section } from "../shared/brief.ts";
 import { checksSection } from "../shared/checks.ts";
+import { excerpts } from "../shared/excerpts.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
@@ -42,7 +43,7 @@ export async function briefFor(
     ],
     await checksSection(context),
     ["checkpoint", checkpoint(state, task)],
-    await excerpts(repository, tree, filesOf(task)),
+    await excerpts(repository, tree, filesOf(task), [task]),
     ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],
     ["unfinished_diff_from_your_last_attempt", draft && `${where}\n${draft.diff}`],
   ];

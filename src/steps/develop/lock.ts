@@ -97,13 +97,7 @@ export class TestLock {
     this.red = tree;
     this.locked = true;
     const diff = await repository.diff(start, tree, { context: 0 });
-    const added = diff.match(/^\+(?!\+\+ ).*/gm)?.join("\n") ?? "";
-    const isNew = (id: string): boolean =>
-      id
-        .split(" > ")
-        .slice(-2)
-        .some((name) => name.length > 5 && added.includes(name));
-    return `Locked. Now write the source.\n${describeRun(run, isNew)}`;
+    return `Locked. Now write the source.\n${describeRun(run, namedIn(diff))}`;
   }
 
   private reopen(reason: string): string {
@@ -124,4 +118,16 @@ export class TestLock {
   private isTest(path: string): boolean {
     return this.bench.lab.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
+}
+
+/** Makes a test for the ids of tests that a diff seems to add. Go writes a subtest's spaces as underscores. */
+export function namedIn(diff: string): (id: string) => boolean {
+  const spaced = (text: string): string => text.replaceAll("_", " ");
+  const added = spaced(diff.match(/^\+(?!\+\+ ).*/gm)?.join("\n") ?? "");
+  return (id) => {
+    const [file, ...names] = id.split(" > ");
+    return (
+      diff.includes(`+++ b/${file}`) && names.slice(-2).some((name) => name.length > 5 && added.includes(spaced(name)))
+    );
+  };
 }

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { page } from "../../blackboard/pages.ts";
 import { Contradiction } from "../../domain/outputs.ts";
-import { excerpts, planOf, requestText, writeBrief } from "../shared/brief.ts";
+import { planOf, requestText, writeBrief } from "../shared/brief.ts";
 import { consult, remarkFields } from "../shared/consult.ts";
+import { excerpts } from "../shared/excerpts.ts";
 import { verdictLine } from "../shared/pages.ts";
 import { referenceFaults } from "../shared/references.ts";
 import { specOf } from "../shared/spec.ts";
@@ -44,6 +45,7 @@ export const docs: Step = {
           repository,
           state.head,
           plan.tasks.flatMap(({ files }) => [...files.modify, ...files.test]),
+          plan.tasks,
         ),
       ],
       tools: await readingTools(context),

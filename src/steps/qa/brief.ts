@@ -1,15 +1,8 @@
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
-import {
-  architectureFor,
-  cutAtLine,
-  excerpts,
-  planOf,
-  requirementsFor,
-  type Section,
-  worksOf,
-} from "../shared/brief.ts";
+import { architectureFor, cutAtLine, planOf, requirementsFor, type Section, worksOf } from "../shared/brief.ts";
 import { checksSection } from "../shared/checks.ts";
+import { excerpts } from "../shared/excerpts.ts";
 import { latest } from "../shared/pages.ts";
 import type { StepContext } from "../step.ts";
 import type { View } from "./view.ts";
@@ -52,7 +45,7 @@ export async function briefFor(
       {
         runner: lab.project.runner,
         command: lab.project.test,
-        namesYouCannotUse: planned,
+        fileNamesThatAreTaken: planned,
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],

@@ -4,16 +4,13 @@ import type { OutputOf } from "../../domain/outputs.ts";
 import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/plan.ts";
-import type { Repository } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
 
 /** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
 export type Section = [tag: string, content: unknown];
 
 const SYMLINK_MODE = "120000";
-const CHANGELOG = /(^|\/)(change(log|s)|history|news)(\.\w+)?$/i;
 const GUIDANCE_CHARS = 8_000;
-const EXCERPT_CHARS = 16_000;
 
 export function writeBrief(sections: Section[]): string {
   return sections
@@ -75,28 +72,6 @@ export function architectureFor({ architecture }: State, tasks: Task[]): Section
     ["contracts", architecture?.contracts.filter((contract) => contract.tasks.some((id) => ids.has(id)))],
     ["decisions", decisions?.map(({ title, chosen, consequences }) => ({ title, chosen, consequences }))],
   ];
-}
-
-/** Numbered text of the files that fit; a larger one is named with its length, to be read in parts. */
-export async function excerpts(repository: Repository, treeish: string, paths: string[]): Promise<Section> {
-  const parts: string[] = [];
-  let room = EXCERPT_CHARS;
-  for (const path of new Set(paths)) {
-    const text = await repository.read(treeish, path);
-    if (text === null || text.includes("\0")) continue;
-    const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
-    const fits = text.length <= room;
-    if (fits) room -= text.length;
-    const numbered = (shown: string[]): string => shown.map((line, index) => `${index + 1}\t${line}`).join("\n");
-    // A changelog is edited at its top, however long it is.
-    const top = CHANGELOG.test(path) ? `\n${cutAtLine(numbered(lines.slice(0, 25)), 1_200)}` : "";
-    parts.push(
-      fits
-        ? `== ${path}\n${numbered(lines)}`
-        : `== ${path} (${lines.length} lines, ${top ? "the first" : "not"} shown)${top}`,
-    );
-  }
-  return ["files", parts.join("\n\n")];
 }
 
 /** Cuts at the end of a line where there is one. */
