@@ -24,7 +24,7 @@ const Payload = z.object({
     .optional(),
 });
 
-export function workflowFileOf({ path }: { path: string }): string {
+function workflowFileOf({ path }: { path: string }): string {
   return path.replace(/(?<=\.yml)@.*/, "");
 }
 
