@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import type { StepDef } from "../domain/flow.ts";
@@ -11,6 +11,7 @@ import type { State, Unit } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
 import { withHooks } from "../steps/plugin/hooks.ts";
 import { reject, type StepContext, type StepResult } from "../steps/step.ts";
+import { removeCheckouts } from "../workspace/remove.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
 import type { Host, Worker } from "./host.ts";
 
@@ -84,7 +85,7 @@ export async function attemptStep({
     const passing = statusOf(error) !== undefined && isPassing(error);
     result = { ending: passing ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
   } finally {
-    await rm(scratch, { recursive: true, force: true }).catch(() => null);
+    await removeCheckouts(scratch).catch(() => null);
   }
   if (signal.aborted && result.ending.kind !== "pass") {
     // An interrupted test run looks like a failed one, so no rejection from here can be believed.

@@ -1,9 +1,10 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dependency } from "../domain/plan.ts";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
+import { removeCheckouts } from "../workspace/remove.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { offerOf } from "./borrow.ts";
@@ -140,6 +141,6 @@ export async function addPackages(
     if (manager.lockfile) edits.push([manager.lockfile, lock]);
     return await o.repository.edit(treeish, edits);
   } finally {
-    await rm(root, { recursive: true, force: true });
+    await removeCheckouts(root);
   }
 }

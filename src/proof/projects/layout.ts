@@ -38,6 +38,8 @@ async function namedBy(path: string, text: string): Promise<string[]> {
     return patterns.filter((glob) => glob !== "*.py").map((glob) => posix.join(dir, "**", glob));
   }
   const { jest, mocha } = parseManifest(text) ?? {};
+  // Most manifests name none, and the parser is costly to load.
+  if (isManifest(path) && !jest && !mocha) return [];
   const data = isManifest(path)
     ? JSON.stringify({ jest, mocha })
     : /\.ya?ml$/.test(path)
