@@ -28,7 +28,7 @@ export class Links {
     return this.page(documentPath(step));
   }
 
-  private page(path: string): string {
+  page(path: string): string {
     return `${this.repositoryUrl}/blob/${this.commit ?? boardBranch(this.state.run)}/${BLACKBOARD}/${path}`;
   }
 }

@@ -1,9 +1,10 @@
 import type { RestEndpointMethodTypes as Endpoints } from "@octokit/rest";
-import { FOLDERS } from "../../domain/folders.ts";
+import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { GATES, type Gate, statusContext } from "../../domain/gate.ts";
 import { bindingOf, fitReport } from "../../github/buttons.ts";
 import type { GitHub } from "../../github/client.ts";
 import { hashOf } from "../../pipeline/approval.ts";
+import { stepOf } from "../../pipeline/flows.ts";
 import { gateRows } from "../../pipeline/gates.ts";
 import type { State } from "../../pipeline/state.ts";
 import { annotationsOf } from "../../report/annotations.ts";
@@ -82,12 +83,14 @@ function contentOf(github: GitHub, { gate, state, description }: GateResult, { r
   return { ...content, external_id: retry ? `${bindingOf(run)}:${print}` : print };
 }
 
-/** The gate's page of the board. Its links are relative to that page. */
+/** The gate's page of the board, or that of the plugin's gate which holds it up. Its links are relative to that page. */
 function reportOf(github: GitHub, run: State, gate: Gate): string | undefined {
   const { folder, index } = FOLDERS[gate];
   const unit = gateRows(run).find((row) => row.gate === gate)?.unit;
-  const page = unit?.latest && pagesOf(run, unit.key)[`${folder}/${index}`];
-  const url = new Links(github.url, run).report(gate);
-  const absolute = (_: string, path: string): string => `](${new URL(path, url)})`;
+  if (!unit?.latest) return undefined;
+  const path = stepOf(run, unit).plugin ? `${PLUGIN_PAGES}/${unit.key}.md` : `${folder}/${index}`;
+  const page = pagesOf(run, unit.key)[path];
+  const url = new Links(github.url, run).page(path);
+  const absolute = (_: string, link: string): string => `](${new URL(link, url)})`;
   return page && fitReport(page.replace(/(?<!\\)\]\(([\w./-]+\.md)\)/g, absolute), url);
 }
