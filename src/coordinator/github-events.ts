@@ -40,9 +40,7 @@ function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
 
 /** A command, after any written before it on the same issue that no job has dealt with. That also keeps them in order. */
 async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
-  const { via, issue } = trigger;
-  const before = "comment" in via ? via.comment.id : Number.POSITIVE_INFINITY;
-  const { missed, answered } = await missedComments(host.github, { issue, before });
+  const { missed, answered } = await missedComments(host.github, trigger);
   if (await pickUp(host, missed, log)) await host.arm();
   // A command that was refused must not take effect because it comes again at a better time.
   if (!answered.has(replyKey(trigger))) await handleTrigger(host, trigger);

@@ -20,13 +20,17 @@ export interface Missed {
   trigger(): Promise<Trigger | null>;
 }
 
-/** In the whole repository, or on one issue before a given comment, oldest first; and the keys of the replies there. */
+/** In the whole repository, or on one issue before a given command, oldest first; and the keys of the replies there. */
 export async function missedComments(
   github: GitHub,
-  within?: { issue: Thread; before: number },
+  within?: Pick<Trigger, "issue" | "via">,
 ): Promise<{ missed: Missed[]; answered: Set<string | undefined> }> {
   const { api, repo } = github;
-  const query = { ...repo, since: windowStart(), per_page: 100 };
+  const start = windowStart();
+  const comment = within && "comment" in within.via ? within.via.comment : undefined;
+  // A delivery can be sent again, or a job run again, days later, and its reply must still be found.
+  const given = comment?.created_at ?? within?.issue.updated_at ?? start;
+  const query = { ...repo, since: [given, start].sort()[0], per_page: 100 };
   const comments = await (within
     ? api.paginate(api.issues.listComments, { ...query, issue_number: within.issue.number })
     : api.paginate(api.issues.listCommentsForRepo, query));
@@ -39,8 +43,9 @@ export async function missedComments(
     if (
       user?.type !== "User" ||
       updated_at !== created_at ||
+      created_at < start ||
       answered.has(`reply:${id}`) ||
-      id >= (within?.before ?? id + 1)
+      id >= (comment?.id ?? id + 1)
     )
       return [];
     const said = parseCommand(body);
