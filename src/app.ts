@@ -97,10 +97,14 @@ function askedToStop(): Promise<void> {
 
 async function openProbot(env: NodeJS.ProcessEnv): Promise<Probot> {
   // Probot is not in the bundle, and no other command should need it.
-  const { createProbot } = await import("probot");
+  const { createProbot, ProbotOctokit } = await import("probot");
   try {
     const probot = createProbot({
       env: { LOG_LEVEL: "info", LOG_FORMAT: env.NODE_ENV === "production" ? "json" : "pretty", ...env },
+      // Throttled, it asks for one token at a time and sleeps out an installation's rate limit, while all others wait.
+      overrides: {
+        Octokit: ProbotOctokit.defaults((options: object) => ({ ...options, throttle: { enabled: false } })),
+      },
     });
     await (await probot.auth()).rest.apps.getAuthenticated({ request: { retries: 0 } }).catch((error) => {
       // While GitHub is down the App must still start.

@@ -36,7 +36,14 @@ export function connectGitHub({ token, apiUrl, serverUrl, owner, repo, signal }:
     baseUrl: apiUrl,
     userAgent: "dev-genius",
     request: { signal },
-    throttle: { onRateLimit: wait, onSecondaryRateLimit: wait, write: IN_TURN, notifications: IN_TURN },
+    // Clients with one id share ten requests in flight, and the App has a client for each repository.
+    throttle: {
+      id: `${owner}/${repo}`,
+      onRateLimit: wait,
+      onSecondaryRateLimit: wait,
+      write: IN_TURN,
+      notifications: IN_TURN,
+    },
     // An expected 404 is no error, and a real one is thrown.
     log: { debug: silent, info: silent, warn: silent, error: silent },
   });

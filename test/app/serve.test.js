@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { createServer } from "node:net";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { json } from "node:stream/consumers";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { GitHubApp, post } from "../standins/github/app.js";
 import { startGitHub } from "../standins/github/index.js";
@@ -87,6 +88,44 @@ test("a repository that is suspended, archived, short of a permission or stuck h
       "short/demo: The installation lacks checks: write",
     ]),
   );
+});
+
+test("neither a stuck repository nor a spent rate limit holds up the sweep of the others", async () => {
+  const [app] = await appWith("acme");
+  const [LIMITED, STUCK, FAILING] = [10, 20, 21];
+  const swept = [];
+  let limited = true;
+  const api = createServer(async (request, response) => {
+    const answer = (body, status = 200, headers = {}) =>
+      response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    const spent = () =>
+      answer({ message: "API rate limit exceeded" }, 403, {
+        "x-ratelimit-remaining": "0",
+        "x-ratelimit-reset": `${Math.round(Date.now() / 1000) + 3_600}`,
+      });
+    const path = request.url.replace(/^\/api\/v3|\?.*/g, "");
+    if (path.endsWith("/access_tokens")) {
+      const [id] = (await json(request).catch(() => ({}))).repository_ids ?? [];
+      if (!id) return answer({ token: path.split("/")[3], expires_at: "2099-01-01T00:00:00Z" }, 201);
+      swept.push(id);
+      return id === STUCK || spent();
+    }
+    if (path !== "/installation/repositories")
+      return answer(path === "/app/installations" ? [{ id: 1 }, { id: 2 }] : []);
+    const ids = request.headers.authorization === "token 1" ? [LIMITED] : [STUCK, FAILING];
+    if (limited && ids.includes(LIMITED)) return spent();
+    const repositories = ids.map((id) => ({ id, name: `r${id}`, owner: { login: "acme" }, default_branch: "main" }));
+    return answer({ total_count: ids.length, repositories });
+  });
+  await new Promise((resolve) => api.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => api.close().closeAllConnections());
+  await instanceOf(app, { GHE_HOST: `127.0.0.1:${api.address().port}`, DEV_GENIUS_SWEEP_SECONDS: "1" });
+
+  const sweepsOf = (id) => swept.filter((each) => each === id).length;
+  await expect.poll(() => sweepsOf(FAILING), { timeout: 60_000 }).toBeGreaterThan(1);
+  expect([sweepsOf(STUCK), sweepsOf(LIMITED)]).toEqual([1, 0]);
+  limited = false;
+  await expect.poll(() => sweepsOf(LIMITED), { timeout: 60_000 }).toBeGreaterThan(0);
 });
 
 test("it does not start with variables that are missing or wrong", async () => {

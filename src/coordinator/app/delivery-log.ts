@@ -14,6 +14,13 @@ const MOST_READ = 20_000;
 const WANTED =
   /^(issue_comment\.created|issues\.(labeled|closed)|pull_request\.(opened|reopened|synchronize|edited|labeled|unlabeled|closed)|workflow_run\.completed|merge_group\.checks_requested|check_run\.(requested_action|rerequested))$/;
 
+interface Listed {
+  id: number | bigint;
+  guid: string;
+  event: string;
+  repository_id: number | bigint | null;
+}
+
 /** GitHub's record of what it sent to the App. GitHub itself never sends anything again. */
 export class DeliveryLog {
   /** What this process has taken on. */
@@ -35,23 +42,24 @@ export class DeliveryLog {
   /** Hands over, oldest first, what failed or may have gone to a process that has died. `take` may refuse for now. */
   async replay(take: (delivery: Delivery) => boolean): Promise<void> {
     const now = Date.now();
-    let refused = false;
-    for (const { id, guid, event } of (await this.unseen(now)).reverse()) {
-      if (this.has(guid)) continue;
+    // Reading on for a repository that has no room would cost a request each, and put its commands out of order.
+    const full = new Set<Listed["repository_id"]>();
+    for (const { id, guid, event, repository_id } of (await this.unseen(now)).reverse()) {
+      if (this.has(guid) || full.has(repository_id)) continue;
       const data = await found(this.api.rest.apps.getWebhookDelivery({ delivery_id: id as number }));
-      refused = !take({ guid, event, payload: data?.request.payload }) || refused;
+      if (!take({ guid, event, payload: data?.request.payload })) full.add(repository_id);
     }
-    if (!refused) this.readUpTo = now - OVERLAP_MS;
+    if (full.size === 0) this.readUpTo = now - OVERLAP_MS;
   }
 
   /** Newest first, as GitHub lists them. */
-  private async unseen(now: number): Promise<{ id: number | bigint; guid: string; event: string }[]> {
+  private async unseen(now: number): Promise<Listed[]> {
     const unseen = [];
     const answered = new Set<string>();
     let backlogFrom = this.readUpTo;
     let read = 0;
     for await (const { data } of this.api.paginate.iterator("GET /app/hook/deliveries", { per_page: 100 })) {
-      for (const { id, guid, event, action, delivered_at, status_code } of data) {
+      for (const { id, guid, event, action, delivered_at, status_code, repository_id } of data) {
         const at = Date.parse(delivered_at);
         if (at < Math.max(this.readUpTo ?? 0, now - WINDOW_MS) || ++read > MOST_READ) return unseen;
         if (status_code >= 200 && status_code < 300) {
@@ -59,7 +67,7 @@ export class DeliveryLog {
           if (at < this.began && !this.has(guid)) backlogFrom ??= at - BACKLOG_MS;
         }
         const settled = answered.has(guid) && at < (backlogFrom ?? 0);
-        if (!settled && WANTED.test(`${event}.${action}`)) unseen.push({ id, guid, event });
+        if (!settled && WANTED.test(`${event}.${action}`)) unseen.push({ id, guid, event, repository_id });
       }
     }
     return unseen;

@@ -32,11 +32,11 @@ export class Queue {
     return this.admitted.size;
   }
 
-  /** `work` never throws, and tells whether to try again. Null if there is no room; else it settles after the first try. */
-  add(id: number, name: string, work: () => Promise<boolean>): Promise<unknown> | null {
+  /** `work` never throws, and tells whether to try again. False if there is no room. */
+  add(id: number, name: string, work: () => Promise<boolean>): boolean {
     const lane = this.lanes.get(id) ?? { last: Promise.resolve(), size: 0, waiting: new Set<string>() };
-    if (lane.waiting.has(name)) return lane.last;
-    if (this.size >= MOST_IN_ALL || lane.size >= MOST_IN_A_LANE) return null;
+    if (lane.waiting.has(name)) return true;
+    if (this.size >= MOST_IN_ALL || lane.size >= MOST_IN_A_LANE) return false;
     this.lanes.set(id, lane);
     lane.size++;
     const attempt = (): Promise<boolean> => {
@@ -49,13 +49,17 @@ export class Queue {
       lane.last = result;
       return result;
     };
-    const first = attempt();
-    const all = this.repeat(first, attempt).finally(() => {
+    const all = this.repeat(attempt).finally(() => {
       this.admitted.delete(all);
       if (--lane.size === 0) this.lanes.delete(id);
     });
     this.admitted.add(all);
-    return first;
+    return true;
+  }
+
+  /** Settles when a place is free. */
+  vacancy(): Promise<void> {
+    return this.places.schedule(async () => undefined);
   }
 
   /** Works on for `graceMs`, then starts nothing more. Settles when nothing runs. */
@@ -65,8 +69,8 @@ export class Queue {
     while (this.size > 0) await Promise.all(this.admitted);
   }
 
-  private async repeat(first: Promise<boolean>, attempt: () => Promise<boolean>): Promise<void> {
-    let again = await first;
+  private async repeat(attempt: () => Promise<boolean>): Promise<void> {
+    let again = await attempt();
     for (const pause of this.pauses) {
       if (!again) return;
       again = await sleep(pause, null, { signal: this.resting.signal }).then(attempt, () => false);

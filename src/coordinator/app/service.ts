@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isPassing } from "../../github/client.ts";
 import { logLine } from "../../report/text.ts";
 import { DeliveryLog } from "./delivery-log.ts";
 import { type App, clearScratch, performJob } from "./job.ts";
@@ -18,13 +19,16 @@ export class Service {
   private readonly deliveries: DeliveryLog;
   /** The repositories in which a run may need the safety net. */
   private readonly armed = new Map<number, Place>();
+  /** The accounts of the installations whose repositories have yet to be listed for a sweep. */
+  private readonly unlisted = new Map<number, string | undefined>();
+  private listedAt = 0;
   private readonly stopping = new AbortController();
   private readonly halted = new AbortController();
   private looking = true;
 
   constructor(private readonly app: App) {
-    // The later tries come once the claims of the one before have lapsed.
-    this.queue = new Queue(app.concurrency, [FIRST_PAUSE_MS, app.leaseMs, 4 * app.leaseMs]);
+    // The later tries come once the claims of the one before have lapsed, and the last outlasts a spent rate limit.
+    this.queue = new Queue(app.concurrency, [FIRST_PAUSE_MS, app.leaseMs, 4 * app.leaseMs, 12 * app.leaseMs]);
     this.deliveries = new DeliveryLog(app.api);
     setMaxListeners(app.concurrency, this.halted.signal);
   }
@@ -45,14 +49,16 @@ export class Service {
   /** Catches up now, and then does the schedule's work until it is stopped. */
   async watch(): Promise<void> {
     const { signal } = this.stopping;
-    let sweptEverywhere = 0;
     while (!signal.aborted) {
       this.looking = true;
       await this.logged("Reading the delivery log", () =>
         this.deliveries.replay((delivery) => !signal.aborted && this.take(delivery)),
       );
-      if (Date.now() - sweptEverywhere < EVERYWHERE_MS) await this.sweep([...this.armed.values()]);
-      else if (await this.logged("Listing installations", () => this.sweepEverywhere())) sweptEverywhere = Date.now();
+      if (Date.now() - this.listedAt > EVERYWHERE_MS)
+        await this.logged("Listing installations", () => this.listInstallations());
+      for (const [id, account] of this.unlisted)
+        await this.logged(`The installation on ${account}`, () => this.armInstallation(id));
+      await this.sweep();
       await this.logged("Clearing temporary files", clearScratch);
       this.looking = false;
       await sleep(this.app.sweepMs, null, { signal }).catch(() => null);
@@ -66,7 +72,7 @@ export class Service {
     await this.queue.close(GRACE_MS);
   }
 
-  private add(place: Place, work: Work): Promise<unknown> | null {
+  private add(place: Place, work: Work): boolean {
     const { id } = place.repository;
     const arm = (): void => void this.armed.set(id, place);
     return this.queue.add(id, work.name, async () => {
@@ -77,34 +83,36 @@ export class Service {
     });
   }
 
-  /** A few at a time, so that deliveries need not queue behind them all. */
-  private async sweep(places: Place[]): Promise<void> {
-    while (places.length > 0 && !this.stopping.signal.aborted) {
-      const some = places.splice(0, this.app.concurrency);
-      await Promise.all(some.map((place) => this.add(place, SWEEP) ?? this.armed.set(place.repository.id, place)));
+  /** Each waits for a place, so that deliveries need not queue behind them all, but none waits for another to end. */
+  private async sweep(): Promise<void> {
+    for (const place of [...this.armed.values()]) {
+      await this.queue.vacancy();
+      if (!this.stopping.signal.aborted) this.add(place, SWEEP);
     }
   }
 
-  private async sweepEverywhere(): Promise<void> {
-    const { api, probot } = this.app;
-    for (const { id, account } of await api.paginate("GET /app/installations", { per_page: 100 })) {
-      await this.logged(`The installation on ${account?.login}`, async () => {
-        const installed = await probot.auth(Number(id));
-        const listed = await installed.paginate("GET /installation/repositories", { per_page: 100 });
-        const live = listed.map((repository) => Repo.parse(repository)).filter(({ archived }) => !archived);
-        await this.sweep(live.map((repository) => ({ installation: { id: Number(id) }, repository })));
-      });
-    }
+  private async listInstallations(): Promise<void> {
+    for (const { id, account } of await this.app.api.paginate("GET /app/installations", { per_page: 100 }))
+      this.unlisted.set(Number(id), account?.login);
+    this.listedAt = Date.now();
   }
 
-  /** Tells whether it succeeded. */
-  private async logged(what: string, work: () => Promise<void>): Promise<boolean> {
+  private async armInstallation(id: number): Promise<void> {
+    const installed = await this.app.probot.auth(id);
+    const listed = await installed.paginate("GET /installation/repositories", { per_page: 100 }).catch((error) => {
+      if (!isPassing(error)) this.unlisted.delete(id);
+      throw error;
+    });
+    this.unlisted.delete(id);
+    for (const repository of listed.map((each) => Repo.parse(each)))
+      if (!repository.archived) this.armed.set(repository.id, { installation: { id }, repository });
+  }
+
+  private async logged(what: string, work: () => Promise<void>): Promise<void> {
     try {
       await work();
-      return true;
     } catch (error) {
       this.app.probot.log.warn(logLine(`${what}: ${(error as Error).message}`));
-      return false;
     }
   }
 }
