@@ -4,14 +4,14 @@ import type { State } from "../pipeline/state.ts";
 import { count, dollars } from "./summary.ts";
 import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
 
-/** A guess at gates 4 to 6 for one task, at the default models. */
+/** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
 const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
-  S: { dollars: 0.6, minutes: 8 },
-  M: { dollars: 1.2, minutes: 12 },
-  L: { dollars: 2.4, minutes: 20 },
-  XL: { dollars: 4, minutes: 30 },
+  S: { dollars: 0.2, minutes: 8 },
+  M: { dollars: 0.45, minutes: 12 },
+  L: { dollars: 0.9, minutes: 20 },
+  XL: { dollars: 1.8, minutes: 30 },
 };
-const CLOSING_COST = { dollars: 0.1, minutes: 3 };
+const CLOSING_COST = { dollars: 0.05, minutes: 3 };
 const LISTED_FAILURES = 30;
 const MAX_GRAPH_TASKS = 40;
 

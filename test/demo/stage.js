@@ -7,6 +7,8 @@ import { startModel } from "../standins/model/server.js";
 export const DUMMY_KEY = "sk-ant-dummy-0123456789";
 export const EXAMPLES = join(import.meta.dirname, "../../examples");
 
+const PULL_CHECKS = ["Dev-Genius checks", "Dev-Genius verify"];
+
 /** Each step's prompt is known by its heading. */
 const HEADINGS = {
   brief: /^# Product manager, clarifying\n/,
@@ -80,7 +82,9 @@ export function summarise({ github }) {
   return {
     outcome: github.labels(1).includes("dg:done") ? "done" : "needs-you",
     jobs: github.jobs
-      .filter(({ event }) => event !== "schedule" && event !== "pull_request")
+      .filter(
+        ({ event, workflow }) => event !== "schedule" && !PULL_CHECKS.includes(workflow) && event !== "pull_request",
+      )
       .map(({ name }) => ({ name })),
     githubRequests: github.requests.length,
     statuses: (head ? github.statuses(head) : [])

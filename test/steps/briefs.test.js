@@ -43,7 +43,11 @@ test("of a file that does not fit, the lines that the plan cites are shown", () 
   const shown = numbers("encode.go", "The comma is written at encode.go:530-536, and read at decode.go:10.");
   expect([shown[0], shown.at(-1), shown.length]).toEqual([510, 556, 47]);
   expect(numbers("encode.go", "")).toBeUndefined();
-  expect(numbers("CHANGELOG.md", "")[0]).toBe(1);
+  expect(excerptOf("HISTORY.md", text, "", 50_000).match(/^\d+/gm)).toHaveLength(25);
+});
+
+test("a method that a report calls is looked for in the source", () => {
+  expect(namesIn("bs, err := toml.Marshal(t) gives an extra comma")).toEqual(["Marshal"]);
 });
 
 test("a lock lists the tests that the change adds, and no others", () => {

@@ -13,7 +13,7 @@ test("no shipped workflow may fetch an identity token", () => {
   const jobs = readdirSync(join(root, "workflows")).flatMap((name) =>
     Object.values(load(read(`workflows/${name}`)).jobs),
   );
-  expect(jobs.filter(({ permissions }) => "id-token" in permissions)).toEqual([]);
+  expect(jobs.filter(({ permissions = {} }) => "id-token" in permissions)).toEqual([]);
 });
 
 test("the step workflow passes actionlint with each snippet of the models page", async (context) => {

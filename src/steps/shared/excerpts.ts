@@ -31,9 +31,11 @@ export async function excerpts(
 
 export function excerptOf(path: string, text: string, citing: string, room: number): string {
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
-  if (text.length <= room) return `== ${path}\n${lines.map((line, index) => `${index + 1}\t${line}`).join("\n")}`;
   // A changelog is edited at its top, however long it is.
-  const cited = CHANGELOG.test(path) ? [[1, 5]] : rangesOf(path, citing);
+  const isLog = CHANGELOG.test(path) && lines.length > 2 * AROUND;
+  if (text.length <= room && !isLog)
+    return `== ${path}\n${lines.map((line, index) => `${index + 1}\t${line}`).join("\n")}`;
+  const cited = isLog ? [[1, 5]] : rangesOf(path, citing);
   const shown = new Map<number, string>();
   // Half, so that the next file gets some too.
   let left = room / 2;

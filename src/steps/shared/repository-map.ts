@@ -26,10 +26,11 @@ export function repositoryMap(paths: string[], request: string): string {
   ].join("\n");
 }
 
-/** The words of a request that look like names in code. */
+/** The words of a request that look like names in code, or are called as methods. */
 export function namesIn(request: string): string[] {
   const words = request.match(/[A-Za-z_]\w{3,}/g) ?? [];
-  return [...new Set(words.filter((word) => /[a-z][A-Z]|_/.test(word)))].slice(0, NAMES);
+  const called = request.match(/(?<=\.)[A-Za-z_]\w{3,}(?=\()/g) ?? [];
+  return [...new Set([...words.filter((word) => /[a-z][A-Z]|_/.test(word)), ...called])].slice(0, NAMES);
 }
 
 /** The few files to show unasked: source that holds the request's names, before files that merely sound related. */

@@ -142,7 +142,14 @@ export function runnerOf(world) {
     const asked = Object.entries(permissionsOf(run.workflow, definition));
     const given = asked.map(([scope, level]) => [scope, level === "write" && isUntrusted(run) ? "read" : level]);
     const token = world.issueToken(world.job(Object.fromEntries(given)));
-    const job = { name: run.display_title, runId: run.id, event: run.event, conclusion: null, log: "" };
+    const job = {
+      name: run.display_title,
+      runId: run.id,
+      event: run.event,
+      workflow: run.workflow.name,
+      conclusion: null,
+      log: "",
+    };
     jobs.push(job);
     const listed = { id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job };
     run.jobs.push(listed);
