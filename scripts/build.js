@@ -1,4 +1,4 @@
-import { chmod, cp, mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { chmod, cp, mkdir, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -65,13 +65,14 @@ const namedProxyAgent = {
 
 /** Bundles one door. Each `await import()` becomes a chunk beside it, which is read only when it is used. */
 async function bundleDoor(entryPoints, outdir, extension) {
-  const { outputFiles } = await bundle({
+  const { outputFiles, metafile } = await bundle({
     absWorkingDir: root,
     entryPoints,
     outdir,
     outExtension: { ".js": extension },
     chunkNames: "chunk-[hash]",
     write: false,
+    metafile: true,
     bundle: true,
     splitting: true,
     external: ["probot"],
@@ -88,6 +89,26 @@ async function bundleDoor(entryPoints, outdir, extension) {
   });
   await mkdir(outdir, { recursive: true });
   for (const { path, text } of outputFiles) await writeFile(path.replace(NONE, ""), text.replaceAll(NONE, ""));
+  await writeFile(join(outdir, "LICENSES"), await licensesOf(Object.keys(metafile.inputs)));
+}
+
+/** The licences of the bundled packages ask that their notices go wherever their code does. */
+async function licensesOf(inputs) {
+  const folderOf = (input) =>
+    /^gzip:((?:@[^/]+\/)?[^/]+)/.exec(input)?.[0].replace("gzip:", "node_modules/") ??
+    /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0];
+  const notices = await Promise.all(
+    [".", ...new Set(inputs.flatMap((input) => folderOf(input) ?? []))].map(async (folder) => {
+      const read = (name) => readFile(join(root, folder, name), "utf8");
+      const { name, version, license } = JSON.parse(await read("package.json"));
+      const files = (await readdir(join(root, folder))).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+      const texts = await Promise.all(files.map(read));
+      return [`== ${name} ${version} (${license})`, ...texts.map((text) => text.replaceAll("\r", "").trim())].join(
+        "\n\n",
+      );
+    }),
+  );
+  return `${[...new Set(notices)].sort().join("\n\n")}\n`;
 }
 
 async function buildCli(dir) {

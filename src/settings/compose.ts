@@ -32,12 +32,9 @@ export interface Choice {
 export function composeFlow({ name, settings, detected = "default", options = {}, plugins = [] }: Choice): Flow {
   const outline = OUTLINES[name];
   const packs = packsOf(settings, plugins);
-  const named = [...packs.keys()].find(
-    (known) => known.toLowerCase() === settings.pack?.normalize("NFKC").toLowerCase(),
-  );
   // What a build makes may need no framework, and the next build on it must be measured just the same.
   const usual = name === "idea" && detected === "default" ? "web-app" : detected;
-  const pack = named ?? settings.pack ?? usual;
+  const pack = settings.pack ?? usual;
   const layers = [...plugins.map(expertsOf), ...layersOf(pack, packs, { file: SETTINGS_PATH, field: "pack" })];
   if (options.roles === "core") layers.push(...layersOf("core", packs, { file: "", field: "" }).slice(1));
   const applied = options.roles === "full" ? layers.filter(({ source }) => source.field !== "packs.core") : layers;

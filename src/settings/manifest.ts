@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Pack, PackStep } from "./packs.ts";
+import { Name, Pack, PackStep } from "./packs.ts";
 
 /** Each holds the plugins of those before it. */
 export const PROFILES = ["minimal", "standard", "strict"] as const;
@@ -24,6 +24,6 @@ export const Manifest = z.strictObject({
   hooks: z.record(z.string(), z.strictObject({ ...command, before: OneOrMore, after: OneOrMore })).default({}),
   reporters: z.record(z.string(), z.strictObject(command)).default({}),
   experts: z.record(z.string(), PackStep.omit({ expert: true }).required({ prompt: true })).default({}),
-  packs: z.record(z.string(), Pack).default({}),
+  packs: z.record(Name, Pack).default({}),
 });
 export type Manifest = z.infer<typeof Manifest>;

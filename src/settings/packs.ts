@@ -1,21 +1,28 @@
 import { z } from "zod";
 import { CHECKS, CheckName } from "../domain/flow.ts";
 
-const Name = z.string().trim().min(1);
+/** Of a pack, a step or an expert. */
+export const Name = z.string().normalize("NFKC").trim().toLowerCase().min(1);
 const Names = z.array(Name);
 
 export const PackStep = z.strictObject({
   expert: Name.optional().describe("Who does the step, or `none` for code alone"),
   needs: Names.default([]).describe("Further steps that it waits for"),
   before: Names.default([]).describe("Steps that wait for it"),
-  prompt: Name.max(20_000).optional().describe("Makes it a new step, in which the expert writes what this asks for"),
+  prompt: z
+    .string()
+    .trim()
+    .min(1)
+    .max(20_000)
+    .optional()
+    .describe("Makes it a new step, in which the expert writes what this asks for"),
 });
 export type PackStep = z.infer<typeof PackStep>;
 
 export const Pack = z.strictObject({
   extends: Name.default("default").describe("The pack that it starts from"),
   without: Names.default([]).describe("Steps to leave out"),
-  steps: z.record(z.string(), PackStep).default({}).describe("Steps to change or add, by name"),
+  steps: z.record(Name, PackStep).default({}).describe("Steps to change or add, by name"),
   checks: z.array(CheckName).optional().describe("The quality checks of gate 5, in place of the inherited ones"),
 });
 export type Pack = z.infer<typeof Pack>;

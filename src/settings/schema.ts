@@ -4,7 +4,7 @@ import { Deploy } from "./deploy.ts";
 import { Experts } from "./experts.ts";
 import { PluginSettings } from "./manifest.ts";
 import { McpServers } from "./mcp-schema.ts";
-import { Pack } from "./packs.ts";
+import { Name, Pack } from "./packs.ts";
 import { Price } from "./prices.ts";
 import { Quality } from "./quality.ts";
 
@@ -133,8 +133,8 @@ export const Settings = z.strictObject({
     .boolean()
     .default(false)
     .describe("Have GitHub sign the commits of new runs even where no ruleset demands it."),
-  pack: Line.optional().describe("The pack of roles, steps and checks, in place of the one that is detected."),
-  packs: z.record(z.string(), Pack).default({}).describe("The team's own packs, by name."),
+  pack: Name.optional().describe("The pack of roles, steps and checks, in place of the one that is detected."),
+  packs: z.record(Name, Pack).default({}).describe("The team's own packs, by name."),
   mcp: McpServers.default({}).describe("MCP servers that experts may use once a person has consented, by name."),
   plugins: PluginSettings.prefault({}).describe("Which of the plugins in .github/dev-genius/plugins/ are on."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),

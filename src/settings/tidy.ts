@@ -17,6 +17,9 @@ const NUMBER = /^\$? ?(-?(?:\d+(?:_\d{3})*(?:\.\d+)?|\.\d+)(?:e-?\d+)?)$/;
  */
 export function tidy(value: unknown, wrapped: Schema, path: string[], file: File): unknown {
   const schema = unwrapped(wrapped);
+  // One with a comma may mean several, and is refused.
+  if (typeof value === "string" && schema instanceof z.ZodArray && /^[^,\s]+$/.test(value))
+    return [tidy(value, schema.element, path, file)];
   if (typeof value === "string") return tidyText(value, schema);
   if (Array.isArray(value)) {
     return schema instanceof z.ZodArray ? value.map((item) => tidy(item, schema.element, path, file)) : value;
@@ -33,7 +36,8 @@ function tidyText(text: string, schema: Schema): unknown {
   if (schema instanceof z.ZodEnum) return schema.options.find((option) => folded(`${option}`) === folded(text)) ?? text;
   if (schema instanceof z.ZodBoolean) return z.stringbool().safeParse(folded(text)).data ?? text;
   if (!(schema instanceof z.ZodNumber)) return text;
-  const digits = NUMBER.exec(text.normalize("NFKC").trim())?.[1];
+  const typed = text.normalize("NFKC").trim();
+  const digits = NUMBER.exec(schema.maxValue === 100 ? typed.replace(/ ?%$/, "") : typed)?.[1];
   return digits ? Number(digits.replaceAll("_", "")) : text;
 }
 

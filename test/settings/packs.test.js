@@ -36,6 +36,14 @@ test("a build on a product that uses no framework is measured like the first", (
   expect(["idea", "feature"].map(packOf)).toEqual(["web-app", "default"]);
 });
 
+test("a pack reads the same however its names are typed", () => {
+  const clean = own("{ extends: api-only, without: [rescan], steps: { docs: { expert: none } } }");
+  const typed =
+    "pack: OURS\npacks: { Ours: { Extends: API-Only, without: Rescan, steps: { Docs: { expert: Ｎｏｎｅ } } } }";
+  expect(flowFor("feature", {}, typed)).toEqual(clean);
+  expect(parseSettings("quality: { coverage: 80% }").quality.coverage).toBe(80);
+});
+
 test("--roles full gives back what the core pack took", () => {
   expect(flowFor("idea", { roles: "full" }, "pack: core").steps).toEqual(flowFor("idea").steps);
 });
