@@ -42,9 +42,24 @@ function stampOf(stats: fs.Stats): string {
   return stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.ino} ${stats.ctimeMs}`;
 }
 
+type Stamps = Map<string, string>;
+
+function stamp(path: string, stamps: Stamps): void {
+  const stats = statOf(path);
+  if (stats) stamps.set(path, stampOf(stats));
+  if (stats?.isDirectory()) for (const name of fs.readdirSync(path)) stamp(join(path, name), stamps);
+}
+
+/** Removes all that is not as it was stamped. Git's own check goes by times that a program can set. */
+function prune(path: string, stamps: Stamps): void {
+  const stats = statOf(path);
+  if (!stats || stampOf(stats) !== stamps.get(path)) remove(path);
+  else if (stats.isDirectory()) for (const name of fs.readdirSync(path)) prune(join(path, name), stamps);
+}
+
 /**
- * The folder of set-up and of every judged run; installed files may hold its absolute path. Each run gets a new
- * checkout there, and what set-up left is put back as it was.
+ * The folder of set-up and of every judged run; installed files may hold its absolute path. Before each run, whatever
+ * the last one touched is removed, and the tree and what set-up left are put back as they were.
  */
 export class Bench {
   readonly root: string;
@@ -52,7 +67,10 @@ export class Bench {
   kept: string[] = [];
   /** What set-up built from the base's source, which no other tree may load. */
   built: string[] = [];
-  private readonly stamps = new Map<string, string>();
+  private readonly stamps: Stamps = new Map();
+  /** The checkout's own files, as they were before anything ran. */
+  private readonly tracked: Stamps = new Map();
+  private checkout?: Checkout;
 
   constructor(
     private readonly repository: Repository,
@@ -62,25 +80,30 @@ export class Bench {
   }
 
   async setUp(tree: string, install: (root: string) => Promise<void>): Promise<void> {
-    const checkout = await Checkout.create(this.repository, tree, this.root);
+    const checkout = await this.checkOut(tree);
     await install(this.root);
     const left = (await checkout.untracked()).map((path) => path.replace(/\/$/, ""));
     for (const path of left)
       (isInstalled(path) || !holdsCode(join(this.root, path)) ? this.kept : this.built).push(path);
     for (const [index, path] of this.kept.entries()) {
       copy(join(this.root, path), this.original(index));
-      this.stamp(join(this.root, path));
+      stamp(join(this.root, path), this.stamps);
     }
   }
 
   async load(tree: string): Promise<void> {
-    const previous = join(this.folder, "previous");
-    remove(previous);
-    fs.renameSync(this.root, previous);
-    await Checkout.create(this.repository, tree, this.root);
+    const aside = (index: number): string => join(this.folder, `used-${index}`);
+    for (const [index, path] of this.kept.entries()) {
+      const used = join(this.root, path);
+      remove(aside(index));
+      if (hasRealParent(used) && statOf(used)) fs.renameSync(used, aside(index));
+    }
+    prune(this.root, this.tracked);
+    fs.mkdirSync(this.root, { recursive: true });
+    await this.checkOut(tree);
     for (const [index, path] of this.vacant(this.root)) {
-      const [used, target] = [join(previous, path), join(this.root, path)];
-      if (hasRealParent(used) && statOf(used)) fs.renameSync(used, target);
+      const target = join(this.root, path);
+      if (statOf(aside(index))) fs.renameSync(aside(index), target);
       this.restore(this.original(index), target);
     }
   }
@@ -100,10 +123,13 @@ export class Bench {
     return [...this.kept.entries()].filter(([, path]) => hasRealParent(join(root, path)) && !statOf(join(root, path)));
   }
 
-  private stamp(path: string): void {
-    const stats = statOf(path);
-    if (stats) this.stamps.set(path, stampOf(stats));
-    if (stats?.isDirectory()) for (const name of fs.readdirSync(path)) this.stamp(join(path, name));
+  private async checkOut(tree: string): Promise<Checkout> {
+    if (this.checkout) await this.checkout.renew(tree);
+    else this.checkout = await Checkout.create(this.repository, tree, this.root);
+    this.tracked.clear();
+    stamp(this.root, this.tracked);
+    this.tracked.delete(join(this.root, ".git"));
+    return this.checkout;
   }
 
   private restore(original: string, path: string): void {
@@ -111,7 +137,7 @@ export class Bench {
     if (!stats || stampOf(stats) !== this.stamps.get(path)) {
       remove(path);
       copy(original, path);
-      this.stamp(path);
+      stamp(path, this.stamps);
     } else if (stats.isDirectory()) {
       const names = new Set(fs.readdirSync(original));
       for (const name of fs.readdirSync(path)) if (!names.has(name)) remove(join(path, name));

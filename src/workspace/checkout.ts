@@ -45,6 +45,12 @@ export class Checkout {
     await this.run(["read-tree", "--reset", "-u", treeish]);
   }
 
+  /** Makes it a checkout of `treeish` again, writing only what differs. The caller has removed `.git` and all that was touched. */
+  async renew(treeish: string): Promise<void> {
+    await this.switchTo(treeish);
+    await this.giveOwnGit(treeish);
+  }
+
   /** Paths that git does not track, ignored ones too. A folder with no tracked file is one entry that ends in a slash. */
   async untracked(): Promise<string[]> {
     return records(await this.run(["ls-files", "-z", "--others", "--directory"]));
