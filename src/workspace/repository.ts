@@ -173,12 +173,17 @@ export class Repository {
       if (this.answers.size === REMEMBERED) this.answers.clear();
       this.answers.set(key, answer);
       answer.then(
-        ({ length }) => length > REMEMBERED_BYTES && this.answers.delete(key),
+        (output) => isWorthKeeping(output) || this.answers.delete(key),
         () => this.answers.delete(key),
       );
     }
     return answer;
   }
+}
+
+/** `cat-file --batch` reports a missing object without failing, and a later fetch may bring it. */
+function isWorthKeeping(output: Buffer): boolean {
+  return output.length <= REMEMBERED_BYTES && !output.includes(" missing\n");
 }
 
 function parseListing(output: Buffer): Map<string, Entry> {

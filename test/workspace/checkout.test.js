@@ -94,3 +94,11 @@ test("an edit lets a folder and a file give way to each other, and can empty a t
   expect(await edit(folder, { "a/b": null, absent: null })).toBe(empty);
   expect(await edit(empty, { a: "1" })).toBe(file);
 });
+
+test("an object that was missing is read once it has arrived", async () => {
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const sha = (await repository.git(["hash-object", "--stdin"], { input: "late" })).trim();
+  expect(`${await repository.objects([sha])}`).toBe(`${sha} missing\n`);
+  await repository.edit(null, [["a", "late"]]);
+  expect(`${await repository.objects([sha])}`).toBe(`${sha} blob 4\nlate\n`);
+});
