@@ -2,11 +2,11 @@ import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dependency } from "../domain/plan.ts";
 import type { Settings } from "../settings/schema.ts";
-import { Checkout } from "../workspace/checkout.ts";
 import { type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
 import type { Shell, ShellResult } from "../workspace/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { Bench } from "./bench.ts";
+import { furnishDesk } from "./desk.ts";
 import {
   addPackages,
   askRegistry,
@@ -50,9 +50,6 @@ export interface LabOptions {
   baseCache?: string;
   onProgress?: (text: string) => void;
 }
-
-/** What Python's and Rust's tools leave wherever they are run by hand. */
-const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
 
 const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
 
@@ -148,33 +145,12 @@ class JobLab implements Lab {
   }
 
   async openDesk(treeish: string): Promise<Desk> {
-    const { repository } = this.o;
     const bench = await this.inTurn(() => this.ready());
     closeNetwork(this.o.shell);
     const root = await mkdtemp(join(this.o.scratch, "desk-"));
-    const checkout = await Checkout.create(repository, treeish, root);
-    bench.furnish(root);
-    async function snapshot(): Promise<string> {
-      const tree = await checkout.snapshot([...bench.kept, ...bench.built]);
-      const litter = (await repository.changes(treeish, tree)).filter(
-        ({ path, before }) => !before && LITTER.test(path),
-      );
-      return litter.length > 0
-        ? repository.edit(
-            tree,
-            litter.map(({ path }) => [path, null]),
-          )
-        : tree;
-    }
-    let last: { key: string; run: TestRun } | undefined;
-    const runTests: Desk["runTests"] = async (files) => {
-      const tree = await snapshot();
-      const key = JSON.stringify([tree, files?.toSorted()]);
-      if (last?.key === key && !last.run.trouble) return { ...last.run, unchanged: true };
-      last = { key, run: await this.test(bench, root, tree, { files }) };
-      return last.run;
-    };
-    return { root, prelude: [WITH_BINARIES, ...this.environment], snapshot, runTests };
+    const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(bench, root, tree, { files });
+    const desk = await furnishDesk(this.o.repository, treeish, root, bench, test);
+    return { ...desk, prelude: [WITH_BINARIES, ...this.environment] };
   }
 
   async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {

@@ -1,0 +1,38 @@
+import { Checkout } from "../workspace/checkout.ts";
+import type { Repository } from "../workspace/repository.ts";
+import type { Bench } from "./bench.ts";
+import type { Desk, TestRun } from "./lab.ts";
+
+/** What Python's and Rust's tools leave wherever they are run by hand. */
+const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
+
+/** Checks `treeish` out in `root`, with what set-up left on the bench. `test` runs the tests there. */
+export async function furnishDesk(
+  repository: Repository,
+  treeish: string,
+  root: string,
+  bench: Bench,
+  test: (tree: string, files?: string[]) => Promise<TestRun>,
+): Promise<Omit<Desk, "prelude">> {
+  const checkout = await Checkout.create(repository, treeish, root);
+  bench.furnish(root);
+
+  async function snapshot(): Promise<string> {
+    const tree = await checkout.snapshot([...bench.kept, ...bench.built]);
+    const litter = (await repository.changes(treeish, tree))
+      .filter(({ path, before }) => !before && LITTER.test(path))
+      .map(({ path }): [string, null] => [path, null]);
+    return litter.length > 0 ? repository.edit(tree, litter) : tree;
+  }
+
+  let last: { key: string; run: TestRun } | undefined;
+  async function runTests(files?: string[]): ReturnType<Desk["runTests"]> {
+    const tree = await snapshot();
+    const key = JSON.stringify([tree, files?.toSorted()]);
+    if (last?.key === key && !last.run.trouble) return { ...last.run, unchanged: true };
+    last = { key, run: await test(tree, files) };
+    return last.run;
+  }
+
+  return { root, snapshot, runTests };
+}
