@@ -39,7 +39,10 @@ export function needsPerson(state: State): string[] {
     [exceeds(scan?.baseline.failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
     [state.specChangedSinceConsent && state.approvedHash !== planHash(state), "follows a change in the spec"],
-    [waitsForApproval && exceeds(criteriaOf(consent?.plan), criteriaOf(plan)), "drops or alters an approved criterion"],
+    [
+      waitsForApproval && exceeds(criterionHashes(consent?.plan), criterionHashes(plan)),
+      "drops or alters an approved criterion",
+    ],
   ];
   return needs.filter(([needed]) => needed).map(([, reason]) => reason);
 }
@@ -54,7 +57,7 @@ function idsOf(items: { id: string }[] = []): string[] {
   return items.map(({ id }) => id);
 }
 
-function criteriaOf(plan: Plan | undefined): string[] {
+function criterionHashes(plan: Plan | undefined): string[] {
   return plan?.tasks.flatMap((task) => task.criteria.map(hashOfPart)) ?? [];
 }
 

@@ -3,7 +3,7 @@ import type { Event } from "../domain/events.ts";
 import { ALL_EXPERTS, BLIND_EXPERT, type Need, type ShownServer } from "../domain/mcp.ts";
 import { hashOf } from "./approval.ts";
 import { expertOf, stepOf } from "./flows.ts";
-import { type Response, writtenBefore } from "./response.ts";
+import { endStop, type Response, writtenBefore } from "./response.ts";
 import type { State, Unit } from "./state.ts";
 
 type Work = Pick<Unit, "step" | "tasks">;
@@ -31,8 +31,7 @@ export function lacksConsent(state: State, work: Work): boolean {
 export function answerConsent(state: State, { id, by, at }: Order, given: boolean): Response {
   if (!state.mcpAskedAt) return { refusal: "no-consent-asked" };
   if (given && writtenBefore(at, state.mcpAskedAt)) return { refusal: "consented-unseen" };
-  const resumed: Event[] = stoppedByServer(state) ? [{ type: "run.resumed", by, keepsPause: true }] : [];
-  return { events: [{ type: "mcp.answered", given, order: { id, by } }, ...resumed] };
+  return { events: [{ type: "mcp.answered", given, order: { id, by } }, ...endStop(state, by, "mcp")] };
 }
 
 export function stoppedByServer({ wait }: State): boolean {
