@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { groupedBy } from "../domain/lists.ts";
 import type { TestResult, TestRun } from "./lab.ts";
 
 export const NO_TESTS = "No test ran.";
@@ -64,20 +65,13 @@ export function origins(tracked: string[], isTest: (path: string) => boolean): (
   let byName: Map<string, string[]> | undefined;
   return (path) => {
     if (known.has(path)) return path;
-    byName ??= groupByName(tracked.filter((path) => /\.[cm]?[jt]sx?$/.test(path) && isTest(path)));
+    byName ??= groupedBy(
+      tracked.filter((path) => /\.[cm]?[jt]sx?$/.test(path) && isTest(path)),
+      (path) => posix.parse(path).name,
+    );
     const sources = byName.get(posix.parse(path).name) ?? [];
     return sources.toSorted((a, b) => sharedFolders(b, path) - sharedFolders(a, path))[0] ?? path;
   };
-}
-
-function groupByName(paths: string[]): Map<string, string[]> {
-  const byName = new Map<string, string[]>();
-  for (const path of paths) {
-    const { name } = posix.parse(path);
-    byName.set(name, byName.get(name) ?? []);
-    byName.get(name)?.push(path);
-  }
-  return byName;
 }
 
 /** Reads a JavaScript error. A plain `Error` is an assertion unless the project's source threw it. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { groupedBy } from "../domain/lists.ts";
 import { findSpecs, MARKDOWN, markdownIn, pathKey, specLookup } from "./layouts.ts";
 import { narrow } from "./markdown.ts";
 import type { SpecRef } from "./spec.ts";
@@ -44,8 +45,8 @@ function readings(word: string): string[] {
 export function specsNamedIn(issue: string, paths: Iterable<string>): SpecRef[] {
   const files = markdownIn(paths);
   const specsAt = specLookup(files);
-  const byName = grouped(findSpecs(files), ({ name }) => pathKey(name));
-  const byFileName = grouped(files, (file) => pathKey(posix.basename(file)));
+  const byName = groupedBy(findSpecs(files), ({ name }) => pathKey(name));
+  const byFileName = groupedBy(files, (file) => pathKey(posix.basename(file)));
   const text = narrow(issue);
   const byPath = new Map<string, SpecRef>();
   const byFolderName = new Map<string, SpecRef>();
@@ -80,10 +81,4 @@ export function specsNamedIn(issue: string, paths: Iterable<string>): SpecRef[] 
   }
   // A path is deliberate. A name may be a turn of phrase.
   return [...(byPath.size > 0 ? byPath : byFolderName).values()];
-}
-
-function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
 }

@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { groupedBy } from "../domain/lists.ts";
+import { at } from "../domain/plan.ts";
 import { Problem } from "../domain/problem.ts";
 import { CONFLICT, concernOf, documentsOf, indexLinks } from "./documents.ts";
 import { readIds } from "./ids.ts";
@@ -127,10 +129,8 @@ function readRequirements(format: Format, blocks: Block[], file: string): Readin
 }
 
 function repeatedIds(requirements: SpecRequirement[]): Map<string, string[]> {
-  const places = new Map<string, string[]>();
-  for (const { id, file, line } of requirements)
-    places.get(id)?.push(`${file}:${line}`) ?? places.set(id, [`${file}:${line}`]);
-  return new Map([...places].filter(([, { length }]) => length > 1));
+  const repeated = [...groupedBy(requirements, ({ id }) => id)].filter(([, { length }]) => length > 1);
+  return new Map(repeated.map(([id, same]) => [id, same.map(at)]));
 }
 
 /** Blank lines are left out, so that more or less hidden text changes nothing. Nor does ticking off a task. */

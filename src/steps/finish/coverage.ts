@@ -1,3 +1,4 @@
+import { groupedBy } from "../../domain/lists.ts";
 import type { CoverageRow, Evidence } from "../../domain/outputs.ts";
 import { type Criterion, criteriaOf, owesRed, type Plan, type Requirement } from "../../domain/plan.ts";
 import { citationFaults, type LineCounts } from "../shared/citations.ts";
@@ -17,8 +18,7 @@ type Met = CoverageRow["criteria"][number];
 /** Experts say which test goes with which criterion. Whether it ran, passed and went red comes from `seen` alone. */
 export function coverage(plan: Plan, evidence: Evidence[], seen: Observations): CoverageRow[] {
   const { requirements, tasks } = plan;
-  const byCriterion = new Map<string, Evidence[]>();
-  for (const item of evidence) byCriterion.set(item.criterion, [...(byCriterion.get(item.criterion) ?? []), item]);
+  const byCriterion = groupedBy(evidence, ({ criterion }) => criterion);
   const byRequirement = new Map<string, Met[]>(requirements.map(({ id }) => [id, []]));
   for (const task of tasks) {
     for (const criterion of criteriaOf(plan, task)) {
