@@ -1,6 +1,6 @@
 import * as core from "@actions/core";
 import { context } from "@actions/github";
-import { performAction } from "./coordinator/action-job.ts";
+import { performAction } from "./coordinator/action/job.ts";
 
 const failure = await performAction({
   input: core.getInput,

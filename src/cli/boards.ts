@@ -2,7 +2,7 @@ import { archiveRef, liveRef } from "../blackboard/board.ts";
 import { LOG_PATH, readLog } from "../blackboard/log.ts";
 import { Problem } from "../domain/problem.ts";
 import { boardBranch } from "../pipeline/state.ts";
-import { LOCAL_PREFIX } from "./local.ts";
+import { LOCAL_PREFIX } from "./run/local.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 export type History = ReturnType<typeof readLog>;

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import type { Secrets } from "../workspace/secrets.ts";
 import { addHistory } from "./history.ts";
-import { addRunCommands } from "./run-commands.ts";
+import { addRunCommands } from "./run/commands.ts";
 import { addSetup } from "./setup/commands.ts";
 import { showSpec } from "./spec.ts";
 import { copyTemplates } from "./templates.ts";

@@ -4,7 +4,7 @@ import type { Performance } from "./attempt.ts";
 import type { Host } from "./host.ts";
 import { mergeBeside } from "./merge.ts";
 import { pagesOf } from "./pages.ts";
-import { SecretRefused } from "./refusals.ts";
+import { SecretRefused } from "./push-refusals.ts";
 import type { Run } from "./run.ts";
 
 interface Finished extends Pick<Performance, "result" | "events"> {

@@ -11,7 +11,7 @@ import type { Ledger } from "../pipeline/ledger.ts";
 import { needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
 import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
-import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./refusals.ts";
+import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./push-refusals.ts";
 
 type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];

@@ -5,7 +5,7 @@ import { type State, workBranch } from "../pipeline/state.ts";
 import { reject, type StepResult } from "../steps/step.ts";
 import { records } from "../workspace/git.ts";
 import type { Remote } from "../workspace/remote.ts";
-import { refused, refusedForSecret, SecretRefused } from "./refusals.ts";
+import { refused, refusedForSecret, SecretRefused } from "./push-refusals.ts";
 
 const scratchRef = (run: string, name: string): string => `refs/dg/signing/${run}/${name}`;
 

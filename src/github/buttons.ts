@@ -7,7 +7,7 @@ import { Links } from "../report/links.ts";
 import { headline } from "../report/summary.ts";
 import { code, fit } from "../report/text.ts";
 import { found, type GitHub } from "./client.ts";
-import type { Posted } from "./once.ts";
+import type { Posted } from "./post-once.ts";
 
 // Before approval a run has no commit but its board's, so that is where the check run with the button goes.
 const DECISION = "dg/decision";

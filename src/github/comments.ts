@@ -1,6 +1,6 @@
 import type { Secrets } from "../workspace/secrets.ts";
 import { found, type GitHub } from "./client.ts";
-import { marked, type Posted, postOnce } from "./once.ts";
+import { marked, type Posted, postOnce } from "./post-once.ts";
 
 /** The bot's comments on one issue. Each has a key, kept in a hidden marker, by which it can be found again. */
 export class Comments {

@@ -1,9 +1,9 @@
-import type { Authority } from "./authority.ts";
 import { type Ci, readCi } from "./ci.ts";
 import { type GitHub, statusOf } from "./client.ts";
+import type { Authority } from "./commands/authority.ts";
 import { tellingPart } from "./job-log.ts";
-import { isOwnComment, marked, type Posted, postOnce } from "./once.ts";
-import { visibleText } from "./visible-text.ts";
+import { visibleText } from "./markdown/visible-text.ts";
+import { isOwnComment, marked, type Posted, postOnce } from "./post-once.ts";
 
 export interface FeedbackItem {
   kind: "thread" | "ci";

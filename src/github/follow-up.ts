@@ -1,6 +1,6 @@
 import { Problem } from "../domain/problem.ts";
 import { type GitHub, isPassing } from "./client.ts";
-import { marked, type Posted, postOnce } from "./once.ts";
+import { marked, type Posted, postOnce } from "./post-once.ts";
 
 /** Opens an issue. With `again`, an earlier job may already have done so, and its marker is looked for first. */
 export async function openFollowUp(

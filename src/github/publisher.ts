@@ -13,16 +13,16 @@ import { runShowing } from "../report/gate-results.ts";
 import { Links } from "../report/links.ts";
 import { reviewOf } from "../report/review.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import type { GateWriter } from "./checks/statuses.ts";
 import type { GitHub } from "./client.ts";
 import { Comments } from "./comments.ts";
 import { replyInThread } from "./feedback.ts";
 import { openFollowUp } from "./follow-up.ts";
 import { labelFor, showLabel } from "./labels.ts";
 import { closePull } from "./merge.ts";
-import type { Posted } from "./once.ts";
+import type { Posted } from "./post-once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
-import type { GateWriter } from "./statuses.ts";
 
 const MAX_ROUNDS = 5;
 

@@ -1,6 +1,6 @@
 import { code, fit } from "../report/text.ts";
 import { type GitHub, statusOf } from "./client.ts";
-import { marked, type Posted, postOnce } from "./once.ts";
+import { marked, type Posted, postOnce } from "./post-once.ts";
 
 export interface PullToReview {
   title: string;

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { VERIFY_WORKFLOW } from "../github/pull-event.ts";
+import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { formatManifest } from "../proof/manifest.ts";
 import { Settings } from "../settings/schema.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";

@@ -1,5 +1,5 @@
 import { load } from "js-yaml";
-import { VERIFY_WORKFLOW } from "../github/pull-event.ts";
+import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";

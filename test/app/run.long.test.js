@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
-import { Authority } from "../../src/github/authority.ts";
 import { connectGitHub } from "../../src/github/client.ts";
+import { Authority } from "../../src/github/commands/authority.ts";
 import { post } from "../standins/github/app.js";
 import { quiet } from "./serve.js";
 import { appStage, instanceOf } from "./stage.js";

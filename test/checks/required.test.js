@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { githubHost } from "../../src/coordinator/github-host.ts";
-import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/required-checks.ts";
+import { githubHost } from "../../src/coordinator/on-github/host.ts";
+import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/on-github/required-checks.ts";
 import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { Remote } from "../../src/workspace/remote.ts";

@@ -4,7 +4,7 @@ import { parse as shellWords } from "shell-quote";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
 import { COMMANDS } from "../../src/domain/command.ts";
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { OUTLINES } from "../../src/pipeline/built-in-flows.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { checkServerExperts, shownServers } from "../../src/settings/mcp.ts";

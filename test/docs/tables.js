@@ -3,7 +3,7 @@ import { markdownTable } from "markdown-table";
 import { z } from "zod";
 import { createProgram } from "../../src/cli/program.ts";
 import { COMMAND_LABELS, COMMANDS } from "../../src/domain/command.ts";
-import { BUILD_OPTIONS } from "../../src/github/build-options.ts";
+import { BUILD_OPTIONS } from "../../src/github/commands/build-options.ts";
 import { LABELS } from "../../src/install/labels.ts";
 import { Settings } from "../../src/settings/schema.ts";
 import { read } from "./pages.js";

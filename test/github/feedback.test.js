@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Authority } from "../../src/github/authority.ts";
+import { Authority } from "../../src/github/commands/authority.ts";
 import { failedChecks, openThreads, replyInThread } from "../../src/github/feedback.ts";
 import { postReview } from "../../src/github/review.ts";
 import { withPull } from "./connect.js";

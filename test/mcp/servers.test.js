@@ -4,7 +4,7 @@ import { createServer as createHttpServer } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
 import { definitionsOf } from "../../src/agent/mcp/definitions.ts";
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { answerConsent, lacksConsent } from "../../src/pipeline/mcp.ts";
 import { checkServerExperts, shownServers } from "../../src/settings/mcp.ts";
 import { parseSettings } from "../../src/settings/parse.ts";

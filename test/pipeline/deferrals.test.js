@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { gapsNamed } from "../../src/pipeline/deferrals.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { scopeLines } from "../../src/report/plan.ts";

@@ -1,4 +1,4 @@
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
 import { obey, replaceable } from "../../src/pipeline/orders.ts";
 import { isIdle } from "../../src/pipeline/state.ts";

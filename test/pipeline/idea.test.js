@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as idea from "../../examples/idea/scenario.js";
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
 import { buttonFor } from "../../src/report/buttons.ts";

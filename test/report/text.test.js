@@ -3,7 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { describe, expect, test } from "vitest";
-import { parseCommand } from "../../src/github/parse-command.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import {
   code,
   details,

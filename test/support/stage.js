@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { inject, onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
-import { performAction } from "../../src/coordinator/action-job.ts";
+import { performAction } from "../../src/coordinator/action/job.ts";
 import { EXAMPLES, setStage } from "../demo/stage.js";
 import { inProcessExecutor } from "../standins/github/index.js";
 import { installScript } from "./install.js";

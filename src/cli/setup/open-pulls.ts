@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { checkOpenPulls } from "../../coordinator/required-checks.ts";
+import { checkOpenPulls } from "../../coordinator/on-github/required-checks.ts";
+import { statusWriter } from "../../github/checks/statuses.ts";
 import { readSettingsFile } from "../../github/settings-file.ts";
-import { statusWriter } from "../../github/statuses.ts";
 import type { Hub } from "../../install/hub.ts";
 import { parseSettings } from "../../settings/parse.ts";
 import { Remote } from "../../workspace/remote.ts";

@@ -12,9 +12,9 @@ import { buttonFor } from "../../report/buttons.ts";
 import type { GateResult, Showing } from "../../report/gate-results.ts";
 import { Links } from "../../report/links.ts";
 import { inline } from "../../report/text.ts";
-import type { GitHubHost } from "../github-host.ts";
+import type { GitHubHost } from "../on-github/host.ts";
+import { inTurn } from "../on-github/turn.ts";
 import { pagesOf } from "../pages.ts";
-import { inTurn } from "../turn.ts";
 
 type Shown = Endpoints["checks"]["get"]["response"]["data"];
 type Content = Pick<

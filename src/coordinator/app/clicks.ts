@@ -1,13 +1,13 @@
 import type { Order } from "../../domain/command.ts";
-import { Authority } from "../../github/authority.ts";
 import { CLICK, type Click, recordApproval, retireButton } from "../../github/buttons.ts";
+import { Authority } from "../../github/commands/authority.ts";
 import { buttonFor } from "../../report/buttons.ts";
 import { toApprove } from "../../report/summary.ts";
-import type { GitHubHost } from "../github-host.ts";
-import { endIfClosed } from "../github-runs.ts";
+import type { GitHubHost } from "../on-github/host.ts";
+import { endIfClosed } from "../on-github/runs.ts";
+import { inTurn } from "../on-github/turn.ts";
 import { giveOrder } from "../orders.ts";
 import { Run } from "../run.ts";
-import { inTurn } from "../turn.ts";
 
 /** A button gives the order that the command would, but only during the wait that it was made for. */
 export async function handleClick(host: GitHubHost, click: Click, log: (line: string) => void): Promise<void> {

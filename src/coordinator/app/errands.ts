@@ -6,7 +6,7 @@ import { dispatchJob, ERRAND, STEP_WORKFLOW, titlePrefix } from "../../github/jo
 import { activeStepTitles } from "../../github/schedule.ts";
 import type { Ledger } from "../../pipeline/ledger.ts";
 import type { State } from "../../pipeline/state.ts";
-import type { GitHubHost } from "../github-host.ts";
+import type { GitHubHost } from "../on-github/host.ts";
 
 const MOST_ERRANDS = 3;
 

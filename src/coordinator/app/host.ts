@@ -5,7 +5,7 @@ import { isIdle } from "../../pipeline/state.ts";
 import { Remote } from "../../workspace/remote.ts";
 import { Repository } from "../../workspace/repository.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
-import { type GitHubHost, githubHost } from "../github-host.ts";
+import { type GitHubHost, githubHost } from "../on-github/host.ts";
 import { showCheckRuns } from "./check-runs.ts";
 import { sendErrand } from "./errands.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { readClick } from "../../github/buttons.ts";
+import { readEvent } from "../../github/commands/trigger.ts";
 import { STEP_WORKFLOW } from "../../github/jobs.ts";
-import { readEvent } from "../../github/trigger.ts";
 import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
-import { handleEvent, sweepAll } from "../github-events.ts";
-import type { GitHubHost } from "../github-host.ts";
+import { handleEvent, sweepAll } from "../on-github/events.ts";
+import type { GitHubHost } from "../on-github/host.ts";
 import { latestRun, sweep } from "../orders.ts";
 import { Run } from "../run.ts";
 import { handleClick } from "./clicks.ts";

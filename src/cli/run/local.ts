@@ -1,0 +1,130 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { guardedAccess, type ModelAccess } from "../../agent/client.ts";
+import type { Host, Worker } from "../../coordinator/host.ts";
+import { runJob } from "../../coordinator/job.ts";
+import type { Run } from "../../coordinator/run.ts";
+import type { Command, Order } from "../../domain/command.ts";
+import { Problem } from "../../domain/problem.ts";
+import { liveUnits } from "../../pipeline/state.ts";
+import { parseSettings } from "../../settings/parse.ts";
+import { gitEnvironment, sealedGit } from "../../workspace/git.ts";
+import { Remote } from "../../workspace/remote.ts";
+import { Repository } from "../../workspace/repository.ts";
+import type { Secrets } from "../../workspace/secrets.ts";
+import { readTeamFiles } from "../../workspace/team-files.ts";
+import type { Terminal } from "../terminal.ts";
+import { UserRepository } from "../user-repository.ts";
+
+/** The core's surroundings on a person's machine: the branches are in their repository, and the jobs in this process. */
+export interface Local {
+  user: UserRepository;
+  host: Host;
+  worker: Worker;
+  terminal: Terminal;
+}
+
+export const LOCAL_PREFIX = "local";
+
+interface Parts {
+  scratch: string;
+  sandboxed: boolean;
+  secrets: Secrets;
+  terminal: Terminal;
+  signal: AbortSignal;
+}
+
+export async function openLocal({ scratch, sandboxed, secrets, terminal, signal }: Parts): Promise<Local> {
+  const user = await UserRepository.find(process.cwd());
+  if ((await user.git("rev-parse", "--show-object-format")).out !== "sha1") {
+    throw new Problem(
+      "usage",
+      "This repository names its objects with SHA-256, which Dev-Genius cannot read.",
+      "Use a SHA-1 clone of it.",
+    );
+  }
+  const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
+  const host: Host = {
+    publisher: "cli",
+    remote: Remote.onDisk(repository, user.gitDir),
+    secrets,
+    settings: async () => parseSettings((await user.settingsFile()).text),
+    async teamFiles() {
+      const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
+      return ok ? readTeamFiles(sealedGit({ ...repository.env, GIT_DIR: user.gitDir }), out) : new Map();
+    },
+    job: { id: `${process.pid}` },
+    // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.
+    dispatch: async () => undefined,
+    isQueued: async () => true,
+    showProgress: async () => undefined,
+    publish: (ledger) => ledger.record(({ end, published }) => (end && !published ? [{ type: "run.published" }] : [])),
+    jobEnded: async (id) => !isRunning(Number(id)),
+  };
+  const worker: Worker = {
+    scratch,
+    model: modelAccess(secrets),
+    registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
+    sandboxed,
+    metered: false,
+    hostEnv: process.env,
+    // Whoever can write this log already owns the repository.
+    confirmOrder: async () => null,
+    report: terminal.report,
+    interrupted: signal,
+  };
+  return { user, host, worker, terminal };
+}
+
+export function modelAccess(secrets: Secrets): ModelAccess {
+  const { env } = process;
+  const { DEV_GENIUS_MODEL_PLATFORM: platform, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl } = env;
+  return guardedAccess({ platform, apiKey, baseUrl, env }, secrets);
+}
+
+export function orderFor(command: Command): Order {
+  return { id: `cli-${randomUUID()}`, by: "maintainer", at: new Date().toISOString(), command };
+}
+
+/** Runs steps, those of one batch side by side, until the run needs a person, rests, ends or is interrupted. */
+export async function runJobs({ host, worker }: Local, run: Run): Promise<void> {
+  const started = new Set<string>();
+  const running = new Set<Promise<void>>();
+  let poke = (): void => undefined;
+  // A claim can make room for another developer, so a job's start is worth a look as much as its end.
+  const watched: Worker = {
+    ...worker,
+    report(activity) {
+      worker.report(activity);
+      if (activity.kind === "started") poke();
+    },
+  };
+  try {
+    for (;;) {
+      const poked = new Promise<void>((resolve) => {
+        poke = resolve;
+      });
+      const idle = running.size === 0;
+      await run.refresh();
+      for (const { status, live } of worker.interrupted?.aborted ? [] : liveUnits(run.state)) {
+        if (status !== "assigned" || !live || started.has(live.id)) continue;
+        started.add(live.id);
+        const job: Promise<void> = runJob(host, watched, run.fork(), live.id).then(() => void running.delete(job));
+        running.add(job);
+      }
+      // A job that ended while the board was being read may have assigned more.
+      if (running.size === 0 && idle) return;
+      if (running.size > 0) await Promise.race([poked, ...running]);
+    }
+  } finally {
+    await Promise.allSettled(running);
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

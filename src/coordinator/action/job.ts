@@ -1,0 +1,95 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { asProblem } from "../../domain/problem.ts";
+import type { GitHubAccess } from "../../github/client.ts";
+import { readEvent } from "../../github/commands/trigger.ts";
+import { boardBranch } from "../../pipeline/state.ts";
+import { logLine } from "../../report/text.ts";
+import { gitEnvironment } from "../../workspace/git.ts";
+import { Remote } from "../../workspace/remote.ts";
+import { Repository } from "../../workspace/repository.ts";
+import { Secrets } from "../../workspace/secrets.ts";
+import type { GitHubHost } from "../on-github/host.ts";
+
+// Each kind of job loads only its own code, so keep the imports above light.
+
+/** What the runner gives one job of the Action. */
+export interface ActionJob {
+  input(name: string): string;
+  context: Pick<GitHubAccess, "apiUrl" | "serverUrl"> & {
+    repo: Pick<GitHubAccess, "owner" | "repo">;
+    eventName: string;
+    payload: { repository?: { [field: string]: unknown }; pull_request?: unknown };
+    ref: string;
+    runId: number;
+  };
+  env: Record<string, string | undefined>;
+  print(line: string): void;
+  /** From this call on, cancelling the job aborts the signal and leaves a few seconds to record what was spent. */
+  catchCancellation(): AbortSignal;
+}
+
+export type Log = (...lines: string[]) => void;
+
+/** Runs a step, handles an event or checks a pull request. Returns why the job failed, if it did. */
+export async function performAction(job: ActionJob): Promise<string | undefined> {
+  const { input, env } = job;
+  const secrets = new Secrets([
+    ...["github-token", "anthropic-api-key", "registry-token"].map((name) => input(name)),
+    env.ACTIONS_RUNTIME_TOKEN,
+    env.ACTIONS_ID_TOKEN_REQUEST_TOKEN,
+  ]);
+  const log: Log = (...lines) => {
+    for (const line of lines) job.print(logLine(secrets.redact(line)));
+  };
+  try {
+    return await perform(job, secrets, log);
+  } catch (error) {
+    const problem = asProblem(error);
+    const { stopFor } = await import("../../domain/events.ts");
+    const { stopLines } = await import("../../report/terminal.ts");
+    log(...stopLines(stopFor(problem)));
+    return logLine(secrets.redact(problem.message));
+  }
+}
+
+async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<string | undefined> {
+  const verifies = job.input("verify").toLowerCase() === "true";
+  const event = readEvent(job.context.eventName, job.context.payload);
+  if (!event && !verifies) return void log("This event holds no command.");
+  const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
+  let ahead: Promise<unknown> | undefined;
+  try {
+    const run = job.input("step") && job.input("run");
+    const remote = await openRemote(job, scratch);
+    // The board arrives while the code loads.
+    const runs = event?.kind === "command" ? `${event.trigger.issue.number}-*` : run;
+    if (runs) ahead = remote.fetchAhead(boardBranch(runs));
+    const host = await openHost(job, secrets, remote);
+    if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
+    if (run) await (await import("./step.ts")).runStep(job, host, scratch, log);
+    else await (await import("../on-github/events.ts")).handleEvent(host, event, log);
+    return undefined;
+  } finally {
+    await ahead;
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+async function openRemote({ input, context, env }: ActionJob, scratch: string): Promise<Remote> {
+  const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(env));
+  const url = `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}.git`;
+  return Remote.overHttp(repository, url, input("github-token"));
+}
+
+async function openHost({ input, context }: ActionJob, secrets: Secrets, remote: Remote): Promise<GitHubHost> {
+  const { connectGitHub } = await import("../../github/client.ts");
+  const { githubHost } = await import("../on-github/host.ts");
+  const token = input("github-token");
+  const github = connectGitHub({ token, apiUrl: context.apiUrl, serverUrl: context.serverUrl, ...context.repo });
+  // A schedule's payload names no repository, but it runs on the default branch.
+  const defaultBranch = `${context.payload.repository?.default_branch ?? context.ref.replace("refs/heads/", "")}`;
+  const job = { id: `${context.runId}`, url: `${github.url}/actions/runs/${context.runId}` };
+  return githubHost({ github, defaultBranch, publisher: "action", job, remote, secrets });
+}

@@ -1,0 +1,72 @@
+import { guardedAccess } from "../../agent/client.ts";
+import { stopFor } from "../../domain/events.ts";
+import { asProblem, Problem } from "../../domain/problem.ts";
+import { isPassing } from "../../github/client.ts";
+import { Authority } from "../../github/commands/authority.ts";
+import { Comments } from "../../github/comments.ts";
+import { ERRAND } from "../../github/jobs.ts";
+import { describeStop } from "../../report/comments.ts";
+import { outcomeLines, stopLines } from "../../report/terminal.ts";
+import type { Worker } from "../host.ts";
+import { runJob } from "../job.ts";
+import type { GitHubHost } from "../on-github/host.ts";
+import { Run } from "../run.ts";
+import type { ActionJob, Log } from "./job.ts";
+
+export async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: Log): Promise<void> {
+  const id = job.input("run");
+  const run = await Run.open(host, id);
+  if (!run)
+    throw new Problem(
+      "usage",
+      `There is no run ${id}.`,
+      "Dev-Genius starts this workflow itself. Comment /dg plan on an issue.",
+    );
+  try {
+    const step = job.input("step");
+    await (step === ERRAND
+      ? run.catchUp().then(() => run.flush())
+      : runJob(host, workerFor(job, host, scratch, log), run, step));
+    if (run.state.wait?.kind === "stop") log(...stopLines(run.state.wait));
+  } catch (error) {
+    // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.
+    if (isPassing(error)) throw error;
+    const comments = new Comments(host.github, host.secrets, run.state.request.issue?.number ?? 0);
+    await comments.createUnlessPresent(
+      `job:${host.job.id}`,
+      `${describeStop(host.secrets.redactAll(stopFor(asProblem(error))))}\n\n**Next:** comment \`/dg retry\`.`,
+    );
+    throw error;
+  }
+}
+
+function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: string, log: Log): Worker {
+  const { input } = job;
+  const badInput = (message: string): Problem => new Problem("usage", message, "Mend it in the step workflow.");
+  const minutes = Number(input("job-minutes"));
+  if (!(minutes > 0)) throw badInput("The input job-minutes is not a number above 0.");
+  const sandbox = input("sandbox").toLowerCase();
+  if (sandbox !== "true" && sandbox !== "false") throw badInput("The input sandbox is neither true nor false.");
+  const model = {
+    platform: input("model-platform"),
+    apiKey: input("anthropic-api-key"),
+    baseUrl: input("anthropic-base-url"),
+  };
+  const authority = new Authority(github);
+  return {
+    scratch,
+    model: guardedAccess({ ...model, env: job.env }, secrets),
+    registryToken: input("registry-token") || undefined,
+    sandboxed: sandbox === "true",
+    metered: true,
+    hostEnv: job.env,
+    confirmOrder: (...claim) => authority.confirmOrder(...claim),
+    report(activity) {
+      if (activity.kind === "tool") log(`> ${activity.name} ${activity.hint}`);
+      if (activity.kind === "note") log(activity.text);
+      if (activity.kind === "finished") log(...outcomeLines(activity.state, activity.unit));
+    },
+    interrupted: job.catchCancellation(),
+    deadline: AbortSignal.timeout(Math.round(minutes * 60_000)),
+  };
+}

@@ -1,0 +1,61 @@
+import { appendFile, mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { Problem } from "../../domain/problem.ts";
+import { approverOf, CheckedPull, isRefactor } from "../../github/checks/pull-check.ts";
+import { verify } from "../../proof/verify.ts";
+import { annotations, headline, holds, proofLines, proofSummary } from "../../report/proof.ts";
+import { HANDOVER, handover } from "../../report/pull-results.ts";
+import { code } from "../../report/text.ts";
+import { openPlainShell, openSandbox } from "../../workspace/sandbox.ts";
+import type { GitHubHost } from "../on-github/host.ts";
+import type { ActionJob } from "./job.ts";
+
+const HOW_TO_APPROVE =
+  "To accept these findings, someone with write access comments /dg approve. This job turns green when it is next run.";
+
+/**
+ * The proof as a check on any pull request. Its token cannot write, so it answers through the job alone.
+ * Returns why the job fails, if it does.
+ */
+export async function checkPull(
+  job: ActionJob,
+  host: GitHubHost,
+  scratch: string,
+  log: (...lines: string[]) => void,
+): Promise<string | undefined> {
+  const { github, remote, secrets } = host;
+  const pull = CheckedPull.safeParse(job.context.payload.pull_request).data;
+  if (!pull) throw new Problem("usage", "The verify mode needs a pull request.", "Run it on the pull_request event.");
+  const { repository } = remote;
+  await remote.fetchHistory(pull.base.sha);
+  await remote.fetchHistory(pull.head.sha);
+  const base = (await repository.git(["merge-base", pull.base.sha, pull.head.sha])).trim();
+  const settings = await host.settings();
+  const sandboxed = job.input("sandbox").toLowerCase() !== "false";
+  const open = sandboxed ? openSandbox : openPlainShell;
+  const refactor = await isRefactor(github, pull);
+  const proof = secrets.redactAll(
+    await verify({
+      ...{ repository, settings, base, head: pull.head.sha, scratch, onProgress: log },
+      kind: refactor ? "refactor" : "change",
+      openShell: async () =>
+        open({ ...settings.sandbox, home: await mkdtemp(join(scratch, "home-")), hostEnv: job.env }),
+    }),
+  );
+
+  const waits = proof.verdict === "needs-approval";
+  const approver = waits ? await approverOf(github, pull, job.context.runId) : null;
+  const remarks = [
+    approver && `${code(approver)} has accepted these findings for this head.`,
+    waits && !approver && HOW_TO_APPROVE,
+    !sandboxed && "The tests ran without the sandbox.",
+  ];
+  const outcome = remarks.filter(Boolean).join(" ");
+  log(...proofLines(proof), outcome);
+  // Before the findings, since a step keeps only its first ten notices.
+  const verdict = handover(proof.verdict, { head: pull.head.sha, base: pull.base.ref, refactor });
+  job.print(`::notice title=${HANDOVER}::${verdict.replaceAll("%", "%25")}`);
+  for (const line of annotations(proof, approver !== null)) job.print(line);
+  if (job.env.GITHUB_STEP_SUMMARY) await appendFile(job.env.GITHUB_STEP_SUMMARY, proofSummary(proof, outcome));
+  return holds(proof) || approver ? undefined : `${headline(proof)} ${outcome}`.trim();
+}

@@ -1,0 +1,138 @@
+import type { Command, Order } from "../../domain/command.ts";
+import { stopFor } from "../../domain/events.ts";
+import { Problem } from "../../domain/problem.ts";
+import { found } from "../../github/client.ts";
+import { Authority } from "../../github/commands/authority.ts";
+import { editedSince, gatherRequest } from "../../github/commands/request.ts";
+import { replyKey, type Trigger } from "../../github/commands/trigger.ts";
+import { Comments } from "../../github/comments.ts";
+import { failedChecks, openThreads } from "../../github/feedback.ts";
+import { visibleText } from "../../github/markdown/visible-text.ts";
+import { ciObstacles, mergePull } from "../../github/merge.ts";
+import { pullToReview } from "../../github/review.ts";
+import { type Context, obey } from "../../pipeline/orders.ts";
+import { pullRequestOf } from "../../pipeline/state.ts";
+import { describeStop, statusComment } from "../../report/comments.ts";
+import { Links } from "../../report/links.ts";
+import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../../report/replies.ts";
+import { giveOrder, isPast, type Start, startRun, startsAnew } from "../orders.ts";
+import type { Run } from "../run.ts";
+import { watchSpec } from "../spec-watch.ts";
+import type { GitHubHost } from "./host.ts";
+import { checkNumber } from "./required-checks.ts";
+import { endIfClosed, runFor } from "./runs.ts";
+import { inTurn } from "./turn.ts";
+
+/** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
+type Reply = { text: string; logged?: boolean } | null;
+
+/** Acts on a comment or label, and replies where the run's own comments would not say what happened. */
+export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise<void> {
+  const { api, repo } = host.github;
+  const { issue, via, missed } = trigger;
+  let reply: Reply;
+  try {
+    reply = await respond(host, trigger);
+  } catch (error) {
+    // Any other failure may pass, and the schedule then finds the command unanswered.
+    if (!(error instanceof Problem)) throw error;
+    reply = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
+  }
+  if (reply && !reply.logged && missed === "recently") return;
+  if (reply) {
+    const [key, { text }] = [replyKey(trigger), reply];
+    const post = (): Promise<unknown> =>
+      new Comments(host.github, host.secrets, issue.number).createUnlessPresent(key, text);
+    // Only one job logs a command, but any number may find that it needs no log.
+    await (reply.logged ? post() : inTurn(host, `${key} on #${issue.number}`, post));
+  }
+  if ("label" in via) await found(api.issues.removeLabel({ ...repo, issue_number: issue.number, name: via.label }));
+}
+
+async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
+  const { by, issue, said } = trigger;
+  const authority = new Authority(host.github);
+  const authorAnswers =
+    "command" in said && said.command.name === "answer" && by === issue.user.login && !issue.pull_request;
+  if (!authorAnswers && !(await authority.canWrite(by))) return { text: REPLIES.noAccess };
+  if ("mistake" in said) return { text: said.mistake };
+  if (said.command.name === "help") return { text: helpReply() };
+  const order = await authority.orderOf(trigger, asSeen(said.command));
+  if (!order) return { text: REPLIES.edited };
+
+  const reviewing = order.command.name === "review";
+  if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest };
+  // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
+  const review = order.command.name === "consent" && issue.pull_request ? await runFor(host, issue, true) : null;
+  let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
+  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
+    if (issue.state === "closed") return { text: REPLIES.closed };
+    // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
+    const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
+    if (unsure && (await editedSince(host.github, issue.number, order.at))) return { text: REPLIES.missed };
+    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, authority, trigger, order));
+    await host.arm();
+    const started = await startRun(host, order, start, run);
+    if (started) return started.flush().then(() => null);
+    run = await runFor(host, issue, reviewing);
+  }
+  const { name } = order.command;
+  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, order)));
+  if (unjudged && ["approve", "takeover", "status"].includes(name)) {
+    const answer = await checkNumber(host, issue.number);
+    if (answer && !(run && name === "status")) return { text: gatesReply(answer) };
+  }
+  if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
+  const { state } = run;
+  const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(order.id);
+  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, authority, run, order);
+}
+
+async function carryOut(host: GitHubHost, authority: Authority, run: Run, order: Order): Promise<Reply> {
+  const { github } = host;
+  const { name } = order.command;
+  if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
+  await endIfClosed(host, run);
+  if (name === "merge") await watchSpec(host, run);
+  const { state } = run;
+  const pull = pullRequestOf(state)?.id;
+  const context: Context = {};
+  const fresh = !state.end && !state.commands.has(order.id);
+  if (fresh && name === "fix" && pull)
+    context.feedback = [...(await openThreads(github, authority, pull)), ...(await failedChecks(github, state.head))];
+  if (fresh && name === "merge" && "events" in obey(state, order)) {
+    const obstacles = pull ? await ciObstacles(github, state.head) : ["The pull request is not open yet."];
+    if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
+    // Should this job die before it logs the merge, the next to look finds the pull request merged.
+    await mergePull(github, pull, state.head);
+  }
+
+  const answer = await giveOrder(host, run, order, context);
+  await run.flush();
+  if (answer === "duplicate") return null;
+  if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
+  return name === "status"
+    ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
+    : null;
+}
+
+function asSeen(command: Command): Command {
+  return "text" in command ? { ...command, text: visibleText(command.text) } : command;
+}
+
+async function issueStart(host: GitHubHost, authority: Authority, trigger: Trigger, order: Order): Promise<Start> {
+  const branch = host.defaultBranch;
+  const sha = await host.remote.head(branch);
+  if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
+  return {
+    prefix: `${trigger.issue.number}`,
+    request: await gatherRequest(host.github, authority, trigger, order),
+    base: { branch, sha },
+  };
+}
+
+async function reviewStart({ github }: GitHubHost, number: number): Promise<Start> {
+  const { title, body, author, baseBranch, mergeBase, head } = await pullToReview(github, number);
+  const request = { title: visibleText(title), body: visibleText(body), notes: [], issue: { number, author } };
+  return { prefix: `${number}`, request, base: { branch: baseBranch, sha: mergeBase }, head };
+}

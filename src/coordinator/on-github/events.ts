@@ -1,0 +1,106 @@
+import { listUnarchived } from "../../blackboard/board.ts";
+import { isPassing } from "../../github/client.ts";
+import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/commands/missed.ts";
+import { type Occurrence, replyKey, type Trigger } from "../../github/commands/trigger.ts";
+import { setSchedule } from "../../github/schedule.ts";
+import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
+import { isPast, sweep } from "../orders.ts";
+import { Run } from "../run.ts";
+import { handleTrigger } from "./commands.ts";
+import type { GitHubHost } from "./host.ts";
+import { checkMissed, handlePullEvent } from "./required-checks.ts";
+import { endIfClosed, handleClosed, handlePush, ISSUE_CLOSED, runFor } from "./runs.ts";
+
+type Log = (line: string) => void;
+
+export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+  try {
+    await route(host, event, log);
+  } catch (error) {
+    // The event will not come again, and the schedule may be off.
+    if (isPassing(error)) await host.arm().catch(() => null);
+    throw error;
+  }
+}
+
+function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+  switch (event.kind) {
+    case "command":
+      return handleInOrder(host, event.trigger, log);
+    case "closed":
+      return handleClosed(host, event.thread);
+    case "push":
+      return handlePush(host, event.branch);
+    case "pull":
+      return handlePullEvent(host, event);
+    case "tick":
+      return tick(host, log);
+  }
+}
+
+/** A command, after any written before it on the same issue that no job has dealt with. That also keeps them in order. */
+async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
+  const { missed, answered } = await missedComments(host.github, trigger);
+  if (await pickUp(host, missed, log)) await host.arm();
+  // A command that was refused must not take effect because it comes again at a better time.
+  if (!answered.has(replyKey(trigger))) await handleTrigger(host, trigger);
+}
+
+/** The schedule's work. It turns itself off when no run needs it, and then looks again, in case one began meanwhile. */
+async function tick(host: GitHubHost, log: Log): Promise<void> {
+  // The schedule is on, or this would not be running.
+  const armed = { ...host, arm: async () => undefined };
+  // A merge that a job made has moved the base with no event.
+  await isolated("The open pull requests", log, () => checkMissed(host).then(() => false));
+  if (await sweepAll(armed, log)) return;
+  await setSchedule(host.github, false);
+  if (await sweepAll(host, log)) await setSchedule(host.github, true);
+}
+
+/** Tells whether anything still needs the schedule. */
+export async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
+  const { missed } = await missedComments(host.github);
+  let needed = await pickUp(host, [...missed, ...(await missedLabels(host.github))], log);
+  const closed = await recentlyClosed(host.github);
+  for (const id of await listUnarchived(host.remote)) {
+    const again = await isolated(`Run ${id}`, log, async () => {
+      const run = await Run.open(host, id);
+      if (!run || run.state.publisher !== host.publisher) return false;
+      await run.catchUp();
+      const issueClosed = closed.issues.has(run.state.request.issue?.number ?? 0);
+      const pullClosed = closed.pulls.has(pullRequestOf(run.state)?.id ?? 0);
+      if (!needsSchedule(run.state) && !run.state.end && !issueClosed && !pullClosed) return false;
+      await endIfClosed(host, run, issueClosed ? ISSUE_CLOSED : undefined);
+      await sweep(host, run);
+      await run.flush();
+      return needsSchedule(run.state);
+    });
+    needed ||= again;
+  }
+  return needed;
+}
+
+/** Tells whether one of them must be tried again. */
+async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise<boolean> {
+  let again = false;
+  for (const { thread, order, reviewing, trigger } of candidates) {
+    const failed = await isolated(`A command on #${thread.number}`, log, async () => {
+      const run = order && (await runFor(host, thread, reviewing));
+      const found = !(run && isPast(run.state, order)) && (await trigger());
+      if (found) await handleTrigger(host, found);
+      return false;
+    });
+    again ||= failed;
+  }
+  return again;
+}
+
+/** One run's trouble must not hold up the others, nor keep the schedule running for ever unless it may pass. */
+async function isolated(what: string, log: Log, work: () => Promise<boolean>): Promise<boolean> {
+  try {
+    return await work();
+  } catch (error) {
+    log(`${what}: ${(error as Error).message}`);
+    return isPassing(error);
+  }
+}

@@ -1,0 +1,88 @@
+import { Problem } from "../../domain/problem.ts";
+import { type GateWriter, statusWriter } from "../../github/checks/statuses.ts";
+import type { GitHub } from "../../github/client.ts";
+import { dispatchJob, jobEnded, jobTitle } from "../../github/jobs.ts";
+import { type AppParts, Publisher } from "../../github/publisher.ts";
+import { activeStepTitles, setSchedule } from "../../github/schedule.ts";
+import { readSettingsFile } from "../../github/settings-file.ts";
+import { owesDeployment } from "../../pipeline/deployment.ts";
+import { changesCode } from "../../pipeline/flows.ts";
+import type { Ledger } from "../../pipeline/ledger.ts";
+import { fetchTeamFiles } from "../../workspace/team-files.ts";
+import type { Host } from "../host.ts";
+import { Signer } from "../signing.ts";
+import { advanceDeployment } from "./deploy.ts";
+import { checkHead } from "./required-checks.ts";
+
+export interface GitHubHost extends Host {
+  github: GitHub;
+  defaultBranch: string;
+  /** Every gate result goes through this. It writes commit statuses unless the door supplies another. */
+  showGates: GateWriter;
+  /** Turns the safety net on. It comes before a job's first change, so that the job may die at any point after. */
+  arm(): Promise<void>;
+}
+
+type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "job" | "remote" | "secrets"> &
+  Partial<Pick<GitHubHost, "showGates">> & { app?: Omit<AppParts, "mayStartCi"> };
+
+/** The host for runs that live on GitHub. */
+export function githubHost(parts: Parts): GitHubHost {
+  const { github, defaultBranch, secrets, job, app, showGates = statusWriter(github) } = parts;
+  const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
+  const settings = once(async () =>
+    (await import("../../settings/parse.ts")).parseSettings(await readSettingsFile(github)),
+  );
+  // Broken settings allow nothing, and must not keep a stop from being shown.
+  const mayStartCi = (): Promise<boolean> =>
+    settings().then(
+      (allowed) => allowed.app.startCi,
+      (error) => (error instanceof Problem ? false : Promise.reject(error)),
+    );
+  const hasGivenUp = async (writer: string): Promise<boolean> => writer === job.id || ended(writer);
+  // A run that lets go of a commit without a verdict leaves it to be answered for as anybody's.
+  const showRun: GateWriter = async (showing) => {
+    const run = showing?.run;
+    const takenOver = run?.end?.outcome === "taken-over" && changesCode(run.flow);
+    if (!takenOver) await showGates(showing);
+    if (run?.end && (takenOver || !(changesCode(run.flow) || run.ready))) await checkHead(host, run.head);
+  };
+  const publisher = new Publisher(github, secrets, showRun, hasGivenUp, app && { ...app, mayStartCi });
+  const publish = async (ledger: Ledger): Promise<void> => {
+    await publisher.publish(ledger);
+    if (!owesDeployment(ledger.state)) return;
+    // A job that the App sent for one of the Action's runs has not armed the schedule, which must wait for the end.
+    if (!app && !ledger.state.deployment) await host.arm();
+    await advanceDeployment(host, ledger);
+    await publisher.announceDeployment(ledger);
+  };
+  const host: GitHubHost = {
+    ...parts,
+    signer: new Signer(github, parts.remote),
+    showGates,
+    settings,
+    teamFiles: once(() => fetchTeamFiles(parts.remote, defaultBranch)),
+    arm: once(() => setSchedule(github, true)),
+    dispatch: (state, unit) =>
+      dispatchJob(github, defaultBranch, { run: state.run, step: `${unit.live?.id}`, title: jobTitle(state, unit) }),
+    async publish(ledger) {
+      if (app || ledger.state.publisher !== "app") await publish(ledger);
+      else if (!(await mayStartCi())) await publisher.proposeForApp(ledger);
+    },
+    async showProgress(ledger) {
+      if (ledger.state.publisher !== "app") await publisher.showProgress(ledger);
+    },
+    mayPushWork: app && mayStartCi,
+    jobEnded: ended,
+    isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
+  };
+  return host;
+}
+
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}

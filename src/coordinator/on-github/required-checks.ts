@@ -1,0 +1,167 @@
+import type { Board } from "../../blackboard/board.ts";
+import { GATES } from "../../domain/gate.ts";
+import { Problem } from "../../domain/problem.ts";
+import { ancestryOf, listOpenPulls, MOST_COMMITS, type OpenPull } from "../../github/checks/open-pulls.ts";
+import { isTakenOver } from "../../github/checks/pull-check.ts";
+import type { PullEvent } from "../../github/checks/pull-event.ts";
+import { hasGateChecks, statusWriter } from "../../github/checks/statuses.ts";
+import { approverOfHead, readVerifyJob } from "../../github/checks/verify-job.ts";
+import { gateRows } from "../../pipeline/gates.ts";
+import { workBranch } from "../../pipeline/state.ts";
+import { type GateResult, isForeign, runShowing, type Showing } from "../../report/gate-results.ts";
+import { Links } from "../../report/links.ts";
+import {
+  type Answer,
+  answerOf,
+  answerShowing,
+  groupShowing,
+  holdsRunCommits,
+  isApprovable,
+  type Judgement,
+  NOT_CHECKED,
+  tooManyCommits,
+  worstOf,
+} from "../../report/pull-results.ts";
+import type { GitHubHost } from "./host.ts";
+import { claimsOn } from "./lineage.ts";
+
+// A ruleset asks every pull request for the nine gates, whoever wrote it. This answers for those that no run is judging.
+
+export type ChecksHost = Pick<
+  GitHubHost,
+  "github" | "defaultBranch" | "publisher" | "remote" | "settings" | "showGates"
+>;
+
+/** Nine writes each, from the hourly allowance that the runs need too. */
+const MOST_MISSED = 10;
+
+export async function handlePullEvent(host: GitHubHost, event: PullEvent): Promise<void> {
+  const pulls = await listOpenPulls(host.github);
+  if (event.about === "group") return checkGroup(host, pulls, event);
+  const sha = event.about === "head" ? event.sha : undefined;
+  if (sha) await checkHead(host, sha, pulls);
+  await checkMissed(
+    host,
+    pulls.filter(({ head }) => head !== sha),
+  );
+}
+
+/** Answers for the heads that no event announced, such as one that conflicts. The App is told of those too. */
+export async function checkMissed(host: GitHubHost, known?: OpenPull[]): Promise<void> {
+  if (host.publisher === "app") return;
+  const pulls = known ?? (await listOpenPulls(host.github));
+  const heads = new Set(pulls.flatMap(({ answered, head }) => (answered ? [] : head)));
+  for (const sha of [...heads].reverse().slice(0, MOST_MISSED)) {
+    if (await hasGateChecks(host.github, sha)) return;
+    await checkHead(host, sha, pulls);
+  }
+}
+
+/** Gives every open pull request its results, as when the gates are first required. Returns how many are open. */
+export async function checkOpenPulls(host: ChecksHost): Promise<number> {
+  const pulls = await listOpenPulls(host.github);
+  for (const sha of new Set(pulls.map(({ head }) => head))) await checkHead(host, sha, pulls);
+  return pulls.length;
+}
+
+/** Brings one pull request's results up to date, and returns the last gate's. Nothing if it is closed, or a live run's. */
+export async function checkNumber(host: ChecksHost, number: number): Promise<Answer | undefined> {
+  const pulls = await listOpenPulls(host.github);
+  const pull = pulls.find((each) => each.number === number);
+  return pull && checkHead(host, pull.head, pulls);
+}
+
+export async function checkHead(host: ChecksHost, sha: string, known?: OpenPull[]): Promise<Answer | undefined> {
+  const pulls = known ?? (await listOpenPulls(host.github));
+  const show = async (): Promise<Answer | undefined> => {
+    const showing = await showingFor(host, sha, pulls);
+    if (!showing || (showing.run && !showing.run.end)) return undefined;
+    await write(host, showing);
+    return showing.results([]).at(-1);
+  };
+  const answer = await show();
+  // A verdict that came meanwhile may just have been covered.
+  return answer?.state === "pending" ? show() : answer;
+}
+
+/** A queue has a group for each pull request in it, and names the group's branch after that one. */
+async function checkGroup(host: ChecksHost, pulls: OpenPull[], group: { sha: string; branch: string }): Promise<void> {
+  const number = Number(/\/pr-(\d+)-\w+$/.exec(group.branch)?.[1]);
+  const pull = pulls.find((each) => each.number === number);
+  const showing = pull && (await showingFor(host, pull.head, pulls));
+  if (showing) await write(host, groupShowing(group.sha, showing));
+}
+
+/**
+ * With the App and the workflows both installed, the first to reach a commit decides whether it has check runs or
+ * statuses. Where it has both, both must pass, so the App keeps the statuses up to date too.
+ */
+async function write(host: ChecksHost, showing: Showing): Promise<void> {
+  if (host.publisher !== "app") {
+    if (!(await hasGateChecks(host.github, showing.sha))) await host.showGates(showing);
+    return;
+  }
+  const isBegun = (shown: GateResult[]): boolean => shown.some(({ gate }) => gate === GATES[0]);
+  let hasStatuses = false;
+  await statusWriter(host.github)({
+    ...showing,
+    results(shown) {
+      hasStatuses = isBegun(shown);
+      return hasStatuses ? showing.results(shown) : [];
+    },
+  });
+  await host.showGates({
+    ...showing,
+    results: (shown) => (hasStatuses && !isBegun(shown) ? [] : showing.results(shown)),
+  });
+}
+
+async function showingFor(host: ChecksHost, sha: string, open: OpenPull[]): Promise<Showing | null> {
+  const { github } = host;
+  const pulls = open.filter(({ head }) => head === sha);
+  if (pulls.length === 0) return null;
+  // From the default branch, whatever the base: a pass won against another would follow the commit there.
+  const { mergeBase, commits } = await ancestryOf(github, sha, host.defaultBranch);
+  const claims = await claimsOn(host.remote, commits ?? [], pulls);
+
+  const own = claims.find((board) => speaksFor(board, sha));
+  if (own) {
+    const { state, commit } = own;
+    const showing = runShowing({ ...state, end: undefined }, new Links(github.url, state, `${commit}`));
+    return showing?.sha === sha ? { ...showing, run: state } : null;
+  }
+  const live = claims.find(({ state }) => !state.end)?.state;
+  if (live) return answerShowing(sha, holdsRunCommits(live.run, live.request.issue?.number));
+  // The log of a run that has ended takes no command, so the comment itself is the record.
+  const obstacle = commits ? claims[0] && holdsRunCommits(claims[0].state.run) : tooManyCommits(MOST_COMMITS);
+  if (obstacle && !(await Promise.all(pulls.map((pull) => isTakenOver(github, pull)))).includes(true))
+    return answerShowing(sha, obstacle);
+
+  const answer = worstOf(await Promise.all(pulls.map((pull) => answerFor(host, pull, mergeBase))));
+  if (!answer) return null;
+  const showing = answerShowing(sha, answer);
+  // A run in a terminal keeps its log to itself, so its statuses are all that says the head was checked.
+  const isLocalRuns = answer === NOT_CHECKED && pulls.some(({ branch }) => branch?.startsWith(workBranch("local-")));
+  return isLocalRuns ? { sha, results: (shown) => (shown.some(isRunsPass) ? [] : showing.results(shown)) } : showing;
+}
+
+function isRunsPass(result: GateResult): boolean {
+  return result.gate === "8-finish" && result.state === "success" && !isForeign(result);
+}
+
+/** A live run answers for its branch's head. One that has ended still vouches for a head that passed every gate. */
+function speaksFor({ state, work }: Board, sha: string): boolean {
+  if (!state.end) return sha === state.head || sha === work;
+  return sha === state.head && gateRows(state).every((row) => row.state === "passed");
+}
+
+async function answerFor(host: ChecksHost, pull: OpenPull, mergeBase: string | null): Promise<Answer> {
+  const settings = await host.settings().catch((error) => {
+    if (error instanceof Problem) return null;
+    throw error;
+  });
+  if (settings?.otherPullRequests === "pass") return NOT_CHECKED;
+  // The pull request that mends the settings needs a way in.
+  const judgement: Judgement = settings ? await readVerifyJob(host.github, pull, mergeBase) : { kind: "bad-settings" };
+  return answerOf(judgement, isApprovable(judgement) ? await approverOfHead(host.github, pull) : null);
+}

@@ -1,0 +1,78 @@
+import { statusContext } from "../../domain/gate.ts";
+import { found, type GitHub } from "../client.ts";
+
+export interface OpenPull {
+  number: number;
+  head: string;
+  /** Null for a fork's. */
+  branch: string | null;
+  base: string;
+  /** Whether its head has a commit status for the gate that is written last. */
+  answered: boolean;
+}
+
+interface Page {
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  nodes: {
+    number: number;
+    headRefOid: string;
+    headRefName: string;
+    baseRefName: string;
+    isCrossRepository: boolean;
+    commits: { nodes: { commit: { status: { context: { state: string } | null } | null } }[] };
+  }[];
+}
+
+const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $cursor: String) {
+  repository(owner: $owner, name: $repo) { pullRequests(states: OPEN, first: 100, after: $cursor) {
+    pageInfo { hasNextPage endCursor }
+    nodes {
+      number headRefOid headRefName baseRefName isCrossRepository
+      commits(last: 1) { nodes { commit { status { context(name: $context) { state } } } } }
+    }
+  } }
+}`;
+const PAGE = 100;
+export const MOST_COMMITS = 2000;
+
+/** Oldest first. An event about a fork's commit names no pull request, and REST would take a request for each status. */
+export async function listOpenPulls({ api, repo }: GitHub): Promise<OpenPull[]> {
+  const pulls: OpenPull[] = [];
+  for (let cursor: string | null = null; ; ) {
+    const variables = { ...repo, context: statusContext("8-finish"), cursor };
+    const answer: { repository: { pullRequests: Page } } = await api.graphql(OPEN_PULLS, variables);
+    const { nodes, pageInfo } = answer.repository.pullRequests;
+    for (const { number, headRefOid, headRefName, baseRefName, isCrossRepository, commits } of nodes) {
+      const answered = Boolean(commits.nodes[0]?.commit.status?.context);
+      pulls.push({
+        number,
+        head: headRefOid,
+        branch: isCrossRepository ? null : headRefName,
+        base: baseRefName,
+        answered,
+      });
+    }
+    if (!pageInfo.hasNextPage) return pulls;
+    cursor = pageInfo.endCursor;
+  }
+}
+
+export interface Ancestry {
+  /** Where the head leaves the branch. Null if they have no history in common. */
+  mergeBase: string | null;
+  /** What the head has and the branch has not. Null if there are more than `MOST_COMMITS`. */
+  commits: { sha: string; message: string }[] | null;
+}
+
+export async function ancestryOf({ api, repo }: GitHub, head: string, branch: string): Promise<Ancestry> {
+  const commits: Ancestry["commits"] = [];
+  const query = { ...repo, basehead: `${branch}...${head}`, per_page: PAGE };
+  for (let page = 1; ; page++) {
+    const data = await found(api.repos.compareCommitsWithBasehead({ ...query, page }));
+    if (!data) return { mergeBase: null, commits };
+    const mergeBase = data.merge_base_commit.sha;
+    if (data.total_commits > MOST_COMMITS) return { mergeBase, commits: null };
+    commits.push(...data.commits.map(({ sha, commit }) => ({ sha, message: commit.message })));
+    if (page * PAGE >= data.total_commits) return { mergeBase, commits };
+  }
+}
