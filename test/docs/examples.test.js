@@ -110,3 +110,8 @@ test("every option in a page's own table is one of the CLI's", () => {
   const listed = pages.flatMap((page) => read(page).match(/(?<=^\| `)--[\w-]+/gm) ?? []);
   expect(known).toEqual(expect.arrayContaining(listed));
 });
+
+test("every script that a page names is in package.json", () => {
+  const named = pages.flatMap((page) => read(page).match(/(?<=npm run )\w+(?::\w+)*/g) ?? []);
+  expect(Object.keys(JSON.parse(read("package.json")).scripts)).toEqual(expect.arrayContaining(named));
+});
