@@ -10,7 +10,7 @@ import manifestText from "../app.yml" with { type: "text" };
 import { createReceiver } from "./coordinator/app/receiver.ts";
 import { Service } from "./coordinator/app/service.ts";
 import { Problem } from "./domain/problem.ts";
-import { isPassing, statusOf } from "./github/client.ts";
+import { isTransient, statusOf } from "./github/client.ts";
 import { gitEnvironment } from "./workspace/git.ts";
 
 const manifest = load(manifestText) as { default_permissions: Record<string, string> };
@@ -60,14 +60,12 @@ async function receive(env: NodeJS.ProcessEnv): Promise<void> {
   // Only an event needs that one, and no work fails without it.
   const { merge_queues, ...permissions } = manifest.default_permissions;
   const service = new Service({
-    ...{
-      probot,
-      id,
-      serverUrl,
-      permissions,
-      api: await probot.auth(),
-      gitEnv: { ...gitEnvironment({ ...env, GITHUB_SERVER_URL: serverUrl }), ...GIVE_UP_WHEN_STALLED },
-    },
+    probot,
+    id,
+    serverUrl,
+    permissions,
+    api: await probot.auth(),
+    gitEnv: { ...gitEnvironment({ ...env, GITHUB_SERVER_URL: serverUrl }), ...GIVE_UP_WHEN_STALLED },
     apiUrl: GHE_HOST ? `${serverUrl}/api/v3` : "https://api.github.com",
     concurrency: variables.DEV_GENIUS_CONCURRENCY,
     leaseMs: variables.DEV_GENIUS_LEASE_SECONDS * 1000,
@@ -108,7 +106,7 @@ async function openProbot(env: NodeJS.ProcessEnv): Promise<Probot> {
     });
     await (await probot.auth()).rest.apps.getAuthenticated({ request: { retries: 0 } }).catch((error) => {
       // While GitHub is down the App must still start.
-      if (statusOf(error) === undefined || !isPassing(error)) throw error;
+      if (statusOf(error) === undefined || !isTransient(error)) throw error;
     });
     return probot;
   } catch (error) {

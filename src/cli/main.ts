@@ -3,9 +3,9 @@ import { stopFor } from "../domain/events.ts";
 import { asProblem } from "../domain/problem.ts";
 import { stopLines } from "../report/terminal.ts";
 import { Secrets } from "../workspace/secrets.ts";
+import { EXIT } from "./exit.ts";
 import { githubTokens } from "./origin.ts";
 import { createProgram } from "./program.ts";
-import { EXIT } from "./run/drive.ts";
 import { Terminal } from "./terminal.ts";
 
 const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENIUS_REGISTRY_TOKEN, ...githubTokens()]);

@@ -11,6 +11,7 @@ import { parseSettings } from "../settings/parse.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { openPlainShell } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import { EXIT } from "./exit.ts";
 import { interruptibly } from "./interruptibly.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
@@ -126,7 +127,7 @@ export function addVerify(program: Command, terminal: Terminal, secrets: Secrets
         const proof = await interruptibly((scratch, signal) => judge(options, scratch, terminal, signal), interruption);
         if (options.json) printJson(proof);
         else terminal.print(...proofLines(proof));
-        process.exitCode = holds(proof) ? 0 : 1;
+        process.exitCode = holds(proof) ? EXIT.done : EXIT.needsYou;
       } catch (error) {
         const { message, fix, detail } = asProblem(error);
         if (options.json) printJson({ error: { message, fix, detail } });

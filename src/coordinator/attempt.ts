@@ -4,7 +4,7 @@ import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import type { StepDef } from "../domain/flow.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
-import { isPassing, statusOf } from "../github/client.ts";
+import { isTransient, statusOf } from "../github/client.ts";
 import { hashOf } from "../pipeline/approval.ts";
 import { expertOf, stepOf } from "../pipeline/flows.ts";
 import type { State, Unit } from "../pipeline/state.ts";
@@ -82,8 +82,8 @@ export async function attemptStep({
     // Only after the screen, since signing sends the commits to GitHub.
     if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {
-    const passing = statusOf(error) !== undefined && isPassing(error);
-    result = { ending: passing ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
+    const transient = statusOf(error) !== undefined && isTransient(error);
+    result = { ending: transient ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
   } finally {
     await removeCheckouts(scratch).catch(() => null);
   }

@@ -8,10 +8,11 @@ import type { FlowName } from "../pipeline/built-in-flows.ts";
 import { stoppedByServer } from "../pipeline/mcp.ts";
 import { type Context, obey, replaceable } from "../pipeline/orders.ts";
 import { type Refusal, writtenBefore } from "../pipeline/response.ts";
-import { liveUnits, type State } from "../pipeline/state.ts";
+import type { State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
+import { sweep } from "./sweep.ts";
 
 const MAX_REQUEST_CHARS = 200_000;
 const FLOW_OF: Partial<Record<CommandName, FlowName>> = {
@@ -139,30 +140,6 @@ export async function giveOrder(
     return [received(order), ...("events" in response ? response.events : [])];
   });
   return answer;
-}
-
-/** Writes off the attempts whose jobs have ended or never began, so that `decide` assigns them again. */
-export async function sweep(host: Host, run: Run): Promise<void> {
-  const dead: Extract<Event, { type: "step.died" }>[] = [];
-  for (const [attempt, { job, reserved }] of run.state.claims) {
-    if (await host.jobEnded(job.id)) dead.push({ type: "step.died", attempt, cost: { dollars: reserved, minutes: 1 } });
-  }
-  const lost: string[] = [];
-  for (const unit of liveUnits(run.state)) {
-    // The job that assigned it may still be about to dispatch it.
-    if (unit.status !== "assigned" || !unit.live || !(await host.jobEnded(unit.live.writer))) continue;
-    if (!(await host.isQueued(run.state, unit))) lost.push(unit.live.id);
-  }
-  // A job may have reported, and ended, since the board was read.
-  if (dead.length + lost.length > 0) await run.refresh();
-  await run.record((state) => [
-    ...dead.filter(({ attempt }) => state.claims.has(attempt)),
-    ...liveUnits(state).flatMap(({ status, live }): Event[] =>
-      status === "assigned" && live && lost.includes(live.id)
-        ? [{ type: "step.died", attempt: live.id, cost: { dollars: 0, minutes: 0 } }]
-        : [],
-    ),
-  ]);
 }
 
 function received({ id, by, at, command }: Order): Event {

@@ -65,7 +65,7 @@ export async function found<T>(request: Promise<{ data: T }>): Promise<T | null>
 }
 
 /** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   if (error instanceof Problem) return false;
   const status = statusOf(error) ?? 500;
   return status >= 500 || status === 429 || (status === 403 && /rate limit/i.test((error as Error).message));

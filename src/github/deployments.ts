@@ -1,7 +1,7 @@
 import type { DeploymentEnd } from "../domain/deployment.ts";
 import { Problem } from "../domain/problem.ts";
 import type { Deploy } from "../settings/deploy.ts";
-import { found, type GitHub, isPassing, statusOf } from "./client.ts";
+import { found, type GitHub, isTransient, statusOf } from "./client.ts";
 
 /** The id of the workflow's latest dispatched run, or 0. A later one has a higher id. */
 export async function lastRunId(github: GitHub, workflow: string): Promise<number> {
@@ -26,7 +26,7 @@ export async function dispatchDeployment(
   try {
     await api.actions.createWorkflowDispatch({ ...repo, workflow_id: workflow, ref: branch, inputs, ...once });
   } catch (error) {
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     const [reason] = (error as Error).message.split(" - https://");
     throw new Problem(
       "settings",
@@ -90,7 +90,7 @@ async function addressesOf({ api, repo }: GitHub, run: WorkflowRun): Promise<Dep
       if (url && /^https?:$/.test(url.protocol)) urls.set(environment, url.href);
     }
   } catch (error) {
-    if (isPassing(error) || statusOf(error) !== 403) throw error;
+    if (isTransient(error) || statusOf(error) !== 403) throw error;
     return null;
   }
   return [...urls].map(([environment, url]) => ({ environment, url }));

@@ -1,5 +1,5 @@
 import { Problem } from "../domain/problem.ts";
-import { type GitHub, isPassing } from "./client.ts";
+import { type GitHub, isTransient } from "./client.ts";
 import { marked, type Posted, postOnce } from "./post-once.ts";
 
 /** Opens an issue. With `again`, an earlier job may already have done so, and its marker is looked for first. */
@@ -25,7 +25,7 @@ export async function openFollowUp(
       !again,
     );
   } catch (error) {
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     throw new Problem(
       "deferral",
       "GitHub would not open the follow-up issue.",

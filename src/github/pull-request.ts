@@ -3,7 +3,7 @@ import { pullRequestOf, type State, workBranch } from "../pipeline/state.ts";
 import { coverageReport } from "../report/comments.ts";
 import type { Links } from "../report/links.ts";
 import { plain } from "../report/text.ts";
-import { type GitHub, isPassing, statusOf } from "./client.ts";
+import { type GitHub, isTransient, statusOf } from "./client.ts";
 
 const SETTING =
   'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General, or open it yourself from the link. Either way, a retry then adds the coverage report.';
@@ -52,7 +52,7 @@ export async function openPullRequest(
     // GitHub refuses a second pull request for a branch, which is how a repeated request shows.
     const repeated = statusOf(error) === 422 ? await adopt() : null;
     if (repeated) return repeated;
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     const { message } = error as Error;
     const fix = /not permitted to create/.test(message)
       ? SETTING

@@ -6,7 +6,6 @@ export interface PullToReview {
   title: string;
   body: string;
   author: string;
-  open: boolean;
   baseBranch: string;
   mergeBase: string;
   head: string;
@@ -21,14 +20,13 @@ export interface Review {
 const MAX_BODY = 65_000;
 
 export async function pullToReview({ api, repo }: GitHub, pull: number): Promise<PullToReview> {
-  const { title, body, user, state, base, head } = (await api.pulls.get({ ...repo, pull_number: pull })).data;
+  const { title, body, user, base, head } = (await api.pulls.get({ ...repo, pull_number: pull })).data;
   const basehead = `${base.sha}...${head.sha}`;
   const { data } = await api.repos.compareCommitsWithBasehead({ ...repo, basehead, per_page: 1 });
   return {
     title,
     body: body ?? "",
     author: user.login,
-    open: state === "open",
     baseBranch: base.ref,
     mergeBase: data.merge_base_commit.sha,
     head: head.sha,

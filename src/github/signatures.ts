@@ -1,5 +1,5 @@
 import { Problem } from "../domain/problem.ts";
-import { type GitHub, isPassing } from "./client.ts";
+import { type GitHub, isTransient } from "./client.ts";
 
 /** Whether a ruleset asks for signed commits on the branch, which need not exist. */
 export async function demandsSignatures({ api, repo }: GitHub, branch: string): Promise<boolean> {
@@ -8,7 +8,7 @@ export async function demandsSignatures({ api, repo }: GitHub, branch: string): 
     return rules.some(({ type }) => type === "required_signatures");
   } catch (error) {
     // A plan or a server without rulesets refuses the question.
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     return false;
   }
 }

@@ -3,7 +3,7 @@ import { Problem } from "../domain/problem.ts";
 import { found, type GitHub, statusOf } from "../github/client.ts";
 import { normalised } from "./disk.ts";
 import { type Finding, failed, notChecked, ok, reasonOf } from "./finding.ts";
-import { type Installed, RECORD_PATH, WORKFLOW_FOLDER } from "./record.ts";
+import { formatRecord, type Installed, RECORD_PATH, WORKFLOW_FOLDER } from "./record.ts";
 import { GATE_CONTEXTS, isFreePlan, requiredGates } from "./ruleset.ts";
 import { usesKeySecret } from "./workflows.ts";
 
@@ -67,7 +67,7 @@ export async function checkDeployed(hub: Hub, installed: Installed): Promise<Fin
     `Commit .github and bring it to ${defaultBranch}, or pull if ${defaultBranch} is ahead.`,
   );
   const record = await found(api.repos.getContent({ ...repo, path: RECORD_PATH, mediaType: { format: "raw" } }));
-  if (normalised(`${record}`) !== `${JSON.stringify(installed, null, 2)}\n`) return notThere;
+  if (normalised(`${record}`) !== formatRecord(installed)) return notThere;
   const policy = hub.isAdmin ? (await api.actions.getGithubActionsPermissionsRepository(repo)).data : null;
   if (policy && !policy.enabled)
     return failed("Actions are turned off for the repository.", `Turn them on at ${url}/settings/actions`);

@@ -5,7 +5,7 @@ import { SETTINGS_PATH } from "../settings/schema.ts";
 import { GitError } from "../workspace/git.ts";
 import type { Repository } from "../workspace/repository.ts";
 import { type FileChange, normalised, readOwn } from "./disk.ts";
-import { type Choices, type Installed, RECORD_PATH } from "./record.ts";
+import { type Choices, formatRecord, type Installed, RECORD_PATH } from "./record.ts";
 import type { Wanted } from "./templates.ts";
 
 /** A person's checkout. */
@@ -129,7 +129,7 @@ export async function planInstall(
   const originals = { ...Object.fromEntries(editable), ...(firstSettings && { [SETTINGS_PATH]: firstSettings }) };
   const record: Installed = { ...choices, generated: [...generated.keys()], originals };
   // Last, so that an interrupted upgrade still merges from the old originals.
-  await replace(RECORD_PATH, `${JSON.stringify(record, null, 2)}\n`);
+  await replace(RECORD_PATH, formatRecord(record));
   return changes;
 }
 

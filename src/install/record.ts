@@ -25,6 +25,10 @@ const Installed = z.object({
 export type Installed = z.infer<typeof Installed>;
 export type Choices = Pick<Installed, "action" | "app">;
 
+export function formatRecord(record: Installed): string {
+  return `${JSON.stringify(record, null, 2)}\n`;
+}
+
 export function parseRecord(text: string): Installed {
   try {
     return Installed.parse(JSON.parse(text));

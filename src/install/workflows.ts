@@ -1,5 +1,6 @@
 import { load } from "js-yaml";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
+import { STEP_WORKFLOW } from "../github/jobs.ts";
 import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";
@@ -25,7 +26,7 @@ export async function checkFiles(root: string, installed: Installed, settings?: 
 
 /** False once the step workflow names federation, a cloud platform, an environment or another secret. */
 export async function usesKeySecret(root: string): Promise<boolean> {
-  const text = (await readOwn(root, `${WORKFLOW_FOLDER}/dev-genius-step.yml`))?.replace(/#.*/g, "");
+  const text = (await readOwn(root, `${WORKFLOW_FOLDER}/${STEP_WORKFLOW}`))?.replace(/#.*/g, "");
   const elsewhere = /ANTHROPIC_FEDERATION_RULE_ID|^ +environment:|model-platform: *(?! |["']?anthropic)/im;
   return text === undefined || (/secrets\.ANTHROPIC_API_KEY\b/i.test(text) && !elsewhere.test(text));
 }

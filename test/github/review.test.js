@@ -8,7 +8,7 @@ test("a fork's pull request is reviewed from where it left the base", async () =
   const { server, github, sha } = await withPull({ fork: true });
   const mergeBase = server.git("rev-parse", "main");
   server.commit({ "b.js": "" });
-  const pull = { title: "Greet", body: "Closes #1", author: "outsider", open: true, baseBranch: "main" };
+  const pull = { title: "Greet", body: "Closes #1", author: "outsider", baseBranch: "main" };
   expect(await pullToReview(github, 2)).toEqual({ ...pull, mergeBase, head: sha });
   expect(server.git("for-each-ref", "--contains", sha, "--format=%(refname)")).toBe("refs/pull/2/head");
 });

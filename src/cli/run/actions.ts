@@ -11,7 +11,8 @@ import { workBranch } from "../../pipeline/state.ts";
 import { headline } from "../../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
-import { drive, EXIT, give } from "./drive.ts";
+import { EXIT } from "../exit.ts";
+import { drive, give } from "./drive.ts";
 import type { Ending } from "./endings.ts";
 import { LOCAL_PREFIX, type Local, orderFor } from "./local.ts";
 

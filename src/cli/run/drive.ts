@@ -9,11 +9,10 @@ import { isIdle, liveUnits, type State, type Wait } from "../../pipeline/state.t
 import { refusalReply, typedCommands } from "../../report/replies.ts";
 import { headline } from "../../report/summary.ts";
 import { coverageLines, reviewLines, statusLines, waitLines } from "../../report/terminal.ts";
+import { EXIT } from "../exit.ts";
 import type { Terminal } from "../terminal.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
 import { type Local, orderFor, runJobs } from "./local.ts";
-
-export const EXIT = { done: 0, needsYou: 1, usage: 2 };
 
 /** How often a resting loop looks for commands from another terminal. */
 const REST_MS = 5_000;

@@ -8,7 +8,7 @@ import { detectStack } from "../../install/stack.ts";
 import { openTrialShell, tryTests } from "../../install/try-tests.ts";
 import { checkFiles } from "../../install/workflows.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
-import { EXIT } from "../run/drive.ts";
+import { EXIT } from "../exit.ts";
 import { modelAccess } from "../run/local.ts";
 import { checkTeamFiles } from "../team-files.ts";
 import { reachHub, type Session, settingsOnDisk, trialFor } from "./session.ts";

@@ -13,7 +13,7 @@ import { openTrialShell, tryTests } from "../../install/try-tests.ts";
 import { usesKeySecret } from "../../install/workflows.ts";
 import { stopLines } from "../../report/terminal.ts";
 import type { Settings } from "../../settings/schema.ts";
-import { EXIT } from "../run/drive.ts";
+import { EXIT } from "../exit.ts";
 import { answerOpenPulls } from "./open-pulls.ts";
 import {
   agrees,

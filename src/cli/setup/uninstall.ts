@@ -5,7 +5,7 @@ import { reasonOf } from "../../install/finding.ts";
 import type { Hub } from "../../install/hub.ts";
 import { planUninstall } from "../../install/plan.ts";
 import { deleteRuleset, findRuleset, isFreePlan, RULESET, requiredGates } from "../../install/ruleset.ts";
-import { EXIT } from "../run/drive.ts";
+import { EXIT } from "../exit.ts";
 import { agrees, type Consent, changeLines, planLine, reachHub, requireConsent, type Session } from "./session.ts";
 
 export interface UninstallOptions extends Consent {

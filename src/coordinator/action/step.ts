@@ -1,7 +1,7 @@
 import { guardedAccess } from "../../agent/client.ts";
 import { stopFor } from "../../domain/events.ts";
 import { asProblem, Problem } from "../../domain/problem.ts";
-import { isPassing } from "../../github/client.ts";
+import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/commands/authority.ts";
 import { Comments } from "../../github/comments.ts";
 import { ERRAND } from "../../github/jobs.ts";
@@ -30,7 +30,7 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
     if (run.state.wait?.kind === "stop") log(...stopLines(run.state.wait));
   } catch (error) {
     // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     const comments = new Comments(host.github, host.secrets, run.state.request.issue?.number ?? 0);
     await comments.createUnlessPresent(
       `job:${host.job.id}`,

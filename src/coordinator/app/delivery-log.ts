@@ -1,9 +1,8 @@
 import type { ProbotOctokit } from "probot";
 import { found } from "../../github/client.ts";
+import { WINDOW_MS } from "../../github/commands/missed.ts";
 import type { Delivery } from "./work.ts";
 
-/** As for the sweep: whoever gave an older command no longer expects anything. */
-const WINDOW_MS = 24 * 3_600_000;
 /** A process that has gone may have answered deliveries this long before its last, and not got to their work. */
 const BACKLOG_MS = 15 * 60_000;
 /** GitHub may list a delivery some time after it dates it. */

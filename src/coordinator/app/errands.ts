@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Event } from "../../domain/events.ts";
-import { stopFor } from "../../domain/events.ts";
+import { type Event, stopFor } from "../../domain/events.ts";
 import { Problem } from "../../domain/problem.ts";
-import { dispatchJob, ERRAND, STEP_WORKFLOW, titlePrefix } from "../../github/jobs.ts";
-import { activeStepTitles } from "../../github/schedule.ts";
+import { activeStepTitles, dispatchJob, ERRAND, STEP_WORKFLOW, titlePrefix } from "../../github/jobs.ts";
 import type { Ledger } from "../../pipeline/ledger.ts";
 import type { State } from "../../pipeline/state.ts";
 import type { GitHubHost } from "../on-github/host.ts";

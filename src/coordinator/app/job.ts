@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Probot, ProbotOctokit } from "probot";
 import { Problem } from "../../domain/problem.ts";
-import { isPassing } from "../../github/client.ts";
+import { isTransient } from "../../github/client.ts";
 import { leasedJobId, leaseIsOver } from "../../github/lease.ts";
 import { logLine } from "../../report/text.ts";
 import { Secrets } from "../../workspace/secrets.ts";
@@ -70,7 +70,7 @@ export async function performJob(
     return false;
   } catch (error) {
     warn(error instanceof Problem ? `${error.message} ${error.fix}` : (error as Error).message);
-    return isPassing(error);
+    return isTransient(error);
   } finally {
     clearTimeout(timer);
     // With its requests refused and its repository gone, a job that is still going can change nothing.

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isPassing } from "../../github/client.ts";
+import { isTransient } from "../../github/client.ts";
 import { logLine } from "../../report/text.ts";
 import { DeliveryLog } from "./delivery-log.ts";
 import { type App, clearScratch, performJob } from "./job.ts";
@@ -100,7 +100,7 @@ export class Service {
   private async armInstallation(id: number): Promise<void> {
     const installed = await this.app.probot.auth(id);
     const listed = await installed.paginate("GET /installation/repositories", { per_page: 100 }).catch((error) => {
-      if (!isPassing(error)) this.unlisted.delete(id);
+      if (!isTransient(error)) this.unlisted.delete(id);
       throw error;
     });
     this.unlisted.delete(id);

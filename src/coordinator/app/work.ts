@@ -5,8 +5,9 @@ import { STEP_WORKFLOW } from "../../github/jobs.ts";
 import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
 import { handleEvent, sweepAll } from "../on-github/events.ts";
 import type { GitHubHost } from "../on-github/host.ts";
-import { latestRun, sweep } from "../orders.ts";
+import { latestRun } from "../orders.ts";
 import { Run } from "../run.ts";
+import { sweep } from "../sweep.ts";
 import { handleClick } from "./clicks.ts";
 
 export const Repo = z.object({

@@ -1,11 +1,12 @@
 import { listUnarchived } from "../../blackboard/board.ts";
-import { isPassing } from "../../github/client.ts";
+import { isTransient } from "../../github/client.ts";
 import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/commands/missed.ts";
 import { type Occurrence, replyKey, type Trigger } from "../../github/commands/trigger.ts";
 import { setSchedule } from "../../github/schedule.ts";
 import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
-import { isPast, sweep } from "../orders.ts";
+import { isPast } from "../orders.ts";
 import { Run } from "../run.ts";
+import { sweep } from "../sweep.ts";
 import { handleTrigger } from "./commands.ts";
 import type { GitHubHost } from "./host.ts";
 import { checkMissed, handlePullEvent } from "./required-checks.ts";
@@ -18,7 +19,7 @@ export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log)
     await route(host, event, log);
   } catch (error) {
     // The event will not come again, and the schedule may be off.
-    if (isPassing(error)) await host.arm().catch(() => null);
+    if (isTransient(error)) await host.arm().catch(() => null);
     throw error;
   }
 }
@@ -101,6 +102,6 @@ async function isolated(what: string, log: Log, work: () => Promise<boolean>): P
     return await work();
   } catch (error) {
     log(`${what}: ${(error as Error).message}`);
-    return isPassing(error);
+    return isTransient(error);
   }
 }

@@ -1,9 +1,9 @@
 import { Problem } from "../../domain/problem.ts";
 import { type GateWriter, statusWriter } from "../../github/checks/statuses.ts";
 import type { GitHub } from "../../github/client.ts";
-import { dispatchJob, jobEnded, jobTitle } from "../../github/jobs.ts";
+import { activeStepTitles, dispatchJob, jobEnded, jobTitle } from "../../github/jobs.ts";
 import { type AppParts, Publisher } from "../../github/publisher.ts";
-import { activeStepTitles, setSchedule } from "../../github/schedule.ts";
+import { setSchedule } from "../../github/schedule.ts";
 import { readSettingsFile } from "../../github/settings-file.ts";
 import { owesDeployment } from "../../pipeline/deployment.ts";
 import { changesCode } from "../../pipeline/flows.ts";

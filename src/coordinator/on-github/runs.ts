@@ -1,8 +1,9 @@
 import type { Thread } from "../../github/commands/trigger.ts";
 import { pullState } from "../../github/merge.ts";
 import { pullRequestOf, workBranch } from "../../pipeline/state.ts";
-import { latestRun, sweep } from "../orders.ts";
+import { latestRun } from "../orders.ts";
 import { Run } from "../run.ts";
+import { sweep } from "../sweep.ts";
 import type { GitHubHost } from "./host.ts";
 
 // What happens to a run on GitHub other than commands: pushes, and the closing of its issue or pull request.

@@ -6,7 +6,7 @@ import { parseCommand } from "./parse-command.ts";
 import { Thread, type Trigger } from "./trigger.ts";
 
 /** Older commands are left alone: whoever wrote them no longer expects anything. */
-const WINDOW_MS = 24 * 3_600_000;
+export const WINDOW_MS = 24 * 3_600_000;
 /** A younger command's own job may yet be running. */
 const RECENT_MS = 120_000;
 
