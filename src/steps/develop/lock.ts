@@ -114,7 +114,8 @@ export class TestLock {
     return (await this.bench.repository.changes(from, to)).filter(({ path }) => this.isTest(path));
   }
 
-  // Snapshots are recorded after green.
+  // These snapshots are recorded after green. No runner marks a failure on an .ambr or .golden file as a snapshot's,
+  // so it counts as red, and the file that it was red against must not change.
   private isTest(path: string): boolean {
     return this.bench.lab.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
