@@ -10,5 +10,7 @@ export const QualityResult = z.object({
   summary: z.string(),
   /** The worst figure measured: a percentage, a score, milliseconds or a count. */
   figure: z.object({ value: z.number(), limit: z.number() }).optional(),
+  /** The lines at fault, where the check knows them. */
+  places: z.array(z.object({ file: z.string(), line: z.number(), message: z.string() })).optional(),
 });
 export type QualityResult = z.infer<typeof QualityResult>;

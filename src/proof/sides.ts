@@ -21,6 +21,11 @@ export function isTestSupport(path: string): boolean {
   return SUPPORT.some((pattern) => pattern.test(path));
 }
 
+/** Whether a file shows, by its name, that the repository has tests. */
+export function isSignOfTests(path: string): boolean {
+  return !path.startsWith(".github/") && (hasTestName(path) || isTestSupport(path));
+}
+
 export function isDocs(path: string): boolean {
   return DOCS.test(path) || DOCS_FOLDER.test(path);
 }

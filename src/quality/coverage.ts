@@ -67,6 +67,11 @@ export function checkCoverage(
     text: [measured, "Add tests that reach these lines, or remove what nothing needs:", ...places].join("\n"),
     identity: ["coverage"],
     files: gaps.map(({ path }) => path),
+    places: gaps.map(({ path, missed }) => ({
+      file: path,
+      line: missed[0] ?? 1,
+      message: `Changed lines that no test runs: ${some(missed, 40)}.`,
+    })),
   };
   const summary = unmeasured.length > 0 ? `${measured} Not measured: ${some(unmeasured)}.` : measured;
   return ran("coverage", summary, covered * 100 < limit * changed ? [fault] : [], { value, limit });

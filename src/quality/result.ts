@@ -8,6 +8,7 @@ export interface Fault {
   /** What makes it the same fault in a later round. It is only ever hashed. Without one, nobody can waive the fault. */
   identity?: unknown[];
   files?: string[];
+  places?: QualityResult["places"];
 }
 
 export interface Checked extends QualityResult {

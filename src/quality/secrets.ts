@@ -65,6 +65,7 @@ export async function checkSecrets(repository: Repository, changes: Change[]): P
         text: `${path}:${line} holds what looks like a secret (${rule}).\nRead it from the environment, or in a test use a value that has no real key's form. Do not quote it. If it is no secret and must stay, submit the work as it is for a maintainer to judge.`,
         identity: [path, message],
         files: [path],
+        places: [{ file: path, line, message: `This looks like a secret (${rule}).` }],
       }),
     );
   const large = files.filter(([, text]) => text.length > MAX_CHARS && !text.includes("\0")).map(([path]) => path);

@@ -1,6 +1,7 @@
 import type { Gate } from "../domain/gate.ts";
-import type { Output } from "../domain/outputs.ts";
+import type { Output, OutputOf } from "../domain/outputs.ts";
 import type { Proof } from "../domain/proof.ts";
+import type { QualityResult } from "../domain/quality.ts";
 import { stepOf } from "../pipeline/flows.ts";
 import type { State } from "../pipeline/state.ts";
 import { clean, plain } from "./text.ts";
@@ -37,6 +38,8 @@ export function annotationsOf(gate: Gate, passed: boolean, run?: State): Annotat
     .sort((a, b) => LEVELS.indexOf(a.annotation_level) - LEVELS.indexOf(b.annotation_level));
 }
 
+type Bug = OutputOf<"verification">["bugs"][number];
+
 function ofOutput(output: Output): Annotation[] {
   switch (output.kind) {
     case "review":
@@ -44,12 +47,7 @@ function ofOutput(output: Output): Annotation[] {
         note(file, line, LEVELS[WEIGHT[severity]], `${id}: ${severity} (${category})`, [impact, `Fix: ${fix}`]),
       );
     case "verification":
-      // A bug has no line of its own. Its test's id begins with a file.
-      return output.bugs.flatMap(({ priority, title, steps, expected, actual, test }) => {
-        const lines = [steps, `Expected: ${expected}`, `Actual: ${actual}`];
-        const [file] = test?.split(" > ") ?? [];
-        return file ? note(file, 1, LEVELS[WEIGHT[priority]], `${priority}: ${title}`, lines) : [];
-      });
+      return [...output.bugs.flatMap(ofBug), ...(output.quality ?? []).flatMap(ofCheck)];
     case "plugin":
       return output.findings.flatMap(({ file, line, message }) =>
         file ? note(file, line ?? 1, "failure", "A plugin's finding", [message]) : [],
@@ -60,6 +58,17 @@ function ofOutput(output: Output): Annotation[] {
     default:
       return [];
   }
+}
+
+/** A bug has no line of its own. Its test's id begins with a file. */
+function ofBug({ priority, title, steps, expected, actual, test }: Bug): Annotation[] {
+  const lines = [steps, `Expected: ${expected}`, `Actual: ${actual}`];
+  const [file] = test?.split(" > ") ?? [];
+  return file ? [note(file, 1, LEVELS[WEIGHT[priority]], `${priority}: ${title}`, lines)] : [];
+}
+
+function ofCheck({ check, places = [] }: QualityResult): Annotation[] {
+  return places.map(({ file, line, message }) => note(file, line, "failure", `The ${check} check`, [message]));
 }
 
 function ofProof({ findings }: Proof): Annotation[] {

@@ -30,7 +30,12 @@ describe("secrets", () => {
     expect(result).toMatchObject({ status: "failed", figure: { value: 2 } });
     const texts = faults.map(({ text }) => text);
     expect(texts).toEqual([expect.stringMatching(/^a\.js:2 .*GITHUB_TOKEN/), expect.stringMatching(/^b\.ps1:1 /)]);
-    expect(JSON.stringify([result, texts])).not.toContain(FAKE_TOKEN.slice(4, 12));
+    const places = faults.flatMap((fault) => fault.places);
+    expect(places).toMatchObject([
+      { file: "a.js", line: 2 },
+      { file: "b.ps1", line: 1 },
+    ]);
+    expect(JSON.stringify([result, texts, places])).not.toContain(FAKE_TOKEN.slice(4, 12));
   });
 
   test("does not blame the change for one that it only moved", async () => {
@@ -121,6 +126,7 @@ describe("coverage", () => {
     const { summary, faults } = check(wanted, [["a.js", [1]]]);
     expect(summary).toBe("The tests run 1 of 2 changed lines: 50%, and 70% is needed. Not measured: c.rs.");
     expect(faults[0].text).toMatch(/\nb\.js: 1$/);
+    expect(faults[0].places).toMatchObject([{ file: "b.js", line: 1 }]);
     expect([check(wanted, []).status, check([], []).status]).toEqual(["not-run", "not-run"]);
   });
 

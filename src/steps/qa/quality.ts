@@ -35,7 +35,9 @@ export class QualityChecks {
         : "Another fault comes first.";
       const { faults, ...result } = this.checked.get(check) ?? notRun(check, why);
       const isWaived = faults.length > 0 && faults.every((fault) => state.waivers.has(`${idOf(fault)}`));
-      return isWaived ? { ...result, status: "waived" } : result;
+      if (isWaived) return { ...result, status: "waived" };
+      const places = this.faults(check).flatMap((fault) => fault.places ?? []);
+      return places.length > 0 ? { ...result, places: places.slice(0, SHOWN_FAULTS) } : result;
     });
   }
 

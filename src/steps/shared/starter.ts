@@ -1,6 +1,6 @@
 import type { Starter } from "../../domain/documents.ts";
 import { documentOf } from "../../pipeline/documents.ts";
-import { hasTestName, isTestSupport } from "../../proof/sides.ts";
+import { isSignOfTests } from "../../proof/sides.ts";
 import type { StepContext } from "../step.ts";
 
 /** How the run must set the tests up, if the base has none. */
@@ -12,7 +12,5 @@ export async function starterFor(context: StepContext): Promise<Starter | undefi
 /** Rust keeps tests inside its source, and a team that names a test command knows of some. */
 export async function hasNoTests({ repository, state, settings }: StepContext): Promise<boolean> {
   const paths = [...(await repository.files(state.base.sha)).keys()].filter((path) => !path.startsWith(".github/"));
-  return (
-    !settings.commands.test && !paths.some((path) => hasTestName(path) || isTestSupport(path) || path.endsWith(".rs"))
-  );
+  return !settings.commands.test && !paths.some((path) => isSignOfTests(path) || path.endsWith(".rs"));
 }
