@@ -19,7 +19,7 @@ import analyst from "./review/prompt.md";
 import pull from "./review/pull.md";
 import scan from "./scan/prompt.md";
 import spec from "./scan/spec.md";
-import groundRules from "./shared/ground-rules.md";
+import groundRules from "./shared/expert/ground-rules.md";
 import conflicts from "./sync/prompt.md";
 import techLead from "./tech-review/prompt.md";
 import ui from "./ui/prompt.md";

@@ -14,7 +14,7 @@ import type { ShellConfig } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import type { Shell } from "../workspace/shell.ts";
 import type { TeamFiles } from "../workspace/team-files.ts";
-import { type Reason, stated } from "./shared/reasons.ts";
+import { type Reason, stated } from "./shared/judging/reasons.ts";
 
 export type Activity = Progress | { kind: "note"; text: string };
 

@@ -14,6 +14,7 @@ export interface Change {
 }
 
 export const SUBMODULE_MODE = "160000";
+export const SYMLINK_MODE = "120000";
 const REMEMBERED = 200;
 const REMEMBERED_BYTES = 200_000;
 const LISTINGS = 2;

@@ -8,7 +8,7 @@ import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { answerConsent, lacksConsent } from "../../src/pipeline/mcp.ts";
 import { checkServerExperts, shownServers } from "../../src/settings/mcp.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { withServers } from "../../src/steps/shared/servers.ts";
+import { withServers } from "../../src/steps/shared/expert/servers.ts";
 import { openPlainShell } from "../../src/workspace/sandbox.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { createServer } from "../standins/mcp/server.js";

@@ -12,7 +12,7 @@ import { judgeReview, siftFindings } from "../../src/steps/review/judge.ts";
 import { judgeScan } from "../../src/steps/scan/judge.ts";
 import { gather } from "../../src/steps/scan/requirements.ts";
 import { readFileDiff } from "../../src/steps/shared/diff.ts";
-import { referenceFaults } from "../../src/steps/shared/references.ts";
+import { referenceFaults } from "../../src/steps/shared/judging/references.ts";
 import { History, OUTPUTS, PLAN } from "../support/histories.js";
 
 const reasons = (judgement) => judgement.reasons?.join("\n") ?? "passed";

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { skillsFor } from "../../src/steps/shared/skills.ts";
+import { skillsFor } from "../../src/steps/shared/expert/skills.ts";
 import { Remote } from "../../src/workspace/remote.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";

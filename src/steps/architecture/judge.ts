@@ -1,6 +1,6 @@
 import type { Architecture } from "../../domain/architecture.ts";
 import { LEVELS, type Task } from "../../domain/plan.ts";
-import { repeated } from "../shared/citations.ts";
+import { repeated } from "../shared/judging/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 const SIGN_OFF = { lines: 3, characters: 600 };

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { Architecture } from "../../domain/architecture.ts";
-import { planOf, requirementsFor } from "../shared/brief.ts";
-import { consult, remarkFields } from "../shared/consult.ts";
-import { excerpts } from "../shared/excerpts.ts";
-import { latest } from "../shared/pages.ts";
-import { referenceFaults } from "../shared/references.ts";
+import { requirementsFor } from "../shared/expert/brief.ts";
+import { consult, remarkFields } from "../shared/expert/consult.ts";
+import { excerpts } from "../shared/expert/excerpts.ts";
+import { readingTools } from "../shared/expert/tools.ts";
+import { referenceFaults } from "../shared/judging/references.ts";
+import { latest, planOf } from "../shared/lookups.ts";
 import { promptOf } from "../shared/templates.ts";
-import { readingTools } from "../shared/tools.ts";
 import { passUnless, type Step } from "../step.ts";
 import { judgeArchitecture } from "./judge.ts";
 import { architecturePages, renderArchitecture } from "./render.ts";

@@ -1,8 +1,8 @@
 import { Design } from "../../domain/documents.ts";
 import { MANIFESTS } from "../../proof/projects/project.ts";
 import { documentStep, writeDocument } from "../shared/document-step.ts";
-import { prdOf } from "../shared/documents.ts";
-import { excerpts } from "../shared/excerpts.ts";
+import { excerpts } from "../shared/expert/excerpts.ts";
+import { prdOf } from "../shared/lookups.ts";
 import { hasNoTests } from "../shared/starter.ts";
 import { promptOf } from "../shared/templates.ts";
 import { judgeDesign } from "./judge.ts";

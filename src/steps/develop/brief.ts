@@ -1,10 +1,10 @@
 import { filesOf, type Task } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab } from "../../proof/lab.ts";
-import { architectureFor, planOf, requirementsFor, type Section } from "../shared/brief.ts";
 import { checksSection } from "../shared/checks.ts";
-import { excerpts } from "../shared/excerpts.ts";
-import { latest } from "../shared/pages.ts";
+import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
+import { excerpts } from "../shared/expert/excerpts.ts";
+import { latest, planOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 

@@ -5,11 +5,11 @@ import { accepted, acceptedEvidence, type State } from "../../pipeline/state.ts"
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Edit } from "../../workspace/repository.ts";
-import { planOf } from "../shared/brief.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { remarkFields } from "../shared/consult.ts";
-import { testsFor } from "../shared/evidence.ts";
+import { remarkFields } from "../shared/expert/consult.ts";
+import { testsFor } from "../shared/judging/evidence.ts";
 import { passedIds } from "../shared/lab.ts";
+import { planOf } from "../shared/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../step.ts";
 import { inScope, judgeWork } from "./judge.ts";
 import type { TestLock } from "./lock.ts";

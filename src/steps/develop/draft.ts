@@ -1,8 +1,8 @@
 import type { Files, OutputOf } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import type { Edit, Repository } from "../../workspace/repository.ts";
-import { cutAtLine } from "../shared/brief.ts";
 import { addedSecrets } from "../shared/checks.ts";
+import { cutAtLine } from "../shared/shorten.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 import type { TestLock } from "./lock.ts";

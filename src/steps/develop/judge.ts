@@ -4,9 +4,9 @@ import { type Criterion, filesOf, owesRed, type Task } from "../../domain/plan.t
 import type { Proof } from "../../domain/proof.ts";
 import type { State } from "../../pipeline/state.ts";
 import { count } from "../../report/summary.ts";
-import { proofFaults } from "../shared/allowances.ts";
-import { testEvidenceFaults } from "../shared/evidence.ts";
-import { worded } from "../shared/reasons.ts";
+import { proofFaults } from "../shared/judging/allowances.ts";
+import { testEvidenceFaults } from "../shared/judging/evidence.ts";
+import { worded } from "../shared/judging/reasons.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 /** The task's files, and the snapshots that runners keep for its tests. */

@@ -4,7 +4,7 @@ import { Text } from "../../domain/plan.ts";
 import type { Desk, Lab } from "../../proof/lab.ts";
 import { redRun } from "../../proof/red.ts";
 import type { Change, Edit, Repository } from "../../workspace/repository.ts";
-import { describeRun, snapshotOf } from "../shared/tools.ts";
+import { describeRun, snapshotOf } from "../shared/expert/tools.ts";
 
 const MAX_REOPENINGS = 2;
 

@@ -1,10 +1,9 @@
 import type { Document } from "../../domain/documents.ts";
 import { accepted } from "../../pipeline/state.ts";
 import { describeStart, runProduct } from "../../quality/product.ts";
-import { planOf } from "../shared/brief.ts";
 import { documentStep } from "../shared/document-step.ts";
 import { labFor } from "../shared/lab.ts";
-import { productOf } from "../shared/product.ts";
+import { planOf, productOf } from "../shared/lookups.ts";
 import { sendBack } from "../step.ts";
 
 /** Builds and starts the finished product. The report holds only what the harness saw. */

@@ -1,5 +1,5 @@
 import type { Contradiction } from "../../domain/outputs.ts";
-import { quotesFrom } from "../shared/citations.ts";
+import { quotesFrom } from "../shared/judging/citations.ts";
 import { type Judgement, sendBack } from "../step.ts";
 
 /** Gate 3, given the text of each source that is cited. Dangling references are found before the expert is asked. */

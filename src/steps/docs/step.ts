@@ -1,14 +1,15 @@
 import { z } from "zod";
 import { page } from "../../blackboard/pages.ts";
 import { Contradiction } from "../../domain/outputs.ts";
-import { planOf, requestText, writeBrief } from "../shared/brief.ts";
-import { consult, remarkFields } from "../shared/consult.ts";
-import { excerpts } from "../shared/excerpts.ts";
+import { requestText, writeBrief } from "../shared/expert/brief.ts";
+import { consult, remarkFields } from "../shared/expert/consult.ts";
+import { excerpts } from "../shared/expert/excerpts.ts";
+import { readingTools } from "../shared/expert/tools.ts";
+import { referenceFaults } from "../shared/judging/references.ts";
+import { planOf } from "../shared/lookups.ts";
 import { verdictLine } from "../shared/pages.ts";
-import { referenceFaults } from "../shared/references.ts";
 import { specOf } from "../shared/spec.ts";
 import { promptOf } from "../shared/templates.ts";
-import { readingTools } from "../shared/tools.ts";
 import { type Step, sendBack } from "../step.ts";
 import { judgeDocs, textOf } from "./judge.ts";
 

@@ -2,8 +2,8 @@ import type { OutputOf } from "../../domain/outputs.ts";
 import { mustWait, planHash } from "../../pipeline/approval.ts";
 import type { State } from "../../pipeline/state.ts";
 import { coverageLine } from "../../report/summary.ts";
-import { proofFaults } from "../shared/allowances.ts";
-import { stated, waivableId } from "../shared/reasons.ts";
+import { proofFaults } from "../shared/judging/allowances.ts";
+import { stated, waivableId } from "../shared/judging/reasons.ts";
 import { type Judgement, sendBack } from "../step.ts";
 
 /** Gate 8. The flow does not start it until every task is done. `goalFaults` are the goal's checks that failed. */

@@ -1,8 +1,8 @@
 import { Note } from "../../domain/documents.ts";
 import { stepOf } from "../../pipeline/flows.ts";
 import { count } from "../../report/summary.ts";
-import type { Section } from "../shared/brief.ts";
 import { documentStep, writeDocument } from "../shared/document-step.ts";
+import type { Section } from "../shared/expert/brief.ts";
 import { promptOf } from "../shared/templates.ts";
 
 /** An expert that a pack or a plugin adds. It is given in full the documents that it needs directly. */

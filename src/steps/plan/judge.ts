@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { criteriaOf, filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
 import { isLockfile } from "../../proof/managers.ts";
 import { count } from "../../report/summary.ts";
-import { repeated } from "../shared/citations.ts";
+import { repeated } from "../shared/judging/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 const TASKS_WITHOUT_MILESTONES = 8;

@@ -2,8 +2,8 @@ import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
 import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { MANIFEST } from "../../proof/manifest.ts";
-import type { Section } from "../shared/brief.ts";
-import { quotesFrom } from "../shared/citations.ts";
+import type { Section } from "../shared/expert/brief.ts";
+import { quotesFrom } from "../shared/judging/citations.ts";
 import type { Ground } from "./judge.ts";
 
 // What is different about planning from a PRD.

@@ -6,8 +6,8 @@ import type { State } from "../../pipeline/state.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
 import type { Spec } from "../../spec/spec.ts";
-import { quotesFrom } from "../shared/citations.ts";
-import { remarkFields } from "../shared/consult.ts";
+import { remarkFields } from "../shared/expert/consult.ts";
+import { quotesFrom } from "../shared/judging/citations.ts";
 
 const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.shape;
 

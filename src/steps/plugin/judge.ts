@@ -2,9 +2,9 @@ import { z } from "zod";
 import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
 import { count } from "../../report/summary.ts";
 import { cut } from "../../report/text.ts";
-import { findingId } from "../shared/allowances.ts";
-import type { Author } from "../shared/authors.ts";
-import { stated } from "../shared/reasons.ts";
+import { findingId } from "../shared/judging/allowances.ts";
+import type { Author } from "../shared/judging/authors.ts";
+import { stated } from "../shared/judging/reasons.ts";
 import type { Judgement } from "../step.ts";
 import type { Answer, Reading } from "./invoke.ts";
 

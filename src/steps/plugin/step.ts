@@ -1,7 +1,7 @@
 import { page } from "../../blackboard/pages.ts";
 import { callName } from "../../domain/plugins.ts";
 import { stepOf } from "../../pipeline/flows.ts";
-import { authorOf } from "../shared/authors.ts";
+import { authorOf } from "../shared/judging/authors.ts";
 import { verdictLine } from "../shared/pages.ts";
 import { type Step, sendBack } from "../step.ts";
 import { invoke } from "./invoke.ts";

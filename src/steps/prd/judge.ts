@@ -3,7 +3,7 @@ import type { Prd } from "../../domain/documents.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { count } from "../../report/summary.ts";
-import { repeated } from "../shared/citations.ts";
+import { repeated } from "../shared/judging/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 /** Tests that were written for an id must never come to count for other words under it. */

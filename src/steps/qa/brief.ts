@@ -1,9 +1,10 @@
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
-import { architectureFor, cutAtLine, planOf, requirementsFor, type Section, worksOf } from "../shared/brief.ts";
 import { checksSection } from "../shared/checks.ts";
-import { excerpts } from "../shared/excerpts.ts";
-import { latest } from "../shared/pages.ts";
+import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
+import { excerpts } from "../shared/expert/excerpts.ts";
+import { latest, planOf, worksOf } from "../shared/lookups.ts";
+import { cutAtLine } from "../shared/shorten.ts";
 import type { StepContext } from "../step.ts";
 import type { View } from "./view.ts";
 

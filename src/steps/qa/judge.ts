@@ -5,10 +5,10 @@ import type { QualityResult } from "../../domain/quality.ts";
 import type { TestRun } from "../../proof/lab.ts";
 import { qualityTally } from "../../report/quality.ts";
 import { count } from "../../report/summary.ts";
-import { cutAtLine, gist } from "../shared/brief.ts";
-import { citationFaults, type LineCounts } from "../shared/citations.ts";
-import { testEvidenceFaults } from "../shared/evidence.ts";
+import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
+import { testEvidenceFaults } from "../shared/judging/evidence.ts";
 import { type CheckResult, failures, passedIds } from "../shared/lab.ts";
+import { cutAtLine, gist } from "../shared/shorten.ts";
 import { type Judgement, passUnless, sendBack } from "../step.ts";
 
 const SHOWN_FAILURES = 20;

@@ -9,10 +9,9 @@ import { checkDependencies } from "../../quality/dependencies.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
 import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
-import { findingId } from "../shared/allowances.ts";
-import { planOf } from "../shared/brief.ts";
 import { isWanted } from "../shared/checks.ts";
-import { productOf } from "../shared/product.ts";
+import { findingId } from "../shared/judging/allowances.ts";
+import { planOf, productOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 
 const SHOWN_FAULTS = 20;

@@ -1,8 +1,7 @@
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
 import type { Edit } from "../../workspace/repository.ts";
-import { worksOf } from "../shared/brief.ts";
-import { latest } from "../shared/pages.ts";
+import { latest, worksOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 
 /** What QA works on. */

@@ -2,7 +2,7 @@ import type { OutputOf } from "../../domain/outputs.ts";
 import { filesOf } from "../../domain/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { count } from "../../report/summary.ts";
-import { citationFaults, type LineCounts } from "../shared/citations.ts";
+import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 type Rescan = OutputOf<"rescan">;

@@ -4,9 +4,10 @@ import { page } from "../../blackboard/pages.ts";
 import { Finding } from "../../domain/finding.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { findingLine } from "../../report/attention.ts";
-import { remarkFields } from "../shared/consult.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import { latest, listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { remarkFields } from "../shared/expert/consult.ts";
+import { latest } from "../shared/lookups.ts";
+import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
 import type { Pages } from "../step.ts";
 
 // What the review of a run's own work and the review of any pull request share.

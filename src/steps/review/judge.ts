@@ -1,10 +1,10 @@
 import type { Finding, KeptFinding } from "../../domain/finding.ts";
 import { at } from "../../domain/plan.ts";
 import { count } from "../../report/summary.ts";
-import { findingId } from "../shared/allowances.ts";
-import type { Author } from "../shared/authors.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import { stated } from "../shared/reasons.ts";
+import { findingId } from "../shared/judging/allowances.ts";
+import type { Author } from "../shared/judging/authors.ts";
+import { stated } from "../shared/judging/reasons.ts";
 import type { Judgement } from "../step.ts";
 
 const MIN_CONFIDENCE = 75;

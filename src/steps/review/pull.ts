@@ -1,9 +1,9 @@
 import { Problem } from "../../domain/problem.ts";
-import { requestText } from "../shared/brief.ts";
-import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
+import { requestText } from "../shared/expert/brief.ts";
+import { consult } from "../shared/expert/consult.ts";
+import { readingTools } from "../shared/expert/tools.ts";
 import { promptOf } from "../shared/templates.ts";
-import { readingTools } from "../shared/tools.ts";
 import type { Step } from "../step.ts";
 import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
 import { judgeReview, siftFindings } from "./judge.ts";

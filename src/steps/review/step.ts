@@ -1,13 +1,13 @@
 import type { KeptFinding } from "../../domain/finding.ts";
 import { at, type Task } from "../../domain/plan.ts";
 import { accepted } from "../../pipeline/state.ts";
-import { authorOf } from "../shared/authors.ts";
-import { architectureFor, planOf, requirementsFor, type Section, tasksOf, worksOf } from "../shared/brief.ts";
-import { consult } from "../shared/consult.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
-import { latest } from "../shared/pages.ts";
+import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
+import { consult } from "../shared/expert/consult.ts";
+import { readingTools } from "../shared/expert/tools.ts";
+import { authorOf } from "../shared/judging/authors.ts";
+import { latest, planOf, tasksOf, worksOf } from "../shared/lookups.ts";
 import { promptOf } from "../shared/templates.ts";
-import { readingTools } from "../shared/tools.ts";
 import type { Step, StepContext, StepResult } from "../step.ts";
 import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
 import { isBlocking, judgeReview, siftFindings } from "./judge.ts";

@@ -3,7 +3,7 @@ import { Problem } from "../../domain/problem.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { STARTER_TESTS } from "../../proof/starters.ts";
 import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
-import { latest } from "../shared/pages.ts";
+import { latest } from "../shared/lookups.ts";
 import { starterFor } from "../shared/starter.ts";
 import type { StepContext } from "../step.ts";
 

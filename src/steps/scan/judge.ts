@@ -1,7 +1,7 @@
 import type { Scan } from "../../domain/outputs.ts";
 import type { Location } from "../../domain/plan.ts";
 import { count } from "../../report/summary.ts";
-import { citationFaults, type LineCounts, repeated } from "../shared/citations.ts";
+import { citationFaults, type LineCounts, repeated } from "../shared/judging/citations.ts";
 import { type Judgement, passUnless } from "../step.ts";
 
 export function citedIn({ stack, modules, patterns, requirements }: Scan): Location[] {

@@ -5,8 +5,8 @@ import { Requirement, Text } from "../../domain/plan.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
 import type { Spec, SpecRef } from "../../spec/spec.ts";
-import type { Section } from "../shared/brief.ts";
-import { quotesFrom } from "../shared/citations.ts";
+import type { Section } from "../shared/expert/brief.ts";
+import { quotesFrom } from "../shared/judging/citations.ts";
 import { nearestPassages } from "../shared/spec.ts";
 
 const LIST_CHARS = 60_000;

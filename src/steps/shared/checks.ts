@@ -3,9 +3,9 @@ import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
 import type { Change } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
-import { findingId } from "./allowances.ts";
-import type { Section } from "./brief.ts";
-import type { Reason } from "./reasons.ts";
+import type { Section } from "./expert/brief.ts";
+import { findingId } from "./judging/allowances.ts";
+import type { Reason } from "./judging/reasons.ts";
 
 const SHOWN_SECRETS = 20;
 

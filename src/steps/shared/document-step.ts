@@ -4,11 +4,12 @@ import type { Output } from "../../domain/outputs.ts";
 import type { State } from "../../pipeline/state.ts";
 import { documentText } from "../../report/document-text.ts";
 import type { Judgement, Step, StepContext } from "../step.ts";
-import { requestText, type Section } from "./brief.ts";
-import { consult, remarkFields } from "./consult.ts";
-import { latest, verdictLine } from "./pages.ts";
-import { repositoryMap } from "./repository-map.ts";
-import { readingTools } from "./tools.ts";
+import { requestText, type Section } from "./expert/brief.ts";
+import { consult, remarkFields } from "./expert/consult.ts";
+import { repositoryMap } from "./expert/repository-map.ts";
+import { readingTools } from "./expert/tools.ts";
+import { latest } from "./lookups.ts";
+import { verdictLine } from "./pages.ts";
 
 interface Writing<D extends Document> {
   schema: z.ZodType<D> & z.ZodObject;

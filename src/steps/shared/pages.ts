@@ -1,11 +1,7 @@
-import type { Fact, Output, OutputOf } from "../../domain/outputs.ts";
+import type { Fact } from "../../domain/outputs.ts";
 import { at } from "../../domain/plan.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { code, fence, inline } from "../../report/text.ts";
-
-export function latest<Kind extends Output["kind"]>(unit: Unit, kind: Kind): OutputOf<Kind> | undefined {
-  return unit.latest?.kind === kind ? (unit.latest as OutputOf<Kind>) : undefined;
-}
 
 export function verdictLine({ outcome }: Unit): string {
   if (outcome?.kind !== "verdict") return "**Not judged.**";

@@ -3,7 +3,7 @@ import { readSpec } from "../../spec/read.ts";
 import type { Concern, Spec, SpecPart, SpecRef } from "../../spec/spec.ts";
 import type { Remote } from "../../workspace/remote.ts";
 import type { StepContext } from "../step.ts";
-import { wordsOf } from "./repository-map.ts";
+import { wordsOf } from "./expert/repository-map.ts";
 
 /** By step, since a pack may give a step to another expert. */
 const CONCERNS: Record<string, Concern[]> = {

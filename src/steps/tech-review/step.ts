@@ -1,8 +1,8 @@
 import { TechReview } from "../../domain/documents.ts";
 import { revisable } from "../../pipeline/documents.ts";
 import { count } from "../../report/summary.ts";
-import type { Section } from "../shared/brief.ts";
 import { documentStep, writeDocument } from "../shared/document-step.ts";
+import type { Section } from "../shared/expert/brief.ts";
 import { promptOf } from "../shared/templates.ts";
 import { type Judgement, passUnless } from "../step.ts";
 

@@ -1,7 +1,7 @@
 import { UiSpec } from "../../domain/documents.ts";
 import { count } from "../../report/summary.ts";
 import { documentStep, unknownIds, writeDocument } from "../shared/document-step.ts";
-import { prdOf } from "../shared/documents.ts";
+import { prdOf } from "../shared/lookups.ts";
 import { promptOf } from "../shared/templates.ts";
 import { passUnless } from "../step.ts";
 

@@ -1,7 +1,7 @@
-import type { Proof, ProofFinding } from "../../domain/proof.ts";
-import { hashOf } from "../../pipeline/approval.ts";
-import type { State } from "../../pipeline/state.ts";
-import { planOf } from "./brief.ts";
+import type { Proof, ProofFinding } from "../../../domain/proof.ts";
+import { hashOf } from "../../../pipeline/approval.ts";
+import type { State } from "../../../pipeline/state.ts";
+import { planOf } from "../lookups.ts";
 import { type Reason, waivableId } from "./reasons.ts";
 
 /** The id by which a person waives something. It stays the same for as long as `parts` do. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { Architecture } from "../../domain/architecture.ts";
-import { filesOf, type Plan } from "../../domain/plan.ts";
+import type { Architecture } from "../../../domain/architecture.ts";
+import { filesOf, type Plan } from "../../../domain/plan.ts";
 
 /** References in the architecture that lead to no task, requirement or file. */
 export function referenceFaults(

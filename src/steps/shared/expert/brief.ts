@@ -1,15 +1,16 @@
 import { posix } from "node:path";
 import { dump } from "js-yaml";
-import type { OutputOf } from "../../domain/outputs.ts";
-import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
-import { accepted, type State } from "../../pipeline/state.ts";
-import { remarksOf } from "../../report/plan.ts";
-import type { StepContext } from "../step.ts";
+import type { Task } from "../../../domain/plan.ts";
+import { accepted, type State } from "../../../pipeline/state.ts";
+import { remarksOf } from "../../../report/plan.ts";
+import { SYMLINK_MODE } from "../../../workspace/repository.ts";
+import type { StepContext } from "../../step.ts";
+import { planOf } from "../lookups.ts";
+import { cutAtLine } from "../shorten.ts";
 
 /** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
 export type Section = [tag: string, content: unknown];
 
-const SYMLINK_MODE = "120000";
 const GUIDANCE_CHARS = 8_000;
 
 export function writeBrief(sections: Section[]): string {
@@ -40,23 +41,6 @@ export function requestText({ request, answers, revisions, goal, feedback }: Sta
     .join("\n\n");
 }
 
-export function planOf(state: State): Plan {
-  if (!state.plan) throw new Error("The step needs a plan, and the run has none");
-  return state.plan;
-}
-
-/** The unit's tasks, with the criteria that still count; all of them for a step that covers the run. */
-export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): Task[] {
-  const plan = planOf(state);
-  const own = plan.tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
-  return own.map((task) => ({ ...task, criteria: criteriaOf(plan, task) }));
-}
-
-/** The accepted work for these tasks, earliest first. */
-export function worksOf(state: State, tasks: Task[]): OutputOf<"work">[] {
-  return accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
-}
-
 export function requirementsFor(state: State, tasks: Task[]): unknown[] {
   const ids = new Set(tasks.flatMap((task) => task.criteria.map(({ requirement }) => requirement)));
   const wanted = planOf(state).requirements.filter(({ id }) => ids.has(id));
@@ -72,26 +56,6 @@ export function architectureFor({ architecture }: State, tasks: Task[]): Section
     ["contracts", architecture?.contracts.filter((contract) => contract.tasks.some((id) => ids.has(id)))],
     ["decisions", decisions?.map(({ title, chosen, consequences }) => ({ title, chosen, consequences }))],
   ];
-}
-
-/** Cuts at the end of a line where there is one. */
-export function cutAtLine(text: string, max: number): string {
-  if (text.length <= max) return text;
-  const lineEnd = text.lastIndexOf("\n", max);
-  const end = lineEnd > max / 2 ? lineEnd : max;
-  return `${text.slice(0, end)}\n[${text.length - end} more characters left out]`;
-}
-
-/** A test's failure, less the runner's own stack frames and the job's temporary folders. */
-export function gist(message: string, max: number): string {
-  const lines = message
-    .slice(0, max * 20)
-    .split("\n")
-    .filter((line) => !/^\s*at .*(node_modules|node:|<anonymous>\)$)/.test(line));
-  return cutAtLine(
-    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(bench-\w+\/tree|desk-\w+)\//g, ""),
-    max,
-  );
 }
 
 /** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */

@@ -1,20 +1,20 @@
 import { z } from "zod";
-import { connect } from "../../agent/client.ts";
-import { runAgent } from "../../agent/loop.ts";
-import { chooseModel } from "../../agent/models.ts";
-import type { Tool } from "../../agent/tool.ts";
-import { type Remarks, stopFor } from "../../domain/events.ts";
-import { EXPERTS, type Signal } from "../../domain/gate.ts";
-import { Text } from "../../domain/plan.ts";
-import { revisable } from "../../pipeline/documents.ts";
-import { budgetSpent } from "../../pipeline/escalation.ts";
-import { reject, type StepContext, type StepResult } from "../step.ts";
+import { connect } from "../../../agent/client.ts";
+import { runAgent } from "../../../agent/loop.ts";
+import { chooseModel } from "../../../agent/models.ts";
+import type { Tool } from "../../../agent/tool.ts";
+import { type Remarks, stopFor } from "../../../domain/events.ts";
+import { EXPERTS, type Signal } from "../../../domain/gate.ts";
+import { Text } from "../../../domain/plan.ts";
+import { revisable } from "../../../pipeline/documents.ts";
+import { budgetSpent } from "../../../pipeline/escalation.ts";
+import { reject, type StepContext, type StepResult } from "../../step.ts";
+import { specExcerpt } from "../spec.ts";
+import { promptOf } from "../templates.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
 import { documentSummaries, promptsForProduct } from "./documents.ts";
 import { type Extras, withServers } from "./servers.ts";
 import { skillsFor } from "./skills.ts";
-import { specExcerpt } from "./spec.ts";
-import { promptOf } from "./templates.ts";
 
 /** The fields that end every expert's result. */
 export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };

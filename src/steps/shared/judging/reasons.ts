@@ -1,4 +1,4 @@
-import type { Rejection } from "../../domain/gate.ts";
+import type { Rejection } from "../../../domain/gate.ts";
 
 /** Why a gate says no. A person may waive one that has an id. */
 export type Reason = string | { id?: string; text: string };

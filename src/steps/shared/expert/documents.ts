@@ -1,18 +1,10 @@
-import type { Prd } from "../../domain/documents.ts";
-import { documentPath } from "../../domain/folders.ts";
-import { documentOf } from "../../pipeline/documents.ts";
-import type { State } from "../../pipeline/state.ts";
-import type { PROMPTS } from "../prompts.ts";
-import type { StepContext } from "../step.ts";
+import { documentPath } from "../../../domain/folders.ts";
+import { documentOf } from "../../../pipeline/documents.ts";
+import type { PROMPTS } from "../../prompts.ts";
+import type { StepContext } from "../../step.ts";
 import type { Section } from "./brief.ts";
 
 // What a run's documents add to the conversations that come after them.
-
-export function prdOf(state: State): Prd {
-  const prd = documentOf(state, "prd");
-  if (!prd) throw new Error("The step needs a PRD, and the run has none");
-  return prd;
-}
 
 /** `given` are the sections that the brief already has, of which some may be whole documents. */
 export function documentSummaries({ state, unit, expert, settings }: StepContext, given: Section[]): Section[] {

@@ -1,16 +1,15 @@
 import { posix } from "node:path";
 import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { z } from "zod";
-import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
-import { readBlobs } from "../../proof/blobs.ts";
-import { withoutInvisible } from "../../report/invisible.ts";
-import type { Entry, Repository } from "../../workspace/repository.ts";
-import type { StepContext } from "../step.ts";
+import { defineTool, type Tool, ToolError } from "../../../agent/tool.ts";
+import { readBlobs } from "../../../proof/blobs.ts";
+import { withoutInvisible } from "../../../report/invisible.ts";
+import { type Entry, type Repository, SYMLINK_MODE } from "../../../workspace/repository.ts";
+import type { StepContext } from "../../step.ts";
 import type { Extras } from "./servers.ts";
 
 /** Of two skills with one name, the first found counts. */
 const PLACES = [".agents/skills", ".claude/skills", ".github/skills"];
-const SYMLINK_MODE = "120000";
 const MAX_SKILLS = 200;
 /** About 500 tokens in every brief. */
 const LIST_CHARS = 2_000;

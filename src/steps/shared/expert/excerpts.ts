@@ -1,5 +1,5 @@
-import type { Task } from "../../domain/plan.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import type { Task } from "../../../domain/plan.ts";
+import type { Repository } from "../../../workspace/repository.ts";
 import type { Section } from "./brief.ts";
 
 const EXCERPT_CHARS = 16_000;

@@ -2,17 +2,17 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { Connection, type Endpoint, ServerFailure } from "../../agent/mcp/connection.ts";
-import { definitionsOf } from "../../agent/mcp/definitions.ts";
-import { parseInput, type Tool, ToolError } from "../../agent/tool.ts";
-import type { ShownServer } from "../../domain/mcp.ts";
-import { withoutInvisible } from "../../report/invisible.ts";
-import { SERVER_FOLDER, shownServers, withSecrets } from "../../settings/mcp.ts";
-import type { McpServer } from "../../settings/mcp-schema.ts";
-import { withoutAnsi } from "../../workspace/output.ts";
-import { filesUnder, writeTeamFiles } from "../../workspace/team-files.ts";
-import type { StepContext } from "../step.ts";
-import { cutAtLine, writeBrief } from "./brief.ts";
+import { Connection, type Endpoint, ServerFailure } from "../../../agent/mcp/connection.ts";
+import { definitionsOf } from "../../../agent/mcp/definitions.ts";
+import { parseInput, type Tool, ToolError } from "../../../agent/tool.ts";
+import type { ShownServer } from "../../../domain/mcp.ts";
+import { clean } from "../../../report/text.ts";
+import { SERVER_FOLDER, shownServers, withSecrets } from "../../../settings/mcp.ts";
+import type { McpServer } from "../../../settings/mcp-schema.ts";
+import { filesUnder, writeTeamFiles } from "../../../workspace/team-files.ts";
+import type { StepContext } from "../../step.ts";
+import { cutAtLine } from "../shorten.ts";
+import { writeBrief } from "./brief.ts";
 
 const OUTPUT_CHARS = 12_000;
 /** The session ends the process long before. */
@@ -30,9 +30,9 @@ export interface OpenServer {
 export async function openServer(context: StepContext, shown: ShownServer): Promise<OpenServer> {
   const { settings, teamFiles, secrets, report } = context;
   // Secrets go before the cut, which could leave half of one.
-  const clean = (text: string): string => secrets.redact(withoutInvisible(withoutAnsi(text)));
+  const safe = (text: string): string => secrets.redact(clean(text));
   const quoted = (text: string): string =>
-    writeBrief([["untrusted_server_output", cutAtLine(clean(text), OUTPUT_CHARS)]]);
+    writeBrief([["untrusted_server_output", cutAtLine(safe(text), OUTPUT_CHARS)]]);
   let connection: Connection | undefined;
   const close = async (): Promise<void> => connection?.close();
   const server: OpenServer = { tools: [], close };
@@ -54,9 +54,7 @@ export async function openServer(context: StepContext, shown: ShownServer): Prom
     )
       throw new ServerFailure("has changed since consent was given");
     connection = new Connection(await endpointOf(context, config), config.seconds, context.signal);
-    const listed = JSON.stringify(await connection.open(), (_, part) =>
-      typeof part === "string" ? clean(part) : part,
-    );
+    const listed = JSON.stringify(await connection.open(), (_, part) => (typeof part === "string" ? safe(part) : part));
     const { definitions, leftOut } = definitionsOf(shown.name, JSON.parse(listed), config.tools);
     const omitted = leftOut.slice(0, 20).join(", ");
     if (definitions.length === 0) throw new ServerFailure("has no tool that can be used", omitted);
@@ -65,7 +63,7 @@ export async function openServer(context: StepContext, shown: ShownServer): Prom
   } catch (error) {
     await close();
     const { message, output } = error instanceof ServerFailure ? error : new ServerFailure("failed", `${error}`);
-    server.failure = { message, output: clean(output ?? "").slice(-2_000) || undefined };
+    server.failure = { message, output: safe(output ?? "").slice(-2_000) || undefined };
   }
   return server;
 }

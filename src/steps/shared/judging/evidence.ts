@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
-import type { Evidence } from "../../domain/outputs.ts";
-import type { Criterion } from "../../domain/plan.ts";
+import type { Evidence } from "../../../domain/outputs.ts";
+import type { Criterion } from "../../../domain/plan.ts";
 
 export function testsFor(criterion: Criterion, evidence: Evidence[]): string[] {
   return [...new Set(evidence.filter((item) => item.criterion === criterion.id).flatMap(({ tests }) => tests))];

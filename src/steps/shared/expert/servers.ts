@@ -1,8 +1,8 @@
-import type { Tool } from "../../agent/tool.ts";
-import { Problem } from "../../domain/problem.ts";
-import { serversFor } from "../../pipeline/mcp.ts";
-import { writtenBefore } from "../../pipeline/response.ts";
-import type { StepContext, StepResult } from "../step.ts";
+import type { Tool } from "../../../agent/tool.ts";
+import { Problem } from "../../../domain/problem.ts";
+import { serversFor } from "../../../pipeline/mcp.ts";
+import { writtenBefore } from "../../../pipeline/response.ts";
+import type { StepContext, StepResult } from "../../step.ts";
 import type { Section } from "./brief.ts";
 
 export interface Extras {
@@ -19,7 +19,7 @@ export async function withServers(
   const allowed = state.mcpConsent?.given ? serversFor(state, unit) : [];
   if (allowed.length === 0) return converse({ tools: [], brief: [] });
   await confirmConsent(context);
-  const { openServer } = await import("./server.ts");
+  const { openServer } = await import("./open-server.ts");
   const servers = await Promise.all(
     allowed.map(async ({ shown, need }) => ({
       name: shown.name,

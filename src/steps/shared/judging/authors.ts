@@ -1,4 +1,4 @@
-import { accepted, type State } from "../../pipeline/state.ts";
+import { accepted, type State } from "../../../pipeline/state.ts";
 
 /** Who wrote a file in the change. */
 export interface Author {

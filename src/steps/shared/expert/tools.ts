@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
-import { readTools } from "../../agent/tools/index.ts";
-import { BLACKBOARD } from "../../domain/folders.ts";
-import { Problem } from "../../domain/problem.ts";
-import type { Desk, TestRun } from "../../proof/lab.ts";
-import { Checkout } from "../../workspace/checkout.ts";
-import type { StepContext } from "../step.ts";
-import { cutAtLine, gist } from "./brief.ts";
+import { defineTool, type Tool, ToolError } from "../../../agent/tool.ts";
+import { readTools } from "../../../agent/tools/index.ts";
+import { BLACKBOARD } from "../../../domain/folders.ts";
+import { Problem } from "../../../domain/problem.ts";
+import type { Desk, TestRun } from "../../../proof/lab.ts";
+import { Checkout } from "../../../workspace/checkout.ts";
+import type { StepContext } from "../../step.ts";
+import { cutAtLine, gist } from "../shorten.ts";
 
 const SHOWN_TESTS = 120;
 const SMALL_SUITE = 30;

@@ -1,5 +1,5 @@
-import { at, type Location } from "../../domain/plan.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import { at, type Location } from "../../../domain/plan.ts";
+import type { Repository } from "../../../workspace/repository.ts";
 
 /** How many lines each cited file has. A file that does not exist is absent. */
 export type LineCounts = Map<string, number>;
