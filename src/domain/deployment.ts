@@ -10,7 +10,7 @@ export const DeploymentEnd = z.object({
 export type DeploymentEnd = z.infer<typeof DeploymentEnd>;
 
 export interface Deployment {
-  /** The right to dispatch, which is never handed on. `after` is the id of the workflow's last run before it. */
+  /** The right to dispatch, which only a refusal for the rate limit gives back. `after` is the id of the workflow's last run before it. */
   claim?: { workflow: string; nonce: string; after: number; at: string; writer: string };
   run?: { id: number; url: string };
   end?: DeploymentEnd;

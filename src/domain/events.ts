@@ -213,6 +213,7 @@ export const Event = z.discriminatedUnion("type", [
   event("post.made", { key: z.string(), id: z.number(), url: z.string() }),
   ...PLUGIN_EVENTS,
   event("deployment.claimed", { workflow: z.string(), nonce: z.string(), after: z.number() }),
+  event("deployment.released", {}),
   event("deployment.started", { id: z.number(), url: z.string() }),
   event("deployment.ended", DeploymentEnd.shape),
   event("run.ready", {}),

@@ -22,6 +22,9 @@ export interface GitHubAccess {
   signal?: AbortSignal;
 }
 
+/** For a request that is sent once, and that fails at a rate limit where another would wait. */
+export const ONCE_AND_NOW = { retries: 0, impatient: true };
+
 const RATE_LIMIT_WAITS = 3;
 // A job makes far fewer writes than the 80 a minute that GitHub allows, so they need not be seconds apart as well.
 const IN_TURN = new Bottleneck.Group({ maxConcurrent: 1 });
@@ -29,8 +32,8 @@ const Client = Octokit.plugin(retry, throttling);
 const silent = (): void => undefined;
 
 export function connectGitHub({ token, apiUrl, serverUrl, owner, repo, signal }: GitHubAccess): GitHub {
-  const wait = (_seconds: number, _request: unknown, _octokit: unknown, waits: number): boolean =>
-    !signal && waits < RATE_LIMIT_WAITS;
+  const wait = (_seconds: number, { request }: { request?: object }, _octokit: unknown, waits: number): boolean =>
+    !signal && !(request && "impatient" in request) && waits < RATE_LIMIT_WAITS;
   const api = new Client({
     auth: token,
     baseUrl: apiUrl,
@@ -67,6 +70,10 @@ export async function found<T>(request: Promise<{ data: T }>): Promise<T | null>
 /** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests. */
 export function isTransient(error: unknown): boolean {
   if (error instanceof Problem) return false;
-  const status = statusOf(error) ?? 500;
-  return status >= 500 || status === 429 || (status === 403 && /rate limit/i.test((error as Error).message));
+  return (statusOf(error) ?? 500) >= 500 || isRateLimit(error);
+}
+
+export function isRateLimit(error: unknown): boolean {
+  const status = statusOf(error);
+  return status === 429 || (status === 403 && /rate limit/i.test((error as Error).message));
 }

@@ -1,7 +1,10 @@
-import type { DeploymentEnd } from "../domain/deployment.ts";
+import { z } from "zod";
+import type { Deployment, DeploymentEnd } from "../domain/deployment.ts";
 import { Problem } from "../domain/problem.ts";
 import type { Deploy } from "../settings/deploy.ts";
-import { found, type GitHub, isTransient, statusOf } from "./client.ts";
+import { found, type GitHub, isTransient, ONCE_AND_NOW, statusOf } from "./client.ts";
+
+const Dispatched = z.object({ workflow_run_id: z.number(), html_url: z.string() });
 
 /** The id of the workflow's latest dispatched run, or 0. A later one has a higher id. */
 export async function lastRunId(github: GitHub, workflow: string): Promise<number> {
@@ -14,17 +17,25 @@ export async function lastRunId(github: GitHub, workflow: string): Promise<numbe
   );
 }
 
+/** Returns the run that it began, if GitHub says. */
 export async function dispatchDeployment(
   { api, repo }: GitHub,
   workflow: string,
   branch: string,
   given: Deploy["inputs"],
-): Promise<void> {
+): Promise<Deployment["run"]> {
   const inputs = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, `${value}`]));
-  // A request that failed may still have taken effect.
-  const once = { request: { retries: 0 } };
+  // A request that failed may still have taken effect, and a job that is killed while it waits takes its claim with it.
+  const dispatch = { ...repo, workflow_id: workflow, ref: branch, inputs, request: ONCE_AND_NOW };
+  const send = (more: object): Promise<{ data: unknown }> =>
+    api.actions.createWorkflowDispatch({ ...dispatch, ...more });
   try {
-    await api.actions.createWorkflowDispatch({ ...repo, workflow_id: workflow, ref: branch, inputs, ...once });
+    const { data } = await send({ return_run_details: true }).catch((error) =>
+      // An Enterprise Server from before that parameter may refuse it.
+      statusOf(error) === 422 && error.message.includes("return_run_details") ? send({}) : Promise.reject(error),
+    );
+    const run = Dispatched.safeParse(data).data;
+    return run && { id: run.workflow_run_id, url: run.html_url };
   } catch (error) {
     if (isTransient(error)) throw error;
     const [reason] = (error as Error).message.split(" - https://");
@@ -36,7 +47,7 @@ export async function dispatchDeployment(
   }
 }
 
-/** The run that a dispatch began. Looking for it also works when the answer to the dispatch was lost. */
+/** The run that a dispatch most likely began, for when its answer was lost or named none. */
 export async function runAfter(
   github: GitHub,
   { workflow, after }: { workflow: string; after: number },

@@ -12,6 +12,7 @@ const BOOKKEEPING: Entry["type"][] = [
   "post.made",
   "run.published",
   "deployment.claimed",
+  "deployment.released",
   "deployment.started",
   "deployment.ended",
 ];
@@ -149,6 +150,9 @@ export function apply(state: State, entry: Entry): void {
     case "deployment.started":
     case "deployment.ended":
       state.deployment = { ...state.deployment, ...newsOf(entry) };
+      break;
+    case "deployment.released":
+      state.deployment = undefined;
       break;
     case "run.published":
       state.published = true;

@@ -101,6 +101,8 @@ export function narrator(state: State): (entry: Entry) => string {
         return `Posted ${entry.key}: ${entry.url}`;
       case "deployment.claimed":
         return `Dispatching ${entry.workflow}`;
+      case "deployment.released":
+        return "GitHub refused the dispatch for its rate limit, so it will be tried again";
       case "deployment.started":
         return `The deployment runs at ${entry.url}`;
       case "deployment.ended":

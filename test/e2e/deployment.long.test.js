@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
+import { connectGitHub } from "../../src/github/client.ts";
 import { appStage } from "../app/stage.js";
 import { leaveToSchedule } from "../faults/support.js";
 import { runOf } from "../report/runs.js";
@@ -93,6 +94,43 @@ test("a person's merge deploys once, though two jobs race and the dispatch's ans
   await leaveToSchedule(stage);
   expect(stage.deployments()).toHaveLength(1);
   expect(stage.results()).toEqual([expect.stringMatching(DEPLOYED)]);
+});
+
+test("a dispatch that the rate limit refused is tried again, and another merge's run is not taken for its own", async () => {
+  const stage = await readyRun();
+  const { github } = stage;
+  github.mergePull(stage.pull);
+  const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": `${Math.round(Date.now() / 1000) + 3600}` };
+  github.failNext("deploy.yml/dispatches", 403, { message: "API rate limit exceeded for installation.", headers });
+  await stage.allButDeployment();
+  expect(stage.events().map(({ type }) => type)).toContain("deployment.released");
+  github.beforeNext("deploy.yml/dispatches", () =>
+    connectGitHub({
+      ...github,
+      repo: github.name,
+      token: github.jobToken({ actions: "write" }),
+    }).api.actions.createWorkflowDispatch({
+      ...{
+        owner: github.owner,
+        repo: github.name,
+        workflow_id: "deploy.yml",
+        ref: "main",
+        inputs: { migrate: "false" },
+      },
+    }),
+  );
+  await leaveToSchedule(stage);
+  const [other, own, ...more] = stage.deployments();
+  expect([other.inputs, own.inputs, more]).toEqual([{ migrate: "false" }, { migrate: "true" }, []]);
+  expect(stage.results()).toEqual([expect.stringContaining(`/actions/runs/${own.id})`)]);
+});
+
+test("a server that refuses to name the run still deploys", async () => {
+  const stage = await readyRun();
+  stage.github.mergePull(stage.pull);
+  stage.github.failNext("deploy.yml/dispatches", 422, { message: '"return_run_details" is not a permitted key.' });
+  await leaveToSchedule(stage);
+  expect([stage.deployments().length, stage.results()]).toEqual([1, [expect.stringMatching(DEPLOYED)]]);
 });
 
 test("jobs that die after any push or API write dispatch at most once, and the issue hears once", async () => {

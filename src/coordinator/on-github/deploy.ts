@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import type { Deployment, DeploymentEnd } from "../../domain/deployment.ts";
 import { Problem } from "../../domain/problem.ts";
+import { isRateLimit } from "../../github/client.ts";
 import { dispatchDeployment, endOfRun, lastRunId, runAfter } from "../../github/deployments.ts";
 import type { Ledger } from "../../pipeline/ledger.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
@@ -36,8 +37,15 @@ async function start({ github, settings }: GitHubHost, ledger: Ledger): Promise<
   const workflow = posix.basename(deploy.workflow);
   const claim = { workflow, nonce: randomUUID(), after: await lastRunId(github, workflow) };
   await ledger.record(({ deployment }) => (deployment ? [] : [{ type: "deployment.claimed", ...claim }]));
-  if (ledger.state.deployment?.claim?.nonce === claim.nonce)
-    await dispatchDeployment(github, workflow, ledger.state.base.branch, deploy.inputs);
+  if (ledger.state.deployment?.claim?.nonce !== claim.nonce) return;
+  try {
+    const run = await dispatchDeployment(github, workflow, ledger.state.base.branch, deploy.inputs);
+    if (run) await ledger.record(() => [{ type: "deployment.started", ...run }]);
+  } catch (error) {
+    if (isRateLimit(error))
+      await ledger.record(({ deployment }) => (deployment?.end ? [] : [{ type: "deployment.released" }]));
+    throw error;
+  }
 }
 
 async function follow(
@@ -47,13 +55,17 @@ async function follow(
 ): Promise<DeploymentEnd | undefined> {
   const { workflow } = claim;
   const age = Date.now() - Date.parse(claim.at);
-  // Asked before the search, since the job that claimed it may dispatch and end in between.
-  const overdue = !ledger.state.deployment?.run && age > APPEARS_WITHIN_MS && (await jobEnded(claim.writer));
+  if (!ledger.state.deployment?.run) {
+    // A search may find another merge's run, so it waits until the job that dispatches can no longer name its own.
+    if (!(await jobEnded(claim.writer))) return undefined;
+    await ledger.refresh();
+    if (ledger.state.deployment?.claim?.nonce !== claim.nonce) return undefined;
+  }
   const run = ledger.state.deployment?.run ?? (await runAfter(github, claim, ledger.state.base.branch));
   if (!run) {
     const message = `No run of ${workflow} has appeared. The job that was to start it was cut short, or GitHub lost the request.`;
     const fix = "It is never dispatched twice, so check the Actions tab and run it from there.";
-    return overdue ? { result: "unknown", message, fix, addresses: [] } : undefined;
+    return age > APPEARS_WITHIN_MS ? { result: "unknown", message, fix, addresses: [] } : undefined;
   }
   await ledger.record(({ deployment }) => (deployment?.run ? [] : [{ type: "deployment.started", ...run }]));
   const end = await endOfRun(github, workflow, run.id);
