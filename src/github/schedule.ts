@@ -1,6 +1,6 @@
 import { found, type GitHub, statusOf } from "./client.ts";
 
-const SCHEDULE_WORKFLOW = "dev-genius-schedule.yml";
+export const SCHEDULE_WORKFLOW = "dev-genius-schedule.yml";
 
 export async function setSchedule({ api, repo }: GitHub, on: boolean): Promise<void> {
   const workflow = { ...repo, workflow_id: SCHEDULE_WORKFLOW };

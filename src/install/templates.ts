@@ -2,6 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
+import { SCHEDULE_WORKFLOW } from "../github/schedule.ts";
 import { formatManifest } from "../proof/manifest.ts";
 import { Settings } from "../settings/schema.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
@@ -24,6 +25,8 @@ export interface Site extends Choices {
   isEnterpriseServer: boolean;
   /** Whether the settings have other people's pull requests judged. */
   verifies: boolean;
+  /** Whether a run that a workflow started may still need the schedule, which the App does not stand in for. */
+  keepsSchedule: boolean;
 }
 
 /** The App does the work of these, with no runner. */
@@ -88,7 +91,8 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
   const editable = new Map<string, string>();
   for (const [name, template] of await readFolder(join(home, "workflows"))) {
     const path = `${WORKFLOW_FOLDER}/${name}`;
-    const needed = path === VERIFY_WORKFLOW ? site.verifies : !(site.app && DONE_BY_APP.test(name));
+    const replaced = site.app && DONE_BY_APP.test(name) && !(site.keepsSchedule && name === SCHEDULE_WORKFLOW);
+    const needed = path === VERIFY_WORKFLOW ? site.verifies : !replaced;
     if (needed) editable.set(path, renderWorkflow(template, site));
   }
   for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {

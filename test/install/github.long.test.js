@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
+import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { startGitHub } from "../standins/github/index.js";
 import { startModel } from "../standins/model/server.js";
+import { History } from "../support/histories.js";
 import { needs } from "../support/needs.js";
 import { git, tempDir, writeFiles } from "../support/repos.js";
 import { FEATURE_REPO } from "../support/stage.js";
@@ -132,4 +134,21 @@ test("the doctor names each fault with its fix, and passes nothing that it could
     failed: ["settings", "workflows"],
     unchecked: ["additions", "key", "models", "sandbox", "tests", "secret", "pull requests"],
   });
+});
+
+test("--app keeps the schedule until the runs that a workflow started have ended", async () => {
+  const { github, dir, dg } = await setUp();
+  const hasSchedule = () => existsSync(join(dir, ".github/workflows/dev-genius-schedule.yml"));
+  const run = new History();
+  const save = () => github.commit({ [LOG_PATH]: writeLines(run.entries) }, { branch: "dg/board/1-1" });
+  await dg(QUICK);
+  save();
+  expect((await dg(`${QUICK} --app`, { GH_ENTERPRISE_TOKEN: "" })).stdout).toMatch(/schedule\.yml stays.*with a token/);
+  expect((await dg(QUICK)).stdout).toMatch(/schedule\.yml stays.*: 1-1\./);
+  expect([hasSchedule(), existsSync(join(dir, ".github/workflows/dev-genius.yml"))]).toEqual([true, false]);
+  run.say({ name: "cancel" });
+  run.add({ type: "run.published" });
+  save();
+  await dg(QUICK);
+  expect(hasSchedule()).toBe(false);
 });

@@ -14,6 +14,7 @@ import { usesKeySecret } from "../../install/workflows.ts";
 import { stopLines } from "../../report/terminal.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { EXIT } from "../exit.ts";
+import { beforeScheduleGoes } from "./live-runs.ts";
 import { answerOpenPulls } from "./open-pulls.ts";
 import {
   agrees,
@@ -40,6 +41,7 @@ interface Plan {
   changes: FileChange[];
   hub: Hub | Problem;
   prospects: Prospect[];
+  scheduleToDo?: string;
 }
 
 async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
@@ -48,17 +50,19 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const settings = await settingsOnDisk(session);
   const stack = await detectStack(session.repository, session.tree);
   const verifies = settings.otherPullRequests === "verify";
-  const site = { ...choices, stack, verifies, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
+  const hub = await reachHub(session);
+  const scheduleToDo = choices.app ? await beforeScheduleGoes(session, hub) : undefined;
+  const keepsSchedule = scheduleToDo !== undefined;
+  const site = { ...choices, stack, verifies, keepsSchedule, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
   // Every chunk of the built dg lies in one folder.
   const wanted = await wantedFiles(import.meta.dirname, site);
   const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
-  const hub = await reachHub(session);
   const settled = changes.some(isWrite) ? null : installed;
   const prospects =
     hub instanceof Problem
       ? []
       : [await planLabels(hub), await planRuleset(hub, settled, () => answerOpenPulls(session, hub))];
-  return { choices, stack, settings, changes, hub, prospects };
+  return { choices, stack, settings, changes, hub, prospects, scheduleToDo };
 }
 
 const isWrite = ({ text }: FileChange): boolean => text !== undefined;
@@ -94,7 +98,10 @@ async function take(
   }
 }
 
-async function leftToDo({ origin, user, root }: Session, { changes, hub, choices }: Plan): Promise<string[]> {
+async function leftToDo(
+  { origin, user, root }: Session,
+  { changes, hub, choices, scheduleToDo }: Plan,
+): Promise<string[]> {
   const url = origin?.url ?? "https://github.com/OWNER/REPO";
   const paths = changes.filter(({ text, verb }) => text && verb !== "conflict").map(({ path }) => path);
   const ignored = paths.length > 0 ? (await user.git("check-ignore", "--", ...paths)).out : "";
@@ -107,6 +114,7 @@ async function leftToDo({ origin, user, root }: Session, { changes, hub, choices
     ...conflicts.map(({ path }) => `Settle the marked lines in ${path}, and move it over the file of that name.`),
     changes.some(isWrite) && `Commit the files (${add}) and bring them to ${branch}.`,
     choices.app && changes.some(isWrite) && "Install your GitHub App on the repository, and keep dg serve running.",
+    scheduleToDo,
   ];
   async function unlessDone(step: string, check: (hub: Hub) => Promise<Finding>): Promise<void> {
     const state = hub instanceof Problem ? "not checked" : (await attempt(() => check(hub))).state;
