@@ -14,6 +14,7 @@ import type { Settings } from "../settings/schema.ts";
 import { records } from "../workspace/git.ts";
 import type { Remote } from "../workspace/remote.ts";
 import type { TeamFiles } from "../workspace/team-files.ts";
+import { refuseOtherStack } from "./other-stack.ts";
 
 interface Occasion {
   name: FlowName;
@@ -21,19 +22,21 @@ interface Occasion {
   settings: Settings;
   teamFiles: TeamFiles;
   base: string;
-  previous?: State;
+  /** The build that this one continues. */
+  earlier?: State;
 }
 
 /** The flow of a new run, and the events that tell of its plugins and with which it takes over from the run before. */
 export async function chooseFlow(
   remote: Remote,
-  { name, command, settings, teamFiles, base, previous }: Occasion,
+  { name, command, settings, teamFiles, base, earlier }: Occasion,
 ): Promise<{ definition: Flow; events: Event[] }> {
   const options = command.name === "build" ? command.options : {};
+  if (name === "idea" && !settings.commands.test) await refuseOtherStack(remote, base);
   const detected = changesCode(name) && !settings.pack ? detectPack(await tellingFiles(remote, base)) : undefined;
   const { plugins, events: found } = discoverPlugins(teamFiles, settings);
   const flow = composeFlow({ name, settings, detected, options, plugins });
-  const carried = carriedOver(flow, previous);
+  const carried = carriedOver(flow, earlier);
   if ("lacking" in carried) {
     const message = `The build cannot continue from ${flow.from}, because ${carried.lacking}.`;
     throw new Problem("usage", message, "Name an earlier stage, or leave --continue-from out.");

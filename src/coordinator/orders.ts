@@ -1,5 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
-import { listRuns } from "../blackboard/board.ts";
+import { listRuns, loadBoard } from "../blackboard/board.ts";
 import type { CommandName, Order } from "../domain/command.ts";
 import type { Event, Request } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
@@ -38,6 +38,15 @@ export async function latestRun(host: Host, prefix: string): Promise<Run | null>
   return id ? Run.open(host, id) : null;
 }
 
+/** The latest run of `build`, whatever other runs have followed it. */
+export async function latestBuild({ remote }: Pick<Host, "remote">, prefix: string): Promise<State | undefined> {
+  for (const id of (await listRuns(remote, prefix)).reverse()) {
+    const state = (await loadBoard(remote, id))?.state;
+    if (state?.flow === "idea") return state;
+  }
+  return undefined;
+}
+
 /** Whether a run has dealt with the order, or began after it was written, so that it was meant for an earlier one. */
 export function isPast({ commands }: State, { id, at }: Pick<Order, "id" | "at">): boolean {
   const [first = at] = commands.values();
@@ -72,7 +81,9 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
   const servers = shownServers(settings, teamFiles);
   const { command, by } = order;
   const flow = FLOW_OF[command.name] as FlowName;
-  const occasion = { name: flow, command, settings, teamFiles, base: start.base.sha, previous: previous?.state };
+  const continues = command.name === "build" && command.options.continueFrom;
+  const earlier = continues ? await latestBuild(host, prefix) : undefined;
+  const occasion = { name: flow, command, settings, teamFiles, base: start.base.sha, earlier };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { connect } from "../../agent/client.ts";
-import { latestRun, type Start, startRun } from "../../coordinator/orders.ts";
+import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/orders.ts";
 import { Run } from "../../coordinator/run.ts";
 import type { Command } from "../../domain/command.ts";
 import type { BuildOptions } from "../../domain/flow.ts";
@@ -46,8 +46,7 @@ export async function start(
 
 /** A build that continues another needs no new words for the same idea. */
 export async function build(local: Local, text: string, options: BuildOptions, ending?: Ending): Promise<number> {
-  const earlier =
-    options.continueFrom && !text ? (await latestRun(local.host, LOCAL_PREFIX))?.state.request : undefined;
+  const earlier = options.continueFrom && !text ? (await latestBuild(local.host, LOCAL_PREFIX))?.request : undefined;
   return start(local, { name: "build", options, text: earlier ? `${earlier.title}\n${earlier.body}` : text }, ending);
 }
 
