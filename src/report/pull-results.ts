@@ -22,6 +22,7 @@ export function handover(verdict: Proof["verdict"], of: { head: string; base: st
 }
 
 const APPROVE = "A writer's /dg approve accepts this head";
+const BYPASS = "Only the ruleset's bypass accepts this head";
 const WORDS: Record<Exclude<Judgement["kind"], "judged"> | Proof["verdict"], [Answer["state"], string]> = {
   proven: ["success", "proven by dg verify"],
   preserved: ["success", "behaviour preserved, by dg verify"],
@@ -49,9 +50,11 @@ export function isApprovable(judgement: Judgement): boolean {
   return WORDS[keyOf(judgement)][1].endsWith(APPROVE);
 }
 
-export function answerOf(judgement: Judgement, approver: string | null): Answer {
+/** Without an `approval`, none can be given for the head. */
+export function answerOf(judgement: Judgement, approval?: { by: string | null }): Answer {
   const [state, words] = WORDS[keyOf(judgement)];
-  const said = approver ? words.replace(APPROVE, `Accepted by ${approver}`) : words;
+  const approver = approval?.by;
+  const said = words.replace(APPROVE, approver ? `Accepted by ${approver}` : approval ? APPROVE : BYPASS);
   return {
     state: approver ? "success" : state,
     description: plain(NOT_OURS + said, MAX_DESCRIPTION),

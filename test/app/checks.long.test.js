@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
-import { appStage } from "./stage.js";
+import { appStage, instanceOf } from "./stage.js";
 
 const shownOn = ({ app, github }, sha) =>
   app
@@ -23,6 +23,18 @@ test("a fork's pull request and its merge group get nine check runs, with no job
   expect(github.jobs).toEqual([]);
 });
 
+test("a pull request of which no delivery is left gets its results when the App starts", async () => {
+  const stage = await appStage();
+  const { github, app, servers } = stage;
+  app.manifest = { ...app.manifest, default_events: [] };
+  const pull = github.openPull({ by: "outsider", fork: true, title: "Typo", files: { "NOTES.md": "x\n" } });
+  await stage.settle();
+  expect(shownOn(stage, pull.head.sha)).toEqual([]);
+  servers.push(await instanceOf(app));
+  await stage.settle();
+  expect(shownOn(stage, pull.head.sha)).toEqual(NOT_CHECKED);
+});
+
 test("a review with more findings than GitHub takes shows the worst, in the place of the pass", async () => {
   const findings = Array.from({ length: 60 }, (_, index) => ({
     ...{ file: "NOTES.md", line: index + 1, category: "correctness", confidence: 90, fix: "Mend it" },
@@ -41,7 +53,7 @@ test("a review with more findings than GitHub takes shows the worst, in the plac
   expect(stage.github.reviews(pull.number)).toHaveLength(1);
 });
 
-test("the sweep restarts a job whose end was never announced, and a stopped gate offers Retry", async () => {
+test("the sweep restarts a job whose end was never announced, and a stopped gate takes Retry or Re-run", async () => {
   const script = feature.script.filter(([step]) => !["qa", "review", "rescan"].includes(step));
   const stage = await appStage({ script, variables: { DEV_GENIUS_SWEEP_SECONDS: "5" } });
   const { github, app } = stage;
@@ -62,4 +74,8 @@ test("the sweep restarts a job whose end was never announced, and a stopped gate
   await app.click(github, gate, "Retry");
   expect(await next()).toContain("gate 5");
   await expect.poll(() => stage.check("dg/5-verify").conclusion, { timeout: 120_000 }).toBeNull();
+  await github.runNext(stage.executor);
+  await expect.poll(() => stage.check("dg/5-verify").conclusion, { timeout: 120_000 }).not.toBeNull();
+  await app.rerun(github, stage.check("dg/5-verify"));
+  expect(await next()).toContain("gate 5");
 });

@@ -67,7 +67,7 @@ test("invalid settings pass nothing, but a writer can let the mended ones in, an
   const { github, drain } = await featureStage({ files: { ...ANSWERING, [SETTINGS]: "otherPullRequests: verfy" } });
   const pull = github.openPull({ title: "Mend", files: { [SETTINGS]: "" } });
   await drain();
-  expect(gatesOn(github, pull)).toMatch(/^error: .*dev-genius.yml is invalid/);
+  expect(gatesOn(github, pull)).toMatch(/^error: .*dev-genius.yml is invalid.*\/dg approve/);
   github.advance(5);
   github.comment(pull.number, "maintainer", "/dg approve");
   await drain();
@@ -78,7 +78,7 @@ test("invalid settings pass nothing, but a writer can let the mended ones in, an
   for (const run of github.runs.filter(({ head_sha }) => head_sha === sha))
     Object.assign(run, { head_branch: "elsewhere", created_at: pull.created_at });
   await drain();
-  expect(gatesOn(github, pull)).toMatch(/^error: /);
+  expect(gatesOn(github, pull)).toMatch(/^error: .*invalid\. Only the ruleset's bypass/);
 });
 
 test("only the verify workflow's own runs count, whichever of them is left uncancelled", async () => {

@@ -5,7 +5,7 @@ import { logLine } from "../../report/text.ts";
 import { DeliveryLog } from "./delivery-log.ts";
 import { type App, clearScratch, performJob } from "./job.ts";
 import { Queue } from "./queue.ts";
-import { type Delivery, Place, Repo, SWEEP, type Work, workOf } from "./work.ts";
+import { type Delivery, Place, RECENT_PULLS, Repo, SWEEP, type Work, workOf } from "./work.ts";
 
 const EVERYWHERE_MS = 6 * 3_600_000;
 const FIRST_PAUSE_MS = 10_000;
@@ -13,12 +13,16 @@ const FIRST_PAUSE_MS = 10_000;
 const GRACE_MS = 15_000;
 const LAST_MS = 25_000;
 
+const keyOf = ({ repository }: Place, { name }: Work): string => `${repository.id} ${name}`;
+
 /** The running App. All that it holds in memory only saves work: GitHub can tell it everything again. */
 export class Service {
   private readonly queue: Queue;
   private readonly deliveries: DeliveryLog;
   /** The repositories in which a run may need the safety net. */
   private readonly armed = new Map<number, Place>();
+  /** What the next sweep must try, by repository and name. */
+  private readonly owed = new Map<string, [Place, Work]>();
   /** The accounts of the installations whose repositories have yet to be listed for a sweep. */
   private readonly unlisted = new Map<number, string | undefined>();
   private listedAt = 0;
@@ -72,22 +76,25 @@ export class Service {
     await this.queue.close(GRACE_MS);
   }
 
-  private add(place: Place, work: Work): boolean {
+  private add(place: Place, work: Work, retries = true): boolean {
     const { id } = place.repository;
     const arm = (): void => void this.armed.set(id, place);
     return this.queue.add(id, work.name, async () => {
       if (work === SWEEP) this.armed.delete(id);
       const again = await performJob(this.app, place, work, arm, this.halted.signal);
       if (again) arm();
-      return again && work !== SWEEP;
+      if (again && work.staysOwed) this.owed.set(keyOf(place, work), [place, work]);
+      else this.owed.delete(keyOf(place, work));
+      return again && retries && work !== SWEEP;
     });
   }
 
   /** Each waits for a place, so that deliveries need not queue behind them all, but none waits for another to end. */
   private async sweep(): Promise<void> {
-    for (const place of [...this.armed.values()]) {
+    const sweeps = [...this.armed.values()].map((place): [Place, Work] => [place, SWEEP]);
+    for (const [place, work] of [...sweeps, ...this.owed.values()]) {
       await this.queue.vacancy();
-      if (!this.stopping.signal.aborted) this.add(place, SWEEP);
+      if (!this.stopping.signal.aborted) this.add(place, work, false);
     }
   }
 
@@ -104,8 +111,11 @@ export class Service {
       throw error;
     });
     this.unlisted.delete(id);
-    for (const repository of listed.map((each) => Repo.parse(each)))
-      if (!repository.archived) this.armed.set(repository.id, { installation: { id }, repository });
+    for (const repository of listed.map((each) => Repo.parse(each)).filter(({ archived }) => !archived)) {
+      const place = { installation: { id }, repository };
+      this.armed.set(repository.id, place);
+      this.owed.set(keyOf(place, RECENT_PULLS), [place, RECENT_PULLS]);
+    }
   }
 
   private async logged(what: string, work: () => Promise<void>): Promise<void> {

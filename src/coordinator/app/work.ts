@@ -5,6 +5,7 @@ import { STEP_WORKFLOW } from "../../github/jobs.ts";
 import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
 import { handleEvent, sweepAll } from "../on-github/events.ts";
 import type { GitHubHost } from "../on-github/host.ts";
+import { checkRecent } from "../on-github/required-checks.ts";
 import { latestRun } from "../orders.ts";
 import { Run } from "../run.ts";
 import { sweep } from "../sweep.ts";
@@ -25,6 +26,8 @@ export type Place = z.infer<typeof Place>;
 export interface Work {
   /** For the log. While one waits, another of that name would add nothing. */
   name: string;
+  /** No sweep would find that it was left undone, so every sweep tries it again until it is done. */
+  staysOwed?: boolean;
   perform(host: GitHubHost, log: (line: string) => void): Promise<void>;
 }
 
@@ -53,6 +56,8 @@ export const SWEEP: Work = {
   },
 };
 
+export const RECENT_PULLS: Work = { name: "recent pull requests", staysOwed: true, perform: checkRecent };
+
 /** Null for a delivery that means nothing to Dev-Genius, as nearly all do. */
 export function workOf({ guid, event, payload }: Delivery): Work | null {
   const name = `${event} ${guid}`;
@@ -70,6 +75,7 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
   if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
   return {
     name,
+    staysOwed: occurrence.kind === "pull",
     async perform(host, log) {
       // The delivery may be an old one, and a new run may have begun since the issue was reopened.
       if (occurrence.kind === "closed" && (await isOpen(host, occurrence.thread.number))) return;

@@ -1,11 +1,11 @@
 import type { Board } from "../../blackboard/board.ts";
 import { GATES } from "../../domain/gate.ts";
 import { Problem } from "../../domain/problem.ts";
-import { ancestryOf, listOpenPulls, MOST_COMMITS, type OpenPull } from "../../github/checks/open-pulls.ts";
-import { isTakenOver } from "../../github/checks/pull-check.ts";
+import { ancestryOf, listOpenPulls, MOST_COMMITS, type OpenPull, recentHeads } from "../../github/checks/open-pulls.ts";
+import { isTakenOver, writerWhoSaid } from "../../github/checks/pull-check.ts";
 import type { PullEvent } from "../../github/checks/pull-event.ts";
 import { hasGateChecks, statusWriter } from "../../github/checks/statuses.ts";
-import { approverOfHead, readVerifyJob } from "../../github/checks/verify-job.ts";
+import { arrivalOfHead, readVerifyJob } from "../../github/checks/verify-job.ts";
 import { gateRows } from "../../pipeline/gates.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { type GateResult, isForeign, runShowing, type Showing } from "../../report/gate-results.ts";
@@ -55,6 +55,13 @@ export async function checkMissed(host: GitHubHost, known?: OpenPull[]): Promise
     if (await hasGateChecks(host.github, sha)) return;
     await checkHead(host, sha, pulls);
   }
+}
+
+/** Brings the pull requests that changed last up to date, in case the App stopped with one of them still to do. */
+export async function checkRecent(host: ChecksHost): Promise<void> {
+  const heads = await recentHeads(host.github, MOST_MISSED);
+  const pulls = heads.size > 0 ? await listOpenPulls(host.github) : [];
+  for (const sha of heads) await checkHead(host, sha, pulls);
 }
 
 /** Gives every open pull request its results, as when the gates are first required. Returns how many are open. */
@@ -163,5 +170,7 @@ async function answerFor(host: ChecksHost, pull: OpenPull, mergeBase: string | n
   if (settings?.otherPullRequests === "pass") return NOT_CHECKED;
   // The pull request that mends the settings needs a way in.
   const judgement: Judgement = settings ? await readVerifyJob(host.github, pull, mergeBase) : { kind: "bad-settings" };
-  return answerOf(judgement, isApprovable(judgement) ? await approverOfHead(host.github, pull) : null);
+  const arrived = isApprovable(judgement) ? await arrivalOfHead(host.github, pull) : null;
+  if (arrived === null) return answerOf(judgement);
+  return answerOf(judgement, { by: await writerWhoSaid(host.github, pull, "approve", async () => arrived) });
 }

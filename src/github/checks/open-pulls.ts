@@ -57,6 +57,11 @@ export async function listOpenPulls({ api, repo }: GitHub): Promise<OpenPull[]> 
   }
 }
 
+export async function recentHeads({ api, repo }: GitHub, most: number): Promise<Set<string>> {
+  const { data } = await api.pulls.list({ ...repo, state: "open", sort: "updated", direction: "desc", per_page: most });
+  return new Set(data.map(({ head }) => head.sha));
+}
+
 export interface Ancestry {
   /** Where the head leaves the branch. Null if they have no history in common. */
   mergeBase: string | null;

@@ -3,7 +3,7 @@ import { Proof } from "../../domain/proof.ts";
 import { HANDOVER, handover, type Judgement } from "../../report/pull-results.ts";
 import { found, type GitHub } from "../client.ts";
 import type { OpenPull } from "./open-pulls.ts";
-import { isRefactor, writerWhoSaid } from "./pull-check.ts";
+import { isRefactor } from "./pull-check.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "./pull-event.ts";
 
 // What the unprivileged `dg verify` job found. A pull request's author controls the file that the job is made from.
@@ -61,10 +61,10 @@ async function handoverOf({ api, repo }: GitHub, runId: number): Promise<string 
 }
 
 /**
- * The writer who has approved this very head, if one has. The runs on the pull request's own branch tell when it was
- * pushed: the same commit may have had others earlier, on another branch or before another head was approved.
+ * When this very head was pushed, or null if nothing tells. Only the runs on the pull request's own branch count:
+ * the same commit may have had others earlier, on another branch or before another head was approved.
  */
-export async function approverOfHead(github: GitHub, pull: OpenPull): Promise<string | null> {
+export async function arrivalOfHead(github: GitHub, pull: OpenPull): Promise<number | null> {
   const { head } = (await github.api.pulls.get({ ...github.repo, pull_number: pull.number })).data;
   const all = await Promise.all(
     [VERIFY_WORKFLOW, RELAY_WORKFLOW].map((path) => runsOf(github, path, { branch: head.ref })),
@@ -75,5 +75,5 @@ export async function approverOfHead(github: GitHub, pull: OpenPull): Promise<st
     .sort((a, b) => b.id - a.id);
   const other = runs.findIndex((run) => run.head_sha !== pull.head);
   const first = runs.slice(0, other < 0 ? undefined : other).at(-1);
-  return first ? writerWhoSaid(github, pull, "approve", async () => Date.parse(first.created_at)) : null;
+  return first ? Date.parse(first.created_at) : null;
 }

@@ -97,4 +97,12 @@ export class GitHubApp {
     const fields = { check_run: checkRunShape(world, check), requested_action: { identifier: button.identifier } };
     return this.notify(world, world.person(by), "check_run", { action: "requested_action", ...fields });
   }
+
+  /** Follows GitHub's own Re-run link, which a check run has once it has ended. */
+  rerun(repository, check, by = "maintainer") {
+    const world = this.worldOf(repository);
+    if (!check.conclusion) throw new Error(`The check run ${check.name} has not ended`);
+    const payload = { action: "rerequested", check_run: checkRunShape(world, check) };
+    return this.notify(world, world.person(by), "check_run", payload);
+  }
 }
