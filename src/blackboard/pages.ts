@@ -1,9 +1,9 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD, FOLDERS } from "../domain/folders.ts";
 import type { Signal } from "../domain/gate.ts";
-import { hashOf } from "../pipeline/approval.ts";
 import { gateRows } from "../pipeline/gates.ts";
 import { Graph } from "../pipeline/graph.ts";
+import { hashOf } from "../pipeline/hash.ts";
 import type { State } from "../pipeline/state.ts";
 import { narrator } from "../report/events.ts";
 import { costLine, headline } from "../report/summary.ts";

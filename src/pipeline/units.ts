@@ -2,8 +2,9 @@ import type { Cost, EventOf, Stamp } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import { Signal } from "../domain/gate.ts";
 import type { Output, OutputOf } from "../domain/outputs.ts";
-import { documentsHash, hashOfPart, planHash } from "./approval.ts";
+import { documentsHash, planHash } from "./approval.ts";
 import { afterNewPrd, documentOf, doesNotApply } from "./documents.ts";
+import { hashOfPart } from "./hash.ts";
 import { codeOf, type State, type Unit, unitOfAttempt } from "./state.ts";
 
 // The part of the fold that changes units.

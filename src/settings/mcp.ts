@@ -1,7 +1,7 @@
 import { EXPERTS } from "../domain/gate.ts";
 import { ALL_EXPERTS, type ShownServer } from "../domain/mcp.ts";
 import { Problem } from "../domain/problem.ts";
-import { hashOf } from "../pipeline/approval.ts";
+import { hashOf } from "../pipeline/hash.ts";
 import { filesUnder, type TeamFiles } from "../workspace/team-files.ts";
 import { expertName } from "./mcp-schema.ts";
 import { SETTINGS_PATH, type Settings } from "./schema.ts";

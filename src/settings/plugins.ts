@@ -1,6 +1,6 @@
 import type { PluginEvent } from "../domain/plugins.ts";
 import { Problem } from "../domain/problem.ts";
-import { hashOf } from "../pipeline/approval.ts";
+import { hashOf } from "../pipeline/hash.ts";
 import { filesUnder, TEAM_FOLDER, type TeamFiles } from "../workspace/team-files.ts";
 import { Manifest, PROFILES } from "./manifest.ts";
 import { advice, mistake, NEW_NAME } from "./mistakes.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { hashOf } from "../../pipeline/approval.ts";
+import { hashOf } from "../../pipeline/hash.ts";
 import type { Host } from "../host.ts";
 
 const LOOKS = 10;

@@ -1,5 +1,5 @@
 import { Problem } from "../../domain/problem.ts";
-import { hashOf } from "../../pipeline/approval.ts";
+import { hashOf } from "../../pipeline/hash.ts";
 import { LAYOUTS } from "../../report/layouts.ts";
 import { fill, placementFaults, type Template, variableFaults } from "../../report/template.ts";
 import { nearest, shortened } from "../../settings/tidy.ts";

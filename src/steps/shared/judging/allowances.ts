@@ -1,5 +1,5 @@
 import type { Proof, ProofFinding } from "../../../domain/proof.ts";
-import { hashOf } from "../../../pipeline/approval.ts";
+import { hashOf } from "../../../pipeline/hash.ts";
 import type { State } from "../../../pipeline/state.ts";
 import { planOf } from "../lookups.ts";
 import { type Reason, waivableId } from "./reasons.ts";
