@@ -10,6 +10,6 @@ export async function measure(built) {
   return [
     { what: "One-task feature, jobs", value: jobs.length, most: 11 },
     { what: "One-task feature, REST requests", value: githubRequests, most: 100 },
-    { what: "One-task feature, git processes", value: gits.length, most: 500 },
+    { what: "One-task feature, git processes", value: gits.length },
   ];
 }

@@ -36,7 +36,10 @@ export async function findOrigin(user: UserRepository): Promise<Origin | null> {
   const takesOwnToken = Boolean(cloud || named);
   const apiUrl = named || (cloud ? `https://api.${cloud}` : `${serverUrl}/api/v3`);
   return {
-    ...{ serverUrl, apiUrl, owner, repo },
+    serverUrl,
+    apiUrl,
+    owner,
+    repo,
     url: `${serverUrl}/${owner}/${repo}`,
     isEnterpriseServer: apiUrl.endsWith("/api/v3"),
     tokenName: takesOwnToken ? "GITHUB_TOKEN" : "GH_ENTERPRISE_TOKEN",

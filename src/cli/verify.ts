@@ -89,7 +89,10 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
   );
   const env = { ...Object.fromEntries(own), ...settings.sandbox.env };
   return verify({
-    ...{ repository, scratch, settings, kind: options.kind },
+    repository,
+    scratch,
+    settings,
+    kind: options.kind,
     base: await repository.treeOf(base),
     head: await repository.treeOf(head),
     checkout: await realpath(user.root),

@@ -2,6 +2,7 @@ import { scriptsOf } from "../proof/manifest.ts";
 import { findProjects } from "../proof/projects/detect.ts";
 import { manifestIn } from "../proof/projects/node.ts";
 import { type Project, viewOf } from "../proof/projects/project.ts";
+import { SCRIPTS } from "../quality/commands.ts";
 import type { Repository } from "../workspace/repository.ts";
 import { type SetupStep, setupSteps } from "./toolchain.ts";
 
@@ -24,7 +25,6 @@ const NAMES: Record<Project["kind"], string> = {
   rust: "Rust",
   maven: "Java",
 };
-const SCRIPTS = { lint: ["lint"], types: ["typecheck", "type-check", "test:types", "types"], build: ["build"] };
 const LINTERS: Partial<Record<Project["kind"], string>> = { go: "go vet ./...", rust: "cargo clippy" };
 
 export async function detectStack(repository: Repository, tree: string): Promise<Stack> {

@@ -249,7 +249,10 @@ class JobLab implements Lab {
         selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests",
       );
     return runSuite({
-      ...{ shell, scratch, root, ...selection },
+      shell,
+      scratch,
+      root,
+      ...selection,
       seconds: Math.min(selection.seconds ?? this.o.seconds, this.o.seconds),
       quietSeconds: patience?.(this.suiteSeconds),
       cache: isJudged ? join(scratch, "cache") : undefined,

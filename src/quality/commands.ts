@@ -8,7 +8,7 @@ import { type Checked, notRun, ran } from "./result.ts";
 export const COMMAND_CHECKS = ["types", "lint", "build"] as const;
 type CommandCheck = (typeof COMMAND_CHECKS)[number];
 
-const SCRIPTS: Record<CommandCheck, string[]> = {
+export const SCRIPTS: Record<CommandCheck, string[]> = {
   types: ["typecheck", "type-check", "check-types", "check:types", "lint:types", "test:types", "types"],
   lint: ["lint"],
   build: ["build"],

@@ -22,7 +22,11 @@ export function shownServers({ mcp }: Settings, files: TeamFiles): ShownServer[]
       command && [...filesUnder(files, SERVER_FOLDER)].map(([path, { bytes }]) => [path, bytes.toString("base64")]);
     const named = Object.values({ ...env, ...headers }).flatMap((value) => [...value.matchAll(SECRET)]);
     return {
-      ...{ name, command, url, mounts, tools },
+      name,
+      command,
+      url,
+      mounts,
+      tools,
       hash: hashOf([server, code]),
       network: server.network || url !== undefined,
       secrets: [...new Set(named.map(([, secret = ""]) => variableOf(secret)))],

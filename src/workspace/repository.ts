@@ -135,8 +135,12 @@ export class Repository {
   /** The text files that hold any of the strings. */
   async filesHolding(treeish: string, strings: string[]): Promise<string[]> {
     const args = ["grep", "-I", "-l", "-z", "-F", ...strings.flatMap((text) => ["-e", text]), treeish];
-    // No match is exit code 1.
-    const found = strings.length > 0 ? await this.git(args).catch(() => "") : "";
+    // With no match git fails, and says nothing.
+    const none = (error: unknown): string => {
+      if (error instanceof GitError && !error.stderr) return "";
+      throw error;
+    };
+    const found = strings.length > 0 ? await this.git(args).catch(none) : "";
     return records(found).map((name) => name.slice(treeish.length + 1));
   }
 

@@ -39,7 +39,13 @@ export async function withSession(
     const repository = await user.privateView(scratch);
     const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
     return work({
-      ...{ user, terminal, secrets, scratch, repository, root: user.root, signal },
+      user,
+      terminal,
+      secrets,
+      scratch,
+      repository,
+      root: user.root,
+      signal,
       tree: head.ok ? head.out : await repository.edit(null, []),
       installed: await readRecord(user.root),
       origin: await findOrigin(user),
@@ -55,7 +61,10 @@ export async function settingsOnDisk({ root }: Session): Promise<Settings> {
 export function trialFor(session: Session, settings: Settings): Trial {
   const { repository, scratch, signal, terminal } = session;
   return {
-    ...{ repository, scratch, signal, settings },
+    repository,
+    scratch,
+    signal,
+    settings,
     hostEnv: process.env,
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
     onProgress: (text) => terminal.warn(`… ${text}`),

@@ -36,7 +36,12 @@ export async function checkPull(
   const refactor = await isRefactor(github, pull);
   const proof = secrets.redactAll(
     await verify({
-      ...{ repository, settings, base, head: pull.head.sha, scratch, onProgress: log },
+      repository,
+      settings,
+      base,
+      head: pull.head.sha,
+      scratch,
+      onProgress: log,
       kind: refactor ? "refactor" : "change",
       openShell: async () =>
         open({ ...settings.sandbox, home: await mkdtemp(join(scratch, "home-")), hostEnv: job.env }),

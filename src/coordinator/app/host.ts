@@ -27,7 +27,11 @@ export async function openAppHost(parts: Parts): Promise<GitHubHost> {
   const github = connectGitHub(access);
   const repository = await Repository.create(join(parts.scratch, "store.git"), parts.gitEnv);
   const shared = githubHost({
-    ...{ github, defaultBranch, secrets, publisher: "app", job: { id: parts.jobId } },
+    github,
+    defaultBranch,
+    secrets,
+    publisher: "app",
+    job: { id: parts.jobId },
     remote: Remote.overHttp(repository, `${github.url}.git`, access.token),
     showGates: (showing) => showCheckRuns(host, parts.appId, showing),
     app: {

@@ -30,7 +30,10 @@ export async function inputFor(context: StepContext, { plugin, kind, name }: Plu
   const { ending, output } = result ?? {};
   return {
     version: VERSION,
-    ...{ plugin, kind, name, when: moment.when ?? null },
+    plugin,
+    kind,
+    name,
+    when: moment.when ?? null,
     run: { id: state.run, flow: state.flow, pack: state.definition.pack, dollars: state.spent.dollars },
     request: { title: state.request.title, body: state.request.body, issue: state.request.issue?.number ?? null },
     step: { name: unit.step, gate, tasks: unit.tasks, attempt: unit.attempts },

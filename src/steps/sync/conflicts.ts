@@ -2,6 +2,7 @@ import { z } from "zod";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { Text } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
+import { isLockfile } from "../../proof/managers.ts";
 import { trialFaults } from "../qa/judge.ts";
 import { addedSecrets } from "../shared/checks.ts";
 import { consult, remarkFields } from "../shared/expert/consult.ts";
@@ -17,11 +18,10 @@ const Result = z.object({ summary: Text.describe("How you combined the two sides
 
 const MARKER = /^(<{7}|>{7}) /m;
 const MANIFEST = /(^|\/)(package\.json|go\.mod|pyproject\.toml|Cargo\.toml|pom\.xml)$/;
-const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$|\.lockb?$/;
 
 /** What gets installed, and what runs on GitHub, is for a person to merge. */
 export function onlyForPeople(path: string): boolean {
-  return path.startsWith(".github/") || MANIFEST.test(path) || LOCKFILE.test(path);
+  return path.startsWith(".github/") || MANIFEST.test(path) || isLockfile(path) || /\.lockb?$/.test(path);
 }
 
 /** Has the developer resolve a merge. `context.state` stands on the new base, and `conclude` commits a tree that holds up. */
