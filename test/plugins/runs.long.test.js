@@ -90,7 +90,7 @@ test("a bad manifest starts nothing; then gates everywhere, hooks, reporters and
     script: [...script, ["note", [submit(note)]]],
   });
   await stage.say("/dg run");
-  expect(stage.lastPost()).toMatch(/plugins\/own\/plugin.yml: experts.e makes a cycle/);
+  expect(stage.lastPost()).toMatch(/plugins\/own\/plugin.yml: experts.e.needs puts it after plan/);
   expect([stage.branches(), stage.model.requests]).toEqual([[], []]);
 
   stage.github.commit({ [OWN]: JSON.stringify(manifest) });
