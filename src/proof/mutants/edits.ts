@@ -27,6 +27,8 @@ const JS_OTHER =
 const PYTHON_OTHER =
   "lambda v: (not v) if v is True or v is False else v + 1 if v.__class__ in (0 .__class__, 0.0.__class__) else v + '~' if v.__class__ is ''.__class__" +
   " else v + (v[:1] or v.__class__([0])) if v.__class__ in ([].__class__, ().__class__, b''.__class__) else v.__class__() if v.__class__ in ({}.__class__, {0}.__class__)" +
+  " else v.__class__() if v.__class__.__name__ == 'frozenset' else v + 1 if v.__class__.__name__ in ('Decimal', 'Fraction')" +
+  " else v + __import__('datetime').timedelta(1) if v.__class__.__name__ in ('date', 'datetime', 'timedelta')" +
   " else v.__class__.__new__(v.__class__) if v.__class__.__new__ is ().__class__.__base__.__new__ else v";
 const isOperation = ofType(`binary_expression binary_operator boolean_operator comparison_operator augmented_assignment
   augmented_assignment_expression assignment_statement compound_assignment_expr`);

@@ -21,7 +21,9 @@ export async function briefFor(
   const testFiles = new Set(
     [...(await repository.files(view.tree)).keys()].filter((path) => lab.sideOf(path) === "tests"),
   );
-  const example = [...planned, ...testFiles].find((path) => testFiles.has(path) && !view.ownFiles.includes(path));
+  const example = [...planned, ...testFiles].find(
+    (path) => testFiles.has(path) && !view.ownFiles.includes(path) && !path.endsWith("__init__.py"),
+  );
   const findings = [...state.units.values()].flatMap((other) => latest(other, "review")?.findings ?? []);
   return [
     // The plan's summary says how the change is made, which QA should not start from.
