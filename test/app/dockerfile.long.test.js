@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, mkdirSync, readFileSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -70,13 +70,15 @@ test("the Dockerfile's steps give an App that works as its user, passes its heal
   cpSync(process.execPath, node);
   // A Node that is built as shared libraries looks for them from its own folder.
   const libraries = join(image.root, "libraries");
+  mkdirSync(libraries);
   const linked = process.report.getReport().sharedObjects.filter((path) => !/^(linux-|\/(usr\/)?lib)/.test(path));
   for (const path of linked.filter((each) => !each.endsWith(".node")))
-    cpSync(path, join(libraries, basename(path)), { dereference: true });
+    copyFileSync(path, join(libraries, basename(path)));
+  const moved = { LD_LIBRARY_PATH: libraries, OPENSSL_CONF: "/dev/null" };
   const inImage = ([program, ...args], env) => {
     expect(program).toBe("node");
     const user = process.getuid() === 0 && { uid, gid };
-    const variables = { ...cleanEnv, TMPDIR, LD_LIBRARY_PATH: libraries, ...image.env, HOST: "127.0.0.1", ...env };
+    const variables = { ...cleanEnv, TMPDIR, ...moved, ...image.env, HOST: "127.0.0.1", ...env };
     return execa(node, args, { cwd: image.cwd, env: variables, extendEnv: false, reject: false, ...user });
   };
   expect((await inImage(image.CMD)).stderr).toContain("APP_ID (not set)");
