@@ -3,6 +3,7 @@ import { shownAt } from "../pipeline/documents.ts";
 import { accepted, type State, type Wait } from "../pipeline/state.ts";
 import { documentText } from "./document-text.ts";
 import type { Links } from "./links.ts";
+import { remarkLines } from "./remarks.ts";
 import { details, inline } from "./text.ts";
 
 // The documents of a run, where people are asked to read them.
@@ -58,10 +59,7 @@ export function documentLinks(state: State, links: Links | null): string {
 }
 
 function remarksAt(state: State, unit: string): string[] {
-  return shownAt(state, unit).flatMap(([step]) => {
-    const { concerns = [], assumptions = [] } = state.units.get(step)?.remarks ?? {};
-    return [...concerns.map((text) => `Concern: ${text}`), ...assumptions.map((text) => `Assumption: ${text}`)];
-  });
+  return shownAt(state, unit).flatMap(([step]) => remarkLines(state.units.get(step)?.remarks));
 }
 
 function demoted(section: string): string {

@@ -1,6 +1,7 @@
 import { filesOf, type Plan, type Task } from "../domain/plan.ts";
 import { documentOf } from "../pipeline/documents.ts";
 import type { State } from "../pipeline/state.ts";
+import { remarkLines } from "./remarks.ts";
 import { count, dollars } from "./summary.ts";
 import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "./text.ts";
 
@@ -107,12 +108,11 @@ export function allowancesOf(
 
 /** What the experts wanted a person to know, as plain text. */
 export function remarksOf({ units, documents }: State): string[] {
+  const risks = documentOf({ documents }, "tech-review")?.risks ?? [];
   const remarks = [...units.values()].flatMap((unit) => unit.remarks ?? []);
-  return [
-    ...(documentOf({ documents }, "tech-review")?.risks.map((text) => `Risk: ${text}`) ?? []),
-    ...new Set(remarks.flatMap(({ concerns }) => concerns.map((text) => `Concern: ${text}`))),
-    ...new Set(remarks.flatMap(({ assumptions }) => assumptions.map((text) => `Assumption: ${text}`))),
-  ];
+  const concerns = remarks.flatMap((each) => each.concerns);
+  const assumptions = remarks.flatMap((each) => each.assumptions);
+  return [...risks.map((text) => `Risk: ${text}`), ...new Set(remarkLines({ concerns, assumptions }))];
 }
 
 export function taskDetails(task: Task): string {
