@@ -10,6 +10,7 @@ import { hashOf } from "../pipeline/hash.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
 import { withHooks } from "../steps/plugin/hooks.ts";
+import { masked } from "../steps/shared/checks.ts";
 import { reject, type StepContext, type StepResult } from "../steps/step.ts";
 import { removeCheckouts } from "../workspace/remove.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
@@ -79,6 +80,8 @@ export async function attemptStep({
       signal,
     };
     result = await withHooks(context, async () => screen(host, state, await step.run(context)));
+    // Questions, remarks and reasons quote experts and the output of tests.
+    result = { ...result, ...(await masked(context, { ending: result.ending, remarks: result.remarks })) };
     // Only after the screen, since signing sends the commits to GitHub.
     if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {

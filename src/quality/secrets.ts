@@ -1,15 +1,20 @@
 import { readBlobs } from "../proof/blobs.ts";
 import { count } from "../report/summary.ts";
 import type { Change, Repository } from "../workspace/repository.ts";
-import { type Checked, type Fault, notRun, ran, some } from "./result.ts";
+import { Secrets } from "../workspace/secrets.ts";
+import { type Checked, type Fault, ran } from "./result.ts";
 
-const MAX_CHARS = 5_000_000;
+/** The rules' patterns get a piece at a time, so a file's size costs no more than linear time. */
+const PIECE_CHARS = 1_000_000;
+/** Longer than any key, so each one is whole in some piece. */
+const OVERLAP_CHARS = 20_000;
 
 interface Match {
   rule: string;
   line: number;
   /** It quotes the secret. */
   message: string;
+  values: string[];
 }
 
 async function openScanner(): Promise<(path: string, text: string) => Promise<Match[]>> {
@@ -28,12 +33,38 @@ async function openScanner(): Promise<(path: string, text: string) => Promise<Ma
     const content = text.replaceAll("\0", "");
     // Told of a `.p12`, a rule would open that path on the host.
     const ext = filePath.endsWith(".json") ? ".json" : "";
-    const { messages } = await lintSource({
-      source: { content, filePath, ext, contentType: "text" },
-      options: { config },
-    });
-    return messages.map(({ messageId, loc, message }) => ({ rule: messageId, line: loc.start.line, message }));
+    const matches: Match[] = [];
+    for (let start = 0, linesBefore = 0; start < content.length; start += PIECE_CHARS) {
+      // With what comes before it, since a pattern looks at the character in front of a key.
+      const lead = Math.min(start, OVERLAP_CHARS);
+      const piece = content.slice(start - lead, start + PIECE_CHARS + OVERLAP_CHARS);
+      const { messages } = await lintSource({
+        source: { content: piece, filePath, ext, contentType: "text" },
+        options: { config },
+      });
+      for (const { messageId, loc, message, range, data } of messages) {
+        if (range[0] < lead || range[0] >= lead + PIECE_CHARS) continue;
+        // The rules name what they matched in capitals, and what describes it in lower case.
+        const values = Object.entries(data ?? {}).flatMap(([name, value]) =>
+          /^[A-Z_]+$/.test(name) ? `${value}` : [],
+        );
+        matches.push({ rule: messageId, line: linesBefore + loc.start.line, message, values });
+      }
+      linesBefore += content.slice(start - lead, start + PIECE_CHARS - OVERLAP_CHARS).split("\n").length - 1;
+    }
+    return matches;
   };
+}
+
+/** A copy of JSON data in which whatever has the form of a secret is masked. */
+export async function maskSecrets<T>(data: T): Promise<T> {
+  const texts: string[] = [];
+  JSON.stringify(data, (_, value) => {
+    if (typeof value === "string") texts.push(value);
+    return value;
+  });
+  const matches = await (await openScanner())("text", texts.join("\n"));
+  return matches.length > 0 ? new Secrets(matches.flatMap(({ values }) => values)).redactAll(data) : data;
 }
 
 /** Secrets that the changed files hold now and did not hold before. No part of one is in any text that comes back. */
@@ -48,13 +79,11 @@ export async function checkSecrets(repository: Repository, changes: Change[]): P
   };
   const matchesIn = async (files: [string, string][]): Promise<(Match & { path: string })[]> => {
     const found = [];
-    for (const [path, text] of files)
-      if (text && text.length <= MAX_CHARS) found.push((await scan(path, text)).map((match) => ({ ...match, path })));
+    for (const [path, text] of files) found.push((await scan(path, text)).map((match) => ({ ...match, path })));
     return found.flat();
   };
 
-  const files = await read("after");
-  const matches = await matchesIn(files);
+  const matches = await matchesIn(await read("after"));
   const known = new Set(
     matches.length > 0 ? (await matchesIn(await read("before"))).map(({ message }) => message) : [],
   );
@@ -68,9 +97,6 @@ export async function checkSecrets(repository: Repository, changes: Change[]): P
         places: [{ file: path, line, message: `This looks like a secret (${rule}).` }],
       }),
     );
-  const large = files.filter(([, text]) => text.length > MAX_CHARS && !text.includes("\0")).map(([path]) => path);
-  if (faults.length === 0 && large.length > 0)
-    return notRun("secrets", `Too large to scan: ${some(large)}. The other files hold none.`);
   const summary = `${faults.length || "None"} found in ${count(changes.length, "changed file")}.`;
   return ran("secrets", summary, faults, { value: faults.length, limit: 0 });
 }

@@ -42,12 +42,13 @@ describe("secrets", () => {
     expect((await scan({ "a.js": line }, { "a.js": null, "b.js": `\n${line}` })).status).toBe("passed");
   });
 
-  test("a file that is too large to scan is no pass", async () => {
-    expect(await scan({}, { "big.txt": "a ".repeat(3e6) })).toMatchObject({
-      status: "not-run",
-      summary: expect.stringContaining("big.txt"),
-    });
-  });
+  test.for([3, 489_990, 499_990, 500_000, 509_995, 3e6])(
+    "one after %i lines of a large file is found once",
+    async (before) => {
+      const { faults } = await scan({}, { "big.txt": `${"a\n".repeat(before)}${line}\n${"b\n".repeat(6e5)}` });
+      expect(faults.map(({ places }) => places[0].line)).toEqual([before + 1]);
+    },
+  );
 });
 
 describe("commands", () => {

@@ -14,6 +14,7 @@ import {
   verification,
   work,
 } from "../../examples/feature/scenario.js";
+import { FAKE_TOKEN } from "../quality/support.js";
 import { plannedRun } from "../support/local-run.js";
 import { git } from "../support/repos.js";
 
@@ -102,4 +103,19 @@ test("a broken older test or check goes back to the developer with no model call
     expect.stringContaining("The command for lint fails"),
   ]);
   expect(local.model.requestsOf("qa")).toEqual([]);
+});
+
+test("a token in an expert's words reaches no commit and no page", async () => {
+  const words = { ...work, summary: `Tried with ${FAKE_TOKEN}.`, assumptions: [`${FAKE_TOKEN} is valid.`] };
+  const local = await plannedRun({
+    script: [
+      ["develop", [turn(addTests, call("lock_tests"), write(SOURCE, source)), submit(words)]],
+      ["qa", [turn(call("blocked", { cause: "BLOCKER", reason: `GitHub refuses ${FAKE_TOKEN}.` }))]],
+    ],
+  });
+  await local.next();
+  await local.next();
+  const pushed = git(local.dir, "log", "--all", "--patch");
+  expect(pushed).not.toContain(FAKE_TOKEN);
+  for (const left of ["Tried with ***.", "*** is valid.", "GitHub refuses ***."]) expect(pushed).toContain(left);
 });

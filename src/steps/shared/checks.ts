@@ -1,6 +1,6 @@
 import type { CheckName } from "../../domain/flow.ts";
 import { COMMAND_CHECKS, commandFor } from "../../quality/commands.ts";
-import { checkSecrets } from "../../quality/secrets.ts";
+import { checkSecrets, maskSecrets } from "../../quality/secrets.ts";
 import type { Change } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
 import type { Section } from "./expert/brief.ts";
@@ -27,6 +27,11 @@ export async function addedSecrets(
     files: open.flatMap(({ files = [] }) => files),
     reasons: open.slice(0, SHOWN_SECRETS),
   };
+}
+
+/** Words that will be pushed or posted, with whatever looks like a secret masked. */
+export async function masked<T>({ settings }: StepContext, words: T): Promise<T> {
+  return settings.quality.skip.includes("secrets") ? words : maskSecrets(words);
 }
 
 /** What gate 5 will check, for an expert who can see to it first. */

@@ -9,6 +9,7 @@ import { Text } from "../../../domain/plan.ts";
 import { revisable } from "../../../pipeline/documents.ts";
 import { budgetSpent } from "../../../pipeline/escalation.ts";
 import { reject, type StepContext, type StepResult } from "../../step.ts";
+import { masked } from "../checks.ts";
 import { specExcerpt } from "../spec.ts";
 import { promptOf } from "../templates.ts";
 import { closingSections, type Section, writeBrief } from "./brief.ts";
@@ -46,8 +47,9 @@ async function converse<T extends Remarks>(
   // The same model, having got it wrong twice, is not simply asked a third time.
   const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
   let judged: { value: T; result: StepResult } | undefined;
+  // Masked before the gate, which makes commit messages and pages of it.
   const judge = async (value: T): Promise<StepResult> => {
-    if (judged?.value !== value) judged = { value, result: await consultation.judge(value) };
+    if (judged?.value !== value) judged = { value, result: await consultation.judge(await masked(context, value)) };
     return judged.result;
   };
 
