@@ -1,6 +1,7 @@
+import type { OutputOf } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
-import type { Edit } from "../../workspace/repository.ts";
+import type { Edit, Repository } from "../../workspace/repository.ts";
 import { latest, worksOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 
@@ -25,8 +26,11 @@ export async function blindView({ repository, state, unit }: StepContext, lab: L
   const shown = changed.filter((path) => lab.sideOf(path) === "source" || lab.sideOf(path) === "docs");
   const original = await repository.files(from);
 
-  const committed = unit.accepted?.kind === "verification" ? unit.accepted.files : [];
-  const own = latest(unit, "verification")?.files ?? [];
+  const accepted = unit.accepted?.kind === "verification" ? unit.accepted.files : [];
+  const saved = latest(unit, "verification")?.files ?? [];
+  const theirs = await takenOver(repository, state.head, accepted, saved);
+  const committed = accepted.filter(({ path }) => !theirs.has(path));
+  const own = saved.filter(({ path }) => !theirs.has(path));
   const bare = await repository.edit(
     state.head,
     committed.map(({ path }): [string, Edit] => [path, null]),
@@ -38,8 +42,24 @@ export async function blindView({ repository, state, unit }: StepContext, lab: L
   return {
     tree,
     bare,
-    taken: new Set([...(await repository.files(bare)).keys(), ...hidden]),
+    taken: new Set([...(await repository.files(bare)).keys(), ...hidden, ...theirs]),
     ownFiles: own.map(({ path }) => path),
     diff: shown.length > 0 ? await repository.diff(from, state.head, { paths: shown }) : "",
   };
+}
+
+type Written = OutputOf<"verification">["files"];
+
+/** QA's paths that someone else has edited, deleted or created since. What the head has there stands. */
+async function takenOver(
+  repository: Repository,
+  head: string,
+  committed: Written,
+  saved: Written,
+): Promise<Set<string>> {
+  const asQaLeftIt = await repository.edit(head, [
+    ...saved.map(({ path }): [string, Edit] => [path, null]),
+    ...committed.map(({ path, content }): [string, Edit] => [path, content]),
+  ]);
+  return new Set((await repository.changes(asQaLeftIt, head)).map(({ path }) => path));
 }

@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { QA_TESTS, qaTests, script, submit, usual, verification } from "../../examples/feature/scenario.js";
+import { featureStage } from "../support/stage.js";
+
+const WORK = "dg/work/1-1";
+
+test("a person's edit to the tests that QA wrote is judged, and stays", async () => {
+  const stage = await featureStage({
+    script: [...script, ["qa", [submit(verification)]], ...usual("review", "rescan")],
+  });
+  const { github } = stage;
+  await stage.say("/dg run");
+  const edited = github.commit({ [QA_TESTS]: `// Keep these in step with the README.\n${qaTests}` }, { branch: WORK });
+  await stage.drain();
+  expect(stage.model.requestsOf("qa")).toHaveLength(3);
+  expect(github.pulls[0].head.sha).toBe(edited);
+  expect(github.statuses(WORK).map(({ state }) => state)).toEqual(Array(9).fill("success"));
+});
