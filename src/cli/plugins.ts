@@ -6,9 +6,8 @@ import { readOwn } from "../install/disk.ts";
 import check from "../install/leftovers/check.txt";
 import manifest from "../install/leftovers/plugin.txt";
 import { pluginLine } from "../report/plugins.ts";
-import { parseSettings } from "../settings/parse.ts";
+import { loadSettings } from "../settings/parse.ts";
 import { PLUGINS_FOLDER } from "../settings/plugins.ts";
-import { SETTINGS_PATH } from "../settings/schema.ts";
 import { checkTeamFiles } from "./team-files.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
@@ -20,7 +19,7 @@ export async function showPlugins({ example }: { example?: boolean }, terminal: 
   const user = await UserRepository.find(process.cwd());
   const { root } = user;
   if (example) await addExample(root, terminal);
-  const settings = parseSettings(await readOwn(root, SETTINGS_PATH));
+  const settings = await loadSettings((path) => readOwn(root, path));
   const { plugins, events } = await checkTeamFiles(user, settings);
   if (events.length === 0) return terminal.print(`${PLUGINS_FOLDER}/ holds no plugin. dg plugins --example adds one.`);
   for (const event of events) {

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { Problem } from "../domain/problem.ts";
-import { SETTINGS_PATH } from "../settings/schema.ts";
+import { findSettingsFile, type SettingsFile } from "../settings/file.ts";
 import { gitEnvironment } from "../workspace/git.ts";
 import { Repository } from "../workspace/repository.ts";
 
@@ -84,9 +84,12 @@ export class UserRepository {
   }
 
   /** The settings as committed on the default branch: a branch that someone else wrote must not widen the sandbox. */
-  async settingsFile(): Promise<{ branch: string; text: string | null }> {
+  async settingsFile(): Promise<SettingsFile & { branch: string }> {
     const branch = await this.defaultBranch();
-    const { ok, out } = await this.git("cat-file", "blob", `${branch}:${SETTINGS_PATH}`);
-    return { branch, text: ok ? out : null };
+    const file = await findSettingsFile(async (path) => {
+      const { ok, out } = await this.git("cat-file", "blob", `${branch}:${path}`);
+      return ok ? out : null;
+    });
+    return { ...file, branch };
   }
 }

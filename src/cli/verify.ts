@@ -7,8 +7,8 @@ import { asProblem, Problem } from "../domain/problem.ts";
 import type { Proof } from "../domain/proof.ts";
 import { verify } from "../proof/verify.ts";
 import { holds, proofLines } from "../report/proof.ts";
-import { parseSettings } from "../settings/parse.ts";
-import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
+import { loadSettings } from "../settings/parse.ts";
+import type { Settings } from "../settings/schema.ts";
 import { openPlainShell } from "../workspace/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import { EXIT } from "./exit.ts";
@@ -82,7 +82,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
     terminal.warn("Uncommitted changes are not judged.");
 
   const repository = await user.privateView(scratch);
-  const settings = withTimeout(parseSettings(await repository.read(target, SETTINGS_PATH)), options.timeout);
+  const settings = withTimeout(await loadSettings((path) => repository.read(target, path)), options.timeout);
   const credentials = credentialVariables(process.env.DEV_GENIUS_MODEL_PLATFORM);
   const own = Object.entries(process.env).flatMap(([name, value]) =>
     value === undefined || WITHHELD.test(name) || credentials.includes(name) ? [] : [[name, value]],

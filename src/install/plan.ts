@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../domain/problem.ts";
+import { findSettingsFile } from "../settings/file.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import { GitError } from "../workspace/git.ts";
 import type { Repository } from "../workspace/repository.ts";
@@ -119,7 +120,7 @@ export async function planInstall(
       changes.push({ path, text, verb: found === null ? "create" : "update" });
   }
   for (const [path, text] of editable) changes.push(...(await planEditable(place, path, text)));
-  const startsSettings = !installed && (await readOwn(root, SETTINGS_PATH)) === null;
+  const startsSettings = !installed && (await findSettingsFile((path) => readOwn(root, path))).text === null;
   if (startsSettings) changes.push({ path: SETTINGS_PATH, verb: "create", text: settings });
   for (const [path, text] of generated) await replace(path, text);
   const stale = ownPaths(installed).filter((path) => !wanted.has(path));

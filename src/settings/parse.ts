@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { Problem } from "../domain/problem.ts";
 import { TIERS } from "./experts.ts";
+import { findSettingsFile, type ReadText } from "./file.ts";
 import { KNOWN_PRICES, splitModelId } from "./prices.ts";
 import { SETTINGS_PATH, Settings } from "./schema.ts";
 import { nearest, shortened, tidy } from "./tidy.ts";
@@ -27,9 +28,15 @@ interface Format<T> {
 }
 
 /** Reads the settings file, or gives the defaults for null. */
-export function parseSettings(text: string | null): Settings {
+export function parseSettings(text: string | null, path = SETTINGS_PATH): Settings {
   const fix = "Correct the file. Every setting is optional, so a line can also be removed.";
-  return parseFile(text ?? "", { path: SETTINGS_PATH, schema: Settings, fix, more: unpricedModels });
+  return parseFile(text ?? "", { path, schema: Settings, fix, more: unpricedModels });
+}
+
+/** The settings among the files that `read` gives. */
+export async function loadSettings(read: ReadText): Promise<Settings> {
+  const { text, path } = await findSettingsFile(read);
+  return parseSettings(text, path);
 }
 
 /** Reads YAML as people type it. One Problem names everything that is wrong. */

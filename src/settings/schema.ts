@@ -9,6 +9,8 @@ import { Price } from "./prices.ts";
 import { Quality } from "./quality.ts";
 
 export const SETTINGS_PATH = ".github/dev-genius.yml";
+/** GitHub takes either ending for its own files, so people use both. */
+export const SETTINGS_PATHS = [SETTINGS_PATH, ".github/dev-genius.yaml"];
 
 const Line = z.string().trim().min(1);
 

@@ -10,7 +10,7 @@ import { changesCode } from "../../pipeline/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { headline } from "../../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal.ts";
-import { SETTINGS_PATH } from "../../settings/schema.ts";
+import { findSettingsFile } from "../../settings/file.ts";
 import { EXIT } from "../exit.ts";
 import { drive, give } from "./drive.ts";
 import type { Ending } from "./endings.ts";
@@ -132,10 +132,10 @@ export async function findRun({ host }: Local, id: string | undefined): Promise<
 async function mentionUncommitted({ user, terminal }: Local): Promise<void> {
   if (await user.hasUncommittedWork())
     terminal.print("You have uncommitted work. The run starts from your last commit, and neither sees nor touches it.");
-  const { branch, text } = await user.settingsFile();
-  const onDisk = await readFile(join(user.root, SETTINGS_PATH), "utf8").catch(() => null);
+  const { branch, path, text } = await user.settingsFile();
+  const onDisk = await findSettingsFile((name) => readFile(join(user.root, name), "utf8").catch(() => null));
   const same = (a: string | null, b: string | null): boolean =>
     a?.replaceAll("\r", "").trim() === b?.replaceAll("\r", "").trim();
-  if (!same(onDisk, text))
-    terminal.print(`Settings are read from ${SETTINGS_PATH} as committed on ${branch}, which differs from your copy.`);
+  if (!same(onDisk.text, text))
+    terminal.print(`Settings are read from ${path} as committed on ${branch}, which differs from your copy.`);
 }

@@ -48,7 +48,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     publisher: "cli",
     remote: Remote.onDisk(repository, user.gitDir),
     secrets,
-    settings: async () => parseSettings((await user.settingsFile()).text),
+    settings: () => user.settingsFile().then(({ text, path }) => parseSettings(text, path)),
     async teamFiles() {
       const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
       return ok ? readTeamFiles(sealedGit({ ...repository.env, GIT_DIR: user.gitDir }), out) : new Map();

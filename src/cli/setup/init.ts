@@ -106,7 +106,7 @@ async function leftToDo(
   const paths = changes.filter(({ text, verb }) => text && verb !== "conflict").map(({ path }) => path);
   const ignored = paths.length > 0 ? (await user.git("check-ignore", "--", ...paths)).out : "";
   const add = ignored
-    ? `git add --force ${ACTION_FOLDER} .github/dev-genius.yml .github/workflows/dev-genius*.yml`
+    ? `git add --force ${ACTION_FOLDER} .github/dev-genius.y*ml .github/workflows/dev-genius*.yml`
     : "git add .github";
   const branch = hub instanceof Problem ? "the default branch" : hub.defaultBranch;
   const conflicts = changes.filter(({ verb }) => verb === "conflict");

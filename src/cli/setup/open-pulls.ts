@@ -3,7 +3,7 @@ import { checkOpenPulls } from "../../coordinator/on-github/required-checks.ts";
 import { statusWriter } from "../../github/checks/statuses.ts";
 import { readSettingsFile } from "../../github/settings-file.ts";
 import type { Hub } from "../../install/hub.ts";
-import { parseSettings } from "../../settings/parse.ts";
+import { loadSettings } from "../../settings/parse.ts";
 import { Remote } from "../../workspace/remote.ts";
 import { Repository } from "../../workspace/repository.ts";
 import type { Session } from "./session.ts";
@@ -11,7 +11,7 @@ import type { Session } from "./session.ts";
 /** Gives the pull requests that are open the results that their next push would. Returns how many are open. */
 export async function answerOpenPulls(session: Session, github: Hub): Promise<number> {
   const store = await Repository.create(join(session.scratch, "boards.git"), session.repository.env);
-  const settings = parseSettings(await readSettingsFile(github));
+  const settings = await loadSettings((path) => readSettingsFile(github, path));
   return checkOpenPulls({
     github,
     defaultBranch: github.defaultBranch,

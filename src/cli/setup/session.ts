@@ -5,8 +5,8 @@ import { type Hub, openHub } from "../../install/hub.ts";
 import type { Place } from "../../install/plan.ts";
 import { ACTION_FOLDER } from "../../install/record.ts";
 import type { Trial } from "../../install/try-tests.ts";
-import { parseSettings } from "../../settings/parse.ts";
-import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
+import { loadSettings } from "../../settings/parse.ts";
+import type { Settings } from "../../settings/schema.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
 import { findOrigin, type Origin } from "../origin.ts";
@@ -55,7 +55,7 @@ export async function withSession(
 
 /** As they stand in the checkout, so that an edit can be tried before it is committed. */
 export async function settingsOnDisk({ root }: Session): Promise<Settings> {
-  return parseSettings(await readOwn(root, SETTINGS_PATH));
+  return loadSettings((path) => readOwn(root, path));
 }
 
 export function trialFor(session: Session, settings: Settings): Trial {

@@ -31,7 +31,7 @@ export function githubHost(parts: Parts): GitHubHost {
   const { github, defaultBranch, secrets, job, app, showGates = statusWriter(github) } = parts;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
   const settings = once(async () =>
-    (await import("../../settings/parse.ts")).parseSettings(await readSettingsFile(github)),
+    (await import("../../settings/parse.ts")).loadSettings((path) => readSettingsFile(github, path)),
   );
   // Broken settings allow nothing, and must not keep a stop from being shown.
   const mayStartCi = (): Promise<boolean> =>

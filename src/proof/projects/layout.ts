@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { load } from "js-yaml";
 import picomatch from "picomatch";
-import { SETTINGS_PATH } from "../../settings/schema.ts";
+import { SETTINGS_PATHS } from "../../settings/schema.ts";
 import type { Side } from "../lab.ts";
 import { isManifest, parseManifest, scriptsOf } from "../manifest.ts";
 import { junit } from "../runners/junit.ts";
@@ -14,7 +14,7 @@ import type { View } from "./project.ts";
 import type { SuiteStep } from "./steps.ts";
 
 const ALWAYS_HARNESS = [
-  SETTINGS_PATH,
+  ...SETTINGS_PATHS,
   ".github/workflows/dev-genius*",
   ".github/actions/dev-genius/**",
   "**/{.c8rc*,.nycrc*}",
