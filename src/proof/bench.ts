@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { Checkout } from "../workspace/checkout.ts";
+import { removeTree } from "../workspace/remove.ts";
 import type { Repository } from "../workspace/repository.ts";
 import { isInstalled } from "./managers.ts";
 
@@ -12,8 +13,13 @@ function statOf(path: string): fs.Stats | undefined {
   return fs.lstatSync(path, { throwIfNoEntry: false });
 }
 
-function remove(path: string): void {
-  fs.rmSync(path, { recursive: true, force: true });
+/** What a run has made read-only cannot be moved, so it is removed and copied anew instead. */
+function moveIfAllowed(from: string, to: string): void {
+  try {
+    if (statOf(from)) fs.renameSync(from, to);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EACCES") throw error;
+  }
 }
 
 /** Repository code may have put a link where a folder was, to have the harness write elsewhere. */
@@ -53,7 +59,7 @@ function stamp(path: string, stamps: Stamps): void {
 /** Removes all that is not as it was stamped. Git's own check goes by times that a program can set. */
 function prune(path: string, stamps: Stamps): void {
   const stats = statOf(path);
-  if (!stats || stampOf(stats) !== stamps.get(path)) remove(path);
+  if (!stats || stampOf(stats) !== stamps.get(path)) removeTree(path);
   else if (stats.isDirectory()) for (const name of fs.readdirSync(path)) prune(join(path, name), stamps);
 }
 
@@ -95,8 +101,8 @@ export class Bench {
     const aside = (index: number): string => join(this.folder, `used-${index}`);
     for (const [index, path] of this.kept.entries()) {
       const used = join(this.root, path);
-      remove(aside(index));
-      if (hasRealParent(used) && statOf(used)) fs.renameSync(used, aside(index));
+      removeTree(aside(index));
+      if (hasRealParent(used)) moveIfAllowed(used, aside(index));
     }
     prune(this.root, this.tracked);
     fs.mkdirSync(this.root, { recursive: true });
@@ -134,13 +140,14 @@ export class Bench {
 
   private restore(original: string, path: string): void {
     const stats = statOf(path);
-    if (!stats || stampOf(stats) !== this.stamps.get(path)) {
-      remove(path);
+    const isReadOnlyFolder = stats?.isDirectory() && !(stats.mode & fs.constants.S_IWUSR);
+    if (!stats || isReadOnlyFolder || stampOf(stats) !== this.stamps.get(path)) {
+      removeTree(path);
       copy(original, path);
       stamp(path, this.stamps);
     } else if (stats.isDirectory()) {
       const names = new Set(fs.readdirSync(original));
-      for (const name of fs.readdirSync(path)) if (!names.has(name)) remove(join(path, name));
+      for (const name of fs.readdirSync(path)) if (!names.has(name)) removeTree(join(path, name));
       for (const name of names) this.restore(join(original, name), join(path, name));
     }
   }

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { isInside } from "../workspace/toolchains.ts";
 import { isLockfile } from "./managers.ts";
@@ -79,7 +80,7 @@ function nodeOffer(places: Places, dir: string): Offer | null {
     take() {
       for (const folder of folders) {
         const target = join(root, folder, "node_modules");
-        fs.rmSync(target, { recursive: true, force: true });
+        removeTree(target);
         const sources = installed(folder).filter(
           (path) => folder === dir || path === join(checkout, folder, "node_modules"),
         );
@@ -118,7 +119,7 @@ async function pythonOffer(places: Places, { dir, test }: Project): Promise<Offe
   return {
     fits: state === "complete" && hasSameLists(places, dir),
     take() {
-      fs.rmSync(join(root, dir, ".venv"), { recursive: true, force: true });
+      removeTree(join(root, dir, ".venv"));
       if (prefix !== "PATH") fs.symlinkSync(prefix, join(root, dir, ".venv"));
       // A build writes this file into the package, and git ignores it.
       for (const path of [...view.files.keys()]

@@ -4,7 +4,7 @@ import type { Dependency } from "../domain/plan.ts";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
-import { removeCheckouts } from "../workspace/remove.ts";
+import { removeTree } from "../workspace/remove.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { offerOf } from "./borrow.ts";
@@ -141,6 +141,6 @@ export async function addPackages(
     if (manager.lockfile) edits.push([manager.lockfile, lock]);
     return await o.repository.edit(treeish, edits);
   } finally {
-    await removeCheckouts(root);
+    removeTree(root);
   }
 }

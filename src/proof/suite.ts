@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { readUntrusted } from "./files.ts";
 import type { Executed, Side, TestResult, TestRun } from "./lab.ts";
@@ -157,6 +158,6 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
       };
     return timedOut ? { ...run, cause: "hang", trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    removeTree(folder);
   }
 }

@@ -1,5 +1,6 @@
+import type { Link } from "./links.ts";
 import { SOCKETS_INSIDE } from "./ports.ts";
-import { SYSTEM_FOLDERS } from "./toolchains.ts";
+import { isInside, SYSTEM_FOLDERS } from "./toolchains.ts";
 
 /** What one command sees. Paths are the same inside and outside. */
 export interface View {
@@ -9,6 +10,10 @@ export interface View {
   hiddenFolders: string[];
   /** Files inside visible folders that can hold a token. They appear empty. */
   hiddenFiles: string[];
+  /** The file that stands for /etc/passwd. */
+  users: string;
+  /** Made where no mount shows them already. */
+  links: Link[];
   readable: string[];
   writable: string[];
   /** Read-only, though inside a writable folder. */
@@ -26,7 +31,7 @@ const ISOLATION = ["--unshare-all", "--unshare-user", "--die-with-parent", "--ne
 
 // The rest of /etc stays out: it holds password hashes, host keys and the settings of registry clients.
 const ETC = [
-  ...["alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "nsswitch.conf", "os-release"],
+  ...["alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "group", "nsswitch.conf", "os-release"],
   ...["debian_version", "localtime", "timezone", "locale.alias", "protocols", "services", "mime.types", "fonts"],
   ...["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"],
   ...["pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf", "maven/m2.conf", "maven/logging"],
@@ -44,9 +49,13 @@ export function bubblewrapOptions(view: View): string[] {
     ...view.readable.map((path) => ({ flag: "--ro-bind", path })),
     ...view.writable.map((path) => ({ flag: "--bind", path })),
   ].sort((a, b) => a.path.length - b.path.length);
+  const system = [...SYSTEM_FOLDERS, ...etc.map((name) => `/etc/${name}`)];
+  const mounted = [...system, ...view.readable, ...view.writable];
+  const links = view.links.filter(([link]) => !mounted.some((path) => isInside(link, path) || isInside(path, link)));
   return [
     ...ISOLATION,
-    ...[...SYSTEM_FOLDERS, ...etc.map((name) => `/etc/${name}`)].flatMap(ifPresent),
+    ...system.flatMap(ifPresent),
+    ...["--ro-bind", view.users, "/etc/passwd"],
     ...(network === "host"
       ? ["--share-net", ...ETC_OF_RESOLVER.flatMap((name) => ifPresent(`/etc/${name}`))]
       : [
@@ -61,12 +70,21 @@ export function bubblewrapOptions(view: View): string[] {
         ]),
     ...["--dev", "/dev", "--proc", "/proc"],
     ...["/tmp", "/var/tmp", ...view.hiddenFolders].flatMap((path) => ["--tmpfs", path]),
+    ...links.flatMap(([path, target]) => ["--symlink", target, path]),
     ...outerFirst.flatMap(({ flag, path }) => [flag, path, path]),
     ...view.locked.flatMap((path) => ["--ro-bind", path, path]),
     ...view.hiddenFiles.flatMap((path) => ["--dev-bind", "/dev/null", path]),
     ...["--remount-ro", "/", "--chdir", view.cwd],
     ...Object.entries(view.env).flatMap(([name, value]) => ["--setenv", name, value]),
   ];
+}
+
+/** The host's users, with this one at home in `home`: the JVM, ssh and others look here, and not at HOME. */
+export function usersWithHome(passwd: string, uid: number, gid: number, home: string): string {
+  const users = passwd.split("\n").map((line) => line.split(":"));
+  const own = users.find((fields) => fields[2] === `${uid}`);
+  const entry = [own?.[0] ?? HOSTNAME, "x", uid, gid, "", home, "/bin/bash"];
+  return [entry, ...users.filter((fields) => fields !== own)].map((fields) => fields.join(":")).join("\n");
 }
 
 function ifPresent(path: string): string[] {

@@ -1,13 +1,14 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Output } from "./output.ts";
+import { removeTree } from "./remove.ts";
 import type { Pipes, ShellResult } from "./shell.ts";
 
 export interface Launch {
@@ -31,7 +32,7 @@ export async function withScratch<T>(use: (scratch: string) => Promise<T>): Prom
   try {
     return await use(scratch);
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    removeTree(scratch);
   }
 }
 

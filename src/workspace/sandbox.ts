@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { bubblewrapOptions, OFFLINE_HOSTS, type View } from "./bubblewrap.ts";
+import { bubblewrapOptions, OFFLINE_HOSTS, usersWithHome, type View } from "./bubblewrap.ts";
 import { certificatePaths, credentialFilesIn, type HostEnv, inheritedEnv } from "./environment.ts";
 import { behindForwarder, withPortSockets } from "./ports.ts";
 import { runProcess, withScratch } from "./process.ts";
@@ -95,6 +95,11 @@ async function runIsolated(
   const offline = { hosts: join(scratch, "hosts"), sockets: join(scratch, "ports") };
   await writeFile(offline.hosts, OFFLINE_HOSTS);
   await mkdir(offline.sockets);
+  const users = join(scratch, "passwd");
+  const passwd = await readFile("/etc/passwd", "utf8").catch(() => "");
+  // Unlike os.userInfo, this also knows a user who has no entry.
+  const { uid, gid } = await lstat(scratch);
+  await writeFile(users, usersWithHome(passwd, uid, gid, config.home));
   const readable = [
     ...toolchains.folders,
     ...(ports.length > 0 || options.withNode ? ownNode(config.hostEnv) : []),
@@ -109,6 +114,8 @@ async function runIsolated(
       .flatMap((prefix) => REGISTRY_SETTINGS.map((name) => join(prefix, name)))
       .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink())
       .concat(credentialFilesIn(config.hostEnv, ["/usr", ...readable])),
+    users,
+    links: toolchains.links,
     readable,
     writable: [config.home, options.root, ...(options.writable ?? [])],
     locked: await Promise.all(LOCKED.map((name) => lockable(options.root, name))),

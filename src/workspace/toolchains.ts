@@ -1,12 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { HostEnv } from "./environment.ts";
+import { type Link, linkedPrograms } from "./links.ts";
 
 export interface Toolchains {
   /** PATH, and the variables by which toolchains find themselves once HOME has moved. */
   env: Record<string, string>;
   /** What must be visible, besides the system's folders, for them to work. */
   folders: string[];
+  /** The links by which PATH reaches them. */
+  links: Link[];
 }
 
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
@@ -30,6 +33,8 @@ const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "RU
 const PERSONAL = ["bin", ".local/bin", ".local/lib", ".local/share", ".config", ".cache", ".cargo"];
 /** What shows that a folder is an installation. A Go distribution has `pkg/tool`, and a conda environment may have no `lib`. */
 const PREFIX_MARKS = ["lib", "libexec", "pkg/tool", "conda-meta"];
+/** Here a program's neighbours are documents, settings or sockets, unless it is part of an installation. */
+const MIXED = ["/home", "/root", "/etc", "/var", "/run", "/srv", "/mnt", "/media"];
 const RUNNER_FOLDERS = ["RUNNER_TEMP", "RUNNER_WORKSPACE", "GITHUB_WORKSPACE"];
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 
@@ -66,13 +71,31 @@ export function findToolchains(hostEnv: HostEnv): Toolchains {
   const path = [...new Set(existing((hostEnv.PATH ?? "").split(":")))].filter(
     (entry) => entry === pnpm || !isPackageBin(entry),
   );
-  const installs = path
-    .filter((entry) => !inProject(entry, home))
-    .flatMap((entry) => (entry === pnpm ? [dirname(entry)] : candidatesFor(entry)).find(mayShow) ?? []);
+  const mayRun = (entry: string): boolean =>
+    !inProject(entry, home) && !WINDOWS_DRIVE.test(entry) && !runner.some((folder) => isInside(entry, folder));
+  const searched = new Set(path.filter(mayRun));
+  const installs = [...searched].flatMap(
+    (entry) => (entry === pnpm ? [dirname(entry)] : [...installationOf(entry), entry]).find(mayShow) ?? [],
+  );
+  const links = new Map<string, string>();
+  // The set grows, since a program may need a link beside it, as a virtual environment's scripts need its Python.
+  for (const folder of searched)
+    for (const program of linkedPrograms(folder)) {
+      const beside = dirname(program.file);
+      if (!SYSTEM_FOLDERS.some((system) => isInside(beside, system))) {
+        if (!mayRun(beside)) continue;
+        const isMixed = [...MIXED, ...(home ? [home] : [])].some((mixed) => isInside(beside, mixed));
+        const install = [...installationOf(beside), ...(isMixed ? [] : [beside])].find(mayShow);
+        installs.push(install ?? program.file);
+        if (install) searched.add(beside);
+      }
+      for (const [link, target] of program.links) links.set(link, target);
+    }
   const versions = VERSION_CHOICES.flatMap((name) => (hostEnv[name] ? [[name, hostEnv[name]]] : []));
   return {
     env: { ...Object.fromEntries([...locations, ...versions]), PATH: path.join(":") },
     folders: outermost([...locations.map(([, folder]) => folder), ...installs]),
+    links: [...links],
   };
 }
 
@@ -80,11 +103,13 @@ function isPackageBin(entry: string): boolean {
   return entry.endsWith("/node_modules/.bin");
 }
 
-/** Programs in `<prefix>/bin` load files from the rest of the prefix. */
-function candidatesFor(entry: string): string[] {
+/** Programs in `<prefix>/bin` load files from the rest of the prefix, and those in a package from other packages. */
+function installationOf(entry: string): string[] {
+  const packages = /^.*?\/node_modules(?=\/)/.exec(entry);
+  if (packages) return [packages[0]];
   const prefix = dirname(entry);
   const isPrefix = /^s?bin$/.test(basename(entry)) && PREFIX_MARKS.some((name) => existsSync(join(prefix, name)));
-  return isPrefix ? [prefix, entry] : [entry];
+  return isPrefix ? [prefix] : [];
 }
 
 /** A home kept in git is no project, and neither are nvm and Homebrew, which are installed by cloning. */

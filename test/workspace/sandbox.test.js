@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox.ts";
 import { cannotStart, unsupportedSystem } from "../../src/workspace/sandbox-problems.ts";
@@ -250,6 +250,70 @@ describe("a sandboxed command", () => {
     expect((await sandbox.run(search)).output).toBe("0\n");
     expect((await plain.run(search)).output).toBe(`${secrets.length}\n`);
   });
+});
+
+describe("a toolchain behind a link", () => {
+  const READS_PREFIX = 'cat "$(dirname "$(realpath "$0")")/../lib/id"';
+
+  function links(dir, targets) {
+    for (const [path, target] of Object.entries(targets)) {
+      mkdirSync(dirname(join(dir, path)), { recursive: true });
+      symlinkSync(target, join(dir, path));
+    }
+  }
+
+  test("runs, through chains, linked folders and a personal folder of programs", async (context) => {
+    const [dir, home] = [tempDir(), tempDir()];
+    for (const n of [1, 2, 3, 4, 5]) {
+      writeFiles(dir, { [`cache/${n}/lib/id`]: `${n}` });
+      programs(dir, { [`cache/${n}/bin/tool`]: READS_PREFIX });
+    }
+    writeFiles(dir, { "flat/id": "6", "global/node_modules/needed/id": "7", "venv/lib/a": "" });
+    programs(dir, {
+      "flat/tool": 'cat "$(dirname "$(realpath "$0")")/id"',
+      "global/node_modules/tool/bin/tool": 'cat "$(dirname "$(realpath "$0")")/../../needed/id"',
+      "venv/bin/tool": `exec ${dir}/venv/bin/python`,
+    });
+    links(dir, {
+      "path/tool1": `${dir}/cache/1/bin/tool`,
+      "path/tool2": "../alternatives/tool",
+      "alternatives/tool": `${dir}/cache/2/bin/tool`,
+      "path/tool3": `${dir}/versions/current/bin/tool`,
+      "versions/current": "../cache/3",
+      "path/tool5": `${dir}/venv/bin/tool`,
+      "venv/bin/python": `${dir}/cache/5/bin/tool`,
+      "path/tool6": "../flat/tool",
+      "path/tool7": "../global/node_modules/tool/bin/tool",
+      "path/loop": "loop",
+      "path/dangling": "../gone",
+    });
+    links(home, { ".local/bin/tool4": `${dir}/cache/4/bin/tool` });
+    const hostEnv = { HOME: home, PATH: `${dir}/path:${home}/.local/bin:${cleanEnv.PATH}` };
+    const [sandbox] = await both(context, { hostEnv });
+    expect((await sandbox.run("for n in 1 2 3 4 5 6 7; do tool$n; done")).output).toBe("1234567");
+  });
+
+  test("shows nothing private beside its target", async (context) => {
+    const [dir, home] = [tempDir(), tempDir()];
+    const secrets = ["key", "notes/key", ".ssh/key", "app/bin/key", "app/lib/key", "temp/bin/key"];
+    writeFiles(home, { ...Object.fromEntries(secrets.map((path) => [path, KEY])), "app/.git/HEAD": "" });
+    programs(home, { tool: "echo 1", "notes/tool": "echo 2", "app/bin/tool": "", "temp/bin/tool": "" });
+    const targets = ["tool", "notes/tool", "app/bin/tool", "temp/bin/tool", ".ssh/key", ".ssh"];
+    links(dir, Object.fromEntries(targets.map((target, index) => [`tool${index}`, join(home, target)])));
+    const hostEnv = { HOME: home, RUNNER_TEMP: join(home, "temp"), PATH: `${dir}:${cleanEnv.PATH}` };
+    const [sandbox] = await both(context, { hostEnv });
+    expect((await sandbox.run(`tool0; tool1; grep -Rls ${KEY} ${home} ${dir}`)).output).toBe("1\n2\n");
+  });
+});
+
+test("Maven starts, since the JVM finds HOME in the user database too", async (context) => {
+  needs(context, "bubblewrap", "mvn");
+  const home = join(tempDir(), "home");
+  const pom =
+    "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version></project>";
+  const { run } = await opened(openSandbox, { home }, { "pom.xml": pom });
+  expect(await run("mvn -B -o validate")).toMatchObject({ exitCode: 0 });
+  expect(existsSync(join(home, ".m2/repository"))).toBe(true);
 });
 
 describe("opening the sandbox names the fix", () => {

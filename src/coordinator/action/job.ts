@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { asProblem } from "../../domain/problem.ts";
@@ -8,6 +8,7 @@ import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../report/text.ts";
 import { gitEnvironment } from "../../workspace/git.ts";
 import { Remote } from "../../workspace/remote.ts";
+import { removeTree } from "../../workspace/remove.ts";
 import { Repository } from "../../workspace/repository.ts";
 import { Secrets } from "../../workspace/secrets.ts";
 import type { GitHubHost } from "../on-github/host.ts";
@@ -73,7 +74,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     return undefined;
   } finally {
     await ahead;
-    await rm(scratch, { recursive: true, force: true });
+    removeTree(scratch);
   }
 }
 

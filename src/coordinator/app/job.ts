@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Probot, ProbotOctokit } from "probot";
@@ -7,6 +7,7 @@ import { Problem } from "../../domain/problem.ts";
 import { isTransient } from "../../github/client.ts";
 import { leasedJobId, leaseIsOver } from "../../github/lease.ts";
 import { logLine } from "../../report/text.ts";
+import { removeCheckouts } from "../../workspace/remove.ts";
 import { Secrets } from "../../workspace/secrets.ts";
 import { openAppHost } from "./host.ts";
 import type { Place, Work } from "./work.ts";
@@ -75,7 +76,7 @@ export async function performJob(
     clearTimeout(timer);
     // With its requests refused and its repository gone, a job that is still going can change nothing.
     end();
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch((error) => warn(error.message));
+    await removeCheckouts(scratch).catch((error) => warn(error.message));
   }
 }
 
@@ -104,5 +105,5 @@ async function tokenFor(
 export async function clearScratch(): Promise<void> {
   for (const name of await readdir(tmpdir()))
     if (name.startsWith(SCRATCH) && leaseIsOver(name.slice(SCRATCH.length)))
-      await rm(join(tmpdir(), name), { recursive: true, force: true });
+      await removeCheckouts(join(tmpdir(), name));
 }

@@ -1,0 +1,33 @@
+import { chmodSync, existsSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { withScratch } from "../../src/workspace/process.ts";
+import { tempDir, writeFiles } from "../support/repos.js";
+
+const NOBODY = 65_534;
+
+/** Root may remove anything, so it would not show the fault. */
+async function asOrdinaryUser(work) {
+  if (process.geteuid() !== 0) return work();
+  process.seteuid(NOBODY);
+  try {
+    return await work();
+  } finally {
+    process.seteuid(0);
+  }
+}
+
+test("a scratch folder goes although a command left parts of it read-only, and what it links to is untouched", () =>
+  asOrdinaryUser(async () => {
+    const outside = tempDir();
+    chmodSync(outside, 0o500);
+    const used = await withScratch(async (scratch) => {
+      writeFiles(scratch, { "go/pkg/mod/a@v1/inner/a.go": "", "closed/file": "" });
+      symlinkSync(outside, join(scratch, "go/pkg/mod/a@v1/link"));
+      for (const folder of ["go/pkg/mod/a@v1/inner", "go/pkg/mod/a@v1", "."]) chmodSync(join(scratch, folder), 0o555);
+      chmodSync(join(scratch, "closed"), 0);
+      return scratch;
+    });
+    expect(existsSync(used)).toBe(false);
+    expect(statSync(outside).mode & 0o777).toBe(0o500);
+  }));
