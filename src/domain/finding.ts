@@ -21,8 +21,20 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
+/** A change, as the commits at its two ends. */
+export const Revision = z.object({ base: z.string(), head: z.string() });
+export type Revision = z.infer<typeof Revision>;
+
 /** A finding that counts, with the id by which a person can waive it. */
-export const KeptFinding = Finding.extend({ id: z.string() });
+export const KeptFinding = Finding.extend({
+  id: z.string(),
+  /** The analyst would not place it on a line of the change. */
+  outside: z.boolean().optional(),
+  /** For a Critical or High one: each revision on which it was open. */
+  openOn: z.array(Revision).optional(),
+  /** The file whose change mended it. */
+  mendedIn: z.string().optional(),
+});
 export type KeptFinding = z.infer<typeof KeptFinding>;
 
 export const Bug = z.object({

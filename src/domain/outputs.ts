@@ -159,7 +159,14 @@ export const Output = z.discriminatedUnion("kind", [
     reopened: Strings,
   }),
   Verification,
-  z.object({ kind: z.literal("review"), findings: z.array(KeptFinding), dropped: z.number(), withdrawn: Withdrawn }),
+  z.object({
+    kind: z.literal("review"),
+    findings: z.array(KeptFinding),
+    /** The Critical and High findings of earlier rounds that were mended or withdrawn. */
+    closed: z.array(KeptFinding).optional(),
+    dropped: z.number(),
+    withdrawn: Withdrawn,
+  }),
   z.object({
     kind: z.literal("rescan"),
     modules: z.array(Fact),
