@@ -1,5 +1,6 @@
 import type { State, Unit } from "../pipeline/state.ts";
 import { commitMessage } from "../steps/shared/commits.ts";
+import { filteredWrites } from "../workspace/attributes.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
 
 /**
@@ -20,5 +21,7 @@ export async function mergeBeside(
     state.head,
     changes.map(({ path, after }): [string, Edit] => [path, after]),
   );
+  // One of them may have put the other's file under a filter.
+  if ((await filteredWrites(repository, start, start, tree)).size > 0) return null;
   return repository.commit(tree, [state.head, own], commitMessage(state, `Merge ${unit.tasks.join(", ")}`));
 }

@@ -38,8 +38,10 @@ export interface Desk {
   root: string;
   /** Shell lines that put the project's own tools and packages in reach, as they are for its tests. */
   prelude: string[];
-  /** The desk's files as a tree, less ignored files and whatever set-up left behind. */
+  /** The desk's files as a tree, less ignored files and whatever set-up left behind. Files under a git filter stay as they were. */
   snapshot(): Promise<string>;
+  /** The same, with a sentence on each change that a git filter kept out of it. */
+  store(): Promise<{ tree: string; leftOut: string[] }>;
   /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. `unchanged` is the last run over again. */
   runTests(files?: string[]): Promise<TestRun & { unchanged?: true }>;
 }

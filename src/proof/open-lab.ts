@@ -149,7 +149,7 @@ class JobLab implements Lab {
     closeNetwork(this.o.shell);
     const root = await mkdtemp(join(this.o.scratch, "desk-"));
     const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(bench, root, tree, { files });
-    const desk = await furnishDesk(this.o.repository, treeish, root, bench, test);
+    const desk = await furnishDesk(this.o, treeish, root, bench, test);
     return { ...desk, prelude: [WITH_BINARIES, ...this.environment] };
   }
 

@@ -3,7 +3,6 @@ import { execFile } from "node:child_process";
 interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
-  cwd?: string;
 }
 
 export class GitError extends Error {
@@ -30,6 +29,7 @@ const IDENTITY = { name: "Dev-Genius", email: addressAt("github.com") };
 const SEALED = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ATTR_NOSYSTEM: "1",
   GIT_TERMINAL_PROMPT: "0",
   GIT_LITERAL_PATHSPECS: "1",
   GIT_AUTHOR_NAME: IDENTITY.name,
@@ -41,14 +41,14 @@ const SEALED = {
 const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
 
 /** Git as the harness runs it. `env` is all it inherits, and needs a PATH. */
-export function sealedGit(env: Record<string, string>): Git {
+export function sealedGit(env: Record<string, string>, cwd?: string): Git {
   // Not execa: it is slow to load, and a job starts enough processes for its cost per call to show.
   function bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const child = execFile(
         "git",
         [...CONFIG.flatMap((setting) => ["-c", setting]), ...args],
-        { env: { ...SEALED, ...env, ...options.env }, cwd: options.cwd, encoding: "buffer", maxBuffer: 500_000_000 },
+        { env: { ...SEALED, ...env, ...options.env }, cwd, encoding: "buffer", maxBuffer: 500_000_000 },
         (error, stdout, stderr) =>
           error ? reject(new GitError(args[0], `${stdout}`, `${stderr}` || error.message)) : resolve(stdout),
       );

@@ -1,5 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir } from "node:fs/promises";
 import { type Edit, type Entry, importScript } from "./edits.ts";
 import { type Git, GitError, records, sealedGit } from "./git.ts";
 
@@ -18,16 +17,10 @@ export const SYMLINK_MODE = "120000";
 const REMEMBERED = 200;
 const REMEMBERED_BYTES = 200_000;
 const LISTINGS = 2;
-const OBJECT_ID = /^[0-9a-f]{40}$/;
+const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 /** Loose objects, since two imports of the same edits would race for one pack. Case counts on every file system. */
 const IMPORT = ["-c", "fastimport.unpackLimit=1000000000", "-c", "core.ignoreCase=false", "fast-import"];
 const STATUS: Record<string, Change["status"]> = { A: "added", D: "deleted" };
-
-/** Line-ending and encoding rules would make an untouched file look changed, and tests should see what is committed. */
-export async function keepBytesAsStored(gitDir: string): Promise<void> {
-  await mkdir(join(gitDir, "info"), { recursive: true });
-  await writeFile(join(gitDir, "info/attributes"), "* -text -ident -working-tree-encoding\n");
-}
 
 /** A private bare repository. Everything the harness reads or commits goes through it, never through a work tree's `.git`. */
 export class Repository {
@@ -44,15 +37,17 @@ export class Repository {
   private constructor(
     readonly dir: string,
     readonly env: Record<string, string>,
+    /** The hash that names its objects. */
+    readonly format: string,
   ) {
     this.git = sealedGit({ ...env, GIT_DIR: dir });
   }
 
-  static async create(dir: string, env: Record<string, string>): Promise<Repository> {
+  /** `format` must be that of the repository that it exchanges objects with, whatever git's default is. GitHub's is SHA-1. */
+  static async create(dir: string, env: Record<string, string>, format = "sha1"): Promise<Repository> {
     await mkdir(dir, { recursive: true });
-    const repository = new Repository(dir, env);
-    await repository.git(["init", "--quiet", "--bare", "--template="]);
-    await keepBytesAsStored(dir);
+    const repository = new Repository(dir, env, format);
+    await repository.git(["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
     return repository;
   }
 

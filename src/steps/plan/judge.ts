@@ -109,7 +109,7 @@ function fileFaults(task: Task, before: Set<Task>, { files, begun }: Ground): st
   ];
 }
 
-function unfitness(path: string): string | null {
+export function unfitness(path: string): string | null {
   if (posix.normalize(path) !== path || /^\/|^\.\.?(\/|$)|\/$|[\\*]|\p{Cc}/u.test(path))
     return "which is not the plain path of one file from the repository root";
   if (/^\.github(\/|$)|(^|\/)\.git(\/|$)/i.test(path)) return "but no task may write under .github/ or .git/";

@@ -1,12 +1,13 @@
 import { page } from "../../blackboard/pages.ts";
 import type { Output } from "../../domain/outputs.ts";
-import type { Task } from "../../domain/plan.ts";
+import { filesOf, type Task } from "../../domain/plan.ts";
 import { Graph } from "../../pipeline/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { withStarter } from "../../proof/starters.ts";
 import { planSections, taskDetails } from "../../report/plan.ts";
 import { inline } from "../../report/text.ts";
 import type { Spec } from "../../spec/spec.ts";
+import { filterReasons, filtersOf } from "../../workspace/attributes.ts";
 import { requestText } from "../shared/expert/brief.ts";
 import { consult } from "../shared/expert/consult.ts";
 import { excerpts } from "../shared/expert/excerpts.ts";
@@ -19,7 +20,7 @@ import { cutAtLine } from "../shared/shorten.ts";
 import { specOf } from "../shared/spec.ts";
 import { promptOf } from "../shared/templates.ts";
 import type { Step, StepContext } from "../step.ts";
-import { type Ground, judgePlan } from "./judge.ts";
+import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
 import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
 
@@ -87,6 +88,15 @@ export const plan: Step = {
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
         faults.push(...productFaults(made, state, ground));
+        const toWrite = made.tasks.filter(({ id }) => !ground.done.some((task) => task.id === id)).flatMap(filesOf);
+        const filters = await filtersOf(
+          repository,
+          [state.base.sha, head],
+          toWrite.filter((path) => !unfitness(path)),
+        );
+        faults.push(
+          ...filterReasons(filters).map((reason) => `${reason} Plan without it, or ask for that to be done.`),
+        );
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");

@@ -1,5 +1,4 @@
-import { GitError, records } from "../../workspace/git.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import { merge as mergeTrees } from "../../workspace/merge.ts";
 import { runBaseline } from "../scan/baseline.ts";
 import { commitMessage } from "../shared/commits.ts";
 import type { Step, StepResult } from "../step.ts";
@@ -47,20 +46,3 @@ export const sync: Step = {
   // It has no gate, and so no folder. The inbox records it.
   render: () => ({ index: "" }),
 };
-
-/** The merged tree, with markers in the files that conflict. */
-async function mergeTrees(
-  repository: Repository,
-  ours: string,
-  theirs: string,
-): Promise<{ tree: string; conflicts: string[] }> {
-  const output = await repository
-    .git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs])
-    .catch((error) => {
-      // Conflicts are exit code 1, with the result printed all the same.
-      if (error instanceof GitError && error.stdout) return error.stdout;
-      throw error;
-    });
-  const [tree = "", ...conflicts] = records(output);
-  return { tree, conflicts: [...new Set(conflicts.filter(Boolean))] };
-}

@@ -49,7 +49,9 @@ export function boardTool({ repository, boardCommit }: StepContext, hiddenFolder
 /** The desk's files as a tree. What stands in the way of that is the agent's to mend. */
 export async function snapshotOf(desk: Desk): Promise<string> {
   try {
-    return await desk.snapshot();
+    const { tree, leftOut } = await desk.store();
+    if (leftOut.length === 0) return tree;
+    throw new ToolError(`${leftOut.join(" ")} Undo that change. If the work cannot do without it, call \`blocked\`.`);
   } catch (error) {
     throw error instanceof Problem ? new ToolError(`${error.message} ${error.fix}`) : error;
   }
