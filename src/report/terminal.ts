@@ -86,13 +86,14 @@ export function coverageLines(state: State): string[] {
 }
 
 export function reviewLines(state: State): string[] {
-  const findings = [...state.units.values()].flatMap(({ latest }) =>
-    latest?.kind === "review" ? latest.findings : [],
-  );
+  const reviews = [...state.units.values()].flatMap(({ latest }) => (latest?.kind === "review" ? latest : []));
   return [
-    ...findings.flatMap((finding) => [
-      `${finding.severity} ${at(finding)}: ${finding.impact}`,
-      `    Fix: ${finding.fix}`,
+    ...reviews.flatMap(({ findings, withdrawn }) => [
+      ...findings.flatMap((finding) => [
+        `${finding.severity} ${at(finding)}: ${finding.impact}`,
+        `    Fix: ${finding.fix}`,
+      ]),
+      ...withdrawn.map((text) => `Reported, then withdrawn: ${text}`),
     ]),
     `${costLine(state)}.`,
   ];

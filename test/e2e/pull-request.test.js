@@ -48,7 +48,7 @@ test("/dg review on a fork's pull request posts one review and one status, and r
     impact: "A day is 24 hours, not 12.",
     fix: "Use 86400000.",
   };
-  const findings = [finding, { ...finding, file: SOURCE }, { ...finding, confidence: 40 }];
+  const findings = [finding, { ...finding, file: SOURCE, severity: "Medium" }, { ...finding, confidence: 40 }];
   const stage = await featureStage({
     script: [["review", [turn(call("run", { command: "npm test" })), submit({ findings })]]],
   });

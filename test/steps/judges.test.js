@@ -264,8 +264,9 @@ describe("gate 6", () => {
   test.each([
     [{}, "reject"],
     [{ confidence: 74 }, "pass"],
-    [{ line: 13 }, "pass"],
-    [{ file: "b.js" }, "pass"],
+    [{ line: 13 }, "reject"],
+    [{ file: "b.js" }, "reject"],
+    [{ line: 13, severity: "Medium", category: "unrequested" }, "pass"],
     [{ severity: "Medium" }, "pass"],
     [{ severity: "Low", category: "unrequested" }, "reject"],
   ])("%j: %s", (change, kind) => {

@@ -1,18 +1,77 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { page } from "../../blackboard/pages.ts";
-import { Finding } from "../../domain/finding.ts";
+import { Finding, type KeptFinding } from "../../domain/finding.ts";
+import { Text } from "../../domain/plan.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { findingLine } from "../../report/attention.ts";
+import { inline } from "../../report/text.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import { remarkFields } from "../shared/expert/consult.ts";
+import type { Section } from "../shared/expert/brief.ts";
+import { consult, remarkFields } from "../shared/expert/consult.ts";
+import { readingTools } from "../shared/expert/tools.ts";
 import { latest } from "../shared/lookups.ts";
 import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
-import type { Pages } from "../step.ts";
+import { type Pages, reject, type StepContext, type StepResult } from "../step.ts";
+import { afterPlacing, placingRequest, type Settlement, siftFindings } from "./judge.ts";
 
 // What the review of a run's own work and the review of any pull request share.
 
-export const ReviewResult = z.object({ findings: z.array(Finding), ...remarkFields });
+const Settled = z.object({
+  id: Text,
+  mendedIn: Text.optional().describe("The file whose change mends it. Leave it out if the finding was mistaken"),
+  why: Text,
+});
+const Result = z.object({
+  findings: z.array(Finding),
+  settled: z.array(Settled).default([]).describe("Earlier findings, by id, that you no longer report"),
+  ...remarkFields,
+});
+
+/** What the analyst found in one conversation. */
+export interface Examination {
+  findings: KeptFinding[];
+  settled: Settlement[];
+  dropped: number;
+  withdrawn: string[];
+}
+
+interface Reading {
+  prompt: string;
+  brief: Section[];
+  diffs: FileDiff[];
+  /** Whether a finding can apply to this kind of change. */
+  applies?(finding: Finding): boolean;
+  conclude(examination: Examination): StepResult;
+}
+
+/** Has the analyst read the change. A Critical or High finding outside it goes back once, to be placed. */
+export async function examine(
+  context: StepContext,
+  { prompt, brief, diffs, applies = () => true, conclude }: Reading,
+): Promise<StepResult> {
+  let unplaced: Examination | undefined;
+  const result = await consult(context, {
+    prompt,
+    brief,
+    tools: [...(await readingTools(context)), diffTool(diffs)],
+    result: Result,
+    async judge({ findings: reported, settled }) {
+      const findings = siftFindings(reported.filter(applies), diffs);
+      const examination = { findings, settled, dropped: reported.length - findings.length, withdrawn: [] };
+      if (unplaced) {
+        const placed = afterPlacing(unplaced.findings, findings, settled);
+        return conclude({ ...examination, ...placed, settled: [...settled, ...unplaced.settled] });
+      }
+      const requests = findings.filter(({ outside }) => outside).map((finding) => placingRequest(finding, diffs));
+      if (requests.length === 0) return conclude(examination);
+      unplaced = examination;
+      return reject("A finding is outside the change", requests);
+    },
+  });
+  // However the conversation broke off, what it had found stands.
+  return unplaced && !result.output ? conclude(unplaced) : result;
+}
 
 const BRIEF_CHARS = 60_000;
 const PART_CHARS = 30_000;
@@ -27,7 +86,7 @@ export function fitDiffs(diffs: FileDiff[]): string {
   return parts.join("\n\n");
 }
 
-export function diffTool(diffs: FileDiff[]): Tool {
+function diffTool(diffs: FileDiff[]): Tool {
   return defineTool({
     name: "read_diff",
     description: "Read the diff of a file that the brief does not show.",
@@ -42,8 +101,19 @@ export function diffTool(diffs: FileDiff[]): Tool {
 
 export function renderReview(state: State, unit: Unit): Pages {
   const output = latest(unit, "review");
-  const dropped = output?.dropped ? `${output.dropped} more were dropped as unsure or outside the change.` : "";
-  const report = page(unit.key, verdictLine(unit), listed("Findings", output?.findings.map(findingLine)), dropped);
+  const dropped = output?.dropped
+    ? `${output.dropped} more were dropped as unsure, or as minor and outside the change.`
+    : "";
+  const report = page(
+    unit.key,
+    verdictLine(unit),
+    listed("Findings", output?.findings.map(findingLine)),
+    listed(
+      "Withdrawn",
+      output?.withdrawn.map((text) => inline(text, 1000)),
+    ),
+    dropped,
+  );
   return {
     index: page("Review", unitIndex(state, "review", "final-review", "pull-review")),
     others: { [`${unit.key}.md`]: report },

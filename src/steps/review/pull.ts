@@ -1,12 +1,10 @@
 import { Problem } from "../../domain/problem.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
 import { requestText } from "../shared/expert/brief.ts";
-import { consult } from "../shared/expert/consult.ts";
-import { readingTools } from "../shared/expert/tools.ts";
 import { promptOf } from "../shared/templates.ts";
 import type { Step } from "../step.ts";
-import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
-import { judgeReview, siftFindings } from "./judge.ts";
+import { examine, fitDiffs, renderReview } from "./change.ts";
+import { judgeReview } from "./judge.ts";
 
 const MAX_FILES = 300;
 
@@ -27,24 +25,18 @@ export const pullReview: Step = {
     const diffs: FileDiff[] = [];
     for (const { path } of changes)
       diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path], context: 3 })));
-    return consult(context, {
+    return examine(context, {
       prompt: promptOf(context, "analyst", "analyst-pull-request"),
       brief: [
         ["pull_request", requestText(state)],
         ["diff", fitDiffs(diffs)],
       ],
-      tools: [...(await readingTools(context)), diffTool(diffs)],
-      result: ReviewResult,
-      async judge(result) {
-        const findings = siftFindings(
-          result.findings.filter(({ category }) => category !== "unrequested"),
-          diffs,
-        );
-        return {
-          output: { kind: "review", findings, dropped: result.findings.length - findings.length, withdrawn: [] },
-          ending: judgeReview(findings, () => ({ tasks: [], byQa: false }), new Set()),
-        };
-      },
+      diffs,
+      applies: ({ category, severity }) => category !== "unrequested" || severity === "Critical",
+      conclude: ({ findings, dropped, withdrawn }) => ({
+        output: { kind: "review", findings, dropped, withdrawn },
+        ending: judgeReview(findings, () => ({ tasks: [], byQa: false }), new Set()),
+      }),
     });
   },
   render: renderReview,

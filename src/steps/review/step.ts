@@ -1,44 +1,66 @@
 import type { KeptFinding } from "../../domain/finding.ts";
-import { at, type Task } from "../../domain/plan.ts";
-import { accepted } from "../../pipeline/state.ts";
+import type { Task } from "../../domain/plan.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
 import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
-import { consult } from "../shared/expert/consult.ts";
-import { readingTools } from "../shared/expert/tools.ts";
-import { authorOf } from "../shared/judging/authors.ts";
+import { type Author, authorOf } from "../shared/judging/authors.ts";
 import { latest, planOf, tasksOf, worksOf } from "../shared/lookups.ts";
 import { promptOf } from "../shared/templates.ts";
-import type { Step, StepContext, StepResult } from "../step.ts";
-import { diffTool, fitDiffs, ReviewResult, renderReview } from "./change.ts";
-import { isBlocking, judgeReview, siftFindings } from "./judge.ts";
+import type { Judgement, Step, StepContext } from "../step.ts";
+import { examine, fitDiffs, renderReview } from "./change.ts";
+import { earlierFindings } from "./earlier.ts";
+import { type Earlier, judgeReview, stands, withEarlier } from "./judge.ts";
 
 export const review: Step = {
   async run(context) {
     const { state, unit } = context;
     const tasks = tasksOf(context);
+    // Reviewed again after later batches, a batch does not answer for their files.
+    const isOwn = (path: string): boolean => {
+      const owners = plannedAuthorOf(state, path).tasks;
+      return owners.length === 0 || tasks.some(({ id }) => owners.includes(id));
+    };
     const waived = new Set(state.waivers.keys());
-    const disputed = disputeOf(context, waived);
-    if (disputed) return disputed;
+    const judge = (findings: KeptFinding[]): Judgement =>
+      judgeReview(findings, (file) => plannedAuthorOf(state, file), waived);
+    const earlier = await earlierFindings(context, isOwn);
+    const last = latest(unit, "review");
+    const rejected = unit.verdict?.passed === false;
+    const sameCommit = unit.verdict?.subject === state.head;
+    // A person who resumes the run here resets the rounds, and so asks for a second look.
+    const answered = rejected && Boolean(unit.rounds.FINDING || unit.rounds.TEST_FINDING);
 
-    const diffs = await diffsFor(context, tasks);
-    const untouched = await untouchedFindings(context, waived);
-    return consult(context, {
+    // A second look at the same code is a second throw of the dice.
+    const unchanged = earlier.length > 0 ? earlier.every(({ changed }) => changed.length === 0) : sameCommit;
+    if (answered && unchanged && last?.findings.some((finding) => stands(finding)))
+      return {
+        output: last,
+        ending: disputed(state, judge(last.findings), "changed nothing, and says"),
+        remarks: unit.remarks,
+      };
+
+    const diffs = await diffsFor(context, tasks, isOwn);
+    const round = { now: { base: state.base.sha, head: state.head }, mayWithdraw: rejected && sameCommit && !answered };
+    return examine(context, {
       prompt: promptOf(context, "analyst"),
-      brief: briefFor(context, tasks, diffs),
-      tools: [...(await readingTools(context)), diffTool(diffs)],
-      result: ReviewResult,
-      async judge(result) {
-        const findings = siftFindings(result.findings, diffs);
-        const gone = untouched.filter(
-          (earlier) => !findings.some((finding) => finding.file === earlier.file && isBlocking(finding)),
-        );
-        const withdrawn = [
-          ...(latest(unit, "review")?.withdrawn ?? []),
-          ...gone.map((finding) => `${finding.severity} at ${at(finding)}: ${finding.impact}`),
-        ];
+      brief: briefFor(context, tasks, diffs, earlier),
+      diffs,
+      conclude({ findings: reported, settled, dropped, withdrawn: unplaced }) {
+        const { findings, closed, withdrawn } = withEarlier(reported, settled, earlier, round);
+        const closedBefore = last?.closed?.filter(({ id }) => !earlier.some(({ finding }) => finding.id === id)) ?? [];
+        const upheld = reported.some((finding) => stands(finding, waived));
         return {
-          output: { kind: "review", findings, dropped: result.findings.length - findings.length, withdrawn },
-          ending: judgeReview(findings, (file) => authorOf(state, file), waived),
+          output: {
+            kind: "review",
+            findings,
+            closed: [...closedBefore, ...closed],
+            dropped,
+            withdrawn: [...(last?.withdrawn ?? []), ...unplaced, ...withdrawn],
+          },
+          ending:
+            answered && !upheld
+              ? disputed(state, judge(findings), "changed nothing that mends it, and says")
+              : judge(findings),
         };
       },
     });
@@ -46,52 +68,35 @@ export const review: Step = {
   render: renderReview,
 };
 
-/** A second look at the same commit is a second throw of the dice. If nothing was changed, a person decides. */
-function disputeOf({ state, unit }: StepContext, waived: Set<string>): StepResult | undefined {
-  const { verdict } = unit;
-  const output = latest(unit, "review");
-  if (!output || verdict?.passed !== false || !verdict.signal.endsWith("FINDING") || verdict.subject !== state.head)
-    return undefined;
-  // A person who resumed the run at this step has asked for that second look.
-  if (!unit.rounds[verdict.signal]) return undefined;
-  const ending = judgeReview(output.findings, (file) => authorOf(state, file), waived);
-  if (ending.kind === "pass") return { output, ending, remarks: unit.remarks };
-  const replies = accepted(state, "work").filter(({ task }) => ending.tasks?.includes(task));
-  const reasons = [
-    ...ending.reasons,
-    ...replies.map(({ task, summary }) => `The developer of ${task} changed nothing, and says: ${summary}`),
-  ];
-  return { output, ending: { ...ending, signal: "DISPUTED", reasons } };
+/** The work has come back with nothing to mend what is open, so a person decides. */
+function disputed(state: State, ending: Judgement, did: string): Judgement {
+  if (ending.kind === "pass") return ending;
+  const replies = accepted(state, "work")
+    .filter(({ task }) => ending.tasks?.includes(task))
+    .map(({ task, summary }) => `The developer of ${task} ${did}: ${summary}`);
+  return { ...ending, signal: "DISPUTED", reasons: [...ending.reasons, ...replies] };
 }
 
-/** The findings that sent the work back, in files that have not changed since. */
-async function untouchedFindings(
+/** A task that has left the plan leaves its commits behind, and whoever is at work answers for them. */
+function plannedAuthorOf(state: State, file: string): Author {
+  const author = authorOf(state, file);
+  return { ...author, tasks: author.tasks.filter((task) => planOf(state).tasks.some(({ id }) => id === task)) };
+}
+
+async function diffsFor(
   { repository, state, unit }: StepContext,
-  waived: Set<string>,
-): Promise<KeptFinding[]> {
-  const then = unit.verdict?.passed === false && (await repository.has(unit.verdict.subject)) && unit.verdict.subject;
-  if (!then) return [];
-  const changed = new Set((await repository.changes(then, state.head)).map(({ path }) => path));
-  return (
-    latest(unit, "review")?.findings.filter(
-      (finding) => isBlocking(finding) && !waived.has(finding.id) && !changed.has(finding.file),
-    ) ?? []
-  );
-}
-
-async function diffsFor({ repository, state, unit }: StepContext, tasks: Task[]): Promise<FileDiff[]> {
+  tasks: Task[],
+  isOwn: (path: string) => boolean,
+): Promise<FileDiff[]> {
   const from = (unit.batch && worksOf(state, tasks)[0]?.from) || state.base.sha;
   const diffs: FileDiff[] = [];
-  for (const { path } of await repository.changes(from, state.head)) {
-    const { tasks: owners } = authorOf(state, path);
-    // Reviewed again after later batches, a batch does not answer for their files.
-    if (owners.length > 0 && !tasks.some(({ id }) => owners.includes(id))) continue;
-    diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
-  }
+  for (const { path } of await repository.changes(from, state.head))
+    if (isOwn(path))
+      diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
   return diffs;
 }
 
-function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]): Section[] {
+function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[], earlier: Earlier[]): Section[] {
   const plan = planOf(state);
   const works = worksOf(state, tasks);
   const notes = works.flatMap(({ proof }) => proof.findings.filter(({ level }) => level === "note"));
@@ -132,7 +137,16 @@ function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]
     ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
     ["changed_by_a_maintainer_and_so_not_unrequested", [...state.theirs]],
     ["diff", fitDiffs(diffs)],
-    ["your_earlier_findings", latest(unit, "review")?.findings.filter(({ id }) => !state.waivers.has(id))],
+    [
+      "your_earlier_findings",
+      [
+        ...earlier.map(({ finding: { openOn, ...finding }, changed }) => ({
+          ...finding,
+          changedSince: changed.slice(0, 50),
+        })),
+        ...(latest(unit, "review")?.findings.filter((finding) => !stands(finding)) ?? []),
+      ],
+    ],
     ["accepted_by_a_maintainer_so_do_not_report", [...state.waivers.values()].map(({ finding }) => finding)],
   ];
 }
