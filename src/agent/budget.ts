@@ -44,10 +44,16 @@ export function charge(spend: Spend, price: Price, usage: Usage): Spend {
   };
 }
 
-/** The output tokens that `dollars` still buy after a prompt of at most `tokens`, even if the cache has expired. */
+/** The most that a call with a prompt of at most `tokens` can cost, even if the cache has expired. */
+export function worstCost(price: Price, tokens: number, output: number): number {
+  const rates = ratesFor(price, tokens);
+  return (tokens * Math.max(rates.input, rates.cacheWrite) + output * rates.output) / MILLION;
+}
+
+/** The output tokens that `dollars` still buy after such a prompt. */
 export function affordableOutput(price: Price, tokens: number, dollars: number): number {
   const rates = ratesFor(price, tokens);
-  const left = dollars * MILLION - tokens * Math.max(rates.input, rates.cacheWrite);
+  const left = (dollars - worstCost(price, tokens, 0)) * MILLION;
   if (left < 0) return 0;
   return rates.output === 0 ? Number.POSITIVE_INFINITY : Math.floor(left / rates.output);
 }

@@ -9,7 +9,6 @@ import type { ModelChoice } from "./models.ts";
 const RETRIES = 5;
 /** In units of the first wait: a minute by default. */
 const LONGEST_WAIT = 30;
-const BYTES_PER_TOKEN = 3;
 
 export interface Call {
   model: Model;
@@ -53,26 +52,19 @@ export function requestOf(
 
 async function attempt(call: Call, maxTokens: number): Promise<Outcome> {
   const { model, signal } = call;
-  const seen: { usage?: Usage; bytes: number } = { bytes: 0 };
+  const seen: { usage?: Usage; counted?: boolean } = {};
   try {
     const reply = await (await model.messages())
       .stream(requestOf(call, maxTokens), { signal })
       .on("streamEvent", (event, snapshot) => {
         seen.usage = snapshot.usage;
-        if (event.type === "content_block_delta") seen.bytes += Buffer.byteLength(textOf(event.delta));
+        seen.counted ||= event.type === "message_delta";
       })
       .finalMessage();
     return { reply, usage: reply.usage };
   } catch (error) {
-    if (!seen.usage) return { error, usage: undefined };
-    // The count of output tokens comes last, so for a broken stream it is estimated from what arrived.
-    const estimate = Math.min(maxTokens, Math.ceil(seen.bytes / BYTES_PER_TOKEN));
-    return { error, usage: { ...seen.usage, output_tokens: Math.max(seen.usage.output_tokens, estimate) } };
+    if (!seen.usage || seen.counted) return { error, usage: seen.usage };
+    // The count of output tokens comes last, and hidden thinking is billed but never sent, so only the limit bounds it.
+    return { error, usage: { ...seen.usage, output_tokens: maxTokens } };
   }
-}
-
-function textOf(delta: Anthropic.RawContentBlockDelta): string {
-  if (delta.type === "text_delta") return delta.text;
-  if (delta.type === "thinking_delta") return delta.thinking;
-  return delta.type === "input_json_delta" ? delta.partial_json : "";
 }

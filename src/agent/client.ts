@@ -51,13 +51,13 @@ export function guardedAccess(access: ModelAccess & { env: HostEnv }, secrets: S
 
 /** Throws a Problem if the credentials are missing or malformed. It sends no request. */
 export function connect(access: ModelAccess): Model {
-  const { apiKey, baseUrl, env = {}, secrets = new Secrets([]), retryDelayMs = 2000 } = access;
+  const { apiKey, workspaceId, baseUrl, env = {}, secrets = new Secrets([]), retryDelayMs = 2000 } = access;
   const platform = platformOf(access.platform);
   if (!platform) {
     const fix = `Set the action's input model-platform, or DEV_GENIUS_MODEL_PLATFORM for dg, to one of ${[...PLATFORMS.keys()].join(", ")}.`;
     throw new Problem("settings", `There is no model platform named ${access.platform}.`, fix);
   }
-  const { load, advice, idOf, premium = 1 } = platform.open({ apiKey, baseUrl, env, secrets });
+  const { load, advice, idOf, premium = 1 } = platform.open({ apiKey, workspaceId, baseUrl, env, secrets });
   let loaded: Promise<Messages> | undefined;
   return {
     messages: () => (loaded ??= load()),

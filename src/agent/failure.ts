@@ -1,4 +1,5 @@
 import { APIError } from "@anthropic-ai/sdk/core/error";
+import { causesOf, isNetworkFailure } from "../domain/network.ts";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import type { Model } from "./client.ts";
@@ -29,8 +30,11 @@ export interface Failure {
 /** Says what a failed call to the model `id` means. */
 export function diagnose(error: unknown, id: string, { advice, redact }: Model, now: number): Failure {
   const api: APIError | undefined = error instanceof APIError ? error : undefined;
-  const unsigned = signInErrorIn(error);
-  const said = redact(String(api?.apiMessage ?? (unsigned ?? (error as Error)).message)).slice(0, 2000);
+  // Each SDK wraps what went wrong in errors of its own.
+  const causes = causesOf(error);
+  const unsigned = causes.find((cause) => cause instanceof SignInError);
+  const root = unsigned ?? causes.findLast(({ message }) => message);
+  const said = redact(String(api?.apiMessage ?? root?.message ?? error)).slice(0, 2000);
   const meant = advice.statuses?.find(([message]) => message.test(said))?.[1];
   const status = meant ?? api?.status ?? STATUS_OF_TYPE[api?.type ?? ""];
   const { name, identity } = advice;
@@ -47,6 +51,8 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
     const fix = "Raise the limit in the Claude Console, or wait until it resets, then retry.";
     return failure("key", "The Anthropic account has reached its spend limit", fix);
   }
+  if (advice.workspace && /anthropic-workspace-id|scoped to a workspace/i.test(said))
+    return failure("key", `The request names no workspace that the ${identity} may use`, advice.workspace);
   if (status === 401) return failure("key", `${name} rejected the ${identity}`, advice.rejected);
   if (status === 402 || /credit balance/i.test(said)) {
     const fix = `Add credit or mend the payment details in ${advice.console}, then retry.`;
@@ -68,12 +74,20 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
     return failure("model", `The request is too large for ${id}`, "Split the work into smaller requests.");
   }
   if (status === 400 && /retention/i.test(said)) {
-    const fix = `Turn on 30-day data retention for that model in ${advice.console}, or ${OTHER_MODEL}.`;
-    return failure("model", `${id} needs data retention, which this organisation has off`, fix);
+    const allow = advice.retention ?? `Turn on 30-day data retention for that model in ${advice.console}`;
+    return failure(
+      "model",
+      `${id} needs data retention, which this account has off`,
+      `${allow} and retry, or ${OTHER_MODEL}.`,
+    );
   }
   if (status === 429) {
     const fix = `Retry in a few minutes. If it repeats, raise the rate limit in ${advice.console}.`;
     return failure("model", `The ${name} account stayed over its rate limit`, fix, true);
+  }
+  if (status === undefined && causes.some((cause) => cause instanceof TypeError) && !isNetworkFailure(error)) {
+    const fix = "Check any base URL, proxy and certificate. If they are right, report this as a bug.";
+    return failure("model", `The request to ${name} could not be made`, fix);
   }
   if (status === undefined || status === 408 || status === 409 || status >= 500) {
     const fix = `Check the network and ${name}'s status page, then retry.`;
@@ -81,12 +95,6 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
   }
   const fix = `Check that the model supports tools and effort, or ${OTHER_MODEL}. If it does, report this as a bug.`;
   return failure("model", `The API refused the request to ${id}`, fix);
-}
-
-/** Each SDK wraps it in errors of its own. */
-function signInErrorIn(error: unknown): SignInError | undefined {
-  if (error instanceof SignInError) return error;
-  return error instanceof Error ? signInErrorIn(error.cause) : undefined;
 }
 
 function retryAfter(headers: Headers | undefined, now: number): number {

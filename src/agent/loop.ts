@@ -1,6 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { asProblem, Problem } from "../domain/problem.ts";
-import { affordableOutput, charge, type Spend, type Usage } from "./budget.ts";
+import { affordableOutput, charge, type Spend, type Usage, worstCost } from "./budget.ts";
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
 import { History, type UserBlock } from "./history.ts";
@@ -10,8 +10,9 @@ import { keepingWarm } from "./warm.ts";
 
 export type { Spend };
 
-/** `dollars` is the total of this conversation so far. */
-export type Progress = { kind: "tool"; name: string; hint: string } | { kind: "spend"; dollars: number };
+/** `dollars` is the total of this conversation so far, and `inFlight` the most that a call under way can add. */
+export type Progress =
+  { kind: "tool"; name: string; hint: string } | { kind: "spend"; dollars: number; inFlight: number };
 
 export type End<T> =
   Conclusion<T> | { kind: "no-result"; reason: string } | { kind: "budget" } | { kind: "problem"; problem: Problem };
@@ -75,9 +76,11 @@ class Conversation<T> {
 
   async run(): Promise<End<T>> {
     const { model, choice, brief, limits, onProgress } = this.options;
+    const announce = (inFlight: number): void =>
+      onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars, inFlight });
     const onUsage = (usage: Usage): void => {
       this.ledger.spend = charge(this.ledger.spend, choice.price, usage);
-      onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars });
+      announce(0);
     };
     this.tell([text(brief)]);
     while (this.turnsLeft > 0) {
@@ -87,7 +90,9 @@ class Conversation<T> {
         ...call,
         maxTokens: () => {
           since = Date.now();
-          return this.maxTokens();
+          const most = this.maxTokens();
+          if (most !== null) announce(worstCost(choice.price, this.history.mostTokens, most));
+          return most;
         },
       });
       if (!reply) return { kind: "budget" };

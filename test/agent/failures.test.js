@@ -1,5 +1,5 @@
 import nock from "nock";
-import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/agent/client.ts";
 import { diagnose } from "../../src/agent/failure.ts";
 import { agent, KEY, play, standIn, submit } from "./harness.js";
@@ -30,6 +30,39 @@ describe("the key", () => {
     expect(end.problem).toMatchObject({ kind: "key", fix: expect.stringContaining("ANTHROPIC_API_KEY") });
     expect(requests).toHaveLength(1);
   });
+});
+
+describe("a key that belongs to no workspace", () => {
+  async function ask(access) {
+    const { url, workspace, requests } = await standIn(() => submit());
+    workspace.ownsKey = false;
+    return { ...(await agent({ baseUrl: url, ...access })), requests };
+  }
+
+  test.each([
+    { workspaceId: "wrkspc_dummy" },
+    { workspaceId: "", env: { ANTHROPIC_WORKSPACE_ID: " wrkspc_dummy\r\n" } },
+  ])("works with %j", async (access) => {
+    expect((await ask(access)).end.kind).toBe("result");
+  });
+
+  test.each([undefined, "wrkspc_other"])("is told to name its workspace, given %j", async (workspaceId) => {
+    const { end, requests } = await ask({ workspaceId });
+    expect(end.problem).toMatchObject({ kind: "key", fix: expect.stringContaining("ANTHROPIC_WORKSPACE_ID") });
+    expect(requests).toHaveLength(1);
+  });
+});
+
+test.each([
+  [new TypeError("Cannot read properties of undefined"), false],
+  [new TypeError("fetch failed", { cause: Object.assign(new Error("expired"), { code: "CERT_HAS_EXPIRED" }) }), false],
+  [new TypeError("fetch failed", { cause: Object.assign(new Error("reset"), { code: "ECONNRESET" }) }), true],
+])("a request that fails with %s is transient: %#", async (thrown, transient) => {
+  const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(thrown);
+  onTestFinished(() => fetch.mockRestore());
+  const { end } = await agent({ baseUrl: ORIGIN });
+  expect(fetch).toHaveBeenCalledTimes(transient ? 6 : 1);
+  expect(end.problem.message).toContain((thrown.cause ?? thrown).message);
 });
 
 test("a base URL without a scheme is refused", () => {
@@ -75,13 +108,15 @@ describe("a passing fault", () => {
   );
 
   test.each([{ streamError: "overloaded_error" }, { drop: true }, { cutOff: true }])(
-    "%j is retried and charged",
+    "%j is retried, and charged no less than its hidden thinking",
     async (fault) => {
-      const { end, spend, requests } = await play([[{ ...fault, ...submit("x".repeat(3000)) }, submit()]]);
+      const { end, spend, requests } = await play([[{ ...fault, ...submit(), thinking: 30_000 }, submit()]]);
       expect(end.value).toEqual({ answer: "done" });
       expect(spend.turns).toBe(1);
       expect(spend.inputTokens).toBe(2 * requests[0].usage.input_tokens);
-      expect(spend.outputTokens).toBeGreaterThan(1000);
+      expect(spend.outputTokens).toBeGreaterThanOrEqual(
+        requests[0].usage.output_tokens + requests[1].usage.output_tokens,
+      );
     },
   );
 
@@ -94,6 +129,15 @@ describe("a passing fault", () => {
     const { end, requests } = await play([fault]);
     expect(end.problem).toMatchObject({ kind: "model", fix: expect.stringContaining(fix) });
     expect(requests).toHaveLength(attempts);
+  });
+
+  test("is announced at its worst case before each call, and at its cost after", async () => {
+    const progress = [];
+    const { spend } = await play([submit()], { onProgress: (event) => progress.push(event) });
+    const [before, after] = progress.filter(({ kind }) => kind === "spend");
+    expect(before.dollars).toBe(0);
+    expect(before.inFlight).toBeGreaterThan(0.32);
+    expect(after).toEqual({ kind: "spend", dollars: spend.dollars, inFlight: 0 });
   });
 
   test("stops being retried when the money runs out", async () => {

@@ -48,6 +48,14 @@ test("Bedrock takes a regional profile from the settings, and a stream that it t
   expect(paths).toEqual(Array(3).fill("/model/eu.anthropic.claude-sonnet-5-6/invoke-with-response-stream"));
 });
 
+test("Bedrock serves Opus once the account keeps data for review, and until then the command for that is named", async (context) => {
+  const opus = { way: KEYS, settings: "models: { standard: claude-opus-5-6 }" };
+  expect((await review(context, opus)).output).toContain(
+    "aws bedrock put-account-data-retention --mode aws_review --region eu-west-1",
+  );
+  expect((await review(context, { ...opus, account: { retention: "aws_review" } })).output).toMatch(REVIEWED);
+});
+
 describe("what is missing is named before any request", () => {
   test.for([
     [GITHUB, { env: { ACTIONS_ID_TOKEN_REQUEST_URL: "" } }, /no identity token.*id-token: write/s],

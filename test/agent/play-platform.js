@@ -10,7 +10,16 @@ import { WAYS } from "./platform-cases.js";
 
 assertLoopbackOnly(networkInterfaces());
 
-const { built, way: name, door = "cli", env: changes, files, settings, faults = [] } = JSON.parse(process.argv[2]);
+const {
+  built,
+  way: name,
+  door = "cli",
+  env: changes,
+  files,
+  settings,
+  account,
+  faults = [],
+} = JSON.parse(process.argv[2]);
 const way = WAYS[name];
 const [platform] = name.split(" ");
 const CHANGE = { "src/days.js": "export const DAY = 1;\n" };
@@ -30,7 +39,7 @@ const look = { calls: [{ name: "list_files" }] };
 const script = [["review", [[...faults, look], { calls: [{ name: "submit", input: { findings } }] }]]];
 
 async function through(model, review) {
-  const front = await startPlatform(platform, model, DUMMY_KEY);
+  const front = await startPlatform(platform, model, DUMMY_KEY, account);
   const home = tempDir();
   writeFiles(home, files ?? way.files?.(front.url) ?? {});
   try {

@@ -50,7 +50,10 @@ export const bedrock: Platform = {
     const apiKey = headerValue(env.AWS_BEARER_TOKEN_BEDROCK, "AWS_BEARER_TOKEN_BEDROCK", FIX) || null;
     const keys = apiKey ? null : (fromVariables(env) ?? fromProfile(given, awsRegion));
     return {
-      advice: ADVICE,
+      advice: {
+        ...ADVICE,
+        retention: `Let AWS keep prompts and replies for up to 30 days: with the permission bedrock:PutAccountDataRetention, run aws bedrock put-account-data-retention --mode aws_review --region ${awsRegion}`,
+      },
       // The current models are served through inference profiles, and the global one has the list price.
       idOf: (id) => (id.startsWith("claude-") ? `global.anthropic.${id}` : id),
       async load() {

@@ -3,7 +3,7 @@ import type { ClientOptions } from "@anthropic-ai/sdk";
 import { oidcFederationProvider } from "@anthropic-ai/sdk/lib/credentials/oidc-federation";
 import { Problem } from "../../domain/problem.ts";
 import type { HostEnv } from "../../workspace/environment.ts";
-import { type Credentials, signIn, tidy } from "./platform.ts";
+import { type Credentials, signIn, tidy, workspaceOf } from "./platform.ts";
 
 const AUDIENCE = "https://api.anthropic.com";
 const SIGN_IN_MS = 30_000;
@@ -17,7 +17,8 @@ export function usesFederation(env: HostEnv): boolean {
 }
 
 /** Trades an identity token for an access token. The client asks again when that is about to expire. */
-export function federation({ env, secrets }: Credentials, baseURL: string): ClientOptions["credentials"] {
+export function federation(given: Credentials, baseURL: string): ClientOptions["credentials"] {
+  const { env, secrets } = given;
   const organizationId = tidy(env.ANTHROPIC_ORGANIZATION_ID);
   if (!organizationId) {
     const message = "ANTHROPIC_FEDERATION_RULE_ID is set, but ANTHROPIC_ORGANIZATION_ID is not.";
@@ -33,7 +34,7 @@ export function federation({ env, secrets }: Credentials, baseURL: string): Clie
     federationRuleId: tidy(env.ANTHROPIC_FEDERATION_RULE_ID),
     organizationId,
     serviceAccountId: tidy(env.ANTHROPIC_SERVICE_ACCOUNT_ID),
-    workspaceId: tidy(env.ANTHROPIC_WORKSPACE_ID),
+    workspaceId: workspaceOf(given),
     baseURL,
     fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(SIGN_IN_MS) }),
   });

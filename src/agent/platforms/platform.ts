@@ -1,4 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import { isNetworkFailure } from "../../domain/network.ts";
 import { Problem } from "../../domain/problem.ts";
 import type { HostEnv } from "../../workspace/environment.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
@@ -8,6 +9,8 @@ export type Messages = Pick<Anthropic["messages"], "create" | "stream">;
 /** What a platform signs in with. It reads nothing else, so no SDK looks for credentials by itself. */
 export interface Credentials {
   apiKey?: string;
+  /** Where this is blank, ANTHROPIC_WORKSPACE_ID counts. */
+  workspaceId?: string;
   baseUrl?: string;
   env: HostEnv;
   /** Learns each token that a sign-in yields. */
@@ -43,6 +46,10 @@ export interface Advice {
   unknownModel: string;
   /** Where its limits and billing are managed. */
   console: string;
+  /** How to allow the data retention that a model needs, where no switch in the console does. */
+  retention?: string;
+  /** How to name the workspace, where a request may have to. */
+  workspace?: string;
   /** Messages that the platform sends under another status than Anthropic does, with Anthropic's. */
   statuses?: [RegExp, number][];
 }
@@ -53,6 +60,11 @@ export const CLIENT_OPTIONS = { maxRetries: 0, logLevel: "off", openTelemetry: f
 /** A pasted value brings line breaks and invisible marks with it. */
 export function tidy(value: string | undefined): string {
   return (value ?? "").normalize("NFKC").replace(/[\s\p{Cf}]/gu, "");
+}
+
+export function workspaceOf({ workspaceId, env }: Credentials): string {
+  const given = tidy(workspaceId) || env.ANTHROPIC_WORKSPACE_ID;
+  return headerValue(given, "ANTHROPIC_WORKSPACE_ID", "Copy the workspace's id from the Claude Console.");
 }
 
 /** A value that goes into a header. Left to fetch, a bad one would fail with the whole header in the message. */
@@ -88,7 +100,9 @@ export class SignInError extends Error {
     const { message, status, statusCode, code } = cause as Error & Record<string, unknown>;
     super(message);
     const answered = Number(status ?? statusCode);
-    const unreachable = /fetch failed|Failed to reach|ECONN|ETIMEDOUT|EAI_AGAIN|timeout/i.test(`${code} ${message}`);
+    // Some libraries keep only the words of the error beneath.
+    const soundsDown = /fetch failed|ECONN|ETIMEDOUT|EAI_AGAIN|timeout/i.test(`${code} ${message}`);
+    const unreachable = isNetworkFailure(cause) || (soundsDown && !(cause instanceof TypeError));
     this.transient = answered ? answered >= 500 || answered === 429 : unreachable;
   }
 }

@@ -62,7 +62,7 @@ export const DIALECTS = {
 
   bedrock: {
     contentType: "application/vnd.amazon.eventstream",
-    admit(request, bytes) {
+    admit(request, bytes, { retention = "default" }) {
       const [, id] = /^\/model\/([^/]+)\/invoke-with-response-stream$/.exec(request.url) ?? [];
       demand(id, "Unknown operation", 404);
       demand(
@@ -72,6 +72,10 @@ export const DIALECTS = {
       );
       const [, model] = /^(?:global|eu)\.anthropic\.(.+)$/.exec(id) ?? [];
       demand(model, "The provided model identifier is invalid.");
+      demand(
+        model !== "claude-opus-5-6" || retention === "aws_review",
+        `data retention mode '${retention}' is not available for this model`,
+      );
       const { version, body } = unwrap(bytes, model);
       for (const name of ["stream", "cache_control"])
         demand(!(name in body), `${name}: Extra inputs are not permitted`);

@@ -36,7 +36,7 @@ const SIGN_IN = {
 };
 
 /** Serves the model stand-in at `model.url`, whose key is `key`, as the named platform does. `paths` are those asked for. */
-export async function startPlatform(name, model, key) {
+export async function startPlatform(name, model, key, account = {}) {
   const dialect = DIALECTS[name];
   const paths = [];
   const server = createServer(async (request, response) => {
@@ -47,7 +47,7 @@ export async function startPlatform(name, model, key) {
     try {
       const bytes = await buffer(request);
       if (SIGN_IN[pathname]) return sendJson(200, SIGN_IN[pathname](request, bytes, searchParams));
-      const { version, body } = dialect.admit(request, bytes);
+      const { version, body } = dialect.admit(request, bytes, account);
       const headers = { authorization: `Bearer ${key}`, "anthropic-version": version };
       const answer = await fetch(`${model.url}/v1/messages`, { method: "POST", headers, body: JSON.stringify(body) });
       const text = await answer.text();

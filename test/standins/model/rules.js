@@ -27,10 +27,15 @@ export function demand(condition, message, status = 400) {
 }
 
 /** Gives the parsed body, or throws the Refusal that the API would answer with. */
-export function admit(request, bytes, { key, paused }) {
+export function admit(request, bytes, { key, workspace, paused }) {
   demand(request.method === "POST" && request.url === "/v1/messages", "Not found", 404);
   demand(request.headers.authorization === `Bearer ${key}`, "invalid API key", 401);
   demand(request.headers["anthropic-version"] === VERSION, `anthropic-version: must be ${VERSION}`);
+  const named = request.headers["anthropic-workspace-id"];
+  const unscoped =
+    "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header";
+  demand(named || workspace.ownsKey, unscoped);
+  demand([undefined, workspace.id].includes(named), "anthropic-workspace-id: this key cannot use that workspace");
   demand(bytes.length <= MOST_BYTES, "Request exceeds the maximum size", 413);
   const body = parse(bytes.toString());
   checkParameters(body);

@@ -27,12 +27,14 @@ const ERROR_TYPES = {
  *   { drop: true, text?, calls? }                             a connection lost after the content
  *   { cutOff: true, text?, calls? }                           a clean end with no message_stop
  *
+ * Any of them may have `thinking`: output tokens that are billed and never sent. `workspace.ownsKey` may be set to false.
  * `signal` aborts when the client has gone. A reply that takes over `pingMs` is waited for on an open stream.
  * A request for no output only touches the cache, and `reply` is not asked.
  * `requests` gains `{ headers, body?, status, error?, usage? }` for each request.
  */
 export async function startModel({ key, reply, now = Date.now, pingMs = 5000, port = 0 }) {
-  const service = { key, reply, now, pingMs, cache: new PromptCache(), paused: new Set() };
+  const workspace = { id: "wrkspc_dummy", ownsKey: true };
+  const service = { key, workspace, reply, now, pingMs, cache: new PromptCache(), paused: new Set() };
   const requests = [];
   const server = createServer((request, response) => {
     const record = { headers: request.headers };
@@ -47,6 +49,7 @@ export async function startModel({ key, reply, now = Date.now, pingMs = 5000, po
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
+    workspace,
     async close() {
       server.close();
       server.closeAllConnections();
@@ -90,7 +93,8 @@ async function serve(service, request, response, record) {
 
   begin(answer.usage);
   const blocks = contentOf(answer, sign(body.model, prompt.at(-1).hash, ""));
-  const wanted = answer.usage?.output_tokens ?? blocks.reduce((sum, block) => sum + tokensOf(block), 0);
+  const wanted =
+    answer.usage?.output_tokens ?? blocks.reduce((sum, block) => sum + tokensOf(block), answer.thinking ?? 0);
   const stop =
     wanted > body.max_tokens ? "max_tokens" : (answer.stop ?? (answer.calls?.length ? "tool_use" : "end_turn"));
   if (stop === "pause_turn") service.paused.add(blocks[0]?.signature);
@@ -98,10 +102,11 @@ async function serve(service, request, response, record) {
     sendBlock(response, index, block, stop === "max_tokens" && index === blocks.length - 1);
   }
 
+  // What was generated is billed, whether or not the stream lasts until it says how much.
+  record.usage = { ...usage, ...answer.usage, output_tokens: Math.min(wanted, body.max_tokens) };
   if (answer.streamError) return fail(response, { type: answer.streamError, message: "The stream failed" });
   if (answer.drop) return response.write("\n", () => response.socket.end());
   if (answer.cutOff) return response.end();
-  record.usage = { ...usage, ...answer.usage, output_tokens: Math.min(wanted, body.max_tokens) };
   const details = stop === "refusal" ? { type: "refusal", category: "cyber", explanation: null } : null;
   const delta = { stop_reason: stop, stop_sequence: null, stop_details: details };
   send(response, "message_delta", { delta, usage: record.usage });
