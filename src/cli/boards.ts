@@ -3,7 +3,7 @@ import { LOG_PATH, readLog } from "../blackboard/log.ts";
 import { Problem } from "../domain/problem.ts";
 import { boardBranch } from "../pipeline/state.ts";
 import { LOCAL_PREFIX } from "./run/local.ts";
-import type { UserRepository } from "./user-repository.ts";
+import { UNSEEN, type UserRepository } from "./user-repository.ts";
 
 export type History = ReturnType<typeof readLog>;
 
@@ -50,9 +50,8 @@ export class BoardReader {
     if (commit === seen?.commit) return seen.history;
     if (this.isRemote) {
       // With no ref to hold them, the objects change nothing that the user sees, and git clears them away in time.
-      const quiet = ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
       const known = seen ? [`--negotiation-tip=${seen.commit}`] : [];
-      await ask(user, source, ["fetch", ...quiet, ...known, source, commit]);
+      await ask(user, source, ["fetch", ...UNSEEN, ...known, source, commit]);
     }
     const { out } = await user.git("cat-file", "blob", `${commit}:${LOG_PATH}`);
     this.seen = { commit, history: readLog(out, boardBranch(run)) };

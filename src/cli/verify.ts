@@ -81,6 +81,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
   if (!options.json && !options.head && (await user.hasUncommittedWork()))
     terminal.warn("Uncommitted changes are not judged.");
 
+  for (const commit of [target, base, head]) await user.complete(commit);
   const repository = await user.privateView(scratch);
   const settings = withTimeout(await loadSettings((path) => repository.read(target, path)), options.timeout);
   const credentials = credentialVariables(process.env.DEV_GENIUS_MODEL_PLATFORM);

@@ -1,9 +1,10 @@
 import { Problem } from "../domain/problem.ts";
-import { NAME_CLASH } from "../workspace/remote.ts";
+import { FALSE_REFUSAL, NAME_CLASH } from "../workspace/remote.ts";
 
 export const UNSIGNED = /must have (verified|valid) signatures/i;
 
 const FIXES: [RegExp, string][] = [
+  [FALSE_REFUSAL, "That is a fault at GitHub, which lasted some minutes. Retry later."],
   [
     UNSIGNED,
     "The run began before signatures were required, or the rule is not in a ruleset. Exempt dg/work/**/* from it and retry; or set signCommits: true, cancel, and start again.",

@@ -2,6 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GitError } from "./git.ts";
+import { untilAccepted } from "./new-token.ts";
 import { Repository } from "./repository.ts";
 
 export interface RefUpdate {
@@ -24,9 +25,31 @@ const TRIES = 4;
 const TRIES_IN_OUTAGE = 10;
 const OUTAGE = /(returned error:|HTTP) (5\d\d|429)|Could not resolve host|Failed to connect/;
 const REFUSAL = /\[remote rejected\]|error: 403|Permission to .* denied/;
-const HOPELESS = /could not read Username|Authentication failed|not our ref/;
+/** Faults of GitHub's that it words as refusals. */
+export const FALSE_REFUSAL =
+  /fatal error in commit_refs|Internal Server Error|Unable to determine if workflow can be created or updated/;
+const UNKNOWN_TOKEN = /could not read Username|Authentication failed/;
+const GONE = /not our ref/;
 export const NAME_CLASH = /'refs\/heads\/([^']+)' exists; cannot create|directory file conflict/;
 const CONTENTION = /cannot lock ref|failed to lock|Unable to create .*\.lock/;
+
+/** How a repository is reached. */
+interface Route {
+  url: string;
+  env?: Record<string, string>;
+  fetchFlags?: string[];
+  pushFlags?: string[];
+  tokenIsNew?: boolean;
+  /** Whether it takes workflow files that no branch has yet, as far as can be told without trying. */
+  takesWorkflows: boolean;
+  /** For a repository whose objects are read where they are: brings in the files of a commit that it lacks. */
+  complete?(commit: string): Promise<void>;
+}
+
+/** Whether a fetch failed because the commit is no longer there. */
+export function isGone(error: unknown): boolean {
+  return error instanceof GitError && GONE.test(error.stderr);
+}
 
 /** The repository that holds the branches: GitHub's, or the user's own. */
 export class Remote {
@@ -34,32 +57,43 @@ export class Remote {
 
   private constructor(
     readonly repository: Repository,
-    private readonly url: string,
-    private readonly env: Record<string, string>,
-    private readonly pushFlags: string[],
+    private readonly route: Route,
   ) {}
 
   /** The token travels in the environment of each git call, so no file or argument list holds it. */
-  static overHttp(repository: Repository, url: string, token: string): Remote {
+  static overHttp(repository: Repository, url: string, token: string, { tokenIsNew = false } = {}): Remote {
     const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
     const env = {
       GIT_CONFIG_COUNT: "1",
       GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
       GIT_CONFIG_VALUE_0: `Authorization: Basic ${credentials}`,
     };
-    return new Remote(repository, url, env, []);
+    // That is a job's token or an App's, and the workflows that are installed ask for no other.
+    return new Remote(repository, { url, env, tokenIsNew, takesWorkflows: !token.startsWith("ghs_") });
   }
 
-  static onDisk(repository: Repository, path: string): Remote {
-    const quiet = "-c core.hooksPath=/dev/null -c receive.autogc=false -c receive.denyCurrentBranch=refuse";
-    return new Remote(repository, path, {}, [`--receive-pack=git ${quiet} receive-pack`]);
+  /** The caller vouches for the repository, whoever owns it. It gives `complete` if `repository` borrows its objects. */
+  static onDisk(repository: Repository, path: string, complete?: Route["complete"]): Remote {
+    const git = "git -c 'safe.directory=*' -c core.hooksPath=/dev/null";
+    const receiving = "-c receive.autogc=false -c receive.denyCurrentBranch=refuse";
+    return new Remote(repository, {
+      url: path,
+      fetchFlags: [`--upload-pack=${git} upload-pack`],
+      pushFlags: [`--receive-pack=${git} ${receiving} receive-pack`],
+      takesWorkflows: true,
+      complete,
+    });
+  }
+
+  get takesWorkflows(): boolean {
+    return this.route.takesWorkflows;
   }
 
   /** The refs that match, with their commits. A pattern is a full name, and may hold `*`. */
   async refs(...patterns: string[]): Promise<Map<string, string>> {
     // Without the flag the server also lists a ref for every pull request.
     const flags = patterns.every((pattern) => pattern.startsWith(headRef(""))) ? ["--heads"] : [];
-    const output = await this.read(["ls-remote", ...flags, this.url, ...patterns]);
+    const output = await this.read(["ls-remote", ...flags, ...this.source, ...patterns]);
     return new Map([...output.matchAll(/^(\w+)\t(.+)$/gm)].map(([, sha = "", ref = ""]) => [ref, sha]));
   }
 
@@ -74,9 +108,8 @@ export class Remote {
 
   /** Tries once to bring the tips of the branches that match. Later fetches wait for it, and make up for a failure. */
   fetchAhead(pattern: string): Promise<unknown> {
-    const args = [...FETCH, "--depth=1", this.url, `${headRef(pattern)}:refs/ahead/${pattern}`];
-    this.fetching = this.fetching.then(() => this.repository.git(args, { env: this.env })).catch(() => undefined);
-    return this.fetching;
+    const args = [...FETCH, "--depth=1", ...this.source, `${headRef(pattern)}:refs/ahead/${pattern}`];
+    return this.inTurn(() => this.send(args)).catch(() => undefined);
   }
 
   /** Brings a commit with all its history. */
@@ -95,14 +128,16 @@ export class Remote {
    * files or its parents would pass for a whole one here.
    */
   async fetchPaths(sha: string, paths: string[]): Promise<Repository> {
-    if (await this.repository.has(sha)) return this.repository;
-    const apart = await Repository.create(await mkdtemp(join(this.repository.dir, "apart-")), this.repository.env);
+    if (await this.isHere(sha)) return this.repository;
+    const { dir, env, format } = this.repository;
+    const apart = await Repository.create(await mkdtemp(join(dir, "apart-")), env, format);
     const fetch = [...FETCH, "--filter=blob:none"];
-    await this.read([...fetch, "--depth=1", this.url, sha], apart);
+    await this.read([...fetch, "--depth=1", ...this.source, sha], apart);
     const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
     // Told that this repository has the commit, the server would take its files to be here too.
-    if (blobs) await this.read(["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", this.url], apart, blobs);
+    if (blobs)
+      await this.read(["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", ...this.source], apart, blobs);
     return apart;
   }
 
@@ -110,10 +145,11 @@ export class Remote {
   async push(updates: RefUpdate[]): Promise<PushResult> {
     const leases = updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`);
     const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
-    const args = ["push", "--atomic", "--porcelain", ...this.pushFlags, ...leases, this.url, ...refspecs];
+    const { url, pushFlags = [] } = this.route;
+    const args = ["push", "--atomic", "--porcelain", ...pushFlags, ...leases, url, ...refspecs];
     for (let tries = 1; ; tries++) {
       try {
-        await this.repository.git(args, { env: this.env });
+        await this.send(args);
         return { kind: "pushed" };
       } catch (error) {
         if (!(error instanceof GitError)) throw error;
@@ -122,40 +158,65 @@ export class Remote {
         if (updates.every(({ ref, to }) => (now.get(ref) ?? null) === to)) return { kind: "pushed" };
         if (updates.some(({ ref, from }) => (now.get(ref) ?? null) !== from)) return { kind: "raced" };
         const reason = `${error.stderr}${error.stdout}`.trim();
-        if (REFUSAL.test(reason) && (NAME_CLASH.test(reason) || !CONTENTION.test(reason)))
-          return { kind: "refused", reason };
+        // One that lasts is taken for a refusal, since the board may then still take the work.
+        const passing = FALSE_REFUSAL.test(reason)
+          ? tries < TRIES_IN_OUTAGE
+          : CONTENTION.test(reason) && !NAME_CLASH.test(reason);
+        if (REFUSAL.test(reason) && !passing) return { kind: "refused", reason };
         await backOff(error, tries);
       }
     }
   }
 
-  /** Fetches take turns, since git locks its list of shallow commits. */
-  private fetch(sha: string, flags: string[]): Promise<void> {
-    const fetched = this.fetching.then(() => this.fetchNow(sha, flags));
-    this.fetching = fetched.catch(() => undefined);
-    return fetched;
+  private get source(): string[] {
+    return [...(this.route.fetchFlags ?? []), this.route.url];
   }
 
-  private async fetchNow(sha: string, flags: string[]): Promise<void> {
-    if (await this.repository.has(sha)) return;
-    // The ref tells later fetches what is already here.
-    await this.read([...FETCH, ...flags, this.url, `${sha}:refs/fetched/${sha}`]);
-    this.repository.known.add(sha);
+  private async isHere(sha: string): Promise<boolean> {
+    if (!(await this.repository.has(sha))) return false;
+    await this.route.complete?.(sha);
+    return true;
+  }
+
+  private fetch(sha: string, flags: string[]): Promise<void> {
+    return this.inTurn(async () => {
+      if (await this.isHere(sha)) return;
+      // The ref tells later fetches what is already here.
+      await this.read([...FETCH, ...flags, ...this.source, `${sha}:refs/fetched/${sha}`]);
+      this.repository.known.add(sha);
+    });
+  }
+
+  /** Fetches take turns, since git locks its list of shallow commits. */
+  private inTurn<T>(fetch: () => Promise<T>): Promise<T> {
+    const fetched = this.fetching.then(fetch);
+    this.fetching = fetched.catch(() => undefined);
+    return fetched;
   }
 
   private async read(args: string[], into = this.repository, input?: string): Promise<string> {
     for (let tries = 1; ; tries++) {
       try {
-        return await into.git(args, { env: this.env, input });
+        return await this.send(args, into, input);
       } catch (error) {
         await backOff(error as Error, tries);
       }
     }
   }
+
+  private send(args: string[], from = this.repository, input?: string): Promise<string> {
+    const { env, tokenIsNew = false } = this.route;
+    return untilAccepted(
+      () => from.git(args, { env, input }),
+      (error) => tokenIsNew && UNKNOWN_TOKEN.test(`${error}`),
+    );
+  }
 }
 
 /** Waits for the next try, or throws the error if there is to be none. */
 async function backOff(error: Error, tries: number): Promise<void> {
-  if (HOPELESS.test(error.message) || tries >= (OUTAGE.test(error.message) ? TRIES_IN_OUTAGE : TRIES)) throw error;
+  const said = error instanceof GitError ? error.stderr + error.stdout : error.message;
+  const most = OUTAGE.test(said) || FALSE_REFUSAL.test(said) ? TRIES_IN_OUTAGE : TRIES;
+  if (UNKNOWN_TOKEN.test(said) || isGone(error) || tries >= most) throw error;
   await sleep(250 * 2 ** tries);
 }

@@ -58,6 +58,17 @@ test("a delivery that is unsigned, forged, oversized or broken is refused", asyn
   expect(readdirSync(server.tmp)).toEqual([]);
 });
 
+test("a token that GitHub does not accept at first is tried again, on the API and on git", async () => {
+  const [app, github] = await appWith("acme");
+  app.install([github]);
+  const server = await instanceOf(app);
+  await quiet(app, server);
+  app.replicationLag = 1;
+  github.comment(1, "maintainer", "/dg help");
+  await quiet(app, server);
+  expect([replies(github), server.warnings()]).toEqual([1, []]);
+});
+
 test("a repository that is suspended, archived, short of a permission or stuck harms no other", async () => {
   const [app, ...all] = await appWith("suspended", "archived", "short", "stuck", "fine");
   const [suspended, archived, short, stuck, fine] = all;

@@ -1,16 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { guardedAccess, type ModelAccess } from "../../agent/client.ts";
 import type { Host, Worker } from "../../coordinator/host.ts";
 import { runJob } from "../../coordinator/job.ts";
 import type { Run } from "../../coordinator/run.ts";
 import type { Command, Order } from "../../domain/command.ts";
-import { Problem } from "../../domain/problem.ts";
 import { liveUnits } from "../../pipeline/state.ts";
 import { parseSettings } from "../../settings/parse.ts";
-import { gitEnvironment, sealedGit } from "../../workspace/git.ts";
 import { Remote } from "../../workspace/remote.ts";
-import { Repository } from "../../workspace/repository.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { readTeamFiles } from "../../workspace/team-files.ts";
 import type { Terminal } from "../terminal.ts";
@@ -36,22 +32,15 @@ interface Parts {
 
 export async function openLocal({ scratch, sandboxed, secrets, terminal, signal }: Parts): Promise<Local> {
   const user = await UserRepository.find(process.cwd());
-  if ((await user.git("rev-parse", "--show-object-format")).out !== "sha1") {
-    throw new Problem(
-      "usage",
-      "This repository names its objects with SHA-256, which Dev-Genius cannot read.",
-      "Use a SHA-1 clone of it.",
-    );
-  }
-  const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(process.env));
+  const repository = await user.privateView(scratch);
   const host: Host = {
     publisher: "cli",
-    remote: Remote.onDisk(repository, user.gitDir),
+    remote: Remote.onDisk(repository, user.gitDir, (commit) => user.complete(commit)),
     secrets,
     settings: () => user.settingsFile().then(({ text, path }) => parseSettings(text, path)),
     async teamFiles() {
       const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
-      return ok ? readTeamFiles(sealedGit({ ...repository.env, GIT_DIR: user.gitDir }), out) : new Map();
+      return ok ? user.complete(out).then(() => readTeamFiles(repository.git, out)) : new Map();
     },
     job: { id: `${process.pid}` },
     // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.

@@ -38,6 +38,7 @@ export async function withSession(
   return interruptibly(async (scratch, signal) => {
     const repository = await user.privateView(scratch);
     const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
+    await user.complete("HEAD");
     return work({
       user,
       terminal,

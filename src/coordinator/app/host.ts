@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { offerButton } from "../../github/buttons.ts";
-import { connectGitHub, type GitHubAccess } from "../../github/client.ts";
+import { connectGitHub, type GitHubAccess, statusOf } from "../../github/client.ts";
 import { isIdle } from "../../pipeline/state.ts";
+import { untilAccepted } from "../../workspace/new-token.ts";
 import { Remote } from "../../workspace/remote.ts";
 import { Repository } from "../../workspace/repository.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
@@ -25,6 +26,12 @@ interface Parts {
 export async function openAppHost(parts: Parts): Promise<GitHubHost> {
   const { access, defaultBranch, secrets } = parts;
   const github = connectGitHub(access);
+  github.api.hook.wrap("request", (request, options) =>
+    untilAccepted(
+      () => request(options),
+      (error) => statusOf(error) === 401,
+    ),
+  );
   const repository = await Repository.create(join(parts.scratch, "store.git"), parts.gitEnv);
   const shared = githubHost({
     github,
@@ -32,7 +39,7 @@ export async function openAppHost(parts: Parts): Promise<GitHubHost> {
     secrets,
     publisher: "app",
     job: { id: parts.jobId },
-    remote: Remote.overHttp(repository, `${github.url}.git`, access.token),
+    remote: Remote.overHttp(repository, `${github.url}.git`, access.token, { tokenIsNew: true }),
     showGates: (showing) => showCheckRuns(host, parts.appId, showing),
     app: {
       offerButton: (...offer) => offerButton(github, ...offer),

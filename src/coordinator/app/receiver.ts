@@ -1,10 +1,11 @@
 import { createServer, type IncomingMessage, type Server } from "node:http";
+import { finished } from "node:stream";
 import type { Probot } from "probot";
 import type { Service } from "./service.ts";
+import { Uploads } from "./uploads.ts";
 
 /** GitHub sends nothing larger. */
 const MAX_BODY = 25 * 2 ** 20;
-/** Anybody can send a body, and it must be held whole before its signature can be checked. */
 const MAX_HELD = 4 * MAX_BODY;
 /** GitHub has given up by then. */
 const TIMEOUT_MS = 10_000;
@@ -15,7 +16,25 @@ const BUSY: Answer = [503, "There is no room for this now. It will be read from 
 
 /** Answers each delivery before working on it. Probot's own middleware reads a body of any size, and logs a forged one. */
 export function createReceiver(probot: Probot, service: Service): Server {
-  let held = 0;
+  const uploads = new Uploads(MAX_HELD);
+
+  function read(request: IncomingMessage): Promise<Buffer | Answer> {
+    return new Promise((resolve, reject) => {
+      const upload = uploads.begin(() => resolve(BUSY));
+      let size = 0;
+      request.on("data", (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= MAX_BODY) return uploads.add(upload, chunk);
+        uploads.end(upload);
+        resolve(TOO_LARGE);
+      });
+      finished(request, (error) => {
+        const chunks = uploads.end(upload);
+        if (error) reject(error);
+        else resolve(Buffer.concat(chunks));
+      });
+    });
+  }
 
   async function receive(request: IncomingMessage): Promise<Answer> {
     const header = (name: string): string => `${request.headers[name] ?? ""}`;
@@ -27,23 +46,12 @@ export function createReceiver(probot: Probot, service: Service): Server {
     if (!signature) return [401, "The delivery is not signed."];
     if (!event || !guid) return [400, "X-GitHub-Event or X-GitHub-Delivery is missing."];
     if (Number(header("content-length")) > MAX_BODY) return TOO_LARGE;
-    const chunks: Buffer[] = [];
-    let size = 0;
-    try {
-      for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-        size += chunk.length;
-        held += chunk.length;
-        if (size > MAX_BODY) return TOO_LARGE;
-        if (held > MAX_HELD) return BUSY;
-        chunks.push(chunk);
-      }
-      const body = Buffer.concat(chunks).toString();
-      if (!body || !(await probot.webhooks.verify(body, signature)))
-        return [401, "The signature does not match. WEBHOOK_SECRET must be the App's webhook secret."];
-      return service.take({ guid, event, payload: JSON.parse(body) }) ? [202, "Accepted."] : BUSY;
-    } finally {
-      held -= size;
-    }
+    const arrived = await read(request);
+    if (!Buffer.isBuffer(arrived)) return arrived;
+    const body = arrived.toString();
+    if (!body || !(await probot.webhooks.verify(body, signature)))
+      return [401, "The signature does not match. WEBHOOK_SECRET must be the App's webhook secret."];
+    return service.take({ guid, event, payload: JSON.parse(body) }) ? [202, "Accepted."] : BUSY;
   }
 
   async function answer(request: IncomingMessage): Promise<Answer> {

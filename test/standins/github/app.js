@@ -25,6 +25,9 @@ export class GitHubApp {
   /** The delivery log, oldest first. */
   deliveries = [];
   sending = new Set();
+  /** How many of a new token's first requests get 401: so many to the API, and as many to git. */
+  replicationLag = 0;
+  refusals = new Map();
 
   constructor(site, manifest) {
     const encoding = { type: "pkcs1", format: "pem" };
@@ -45,6 +48,20 @@ export class GitHubApp {
     installation.suspendedAt = installation.worlds[0].now();
     for (const { tokens } of installation.worlds)
       for (const [token, actor] of tokens) if (actor.installation === installation) tokens.delete(token);
+  }
+
+  /** The answer to a request whose token has not yet reached the server. */
+  notYetAccepted({ headers: { authorization = "" } }) {
+    const [scheme, credentials = ""] = authorization.split(" ");
+    const isGit = /^basic$/i.test(scheme);
+    const token = isGit ? atob(credentials).split(":")[1] : credentials;
+    const key = `${isGit} ${token}`;
+    const refused = this.refusals.get(key) ?? 0;
+    if (!token?.startsWith(`ghs_${this.id}_`) || refused >= this.replicationLag) return undefined;
+    this.refusals.set(key, refused + 1);
+    return isGit
+      ? { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: "Invalid username or token." }
+      : { status: 401, headers: { "content-type": "application/json" }, body: '{"message":"Bad credentials"}' };
   }
 
   worldOf({ owner, name }) {

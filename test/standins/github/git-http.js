@@ -32,10 +32,9 @@ export async function serveGit(world, request, body) {
   }
 
   if (isPush && world.archived) return plain(403, "This repository was archived so it is read-only.");
-  if (isPush && world.failingPushes > 0) {
-    world.failingPushes--;
-    return plain(503, "Service Unavailable");
-  }
+  const fault = isPush && world.failingPushes > 0 && (world.pushFault ?? "outage");
+  if (fault) world.failingPushes--;
+  if (fault === "outage") return plain(503, "Service Unavailable");
 
   const text = (request.headers["content-encoding"] === "gzip" ? gunzipSync(body) : body).toString("latin1");
   // Git's protocol version 2 hands out any object, whatever the settings say.
@@ -55,6 +54,7 @@ export async function serveGit(world, request, body) {
     IS_JOB: String(actor.isJob || Boolean(actor.app)),
     REFUSED_REFS: [...world.refusedRefs].join(" "),
     SIGNED_REFS: isPush ? signedRefs(world, actor, text) : "",
+    FAULT: fault || "",
     RULES_URL: `${world.htmlUrl}/rules`,
   });
   const answer = { status: 200, headers: { "content-type": `application/x-${service}-result` }, body: output };

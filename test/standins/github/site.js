@@ -13,9 +13,11 @@ export async function startSite() {
     try {
       const body = await buffer(request);
       const serve = { api: serveRest, _downloads: serveDownload }[request.url.split("/")[1]] ?? serveGit;
-      const answer = await (APP_PATHS.test(request.url)
-        ? serveApp(site, request, body)
-        : serve(worldOf(site, request), request, body));
+      const answer =
+        site.app?.notYetAccepted(request) ??
+        (await (APP_PATHS.test(request.url)
+          ? serveApp(site, request, body)
+          : serve(worldOf(site, request), request, body)));
       response.writeHead(answer.status, answer.headers).end(answer.body);
     } catch (error) {
       if (request.complete) console.error("The GitHub stand-in failed:", error);
