@@ -43,7 +43,7 @@ package.json diff merge
 `;
 
 function stepLines({ with: inputs = {}, ...step }: SetupStep): string[] {
-  const scalar = (value: string | boolean): string => (/^\d+$/.test(`${value}`) ? `"${value}"` : `${value}`);
+  const scalar = (value: string | boolean): string => (/^[\d.]+$|^[<>~^]/.test(`${value}`) ? `"${value}"` : `${value}`);
   const given = Object.entries(inputs).map(([name, value]) => `  ${name}: ${scalar(value)}`);
   const lines = Object.entries(step).map(([key, value]) => `${key}: ${value}`);
   return [...lines, ...(given.length > 0 ? ["with:", ...given] : [])].map((line, at) => `${at ? " " : "-"} ${line}`);

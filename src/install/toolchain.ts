@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { tomlAt } from "../proof/projects/dependencies.ts";
 import { manifestIn } from "../proof/projects/node.ts";
 import type { Project, View } from "../proof/projects/project.ts";
+import { pythonRange } from "./python-version.ts";
 
 /** A workflow step that puts a toolchain on the runner. None runs the repository's code or uses a cache. */
 export interface SetupStep {
@@ -41,6 +42,17 @@ async function packageManager(view: View, dir: string): Promise<string | undefin
   return Number.parseInt(version, 10) > 1 ? `@yarnpkg/cli-dist@${version}` : `yarn@${version}`;
 }
 
+/** The action reads only `requires-python` in a file with `[project]`, only at the top, and none of PEP 440's own operators. */
+function statedPython(view: View, dir: string): SetupStep["with"] {
+  const stated = (path: string): unknown =>
+    tomlAt(view.texts.get(posix.join(dir, "pyproject.toml")), path) ?? tomlAt(view.texts.get("pyproject.toml"), path);
+  const poetry = stated("tool.poetry.dependencies.python");
+  const constraint = `${poetry ?? stated("project.requires-python") ?? ""}`;
+  const range = pythonRange(constraint);
+  const isReadable = range && !poetry && dir === "." && !/[~!=]=/.test(constraint);
+  return isReadable ? { "python-version-file": "pyproject.toml" } : { "python-version": range ?? "3.x" };
+}
+
 const STEPS: Record<Project["kind"], (view: View, dir: string, top: TopFiles) => Promise<SetupStep[]>> = {
   async node(view, dir, top) {
     const hasEngine = (manifestIn(view, ".").engines as { node?: unknown } | undefined)?.node;
@@ -53,11 +65,8 @@ const STEPS: Record<Project["kind"], (view: View, dir: string, top: TopFiles) =>
     ];
   },
   async python(view, dir, top) {
-    const states = ["project.requires-python", "tool.poetry.dependencies.python"].some((path) =>
-      tomlAt(view.texts.get("pyproject.toml"), path),
-    );
-    const file = versionFile(top, [".python-version"], /^python /m) ?? (states ? "pyproject.toml" : "");
-    const version: SetupStep["with"] = file ? { "python-version-file": file } : { "python-version": "3.x" };
+    const file = versionFile(top, [".python-version"], /^python /m);
+    const version = file ? { "python-version-file": file } : statedPython(view, dir);
     const has = (name: string): boolean => view.files.has(posix.join(dir, name));
     const isPoetry = has("poetry.lock") || tomlAt(view.texts.get(posix.join(dir, "pyproject.toml")), "tool.poetry");
     const manager = has("uv.lock") ? "uv" : isPoetry ? "poetry" : "";
