@@ -13,8 +13,8 @@ export interface Runs {
 
 type Flips = Record<"green" | "red" | "old", TestResult[]>;
 
-/** Further runs of what flipped. `control` has the red tests on the head. */
-export type Repeats = Record<keyof Flips | "control", TestRun[]>;
+/** Further runs of new tests that fail, and of red ones. `control` has the red tests on the head. */
+export type Repeats = Record<"green" | "red" | "control", TestRun[]>;
 
 /** The results that would decide the verdict, if they hold when run again. */
 export function flips({ change, base, green, red, old }: Runs): Flips {
@@ -50,17 +50,15 @@ export function flips({ change, base, green, red, old }: Runs): Flips {
   };
 }
 
-/** The tests that both passed and failed on the same code, by id. */
-export function flakyTests(flipped: Flips, repeats: Repeats): Map<string, TestResult> {
+/** The tests that both passed and failed on the same code. */
+export function flakyTests(flipped: Omit<Flips, "old">, repeats: Repeats): TestResult[] {
   const seen = (tests: TestResult[], runs: TestRun[], status: "passed" | "failed"): TestResult[] => {
     const ids = new Set(runs.flatMap((run) => [...idsWith(run, status)]));
     return tests.filter(({ id }) => ids.has(id));
   };
-  const flaky = [
+  return [
     ...seen(flipped.green, repeats.green, "passed"),
     ...seen(flipped.red, repeats.red, "passed"),
     ...seen(flipped.red, repeats.control, "failed"),
-    ...seen(flipped.old, repeats.old, "passed"),
   ];
-  return new Map(flaky.map((test) => [test.id, test]));
 }

@@ -11,7 +11,8 @@ import { hasHung } from "./suite.ts";
 
 interface Evidence extends Runs {
   repeats: Repeats;
-  flaky: Map<string, TestResult>;
+  /** A note for each flaky test, by its id. */
+  flaky: Map<string | undefined, ProofFinding>;
   /** The changes of source for which a red is owed. */
   unproven: SourceEdit[];
   harnessChanges: ProofFinding[];
@@ -33,7 +34,7 @@ function lineIn({ file, message = "" }: TestResult): number | undefined {
 function troubles(evidence: Evidence): ProofFinding[] {
   const findings: ProofFinding[] = [];
   for (const name of ["base", "green", "red", "old"] as const) {
-    const runs = name === "base" ? [evidence.base] : [evidence[name], ...evidence.repeats[name]];
+    const runs = [evidence[name], ...(name === "green" || name === "red" ? evidence.repeats[name] : [])];
     const run = runs.find(({ trouble }) => trouble && trouble !== NO_TESTS);
     if (!run) continue;
     const fix = hasHung(run)
@@ -121,11 +122,6 @@ function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
   });
 }
 
-function flakyNote({ id, file }: TestResult): ProofFinding {
-  const message = `${id} both passed and failed on the same code, so it proves nothing.`;
-  return { code: "flaky", level: "note", message, fix: "Make the test deterministic.", file, test: id };
-}
-
 function noRed(edits: SourceEdit[]): ProofFinding {
   const paths = `${edits
     .slice(0, 5)
@@ -162,10 +158,10 @@ export function judge(evidence: Evidence): Proof {
     ...trouble,
     ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
     ...hollowTests(evidence),
-    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, steady(flipped.old))),
+    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, flipped.old)),
     ...evidence.harnessChanges,
     ...evidence.suspicions,
-    ...[...flaky.values()].map(flakyNote),
+    ...flaky.values(),
   ];
   const { base, green } = evidence;
   const blamed = new Set(flipped.green.map(({ id }) => id));

@@ -31,7 +31,12 @@ export interface TestRun {
   output: string;
   seconds: number;
   executed?: Executed;
+  /** Measuring took the place of the project's own, so its thresholds were not checked. */
+  displaced?: boolean;
 }
+
+/** Gives a run as it stands once its failures have been repeated, with those of the measured run before it. */
+export type Settle = (...runs: [TestRun, ...TestRun[]]) => Promise<TestRun>;
 
 /** A checkout with its dependencies in place, for an agent to work in. */
 export interface Desk {
@@ -60,7 +65,7 @@ export interface Lab {
   /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
   probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
   /** The whole suite, with the lines of `cover` that it ran. A failure that only measuring causes is not held against it. */
-  measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean): Promise<TestRun>;
+  measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean, settle?: Settle): Promise<TestRun>;
   /** A part of set-up: runs a package manager among these files and the base's `.npmrc`, with scripts off. Returns its standard output. */
   askRegistry(files: Record<string, string>, command: string): Promise<string>;
   runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;

@@ -17,7 +17,7 @@ import {
   install,
   planInstall,
 } from "./installer.ts";
-import type { CommandOptions, Desk, Lab, Side, TestResult, TestRun } from "./lab.ts";
+import type { CommandOptions, Desk, Lab, Settle, Side, TestResult, TestRun } from "./lab.ts";
 import { isManifest } from "./manifest.ts";
 import { type Detected, detect } from "./projects/detect.ts";
 import { viewOf } from "./projects/project.ts";
@@ -112,18 +112,24 @@ class JobLab implements Lab {
     return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
   }
 
-  async measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean): Promise<TestRun> {
+  async measure(
+    treeish: string,
+    cover: string[],
+    holds: (run: TestRun) => boolean,
+    settle: Settle = async (run) => run,
+  ): Promise<TestRun> {
     const tree = await this.withHarness(treeish);
     const watch = (files?: string[]): Promise<TestRun> =>
       this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, cover }));
     // Our measuring would replace the script's own, whose thresholds must still be met.
     const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
     const first = measuresItself ? undefined : await watch();
-    if (first && holds(first)) return first;
-    const plain = await this.runTests(treeish);
+    if (first && !first.displaced && holds(first)) return first;
+    const plain = await settle(await this.runTests(treeish), ...(first ? [first] : []));
     if (!holds(plain)) return plain;
-    const measured = first ?? (await watch([...new Set(plain.tests.map(({ file }) => file))]));
     const passed = ({ tests }: TestRun): number => tests.filter(({ status }) => status === "passed").length;
+    const measured =
+      first && passed(first) >= passed(plain) ? first : await watch([...new Set(plain.tests.map(({ file }) => file))]);
     return { ...plain, executed: passed(measured) >= passed(plain) ? measured.executed : undefined };
   }
 

@@ -7,13 +7,14 @@ import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { isFailure } from "./expectations/statements.ts";
+import { flakyNote, outcomeIn, settle } from "./flaky.ts";
 import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
 import { judge, verdictOf } from "./judge.ts";
 import type { Lab, TestResult, TestRun } from "./lab.ts";
 import { isLockfile } from "./managers.ts";
 import { runMutants } from "./mutants/run.ts";
 import { isDependencyList } from "./projects/dependencies.ts";
-import { NO_TESTS } from "./report.ts";
+import { type Failure, failures, NO_TESTS } from "./report.ts";
 import { scan } from "./scan/scan.ts";
 import { readSource, type SourceEdit } from "./source.ts";
 import { hasHung } from "./suite.ts";
@@ -27,8 +28,10 @@ export interface ProveOptions {
   kind: "change" | "refactor";
   scope: "affected" | "all";
   limits: Settings["proof"];
-  /** The base's whole run, if it was made with other dependencies than the lab's. */
-  baseRun?: TestRun;
+  /** Runs the base, if that has other dependencies than the head. */
+  baseLab?: Lab;
+  /** All that failed in an earlier run of the base. Any other failure there is repeated before it is believed. */
+  knownFailing?: string[];
 }
 
 /** A test that draws on chance is repeated more often before its red is believed. */
@@ -36,10 +39,14 @@ const CHANCE = /random|\brand\.|(now|time\w*|nano\w*)\(\)[^\n]{0,20}%/i;
 
 const isBroken = ({ trouble }: TestRun): boolean => trouble !== null && trouble !== NO_TESTS;
 
+function isWhole(o: ProveOptions, change: TestChange): boolean {
+  return o.scope === "all" || change.shared || filesOn(change, "after").length === 0;
+}
+
 async function baseAndGreen(lab: Lab, o: ProveOptions, change: TestChange): Promise<Pick<Runs, "base" | "green">> {
   const [before, after] = [filesOn(change, "before"), filesOn(change, "after")];
-  if (o.scope === "all" || change.shared || after.length === 0) {
-    const base = o.baseRun ?? (await lab.runTests(o.base));
+  if (isWhole(o, change)) {
+    const base = await (o.baseLab ?? lab).runTests(o.base);
     return { base, green: hasHung(base) ? NOT_RUN : await lab.runTests(o.head) };
   }
   const green = await lab.runTests(o.head, after);
@@ -114,7 +121,26 @@ export async function prove(
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => lab.sideOf(path) === "source");
   const source = await readSource(repository, changes);
   const change = await readTestChange(lab, repository, o);
-  const { base, green } = await baseAndGreen(lab, o, change);
+  const { base, green: first } = await baseAndGreen(lab, o, change);
+  const isSuspect = (failure: Failure): boolean => {
+    const before = outcomeIn(base, failure);
+    return before === "passed" || (before === "failed" && o.knownFailing?.includes(failure.id) === false);
+  };
+  const notes: ProofFinding[] = [];
+  /** A run of `files` on `tree`, less the failures of old tests that are only flaky. */
+  const settled = async (run: TestRun, tree: string, files?: string[], besides = NOT_RUN): Promise<TestRun> => {
+    const suspects = failures(run).filter((one) => isSuspect(one) && outcomeIn(besides, one) !== "failed");
+    const onBase = {
+      lab: o.baseLab ?? lab,
+      tree: o.base,
+      files: files && touched(change, base, "before"),
+      runs: [base],
+    };
+    const result = await settle(suspects, { lab, tree, files, runs: [run] }, onBase);
+    notes.push(...result.flaky);
+    return result.run;
+  };
+  const green = await settled(first, o.head, isWhole(o, change) ? undefined : filesOn(change, "after"));
 
   // The lab takes the head's harness only as far as it is approved.
   const harness = await harnessEdits(repository, lab, o.base, o.head);
@@ -137,10 +163,15 @@ export async function prove(
       ...red,
       unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))],
     };
-    runs.old = await runFiles(lab, oldTree, touched(change, base, "before"));
+    const files = touched(change, base, "before");
+    runs.old = await settled(await runFiles(lab, oldTree, files), oldTree, files, green);
   }
 
-  const flipped = flips(runs);
+  const all = flips(runs);
+  const flipped = {
+    green: all.green.filter((test) => !outcomeIn(base, test)),
+    red: all.red.filter(({ id }) => !notes.some(({ test }) => test === id)),
+  };
   const texts = await Promise.all(
     [...new Set(flipped.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)),
   );
@@ -160,14 +191,15 @@ export async function prove(
     green: await repeated(hasHung(green) ? 0 : 2, flipped.green, again(o.head, flipped.green)),
     red: await repeated(rounds, loaded, again(redTree, loaded)),
     control: await repeated(rounds, flipped.red, again(o.head, flipped.red)),
-    old: await repeated(1, flipped.old, again(oldTree, flipped.old)),
   };
+  for (const test of flakyTests(flipped, repeats))
+    notes.push(flakyNote(test, "It both passed and failed on the same code."));
 
   const owesRed = o.kind === "change" && source.edits.length > 0;
   const proof = judge({
     ...runs,
     repeats,
-    flaky: flakyTests(flipped, repeats),
+    flaky: new Map(notes.map((note) => [note.test, note])),
     unproven: owesRed ? source.edits : [],
     harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
     suspicions: scan(source, change.code),

@@ -98,3 +98,19 @@ export function resultsOf(report: Report): Pick<TestRun, "tests" | "unloaded"> {
   }
   return { tests, unloaded };
 }
+
+export interface Failure {
+  id: string;
+  file: string;
+  message: string;
+}
+
+/** Everything that failed, as ids: tests, and whole files that did not load. */
+export function failures(run: TestRun): Failure[] {
+  return [
+    ...run.unloaded.map(({ file, message }) => ({ id: file, file, message })),
+    ...run.tests
+      .filter(({ status }) => status === "failed")
+      .map(({ id, file, message }) => ({ id, file, message: message ?? "" })),
+  ];
+}

@@ -109,7 +109,9 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
   }
   const { tests, unloaded } = resultsOf(entries);
   if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
-  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...(executed.size > 0 && { executed }) };
+  const displaced = existsSync(join(out, "coverage", "displaced"));
+  const measured = { ...(executed.size > 0 && { executed }), ...(displaced && { displaced }) };
+  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...measured };
 }
 
 export function hasHung({ cause }: TestRun): boolean {

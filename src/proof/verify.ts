@@ -54,9 +54,8 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
   const baseLab = (await dependenciesDiffer(repository, base, head))
     ? await open({ head: base }).catch(() => lab)
     : lab;
-  const baseRun = await baseLab.runTests(base);
-  checkStarted(baseRun, lab.project.test);
-  const how = { base, head, kind, scope: "all", limits: settings.proof, baseRun } as const;
+  checkStarted(await baseLab.runTests(base), lab.project.test);
+  const how = { base, head, kind, scope: "all", limits: settings.proof, baseLab } as const;
   const { proof, green } = await prove(lab, repository, how);
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.

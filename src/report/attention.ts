@@ -1,6 +1,7 @@
 import type { Finding } from "../domain/finding.ts";
 import type { OutputOf } from "../domain/outputs.ts";
 import { at } from "../domain/plan.ts";
+import type { Proof, ProofFinding } from "../domain/proof.ts";
 import { accepted, type State } from "../pipeline/state.ts";
 import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
@@ -18,6 +19,12 @@ export interface Voice {
 }
 
 export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) };
+
+/** A test may waver at one gate and hold at the last. */
+function flakyTests(state: State, last: Proof): ProofFinding[] {
+  const notes = [...accepted(state, "work").flatMap(({ proof }) => proof.findings), ...last.findings];
+  return [...new Map(notes.filter(({ code }) => code === "flaky").map((note) => [note.test, note])).values()];
+}
 
 /** Everything in a finished run that the gates let through but a reviewer should know, a line each. */
 export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { name, prose }: Voice): string[] {
@@ -47,7 +54,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
     ),
     ...allowancesOf(state, name, prose).map((line) => `Approved with the plan. ${line}`),
     ...(amended ? [`Plan ${state.consent?.number} was approved, and then amended without dropping a criterion.`] : []),
-    ...proof.findings.map(
+    ...[...proof.findings.filter(({ code }) => code !== "flaky"), ...flakyTests(state, proof)].map(
       ({ file, line, message }) => `${file ? `${name(line ? `${file}:${line}` : file)}: ` : ""}${prose(message)}`,
     ),
     ...files("Changed by a person on the branch", state.theirs),

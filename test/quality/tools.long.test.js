@@ -117,6 +117,26 @@ describe("coverage of changed lines", () => {
     expect([result.status, result.figure?.value]).toEqual([percent ? "failed" : "not-run", percent]);
     expect(calls.filter(({ env }) => env?.DG_RUN_FOLDER)).toHaveLength(runs);
   });
+
+  test.for([
+    ["--cov=sign", true],
+    ["-n 2", true],
+    ["-n 2 --cov=other --cov-branch -W error", true],
+    ["--cov=sign --cov-fail-under=90", false],
+  ])("under pytest with %s", async ([addopts, holds], context) => {
+    needs(context, "Debian's pytest-cov and xdist");
+    const change = {
+      "sign.py": "def sign(n):\n    if n < 0:\n        return -1\n    return 1\n",
+      "test_sign.py": "import other\nfrom sign import sign\ndef test_s():\n    assert sign(1) == 1\n",
+    };
+    const files = { "pytest.ini": `[pytest]\naddopts = ${addopts}\n`, "other.py": "A = 1\n" };
+    const commands = { setup: "true", test: "/usr/bin/python3 -m pytest" };
+    const { lab, head } = await open(files, { change, commands });
+    const run = await lab.measure(head, ["sign.py"], ({ trouble }) => !trouble);
+    if (!holds) return expect(run.output).toContain("Required test coverage of 90% not reached");
+    expect([run.trouble, run.executed]).toEqual([null, new Map([["sign.py", new Set([1, 2, 4])]])]);
+    expect((await lab.probe(head, run.tests, { cover: ["sign.py"] })).executed).toEqual(run.executed);
+  });
 });
 
 describe("the started product", () => {

@@ -1,22 +1,24 @@
 import { join } from "node:path";
-import { z } from "zod";
 import { readUntrusted } from "../files.ts";
 import type { Executed } from "../lab.ts";
-import { parseJson } from "../report.ts";
 import { quote } from "../script.ts";
+import { record } from "./executed.ts";
 import { valuesOf } from "./flags.ts";
 import plugin from "./pytest-plugin.txt";
 import support from "./python-support.txt";
 import type { Invocation, Runner } from "./runner.ts";
 import main from "./unittest-main.txt";
 
-const Lines = z.record(z.string(), z.array(z.number()));
 /** Python loads these by their names alone, before any test. */
 const TAKEN_NAMES = ["{,src/}{sitecustomize,usercustomize,pytest,unittest}{.py,/**}", "{,src/}*.{pth,dist-info/**}"];
 
-async function executed(folder: string): Promise<Executed> {
-  const lines = parseJson(Lines, await readUntrusted(join(folder, "lines.json"))) ?? {};
-  return new Map(Object.entries(lines).map(([path, ran]) => [path, new Set(ran)]));
+async function executed(folder: string, paths: string[]): Promise<Executed> {
+  const text = await readUntrusted(join(folder, "lines"));
+  const measured = paths.filter((path) => text !== null && path.endsWith(".py"));
+  const lines: Executed = new Map(measured.map((path) => [path, new Set()]));
+  for (const [, line, path = ""] of text?.matchAll(/^(\d+) (.+)$/gm) ?? [])
+    if (lines.has(path)) record(lines, path, [Number(line)]);
+  return lines;
 }
 
 /** The position of the interpreter in `python -m <module>`. */

@@ -28,6 +28,7 @@ export const finish: Step = {
       head: state.head,
       kind,
       scope: "all",
+      knownFailing: state.scan?.baseline.failing,
       limits: context.settings.proof,
     });
 

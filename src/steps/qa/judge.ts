@@ -3,11 +3,12 @@ import type { Evidence } from "../../domain/outputs.ts";
 import type { Criterion } from "../../domain/plan.ts";
 import type { QualityResult } from "../../domain/quality.ts";
 import type { TestRun } from "../../proof/lab.ts";
+import { failures } from "../../proof/report.ts";
 import { qualityTally } from "../../report/quality.ts";
 import { count } from "../../report/summary.ts";
 import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
 import { testEvidenceFaults } from "../shared/judging/evidence.ts";
-import { type CheckResult, failures, passedIds } from "../shared/lab.ts";
+import { type CheckResult, passedIds } from "../shared/lab.ts";
 import { cutAtLine, gist } from "../shared/shorten.ts";
 import { type Judgement, passUnless, sendBack } from "../step.ts";
 
@@ -18,6 +19,8 @@ export interface Trial {
   suite: TestRun;
   checks: CheckResult[];
   alreadyFailing: string[];
+  /** Tests that failed with QA's added, and then without them too. */
+  unsteady?: string[];
 }
 
 /** What a trial found wrong, leaving out the failures in `exceptFiles`. */
@@ -62,6 +65,7 @@ export function judgeVerification(
     ...report.violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
     ...justified.map(({ doubt, why }) => `Your doubt was justified (${doubts[doubt - 1]}): ${why}`),
   ];
+  if (trial.unsteady?.length) return sendBack("BUG", "The change makes a test flaky", trial.unsteady);
   const blocking = bugs.filter(isBlocking);
   const failing = new Map(failures(trial.suite).map((failure) => [failure.id, failure]));
   const unshown = blocking.filter(({ test }) => !failing.has(test ?? ""));

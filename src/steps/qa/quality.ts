@@ -2,7 +2,7 @@ import type { CheckName } from "../../domain/flow.ts";
 import { owesRed } from "../../domain/plan.ts";
 import type { QualityResult } from "../../domain/quality.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import type { Lab, TestRun } from "../../proof/lab.ts";
+import type { Lab, Settle, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
@@ -69,15 +69,17 @@ export class QualityChecks {
   }
 
   /** Runs the whole suite, and takes coverage from that same run. */
-  async suiteWithCoverage(tree: string, holds: (run: TestRun) => boolean): Promise<TestRun> {
+  async suiteWithCoverage(tree: string, holds: (run: TestRun) => boolean, settle: Settle): Promise<TestRun> {
     const { repository, state, settings } = this.context;
-    if (!this.wants("coverage")) return this.lab.runTests(tree);
+    if (!this.wants("coverage")) return settle(await this.lab.runTests(tree));
     const exempt = filesOwingNoTest(state);
     const source = (await repository.changes(state.base.sha, tree)).filter(
       ({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path),
     );
     const lines = await linesToCover(repository, source);
-    const run = await (lines.size > 0 ? this.lab.measure(tree, [...lines.keys()], holds) : this.lab.runTests(tree));
+    const run = await (lines.size > 0
+      ? this.lab.measure(tree, [...lines.keys()], holds, settle)
+      : settle(await this.lab.runTests(tree)));
     if (!holds(run)) return run;
     const { executed } = run;
     const unseen = executed ? [...lines.keys()].filter((path) => !executed.get(path)?.size) : [];

@@ -1,10 +1,14 @@
 import { stopFor } from "../../domain/events.ts";
 import type { Task } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
-import type { Lab, TestRun } from "../../proof/lab.ts";
+import type { ProofFinding } from "../../domain/proof.ts";
+import { type Settled, settle } from "../../proof/flaky.ts";
+import type { Lab, Settle, TestRun } from "../../proof/lab.ts";
+import { failures } from "../../proof/report.ts";
 import type { Fault } from "../../quality/result.ts";
 import { passedIds, runChecks } from "../shared/lab.ts";
 import { tasksOf, worksOf } from "../shared/lookups.ts";
+import { gist } from "../shared/shorten.ts";
 import { type Judgement, type StepContext, type StepResult, sendBack } from "../step.ts";
 import { type Trial, trialFaults } from "./judge.ts";
 import type { QualityChecks } from "./quality.ts";
@@ -12,7 +16,9 @@ import type { QualityChecks } from "./quality.ts";
 /** Everything that gate 5 runs. No tree is tried twice in a row. */
 export class Trials {
   private last?: { tree: string; trial: Trial };
+  private bare?: string;
   private readonly tasks: Task[];
+  private readonly notes = new Map<string | undefined, ProofFinding>();
 
   constructor(
     private readonly context: StepContext,
@@ -22,12 +28,22 @@ export class Trials {
     this.tasks = tasksOf(context);
   }
 
+  /** The tests that were found to be flaky. */
+  get flaky(): ProofFinding[] {
+    return [...this.notes.values()];
+  }
+
   /** What code alone finds wrong costs no model call, and whatever fails later is then down to QA's tests. */
   async withoutQa(tree: string): Promise<Judgement | undefined> {
     const { quality } = this;
+    this.bare = tree;
     if ((await quality.secrets(tree)).length > 0) return this.rejection([]);
     await quality.dependencies(tree);
-    const suite = await quality.suiteWithCoverage(tree, (run) => this.holds(run));
+    const suite = await quality.suiteWithCoverage(
+      tree,
+      (run) => this.holds(run),
+      async (...runs) => (await this.settle(tree, runs)).run,
+    );
     const trial = await this.complete(tree, suite);
     const faults = trialFaults(trial);
     if (this.holds(suite)) await quality.running(tree);
@@ -37,8 +53,14 @@ export class Trials {
   /** QA adds only tests, so coverage, packages and speed stand as they were measured. */
   async withQa(tree: string): Promise<Trial> {
     if (this.last?.tree === tree) return this.last.trial;
-    const suite = await this.lab.runTests(tree);
-    const trial = await this.complete(tree, suite);
+    const { run } = await this.settle(tree, [await this.lab.runTests(tree)]);
+    // What still fails is QA's doing only if it holds without QA's tests.
+    const { run: suite, failedOnBase } = await this.settle(tree, [run], this.bare);
+    const unsteady = failedOnBase.map(
+      ({ id, message }) => `${id} fails now and then, without QA's tests too.\n${gist(message, 800)}`,
+    );
+    const trial = { ...(await this.complete(tree, suite)), unsteady };
+    this.last = { tree, trial };
     if (this.holds(suite)) await this.quality.running(tree, ["e2e"]);
     return trial;
   }
@@ -48,9 +70,22 @@ export class Trials {
     const criteria = this.tasks
       .flatMap((task) => task.criteria)
       .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));
-    const trial = { suite, checks: await runChecks(this.lab, tree, criteria), alreadyFailing: this.alreadyFailing };
-    this.last = { tree, trial };
-    return trial;
+    return { suite, checks: await runChecks(this.lab, tree, criteria), alreadyFailing: this.alreadyFailing };
+  }
+
+  /** Repeats what newly fails in the runs of `tree`, but for the files that `before` lacks. */
+  private async settle(tree: string, runs: Parameters<Settle>, before = this.context.state.base.sha): Promise<Settled> {
+    const { lab, context } = this;
+    const added = (await context.repository.changes(before, tree)).flatMap((change) =>
+      change.before ? [] : change.path,
+    );
+    const suspects = new Map(runs.flatMap(failures).map((failure) => [failure.id, failure]));
+    const old = [...suspects.values()].filter(
+      ({ id, file }) => !this.alreadyFailing.includes(id) && !added.includes(file),
+    );
+    const settled = await settle(old, { lab, tree, runs }, { lab, tree: before, runs: [] });
+    for (const note of settled.flaky) this.notes.set(note.test, note);
+    return settled;
   }
 
   private get alreadyFailing(): string[] {

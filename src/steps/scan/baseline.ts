@@ -1,8 +1,9 @@
 import type { Scan } from "../../domain/outputs.ts";
 import { Problem } from "../../domain/problem.ts";
 import type { Lab } from "../../proof/lab.ts";
+import { failures } from "../../proof/report.ts";
 import { STARTER_TESTS } from "../../proof/starters.ts";
-import { configuredChecks, failures, labFor, passedIds, runChecks } from "../shared/lab.ts";
+import { configuredChecks, labFor, passedIds, runChecks } from "../shared/lab.ts";
 import { latest } from "../shared/lookups.ts";
 import { starterFor } from "../shared/starter.ts";
 import type { StepContext } from "../step.ts";

@@ -62,13 +62,3 @@ function tailOf({ output, timedOut }: ShellResult): string {
 export function passedIds(run: TestRun): Set<string> {
   return new Set(run.trouble ? [] : run.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
 }
-
-/** Everything that failed, as ids: tests, and whole files that did not load. */
-export function failures(run: TestRun): { id: string; file: string; message: string }[] {
-  return [
-    ...run.unloaded.map(({ file, message }) => ({ id: file, file, message })),
-    ...run.tests
-      .filter(({ status }) => status === "failed")
-      .map(({ id, file, message }) => ({ id, file, message: message ?? "" })),
-  ];
-}
