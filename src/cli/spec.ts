@@ -11,7 +11,7 @@ import type { Terminal } from "./terminal.ts";
 
 const SKIPPED = new Set([".git", "node_modules", ".venv"]);
 const TOOL_FOLDER = /^(?:\.di|\.kiro|\.boss|_bmad-output|openspec)$/i;
-const PLACES = ".di/phases, specs, .kiro/specs, openspec/changes, _bmad-output and .boss";
+const PLACES = ".di/phases, specs, .kiro/specs, openspec/changes, _bmad-output, docs/prd.md and .boss";
 
 /** Prints the requirements at `typed`, or those of every spec below the current folder. */
 export async function showSpec(typed: string | undefined, json: boolean, terminal: Terminal): Promise<void> {
@@ -96,6 +96,9 @@ async function surroundings(target: string): Promise<{ root: string; scope: stri
     const isFeature = existsSync(join(folder(specs + 2), "spec.md"));
     if (isFeature || (!isFile && specs === names.length - 1)) return { root: folder(specs), scope: folder(specs + 2) };
   }
+  const docs = names.findLastIndex((name, at) => at > top && name.toLowerCase() === "docs");
+  if (!isFile && docs > 0 && /^(?:prd)?$/i.test(names.slice(docs + 1).join("/")))
+    return { root: folder(docs), scope: folder(docs + 1) };
   if (!isFile) return { root: target, scope: target };
   const fromHere = relative(".", target);
   return {

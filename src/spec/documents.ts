@@ -14,7 +14,7 @@ export interface Document {
 const CONCERNS: [Concern, RegExp][] = [
   ["decisions", /decision|conflict.log|research|\badrs?\b|tech-review/],
   ["validation", /valid|quickstart|checklist|\bqa\b|test.?(?:plan|design)/],
-  ["ux", /\b(?:ux|ui|interaction)\b|\bint-spec/],
+  ["ux", /\b(?:ux|ui|interaction)\b|\bint-spec|front-end-spec/],
   ["tasks", /\b(?:tasks|epics?|stories)\b/],
   ["architecture", /\barch\b|architecture|\b(?:plan|design|contracts?)\b|data-model/],
 ];
@@ -56,7 +56,11 @@ export function documentsOf({ format, path }: SpecRef, files: string[]): Documen
 function besidePrd(path: string, files: string[]): Document[] {
   const folder = `${posix.dirname(path)}/`;
   return files
-    .filter((file) => file.startsWith(folder) && /^(?:architecture|ux|epics)/i.test(file.slice(folder.length)))
+    .filter(
+      (file) =>
+        file.startsWith(folder) &&
+        /^(?:(?:[\w-]+-)?architecture|ux|front-end-spec|epics)/i.test(file.slice(folder.length)),
+    )
     .sort()
     .map((file) => ({ file, concern: concernOf(file.slice(folder.length)), defines: false }));
 }

@@ -1,16 +1,14 @@
-import { type Block, narrow, splitAt, textFrom } from "./markdown.ts";
+import { type Before, type Block, partsOf, splitAt, textFrom } from "./markdown.ts";
 import { someOf } from "./notes.ts";
+import { CITATIONS, type IdOpening, openingOf, REQUIREMENTS } from "./opening.ts";
+import { endingOf } from "./sentences.ts";
 import type { Reading, SpecRef } from "./spec.ts";
+import { unnumberedIn } from "./unnumbered.ts";
 
 /** A block that opens with an id. It defines the requirement, or merely cites it. */
-interface Opening {
-  id: string;
-  prefix: string;
+interface Opening extends IdOpening {
   index: number;
   block: Block;
-  rest: string;
-  /** The id is set off from the text, by a colon, bold type, a cell or a heading. */
-  setOff: boolean;
   inRequirements: boolean;
   /** It lies in a section that lists ids defined elsewhere. */
   inCitations: boolean;
@@ -24,40 +22,6 @@ const PREFIXES: Partial<Record<SpecRef["format"], string[]>> = {
   boss: ["FR", "NFR"],
 };
 const COMMON_PREFIXES = ["FR", "NFR", "SC", "REQ", "RQ", "RF", "RNF"];
-
-const LEAD =
-  /^(?:\[[ x]\] |<a [^<>]{0,80}><\/a>|\d{1,3}(?:\.\d{1,3}){0,3}\.? (?:\| )?|[\s*_`[(【•\p{Extended_Pictographic}]|\ufe0f){0,12}/iu;
-const ID =
-  /^([a-z]{1,8})(?:\d[a-z\d]{0,8}|(?=[-_]))(?:[-_.](?:[a-z\d]{0,15}\d[a-z]?|[a-z]{1,15}(?=[-_.][a-z\d]))(?![a-z\d])){0,5}(?:[-.][a-z](?![a-z\d]))?(?![a-z\d])/i;
-const MORE_IDS = /^[*_`\]]* ?(?:[,/&+~、…–—-]|\.\.+|to|through|and) ?[*_`[]*([a-z]{1,8})[-_]?[a-z]?\d|^[–~]\d/i;
-const SET_OFF = /^[*_`\]】)]*\s?(?:\([^()]{0,80}\)|\[[^[\]]{0,80}\])?[*_]*\s?(?:[:|—–]|[.-]\s)/;
-const SEPARATOR = /^[*_`\]】)]*\s*(?:[:|—–]|[.-](?=\s))?(?:\*+|_+)?(?=\s|$)|^[*_`\]】)]*\s*[:|—–]?/;
-const REQUIREMENTS = /requirement|criteria|requisit|exigence|anforderung|требовани|需求|要求|要件|요구/i;
-const CITATIONS =
-  /traceab|coverage|mapping|matrix|\bmap\b|change ?log|history|clarifications|summary|dependenc|priorit|checklist|status|追溯|追踪|映射|矩阵|变更记录|优先级/i;
-
-function openingOf(text: string): Pick<Opening, "id" | "prefix" | "rest" | "setOff"> | null {
-  const head = narrow(text.slice(0, 300));
-  const lead = LEAD.exec(head)?.[0] ?? "";
-  const [written = "", letters = ""] = ID.exec(head.slice(lead.length)) ?? [];
-  if (!/\d/.test(written)) return null;
-  const prefix = letters.toUpperCase();
-  const end = lead.length + written.length;
-  const after = head.slice(end);
-  const more = MORE_IDS.exec(after);
-  const isRange = written
-    .toUpperCase()
-    .split(/[-_]/)
-    .slice(1)
-    .some((piece) => piece.replace(/\d+$/, "") === prefix);
-  if (isRange || (more && (more[1]?.toUpperCase() ?? prefix) === prefix) || /^['’]s/.test(after)) return null;
-  return {
-    id: written.replace(/^.*\d/, (stem) => stem.toUpperCase()),
-    prefix,
-    rest: text.slice(end + (SEPARATOR.exec(after)?.[0].length ?? 0)),
-    setOff: SET_OFF.test(after) || (/\*\*|__|[[【]/.test(lead) && !/^[*_\]]* [a-z]/.test(after)),
-  };
-}
 
 function openingsIn(blocks: Block[]): Opening[] {
   const openings: Opening[] = [];
@@ -87,6 +51,52 @@ function openingsIn(blocks: Block[]): Opening[] {
     above.push({ level: block.level, requirements, citations, opening: opening ?? undefined });
   }
   return openings;
+}
+
+/** Splits paragraphs at the lines that define an id, and leaves whole those where a reference merely wrapped. */
+function splitAtIds(blocks: Block[]): Block[] {
+  const doubtful = new Set<number>();
+  const eager = splitAt(blocks, (line, before) => {
+    const role = roleOf(line, before);
+    if (role === "either") doubtful.add(before.line + 1);
+    return role !== "continues";
+  });
+  const sure = openingsIn(eager).filter(({ block, inCitations }) => !inCitations && !doubtful.has(block.line));
+  const defined = new Set(
+    sure.filter(({ block, inRequirements }) => block.kind !== "row" || inRequirements).map(({ id }) => id),
+  );
+  return splitAt(blocks, (line, before) => {
+    const role = roleOf(line, before);
+    return role === "either" ? !defined.has(`${openingOf(line)?.id}`) : role === "defines";
+  });
+}
+
+/** A line that could be `either` is a reference if its id is defined elsewhere. */
+function roleOf(line: string, { previous, item, paragraph }: Before): "defines" | "continues" | "either" {
+  const opening = openingOf(line);
+  const ending = endingOf(previous);
+  if (!opening?.setOff || ending === "runs-on" || /^[^(]{0,40}\)[*_]*[.:]/.test(line)) return "continues";
+  const first = openingOf(paragraph.text) ?? openingOf(item.text);
+  const sameForm = !first || first.mark === opening.mark;
+  const inBullet = paragraph.marker !== undefined && openingOf(paragraph.text) !== null;
+  if (ending === "finished") return sameForm && !inBullet ? "defines" : "either";
+  // A full stop after the id ends the sentence that the line above left open, unless all the ids have one.
+  if (opening.mark === "." && (first ? !sameForm : item.marker !== undefined || previous.length > 40))
+    return "continues";
+  const hasFullStops = endingOf(paragraph.text) === "finished";
+  if (inBullet && hasFullStops) return "continues";
+  const alike = first && sameForm && !inBullet && !hasFullStops && !/^\s*\p{Ll}/u.test(opening.rest);
+  return alike ? "defines" : "either";
+}
+
+/** Drops a sub-item of one requirement that names another, which is defined on its own. */
+function withoutNestedMentions(openings: Opening[], blocks: Block[]): Opening[] {
+  const items = openings.filter(({ block }) => block.kind === "text");
+  const nested = new Set(items.flatMap(({ index, block }) => (block.depth > 0 ? partsOf(blocks, index) : [])));
+  const alone = new Set(
+    items.filter(({ block, inCitations }) => !nested.has(block) && !inCitations).map(({ id }) => id),
+  );
+  return openings.filter(({ id, block }) => !(nested.has(block) && alone.has(id)));
 }
 
 function weight({ inCitations, setOff, inRequirements, block }: Opening): number {
@@ -133,13 +143,13 @@ function withoutGroups(defined: Opening[]): Opening[] {
 /** The requirements that carry an id such as FR-1, NFR-S2 or REQ-12. */
 export function readIds(parsed: Block[], file: string, format: SpecRef["format"]): Reading {
   const prefixes = PREFIXES[format] ?? COMMON_PREFIXES;
-  const blocks = splitAt(parsed, (line) => openingOf(line)?.setOff === true);
+  const blocks = splitAtIds(parsed);
   const all = openingsIn(blocks);
   let openings = all.filter(({ prefix }) => prefixes.includes(prefix));
   // A document of no known format may have a prefix of its own.
   if (openings.length === 0 && format === "markdown")
     openings = all.filter(({ setOff, inRequirements, id }) => setOff && inRequirements && /-|^(?:R|AC|US)\d/.test(id));
-  const defined = definitions(openings);
+  const defined = definitions(withoutNestedMentions(openings, blocks));
   const headings = new Set(defined.filter(({ block }) => block.kind === "heading"));
   const kept =
     format === "boss" ? defined.filter(({ under }) => !under || !headings.has(under)) : withoutGroups(defined);
@@ -149,6 +159,11 @@ export function readIds(parsed: Block[], file: string, format: SpecRef["format"]
     file,
     line: block.line,
   }));
+  const taken = {
+    ids: new Set(defined.map(({ id }) => id)),
+    openers: new Set(kept.map(({ block }) => block)),
+    blocks: new Set(kept.flatMap(({ block, index }, at) => [block, ...partsOf(blocks, index, kept[at + 1]?.index)])),
+  };
   const counted = new Set(defined);
   const doubtful = openings.filter(
     (opening) =>
@@ -158,6 +173,7 @@ export function readIds(parsed: Block[], file: string, format: SpecRef["format"]
   return {
     // An id whose text is all struck out is no longer a requirement.
     requirements: requirements.filter(({ text }) => /[\p{L}\p{N}]/u.test(text)),
+    unnumbered: unnumberedIn(blocks, taken, file),
     notes: places ? [`Read in ${file} as mentions of a requirement that is defined elsewhere: ${places}.`] : [],
   };
 }

@@ -4,6 +4,7 @@ import type { SpecRef } from "./spec.ts";
 
 export const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 export const ARCHIVED = /(?:^|\/)openspec\/changes\/archive\//i;
+export const IN_DOCS = /(?:^|\/)(docs\/(?:planning-artifacts\/)?(?:brownfield-)?prd\.md)$/di;
 
 /** By preference. The first group of each pattern ends the spec's path. The first layout that fits a file has it. */
 const LAYOUTS: [SpecRef["format"], RegExp][] = [
@@ -17,6 +18,8 @@ const LAYOUTS: [SpecRef["format"], RegExp][] = [
     /(?:^|\/)(_bmad-output\/(?:[^/]+\/){0,4}(?![^/]*(?:valid|report|review))(?:[^/]*[-_])?prd(?:[-_][^/]*)?\.md)$/di,
   ],
   ["bmad", /(?:^|\/)(_bmad-output\/(?:[^/]+\/){0,4}prd)\/index\.md$/di],
+  ["bmad", IN_DOCS],
+  ["bmad", /(?:^|\/)(docs\/(?:planning-artifacts\/)?prd)\/(?:index|requirements)\.md$/di],
   ["boss", /(?:^|\/)(\.boss\/[^/]+)\/prd\.md$/di],
 ];
 const ORDER: SpecRef["format"][] = ["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss"];
@@ -48,10 +51,11 @@ function allSpecs(files: string[]): SpecRef[] {
 }
 
 function active(specs: SpecRef[]): SpecRef[] {
-  const paths = new Set(specs.map(({ path }) => path));
-  // A design folder that was carried over to the current layout keeps its old phase.
+  const paths = new Set(specs.map(({ path }) => path.toLowerCase()));
+  // A design folder that was carried over to the current layout keeps its old phase, and a PRD's shards repeat it.
   const isReplaced = (path: string): boolean =>
-    path.endsWith("03_documentation") && paths.has(path.replace(/03(_\w+)$/, "07$1"));
+    paths.has(`${path.toLowerCase()}.md`) ||
+    (path.endsWith("03_documentation") && paths.has(path.toLowerCase().replace(/03(_\w+)$/, "07$1")));
   return specs.filter(({ path }) => !DORMANT.test(path) && !isReplaced(path));
 }
 

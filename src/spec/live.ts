@@ -3,6 +3,7 @@ import { codeSpanEnds } from "../report/code-spans.ts";
 import { withoutInvisible } from "../report/invisible.ts";
 import { narrow, plain, tokensOf } from "./markdown.ts";
 import { someOf } from "./notes.ts";
+import { endingOf } from "./sentences.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,400}?---[ \t]*(?=\n|$)/;
 const STALE = /[[【]\s*STALE[\s\p{Pd}:]*gen[\s\p{Pd}]*\w+/iu;
@@ -61,9 +62,14 @@ export function liveText(source: string, file: string): { text: string; notes: s
       retiredFrom = start;
       if (retiredLevel) retired.push(`"${title}" (line ${start + 1})`);
     } else {
-      for (const [offset, line] of token.content.split("\n").entries()) {
+      const inItem = tokens[index - 2]?.type === "list_item_open";
+      const written = token.content.split("\n");
+      for (const [offset, line] of written.entries()) {
         if (!RETIRED_ITEM.test(plain(narrow(line)))) continue;
-        const wholeItem = offset === 0 && tokens[index - 2]?.type === "list_item_open";
+        // A sentence about a retired id may wrap just before it.
+        const ending = offset > 0 && endingOf(`${written[offset - 1]}`);
+        if (ending === "runs-on" || (ending === "open" && inItem && endingOf(token.content) === "finished")) continue;
+        const wholeItem = offset === 0 && inItem;
         lines.fill("", start + offset, wholeItem ? itemEnd : start + offset + 1);
         retired.push(`line ${start + offset + 1}`);
       }

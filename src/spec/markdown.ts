@@ -12,6 +12,18 @@ export interface Block {
   depth: number;
   /** On the first block of a list item: its number as written, or "" for a bullet. */
   marker?: string;
+  /** On a table's first row. */
+  isHeader?: boolean;
+}
+
+/** What comes before a line inside a paragraph. */
+export interface Before {
+  /** The line above, and its number. */
+  previous: string;
+  line: number;
+  /** The piece that the line would continue. */
+  item: Block;
+  paragraph: Block;
 }
 
 function blockParser(html: boolean): Parser {
@@ -63,7 +75,7 @@ export function blocksOf(text: string): Block[] {
   let depth = 0;
   let level = 0;
   let marker: string | undefined;
-  let row: { line: number; cells: string[] } | undefined;
+  let row: { line: number; cells: string[]; isHeader?: boolean } | undefined;
   for (const token of WITHOUT_HTML.parse(text.split("\n").map(withAsciiMarkers).join("\n"), {})) {
     const line = (token.map?.[0] ?? 0) + 1;
     if (token.type.startsWith("list_item")) {
@@ -71,8 +83,16 @@ export function blocksOf(text: string): Block[] {
       marker = token.nesting > 0 ? token.info : undefined;
     } else if (token.type.startsWith("heading")) level = token.nesting > 0 ? headingLevel(token) : 0;
     else if (token.type === "tr_open") row = { line, cells: [] };
+    else if (token.type === "th_open" && row) row.isHeader = true;
     else if (token.type === "tr_close" && row) {
-      blocks.push({ kind: "row", text: row.cells.join(" | "), line: row.line, level: 0, depth });
+      blocks.push({
+        kind: "row",
+        text: row.cells.join(" | "),
+        line: row.line,
+        level: 0,
+        depth,
+        isHeader: row.isHeader,
+      });
       row = undefined;
     } else if (token.type === "inline" && row) row.cells.push(token.content);
     else if (token.type === "inline") {
@@ -89,13 +109,15 @@ function headingLevel({ tag, map }: Token): number {
 }
 
 /** Starts a new block at each line of a paragraph that `opens` one, as people write lists with no bullets. */
-export function splitAt(blocks: Block[], opens: (line: string) => boolean): Block[] {
+export function splitAt(blocks: Block[], opens: (line: string, before: Before) => boolean): Block[] {
   return blocks.flatMap((block) => {
     if (block.kind !== "text") return [block];
     const pieces: Block[] = [];
-    for (const [offset, text] of block.text.split("\n").entries()) {
+    const lines = block.text.split("\n");
+    for (const [offset, text] of lines.entries()) {
       const last = pieces.at(-1);
-      if (last && !opens(text.trimStart())) last.text += `\n${text}`;
+      const above = { previous: `${lines[offset - 1]}`, line: block.line + offset - 1, paragraph: block };
+      if (last && !opens(text.trimStart(), { ...above, item: last })) last.text += `\n${text}`;
       else
         pieces.push({
           ...block,
@@ -115,14 +137,19 @@ function belongsTo(owner: Block, block: Block): boolean {
   return block.depth > owner.depth || (owner.depth > 0 && block.depth === owner.depth && block.marker === undefined);
 }
 
-/** `opening`, and a line for each block that belongs to the one at `index` and comes before `end`. */
-export function textFrom(opening: string, blocks: Block[], index: number, end = blocks.length): string {
-  const lines = [plain(opening)];
+/** The blocks that belong to the one at `index` and come before `end`. */
+export function partsOf(blocks: Block[], index: number, end = blocks.length): Block[] {
   const owner = blocks[index];
+  const parts: Block[] = [];
   for (let at = index + 1; at < end; at++) {
     const block = blocks[at];
     if (!owner || !block || !belongsTo(owner, block)) break;
-    lines.push(plain(block.text));
+    parts.push(block);
   }
-  return lines.filter(Boolean).join("\n");
+  return parts;
+}
+
+/** `opening`, and a line for each of those. */
+export function textFrom(opening: string, blocks: Block[], index: number, end?: number): string {
+  return [opening, ...partsOf(blocks, index, end).map(({ text }) => text)].map(plain).filter(Boolean).join("\n");
 }

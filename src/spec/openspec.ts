@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { type Block, narrow, plain, textFrom } from "./markdown.ts";
+import { type Block, narrow, partsOf, plain, textFrom } from "./markdown.ts";
 import type { Reading } from "./spec.ts";
+import { unnumberedIn } from "./unnumbered.ts";
 
 const REQUIREMENT = /^(?:requirement|需求|要求|要件)(?: ?: ?| (?!\d))(?=\S)/i;
 const DELTA = /^(ADDED|MODIFIED|REMOVED|RENAMED) Requirements?\b/i;
@@ -42,5 +43,8 @@ export function readOpenSpec(blocks: Block[], file: string): Reading {
     file,
     line,
   }));
-  return { requirements, notes: [] };
+  const openers = new Set(found.flatMap(({ index }) => blocks[index] ?? []));
+  const parts = found.flatMap(({ index }, at) => partsOf(blocks, index, found[at + 1]?.index));
+  const taken = { ids: new Set<string>(), openers, blocks: new Set([...openers, ...parts]) };
+  return { requirements, unnumbered: unnumberedIn(blocks, taken, file), notes: [] };
 }

@@ -5,7 +5,7 @@ import { Problem } from "../domain/problem.ts";
 import { CONFLICT, concernOf, documentsOf, indexLinks } from "./documents.ts";
 import { readIds } from "./ids.ts";
 import { looksLikeKiro, readKiro } from "./kiro.ts";
-import { ARCHIVED, markdownIn, pathKey } from "./layouts.ts";
+import { ARCHIVED, IN_DOCS, markdownIn, pathKey } from "./layouts.ts";
 import { liveText } from "./live.ts";
 import { type Block, blocksOf, narrow } from "./markdown.ts";
 import { looksLikeOpenSpec, readOpenSpec } from "./openspec.ts";
@@ -64,6 +64,7 @@ export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
     if (defines) {
       const blocks = blocksOf(live.text);
       if (format === "markdown") format = formatOf(source, blocks);
+      else if (file === ref.path && IN_DOCS.test(file)) format = formatInDocs(source, blocks);
       readings.push(readRequirements(format, blocks, file));
     }
     if (ref.format !== "design-interrogator" || !/index\.md$/i.test(file)) continue;
@@ -78,7 +79,10 @@ export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
     }
   }
 
-  const requirements = readings.flatMap((reading) => reading.requirements);
+  const hasIds = readings.some((reading) => reading.requirements.length > 0);
+  const requirements = (hasIds ? readings : []).flatMap((reading) =>
+    [...reading.requirements, ...reading.unnumbered].sort((a, b) => a.line - b.line),
+  );
   if (requirements.length > MAX_REQUIREMENTS) {
     const count = requirements.length.toLocaleString("en-US");
     throw new Problem("usage", `The spec ${ref.path} has ${count} requirements, and the limit is 2,000.`, NARROW_IT);
@@ -118,6 +122,12 @@ function formatOf(source: string, blocks: Block[]): Format {
   const has = (kind: Block["kind"], pattern: RegExp): boolean =>
     blocks.some((block) => block.kind === kind && pattern.test(narrow(block.text)));
   return has("heading", /^FR-\d{3}(?![\d.])/i) && has("text", /^(?:\[.\] )?AC-1\b/i) ? "boss" : "markdown";
+}
+
+/** That is BMAD's place for a PRD, but anyone may keep one there. */
+function formatInDocs(source: string, blocks: Block[]): Format {
+  const format = formatOf(source, blocks);
+  return format === "markdown" && readIds(blocks, "", "bmad").requirements.length > 0 ? "bmad" : format;
 }
 
 function readRequirements(format: Format, blocks: Block[], file: string): Reading {

@@ -41,5 +41,7 @@ export interface Spec extends SpecRef {
 /** What a reader found in one file. */
 export interface Reading {
   requirements: SpecRequirement[];
+  /** Those without one of the format's ids. A spec that has only these is prose. */
+  unnumbered: SpecRequirement[];
   notes: string[];
 }

@@ -12,6 +12,7 @@ for (const [file, text] of Object.entries({
   [`two/${boss.file}`]: boss.text,
   "old/openspec/changes/archive/2026-01-01-holds/specs/holds/spec.md": openspec.text,
   "loose/spec.md": "- REQ-1: One",
+  "planned/docs/prd.md": "- FR1: Lend",
   "loose/a.txt": "",
 })) {
   mkdirSync(dirname(join(root, file)), { recursive: true });
@@ -35,6 +36,10 @@ test.each([
   ["two/.boss/fines", []],
 ])("from %s, %j is one spec", (folder, args) => {
   expect(json(folder, ...args).requirements[0]).toMatchObject({ id: "FR-001", file: boss.file, line: 2 });
+});
+
+test.each([[[]], [["docs"]], [["docs/prd.md"]]])("BMAD's docs/prd.md is found with %j", (args) => {
+  expect(json("planned", ...args).specs).toMatchObject([{ format: "bmad", path: "docs/prd.md", ids: ["FR1"] }]);
 });
 
 test("any Markdown file can be named", () => {
