@@ -3,6 +3,7 @@ import { BLACKBOARD } from "../domain/folders.ts";
 import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
 import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/remote.ts";
 import type { Edit } from "../workspace/repository.ts";
+import { packDrafts } from "./drafts.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
 import { packWork, WORK_PACK } from "./work.ts";
@@ -75,6 +76,7 @@ export async function pushBoard(
     [LOG_PATH, log],
     ...Object.entries(sharedPages(state, entries)),
     ...Object.entries(addition.pages).map(([path, text]): [string, Edit] => [`${BLACKBOARD}/${path}`, text]),
+    ...(await packDrafts(repository, board.state, state)),
   ];
   const committed = addition.entries.some((entry) => entry.type === "step.finished" && entry.head);
   if (committed) edits.push([WORK_PACK, await packWork(repository, state)]);

@@ -3,6 +3,7 @@ import { type Entry, Event, LOG_VERSION } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { apply, fold } from "../pipeline/fold.ts";
 import type { State } from "../pipeline/state.ts";
+import { upgrade } from "./migrations.ts";
 
 export const LOG_PATH = ".dev-genius/events.jsonl";
 
@@ -19,7 +20,7 @@ export function readLog(text: string, branch: string): { entries: Entry[]; state
   for (const [index, line] of text.split("\n").entries()) {
     if (line.trim() === "") continue;
     try {
-      const entry = readLine(line);
+      const entry = readLine(line, state);
       if (state) apply(state, entry);
       else state = fold([entry]);
       entries.push(entry);
@@ -31,11 +32,10 @@ export function readLog(text: string, branch: string): { entries: Entry[]; state
   return { entries, state };
 }
 
-function readLine(line: string): Entry {
-  const data: unknown = JSON.parse(line);
+function readLine(line: string, state: State | undefined): Entry {
+  const data = JSON.parse(line);
   const { v, ...stamp } = Envelope.parse(data);
-  if (v !== LOG_VERSION) throw new Error(`it has format ${v}, and this Dev-Genius reads format ${LOG_VERSION}`);
-  return { ...Event.parse(data), ...stamp };
+  return { ...Event.parse(upgrade(data, v, state)), ...stamp };
 }
 
 function unreadable(branch: string, what: string, error: unknown): Problem {

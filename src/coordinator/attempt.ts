@@ -1,5 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import type { Draft } from "../domain/draft.ts";
 import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import type { StepDef } from "../domain/flow.ts";
 import type { PluginResult } from "../domain/plugins.ts";
@@ -10,11 +11,11 @@ import { hashOf } from "../pipeline/hash.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import { STEPS } from "../steps/index.ts";
 import { withHooks } from "../steps/plugin/hooks.ts";
-import { masked } from "../steps/shared/checks.ts";
-import { reject, type StepContext, type StepResult } from "../steps/step.ts";
+import type { StepContext, StepResult } from "../steps/step.ts";
 import { removeCheckouts } from "../workspace/remove.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
 import type { Host, Worker } from "./host.ts";
+import { baseOf, screenCommits } from "./screen.ts";
 
 interface Attempt {
   host: Host;
@@ -26,10 +27,18 @@ interface Attempt {
   fetching: Promise<void>;
   dollars: number;
   superseded: AbortSignal;
+  saver: Saver;
+}
+
+/** Gives what the step's expert has written so far, once the step has said how. */
+export interface Saver {
+  save?: () => Promise<Draft | undefined>;
 }
 
 export interface Performance {
   result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
+  /** Its files, for whenever they do not reach the work branch. */
+  draft?: Draft;
   dollars: number;
   events: PluginResult[];
 }
@@ -44,6 +53,7 @@ export async function attemptStep({
   fetching,
   dollars,
   superseded,
+  saver,
 }: Attempt): Promise<Performance> {
   const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
@@ -51,6 +61,7 @@ export async function attemptStep({
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   const events: PluginResult[] = [];
   let result: StepResult;
+  let draft: Draft | undefined;
   try {
     const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
@@ -77,17 +88,22 @@ export async function attemptStep({
         openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal, ...config }),
       confirmOrder: worker.confirmOrder,
       report: (activity) => worker.report({ ...activity, unit }),
+      saveWith: (save) => Object.assign(saver, { save: oneAtATime(save) }),
       signal,
     };
-    result = await withHooks(context, async () => screen(host, state, await step.run(context)));
-    // Questions, remarks and reasons quote experts and the output of tests.
-    result = { ...result, ...(await masked(context, { ending: result.ending, remarks: result.remarks })) };
+    result = await withHooks(context, async () => screenCommits(host, state, await step.run(context)));
     // Only after the screen, since signing sends the commits to GitHub.
     if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {
     const transient = statusOf(error) !== undefined && isTransient(error);
     result = { ending: transient ? { kind: "continue" } : { kind: "stop", ...stopFor(asProblem(error)) } };
   } finally {
+    const { save } = saver;
+    saver.save = undefined;
+    draft = await save?.().catch((error) => {
+      worker.report({ kind: "note", text: `Could not save the unfinished work: ${error.message}`, unit });
+      return undefined;
+    });
     await removeCheckouts(scratch).catch(() => null);
   }
   if (signal.aborted && result.ending.kind !== "pass") {
@@ -98,30 +114,21 @@ export async function attemptStep({
       : { kind: "continue" };
     result = { output: result.output, ending };
   }
-  const { ending, head, ...rest } = result;
+  const { ending, head, cutShort, ...rest } = result;
+  if (draft && ending.kind === "reject" && !cutShort) draft.rejected = true;
   // A sync reports the head even when it is a person's, so that the board's copy of the work takes it in.
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
-  return { result: { ...rest, outcome, head: moved }, dollars: purse.spent, events };
+  return { result: { ...rest, outcome, head: moved }, draft, dollars: purse.spent, events };
 }
 
-function baseOf(state: State, { output }: StepResult): string {
-  return output?.kind === "sync" ? output.base : state.base.sha;
-}
-
-/** The rules that hold for every step's commits, whatever its own gate checks. */
-async function screen({ remote, secrets }: Host, state: State, result: StepResult): Promise<StepResult> {
-  if (!result.head) return result;
-  const { repository } = remote;
-  const range = [result.head, `^${state.head}`, `^${baseOf(state, result)}`];
-  const listed = await repository.git(["rev-list", "--objects", "--no-object-names", ...range]);
-  if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
-    return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);
-  }
-  if (await repository.git(["rev-list", "--no-merges", ...range, "--", ".github"])) {
-    return reject("The change writes under .github/", ["No change may touch .github/."]);
-  }
-  return result;
+function oneAtATime<T>(work: () => Promise<T>): () => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return () => {
+    const next = last.then(work, work);
+    last = next;
+    return next;
+  };
 }
 
 function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {

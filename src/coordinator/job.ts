@@ -1,6 +1,6 @@
 import { stepOf } from "../pipeline/flows.ts";
 import { type Unit, unitOfAttempt } from "../pipeline/state.ts";
-import { attemptStep } from "./attempt.ts";
+import { attemptStep, type Saver } from "./attempt.ts";
 import { claim } from "./claim.ts";
 import type { Host, Worker } from "./host.ts";
 import { recordResult } from "./record-result.ts";
@@ -8,6 +8,7 @@ import type { Run } from "./run.ts";
 import { watchSpec } from "./spec-watch.ts";
 
 const WATCH_MS = 20_000;
+const LOOKS_BETWEEN_SAVES = 6;
 
 /** One job: runs the attempt, then any that follows and needs no model. */
 export async function runJob(host: Host, worker: Worker, run: Run, attempt: string): Promise<void> {
@@ -36,31 +37,49 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   await host.showProgress(run).catch(note("Could not publish"));
   await run.dispatch();
 
-  const { result, dollars, events } = await whileLive(run, attempt, (superseded) =>
-    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, superseded }),
+  const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver) =>
+    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, superseded, saver }),
   );
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   await run.refresh();
   await watchSpec(host, run).catch(note("Could not look at the spec"));
-  const counted = await recordResult(host, run, { attempt, unit, from: state.head, result, events, cost });
+  const counted = await recordResult(host, run, { attempt, unit, from: state.head, ...performed, cost });
   return counted ? run.state.units.get(unit.key) : undefined;
 }
 
-/** Stops paying for a step once it has been cancelled or superseded. */
-async function whileLive<T>(run: Run, attempt: string, work: (superseded: AbortSignal) => Promise<T>): Promise<T> {
+/** Stops paying for a step once it has been cancelled or superseded, and saves its files as it goes. */
+async function whileLive<T>(
+  host: Host,
+  run: Run,
+  attempt: string,
+  work: (superseded: AbortSignal, saver: Saver) => Promise<T>,
+): Promise<T> {
   const controller = new AbortController();
+  const saver: Saver = {};
+  let looks = 0;
+  let saved: string | undefined;
+  // A job that is killed, or whose token runs out, can save nothing at its end.
+  const save = async (): Promise<void> => {
+    const draft = ++looks % LOOKS_BETWEEN_SAVES === 0 && (await saver.save?.());
+    if (!draft) return;
+    const content = `${await host.remote.repository.treeOf(draft.commit)} ${draft.tests?.locked}`;
+    if (content !== saved)
+      await run.record((state) => (state.claims.has(attempt) ? [{ type: "step.saved", attempt, draft }] : []));
+    saved = content;
+  };
   let looking: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
     // A look that fails costs nothing: the result is checked against the log when it is recorded.
     looking = looking
       .then(() => run.refresh())
+      .then(save)
       .then(
         () => unitOfAttempt(run.state, attempt) ?? controller.abort(),
         () => null,
       );
   }, WATCH_MS);
   try {
-    return await work(controller.signal);
+    return await work(controller.signal, saver);
   } finally {
     clearInterval(timer);
     await looking;

@@ -7,7 +7,7 @@ import { pagesOf } from "./pages.ts";
 import { SecretRefused } from "./push-refusals.ts";
 import type { Run } from "./run.ts";
 
-interface Finished extends Pick<Performance, "result" | "events"> {
+interface Finished extends Pick<Performance, "result" | "draft" | "events"> {
   attempt: string;
   unit: Unit;
   /** The run's head when the attempt began. */
@@ -28,27 +28,35 @@ export async function recordResult(host: Host, run: Run, finished: Finished): Pr
       summary: error.message,
       reasons: [`${error.message} ${error.fix}`],
     };
-    return record(host, run, { ...finished, result: { outcome: { kind: "verdict", verdict } } });
+    return record(host, run, { ...finished, draft: undefined, result: { outcome: { kind: "verdict", verdict } } });
   }
 }
 
-async function record(host: Host, run: Run, { attempt, unit, from, result, events, cost }: Finished): Promise<boolean> {
+async function record(host: Host, run: Run, finished: Finished): Promise<boolean> {
+  const { attempt, unit, from, result, draft, events, cost } = finished;
+  const delivered = result.outcome.kind === "verdict" && result.outcome.verdict.passed;
   let counted = false;
   await run.record(
     async (now): Promise<Event[]> => {
       counted = unitOfAttempt(now, attempt) !== undefined;
       if (!now.claims.has(attempt)) return [];
-      if (!counted) return [{ type: "step.discarded", attempt, cost }];
-      if (!result.head || now.head === from) return [...events, { type: "step.finished", attempt, ...result, cost }];
+      if (!counted) return [{ type: "step.discarded", attempt, draft, cost }];
+      if (!result.head || now.head === from)
+        return [...events, { type: "step.finished", attempt, ...result, draft: delivered ? undefined : draft, cost }];
       await run.fetchWork();
       let head = await mergeBeside(host.remote.repository, now, unit, from, result.head);
       if (head && now.signed && host.signer) head = await host.signer.sign(now.run, head, [now.head, result.head]);
       return [
         ...events,
-        { type: "step.finished", attempt, cost, ...(head ? { ...result, head } : { outcome: { kind: "continue" } }) },
+        {
+          type: "step.finished",
+          attempt,
+          cost,
+          ...(head ? { ...result, head } : { outcome: { kind: "continue" }, draft }),
+        },
       ];
     },
-    (after) => (counted && result.output ? pagesOf(after, unit.key) : {}),
+    (after) => (counted && (result.output || draft) ? pagesOf(after, unit.key) : {}),
   );
   return counted;
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Addition, archiveBoard, type Board, liveRef, loadBoard, pushBoard } from "../blackboard/board.ts";
 import { remember } from "../blackboard/memory.ts";
 import { assertFastForward, fetchWork } from "../blackboard/work.ts";
-import { Event, type EventOf, type Stamp, stopFor } from "../domain/events.ts";
+import { type Event, type EventOf, type Stamp, stopFor } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { settle } from "../pipeline/decide.ts";
 import { changesCode } from "../pipeline/flows.ts";
@@ -12,6 +12,7 @@ import { needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt, wor
 import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
 import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./push-refusals.ts";
+import { screened } from "./screen.ts";
 
 type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];
@@ -38,7 +39,8 @@ export class Run implements Ledger {
   /** Null when another job created that run first. */
   static async create(host: Host, start: EventOf<"run.started">, events: Event[]): Promise<Run | null> {
     const stamp = stampOf(host);
-    const first = { ...clean(host, start), ...stamp };
+    const [cleaned, ...more] = await screened(host, [start, ...events]);
+    const first = { ...(cleaned as typeof start), ...stamp };
     const run = new Run(host, {
       ref: liveRef(start.run),
       commit: null,
@@ -47,11 +49,7 @@ export class Run implements Ledger {
       entries: [],
       state: fold([first]),
     });
-    const { state, entries } = settle(
-      run.state,
-      events.map((event) => clean(host, event)),
-      stamp,
-    );
+    const { state, entries } = settle(run.state, more, stamp);
     const result = await run.push({ state, entries: [first, ...entries], pages: {} });
     if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
     return result.kind === "pushed" ? run : null;
@@ -146,7 +144,7 @@ export class Run implements Ledger {
     const stamp = stampOf(this.host);
     const drift = driftOf(this.board);
     const noticed = drift.length > 0 ? settle(this.state, drift, stamp) : { state: this.state, entries: [] };
-    const events = (await change(noticed.state)).map((event) => clean(this.host, event));
+    const events = await screened(this.host, await change(noticed.state));
     const add = (...extra: Event[]): Addition => {
       const { state, entries } = settle(noticed.state, [...events, ...extra], stamp);
       return { state, entries: [...noticed.entries, ...entries], pages: pagesFor?.(state) ?? {} };
@@ -170,7 +168,9 @@ export class Run implements Ledger {
           result.reason,
         ),
       );
-      result = await this.push(add({ type: "work.held" }, clean(this.host, { type: "run.stopped", ...stop })));
+      result = await this.push(
+        add(...(await screened(this.host, [{ type: "work.held" }, { type: "run.stopped", ...stop }]))),
+      );
     }
     if (result.kind === "refused")
       throw refused(
@@ -213,9 +213,4 @@ function lacksWork({ work, state: before }: Board, after: State): boolean {
 
 function stampOf({ job }: Host): Stamp {
   return { at: new Date().toISOString(), writer: job.id };
-}
-
-/** The event as the log will hold it: free of secrets, and sure to be readable again. */
-function clean<E extends Event>(host: Host, event: E): E {
-  return Event.parse(host.secrets.redactAll(event)) as E;
 }

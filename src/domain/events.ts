@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DeploymentEnd } from "./deployment.ts";
 import { Document } from "./documents.ts";
+import { Draft } from "./draft.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
@@ -9,7 +10,7 @@ import { Location } from "./plan.ts";
 import { PLUGIN_EVENTS } from "./plugins.ts";
 import { type Problem, ProblemKind } from "./problem.ts";
 
-export const LOG_VERSION = 1;
+export const LOG_VERSION = 2;
 
 const Strings = z.array(z.string());
 
@@ -43,7 +44,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("verdict"), verdict: Verdict }),
   z.object({ kind: z.literal("question"), ...Question.shape }),
   z.object({ kind: z.literal("stop"), ...Stop.shape }),
-  /** The job ran out of time. Its output holds the work so far. */
+  /** The job ran out of time. Its draft holds the work so far. */
   z.object({ kind: z.literal("continue") }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
@@ -117,10 +118,13 @@ export const Event = z.discriminatedUnion("type", [
     reserved: z.number(),
     sandboxed: z.boolean(),
   }),
+  /** What a long attempt has written so far, against the death of its job. */
+  event("step.saved", { attempt: z.string(), draft: Draft }),
   event("step.finished", {
     attempt: z.string(),
     outcome: Outcome,
     output: Output.optional(),
+    draft: Draft.optional(),
     remarks: Remarks.optional(),
     /** The expert declared that it could not go on. */
     blocked: z.boolean().optional(),
@@ -128,8 +132,8 @@ export const Event = z.discriminatedUnion("type", [
     head: z.string().optional(),
     cost: Cost,
   }),
-  /** The result of an attempt that was superseded while it ran. Only its cost counts. */
-  event("step.discarded", { attempt: z.string(), cost: Cost }),
+  /** The result of an attempt that was superseded while it ran. Only its cost counts, and its files are kept. */
+  event("step.discarded", { attempt: z.string(), draft: Draft.optional(), cost: Cost }),
   /** Its job ended with no result, or never began. */
   event("step.died", { attempt: z.string(), cost: Cost }),
   event("step.retried", { unit: z.string() }),

@@ -54,10 +54,6 @@ export const Scan = z.object({
 });
 export type Scan = z.infer<typeof Scan>;
 
-/** Text files as an agent left them. Null is a file that it deleted. */
-const Files = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
-export type Files = z.infer<typeof Files>;
-
 const Citation = z.object({
   source: Text.describe('"request", "plan", "architecture" or the path of a file'),
   quote: Text.describe("Exact words from that source"),
@@ -114,8 +110,8 @@ const Verification = z.object({
   exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
   passed: z.number(),
   withdrawn: Withdrawn,
-  /** QA's tests. They reach the work branch only once they pass, so the next round starts from this copy. */
-  files: z.array(z.object({ path: z.string(), content: z.string() })),
+  /** QA's tests as it left them. They reach the work branch only once they pass. */
+  files: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
 });
 
 export const CoverageRow = z.object({
@@ -149,15 +145,6 @@ export const Output = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,
-  /** A developer's unfinished change, so that the next attempt need not start from nothing. */
-  z.object({
-    kind: z.literal("draft"),
-    diff: z.string(),
-    files: Files,
-    red: Files.optional(),
-    locked: z.boolean(),
-    reopened: Strings,
-  }),
   Verification,
   z.object({
     kind: z.literal("review"),

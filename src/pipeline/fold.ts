@@ -3,11 +3,12 @@ import { newsOf } from "./deployment.ts";
 import { applyExchange } from "./exchanges.ts";
 import { initialState } from "./initial-state.ts";
 import { type State, unitOfAttempt } from "./state.ts";
-import { accept, assign, charge, finish, goBack, knownUnit, liveUnit, reopen, resume } from "./units.ts";
+import { accept, assign, charge, finish, goBack, keepDraft, knownUnit, liveUnit, reopen, resume } from "./units.ts";
 
 /** Events that change nothing that people see. */
 const BOOKKEEPING: Entry["type"][] = [
   "command.received",
+  "step.saved",
   "post.claimed",
   "post.made",
   "run.published",
@@ -58,15 +59,21 @@ export function apply(state: State, entry: Entry): void {
       const unit = liveUnit(state, entry.attempt);
       unit.status = "claimed";
       unit.job = entry.job;
+      unit.drafter = entry.attempt;
       const { nonce, job, reserved } = entry;
       state.claims.set(entry.attempt, { unit: unit.key, nonce, job, reserved, at });
       state.unsandboxed ||= !entry.sandboxed;
       break;
     }
+    case "step.saved":
+      keepDraft(state, entry);
+      break;
     case "step.finished":
+      keepDraft(state, entry);
       finish(state, entry);
       break;
     case "step.discarded":
+      keepDraft(state, entry);
       charge(state, entry.attempt, entry.cost);
       break;
     case "step.died": {

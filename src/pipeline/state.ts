@@ -1,6 +1,7 @@
 import type { Architecture } from "../domain/architecture.ts";
 import type { Deployment } from "../domain/deployment.ts";
 import type { Document } from "../domain/documents.ts";
+import type { Draft } from "../domain/draft.ts";
 import type { Cost, EventOf, Feedback, Job, Mandate, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
@@ -28,6 +29,9 @@ export interface Unit {
   /** The output of the last attempt that passed, and of the last that left any. */
   accepted?: Output;
   latest?: Output;
+  /** What it has written since its last pass, and the one attempt that may replace that: the last to begin. */
+  draft?: Draft;
+  drafter?: string;
   remarks?: Remarks;
   /** What its last pass rested on. While that is unchanged, the pass can be reused. */
   basis?: string;

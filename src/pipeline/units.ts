@@ -1,3 +1,4 @@
+import type { Draft } from "../domain/draft.ts";
 import type { Cost, EventOf, Stamp } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import { Signal } from "../domain/gate.ts";
@@ -13,8 +14,12 @@ export function assign(state: State, entry: EventOf<"step.assigned"> & Stamp): v
   const { attempt, step, subject, batch, tasks, at, writer } = entry;
   const newBatch = subject === "batch" && !state.units.has(entry.unit);
   const inherited = newBatch ? roundsSpent(state, step, tasks) : undefined;
-  if (newBatch) for (const task of tasks) state.batchUnits.set(`${step} ${task}`, entry.unit);
   const unit = unitFor(state, entry.unit, step, subject);
+  for (const task of newBatch ? tasks : []) {
+    const last = state.units.get(state.batchUnits.get(`${step} ${task}`) ?? "");
+    if (last?.draft && !unit.draft) [unit.draft, last.draft] = [last.draft, undefined];
+    state.batchUnits.set(`${step} ${task}`, entry.unit);
+  }
   Object.assign(unit, { batch, tasks, status: "assigned", basis: undefined, rounds: inherited ?? unit.rounds });
   unit.attempts += 1;
   unit.live = { id: attempt, at, writer };
@@ -34,6 +39,11 @@ function roundsSpent(state: State, step: string, tasks: string[]): Unit["rounds"
     }
   }
   return rounds;
+}
+
+export function keepDraft(state: State, { attempt, draft }: { attempt: string; draft?: Draft }): void {
+  const unit = state.units.get(state.claims.get(attempt)?.unit ?? "");
+  if (draft && unit?.drafter === attempt && unit.status !== "passed") unit.draft = draft;
 }
 
 export function finish(
@@ -63,6 +73,7 @@ export function finish(
 export function accept(state: State, unit: Unit, output: Output | undefined): void {
   unit.status = "passed";
   unit.accepted = output;
+  unit.draft = undefined;
   unit.feedback = [];
   unit.failures = [];
   unit.rounds.RETRY = 0;

@@ -39,5 +39,5 @@ export async function furnishDesk(
     return last.run;
   }
 
-  return { root, snapshot, store, runTests };
+  return { root, snapshot, store, runTests, switchTo: (tree) => checkout.switchTo(tree) };
 }

@@ -47,6 +47,8 @@ export interface Desk {
   snapshot(): Promise<string>;
   /** The same, with a sentence on each change that a git filter kept out of it. */
   store(): Promise<{ tree: string; leftOut: string[] }>;
+  /** Writes the files of another tree over its own. */
+  switchTo(tree: string): Promise<void>;
   /** Runs the tests on the desk as it stands. For the agent's benefit; never evidence. `unchanged` is the last run over again. */
   runTests(files?: string[]): Promise<TestRun & { unchanged?: true }>;
 }

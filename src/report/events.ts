@@ -30,8 +30,10 @@ export function narrator(state: State): (entry: Entry) => string {
         return `${entry.attempt} began in job ${entry.job.id}${entry.sandboxed ? "" : ", without the sandbox"}`;
       case "step.finished":
         return ending(entry, gates.get(entry.attempt));
+      case "step.saved":
+        return `${entry.attempt} saved its work on ${count(entry.draft.files.length, "file")}`;
       case "step.discarded":
-        return `The result of ${entry.attempt} no longer applied, and was discarded`;
+        return `The result of ${entry.attempt} no longer applied, and was discarded${entry.draft ? ". Its files are kept" : ""}`;
       case "step.died":
         return `The job for ${entry.attempt} ended without a result`;
       case "step.retried":

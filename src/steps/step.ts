@@ -1,6 +1,7 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
 import type { Command } from "../domain/command.ts";
+import type { Draft } from "../domain/draft.ts";
 import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
 import type { Rejection, Signal } from "../domain/gate.ts";
 import type { Output } from "../domain/outputs.ts";
@@ -49,6 +50,8 @@ export interface StepContext {
   openShell(config?: Partial<ShellConfig>): Promise<Shell>;
   confirmOrder: ConfirmOrder;
   report(activity: Activity): void;
+  /** Says how to save what the expert has written. That is done now and then, and however the step ends. */
+  saveWith(save: () => Promise<Draft | undefined>): void;
   signal: AbortSignal;
 }
 
@@ -60,6 +63,8 @@ export interface StepResult {
   output?: Output;
   remarks?: Remarks;
   blocked?: boolean;
+  /** A rejection that found nothing wrong with what the expert had written. */
+  cutShort?: boolean;
   /** A commit on top of the run's head. It is pushed only if the gate passed. */
   head?: string;
 }

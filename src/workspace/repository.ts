@@ -81,6 +81,13 @@ export class Repository {
     return this.ask(ids, ["cat-file", "--batch"], `${ids.join("\n")}\n`);
   }
 
+  /** In bytes, by object id. */
+  async sizes(entries: Entry[]): Promise<Map<string, number>> {
+    const ids = entries.map(({ sha }) => sha);
+    const listed = ids.length > 0 ? `${await this.ask(ids, ["cat-file", "--batch-check"], `${ids.join("\n")}\n`)}` : "";
+    return new Map([...listed.matchAll(/^(\w+) \w+ (\d+)$/gm)].map(([, sha = "", size]) => [sha, Number(size)]));
+  }
+
   /** Every file of a tree, by path. Submodules are left out. */
   async files(treeish: string): Promise<ReadonlyMap<string, Entry>> {
     const tree = OBJECT_ID.test(treeish) ? await this.treeOf(treeish) : treeish;

@@ -12,7 +12,7 @@ test("a log reads back as the state that wrote it, with CRLF too", () => {
 
 test.each([
   ["is cut off", lines[2].slice(0, 30), "JSON"],
-  ["has a newer format", lines[2].replace('"v":1', '"v":2'), "format 2"],
+  ["has a newer format", lines[2].replace('"v":2', '"v":3'), "format 3"],
   ["is of no known type", lines[2].replace("step.claimed", "step.stolen"), "Invalid"],
   ["cannot have happened", lines[2].replace("scan.1", "scan.9"), "scan.9 is not under way"],
 ])("a line that %s stops the run and is named", (_, line, cause) => {

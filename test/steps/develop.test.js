@@ -133,24 +133,25 @@ test("a change that holds a secret is not pushed, and the board shows it redacte
   expect(git(local.dir, "log", "--all", "--patch")).not.toContain(DUMMY_KEY);
 });
 
-test("a person's commit on the work branch is kept, and the result made without it is discarded", async () => {
+test("a person's commit on the work branch is kept, and the work done without it is merged with it and judged again", async () => {
   let theirs;
   const interfere = () => {
     git(local.dir, "switch", "--quiet", "--create", "dg/work/local-1");
-    theirs = commitFiles(local.dir, { "README.md": "Mine. milliseconds.\n" });
+    theirs = commitFiles(local.dir, { "README.md": `Mine.\n${git(local.dir, "show", "main:README.md")}\n` });
     git(local.dir, "switch", "--quiet", "main");
     return submit(work);
   };
   const local = await plannedRun({
     script: [
       ["develop", replies.develop.with(2, interfere)],
-      ["develop", replies.develop],
+      ["develop", [submit(work)]],
     ],
   });
   expect((await local.next()).status).toBe("open");
   expect((await local.next()).accepted.theirs).toEqual(["README.md"]);
   await local.next();
   expect(git(local.dir, "rev-parse", "dg/work/local-1~2")).toBe(theirs);
+  expect(git(local.dir, "show", "dg/work/local-1:README.md")).toMatch(/^Mine\..*Parts add up/s);
 });
 
 test("an agent's command sees no key and cannot write to .git or outside its checkout", async (context) => {

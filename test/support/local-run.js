@@ -80,10 +80,25 @@ export async function plannedRun({
     /** Runs the next job, and returns its unit as it then stands. */
     async next() {
       const { key, live } = due();
+      // Each job has a repository of its own, so whatever it needs must come from the branches.
+      host.remote = Remote.onDisk(await Repository.create(tempDir(), cleanEnv), dir);
+      await host.remote.fetchCommit(run.boardCommit);
       await runJob(host, worker, run, live.id);
       return run.state.units.get(key);
     },
     due,
+    host,
+    worker,
+    /** Commits files to the work branch as a person, and lets the run notice. */
+    async push(files) {
+      const branch = "dg/work/local-1";
+      git(dir, "switch", "--quiet", ...(git(dir, "branch", "--list", branch) ? [] : ["--create"]), branch);
+      const commit = commitFiles(dir, files, "By hand");
+      git(dir, "switch", "--quiet", "main");
+      await run.refresh();
+      await run.catchUp();
+      return commit;
+    },
     /** The text of every tool result that a step's conversations received. */
     told: (step) =>
       model

@@ -41,7 +41,7 @@ export function attemptsOf(state: State, entries: Entry[]): Attempt[] {
     if (entry.type === "step.claimed")
       update(entry.attempt, { result: "running", startedAt: at, jobUrl: entry.job.url ?? null });
     if (entry.type === "step.finished") {
-      const evidence = exhibitsOf(entry.output, entry.remarks);
+      const evidence = exhibitsOf(entry);
       update(entry.attempt, { ...endingOf(entry.outcome), ...entry.cost, evidence, endedAt: at });
     }
     if (entry.type === "step.died") update(entry.attempt, { ...DIED, ...entry.cost, endedAt: at });

@@ -1,4 +1,4 @@
-import type { Remarks } from "../../domain/events.ts";
+import type { EventOf } from "../../domain/events.ts";
 import type { Evidence, Fact, Output } from "../../domain/outputs.ts";
 import { at } from "../../domain/plan.ts";
 import type { Proof } from "../../domain/proof.ts";
@@ -16,8 +16,13 @@ export interface Exhibit {
 
 type Lists = Record<string, string[]>;
 
-export function exhibitsOf(output: Output | undefined, remarks: Remarks | undefined): Exhibit[] {
-  const lists = { ...(output && listsOf(output)), Concerns: remarks?.concerns, Assumptions: remarks?.assumptions };
+export function exhibitsOf({ output, draft, remarks }: EventOf<"step.finished">): Exhibit[] {
+  const lists = {
+    ...(output && listsOf(output)),
+    "Unfinished work": draft?.files,
+    Concerns: remarks?.concerns,
+    Assumptions: remarks?.assumptions,
+  };
   return Object.entries(lists).flatMap(([heading, items]) => (items?.length ? { heading, items } : []));
 }
 
@@ -67,8 +72,6 @@ function listsOf(output: Output): Lists {
         Files: output.files,
         "Tests reopened after red": output.reopened,
       };
-    case "draft":
-      return { "Unfinished work": output.files.map(({ path }) => path) };
     case "verification":
       return {
         Suite: output.passed > 0 ? [`${count(output.passed, "test")} passed`] : [],

@@ -4,25 +4,21 @@ import type { Lab } from "../../proof/lab.ts";
 import { checksSection } from "../shared/checks.ts";
 import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
 import { excerpts } from "../shared/expert/excerpts.ts";
-import { latest, planOf } from "../shared/lookups.ts";
+import { planOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 
-/** `tree` is what the desk holds. It has the last attempt's files in it if that was `resumed`. */
+/** `tree` is what the desk holds. `draft` says what the last attempt left. */
 export async function briefFor(
   context: StepContext,
   task: Task,
   lab: Lab,
   tree: string,
-  resumed: boolean,
+  draft: string | undefined,
 ): Promise<Section[]> {
-  const { repository, state, unit } = context;
+  const { repository, state } = context;
   const plan = planOf(state);
   const own = accepted(state, "work").find((work) => work.task === task.id);
-  const draft = latest(unit, "draft");
-  const where = resumed
-    ? `That attempt was cut short. Its changes are in the checkout, and its tests are ${draft?.locked ? "locked" : "not locked yet"}. Carry on from there.`
-    : "This is not in the checkout. Reuse what is sound.";
   return [
     ["goal", plan.summary],
     ["task", task],
@@ -44,8 +40,9 @@ export async function briefFor(
     await checksSection(context),
     ["checkpoint", checkpoint(state, task)],
     await excerpts(repository, tree, filesOf(task), [task]),
+    ["changed_by_a_maintainer_so_keep_their_edits", filesOf(task).filter((path) => state.theirs.has(path))],
     ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],
-    ["unfinished_diff_from_your_last_attempt", draft && `${where}\n${draft.diff}`],
+    ["unfinished_diff_from_your_last_attempt", draft],
   ];
 }
 

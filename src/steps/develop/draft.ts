@@ -1,58 +1,89 @@
-import type { Files, OutputOf } from "../../domain/outputs.ts";
+import { z } from "zod";
+import { defineTool, type Tool } from "../../agent/tool.ts";
+import type { Draft } from "../../domain/draft.ts";
 import type { Task } from "../../domain/plan.ts";
-import type { Edit, Repository } from "../../workspace/repository.ts";
-import { addedSecrets } from "../shared/checks.ts";
+import type { Desk } from "../../proof/lab.ts";
+import { applyChanges } from "../../workspace/changes.ts";
+import type { Change } from "../../workspace/repository.ts";
+import { saveChanges, savedChanges } from "../shared/drafts.ts";
 import { cutAtLine } from "../shared/shorten.ts";
 import type { StepContext } from "../step.ts";
 import { inScope } from "./judge.ts";
 import type { TestLock } from "./lock.ts";
 
-type Draft = OutputOf<"draft">;
-
 const DIFF_CHARS = 30_000;
-const MOST_CHARS = 500_000;
 
-/** What an attempt had done when it ended without passing. Undefined if that was nothing, or is too much for the log. */
+/** The last attempt's files, merged with what has been committed since. */
+export interface Restored {
+  tree: string;
+  red?: string;
+  locked: boolean;
+  reopened: string[];
+  rejected: boolean;
+  /** For the brief: what became of the draft, and its diff. */
+  account: string;
+}
+
+/** What the attempt has written so far. Undefined if that is nothing. */
 export async function saveDraft(
   context: StepContext,
   task: Task,
   start: string,
-  tree: string,
-  lock: TestLock,
+  desk: Desk,
+  { red, locked, reopenings }: TestLock,
 ): Promise<Draft | undefined> {
   const { repository } = context;
-  const filesIn = async (to: string): Promise<Files> => {
-    const changes = await repository.changes(start, to);
-    // The board is pushed too.
-    const leaky = new Set((await addedSecrets(context, changes)).files);
-    const changed = changes.filter(({ path }) => inScope(task, path) && !leaky.has(path));
-    return Promise.all(
-      changed.map(async ({ path }) => ({ path, content: (await repository.bytes(to, path))?.toString() ?? null })),
-    );
-  };
-  const files = await filesIn(tree);
-  if (files.length === 0 || JSON.stringify(files).length > MOST_CHARS) return undefined;
-  const diff = await repository.diff(start, tree, { paths: files.map(({ path }) => path) });
-  const red = lock.red ? await filesIn(lock.red) : undefined;
+  const save = async (tree: string): ReturnType<typeof saveChanges> =>
+    saveChanges(context, within(task, await repository.changes(start, tree)));
+  const saved = await save(await desk.snapshot());
+  if (!saved) return undefined;
+  const failing = red ? await save(red) : undefined;
   return {
-    kind: "draft",
-    diff: cutAtLine(diff, DIFF_CHARS),
-    files,
-    red,
-    locked: lock.locked,
-    reopened: lock.reopenings,
+    ...saved,
+    diff: cutAtLine(await repository.diff(`${saved.commit}^`, saved.commit), DIFF_CHARS),
+    tests: { red: failing?.commit, locked: locked && failing !== undefined, reopened: [...reopenings] },
   };
 }
 
-export async function withFiles(repository: Repository, start: string, files: Files): Promise<string> {
-  const before = await repository.files(start);
-  const written = await repository.edit(
-    start,
-    files.map(({ path, content }): [string, Edit] => [path, content]),
-  );
-  // New content is stored as a plain file, and a script must stay executable.
-  const modes = (await repository.changes(start, written)).flatMap(({ path, after }): [string, Edit][] =>
-    after && before.has(path) ? [[path, { ...after, mode: `${before.get(path)?.mode}` }]] : [],
-  );
-  return repository.edit(written, modes);
+export async function restoreDraft(context: StepContext, task: Task, start: string): Promise<Restored | undefined> {
+  const { repository, unit } = context;
+  if (!unit.draft) return undefined;
+  const { commit, tests, rejected = false } = unit.draft;
+  const saved = await savedChanges(context);
+  const { tree, conflicts } = await applyChanges(repository, within(task, saved.changes), start);
+  const red = saved.red && (await applyChanges(repository, within(task, saved.red), start));
+  // Tests that lost a part to a conflict, or were refused, have to be seen to fail again.
+  const locked = tests?.locked === true && red?.conflicts.length === 0 && !rejected;
+  const diffOf = (paths?: string[]): Promise<string> => repository.diff(`${commit}^`, commit, { paths });
+  const others = saved.changes.map(({ path }) => path).filter((path) => !conflicts.includes(path));
+  const account = [
+    rejected
+      ? "This is not in the checkout. If most of it is sound, call restore_last_attempt and mend the rest."
+      : `That attempt was cut short. Its changes are in the checkout, and its tests are ${locked ? "locked" : "not locked yet"}. Carry on from there.`,
+    conflicts.length > 0 &&
+      `Someone else has since changed the same lines of ${conflicts.join(", ")}, and their version stands. Keep their change, and make yours again where it is still needed.`,
+    conflicts.length > 0 && (await diffOf(conflicts)),
+    others.length > 0 && (await diffOf(others)),
+  ];
+  const text = cutAtLine(account.filter(Boolean).join("\n"), DIFF_CHARS);
+  return { tree, red: red?.tree, locked, reopened: tests?.reopened ?? [], rejected, account: text };
+}
+
+/** After a rejection the developer starts clean, and chooses whether to build on what it had. */
+export function restoreTool(desk: Desk, lock: TestLock, { tree, red }: Restored): Tool {
+  return defineTool({
+    name: "restore_last_attempt",
+    description: "Replace the checkout's files with those of your last attempt. Call lock_tests again afterwards.",
+    input: z.object({}),
+    async run() {
+      await desk.switchTo(tree);
+      // It counts as a reopening once this attempt has locked tests of its own.
+      lock.restore(red, false, lock.red ? ["Went back to the last attempt's tests"] : []);
+      return "Restored. The tests are not locked; your source can stay as it is while you lock them.";
+    },
+  });
+}
+
+function within(task: Task, changes: Change[]): Change[] {
+  return changes.filter(({ path }) => inScope(task, path));
 }

@@ -17,9 +17,10 @@ import { promptOf } from "../shared/templates.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../step.ts";
 import { briefFor } from "./brief.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
-import { saveDraft, withFiles } from "./draft.ts";
+import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
+import { undoneEdits } from "./peoples-edits.ts";
 
 export const develop: Step = {
   async run(context) {
@@ -28,9 +29,8 @@ export const develop: Step = {
     if (!task) throw new Error(`${unit.key} has no task in the plan`);
     const { lab, shell, seconds } = await labFor(context);
     const { record, start } = await prepare(context, lab);
-    // After a rejection the developer starts clean. After an interruption, nothing was wrong with what it had.
-    const draft = unit.outcome?.kind === "verdict" ? undefined : latest(unit, "draft");
-    const opening = draft ? await withFiles(repository, start, draft.files) : start;
+    const draft = await restoreDraft(context, task, start);
+    const opening = draft && !draft.rejected ? draft.tree : start;
     const desk = await lab.openDesk(opening);
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
@@ -44,7 +44,8 @@ export const develop: Step = {
     };
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
     const lock = new TestLock({ repository, lab, desk, start, faultsOf });
-    if (draft) lock.restore(draft.red && (await withFiles(repository, start, draft.red)), draft.locked, draft.reopened);
+    if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
+    context.saveWith(() => saveDraft(context, task, start, desk, lock));
     const refuse = (path: string): string | null => {
       if (!inScope(task, path))
         return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
@@ -53,13 +54,14 @@ export const develop: Step = {
 
     const result = await consult(context, {
       prompt: promptOf(context, "developer"),
-      brief: await briefFor(context, task, lab, opening, draft !== undefined),
+      brief: await briefFor(context, task, lab, opening, draft?.account),
       tools: [
         ...readTools(desk),
         ...editTools(desk, refuse),
         runTool(desk, shell, seconds),
         testTool(desk),
         ...lock.tools(),
+        ...(draft?.rejected ? [restoreTool(desk, lock, draft)] : []),
         boardTool(context),
       ],
       result: DevelopResult,
@@ -68,23 +70,20 @@ export const develop: Step = {
         const tree = await snapshotOf(desk);
         const { summary, reasons } = await objectionTo(tree);
         if (reasons.length > 0) return reject(summary, reasons);
+        const undone = await undoneEdits(context, start, tree);
+        if (undone.length > 0) return reject("The change undoes a person's edit", undone);
         return deliver({ context, task, lab, lock, record, start, rework: unit.accepted !== undefined }, tree, value);
       },
     });
     const { ending } = result;
     if (ending.kind === "pass") return result;
-    const output = await desk.snapshot().then(
-      (tree) => saveDraft(context, task, start, tree, lock),
-      () => undefined,
-    );
     const unreproduced = task.kind === "bugfix" && !unit.accepted && lock.sawOnlyPasses && ending.kind === "reject";
-    if (unreproduced) return { output, ending: cannotReproduce(task, result.blocked ? ending.reasons.join(" ") : "") };
-    return { ...result, output };
+    if (unreproduced) return { ending: cannotReproduce(task, result.blocked ? ending.reasons.join(" ") : "") };
+    return { ...result, output: undefined };
   },
 
   render(state, unit) {
     const work = latest(unit, "work");
-    const draft = latest(unit, "draft");
     const report = page(
       unit.key,
       verdictLine(unit),
@@ -103,7 +102,7 @@ export const develop: Step = {
         "Tests reopened",
         work?.reopened.map((reason) => inline(reason)),
       ),
-      draft && `## The unfinished change\n\n${fence(draft.diff, "diff")}`,
+      unit.draft?.diff && `## The unfinished change\n\n${fence(unit.draft.diff, "diff")}`,
     );
     return { index: page("Development", unitIndex(state, unit.step)), others: { [`${unit.key}.md`]: report } };
   },

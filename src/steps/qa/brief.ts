@@ -59,6 +59,7 @@ export async function briefFor(
       example && `== ${example}\n${cutAtLine(`${await repository.read(view.tree, example)}`, 1_500)}`,
     ],
     ["your_tests_from_the_last_round", (await excerpts(repository, view.tree, view.ownFiles))[1]],
+    ["your_changes_to_files_that_are_now_a_persons_so_move_what_is_still_needed", cutAtLine(view.overtaken, 16_000)],
     ["your_bugs_from_the_last_round", latest(unit, "verification")?.bugs],
     ["developer_reply", view.ownFiles.length > 0 && worksOf(state, tasks).map(({ summary }) => summary)],
     ["review_findings_in_your_tests", findings.filter(({ file }) => view.ownFiles.includes(file))],

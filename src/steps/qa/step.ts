@@ -6,10 +6,12 @@ import { Bug } from "../../domain/finding.ts";
 import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs.ts";
 import { at, Text } from "../../domain/plan.ts";
+import { readBlobs } from "../../proof/blobs.ts";
 import { qualityTable } from "../../report/quality.ts";
 import { code, inline } from "../../report/text.ts";
 import type { Edit } from "../../workspace/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
+import { saveChanges } from "../shared/drafts.ts";
 import { consult, remarkFields } from "../shared/expert/consult.ts";
 import { boardTool, snapshotOf, testTool } from "../shared/expert/tools.ts";
 import { countLines } from "../shared/judging/citations.ts";
@@ -35,7 +37,7 @@ const Result = z.object({
 
 // The developer's report and the reviewer's both quote the developer's tests, and a plugin's gate may.
 const HIDDEN_FOLDERS = [FOLDERS["4-tdd"].folder, FOLDERS["6-review"].folder, PLUGIN_PAGES];
-const MAX_TEST_CHARS = 200_000;
+const MAX_TEST_BYTES = 1_000_000;
 
 type Verification = OutputOf<"verification">;
 const NOTHING_YET: Verification = {
@@ -79,9 +81,13 @@ export const qa: Step = {
     const withFiles = (files: Verification["files"]): Promise<string> =>
       repository.edit(
         view.bare,
-        files.map(({ path, content }): [string, Edit] => [path, content]),
+        files.map(({ path, ...entry }): [string, Edit] => [path, entry]),
       );
-    const result = await consult(context, {
+    context.saveWith(async () => {
+      const tree = await withFiles(await ownFiles(context, view, await desk.snapshot(), mayWrite));
+      return saveChanges(context, await repository.changes(state.head, tree));
+    });
+    return consult(context, {
       prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, lab, tasks, view, doubts),
       tools: [
@@ -109,9 +115,10 @@ export const qa: Step = {
           );
 
         const files = await ownFiles(context, view, written, mayWrite);
-        if (tooLarge(files)) {
+        const sizes = await repository.sizes(files);
+        if (files.reduce((sum, { sha }) => sum + (sizes.get(sha) ?? 0), 0) > MAX_TEST_BYTES) {
           return reject("QA's tests are too large", [
-            `Your files come to more than ${MAX_TEST_CHARS} characters. Generate large inputs in the test.`,
+            `Your files come to more than ${MAX_TEST_BYTES} bytes. Generate large inputs in the test.`,
           ]);
         }
         const tree = await withFiles(files);
@@ -133,6 +140,8 @@ export const qa: Step = {
           criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
         );
         const message = commitMessage(state, `Add QA's tests: ${tasks.map(({ title }) => title).join("; ")}`);
+        const texts = await readBlobs(repository, files);
+        const shown = files.map(({ path, sha }) => ({ path, content: `${texts.get(sha)}` }));
         const checks = trial.checks.map(({ name, command, passed }) => ({ name, command, passed }));
         return {
           head:
@@ -151,21 +160,13 @@ export const qa: Step = {
             withdrawn: withdrawnBugs(earlier, bugs, trial),
           },
           ending: judgeVerification(
-            { criteria, evidence, bugs, violations, files, lines, doubts, settled, mustCite },
+            { criteria, evidence, bugs, violations, files: shown, lines, doubts, settled, mustCite },
             trial,
             { results: quality.results, faults: failedChecks },
           ),
         };
       },
     });
-    if (result.output) return result;
-    // Cut short, it leaves its tests for the next attempt.
-    const files = await desk.snapshot().then(
-      (written) => ownFiles(context, view, written, mayWrite),
-      () => [],
-    );
-    const isFit = files.length > 0 && !tooLarge(files) && (await quality.secrets(await withFiles(files))).length === 0;
-    return isFit ? { ...result, output: { ...unjudged, files } } : result;
   },
 
   render(state, unit) {
@@ -199,16 +200,11 @@ async function ownFiles(
   view: View,
   written: string,
   mayWrite: (path: string) => boolean,
-): Promise<{ path: string; content: string }[]> {
+): Promise<Verification["files"]> {
   const changed = (await repository.changes(view.tree, written)).map(({ path }) => path).filter(mayWrite);
-  const files: { path: string; content: string }[] = [];
-  for (const path of new Set([...view.ownFiles, ...changed])) {
-    const content = await repository.read(written, path);
-    if (content !== null) files.push({ path, content });
-  }
-  return files;
-}
-
-function tooLarge(files: { content: string }[]): boolean {
-  return files.reduce((size, { content }) => size + content.length, 0) > MAX_TEST_CHARS;
+  const entries = await repository.files(written);
+  return [...new Set([...view.ownFiles, ...changed])].flatMap((path) => {
+    const entry = entries.get(path);
+    return entry ? { path, ...entry } : [];
+  });
 }

@@ -1,8 +1,8 @@
-import type { OutputOf } from "../../domain/outputs.ts";
 import type { Task } from "../../domain/plan.ts";
 import type { Lab } from "../../proof/lab.ts";
-import type { Edit, Repository } from "../../workspace/repository.ts";
-import { latest, worksOf } from "../shared/lookups.ts";
+import type { Edit, Entry } from "../../workspace/repository.ts";
+import { savedChanges } from "../shared/drafts.ts";
+import { worksOf } from "../shared/lookups.ts";
 import type { StepContext } from "../step.ts";
 
 /** What QA works on. */
@@ -16,9 +16,12 @@ export interface View {
   ownFiles: string[];
   /** The developer's changes to source and documentation. */
   diff: string;
+  /** QA's unfinished changes to files that have become someone else's, as a diff. */
+  overtaken: string;
 }
 
-export async function blindView({ repository, state, unit }: StepContext, lab: Lab, tasks: Task[]): Promise<View> {
+export async function blindView(context: StepContext, lab: Lab, tasks: Task[]): Promise<View> {
+  const { repository, state, unit } = context;
   const works = worksOf(state, tasks);
   const from = works[0]?.from ?? state.head;
   const changed = works.flatMap(({ files }) => files);
@@ -26,40 +29,39 @@ export async function blindView({ repository, state, unit }: StepContext, lab: L
   const shown = changed.filter((path) => lab.sideOf(path) === "source" || lab.sideOf(path) === "docs");
   const original = await repository.files(from);
 
-  const accepted = unit.accepted?.kind === "verification" ? unit.accepted.files : [];
-  const saved = latest(unit, "verification")?.files ?? [];
-  const theirs = await takenOver(repository, state.head, accepted, saved);
-  const committed = accepted.filter(({ path }) => !theirs.has(path));
-  const own = saved.filter(({ path }) => !theirs.has(path));
+  const head = await repository.files(state.head);
+  const committed = unit.accepted?.kind === "verification" ? unit.accepted.files : [];
+  // A file that someone else has edited, deleted or created is theirs from then on, and stands as they left it.
+  const own = new Map<string, Entry>(
+    committed.flatMap(({ path, ...entry }) => (isSame(head.get(path), entry) ? [[path, entry]] : [])),
+  );
   const bare = await repository.edit(
     state.head,
-    committed.map(({ path }): [string, Edit] => [path, null]),
+    [...own.keys()].map((path): [string, Edit] => [path, null]),
   );
+  const theirs = committed.map(({ path }) => path).filter((path) => !own.has(path));
+  const taken = new Set([...(await repository.files(bare)).keys(), ...hidden, ...theirs]);
+  const { changes } = await savedChanges(context);
+  const overtaken = changes.map(({ path }) => path).filter((path) => taken.has(path));
+  for (const { path, after } of changes.filter(({ path }) => !taken.has(path))) {
+    if (after) own.set(path, after);
+    else own.delete(path);
+  }
   const tree = await repository.edit(bare, [
     ...hidden.map((path): [string, Edit] => [path, original.get(path) ?? null]),
-    ...own.map(({ path, content }): [string, Edit] => [path, content]),
+    ...own,
   ]);
+  const draft = `${unit.draft?.commit}`;
   return {
     tree,
     bare,
-    taken: new Set([...(await repository.files(bare)).keys(), ...hidden, ...theirs]),
-    ownFiles: own.map(({ path }) => path),
+    taken,
+    ownFiles: [...own.keys()],
     diff: shown.length > 0 ? await repository.diff(from, state.head, { paths: shown }) : "",
+    overtaken: overtaken.length > 0 ? await repository.diff(`${draft}^`, draft, { paths: overtaken }) : "",
   };
 }
 
-type Written = OutputOf<"verification">["files"];
-
-/** QA's paths that someone else has edited, deleted or created since. What the head has there stands. */
-async function takenOver(
-  repository: Repository,
-  head: string,
-  committed: Written,
-  saved: Written,
-): Promise<Set<string>> {
-  const asQaLeftIt = await repository.edit(head, [
-    ...saved.map(({ path }): [string, Edit] => [path, null]),
-    ...committed.map(({ path, content }): [string, Edit] => [path, content]),
-  ]);
-  return new Set((await repository.changes(asQaLeftIt, head)).map(({ path }) => path));
+function isSame(a: Entry | undefined, b: Entry): boolean {
+  return a?.sha === b.sha && a.mode === b.mode;
 }

@@ -29,7 +29,7 @@ export async function addedSecrets(
   };
 }
 
-/** Words that will be pushed or posted, with whatever looks like a secret masked. */
+/** Words that go into a commit message, with whatever looks like a secret masked. */
 export async function masked<T>({ settings }: StepContext, words: T): Promise<T> {
   return settings.quality.skip.includes("secrets") ? words : maskSecrets(words);
 }

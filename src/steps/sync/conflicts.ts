@@ -3,8 +3,11 @@ import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { Text } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import { isLockfile } from "../../proof/managers.ts";
+import { applyChanges } from "../../workspace/changes.ts";
+import type { Change } from "../../workspace/repository.ts";
 import { trialFaults } from "../qa/judge.ts";
 import { addedSecrets } from "../shared/checks.ts";
+import { saveChanges, savedChanges } from "../shared/drafts.ts";
 import { consult, remarkFields } from "../shared/expert/consult.ts";
 import { excerpts } from "../shared/expert/excerpts.ts";
 import { snapshotOf, testTool } from "../shared/expert/tools.ts";
@@ -42,7 +45,13 @@ export async function resolveConflicts(
     );
   }
   const { lab, shell, seconds } = await labFor({ ...context, state: { ...state, head: merged } });
-  const desk = await lab.openDesk(merged);
+  const resolving = (changes: Change[]): Change[] => changes.filter(({ path }) => files.includes(path));
+  const resumed = context.unit.draft?.rejected ? [] : resolving((await savedChanges(context)).changes);
+  const { tree: opening } = await applyChanges(repository, resumed, merged);
+  const desk = await lab.openDesk(opening);
+  context.saveWith(async () =>
+    saveChanges(context, resolving(await repository.changes(merged, await desk.snapshot()))),
+  );
   const refuse = (path: string): string | null =>
     files.includes(path) ? null : `${path} has no conflict, so it must stay as it is.`;
   return consult(context, {
@@ -50,7 +59,7 @@ export async function resolveConflicts(
     brief: [
       ["what_the_work_branch_does", planOf(state).summary],
       ["files_in_conflict", files],
-      await excerpts(repository, merged, files),
+      await excerpts(repository, opening, files),
     ],
     tools: [...readTools(desk), ...editTools(desk, refuse), runTool(desk, shell, seconds), testTool(desk)],
     result: Result,

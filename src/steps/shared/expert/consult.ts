@@ -109,12 +109,13 @@ async function converse<T extends Remarks>(
         ? { signal: "REVISION_NEEDED" as const, documents: [document] }
         : { signal: end.cause as Signal };
       const reasons = [`${who} says: ${end.reason}`];
-      return { ending: { kind: "reject", summary: `${who} is blocked`, reasons, ...cause }, blocked: true };
+      const ending = { kind: "reject" as const, summary: `${who} is blocked`, reasons, ...cause };
+      return { ending, blocked: true, cutShort: cause.signal === "SCOPE_EXPANSION" };
     }
     case "problem":
       return { ending: { kind: "stop", ...stopFor(end.problem) } };
     case "no-result":
-      return reject(`The ${expert} gave no usable result`, [end.reason]);
+      return { ...reject(`The ${expert} gave no usable result`, [end.reason]), cutShort: true };
     case "budget":
       if (purse.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
       return {

@@ -1,0 +1,34 @@
+import type { Draft } from "../domain/draft.ts";
+import type { State } from "../pipeline/state.ts";
+import type { Edit, Repository } from "../workspace/repository.ts";
+import { LOG_PATH } from "./log.ts";
+import { isMigrated, storeMigrated } from "./migrations.ts";
+
+const packOf = ({ commit }: Draft): string => `.dev-genius/drafts/${commit}.pack`;
+
+function commitsOf({ commit, tests }: Draft): string[] {
+  return tests?.red ? [commit, tests.red] : [commit];
+}
+
+function draftsOf({ units }: State): Map<string, Draft> {
+  return new Map([...units.values()].flatMap(({ draft }) => (draft ? [[`${commitsOf(draft)}`, draft]] : [])));
+}
+
+/** The edits by which the board comes to carry the commits of each draft that is still wanted, and of no other. */
+export async function packDrafts(repository: Repository, before: State, after: State): Promise<[string, Edit][]> {
+  const [had, has] = [draftsOf(before), draftsOf(after)];
+  const edits = [...had].flatMap(([key, draft]): [string, Edit][] => (has.has(key) ? [] : [[packOf(draft), null]]));
+  for (const [key, draft] of has) {
+    if (had.has(key)) continue;
+    const input = `${commitsOf(draft).join("\n")}\n`;
+    edits.push([packOf(draft), await repository.git.bytes(["pack-objects", "-q", "--revs", "--stdout"], { input })]);
+  }
+  return edits;
+}
+
+/** Brings a draft's commits from the board into the repository. */
+export async function fetchDraft(repository: Repository, board: string, draft: Draft): Promise<void> {
+  if (isMigrated(draft)) return storeMigrated(repository, `${await repository.read(board, LOG_PATH)}`, draft);
+  const pack = await repository.bytes(board, packOf(draft));
+  if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
+}

@@ -1,0 +1,35 @@
+import { applyChanges, changesOf } from "../../workspace/changes.ts";
+import { records } from "../../workspace/git.ts";
+import { runOfCommit } from "../shared/commits.ts";
+import { findingId } from "../shared/judging/allowances.ts";
+import type { Reason } from "../shared/judging/reasons.ts";
+import type { StepContext } from "../step.ts";
+
+/** Edits that people pushed to the work branch, that `start` has, and whose lines `tree` has put back as they were before. */
+export async function undoneEdits({ repository, state }: StepContext, start: string, tree: string): Promise<Reason[]> {
+  const changedFrom = async (from: string, to: string): Promise<string[]> =>
+    (await repository.changes(from, to)).map(({ path }) => path);
+  const paths = await changedFrom(start, tree);
+  // Every push of a person's leads to a sync.
+  if (paths.length === 0 || !state.units.has("sync")) return [];
+  const log = ["log", "-z", "--no-merges", "--full-history", "--format=%H%n%B", `${state.base.sha}..${state.head}`];
+  const reasons: Reason[] = [];
+  for (const record of records(await repository.git([...log, "--", ...paths]))) {
+    const commit = record.slice(0, record.indexOf("\n"));
+    if (runOfCommit(record) === state.run) continue;
+    const edits = (await changesOf(repository, commit)).filter(({ path }) => paths.includes(path));
+    const lackingIn = async (onto: string): Promise<string[]> =>
+      changedFrom(onto, (await applyChanges(repository, edits, onto)).tree);
+    const goneAlready = await lackingIn(start);
+    for (const path of await lackingIn(tree)) {
+      const id = findingId("undone", commit, path);
+      if (goneAlready.includes(path) || state.waivers.has(id)) continue;
+      const diff = await repository.diff(`${commit}^`, commit, { paths: [path], context: 1 });
+      reasons.push({
+        id,
+        text: `The change undoes what a person did to ${path} in ${commit.slice(0, 10)}.\nPut their edit back. If it is itself the fault, submit the work as it is for a maintainer to judge.\n${diff.slice(0, 3_000)}`,
+      });
+    }
+  }
+  return reasons;
+}

@@ -1,0 +1,38 @@
+import { type Merged, merge } from "./merge.ts";
+import type { Change, Edit, Repository } from "./repository.ts";
+
+function side(changes: Change[], which: "before" | "after"): [string, Edit][] {
+  return changes.map((change) => [change.path, change[which]]);
+}
+
+/** A commit of just these files on a parent of just these files. It needs no history, so no push or rebase can strand it. */
+export async function commitChanges(repository: Repository, changes: Change[]): Promise<string> {
+  const parent = await repository.rootCommit(await repository.edit(null, side(changes, "before")));
+  return repository.commit(await repository.edit(null, side(changes, "after")), parent, "Unfinished work\n");
+}
+
+export function changesOf(repository: Repository, commit: string): Promise<Change[]> {
+  return repository.changes(`${commit}^`, commit);
+}
+
+/** Makes the changes in another tree, by a three-way merge. A file that conflicts stays as it is in `onto`. */
+export async function applyChanges(repository: Repository, changes: Change[], onto: string): Promise<Merged> {
+  const base = await repository.edit(onto, side(changes, "before"));
+  const theirs = await repository.edit(base, side(changes, "after"));
+  const paths = changes.map(({ path }) => path);
+  const isOwn = ({ path }: Change): boolean => paths.includes(path);
+  // Where a file and a folder now share a name, an edit changes more than its own path.
+  const fits = base === (await repository.treeOf(onto)) && (await repository.changes(base, theirs)).every(isOwn);
+  if (fits) return { tree: theirs, conflicts: [] };
+
+  const merged = await merge(repository, onto, theirs, base);
+  const result = await repository.changes(onto, merged.tree);
+  const crowded = (await repository.changes(onto, theirs)).filter((change) => !isOwn(change)).map(({ path }) => path);
+  const conflicts = paths.filter(
+    (path) =>
+      merged.conflicts.includes(path) ||
+      crowded.some((other) => path.startsWith(`${other}/`) || other.startsWith(`${path}/`)),
+  );
+  const clean = result.filter((change) => isOwn(change) && !conflicts.includes(change.path));
+  return { tree: await repository.edit(onto, side(clean, "after")), conflicts };
+}
