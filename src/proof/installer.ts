@@ -6,18 +6,21 @@ import { SETTINGS_PATH } from "../settings/schema.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { removeTree } from "../workspace/remove.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
-import type { Shell } from "../workspace/shell.ts";
+import type { Shell, ShellResult } from "../workspace/shell.ts";
 import { offerOf } from "./borrow.ts";
 import { readUntrusted } from "./files.ts";
 import { detectManager } from "./managers.ts";
 import { dependencyPart, formatManifest, MANIFEST, parseManifest } from "./manifest.ts";
 import { type Project, type Setup, type View, viewOf } from "./projects/project.ts";
 import { quote } from "./script.ts";
+import { sourcesOf } from "./sources.ts";
 
 export interface InstallOptions {
   repository: Repository;
   shell: Shell;
   scratch: string;
+  /** Only this tree, and never a change, can name further hosts for set-up. */
+  base: string;
   seconds: number;
   ownSetup?: string;
   registryToken?: string;
@@ -63,13 +66,30 @@ async function online(o: InstallOptions, root: string, command: string, scripts:
   const secrets = token && scripts === "off" ? { NODE_AUTH_TOKEN: token, NPM_TOKEN: token } : blankToken(token);
   // Unlike the flag, the variable also reaches the install that npm starts inside a git dependency.
   const env = { ...secrets, CI: "true", ...(scripts === "off" && { npm_config_ignore_scripts: "true" }) };
-  const result = await o.shell.run(command, { root, seconds: o.seconds, network: true, env });
-  if (result.exitCode === 0) return;
-  const [cause, fix] = result.timedOut
-    ? [`did not finish within ${o.seconds} seconds`, "Raise limits.commandMinutes"]
-    : ["failed", "Make it work in a fresh clone, or set commands.setup"];
-  const output = token ? result.output.replaceAll(token, "***") : result.output;
-  throw new Problem("tests", `The set-up command "${command}" ${cause}.`, `${fix} in ${SETTINGS_PATH}.`, output);
+  const network = o.shell.sandboxed ? await sourcesOf(o.repository, o.base) : [];
+  const result = await o.shell.run(command, { root, seconds: o.seconds, network, env });
+  const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
+  const refusal = result.refused && mask(`The sandbox refused to connect to ${listed(result.refused)}.`);
+  if (result.exitCode === 0) {
+    if (refusal) o.onProgress?.(`${refusal} Set-up went on; sandbox.hosts allows further hosts.`);
+    return;
+  }
+  const [cause, fix] = causeOf(result, o);
+  const message = [`The set-up command "${command}" ${cause}.`, result.exceeded, refusal].filter(Boolean).join(" ");
+  throw new Problem("tests", message, `${fix} in ${SETTINGS_PATH}.`, mask(result.output));
+}
+
+function listed(hosts: string[]): string {
+  return `${hosts.slice(0, 10).join(", ")}${hosts.length > 10 ? " and more" : ""}`;
+}
+
+function causeOf({ timedOut, exceeded, refused }: ShellResult, o: InstallOptions): [cause: string, fix: string] {
+  const cause = timedOut ? `did not finish within ${o.seconds} seconds` : "failed";
+  if (exceeded) return [cause, "Raise that limit"];
+  if (refused) return [cause, "Add each host that set-up needs to sandbox.hosts"];
+  if (timedOut) return [cause, "Raise limits.commandMinutes"];
+  const hosts = o.shell.sandboxed ? "list a host that it cannot reach in sandbox.hosts, " : "";
+  return [cause, `Make it work in a fresh clone, ${hosts}or set commands.setup`];
 }
 
 async function installPart(o: InstallOptions, root: string, dir: string, { install, halves }: Setup): Promise<void> {

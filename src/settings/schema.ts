@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parsePattern } from "../domain/hosts.ts";
 import { Product } from "../domain/product.ts";
 import { Deploy } from "./deploy.ts";
 import { Experts } from "./experts.ts";
@@ -110,6 +111,22 @@ export const Settings = z.strictObject({
         .array(z.string().startsWith("/", "an absolute path"))
         .default([])
         .describe("Further absolute paths that commands may read."),
+      hosts: z
+        .array(z.string().refine(parsePattern, "a host such as example.com, *.example.com or localhost:4873"))
+        .default([])
+        .describe("Further hosts that set-up may reach, such as example.com, *.example.com or localhost:4873."),
+      memoryMegabytes: z
+        .number()
+        .int()
+        .min(64)
+        .optional()
+        .describe("The most memory that one command may hold, in place of 80% of the machine's."),
+      processes: z
+        .number()
+        .int()
+        .min(32)
+        .optional()
+        .describe("The most processes and threads of one command, in place of 4,096 or, if more, 256 for each core."),
     })
     .prefault({})
     .describe("What commands in the sandbox are given."),

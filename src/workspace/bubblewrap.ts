@@ -27,6 +27,13 @@ export interface View {
 const HOSTNAME = "sandbox";
 export const OFFLINE_HOSTS = `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost\n`;
 
+const TEMPORARY = ["/tmp", "/var/tmp"];
+
+/** The writable folders whose files are kept in memory. */
+export function foldersInMemory({ hiddenFolders }: View): string[] {
+  return ["/dev", ...TEMPORARY, ...hiddenFolders];
+}
+
 const ISOLATION = ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 
 // The rest of /etc stays out: it holds password hashes, host keys and the settings of registry clients.
@@ -69,7 +76,7 @@ export function bubblewrapOptions(view: View): string[] {
           SOCKETS_INSIDE,
         ]),
     ...["--dev", "/dev", "--proc", "/proc"],
-    ...["/tmp", "/var/tmp", ...view.hiddenFolders].flatMap((path) => ["--tmpfs", path]),
+    ...[...TEMPORARY, ...view.hiddenFolders].flatMap((path) => ["--tmpfs", path]),
     ...links.flatMap(([path, target]) => ["--symlink", target, path]),
     ...outerFirst.flatMap(({ flag, path }) => [flag, path, path]),
     ...view.locked.flatMap((path) => ["--ro-bind", path, path]),

@@ -4,8 +4,9 @@ import { isAbsolute, relative, resolve } from "node:path";
 export type HostEnv = Record<string, string | undefined>;
 
 const LOCALE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
-const ADDRESSES =
-  /^((https?|all|no)_proxy|npm_config_registry|yarn_npm_registry_server|corepack_npm_registry|pip_(extra_)?index_url|uv_default_index|goproxy)$/i;
+const PROXIES = /^(https?|all|no)_proxy$/i;
+const REGISTRIES =
+  /^((npm|pnpm)_config_(@.+:)?registry|yarn_(npm_registry_server|registry)|corepack_npm_registry|(pip|uv)_(extra_)?index_url|pip_trusted_host|uv_(default_)?index|go(proxy|sumdb)|cargo_registries_\w+_index|rustup_dist_server)$/i;
 const CERTIFICATES =
   /^(node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_cert|npm_config_cafile|cargo_http_cainfo)$/i;
 const CREDENTIAL_FILES =
@@ -20,8 +21,14 @@ export function inheritedEnv(hostEnv: HostEnv, network: boolean): Record<string,
   const locale = pick(hostEnv, LOCALE);
   if (!network) return Object.fromEntries(locale);
   // A user name, a password or a query can be a credential.
-  const addresses = pick(hostEnv, ADDRESSES).filter(([, value]) => !/[@?]/.test(value));
+  const addresses = [...pick(hostEnv, PROXIES), ...pick(hostEnv, REGISTRIES)].filter(
+    ([, value]) => !/[@?]/.test(value),
+  );
   return Object.fromEntries([...locale, ...addresses, ...pick(hostEnv, CERTIFICATES)]);
+}
+
+export function registryAddresses(env: HostEnv): string[] {
+  return pick(env, REGISTRIES).map(([, value]) => value);
 }
 
 /** The files and folders that the inherited certificate variables name. */

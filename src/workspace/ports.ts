@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import type { Duplex } from "node:stream";
 
 /** Where the sockets are inside the sandbox. Each is named after its port. */
 export const SOCKETS_INSIDE = "/run/dg-ports";
@@ -19,26 +20,36 @@ const both = (port) => [listen(port, "127.0.0.1"), listen(port, "::1").catch(() 
 Promise.all(process.argv.slice(1).flatMap(both)).then(() => console.log("ready"));
 `;
 
-/** Starts the inner half of the forwarding, waits until it listens, then becomes `argv`. */
-export function behindForwarder(argv: string[], ports: number[], node: string): string[] {
+/** What answers a connection to each port of the sandbox's loopback. */
+export type Services = Map<number, (inside: Socket) => void>;
+
+/** The shell line that starts the inner half of the forwarding, with the Node in $1, and waits until it listens. */
+export function forwarderLine(services: Services): string {
   // The environment is emptied so that a project's NODE_OPTIONS does not reach the forwarder.
-  const script = `read -r _ < <(exec -c "$1" -e "$2" ${ports.join(" ")}) && shift 2 && exec "$@"`;
-  return ["bash", "-c", script, "bash", node, FORWARDER, ...argv];
+  return `read -r _ < <(exec -c "$1" -e '${FORWARDER}' ${[...services.keys()].join(" ")}) || exit`;
 }
 
-/** Serves each loopback port of the host as a Unix socket in `folder` while `use` runs. */
-export async function withPortSockets<T>(folder: string, ports: number[], use: () => Promise<T>): Promise<T> {
+export function splice(one: Duplex, other: Duplex): void {
+  one.on("error", () => other.destroy()).pipe(other);
+  other.on("error", () => one.destroy()).pipe(one);
+}
+
+export function toHostPorts(ports: number[]): Services {
+  const forward = (port: number, inside: Socket): void => {
+    const service = connect({ port, host: "localhost", allowHalfOpen: true });
+    inside.on("close", () => service.destroySoon());
+    splice(inside, service);
+  };
+  return new Map(ports.map((port) => [port, (inside) => forward(port, inside)]));
+}
+
+/** Offers each service as a Unix socket in `folder` while `use` runs. */
+export async function withPortSockets<T>(folder: string, services: Services, use: () => Promise<T>): Promise<T> {
   const open = new Set<Socket>();
-  function relay(from: Socket, to: Socket): void {
-    open.add(from);
-    from.on("close", () => open.delete(from)).on("error", () => to.destroy());
-    from.pipe(to);
-  }
-  const servers = ports.map((port) =>
+  const servers = [...services].map(([port, serve]) =>
     createServer({ allowHalfOpen: true }, (inside) => {
-      const service = connect({ port, host: "localhost", allowHalfOpen: true });
-      relay(inside, service);
-      relay(service, inside);
+      open.add(inside);
+      serve(inside.on("close", () => open.delete(inside)).on("error", () => null));
     }).listen(join(folder, String(port))),
   );
   try {

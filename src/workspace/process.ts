@@ -18,8 +18,10 @@ export interface Launch {
   cwd: string;
   seconds: number;
   signal?: AbortSignal;
-  /** A file that the program finds open as descriptor 3. */
-  extraInput?: string;
+  /** Files that the program finds open as descriptors 3 and up. */
+  files?: [path: string, flags: "r" | "w"][];
+  /** Runs beside the program. It ends the program by giving the reason. */
+  watch?: (ended: AbortSignal) => Promise<string | null>;
   pipes?: Pipes;
 }
 
@@ -50,15 +52,16 @@ export async function runProcess(launch: Launch, scratch: string): Promise<Shell
     const ending = await supervise(start(launch, pipe), launch);
     await Promise.race([drained, delay(DRAIN_MS, null, { ref: false })]);
     launch.signal?.throwIfAborted();
+    if (ending.exceeded) output.add(`\n${ending.exceeded}\n`);
     return { ...ending, output: output.text() };
   } finally {
     reader.destroy();
   }
 }
 
-function start({ program, args, env, cwd, extraInput, pipes }: Launch, pipe: string): ChildProcess {
+function start({ program, args, env, cwd, files = [], pipes }: Launch, pipe: string): ChildProcess {
   const writer = openSync(pipe, constants.O_WRONLY);
-  const extra = extraInput ? [openSync(extraInput, "r")] : [];
+  const extra = files.map(([path, flags]) => openSync(path, flags));
   try {
     const ends = pipes ? (["pipe", "pipe"] as const) : (["ignore", writer] as const);
     const child = spawn(program, args, { env, cwd, detached: true, stdio: [...ends, writer, ...extra] });
@@ -71,7 +74,10 @@ function start({ program, args, env, cwd, extraInput, pipes }: Launch, pipe: str
   }
 }
 
-async function supervise(child: ChildProcess, { seconds, signal }: Launch): Promise<Omit<ShellResult, "output">> {
+async function supervise(
+  child: ChildProcess,
+  { seconds, signal, watch }: Launch,
+): Promise<Omit<ShellResult, "output">> {
   const end = (): void => killGroup(child);
   let timedOut = false;
   const timer = setTimeout(() => {
@@ -79,10 +85,16 @@ async function supervise(child: ChildProcess, { seconds, signal }: Launch): Prom
     end();
   }, seconds * 1000);
   signal?.addEventListener("abort", end);
+  const ended = new AbortController();
   try {
-    await once(child, "exit");
+    const exit = once(child, "exit");
+    const exceeded = await Promise.race([exit.then(() => null), ...(watch ? [watch(ended.signal)] : [])]);
+    if (exceeded) end();
+    await exit;
+    if (exceeded) return { exitCode: null, timedOut: false, exceeded };
     return { exitCode: timedOut ? null : child.exitCode, timedOut };
   } finally {
+    ended.abort();
     clearTimeout(timer);
     signal?.removeEventListener("abort", end);
     end();

@@ -1,22 +1,22 @@
 import { existsSync, lstatSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { bubblewrapOptions, OFFLINE_HOSTS, usersWithHome, type View } from "./bubblewrap.ts";
+import { bubblewrapOptions, foldersInMemory, OFFLINE_HOSTS, usersWithHome, type View } from "./bubblewrap.ts";
 import { certificatePaths, credentialFilesIn, type HostEnv, inheritedEnv } from "./environment.ts";
-import { behindForwarder, withPortSockets } from "./ports.ts";
-import { runProcess, withScratch } from "./process.ts";
+import { type Gateway, type GatewayConfig, gatewayFor } from "./gateway.ts";
+import { kernelLimits, type Limits, limitsFrom, watch } from "./limits.ts";
+import { type Mirror, machineMirrors } from "./mirrors.ts";
+import { forwarderLine, toHostPorts, withPortSockets } from "./ports.ts";
+import { type Launch, runProcess, withScratch } from "./process.ts";
 import { cannotStart, linkedFolder, missingMount, notInstalled, unsupportedSystem } from "./sandbox-problems.ts";
 import type { Shell, ShellOptions, ShellResult } from "./shell.ts";
 import { findToolchains, isInside, privateFolders, type Toolchains } from "./toolchains.ts";
 
-export interface ShellConfig {
+export interface ShellConfig extends GatewayConfig, Partial<Limits> {
   /** The commands' HOME. It is created, and lasts for the job. */
   home: string;
   /** Only PATH, the locale, toolchain locations and, for network commands, proxies, registries and certificates pass. */
   hostEnv: HostEnv;
-  env: Record<string, string>;
-  /** Loopback ports of the host that commands can reach with the network off. */
-  ports: number[];
   /** Further host paths that commands can read. */
   mounts: string[];
   /** Ends the running command, whose `run` then rejects with the reason. */
@@ -34,15 +34,27 @@ export async function openSandbox(config: ShellConfig): Promise<Shell> {
   if (missing) throw missingMount(missing);
   await mkdir(config.home, { recursive: true });
   const toolchains = findToolchains(config.hostEnv);
+  let mirrors: Promise<Mirror[]> | undefined;
+  async function gatewayOf({ network }: ShellOptions): Promise<Gateway | undefined> {
+    if (!Array.isArray(network)) return undefined;
+    mirrors ??= machineMirrors(config.hostEnv, toolchains.env);
+    return gatewayFor(config, await mirrors, network);
+  }
   const shell: Shell = {
     sandboxed: true,
-    run: (command, options) => withScratch((scratch) => runIsolated(command, options, config, toolchains, scratch)),
+    async run(command, options) {
+      const gateway = await gatewayOf(options);
+      const result = await withScratch((scratch) =>
+        runIsolated(command, options, config, toolchains, scratch, gateway),
+      );
+      return gateway?.refused.size ? { ...result, refused: [...gateway.refused] } : result;
+    },
   };
   await probe(shell);
   return shell;
 }
 
-/** The same environment, time limit and output as the sandbox, with no isolation. */
+/** The same environment, time limit and output as the sandbox, with no isolation and no other limit. */
 export async function openPlainShell(config: ShellConfig): Promise<Shell> {
   await mkdir(config.home, { recursive: true });
   const toolchains = findToolchains(config.hostEnv);
@@ -72,7 +84,7 @@ function startFolder({ root, cwd = "." }: ShellOptions): string {
 }
 
 function commandEnv(config: ShellConfig, toolchains: Toolchains, options: ShellOptions): Record<string, string> {
-  const inherited = inheritedEnv(config.hostEnv, options.network ?? false);
+  const inherited = inheritedEnv(config.hostEnv, Boolean(options.network));
   return {
     ...inherited,
     ...toolchains.env,
@@ -90,8 +102,9 @@ async function runIsolated(
   config: ShellConfig,
   toolchains: Toolchains,
   scratch: string,
+  gateway: Gateway | undefined,
 ): Promise<ShellResult> {
-  const ports = options.network ? [] : [...new Set(config.ports)];
+  const services = gateway?.services ?? toHostPorts(options.network ? [] : config.ports);
   const offline = { hosts: join(scratch, "hosts"), sockets: join(scratch, "ports") };
   await writeFile(offline.hosts, OFFLINE_HOSTS);
   await mkdir(offline.sockets);
@@ -102,7 +115,7 @@ async function runIsolated(
   await writeFile(users, usersWithHome(passwd, uid, gid, config.home));
   const readable = [
     ...toolchains.folders,
-    ...(ports.length > 0 || options.withNode ? ownNode(config.hostEnv) : []),
+    ...(services.size > 0 || options.withNode ? ownNode(config.hostEnv) : []),
     ...(options.network ? certificatePaths(config.hostEnv).filter(needsMount) : []),
     ...config.mounts,
     ...(options.readable ?? []),
@@ -119,18 +132,35 @@ async function runIsolated(
     readable,
     writable: [config.home, options.root, ...(options.writable ?? [])],
     locked: await Promise.all(LOCKED.map((name) => lockable(options.root, name))),
-    network: options.network ? "host" : offline,
+    network: options.network === true ? "host" : offline,
     cwd: startFolder(options),
-    env: commandEnv(config, toolchains, options),
+    env: { ...commandEnv(config, toolchains, options), ...gateway?.env },
   };
   // In a file, the variables neither show in the host's process list nor, like LD_PRELOAD, act on bubblewrap itself.
-  const extraInput = join(scratch, "options");
-  await writeFile(extraInput, bubblewrapOptions(view).map(terminated));
-  const bash = ["bash", "-c", command];
-  const args = ["--args", "3", "--", ...(ports.length > 0 ? behindForwarder(bash, ports, process.execPath) : bash)];
-  const env = { PATH: toolchains.env.PATH ?? "" };
-  const launch = { program: "bwrap", args, env, cwd: "/", seconds: options.seconds, signal: config.signal, extraInput };
-  return withPortSockets(offline.sockets, ports, () => runProcess({ ...launch, pipes: options.pipes }, scratch));
+  const [input, info] = [join(scratch, "options"), join(scratch, "info")];
+  await writeFile(input, bubblewrapOptions(view).map(terminated));
+  const limits = limitsFrom(config);
+  const start = [
+    kernelLimits(limits),
+    ...(services.size > 0 ? [forwarderLine(services)] : []),
+    ...(gateway?.prelude ?? []),
+    'exec bash -c "$2"',
+  ];
+  const launch: Launch = {
+    program: "bwrap",
+    args: ["--args", "3", "--info-fd", "4", "--", "bash", "-c", start.join("\n"), "bash", process.execPath, command],
+    files: [
+      [input, "r"],
+      [info, "w"],
+    ],
+    env: { PATH: toolchains.env.PATH ?? "" },
+    cwd: "/",
+    seconds: options.seconds,
+    signal: config.signal,
+    pipes: options.pipes,
+    watch: (ended) => watch(info, foldersInMemory(view), limits, ended),
+  };
+  return withPortSockets(offline.sockets, services, () => runProcess(launch, scratch));
 }
 
 function terminated(option: string): string {

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { Target } from "../domain/hosts.ts";
 
 /** What a command reads, and where its standard output goes. */
 export interface Pipes {
@@ -12,8 +13,11 @@ export interface ShellOptions {
   /** A folder inside `root` to start in. */
   cwd?: string;
   seconds: number;
-  /** Only set-up may ask for this. */
-  network?: boolean;
+  /**
+   * Set-up gives the hosts that the base's files name, and reaches those and the registries through a proxy.
+   * `true` is the host's whole network, for an MCP server to which a person has consented.
+   */
+  network?: boolean | Target[];
   env?: Record<string, string>;
   /** Further host folders that the command sees at the same path, such as a reporter and its output folder. */
   readable?: string[];
@@ -25,9 +29,13 @@ export interface ShellOptions {
 }
 
 export interface ShellResult {
-  /** Null when a signal or the time limit ended it. */
+  /** Null when a signal or a limit ended it. */
   exitCode: number | null;
   timedOut: boolean;
+  /** Names the limit on memory or processes that ended it. The output closes with the same sentences. */
+  exceeded?: string;
+  /** The hosts that the proxy refused, if any. */
+  refused?: string[];
   /** Both streams in order. The middle of very long output is cut. */
   output: string;
 }

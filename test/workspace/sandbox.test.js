@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { limitsFrom } from "../../src/workspace/limits.ts";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox.ts";
 import { cannotStart, unsupportedSystem } from "../../src/workspace/sandbox-problems.ts";
 import { needs } from "../support/needs.js";
@@ -249,6 +251,42 @@ describe("a sandboxed command", () => {
     const search = `grep -rl ${KEY} ${home} | wc -l`;
     expect((await sandbox.run(search)).output).toBe("0\n");
     expect((await plain.run(search)).output).toBe(`${secrets.length}\n`);
+  });
+});
+
+describe("limits", () => {
+  // Each program is small, and ends by itself.
+  const hold = (megabytes) =>
+    `node -e 'const held = Buffer.alloc(${megabytes} * 2 ** 20, 1); setTimeout(() => held, 20_000)'`;
+
+  test.for([
+    ["one process's memory", hold(200), "memoryMegabytes"],
+    ["the memory of several, one of them detached", `setsid ${hold(70)} & ${hold(70)}`, "memoryMegabytes"],
+    ["files in memory", "head -c 70M /dev/zero | tee /tmp/a > /dev/shm/a; sleep 20", "memoryMegabytes"],
+    ["processes", "for n in {1..60}; do sleep 20 & done; wait", "processes"],
+    ["threads", "UV_THREADPOOL_SIZE=60 node -e 'fs.stat(`.`, () => setTimeout(() => {}, 20_000))'", "processes"],
+  ])("end a command for %s, and name the setting", async ([, command, setting], context) => {
+    const limits = { memoryMegabytes: 128, processes: 48 };
+    const [{ run }] = await both(context, limits);
+    const { exitCode, timedOut, exceeded, output } = await run(command);
+    expect([exitCode, timedOut]).toEqual([null, false]);
+    expect(exceeded).toMatch(new RegExp(`limit of ${limits[setting]} .*sandbox\\.${setting}`));
+    expect(output).toContain(exceeded);
+  });
+
+  test("count neither reserved addresses nor shared pages twice", async (context) => {
+    const [{ run }] = await both(context, { memoryMegabytes: 128 });
+    const wasm = "node -e 'const held = new WebAssembly.Memory({ initial: 16_000 }); setTimeout(() => held, 500)'";
+    const forks = "printf -v held %20000000s; for n in {1..10}; do (sleep 1; true) & done; wait";
+    expect(await run(`${wasm} && ${forks}`)).toEqual({ exitCode: 0, timedOut: false, output: "" });
+  });
+
+  test("hold with no settings, in the kernel too", async (context) => {
+    const [{ run }] = await both(context);
+    const [processes, score] = (await run("ulimit -Hu; cat /proc/self/oom_score_adj")).output.split("\n");
+    expect(Number(processes)).toBeLessThanOrEqual(limitsFrom({}).processes + 1024);
+    expect(score).toBe("1000");
+    expect(limitsFrom({}).memoryMegabytes * 2 ** 20).toBeLessThan(totalmem());
   });
 });
 
