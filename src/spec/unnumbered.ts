@@ -27,17 +27,21 @@ const ASIDES =
   "exclusions|risks?|examples?|references?|see also|related|background|context|overview|introduction|purpose|rationale|contents|legend|" +
   "future(?: \\w+)?|deferred|renamed|dependenc(?:y|ies)|depends on|priority|status|owner|source|user stor(?:y|ies)|edge cases|todo|tbd|" +
   "备注|说明|假设|术语|背景|概述|风险|优先级|范围外|待定";
-/** A title or a label, as a whole, for something that demands nothing. */
-const ASIDE = new RegExp(
-  `^[^\\p{L}]*(?:(?:key|open|known|technical|table of|implementation|design|additional) )?(?:${ASIDES})(?: requirements)?[*_]*(?: ?[:(*]| (?:and|&) |$)`,
+const ASIDE = `^[^\\p{L}]*(?:(?:key|open|known|technical|table of|implementation|design|additional) )?(?:${ASIDES})[*_]*`;
+/** For what demands nothing. BMAD's domain and project-type chapters are groundwork, which its FRs then restate. */
+const ASIDE_TITLE = new RegExp(
+  `${ASIDE}(?: requirements)?(?: ?[:(*]| (?:and|&) |$)|\\p{L}[ -]specific requirements`,
   "iu",
 );
+const ASIDE_LABEL = new RegExp(`${ASIDE}:?[*_]*$`, "iu");
+const ASIDE_ITEM = new RegExp(`${ASIDE}(?::|$)`, "iu");
 const CRITERIA = /criteria|验收/i;
 const WHOLLY_REQUIREMENTS =
   /^[^\p{L}]*(?:(?:non.?)?functional(?: requirements)?|requirements|N?FRs|非?功能性?需求)\W*$/iu;
 const BINDING = /\b(?:must|shall)\b|必须|应当|不得|なければ/i;
 const WISHED = /\b(?:should|can(?:not)?|may|needs? to|ha(?:s|ve) to|is able to)\b|需要|应该|支持|可以/i;
 const NO_ID = /^(?:[\p{Pd}?]*|tbd|new|n\/a) ?\|/iu;
+const OWN_ID = /-\w*\d|^\w*R\d/;
 const NO_DEMAND = /\?$|^(?:none|n\/a)\W*$|^\[[^\]]*\]\([^)]*\)$|^[^\p{L}]*$/iu;
 /** Stories, criteria, questions and decisions have ids too. */
 const OTHER_KINDS = ["US", "AC", "Q", "OQ", "ADR"];
@@ -60,9 +64,13 @@ export function unnumberedIn(blocks: Block[], taken: Taken, file: string): SpecR
     if (parts.some((part) => taken.openers.has(part))) continue;
 
     const opening = openingOf(block.text);
-    const isOwnId = opening?.setOff && /-\d|^\w*R\d/.test(opening.id) && !taken.ids.has(opening.id);
+    const isOwnId =
+      opening?.setOff && OWN_ID.test(opening.id) && text.includes(opening.id) && !taken.ids.has(opening.id);
     const cites = opening ? taken.ids.has(opening.id) : taken.ids.has(`${/^[A-Z]+-?\d+/.exec(text)}`);
-    if (ASIDE.test(text) || (opening?.setOff && OTHER_KINDS.includes(opening.prefix) && !taken.criteria)) {
+    if (
+      (block.kind === "heading" ? ASIDE_TITLE : ASIDE_ITEM).test(text) ||
+      (opening?.setOff && OTHER_KINDS.includes(opening.prefix) && !taken.criteria)
+    ) {
       skipUntil = index + 1 + parts.length;
       continue;
     }
@@ -105,7 +113,7 @@ function sectionsOf(blocks: Block[], openers: Set<Block>): Section[] {
     if (block.kind !== "heading") return section;
     const title = plain(narrow(block.text));
     // A document's title speaks of all of it, unless the document is one chapter.
-    const telling = index > 0 || block.level > 1 || WHOLLY_REQUIREMENTS.test(title) || ASIDE.test(title);
+    const telling = index > 0 || block.level > 1 || WHOLLY_REQUIREMENTS.test(title) || ASIDE_TITLE.test(title);
     current = { title: telling ? title : "", level: block.level, parent: section, forms: new Set() };
     return section;
   });
@@ -126,8 +134,9 @@ function demands(block: Block, { section, label, text, parts, next, isOwnId }: P
   const lists = (title: string): boolean => REQUIREMENTS.test(title) && (criteria || !CRITERIA.test(title));
   const cites = (title: string): boolean => CITATIONS.test(title) && (REQUIREMENTS.test(title) || !titles.some(lists));
   const hasPeers = section.forms.has(formOf(block));
-  if (ASIDE.test(label) || cites(section.title) || /traceab|追溯/i.test(section.title)) return false;
-  const within = titles.some(lists) && !titles.some((title) => ASIDE.test(title) || cites(title));
+  if (ASIDE_LABEL.test(label) || cites(section.title) || /traceab|追溯/i.test(section.title)) return false;
+  const within = titles.some(lists) && !titles.some((title) => ASIDE_TITLE.test(title) || cites(title));
+  const inChapter = titles.some((title) => /functional|功能/i.test(title));
 
   if (block.kind === "heading") {
     const binds = parts.some((part) => BINDING.test(part.text));
@@ -141,11 +150,9 @@ function demands(block: Block, { section, label, text, parts, next, isOwnId }: P
   if (block.marker === undefined) {
     const introduces = next && (next.depth > block.depth || next.kind === "row" || next.level > section.level);
     const aboutTheSpec = text.endsWith(":") || REQUIREMENTS.test(text) || /\bfollowing\b|RFC ?2119/i.test(text);
-    return (within || hasPeers) && (isOwnId || (BINDING.test(text) && !introduces && !aboutTheSpec));
+    const isTitled = inChapter && section.forms.size === 0 && /^\*\*[^*]+\*\*:? \S/.test(block.text);
+    return (within || hasPeers) && (isOwnId || ((isTitled || BINDING.test(text)) && !introduces && !aboutTheSpec));
   }
-  const isListed =
-    lists(section.title) ||
-    (label.length < 40 && lists(label)) ||
-    titles.some((title) => /functional|功能/i.test(title));
+  const isListed = lists(section.title) || (label.length < 40 && lists(label)) || inChapter;
   return hasPeers || (within && (isListed || isOwnId || BINDING.test(text) || WISHED.test(text)));
 }

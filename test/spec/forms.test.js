@@ -40,6 +40,8 @@ describe("where only some items carry ids", () => {
       "- FR1: Lend\n## Quality Requirements\n| Requirement | Goal |\n|-|-|\n| Search | 1 s |",
       ["FR1", "Search | 1 s"],
     ],
+    ["bmad", "Note: draft.\n- FR1: Lend\n- Notes and tags are kept", ["FR1", "Notes and tags are kept"]],
+    ["bmad", "- FR1: Lend\n## Non-Functional Requirements\n**Speed.** One second", ["FR1", "Speed. One second"]],
     ["spec-kit", "# A\n## Success Criteria\n- **SC-001**: Two clicks\n- No queue", ["SC-001", "No queue"]],
     ["boss", "# A\n## 功能需求\n### FR-001: 罚金\n- AC-1: 一元\n### 减免\n- AC-1: 首次", ["FR-001", "减免"]],
     [
@@ -81,6 +83,8 @@ describe("where only some items carry ids", () => {
       "- Paper must go",
       "### Shelves",
       "- Oak",
+      "## Domain-Specific Requirements",
+      "- Libraries must be quiet",
       "## Story 1",
       "### Acceptance Criteria",
       "1. It must lend",
