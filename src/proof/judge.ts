@@ -38,7 +38,7 @@ function troubles(evidence: Evidence): ProofFinding[] {
     const run = runs.find(({ trouble }) => trouble && trouble !== NO_TESTS);
     if (!run) continue;
     const fix = hasHung(run)
-      ? "Mend the test that hangs. If it is only slow, raise limits.commandMinutes and proof.quietSeconds, or pass --timeout."
+      ? "Mend the test that hangs or runs away. If it is only slow, raise limits.commandMinutes and proof.quietSeconds, or pass --timeout."
       : "Make the test command finish by itself, with every test reported.";
     const last = brief(run.output.trim().split("\n").slice(-8).join("\n"));
     const message = `In the ${name} run: ${run.trouble}${last && `\n${last}`}`;

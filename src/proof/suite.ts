@@ -135,7 +135,7 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
     for (const { runner } of callsOf(steps))
       for (const [name, text] of Object.entries(runner.assets ?? {})) await writeFile(join(assets, name), text);
     const started = performance.now();
-    const { output, timedOut } = await o.shell.run(scriptFor(steps, { ...o, out }), {
+    const { output, timedOut, exceeded } = await o.shell.run(scriptFor(steps, { ...o, out }), {
       root: o.root,
       seconds: o.seconds,
       // Under CI, vitest writes no snapshot and refuses `.only`.
@@ -158,6 +158,8 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
         cause: "hang",
         trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.`,
       };
+    // Like a hang, this is what an endless loop does, and a repeat would end the same way.
+    if (exceeded) return { ...run, cause: "hang", trouble: `The tests did not finish. ${exceeded}` };
     return timedOut ? { ...run, cause: "hang", trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
   } finally {
     removeTree(folder);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { needs } from "../support/needs.js";
-import { labWith, serve } from "./network.js";
+import { labWith, serve } from "./sandboxed.js";
 import { manifest } from "./support.js";
 
 const NODE = { "package.json": manifest("node --test", { dependencies: { wanted: "1" } }) };

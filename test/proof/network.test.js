@@ -3,7 +3,7 @@ import { sourcesOf } from "../../src/proof/sources.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
-import { labWith, serve, setUp } from "./network.js";
+import { labWith, serve, setUp } from "./sandboxed.js";
 import { manifest } from "./support.js";
 
 const refusal = (host) => ({ message: expect.stringContaining(host), fix: expect.stringContaining("sandbox.hosts") });
