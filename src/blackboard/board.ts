@@ -6,6 +6,7 @@ import type { Edit } from "../workspace/repository.ts";
 import { packDrafts } from "./drafts.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
+import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
 import { packWork, WORK_PACK } from "./work.ts";
 
 /** A run as it stood at one commit of its board. */
@@ -74,6 +75,7 @@ export async function pushBoard(
   const log = `${board.log}${board.log === "" || board.log.endsWith("\n") ? "" : "\n"}${writeLines(addition.entries)}`;
   const edits: [string, Edit][] = [
     [LOG_PATH, log],
+    ...vercelOptOuts(board.commit ? [] : await pathsOf(remote, state.base.sha)),
     ...Object.entries(sharedPages(state, entries)),
     ...Object.entries(addition.pages).map(([path, text]): [string, Edit] => [`${BLACKBOARD}/${path}`, text]),
     ...(await packDrafts(repository, board.state, state)),
@@ -81,11 +83,10 @@ export async function pushBoard(
   const committed = addition.entries.some((entry) => entry.type === "step.finished" && entry.head);
   if (committed) edits.push([WORK_PACK, await packWork(repository, state)]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
-  // The marker keeps outside CI and preview services from building every board commit.
   const unsigned = await repository.commit(
     await repository.edit(board.commit, edits),
     board.commit,
-    `${subject}\n\n[skip ci]\n`,
+    unbuiltMessage(subject),
   );
   const commit = sign ? await sign(unsigned) : unsigned;
 

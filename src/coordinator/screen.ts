@@ -2,6 +2,7 @@ import { Event } from "../domain/events.ts";
 import type { State } from "../pipeline/state.ts";
 import { maskSecrets } from "../quality/secrets.ts";
 import { reject, type StepResult } from "../steps/step.ts";
+import { filteredWrites, filterReasons } from "../workspace/attributes.ts";
 import type { Host } from "./host.ts";
 
 // All that leaves a job is an event, a page or post rendered from events, or a commit. Each passes here first.
@@ -37,8 +38,15 @@ export async function screenCommits({ remote, secrets }: Host, state: State, res
   if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
     return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);
   }
+  // A sync only carries over what is on the two branches, which includes what people wrote.
+  if (result.output?.kind === "sync") return result;
   if (await repository.git(["rev-list", "--no-merges", ...range, "--", ".github"])) {
     return reject("The change writes under .github/", ["No change may touch .github/."]);
+  }
+  const commits = await repository.git(["rev-list", "--no-merges", "--parents", ...range]);
+  for (const [, commit = "", parent = ""] of commits.matchAll(/^(\w+) (\w+)$/gm)) {
+    const filters = await filteredWrites(repository, state.base.sha, parent, commit);
+    if (filters.size > 0) return reject("The change writes a file that git must filter", filterReasons(filters));
   }
   return result;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Dependency } from "../domain/plan.ts";
 import { Problem } from "../domain/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
+import { storeAs } from "../workspace/attributes.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { removeTree } from "../workspace/remove.ts";
 import type { Edit, Repository } from "../workspace/repository.ts";
@@ -158,7 +159,7 @@ export async function addPackages(
     if (!updated || lock === null) throw new Error(`${manager.name} left no readable manifest or lockfile.`);
     const manifest = formatManifest({ ...parseManifest(text), ...dependencyPart(updated) }, text);
     const edits: [string, Edit][] = [[MANIFEST, manifest]];
-    if (manager.lockfile) edits.push([manager.lockfile, lock]);
+    if (manager.lockfile) edits.push([manager.lockfile, await storeAs(o.repository, treeish, manager.lockfile, lock)]);
     return await o.repository.edit(treeish, edits);
   } finally {
     removeTree(root);

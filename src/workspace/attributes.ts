@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { Problem } from "../domain/problem.ts";
 import { type Git, records, sealedGit } from "./git.ts";
-import type { Repository } from "./repository.ts";
+import type { Entry, Repository } from "./repository.ts";
 
 const NO_FILTER = ["unspecified", "unset", "set", ""];
 
@@ -62,6 +63,15 @@ export async function filteredWrites(
 ): Promise<Map<string, string>> {
   const written = (await repository.changes(from, to)).filter(({ after }) => after).map(({ path }) => path);
   return filtersOf(repository, [base, from, to], written);
+}
+
+/** Stores the text that a program left at `path` in a checkout of the tree, as `git add` would. */
+export async function storeAs(repository: Repository, treeish: string, path: string, text: string): Promise<Entry> {
+  const [reason] = filterReasons(await filtersOf(repository, [treeish], [path]));
+  if (reason) throw new Problem("usage", reason, "Make that change on the base branch yourself, and start again.");
+  const git = await underAttributesOf(repository, treeish);
+  const sha = await git(["hash-object", "-w", "--stdin", `--path=${path}`], { input: text });
+  return { mode: "100644", sha: sha.trim() };
 }
 
 export function filterReasons(filters: Map<string, string>): string[] {

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { storeAs } from "../../src/workspace/attributes.ts";
 import { Checkout } from "../../src/workspace/checkout.ts";
 import { merge } from "../../src/workspace/merge.ts";
 import { Repository } from "../../src/workspace/repository.ts";
@@ -63,6 +64,13 @@ test("a file that is not in the encoding that its rule names is a problem for it
     kind: "usage",
     message: expect.stringContaining("BOM is required in 'a.rc'"),
   });
+});
+
+test("a file that a program wrote is stored by the rules, and not at all under a filter", async () => {
+  const { repository, edit, tree } = await open({ ".gitattributes": "*.json text eol=crlf\n*.lock filter=lfs\n" });
+  const stored = await edit(tree, { "a.json": await storeAs(repository, tree, "a.json", "{}\r\n") });
+  expect(await repository.read(stored, "a.json")).toBe("{}\n");
+  await expect(storeAs(repository, tree, "a.lock", "")).rejects.toThrow('a.lock is under the git filter "lfs"');
 });
 
 test("a merge uses git's own drivers", async () => {

@@ -31,6 +31,14 @@ async function merge(user: UserRepository, state: State): Promise<string> {
   if ((await user.branch()) !== base.branch)
     throw refuse(`${base.branch} is no longer checked out`, "Switch back to it, then run dg finish merge.");
 
+  if (!(await user.git("merge-base", "--is-ancestor", base.sha, "HEAD")).ok)
+    throw refuse(
+      `${base.branch} no longer has ${base.sha.slice(0, 10)}, which the change was made on, and merging would bring it back`,
+      state.end || base.branch === "HEAD"
+        ? `Move the change yourself: git rebase --onto ${base.branch} ${base.sha} ${branch}`
+        : "Have the change moved and judged with dg sync, then run dg finish merge.",
+    );
+
   let target = head;
   if (!(await user.git("merge-base", "--is-ancestor", "HEAD", head)).ok) {
     const merged = await user.git("merge-tree", "--write-tree", "HEAD", head);
@@ -89,7 +97,12 @@ async function pullRequest(user: UserRepository, local: State): Promise<string> 
   const fetched = await user.git("fetch", "--quiet", "origin", `refs/heads/${state.base.branch}`);
   if (!fetched.ok || !(await user.git("merge-base", "--is-ancestor", state.base.sha, "FETCH_HEAD")).ok) {
     const message = `The run began on a commit that origin's ${state.base.branch} does not have, so the pull request would hold more than was judged.`;
-    throw new Problem("push", message, `Push ${state.base.branch}, ${again}`, fetched.error);
+    throw new Problem(
+      "push",
+      message,
+      `Push ${state.base.branch} or, if you have dropped that commit, run dg sync; ${again}`,
+      fetched.error,
+    );
   }
   const pushed = await user.git("push", "--quiet", "origin", `${state.head}:refs/heads/${branch}`);
   if (!pushed.ok) throw new Problem("push", `${branch} could not be pushed.`, `Mend that, ${again}`, pushed.error);

@@ -1,6 +1,7 @@
 import { fetchDraft } from "../../blackboard/drafts.ts";
 import type { Draft } from "../../domain/draft.ts";
 import { maskSecrets } from "../../quality/secrets.ts";
+import { filtersOf } from "../../workspace/attributes.ts";
 import { changesOf, commitChanges } from "../../workspace/changes.ts";
 import type { Change, Edit } from "../../workspace/repository.ts";
 import type { StepContext } from "../step.ts";
@@ -23,15 +24,17 @@ export async function saveChanges(
 export async function savedChanges({
   repository,
   boardCommit,
+  state,
   unit: { draft },
 }: StepContext): Promise<{ changes: Change[]; red?: Change[] }> {
   if (!draft) return { changes: [] };
   await fetchDraft(repository, boardCommit, draft);
   const red = draft.tests?.red;
-  return {
-    changes: await changesOf(repository, draft.commit),
-    red: red ? await changesOf(repository, red) : undefined,
-  };
+  // A person may have put one of its files under a filter since.
+  const filters = await filtersOf(repository, [state.base.sha, state.head], draft.files);
+  const read = async (commit: string): Promise<Change[]> =>
+    (await changesOf(repository, commit)).filter(({ path, after }) => !after || !filters.has(path));
+  return { changes: await read(draft.commit), red: red ? await read(red) : undefined };
 }
 
 /** The largest files go first: no model wrote those by hand. */
