@@ -6,7 +6,7 @@ import { isMigrated, storeMigrated } from "./migrations.ts";
 
 const packOf = ({ commit }: Draft): string => `.dev-genius/drafts/${commit}.pack`;
 
-function commitsOf({ commit, tests }: Draft): string[] {
+export function commitsOf({ commit, tests }: Draft): string[] {
   return tests?.red ? [commit, tests.red] : [commit];
 }
 

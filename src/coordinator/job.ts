@@ -1,7 +1,9 @@
+import { Problem } from "../domain/problem.ts";
 import { stepOf } from "../pipeline/flows.ts";
 import { type Unit, unitOfAttempt } from "../pipeline/state.ts";
 import { attemptStep, type Saver } from "./attempt.ts";
 import { claim } from "./claim.ts";
+import { holdResult } from "./held-results.ts";
 import type { Host, Worker } from "./host.ts";
 import { recordResult } from "./record-result.ts";
 import type { Run } from "./run.ts";
@@ -43,7 +45,11 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   await run.refresh();
   await watchSpec(host, run).catch(note("Could not look at the spec"));
-  const counted = await recordResult(host, run, { attempt, unit, from: state.head, ...performed, cost });
+  const finished = { attempt, unit, from: state.head, ...performed, cost };
+  const counted = await recordResult(host, run, finished).catch(async (error) => {
+    if (error instanceof Problem) await holdResult(host, run, finished).catch(note("Could not keep the result"));
+    throw error;
+  });
   return counted ? run.state.units.get(unit.key) : undefined;
 }
 

@@ -7,7 +7,9 @@ import { pagesOf } from "./pages.ts";
 import { SecretRefused } from "./push-refusals.ts";
 import type { Run } from "./run.ts";
 
-interface Finished extends Pick<Performance, "result" | "draft" | "events"> {
+export interface Finished extends Pick<Performance, "result" | "draft"> {
+  /** Logged with it, if it counts. */
+  events: Event[];
   attempt: string;
   unit: Unit;
   /** The run's head when the attempt began. */

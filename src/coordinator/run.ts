@@ -172,11 +172,7 @@ export class Run implements Ledger {
         add(...(await screened(this.host, [{ type: "work.held" }, { type: "run.stopped", ...stop }]))),
       );
     }
-    if (result.kind === "refused")
-      throw refused(
-        "The run's board branch could not be pushed, so a step that had just finished will have to run again.",
-        result.reason,
-      );
+    if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
     return result.kind === "pushed";
   }
 

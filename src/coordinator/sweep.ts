@@ -17,6 +17,7 @@ export async function sweep(host: Host, run: Run): Promise<void> {
   }
   // A job may have reported, and ended, since the board was read.
   if (dead.length + lost.length > 0) await run.refresh();
+  for (const { attempt } of dead) await (await import("./held-results.ts")).recordHeldResult(host, run, attempt);
   await run.record((state) => [
     ...dead.filter(({ attempt }) => state.claims.has(attempt)),
     ...liveUnits(state).flatMap(({ status, live }): Event[] =>

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { replies, script } from "../../examples/feature/scenario.js";
 import { featureStage } from "../support/stage.js";
 
 test("a refused push, a deleted approval and a refused pull request lose no work and pay for no step twice", async () => {
@@ -38,4 +39,25 @@ test("a refused push, a deleted approval and a refused pull request lose no work
   expect(github.labels(1)).toEqual(["dg:done"]);
   expect(model.unused()).toEqual([]);
   expect(model.requestsOf("develop")).toHaveLength(3);
+});
+
+test("a step that ends while the board is refused is not paid for again", async () => {
+  let lift;
+  const refuse = () => {
+    lift = stage.github.refusePushes("dg/**");
+    return replies.develop[2];
+  };
+  const stage = await featureStage({
+    script: script.map(([step, turns]) => [step, step === "develop" ? turns.with(2, refuse) : turns]),
+  });
+  await stage.say("/dg run");
+  expect(stage.lastPost()).toMatch(/board branch could not be pushed.*\/dg retry/s);
+
+  lift();
+  await stage.say("/dg retry");
+  expect(stage.github.statuses("dg/work/1-1").map(({ state }) => state)).toEqual(Array(9).fill("success"));
+  expect(stage.model.requestsOf("develop")).toHaveLength(3);
+  expect(stage.events().filter(({ type }) => type === "step.died")).toEqual([]);
+  expect(stage.github.git("for-each-ref", "refs/dg/held")).toBe("");
+  expect(stage.posts().filter((body) => /nothing/i.test(body))).toEqual([]);
 });
