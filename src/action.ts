@@ -13,7 +13,7 @@ const failure = await performAction({
   print: core.info,
   catchCancellation() {
     const cancelled = new AbortController();
-    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => cancelled.abort());
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelled.abort());
     return cancelled.signal;
   },
 });

@@ -8,5 +8,7 @@ export function interruptibly<T>(
 ): Promise<T> {
   const interrupted = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort(interruption));
+  // A terminal that closes sends this more than once, and nobody is left to insist.
+  process.on("SIGHUP", () => interrupted.abort(interruption));
   return withScratch(async (scratch) => work(await realpath(scratch), interrupted.signal));
 }

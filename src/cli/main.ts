@@ -11,10 +11,11 @@ import { Terminal } from "./terminal.ts";
 const secrets = new Secrets([process.env.ANTHROPIC_API_KEY, process.env.DEV_GENIUS_REGISTRY_TOKEN, ...githubTokens()]);
 const terminal = new Terminal(secrets);
 
-// A reader such as `head` may close the pipe early, which must not end a run in the middle of a step.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+// A reader such as `head` may close the pipe early, or the terminal may go. Neither must end a run in the middle of a step.
+for (const stream of [process.stdout, process.stderr])
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+  });
 
 try {
   await createProgram(terminal, secrets).parseAsync();

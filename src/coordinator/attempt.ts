@@ -5,6 +5,7 @@ import { type EventOf, type Outcome, stopFor } from "../domain/events.ts";
 import type { StepDef } from "../domain/flow.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 import { asProblem, Problem } from "../domain/problem.ts";
+import { NOTHING_SPENT, type Tally } from "../domain/tally.ts";
 import { isTransient, statusOf } from "../github/client.ts";
 import { expertOf, stepOf } from "../pipeline/flows.ts";
 import { hashOf } from "../pipeline/hash.ts";
@@ -62,7 +63,10 @@ export async function attemptStep({
   const events: PluginResult[] = [];
   let result: StepResult;
   let draft: Draft | undefined;
+  const attempt = `${unit.live?.id}`;
+  const noteTally = (tally: Tally): void => worker.noteTally?.(attempt, tally);
   try {
+    noteTally(NOTHING_SPENT);
     const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
     const settings = await host.settings();
@@ -87,7 +91,11 @@ export async function attemptStep({
       openShell: (config) =>
         openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal, ...config }),
       confirmOrder: worker.confirmOrder,
-      report: (activity) => worker.report({ ...activity, unit }),
+      report(activity) {
+        if (activity.kind === "spend")
+          noteTally({ dollars: purse.spent + activity.dollars, inFlight: activity.inFlight });
+        worker.report({ ...activity, unit });
+      },
       saveWith: (save) => Object.assign(saver, { save: oneAtATime(save) }),
       signal,
     };
@@ -104,7 +112,8 @@ export async function attemptStep({
       worker.report({ kind: "note", text: `Could not save the unfinished work: ${error.message}`, unit });
       return undefined;
     });
-    await removeCheckouts(scratch).catch(() => null);
+    // A cancelled job has ten seconds to record its result. The job's own folder, which holds this one, goes after that.
+    if (!worker.interrupted?.aborted) await removeCheckouts(scratch).catch(() => null);
   }
   if (signal.aborted && result.ending.kind !== "pass") {
     // An interrupted test run looks like a failed one, so no rejection from here can be believed.

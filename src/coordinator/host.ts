@@ -1,5 +1,6 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Job } from "../domain/events.ts";
+import type { Tally } from "../domain/tally.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -29,6 +30,8 @@ export interface Host {
   /** Whether it may push the agents' code. Absent where that starts no CI. */
   mayPushWork?(): Promise<boolean>;
   jobEnded(id: string): Promise<boolean>;
+  /** What a job that has ended last noted of an attempt. Undefined if that cannot be known. */
+  tallyOf?(job: string, attempt: string): Promise<Tally | undefined>;
   /** Whether a job for the unit is waiting for a runner, or starting. */
   isQueued(state: State, unit: Unit): Promise<boolean>;
 }
@@ -45,6 +48,8 @@ export interface Worker {
   hostEnv: Record<string, string | undefined>;
   confirmOrder: ConfirmOrder;
   report(activity: (Activity & { unit?: Unit }) | { kind: "started" | "finished"; state: State; unit: Unit }): void;
+  /** Keeps the tally where `Host.tallyOf` will find it, even if the job is killed the next moment. */
+  noteTally?(attempt: string, tally: Tally): void;
   /** A person or the runner has stopped the job. */
   interrupted?: AbortSignal;
   /** The job has just time enough left to save its work. */

@@ -135,7 +135,12 @@ export const Event = z.discriminatedUnion("type", [
   /** The result of an attempt that was superseded while it ran. Only its cost counts, and its files are kept. */
   event("step.discarded", { attempt: z.string(), draft: Draft.optional(), cost: Cost }),
   /** Its job ended with no result, or never began. */
-  event("step.died", { attempt: z.string(), cost: Cost }),
+  event("step.died", {
+    attempt: z.string(),
+    cost: Cost,
+    /** The job's own tally says that this is all it spent. Otherwise it is the most that it can have. */
+    exact: z.boolean().optional(),
+  }),
   event("step.retried", { unit: z.string() }),
   /** What it judged has come back unchanged, so its verdict stands again. */
   event("step.reused", { unit: z.string(), batch: z.string().optional() }),

@@ -82,7 +82,7 @@ export function apply(state: State, entry: Entry): void {
         reopen(unit);
         unit.deaths += 1;
       }
-      state.spendEstimated ||= entry.cost.dollars > 0;
+      state.spendEstimated ||= entry.cost.dollars > 0 && !entry.exact;
       charge(state, entry.attempt, entry.cost);
       break;
     }

@@ -163,7 +163,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   commands: Map<string, string>;
   posts: Map<string, Post>;
   spent: Cost;
-  /** True once a dead job has been charged its whole slice. */
+  /** True once a dead job has been charged more than it is known to have spent. */
   spendEstimated: boolean;
   unsandboxed: boolean;
   wait?: Wait;

@@ -11,6 +11,7 @@ import type { Secrets } from "../../workspace/secrets.ts";
 import { readTeamFiles } from "../../workspace/team-files.ts";
 import type { Terminal } from "../terminal.ts";
 import { UserRepository } from "../user-repository.ts";
+import { JobRecords } from "./job-records.ts";
 
 /** The core's surroundings on a person's machine: the branches are in their repository, and the jobs in this process. */
 export interface Local {
@@ -18,6 +19,7 @@ export interface Local {
   host: Host;
   worker: Worker;
   terminal: Terminal;
+  records: JobRecords;
 }
 
 export const LOCAL_PREFIX = "local";
@@ -33,6 +35,7 @@ interface Parts {
 export async function openLocal({ scratch, sandboxed, secrets, terminal, signal }: Parts): Promise<Local> {
   const user = await UserRepository.find(process.cwd());
   const repository = await user.privateView(scratch);
+  const records = new JobRecords(user.gitDir);
   const host: Host = {
     publisher: "cli",
     remote: Remote.onDisk(repository, user.gitDir, (commit) => user.complete(commit)),
@@ -42,13 +45,14 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
       const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
       return ok ? user.complete(out).then(() => readTeamFiles(repository.git, out)) : new Map();
     },
-    job: { id: `${process.pid}` },
+    job: { id: records.ownId },
     // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.
     dispatch: async () => undefined,
     isQueued: async () => true,
     showProgress: async () => undefined,
     publish: (ledger) => ledger.record(({ end, published }) => (end && !published ? [{ type: "run.published" }] : [])),
-    jobEnded: async (id) => !isRunning(Number(id)),
+    jobEnded: (id) => records.ended(id),
+    tallyOf: (id, attempt) => records.tallyOf(id, attempt),
   };
   const worker: Worker = {
     scratch,
@@ -62,7 +66,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     report: terminal.report,
     interrupted: signal,
   };
-  return { user, host, worker, terminal };
+  return { user, host, worker, terminal, records };
 }
 
 export function modelAccess(secrets: Secrets): ModelAccess {
@@ -76,7 +80,11 @@ export function orderFor(command: Command): Order {
 }
 
 /** Runs steps, those of one batch side by side, until the run needs a person, rests, ends or is interrupted. */
-export async function runJobs({ host, worker }: Local, run: Run): Promise<void> {
+export function runJobs({ host, worker, records }: Local, run: Run): Promise<void> {
+  return records.keptDuring((noteTally) => runDue(host, { ...worker, noteTally }, run));
+}
+
+async function runDue(host: Host, worker: Worker, run: Run): Promise<void> {
   const started = new Set<string>();
   const running = new Set<Promise<void>>();
   let poke = (): void => undefined;
@@ -107,13 +115,5 @@ export async function runJobs({ host, worker }: Local, run: Run): Promise<void> 
     }
   } finally {
     await Promise.allSettled(running);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }

@@ -87,7 +87,7 @@ function costCard({ cost }: RunRecord): Markup {
   return card(
     "cost",
     "Cost by expert",
-    cost.estimated && "An estimate: a job that died is charged all that it had reserved.",
+    cost.estimated && "An estimate: a job that died is charged the most that it can have spent.",
     html`<table class="cost"><thead><tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`,
   );
 }
