@@ -44,7 +44,8 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   );
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   await run.refresh();
-  await watchSpec(host, run).catch(note("Could not look at the spec"));
+  // A cancelled job has only seconds left, and a retry looks at the spec anyway.
+  if (!worker.interrupted?.aborted) await watchSpec(host, run).catch(note("Could not look at the spec"));
   const finished = { attempt, unit, from: state.head, ...performed, cost };
   const counted = await recordResult(host, run, finished).catch(async (error) => {
     if (error instanceof Problem) await holdResult(host, run, finished).catch(note("Could not keep the result"));

@@ -7,7 +7,10 @@ import type { Run } from "./run.ts";
 export async function sweep(host: Host, run: Run): Promise<void> {
   const dead: Extract<Event, { type: "step.died" }>[] = [];
   for (const [attempt, { job, reserved }] of run.state.claims) {
-    if (await host.jobEnded(job.id)) dead.push({ type: "step.died", attempt, cost: { dollars: reserved, minutes: 1 } });
+    if (!(await host.jobEnded(job.id))) continue;
+    const tally = reserved > 0 ? await host.tallyOf?.(job.id, attempt) : undefined;
+    const dollars = tally ? Math.min(reserved, tally.dollars + tally.inFlight) : reserved;
+    dead.push({ type: "step.died", attempt, cost: { dollars, minutes: 1 }, exact: tally?.inFlight === 0 || undefined });
   }
   const lost: string[] = [];
   for (const unit of liveUnits(run.state)) {
