@@ -58,9 +58,16 @@ function isPublic(address: string, own: string[]): boolean {
  * The addresses that a connection may use, or null if it is refused. There are none when the name is unknown here.
  * A name that is not listed is not looked up, since a look-up can carry data out too.
  */
-export async function admit(list: AllowList, target: Target, lookup: Lookup): Promise<LookupAddress[] | null> {
+export async function admit(
+  list: AllowList,
+  target: Target,
+  lookup: Lookup,
+  viaProxy = false,
+): Promise<LookupAddress[] | null> {
   const isTrusted = list.trusted.some((pattern) => matches(pattern, target));
   if (!isTrusted && !list.public.some((pattern) => matches(pattern, target))) return null;
+  // Behind a proxy there may be no resolver, and each look-up would wait for one.
+  if (isTrusted && viaProxy) return [];
   const family = isIP(target.host);
   const found = family ? [{ address: target.host, family }] : await lookup(target.host).catch(() => []);
   return isTrusted || found.every(({ address }) => isPublic(address, list.own)) ? found : null;

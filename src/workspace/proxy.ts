@@ -82,13 +82,13 @@ async function tunnel(o: ProxyOptions, asked: IncomingMessage, client: Duplex, h
 }
 
 async function route(o: ProxyOptions, target: Target, scheme: string, client: Duplex): Promise<Route> {
-  const addresses = await admit(o.list, target, o.lookup);
+  const proxy = machineProxy(o.env, scheme, target);
+  const addresses = await admit(o.list, target, o.lookup, proxy !== null);
   if (!addresses) {
     o.refused.add(spell(target));
     throw new Refusal(`${spell(target)} is not in sandbox.hosts`);
   }
   if (client.destroyed) throw new Error("The client has gone");
-  const proxy = machineProxy(o.env, scheme, target);
   const socket = proxy ? connectTo(proxy) : connectAt(addresses, target);
   client.once("close", () => socket.destroy());
   await once(

@@ -40,3 +40,9 @@ test.for(["https://a.test", "a.test/path", "a.*.test", "a.test:0", "a.test:70000
   "%j is no entry for sandbox.hosts",
   (text) => expect(parsePattern(text)).toBeNull(),
 );
+
+test("behind a proxy, only the repository's names are looked up", async () => {
+  const list = listOf(["a.test"], ["https://b.test"]);
+  expect(await admit(list, targetOf("https://a.test"), at("10.0.0.1"), true)).toEqual([]);
+  expect(await admit(list, targetOf("https://b.test"), at("10.0.0.1"), true)).toBeNull();
+});

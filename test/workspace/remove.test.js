@@ -1,8 +1,10 @@
-import { chmodSync, existsSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Bench } from "../../src/proof/bench.ts";
 import { withScratch } from "../../src/workspace/process.ts";
-import { tempDir, writeFiles } from "../support/repos.js";
+import { Repository } from "../../src/workspace/repository.ts";
+import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
 const NOBODY = 65_534;
 
@@ -30,4 +32,21 @@ test("a scratch folder goes although a command left parts of it read-only, and w
     });
     expect(existsSync(used)).toBe(false);
     expect(statSync(outside).mode & 0o777).toBe(0o500);
+  }));
+
+test("the bench is put back although a run left folders read-only", () =>
+  asOrdinaryUser(async () => {
+    const dir = tempDir();
+    const repository = await Repository.create(join(dir, "repository"), cleanEnv);
+    const tree = await repository.edit(null, [["src/a.txt", "a"]]);
+    const bench = new Bench(repository, dir);
+    const lock = (...folders) => {
+      for (const folder of folders) chmodSync(join(bench.root, folder), 0o555);
+    };
+    await bench.setUp(tree, async (root) => writeFiles(root, { "node_modules/a/kept": "", "cache/a/kept": "" }));
+    writeFiles(bench.root, { "node_modules/a/new": "", "cache/a/new": "", "src/new": "" });
+    lock("node_modules/a", "cache/a", "cache", "src");
+    await bench.load(tree);
+    const names = ["node_modules/a", "cache/a", "src"].map((folder) => readdirSync(join(bench.root, folder)));
+    expect(names).toEqual([["kept"], ["kept"], ["a.txt"]]);
   }));
