@@ -4,7 +4,8 @@ name: Dev-Genius checks
 
 on: # zizmor: ignore[dangerous-triggers] The event only names a commit; all else is read from GitHub.
   workflow_run:
-    workflows: [Dev-Genius relay, Dev-Genius verify]
+    # A pull request can delete those two, and any other workflow that runs its code can post results that must be replaced.
+    workflows: [Dev-Genius relay, Dev-Genius verify, "**"]
     types: [completed]
   # A pull request that conflicts starts no workflow, not even when its base moves and the conflict goes.
   push:
@@ -18,7 +19,13 @@ jobs:
     name: Checks
     if: >-
       (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch) ||
-      (github.event_name == 'workflow_run' && github.event.workflow_run.display_title != 'Dev-Genius (text edited)')
+      (github.event_name == 'workflow_run' && (
+      startsWith(github.event.workflow_run.event, 'pull_request') ||
+      github.event.workflow_run.event == 'merge_group' ||
+      (github.event.workflow_run.event == 'push' && startsWith(github.event.workflow_run.head_branch, 'dg/work/'))) &&
+      (github.event.workflow_run.conclusion != 'skipped' ||
+      (github.event.workflow_run.name == 'Dev-Genius relay' &&
+      github.event.workflow_run.display_title != 'Dev-Genius (text edited)')))
     # A job that is dropped from the queue is replaced by one that does the same.
     concurrency:
       group: dev-genius-checks-${{ github.event.workflow_run.head_sha || github.ref }}

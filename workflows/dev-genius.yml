@@ -1,4 +1,4 @@
-# Reads /dg commands and labels, notices a person's push or close, and dispatches the steps that are due.
+# Reads /dg commands and labels, notices what people do to a run's branch, issue and pull request, and dispatches the steps that are due.
 # It holds no API key and runs none of the repository's code.
 name: Dev-Genius
 
@@ -6,10 +6,10 @@ on:
   issue_comment:
     types: [created]
   issues:
-    types: [labeled, closed]
+    types: [labeled, closed, transferred, deleted]
   # New heads are the business of dev-genius-relay.yml.
   pull_request:
-    types: [labeled, closed]
+    types: [labeled, closed, reopened, edited]
   push:
     branches: ["dg/work/**"]
 
@@ -21,12 +21,22 @@ jobs:
   command:
     name: Command
     # Keeps ordinary comments from starting a job; the action decides what is a command and who may give one.
+    # Strangers start none, but for an issue's author who answers. CONTRIBUTOR is let in, as a private member can look so.
+    # If a writer is taken for a stranger, list them in the variable DEV_GENIUS_WRITERS, with commas and no spaces.
     # Expressions ignore letter case but have no patterns, so each way to begin a line is listed.
     if: >-
+      (!contains(fromJSON('["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"]'),
+      github.event.comment.author_association ||
+      (github.event.sender.id == github.event.issue.user.id && github.event.issue.author_association) || 'unknown') ||
+      contains(format(',{0},', vars.DEV_GENIUS_WRITERS), format(',{0},', github.event.sender.login)) || (
+      github.event.sender.id == github.event.issue.user.id && !github.event.issue.pull_request &&
+      contains(github.event.issue.labels.*.name, 'dg:needs-you') &&
+      (contains(github.event.comment.body, 'answer') || contains(github.event.comment.body, 'ａｎｓｗｅｒ')))) &&
       (github.event_name != 'pull_request' || (
       github.event.pull_request.head.repo.full_name == github.repository &&
       startsWith(github.event.pull_request.head.ref, 'dg/work/'))) && (
-      (github.event.action == 'closed' && (
+      (github.event_name == 'pull_request' && (github.event.action == 'reopened' || github.event.changes.base)) ||
+      (contains(fromJSON('["closed", "transferred", "deleted"]'), github.event.action) && (
       github.event_name == 'pull_request' ||
       contains(github.event.issue.labels.*.name, 'dg:running') ||
       contains(github.event.issue.labels.*.name, 'dg:needs-you') ||

@@ -90,11 +90,14 @@ export async function pushBoard(
   );
   const commit = sign ? await sign(unsigned) : unsigned;
 
-  const updates: RefUpdate[] = [{ ref: board.ref, from: board.commit, to: commit }];
+  // A run that is reopened leaves the archive.
+  const ref = state.end ? board.ref : liveRef(state.run);
+  const updates: RefUpdate[] = [{ ref, from: ref === board.ref ? board.commit : null, to: commit }];
+  if (ref !== board.ref) updates.push({ ref: board.ref, from: board.commit, to: null });
   const movesWork = committed || addition.entries.some(({ type }) => type === "work.pushed");
   const work = movesWork && !state.held ? state.head : board.work;
   if (work !== board.work) updates.push({ ref: headRef(workBranch(state.run)), from: board.work, to: work });
-  return { result: await remote.push(updates), board: { ref: board.ref, commit, work, log, entries, state } };
+  return { result: await remote.push(updates), board: { ref, commit, work, log, entries, state } };
 }
 
 /** Takes an ended run's board off the branch list, and the work branch too if it was discarded. */

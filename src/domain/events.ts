@@ -218,6 +218,13 @@ export const Event = z.discriminatedUnion("type", [
   /** The work branch could not be pushed, so its commits wait on the board. */
   event("work.held", {}),
   event("work.pushed", {}),
+  event("base.renamed", { branch: z.string() }),
+  /** Without `to`, no pull request has the work for another base any more. */
+  event("pull.retargeted", { to: z.object({ pull: z.number(), branch: z.string() }).optional() }),
+  /** The issue was transferred or deleted. */
+  event("issue.gone", {}),
+  /** What closed the run has been undone. */
+  event("run.reopened", {}),
   event("post.claimed", { key: z.string(), nonce: z.string() }),
   event("post.made", { key: z.string(), id: z.number(), url: z.string() }),
   ...PLUGIN_EVENTS,

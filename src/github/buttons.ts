@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Command } from "../domain/command.ts";
 import type { State, Wait } from "../pipeline/state.ts";
+import { threadOf } from "../pipeline/surroundings.ts";
 import type { Button } from "../report/buttons.ts";
 import { waitComment } from "../report/comments.ts";
 import { Links } from "../report/links.ts";
@@ -62,7 +63,7 @@ export async function offerButton(
     head_sha: boardCommit,
     external_id: bindingOf(state),
     conclusion: "action_required",
-    details_url: `${github.url}/issues/${state.request.issue?.number}`,
+    details_url: `${github.url}/issues/${threadOf(state)}`,
     output: { title: headline(state), summary: fitReport(waitComment(state, wait, links), links.board) },
     actions: [{ ...button }],
   });

@@ -1,9 +1,10 @@
 import type { RestEndpointMethodTypes as Endpoints } from "@octokit/rest";
 import type { GitHub } from "./client.ts";
+import { type WorkflowRun, workflowRuns } from "./workflow-runs.ts";
 
 /** What the repository's own checks say of one commit. */
 export interface Ci {
-  runs: Endpoints["actions"]["getWorkflowRun"]["response"]["data"][];
+  runs: WorkflowRun[];
   checks: Endpoints["checks"]["get"]["response"]["data"][];
   statuses: Endpoints["repos"]["getCombinedStatusForRef"]["response"]["data"]["statuses"];
 }
@@ -12,11 +13,14 @@ const OWN_WORKFLOW = /^\.github\/workflows\/dev-genius(?:-[a-z]+)?\.yml(?:@|$)/;
 const GATE = /^dg\//i;
 const PAGE = 100;
 
-/** Leaves out Dev-Genius's own workflows and gates, and each run that a newer one of its workflow has replaced. */
-export async function readCi(github: GitHub, sha: string): Promise<Ci> {
+/**
+ * Leaves out Dev-Genius's own workflows and gates, and each run that a newer one of its workflow has replaced. `since` is
+ * a time before the commit was pushed.
+ */
+export async function readCi(github: GitHub, sha: string, since?: number): Promise<Ci> {
   const { api, repo } = github;
   const [allRuns, checks, statuses] = await Promise.all([
-    api.paginate(api.actions.listWorkflowRunsForRepo, { ...repo, head_sha: sha, per_page: PAGE }),
+    runsOn(github, sha, since),
     api.paginate(api.checks.listForRef, { ...repo, ref: sha, filter: "latest", per_page: PAGE }),
     latestStatuses(github, sha),
   ]);
@@ -28,6 +32,12 @@ export async function readCi(github: GitHub, sha: string): Promise<Ci> {
     checks: checks.filter(({ name, check_suite }) => !GATE.test(name) && !(check_suite && ignored.has(check_suite.id))),
     statuses: statuses.filter(({ context }) => !GATE.test(context)),
   };
+}
+
+async function runsOn(github: GitHub, sha: string, since?: number): Promise<WorkflowRun[]> {
+  const runs: WorkflowRun[] = [];
+  for await (const run of workflowRuns(github, { since })) if (run.head_sha === sha) runs.push(run);
+  return runs;
 }
 
 /** The client's paging does not find the list in this answer. */

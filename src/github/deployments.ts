@@ -3,13 +3,14 @@ import type { Deployment, DeploymentEnd } from "../domain/deployment.ts";
 import { Problem } from "../domain/problem.ts";
 import type { Deploy } from "../settings/deploy.ts";
 import { found, type GitHub, isTransient, ONCE_AND_NOW, statusOf } from "./client.ts";
+import { type WorkflowRun, workflowRuns } from "./workflow-runs.ts";
 
 const Dispatched = z.object({ workflow_run_id: z.number(), html_url: z.string() });
 
-/** The id of the workflow's latest dispatched run, or 0. A later one has a higher id. */
+/** The id of the workflow's latest run, or 0. A later one has a higher id. */
 export async function lastRunId(github: GitHub, workflow: string): Promise<number> {
-  const runs = await dispatchedRuns(github, workflow);
-  if (runs) return Math.max(0, ...runs.map(({ id }) => id));
+  for await (const { id } of workflowRuns(github, { workflow })) return id;
+  if (await found(github.api.actions.getWorkflow({ ...github.repo, workflow_id: workflow }))) return 0;
   throw new Problem(
     "settings",
     `The settings name the workflow ${workflow}, and the default branch has no .github/workflows/${workflow}.`,
@@ -53,19 +54,13 @@ export async function runAfter(
   { workflow, after }: { workflow: string; after: number },
   branch: string,
 ): Promise<{ id: number; url: string } | undefined> {
-  const run = (await dispatchedRuns(github, workflow))?.findLast(
-    ({ id, head_branch, actor }) => id > after && head_branch === branch && actor?.type === "Bot",
-  );
-  return run && { id: run.id, url: run.html_url };
+  let first: WorkflowRun | undefined;
+  for await (const run of workflowRuns(github, { workflow })) {
+    if (run.id <= after) break;
+    if (run.event === "workflow_dispatch" && run.head_branch === branch && run.actor?.type === "Bot") first = run;
+  }
+  return first && { id: first.id, url: first.html_url };
 }
-
-/** Newest first, and null if there is no such workflow. */
-async function dispatchedRuns({ api, repo }: GitHub, workflow: string): Promise<WorkflowRun[] | null> {
-  const query = { ...repo, workflow_id: workflow, event: "workflow_dispatch", exclude_pull_requests: true };
-  return (await found(api.actions.listWorkflowRuns(query)))?.workflow_runs ?? null;
-}
-
-type WorkflowRun = Awaited<ReturnType<GitHub["api"]["actions"]["getWorkflowRun"]>>["data"];
 
 /** Undefined while the run goes on. */
 export async function endOfRun(github: GitHub, workflow: string, id: number): Promise<DeploymentEnd | undefined> {

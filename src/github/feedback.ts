@@ -94,8 +94,8 @@ function hasFailed({ conclusion }: { conclusion: string | null }): boolean {
   return conclusion === "failure" || conclusion === "timed_out";
 }
 
-export async function failedChecks(github: GitHub, sha: string): Promise<FeedbackItem[]> {
-  const ci = await readCi(github, sha);
+export async function failedChecks(github: GitHub, sha: string, since?: number): Promise<FeedbackItem[]> {
+  const ci = await readCi(github, sha, since);
   const failed = ci.checks.filter(hasFailed);
   const jobs = await failedJobs(github, ci.runs, failed);
   const items: FeedbackItem[] = [];

@@ -1,4 +1,5 @@
 import { Problem } from "../domain/problem.ts";
+import type { PullStanding } from "../pipeline/surroundings.ts";
 import { readCi } from "./ci.ts";
 import { type GitHub, statusOf } from "./client.ts";
 
@@ -11,8 +12,8 @@ const RESULTS: Record<string, string> = {
 };
 
 /** What keeps the repository's own CI from being green on the commit, as plain sentences. */
-export async function ciObstacles(github: GitHub, sha: string): Promise<string[]> {
-  const ci = await readCi(github, sha);
+export async function ciObstacles(github: GitHub, sha: string, since?: number): Promise<string[]> {
+  const ci = await readCi(github, sha, since);
   const checks = ci.checks.filter(({ conclusion }) => !PASSING.has(`${conclusion}`));
   const told = new Set(checks.map(({ check_suite }) => check_suite?.id));
   // A run that is held, is queued or could not start has no check to speak for it.
@@ -53,9 +54,13 @@ export async function mergePull(github: GitHub, pull: number, sha: string): Prom
   throw new Problem("pull-request", `GitHub would not merge the pull request: ${reason}`, fix);
 }
 
-export async function pullState({ api, repo }: GitHub, pull: number): Promise<"open" | "merged" | "closed"> {
+export async function pullStanding({ api, repo }: GitHub, pull: number): Promise<PullStanding> {
   const { data } = await api.pulls.get({ ...repo, pull_number: pull });
-  return data.merged ? "merged" : data.state;
+  return { state: data.merged ? "merged" : data.state, base: data.base.ref };
+}
+
+export async function pullState(github: GitHub, pull: number): Promise<PullStanding["state"]> {
+  return (await pullStanding(github, pull)).state;
 }
 
 export async function closePull(github: GitHub, pull: number): Promise<void> {

@@ -5,8 +5,9 @@ import { DEPLOYMENT_POST } from "../pipeline/deployment.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import { isIdle, pullRequestOf, type State, type Wait } from "../pipeline/state.ts";
+import { threadOf } from "../pipeline/surroundings.ts";
 import { type Button, buttonFor, buttonKey } from "../report/buttons.ts";
-import { endComment, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
+import { endComment, orphanIssue, readyComment, statusComment, threadReply, waitComment } from "../report/comments.ts";
 import { followUpIssues } from "../report/coverage.ts";
 import { deploymentComment } from "../report/deployment.ts";
 import { runShowing } from "../report/gate-results.ts";
@@ -90,9 +91,9 @@ export class Publisher {
   /** False if a post is in another job's hands, which will then finish the work. */
   private async reconcile(ledger: Ledger): Promise<boolean> {
     const { state } = ledger;
-    const issue = state.request.issue?.number;
-    if (issue === undefined) return true;
+    const issue = threadOf(state);
     const links = new Links(this.github.url, state, ledger.boardCommit);
+    if (issue === undefined) return this.leaveWord(ledger, links);
     const notice = (key: string, text: string): Promise<boolean> => this.comment(ledger, key, text);
     const done: boolean[] = [];
 
@@ -116,6 +117,12 @@ export class Publisher {
     const farewell = endComment(state, links);
     if (farewell) done.push(await notice("end", farewell));
     return done.every(Boolean);
+  }
+
+  /** With no thread left to speak on, a run that has work to show opens an issue to say where it is. */
+  private async leaveWord(ledger: Ledger, links: Links): Promise<boolean> {
+    const issue = orphanIssue(ledger.state, links);
+    return !issue || this.post(ledger, "orphan", (marker, again) => openFollowUp(this.github, marker, again, issue));
   }
 
   /** Opens the pull request or renews its report, answers the threads that were worked on, and says so. */
@@ -221,8 +228,8 @@ export class Publisher {
     this.written.set(key, label);
   }
 
-  private commentsOn({ request }: State, number?: number): Comments {
-    return new Comments(this.github, this.secrets, number ?? request.issue?.number ?? 0);
+  private commentsOn(state: State, number?: number): Comments {
+    return new Comments(this.github, this.secrets, number ?? threadOf(state) ?? 0);
   }
 }
 

@@ -4,6 +4,8 @@ import { coverageReport } from "../report/comments.ts";
 import type { Links } from "../report/links.ts";
 import { plain } from "../report/text.ts";
 import { type GitHub, isTransient, statusOf } from "./client.ts";
+import { Authority } from "./commands/authority.ts";
+import { closePull } from "./merge.ts";
 
 const SETTING =
   'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General, or open it yourself from the link. Either way, a retry then adds the coverage report.';
@@ -32,6 +34,9 @@ export async function openPullRequest(
     const { data } = await api.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: known ? "all" : "open" });
     const pull = data.find(({ number }) => number === (known ?? number));
     if (!pull) return null;
+    // Anyone may propose a public repository's branch, and could then close or retarget what the run depends on.
+    if (!known && pull.user?.type === "User" && !(await new Authority(github).canWrite(pull.user.login)))
+      return closePull(github, pull.number).then(() => null);
     const theirs = `${(pull.body ?? "").split(END_OF_REPORT).at(-1)}`.trim();
     const body = theirs ? `${report}\n\n${theirs}` : report;
     // A draft that a person made is theirs to release.

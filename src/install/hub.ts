@@ -87,7 +87,15 @@ export async function checkDeployed(hub: Hub, installed: Installed): Promise<Fin
   return ok(`Dev-Genius ${installed.version} is on ${defaultBranch}.`);
 }
 
-export async function checkRequired(hub: Hub): Promise<Finding> {
+/** Whether a workflow that names no permissions may post results. Only an admin can tell. */
+export async function tokensMayWrite({ api, repo, isAdmin }: Hub): Promise<boolean> {
+  if (!isAdmin) return false;
+  const { data } = await api.actions.getGithubActionsDefaultWorkflowPermissionsRepository(repo);
+  return data.default_workflow_permissions === "write";
+}
+
+/** A status cannot stand in for the App's check runs, so with it the workflows' tokens do not matter. */
+export async function checkRequired(hub: Hub, hasApp = false): Promise<Finding> {
   const required = await requiredGates(hub, hub.defaultBranch).catch((error) =>
     isFreePlan(error) ? null : Promise.reject(error),
   );
@@ -96,6 +104,11 @@ export async function checkRequired(hub: Hub): Promise<Finding> {
     return notChecked(`${FREE_PLAN}.`, fix);
   }
   const missing = GATE_CONTEXTS.filter((gate) => !required.includes(gate));
+  if (missing.length === 0 && !hasApp && (await tokensMayWrite(hub)))
+    return failed(
+      "Workflows get a token that can write unless they say otherwise, so the code of a pull request can post the gates' results.",
+      `Run dg init, or make the workflow permissions read-only at ${hub.url}/settings/actions`,
+    );
   if (missing.length === 0) return ok(`${hub.defaultBranch} requires all nine gates.`);
   return failed(
     `${hub.defaultBranch} does not require ${required.length > 0 ? missing.join(", ") : "the gates"}.`,

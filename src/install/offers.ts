@@ -1,6 +1,6 @@
 import { statusOf } from "../github/client.ts";
 import { attempt, reasonOf } from "./finding.ts";
-import { checkDeployed, FREE_PLAN, type Hub } from "./hub.ts";
+import { checkDeployed, FREE_PLAN, type Hub, tokensMayWrite } from "./hub.ts";
 import { createLabels, missingLabels } from "./labels.ts";
 import type { Installed } from "./record.ts";
 import { createRuleset, findRuleset, GATE_CONTEXTS, isFreePlan, RULESET, requiredGates } from "./ruleset.ts";
@@ -38,6 +38,26 @@ export function planLabels(hub: Hub): Promise<Prospect> {
     if (!hub.mayWrite) return { toDo: "Run dg init with a token that has write access, to create the labels." };
     const what = `the labels ${labels.map(({ name }) => name).join(", ")}`;
     return { offer: { what, apply: () => createLabels(hub, labels).then(() => "Created the labels.") } };
+  });
+}
+
+/** CI runs a pull request's code, which could post the gates' results with a token that can write. */
+export function planReadOnlyTokens(hub: Hub): Promise<Prospect> {
+  const what = "a read-only default for workflows' tokens";
+  return unlessRefused(what, async () => {
+    if (!(await tokensMayWrite(hub))) return {};
+    const consequence = `No pull request's CI can then post the gates' results unasked. A workflow that writes must name its permissions; to undo this, go to ${hub.url}/settings/actions`;
+    const apply = async (): Promise<string> => {
+      const { actions } = hub.api;
+      const { data } = await actions.getGithubActionsDefaultWorkflowPermissionsRepository(hub.repo);
+      await actions.setGithubActionsDefaultWorkflowPermissionsRepository({
+        ...hub.repo,
+        ...data,
+        default_workflow_permissions: "read",
+      });
+      return "Made workflows' tokens read-only by default.";
+    };
+    return { offer: { what, consequence, apply } };
   });
 }
 

@@ -114,6 +114,7 @@ export function applyExchange(state: State, entry: Exchange): void {
         kind: "question",
         question: entry.question,
         options: entry.options,
+        at,
       };
       break;
     case "question.answered":

@@ -147,6 +147,20 @@ export function apply(state: State, entry: Entry): void {
     case "work.pushed":
       state.held = entry.type === "work.held";
       break;
+    case "base.renamed":
+      state.base = { ...state.base, branch: entry.branch };
+      break;
+    case "pull.retargeted":
+      state.otherBase = entry.to;
+      break;
+    case "issue.gone":
+      state.issueGone = true;
+      // What people still need to read went with it.
+      for (const key of ["status", `wait-${state.wait?.id}`]) state.posts.delete(key);
+      break;
+    case "run.reopened":
+      state.end = undefined;
+      break;
     case "post.claimed":
       state.posts.set(entry.key, { nonce: entry.nonce, writer });
       break;

@@ -85,7 +85,8 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
     case "sync":
       return sync(state, by);
     case "merge":
-      return state.ready && !wait ? end("merged", "Merged") : { refusal: "not-ready" };
+      if (!state.ready || wait) return { refusal: "not-ready" };
+      return state.otherBase ? { refusal: "other-base" } : end("merged", "Merged");
     case "discard":
       return command.confirmed ? end("discarded", "Discarded") : { refusal: "confirm-discard" };
     case "takeover":

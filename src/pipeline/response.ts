@@ -25,6 +25,7 @@ export type Refusal =
   | "not-paused"
   | "no-work"
   | "not-ready"
+  | "other-base"
   | "confirm-discard";
 
 export type Response = { events: Event[] } | { refusal: Refusal };

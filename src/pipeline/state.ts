@@ -68,7 +68,7 @@ export type Wait = { id: number; unit?: string } & (
   | { kind: "approval" }
   | { kind: "consent" }
   | { kind: "documents"; number: number; hash: string; at: string }
-  | { kind: "question"; question: string; options: string[] }
+  | { kind: "question"; question: string; options: string[]; at: string }
   | { kind: "gaps"; requirements: string[] }
   | ({ kind: "stop" } & Stop)
 );
@@ -170,6 +170,9 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** The number of the event at which every gate had passed, while that holds. */
   ready?: number;
   timesReady: number;
+  /** An open pull request that takes the work to a branch which it was not judged against. */
+  otherBase?: EventOf<"pull.retargeted">["to"];
+  issueGone?: boolean;
   deployment?: Deployment;
   end?: Omit<EventOf<"run.ended">, "type">;
 }

@@ -12,6 +12,7 @@ import type { Links } from "./links.ts";
 import { consentQuestion } from "./mcp.ts";
 import { planSections, scopeLines, statementOf } from "./plan.ts";
 import { pluginLapses } from "./plugins.ts";
+import { afterTheEnd, otherBaseAdvice } from "./replies.ts";
 import { costLine, count, coverageLine, headline, justAnswered, nextCommands, suggestion } from "./summary.ts";
 import { chunks, code, details, fence, fit, inline, paragraph, table } from "./text.ts";
 
@@ -30,6 +31,7 @@ export function statusComment(state: State, links: Links): string {
   const tip = suggestion(state);
   return [
     `## Dev-Genius: ${headline(state)}`,
+    state.issueGone && "The issue was transferred or deleted, so the run goes on here.",
     documentLinks(state, links),
     gateTable(state, links),
     `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
@@ -125,13 +127,25 @@ export function endComment(state: State, links: Links): string {
   return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
 }
 
+/** For a run whose issue is gone and that has no pull request. Nothing if it committed nothing. */
+export function orphanIssue(state: State, links: Links): { title: string; body: string } | undefined {
+  const work = state.end && workSoFar(state, links);
+  if (!work) return undefined;
+  const body = [
+    `${inline(`${state.end?.note}`)}, so run ${state.run} has ended. ${costLine(state)}.`,
+    work,
+    "**Next:** to use it, open a pull request from that link and comment `/dg takeover` there.",
+  ];
+  return { title: `The work of Dev-Genius run ${state.run} is kept`, body: body.join("\n\n") };
+}
+
 /** The coverage report, cut to `max` characters. `links` is null when the board is not where the report is read. */
 export function coverageReport(state: State, links: Links | null, max = MAX_BODY): string {
   const coverage = coverageOf(state);
   if (!coverage) throw new Error("There is no coverage report before gate 8");
   const { attention, proven, evidence } = coverageSections(state, coverage);
   const { failToPass, passed } = coverage.proof;
-  const issue = state.request.issue?.number;
+  const issue = state.issueGone ? undefined : state.request.issue?.number;
   const whole = coverage.rows.every(({ status }) => status !== "missing");
   const full = links && `[The full report](${links.report("8-finish")})`;
   const [source, outOfScope] = scopeLines(state, code, (text) => inline(text, 300));
@@ -193,7 +207,8 @@ function gateTable(state: State, links: Links | null): string {
 function nextLine(state: State): string {
   const commands = nextCommands(state).map((command) => `\`/dg ${command}\``);
   const pull = state.ready && !state.wait && pullRequestOf(state);
-  if (state.end) return "**Next:** nothing, or `/dg plan` to start afresh.";
+  if (state.end) return `**Next:** ${afterTheEnd(state, "/dg")}`;
+  if (state.otherBase && pull) return `**Next:** ${otherBaseAdvice(state)} Or comment ${commands.join(" or ")}.`;
   if (commands.length === 0) return "**Next:** nothing for now.";
   const button = state.posts.get(buttonKey(state))?.made;
   const press = button ? ` Or [press ${buttonFor(state)?.label}](${button.url}).` : "";

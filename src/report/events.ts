@@ -97,6 +97,16 @@ export function narrator(state: State): (entry: Entry) => string {
         return "The work branch could not be pushed, so its commits wait on the board";
       case "work.pushed":
         return "The work branch was pushed from the board";
+      case "base.renamed":
+        return `The base branch is now ${entry.branch}`;
+      case "pull.retargeted":
+        return entry.to
+          ? `Pull request ${entry.to.pull} has the base ${entry.to.branch}, which was not judged`
+          : "No pull request has another base any more";
+      case "issue.gone":
+        return "The issue was transferred or deleted";
+      case "run.reopened":
+        return "The pull request is open again, and so is the run";
       case "post.claimed":
         return `Posting ${entry.key}`;
       case "post.made":

@@ -44,6 +44,11 @@ export function runShowing(run: State, links: Links | null): Showing | null {
   if (run.head === run.base.sha || run.held) return null;
   if (["merged", "closed", "discarded"].includes(`${run.end?.outcome}`)) return null;
   const results = gateRows(run).map(({ gate, summary, state }): GateResult => {
+    if (run.otherBase) {
+      const { pull, branch } = run.otherBase;
+      const why = `Judged against ${run.base.branch}, but pull request ${pull} takes this head to ${branch}. Change its base, or close it`;
+      return { gate, state: "failure", description: plain(why, MAX_DESCRIPTION), url: links?.board };
+    }
     const description = STATES[state] === "pending" ? "Not yet checked" : plain(summary, MAX_DESCRIPTION);
     return { gate, state: STATES[state], description, url: state === "passed" ? links?.report(gate) : links?.board };
   });

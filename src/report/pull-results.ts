@@ -1,7 +1,7 @@
 import { GATES } from "../domain/gate.ts";
-import type { Proof } from "../domain/proof.ts";
+import { Proof } from "../domain/proof.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
-import { type GateResult, isForeign, MAX_DESCRIPTION, NOT_OURS, type Showing } from "./gate-results.ts";
+import { type GateResult, MAX_DESCRIPTION, NOT_OURS, type Showing } from "./gate-results.ts";
 import { plain } from "./text.ts";
 
 // What the gates show on a change that no run is judging.
@@ -17,8 +17,20 @@ export type Judgement = { url?: string } & (
 /** The title of the annotation through which the `dg verify` job says what it found. */
 export const HANDOVER = "dg verify";
 
-export function handover(verdict: Proof["verdict"], of: { head: string; base: string; refactor: boolean }): string {
+interface Judged {
+  head: string;
+  base: string;
+  refactor: boolean;
+}
+
+export function handover(verdict: Proof["verdict"], of: Judged): string {
   return `${verdict}: ${of.head}, as a ${of.refactor ? "refactor" : "change"} to ${of.base}`;
+}
+
+export function readHandover(text?: string | null): (Judged & Pick<Proof, "verdict">) | undefined {
+  const [, said, head = "", kind, base = ""] = /^(\S+): (\w+), as a (refactor|change) to (\S+)$/.exec(text ?? "") ?? [];
+  const verdict = Proof.shape.verdict.safeParse(said).data;
+  return verdict && { verdict, head, base, refactor: kind === "refactor" };
 }
 
 const APPROVE = "A writer's /dg approve accepts this head";
@@ -43,6 +55,8 @@ const WORDS: Record<Exclude<Judgement["kind"], "judged"> | Proof["verdict"], [An
 const WORST_FIRST: Answer["state"][] = ["failure", "error", "pending", "success"];
 
 export const NOT_CHECKED: Answer = { state: "success", description: `${NOT_OURS}not checked` };
+
+export const NOT_YET_CHECKED: Answer = { state: "pending", description: "Not yet checked" };
 
 const keyOf = (judgement: Judgement) => (judgement.kind === "judged" ? judgement.verdict : judgement.kind);
 
@@ -75,21 +89,13 @@ export function tooManyCommits(limit: number): Answer {
 }
 
 /** A result belongs to a commit, so pull requests that share a head share the worst of their answers. */
-export function worstOf(answers: Answer[]): Answer | undefined {
+export function worstOf<Result extends Answer>(answers: Result[]): Result | undefined {
   return WORST_FIRST.flatMap((state) => answers.filter((answer) => answer.state === state))[0];
 }
 
-/** Gate 6 is left to a `/dg review` of the commit, unless that stopped with no verdict. */
-export function answerShowing(sha: string, answer: Answer): Showing {
-  const all = GATES.map((gate) => ({ gate, ...answer }));
-  return {
-    sha,
-    results(shown) {
-      const [review, finish] = ["6-review", "8-finish"].map((name) => shown.find(({ gate }) => gate === name));
-      const reviewed = review && !isForeign(review) && review.state !== "error" && (!finish || isForeign(finish));
-      return reviewed && isForeign(answer) ? all.filter(({ gate }) => gate !== "6-review") : all;
-    },
-  };
+/** `review` is what a `/dg review` of the commit says, which takes the place of the answer at its gate. */
+export function answerShowing(sha: string, answer: Answer, review?: GateResult): Showing {
+  return { sha, results: () => GATES.map((gate) => (gate === review?.gate ? review : { gate, ...answer })) };
 }
 
 /** A merge group gets what its pull request's head has. Nothing judges the merged result, and a run's gates say so. */

@@ -3,19 +3,32 @@ import { openGaps } from "../pipeline/deferrals.ts";
 import { changesCode } from "../pipeline/flows.ts";
 import type { Refusal } from "../pipeline/response.ts";
 import { type State, workBranch } from "../pipeline/state.ts";
+import { isReopenable } from "../pipeline/surroundings.ts";
 import type { Answer } from "./pull-results.ts";
 import { dollars, headline, nextCommands } from "./summary.ts";
-import { inline, table } from "./text.ts";
+import { code, inline, table } from "./text.ts";
 
 /** How commands are typed where the reply is read. */
 export type Prefix = "/dg" | "dg";
 
 /** The commands that would move the run on, in full. At a terminal, `dg fix` alone would start another run, and a review is never the default one. */
-export function typedCommands(state: State, prefix: Prefix): string[] {
+export function typedCommands(state: State, prefix: Prefix, named = false): string[] {
   return nextCommands(state).map((command) => {
-    const mustName = prefix === "dg" && (command.startsWith("fix ") || !changesCode(state.flow));
+    const starts = /^(plan|run|fix|build .*)$/.test(command);
+    const mustName = prefix === "dg" && !starts && (named || command.startsWith("fix ") || !changesCode(state.flow));
     return `${prefix} ${command}${mustName ? ` --run ${state.run}` : ""}`;
   });
+}
+
+export function afterTheEnd(state: State, prefix: Prefix): string {
+  if (!changesCode(state.flow)) return `\`${prefix} review\` starts a new review.`;
+  const afresh = `\`${prefix} plan\`${prefix === "/dg" ? " on an open issue" : ""} starts a new run.`;
+  if (!isReopenable(state)) return afresh;
+  return `to carry on, reopen its pull request and its issue, and comment \`/dg status\` if nothing follows. ${afresh}`;
+}
+
+export function otherBaseAdvice({ otherBase, base }: State): string {
+  return `change the base of #${otherBase?.pull} from ${code(`${otherBase?.branch}`)}, since the gates judged it against ${code(base.branch)}.`;
 }
 
 export function helpReply(): string {
@@ -32,7 +45,7 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
   const { wait, proposal } = state;
   const latest = wait?.kind === "documents" ? `version ${wait.number}` : `plan ${proposal?.number}`;
   const reasons: Record<Refusal, string> = {
-    ended: `Run ${state.run} is over. \`${prefix} plan\`${prefix === "/dg" ? " on the issue" : ""} starts a new one.`,
+    ended: `Run ${state.run} is over: ${afterTheEnd(state, prefix)}`,
     "already-running": `Run ${state.run} is still live. \`${prefix} cancel\` ends it.`,
     "only-a-review": "This pull request is only being reviewed, which is not a run that can do that.",
     "gate-not-run": "That gate has not run yet.",
@@ -44,13 +57,14 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     "not-paused": "The run is not paused.",
     "no-work": "Nothing has been committed yet.",
     "not-ready": "Not every gate has passed on the current head.",
+    "other-base": `Not merged: ${otherBaseAdvice(state)}`,
     "confirm-discard": `This closes the pull request and deletes ${workBranch(state.run)}. To go ahead: \`${prefix} discard confirm\`.`,
     "nothing-to-approve": "No plan is waiting for approval.",
     "number-needed": `There has been a revision, so say which one you have read. The latest is ${latest}.`,
     "wrong-number": `That is not the one waiting. The latest is ${latest}.`,
     "approved-unseen": `That approval was given before ${latest} was posted. Read it, then approve again.`,
     "nothing-to-revise": "A plan can be revised once it is made and the run is waiting for you.",
-    "no-question": "No question is open.",
+    "no-question": REPLIES.noQuestion,
     "no-consent-asked": "The run has not asked about MCP servers.",
     "consented-unseen": "That was written before the servers were shown. Read the list, then answer again.",
     "nothing-to-retry": "Nothing has failed.",
@@ -78,6 +92,7 @@ export const REPLIES = {
   missed:
     "That command was missed when it was given, and the issue has changed since. Read it again, then repeat the command.",
   noAccess: "Only people with write access to this repository can give Dev-Genius commands, so nothing was done.",
+  noQuestion: "No question is open.",
   edited:
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",
   noRun: "There is no run here yet. `/dg plan` starts one.",

@@ -1,8 +1,9 @@
 import { gateNumber } from "../domain/gate.ts";
 import type { CoverageRow } from "../domain/outputs.ts";
-import { expertOf, stepOf } from "../pipeline/flows.ts";
+import { changesCode, expertOf, stepOf } from "../pipeline/flows.ts";
+import { rejectionOf } from "../pipeline/routing.ts";
 import { nextRoundAt } from "../pipeline/starting.ts";
-import { accepted, liveUnits, type State, type Unit } from "../pipeline/state.ts";
+import { accepted, isIdle, liveUnits, type State, type Unit } from "../pipeline/state.ts";
 import { shownNames } from "./documents.ts";
 
 export function count(total: number, one: string, many = `${one}s`): string {
@@ -58,6 +59,7 @@ export function headline(state: State): string {
   if (wait?.kind === "consent") return `Waiting for consent to use MCP servers${pause}`;
   if (wait?.kind === "gaps") return `Waiting for a decision on what is not proven${pause}`;
   if (wait) return `${wait.kind === "question" ? "Waiting for an answer" : "Stopped"}${pause}`;
+  if (state.ready && state.otherBase) return `A pull request has a base that was not judged${pause}`;
   if (state.ready) return `All gates have passed${pause}`;
   const live = liveUnits(state);
   const [unit] = live;
@@ -95,44 +97,46 @@ export function toApprove({ wait, proposal }: Pick<State, "wait" | "proposal">):
 }
 
 /** The commands that would move the run on, best first, as typed after `/dg` or `dg`. */
-export function nextCommands({
-  wait,
-  proposal,
-  plan,
-  scan,
-  documents,
-  definition,
-  units,
-  cap,
-  flow,
-  waitsForApproval,
-  paused,
-  ready,
-  end,
-}: State): string[] {
-  const { number } = toApprove({ wait, proposal });
+export function nextCommands(state: State): string[] {
+  const { wait, scan, units, flow, paused, ready, end } = state;
+  const { number } = toApprove(state);
   const approve = `approve${number > 1 ? ` ${number}` : ""}`;
   if (end) return [];
-  if (!wait) return ready ? ["merge", "fix <what to change>"] : paused ? ["resume"] : [];
-  if (wait.kind === "approval" || wait.kind === "documents") return [approve, "revise <what to change>"];
+  if (!wait) {
+    if (ready && !changesCode(flow)) return [];
+    if (ready) return state.otherBase ? ["takeover", "cancel"] : ["merge", "fix <what to change>"];
+    if (paused) return ["resume"];
+    return state.loopMinutes && liveUnits(state).length === 0 ? ["loop off"] : [];
+  }
+  const revise =
+    isIdle(state) && (state.plan || state.documents.has("prd") || wait.kind === "documents")
+      ? ["revise <what to change>"]
+      : [];
+  if (wait.kind === "approval" || wait.kind === "documents") return [approve, ...revise];
   if (wait.kind === "consent") return ["consent yes", "consent no"];
   if (wait.kind === "question") return ["answer <your answer>"];
   if (wait.kind === "gaps" || wait.cause === "deferral")
     return ["next", "debt", "ignore"].map((decision) => `defer <ids> ${decision}`);
   if (wait.cause === "approval") return [approve];
-  if (wait.cause === "budget") return [`budget ${Math.ceil(cap.dollars * 2)}`, "retry"];
+  if (wait.cause === "budget") return pastBudget(state);
   // The base commit is fixed for a run, so a mended base needs a new one.
-  if (!scan && wait.cause === "tests" && flow === "idea") return [buildAgain(definition)];
-  if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : waitsForApproval ? "plan" : "run"];
+  if (!scan && wait.cause === "tests" && flow === "idea") return [buildAgain(state.definition)];
+  if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : state.waitsForApproval ? "plan" : "run"];
   if (wait.cause === "mcp") return ["retry", "consent no"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
-  const outcome = units.get(wait.unit ?? "")?.outcome;
-  const waive =
-    outcome?.kind === "verdict" && !outcome.verdict.passed && outcome.verdict.findings ? ["waive <id> <reason>"] : [];
+  const unit = units.get(wait.unit ?? "");
+  // A waiver lifts only a refusal that still stands.
+  const waive = unit?.status === "finished" && rejectionOf(unit)?.findings ? ["waive <id> <reason>"] : [];
   const retry = paused ? "resume" : "retry";
-  return wait.cause === "limit" && (plan || documents.has("prd"))
-    ? [retry, "revise <what to change>", ...waive, "cancel"]
-    : [retry];
+  if (wait.cause !== "limit") return [retry];
+  return [retry, ...revise, ...waive, "cancel"];
+}
+
+/** More dollars buy no minutes, and a retry with nothing left would only stop again. */
+function pastBudget({ spent, cap }: State): string[] {
+  const raise = `budget ${Math.ceil(Math.max(cap.dollars, spent.dollars) * 2)}`;
+  if (spent.dollars >= cap.dollars) return [raise];
+  return spent.minutes >= cap.minutes ? ["retry"] : [raise, "retry"];
 }
 
 /** The command that starts a build again from its documents, with the options that still matter. */

@@ -9,7 +9,7 @@ import { Repository } from "../../src/workspace/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
-import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
+import { ANSWERING, CONTEXTS, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
 
 const change = (name) => ({ title: "Tidy", files: { [name]: name } });
 
@@ -96,7 +96,93 @@ test("only the verify workflow's own runs count, whichever of them is left uncan
   expect((await checkNumber(host, pull.number)).description).toContain("unproven");
 });
 
-test("the verdicts of a run in a terminal stay on its pull request, and a later head is anybody's", async () => {
+/** A pull request whose verify jobs give the verdict that `verdicts` has for their base. */
+async function judged(verdicts, parts) {
+  const { github } = await featureStage({ files: VERIFYING });
+  const host = await hostFor(github, parts);
+  github.commit({ b: "b" }, { branch: "release" });
+  const judge = ({ run: { payload } }) => {
+    const { head, base } = payload.pull_request;
+    return {
+      conclusion: "success",
+      log: `::notice title=dg verify::${verdicts[base.ref]}: ${head.sha}, as a change to ${base.ref}\n`,
+    };
+  };
+  const open = () => github.openPull({ ...change("a"), by: "outsider", fork: true }).number;
+  const runJobs = () => github.drain((job) => (job.run.path === VERIFY ? judge(job) : { conclusion: "success" }));
+  async function state(number) {
+    github.advance(5);
+    await runJobs();
+    return (await checkNumber(host, number)).state;
+  }
+  return { github, host, open, state };
+}
+
+test.for(["action", "app"])(
+  "an approval holds for the base that it was given on, as the %s sees it",
+  async (publisher) => {
+    const findings = { main: "needs-approval", release: "needs-approval", trunk: "needs-approval" };
+    const { github, open, state } = await judged(findings, { publisher });
+    const number = open();
+    expect(await state(number)).toBe("failure");
+    github.comment(number, "maintainer", "/dg approve");
+    expect(await state(number)).toBe("success");
+    github.retarget(number, "release", "outsider");
+    expect(await state(number)).toBe("failure");
+    github.retarget(number, "main", "outsider");
+    expect(await state(number)).toBe("success");
+  },
+);
+
+test("a verdict and its approval outlast a rename of the base", async () => {
+  const { github, open, state } = await judged({ main: "needs-approval" });
+  const number = open();
+  await state(number);
+  github.comment(number, "maintainer", "/dg approve");
+  github.advance(5);
+  github.renameBranch("main", "trunk");
+  for (const run of github.queue.splice(0)) github.runs.splice(github.runs.indexOf(run), 1);
+  expect(await state(number)).toBe("success");
+});
+
+test("a retarget that starts no workflow loses its pass when any base moves", async () => {
+  const { github, host, open, state } = await judged({ main: "proven" }, { publisher: "action" });
+  github.commit({ a: "in conflict" }, { branch: "release" });
+  const number = open();
+  expect(await state(number)).toBe("success");
+  github.retarget(number, "release", "outsider");
+  expect(github.queue).toEqual([]);
+  await handlePullEvent(host, { about: "base" });
+  expect(gatesOn(github, { number })).toMatch(/^pending: /);
+});
+
+test("a verdict and an approval are found while filtered lists of runs are stale", async () => {
+  const { github, open, state } = await judged({ main: "needs-approval" });
+  github.stallRunIndex();
+  const number = open();
+  expect(await state(number)).toBe("failure");
+  github.comment(number, "maintainer", "/dg approve");
+  expect(await state(number)).toBe("success");
+});
+
+test("a pass for gate 6 that no review's log has is replaced", async () => {
+  const { github, open, state } = await judged({ main: "unproven" });
+  const number = open();
+  github.postStatuses(github.pulls[0].head.sha, [CONTEXTS[6]]);
+  await state(number);
+  expect(gatesOn(github, { number })).toMatch(/^failure: .*unproven/);
+});
+
+test("a fork that puts a workflow of its own in the place of the relay and the verify job is answered for", async () => {
+  const { github, executor } = await featureStage({ files: { ...ANSWERING, ...VERIFYING } });
+  const own = "name: Dev-Genius checks\non: pull_request\njobs: { gate: { name: dg/8-finish, steps: [] } }";
+  const files = { [VERIFY]: null, ".github/workflows/dev-genius-relay.yml": null, ".github/workflows/own.yml": own };
+  const pull = github.openPull({ title: "Tidy", by: "outsider", fork: true, files });
+  await github.drain((job) => (job.id === "gate" ? { conclusion: "success" } : executor(job)));
+  expect(gatesOn(github, pull)).toMatch(/^failure: .*edits the workflow that checks it/);
+});
+
+test("the verdicts of a run in a terminal stay on its pull request, and another base or a later head is anybody's", async () => {
   const { github, drain } = await featureStage({ files: ANSWERING });
   const branch = "dg/work/local-1-0123abc";
   const pull = github.openPull({ ...change("a"), branch });
@@ -104,6 +190,10 @@ test("the verdicts of a run in a terminal stay on its pull request, and a later 
   await (await hostFor(github)).showGates({ sha: pull.head.sha, results });
   await drain();
   expect(gatesOn(github, pull)).toBe("success: Passed");
+  github.commit({ b: "b" }, { branch: "release" });
+  github.retarget(pull.number, "release");
+  await drain();
+  expect(gatesOn(github, pull)).toBe(NOT_CHECKED);
   github.commit({ a: "more" }, { branch });
   await drain();
   expect(gatesOn(github, pull)).toBe(NOT_CHECKED);

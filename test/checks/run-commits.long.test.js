@@ -51,10 +51,8 @@ test("an archived run still claims its commits, until a writer takes the pull re
   const { github, drain, say, own, onTop, branches } = await delivered();
   const verdicts = gatesOn(github, own);
   const sha = onTop("mine");
-  github.closePull(own.number);
-  await drain();
+  await say("/dg cancel");
   expect(branches()).toEqual([WORK]);
-  github.editIssue(own.number, { state: "open" });
   const pull = github.propose(sha);
   github.comment(pull.number, "outsider", "/dg takeover");
   await say("/dg takeover");

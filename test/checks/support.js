@@ -3,6 +3,7 @@ import { join } from "node:path";
 
 const GATES = "0-codebase 1-plan 2-architecture 3-docs 4-tdd 5-verify 6-review 7-rescan 8-finish".split(" ");
 
+export const CONTEXTS = GATES.map((gate) => `dg/${gate}`);
 export const SETTINGS = ".github/dev-genius.yml";
 export const VERIFY = ".github/workflows/dev-genius-verify.yml";
 export const NOT_CHECKED = "success: not a Dev-Genius change: not checked";
@@ -17,7 +18,7 @@ export const REQUIRE_GATES = {
   type: "required_status_checks",
   parameters: {
     strict_required_status_checks_policy: false,
-    required_status_checks: GATES.map((gate) => ({ context: `dg/${gate}` })),
+    required_status_checks: CONTEXTS.map((context) => ({ context })),
   },
 };
 

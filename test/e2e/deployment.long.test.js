@@ -84,9 +84,10 @@ test("after /dg merge the schedule waits for the workflow, reports its URL, and 
   expect([stage.archived(), stage.deployments().length, github.labels(1)]).toEqual([true, 1, ["dg:done"]]);
 });
 
-test("a person's merge deploys once, though two jobs race and the dispatch's answer is lost", async () => {
+test("a person's merge deploys once, though two jobs race, the dispatch's answer is lost and lists are stale", async () => {
   const stage = await readyRun();
   const { github } = stage;
+  github.stallRunIndex();
   github.mergePull(stage.pull);
   github.duplicate();
   github.failNext("deploy.yml/dispatches", 502, { applied: true });

@@ -32,6 +32,14 @@ test("a held run is an obstacle until it has run", async () => {
   expect(await ciObstacles(github, sha)).toEqual([]);
 });
 
+test("a run that has no check yet is an obstacle while filtered lists of runs are stale", async () => {
+  const { server, github, branch } = await withPull({ files });
+  server.stallRunIndex();
+  const sha = server.commit({ "b.js": "" }, { branch });
+  for (let later = 0; later < 100; later++) server.ciRun("main", { name: "other", workflow: `${later}.yml` });
+  expect(await ciObstacles(github, sha)).toContain('The workflow "CI" has not finished.');
+});
+
 test.for(["merge", "squash", "rebase"])("merges by %s, closes the issue and starts no workflow", async (method) => {
   const { server, github, sha } = await withPull({ files, mergeMethods: [method] });
   const runs = server.runs.length;

@@ -78,6 +78,18 @@ test("the gates are required only once they can be answered, and released before
   expect([github.rulesets.length, existsSync(join(dir, ".github"))]).toEqual([0, false]);
 });
 
+test("the doctor finds that any workflow could post the gates, and init takes that away", async () => {
+  const { github, push, dg } = await setUp();
+  await dg(QUICK);
+  await push();
+  await dg(QUICK);
+  github.settings.defaultToken = "write";
+  expect((await dg("doctor")).stdout).toMatch(/FAILED +required checks .*can post the gates' results/);
+  expect((await dg(QUICK)).stdout).toContain("must name its permissions");
+  expect(github.settings.defaultToken).toBe("read");
+  expect((await dg("doctor")).stdout).toMatch(/ok +pull requests.*\nok +required checks/);
+});
+
 test("on the Free plan it says that checks cannot be required, and still uninstalls", async () => {
   const { github, dg } = await setUp();
   github.settings.freePlan = true;

@@ -25,6 +25,7 @@ const MUST_REACH = [
   ...["merge", "discard", "takeover", "cancel"].map((name) => `/dg ${name}`),
   ...["limit", "budget", "error", "approval", "waiver"].map((cause) => `stopped: ${cause}`),
   ...["step.reused", "step.excused", "step.discarded", "step.died", "head.moved", "work.held", "run.ready"],
+  ...["gaps.found", "pull.retargeted", "run.reopened"],
   ...["side by side", "loop rested", "amendment on an earlier approval"],
   ...Object.entries({
     architecture: ["BLOCKER"],

@@ -1,8 +1,5 @@
-import { parseCommand } from "../../src/github/commands/parse-command.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
-import { obey, replaceable } from "../../src/pipeline/orders.ts";
-import { isIdle } from "../../src/pipeline/state.ts";
-import { nextCommands } from "../../src/report/summary.ts";
+import { replaceable } from "../../src/pipeline/orders.ts";
 import { flowFor } from "../support/histories.js";
 import { must } from "./oracle.js";
 import { World } from "./world.js";
@@ -125,22 +122,10 @@ export class IdeaWorld extends World {
 
   checkRows() {
     const { state } = this;
-    if (isIdle(state) && !state.end) must(nextCommands(state).length > 0, "a run that waits says what to do");
-    for (const command of this.suggested()) {
-      if (command.name === "build") {
-        const { lacking } = carriedOver({ ...state.definition, from: command.options.continueFrom }, state);
-        must(replaceable(state) && !lacking, "a build that is suggested can start");
-      } else {
-        const { refusal } = obey(state, { id: "0", by: "maintainer", at: this.now, command });
-        must(!refusal || !isIdle(state), `the suggested ${command.name} is accepted, and not ${refusal}`);
-      }
+    for (const { options } of this.suggested().filter(({ name }) => name === "build")) {
+      const { lacking } = carriedOver({ ...state.definition, from: options.continueFrom }, state);
+      must(replaceable(state) && !lacking, "a build that is suggested can start");
     }
-  }
-
-  suggested() {
-    return nextCommands(this.state)
-      .filter((typed) => !typed.startsWith("waive"))
-      .map((typed) => parseCommand(`/dg ${typed.replace(/<.*>/, "text")}`).command);
   }
 
   attend(wait) {

@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
+import { startsAnew } from "../../src/coordinator/orders.ts";
 import { gateNumber } from "../../src/domain/gate.ts";
-import { settleInPlace } from "../../src/pipeline/decide.ts";
+import { parseCommand } from "../../src/github/commands/parse-command.ts";
+import { settle, settleInPlace } from "../../src/pipeline/decide.ts";
 import { fold } from "../../src/pipeline/fold.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { Graph } from "../../src/pipeline/graph.ts";
 import { obey } from "../../src/pipeline/orders.ts";
-import { accepted, dollarsLeft, isIdle, liveUnits, unitOfAttempt } from "../../src/pipeline/state.ts";
+import { accepted, dollarsLeft, isIdle, liveUnits, pullRequestOf, unitOfAttempt } from "../../src/pipeline/state.ts";
+import { followStanding } from "../../src/pipeline/surroundings.ts";
+import { headline, nextCommands } from "../../src/report/summary.ts";
 import { AT, CLAIM, flowFor, START } from "../support/histories.js";
 import { must, Oracle } from "./oracle.js";
 import { firstPlan, nextPlan, REQUIREMENTS } from "./plans.js";
@@ -43,6 +47,13 @@ const PASSED = { kind: "verdict", verdict: { passed: true, subject: "s", summary
 function describeEntry({ type, attempt, unit, outcome, tasks, targets, stale }) {
   const result = outcome && (outcome.verdict?.signal ?? (outcome.verdict ? "pass" : outcome.kind));
   return [type, attempt ?? unit, result, tasks, targets, stale].filter(Boolean).join(" ");
+}
+
+/** What a person sees. A wait that has only begun again is the same wait. */
+function standingOf(state) {
+  const { id, ...wait } = state.wait ?? {};
+  const units = [...state.units.values()].map(({ status }) => status);
+  return JSON.stringify([headline(state), wait, units, state.replan]);
 }
 
 /** Draws all of a move's choices from one number, so that a failing history shrinks by whole moves. */
@@ -107,6 +118,34 @@ export class World {
       else this.command();
       this.checkRows();
     }
+    this.checkWayOn();
+  }
+
+  /** What the status tells people to type, with its blanks filled in. */
+  suggested() {
+    const { state } = this;
+    const findings = state.units.get(state.wait?.unit)?.outcome?.verdict?.findings;
+    const id = findings?.[0].id ?? [...state.waivable.keys()][0];
+    const fill = (typed) => typed.replace("<ids>", "all").replace("<id>", "F-3a9c").replace(/<.*>/, "text");
+    return nextCommands(state).map((typed) => ({ ...parseCommand(`/dg ${fill(typed)}`).command, id }));
+  }
+
+  /** Unless a job will move the run, the status names commands, and each is accepted and leaves the run somewhere else. */
+  checkWayOn() {
+    const { state } = this;
+    if (state.end || this.checkedAt === state.events) return;
+    this.checkedAt = state.events;
+    const jobMoves = liveUnits(state).length > 0 || state.claims.size > 0 || (state.ready && state.flow === "review");
+    const commands = this.suggested();
+    must(jobMoves || commands.length > 0, "a run that no job will move names a command");
+    for (const command of commands) {
+      const order = { id: "0", by: "maintainer", at: this.now, command };
+      if (startsAnew(state, order)) continue;
+      const { refusal, events } = obey(state, order, { minuteCap: state.spent.minutes + 30 });
+      must(!refusal, `the suggested ${command.name} is accepted, and not ${refusal}`);
+      const after = settle(state, events, { at: this.now, writer: "1" }).state;
+      must(standingOf(after) !== standingOf(state), `the suggested ${command.name} leads on`);
+    }
   }
 
   /** Every job succeeds until the run is ready, over or waits for a person, who then gives what it needs if `attended`. */
@@ -116,6 +155,7 @@ export class World {
       if (!attended && isIdle(state)) break;
       must(moves < 200, "a run whose jobs succeed comes to an end");
       this.carryOn(0);
+      this.checkWayOn();
     }
     this.checkRows();
     must(isDeepStrictEqual(fold(this.entries), state), "the log folds to the state");
@@ -145,6 +185,7 @@ export class World {
   attend({ kind, cause, unit }) {
     const { state } = this;
     if (kind === "approval" || cause === "approval") return this.say({ name: "approve", plan: state.proposal.number });
+    if (kind === "gaps") return this.say({ name: "defer", ids: "all", decision: this.dice.pick(["debt", "ignore"]) });
     if (kind === "question") return this.say({ name: "answer", text: "1" });
     if (cause === "budget" && state.spent.minutes < state.cap.minutes)
       return this.say({ name: "budget", dollars: state.cap.dollars + 8 });
@@ -188,8 +229,14 @@ export class World {
     if (how === "question") return { kind: how, question: "?", options: ["yes"] };
     if (how === "continue") return { kind: how };
     if (how === "stop") {
-      const cause = dice.pick(step === "finish" ? ["approval", "waiver"] : ["error", "budget"]);
+      const given = { approval: 1, waiver: state.waivable.size, deferral: state.deferrals.size };
+      const unconfirmed = Object.keys(given).filter((cause) => given[cause] > 0);
+      const cause = dice.pick(step === "finish" ? unconfirmed : ["error", "budget"]);
       return { kind: how, cause, message: "m", fix: "f" };
+    }
+    if (how === "GAP" && step === "finish" && !state.deferrals.has("R-1") && dice.oneIn(2)) {
+      const verdict = { passed: false, subject: "s", summary: "no", signal: how, reasons: ["why"], gaps: ["R-1"] };
+      return { kind: "verdict", verdict };
     }
     const finding = how.endsWith("FINDING");
     const id = (finding || (how === "GAP" && step === "finish")) && dice.oneIn(2) ? dice.pick(FINDINGS) : undefined;
@@ -253,7 +300,7 @@ export class World {
 
   fault() {
     const { dice, state } = this;
-    const fault = dice.pick(["dead", "lost", "undispatched", "push", "push", "push", "held", "clock"]);
+    const fault = dice.pick(["dead", "lost", "undispatched", "push", "push", "push", "held", "clock", "pull"]);
     if (fault === "clock") return this.wait(dice.below(15));
     if (fault === "dead" && state.claims.size > 0) return this.kill(dice.pick([...state.claims.keys()]));
     if (state.end) return;
@@ -269,6 +316,20 @@ export class World {
     if (state.held && !state.wait) return this.record({ type: "work.pushed" });
     if (fault === "push" && !state.held) return this.record({ type: "head.moved", head: dice.fresh() });
     if (fault === "held") this.record({ type: "work.held" }, stop);
+    if (fault === "pull") this.changePull();
+  }
+
+  /** Somebody retargets the pull request, or closes it and reopens it. */
+  changePull() {
+    const { dice, state } = this;
+    if (!pullRequestOf(state)) this.record({ type: "post.made", key: "pull-request", id: 2, url: "u" });
+    if (dice.oneIn(2))
+      return this.record({ type: "pull.retargeted", to: state.otherBase ? undefined : { pull: 2, branch: "other" } });
+    for (const standing of ["closed", "open"])
+      this.record(
+        ...followStanding(state, { issue: "open", pull: { state: standing, base: state.base.branch } }, true),
+      );
+    must(!state.end, "a run goes on when its pull request is reopened");
   }
 
   command() {
@@ -298,6 +359,7 @@ export class World {
     if (events.length > 0) {
       this.note(`/dg ${command.name}`);
       if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";
+      if (command.name === "merge") must(!state.otherBase, "nothing is merged into a base that was not judged");
       if (command.name === "approve") must(at >= (state.wait.at ?? state.proposal.at), "nothing is approved unseen");
     }
     this.record(...events);

@@ -5,12 +5,16 @@ import { installWith } from "./install.js";
 
 let github;
 beforeAll(async () => {
-  github = await startGitHub({ dir: tempDir(), from: await installWith("") });
+  github = await startGitHub({
+    dir: tempDir(),
+    from: await installWith(""),
+    users: { maintainer: "write", outsider: "read", stranger: "none" },
+  });
 });
 afterAll(() => github.close());
 
-async function jobsStartedBy(act) {
-  act(github.openIssue({ title: "Add a greeting", body: "/dg plan" }).number);
+async function jobsStartedBy(act, by) {
+  act(github.openIssue({ title: "Add a greeting", body: "/dg plan", by }).number);
   return (await github.drain(async () => ({ conclusion: "success" }))).length;
 }
 
@@ -64,6 +68,46 @@ test.each([
   expect(await jobsStartedBy((issue) => github.label(issue, "maintainer", name))).toBe(count);
 });
 
+test.each([
+  ["NONE", 0],
+  ["FIRST_TIMER", 0],
+  ["FIRST_TIME_CONTRIBUTOR", 0],
+  ["MANNEQUIN", 0],
+  // A member whose membership is private can look like this.
+  ["CONTRIBUTOR", 1],
+  ["COLLABORATOR", 1],
+  ["MEMBER", 1],
+  ["OWNER", 1],
+])("a command from someone whose association is %s starts %i jobs", async (association, count) => {
+  github.associations.outsider = association;
+  expect(await jobsStartedBy((issue) => github.comment(issue, "outsider", "/dg plan"))).toBe(count);
+  github.associations.outsider = undefined;
+});
+
+test.each([
+  ["stranger", "dg:needs-you", "/dg answer 2", 1],
+  ["stranger", "dg:needs-you", "／ｄｇ ａｎｓｗｅｒ 2", 1],
+  ["stranger", "dg:needs-you", "/dg approve", 0],
+  ["stranger", "dg:running", "/dg answer 2", 0],
+  ["maintainer", "dg:needs-you", "/dg answer 2", 0],
+])("on an issue by %s, labelled %s, a stranger's %j starts %i jobs", async (author, label, body, count) => {
+  const say = (issue) => {
+    github.label(issue, "maintainer", label);
+    github.comment(issue, "stranger", body);
+  };
+  expect(await jobsStartedBy(say, author)).toBe(count);
+});
+
+test("a stranger starts no job by closing their issue or by a template's label, and a writer does on that issue", async () => {
+  const actAs = (by) => (issue) => {
+    github.label(issue, "maintainer", "dg:running");
+    github.label(issue, by, "dg:plan");
+    github.editIssue(issue, { state: "closed", by });
+  };
+  expect(await jobsStartedBy(actAs("stranger"), "stranger")).toBe(0);
+  expect(await jobsStartedBy(actAs("maintainer"), "stranger")).toBe(2);
+});
+
 test("a bot starts no job", async () => {
   expect(await jobsStartedBy((issue) => github.comment(issue, "other-app[bot]", "/dg plan"))).toBe(0);
   expect(await jobsStartedBy((issue) => github.label(issue, "other-app[bot]", "dg:plan"))).toBe(0);
@@ -89,9 +133,8 @@ test.each([
 
 /** The checks of pull requests are left out: they run for every one. */
 async function events() {
-  for (const name of ["verify.yml", "checks.yml"])
-    for (const run of github.queue.filter(({ path }) => path.endsWith(name))) github.drop(run);
-  return (await github.drain(async () => ({ conclusion: "success" }))).map(({ event }) => event);
+  const jobs = await github.drain(async () => ({ conclusion: "success" }));
+  return jobs.filter(({ workflow }) => workflow === "Dev-Genius").map(({ event }) => event);
 }
 
 test.each([

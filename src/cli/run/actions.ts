@@ -12,7 +12,7 @@ import { headline } from "../../report/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal.ts";
 import { findSettingsFile } from "../../settings/file.ts";
 import { EXIT } from "../exit.ts";
-import { drive, give } from "./drive.ts";
+import { drive, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
 import { LOCAL_PREFIX, type Local, orderFor } from "./local.ts";
 
@@ -111,10 +111,11 @@ export async function goal(local: Local, id: string | undefined, text: string, e
     : start(local, { name: "goal", text }, ending);
 }
 
-export function status({ terminal }: Local, { state }: Run): number {
+export function status({ terminal }: Local, { state }: Run, named: boolean): number {
   terminal.print(...statusLines(state));
   if (state.wait) terminal.print("", ...waitLines(state, state.wait));
   if (state.ready) terminal.print("", ...coverageLines(state));
+  terminal.print("", nextLine(state, named));
   return EXIT.done;
 }
 

@@ -135,7 +135,7 @@ export function addRunCommands(program: Commander, terminal: Terminal, secrets: 
     );
   }
   onRun("status", COMMANDS.status.effect).action((options: Options) =>
-    withLocal(options, async (local) => status(local, await findRun(local, options.run))),
+    withLocal(options, async (local) => status(local, await findRun(local, options.run), options.run !== undefined)),
   );
   onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
     .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))

@@ -6,7 +6,7 @@ import { Problem } from "../../domain/problem.ts";
 import { changesCode } from "../../pipeline/flows.ts";
 import { nextRoundAt } from "../../pipeline/starting.ts";
 import { isIdle, liveUnits, type State, type Wait } from "../../pipeline/state.ts";
-import { refusalReply, typedCommands } from "../../report/replies.ts";
+import { afterTheEnd, refusalReply, typedCommands } from "../../report/replies.ts";
 import { headline } from "../../report/summary.ts";
 import { coverageLines, reviewLines, statusLines, waitLines } from "../../report/terminal.ts";
 import { EXIT } from "../exit.ts";
@@ -49,10 +49,7 @@ export async function drive(local: Local, run: Run, ending: Ending | undefined):
   }
   const { state } = run;
   if (state.ready) return changesCode(state.flow) ? finish(local, run, ending) : endReview(local, run);
-  terminal.print(
-    ...statusLines(state),
-    state.paused ? nextLine(state) : "If no other dg is working on it, dg retry carries on.",
-  );
+  terminal.print(...statusLines(state), nextLine(state));
   return state.paused ? EXIT.done : EXIT.needsYou;
 }
 
@@ -105,8 +102,12 @@ async function endReview({ terminal }: Local, run: Run): Promise<number> {
   return clean ? EXIT.done : EXIT.needsYou;
 }
 
-function nextLine(state: State): string {
-  return `Next: ${typedCommands(state, "dg").join(" or ")}`;
+/** `named` is for a run that may not be the latest, which commands act on by default. */
+export function nextLine(state: State, named = false): string {
+  if (state.end) return `Next: ${afterTheEnd(state, "dg")}`;
+  const commands = typedCommands(state, "dg", named);
+  if (commands.length > 0) return `Next: ${commands.join(" or ")}`;
+  return `If no other dg is working on it, dg retry${named ? ` --run ${state.run}` : ""} carries on.`;
 }
 
 async function choose(terminal: Terminal): Promise<Ending | undefined> {

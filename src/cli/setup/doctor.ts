@@ -86,7 +86,7 @@ async function examineGitHub(session: Session, settings: Settings | undefined, s
   if (installed) show("workflows", await ask((hub) => checkDeployed(hub, installed)));
   show("secret", await ask((hub) => checkSecret(hub, root)));
   show("pull requests", await ask(checkPullPermission));
-  show("required checks", await ask(checkRequired));
+  show("required checks", await ask((hub) => checkRequired(hub, installed?.app)));
 }
 
 export async function doctor(session: Session): Promise<number> {

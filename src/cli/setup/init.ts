@@ -4,7 +4,7 @@ import { statusOf } from "../../github/client.ts";
 import { applyChanges, type FileChange } from "../../install/disk.ts";
 import { attempt, type Finding, reasonOf } from "../../install/finding.ts";
 import { addKey, allowPulls, checkPullPermission, checkSecret, FREE_PLAN, type Hub } from "../../install/hub.ts";
-import { type Offer, type Prospect, planLabels, planRuleset } from "../../install/offers.ts";
+import { type Offer, type Prospect, planLabels, planReadOnlyTokens, planRuleset } from "../../install/offers.ts";
 import { planInstall } from "../../install/plan.ts";
 import { ACTION_FOLDER, type Choices } from "../../install/record.ts";
 import { detectStack, type Stack } from "../../install/stack.ts";
@@ -61,7 +61,11 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const prospects =
     hub instanceof Problem
       ? []
-      : [await planLabels(hub), await planRuleset(hub, settled, () => answerOpenPulls(session, hub))];
+      : [
+          await planLabels(hub),
+          choices.app ? {} : await planReadOnlyTokens(hub),
+          await planRuleset(hub, settled, () => answerOpenPulls(session, hub)),
+        ];
   return { choices, stack, settings, changes, hub, prospects, scheduleToDo };
 }
 

@@ -14,7 +14,7 @@ export async function answerOpenPulls(session: Session, github: Hub): Promise<nu
   const settings = await loadSettings((path) => readSettingsFile(github, path));
   return checkOpenPulls({
     github,
-    defaultBranch: github.defaultBranch,
+    defaultBranch: async () => github.defaultBranch,
     publisher: "action",
     remote: Remote.overHttp(store, `${github.url}.git`, `${session.origin?.token}`),
     settings: async () => settings,

@@ -5,11 +5,13 @@ import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/commands/authority.ts";
 import { Comments } from "../../github/comments.ts";
 import { ERRAND } from "../../github/jobs.ts";
+import { threadOf } from "../../pipeline/surroundings.ts";
 import { describeStop } from "../../report/comments.ts";
 import { outcomeLines, stopLines } from "../../report/terminal.ts";
 import type { Worker } from "../host.ts";
 import { runJob } from "../job.ts";
 import type { GitHubHost } from "../on-github/host.ts";
+import { followRename } from "../on-github/observe.ts";
 import { Run } from "../run.ts";
 import type { ActionJob, Log } from "./job.ts";
 
@@ -24,6 +26,7 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
     );
   try {
     const step = job.input("step");
+    await followRename(host, run);
     await (step === ERRAND
       ? run.catchUp().then(() => run.flush())
       : runJob(host, workerFor(job, host, scratch, log), run, step));
@@ -31,7 +34,7 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
   } catch (error) {
     // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.
     if (isTransient(error)) throw error;
-    const comments = new Comments(host.github, host.secrets, run.state.request.issue?.number ?? 0);
+    const comments = new Comments(host.github, host.secrets, threadOf(run.state) ?? 0);
     await comments.createUnlessPresent(
       `job:${host.job.id}`,
       `${describeStop(host.secrets.redactAll(stopFor(asProblem(error))))}\n\n**Next:** comment \`/dg retry\`.`,

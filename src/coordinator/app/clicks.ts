@@ -1,10 +1,9 @@
 import type { Order } from "../../domain/command.ts";
 import { CLICK, type Click, recordApproval, retireButton } from "../../github/buttons.ts";
-import { Authority } from "../../github/commands/authority.ts";
 import { buttonFor } from "../../report/buttons.ts";
 import { toApprove } from "../../report/summary.ts";
 import type { GitHubHost } from "../on-github/host.ts";
-import { endIfClosed } from "../on-github/runs.ts";
+import { observe } from "../on-github/observe.ts";
 import { inTurn } from "../on-github/turn.ts";
 import { giveOrder } from "../orders.ts";
 import { Run } from "../run.ts";
@@ -13,11 +12,11 @@ import { Run } from "../run.ts";
 export async function handleClick(host: GitHubHost, click: Click, log: (line: string) => void): Promise<void> {
   const { github } = host;
   const { by, command } = click;
-  if (!(await new Authority(github).canWrite(by))) return log(`${by} has no write access, so the button did nothing.`);
+  if (!(await host.authority.canWrite(by))) return log(`${by} has no write access, so the button did nothing.`);
   const run = await inTurn(host, `the buttons of run ${click.run}`, async () => {
     const run = await Run.open(host, click.run);
     if (!run) return null;
-    await endIfClosed(host, run);
+    if (!run.state.end) await observe(host, run);
     const { state } = run;
     if (state.end || state.wait?.id !== click.wait) return retireButton(github, click, "Decided").then(() => run);
     if (buttonFor(state)?.identifier !== command) return run;

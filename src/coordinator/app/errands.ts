@@ -31,7 +31,7 @@ export async function sendErrand(host: GitHubHost, ledger: Ledger, isDone: (stat
     const nonce = randomUUID();
     await record({ type: "post.claimed", key, nonce });
     if (ledger.state.posts.get(key)?.nonce !== nonce) return;
-    await dispatchJob(host.github, host.defaultBranch, {
+    await dispatchJob(host.github, await host.defaultBranch(), {
       run: ledger.state.run,
       step: ERRAND,
       title: `${prefix}publish`,

@@ -73,19 +73,7 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
   const occurrence = readEvent(event, payload);
   if (!occurrence || occurrence.kind === "tick" || (occurrence.kind === "pull" && occurrence.relayed)) return null;
   if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
-  return {
-    name,
-    staysOwed: occurrence.kind === "pull",
-    async perform(host, log) {
-      // The delivery may be an old one, and a new run may have begun since the issue was reopened.
-      if (occurrence.kind === "closed" && (await isOpen(host, occurrence.thread.number))) return;
-      await handleEvent(host, occurrence, log);
-    },
-  };
-}
-
-async function isOpen({ github: { api, repo } }: GitHubHost, number: number): Promise<boolean> {
-  return (await api.issues.get({ ...repo, issue_number: number })).data.state === "open";
+  return { name, staysOwed: occurrence.kind === "pull", perform: (host, log) => handleEvent(host, occurrence, log) };
 }
 
 /** A job has written to a board. */

@@ -2,7 +2,6 @@ import type { Command, Order } from "../../domain/command.ts";
 import { stopFor } from "../../domain/events.ts";
 import { Problem } from "../../domain/problem.ts";
 import { found } from "../../github/client.ts";
-import { Authority } from "../../github/commands/authority.ts";
 import { editedSince, gatherRequest } from "../../github/commands/request.ts";
 import { replyKey, type Trigger } from "../../github/commands/trigger.ts";
 import { Comments } from "../../github/comments.ts";
@@ -12,6 +11,7 @@ import { ciObstacles, mergePull } from "../../github/merge.ts";
 import { pullToReview } from "../../github/review.ts";
 import { type Context, obey } from "../../pipeline/orders.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
+import { isReopenable } from "../../pipeline/surroundings.ts";
 import { describeStop, statusComment } from "../../report/comments.ts";
 import { Links } from "../../report/links.ts";
 import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../../report/replies.ts";
@@ -19,25 +19,31 @@ import { giveOrder, isPast, type Start, startRun, startsAnew } from "../orders.t
 import type { Run } from "../run.ts";
 import { watchSpec } from "../spec-watch.ts";
 import type { GitHubHost } from "./host.ts";
+import { observe } from "./observe.ts";
 import { checkNumber } from "./required-checks.ts";
-import { endIfClosed, runFor } from "./runs.ts";
+import { runFor } from "./runs.ts";
 import { inTurn } from "./turn.ts";
 
 /** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
 type Reply = { text: string; logged?: boolean } | null;
 
-/** Acts on a comment or label, and replies where the run's own comments would not say what happened. */
+/** Acts on the comment or label of someone who is heard, and replies where the run's own comments would not say what happened. */
 export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise<void> {
-  const { api, repo } = host.github;
-  const { issue, via, missed } = trigger;
-  let reply: Reply;
+  let answer: Reply;
   try {
-    reply = await respond(host, trigger);
+    answer = await respond(host, trigger);
   } catch (error) {
     // Any other failure may pass, and the schedule then finds the command unanswered.
     if (!(error instanceof Problem)) throw error;
-    reply = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
+    answer = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
   }
+  await conclude(host, trigger, answer);
+}
+
+/** Posts the reply, if there is one, and takes a command's label off. */
+export async function conclude(host: GitHubHost, trigger: Trigger, reply: Reply): Promise<void> {
+  const { api, repo } = host.github;
+  const { issue, via, missed } = trigger;
   if (reply && !reply.logged && missed === "recently") return;
   if (reply) {
     const [key, { text }] = [replyKey(trigger), reply];
@@ -50,11 +56,8 @@ export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise
 }
 
 async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
-  const { by, issue, said } = trigger;
-  const authority = new Authority(host.github);
-  const authorAnswers =
-    "command" in said && said.command.name === "answer" && by === issue.user.login && !issue.pull_request;
-  if (!authorAnswers && !(await authority.canWrite(by))) return { text: REPLIES.noAccess };
+  const { issue, said } = trigger;
+  const { authority } = host;
   if ("mistake" in said) return { text: said.mistake };
   if (said.command.name === "help") return { text: helpReply() };
   const order = await authority.orderOf(trigger, asSeen(said.command));
@@ -70,13 +73,14 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
     const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
     if (unsure && (await editedSince(host.github, issue.number, order.at))) return { text: REPLIES.missed };
-    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, authority, trigger, order));
+    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, trigger, order));
     await host.arm();
     const started = await startRun(host, order, start, run);
     if (started) return started.flush().then(() => null);
     run = await runFor(host, issue, reviewing);
   }
   const { name } = order.command;
+  if (run && isReopenable(run.state) && !isPast(run.state, order)) await observe(host, run);
   const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, order)));
   if (unjudged && ["approve", "takeover", "status"].includes(name)) {
     const answer = await checkNumber(host, issue.number);
@@ -85,23 +89,30 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
   const { state } = run;
   const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(order.id);
-  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, authority, run, order);
+  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, order);
 }
 
-async function carryOut(host: GitHubHost, authority: Authority, run: Run, order: Order): Promise<Reply> {
-  const { github } = host;
+async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply> {
+  const { github, authority } = host;
   const { name } = order.command;
   if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
-  await endIfClosed(host, run);
+  if (!run.state.end) await observe(host, run);
   if (name === "merge") await watchSpec(host, run);
   const { state } = run;
   const pull = pullRequestOf(state)?.id;
+  const [began = order.at] = state.commands.values();
+  const since = Date.parse(began);
   const context: Context = {};
   const fresh = !state.end && !state.commands.has(order.id);
   if (fresh && name === "fix" && pull)
-    context.feedback = [...(await openThreads(github, authority, pull)), ...(await failedChecks(github, state.head))];
+    context.feedback = [
+      ...(await openThreads(github, authority, pull)),
+      ...(await failedChecks(github, state.head, since)),
+    ];
   if (fresh && name === "merge" && "events" in obey(state, order)) {
-    const obstacles = pull ? await ciObstacles(github, state.head) : ["The pull request is not open yet."];
+    // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
+    await run.flush();
+    const obstacles = pull ? await ciObstacles(github, state.head, since) : ["The pull request is not open yet."];
     if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
     // Should this job die before it logs the merge, the next to look finds the pull request merged.
     await mergePull(github, pull, state.head);
@@ -120,13 +131,13 @@ function asSeen(command: Command): Command {
   return "text" in command ? { ...command, text: visibleText(command.text) } : command;
 }
 
-async function issueStart(host: GitHubHost, authority: Authority, trigger: Trigger, order: Order): Promise<Start> {
-  const branch = host.defaultBranch;
+async function issueStart(host: GitHubHost, trigger: Trigger, order: Order): Promise<Start> {
+  const branch = await host.defaultBranch();
   const sha = await host.remote.head(branch);
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
   return {
     prefix: `${trigger.issue.number}`,
-    request: await gatherRequest(host.github, authority, trigger, order),
+    request: await gatherRequest(host.github, host.authority, trigger, order),
     base: { branch, sha },
   };
 }

@@ -7,10 +7,12 @@ import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
 import { isPast } from "../orders.ts";
 import { Run } from "../run.ts";
 import { sweep } from "../sweep.ts";
+import { admit, isHeard } from "./admission.ts";
 import { handleTrigger } from "./commands.ts";
 import type { GitHubHost } from "./host.ts";
+import { observe } from "./observe.ts";
 import { checkMissed, handlePullEvent } from "./required-checks.ts";
-import { endIfClosed, handleClosed, handlePush, ISSUE_CLOSED, runFor } from "./runs.ts";
+import { handlePush, handleThread, runFor } from "./runs.ts";
 
 type Log = (line: string) => void;
 
@@ -24,15 +26,17 @@ export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log)
   }
 }
 
-function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
+async function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
   switch (event.kind) {
     case "command":
       return handleInOrder(host, event.trigger, log);
-    case "closed":
-      return handleClosed(host, event.thread);
+    case "thread":
+      return handleThread(host, event.thread);
     case "push":
       return handlePush(host, event.branch);
     case "pull":
+      if (event.about === "head" && event.changed)
+        await handleThread(host, { number: event.changed, pull_request: true });
       return handlePullEvent(host, event);
     case "tick":
       return tick(host, log);
@@ -41,6 +45,7 @@ function route(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
 
 /** A command, after any written before it on the same issue that no job has dealt with. That also keeps them in order. */
 async function handleInOrder(host: GitHubHost, trigger: Trigger, log: Log): Promise<void> {
+  if (!(await admit(host, trigger))) return;
   const { missed, answered } = await missedComments(host.github, trigger);
   if (await pickUp(host, missed, log)) await host.arm();
   // A command that was refused must not take effect because it comes again at a better time.
@@ -71,7 +76,7 @@ export async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
       const issueClosed = closed.issues.has(run.state.request.issue?.number ?? 0);
       const pullClosed = closed.pulls.has(pullRequestOf(run.state)?.id ?? 0);
       if (!needsSchedule(run.state) && !run.state.end && !issueClosed && !pullClosed) return false;
-      await endIfClosed(host, run, issueClosed ? ISSUE_CLOSED : undefined);
+      await observe(host, run);
       await sweep(host, run);
       await run.flush();
       return needsSchedule(run.state);
@@ -84,11 +89,13 @@ export async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
 /** Tells whether one of them must be tried again. */
 async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise<boolean> {
   let again = false;
-  for (const { thread, order, reviewing, trigger } of candidates) {
+  for (const { thread, order, trigger } of candidates) {
     const failed = await isolated(`A command on #${thread.number}`, log, async () => {
-      const run = order && (await runFor(host, thread, reviewing));
+      const name = order?.command.name;
+      if (order && !(await isHeard(host, order.by, thread.number, name === "answer" ? order : undefined))) return false;
+      const run = order && (await runFor(host, thread, name === "review"));
       const found = !(run && isPast(run.state, order)) && (await trigger());
-      if (found) await handleTrigger(host, found);
+      if (found && (order || (await admit(host, found)))) await handleTrigger(host, found);
       return false;
     });
     again ||= failed;

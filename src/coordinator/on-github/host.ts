@@ -1,6 +1,7 @@
 import { Problem } from "../../domain/problem.ts";
 import { type GateWriter, statusWriter } from "../../github/checks/statuses.ts";
-import type { GitHub } from "../../github/client.ts";
+import { type GitHub, isTransient } from "../../github/client.ts";
+import { Authority } from "../../github/commands/authority.ts";
 import { activeStepTitles, dispatchJob, jobEnded, jobTitle } from "../../github/jobs.ts";
 import { type AppParts, Publisher } from "../../github/publisher.ts";
 import { setSchedule } from "../../github/schedule.ts";
@@ -12,23 +13,30 @@ import { fetchTeamFiles } from "../../workspace/team-files.ts";
 import type { Host } from "../host.ts";
 import { Signer } from "../signing.ts";
 import { advanceDeployment } from "./deploy.ts";
+import { followRename, followRetargets, observe } from "./observe.ts";
 import { checkHead } from "./required-checks.ts";
 
 export interface GitHubHost extends Host {
   github: GitHub;
-  defaultBranch: string;
+  authority: Authority;
+  /** The name that the job was given, unless the branch has been renamed since. */
+  defaultBranch(): Promise<string>;
   /** Every gate result goes through this. It writes commit statuses unless the door supplies another. */
   showGates: GateWriter;
   /** Turns the safety net on. It comes before a job's first change, so that the job may die at any point after. */
   arm(): Promise<void>;
 }
 
-type Parts = Pick<GitHubHost, "github" | "defaultBranch" | "publisher" | "job" | "remote" | "secrets"> &
-  Partial<Pick<GitHubHost, "showGates">> & { app?: Omit<AppParts, "mayStartCi"> };
+type Parts = Pick<GitHubHost, "github" | "publisher" | "job" | "remote" | "secrets"> &
+  Partial<Pick<GitHubHost, "showGates">> & { defaultBranch: string; app?: Omit<AppParts, "mayStartCi"> };
 
 /** The host for runs that live on GitHub. */
 export function githubHost(parts: Parts): GitHubHost {
-  const { github, defaultBranch, secrets, job, app, showGates = statusWriter(github) } = parts;
+  const { github, remote, secrets, job, app, showGates = statusWriter(github) } = parts;
+  const defaultBranch = async (): Promise<string> =>
+    (await remote.head(parts.defaultBranch))
+      ? parts.defaultBranch
+      : (await github.api.repos.get(github.repo)).data.default_branch;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
   const settings = once(async () =>
     (await import("../../settings/parse.ts")).loadSettings((path) => readSettingsFile(github, path)),
@@ -56,17 +64,35 @@ export function githubHost(parts: Parts): GitHubHost {
     await advanceDeployment(host, ledger);
     await publisher.announceDeployment(ledger);
   };
+  // A request that is refused may be the first news that the issue is gone.
+  const publishWherever = (ledger: Ledger): Promise<void> =>
+    publish(ledger).catch(async (error) => {
+      if (isTransient(error) || ledger.state.issueGone) throw error;
+      await observe(host, ledger);
+      if (!ledger.state.issueGone) throw error;
+      await publish(ledger);
+    });
   const host: GitHubHost = {
     ...parts,
-    signer: new Signer(github, parts.remote),
+    authority: new Authority(github),
+    defaultBranch,
+    signer: new Signer(github, remote),
     showGates,
     settings,
-    teamFiles: once(() => fetchTeamFiles(parts.remote, defaultBranch)),
+    teamFiles: once(async () => fetchTeamFiles(remote, await defaultBranch())),
     arm: once(() => setSchedule(github, true)),
     dispatch: (state, unit) =>
-      dispatchJob(github, defaultBranch, { run: state.run, step: `${unit.live?.id}`, title: jobTitle(state, unit) }),
+      dispatchJob(github, parts.defaultBranch, {
+        run: state.run,
+        step: `${unit.live?.id}`,
+        title: jobTitle(state, unit),
+      }),
     async publish(ledger) {
-      if (app || ledger.state.publisher !== "app") await publish(ledger);
+      const { ready, wait, end } = ledger.state;
+      // The pull request, its gates and a deployment all go by the base.
+      if (ready || wait?.kind === "gaps" || end?.outcome === "merged") await followRename(host, ledger);
+      if (ready && !ledger.state.published && changesCode(ledger.state.flow)) await followRetargets(host, ledger);
+      if (app || ledger.state.publisher !== "app") await publishWherever(ledger);
       else if (!(await mayStartCi())) await publisher.proposeForApp(ledger);
     },
     async showProgress(ledger) {

@@ -1,13 +1,17 @@
-import type { Board } from "../../blackboard/board.ts";
+import { type Board, listRuns, loadBoard } from "../../blackboard/board.ts";
 import { GATES } from "../../domain/gate.ts";
 import { Problem } from "../../domain/problem.ts";
+import { isSameBranch } from "../../github/branches.ts";
 import { ancestryOf, listOpenPulls, MOST_COMMITS, type OpenPull, recentHeads } from "../../github/checks/open-pulls.ts";
-import { isTakenOver, writerWhoSaid } from "../../github/checks/pull-check.ts";
+import { approverSince, isTakenOver } from "../../github/checks/pull-check.ts";
 import type { PullEvent } from "../../github/checks/pull-event.ts";
 import { hasGateChecks, statusWriter } from "../../github/checks/statuses.ts";
 import { arrivalOfHead, readVerifyJob } from "../../github/checks/verify-job.ts";
+import { changesCode } from "../../pipeline/flows.ts";
 import { gateRows } from "../../pipeline/gates.ts";
+import { hashOf } from "../../pipeline/hash.ts";
 import { workBranch } from "../../pipeline/state.ts";
+import { otherBaseOf } from "../../pipeline/surroundings.ts";
 import { type GateResult, isForeign, runShowing, type Showing } from "../../report/gate-results.ts";
 import { Links } from "../../report/links.ts";
 import {
@@ -19,13 +23,16 @@ import {
   isApprovable,
   type Judgement,
   NOT_CHECKED,
+  NOT_YET_CHECKED,
   tooManyCommits,
   worstOf,
 } from "../../report/pull-results.ts";
 import type { GitHubHost } from "./host.ts";
 import { claimsOn } from "./lineage.ts";
+import { baseBranchNow } from "./observe.ts";
 
-// A ruleset asks every pull request for the nine gates, whoever wrote it. This answers for those that no run is judging.
+// A ruleset asks every pull request for the nine gates, whoever wrote it. This answers for those that no run is judging,
+// and puts back what a run's log says where something else has been posted.
 
 export type ChecksHost = Pick<
   GitHubHost,
@@ -34,6 +41,7 @@ export type ChecksHost = Pick<
 
 /** Nine writes each, from the hourly allowance that the runs need too. */
 const MOST_MISSED = 10;
+const MOST_ROUNDS = 3;
 
 export async function handlePullEvent(host: GitHubHost, event: PullEvent): Promise<void> {
   const pulls = await listOpenPulls(host.github);
@@ -46,11 +54,12 @@ export async function handlePullEvent(host: GitHubHost, event: PullEvent): Promi
   );
 }
 
-/** Answers for the heads that no event announced, such as one that conflicts. The App is told of those too. */
+/** Answers for the heads and bases that no event announced, as when they conflict. The App is told of those too. */
 export async function checkMissed(host: GitHubHost, known?: OpenPull[]): Promise<void> {
   if (host.publisher === "app") return;
   const pulls = known ?? (await listOpenPulls(host.github));
-  const heads = new Set(pulls.flatMap(({ answered, head }) => (answered ? [] : head)));
+  const due = [...pulls.filter((pull) => pull.passPredatesBase), ...pulls.filter((pull) => !pull.answered)];
+  const heads = new Set(due.map(({ head }) => head));
   for (const sha of [...heads].reverse().slice(0, MOST_MISSED)) {
     if (await hasGateChecks(host.github, sha)) return;
     await checkHead(host, sha, pulls);
@@ -80,15 +89,20 @@ export async function checkNumber(host: ChecksHost, number: number): Promise<Ans
 
 export async function checkHead(host: ChecksHost, sha: string, known?: OpenPull[]): Promise<Answer | undefined> {
   const pulls = known ?? (await listOpenPulls(host.github));
-  const show = async (): Promise<Answer | undefined> => {
+  let written: string | undefined;
+  for (let round = 1; ; round++) {
     const showing = await showingFor(host, sha, pulls);
-    if (!showing || (showing.run && !showing.run.end)) return undefined;
-    await write(host, showing);
-    return showing.results([]).at(-1);
-  };
-  const answer = await show();
-  // A verdict that came meanwhile may just have been covered.
-  return answer?.state === "pending" ? show() : answer;
+    const live = showing?.run?.end ? undefined : showing?.run;
+    if (!showing || (live && live.publisher !== host.publisher)) return undefined;
+    const results = showing.results([]);
+    const print = hashOf(results.map(({ state, description }) => [state, description]));
+    const isNews = print !== written;
+    if (isNews) await (live ? host.showGates(showing) : write(host, showing));
+    written = print;
+    // A verdict or a push that came meanwhile may just have been covered.
+    const mayMove = live || results.some(({ state }) => state === "pending");
+    if (!isNews || !mayMove || round === MOST_ROUNDS) return live ? undefined : results.at(-1);
+  }
 }
 
 /** A queue has a group for each pull request in it, and names the group's branch after that one. */
@@ -128,14 +142,16 @@ async function showingFor(host: ChecksHost, sha: string, open: OpenPull[]): Prom
   const pulls = open.filter(({ head }) => head === sha);
   if (pulls.length === 0) return null;
   // From the default branch, whatever the base: a pass won against another would follow the commit there.
-  const { mergeBase, commits } = await ancestryOf(github, sha, host.defaultBranch);
+  const { mergeBase, commits } = await ancestryOf(github, sha, await host.defaultBranch());
   const claims = await claimsOn(host.remote, commits ?? [], pulls);
 
   const own = claims.find((board) => speaksFor(board, sha));
   if (own) {
     const { state, commit } = own;
-    const showing = runShowing({ ...state, end: undefined }, new Links(github.url, state, `${commit}`));
-    return showing?.sha === sha ? { ...showing, run: state } : null;
+    const base = { ...state.base, branch: await baseBranchNow(host, state.base) };
+    const now = { ...state, base, otherBase: otherBaseOf(state, base.branch, open) };
+    const showing = runShowing({ ...now, end: undefined }, new Links(github.url, state, `${commit}`));
+    return { ...(showing?.sha === sha ? showing : answerShowing(sha, NOT_YET_CHECKED)), run: now };
   }
   const live = claims.find(({ state }) => !state.end)?.state;
   if (live) return answerShowing(sha, holdsRunCommits(live.run, live.request.issue?.number));
@@ -146,10 +162,26 @@ async function showingFor(host: ChecksHost, sha: string, open: OpenPull[]): Prom
 
   const answer = worstOf(await Promise.all(pulls.map((pull) => answerFor(host, pull, mergeBase))));
   if (!answer) return null;
-  const showing = answerShowing(sha, answer);
+  const reviews = await Promise.all(pulls.map((pull) => reviewOf(host, pull)));
+  const showing = answerShowing(sha, answer, worstOf(reviews.flatMap((review) => review ?? [])));
   // A run in a terminal keeps its log to itself, so its statuses are all that says the head was checked.
-  const isLocalRuns = answer === NOT_CHECKED && pulls.some(({ branch }) => branch?.startsWith(workBranch("local-")));
+  const isLocalRuns =
+    answer === NOT_CHECKED &&
+    pulls.every(({ branch, retargeted }) => branch?.startsWith(workBranch("local-")) && !retargeted);
   return isLocalRuns ? { sha, results: (shown) => (shown.some(isRunsPass) ? [] : showing.results(shown)) } : showing;
+}
+
+/** What the latest `/dg review` of the head says, unless it stopped with no verdict or passed it for another base. */
+async function reviewOf({ github, remote }: ChecksHost, pull: OpenPull): Promise<GateResult | undefined> {
+  for (const id of (await listRuns(remote, `${pull.number}`)).reverse()) {
+    const board = await loadBoard(remote, id);
+    if (!board || changesCode(board.state.flow) || board.state.head !== pull.head) continue;
+    const { state, commit } = board;
+    const [result] = runShowing(state, new Links(github.url, state, `${commit}`))?.results([]) ?? [];
+    if (!result || result.state === "error") continue;
+    if (result.state !== "success" || (await isSameBranch(github, state.base.branch, pull.base))) return result;
+  }
+  return undefined;
 }
 
 function isRunsPass(result: GateResult): boolean {
@@ -172,5 +204,5 @@ async function answerFor(host: ChecksHost, pull: OpenPull, mergeBase: string | n
   const judgement: Judgement = settings ? await readVerifyJob(host.github, pull, mergeBase) : { kind: "bad-settings" };
   const arrived = isApprovable(judgement) ? await arrivalOfHead(host.github, pull) : null;
   if (arrived === null) return answerOf(judgement);
-  return answerOf(judgement, { by: await writerWhoSaid(host.github, pull, "approve", async () => arrived) });
+  return answerOf(judgement, { by: await approverSince(host.github, pull, arrived) });
 }

@@ -1,14 +1,13 @@
 import type { Thread } from "../../github/commands/trigger.ts";
-import { pullState } from "../../github/merge.ts";
-import { pullRequestOf, workBranch } from "../../pipeline/state.ts";
+import { workBranch } from "../../pipeline/state.ts";
+import { isReopenable } from "../../pipeline/surroundings.ts";
 import { latestRun } from "../orders.ts";
 import { Run } from "../run.ts";
 import { sweep } from "../sweep.ts";
 import type { GitHubHost } from "./host.ts";
+import { observe } from "./observe.ts";
 
-// What happens to a run on GitHub other than commands: pushes, and the closing of its issue or pull request.
-
-export const ISSUE_CLOSED = "The issue was closed";
+// What happens to a run on GitHub other than commands: pushes, and changes to its issue or pull request.
 
 /** The run that a comment on this issue or pull request is about. A pull request's reviews are runs of its own number. */
 export async function runFor(
@@ -30,21 +29,11 @@ function runOfBranch(host: GitHubHost, branch: string): Promise<Run | null> | nu
   return branch.startsWith(start) ? Run.open(host, branch.slice(start.length)) : null;
 }
 
-/** Ends the run if its pull request is no longer open, or if `otherwise` gives a reason. */
-export async function endIfClosed({ github }: GitHubHost, run: Run, otherwise?: string): Promise<void> {
-  const pull = !run.state.end && pullRequestOf(run.state);
-  const standing = pull ? await pullState(github, pull.id) : "open";
-  const note = standing === "open" ? otherwise : `The pull request was ${standing}`;
-  await run.record(({ end }) =>
-    note && !end ? [{ type: "run.ended", outcome: standing === "merged" ? "merged" : "closed", note }] : [],
-  );
-}
-
-export async function handleClosed(host: GitHubHost, thread: Pick<Thread, "number" | "pull_request">): Promise<void> {
+/** An issue or a pull request was closed, reopened, retargeted, transferred or deleted. */
+export async function handleThread(host: GitHubHost, thread: Pick<Thread, "number" | "pull_request">): Promise<void> {
   const run = await runFor(host, thread);
-  if (!run || run.state.end) return;
-  await host.arm();
-  await endIfClosed(host, run, thread.pull_request ? undefined : ISSUE_CLOSED);
+  if (!run || (run.state.end && !isReopenable(run.state))) return;
+  await observe(host, run);
   await run.flush();
 }
 
@@ -53,7 +42,7 @@ export async function handlePush(host: GitHubHost, branch: string): Promise<void
   const run = await runOfBranch(host, branch);
   if (!run || run.state.end) return;
   await host.arm();
-  await endIfClosed(host, run);
+  await observe(host, run);
   await sweep(host, run);
   await run.flush();
 }

@@ -7,19 +7,25 @@ export interface OpenPull {
   /** Null for a fork's. */
   branch: string | null;
   base: string;
+  openedAt: string;
   /** Whether its head has a commit status for the gate that is written last. */
   answered: boolean;
+  /** Whether its base has ever changed, and whether that came after the head was given a pass. */
+  retargeted: boolean;
+  passPredatesBase: boolean;
 }
 
 interface Page {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
   nodes: {
     number: number;
+    createdAt: string;
     headRefOid: string;
     headRefName: string;
     baseRefName: string;
     isCrossRepository: boolean;
-    commits: { nodes: { commit: { status: { context: { state: string } | null } | null } }[] };
+    commits: { nodes: { commit: { status: { context: { state: string; createdAt: string } | null } | null } }[] };
+    timelineItems: { nodes: { createdAt: string }[] };
   }[];
 }
 
@@ -27,8 +33,16 @@ const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $
   repository(owner: $owner, name: $repo) { pullRequests(states: OPEN, first: 100, after: $cursor) {
     pageInfo { hasNextPage endCursor }
     nodes {
-      number headRefOid headRefName baseRefName isCrossRepository
-      commits(last: 1) { nodes { commit { status { context(name: $context) { state } } } } }
+      number createdAt headRefOid headRefName baseRefName isCrossRepository
+      commits(last: 1) { nodes { commit { status { context(name: $context) { state createdAt } } } } }
+      timelineItems(last: 1, itemTypes: BASE_REF_CHANGED_EVENT) { nodes { ... on BaseRefChangedEvent { __typename createdAt } } }
+    }
+  } }
+}`;
+const NEXT_RETARGET = `query ($owner: String!, $repo: String!, $pull: Int!, $since: DateTime!) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $pull) {
+    timelineItems(first: 1, since: $since, itemTypes: BASE_REF_CHANGED_EVENT) {
+      nodes { ... on BaseRefChangedEvent { __typename previousRefName } }
     }
   } }
 }`;
@@ -42,19 +56,33 @@ export async function listOpenPulls({ api, repo }: GitHub): Promise<OpenPull[]> 
     const variables = { ...repo, context: statusContext("8-finish"), cursor };
     const answer: { repository: { pullRequests: Page } } = await api.graphql(OPEN_PULLS, variables);
     const { nodes, pageInfo } = answer.repository.pullRequests;
-    for (const { number, headRefOid, headRefName, baseRefName, isCrossRepository, commits } of nodes) {
-      const answered = Boolean(commits.nodes[0]?.commit.status?.context);
-      pulls.push({
-        number,
-        head: headRefOid,
-        branch: isCrossRepository ? null : headRefName,
-        base: baseRefName,
-        answered,
-      });
-    }
+    pulls.push(...nodes.map(pullOf));
     if (!pageInfo.hasNextPage) return pulls;
     cursor = pageInfo.endCursor;
   }
+}
+
+function pullOf(node: Page["nodes"][number]): OpenPull {
+  const status = node.commits.nodes[0]?.commit.status?.context;
+  const retargetedAt = node.timelineItems.nodes[0]?.createdAt;
+  return {
+    number: node.number,
+    head: node.headRefOid,
+    branch: node.isCrossRepository ? null : node.headRefName,
+    base: node.baseRefName,
+    openedAt: node.createdAt,
+    answered: Boolean(status),
+    retargeted: retargetedAt !== undefined,
+    passPredatesBase: status?.state === "SUCCESS" && retargetedAt !== undefined && status.createdAt <= retargetedAt,
+  };
+}
+
+/** The base that a pull request had at a time, if it has been changed since. */
+export async function baseBefore({ api, repo }: GitHub, pull: number, since: string): Promise<string | undefined> {
+  const { repository } = await api.graphql<{
+    repository: { pullRequest: { timelineItems: { nodes: { previousRefName: string }[] } } };
+  }>(NEXT_RETARGET, { ...repo, pull, since });
+  return repository.pullRequest.timelineItems.nodes[0]?.previousRefName;
 }
 
 export async function recentHeads({ api, repo }: GitHub, most: number): Promise<Set<string>> {

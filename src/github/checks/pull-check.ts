@@ -1,12 +1,21 @@
 import { z } from "zod";
 import type { CommandName } from "../../domain/command.ts";
+import { isSameBranch } from "../branches.ts";
 import type { GitHub } from "../client.ts";
 import { Authority } from "../commands/authority.ts";
 import { parseCommand } from "../commands/parse-command.ts";
+import { type WorkflowRun, workflowRuns } from "../workflow-runs.ts";
+import { baseBefore } from "./open-pulls.ts";
 import { isRefactorLabel } from "./pull-event.ts";
 
 const End = z.object({ sha: z.string().regex(/^[0-9a-f]{40}$/) });
-export const CheckedPull = z.object({ number: z.number(), base: End.extend({ ref: z.string() }), head: End });
+export const CheckedPull = z.object({
+  number: z.number(),
+  created_at: z.string(),
+  base: End.extend({ ref: z.string() }),
+  head: End,
+});
+type CheckedPull = z.infer<typeof CheckedPull>;
 type Numbered = { number: number };
 
 /** Read from the events and not from the payload, which a re-run keeps, and which does not say who added a label. */
@@ -20,45 +29,64 @@ export async function isRefactor(github: GitHub, pull: Numbered): Promise<boolea
 }
 
 /**
- * When the head arrived, by GitHub's clock: a commit's own date is whatever its author wrote. It is the first of the
- * unbroken line of runs for this head, so that pushing an earlier head again does not bring it a later approval.
+ * When a head arrived, by GitHub's clock: a commit's own date is whatever its author wrote. It is the first of the unbroken
+ * line of runs for it on its branch, so that pushing an earlier head again does not bring it a later approval.
  */
-async function pushedAt({ api, repo }: GitHub, runId: number): Promise<number> {
-  const { data: own } = await api.actions.getWorkflowRun({ ...repo, run_id: runId });
-  const filter = { workflow_id: own.workflow_id, event: "pull_request", branch: own.head_branch ?? undefined };
-  const { data } = await api.actions.listWorkflowRuns({ ...repo, ...filter, per_page: 100 });
-  // Another fork may have a branch of the same name.
-  const source = (run: typeof own): string => `${run.head_repository?.full_name}:${run.head_branch}`;
-  const earlier = data.workflow_runs.filter((run) => run.id < own.id && source(run) === source(own));
-  const other = earlier.findIndex((run) => run.head_sha !== own.head_sha);
-  return Date.parse((earlier.slice(0, other < 0 ? undefined : other).at(-1) ?? own).created_at);
+export async function firstRunOf(
+  runs: AsyncIterable<WorkflowRun>,
+  head: { sha: string; branch: string | null; repository?: string },
+  upTo = Infinity,
+): Promise<{ first?: WorkflowRun; before?: WorkflowRun }> {
+  let first: WorkflowRun | undefined;
+  for await (const run of runs) {
+    // Another fork may have a branch of the same name.
+    const onBranch = run.head_branch === head.branch && run.head_repository?.full_name === head.repository;
+    if (!onBranch || run.event !== "pull_request" || run.id > upTo) continue;
+    if (run.head_sha !== head.sha) return { first, before: run };
+    first = run;
+  }
+  return { first };
 }
 
-/** The writer who has given a command on the pull request, after `since` if that is asked for. An edited comment does not count. */
-export async function writerWhoSaid(
-  github: GitHub,
+/** The commands of that name that people have given on the pull request. An edited comment does not count. */
+async function commandsOn(
+  { api, repo }: GitHub,
   pull: Numbered,
   name: CommandName,
-  since?: () => Promise<number>,
-): Promise<string | null> {
-  const { api, repo } = github;
+): Promise<{ by: string; at: string }[]> {
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: pull.number, per_page: 100 });
-  const given = comments.filter(({ body = "", user, created_at, updated_at }) => {
+  return comments.flatMap(({ body = "", user, created_at, updated_at }) => {
     const said = parseCommand(body);
-    return said && "command" in said && said.command.name === name && user?.type !== "Bot" && created_at === updated_at;
+    const given = said && "command" in said && said.command.name === name && created_at === updated_at;
+    return given && user && user.type !== "Bot" ? { by: user.login, at: created_at } : [];
   });
-  if (given.length === 0) return null;
-  const [after, authority] = [(await since?.()) ?? 0, new Authority(github)];
-  for (const { user, created_at } of given)
-    if (user && Date.parse(created_at) > after && (await authority.canWrite(user.login))) return user.login;
+}
+
+/** The writer who has commented `/dg approve` since the head arrived, while the pull request had the base that it has now. */
+export async function approverSince(
+  github: GitHub,
+  pull: Numbered & { base: string },
+  arrived: number,
+): Promise<string | null> {
+  const authority = new Authority(github);
+  for (const { by, at } of await commandsOn(github, pull, "approve")) {
+    if (Date.parse(at) <= arrived || !(await authority.canWrite(by))) continue;
+    if (await isSameBranch(github, (await baseBefore(github, pull.number, at)) ?? pull.base, pull.base)) return by;
+  }
   return null;
 }
 
-/** The writer who has commented `/dg approve` since the head that a workflow run is for was pushed, if one has. */
-export function approverOf(github: GitHub, pull: Numbered, runId: number): Promise<string | null> {
-  return writerWhoSaid(github, pull, "approve", () => pushedAt(github, runId));
+/** The same, for the head that a workflow run is for. */
+export async function approverOf(github: GitHub, pull: CheckedPull, runId: number): Promise<string | null> {
+  const { data: own } = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: runId });
+  const runs = workflowRuns(github, { workflow: own.workflow_id, since: Date.parse(pull.created_at) });
+  const head = { sha: own.head_sha, branch: own.head_branch, repository: own.head_repository?.full_name };
+  const { first = own } = await firstRunOf(runs, head, own.id);
+  return approverSince(github, { number: pull.number, base: pull.base.ref }, Date.parse(first.created_at));
 }
 
 export async function isTakenOver(github: GitHub, pull: Numbered): Promise<boolean> {
-  return (await writerWhoSaid(github, pull, "takeover")) !== null;
+  const authority = new Authority(github);
+  for (const { by } of await commandsOn(github, pull, "takeover")) if (await authority.canWrite(by)) return true;
+  return false;
 }

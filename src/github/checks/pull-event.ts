@@ -9,13 +9,21 @@ export const VERIFY_WORKFLOW = ".github/workflows/dev-genius-verify.yml";
 export type PullEvent = {
   /** It reached a workflow at second hand. The App is sent the event itself. */
   relayed: boolean;
-} & ({ about: "head"; sha: string } | { about: "group"; sha: string; branch: string } | { about: "base" });
+} & (
+  | {
+      about: "head";
+      sha: string /** A pull request that was reopened or retargeted, which may be a run's. */;
+      changed?: number;
+    }
+  | { about: "group"; sha: string; branch: string }
+  | { about: "base" }
+);
 
 const Payload = z.object({
   action: z.string().optional(),
   ref: z.string().optional(),
   repository: z.object({ default_branch: z.string() }),
-  pull_request: z.object({ head: z.object({ sha: z.string() }) }).optional(),
+  pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }).optional(),
   changes: z.object({ base: z.unknown().optional() }).optional(),
   label: z.object({ name: z.string() }).optional(),
   merge_group: z.object({ head_sha: z.string(), head_ref: z.string() }).optional(),
@@ -37,16 +45,13 @@ export function readPullEvent(event: string, data: unknown): PullEvent | null {
   if (event === "merge_group" && action === "checks_requested" && group)
     return { about: "group", sha: group.head_sha, branch: group.head_ref, relayed: false };
   if (event === "pull_request" && pull) {
-    const matters =
-      ["opened", "reopened", "synchronize"].includes(action) ||
-      payload.changes?.base !== undefined ||
-      isRefactorLabel(payload.label?.name ?? "");
-    return matters ? { about: "head", sha: pull.head.sha, relayed: false } : null;
+    const changed = action === "reopened" || payload.changes?.base !== undefined ? pull.number : undefined;
+    const matters = changed || ["opened", "synchronize"].includes(action) || isRefactorLabel(payload.label?.name ?? "");
+    return matters ? { about: "head", sha: pull.head.sha, changed, relayed: false } : null;
   }
   if (event !== "workflow_run" || action !== "completed" || !run) return null;
-  const file = workflowFileOf(run);
-  if (file !== RELAY_WORKFLOW && file !== VERIFY_WORKFLOW) return null;
-  const found = { sha: run.head_sha, relayed: file === RELAY_WORKFLOW };
+  // Any other workflow may have posted results of its own, which cannot stand in for the App's.
+  const found = { sha: run.head_sha, relayed: workflowFileOf(run) !== VERIFY_WORKFLOW };
   return run.event === "merge_group"
     ? { ...found, about: "group", branch: `${run.head_branch}` }
     : { ...found, about: "head" };

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { Proof } from "../../domain/proof.ts";
-import { HANDOVER, handover, type Judgement } from "../../report/pull-results.ts";
+import { HANDOVER, type Judgement, readHandover } from "../../report/pull-results.ts";
+import { isSameBranch } from "../branches.ts";
 import { found, type GitHub } from "../client.ts";
+import { type WorkflowRun, workflowRuns } from "../workflow-runs.ts";
 import type { OpenPull } from "./open-pulls.ts";
-import { isRefactor } from "./pull-check.ts";
+import { firstRunOf, isRefactor } from "./pull-check.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "./pull-event.ts";
 
 // What the unprivileged `dg verify` job found. A pull request's author controls the file that the job is made from.
@@ -13,9 +14,8 @@ const MOST_RUNS = 5;
 const TEXT_EDITED = "Dev-Genius (text edited)";
 
 /** Newest first. Asked for by workflow, since a run's `path` may end in `@ref`, and so may the name of another file. */
-async function runsOf({ api, repo }: GitHub, path: string, filter: { head_sha: string } | { branch: string }) {
-  const query = { ...repo, ...filter, workflow_id: posix.basename(path), event: "pull_request", per_page: 100 };
-  return ((await found(api.actions.listWorkflowRuns(query)))?.workflow_runs ?? []).sort((a, b) => b.id - a.id);
+function runsOf(github: GitHub, path: string, pull: OpenPull): AsyncGenerator<WorkflowRun> {
+  return workflowRuns(github, { workflow: posix.basename(path), since: Date.parse(pull.openedAt) });
 }
 
 /** `mergeBase` is where the head leaves the default branch. */
@@ -32,24 +32,30 @@ export async function readVerifyJob(github: GitHub, pull: OpenPull, mergeBase: s
     if (onHead !== onBase && !(mergeBase && onHead === (await version(path, mergeBase)))) return { kind: "own-judge" };
   }
 
-  const started = (await runsOf(github, VERIFY_WORKFLOW, { head_sha: pull.head })).filter(
-    ({ conclusion, display_title }) => conclusion !== "skipped" && display_title !== TEXT_EDITED,
-  );
-  // Runs that start together, as when a pull request opens with labels, cancel each other in no set order.
-  const runs = started.filter(({ conclusion }) => conclusion !== "cancelled");
-  const [newest] = runs;
-  if (!newest) return started[0] ? { kind: "broke", url: started[0].html_url } : { kind: "not-started" };
-  if (newest.conclusion === "action_required") return { kind: "held", url: newest.html_url };
-  if (newest.status !== "completed") return { kind: "running", url: newest.html_url };
-  // The same commit may have been judged for another pull request, or before this one was retargeted or labelled.
-  const subject = { head: pull.head, base: pull.base, refactor: await isRefactor(github, pull) };
-  for (const run of runs.slice(0, MOST_RUNS)) {
-    const said = await handoverOf(github, run.id);
-    if (!said && run === newest) return { kind: "broke", url: run.html_url };
-    const verdict = Proof.shape.verdict.options.find((each) => said === handover(each, subject));
-    if (verdict) return { kind: "judged", verdict, url: run.html_url };
+  let cancelled: WorkflowRun | undefined;
+  let read = 0;
+  let refactor: boolean | undefined;
+  for await (const run of runsOf(github, VERIFY_WORKFLOW, pull)) {
+    const { head_sha, event, conclusion, display_title, html_url: url } = run;
+    if (head_sha !== pull.head || event !== "pull_request") continue;
+    if (conclusion === "skipped" || display_title === TEXT_EDITED) continue;
+    // Runs that start together, as when a pull request opens with labels, cancel each other in no set order.
+    if (conclusion === "cancelled") {
+      cancelled ??= run;
+      continue;
+    }
+    const isNewest = ++read === 1;
+    if (isNewest && conclusion === "action_required") return { kind: "held", url };
+    if (isNewest && run.status !== "completed") return { kind: "running", url };
+    const said = readHandover(await handoverOf(github, run.id));
+    if (!said && isNewest) return { kind: "broke", url };
+    // The same commit may have been judged for another pull request, or before this one was retargeted or labelled.
+    refactor ??= await isRefactor(github, pull);
+    if (said?.head === pull.head && said.refactor === refactor && (await isSameBranch(github, said.base, pull.base)))
+      return { kind: "judged", verdict: said.verdict, url };
+    if (read === MOST_RUNS) break;
   }
-  return { kind: "not-started" };
+  return cancelled && read === 0 ? { kind: "broke", url: cancelled.html_url } : { kind: "not-started" };
 }
 
 /** An annotation, since only the job's own steps can make one, and what a test prints never becomes a command. */
@@ -66,14 +72,12 @@ async function handoverOf({ api, repo }: GitHub, runId: number): Promise<string 
  */
 export async function arrivalOfHead(github: GitHub, pull: OpenPull): Promise<number | null> {
   const { head } = (await github.api.pulls.get({ ...github.repo, pull_number: pull.number })).data;
-  const all = await Promise.all(
-    [VERIFY_WORKFLOW, RELAY_WORKFLOW].map((path) => runsOf(github, path, { branch: head.ref })),
+  const source = { sha: pull.head, branch: head.ref, repository: head.repo?.full_name };
+  const lines = await Promise.all(
+    [VERIFY_WORKFLOW, RELAY_WORKFLOW].map((path) => firstRunOf(runsOf(github, path, pull), source)),
   );
-  const runs = all
-    .flat()
-    .filter((run) => run.head_repository?.full_name === head.repo?.full_name)
-    .sort((a, b) => b.id - a.id);
-  const other = runs.findIndex((run) => run.head_sha !== pull.head);
-  const first = runs.slice(0, other < 0 ? undefined : other).at(-1);
-  return first ? Date.parse(first.created_at) : null;
+  // A head in between may have started only one of the two.
+  const broken = Math.max(...lines.map(({ before }) => before?.id ?? 0));
+  const times = lines.flatMap(({ first }) => (first && first.id > broken ? Date.parse(first.created_at) : []));
+  return times.length > 0 ? Math.min(...times) : null;
 }

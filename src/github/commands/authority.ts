@@ -1,6 +1,7 @@
 import type { Command, Order } from "../../domain/command.ts";
 import type { Mandate } from "../../domain/events.ts";
 import { pullRequestOf, type State } from "../../pipeline/state.ts";
+import { threadOf } from "../../pipeline/surroundings.ts";
 import { CLICK, recordedApproval } from "../buttons.ts";
 import { found, type GitHub } from "../client.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
@@ -45,7 +46,7 @@ export class Authority {
     claimed: Mandate,
     says: (command: Command, at: string) => boolean,
   ): Promise<string | null> {
-    const threads = [state.request.issue?.number, pullRequestOf(state)?.id].flatMap((number) => number ?? []);
+    const threads = [threadOf(state), pullRequestOf(state)?.id].flatMap((number) => number ?? []);
     const clicked = claimed.id.startsWith(CLICK);
     const given = await (clicked
       ? recordedApproval(this.github, state.run, claimed.id)

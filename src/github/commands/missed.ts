@@ -3,7 +3,7 @@ import type { GitHub } from "../client.ts";
 import { keyOfComment } from "../post-once.ts";
 import { Authority } from "./authority.ts";
 import { parseCommand } from "./parse-command.ts";
-import { Thread, type Trigger } from "./trigger.ts";
+import { labelTrigger, Thread, type Trigger } from "./trigger.ts";
 
 /** Older commands are left alone: whoever wrote them no longer expects anything. */
 export const WINDOW_MS = 24 * 3_600_000;
@@ -14,17 +14,19 @@ const RECENT_MS = 120_000;
 export interface Missed {
   thread: Pick<Thread, "number" | "pull_request">;
   /** Absent for a label, which would be gone had it been dealt with. */
-  order?: Pick<Order, "id" | "at">;
-  reviewing: boolean;
+  order?: Order;
   /** Looks up the rest, which costs requests. Null if there is nothing to do after all. */
   trigger(): Promise<Trigger | null>;
 }
 
-/** In the whole repository, or on one issue before a given command, oldest first; and the keys of the replies there. */
+/**
+ * In the whole repository, or on one issue before a given command, oldest first; the keys of the replies there, and
+ * who has had one.
+ */
 export async function missedComments(
   github: GitHub,
   within?: Pick<Trigger, "issue" | "via">,
-): Promise<{ missed: Missed[]; answered: Set<string | undefined> }> {
+): Promise<{ missed: Missed[]; answered: Set<string | undefined>; repliedTo: Set<string | undefined> }> {
   const { api, repo } = github;
   const start = windowStart();
   const comment = within && "comment" in within.via ? within.via.comment : undefined;
@@ -37,7 +39,7 @@ export async function missedComments(
   const answered = new Set(
     comments.filter(({ user }) => user?.type === "Bot").map(({ body }) => keyOfComment(body ?? "")),
   );
-  const authority = new Authority(github);
+  const repliedTo = new Set(comments.filter(({ id }) => answered.has(`reply:${id}`)).map(({ user }) => user?.login));
 
   const missed = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
     if (
@@ -52,16 +54,13 @@ export async function missedComments(
     if (!said || "mistake" in said) return [];
     const number = Number(issue_url.slice(issue_url.lastIndexOf("/") + 1));
     const trigger = async (): Promise<Trigger | null> => {
-      if (said.command.name !== "answer" && !(await authority.canWrite(user.login))) return null;
       const issue = within?.issue ?? Thread.parse((await api.issues.get({ ...repo, issue_number: number })).data);
       return { by: user.login, issue, via: { comment: { id, body, created_at } }, said, missed: ageOf(created_at) };
     };
     const thread = within?.issue ?? { number, pull_request: html_url.includes(`/pull/${number}#`) || undefined };
-    return [
-      { thread, order: { id: `comment-${id}`, at: created_at }, reviewing: said.command.name === "review", trigger },
-    ];
+    return [{ thread, order: { id: `comment-${id}`, by: user.login, at: created_at, command: said.command }, trigger }];
   });
-  return { missed, answered };
+  return { missed, answered, repliedTo };
 }
 
 export async function missedLabels(github: GitHub): Promise<Missed[]> {
@@ -81,9 +80,9 @@ export async function missedLabels(github: GitHub): Promise<Missed[]> {
           (event) => event.label.toLowerCase() === label,
         );
         if (!added?.by || added.isBot || Date.now() - Date.parse(added.at) > WINDOW_MS) return null;
-        return { by: added.by, issue, via: { label: added.label }, said: { command }, missed: ageOf(added.at) };
+        return { ...labelTrigger(added.by, issue, added.label, command), missed: ageOf(added.at) };
       };
-      missed.push({ thread: issue, reviewing: false, trigger });
+      missed.push({ thread: issue, trigger });
     }
   }
   return missed;

@@ -13,6 +13,7 @@ export const Thread = z.object({
   state: z.string(),
   updated_at: z.string(),
   user: User,
+  author_association: z.string().optional(),
   pull_request: z.unknown().optional(),
 });
 export type Thread = z.infer<typeof Thread>;
@@ -23,13 +24,17 @@ const Payload = z.object({
   ref: z.string().optional(),
   issue: Thread.optional(),
   pull_request: Thread.optional(),
-  comment: z.object({ id: z.number(), body: z.string(), created_at: z.string() }).optional(),
+  comment: z
+    .object({ id: z.number(), body: z.string(), created_at: z.string(), author_association: z.string().optional() })
+    .optional(),
   label: z.object({ name: z.string() }).optional(),
 });
 
 /** A person's attempt at a command. Nothing about their right to give it is known yet. */
 export interface Trigger {
   by: string;
+  /** Their `author_association`, where GitHub gives it. It is no proof of access. */
+  association?: string;
   /** As it stood at the command, unless that was missed. */
   issue: Thread;
   via: { comment: NonNullable<z.infer<typeof Payload>["comment"]> } | { label: string };
@@ -40,7 +45,7 @@ export interface Trigger {
 
 export type Occurrence =
   | { kind: "command"; trigger: Trigger }
-  | { kind: "closed"; thread: Thread }
+  | { kind: "thread"; thread: Thread }
   | { kind: "push"; branch: string }
   | ({ kind: "pull" } & PullEvent)
   | { kind: "tick" };
@@ -55,15 +60,30 @@ export function readEvent(event: string, data: unknown): Occurrence | null {
   const { action, sender, comment, label, pull_request } = payload;
   if (event === "push") return { kind: "push", branch: `${payload.ref}`.replace("refs/heads/", "") };
   const issue = payload.issue ?? (pull_request && { ...pull_request, pull_request: true });
-  if (issue && action === "closed") return { kind: "closed", thread: issue };
+  if (issue && isThreadsEnd(event, action)) return { kind: "thread", thread: issue };
   if (!issue || sender.type === "Bot") return null;
   const by = sender.login;
   if (event === "issue_comment" && action === "created" && comment) {
     const said = parseCommand(comment.body);
-    return said && { kind: "command", trigger: { by, issue, via: { comment }, said } };
+    return (
+      said && {
+        kind: "command",
+        trigger: { by, association: comment.author_association, issue, via: { comment }, said },
+      }
+    );
   }
   const command = action === "labeled" && label && commandOfLabel(label.name);
-  return command ? { kind: "command", trigger: { by, issue, via: { label: label.name }, said: { command } } } : null;
+  return command ? { kind: "command", trigger: labelTrigger(by, issue, label.name, command) } : null;
+}
+
+function isThreadsEnd(event: string, action?: string): boolean {
+  return action === "closed" || (event === "issues" && (action === "transferred" || action === "deleted"));
+}
+
+/** An issue template adds its labels in the name of the issue's author. */
+export function labelTrigger(by: string, issue: Thread, label: string, command: Command): Trigger {
+  const association = by === issue.user.login ? issue.author_association : undefined;
+  return { by, association, issue, via: { label }, said: { command } };
 }
 
 /** The key of the one reply that a trigger may get. */

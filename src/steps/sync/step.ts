@@ -1,3 +1,4 @@
+import { Problem } from "../../domain/problem.ts";
 import { merge as mergeTrees } from "../../workspace/merge.ts";
 import { runBaseline } from "../scan/baseline.ts";
 import { commitMessage } from "../shared/commits.ts";
@@ -10,7 +11,12 @@ export const sync: Step = {
     const { repository, remote, state } = context;
     const { head } = state;
     const { from, merge } = state.sync ?? { from: head, merge: false };
-    const tip = (await remote.head(state.base.branch)) ?? state.base.sha;
+    const found = await remote.head(state.base.branch);
+    if (merge && !found) {
+      const fix = `Bring back a branch of that name that holds ${state.base.sha.slice(0, 10)}, then retry.`;
+      throw new Problem("usage", `The base branch ${state.base.branch} no longer exists.`, fix);
+    }
+    const tip = found ?? state.base.sha;
     await remote.fetchRange(state.firstBase, tip);
     const standsOn = (await repository.git(["merge-base", head, tip])).trim();
     const base = merge ? tip : standsOn;

@@ -2,7 +2,7 @@ import { ciRun } from "./ci.js";
 import { peopleOf } from "./people.js";
 import { commitAs } from "./pulls.js";
 import { BareRepository } from "./repository.js";
-import { latestStatuses } from "./routes/statuses.js";
+import { latestStatuses, statusRoutes } from "./routes/statuses.js";
 import { runnerOf } from "./runs.js";
 import { commentShape, pullShape, reviewCommentShape, reviewShape } from "./shapes.js";
 import { startSite } from "./site.js";
@@ -55,7 +55,9 @@ export async function startGitHub({
   return {
     owner,
     name,
-    defaultBranch,
+    get defaultBranch() {
+      return world.defaultBranch;
+    },
     serverUrl,
     apiUrl: world.apiUrl,
     cloneUrl: `${world.htmlUrl}.git`,
@@ -66,10 +68,19 @@ export async function startGitHub({
     /** Runs git in the bare repository. */
     git: (...args) => repository.git(...args),
     /** Commits `{path: content}` as a person would; null deletes. A new branch starts from the default one. */
-    commit(changes, { branch = defaultBranch, by = "maintainer", message = "Change" } = {}) {
+    commit(changes, { branch = world.defaultBranch, by = "maintainer", message = "Change" } = {}) {
       return commitAs(world, world.person(by), branch, changes, message);
     },
     ciRun: (ref, options) => ciRun(world, repository.commitOf(ref), options),
+
+    /** Posts passing statuses with a job's token, as any workflow that may write them can. */
+    postStatuses(sha, contexts) {
+      const actor = world.job({ statuses: "write" });
+      for (const context of contexts) {
+        const body = { state: "success", context, description: "Passed" };
+        statusRoutes["POST /statuses/:sha"](world, { actor, params: { sha }, body });
+      }
+    },
 
     settings: world.settings,
     rulesets: world.rulesets,
@@ -136,6 +147,11 @@ export async function startGitHub({
     /** Leaves job tokens no request until `seconds` have passed. */
     spendRateLimit(seconds) {
       world.quotas.set(world.job({}).login, { used: rateLimit, reset: world.seconds() + seconds });
+    },
+    associations: world.associations,
+    /** Filtered lists of workflow runs lack every run that begins from now on. */
+    stallRunIndex() {
+      world.indexedUpTo = world.nextId();
     },
     /** Moves GitHub's clock on. Without it, an edit in the second of creation leaves `updated_at` unchanged. */
     advance(seconds) {

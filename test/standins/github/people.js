@@ -1,8 +1,28 @@
 import { enqueue } from "./merge-queue.js";
-import { commitAs, commitInFork, deleteBranch, mergePull, openPull, retarget, updateBranch } from "./pulls.js";
+import {
+  commitAs,
+  commitInFork,
+  deleteBranch,
+  mergePull,
+  openPull,
+  renameBranch,
+  reopenPull,
+  retarget,
+  updateBranch,
+} from "./pulls.js";
 import { addReview, replyTo, threadOf } from "./reviews.js";
 import { issueShape, pullShape, reviewCommentShape } from "./shapes.js";
-import { addComment, addLabels, deleteComment, editComment, editThread, openThread, removeLabel } from "./threads.js";
+import {
+  addComment,
+  addLabels,
+  deleteComment,
+  deleteIssue,
+  editComment,
+  editThread,
+  openThread,
+  removeLabel,
+  transferIssue,
+} from "./threads.js";
 
 /** What people do in the browser. None of it counts as a request. Anyone may label, as an issue template lets them. */
 export function peopleOf(world) {
@@ -15,6 +35,9 @@ export function peopleOf(world) {
       const issue = world.issue(number);
       editThread(world, world.person(by ?? issue.author), issue, changes);
     },
+    transferIssue: (number, { readable = false } = {}) =>
+      transferIssue(world, world.person("maintainer"), world.issue(number), readable),
+    deleteIssue: (number) => deleteIssue(world, world.person("maintainer"), world.issue(number)),
     comment: (number, by, body) => addComment(world, world.person(by), world.issue(number), body),
     editComment(id, body, by) {
       const comment = world.comment(id);
@@ -59,6 +82,8 @@ export function peopleOf(world) {
     },
     closePull: (number, by = "maintainer") =>
       editThread(world, world.person(by), world.pull(number), { state: "closed" }),
+    reopenPull: (number, by = "maintainer") => reopenPull(world, world.person(by), world.pull(number)),
+    renameBranch: (from, to) => renameBranch(world, world.person("maintainer"), from, to),
     /** Returns the base branch's new head. */
     mergePull: (number, by = "maintainer", method = "merge") =>
       mergePull(world, world.person(by), world.pull(number), { method }),

@@ -2,7 +2,7 @@
 import { NO_COMMIT } from "./repository.js";
 import { enforceOnMerge } from "./rules.js";
 import { announcePush } from "./runs.js";
-import { announceIssue, editThread, openThread } from "./threads.js";
+import { announceIssue, editThread, openThread, record } from "./threads.js";
 import { Refusal } from "./world.js";
 
 const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
@@ -11,7 +11,7 @@ const METHODS = { merge: "Merge commits", squash: "Squash merges", rebase: "Reba
 const headRef = (number) => `refs/pull/${number}/head`;
 
 export function openPull(world, actor, { title, body, head, base, draft }) {
-  const pull = { head, base, draft: Boolean(draft), merged: null, reviews: [], threads: [] };
+  const pull = { head, base, draft: Boolean(draft), merged: null, reviews: [], threads: [], baseChanges: [] };
   const issue = openThread(world, actor, { title, body, pull });
   world.repository.git("update-ref", headRef(issue.number), head.sha);
   return issue;
@@ -70,9 +70,32 @@ export function commitInFork(world, actor, issue, files) {
 export function retarget(world, actor, issue, ref) {
   const { base } = issue.pull;
   issue.pull.base = { ref, sha: world.repository.branch(ref) };
+  record(world, actor, issue, "base_ref_changed");
+  issue.pull.baseChanges.push({ createdAt: world.now(), previousRefName: base.ref });
   announceIssue(world, actor, issue, "edited", {
     changes: { base: { ref: { from: base.ref }, sha: { from: base.sha } } },
   });
+}
+
+/** Open pull requests follow their base, and close with their head. The API redirects the old name, and git does not. */
+export function renameBranch(world, actor, from, to) {
+  const { repository } = world;
+  repository.git("branch", "--move", from, to);
+  world.renamed.set(from, to);
+  if (world.defaultBranch === from) for (const holder of [world, repository]) holder.defaultBranch = to;
+  for (const issue of world.pulls.filter(({ state }) => state === "open")) {
+    const { head, base } = issue.pull;
+    if (base.ref === from) retarget(world, actor, issue, to);
+    else if (head.ref === from && !head.fork) editThread(world, actor, issue, { state: "closed" });
+  }
+}
+
+/** A closed pull request does not follow its branch, and catches up when it is reopened. */
+export function reopenPull(world, actor, issue) {
+  const { head } = issue.pull;
+  if (!head.fork) head.sha = world.repository.branch(head.ref);
+  world.repository.git("update-ref", headRef(issue.number), head.sha);
+  editThread(world, actor, issue, { state: "open" });
 }
 
 export function deleteBranch(world, actor, branch) {
@@ -103,7 +126,7 @@ export function mergePull(world, actor, issue, { sha, method }) {
   if (pull.base.ref !== world.defaultBranch) return merged;
   for (const [, closed] of `${issue.body}\n${messages}`.matchAll(CLOSING)) {
     const target = world.issues[closed - 1];
-    if (target && !target.pull) editThread(world, actor, target, { state: "closed" });
+    if (target && !target.pull && !target.gone) editThread(world, actor, target, { state: "closed" });
   }
   return merged;
 }

@@ -11,6 +11,7 @@ import { pullRoutes } from "./routes/pulls.js";
 import { repositoryRoutes } from "./routes/repository.js";
 import { reviewRoutes } from "./routes/reviews.js";
 import { statusRoutes } from "./routes/statuses.js";
+import { answerForMoved } from "./threads.js";
 import { API_PATH, GRAPHQL_PATH, notFound, Refusal, sameName } from "./world.js";
 
 const PERSON_RATE_LIMIT = 5000;
@@ -76,6 +77,8 @@ async function answerRequest(world, request, rawBody) {
 }
 
 function route(world, { method, path }, request) {
+  const moved = answerForMoved(world, method, path);
+  if (moved) return moved;
   const [, fullName = "", rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
   if (!sameName(fullName, world.fullName) || request.actor.access === "none") throw notFound();
   if (world.archived && method !== "GET") throw new Refusal(403, "Repository was archived so is read-only.");

@@ -7,22 +7,25 @@ import { GRAPHQL_PATH } from "./world.js";
 
 const HELD_ACTIONS = ["opened", "reopened", "synchronize"];
 const RUNAWAY = 200;
+const LONGEST_CHAIN = 3;
 
 /** What GitHub sends for an event. Every payload is made here, so that each is held to the published ones. */
 export const payloadOf = (world, actor, event, fields) =>
   checkedPayload(event, { ...fields, repository: repositoryShape(world), sender: userShape(world, actor.login) });
 
 /** Starts the workflows that listen to an event. What a job does starts none, but for pull request runs, which are held. */
-export function announce(world, actor, event, payload) {
+export function announce(world, actor, event, payload, depth = 0) {
   world.site.app?.notify(world, actor, event, payload);
   if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
   const { files, ...at } = whereToRun(world, payload);
   for (const workflow of files ? enabledWorkflows(world, files) : []) {
     if (!listensTo(workflow, event, payload.action, payload.pull_request?.base.ref)) continue;
-    if (event === "workflow_run" && !workflow.triggers.workflow_run.workflows.includes(payload.workflow.name)) continue;
-    startRun(world, actor, workflow, event, payload, at);
+    if (event === "workflow_run" && (depth > LONGEST_CHAIN || !follows(workflow, payload.workflow.name))) continue;
+    startRun(world, actor, workflow, event, payload, { ...at, depth });
   }
 }
+
+const follows = ({ triggers }, name) => triggers.workflow_run.workflows.some((each) => each === name || each === "**");
 
 /** A pull request runs the `files` of its test merge, which its author controls, and none while it conflicts. */
 function whereToRun(world, { pull_request: pull, merge_group: group }) {
@@ -60,8 +63,9 @@ export function announcePush(world, actor, { ref, before, after }) {
 
 const defaultHead = (world) => ({ branch: world.defaultBranch, sha: world.repository.branch(world.defaultBranch) });
 
-export function startRun(world, actor, workflow, event, payload, { branch, sha }) {
+export function startRun(world, actor, workflow, event, payload, { branch, sha, depth = 0 }) {
   const run = {
+    depth,
     id: world.nextId(),
     name: workflow.name,
     path: workflow.path,
@@ -102,7 +106,8 @@ function finish(world, run, conclusion) {
   Object.assign(run, { status: "completed", conclusion, updated_at: world.now() });
   const workflow = { id: world.idOf("workflow", run.path), name: run.name, path: run.path };
   const actor = { login: run.actor, isJob: run.actor === world.job({}).login };
-  announce(world, actor, "workflow_run", { action: "completed", workflow, workflow_run: runShape(world, run) });
+  const payload = { action: "completed", workflow, workflow_run: runShape(world, run) };
+  announce(world, actor, "workflow_run", payload, (run.depth ?? 0) + 1);
   return run;
 }
 

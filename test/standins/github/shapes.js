@@ -29,13 +29,14 @@ export function repositoryShape(world) {
 
 export function labelShape(world, name) {
   const url = `${world.url}/labels/${encodeURIComponent(name)}`;
-  return { id: world.idOf("label", name), url, name, color: "ededed", default: false, description: null };
+  return { id: world.idOf("label", name), url, name, color: "ededed", default: false, description: "" };
 }
 
 const pageOf = (world, issue) => `${world.htmlUrl}/${issue.pull ? "pull" : "issues"}/${issue.number}`;
 
 // A reader is a collaborator too, which is why this field proves nothing.
-const association = (world, login) => ((world.users[login] ?? "none") === "none" ? "NONE" : "COLLABORATOR");
+const association = (world, login) =>
+  world.associations[login] ?? ((world.users[login] ?? "none") === "none" ? "NONE" : "COLLABORATOR");
 
 function threadShape(world, issue) {
   const { id, number, title, state, created_at, updated_at, closed_at } = issue;
@@ -67,6 +68,7 @@ export function issueShape(world, issue) {
   return {
     ...threadShape(world, issue),
     url: `${world.url}/issues/${issue.number}`,
+    repository_url: world.url,
     ...(issue.pull && { pull_request: pull }),
   };
 }
@@ -136,7 +138,7 @@ export function reviewCommentShape(world, issue, thread, { id, author, body, rev
 export const suiteOf = (world, run) => world.idOf("suite", String(run.id));
 
 export function runShape(world, run) {
-  const { workflow, payload, inputs, ref, jobIds, jobs, deployments, actor, ...fields } = run;
+  const { workflow, payload, inputs, ref, jobIds, jobs, deployments, actor, depth, ...fields } = run;
   return {
     ...fields,
     workflow_id: world.idOf("workflow", run.path),

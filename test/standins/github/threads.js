@@ -1,10 +1,11 @@
 // What can happen to an issue or a pull request, whether through REST or at a person's hand.
 import { announce } from "./runs.js";
-import { commentShape, issueShape, labelShape, pullShape, userShape } from "./shapes.js";
+import { commentShape, issueShape, labelShape, pullShape, repositoryShape, userShape } from "./shapes.js";
 import { BODY_LIMIT, checkText, Refusal, sameName } from "./world.js";
 
 const TITLE_LIMIT = 256;
 const LABEL_LIMIT = 50;
+const ELSEWHERE = "elsewhere";
 
 function checkThread({ title, body }) {
   checkText("Issue", "title", title, TITLE_LIMIT, { required: true });
@@ -18,7 +19,7 @@ export function announceIssue(world, actor, issue, action, details) {
   announce(world, actor, issue.pull ? "pull_request" : "issues", { action, ...subject, ...details });
 }
 
-function record(world, actor, issue, event, details) {
+export function record(world, actor, issue, event, details) {
   issue.updated_at = world.now();
   const entry = { id: world.nextId(), event, actor: userShape(world, actor.login), created_at: issue.updated_at };
   issue.events.push({ ...entry, commit_id: null, ...details });
@@ -61,6 +62,36 @@ export function editThread(world, actor, issue, { title = issue.title, body = is
   issue.closed_at = state === "closed" ? issue.updated_at : null;
   record(world, actor, issue, action);
   announceIssue(world, actor, issue, action);
+}
+
+/** `readable` says that the repository which it goes to is public, so that its old number redirects there. */
+export function transferIssue(world, actor, issue, readable) {
+  const new_repository = { ...repositoryShape(world), name: ELSEWHERE, full_name: `${world.owner}/${ELSEWHERE}` };
+  announceIssue(world, actor, issue, "transferred", {
+    changes: { new_issue: movedShape(world, issue), new_repository },
+  });
+  Object.assign(issue, { gone: "transferred", readable });
+}
+
+export function deleteIssue(world, actor, issue) {
+  announceIssue(world, actor, issue, "deleted");
+  issue.gone = "deleted";
+}
+
+function movedShape(world, issue) {
+  const repository_url = `${world.apiUrl}/repos/${world.owner}/${ELSEWHERE}`;
+  return { ...issueShape(world, issue), repository_url, url: `${repository_url}/issues/${issue.number}` };
+}
+
+/** The answer for an issue that went to a public repository, at its old address or its new. No token may write there. */
+export function answerForMoved(world, method, path) {
+  const [, name, number, rest] = /^\/repos\/[^/]+\/([^/]+)\/issues\/(\d+)(.*)$/.exec(path) ?? [];
+  const issue = world.issues[number - 1];
+  if (!issue?.readable) return undefined;
+  const moved = movedShape(world, issue);
+  if (name !== ELSEWHERE) return { status: method === "GET" ? 301 : 307, headers: { location: moved.url + rest } };
+  if (method !== "GET") throw new Refusal(403, "Resource not accessible by integration");
+  return { body: rest ? [] : moved };
 }
 
 function announceComment(world, actor, comment, action, details) {

@@ -62,6 +62,7 @@ export class World {
     actionsEnabled: true,
     allowedActions: "all",
     freePlan: false,
+    defaultToken: "read",
     protection: [],
   };
   /** Check runs of other Apps. Those of Actions follow from `runs`. */
@@ -77,6 +78,12 @@ export class World {
   tokens = new Map();
   quotas = new Map();
   refusedRefs = new Set();
+  /** The names that branches have now, by those that they had. */
+  renamed = new Map();
+  /** An `author_association` that differs from what the person's access suggests, by login. */
+  associations = {};
+  /** The id of the newest workflow run that filtered lists know of. */
+  indexedUpTo = Infinity;
   failingPushes = 0;
   clockOffset = 0;
   archived = false;
@@ -118,8 +125,14 @@ export class World {
 
   issue(number) {
     const issue = this.issues[Number(number) - 1];
-    if (!issue) throw notFound();
+    if (!issue || issue.gone === "transferred") throw notFound();
+    if (issue.gone) throw new Refusal(410, "This issue was deleted");
     return issue;
+  }
+
+  /** Those that have been neither transferred nor deleted. */
+  get present() {
+    return this.issues.filter(({ gone }) => !gone);
   }
 
   pull(number) {
@@ -133,7 +146,7 @@ export class World {
   }
 
   comment(id) {
-    const comment = this.issues.flatMap((issue) => issue.comments).find((each) => each.id === Number(id));
+    const comment = this.present.flatMap((issue) => issue.comments).find((each) => each.id === Number(id));
     if (!comment) throw notFound();
     return comment;
   }

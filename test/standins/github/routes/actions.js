@@ -29,7 +29,9 @@ function workflowFor(world, { actor, params: { id } }, level) {
 
 function listRuns(world, { actor, query: { head_sha, branch, event, status }, page }, all) {
   authorize(actor, "actions", "read");
+  const filtered = head_sha || branch || event || status;
   const runs = all
+    .filter((run) => !filtered || run.id <= world.indexedUpTo)
     .filter((run) => (!head_sha || run.head_sha === head_sha) && (!event || run.event === event))
     .filter((run) => !branch || run.head_branch === branch)
     .filter((run) => !status || run.status === status || run.conclusion === status)

@@ -72,6 +72,8 @@ export const administrationRoutes = {
   "GET /branches/*name"(world, { actor, params: { name } }) {
     authorize(actor, "contents", "read");
     const sha = world.repository.branch(name);
+    if (!sha && world.renamed.has(name))
+      return { status: 301, headers: { location: `${world.url}/branches/${world.renamed.get(name)}` } };
     if (!sha) throw new Refusal(404, "Branch not found");
     const contexts = name === world.defaultBranch ? world.settings.protection : [];
     const enabled = contexts.length > 0;
@@ -88,8 +90,18 @@ export const administrationRoutes = {
   "GET /actions/permissions/workflow"(world, { actor }) {
     authorizeAdmin(actor);
     return {
-      body: { default_workflow_permissions: "read", can_approve_pull_request_reviews: world.allowPullRequests },
+      body: {
+        default_workflow_permissions: world.settings.defaultToken,
+        can_approve_pull_request_reviews: world.allowPullRequests,
+      },
     };
+  },
+
+  "PUT /actions/permissions/workflow"(world, { actor, body }) {
+    authorizeAdmin(actor);
+    world.settings.defaultToken = body.default_workflow_permissions ?? world.settings.defaultToken;
+    world.allowPullRequests = body.can_approve_pull_request_reviews ?? world.allowPullRequests;
+    return { status: 204 };
   },
 
   "GET /actions/secrets": (world, request) => listOf(world, request, "secrets", named(world.settings.secrets)),

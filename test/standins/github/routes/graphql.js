@@ -3,6 +3,7 @@ import { can, sameName } from "../world.js";
 import { latestStatuses } from "./statuses.js";
 
 const PAGE = 50;
+const BASE_CHANGE = { __typename: "BaseRefChangedEvent" };
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $pull) { reviewThreads(first: ${PAGE}, after: $cursor) {
     pageInfo { hasNextPage endCursor }
@@ -22,8 +23,17 @@ const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $
   repository(owner: $owner, name: $repo) { pullRequests(states: OPEN, first: 100, after: $cursor) {
     pageInfo { hasNextPage endCursor }
     nodes {
-      number headRefOid headRefName baseRefName isCrossRepository
-      commits(last: 1) { nodes { commit { status { context(name: $context) { state } } } } }
+      number createdAt headRefOid headRefName baseRefName isCrossRepository
+      commits(last: 1) { nodes { commit { status { context(name: $context) { state createdAt } } } } }
+      timelineItems(last: 1, itemTypes: BASE_REF_CHANGED_EVENT) { nodes { ... on BaseRefChangedEvent { __typename createdAt } } }
+    }
+  } }
+}`;
+
+const BASE_CHANGES = `query ($owner: String!, $repo: String!, $pull: Int!, $since: DateTime!) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $pull) {
+    timelineItems(first: 1, since: $since, itemTypes: BASE_REF_CHANGED_EVENT) {
+      nodes { ... on BaseRefChangedEvent { __typename previousRefName } }
     }
   } }
 }`;
@@ -63,6 +73,7 @@ export function answerGraphql(world, actor, { query, variables = {} }) {
   if (tokens(query) === tokens(THREADS)) return answerThreads(world, actor, variables);
   if (tokens(query) === tokens(LAST_EDIT)) return answerLastEdit(world, actor, variables);
   if (tokens(query) === tokens(OPEN_PULLS)) return answerOpenPulls(world, actor, variables);
+  if (tokens(query) === tokens(BASE_CHANGES)) return answerBaseChanges(world, actor, variables);
   const name = Object.keys(DRAFT_AFTER).find((known) => tokens(query) === tokens(mutation(known)));
   if (name) return setDraft(world, actor, name, variables.id);
   return refusal("UNPROCESSABLE", "The stand-in does not know this query");
@@ -73,16 +84,35 @@ function answerOpenPulls(world, actor, { context, cursor }) {
     return refusal("FORBIDDEN", "Resource not accessible by integration");
   const open = world.pulls.filter(({ state }) => state === "open");
   const start = cursor ? Number(atob(cursor)) : 0;
-  const nodes = open.slice(start, start + 100).map(({ number, pull: { head, base } }) => {
+  const nodes = open.slice(start, start + 100).map(({ number, created_at, pull: { head, base, baseChanges } }) => {
     const statuses = latestStatuses(world, head.sha);
-    const state = statuses.find((status) => sameName(status.context, context))?.state.toUpperCase();
-    const commit = { status: statuses.length ? { context: state ? { state } : null } : null };
+    const status = statuses.find((each) => sameName(each.context, context));
+    const shown = status ? { state: status.state.toUpperCase(), createdAt: status.created_at } : null;
+    const commit = { status: statuses.length ? { context: shown } : null };
+    const timelineItems = { nodes: baseChanges.slice(-1).map(({ createdAt }) => ({ ...BASE_CHANGE, createdAt })) };
     const refs = { headRefOid: head.sha, headRefName: head.ref, baseRefName: base.ref };
-    return { number, ...refs, isCrossRepository: Boolean(head.fork), commits: { nodes: [{ commit }] } };
+    return {
+      number,
+      createdAt: created_at,
+      ...refs,
+      isCrossRepository: Boolean(head.fork),
+      commits: { nodes: [{ commit }] },
+      timelineItems,
+    };
   });
   const end = start + nodes.length;
   const pageInfo = { hasNextPage: end < open.length, endCursor: nodes.length ? btoa(end) : null };
   return { body: { data: { repository: { pullRequests: { pageInfo, nodes } } } } };
+}
+
+function answerBaseChanges(world, actor, { pull, since }) {
+  if (!can(actor, "pull-requests", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
+  const nodes = world
+    .pull(pull)
+    .pull.baseChanges.filter(({ createdAt }) => createdAt >= since)
+    .slice(0, 1)
+    .map(({ previousRefName }) => ({ ...BASE_CHANGE, previousRefName }));
+  return { body: { data: { repository: { pullRequest: { timelineItems: { nodes } } } } } };
 }
 
 function answerLastEdit(world, actor, { owner, repo, issue: number }) {

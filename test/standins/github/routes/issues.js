@@ -38,7 +38,7 @@ export const issueRoutes = {
     authorize(actor, "issues", "read");
     const { state = "open", labels = "", sort, direction } = query;
     const wanted = labels.split(",").filter(Boolean);
-    const issues = changedSince(world.issues, query)
+    const issues = changedSince(world.present, query)
       .filter((issue) => state === "all" || issue.state === state)
       .filter((issue) => wanted.every((name) => issue.labels.some((label) => sameName(label, name))));
     return { body: page(sorted(issues, sort, direction)).map((issue) => issueShape(world, issue)) };
@@ -52,7 +52,7 @@ export const issueRoutes = {
   "GET /issues/comments"(world, { actor, query, page }) {
     authorize(actor, "issues", "read");
     const comments = changedSince(
-      world.issues.flatMap((issue) => issue.comments),
+      world.present.flatMap((issue) => issue.comments),
       query,
     );
     // Without `sort`, the direction is ignored.
@@ -83,7 +83,11 @@ export const issueRoutes = {
     return { status: 201, body: reactions.at(-1) };
   },
 
-  "GET /issues/:number": (world, request) => ({ body: issueShape(world, issueFor(world, request, "read")) }),
+  "GET /issues/:number"(world, request) {
+    const issue = issueFor(world, request, "read");
+    const closed_by = issue.events.findLast(({ event }) => event === "closed")?.actor ?? null;
+    return { body: { ...issueShape(world, issue), closed_by } };
+  },
 
   "GET /issues/:number/events": (world, request) => ({ body: request.page(issueFor(world, request, "read").events) }),
 
