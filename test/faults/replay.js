@@ -3,13 +3,14 @@ import { STEPS } from "../../src/steps/index.ts";
 
 const recordings = new Map();
 
-export const isRecorded = (step) => recordings.has(step);
+export const isRecorded = (step) => recordings.has(` ${step}`);
 
 /**
  * Each step really runs until it has passed once in this test file, and from then on that result is played back, with
  * its cost and its changes. All that surrounds a step stays real. Returns the list of the steps run, as "<run> <step>".
+ * A step runs once more for each new `phase`.
  */
-export function replaySteps({ except = [] } = {}) {
+export function replaySteps({ except = [], phase = () => "" } = {}) {
   const performed = [];
   const real = new Map([...new Set(Object.values(STEPS))].map((step) => [step, step.run]));
   for (const [step, run] of real) {
@@ -17,9 +18,10 @@ export function replaySteps({ except = [] } = {}) {
       const name = context.unit.step;
       performed.push(`${context.state.run} ${name}`);
       if (except.includes(name)) return run(context);
-      if (recordings.has(name)) return play(recordings.get(name), context);
+      const key = `${phase()} ${name}`;
+      if (recordings.has(key)) return play(recordings.get(key), context);
       const result = await run(context);
-      if (result.ending.kind === "pass") recordings.set(name, await record(result, context));
+      if (result.ending.kind === "pass") recordings.set(key, await record(result, context));
       return result;
     });
     onTestFinished(() => spy.mockRestore());
