@@ -3,10 +3,23 @@ import { Checkout } from "../workspace/checkout.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Bench } from "./bench.ts";
 import type { Desk, TestRun } from "./lab.ts";
+import { isTestSupport } from "./sides.ts";
 import { undone } from "./trees.ts";
 
 /** What Python's and Rust's tools leave wherever they are run by hand. */
-const LITTER = /(^|\/)(__pycache__|\.pytest_cache)\/|^target\//;
+const LITTER = /(^|\/)((__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|htmlcov)\/|\.coverage(\.[^/]+)?$)/;
+/** These too, but a test's fixture may have such a name. */
+const REPORTS = /(^|\/)(coverage\.(xml|json|lcov)|Cargo\.lock)$/;
+
+/** Cargo and Maven build in a `target` beside each manifest. */
+function isLitter(path: string, files: ReadonlyMap<string, unknown>): boolean {
+  const project = /^(|.*?\/)target\//.exec(path)?.[1];
+  return (
+    LITTER.test(path) ||
+    (REPORTS.test(path) && !isTestSupport(path)) ||
+    (project !== undefined && ["Cargo.toml", "pom.xml"].some((name) => files.has(project + name)))
+  );
+}
 
 /** Checks `treeish` out in `root`, with what set-up left on the bench. `test` runs the tests there. */
 export async function furnishDesk(
@@ -22,7 +35,8 @@ export async function furnishDesk(
   async function store(): ReturnType<Desk["store"]> {
     const written = await checkout.snapshot([...bench.kept, ...bench.built]);
     const changes = await repository.changes(treeish, written);
-    const litter = changes.filter(({ path, before }) => !before && LITTER.test(path));
+    const files = await repository.files(written);
+    const litter = changes.filter(({ path, before }) => !before && isLitter(path, files));
     const swept = await repository.edit(written, undone(litter));
     const filters = await filteredWrites(repository, base, treeish, swept);
     const tree = await repository.edit(swept, undone(changes.filter(({ path }) => filters.has(path))));

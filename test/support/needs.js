@@ -7,14 +7,19 @@ const PROBES = {
 };
 
 /** Tells whether a tool is installed and, for the ones that can be installed yet unusable, works. */
-export function has(tool) {
+export function has(tool, user = {}) {
   const [program, ...args] = PROBES[tool] ?? ["sh", "-c", `command -v ${tool}`];
-  return spawnSync(program, args, { stdio: "ignore" }).status === 0;
+  return spawnSync(program, args, { stdio: "ignore", cwd: "/", ...user }).status === 0;
 }
 
 /** Skips the running test, naming the tools it lacks. With DG_NO_SKIPS set it fails instead. */
 export function needs(context, ...tools) {
-  const missing = tools.filter((tool) => !has(tool)).join(", ");
+  needsAs({}, context, ...tools);
+}
+
+/** The same, for the tools that another user, `{uid, gid}`, can reach. */
+export function needsAs(user, context, ...tools) {
+  const missing = tools.filter((tool) => !has(tool, user)).join(", ");
   if (!missing) return;
   if (process.env.DG_NO_SKIPS) throw new Error(`This test needs ${missing}`);
   console.warn(`skipped, needs ${missing}: ${context.task.name}`);
