@@ -1,17 +1,17 @@
 import { posix } from "node:path";
 import type { ProofFinding } from "../domain/proof.ts";
-import type { Change, Edit, Repository } from "../workspace/repository.ts";
+import type { Edit, Repository } from "../workspace/repository.ts";
 import { readBlobs, readFiles } from "./blobs.ts";
 import { readTestFiles, type TestFile } from "./expectations/bodies.ts";
 import { isData, lostData } from "./expectations/data.ts";
 import { declaredIn } from "./expectations/declared.ts";
 import { alteredBy, isPatch } from "./expectations/statements.ts";
+import { inlineChanges, inlineEdits } from "./inline-tests.ts";
 import type { Lab, TestRun } from "./lab.ts";
 import type { Versions } from "./scan/scan.ts";
 import { hasTestName } from "./sides.ts";
 import type { SourceFile } from "./syntax/node.ts";
 import { languageOf, parse } from "./syntax/parse.ts";
-import { splitTests } from "./syntax/rust.ts";
 import { isFunction } from "./syntax/shapes.ts";
 import { applied, undone } from "./trees.ts";
 
@@ -51,28 +51,6 @@ function reachesOthers(file: SourceFile): boolean {
   return exports || leaks || declaredIn(file).length === 0;
 }
 
-/** Rust files whose inline tests changed, with those tests moved onto the other tree's source. */
-async function inlineTests(
-  repository: Repository,
-  changes: Change[],
-): Promise<{ paths: string[]; forward: Edits; backward: Edits }> {
-  const found = { paths: [] as string[], forward: [] as Edits, backward: [] as Edits };
-  const blobs = await readBlobs(
-    repository,
-    changes.flatMap(({ before, after }) => [before, after]),
-  );
-  for (const { path, before, after } of changes) {
-    const was = splitTests(await parse(path, blobs.get(`${before?.sha}`) ?? null));
-    const is = splitTests(await parse(path, blobs.get(`${after?.sha}`) ?? null));
-    if (was.tests === is.tests) continue;
-    found.paths.push(path);
-    if (!before || !after) continue;
-    found.forward.push([path, was.source + is.tests]);
-    found.backward.push([path, is.source + was.tests]);
-  }
-  return found;
-}
-
 async function parseAll(texts: Map<string, string>): Promise<SourceFile[]> {
   const files = await Promise.all([...texts].map(([path, text]) => parse(path, text)));
   return files.filter((file) => file !== null);
@@ -89,12 +67,16 @@ export async function readTestChange(
     repository.files(head),
   ]);
   const changes = all.filter(({ path }) => lab.sideOf(path) === "tests");
-  const inline = await inlineTests(
-    repository,
-    all.filter(({ path }) => path.endsWith(".rs") && lab.sideOf(path) === "source"),
-  );
+  const [forward, backward] = await Promise.all([
+    inlineChanges(repository, lab, [base, head]),
+    inlineChanges(repository, lab, [head, base]),
+  ]);
+  const inline = forward.map(({ path }) => path);
+  // Tests cannot be put in a source file that one tree lacks.
+  const movable = (all: typeof forward): Edits =>
+    inlineEdits(all.filter(({ before, after, isWhole }) => isWhole || (before && after)));
   const isCode = (path: string): boolean => languageOf(path) !== undefined && !INPUT.test(path);
-  const changed = new Set([...changes.map(({ path }) => path).filter(isCode), ...inline.paths]);
+  const changed = new Set([...changes.map(({ path }) => path).filter(isCode), ...inline]);
   const load = (wanted: (path: string) => boolean): Promise<SourceFile[][]> =>
     Promise.all([baseFiles, headFiles].map(async (files) => parseAll(await readFiles(repository, files, wanted))));
 
@@ -104,7 +86,7 @@ export async function readTestChange(
   );
   const data = changes.filter(({ path, before }) => isData(path) && (before ? !readable.has(path) : !isCode(path)));
   const sharedCode = [...before, ...after].some(
-    (file) => file.language !== "go" && !inline.paths.includes(file.path) && reachesOthers(file),
+    (file) => file.language !== "go" && !inline.includes(file.path) && reachesOthers(file),
   );
 
   // The test files of a Go package share their names.
@@ -125,8 +107,8 @@ export async function readTestChange(
     altered.flatMap(({ before, after }) => [before, after]),
   );
   return {
-    forward: [...applied(changes), ...inline.forward],
-    backward: [...undone(changes), ...inline.backward],
+    forward: [...applied(changes), ...movable(forward)],
+    backward: [...undone(changes), ...movable(backward)],
     files: new Map([...compared].map((path) => [path, { before: baseFiles.has(path), after: headFiles.has(path) }])),
     before: readTestFiles([...before, ...baseRest], compared),
     after: readTestFiles([...after, ...headRest], compared),

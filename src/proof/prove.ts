@@ -152,7 +152,7 @@ export async function prove(
   if (changes.length > 0 && !hasHung(base) && !hasHung(green)) {
     // Tests inside a new source file cannot be put on the base at all.
     const absent = filesOn(change, "after").filter(
-      (file) => !change.files.get(file)?.before && lab.sideOf(file) === "source",
+      (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
     const red = await runFiles(
       lab,

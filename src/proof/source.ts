@@ -6,7 +6,7 @@ import { entryPart, isManifest, parseManifest } from "./manifest.ts";
 import { isDependencyList } from "./projects/dependencies.ts";
 import type { Node, SourceFile } from "./syntax/node.ts";
 import { languageOf, parse } from "./syntax/parse.ts";
-import { splitTests } from "./syntax/rust.ts";
+import { withTests } from "./syntax/rust.ts";
 import { isNumber, isString } from "./syntax/shapes.ts";
 import { spell } from "./syntax/spell.ts";
 
@@ -59,7 +59,7 @@ function isVersion(node: Node): boolean {
 
 /** The code less comments, layout, version numbers and Rust's tests. */
 async function essence(file: SourceFile): Promise<string> {
-  const own = file.language === "rust" ? await parse(file.path, splitTests(file).source) : file;
+  const own = file.language === "rust" ? await parse(file.path, withTests(file, null)) : file;
   return own ? spell(own.root, (node) => (isVersion(node) ? "version" : undefined)) : file.text;
 }
 

@@ -1,27 +1,83 @@
 import type { Node, SourceFile } from "./node.ts";
 import { marksOf } from "./shapes.ts";
 
-const FOR_TESTS = /^#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)?test\b)/;
+const FOR_TESTS = /^#!?\[\s*(cfg\(\s*(all\(([^(),]*(\([^()]*\)\s*)?,)*\s*)?test\s*[,)]|(\w+::)?test\b)/;
+/** The comment lines that end a text. A doc comment with no item after it does not compile. */
+const COMMENTS_ABOVE = /(?<=^|\n)([ \t]*\/\/(?!!).*\r?\n)+[ \t]*$/;
 
 export function isTestItem(node: Node): boolean {
   return (
     node.type !== "attribute_item" &&
-    /_item$|^use_/.test(node.type) &&
+    /_item$|^use_|^macro_|^extern_crate/.test(node.type) &&
     marksOf(node).some(({ text }) => FOR_TESTS.test(text))
   );
 }
 
-/** Rust keeps unit tests in the source file. This parts the two by the file's top-level items. */
-export function splitTests(file: SourceFile | null): { source: string; tests: string } {
-  const parts = { source: "", tests: "" };
-  if (!file) return parts;
-  let position = 0;
-  for (const item of file.root.parts.filter(isTestItem)) {
-    const start = marksOf(item)[0]?.start ?? item.start;
-    parts.source += file.text.slice(position, start);
-    parts.tests += `\n${file.text.slice(start, item.end)}\n`;
-    position = item.end;
+/** Whether the file says that all of it is for tests. */
+export function isForTests({ root }: SourceFile): boolean {
+  return root.parts.some(({ type, text }) => type === "inner_attribute_item" && FOR_TESTS.test(text));
+}
+
+/** A test item, with its attributes and comments. */
+interface Item {
+  /** The inline modules around it. */
+  modules: string[];
+  name: string;
+  start: number;
+  end: number;
+  text: string;
+}
+
+function modulesIn(body: Node): [name: string, body: Node][] {
+  return body.parts.flatMap((part): [string, Node][] => {
+    const inner = part.type === "mod_item" && !isTestItem(part) && part.get("body");
+    return inner ? [[`${part.get("name")?.text}`, inner]] : [];
+  });
+}
+
+function itemsIn(body: Node, modules: string[] = []): Item[] {
+  const own = body.parts.filter(isTestItem).map((node): Item => {
+    const first = marksOf(node)[0] ?? node;
+    const gap = node.file.text.slice(body.children[body.children.indexOf(first) - 1]?.end ?? 0, first.start);
+    const start = first.start - (COMMENTS_ABOVE.exec(gap)?.[0].trimStart().length ?? 0);
+    const text = node.file.text.slice(start, node.end);
+    return { modules, name: `${modules} ${node.type} ${node.get("name")?.text ?? text}`, start, end: node.end, text };
+  });
+  return [...own, ...modulesIn(body).flatMap(([name, inner]) => itemsIn(inner, [...modules, name]))];
+}
+
+/** Rust keeps unit tests in the source file. This is equal for two files that have the same ones. */
+export function testsIn(file: SourceFile | null): string {
+  const items = file ? itemsIn(file.root) : [];
+  return items
+    .map(({ modules, text }) => `${modules}\n${text}\n`)
+    .sort()
+    .join("");
+}
+
+const linesIn = (text: string): number => text.split("\n").length;
+
+/** The source of `file` with the tests of `donor`. `keepLines` pads them, so that the source stays on its lines. */
+export function withTests(file: SourceFile | null, donor: SourceFile | null, keepLines = false): string {
+  const given = donor ? itemsIn(donor.root) : [];
+  const splices = (file ? itemsIn(file.root) : []).map(({ name, start, end, text: old }) => {
+    const at = given.findIndex((item) => item.name === name);
+    const text = at < 0 ? "" : `${given.splice(at, 1)[0]?.text}`;
+    return { start, end, text: text + "\n".repeat(keepLines ? Math.max(0, linesIn(old) - linesIn(text)) : 0) };
+  });
+  for (const { modules, text } of given) {
+    let body = file?.root;
+    let depth = 0;
+    for (; body && depth < modules.length; depth++) {
+      const inner = modulesIn(body).find(([name]) => name === modules[depth]);
+      if (!inner) break;
+      body = inner[1];
+    }
+    const wrapped = modules.slice(depth).reduceRight((inner, name) => `mod ${name} {\n${inner}\n}`, text);
+    const end = body?.parent ? body.end - 1 : (file?.text.length ?? 0);
+    splices.push({ start: end, end, text: `\n${wrapped}\n` });
   }
-  parts.source += file.text.slice(position);
-  return parts;
+  return splices
+    .sort((a, b) => a.start - b.start)
+    .reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), file?.text ?? "");
 }

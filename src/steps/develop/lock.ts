@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { Text } from "../../domain/plan.ts";
+import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import type { Desk, Lab } from "../../proof/lab.ts";
 import { redRun } from "../../proof/red.ts";
-import type { Change, Edit, Repository } from "../../workspace/repository.ts";
+import { readSource } from "../../proof/source.ts";
+import { applied } from "../../proof/trees.ts";
+import type { Edit, Repository } from "../../workspace/repository.ts";
 import { describeRun, snapshotOf } from "../shared/expert/tools.ts";
 
 const MAX_REOPENINGS = 2;
@@ -44,9 +47,9 @@ export class TestLock {
     return this.locked && this.isTest(path);
   }
 
-  /** Test files that differ from the locked ones. A command can edit what the file tools would refuse. */
+  /** The files whose tests differ from the locked ones. A command can edit what the file tools would refuse. */
   async tampered(tree: string): Promise<string[]> {
-    return this.red ? (await this.testChanges(this.red, tree)).map(({ path }) => path) : [];
+    return this.red ? (await this.testEdits(this.red, tree)).map(([path]) => path) : [];
   }
 
   tools(): Tool[] {
@@ -72,13 +75,7 @@ export class TestLock {
     const { repository, lab, desk, start } = this.bench;
     const now = await snapshotOf(desk);
     // After a reopening the source is already written, so the mended tests face the source of the first red.
-    const edits = this.red ? await this.testChanges(this.red, now) : [];
-    const tree = this.red
-      ? await repository.edit(
-          this.red,
-          edits.map(({ path, after }): [string, Edit] => [path, after]),
-        )
-      : now;
+    const tree = this.red ? await repository.edit(this.red, await this.testEdits(this.red, now)) : now;
     const faults = await this.bench.faultsOf(tree);
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
@@ -90,7 +87,7 @@ export class TestLock {
     }
     if (failing.length === 0) {
       // With the source already changed, passing says nothing about the code as it was.
-      this.offered ||= (await repository.changes(start, tree)).every(({ path }) => this.isTest(path));
+      this.offered ||= await this.onlyTestsDiffer(start, tree);
       const advice = "If you have already written the source, put it back as it was until the tests are locked.";
       throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${describeRun(run)}`);
     }
@@ -110,8 +107,17 @@ export class TestLock {
     return "Unlocked. Mend the tests, then call lock_tests. Your source can stay as it is.";
   }
 
-  private async testChanges(from: string, to: string): Promise<Change[]> {
-    return (await this.bench.repository.changes(from, to)).filter(({ path }) => this.isTest(path));
+  /** What gives `from` the tests of `to`, those inside source files too. */
+  private async testEdits(from: string, to: string): Promise<[path: string, edit: Edit][]> {
+    const { repository, lab } = this.bench;
+    const files = (await repository.changes(from, to)).filter(({ path }) => this.isTest(path));
+    return [...applied(files), ...inlineEdits(await inlineChanges(repository, lab, [from, to]))];
+  }
+
+  private async onlyTestsDiffer(from: string, to: string): Promise<boolean> {
+    const { repository } = this.bench;
+    const withoutThem = await repository.edit(to, await this.testEdits(to, from));
+    return (await readSource(repository, await repository.changes(from, withoutThem))).edits.length === 0;
   }
 
   // These snapshots are recorded after green. No runner marks a failure on an .ambr or .golden file as a snapshot's,

@@ -1,4 +1,5 @@
 import type { Task } from "../../domain/plan.ts";
+import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import type { Lab } from "../../proof/lab.ts";
 import type { Edit, Entry } from "../../workspace/repository.ts";
 import { savedChanges } from "../shared/drafts.ts";
@@ -47,7 +48,9 @@ export async function blindView(context: StepContext, lab: Lab, tasks: Task[]): 
     if (after) own.set(path, after);
     else own.delete(path);
   }
+  const inline = await inlineChanges(repository, lab, [bare, from], true);
   const tree = await repository.edit(bare, [
+    ...inlineEdits(inline.filter(({ path, before, isWhole }) => changed.includes(path) && (before || isWhole))),
     ...hidden.map((path): [string, Edit] => [path, original.get(path) ?? null]),
     ...own,
   ]);
@@ -57,7 +60,7 @@ export async function blindView(context: StepContext, lab: Lab, tasks: Task[]): 
     bare,
     taken,
     ownFiles: [...own.keys()],
-    diff: shown.length > 0 ? await repository.diff(from, state.head, { paths: shown }) : "",
+    diff: shown.length > 0 ? await repository.diff(from, tree, { paths: shown }) : "",
     overtaken: overtaken.length > 0 ? await repository.diff(`${draft}^`, draft, { paths: overtaken }) : "",
   };
 }
