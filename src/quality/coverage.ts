@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { readFiles } from "../proof/blobs.ts";
 import { changedStatements } from "../proof/coverage.ts";
 import type { Executed } from "../proof/lab.ts";
+import { hasTestName } from "../proof/sides.ts";
 import { readSource } from "../proof/source.ts";
 import { languageOf } from "../proof/syntax/parse.ts";
 import { count } from "../report/summary.ts";
@@ -38,6 +39,24 @@ export async function outOfSight(
   return unseen.filter(
     (path) => languageOf(path) === "js" && (SERVED.test(path) || USES_A_PAGE.test(`${texts.get(path)}`)),
   );
+}
+
+/** Whether one of these test files starts a process, itself or through a helper that it names. */
+export async function startsProcess(
+  repository: Repository,
+  tree: string,
+  tests: string[],
+  isTest: (path: string) => boolean,
+): Promise<boolean> {
+  const isHelper = (path: string): boolean => isTest(path) && !hasTestName(path) && languageOf(path) !== undefined;
+  const texts = await readFiles(
+    repository,
+    await repository.files(tree),
+    (path) => tests.includes(path) || isHelper(path),
+  );
+  const isUsed = (path: string): boolean =>
+    tests.some((test) => test === path || texts.get(test)?.includes(posix.parse(path).name));
+  return [...texts].some(([path, text]) => STARTS_A_PROCESS.test(text) && isUsed(path));
 }
 
 export function checkCoverage(

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   addTests,
   call,
+  edit,
   lock,
   QA_TESTS,
   qaTests,
@@ -125,6 +126,21 @@ test("untested lines go back by number, and tests for them pass the gate", async
   const state = await finish(local);
   expect(state.ready).toBeDefined();
   expect(qualityOf(state).find(({ check }) => check === "coverage").figure).toEqual({ value: 100, limit: 70 });
+});
+
+test("lines that the change's tests reach only in another process are not called untested", async () => {
+  const extra = "export function more(n) {\n  n += 1;\n  n += 2;\n  n += 3;\n  return n;\n}\n";
+  const apart = `import { execFileSync } from "node:child_process";
+test("more", () => {
+  const args = ["-e", 'import("./${SOURCE}").then(({ more }) => process.stdout.write("" + more(0)))'];
+  assert.equal(execFileSync(process.execPath, args, { env: { NODE_V8_COVERAGE: "" }, encoding: "utf8" }), "6");
+});
+test("refuses what`;
+  const writing = turn(addTests, edit(TESTS, 'test("refuses what', apart), lock, write(SOURCE, source + extra));
+  const local = await plannedRun({ script: [["develop", [writing, submit(work)]], ...usual("qa")] });
+  await local.next();
+  const { verdict, latest } = await local.next();
+  expect([verdict.passed, statuses(latest.quality).coverage]).toEqual([true, "not-run"]);
 });
 
 test("a person settles a disputed advisory, and the waiver neither skips QA nor reads as a pass", async (context) => {

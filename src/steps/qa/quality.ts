@@ -4,7 +4,7 @@ import type { QualityResult } from "../../domain/quality.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Lab, Settle, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
-import { checkCoverage, linesToCover, outOfSight } from "../../quality/coverage.ts";
+import { checkCoverage, linesToCover, outOfSight, startsProcess } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
 import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
@@ -73,9 +73,8 @@ export class QualityChecks {
     const { repository, state, settings } = this.context;
     if (!this.wants("coverage")) return settle(await this.lab.runTests(tree));
     const exempt = filesOwingNoTest(state);
-    const source = (await repository.changes(state.base.sha, tree)).filter(
-      ({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path),
-    );
+    const changes = await repository.changes(state.base.sha, tree);
+    const source = changes.filter(({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path));
     const lines = await linesToCover(repository, source);
     const run = await (lines.size > 0
       ? this.lab.measure(tree, [...lines.keys()], holds, settle)
@@ -83,8 +82,14 @@ export class QualityChecks {
     if (!holds(run)) return run;
     const { executed } = run;
     const unseen = executed ? [...lines.keys()].filter((path) => !executed.get(path)?.size) : [];
-    const hidden = await outOfSight(repository, tree, unseen, (path) => this.lab.sideOf(path) === "tests");
-    this.keep(checkCoverage(lines, executed, settings.quality.coverage, hidden));
+    const isTest = (path: string): boolean => this.lab.sideOf(path) === "tests";
+    const hidden = await outOfSight(repository, tree, unseen, isTest);
+    const without = (files: string[]): Checked => checkCoverage(lines, executed, settings.quality.coverage, files);
+    const gaps = without(hidden).faults.flatMap(({ files = [] }) => files);
+    const tests = changes.map(({ path }) => path).filter(isTest);
+    // The change's own tests may reach the rest of a file where no runner looks.
+    const isApart = gaps.length > 0 && (await startsProcess(repository, tree, tests, isTest));
+    this.keep(without(isApart ? [...hidden, ...gaps] : hidden));
     return run;
   }
 
