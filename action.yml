@@ -6,6 +6,8 @@ inputs:
     default: ${{ github.token }}
   anthropic-api-key:
     description: The Anthropic API key. Only a step needs it
+  anthropic-workspace-id:
+    description: The workspace to use, for a key that belongs to none
   anthropic-base-url:
     description: Where the Messages API is served, if not by Anthropic itself
   model-platform:

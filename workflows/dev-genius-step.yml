@@ -68,6 +68,7 @@ jobs:
           run: ${{ inputs.run }}
           step: ${{ inputs.step }}
           anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
+          anthropic-workspace-id: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
           # Repository secrets, since not every plan has environments. To use one, add `environment:` to this job.
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
           registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]

@@ -2,7 +2,9 @@ import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import Bottleneck from "bottleneck/light.js";
-import { Problem } from "../domain/problem.ts";
+import { Busy } from "../domain/busy.ts";
+import { isNetworkFailure } from "../domain/network.ts";
+import { GitError } from "../workspace/git.ts";
 
 /** One repository on GitHub. */
 export interface GitHub {
@@ -38,7 +40,7 @@ export function connectGitHub({ token, apiUrl, serverUrl, owner, repo, signal }:
     auth: token,
     baseUrl: apiUrl,
     userAgent: "dev-genius",
-    request: { signal },
+    request: { signal, fetch: fetchWhole },
     // Clients with one id share ten requests in flight, and the App has a client for each repository.
     throttle: {
       id: `${owner}/${repo}`,
@@ -51,6 +53,13 @@ export function connectGitHub({ token, apiUrl, serverUrl, owner, repo, signal }:
     log: { debug: silent, info: silent, warn: silent, error: silent },
   });
   return { api, repo: { owner, repo }, url: `${serverUrl}/${owner}/${repo}` };
+}
+
+/** Octokit would take an answer that breaks off for an empty one. */
+async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  await response.clone().arrayBuffer();
+  return response;
 }
 
 export function statusOf(error: unknown): number | undefined {
@@ -67,13 +76,20 @@ export async function found<T>(request: Promise<{ data: T }>): Promise<T | null>
   }
 }
 
-/** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests. */
+type Answered = { response?: unknown; errors?: { type?: string }[]; data?: Answered } | undefined;
+
+/** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests, or another job was in the way. */
 export function isTransient(error: unknown): boolean {
-  if (error instanceof Problem) return false;
-  return (statusOf(error) ?? 500) >= 500 || isRateLimit(error);
+  if (error instanceof GitError) return error.reachedOut;
+  // Octokit gives status 500 to whatever `fetch` throws.
+  const answered = (error as Answered)?.response !== undefined;
+  const down = answered ? Number(statusOf(error)) >= 500 : isNetworkFailure(error);
+  return down || isRateLimit(error) || error instanceof Busy;
 }
 
 export function isRateLimit(error: unknown): boolean {
   const status = statusOf(error);
+  const { errors, data } = (error as Answered) ?? {};
+  if ((errors ?? data?.errors)?.some(({ type }) => type === "RATE_LIMITED")) return true;
   return status === 429 || (status === 403 && /rate limit/i.test((error as Error).message));
 }

@@ -1,5 +1,5 @@
 import { code, fit } from "../report/text.ts";
-import { type GitHub, statusOf } from "./client.ts";
+import { found, type GitHub, statusOf } from "./client.ts";
 import { marked, type Posted, postOnce } from "./post-once.ts";
 
 export interface PullToReview {
@@ -31,6 +31,21 @@ export async function pullToReview({ api, repo }: GitHub, pull: number): Promise
     mergeBase: data.merge_base_commit.sha,
     head: head.sha,
   };
+}
+
+/** Whether two heads make the same edits, each to where it leaves its base. False if that cannot be told. */
+export async function isSameChange({ api, repo }: GitHub, ...ranges: [string, string][]): Promise<boolean> {
+  const edits = new Set<string>();
+  for (const [base, head] of ranges) {
+    const query = { ...repo, basehead: `${base}...${head}`, per_page: 1 };
+    const files = (await found(api.repos.compareCommitsWithBasehead(query)))?.files;
+    if (!files) return false;
+    // A merge of the base changes a file's hash, and where its hunks lie, but not what they do among their neighbours.
+    edits.add(
+      JSON.stringify(files.map(({ filename, patch, sha }) => [filename, patch?.replace(/^@@.*/gm, "") ?? sha])),
+    );
+  }
+  return edits.size === 1;
 }
 
 /** At most once for a key. The review neither approves nor blocks. */

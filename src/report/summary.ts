@@ -15,7 +15,7 @@ export function dollars(amount: number): string {
 }
 
 export function costLine({ spent, cap, spendEstimated }: State): string {
-  const estimated = spendEstimated ? " (an estimate: a job that died is charged its whole slice)" : "";
+  const estimated = spendEstimated ? " (an estimate: a job that died is charged the most that it can have spent)" : "";
   const minutes = spent.minutes > 0 ? `, and ${count(spent.minutes, "runner minute")}` : "";
   return `Spent ${dollars(spent.dollars)} of ${dollars(cap.dollars)}${estimated}${minutes}`;
 }

@@ -6,12 +6,17 @@ interface GitOptions {
 }
 
 export class GitError extends Error {
+  /** Whether the command talks to a remote, so that the fault may lie there or on the way. */
+  readonly reachedOut: boolean;
+
   constructor(
-    command: string | undefined,
+    args: string[],
     readonly stdout: string,
     readonly stderr: string,
   ) {
+    const command = args.find((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
     super(`git ${command} failed: ${stderr.trim()}`);
+    this.reachedOut = ["fetch", "push", "ls-remote"].includes(`${command}`);
   }
 }
 
@@ -50,7 +55,7 @@ export function sealedGit(env: Record<string, string>, cwd?: string): Git {
         [...CONFIG.flatMap((setting) => ["-c", setting]), ...args],
         { env: { ...SEALED, ...env, ...options.env }, cwd, encoding: "buffer", maxBuffer: 500_000_000 },
         (error, stdout, stderr) =>
-          error ? reject(new GitError(args[0], `${stdout}`, `${stderr}` || error.message)) : resolve(stdout),
+          error ? reject(new GitError(args, `${stdout}`, `${stderr}` || error.message)) : resolve(stdout),
       );
       // A git that stops reading is reported by its exit.
       child.stdin?.on("error", () => null).end(options.input);

@@ -135,6 +135,15 @@ test("a review takes gate 6 and keeps it; one that is cancelled gives it back", 
   const failing = github.statuses(headOf(github, pull)).filter(({ state }) => state !== "success");
   expect(failing).toMatchObject([{ context: "dg/6-review", state: "failure" }]);
 
+  // An empty commit, then a commit and its revert.
+  for (const commits of [[{}], [{ "sum.js": "" }, UNTESTED]]) {
+    for (const files of commits) github.commitInFork(pull.number, files);
+    await drain();
+    expect(github.statuses(headOf(github, pull)).filter(({ state }) => state !== "success")).toMatchObject([
+      { context: "dg/6-review", state: "failure" },
+    ]);
+  }
+
   github.commitInFork(pull.number, { "README.md": "Sums." });
   await drain();
   github.comment(pull.number, "maintainer", "/dg review");

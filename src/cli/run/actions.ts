@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { connect } from "../../agent/client.ts";
 import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/orders.ts";
 import { Run } from "../../coordinator/run.ts";
+import { sweep } from "../../coordinator/sweep.ts";
 import type { Command } from "../../domain/command.ts";
 import type { BuildOptions } from "../../domain/flow.ts";
 import { Problem } from "../../domain/problem.ts";
@@ -111,7 +112,13 @@ export async function goal(local: Local, id: string | undefined, text: string, e
     : start(local, { name: "goal", text }, ending);
 }
 
-export function status({ terminal }: Local, { state }: Run, named: boolean): number {
+export async function status({ host, terminal }: Local, run: Run, named: boolean): Promise<number> {
+  const ended = await Promise.all([...run.state.claims.values()].map(({ job }) => host.jobEnded(job.id)));
+  if (ended.includes(true)) {
+    await sweep(host, run);
+    terminal.print("The dg that was working on this run ended without a result.");
+  }
+  const { state } = run;
   terminal.print(...statusLines(state));
   if (state.wait) terminal.print("", ...waitLines(state, state.wait));
   if (state.ready) terminal.print("", ...coverageLines(state));

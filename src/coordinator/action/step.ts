@@ -4,6 +4,7 @@ import { asProblem, Problem } from "../../domain/problem.ts";
 import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/commands/authority.ts";
 import { Comments } from "../../github/comments.ts";
+import { tallyLine } from "../../github/job-tally.ts";
 import { ERRAND } from "../../github/jobs.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
 import { describeStop } from "../../report/comments.ts";
@@ -53,6 +54,7 @@ function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: str
   const model = {
     platform: input("model-platform"),
     apiKey: input("anthropic-api-key"),
+    workspaceId: input("anthropic-workspace-id"),
     baseUrl: input("anthropic-base-url"),
   };
   const authority = new Authority(github);
@@ -69,6 +71,7 @@ function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: str
       if (activity.kind === "note") log(activity.text);
       if (activity.kind === "finished") log(...outcomeLines(activity.state, activity.unit));
     },
+    noteTally: (attempt, tally) => job.print(tallyLine(attempt, tally)),
     interrupted: job.catchCancellation(),
     deadline: AbortSignal.timeout(Math.round(minutes * 60_000)),
   };

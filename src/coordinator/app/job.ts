@@ -3,6 +3,7 @@ import { mkdir, readdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Probot, ProbotOctokit } from "probot";
+import { Busy } from "../../domain/busy.ts";
 import { Problem } from "../../domain/problem.ts";
 import { isTransient } from "../../github/client.ts";
 import { leasedJobId, leaseIsOver } from "../../github/lease.ts";
@@ -65,7 +66,7 @@ export async function performJob(
     await work.perform(await openAppHost(parts), warn);
   };
   try {
-    const stopped = once(signal, "abort").then(() => Promise.reject(new Error("The job ran out of time.")));
+    const stopped = once(signal, "abort").then(() => Promise.reject(new Busy("The job ran out of time.")));
     await Promise.race([perform(), stopped]);
     logger.info("Done");
     return false;

@@ -100,6 +100,7 @@ export function githubHost(parts: Parts): GitHubHost {
     },
     mayPushWork: app && mayStartCi,
     jobEnded: ended,
+    tallyOf: async (...attempt) => (await import("../../github/job-tally.ts")).tallyOfJob(github, ...attempt),
     isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
   };
   return host;

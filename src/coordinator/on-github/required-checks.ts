@@ -7,6 +7,7 @@ import { approverSince, isTakenOver } from "../../github/checks/pull-check.ts";
 import type { PullEvent } from "../../github/checks/pull-event.ts";
 import { hasGateChecks, statusWriter } from "../../github/checks/statuses.ts";
 import { arrivalOfHead, readVerifyJob } from "../../github/checks/verify-job.ts";
+import { isSameChange } from "../../github/review.ts";
 import { changesCode } from "../../pipeline/flows.ts";
 import { gateRows } from "../../pipeline/gates.ts";
 import { hashOf } from "../../pipeline/hash.ts";
@@ -171,14 +172,22 @@ async function showingFor(host: ChecksHost, sha: string, open: OpenPull[]): Prom
   return isLocalRuns ? { sha, results: (shown) => (shown.some(isRunsPass) ? [] : showing.results(shown)) } : showing;
 }
 
-/** What the latest `/dg review` of the head says, unless it stopped with no verdict or passed it for another base. */
+/**
+ * What the latest `/dg review` of the head says, unless it stopped with no verdict or passed it for another base. A
+ * failure also holds for a later head that changes nothing.
+ */
 async function reviewOf({ github, remote }: ChecksHost, pull: OpenPull): Promise<GateResult | undefined> {
   for (const id of (await listRuns(remote, `${pull.number}`)).reverse()) {
     const board = await loadBoard(remote, id);
-    if (!board || changesCode(board.state.flow) || board.state.head !== pull.head) continue;
+    if (!board || changesCode(board.state.flow)) continue;
     const { state, commit } = board;
     const [result] = runShowing(state, new Links(github.url, state, `${commit}`))?.results([]) ?? [];
     if (!result || result.state === "error") continue;
+    if (state.head !== pull.head) {
+      if (result.state === "pending") continue;
+      if (!(await isSameChange(github, [state.base.sha, state.head], [pull.base, pull.head]))) continue;
+      return result.state === "failure" ? result : undefined;
+    }
     if (result.state !== "success" || (await isSameBranch(github, state.base.branch, pull.base))) return result;
   }
   return undefined;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Busy } from "../../domain/busy.ts";
 import { hashOf } from "../../pipeline/hash.ts";
 import type { Host } from "../host.ts";
 
@@ -28,7 +29,7 @@ export async function inTurn<T>(
     const holder = held && (await holderOf(remote, held).catch(() => null));
     from = held && holder && (await jobEnded(holder)) ? held : null;
   }
-  throw new Error(`Another job is still busy with ${name}`);
+  throw new Busy(`Another job is still busy with ${name}`);
 }
 
 async function holderOf(remote: Host["remote"], commit: string): Promise<string> {

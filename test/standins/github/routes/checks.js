@@ -69,6 +69,9 @@ export const checkRoutes = {
     const job = world.runs.flatMap((run) => run.jobs).find(({ id }) => id === Number(params.id));
     if (!job?.result.conclusion) throw notFound();
     if (job.result.log === null) throw new Refusal(410, "Gone");
-    return { status: 302, headers: { location: signedLogUrl(world, job.result.log) } };
+    // An executor's cancelled job is one whose runner was lost.
+    const whole = job.result.runId && job.result.conclusion !== "cancelled";
+    const log = `${job.result.log}${whole ? "Cleaning up orphan processes\n" : ""}`;
+    return { status: 302, headers: { location: signedLogUrl(world, log) } };
   },
 };

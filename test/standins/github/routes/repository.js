@@ -30,8 +30,20 @@ export const repositoryRoutes = {
       sha: entry.slice(0, 40),
       commit: { message: entry.slice(40).trimEnd() },
     }));
+    const changes = repository.git("diff-tree", "-r", "-z", common, head).matchAll(/(\w+) \w+\0([^\0]+)/g);
+    const files = [...changes].slice(0, 300).map(([, sha, filename]) => ({
+      sha,
+      filename,
+      patch: /^@@.*/ms.exec(repository.git("diff-tree", "-p", common, head, "--", filename))?.[0],
+    }));
     return {
-      body: { base_commit: { sha: base }, merge_base_commit: { sha: common }, total_commits: log.length, commits },
+      body: {
+        base_commit: { sha: base },
+        merge_base_commit: { sha: common },
+        total_commits: log.length,
+        commits,
+        files,
+      },
     };
   },
 
