@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Fact } from "../domain/outputs.ts";
 import type { State } from "../pipeline/state.ts";
-import type { Remote } from "../workspace/remote.ts";
+import { isGone, type Remote } from "../workspace/remote.ts";
 import type { Entry } from "../workspace/repository.ts";
 
 const REF = "refs/dg/memory";
@@ -48,8 +48,11 @@ export async function recall(remote: Remote, files: ReadonlyMap<string, Entry>):
 export async function remember(remote: Remote, { scan, architecture, end, firstBase, run }: State): Promise<void> {
   if (!scan) return;
   const { repository } = remote;
-  await remote.fetchCommit(firstBase);
-  const files = await repository.files(firstBase);
+  // A force-push may have dropped it, and then no fact is known to hold.
+  const files = await remote.fetchCommit(firstBase).then(
+    () => repository.files(firstBase),
+    (error) => (isGone(error) ? new Map<string, Entry>() : Promise.reject(error)),
+  );
   const pinned = (facts: Fact[]): Memory["stack"] =>
     facts.map((fact) => ({ ...fact, blob: `${files.get(fact.file)?.sha}` }));
   const made = end?.outcome === "merged" ? (architecture?.decisions ?? []) : [];

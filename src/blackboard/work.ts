@@ -1,7 +1,9 @@
 import { Problem } from "../domain/problem.ts";
-import { type State, workBranch } from "../pipeline/state.ts";
-import type { Remote } from "../workspace/remote.ts";
+import { rootOf, type State } from "../pipeline/state.ts";
+import { isAncestor } from "../workspace/history.ts";
+import { isGone, type Remote } from "../workspace/remote.ts";
 import type { Repository } from "../workspace/repository.ts";
+import { baseDropped } from "./base.ts";
 
 /** The board carries a copy of the run's commits, so that a refused push or a deleted branch loses none. */
 export const WORK_PACK = ".dev-genius/work.pack";
@@ -19,15 +21,22 @@ export function packWork(repository: Repository, { head, base }: State): Promise
 /** Brings the run's base, its head and the commits between: from the work branch, or else from the board's copy. */
 export async function fetchWork(remote: Remote, { commit, work, state }: Whereabouts): Promise<void> {
   const { repository } = remote;
-  await remote.fetchRange(state.firstBase, state.base.sha);
+  await remote.fetchRange(rootOf(state), state.base.sha).catch((error) => {
+    if (!isGone(error)) throw error;
+    // A sync is what finds the run another base.
+    if (!state.sync) throw baseDropped(state);
+  });
+  if (state.head === state.base.sha) return;
   const pack = work !== state.head && commit && (await repository.bytes(commit, WORK_PACK));
   if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
-  await remote.fetchRange(state.firstBase, state.head);
+  await remote.fetchHistory(state.head).catch((error) => {
+    if (!isGone(error)) throw error;
+    const message = `The run's head, ${state.head.slice(0, 10)}, is no longer in the repository.`;
+    throw new Problem("usage", message, "Restore the work branch and retry, or cancel and start again.");
+  });
 }
 
 /** A lease alone would let the board's copy replace what somebody pushed meanwhile. */
-export async function assertFastForward(repository: Repository, { work, state }: Whereabouts): Promise<void> {
-  if (!work || (await repository.git(["rev-list", state.head])).includes(work)) return;
-  const message = `${workBranch(state.run)} has commits that the run's own would overwrite.`;
-  throw new Problem("push", message, "Move them to another branch, then retry.");
+export async function wouldOverwrite(repository: Repository, { work, state }: Whereabouts): Promise<boolean> {
+  return work !== null && work !== state.heldAt && !(await isAncestor(repository, work, state.head));
 }

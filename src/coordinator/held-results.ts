@@ -37,7 +37,7 @@ export async function recordHeldResult(host: Host, run: Run, attempt: string): P
   if (first?.type !== "step.finished") return;
   const { type, attempt: _, draft, cost, ...result } = first;
   // A host that may not push the agents' code leaves that to one that may.
-  if (result.head && host.mayPushWork) others.push({ type: "work.held" });
+  if (result.head && host.mayPushWork) others.push({ type: "work.held", over: from });
   await recordResult(host, run, { attempt, unit, from, result, draft, cost, events: others });
   await remote.push([{ ref, from: commit, to: null }]);
 }

@@ -3,6 +3,8 @@ import { FALSE_REFUSAL, NAME_CLASH } from "../workspace/remote.ts";
 
 export const UNSIGNED = /must have (verified|valid) signatures/i;
 
+const WORKFLOW = /workflows?\W? permission|create or update workflow/i;
+
 const FIXES: [RegExp, string][] = [
   [FALSE_REFUSAL, "That is a fault at GitHub, which lasted some minutes. Retry later."],
   [
@@ -15,8 +17,8 @@ const FIXES: [RegExp, string][] = [
   ],
   [/checked out/, "The branch is checked out. Switch to another, then retry."],
   [
-    /workflows?\W? permission|create or update workflow/i,
-    "A job's token may not push a branch whose workflow files differ from the default branch's. Sync, so that they agree.",
+    WORKFLOW,
+    "A job's token may push a workflow file only as another branch has it. Merge the base into the work branch yourself and push it, as a pull request's Update branch does, then retry. If there is no work branch yet, sync.",
   ],
   [/error: 403|Permission to .* denied/, "The workflows need contents: write."],
 ];
@@ -25,6 +27,10 @@ const RULESET = "In Settings > Rules > Rulesets (or Settings > Branches), exempt
 /** A refused push, with the remedy that fits git's `reason`. */
 export function refused(message: string, reason: string): Problem {
   return new Problem("push", message, FIXES.find(([pattern]) => pattern.test(reason))?.[1] ?? RULESET, reason);
+}
+
+export function refusedForWorkflow(reason: string): boolean {
+  return WORKFLOW.test(reason);
 }
 
 export function refusedForSecret(reason: string): boolean {

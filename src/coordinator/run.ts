@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Addition, archiveBoard, type Board, liveRef, loadBoard, pushBoard } from "../blackboard/board.ts";
 import { remember } from "../blackboard/memory.ts";
-import { assertFastForward, fetchWork } from "../blackboard/work.ts";
+import { fetchWork, wouldOverwrite } from "../blackboard/work.ts";
 import { type Event, type EventOf, type Stamp, stopFor } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { settle } from "../pipeline/decide.ts";
@@ -11,13 +11,14 @@ import type { Ledger } from "../pipeline/ledger.ts";
 import { needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt, workBranch } from "../pipeline/state.ts";
 import type { PushResult } from "../workspace/remote.ts";
 import type { Host } from "./host.ts";
-import { refused, refusedForSecret, SecretRefused, UNSIGNED } from "./push-refusals.ts";
+import { refused, refusedForSecret, refusedForWorkflow, SecretRefused, UNSIGNED } from "./push-refusals.ts";
 import { screened } from "./screen.ts";
 
 type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];
 
 const MAX_RACES = 20;
+const OWN_SYNC: Event = { type: "sync.requested", by: "Dev-Genius" };
 
 /** One run, as one job sees it: read the log, fold, decide, append, then dispatch and publish. */
 export class Run implements Ledger {
@@ -153,8 +154,8 @@ export class Run implements Ledger {
     let addition = add();
     if (lacksWork(this.board, addition.state) && (await this.host.mayPushWork?.()) !== false) {
       await this.fetchWork();
-      await assertFastForward(this.host.remote.repository, this.board);
-      addition = add({ type: "work.pushed" });
+      const overwrites = await wouldOverwrite(this.host.remote.repository, { ...this.board, state: addition.state });
+      addition = add(overwrites ? OWN_SYNC : { type: "work.pushed" });
     }
     if (addition.entries.length === 0) return true;
     let result = await this.push(addition);
@@ -168,9 +169,11 @@ export class Run implements Ledger {
           result.reason,
         ),
       );
-      result = await this.push(
-        add(...(await screened(this.host, [{ type: "work.held" }, { type: "run.stopped", ...stop }]))),
-      );
+      // The base has replaced a workflow file that the work still has, and a sync takes the new one.
+      const lags = refusedForWorkflow(result.reason) && !this.state.held && !this.state.sync;
+      const held: Event = { type: "work.held", over: this.board.work ?? undefined };
+      const next: Event = lags ? OWN_SYNC : { type: "run.stopped", ...stop };
+      result = await this.push(add(...(await screened(this.host, [held, next]))));
     }
     if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
     return result.kind === "pushed";

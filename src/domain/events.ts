@@ -216,7 +216,8 @@ export const Event = z.discriminatedUnion("type", [
   /** Somebody else pushed to the work branch. */
   event("head.moved", { head: z.string() }),
   /** The work branch could not be pushed, so its commits wait on the board. */
-  event("work.held", {}),
+  /** `over` is the commit that the work branch had then. */
+  event("work.held", { over: z.string().optional() }),
   event("work.pushed", {}),
   event("base.renamed", { branch: z.string() }),
   /** Without `to`, no pull request has the work for another base any more. */

@@ -165,6 +165,8 @@ export const Output = z.discriminatedUnion("kind", [
     /** The base that the head now stands on, and what the tests do there if that is another than before. */
     base: z.string(),
     baseline: Baseline.optional(),
+    /** Given if the base was rewritten: the commit from which its history now matters. */
+    root: z.string().optional(),
     /** True if the commits that tasks began from no longer mark where their changes start. */
     rebased: z.boolean(),
     /** Files that people changed, and files whose conflicts the developer resolved. */

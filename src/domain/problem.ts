@@ -13,6 +13,7 @@ export const ProblemKind = z.enum([
   "waiver",
   "deferral",
   "mcp",
+  "base",
   "push",
   "pull-request",
   "log",

@@ -145,6 +145,8 @@ export function apply(state: State, entry: Entry): void {
       break;
     case "work.held":
     case "work.pushed":
+      if (entry.type === "work.pushed") state.heldAt = undefined;
+      else if (!state.held) state.heldAt = entry.over;
       state.held = entry.type === "work.held";
       break;
     case "base.renamed":

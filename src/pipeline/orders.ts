@@ -97,7 +97,8 @@ export function obey(state: State, order: Order, context: Context = {}): Respons
 }
 
 function sync(state: State, by: string): Response {
-  if (state.head === state.base.sha) return { refusal: "no-work" };
+  const lostBase = state.wait?.kind === "stop" && state.wait.cause === "base";
+  if (state.head === state.base.sha && !lostBase) return { refusal: "no-work" };
   // A sync that began for a person's push leaves the base out, and its result would pass for this one's.
   const stale = state.sync?.merge === false ? liveUnits(state).map(({ key }) => key) : [];
   const restart: Event[] =

@@ -107,6 +107,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   published: boolean;
   /** The base that the run began on. `base` moves on when the base branch is merged in. */
   firstBase: string;
+  /** What stands in its place once the base branch has been rewritten. */
+  root?: string;
   /** The work branch's head; the base until something is committed. */
   head: string;
   headMoved: boolean;
@@ -116,6 +118,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   theirs: Set<string>;
   resolved: Set<string>;
   held: boolean;
+  /** Where the work branch was when the commits that wait on the board were refused. */
+  heldAt?: string;
   units: Map<string, Unit>;
   /** The unit of each attempt that may still report. */
   attempts: Map<string, string>;
@@ -175,6 +179,11 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   issueGone?: boolean;
   deployment?: Deployment;
   end?: Omit<EventOf<"run.ended">, "type">;
+}
+
+/** The oldest commit that a job needs. */
+export function rootOf({ root, firstBase }: State): string {
+  return root ?? firstBase;
 }
 
 export function workBranch(run: string): string {

@@ -114,10 +114,12 @@ function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
   if (state.replan.length === 0) state.specChange = undefined;
 }
 
-function catchUp(state: State, { base, baseline, rebased, theirs, resolved }: OutputOf<"sync">): void {
+function catchUp(state: State, { base, root, baseline, rebased, theirs, resolved }: OutputOf<"sync">): void {
   state.headMoved = state.head !== state.sync?.from || base !== state.base.sha;
   state.sync = undefined;
+  if (state.head === state.base.sha) state.head = base;
   state.base = { ...state.base, sha: base };
+  if (root) state.root = root;
   if (state.scan && baseline) state.scan = { ...state.scan, baseline };
   state.theirs = new Set([...state.theirs, ...theirs]);
   state.resolved = new Set([...state.resolved, ...resolved]);

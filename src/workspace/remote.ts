@@ -117,6 +117,11 @@ export class Remote {
     await this.fetch(sha, []);
   }
 
+  /** Brings the history that earlier fetches left out, without which a commit seems to have no parents. */
+  async deepen(sha: string): Promise<void> {
+    if (!this.route.complete) await this.inTurn(() => this.read([...FETCH, "--depth=2147483647", ...this.source, sha]));
+  }
+
   /** Brings `head` and the commits that lead to it from `base`. */
   async fetchRange(base: string, head: string): Promise<void> {
     await this.fetchCommit(base);

@@ -2,7 +2,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { Remote } from "../../src/workspace/remote.ts";
 import { Repository } from "../../src/workspace/repository.ts";
 import { startGitHub } from "../standins/github/index.js";
-import { startSite } from "../standins/github/site.js";
 import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
 
 test("a push moves both branches or neither, and never revives a deleted one", async () => {
@@ -30,14 +29,12 @@ test("a push moves both branches or neither, and never revives a deleted one", a
 test.for(["commit_refs", "internal", "workflow-timeout"])(
   "a push that meets the fault %s is made again",
   async (fault) => {
-    const site = await startSite();
-    const github = await startGitHub({ site, dir: tempDir() });
+    const github = await startGitHub({ dir: tempDir() });
     onTestFinished(github.close);
     const repository = await Repository.create(tempDir(), { ...cleanEnv, GIT_DEFAULT_HASH: "sha256" });
     const remote = Remote.overHttp(repository, github.cloneUrl, github.jobToken({ contents: "write" }));
     const to = await repository.commit(await repository.edit(null, [["f", "1"]]), null, "First");
-    site.worlds[0].pushFault = fault;
-    github.failPushes(1);
+    github.failPushes(1, fault);
     const updates = ["board", "work"].map((name) => ({ ref: `refs/heads/${name}`, from: null, to }));
     expect(await remote.push(updates)).toEqual({ kind: "pushed" });
     expect(github.git("rev-parse", "work")).toBe(to);

@@ -1,3 +1,4 @@
+import { assertBaseKept } from "../../blackboard/base.ts";
 import type { Command, Order } from "../../domain/command.ts";
 import { stopFor } from "../../domain/events.ts";
 import { Problem } from "../../domain/problem.ts";
@@ -114,6 +115,7 @@ async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply
     await run.flush();
     const obstacles = pull ? await ciObstacles(github, state.head, since) : ["The pull request is not open yet."];
     if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
+    await assertBaseKept(host.remote, state);
     // Should this job die before it logs the merge, the next to look finds the pull request merged.
     await mergePull(github, pull, state.head);
   }

@@ -1,3 +1,4 @@
+import { assertBaseKept } from "../../blackboard/base.ts";
 import { page } from "../../blackboard/pages.ts";
 import type { Mandate } from "../../domain/events.ts";
 import { owesRed } from "../../domain/plan.ts";
@@ -21,6 +22,7 @@ export const finish: Step = {
     const { repository, state } = context;
     const plan = planOf(state);
     await confirmMandates(context);
+    await assertBaseKept(context.remote, state);
     const { lab, base } = await labFor(context);
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
     const { proof, green } = await prove(lab, repository, {

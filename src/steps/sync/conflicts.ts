@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { Text } from "../../domain/plan.ts";
-import { Problem } from "../../domain/problem.ts";
 import { isLockfile } from "../../proof/managers.ts";
 import { applyChanges } from "../../workspace/changes.ts";
 import type { Change } from "../../workspace/repository.ts";
@@ -35,15 +34,6 @@ export async function resolveConflicts(
   conclude: (tree: string) => Promise<StepResult>,
 ): Promise<StepResult> {
   const { repository, state } = context;
-  const reserved = files.filter(onlyForPeople);
-  if (reserved.length > 0) {
-    const message = `Merging ${state.base.branch} conflicts in ${reserved.join(", ")}, which only a person may resolve.`;
-    throw new Problem(
-      "usage",
-      message,
-      `Merge ${state.base.branch} into the work branch yourself and push it, then retry.`,
-    );
-  }
   const { lab, shell, seconds } = await labFor({ ...context, state: { ...state, head: merged } });
   const resolving = (changes: Change[]): Change[] => changes.filter(({ path }) => files.includes(path));
   const resumed = context.unit.draft?.rejected ? [] : resolving((await savedChanges(context)).changes);

@@ -32,8 +32,7 @@ export async function serveGit(world, request, body) {
   }
 
   if (isPush && world.archived) return plain(403, "This repository was archived so it is read-only.");
-  const fault = isPush && world.failingPushes > 0 && (world.pushFault ?? "outage");
-  if (fault) world.failingPushes--;
+  const fault = isPush && world.pushFaults.shift();
   if (fault === "outage") return plain(503, "Service Unavailable");
 
   const text = (request.headers["content-encoding"] === "gzip" ? gunzipSync(body) : body).toString("latin1");

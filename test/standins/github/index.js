@@ -136,9 +136,9 @@ export async function startGitHub({
     failNext(match, status, { message = "Injected failure", headers = {}, applied = false } = {}) {
       world.faults.push({ match, status, message, headers, applied });
     },
-    /** Answers that many pushes with 503. */
-    failPushes(count) {
-      world.failingPushes = count;
+    /** Answers that many pushes with 503, or with a fault that looks like a refusal: commit_refs, internal or workflow-timeout. */
+    failPushes(count, fault = "outage") {
+      world.pushFaults = Array(count).fill(fault);
     },
     /** Holds the next REST request that matches, as for `failNext`, until `callback` has settled. */
     beforeNext(match, callback) {

@@ -84,7 +84,7 @@ export class World {
   associations = {};
   /** The id of the newest workflow run that filtered lists know of. */
   indexedUpTo = Infinity;
-  failingPushes = 0;
+  pushFaults = [];
   clockOffset = 0;
   archived = false;
   #names = new Map();

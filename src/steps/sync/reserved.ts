@@ -1,0 +1,28 @@
+import { filtersOf } from "../../workspace/attributes.ts";
+import type { Merged } from "../../workspace/merge.ts";
+import type { StepContext } from "../step.ts";
+import { onlyForPeople } from "./conflicts.ts";
+
+/** Why only a person can make this merge of `head` and `tip`, a clause for each cause. */
+export async function reservedReasons(
+  { repository, remote }: StepContext,
+  head: string,
+  tip: string,
+  { tree, conflicts }: Merged,
+): Promise<string[]> {
+  const writtenSince = async (side: string): Promise<string[]> =>
+    (await repository.changes(side, tree)).filter(({ after }) => after).map(({ path }) => path);
+  const [ours, theirs] = [await writtenSince(tip), new Set(await writtenSince(head))];
+  const blended = ours.filter((path) => theirs.has(path) && !conflicts.includes(path));
+  const filteredHere = await filtersOf(repository, [head], [...ours, ...conflicts]);
+  const filteredThere = await filtersOf(repository, [tip], ours);
+  const causes: [paths: string[], why: string][] = [
+    [conflicts.filter((path) => onlyForPeople(path) || filteredHere.has(path)), "has conflicts"],
+    [
+      blended.filter((path) => path.startsWith(".github/workflows/") && !remote.takesWorkflows),
+      "was edited on both sides, and GitHub takes no new text of a workflow from a job",
+    ],
+    [[...filteredThere.keys()].filter((path) => !filteredHere.has(path)), "must now go through a git filter"],
+  ];
+  return causes.flatMap(([paths, why]) => paths.map((path) => `${path} ${why}`));
+}
