@@ -122,6 +122,7 @@ export function nextCommands(state: State): string[] {
   // The base commit is fixed for a run, so a mended base needs a new one.
   if (!scan && wait.cause === "tests" && flow === "idea") return [buildAgain(state.definition)];
   if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : state.waitsForApproval ? "plan" : "run"];
+  if (wait.cause === "base") return ["sync"];
   if (wait.cause === "mcp") return ["retry", "consent no"];
   if (wait.cause === "waiver") return ["waive <id> <reason>"];
   const unit = units.get(wait.unit ?? "");

@@ -13,11 +13,17 @@ export class GitError extends Error {
     args: string[],
     readonly stdout: string,
     readonly stderr: string,
+    readonly exitCode?: unknown,
   ) {
     const command = args.find((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
     super(`git ${command} failed: ${stderr.trim()}`);
     this.reachedOut = ["fetch", "push", "ls-remote"].includes(`${command}`);
   }
+}
+
+/** Whether git only answered that it found nothing, which it does by failing. */
+export function foundNothing(error: unknown): boolean {
+  return error instanceof GitError && error.exitCode === 1;
 }
 
 export interface Git {
@@ -55,7 +61,7 @@ export function sealedGit(env: Record<string, string>, cwd?: string): Git {
         [...CONFIG.flatMap((setting) => ["-c", setting]), ...args],
         { env: { ...SEALED, ...env, ...options.env }, cwd, encoding: "buffer", maxBuffer: 500_000_000 },
         (error, stdout, stderr) =>
-          error ? reject(new GitError(args, `${stdout}`, `${stderr}` || error.message)) : resolve(stdout),
+          error ? reject(new GitError(args, `${stdout}`, `${stderr}` || error.message, error.code)) : resolve(stdout),
       );
       // A git that stops reading is reported by its exit.
       child.stdin?.on("error", () => null).end(options.input);

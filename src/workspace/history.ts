@@ -1,4 +1,4 @@
-import { GitError, records } from "./git.ts";
+import { foundNothing, records } from "./git.ts";
 import { merge } from "./merge.ts";
 import type { Repository } from "./repository.ts";
 
@@ -8,7 +8,7 @@ export async function mergeBase(repository: Repository, a: string, b: string): P
   if (!(await repository.has(a)) || !(await repository.has(b))) return null;
   return repository.git(["merge-base", a, b]).then(
     (found) => found.trim(),
-    (error) => (error instanceof GitError ? null : Promise.reject(error)),
+    (error) => (foundNothing(error) ? null : Promise.reject(error)),
   );
 }
 

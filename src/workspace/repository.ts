@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { type Edit, type Entry, importScript } from "./edits.ts";
-import { type Git, GitError, records, sealedGit } from "./git.ts";
+import { foundNothing, type Git, GitError, records, sealedGit } from "./git.ts";
 
 export type { Edit, Entry };
 
@@ -137,9 +137,8 @@ export class Repository {
   /** The text files that hold any of the strings. */
   async filesHolding(treeish: string, strings: string[]): Promise<string[]> {
     const args = ["grep", "-I", "-l", "-z", "-F", ...strings.flatMap((text) => ["-e", text]), treeish];
-    // With no match git fails, and says nothing.
     const none = (error: unknown): string => {
-      if (error instanceof GitError && !error.stderr) return "";
+      if (foundNothing(error)) return "";
       throw error;
     };
     const found = strings.length > 0 ? await this.git(args).catch(none) : "";

@@ -71,7 +71,7 @@ test("a base that is force-pushed under a pull request is not merged into, and a
   // A person's push must not make the dropped commit part of the change.
   github.commit({ "NOTES.md": "Mine\n", [CI]: workflow("CI", "true") }, { branch: WORK, message: "By hand" });
   await stage.drain();
-  expect(stage.lastPost()).toMatch(/main no longer has.*command sync/s);
+  expect(stage.lastPost()).toMatch(/main no longer has.*`\/dg sync`/s);
   const authorship = () => github.git("log", "--format=%an %aI %s", `main..${WORK}`);
   const before = authorship().split("\n").slice(0, -1).join("\n");
   await stage.say("/dg sync");
@@ -93,7 +93,7 @@ test("a base that is force-pushed before there is any work costs no new plan", a
   const { github } = stage;
   github.commit({ "dropped.txt": "oops" });
   await stage.say("/dg fix");
-  expect(stage.lastPost()).toMatch(/main no longer has.*command sync/s);
+  expect(stage.lastPost()).toMatch(/main no longer has.*`\/dg sync`/s);
   await stage.say("/dg sync");
   expect(isGreen(github)).toBe(true);
   expect(github.git("ls-tree", "--name-only", WORK).match(/.*\.txt/g)).toEqual(["new.txt"]);

@@ -95,6 +95,11 @@ test("an edit lets a folder and a file give way to each other, and can empty a t
   expect(await edit(empty, { a: "1" })).toBe(file);
 });
 
+test("a search may find nothing", async () => {
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  expect(await repository.filesHolding(await repository.edit(null, [["a", "one"]]), ["two"])).toEqual([]);
+});
+
 test("an object that was missing is read once it has arrived", async () => {
   const repository = await Repository.create(tempDir(), cleanEnv);
   const sha = (await repository.git(["hash-object", "--stdin"], { input: "late" })).trim();
