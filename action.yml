@@ -28,6 +28,9 @@ inputs:
   sandbox:
     description: Set to "false" to run the repository's commands without the sandbox. The report then says so
     default: "true"
+  job-status:
+    description: How the job's earlier steps went. After a failure, the run stops and says so. Leave it unset
+    default: ${{ job.status }}
 runs:
   using: node24
   main: dist/action/main

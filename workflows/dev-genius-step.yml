@@ -63,6 +63,8 @@ jobs:
       # Do not install dependencies or run the repository's code here: this is outside the sandbox.
 
       - name: Run the step
+        # After a failed step too, to report it on the issue.
+        if: ${{ !cancelled() }}
         uses: ./.github/actions/dev-genius
         with:
           run: ${{ inputs.run }}

@@ -67,6 +67,7 @@ export async function attemptStep({
   const noteTally = (tally: Tally): void => worker.noteTally?.(attempt, tally);
   try {
     noteTally(NOTHING_SPENT);
+    if (worker.unfit) throw worker.unfit;
     const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
     const settings = await host.settings();

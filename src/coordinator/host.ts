@@ -1,5 +1,6 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Job } from "../domain/events.ts";
+import type { Problem } from "../domain/problem.ts";
 import type { Tally } from "../domain/tally.ts";
 import type { Ledger } from "../pipeline/ledger.ts";
 import type { State, Unit } from "../pipeline/state.ts";
@@ -42,6 +43,8 @@ export interface Worker {
   model: ModelAccess;
   registryToken?: string;
   sandboxed: boolean;
+  /** Why no step may run on this machine. */
+  unfit?: Problem;
   /** Whether its time is billed, and so counts against the cap on runner minutes. */
   metered: boolean;
   /** The process's environment. Only what locates toolchains is taken from it. */

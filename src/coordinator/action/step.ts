@@ -5,7 +5,7 @@ import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/commands/authority.ts";
 import { Comments } from "../../github/comments.ts";
 import { tallyLine } from "../../github/job-tally.ts";
-import { ERRAND } from "../../github/jobs.ts";
+import { ERRAND, STEP_WORKFLOW } from "../../github/jobs.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
 import { describeStop } from "../../report/comments.ts";
 import { outcomeLines, stopLines } from "../../report/terminal.ts";
@@ -44,7 +44,15 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
   }
 }
 
-function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: string, log: Log): Worker {
+function failedSetUp(url: string | undefined): Problem {
+  return new Problem(
+    "sandbox",
+    `An earlier step of the job failed, such as one that sets up the toolchain. Its log names the step and the cause: ${url}`,
+    `Mend that step in ${STEP_WORKFLOW} on the default branch, or the file that it reads a version from. Then retry.`,
+  );
+}
+
+function workerFor(job: ActionJob, { github, secrets, job: { url } }: GitHubHost, scratch: string, log: Log): Worker {
   const { input } = job;
   const badInput = (message: string): Problem => new Problem("usage", message, "Mend it in the step workflow.");
   const minutes = Number(input("job-minutes"));
@@ -63,6 +71,7 @@ function workerFor(job: ActionJob, { github, secrets }: GitHubHost, scratch: str
     model: guardedAccess({ ...model, env: job.env }, secrets),
     registryToken: input("registry-token") || undefined,
     sandboxed: sandbox === "true",
+    unfit: input("job-status") === "failure" ? failedSetUp(url) : undefined,
     metered: true,
     hostEnv: job.env,
     confirmOrder: (...claim) => authority.confirmOrder(...claim),

@@ -52,7 +52,13 @@ export const secretsOf = ({ run, token }, secrets) => ({ ...(!isUntrusted(run) &
 /** A step's `env` and its action's inputs, as the runner exports them. `inputs` override the step's `with`. */
 export function actionVariables(job, step, action, { secrets = {}, vars = {}, inputs = {} }) {
   const github = { ...job.github, token: job.token };
-  const contexts = { github, inputs: job.run.inputs, vars, secrets: secretsOf(job, secrets) };
+  const contexts = {
+    github,
+    job: { status: "success" },
+    inputs: job.run.inputs,
+    vars,
+    secrets: secretsOf(job, secrets),
+  };
   return {
     ...interpolateAll({ ...job.run.workflow.env, ...job.definition.env, ...step.env }, contexts),
     ...inputVariables(action, { ...interpolateAll(step.with, contexts), ...inputs }, contexts),
