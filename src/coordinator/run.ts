@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Addition, archiveBoard, type Board, liveRef, loadBoard, pushBoard } from "../blackboard/board.ts";
 import { remember } from "../blackboard/memory.ts";
 import { fetchWork, wouldOverwrite } from "../blackboard/work.ts";
+import { Busy } from "../domain/busy.ts";
 import { type Event, type EventOf, type Stamp, stopFor } from "../domain/events.ts";
 import { Problem } from "../domain/problem.ts";
 import { settle } from "../pipeline/decide.ts";
@@ -88,7 +89,7 @@ export class Run implements Ledger {
       await sleep(Math.random() * 50 * races);
       await this.refresh();
     }
-    throw new Error(`The board of run ${this.state.run} kept moving`);
+    throw new Busy(`The board of run ${this.state.run} kept moving`);
   }
 
   /** Records what follows from the clock, or from what somebody did to the work branch. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { statusOf } from "./client.ts";
+import { isRateLimit, isTransient } from "./client.ts";
 
 export interface Posted {
   id: number;
@@ -45,7 +45,7 @@ export async function postOnce(
       const { id, html_url } = made ?? (await post()).data;
       return { id, url: html_url };
     } catch (error) {
-      if ((statusOf(error) ?? 500) < 500 || tries === TRIES) throw error;
+      if (!isTransient(error) || isRateLimit(error) || tries === TRIES) throw error;
       await sleep(1000 * tries);
     }
   }

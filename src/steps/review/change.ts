@@ -29,7 +29,7 @@ const Result = z.object({
 });
 
 /** What the analyst found in one conversation. */
-export interface Examination {
+interface Examination {
   findings: KeptFinding[];
   settled: Settlement[];
   dropped: number;

@@ -35,6 +35,16 @@ test("SIGHUP ends dg as Ctrl-C does, even when it comes twice", async () => {
   expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.5);
 });
 
+test("a terminal that closes ends it that way too, though nothing can be printed", async (context) => {
+  needs(context, "script");
+  const { dir, running } = await midCall(({ options }, dir) =>
+    execa("script", ["-qec", `exec node ${DG} plan --no-sandbox Durations`, "/dev/null"], options(dir)),
+  );
+  running.kill("SIGKILL");
+  await expect.poll(() => readdirSync(join(dir, ".git/dev-genius/jobs")), { timeout: 120_000 }).toEqual([]);
+  expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.5);
+});
+
 test("a dg that lives is left alone; once killed, it is charged its tally and its call at the worst", async () => {
   const { dg, dir, running } = await midCall();
   await dg(dir, RETRY);
