@@ -4,7 +4,7 @@ import { Document, Starter } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { PluginFinding } from "./plugins.ts";
-import { Proof } from "./proof.ts";
+import { Proof, ProofFinding } from "./proof.ts";
 import { QualityResult } from "./quality.ts";
 
 const Strings = z.array(z.string());
@@ -108,6 +108,8 @@ const Verification = z.object({
   quality: z.array(QualityResult).optional(),
   /** Secrets that any round found on the work branch, where a person may push one. History is never rewritten. */
   exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
+  /** A note for each old test that any round found to be flaky. */
+  flaky: z.array(ProofFinding).optional(),
   passed: z.number(),
   withdrawn: Withdrawn,
   /** QA's tests as it left them. They reach the work branch only once they pass. */

@@ -22,7 +22,11 @@ export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) 
 
 /** A test may waver at one gate and hold at the last. */
 function flakyTests(state: State, last: Proof): ProofFinding[] {
-  const notes = [...accepted(state, "work").flatMap(({ proof }) => proof.findings), ...last.findings];
+  const notes = [
+    ...accepted(state, "work").flatMap(({ proof }) => proof.findings),
+    ...accepted(state, "verification").flatMap(({ flaky = [] }) => flaky),
+    ...last.findings,
+  ];
   return [...new Map(notes.filter(({ code }) => code === "flaky").map((note) => [note.test, note])).values()];
 }
 

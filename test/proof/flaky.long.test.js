@@ -93,6 +93,12 @@ describe("in a run, an old test", () => {
     expect(report(local.run).match(/wavers is flaky/g)).toHaveLength(1);
   });
 
+  test("that fails once, while coverage is measured, costs the developer no round and is reported", async () => {
+    const local = await start('side === "head" && n === 1', [developing, testing, ...usual("review", "rescan")]);
+    while (local.due()) expect((await local.next()).verdict).toMatchObject({ passed: true });
+    expect(report(local.run)).toContain("wavers is flaky");
+  });
+
   test.for([
     ["before QA", 'side === "head" && n % 2', []],
     ["once QA has added tests", 'side === "qa" || (side === "head" && n % 2 === 0)', [testing]],

@@ -81,6 +81,7 @@ function listsOf(output: Output): Lists {
           ({ name, command, passed }) => `${name} ${passed ? "passed" : "failed"}: \`${command}\``,
         ),
         Criteria: output.evidence.map(shownBy),
+        "Flaky tests": output.flaky?.map(({ message }) => message) ?? [],
         Withdrawn: output.withdrawn,
       };
     case "review":

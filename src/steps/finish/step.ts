@@ -5,10 +5,10 @@ import { owesRed } from "../../domain/plan.ts";
 import { Problem } from "../../domain/problem.ts";
 import { writtenBefore } from "../../pipeline/response.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
+import { readTestChange } from "../../proof/change.ts";
 import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
 import { coverageSections } from "../../report/coverage.ts";
-import type { Edit } from "../../workspace/repository.ts";
 import { countLines } from "../shared/judging/citations.ts";
 import { labFor, passedIds, runChecks } from "../shared/lab.ts";
 import { latest, planOf } from "../shared/lookups.ts";
@@ -81,11 +81,8 @@ async function runCriteria(
     .tasks.flatMap((task) => task.criteria)
     .filter(({ check }) => check === "command");
   if (criteria.length === 0) return results;
-  const tests = (await repository.changes(base, state.head)).filter(({ path }) => lab.sideOf(path) === "tests");
-  const red = await repository.edit(
-    base,
-    tests.map(({ path, after }): [string, Edit] => [path, after]),
-  );
+  const { forward } = await readTestChange(lab, repository, { base, head: state.head });
+  const red = await repository.edit(base, forward);
   for (const { id, command = "" } of criteria) {
     const passed = (await lab.runCommand(state.head, command)).exitCode === 0;
     const { exitCode } = await lab.runCommand(red, command);

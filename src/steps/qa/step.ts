@@ -67,7 +67,7 @@ export const qa: Step = {
     if (broken) {
       const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: `${text.split("\n", 1)}` }));
       const exposed = [...(earlier?.exposed ?? []), ...found];
-      return { ending: broken, output: { ...unjudged, quality: quality.results, exposed } };
+      return { ending: broken, output: { ...unjudged, quality: quality.results, exposed, flaky: trials.flaky } };
     }
 
     const desk = await lab.openDesk(view.tree);
@@ -155,6 +155,7 @@ export const qa: Step = {
             checks,
             quality: quality.results,
             exposed: earlier?.exposed,
+            flaky: trials.flaky,
             passed: passedIds(trial.suite).size,
             files,
             withdrawn: withdrawnBugs(earlier, bugs, trial),
@@ -188,6 +189,10 @@ export const qa: Step = {
       listed("Evidence", evidence),
       listed("Bugs", bugs),
       listed("Commands", checks),
+      listed(
+        "Flaky tests",
+        output?.flaky?.map(({ message }) => inline(message)),
+      ),
       output?.quality?.length ? `## Quality checks\n\n${qualityTable(output.quality)}` : "",
     );
     return { index: page("Verification", unitIndex(state, unit.step)), others: { [`${unit.key}.md`]: report } };

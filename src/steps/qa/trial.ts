@@ -7,7 +7,7 @@ import type { Lab, Settle, TestRun } from "../../proof/lab.ts";
 import { failures } from "../../proof/report.ts";
 import type { Fault } from "../../quality/result.ts";
 import { passedIds, runChecks } from "../shared/lab.ts";
-import { tasksOf, worksOf } from "../shared/lookups.ts";
+import { latest, tasksOf, worksOf } from "../shared/lookups.ts";
 import { gist } from "../shared/shorten.ts";
 import { type Judgement, type StepContext, type StepResult, sendBack } from "../step.ts";
 import { type Trial, trialFaults } from "./judge.ts";
@@ -26,9 +26,10 @@ export class Trials {
     private readonly quality: QualityChecks,
   ) {
     this.tasks = tasksOf(context);
+    for (const note of latest(context.unit, "verification")?.flaky ?? []) this.notes.set(note.test, note);
   }
 
-  /** The tests that were found to be flaky. */
+  /** The tests that this and earlier rounds found to be flaky. */
   get flaky(): ProofFinding[] {
     return [...this.notes.values()];
   }
