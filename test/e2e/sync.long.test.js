@@ -5,7 +5,7 @@ import * as bug from "../../examples/bug/scenario.js";
 import { SOURCE, submit, turn, usual, write } from "../../examples/feature/scenario.js";
 import { machine } from "../cli/machine.js";
 import { featureRepo } from "../support/local-run.js";
-import { commitFiles, git } from "../support/repos.js";
+import { commitFiles, git, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
 
 const WORK = "dg/work/1-1";
@@ -138,4 +138,29 @@ test("commits that wait on the board are joined with what a person pushed meanwh
   await stage.say("/dg retry");
   expect(github.git("diff", "--name-only", "main", WORK)).toMatch(/NOTES\.md.*test\/units\.test\.js/s);
   expect(isGreen(github)).toBe(true);
+});
+
+test("a person may rebase the work branch onto a force-pushed base themselves", async () => {
+  const stage = await bugStage([...bug.script, ...judgingAgain]);
+  const { github } = stage;
+  const dropped = github.commit({ "dropped.txt": "oops" });
+  await stage.say("/dg fix");
+  const tip = rewriteBase(github, { "new.txt": "new" });
+  const clone = tempDir();
+  git(clone, "clone", "--quiet", "--branch", WORK, github.gitDir, ".");
+  git(clone, "rebase", "--quiet", "--onto", tip, dropped);
+  git(clone, "push", "--quiet", "--force");
+  await stage.say("/dg status");
+  expect([github.git("rev-parse", WORK), isGreen(github)]).toEqual([git(clone, "rev-parse", "HEAD"), true]);
+});
+
+test("dg sync needs none of the files that a partial clone skipped in a pull", async () => {
+  const { dg } = await machine([...bug.script, ...judgingAgain]);
+  const [origin, dir] = [featureRepo(bug.files), tempDir()];
+  git(origin, "config", "uploadpack.allowFilter", "true");
+  git(dir, "clone", "--quiet", "--filter=blob:none", `file://${origin}`, ".");
+  await dg(dir, ["fix", "--no-sandbox", `${bug.issue.title}\n\n${bug.issue.body}`]);
+  for (const text of ["skipped", "kept"]) commitFiles(origin, { "notes.txt": text });
+  git(dir, "pull", "--quiet");
+  expect((await dg(dir, ["sync", "--no-sandbox", "--finish", "merge"])).all).toContain("Merged dg/work/local-1");
 });
