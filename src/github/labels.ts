@@ -6,7 +6,7 @@ const STATE_LABELS = ["dg:running", "dg:needs-you", "dg:done"];
 /** Empty for a run that ended with nothing to show. */
 export function labelFor({ end, wait, paused, ready, otherBase }: State): string {
   if (end) return end.outcome === "merged" ? "dg:done" : "";
-  if (wait || otherBase || (paused && !ready)) return "dg:needs-you";
+  if (wait || (ready ? otherBase : paused)) return "dg:needs-you";
   return ready ? "dg:done" : "dg:running";
 }
 

@@ -32,11 +32,18 @@ function resultOf({ status, conclusion }: { status: string | null; conclusion: s
   return RESULTS[`${conclusion ?? status}`] ?? (conclusion ? "failed" : "has not finished");
 }
 
-/** Merges only if `sha` is still the head. A merge commit is preferred, since it keeps the red and green commits. */
-export async function mergePull(github: GitHub, pull: number, sha: string): Promise<void> {
+/** Merges only if `sha` is still the head and `base` the base. A merge commit is preferred, since it keeps the red and green commits. */
+export async function mergePull(github: GitHub, pull: number, sha: string, base: string): Promise<void> {
   const { api, repo } = github;
   const { data } = await api.repos.get(repo);
   const allowed = { merge: data.allow_merge_commit, squash: data.allow_squash_merge, rebase: data.allow_rebase_merge };
+  // GitHub takes no such condition for the base, so it is read at the last moment.
+  if ((await pullStanding(github, pull)).base !== base)
+    throw new Problem(
+      "pull-request",
+      `The pull request's base is no longer ${base}.`,
+      "Change it back, then ask for the merge again.",
+    );
   let reason: string | undefined;
   for (const method of (["merge", "squash", "rebase"] as const).filter((each) => allowed[each] !== false)) {
     try {

@@ -1,8 +1,14 @@
 import { Problem } from "../domain/problem.ts";
 import { found, type GitHub } from "./client.ts";
 
-/** A settings file on the default branch, or null if there is none. */
-export async function readSettingsFile({ api, repo }: GitHub, path: string): Promise<string | null> {
+/** Reads settings files on the default branch. One listing tells which of their names exist, so the others cost no request. */
+export async function settingsReader(github: GitHub): Promise<(path: string) => Promise<string | null>> {
+  const folder = await found(github.api.repos.getContent({ ...github.repo, path: ".github" }));
+  const paths = Array.isArray(folder) ? folder.map(({ path }) => path) : [];
+  return async (path) => (paths.includes(path) ? readSettingsFile(github, path) : null);
+}
+
+async function readSettingsFile({ api, repo }: GitHub, path: string): Promise<string | null> {
   const file = await found(api.repos.getContent({ ...repo, path }));
   if (!file) return null;
   if (Array.isArray(file) || file.type !== "file" || file.encoding !== "base64") {

@@ -157,7 +157,7 @@ test("stuck: after three rounds a person is shown each attempt, and gate 8 is no
   expect(stage.lastPost()).toContain("Attempt 1: P1 1s2s is accepted\n");
   expect(github.git("ls-tree", "-r", WORK)).not.toContain(QA_TESTS);
 
-  github.editIssue(1, { state: "closed" });
+  github.editIssue(1, { state: "closed", by: "maintainer" });
   await stage.drain();
   expect(stage.branches()).toEqual([WORK]);
   expect(github.labels(1)).not.toContain("dg:needs-you");

@@ -117,7 +117,7 @@ describe("the schedule", () => {
     expect(github.labels(1)).toEqual(["dg:running"]);
 
     github.drop();
-    github.editIssue(1, { state: "closed" });
+    github.editIssue(1, { state: "closed", by: "maintainer" });
     github.drop();
     await leaveToSchedule(stage);
     expect(eventsOf(stage, "run.ended")).toMatchObject([{ note: "The issue was closed" }]);

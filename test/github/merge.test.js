@@ -44,8 +44,8 @@ test.for(["merge", "squash", "rebase"])("merges by %s, closes the issue and star
   const { server, github, sha } = await withPull({ files, mergeMethods: [method] });
   const runs = server.runs.length;
   server.failNext("/merge", 502, { applied: true });
-  await mergePull(github, 2, sha);
-  await mergePull(github, 2, sha);
+  await mergePull(github, 2, sha, "main");
+  await mergePull(github, 2, sha, "main");
   await closePull(github, 2);
   expect(await pullState(github, 2)).toBe("merged");
   expect(server.git("show", "main:a.js")).toBe("1\n2\n3");
@@ -54,13 +54,17 @@ test.for(["merge", "squash", "rebase"])("merges by %s, closes the issue and star
   expect(server.runs).toHaveLength(runs);
 });
 
-test("a moved head, a conflict and a closed pull request are not merged", async () => {
+test("another base, a moved head, a conflict and a closed pull request are not merged", async () => {
   const { server, github, sha, branch } = await withPull();
   const refused = (head, reason) =>
-    expect(mergePull(github, 2, head)).rejects.toMatchObject({
+    expect(mergePull(github, 2, head, "main")).rejects.toMatchObject({
       kind: "pull-request",
       message: expect.stringContaining(reason),
     });
+  server.commit({ "c.js": "" }, { branch: "release" });
+  server.retarget(2, "release");
+  await refused(sha, "base is no longer main");
+  server.retarget(2, "main");
   const moved = server.commit({ "b.js": "" }, { branch });
   await refused(sha, "Head branch was modified");
   server.commit({ "a.js": "other\n" });

@@ -139,6 +139,8 @@ export class World {
     const commands = this.suggested();
     must(jobMoves || commands.length > 0, "a run that no job will move names a command");
     for (const command of commands) {
+      // The world stops for a waiver more often than it has a finding.
+      if (command.name === "waive" && !command.id) continue;
       const order = { id: "0", by: "maintainer", at: this.now, command };
       if (startsAnew(state, order)) continue;
       const { refusal, events } = obey(state, order, { minuteCap: state.spent.minutes + 30 });
@@ -229,8 +231,7 @@ export class World {
     if (how === "question") return { kind: how, question: "?", options: ["yes"] };
     if (how === "continue") return { kind: how };
     if (how === "stop") {
-      const given = { approval: 1, waiver: state.waivable.size, deferral: state.deferrals.size };
-      const unconfirmed = Object.keys(given).filter((cause) => given[cause] > 0);
+      const unconfirmed = ["approval", "waiver", ...(state.deferrals.size > 0 ? ["deferral"] : [])];
       const cause = dice.pick(step === "finish" ? unconfirmed : ["error", "budget"]);
       return { kind: how, cause, message: "m", fix: "f" };
     }

@@ -106,7 +106,8 @@ async function endReview({ terminal }: Local, run: Run): Promise<number> {
 export function nextLine(state: State, named = false): string {
   if (state.end) return `Next: ${afterTheEnd(state, "dg")}`;
   const commands = typedCommands(state, "dg", named);
-  if (commands.length > 0) return `Next: ${commands.join(" or ")}`;
+  // A loop that rests needs a dg to wake it.
+  if (commands.length > 0 && (state.wait || state.ready || state.paused)) return `Next: ${commands.join(" or ")}`;
   return `If no other dg is working on it, dg retry${named ? ` --run ${state.run}` : ""} carries on.`;
 }
 

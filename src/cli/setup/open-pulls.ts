@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { checkOpenPulls } from "../../coordinator/on-github/required-checks.ts";
 import { statusWriter } from "../../github/checks/statuses.ts";
-import { readSettingsFile } from "../../github/settings-file.ts";
+import { settingsReader } from "../../github/settings-file.ts";
 import type { Hub } from "../../install/hub.ts";
 import { loadSettings } from "../../settings/parse.ts";
 import { Remote } from "../../workspace/remote.ts";
@@ -11,7 +11,7 @@ import type { Session } from "./session.ts";
 /** Gives the pull requests that are open the results that their next push would. Returns how many are open. */
 export async function answerOpenPulls(session: Session, github: Hub): Promise<number> {
   const store = await Repository.create(join(session.scratch, "boards.git"), session.repository.env);
-  const settings = await loadSettings((path) => readSettingsFile(github, path));
+  const settings = await loadSettings(await settingsReader(github));
   return checkOpenPulls({
     github,
     defaultBranch: async () => github.defaultBranch,

@@ -117,7 +117,7 @@ async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply
     if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
     await assertBaseKept(host.remote, state);
     // Should this job die before it logs the merge, the next to look finds the pull request merged.
-    await mergePull(github, pull, state.head);
+    await mergePull(github, pull, state.head, state.base.branch);
   }
 
   const answer = await giveOrder(host, run, order, context);

@@ -5,7 +5,7 @@ import { Authority } from "../../github/commands/authority.ts";
 import { activeStepTitles, dispatchJob, jobEnded, jobTitle } from "../../github/jobs.ts";
 import { type AppParts, Publisher } from "../../github/publisher.ts";
 import { setSchedule } from "../../github/schedule.ts";
-import { readSettingsFile } from "../../github/settings-file.ts";
+import { settingsReader } from "../../github/settings-file.ts";
 import { owesDeployment } from "../../pipeline/deployment.ts";
 import { changesCode } from "../../pipeline/flows.ts";
 import type { Ledger } from "../../pipeline/ledger.ts";
@@ -39,7 +39,7 @@ export function githubHost(parts: Parts): GitHubHost {
       : (await github.api.repos.get(github.repo)).data.default_branch;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);
   const settings = once(async () =>
-    (await import("../../settings/parse.ts")).loadSettings((path) => readSettingsFile(github, path)),
+    (await import("../../settings/parse.ts")).loadSettings(await settingsReader(github)),
   );
   // Broken settings allow nothing, and must not keep a stop from being shown.
   const mayStartCi = (): Promise<boolean> =>

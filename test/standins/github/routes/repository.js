@@ -5,6 +5,17 @@ import { authorize, can, notFound, Refusal } from "../world.js";
 const RAW = /^application\/vnd\.github(\.v3)?\.raw/;
 const INLINE_LIMIT = 1024 * 1024;
 
+function folderOf({ repository }, commit, folder) {
+  const entries = [...repository.git("ls-tree", commit, "--", `${folder}/`).matchAll(/^\d+ (\w+) (\w+)\t(.+)$/gm)];
+  if (entries.length === 0) throw notFound();
+  return entries.map(([, kind, sha, path]) => ({
+    type: kind === "tree" ? "dir" : "file",
+    name: posix.basename(path),
+    path,
+    sha,
+  }));
+}
+
 export const repositoryRoutes = {
   "GET /"(world, { actor }) {
     const allows = (method) => world.mergeMethods.includes(method);
@@ -57,7 +68,7 @@ export const repositoryRoutes = {
     const commit = world.repository.commitOf(ref);
     if (!commit) throw new Refusal(404, `No commit found for the ref ${ref}`);
     const file = world.repository.file(commit, path);
-    if (!file) throw notFound();
+    if (!file) return { body: folderOf(world, commit, path) };
     if (RAW.test(headers.accept)) {
       return { body: file.bytes, headers: { "content-type": "application/vnd.github.raw; charset=utf-8" } };
     }
