@@ -216,17 +216,24 @@ test("results that the pull request's own CI has posted merge nothing, and are r
   expect([github.pulls[0].merged, stage.gates()]).toEqual([false, expect.arrayContaining(["pending"])]);
 });
 
-test.for(["Action", "App"])("under the %s, those without write access cost one reply at most", async (door) => {
-  const stage = await stageOf(door);
-  const { github } = stage;
-  await stage.on(1, "/dg plan");
-  const [replies, requests] = [stage.botOn(1).length, github.requests.length];
-  for (const body of ["/dg cancel", "/dg help", "/dg answer 1"]) await stage.on(1, body, "stranger");
-  expect(stage.botOn(1)).toHaveLength(replies);
-  expect(github.requests.slice(requests).filter(({ path }) => !path.endsWith("/permission"))).toEqual([]);
+test.for(["Action", "App"])(
+  "under the %s, those without write access are told each reason once, and strangers nothing",
+  async (door) => {
+    const stage = await stageOf(door);
+    const { github } = stage;
+    await stage.on(1, "/dg plan");
+    const [replies, requests] = [stage.botOn(1).length, github.requests.length];
+    for (const body of ["/dg cancel", "/dg help", "/dg answer 1"]) await stage.on(1, body, "stranger");
+    expect(stage.botOn(1)).toHaveLength(replies);
+    expect(github.requests.slice(requests).filter(({ path }) => !path.endsWith("/permission"))).toEqual([]);
 
-  const events = stage.events().length;
-  for (const body of ["/dg cancel", "/dg answer 1", "/dg aprove"]) await stage.on(1, body, "outsider");
-  expect(stage.botOn(1).slice(replies)).toEqual([expect.stringContaining("Only people with write access")]);
-  expect(stage.events()).toHaveLength(events);
-});
+    const events = stage.events().length;
+    for (const body of ["/dg cancel", "/dg answer 1", "/dg aprove", "/dg answer 2"])
+      await stage.on(1, body, "outsider");
+    expect(stage.botOn(1).slice(replies)).toEqual([
+      expect.stringContaining("Only people with write access"),
+      expect.stringContaining("No question is open"),
+    ]);
+    expect(stage.events()).toHaveLength(events);
+  },
+);

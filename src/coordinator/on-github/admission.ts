@@ -1,5 +1,6 @@
 import type { Order } from "../../domain/command.ts";
 import { missedComments } from "../../github/commands/missed.ts";
+import { parseCommand } from "../../github/commands/parse-command.ts";
 import type { Trigger } from "../../github/commands/trigger.ts";
 import { changesCode } from "../../pipeline/flows.ts";
 import { writtenBefore } from "../../pipeline/response.ts";
@@ -27,23 +28,22 @@ export async function isHeard(
   return commands.has(answer.id) || (wait?.kind === "question" && !writtenBefore(answer.at, wait.at));
 }
 
-/** Tells whether the trigger is to be handled. A stranger is refused in silence, and anyone else once a day on a thread. */
+function isAnswer(said: Trigger["said"] | null): boolean {
+  return said !== null && "command" in said && said.command.name === "answer";
+}
+
+/** Tells whether the trigger is to be handled. A stranger is refused in silence, and others hear each reason once a day on a thread. */
 export async function admit(host: GitHubHost, trigger: Trigger): Promise<boolean> {
   const { by, issue, via, said, association } = trigger;
-  const answers = "comment" in via && "command" in said && said.command.name === "answer";
-  if (
-    await isHeard(
-      host,
-      by,
-      issue.number,
-      answers ? { id: `comment-${via.comment.id}`, at: via.comment.created_at } : undefined,
-    )
-  )
-    return true;
-  const isSilent =
-    STRANGERS.includes(`${association}`) ||
-    ("comment" in via && (await missedComments(host.github, trigger)).repliedTo.has(by));
-  const text = answers && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;
-  await conclude(host, trigger, isSilent ? null : { text });
+  const comment = "comment" in via ? via.comment : undefined;
+  const answer = comment && isAnswer(said) ? { id: `comment-${comment.id}`, at: comment.created_at } : undefined;
+  if (await isHeard(host, by, issue.number, answer)) return true;
+  const reasonFor = (what: Trigger["said"] | null): string =>
+    isAnswer(what) && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;
+  const text = reasonFor(said);
+  const isStranger = STRANGERS.includes(`${association}`);
+  const replied = comment && !isStranger ? (await missedComments(host.github, trigger)).replied : [];
+  const wasTold = replied.some((earlier) => earlier.by === by && reasonFor(parseCommand(earlier.body)) === text);
+  await conclude(host, trigger, isStranger || wasTold ? null : { text });
   return false;
 }

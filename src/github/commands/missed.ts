@@ -21,12 +21,12 @@ export interface Missed {
 
 /**
  * In the whole repository, or on one issue before a given command, oldest first; the keys of the replies there, and
- * who has had one.
+ * the comments that have one.
  */
 export async function missedComments(
   github: GitHub,
   within?: Pick<Trigger, "issue" | "via">,
-): Promise<{ missed: Missed[]; answered: Set<string | undefined>; repliedTo: Set<string | undefined> }> {
+): Promise<{ missed: Missed[]; answered: Set<string | undefined>; replied: { by?: string; body: string }[] }> {
   const { api, repo } = github;
   const start = windowStart();
   const comment = within && "comment" in within.via ? within.via.comment : undefined;
@@ -39,7 +39,9 @@ export async function missedComments(
   const answered = new Set(
     comments.filter(({ user }) => user?.type === "Bot").map(({ body }) => keyOfComment(body ?? "")),
   );
-  const repliedTo = new Set(comments.filter(({ id }) => answered.has(`reply:${id}`)).map(({ user }) => user?.login));
+  const replied = comments.flatMap(({ id, user, body = "" }) =>
+    answered.has(`reply:${id}`) ? { by: user?.login, body } : [],
+  );
 
   const missed = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
     if (
@@ -60,7 +62,7 @@ export async function missedComments(
     const thread = within?.issue ?? { number, pull_request: html_url.includes(`/pull/${number}#`) || undefined };
     return [{ thread, order: { id: `comment-${id}`, by: user.login, at: created_at, command: said.command }, trigger }];
   });
-  return { missed, answered, repliedTo };
+  return { missed, answered, replied };
 }
 
 export async function missedLabels(github: GitHub): Promise<Missed[]> {
