@@ -1,5 +1,7 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { type Merged, merge } from "./merge.ts";
-import type { Change, Edit, Repository } from "./repository.ts";
+import type { Change, Edit, Entry, Repository } from "./repository.ts";
 
 function side(changes: Change[], which: "before" | "after"): [string, Edit][] {
   return changes.map((change) => [change.path, change[which]]);
@@ -15,7 +17,7 @@ export function changesOf(repository: Repository, commit: string): Promise<Chang
   return repository.changes(`${commit}^`, commit);
 }
 
-/** Makes the changes in another tree, by a three-way merge. A file that conflicts stays as it is in `onto`. */
+/** Makes the changes in another tree, by a three-way merge. Wherever the two conflict, what `onto` has stands. */
 export async function applyChanges(repository: Repository, changes: Change[], onto: string): Promise<Merged> {
   const base = await repository.edit(onto, side(changes, "before"));
   const theirs = await repository.edit(base, side(changes, "after"));
@@ -34,5 +36,23 @@ export async function applyChanges(repository: Repository, changes: Change[], on
       crowded.some((other) => path.startsWith(`${other}/`) || other.startsWith(`${path}/`)),
   );
   const clean = result.filter((change) => isOwn(change) && !conflicts.includes(change.path));
-  return { tree: await repository.edit(onto, side(clean, "after")), conflicts };
+  const edits = side(clean, "after");
+  const files = await repository.files(onto);
+  for (const { path, before, after } of changes.filter((change) => conflicts.includes(change.path))) {
+    const ours = files.get(path);
+    const sha = ours && before && after && (await mergeAroundConflicts(repository, [ours, before, after]));
+    if (sha) edits.push([path, { ...ours, sha }]);
+  }
+  return { tree: await repository.edit(onto, edits), conflicts };
+}
+
+/** The blob of our text with those of their hunks that do not conflict. Null for what is not text. */
+async function mergeAroundConflicts({ git, dir }: Repository, versions: Entry[]): Promise<string | null> {
+  if (versions.some(({ mode }) => !mode.startsWith("100"))) return null;
+  const folder = await mkdtemp(join(dir, "merge-"));
+  const paths = versions.map((_, index) => join(folder, `${index}`));
+  for (const [index, { sha }] of versions.entries())
+    await writeFile(`${paths[index]}`, await git.bytes(["cat-file", "blob", sha]));
+  const input = await git.bytes(["merge-file", "--stdout", "--ours", ...paths]).catch(() => null);
+  return input && (await git(["hash-object", "-w", "--stdin"], { input })).trim();
 }

@@ -9,6 +9,7 @@ const script = (content) => ({ mode: "100755", content });
 test.each([
   ["other lines of one file", { a: `0\n${LINES}` }, { a: `${LINES}6\n` }, { a: `0\n${LINES}6\n` }, []],
   ["the same lines", { a: "ours\n", b: "b" }, { a: "theirs\n" }, { a: "theirs\n", b: "b" }, ["a"]],
+  ["one hunk of two", { a: `ours\n${LINES}6\n` }, { a: `theirs\n${LINES}` }, { a: `theirs\n${LINES}6\n` }, ["a"]],
   ["the same change", { a: "both\n" }, { a: "both\n" }, { a: "both\n" }, []],
   ["an edit and a deletion", { a: "ours\n" }, { a: null }, { a: null }, ["a"]],
   ["a deletion and an edit", { a: null }, { a: "theirs\n" }, { a: "theirs\n" }, ["a"]],

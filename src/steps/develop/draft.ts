@@ -61,7 +61,7 @@ export async function restoreDraft(context: StepContext, task: Task, start: stri
       ? "This is not in the checkout. If most of it is sound, call restore_last_attempt and mend the rest."
       : `That attempt was cut short. Its changes are in the checkout, and its tests are ${locked ? "locked" : "not locked yet"}. Carry on from there.`,
     conflicts.length > 0 &&
-      `Someone else has since changed the same lines of ${conflicts.join(", ")}, and their version stands. Keep their change, and make yours again where it is still needed.`,
+      `Someone else has since changed the same lines of ${conflicts.join(", ")}, so those hunks of yours are not in the checkout. Compare it with the diff below, keep their change, and make yours again where it is still needed.`,
     conflicts.length > 0 && (await diffOf(conflicts)),
     others.length > 0 && (await diffOf(others)),
   ];

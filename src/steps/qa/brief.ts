@@ -49,6 +49,7 @@ export async function briefFor(
         runner: lab.project.runner,
         command: lab.project.test,
         fileNamesThatAreTaken: planned,
+        keptByAMaintainerSoCiteButDoNotChange: [...state.theirs].filter((path) => testFiles.has(path)),
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],
