@@ -80,7 +80,7 @@ const maven = {
   files: {
     ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
     "pom.xml": `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>halving</artifactId><version>1</version>
-  <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
+  <properties><forkMode>never</forkMode><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
   <repositories><repository>${DEBIAN}</repository></repositories>
   <pluginRepositories><pluginRepository>${DEBIAN}</pluginRepository></pluginRepositories>
   <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>

@@ -86,7 +86,7 @@ test("the timeline leaves out the night in which the plan waited", () => {
 test("an event or an output with no wording is shown by its fields", () => {
   const entry = { type: "kettle.boiled", at: AT, writer: "1", cups: 2, for: ["qa", "review"], note: "" };
   expect(narrator(runOf(1).state)(entry)).toBe("kettle boiled · cups: 2 · for: qa, review");
-  expect(exhibitsOf({ kind: "tea", pots: [{ hot: true }] })).toEqual([
+  expect(exhibitsOf({ output: { kind: "tea", pots: [{ hot: true }] } })).toEqual([
     { heading: "Output", items: ["kind: tea", "pots: (hot: true)"] },
   ]);
 });
