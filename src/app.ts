@@ -9,9 +9,9 @@ import { z } from "zod";
 import manifestText from "../app.yml" with { type: "text" };
 import { createReceiver } from "./coordinator/app/receiver.ts";
 import { Service } from "./coordinator/app/service.ts";
-import { Problem } from "./domain/problem.ts";
+import { Problem } from "./domain/errors/problem.ts";
 import { isTransient, statusOf } from "./github/client.ts";
-import { gitEnvironment } from "./workspace/git.ts";
+import { gitEnvironment } from "./workspace/git/git.ts";
 
 const manifest = load(manifestText) as { default_permissions: Record<string, string> };
 /** A git process would otherwise outlive its job for as long as a dead connection stays open. */

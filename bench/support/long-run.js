@@ -2,11 +2,11 @@
 import { task } from "../../examples/feature/scenario.js";
 import { readLog, writeLines } from "../../src/blackboard/log.ts";
 import { sharedPages } from "../../src/blackboard/pages.ts";
-import { settle, settleInPlace } from "../../src/pipeline/decide.ts";
-import { fold } from "../../src/pipeline/fold.ts";
+import { settle, settleInPlace } from "../../src/pipeline/decide/decide.ts";
+import { fold } from "../../src/pipeline/fold/fold.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
-import { statusComment } from "../../src/report/comments.ts";
-import { Links } from "../../src/report/links.ts";
+import { statusComment } from "../../src/report/github/comments.ts";
+import { Links } from "../../src/report/github/links.ts";
 import { AT, CLAIM, OUTPUTS, PLAN, passing, START } from "../../test/support/histories.js";
 
 const STAMP = { at: AT, writer: "1" };

@@ -1,13 +1,13 @@
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { scalePrice } from "../settings/prices.ts";
-import type { HostEnv } from "../workspace/environment.ts";
+import type { HostEnv } from "../workspace/sandbox/environment.ts";
 import { Secrets } from "../workspace/secrets.ts";
 import type { ModelChoice } from "./models.ts";
-import { anthropic } from "./platforms/anthropic.ts";
-import { bedrock } from "./platforms/bedrock.ts";
-import { foundry } from "./platforms/foundry.ts";
-import { type Advice, type Credentials, type Messages, type Platform, tidy } from "./platforms/platform.ts";
-import { vertex } from "./platforms/vertex.ts";
+import { anthropic } from "./providers/anthropic.ts";
+import { bedrock } from "./providers/bedrock.ts";
+import { foundry } from "./providers/foundry.ts";
+import { type Advice, type Credentials, type Messages, type Platform, tidy } from "./providers/platform.ts";
+import { vertex } from "./providers/vertex.ts";
 
 const PLATFORMS = new Map<string, Platform>(Object.entries({ anthropic, bedrock, vertex, foundry }));
 /** A gateway's own credential, among the headers that every platform's SDK adds. */

@@ -1,9 +1,9 @@
 import { APIError } from "@anthropic-ai/sdk/core/error";
-import { causesOf, isNetworkFailure } from "../domain/network.ts";
-import { Problem } from "../domain/problem.ts";
+import { causesOf, isNetworkFailure } from "../domain/errors/network.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import type { Model } from "./client.ts";
-import { SignInError } from "./platforms/platform.ts";
+import { SignInError } from "./providers/platform.ts";
 
 const OTHER_MODEL = `choose another under models in ${SETTINGS_PATH}`;
 

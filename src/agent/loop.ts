@@ -1,11 +1,11 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { asProblem, Problem } from "../domain/problem.ts";
+import { asProblem, Problem } from "../domain/errors/problem.ts";
 import { affordableOutput, charge, type Spend, type Usage, worstCost } from "./budget.ts";
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
 import { History, type UserBlock } from "./history.ts";
 import type { ModelChoice } from "./models.ts";
-import { type Conclusion, hintOf, type Offer, Toolbox } from "./toolbox.ts";
+import { type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
 import { keepingWarm } from "./warm.ts";
 
 export type { Spend };
@@ -17,7 +17,7 @@ export type Progress =
 export type End<T> =
   Conclusion<T> | { kind: "no-result"; reason: string } | { kind: "budget" } | { kind: "problem"; problem: Problem };
 
-export interface AgentOptions<T> extends Offer<T> {
+export interface AgentOptions<T> extends ExpertTools<T> {
   model: Model;
   choice: ModelChoice;
   system: string;
@@ -37,12 +37,12 @@ export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Sp
   const { limits, signal } = options;
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), limits.seconds * 1000);
-  const ledger = { spend: { dollars: 0, turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+  const meter = { spend: { dollars: 0, turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
   let end: End<T>;
   try {
     end = await new Conversation(
       { ...options, choice: options.model.offer(options.choice) },
-      ledger,
+      meter,
       AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
     ).run();
   } catch (error) {
@@ -55,7 +55,7 @@ export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Sp
     }
   }
   clearTimeout(timer);
-  return { spend: ledger.spend, end };
+  return { spend: meter.spend, end };
 }
 
 class Conversation<T> {
@@ -67,7 +67,7 @@ class Conversation<T> {
 
   constructor(
     private readonly options: AgentOptions<T>,
-    private readonly ledger: { spend: Spend },
+    private readonly meter: { spend: Spend },
     private readonly signal: AbortSignal,
   ) {
     this.toolbox = new Toolbox(options);
@@ -77,9 +77,9 @@ class Conversation<T> {
   async run(): Promise<End<T>> {
     const { model, choice, brief, limits, onProgress } = this.options;
     const announce = (inFlight: number): void =>
-      onProgress?.({ kind: "spend", dollars: this.ledger.spend.dollars, inFlight });
+      onProgress?.({ kind: "spend", dollars: this.meter.spend.dollars, inFlight });
     const onUsage = (usage: Usage): void => {
-      this.ledger.spend = charge(this.ledger.spend, choice.price, usage);
+      this.meter.spend = charge(this.meter.spend, choice.price, usage);
       announce(0);
     };
     this.tell([text(brief)]);
@@ -96,7 +96,7 @@ class Conversation<T> {
         },
       });
       if (!reply) return { kind: "budget" };
-      this.ledger.spend.turns++;
+      this.meter.spend.turns++;
       const cached = Boolean(reply.usage.cache_read_input_tokens || reply.usage.cache_creation_input_tokens);
       // Half the money, so that a renewal which finds the entry gone still leaves enough for the next turn.
       const affordable = (): boolean => cached && this.affordable(1 / 2) >= OUTPUT_TOKENS.least;
@@ -107,12 +107,12 @@ class Conversation<T> {
   }
 
   private get turnsLeft(): number {
-    return this.options.limits.turns - this.ledger.spend.turns;
+    return this.options.limits.turns - this.meter.spend.turns;
   }
 
   /** The output tokens that this share of the money left still buys. */
   private affordable(share: number): number {
-    const dollars = this.options.limits.dollars - this.ledger.spend.dollars;
+    const dollars = this.options.limits.dollars - this.meter.spend.dollars;
     return affordableOutput(this.options.choice.price, this.history.mostTokens, dollars * share);
   }
 

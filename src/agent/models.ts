@@ -1,5 +1,5 @@
+import { Problem } from "../domain/errors/problem.ts";
 import type { Expert } from "../domain/gate.ts";
-import { Problem } from "../domain/problem.ts";
 import { Effort, TIERS } from "../settings/experts.ts";
 import { KNOWN_PRICES, type Price, priceOf } from "../settings/prices.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";

@@ -13,7 +13,7 @@ export interface Answer {
   valid: boolean;
 }
 
-export interface Offer<T> {
+export interface ExpertTools<T> {
   tools: Tool[];
   /** An object schema, offered as the tool `submit`. */
   result: z.ZodType<T>;
@@ -42,7 +42,7 @@ const Question = z.object({
 export class Toolbox<T> {
   private objected = 0;
 
-  constructor(private readonly offer: Offer<T>) {}
+  constructor(private readonly offer: ExpertTools<T>) {}
 
   definitions(): Anthropic.Tool[] {
     return [

@@ -1,7 +1,7 @@
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { rootOf, type State } from "../pipeline/state.ts";
-import { isAncestor } from "../workspace/history.ts";
-import { isGone, type Remote } from "../workspace/remote.ts";
+import { isAncestor } from "../workspace/git/history.ts";
+import { isGone, type Remote } from "../workspace/git/remote.ts";
 
 // What a run needs to know when its base branch is reset, amended or rebased under it.
 

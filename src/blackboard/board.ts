@@ -1,8 +1,8 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
 import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
-import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/remote.ts";
-import type { Edit } from "../workspace/repository.ts";
+import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/git/remote.ts";
+import type { Edit } from "../workspace/git/repository.ts";
 import { packDrafts } from "./drafts.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";

@@ -1,6 +1,6 @@
-import type { Draft } from "../domain/draft.ts";
+import type { Draft } from "../domain/outputs/draft.ts";
 import type { State } from "../pipeline/state.ts";
-import type { Edit, Repository } from "../workspace/repository.ts";
+import type { Edit, Repository } from "../workspace/git/repository.ts";
 import { LOG_PATH } from "./log.ts";
 import { isMigrated, storeMigrated } from "./migrations.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { Problem } from "../domain/errors/problem.ts";
 import { type Entry, Event, LOG_VERSION } from "../domain/events.ts";
-import { Problem } from "../domain/problem.ts";
-import { apply, fold } from "../pipeline/fold.ts";
+import { apply, fold } from "../pipeline/fold/fold.ts";
 import type { State } from "../pipeline/state.ts";
 import { upgrade } from "./migrations.ts";
 

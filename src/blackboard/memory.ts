@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Fact } from "../domain/outputs.ts";
+import { Fact } from "../domain/outputs/outputs.ts";
 import type { State } from "../pipeline/state.ts";
-import { isGone, type Remote } from "../workspace/remote.ts";
-import type { Entry } from "../workspace/repository.ts";
+import { isGone, type Remote } from "../workspace/git/remote.ts";
+import type { Entry } from "../workspace/git/repository.ts";
 
 const REF = "refs/dg/memory";
 const PATH = "memory.json";

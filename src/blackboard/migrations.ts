@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { Draft } from "../domain/draft.ts";
 import { LOG_VERSION } from "../domain/events.ts";
+import type { Draft } from "../domain/outputs/draft.ts";
 import type { State } from "../pipeline/state.ts";
-import { commitChanges } from "../workspace/changes.ts";
-import type { Edit, Repository } from "../workspace/repository.ts";
+import { commitChanges } from "../workspace/git/changes.ts";
+import type { Edit, Repository } from "../workspace/git/repository.ts";
 
 // All that is known of older formats. A log is never rewritten: each line is upgraded as it is read.
 // Approvals hold a hash of the plan, the architecture and the documents, so a migration must leave those as they are.

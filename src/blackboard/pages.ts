@@ -1,13 +1,13 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD, FOLDERS } from "../domain/folders.ts";
 import type { Signal } from "../domain/gate.ts";
+import { Graph } from "../pipeline/flows/graph.ts";
 import { gateRows } from "../pipeline/gates.ts";
-import { Graph } from "../pipeline/graph.ts";
 import { hashOf } from "../pipeline/hash.ts";
 import type { State } from "../pipeline/state.ts";
-import { narrator } from "../report/events.ts";
-import { costLine, headline } from "../report/summary.ts";
-import { code, inline, table } from "../report/text.ts";
+import { narrator } from "../report/sections/events.ts";
+import { costLine, headline } from "../report/sections/summary.ts";
+import { code, inline, table } from "../text/escape.ts";
 
 /** The pages that belong to no expert. They are views of the log, and nothing reads them back. */
 export function sharedPages(state: State, entries: Entry[]): Record<string, string> {

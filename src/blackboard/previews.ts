@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { records } from "../workspace/git.ts";
-import type { Remote } from "../workspace/remote.ts";
-import type { Edit } from "../workspace/repository.ts";
+import { records } from "../workspace/git/git.ts";
+import type { Remote } from "../workspace/git/remote.ts";
+import type { Edit } from "../workspace/git/repository.ts";
 
 const VERCEL = "vercel.json";
 const NO_DEPLOYMENT = `${JSON.stringify({ git: { deploymentEnabled: false } })}\n`;

@@ -1,8 +1,8 @@
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { rootOf, type State } from "../pipeline/state.ts";
-import { isAncestor } from "../workspace/history.ts";
-import { isGone, type Remote } from "../workspace/remote.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { isAncestor } from "../workspace/git/history.ts";
+import { isGone, type Remote } from "../workspace/git/remote.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { baseDropped } from "./base.ts";
 
 /** The board carries a copy of the run's commits, so that a refused push or a deleted branch loses none. */

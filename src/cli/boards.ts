@@ -1,6 +1,6 @@
 import { archiveRef, liveRef } from "../blackboard/board.ts";
 import { LOG_PATH, readLog } from "../blackboard/log.ts";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { boardBranch } from "../pipeline/state.ts";
 import { LOCAL_PREFIX } from "./run/local.ts";
 import { UNSEEN, type UserRepository } from "./user-repository.ts";

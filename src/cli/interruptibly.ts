@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { withScratch } from "../workspace/process.ts";
+import { withScratch } from "../workspace/sandbox/process.ts";
 
 /** Gives `work` a temporary folder. The first Ctrl-C aborts its signal, so that it can clear up; a second ends the process. */
 export function interruptibly<T>(

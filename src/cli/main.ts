@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
+import { asProblem } from "../domain/errors/problem.ts";
 import { stopFor } from "../domain/events.ts";
-import { asProblem } from "../domain/problem.ts";
-import { stopLines } from "../report/terminal.ts";
+import { stopLines } from "../report/terminal/lines.ts";
 import { Secrets } from "../workspace/secrets.ts";
 import { EXIT } from "./exit.ts";
 import { githubTokens } from "./origin.ts";

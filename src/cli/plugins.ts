@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { readOwn } from "../install/disk.ts";
 import check from "../install/leftovers/check.txt";
 import manifest from "../install/leftovers/plugin.txt";
-import { pluginLine } from "../report/plugins.ts";
+import { pluginLine } from "../report/sections/plugins.ts";
 import { loadSettings } from "../settings/parse.ts";
-import { PLUGINS_FOLDER } from "../settings/plugins.ts";
+import { PLUGINS_FOLDER } from "../settings/plugins/plugins.ts";
 import { checkTeamFiles } from "./team-files.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";

@@ -2,7 +2,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { findSpecs, specAt } from "../spec/find.ts";
 import { someOf } from "../spec/notes.ts";
 import { MAX_BYTES, readSpec } from "../spec/read.ts";

@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { composeFlow } from "../settings/compose.ts";
-import { checkServerExperts, shownServers } from "../settings/mcp.ts";
-import { discoverPlugins } from "../settings/plugins.ts";
+import { checkServerExperts, shownServers } from "../settings/mcp/servers.ts";
+import { discoverPlugins } from "../settings/plugins/plugins.ts";
 import type { Settings } from "../settings/schema.ts";
-import { editedLayouts } from "../steps/shared/templates.ts";
-import { records } from "../workspace/git.ts";
-import { checkLimits, TEAM_FOLDER, type TeamFiles, teamFile } from "../workspace/team-files.ts";
+import { editedLayouts } from "../steps/templates.ts";
+import { records } from "../workspace/git/git.ts";
+import { checkLimits, TEAM_FOLDER, type TeamFiles, teamFile } from "../workspace/git/team-files.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 /** Refuses whatever in the checkout's packs, plugins, templates and MCP servers the start of a run would refuse. */

@@ -1,9 +1,9 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { nearest } from "../settings/tidy.ts";
-import { copyOf, isUntouched, TEMPLATES } from "../steps/shared/templates.ts";
-import { TEAM_FOLDER } from "../workspace/team-files.ts";
+import { copyOf, isUntouched, TEMPLATES } from "../steps/templates.ts";
+import { TEAM_FOLDER } from "../workspace/git/team-files.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 

@@ -1,10 +1,10 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { findSettingsFile, type SettingsFile } from "../settings/file.ts";
-import { gitEnvironment } from "../workspace/git.ts";
-import { Repository } from "../workspace/repository.ts";
+import { gitEnvironment } from "../workspace/git/git.ts";
+import { Repository } from "../workspace/git/repository.ts";
 
 interface Answer {
   ok: boolean;

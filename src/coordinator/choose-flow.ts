@@ -1,19 +1,19 @@
 import type { Command } from "../domain/command.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import type { Event } from "../domain/events.ts";
 import type { Flow } from "../domain/flow.ts";
-import { Problem } from "../domain/problem.ts";
-import type { FlowName } from "../pipeline/built-in-flows.ts";
 import { carriedOver } from "../pipeline/documents.ts";
-import { changesCode } from "../pipeline/flows.ts";
-import { without } from "../pipeline/reshape.ts";
+import type { FlowName } from "../pipeline/flows/built-in.ts";
+import { changesCode } from "../pipeline/flows/flows.ts";
+import { without } from "../pipeline/flows/reshape.ts";
 import type { State } from "../pipeline/state.ts";
 import { composeFlow } from "../settings/compose.ts";
 import { detectPack, TELLING_FILES } from "../settings/packs.ts";
-import { discoverPlugins } from "../settings/plugins.ts";
+import { discoverPlugins } from "../settings/plugins/plugins.ts";
 import type { Settings } from "../settings/schema.ts";
-import { records } from "../workspace/git.ts";
-import type { Remote } from "../workspace/remote.ts";
-import type { TeamFiles } from "../workspace/team-files.ts";
+import { records } from "../workspace/git/git.ts";
+import type { Remote } from "../workspace/git/remote.ts";
+import type { TeamFiles } from "../workspace/git/team-files.ts";
 import { refuseOtherStack } from "./other-stack.ts";
 
 interface Occasion {

@@ -1,15 +1,15 @@
 import type { ModelAccess } from "../agent/client.ts";
+import type { Problem } from "../domain/errors/problem.ts";
 import type { Job } from "../domain/events.ts";
-import type { Problem } from "../domain/problem.ts";
 import type { Tally } from "../domain/tally.ts";
-import type { Ledger } from "../pipeline/ledger.ts";
+import type { Activity, ConfirmOrder } from "../expert/step.ts";
+import type { EventLog } from "../pipeline/event-log.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
-import type { Activity, ConfirmOrder } from "../steps/step.ts";
-import type { Remote } from "../workspace/remote.ts";
+import type { Remote } from "../workspace/git/remote.ts";
+import type { TeamFiles } from "../workspace/git/team-files.ts";
 import type { Secrets } from "../workspace/secrets.ts";
-import type { TeamFiles } from "../workspace/team-files.ts";
-import type { Signer } from "./signing.ts";
+import type { Signer } from "./run/signing.ts";
 
 /** What a door gives the core, for the length of one job. */
 export interface Host {
@@ -25,9 +25,9 @@ export interface Host {
   /** Starts a job for the unit's live attempt; twice is harmless. A `Problem` stops the run, any other error is passing. */
   dispatch(state: State, unit: Unit): Promise<void>;
   /** Makes what people see agree with the state. */
-  publish(ledger: Ledger): Promise<void>;
+  publish(eventLog: EventLog): Promise<void>;
   /** The part of that which a claim changes. */
-  showProgress(ledger: Ledger): Promise<void>;
+  showProgress(eventLog: EventLog): Promise<void>;
   /** Whether it may push the agents' code. Absent where that starts no CI. */
   mayPushWork?(): Promise<boolean>;
   jobEnded(id: string): Promise<boolean>;

@@ -1,8 +1,8 @@
-import { Problem } from "../domain/problem.ts";
-import { isSignOfTests } from "../proof/sides.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
-import { records } from "../workspace/git.ts";
-import type { Remote } from "../workspace/remote.ts";
+import { isSignOfTests } from "../testing/sides.ts";
+import { records } from "../workspace/git/git.ts";
+import type { Remote } from "../workspace/git/remote.ts";
 
 const WITH_A_STARTER = /^(package\.json|pyproject\.toml|setup\.(cfg|py)|requirements\.txt|go\.mod)$/;
 /** At the top, or in a folder there that is not for docs or samples. */

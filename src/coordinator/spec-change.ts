@@ -1,12 +1,12 @@
+import { Problem } from "../domain/errors/problem.ts";
 import type { EventOf } from "../domain/events.ts";
-import { Problem } from "../domain/problem.ts";
+import { specAtCommit } from "../expert/brief/spec.ts";
 import type { State } from "../pipeline/state.ts";
 import { listedIn } from "../spec/listed.ts";
 import { locateQuote } from "../spec/read.ts";
 import type { Spec } from "../spec/spec.ts";
-import { specAtCommit } from "../steps/shared/spec.ts";
 import type { Host } from "./host.ts";
-import type { Run } from "./run.ts";
+import type { Run } from "./run/run.ts";
 
 /** Records how the spec differs at `tip`, if it does. */
 export async function recordSpecChange(

@@ -1,5 +1,5 @@
 import type { Host } from "./host.ts";
-import type { Run } from "./run.ts";
+import type { Run } from "./run/run.ts";
 
 /** Records a change to the run's spec on the base branch, by its content and not its date. */
 export async function watchSpec(host: Host, run: Run): Promise<void> {

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { DeploymentEnd } from "./deployment.ts";
-import { Document } from "./documents.ts";
-import { Draft } from "./draft.ts";
+import { type Problem, ProblemKind } from "./errors/problem.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
-import { Output } from "./outputs.ts";
-import { Location } from "./plan.ts";
+import { Document } from "./outputs/documents.ts";
+import { Draft } from "./outputs/draft.ts";
+import { Output } from "./outputs/outputs.ts";
+import { Location } from "./outputs/plan.ts";
 import { PLUGIN_EVENTS } from "./plugins.ts";
-import { type Problem, ProblemKind } from "./problem.ts";
 
 export const LOG_VERSION = 2;
 

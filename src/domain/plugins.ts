@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Text } from "./plan.ts";
+import { Text } from "./outputs/plan.ts";
 
 /** One command of a plugin. `hash` is of the plugin's files. */
 export const PluginCall = z.object({

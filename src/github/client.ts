@@ -2,9 +2,9 @@ import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import Bottleneck from "bottleneck/light.js";
-import { Busy } from "../domain/busy.ts";
-import { isNetworkFailure } from "../domain/network.ts";
-import { GitError } from "../workspace/git.ts";
+import { Busy } from "../domain/errors/busy.ts";
+import { isNetworkFailure } from "../domain/errors/network.ts";
+import { GitError } from "../workspace/git/git.ts";
 
 /** One repository on GitHub. */
 export interface GitHub {

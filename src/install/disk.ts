@@ -1,6 +1,6 @@
 import { lstat, mkdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { ACTION_FOLDER, type Installed, parseRecord, RECORD_PATH, WORKFLOW_FOLDER } from "./record.ts";
 
 /** One line of a plan. */

@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { findSettingsFile } from "../settings/file.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
-import { GitError } from "../workspace/git.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { GitError } from "../workspace/git/git.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { type FileChange, normalised, readOwn } from "./disk.ts";
 import { type Choices, formatRecord, type Installed, RECORD_PATH } from "./record.ts";
 import type { Wanted } from "./templates.ts";

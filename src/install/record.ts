@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 
 export const ACTION_FOLDER = ".github/actions/dev-genius";
 export const WORKFLOW_FOLDER = ".github/workflows";

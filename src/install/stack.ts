@@ -1,9 +1,9 @@
-import { scriptsOf } from "../proof/manifest.ts";
-import { findProjects } from "../proof/projects/detect.ts";
-import { manifestIn } from "../proof/projects/node.ts";
-import { type Project, viewOf } from "../proof/projects/project.ts";
 import { SCRIPTS } from "../quality/commands.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { findProjects } from "../testing/ecosystems/detect.ts";
+import { manifestIn } from "../testing/ecosystems/node.ts";
+import { type Project, viewOf } from "../testing/ecosystems/project.ts";
+import { scriptsOf } from "../testing/install/manifest.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { type SetupStep, setupSteps } from "./toolchain.ts";
 
 /** What a repository is built with. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { tomlAt } from "../proof/projects/dependencies.ts";
-import { manifestIn } from "../proof/projects/node.ts";
-import type { Project, View } from "../proof/projects/project.ts";
+import { tomlAt } from "../testing/ecosystems/dependencies.ts";
+import { manifestIn } from "../testing/ecosystems/node.ts";
+import type { Project, View } from "../testing/ecosystems/project.ts";
 import { pythonRange } from "./python-version.ts";
 
 /** A workflow step that puts a toolchain on the runner. None runs the repository's code or uses a cache. */

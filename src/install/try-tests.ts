@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { Problem } from "../domain/problem.ts";
-import { openLab } from "../proof/open-lab.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { baselineIn } from "../steps/scan/baseline.ts";
-import type { HostEnv } from "../workspace/environment.ts";
-import type { Repository } from "../workspace/repository.ts";
-import { openPlainShell, openSandbox } from "../workspace/sandbox.ts";
-import type { Shell } from "../workspace/shell.ts";
+import { openTestbed } from "../testing/open-testbed.ts";
+import type { Repository } from "../workspace/git/repository.ts";
+import type { HostEnv } from "../workspace/sandbox/environment.ts";
+import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
+import type { Shell } from "../workspace/sandbox/shell.ts";
 import { attempt, type Finding, ok } from "./finding.ts";
 
 export interface Trial {
@@ -37,7 +37,7 @@ export async function openTrialShell(trial: Trial): Promise<{ shell: Shell; noSa
 export async function tryTests(trial: Trial, shell: Shell, tree: string): Promise<Finding> {
   const { commands, limits } = trial.settings;
   const finding = await attempt(async () => {
-    const lab = await openLab({
+    const testbed = await openTestbed({
       ...trial,
       shell,
       commands,
@@ -45,7 +45,7 @@ export async function tryTests(trial: Trial, shell: Shell, tree: string): Promis
       head: tree,
       seconds: limits.commandMinutes * 60,
     });
-    const { test, passed, failing } = await baselineIn(lab, { ...trial, state: { base: { sha: tree } } }, FIX);
+    const { test, passed, failing } = await baselineIn(testbed, { ...trial, state: { base: { sha: tree } } }, FIX);
     const others = failing.length > 0 ? ` ${failing.length} already fail, and a run will ask you to accept that.` : "";
     const where = shell.sandboxed ? "in the sandbox" : "with no sandbox";
     return ok(

@@ -1,6 +1,6 @@
 import { load } from "js-yaml";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
-import { STEP_WORKFLOW } from "../github/jobs.ts";
+import { STEP_WORKFLOW } from "../github/write/jobs.ts";
 import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";

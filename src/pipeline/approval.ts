@@ -1,4 +1,4 @@
-import type { Plan } from "../domain/plan.ts";
+import type { Plan } from "../domain/outputs/plan.ts";
 import { hashOfPart } from "./hash.ts";
 import type { State } from "./state.ts";
 

@@ -1,9 +1,9 @@
-import type { Document } from "../domain/documents.ts";
 import type { Event } from "../domain/events.ts";
 import { STAGES, type StepDef } from "../domain/flow.ts";
-import type { Requirement } from "../domain/plan.ts";
-import { stepNamed } from "./flows.ts";
-import { upstreamOf } from "./reshape.ts";
+import type { Document } from "../domain/outputs/documents.ts";
+import type { Requirement } from "../domain/outputs/plan.ts";
+import { stepNamed } from "./flows/flows.ts";
+import { upstreamOf } from "./flows/reshape.ts";
 import type { State, Unit } from "./state.ts";
 
 export function documentOf<Kind extends Document["kind"]>(

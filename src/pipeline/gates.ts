@@ -1,5 +1,5 @@
 import { GATES, type Gate } from "../domain/gate.ts";
-import { Graph } from "./graph.ts";
+import { Graph } from "./flows/graph.ts";
 import type { State, Unit } from "./state.ts";
 
 export interface GateRow {

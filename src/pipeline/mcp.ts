@@ -1,9 +1,9 @@
 import type { Order } from "../domain/command.ts";
 import type { Event } from "../domain/events.ts";
 import { ALL_EXPERTS, BLIND_EXPERT, type Need, type ShownServer } from "../domain/mcp.ts";
-import { expertOf, stepOf } from "./flows.ts";
+import { endStop, type Response, writtenBefore } from "./commands/response.ts";
+import { expertOf, stepOf } from "./flows/flows.ts";
 import { hashOf } from "./hash.ts";
-import { endStop, type Response, writtenBefore } from "./response.ts";
 import type { State, Unit } from "./state.ts";
 
 type Work = Pick<Unit, "step" | "tasks">;

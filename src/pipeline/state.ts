@@ -1,12 +1,12 @@
-import type { Architecture } from "../domain/architecture.ts";
 import type { Deployment } from "../domain/deployment.ts";
-import type { Document } from "../domain/documents.ts";
-import type { Draft } from "../domain/draft.ts";
 import type { Cost, EventOf, Feedback, Job, Mandate, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
-import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs.ts";
-import type { Dependency, Plan } from "../domain/plan.ts";
+import type { Architecture } from "../domain/outputs/architecture.ts";
+import type { Document } from "../domain/outputs/documents.ts";
+import type { Draft } from "../domain/outputs/draft.ts";
+import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs/outputs.ts";
+import type { Dependency, Plan } from "../domain/outputs/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 import { owesDeployment } from "./deployment.ts";
 

@@ -1,19 +1,19 @@
 import { posix } from "node:path";
-import type { ProofFinding } from "../domain/proof.ts";
-import type { Edit, Repository } from "../workspace/repository.ts";
-import { readBlobs, readFiles } from "./blobs.ts";
+import type { ProofFinding } from "../domain/outputs/proof.ts";
+import type { SourceFile } from "../syntax/node.ts";
+import { languageOf, parse } from "../syntax/parse.ts";
+import { isFunction } from "../syntax/shapes.ts";
+import { applied, undone } from "../testing/install/trees.ts";
+import { hasTestName } from "../testing/sides.ts";
+import type { Testbed, TestRun } from "../testing/testbed.ts";
+import { readBlobs, readFiles } from "../workspace/git/blobs.ts";
+import type { Edit, Repository } from "../workspace/git/repository.ts";
 import { readTestFiles, type TestFile } from "./expectations/bodies.ts";
 import { isData, lostData } from "./expectations/data.ts";
 import { declaredIn } from "./expectations/declared.ts";
 import { alteredBy, isPatch } from "./expectations/statements.ts";
 import { inlineChanges, inlineEdits } from "./inline-tests.ts";
-import type { Lab, TestRun } from "./lab.ts";
-import type { Versions } from "./scan/scan.ts";
-import { hasTestName } from "./sides.ts";
-import type { SourceFile } from "./syntax/node.ts";
-import { languageOf, parse } from "./syntax/parse.ts";
-import { isFunction } from "./syntax/shapes.ts";
-import { applied, undone } from "./trees.ts";
+import type { Versions } from "./shortcuts/scan.ts";
 
 export const NOT_RUN: TestRun = { tests: [], unloaded: [], trouble: null, failedSteps: [], output: "", seconds: 0 };
 
@@ -57,7 +57,7 @@ async function parseAll(texts: Map<string, string>): Promise<SourceFile[]> {
 }
 
 export async function readTestChange(
-  lab: Lab,
+  testbed: Testbed,
   repository: Repository,
   { base, head }: { base: string; head: string },
 ): Promise<TestChange> {
@@ -66,10 +66,10 @@ export async function readTestChange(
     repository.files(base),
     repository.files(head),
   ]);
-  const changes = all.filter(({ path }) => lab.sideOf(path) === "tests");
+  const changes = all.filter(({ path }) => testbed.sideOf(path) === "tests");
   const [forward, backward] = await Promise.all([
-    inlineChanges(repository, lab, [base, head]),
-    inlineChanges(repository, lab, [head, base]),
+    inlineChanges(repository, testbed, [base, head]),
+    inlineChanges(repository, testbed, [head, base]),
   ]);
   const inline = forward.map(({ path }) => path);
   // Tests cannot be put in a source file that one tree lacks.
@@ -91,7 +91,7 @@ export async function readTestChange(
 
   // The test files of a Go package share their names.
   const packages = new Set([...changed].filter((path) => path.endsWith(".go")).map(posix.dirname));
-  const isTestCode = (path: string): boolean => isCode(path) && lab.sideOf(path) === "tests";
+  const isTestCode = (path: string): boolean => isCode(path) && testbed.sideOf(path) === "tests";
   const isCompared = (path: string): boolean =>
     changed.has(path) || (isTestCode(path) && (sharedCode || packages.has(posix.dirname(path))));
   const [baseRest = [], headRest = []] =
@@ -125,10 +125,15 @@ export function filesOn({ files }: TestChange, tree: "before" | "after"): string
   return [...files].filter(([, has]) => has[tree]).map(([path]) => path);
 }
 
-/** Like `lab.runTests`, but an empty list of files runs nothing. */
-export async function runFiles(lab: Lab, tree: string, files: Iterable<string>, attempt?: number): Promise<TestRun> {
+/** Like `testbed.runTests`, but an empty list of files runs nothing. */
+export async function runFiles(
+  testbed: Testbed,
+  tree: string,
+  files: Iterable<string>,
+  attempt?: number,
+): Promise<TestRun> {
   const list = [...new Set(files)];
-  return list.length === 0 ? NOT_RUN : lab.runTests(tree, list, attempt);
+  return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt);
 }
 
 export function filesOf(run: TestRun): string[] {

@@ -1,9 +1,9 @@
-import type { Proof, ProofFinding } from "../domain/proof.ts";
-import type { Executed } from "./lab.ts";
+import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
+import type { Node } from "../syntax/node.ts";
+import { isTestItem } from "../syntax/rust.ts";
+import { isBlock, isDocstring, isFunction } from "../syntax/shapes.ts";
+import type { Executed } from "../testing/testbed.ts";
 import type { SourceEdit } from "./source.ts";
-import type { Node } from "./syntax/node.ts";
-import { isTestItem } from "./syntax/rust.ts";
-import { isBlock, isDocstring, isFunction } from "./syntax/shapes.ts";
 
 /** Such as `let total;` or Python's `total: int`, for which runners record nothing. */
 function onlyDeclares({ type, parts }: Node): boolean {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { Change, Edit, Repository } from "../workspace/repository.ts";
-import type { Lab } from "./lab.ts";
-import { parse } from "./syntax/parse.ts";
-import { isForTests, isTestItem, testsIn, withTests } from "./syntax/rust.ts";
+import { parse } from "../syntax/parse.ts";
+import { isForTests, isTestItem, testsIn, withTests } from "../syntax/rust.ts";
+import type { Testbed } from "../testing/testbed.ts";
+import type { Change, Edit, Repository } from "../workspace/git/repository.ts";
 
 /** Whether a Rust file is compiled only for tests, by its own word or that of a module above it. */
 async function isTestModule(repository: Repository, tree: string, path: string): Promise<boolean> {
@@ -29,14 +29,14 @@ interface InlineChange extends Change {
 /** The source files whose tests differ between two trees. */
 export async function inlineChanges(
   repository: Repository,
-  lab: Pick<Lab, "sideOf">,
+  testbed: Pick<Testbed, "sideOf">,
   [tree, donor]: [string, string],
   keepLines = false,
 ): Promise<InlineChange[]> {
   const found: InlineChange[] = [];
   for (const change of await repository.changes(tree, donor)) {
     const { path, before, after } = change;
-    if (!path.endsWith(".rs") || lab.sideOf(path) !== "source") continue;
+    if (!path.endsWith(".rs") || testbed.sideOf(path) !== "source") continue;
     const holders = [before && tree, after && donor].filter((one) => typeof one === "string");
     const isWhole = (await Promise.all(holders.map((one) => isTestModule(repository, one, path)))).every(Boolean);
     const [own = null, theirs = null] = await Promise.all(

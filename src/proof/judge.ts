@@ -1,13 +1,13 @@
-import type { Proof, ProofFinding } from "../domain/proof.ts";
+import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
+import { NO_TESTS } from "../testing/report.ts";
+import { hasHung } from "../testing/suite.ts";
+import type { TestResult } from "../testing/testbed.ts";
 import { idsWith } from "./change.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { isSnapshot } from "./expectations/data.ts";
 import { changedExpectation, lostTests, novelty } from "./expectations/lost.ts";
-import { flips, type Repeats, type Runs } from "./flips.ts";
-import type { TestResult } from "./lab.ts";
-import { NO_TESTS } from "./report.ts";
+import { type Repeats, type Runs, reversals } from "./reversals.ts";
 import type { SourceEdit } from "./source.ts";
-import { hasHung } from "./suite.ts";
 
 interface Evidence extends Runs {
   repeats: Repeats;
@@ -147,24 +147,24 @@ export function verdictOf(findings: ProofFinding[], failToPass: string[]): Proof
 
 export function judge(evidence: Evidence): Proof {
   const { flaky, unproven } = evidence;
-  const flipped = flips(evidence);
+  const reversed = reversals(evidence);
   const steady = (tests: TestResult[]): TestResult[] => tests.filter(({ id }) => !flaky.has(id));
-  const failToPass = steady(flipped.red).map(({ id }) => id);
+  const failToPass = steady(reversed.red).map(({ id }) => id);
   const trouble = troubles(evidence);
   const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
   const findings = [
     // Without the base's results, a failure cannot be laid at the change's door.
-    ...(evidence.base.trouble && evidence.base.trouble !== NO_TESTS ? [] : failures(evidence, steady(flipped.green))),
+    ...(evidence.base.trouble && evidence.base.trouble !== NO_TESTS ? [] : failures(evidence, steady(reversed.green))),
     ...trouble,
     ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
     ...hollowTests(evidence),
-    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, flipped.old)),
+    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, reversed.old)),
     ...evidence.harnessChanges,
     ...evidence.suspicions,
     ...flaky.values(),
   ];
   const { base, green } = evidence;
-  const blamed = new Set(flipped.green.map(({ id }) => id));
+  const blamed = new Set(reversed.green.map(({ id }) => id));
   const brokenBefore = new Set(base.unloaded.map(({ file }) => file));
   return {
     verdict: verdictOf(findings, failToPass),

@@ -1,25 +1,25 @@
-import type { Proof, ProofFinding } from "../domain/proof.ts";
+import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
-import type { Repository } from "../workspace/repository.ts";
+import type { Node } from "../syntax/node.ts";
+import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
+import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
+import { isLockfile } from "../testing/install/managers.ts";
+import { applied, harnessEdits } from "../testing/install/trees.ts";
+import { type Failure, failures, NO_TESTS } from "../testing/report.ts";
+import { hasHung } from "../testing/suite.ts";
+import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { isFailure } from "./expectations/statements.ts";
-import { flakyNote, outcomeIn, settle } from "./flaky.ts";
-import { flakyTests, flips, type Repeats, type Runs } from "./flips.ts";
 import { judge, verdictOf } from "./judge.ts";
-import type { Lab, TestResult, TestRun } from "./lab.ts";
-import { isLockfile } from "./managers.ts";
 import { runMutants } from "./mutants/run.ts";
-import { isDependencyList } from "./projects/dependencies.ts";
-import { type Failure, failures, NO_TESTS } from "./report.ts";
-import { scan } from "./scan/scan.ts";
+import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
+import { scan } from "./shortcuts/scan.ts";
 import { readSource, type SourceEdit } from "./source.ts";
-import { hasHung } from "./suite.ts";
-import type { Node } from "./syntax/node.ts";
-import { applied, harnessEdits } from "./trees.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -29,7 +29,7 @@ export interface ProveOptions {
   scope: "affected" | "all";
   limits: Settings["proof"];
   /** Runs the base, if that has other dependencies than the head. */
-  baseLab?: Lab;
+  baseTestbed?: Testbed;
   /** All that failed in an earlier run of the base. Any other failure there is repeated before it is believed. */
   knownFailing?: string[];
 }
@@ -43,16 +43,21 @@ function isWhole(o: ProveOptions, change: TestChange): boolean {
   return o.scope === "all" || change.shared || filesOn(change, "after").length === 0;
 }
 
-async function baseAndGreen(lab: Lab, o: ProveOptions, change: TestChange): Promise<Pick<Runs, "base" | "green">> {
+async function baseAndGreen(
+  testbed: Testbed,
+  o: ProveOptions,
+  change: TestChange,
+): Promise<Pick<Runs, "base" | "green">> {
   const [before, after] = [filesOn(change, "before"), filesOn(change, "after")];
   if (isWhole(o, change)) {
-    const base = await (o.baseLab ?? lab).runTests(o.base);
-    return { base, green: hasHung(base) ? NOT_RUN : await lab.runTests(o.head) };
+    const base = await (o.baseTestbed ?? testbed).runTests(o.base);
+    return { base, green: hasHung(base) ? NOT_RUN : await testbed.runTests(o.head) };
   }
-  const green = await lab.runTests(o.head, after);
+  const green = await testbed.runTests(o.head, after);
   // A failed step is blamed on the change only if it passed on the base, so the base must run then.
-  if (before.length > 0 || green.failedSteps.length === 0) return { green, base: await runFiles(lab, o.base, before) };
-  return { green, base: { ...NOT_RUN, failedSteps: (await lab.runTests(o.base)).failedSteps } };
+  if (before.length > 0 || green.failedSteps.length === 0)
+    return { green, base: await runFiles(testbed, o.base, before) };
+  return { green, base: { ...NOT_RUN, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
 }
 
 /** The files of a run that the change may have touched. JUnit XML can put a test in a file that git does not hold. */
@@ -89,7 +94,7 @@ function namedInTests({ change, base, green }: Runs): Set<string> {
 
 /** Adds what coverage and mutants show to a proof in which something went red. */
 async function sharpen(
-  lab: Lab,
+  testbed: Testbed,
   repository: Repository,
   o: ProveOptions,
   runs: Runs,
@@ -102,10 +107,10 @@ async function sharpen(
   const cover = edits.filter(({ after }) => after).map(({ path }) => path);
   const measurable = cover.some((path) => !/\.(rs|java)$/.test(path));
   const { executed } = measurable
-    ? await lab.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
+    ? await testbed.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
     : NOT_RUN;
   const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
-  const trial = { lab, repository, ...o, edits, reds, onBase, executed, control, green: runs.green };
+  const trial = { testbed, repository, ...o, edits, reds, onBase, executed, control, green: runs.green };
   const { mutants, findings: survivors } = await runMutants({ ...trial, namedInTests: namedInTests(runs) });
   const { coverage, findings: gaps } = coverageOf(edits, executed);
   const findings = [...proof.findings, ...survivors, ...gaps];
@@ -114,14 +119,14 @@ async function sharpen(
 
 /** Makes the base, green, red and old runs, repeats what flipped, judges them, and tries the mutants. */
 export async function prove(
-  lab: Lab,
+  testbed: Testbed,
   repository: Repository,
   o: ProveOptions,
 ): Promise<{ proof: Proof; green: TestRun }> {
-  const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => lab.sideOf(path) === "source");
+  const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => testbed.sideOf(path) === "source");
   const source = await readSource(repository, changes);
-  const change = await readTestChange(lab, repository, o);
-  const { base, green: first } = await baseAndGreen(lab, o, change);
+  const change = await readTestChange(testbed, repository, o);
+  const { base, green: first } = await baseAndGreen(testbed, o, change);
   const isSuspect = (failure: Failure): boolean => {
     const before = outcomeIn(base, failure);
     return before === "passed" || (before === "failed" && o.knownFailing?.includes(failure.id) === false);
@@ -131,19 +136,19 @@ export async function prove(
   const settled = async (run: TestRun, tree: string, files?: string[], besides = NOT_RUN): Promise<TestRun> => {
     const suspects = failures(run).filter((one) => isSuspect(one) && outcomeIn(besides, one) !== "failed");
     const onBase = {
-      lab: o.baseLab ?? lab,
+      testbed: o.baseTestbed ?? testbed,
       tree: o.base,
       files: files && touched(change, base, "before"),
       runs: [base],
     };
-    const result = await settle(suspects, { lab, tree, files, runs: [run] }, onBase);
+    const result = await settle(suspects, { testbed, tree, files, runs: [run] }, onBase);
     notes.push(...result.flaky);
     return result.run;
   };
   const green = await settled(first, o.head, isWhole(o, change) ? undefined : filesOn(change, "after"));
 
-  // The lab takes the head's harness only as far as it is approved.
-  const harness = await harnessEdits(repository, lab, o.base, o.head);
+  // The testbed takes the head's harness only as far as it is approved.
+  const harness = await harnessEdits(repository, testbed, o.base, o.head);
   const lists = applied(changes.filter(({ path }) => isDependencyList(path) || isLockfile(path)));
   const redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
   const oldTree = await repository.edit(o.head, change.backward);
@@ -155,7 +160,7 @@ export async function prove(
       (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
     const red = await runFiles(
-      lab,
+      testbed,
       redTree,
       touched(change, green, "after").filter((file) => !absent.includes(file)),
     );
@@ -164,35 +169,35 @@ export async function prove(
       unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))],
     };
     const files = touched(change, base, "before");
-    runs.old = await settled(await runFiles(lab, oldTree, files), oldTree, files, green);
+    runs.old = await settled(await runFiles(testbed, oldTree, files), oldTree, files, green);
   }
 
-  const all = flips(runs);
-  const flipped = {
+  const all = reversals(runs);
+  const reversed = {
     green: all.green.filter((test) => !outcomeIn(base, test)),
     red: all.red.filter(({ id }) => !notes.some(({ test }) => test === id)),
   };
   const texts = await Promise.all(
-    [...new Set(flipped.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)),
+    [...new Set(reversed.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)),
   );
   const rounds = texts.some((text) => CHANCE.test(text ?? "")) ? 5 : 1;
   const unloaded = new Set(runs.red.unloaded.map(({ file }) => file));
-  const loaded = flipped.red.filter(({ file }) => !unloaded.has(file));
+  const loaded = reversed.red.filter(({ file }) => !unloaded.has(file));
   let attempt = 1;
   // A test may need those before it in its file, so these repeat whole files.
   const again = (tree: string, tests: TestResult[]) => (): Promise<TestRun> =>
     runFiles(
-      lab,
+      testbed,
       tree,
       tests.map(({ file }) => file),
       ++attempt,
     );
   const repeats: Repeats = {
-    green: await repeated(hasHung(green) ? 0 : 2, flipped.green, again(o.head, flipped.green)),
+    green: await repeated(hasHung(green) ? 0 : 2, reversed.green, again(o.head, reversed.green)),
     red: await repeated(rounds, loaded, again(redTree, loaded)),
-    control: await repeated(rounds, flipped.red, again(o.head, flipped.red)),
+    control: await repeated(rounds, reversed.red, again(o.head, reversed.red)),
   };
-  for (const test of flakyTests(flipped, repeats))
+  for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
 
   const owesRed = o.kind === "change" && source.edits.length > 0;
@@ -207,5 +212,8 @@ export async function prove(
   const [control] = repeats.control;
   const isWorthIt =
     control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
-  return { proof: isWorthIt ? await sharpen(lab, repository, o, runs, source.edits, proof, control) : proof, green };
+  return {
+    proof: isWorthIt ? await sharpen(testbed, repository, o, runs, source.edits, proof, control) : proof,
+    green,
+  };
 }

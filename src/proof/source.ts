@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
-import { readBlobs } from "./blobs.ts";
-import { isLockfile } from "./managers.ts";
-import { entryPart, isManifest, parseManifest } from "./manifest.ts";
-import { isDependencyList } from "./projects/dependencies.ts";
-import type { Node, SourceFile } from "./syntax/node.ts";
-import { languageOf, parse } from "./syntax/parse.ts";
-import { withTests } from "./syntax/rust.ts";
-import { isNumber, isString } from "./syntax/shapes.ts";
-import { spell } from "./syntax/spell.ts";
+import type { Node, SourceFile } from "../syntax/node.ts";
+import { languageOf, parse } from "../syntax/parse.ts";
+import { withTests } from "../syntax/rust.ts";
+import { isNumber, isString } from "../syntax/shapes.ts";
+import { spell } from "../syntax/spell.ts";
+import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
+import { isLockfile } from "../testing/install/managers.ts";
+import { entryPart, isManifest, parseManifest } from "../testing/install/manifest.ts";
+import { readBlobs } from "../workspace/git/blobs.ts";
+import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
 
 interface Hunk {
   oldStart: number;

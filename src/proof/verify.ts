@@ -1,18 +1,18 @@
-import { Problem } from "../domain/problem.ts";
-import type { Proof } from "../domain/proof.ts";
+import { Problem } from "../domain/errors/problem.ts";
+import type { Proof } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
-import type { Shell } from "../workspace/shell.ts";
+import { SET_COMMAND } from "../testing/ecosystems/detect.ts";
+import { dependenciesDiffer } from "../testing/install/trees.ts";
+import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
+import { UNKNOWN_RUNNER } from "../testing/runners/junit.ts";
+import type { TestRun } from "../testing/testbed.ts";
+import type { Shell } from "../workspace/sandbox/shell.ts";
 import { idsWith } from "./change.ts";
-import type { TestRun } from "./lab.ts";
-import { type LabOptions, openLab } from "./open-lab.ts";
-import { SET_COMMAND } from "./projects/detect.ts";
 import { type ProveOptions, prove } from "./prove.ts";
-import { UNKNOWN_RUNNER } from "./runners/junit.ts";
-import { dependenciesDiffer } from "./trees.ts";
 
 interface VerifyOptions
   extends Pick<
-      LabOptions,
+      TestbedOptions,
       "repository" | "scratch" | "base" | "head" | "checkout" | "baseCache" | "registryToken" | "onProgress"
     >,
     Pick<ProveOptions, "kind"> {
@@ -40,8 +40,8 @@ function checkStarted({ trouble, cause, output }: TestRun, test: string): void {
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
   const { repository, base, head, kind, settings } = o;
-  const open = async (more: Partial<LabOptions>) =>
-    openLab({
+  const open = async (more: Partial<TestbedOptions>) =>
+    openTestbed({
       ...o,
       shell: await o.openShell(),
       commands: settings.commands,
@@ -49,14 +49,14 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
       patience: (suiteSeconds) => settings.proof.quietSeconds ?? patience(suiteSeconds),
       ...more,
     });
-  const lab = await open({});
+  const testbed = await open({});
   // A base that has no project of its own yet has no dependencies of its own either.
-  const baseLab = (await dependenciesDiffer(repository, base, head))
-    ? await open({ head: base }).catch(() => lab)
-    : lab;
-  checkStarted(await baseLab.runTests(base), lab.project.test);
-  const how = { base, head, kind, scope: "all", limits: settings.proof, baseLab } as const;
-  const { proof, green } = await prove(lab, repository, how);
+  const baseTestbed = (await dependenciesDiffer(repository, base, head))
+    ? await open({ head: base }).catch(() => testbed)
+    : testbed;
+  checkStarted(await baseTestbed.runTests(base), testbed.project.test);
+  const how = { base, head, kind, scope: "all", limits: settings.proof, baseTestbed } as const;
+  const { proof, green } = await prove(testbed, repository, how);
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.
   const approvedHarness = proof.findings.flatMap(({ code, file }) => (code === "harness-changed" && file) || []);

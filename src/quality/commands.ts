@@ -1,8 +1,8 @@
-import type { Lab } from "../proof/lab.ts";
-import { MANIFEST, parseManifest, scriptsOf } from "../proof/manifest.ts";
-import { scriptsReached } from "../proof/script.ts";
 import type { Settings } from "../settings/schema.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { MANIFEST, parseManifest, scriptsOf } from "../testing/install/manifest.ts";
+import { scriptsReached } from "../testing/script.ts";
+import type { Testbed } from "../testing/testbed.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { type Checked, notRun, ran } from "./result.ts";
 
 export const COMMAND_CHECKS = ["types", "lint", "build"] as const;
@@ -58,7 +58,7 @@ async function scriptsIn(repository: Repository, tree: string): Promise<Record<s
 }
 
 export interface CommandSetting {
-  lab: Lab;
+  testbed: Testbed;
   repository: Repository;
   base: string;
   commands: Settings["commands"];
@@ -67,7 +67,7 @@ export interface CommandSetting {
 /** `suiteHolds` says that the test script has just passed on the tree, with whatever else it runs. */
 export async function checkCommand(
   check: CommandCheck,
-  { lab, repository, base, commands }: CommandSetting,
+  { testbed, repository, base, commands }: CommandSetting,
   tree: string,
   suiteHolds: boolean,
 ): Promise<Checked> {
@@ -75,15 +75,15 @@ export async function checkCommand(
   if (!command) return notRun(check, `No command was found, and commands.${check} is not set.`);
   if (suiteHolds && check === "build" && commands.build) return ran(check, `${command} passed, before the tests.`);
   const script = /^npm run (\S+)$/.exec(command)?.[1];
-  if (suiteHolds && script && scriptsReached(lab.project.test, await scriptsIn(repository, tree)).has(script))
+  if (suiteHolds && script && scriptsReached(testbed.project.test, await scriptsIn(repository, tree)).has(script))
     return ran(check, `${command} passed, as a part of the test script.`);
 
-  const { exitCode, output, timedOut } = await lab.runCommand(tree, command);
+  const { exitCode, output, timedOut } = await testbed.runCommand(tree, command);
   if (exitCode === 0) return ran(check, `${command} passed.`);
   // Gate 0 has seen a configured command pass on the base.
   if (!commands[check]) {
     const isOld = (await commandFor(check, repository, base, commands)) === command;
-    const before = isOld ? (await lab.runCommand(base, command)).exitCode : undefined;
+    const before = isOld ? (await testbed.runCommand(base, command)).exitCode : undefined;
     if (exitCode === NOT_FOUND && before !== 0)
       return notRun(check, `${command} needs a program that is not installed.`);
     if (isOld && before !== 0) return notRun(check, `${command} fails before the change too, so it shows nothing.`);

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { readFiles } from "../proof/blobs.ts";
 import { changedStatements } from "../proof/coverage.ts";
-import type { Executed } from "../proof/lab.ts";
-import { hasTestName } from "../proof/sides.ts";
 import { readSource } from "../proof/source.ts";
-import { languageOf } from "../proof/syntax/parse.ts";
-import { count } from "../report/summary.ts";
-import type { Change, Repository } from "../workspace/repository.ts";
+import { count } from "../report/sections/summary.ts";
+import { languageOf } from "../syntax/parse.ts";
+import { hasTestName } from "../testing/sides.ts";
+import type { Executed } from "../testing/testbed.ts";
+import { readFiles } from "../workspace/git/blobs.ts";
+import type { Change, Repository } from "../workspace/git/repository.ts";
 import { type Checked, notRun, ran, some } from "./result.ts";
 
 const STARTS_A_PROCESS =

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { Lab } from "../proof/lab.ts";
-import { isLockfile } from "../proof/managers.ts";
-import { isManifest, parseManifest } from "../proof/manifest.ts";
-import { dependencyKey, isDependencyList } from "../proof/projects/dependencies.ts";
-import { parseJson } from "../proof/report.ts";
-import { count } from "../report/summary.ts";
+import { count } from "../report/sections/summary.ts";
 import { type Quality, SEVERITIES } from "../settings/quality.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { dependencyKey, isDependencyList } from "../testing/ecosystems/dependencies.ts";
+import { isLockfile } from "../testing/install/managers.ts";
+import { isManifest, parseManifest } from "../testing/install/manifest.ts";
+import { parseJson } from "../testing/report.ts";
+import type { Testbed } from "../testing/testbed.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { isNodeLockfile, lockedPackages } from "./lockfiles.ts";
 import { type Checked, type Fault, notRun, ran, some } from "./result.ts";
 
@@ -48,10 +48,14 @@ function beyond(after: string[], before: string[]): string[] {
   return [...new Set(after)].filter((item) => !known.has(item));
 }
 
-async function additions(lab: Lab, repository: Repository, base: string, tree: string): Promise<Additions> {
+async function additions(testbed: Testbed, repository: Repository, base: string, tree: string): Promise<Additions> {
   const found: Additions = { pinned: [], ranged: [], unread: [] };
   for (const { path, after: exists } of await repository.changes(base, tree)) {
-    if (!exists || lab.sideOf(path) === "tests" || !(isManifest(path) || isLockfile(path) || isDependencyList(path)))
+    if (
+      !exists ||
+      testbed.sideOf(path) === "tests" ||
+      !(isManifest(path) || isLockfile(path) || isDependencyList(path))
+    )
       continue;
     const [before, after] = [await repository.read(base, path), await repository.read(tree, path)];
     if (dependencyKey(path, before) === dependencyKey(path, after)) continue;
@@ -84,11 +88,11 @@ function projectOf({ pinned, ranged }: Additions): Record<string, string> {
 
 /** Asks the registry about the packages that the change adds. It needs the network, so it comes before any of the change has run. */
 export async function checkDependencies(
-  { lab, repository, base }: { lab: Lab; repository: Repository; base: string },
+  { testbed, repository, base }: { testbed: Testbed; repository: Repository; base: string },
   tree: string,
   severity: Quality["severity"],
 ): Promise<Checked> {
-  const added = await additions(lab, repository, base, tree);
+  const added = await additions(testbed, repository, base, tree);
   const total = added.pinned.length + added.ranged.length;
   const unread =
     added.unread.length > 0 &&
@@ -96,7 +100,7 @@ export async function checkDependencies(
   if (total === 0) return notRun("dependencies", unread || "No package was added.");
 
   const resolve = added.ranged.length > 0 ? `npm install ${FLAGS} --no-audit --legacy-peer-deps >&2 && ` : "";
-  const answer = await lab.askRegistry(projectOf(added), `${resolve}npm audit --json ${FLAGS}`);
+  const answer = await testbed.askRegistry(projectOf(added), `${resolve}npm audit --json ${FLAGS}`);
   const audit = parseJson(Audit, answer);
   if (!audit) {
     const refusal = parseJson(Refusal, answer);

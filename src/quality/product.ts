@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { Product } from "../domain/product.ts";
-import type { Lab } from "../proof/lab.ts";
-import { quote } from "../proof/script.ts";
-import { withoutAnsi } from "../workspace/output.ts";
+import type { Product } from "../domain/outputs/product.ts";
+import { quote } from "../testing/script.ts";
+import type { Testbed } from "../testing/testbed.ts";
+import { withoutAnsi } from "../text/ansi.ts";
 import driver from "./product-driver.txt";
 
 export interface Probes {
@@ -40,7 +40,7 @@ export type ProductRun = z.infer<typeof ProductRun>;
 
 /** Builds, starts, probes and stops the product, all in one command: each has a loopback of its own. */
 export async function runProduct(
-  lab: Lab,
+  testbed: Testbed,
   treeish: string,
   product: Product,
   probes: Probes = {},
@@ -50,7 +50,7 @@ export async function runProduct(
   const input = JSON.stringify({ product, probes: { startSeconds, requests, commands }, marker });
   // The project's NODE_OPTIONS are for its own Node, so they go round the driver.
   const command = `NODE_OPTIONS= ${quote(process.execPath)} --input-type=module -e ${quote(driver)} ${quote(input)} "$NODE_OPTIONS"`;
-  const { output } = await lab.runCommand(treeish, command, { withNode: true, readable, ownBuild: product.build });
+  const { output } = await testbed.runCommand(treeish, command, { withNode: true, readable, ownBuild: product.build });
   const report = output.split("\n").find((line) => line.startsWith(marker));
   return ProductRun.parse(
     report ? JSON.parse(report.slice(marker.length)) : { status: "cut-short", output: output.slice(-3_000) },

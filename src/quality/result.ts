@@ -1,5 +1,5 @@
 import type { CheckName } from "../domain/flow.ts";
-import type { QualityResult } from "../domain/quality.ts";
+import type { QualityResult } from "../domain/outputs/quality.ts";
 
 /** One reason for which a check fails. */
 export interface Fault {

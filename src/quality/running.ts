@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import type { Product } from "../domain/product.ts";
-import type { Lab } from "../proof/lab.ts";
+import type { Product } from "../domain/outputs/product.ts";
 import type { Quality } from "../settings/quality.ts";
+import type { Testbed } from "../testing/testbed.ts";
 import { describeStart, runProduct } from "./product.ts";
 import { type Checked, notRun, ran } from "./result.ts";
 import { checkLatency, checkLighthouse, lighthouseCommand, REQUESTS } from "./speed.ts";
@@ -13,7 +13,7 @@ export type RunningCheck = (typeof RUNNING_CHECKS)[number];
 const CHROME = "/opt/google/chrome";
 
 export interface RunningSetting {
-  lab: Lab;
+  testbed: Testbed;
   base: string;
   product?: Product;
   e2e?: string;
@@ -32,12 +32,12 @@ export function unconfigured(check: RunningCheck, { product, e2e }: RunningSetti
 
 /** The checks that need the product running, on one start of it. Each must be configured. */
 export async function checkRunning(checks: RunningCheck[], setting: RunningSetting, tree: string): Promise<Checked[]> {
-  const { lab, product, quality, whole, e2e = "" } = setting;
+  const { testbed, product, quality, whole, e2e = "" } = setting;
   if (checks.length === 0) return [];
-  if (!product) return [await judgeE2e(setting, await lab.runCommand(tree, e2e, { readable: browsers() }))];
+  if (!product) return [await judgeE2e(setting, await testbed.runCommand(tree, e2e, { readable: browsers() }))];
 
   const pages = checks.includes("lighthouse") ? product.pages : [];
-  const run = await runProduct(lab, tree, product, {
+  const run = await runProduct(testbed, tree, product, {
     startSeconds: quality.startSeconds,
     requests: checks.includes("latency") ? REQUESTS : 0,
     // End-to-end tests go last, since they change what the product holds.
@@ -70,15 +70,15 @@ function browsers(): string[] {
 
 /** A test that the change broke can never be waived. */
 async function judgeE2e(
-  { lab, base, product, quality, whole, e2e = "" }: RunningSetting,
+  { testbed, base, product, quality, whole, e2e = "" }: RunningSetting,
   result: { exitCode: number | null; output: string } | undefined,
 ): Promise<Checked> {
   if (result?.exitCode === 0) return ran("e2e", `${e2e} passed.`);
   const readable = browsers();
   const before = product
-    ? (await runProduct(lab, base, product, { startSeconds: quality.startSeconds, commands: [e2e], readable }))
+    ? (await runProduct(testbed, base, product, { startSeconds: quality.startSeconds, commands: [e2e], readable }))
         .commands[0]
-    : await lab.runCommand(base, e2e, { readable });
+    : await testbed.runCommand(base, e2e, { readable });
   const isBroken = before?.exitCode === 0;
   if (!isBroken && !whole) return notRun("e2e", `Tasks remain, and ${e2e} fails before the change too.`);
   const summary = `${e2e} failed${isBroken ? "" : ", as it does before the change"}.`;

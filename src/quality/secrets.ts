@@ -1,6 +1,6 @@
-import { readBlobs } from "../proof/blobs.ts";
-import { count } from "../report/summary.ts";
-import type { Change, Repository } from "../workspace/repository.ts";
+import { count } from "../report/sections/summary.ts";
+import { readBlobs } from "../workspace/git/blobs.ts";
+import type { Change, Repository } from "../workspace/git/repository.ts";
 import { Secrets } from "../workspace/secrets.ts";
 import { type Checked, type Fault, ran } from "./result.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseJson } from "../proof/report.ts";
-import { quote } from "../proof/script.ts";
+import { parseJson } from "../testing/report.ts";
+import { quote } from "../testing/script.ts";
 import probe from "./lighthouse-probe.txt";
 import type { ProductRun } from "./product.ts";
 import { type Checked, type Fault, notRun, ran, some } from "./result.ts";

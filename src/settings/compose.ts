@@ -1,11 +1,11 @@
 import type { BuildOptions, Flow, StepDef } from "../domain/flow.ts";
 import { EXPERTS } from "../domain/gate.ts";
-import { asCodeAlone, type FlowName, OUTLINES, step } from "../pipeline/built-in-flows.ts";
-import { before, inOrder, without } from "../pipeline/reshape.ts";
+import { asCodeAlone, type FlowName, OUTLINES, step } from "../pipeline/flows/built-in.ts";
+import { before, inOrder, without } from "../pipeline/flows/reshape.ts";
 import { advice, mistake, NEW_NAME } from "./mistakes.ts";
 import { BUILT_IN_PACKS, type Layer, type Pack, type PackStep } from "./packs.ts";
-import { expertsOf, withPlugins } from "./plugin-steps.ts";
-import type { Plugin } from "./plugins.ts";
+import type { Plugin } from "./plugins/plugins.ts";
+import { expertsOf, withPlugins } from "./plugins/steps.ts";
 import { SETTINGS_PATH, type Settings } from "./schema.ts";
 
 /** Every other step makes something that a later one needs, or is gate 2 or 5. */

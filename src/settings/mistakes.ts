@@ -1,4 +1,4 @@
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import type { Layer } from "./packs.ts";
 import { nearest } from "./tidy.ts";
 

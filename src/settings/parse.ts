@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 import { TIERS } from "./experts.ts";
 import { findSettingsFile, type ReadText } from "./file.ts";
 import { KNOWN_PRICES, splitModelId } from "./prices.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { parsePattern } from "../domain/hosts.ts";
-import { Product } from "../domain/product.ts";
+import { Product } from "../domain/outputs/product.ts";
 import { Deploy } from "./deploy.ts";
 import { Experts } from "./experts.ts";
-import { PluginSettings } from "./manifest.ts";
-import { McpServers } from "./mcp-schema.ts";
+import { McpServers } from "./mcp/schema.ts";
 import { Name, Pack } from "./packs.ts";
+import { PluginSettings } from "./plugins/manifest.ts";
 import { Price } from "./prices.ts";
 import { Quality } from "./quality.ts";
 

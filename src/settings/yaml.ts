@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, nullCoreTag, YAMLException } from "js-yaml";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors/problem.ts";
 
 const MAX_BYTES = 64 * 1024;
 const MAX_VALUES = 20_000;

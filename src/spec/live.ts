@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { codeSpanEnds } from "../report/code-spans.ts";
-import { withoutInvisible } from "../report/invisible.ts";
+import { codeSpanEnds } from "../text/code-spans.ts";
+import { withoutInvisible } from "../text/invisible.ts";
 import { narrow, plain, tokensOf } from "./markdown.ts";
 import { someOf } from "./notes.ts";
 import { endingOf } from "./sentences.ts";

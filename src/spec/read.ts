@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
+import { Problem } from "../domain/errors/problem.ts";
 import { groupedBy } from "../domain/lists.ts";
-import { at } from "../domain/plan.ts";
-import { Problem } from "../domain/problem.ts";
+import { at } from "../domain/outputs/plan.ts";
 import { CONFLICT, concernOf, documentsOf, indexLinks } from "./documents.ts";
+import { looksLikeKiro, readKiro } from "./formats/kiro.ts";
+import { looksLikeOpenSpec, readOpenSpec } from "./formats/openspec.ts";
 import { readIds } from "./ids.ts";
-import { looksLikeKiro, readKiro } from "./kiro.ts";
 import { ARCHIVED, IN_DOCS, markdownIn, pathKey } from "./layouts.ts";
 import { liveText } from "./live.ts";
 import { type Block, blocksOf, narrow } from "./markdown.ts";
-import { looksLikeOpenSpec, readOpenSpec } from "./openspec.ts";
 import type { Reading, Spec, SpecPart, SpecRef, SpecRequirement, Tree } from "./spec.ts";
 
 export { locateQuote } from "./quote.ts";

@@ -1,17 +1,20 @@
+import groundRules from "../expert/ground-rules.md";
 import architect from "./architecture/prompt.md";
-import brief from "./brief/prompt.md";
-import design from "./design/prompt.md";
 import backend from "./develop/backend.md";
 import devops from "./develop/devops.md";
 import frontend from "./develop/frontend.md";
 import developer from "./develop/prompt.md";
 import docValidator from "./docs/prompt.md";
-import specialist from "./note/prompt.md";
+import brief from "./idea/brief/prompt.md";
+import design from "./idea/design/prompt.md";
+import specialist from "./idea/note/prompt.md";
+import pm from "./idea/prd/prompt.md";
+import techLead from "./idea/tech-review/prompt.md";
+import ui from "./idea/ui/prompt.md";
 import amend from "./plan/amend.md";
 import bug from "./plan/bug.md";
 import scrumMaster from "./plan/idea.md";
 import planner from "./plan/prompt.md";
-import pm from "./prd/prompt.md";
 import product from "./qa/idea.md";
 import qaTester from "./qa/prompt.md";
 import rescan from "./rescan/prompt.md";
@@ -19,10 +22,7 @@ import analyst from "./review/prompt.md";
 import pull from "./review/pull.md";
 import scan from "./scan/prompt.md";
 import spec from "./scan/spec.md";
-import groundRules from "./shared/expert/ground-rules.md";
 import conflicts from "./sync/prompt.md";
-import techLead from "./tech-review/prompt.md";
-import ui from "./ui/prompt.md";
 
 /** The prompts that a team can edit, as `.github/dev-genius/prompts/<name>.md`. */
 export const PROMPTS = {

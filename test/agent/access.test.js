@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { connect, guardedAccess } from "../../src/agent/client.ts";
 import { chooseModel } from "../../src/agent/models.ts";
 import { Settings } from "../../src/settings/schema.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
+import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv, makeRepo, tempDir, writeFiles } from "../support/repos.js";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { ToolError } from "../../src/agent/tool.ts";
-import { Problem } from "../../src/domain/problem.ts";
+import { Problem } from "../../src/domain/errors/problem.ts";
 import { KNOWN_PRICES } from "../../src/settings/prices.ts";
 import { call, lastMessage, play, submit, tool } from "./harness.js";
 

@@ -9,7 +9,7 @@ import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
 
 /** A root with a sibling folder whose name starts the same. A ToolError comes back as "error: ...". */
-function desk(files, refuse = () => null) {
+function workingCopy(files, refuse = () => null) {
   const root = join(tempDir(), "repo");
   const outside = `${root}-outside`;
   writeFiles(root, { "a.txt": "one\n", ...files });
@@ -29,7 +29,7 @@ const EDITS = ["write_file", "edit_file", "delete_file"];
 
 describe("the boundary", () => {
   test.each(["read_file", "list_files", "search", ...EDITS])("%s stays inside the root", async (name) => {
-    const { use, link, outside } = desk();
+    const { use, link, outside } = workingCopy();
     link("folder", outside);
     link("file", join(outside, "private.txt"));
     link("dangling", join(outside, "new.txt"));
@@ -49,7 +49,7 @@ describe("the boundary", () => {
   });
 
   test("a walk follows no symlink, and deleting one leaves its target", async () => {
-    const { use, link, outside } = desk();
+    const { use, link, outside } = workingCopy();
     link("folder", outside);
     link("file", join(outside, "private.txt"));
     expect(await use("search", ANY)).toBe("No matches.");
@@ -59,7 +59,7 @@ describe("the boundary", () => {
   });
 
   test.each(EDITS)("%s changes nothing under .git or .github", async (name) => {
-    const { use, link } = desk({ ".git/config": "private", ".github/ci.yml": "private" });
+    const { use, link } = workingCopy({ ".git/config": "private", ".github/ci.yml": "private" });
     link("alias", ".github");
     for (const path of [
       ".git/config",
@@ -74,7 +74,7 @@ describe("the boundary", () => {
   });
 
   test.each(EDITS)("%s asks about the real path", async (name) => {
-    const { use, link, root, read } = desk({ "test/a.js": "private" }, (path) =>
+    const { use, link, root, read } = workingCopy({ "test/a.js": "private" }, (path) =>
       path === "test/a.js" ? "Locked." : null,
     );
     link("alias", "test");
@@ -86,7 +86,7 @@ describe("the boundary", () => {
 
   test("no tool opens a FIFO", async (context) => {
     needs(context, "mkfifo");
-    const { use, root } = desk();
+    const { use, root } = workingCopy();
     execFileSync("mkfifo", [join(root, "pipe"), join(root, ".gitignore")]);
     for (const name of ["read_file", "search", ...EDITS]) {
       expect(await use(name, { ...ANY, path: "pipe" })).toBe("error: pipe is not a regular file.");
@@ -110,7 +110,7 @@ describe("the boundary", () => {
     ["edit_file", { path: "thrice", old_text: "aa", new_text: "" }, "more than one"],
     ["delete_file", { path: ".." }, "is a folder"],
   ])("%s %j is explained", async (name, input, message) => {
-    const { use } = desk({
+    const { use } = workingCopy({
       binary: "a\0",
       huge: "x".repeat(5_000_001),
       latin: Buffer.from("aé", "latin1"),
@@ -122,7 +122,7 @@ describe("the boundary", () => {
 
 describe("reading", () => {
   test("numbers lines, hides BOM and CRLF, and says how to continue", async () => {
-    const { use, root } = desk({ "..b": "\uFEFFa\r\nb\r\nc\r\n" });
+    const { use, root } = workingCopy({ "..b": "\uFEFFa\r\nb\r\nc\r\n" });
     expect(await use("read_file", { path: "..b", limit: 2 })).toBe(
       "1\ta\n2\tb\n[Lines 1-2 of 3. Continue with offset 3.]",
     );
@@ -130,7 +130,7 @@ describe("reading", () => {
   });
 
   test("keeps a page of long lines small", async () => {
-    const page = await desk({ wide: `${"x".repeat(9000)}\n`.repeat(100) }).use("read_file", { path: "wide" });
+    const page = await workingCopy({ wide: `${"x".repeat(9000)}\n`.repeat(100) }).use("read_file", { path: "wide" });
     expect(page.length).toBeLessThan(41_000);
     expect(page).toMatch(/line cut, 9000 characters.*Continue with offset 20/s);
   });
@@ -138,7 +138,7 @@ describe("reading", () => {
   test("leaves out what git ignores", async () => {
     const names =
       "x.log keep.log dist/a src/dist src/a.js src/b.tmp src/y.log src/z.log src/gen/a top lib/top X.LOG".split(" ");
-    const { use, root } = desk({
+    const { use, root } = workingCopy({
       ...Object.fromEntries(names.map((name) => [name, "one"])),
       ".gitignore": "\uFEFF*.log\r\n!keep.log\r\ndist/\r\n/top\r\n",
       "src/.gitignore": "*.tmp\n!y.log\n/gen\n",
@@ -151,19 +151,24 @@ describe("reading", () => {
   });
 
   test("sums up a large tree by folder", async () => {
-    const { use } = desk(Object.fromEntries(Array.from({ length: 450 }, (_, n) => [`src/${n % 2}/${n}`, ""])));
+    const { use } = workingCopy(Object.fromEntries(Array.from({ length: 450 }, (_, n) => [`src/${n % 2}/${n}`, ""])));
     expect(await use("list_files")).toMatch(/^a\.txt\nsrc\/ \(450 files\)\n\[451 files/);
     expect(await use("list_files", { path: "src" })).toMatch(/^src\/0\/ \(225 files\)\nsrc\/1\/ \(225 files\)/);
   });
 
   test("search skips binary files and dependencies, and stops at 100 matches", async () => {
-    const { use } = desk({ "b.txt": "x\r\nONE\r\n", c: "one\n\0", "node_modules/d": "one", many: "z\n".repeat(500) });
+    const { use } = workingCopy({
+      "b.txt": "x\r\nONE\r\n",
+      c: "one\n\0",
+      "node_modules/d": "one",
+      many: "z\n".repeat(500),
+    });
     expect(await use("search", { pattern: "^one$", ignore_case: true })).toBe("a.txt:1:one\nb.txt:2:ONE");
     expect(await use("search", { pattern: "z" })).toMatch(/many:100:z\n\[Only the first 100/);
   });
 
   test("search stops a pattern that would never end", async () => {
-    const { use } = desk({ trap: `${"a".repeat(60)}!` });
+    const { use } = workingCopy({ trap: `${"a".repeat(60)}!` });
     expect(await use("search", { pattern: "^(a+)+$" })).toMatch(/^error: The pattern takes too long on trap/);
   });
 });
@@ -175,13 +180,13 @@ describe("editing", () => {
     ["a\r\nb\r\n", "\nb\n", "\n", "a\r\n"],
     ["a\r\nb\nc\nd\n", "c", "x\ny", "a\r\nb\nx\ny\nd\n"],
   ])("%j with %j as %j", async (before, old_text, new_text, after) => {
-    const { use, read } = desk({ file: before });
+    const { use, read } = workingCopy({ file: before });
     await use("edit_file", { path: "file", old_text, new_text });
     expect(read("file")).toBe(after);
   });
 
   test("write_file creates folders, keeps the style and mode of a file, and has a size limit", async () => {
-    const { use, read, root } = desk({ script: "\uFEFFa\r\n" });
+    const { use, read, root } = workingCopy({ script: "\uFEFFa\r\n" });
     execFileSync("chmod", ["755", join(root, "script")]);
     expect(await use("write_file", { path: "x/y/z", content: "new\n" })).toBe("Created x/y/z.");
     await use("write_file", { path: "script", content: "b\nc\n" });
@@ -202,7 +207,7 @@ describe("run", () => {
       return { exitCode, timedOut, output: all };
     },
   };
-  const run = (command, seconds = 60) => runTool(desk(), shell, seconds).run({ command });
+  const run = (command, seconds = 60) => runTool(workingCopy(), shell, seconds).run({ command });
 
   test("gives the exit code and plain output", async () => {
     expect(await run("printf '\\033[31mred\\033[0m '; cat a.txt; exit 3")).toBe("Exit code 3.\nred one");

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { showCheckRuns } from "../../src/coordinator/app/check-runs.ts";
-import { runShowing } from "../../src/report/gate-results.ts";
+import { runShowing } from "../../src/report/github/gate-results.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { discoverPlugins } from "../../src/settings/plugins.ts";
+import { discoverPlugins } from "../../src/settings/plugins/plugins.ts";
+import { teamFile } from "../../src/workspace/git/team-files.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
-import { teamFile } from "../../src/workspace/team-files.ts";
 import { CLAIM, History } from "../support/histories.js";
 
 /** The check run that the App would create for a gate. */

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
-import { Authority } from "../../src/github/commands/authority.ts";
+import { Authority } from "../../src/github/read/commands/authority.ts";
 import { post } from "../standins/github/app.js";
 import { quiet } from "./serve.js";
 import { appStage, instanceOf } from "./stage.js";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { githubHost } from "../../src/coordinator/on-github/host.ts";
-import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/on-github/required-checks.ts";
+import { githubHost } from "../../src/coordinator/github/host.ts";
+import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/github/required-checks.ts";
 import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
-import { Remote } from "../../src/workspace/remote.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";

@@ -4,12 +4,12 @@ import { parse as shellWords } from "shell-quote";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
 import { COMMANDS } from "../../src/domain/command.ts";
-import { parseCommand } from "../../src/github/commands/parse-command.ts";
-import { OUTLINES } from "../../src/pipeline/built-in-flows.ts";
+import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
+import { OUTLINES } from "../../src/pipeline/flows/built-in.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
-import { checkServerExperts, shownServers } from "../../src/settings/mcp.ts";
+import { checkServerExperts, shownServers } from "../../src/settings/mcp/servers.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { discoverPlugins } from "../../src/settings/plugins.ts";
+import { discoverPlugins } from "../../src/settings/plugins/plugins.ts";
 import { pages, read } from "./pages.js";
 
 const descend = (node) => [node, ...(node.children ?? []).flatMap(descend)];

@@ -3,8 +3,8 @@ import { markdownTable } from "markdown-table";
 import { z } from "zod";
 import { createProgram } from "../../src/cli/program.ts";
 import { COMMAND_LABELS, COMMANDS } from "../../src/domain/command.ts";
-import { BUILD_OPTIONS } from "../../src/github/commands/build-options.ts";
-import { LABELS } from "../../src/install/labels.ts";
+import { BUILD_OPTIONS } from "../../src/github/read/commands/build-options.ts";
+import { LABELS } from "../../src/install/github/labels.ts";
 import { Settings } from "../../src/settings/schema.ts";
 import { read } from "./pages.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { replies } from "../../examples/feature/scenario.js";
-import { tallyIn, tallyLine } from "../../src/github/job-tally.ts";
+import { tallyIn, tallyLine } from "../../src/github/read/job-tally.ts";
 import { featureStage } from "../support/stage.js";
 
 test("of two jobs for one step only one pays; a lost runner is charged its slice, and a lost dispatch is made again", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Authority } from "../../src/github/commands/authority.ts";
-import { failedChecks, openThreads, replyInThread } from "../../src/github/feedback.ts";
-import { postReview } from "../../src/github/review.ts";
+import { Authority } from "../../src/github/read/commands/authority.ts";
+import { failedChecks, openThreads, replyInThread } from "../../src/github/read/feedback.ts";
+import { postReview } from "../../src/github/write/review.ts";
 import { withPull } from "./connect.js";
 
 const at = (line, body) => ({ path: "a.js", line, body });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ciObstacles, closePull, mergePull, pullState } from "../../src/github/merge.ts";
+import { ciObstacles, closePull, mergePull, pullState } from "../../src/github/write/merge.ts";
 import { withPull } from "./connect.js";
 
 const files = { ".github/workflows/ci.yml": "name: CI\non: [push, pull_request]\njobs: { test: { steps: [] } }" };

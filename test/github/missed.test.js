@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { missedComments } from "../../src/github/commands/missed.ts";
+import { missedComments } from "../../src/github/read/commands/missed.ts";
 
 function commentOf(id, hoursAgo, type, body) {
   const at = new Date(Date.now() - hoursAgo * 3_600_000).toISOString().replace(/\.\d+/, "");

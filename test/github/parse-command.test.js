@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandOfLabel, parseCommand } from "../../src/github/commands/parse-command.ts";
+import { commandOfLabel, parseCommand } from "../../src/github/read/commands/parse-command.ts";
 
 test.for([
   "/dg approve",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { postReview, pullToReview } from "../../src/github/review.ts";
+import { postReview, pullToReview } from "../../src/github/write/review.ts";
 import { withPull } from "./connect.js";
 
 const reviewAt = (commit, line) => ({ commit, body: "One finding", comments: [{ path: "a.js", line, body: "Leak" }] });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { activeStepTitles } from "../../src/github/jobs.ts";
-import { setSchedule } from "../../src/github/schedule.ts";
+import { activeStepTitles } from "../../src/github/write/jobs.ts";
+import { setSchedule } from "../../src/github/write/schedule.ts";
 import { installWith } from "../workflows/install.js";
 import { clientOf, withPull } from "./connect.js";
 

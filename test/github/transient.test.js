@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { connectGitHub, isTransient } from "../../src/github/client.ts";
-import { sealedGit } from "../../src/workspace/git.ts";
+import { sealedGit } from "../../src/workspace/git/git.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 
 const json = (status, body) => (_, response) =>

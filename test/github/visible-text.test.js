@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { visibleText } from "../../src/github/markdown/visible-text.ts";
+import { visibleText } from "../../src/github/read/markdown/visible-text.ts";
 
 test.for([
   ["\ufeffa\r\nb", "a\nb"],

@@ -7,7 +7,7 @@ import { execa } from "execa";
 import { load } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
 import { issue } from "../../examples/feature/scenario.js";
-import { inheritedEnv } from "../../src/workspace/environment.ts";
+import { inheritedEnv } from "../../src/workspace/sandbox/environment.ts";
 import { machine } from "../cli/machine.js";
 import { featureRepo } from "../support/local-run.js";
 import { cleanEnv, commitFiles, git, tempDir, writeFiles } from "../support/repos.js";

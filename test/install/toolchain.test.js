@@ -3,7 +3,7 @@ import { load } from "js-yaml";
 import { expect, inject, test } from "vitest";
 import { detectStack } from "../../src/install/stack.ts";
 import { wantedFiles } from "../../src/install/templates.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 
 const poetry = (version) => `[tool.poetry.dependencies]\npython = "${version}"\n`;

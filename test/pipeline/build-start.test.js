@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
-import { latestBuild } from "../../src/coordinator/orders.ts";
+import { latestBuild } from "../../src/coordinator/commands.ts";
 import { refuseOtherStack } from "../../src/coordinator/other-stack.ts";
-import { Remote } from "../../src/workspace/remote.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { History } from "../support/histories.js";
 import { cleanEnv, commitFiles, git, makeRepo, tempDir } from "../support/repos.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
-import { fold } from "../../src/pipeline/fold.ts";
+import { fold } from "../../src/pipeline/fold/fold.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { BASELINE, CLAIM, History, OUTPUTS, PLAN } from "../support/histories.js";
 

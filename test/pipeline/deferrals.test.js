@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { parseCommand } from "../../src/github/commands/parse-command.ts";
+import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
 import { gapsNamed } from "../../src/pipeline/deferrals.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
-import { scopeLines } from "../../src/report/plan.ts";
+import { scopeLines } from "../../src/report/sections/plan.ts";
 import { History, OUTPUTS } from "../support/histories.js";
 
 const GAPS = ["FR-1", "FR-10", "1.2", "export/CSV and JSON output"];

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { OUTLINES } from "../../src/pipeline/built-in-flows.ts";
+import { OUTLINES } from "../../src/pipeline/flows/built-in.ts";
 import { flowFor } from "../support/histories.js";
 import { IdeaWorld } from "./idea-world.js";
 

@@ -1,5 +1,5 @@
+import { replaceable } from "../../src/pipeline/commands/orders.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
-import { replaceable } from "../../src/pipeline/orders.ts";
 import { flowFor } from "../support/histories.js";
 import { must } from "./oracle.js";
 import { World } from "./world.js";

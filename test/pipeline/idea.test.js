@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import * as idea from "../../examples/idea/scenario.js";
-import { parseCommand } from "../../src/github/commands/parse-command.ts";
+import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
-import { buttonFor } from "../../src/report/buttons.ts";
-import { waitComment } from "../../src/report/comments.ts";
-import { Links } from "../../src/report/links.ts";
-import { nextCommands, toApprove } from "../../src/report/summary.ts";
+import { buttonFor } from "../../src/report/github/buttons.ts";
+import { waitComment } from "../../src/report/github/comments.ts";
+import { Links } from "../../src/report/github/links.ts";
+import { nextCommands, toApprove } from "../../src/report/sections/summary.ts";
+import { judgePrd } from "../../src/steps/idea/prd/judge.ts";
 import { productFaults } from "../../src/steps/plan/product.ts";
-import { judgePrd } from "../../src/steps/prd/judge.ts";
 import { CLAIM, flowFor, History, OUTPUTS, PLAN } from "../support/histories.js";
 
 const written = (kind, fields) => ({ kind: "document", document: { kind, ...fields } });

@@ -5,8 +5,8 @@ import { UserRepository } from "../../src/cli/user-repository.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { discoverPlugins } from "../../src/settings/plugins.ts";
-import { teamFile } from "../../src/workspace/team-files.ts";
+import { discoverPlugins } from "../../src/settings/plugins/plugins.ts";
+import { teamFile } from "../../src/workspace/git/team-files.ts";
 import { History, PLAN } from "../support/histories.js";
 import { makeRepo, writeFiles } from "../support/repos.js";
 

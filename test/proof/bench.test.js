@@ -2,8 +2,8 @@ import { execSync } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Bench } from "../../src/proof/bench.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Bench } from "../../src/testing/bench.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
 
 test("a run finds nothing of the one before, and untouched files are not written again", async () => {

@@ -11,8 +11,8 @@ test.each([
   [{ "yarn.lock": "" }, "node:test", "yarn install --frozen-lockfile", "yarn test"],
   [{ "yarn.lock": "", ".yarnrc.yml": "" }, "node:test", "yarn install --immutable", "yarn test"],
 ])("detects project %#, and runs nothing yet", async (files, runner, setup, command) => {
-  const { lab, calls } = await open({ "package.json": WITH_PACKAGES, ...files });
-  expect(lab.project).toEqual({ runner, setup, test: command });
+  const { testbed, calls } = await open({ "package.json": WITH_PACKAGES, ...files });
+  expect(testbed.project).toEqual({ runner, setup, test: command });
   expect(calls).toEqual([]);
 });
 
@@ -34,12 +34,15 @@ test.each([
   [{ "go.mod": "", "package.json": "{}" }, "go test", "go test ./..."],
   [{ "api/go.mod": "", "api/a_test.go": "", "examples/pom.xml": "" }, "go test", "(cd 'api' && go test ./...)"],
 ])("finds the runners of layout %#", async (files, runner, command) => {
-  expect((await open(files)).lab.project).toMatchObject({ runner, test: command });
+  expect((await open(files)).testbed.project).toMatchObject({ runner, test: command });
 });
 
 test("the settings override both commands", async () => {
-  const { lab } = await open({ "package.json": manifest("jest") }, { commands: { setup: "make", test: "npx vitest" } });
-  expect(lab.project).toEqual({ runner: "vitest", setup: "make", test: "npx vitest" });
+  const { testbed } = await open(
+    { "package.json": manifest("jest") },
+    { commands: { setup: "make", test: "npx vitest" } },
+  );
+  expect(testbed.project).toEqual({ runner: "vitest", setup: "make", test: "npx vitest" });
 });
 
 test.each([
@@ -53,7 +56,7 @@ test.each([
 
 test("each file has a side", async () => {
   const config = 'export default { test: { include: ["checks/*.ts"], coverage: { include: ["src/**"] } } };';
-  const { lab } = await open({ "package.json": manifest("vitest -c unit.config.ts"), "unit.config.ts": config });
+  const { testbed } = await open({ "package.json": manifest("vitest -c unit.config.ts"), "unit.config.ts": config });
   const sides = {
     tests: ["checks/a.ts", "src/a.spec.tsx", "test/data.md", "src/__snapshots__/a.snap", "test/x/vite.config.js"],
     harness: ["unit.config.ts", "vitest.config.js", ".github/dev-genius.yml"],
@@ -61,7 +64,7 @@ test("each file has a side", async () => {
     source: ["src/a.ts", "src/spec/a.ts", "src/license.js", "package.json"],
   };
   for (const [side, paths] of Object.entries(sides))
-    for (const path of paths) expect(lab.sideOf(path), path).toBe(side);
+    for (const path of paths) expect(testbed.sideOf(path), path).toBe(side);
 });
 
 test.each([
@@ -70,6 +73,6 @@ test.each([
   [{ "package.json": manifest("node --test", { scripts: { postinstall: "x" } }) }, ["package.json"]],
   [{ ".npmrc": "", "yarn.lock": "", "test/x/yarn.lock": "" }, [".npmrc", "yarn.lock"]],
 ])("change %# alters the install or does not", async (change, paths) => {
-  const { lab, base, head } = await open({ "package.json": manifest("node --test") }, { change });
-  expect(await lab.installChanges(base, head)).toEqual(paths);
+  const { testbed, base, head } = await open({ "package.json": manifest("node --test") }, { change });
+  expect(await testbed.installChanges(base, head)).toEqual(paths);
 });

@@ -13,7 +13,7 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
-import { coverageOf, coverageSections } from "../../src/report/coverage.ts";
+import { coverageOf, coverageSections } from "../../src/report/sections/coverage.ts";
 import { plannedRun } from "../support/local-run.js";
 import { manifest, nodeTests, open } from "./support.js";
 

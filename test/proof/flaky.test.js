@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { settle } from "../../src/proof/flaky.ts";
-import { failures } from "../../src/proof/report.ts";
+import { settle } from "../../src/testing/flaky.ts";
+import { failures } from "../../src/testing/report.ts";
 
 const result = (name, passes) => ({ id: `a.js > ${name}`, file: "a.js", status: passes ? "passed" : "failed" });
 
@@ -8,13 +8,13 @@ const result = (name, passes) => ({ id: `a.js > ${name}`, file: "a.js", status: 
 async function settled(seconds, play) {
   const asked = [];
   const run = (tree, files, attempt) => ({ unloaded: [], seconds: files ? 1 : seconds, ...play(tree, files, attempt) });
-  const lab = {
+  const testbed = {
     async runTests(tree, files, attempt) {
       asked.push(`${tree} ${files ?? "whole"}`);
       return run(tree, files, attempt);
     },
   };
-  const [head, base] = ["head", "base"].map((tree) => ({ lab, tree, runs: [run(tree, undefined, 1)] }));
+  const [head, base] = ["head", "base"].map((tree) => ({ testbed, tree, runs: [run(tree, undefined, 1)] }));
   const { run: after, flaky } = await settle(failures(head.runs[0]), head, base);
   return {
     failed: failures(after).map(({ id }) => id),

@@ -8,8 +8,8 @@ const NAMED = /limit of 200 MB.*sandbox\.memoryMegabytes/;
 
 test("a test run that meets a limit is not believed, and names the setting", async (context) => {
   const files = { "a.test.js": nodeTests('test("passes", () => {});', HOLD) };
-  const { lab, base } = await labWith(context, { files, sandbox });
-  expect((await lab.runTests(base)).trouble).toMatch(NAMED);
+  const { testbed, base } = await labWith(context, { files, sandbox });
+  expect((await testbed.runTests(base)).trouble).toMatch(NAMED);
 });
 
 test("a set-up that meets a limit names the setting", async (context) => {

@@ -59,7 +59,7 @@ const CASES = Object.keys(MANAGERS).flatMap((tool) => ["mirror.test", "localhost
 test.for(CASES)("%s asks the mirror at %s from the sandbox", async ([tool, host], context) => {
   needs(context, tool);
   const { asked, port } = await serve(404);
-  const { lab, base } = await labWith(context, MANAGERS[tool](`http://${host}:${port}/`));
-  const { detail } = await lab.runCommand(base, "true").catch((problem) => problem);
+  const { testbed, base } = await labWith(context, MANAGERS[tool](`http://${host}:${port}/`));
+  const { detail } = await testbed.runCommand(base, "true").catch((problem) => problem);
   expect(asked.join("\n"), detail).toMatch(/^GET \/.*(wanted|config\.json)/m);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { sourcesOf } from "../../src/proof/sources.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { sourcesOf } from "../../src/testing/install/sources.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { labWith, serve, setUp } from "./sandboxed.js";
@@ -73,16 +73,16 @@ describe("set-up", () => {
   test("regenerates a lockfile, installs and audits from a mirror on loopback that the machine names", async (context) => {
     const { npmrc, env, audited } = await startRegistry({ advisories: [] });
     const files = { ".npmrc": npmrc, "package-lock.json": '{ "lockfileVersion": 3, "packages": {} }' };
-    const { lab, base } = await labWith(context, { files, hostEnv: env, registryToken: TOKEN });
+    const { testbed, base } = await labWith(context, { files, hostEnv: env, registryToken: TOKEN });
     const lockfile = { lockfileVersion: 3, packages: { "node_modules/tiny": { version: "1.0.0" } } };
     const project = {
       "package.json": '{ "dependencies": { "tiny": "1" } }',
       "package-lock.json": JSON.stringify(lockfile),
     };
-    await lab.askRegistry(project, "npm audit --json");
+    await testbed.askRegistry(project, "npm audit --json");
     expect(audited).toEqual([{ tiny: ["1.0.0"] }]);
-    const tree = await lab.addDependencies(base, [TINY]);
-    expect((await lab.runCommand(tree, "cat node_modules/tiny/index.js")).output).toBe("module.exports = 1;");
+    const tree = await testbed.addDependencies(base, [TINY]);
+    expect((await testbed.runCommand(tree, "cat node_modules/tiny/index.js")).output).toBe("module.exports = 1;");
   });
 
   test("leaves a mirror alone that needs the person's own sign-in", async (context) => {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { editsOf, RESULT_RANK } from "../../src/proof/mutants/edits.ts";
-import { parse } from "../../src/proof/syntax/parse.ts";
+import { parse } from "../../src/syntax/parse.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv } from "../support/repos.js";
 

@@ -91,8 +91,8 @@ test.concurrent.for([
   const files = { ...members, "package.json": manifest(script, { private: true, workspaces: ["packages/*"] }) };
   if (manager === "yarn" && !`${execFileSync("yarn", ["--version"], { cwd: tempDir() })}`.startsWith("1."))
     files[".yarnrc.yml"] = "nodeLinker: node-modules\nenableTelemetry: false\n";
-  const { lab, base } = await open({ ...files, ...lockfile(files, name, manager, "install") });
-  expect(outcomes(await lab.runTests(base))).toEqual(["passed packages/app/a.test.js > zero"]);
+  const { testbed, base } = await open({ ...files, ...lockfile(files, name, manager, "install") });
+  expect(outcomes(await testbed.runTests(base))).toEqual(["passed packages/app/a.test.js > zero"]);
 });
 
 const PYTHON = {
@@ -152,11 +152,11 @@ test.concurrent.for([
     "pyproject.toml": `${PYPROJECT}dependencies = ["tiny @ file://${path}"]\n${own}`,
   };
   if (tool === "uv") Object.assign(files, lockfile(files, "uv.lock", "uv", "lock", "--offline"));
-  const { lab, base } = await open(files, {
+  const { testbed, base } = await open(files, {
     env: { PIP_NO_INDEX: "1", UV_OFFLINE: "1", POETRY_KEYRING_ENABLED: "false" },
   });
-  expect(lab.project.setup).toContain(command);
-  expect(outcomes(await lab.runTests(base))).toEqual(["passed tests/test_a.py > A > test_loads"]);
+  expect(testbed.project.setup).toContain(command);
+  expect(outcomes(await testbed.runTests(base))).toEqual(["passed tests/test_a.py > A > test_loads"]);
 });
 
 test.concurrent("cargo proves a change whose test is in the source file", async (context) => {
@@ -194,12 +194,12 @@ test.concurrent("Maven gives each test's result, and a compile error unloads the
     [path]: text,
   };
   const env = { MAVEN_OPTS: "-XX:TieredStopAtLevel=1" };
-  const { lab, base, head } = await open(files, { change: { [path]: `${text}}` }, checkout: tempDir(), env });
-  expect(outcomes(await lab.runTests(base)).sort()).toEqual([
+  const { testbed, base, head } = await open(files, { change: { [path]: `${text}}` }, checkout: tempDir(), env });
+  expect(outcomes(await testbed.runTests(base)).sort()).toEqual([
     `failed ${path} > HalfTest > bad`,
     `passed ${path} > HalfTest > ok`,
   ]);
-  expect(await lab.runTests(head, [path])).toMatchObject({ tests: [], unloaded: [{ file: path }], trouble: null });
+  expect(await testbed.runTests(head, [path])).toMatchObject({ tests: [], unloaded: [{ file: path }], trouble: null });
 });
 
 test.concurrent("any command that writes JUnit XML proves a change, after the configured build", async () => {
@@ -227,21 +227,21 @@ test("tests in the sandbox reach a database on a forwarded port", async (context
     "package.json": manifest("node --test"),
     "a.test.js": nodeTests('import net from "node:net";', query),
   };
-  const { lab, base } = await open(files, { sandbox: true, ports: [port] });
-  expect(outcomes(await lab.runTests(base))).toEqual(["passed a.test.js > queries"]);
+  const { testbed, base } = await open(files, { sandbox: true, ports: [port] });
+  expect(outcomes(await testbed.runTests(base))).toEqual(["passed a.test.js > queries"]);
 });
 
 test.concurrent("pytest runs on a desk in the sandbox, and leaves nothing there", async (context) => {
   needs(context, "bubblewrap", "pytest");
   const files = { "test_a.py": "def test_a(): pass" };
-  const { lab, base } = await open(files, {
+  const { testbed, base } = await open(files, {
     sandbox: true,
     commands: { setup: "true", test: "pytest" },
     env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" },
   });
-  const desk = await lab.openDesk(base);
-  writeFiles(desk.root, { "__pycache__/a.pyc": "" });
-  const run = await desk.runTests();
+  const workingCopy = await testbed.openWorkingCopy(base);
+  writeFiles(workingCopy.root, { "__pycache__/a.pyc": "" });
+  const run = await workingCopy.runTests();
   expect(outcomes(run), run.output).toEqual(["passed test_a.py > test_a"]);
-  expect(await desk.snapshot()).toBe(base);
+  expect(await workingCopy.snapshot()).toBe(base);
 });

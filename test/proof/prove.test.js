@@ -165,8 +165,8 @@ test.concurrent.each(CASES.map((row) => [row[0], row.slice(1)]))("%s", async (_,
 test("a test that was already failing is listed, and is neither blamed nor locked", async () => {
   const files = { ...BASE, [FILE]: tests(ADDS, BROKEN) };
   const written = { [FILE]: tests(ADDS, BROKEN, HALVES) };
-  const { judge, lab, repository, base, edit } = await open(files, { change: { ...FIXED, ...written } });
-  const { failing } = await redRun(lab, repository, { base, head: await edit(base, written) });
+  const { judge, testbed, repository, base, edit } = await open(files, { change: { ...FIXED, ...written } });
+  const { failing } = await redRun(testbed, repository, { base, head: await edit(base, written) });
   expect(failing.map(({ id }) => id)).toEqual(RED);
   expect(await judge()).toMatchObject({ verdict: "proven", alreadyFailing: [`${FILE} > broken`], passed: 2 });
 });
@@ -205,9 +205,13 @@ test.concurrent.for([python, go])(
     needs(context, ...language.tools);
     const done = changed(language.base, language.fix);
     const commands = { setup: "true", ...(language === python && { test: "pytest" }) };
-    const { judge, lab, repository, base, edit } = await open(language.base, { change: done, commands, env: caches });
-    const written = Object.fromEntries(Object.entries(done).filter(([path]) => lab.sideOf(path) === "tests"));
-    const { failing } = await redRun(lab, repository, { base, head: await edit(base, written) });
+    const { judge, testbed, repository, base, edit } = await open(language.base, {
+      change: done,
+      commands,
+      env: caches,
+    });
+    const written = Object.fromEntries(Object.entries(done).filter(([path]) => testbed.sideOf(path) === "tests"));
+    const { failing } = await redRun(testbed, repository, { base, head: await edit(base, written) });
     expect(failing).toHaveLength(1);
     expect(summary(await judge({ scope: "affected" }))).toEqual({
       verdict: "proven",

@@ -4,8 +4,8 @@ import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from ".
 const PASSES = nodeTests('test("passes", () => {});');
 
 async function run(script, files, selected, options) {
-  const { lab, base } = await open({ "package.json": manifest(script), ...files }, options);
-  return lab.runTests(base, selected);
+  const { testbed, base } = await open({ "package.json": manifest(script), ...files }, options);
+  return testbed.runTests(base, selected);
 }
 
 test.concurrent("node:test gives one honest result for each test", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parse } from "../../src/proof/syntax/parse.ts";
-import { testsIn, withTests } from "../../src/proof/syntax/rust.ts";
+import { parse } from "../../src/syntax/parse.ts";
+import { testsIn, withTests } from "../../src/syntax/rust.ts";
 
 const file = (text) => parse("lib.rs", text);
 

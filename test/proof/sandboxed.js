@@ -4,9 +4,9 @@ import { connect } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openLab } from "../../src/proof/open-lab.ts";
-import { Repository } from "../../src/workspace/repository.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
+import { openTestbed } from "../../src/testing/open-testbed.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 import { caches, manifest } from "./support.js";
@@ -53,12 +53,21 @@ export async function labWith(context, { setup, files, change = {}, home = {}, h
   const config = { home: join(dir, "home"), hostEnv: machine, env: {}, ports: [], mounts: [], lookup, ...sandbox };
   const shell = await openSandbox(config);
   const commands = setup ? { setup: `{ ${setup}; } > got` } : {};
-  const lab = await openLab({ repository, shell, scratch: dir, base, head, commands, seconds: 120, ...options });
-  return { lab, base };
+  const testbed = await openTestbed({
+    repository,
+    shell,
+    scratch: dir,
+    base,
+    head,
+    commands,
+    seconds: 120,
+    ...options,
+  });
+  return { testbed, base };
 }
 
 /** What the set-up command printed. */
 export async function setUp(context, options) {
-  const { lab, base } = await labWith(context, options);
-  return (await lab.runCommand(base, "cat got")).output;
+  const { testbed, base } = await labWith(context, options);
+  return (await testbed.runCommand(base, "cat got")).output;
 }

@@ -11,11 +11,11 @@ test("a dependency comes from a private registry, and the token reaches no scrip
     "package.json": manifest("node --test", { allowScripts: { tiny: true } }),
     "package-lock.json": '{ "lockfileVersion": 3, "packages": {} }',
   };
-  const { lab, repository, base, dir, calls } = await open(files, { registryToken: TOKEN, env });
-  const tree = await lab.addDependencies(base, [TINY]);
-  expect(await lab.installChanges(base, tree)).toEqual(["package-lock.json", "package.json"]);
+  const { testbed, repository, base, dir, calls } = await open(files, { registryToken: TOKEN, env });
+  const tree = await testbed.addDependencies(base, [TINY]);
+  expect(await testbed.installChanges(base, tree)).toEqual(["package-lock.json", "package.json"]);
   expect(JSON.parse(await repository.read(tree, "package.json")).dependencies).toEqual({ tiny: "^1.0.0" });
-  expect((await lab.runCommand(tree, "cat node_modules/tiny/seen")).output.trim()).toBe("[]");
+  expect((await testbed.runCommand(tree, "cat node_modules/tiny/seen")).output.trim()).toBe("[]");
   const holders = calls.filter((call) => call.env.NPM_TOKEN);
   expect(holders.map(({ command }) => command.includes("--ignore-scripts"))).toEqual([true, true]);
   expect(spawnSync("grep", ["-rl", TOKEN, dir], { encoding: "utf8" })).toMatchObject({ status: 1, stdout: "" });
@@ -27,20 +27,20 @@ test("set-up sees the head's dependency lists and nothing else of it, once, and 
     "unapproved.js": "",
   };
   const commands = { setup: "(ls; cat package.json) > seen.txt" };
-  const { lab, head, calls } = await open({ "package.json": manifest("node --test") }, { change, commands });
-  const desk = await lab.openDesk(head);
-  const { output } = await lab.runCommand(head, "cat seen.txt");
+  const { testbed, head, calls } = await open({ "package.json": manifest("node --test") }, { change, commands });
+  const workingCopy = await testbed.openWorkingCopy(head);
+  const { output } = await testbed.runCommand(head, "cat seen.txt");
   expect(output).toContain("tiny");
   expect(output).not.toContain("unapproved");
-  expect(await desk.snapshot()).toBe(head);
-  await expect(lab.addDependencies(head, [TINY])).rejects.toThrow("once a desk is open");
+  expect(await workingCopy.snapshot()).toBe(head);
+  await expect(testbed.addDependencies(head, [TINY])).rejects.toThrow("once a desk is open");
   expect(calls.filter((call) => call.network).map(({ command }) => command)).toEqual([commands.setup]);
 });
 
 test("a failed set-up gives its output", async () => {
   const commands = { setup: "echo no compiler; exit 3" };
-  const { lab, base } = await open({ "package.json": manifest("node --test") }, { commands });
-  await expect(lab.runTests(base)).rejects.toMatchObject({
+  const { testbed, base } = await open({ "package.json": manifest("node --test") }, { commands });
+  await expect(testbed.runTests(base)).rejects.toMatchObject({
     kind: "tests",
     detail: expect.stringContaining("no compiler"),
   });
@@ -48,15 +48,15 @@ test("a failed set-up gives its output", async () => {
 
 test("neither a desk nor an earlier run leaves anything for a judged run", async () => {
   const commands = { setup: "mkdir -p node_modules/a && echo 1 | tee node_modules/a/one > node_modules/a/two" };
-  const { lab, base } = await open({ "package.json": manifest("node --test"), tracked: "1\n" }, { commands });
+  const { testbed, base } = await open({ "package.json": manifest("node --test"), tracked: "1\n" }, { commands });
   const look = "cat tracked node_modules/a/*; ls -A . node_modules";
-  const { output } = await lab.runCommand(base, look);
-  writeFiles((await lab.openDesk(base)).root, { "node_modules/a/one": "desk" });
-  await lab.runCommand(
+  const { output } = await testbed.runCommand(base, look);
+  writeFiles((await testbed.openWorkingCopy(base)).root, { "node_modules/a/one": "desk" });
+  await testbed.runCommand(
     base,
     "echo 2 | tee tracked stale node_modules/.cache node_modules/a/one; rm node_modules/a/two",
   );
-  expect((await lab.runCommand(base, look)).output).toBe(output);
+  expect((await testbed.runCommand(base, look)).output).toBe(output);
 });
 
 test("workspace links and what set-up built follow the tree being run, on the bench and on a desk", async () => {
@@ -72,11 +72,11 @@ test("workspace links and what set-up built follow the tree being run, on the be
     ),
   };
   const change = { "packages/part/index.js": "module.exports = 2;", "value.js": "export default 2;" };
-  const { lab, base, head } = await open(files, { change, env: { npm_config_offline: "true" } });
-  const desk = await lab.openDesk(base);
-  expect(outcomes(await lab.runTests(head))).toEqual(["passed a.test.js > new"]);
-  writeFiles(desk.root, change);
-  expect(outcomes(await desk.runTests())).toEqual(["passed a.test.js > new"]);
-  expect(await desk.snapshot()).toBe(head);
-  expect((await lab.runCommand(base, "ls")).output).not.toContain("package-lock.json");
+  const { testbed, base, head } = await open(files, { change, env: { npm_config_offline: "true" } });
+  const workingCopy = await testbed.openWorkingCopy(base);
+  expect(outcomes(await testbed.runTests(head))).toEqual(["passed a.test.js > new"]);
+  writeFiles(workingCopy.root, change);
+  expect(outcomes(await workingCopy.runTests())).toEqual(["passed a.test.js > new"]);
+  expect(await workingCopy.snapshot()).toBe(head);
+  expect((await testbed.runCommand(base, "ls")).output).not.toContain("package-lock.json");
 });

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { inject } from "vitest";
-import { openLab } from "../../src/proof/open-lab.ts";
 import { prove } from "../../src/proof/prove.ts";
-import { Repository } from "../../src/workspace/repository.ts";
-import { openPlainShell, openSandbox } from "../../src/workspace/sandbox.ts";
+import { openTestbed } from "../../src/testing/open-testbed.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { openPlainShell, openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";
 
 export const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
@@ -27,7 +27,7 @@ export const nodeTests = (...lines) =>
 export const vitestTests = (...lines) =>
   ['import { beforeAll, describe, expect, test } from "vitest";', ...lines].join("\n");
 
-/** A lab on `files` and a change to them. `calls` records what the shell was asked to run. */
+/** A testbed on `files` and a change to them. `calls` records what the shell was asked to run. */
 export async function open(files, { change = {}, sandbox = false, env = {}, ports = [], ...options } = {}) {
   const dir = tempDir();
   const repository = await Repository.create(join(dir, "repository"), cleanEnv);
@@ -43,10 +43,10 @@ export async function open(files, { change = {}, sandbox = false, env = {}, port
   };
   const shell = { sandboxed: inner.sandboxed, run };
   const scratch = join(dir, "scratch");
-  const lab = await openLab({ repository, shell, scratch, base, head, commands: {}, seconds: 120, ...options });
+  const testbed = await openTestbed({ repository, shell, scratch, base, head, commands: {}, seconds: 120, ...options });
   const judge = async (how) =>
     (
-      await prove(lab, repository, {
+      await prove(testbed, repository, {
         base,
         head,
         kind: "change",
@@ -55,7 +55,7 @@ export async function open(files, { change = {}, sandbox = false, env = {}, port
         ...how,
       })
     ).proof;
-  return { dir, lab, repository, base, head, edit, calls, judge };
+  return { dir, testbed, repository, base, head, edit, calls, judge };
 }
 
 export const outcomes = (run) => run.tests.map(({ id, status }) => `${status} ${id}`);

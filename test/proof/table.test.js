@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { readTestFiles } from "../../src/proof/expectations/bodies.ts";
 import { lostTests } from "../../src/proof/expectations/lost.ts";
-import { scan } from "../../src/proof/scan/scan.ts";
-import { hasTestName, isTestSupport } from "../../src/proof/sides.ts";
-import { parse } from "../../src/proof/syntax/parse.ts";
+import { scan } from "../../src/proof/shortcuts/scan.ts";
+import { parse } from "../../src/syntax/parse.ts";
+import { hasTestName, isTestSupport } from "../../src/testing/sides.ts";
 import { needs } from "../support/needs.js";
 import { go } from "./cases/go.js";
 import { javascript } from "./cases/javascript.js";

@@ -4,7 +4,7 @@ import { checkCoverage, linesToCover, outOfSight } from "../../src/quality/cover
 import { lockedPackages } from "../../src/quality/lockfiles.ts";
 import { checkSecrets } from "../../src/quality/secrets.ts";
 import { checkLatency, checkLighthouse } from "../../src/quality/speed.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { manifest, open } from "../proof/support.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { FAKE_TOKEN } from "./support.js";
@@ -64,8 +64,8 @@ describe("commands", () => {
     ["not-run", project(), { "src/a.js": "" }, /commands\.lint is not set/],
     ["passed", project("exit 1", "npm run lint && node --test"), { "src/a.js": "" }, /part of the test script/],
   ])("lint is %s: case %#", async ([status, files, change, summary]) => {
-    const { lab, repository, base, head } = await open({ "src/keep.js": "", ...files }, { change });
-    const result = await checkCommand("lint", { lab, repository, base, commands: {} }, head, true);
+    const { testbed, repository, base, head } = await open({ "src/keep.js": "", ...files }, { change });
+    const result = await checkCommand("lint", { testbed, repository, base, commands: {} }, head, true);
     expect([result.status, result.summary]).toEqual([status, expect.stringMatching(summary)]);
   });
 

@@ -17,8 +17,8 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { gateRows } from "../../src/pipeline/gates.ts";
-import { coverageReport } from "../../src/report/comments.ts";
-import { qualityOf } from "../../src/report/quality.ts";
+import { coverageReport } from "../../src/report/github/comments.ts";
+import { qualityOf } from "../../src/report/sections/quality.ts";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { advisory, startRegistry, TINY, TOKEN } from "../support/registry.js";

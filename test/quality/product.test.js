@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Product } from "../../src/domain/product.ts";
+import { Product } from "../../src/domain/outputs/product.ts";
 import { describeStart, runProduct } from "../../src/quality/product.ts";
 import { manifest, nodeTests, open } from "../proof/support.js";
 import { needs } from "../support/needs.js";
@@ -18,9 +18,9 @@ async function play(product, probes, options) {
     "server.js": SERVER,
     "package.json": manifest("node --test", { scripts: { start: "node built.js" } }),
   };
-  const { lab, head } = await open(FILES, { change, ...options });
+  const { testbed, head } = await open(FILES, { change, ...options });
   const parsed = Product.parse(product);
-  const run = await runProduct(lab, head, parsed, probes);
+  const run = await runProduct(testbed, head, parsed, probes);
   return { ...run, said: describeStart(run, parsed) };
 }
 

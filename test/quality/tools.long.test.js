@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Product } from "../../src/domain/product.ts";
+import { Product } from "../../src/domain/outputs/product.ts";
 import { checkCoverage, linesToCover } from "../../src/quality/coverage.ts";
 import { checkDependencies } from "../../src/quality/dependencies.ts";
 import { checkRunning } from "../../src/quality/running.ts";
@@ -108,10 +108,10 @@ describe("coverage of changed lines", () => {
     ],
   ])("under %s", async ([name, files, change, commands, runs, percent], context) => {
     if (name === "go") needs(context, "go");
-    const { lab, repository, base, head, calls } = await open(files, { change, commands, env: caches });
-    const source = (await repository.changes(base, head)).filter(({ path }) => lab.sideOf(path) === "source");
+    const { testbed, repository, base, head, calls } = await open(files, { change, commands, env: caches });
+    const source = (await repository.changes(base, head)).filter(({ path }) => testbed.sideOf(path) === "source");
     const lines = await linesToCover(repository, source);
-    const run = await lab.measure(head, [...lines.keys()], ({ trouble }) => !trouble);
+    const run = await testbed.measure(head, [...lines.keys()], ({ trouble }) => !trouble);
     expect(run.trouble).toBeNull();
     const result = checkCoverage(lines, run.executed, 70);
     expect([result.status, result.figure?.value]).toEqual([percent ? "failed" : "not-run", percent]);
@@ -131,21 +131,21 @@ describe("coverage of changed lines", () => {
     };
     const files = { "pytest.ini": `[pytest]\naddopts = ${addopts}\n`, "other.py": "A = 1\n" };
     const commands = { setup: "true", test: "/usr/bin/python3 -m pytest" };
-    const { lab, head } = await open(files, { change, commands });
-    const run = await lab.measure(head, ["sign.py"], ({ trouble }) => !trouble);
+    const { testbed, head } = await open(files, { change, commands });
+    const run = await testbed.measure(head, ["sign.py"], ({ trouble }) => !trouble);
     if (!holds) return expect(run.output).toContain("Required test coverage of 90% not reached");
     expect([run.trouble, run.executed]).toEqual([null, new Map([["sign.py", new Set([1, 2, 4])]])]);
-    expect((await lab.probe(head, run.tests, { cover: ["sign.py"] })).executed).toEqual(run.executed);
+    expect((await testbed.probe(head, run.tests, { cover: ["sign.py"] })).executed).toEqual(run.executed);
   });
 });
 
 describe("the started product", () => {
   async function check(checks, product, { e2e, whole = true, files, change, ...options } = {}) {
-    const { lab, base, head } = await open(
+    const { testbed, base, head } = await open(
       { ...FILES, ...files },
       { change: { "server.js": SERVER, ...change }, sandbox: true, seconds: 500, ...options },
     );
-    const setting = { lab, base, e2e, whole, quality: Quality.parse({}) };
+    const setting = { testbed, base, e2e, whole, quality: Quality.parse({}) };
     return checkRunning(checks, { ...setting, product: product && Product.parse(product) }, head);
   }
   const start = "node server.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { annotationsOf } from "../../src/report/annotations.ts";
+import { annotationsOf } from "../../src/report/github/annotations.ts";
 import { QualityChecks } from "../../src/steps/qa/quality.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { FAKE_TOKEN } from "../quality/support.js";
 import { flowFor } from "../support/histories.js";
 import { cleanEnv, tempDir } from "../support/repos.js";

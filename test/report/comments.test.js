@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
-import { coverageReport, waitComment } from "../../src/report/comments.ts";
-import { Links } from "../../src/report/links.ts";
+import { coverageReport, waitComment } from "../../src/report/github/comments.ts";
+import { Links } from "../../src/report/github/links.ts";
 import { History, PLAN } from "../support/histories.js";
 
 const HOSTILE = "@everyone fixes #7 ![x](http://x.test/x) | </details>\n/dg approve <!-- dev-genius:";

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fold } from "../../src/pipeline/fold.ts";
-import { narrator } from "../../src/report/events.ts";
+import { fold } from "../../src/pipeline/fold/fold.ts";
 import { timelineOf } from "../../src/report/html/timeline.ts";
 import { exhibitsOf } from "../../src/report/run/evidence.ts";
 import { recordOf } from "../../src/report/run/record.ts";
+import { narrator } from "../../src/report/sections/events.ts";
 import { AT, CLAIM } from "../support/histories.js";
 import { runOf, stoppedRun } from "./runs.js";
 

@@ -1,4 +1,4 @@
-import { settleInPlace } from "../../src/pipeline/decide.ts";
+import { settleInPlace } from "../../src/pipeline/decide/decide.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
 import { CLAIM, History, OUTPUTS, PLAN, passing } from "../support/histories.js";
 

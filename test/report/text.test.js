@@ -3,7 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { describe, expect, test } from "vitest";
-import { parseCommand } from "../../src/github/commands/parse-command.ts";
+import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
 import {
   code,
   details,
@@ -15,7 +15,7 @@ import {
   paragraph,
   plain,
   table,
-} from "../../src/report/text.ts";
+} from "../../src/text/escape.ts";
 
 const PIECES = [
   ..."`|\\*_~[]()<>!#@&:;-+=./ \n\t1aé",

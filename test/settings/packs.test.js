@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { statusComment } from "../../src/report/comments.ts";
-import { runShowing } from "../../src/report/gate-results.ts";
-import { Links } from "../../src/report/links.ts";
+import { statusComment } from "../../src/report/github/comments.ts";
+import { runShowing } from "../../src/report/github/gate-results.ts";
+import { Links } from "../../src/report/github/links.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { detectPack } from "../../src/settings/packs.ts";
 import { parseSettings } from "../../src/settings/parse.ts";

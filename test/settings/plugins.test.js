@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { discoverPlugins } from "../../src/settings/plugins.ts";
-import { teamFile } from "../../src/workspace/team-files.ts";
+import { discoverPlugins } from "../../src/settings/plugins/plugins.ts";
+import { teamFile } from "../../src/workspace/git/team-files.ts";
 
 const FILE = ".github/dev-genius/plugins/own/plugin.yml";
 const GATE = "gates:\n  headers:\n    run: ./check\n";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { writeBrief } from "../../src/expert/brief/brief.ts";
+import { excerptOf } from "../../src/expert/brief/excerpts.ts";
+import { firstReading, namesIn, repositoryMap } from "../../src/expert/brief/repository-map.ts";
 import { namedIn } from "../../src/steps/develop/lock.ts";
-import { writeBrief } from "../../src/steps/shared/expert/brief.ts";
-import { excerptOf } from "../../src/steps/shared/expert/excerpts.ts";
-import { firstReading, namesIn, repositoryMap } from "../../src/steps/shared/expert/repository-map.ts";
-import { gist } from "../../src/steps/shared/shorten.ts";
+import { gist } from "../../src/text/shorten.ts";
 
 test("the first analyst is shown the source that holds the request's names, not its tests", () => {
   const request = "`titleCase` doubles spaces in Hello World";

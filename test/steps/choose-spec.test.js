@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { nearestPassages } from "../../src/expert/brief/spec.ts";
 import { listedIn } from "../../src/spec/listed.ts";
 import { chooseSpec } from "../../src/steps/scan/choose-spec.ts";
-import { nearestPassages } from "../../src/steps/shared/spec.ts";
 import { History } from "../support/histories.js";
 
 const KIT = "specs/001-export/spec.md";

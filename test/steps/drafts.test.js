@@ -17,7 +17,7 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
-import { sweep } from "../../src/coordinator/sweep.ts";
+import { sweep } from "../../src/coordinator/run/sweep.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { FAKE_TOKEN } from "../quality/support.js";
 import { plannedRun } from "../support/local-run.js";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { issue, SOURCE, signOff, TESTS, task } from "../../examples/feature/scenario.js";
+import { referenceFaults } from "../../src/expert/judging/references.ts";
 import { judgeArchitecture } from "../../src/steps/architecture/judge.ts";
 import { judgeDocs } from "../../src/steps/docs/judge.ts";
 import { coverage } from "../../src/steps/finish/coverage.ts";
@@ -12,7 +13,6 @@ import { judgeReview, siftFindings } from "../../src/steps/review/judge.ts";
 import { judgeScan } from "../../src/steps/scan/judge.ts";
 import { gather } from "../../src/steps/scan/requirements.ts";
 import { readFileDiff } from "../../src/steps/shared/diff.ts";
-import { referenceFaults } from "../../src/steps/shared/judging/references.ts";
 import { History, OUTPUTS, PLAN } from "../support/histories.js";
 
 const reasons = (judgement) => judgement.reasons?.join("\n") ?? "passed";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sendBack } from "../../src/steps/step.ts";
+import { sendBack } from "../../src/expert/step.ts";
 
 test("a reason can be waived by the id that its gate gave it, and never by how its text begins", () => {
   const reasons = [

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { submit } from "../../examples/feature/scenario.js";
-import { reviewOf } from "../../src/report/review.ts";
+import { reviewOf } from "../../src/report/github/review.ts";
 import { CLAIM, History, OUTPUTS, passing } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
 import { commitFiles, git } from "../support/repos.js";

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { skillsFor } from "../../src/steps/shared/expert/skills.ts";
-import { Remote } from "../../src/workspace/remote.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { skillsFor } from "../../src/expert/skills.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";
 
 const skill = (description, body = "") => `---\nname: any\ndescription: ${description}\n---\n${body}`;

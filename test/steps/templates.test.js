@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fill } from "../../src/report/template.ts";
+import { fill } from "../../src/report/templates/template.ts";
 import { PROMPTS } from "../../src/steps/prompts.ts";
-import { copyOf, editedLayouts, promptOf, TEMPLATES } from "../../src/steps/shared/templates.ts";
+import { copyOf, editedLayouts, promptOf, TEMPLATES } from "../../src/steps/templates.ts";
 import { machine } from "../cli/machine.js";
 import { featureRepo } from "../support/local-run.js";
 import { commitFiles, git, writeFiles } from "../support/repos.js";

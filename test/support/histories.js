@@ -1,7 +1,7 @@
 import * as feature from "../../examples/feature/scenario.js";
-import { settle } from "../../src/pipeline/decide.ts";
-import { fold } from "../../src/pipeline/fold.ts";
-import { obey } from "../../src/pipeline/orders.ts";
+import { obey } from "../../src/pipeline/commands/orders.ts";
+import { settle } from "../../src/pipeline/decide/decide.ts";
+import { fold } from "../../src/pipeline/fold/fold.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
 import { parseSettings } from "../../src/settings/parse.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parsePattern, targetOf } from "../../src/domain/hosts.ts";
-import { admit } from "../../src/workspace/allow-list.ts";
+import { admit } from "../../src/workspace/sandbox/network/allow-list.ts";
 
 // Nothing here connects or looks a name up.
 

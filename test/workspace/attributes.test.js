@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storeAs } from "../../src/workspace/attributes.ts";
-import { Checkout } from "../../src/workspace/checkout.ts";
-import { merge } from "../../src/workspace/merge.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { storeAs } from "../../src/workspace/git/attributes.ts";
+import { Checkout } from "../../src/workspace/git/checkout.ts";
+import { merge } from "../../src/workspace/git/merge.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, git, makeRepo, tempDir, writeFiles } from "../support/repos.js";
 
 const RULES = {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { applyChanges, changesOf, commitChanges } from "../../src/workspace/changes.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { applyChanges, changesOf, commitChanges } from "../../src/workspace/git/changes.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
 
 const LINES = "1\n2\n3\n4\n5\n";

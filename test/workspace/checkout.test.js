@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Checkout } from "../../src/workspace/checkout.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Checkout } from "../../src/workspace/git/checkout.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
 
 async function open(files) {

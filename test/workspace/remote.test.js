@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Remote } from "../../src/workspace/remote.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { startGitHub } from "../standins/github/index.js";
 import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
 

@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Bench } from "../../src/proof/bench.ts";
-import { withScratch } from "../../src/workspace/process.ts";
-import { Repository } from "../../src/workspace/repository.ts";
+import { Bench } from "../../src/testing/bench.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { withScratch } from "../../src/workspace/sandbox/process.ts";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
 const NOBODY = 65_534;

@@ -5,9 +5,9 @@ import { createServer } from "node:net";
 import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { limitsFrom } from "../../src/workspace/limits.ts";
-import { openPlainShell, openSandbox } from "../../src/workspace/sandbox.ts";
-import { cannotStart, unsupportedSystem } from "../../src/workspace/sandbox-problems.ts";
+import { limitsFrom } from "../../src/workspace/sandbox/limits.ts";
+import { cannotStart, unsupportedSystem } from "../../src/workspace/sandbox/problems.ts";
+import { openPlainShell, openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv, makeRepo, tempDir, writeFiles } from "../support/repos.js";
 

@@ -1,10 +1,10 @@
 import { readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sealedGit } from "../../src/workspace/git.ts";
-import { Remote } from "../../src/workspace/remote.ts";
-import { Repository } from "../../src/workspace/repository.ts";
-import { fetchTeamFiles, filesUnder, readTeamFiles, writeTeamFiles } from "../../src/workspace/team-files.ts";
+import { sealedGit } from "../../src/workspace/git/git.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { fetchTeamFiles, filesUnder, readTeamFiles, writeTeamFiles } from "../../src/workspace/git/team-files.ts";
 import { withPull } from "../github/connect.js";
 import { cleanEnv, commitFiles, git, makeRepo, tempDir } from "../support/repos.js";
 

@@ -6,7 +6,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type CallToolResult, CallToolResultSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import manifest from "../../../package.json" with { type: "json" };
-import type { Pipes, ShellResult } from "../../workspace/shell.ts";
+import type { Pipes, ShellResult } from "../../workspace/sandbox/shell.ts";
 
 const MAX_MESSAGE_BYTES = 4_000_000;
 const MAX_LISTED = 500;

@@ -4,7 +4,7 @@ import { getSystemErrorMap } from "node:util";
 import { z } from "zod";
 import { ToolError } from "../tool.ts";
 
-export interface Desk {
+export interface WorkingCopy {
   root: string;
 }
 
@@ -19,9 +19,9 @@ export const MOST_BYTES = 5_000_000;
 export const Path = z.string().min(1).max(4096);
 
 /** Resolves a path that need not exist yet, and refuses one that leads out of the root. */
-export async function locate(desk: Desk, given: string): Promise<Place> {
+export async function locate(workingCopy: WorkingCopy, given: string): Promise<Place> {
   if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
-  const root = await realpath(desk.root);
+  const root = await realpath(workingCopy.root);
   const missing: string[] = [];
   let existing = resolve(root, given);
   while (!(await lstat(existing).catch(() => null))) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import { type Desk, linesOf, locate, onPath, Path, type Place, readText } from "./files.ts";
+import { linesOf, locate, onPath, Path, type Place, readText, type WorkingCopy } from "./files.ts";
 import { guarded } from "./guard.ts";
 import { walk } from "./walk.ts";
 
@@ -10,7 +10,7 @@ const MOST_FILES = 400;
 const SEARCH = { matches: 100, lineCharacters: 240, milliseconds: 20_000 };
 const SKIPS = "Skips .git, node_modules and ignored files, unless path names such a folder.";
 
-export function readTools(desk: Desk): Tool[] {
+export function readTools(workingCopy: WorkingCopy): Tool[] {
   return [
     defineTool({
       name: "read_file",
@@ -21,14 +21,14 @@ export function readTools(desk: Desk): Tool[] {
         limit: z.number().int().min(1).default(PAGE.lines).describe("Number of lines"),
       }),
       run: onPath(async ({ path, offset, limit }) =>
-        page(linesOf(await readText(await locate(desk, path))), Math.max(offset, 1), limit),
+        page(linesOf(await readText(await locate(workingCopy, path))), Math.max(offset, 1), limit),
       ),
     }),
     defineTool({
       name: "list_files",
       description: `List the files under a folder, at any depth. ${SKIPS}`,
       input: z.object({ path: z.string().max(4096).default(".") }),
-      run: onPath(async ({ path }) => list(await locate(desk, path))),
+      run: onPath(async ({ path }) => list(await locate(workingCopy, path))),
     }),
     defineTool({
       name: "search",
@@ -39,7 +39,7 @@ export function readTools(desk: Desk): Tool[] {
         ignore_case: z.boolean().default(false),
       }),
       run: onPath(async ({ pattern, path, ignore_case }) =>
-        search(await locate(desk, path), compile(pattern, ignore_case ? "i" : "")),
+        search(await locate(workingCopy, path), compile(pattern, ignore_case ? "i" : "")),
       ),
     }),
   ];

@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import type { Shell } from "../../workspace/shell.ts";
+import type { Shell } from "../../workspace/sandbox/shell.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import type { Desk } from "./files.ts";
+import type { WorkingCopy } from "./files.ts";
 
 // Test runners put their summary last.
 const KEPT = { head: 4000, tail: 12_000 };
 
-export function runTool(desk: Desk & { prelude?: string[] }, shell: Shell, seconds: number): Tool {
+export function runTool(workingCopy: WorkingCopy & { prelude?: string[] }, shell: Shell, seconds: number): Tool {
   const limits = shell.sandboxed ? " There is no network, and .git is read-only." : "";
   return defineTool({
     name: "run",
@@ -16,8 +16,8 @@ export function runTool(desk: Desk & { prelude?: string[] }, shell: Shell, secon
     input: z.object({ command: z.string().min(1).max(40_000) }),
     async run({ command }) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character.");
-      const { exitCode, timedOut, output } = await shell.run([...(desk.prelude ?? []), command].join("\n"), {
-        root: desk.root,
+      const { exitCode, timedOut, output } = await shell.run([...(workingCopy.prelude ?? []), command].join("\n"), {
+        root: workingCopy.root,
         seconds,
       });
       const ended = exitCode === null ? "Ended by a signal." : `Exit code ${exitCode}.`;

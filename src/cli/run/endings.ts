@@ -1,10 +1,10 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { statusWriter } from "../../github/checks/statuses.ts";
 import { connectGitHub } from "../../github/client.ts";
-import { openPullRequest } from "../../github/pull-request.ts";
+import { openPullRequest } from "../../github/write/pull-request.ts";
 import { type State, workBranch } from "../../pipeline/state.ts";
-import { runShowing } from "../../report/gate-results.ts";
-import { Links } from "../../report/links.ts";
+import { runShowing } from "../../report/github/gate-results.ts";
+import { Links } from "../../report/github/links.ts";
 import { findOrigin } from "../origin.ts";
 import type { UserRepository } from "../user-repository.ts";
 

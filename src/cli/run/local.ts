@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { guardedAccess, type ModelAccess } from "../../agent/client.ts";
 import type { Host, Worker } from "../../coordinator/host.ts";
-import { runJob } from "../../coordinator/job.ts";
-import type { Run } from "../../coordinator/run.ts";
+import { runJob } from "../../coordinator/run/job.ts";
+import type { Run } from "../../coordinator/run/run.ts";
 import type { Command, Order } from "../../domain/command.ts";
 import { liveUnits } from "../../pipeline/state.ts";
 import { parseSettings } from "../../settings/parse.ts";
-import { Remote } from "../../workspace/remote.ts";
+import { Remote } from "../../workspace/git/remote.ts";
+import { readTeamFiles } from "../../workspace/git/team-files.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
-import { readTeamFiles } from "../../workspace/team-files.ts";
 import type { Terminal } from "../terminal.ts";
 import { UserRepository } from "../user-repository.ts";
 import { JobRecords } from "./job-records.ts";
@@ -50,7 +50,8 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     dispatch: async () => undefined,
     isQueued: async () => true,
     showProgress: async () => undefined,
-    publish: (ledger) => ledger.record(({ end, published }) => (end && !published ? [{ type: "run.published" }] : [])),
+    publish: (eventLog) =>
+      eventLog.record(({ end, published }) => (end && !published ? [{ type: "run.published" }] : [])),
     jobEnded: (id) => records.ended(id),
     tallyOf: (id, attempt) => records.tallyOf(id, attempt),
   };

@@ -1,7 +1,13 @@
 import { connect, type Model } from "../../agent/client.ts";
-import { asProblem, Problem } from "../../domain/problem.ts";
+import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { attempt, type Finding, failed, findingOf, notChecked, ok } from "../../install/finding.ts";
-import { checkDeployed, checkPullPermission, checkRequired, checkSecret, type Hub } from "../../install/hub.ts";
+import {
+  checkDeployed,
+  checkPullPermission,
+  checkRequired,
+  checkSecret,
+  type GitHubRepository,
+} from "../../install/github/repository.ts";
 import { checkModels, NO_KEY } from "../../install/model-checks.ts";
 import { refuseOpenConflicts } from "../../install/plan.ts";
 import { detectStack } from "../../install/stack.ts";
@@ -11,7 +17,7 @@ import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import { EXIT } from "../exit.ts";
 import { modelAccess } from "../run/local.ts";
 import { checkTeamFiles } from "../team-files.ts";
-import { reachHub, type Session, settingsOnDisk, trialFor } from "./session.ts";
+import { reachGitHub, type Session, settingsOnDisk, trialFor } from "./session.ts";
 
 /** Prints each finding as it comes, since the tests may take minutes. */
 type Show = (name: string, ...findings: Finding[]) => void;
@@ -76,17 +82,18 @@ async function examineGitHub(session: Session, settings: Settings | undefined, s
     return checkFiles(root, installed, settings);
   });
   show("workflows", files);
-  const hub = await reachHub(session);
-  if (hub instanceof Problem) {
-    show("GitHub", session.origin?.token ? findingOf(hub) : notChecked(hub.message, hub.fix));
+  const github = await reachGitHub(session);
+  if (github instanceof Problem) {
+    show("GitHub", session.origin?.token ? findingOf(github) : notChecked(github.message, github.fix));
     for (const name of ["secret", "pull requests", "required checks"]) show(name, notChecked("It needs GitHub."));
     return;
   }
-  const ask = (check: (hub: Hub) => Promise<Finding>): Promise<Finding> => attempt(() => check(hub), BY_HAND);
-  if (installed) show("workflows", await ask((hub) => checkDeployed(hub, installed)));
-  show("secret", await ask((hub) => checkSecret(hub, root)));
+  const ask = (check: (github: GitHubRepository) => Promise<Finding>): Promise<Finding> =>
+    attempt(() => check(github), BY_HAND);
+  if (installed) show("workflows", await ask((github) => checkDeployed(github, installed)));
+  show("secret", await ask((github) => checkSecret(github, root)));
   show("pull requests", await ask(checkPullPermission));
-  show("required checks", await ask((hub) => checkRequired(hub, installed?.app)));
+  show("required checks", await ask((github) => checkRequired(github, installed?.app)));
 }
 
 export async function doctor(session: Session): Promise<number> {

@@ -1,17 +1,24 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { statusOf } from "../../github/client.ts";
 import { applyChanges, type FileChange } from "../../install/disk.ts";
 import { attempt, type Finding, reasonOf } from "../../install/finding.ts";
-import { addKey, allowPulls, checkPullPermission, checkSecret, FREE_PLAN, type Hub } from "../../install/hub.ts";
-import { type Offer, type Prospect, planLabels, planReadOnlyTokens, planRuleset } from "../../install/offers.ts";
+import { type Offer, type Prospect, planLabels, planReadOnlyTokens, planRuleset } from "../../install/github/offers.ts";
+import {
+  addKey,
+  allowPulls,
+  checkPullPermission,
+  checkSecret,
+  FREE_PLAN,
+  type GitHubRepository,
+} from "../../install/github/repository.ts";
 import { planInstall } from "../../install/plan.ts";
 import { ACTION_FOLDER, type Choices } from "../../install/record.ts";
 import { detectStack, type Stack } from "../../install/stack.ts";
 import { wantedFiles } from "../../install/templates.ts";
 import { openTrialShell, tryTests } from "../../install/try-tests.ts";
 import { usesKeySecret } from "../../install/workflows.ts";
-import { stopLines } from "../../report/terminal.ts";
+import { stopLines } from "../../report/terminal/lines.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { EXIT } from "../exit.ts";
 import { beforeScheduleGoes } from "./live-runs.ts";
@@ -21,7 +28,7 @@ import {
   type Consent,
   changeLines,
   planLine,
-  reachHub,
+  reachGitHub,
   requireConsent,
   type Session,
   settingsOnDisk,
@@ -39,7 +46,7 @@ interface Plan {
   stack: Stack;
   settings: Settings;
   changes: FileChange[];
-  hub: Hub | Problem;
+  github: GitHubRepository | Problem;
   prospects: Prospect[];
   scheduleToDo?: string;
 }
@@ -50,8 +57,8 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const settings = await settingsOnDisk(session);
   const stack = await detectStack(session.repository, session.tree);
   const verifies = settings.otherPullRequests === "verify";
-  const hub = await reachHub(session);
-  const scheduleToDo = choices.app ? await beforeScheduleGoes(session, hub) : undefined;
+  const github = await reachGitHub(session);
+  const scheduleToDo = choices.app ? await beforeScheduleGoes(session, github) : undefined;
   const keepsSchedule = scheduleToDo !== undefined;
   const site = { ...choices, stack, verifies, keepsSchedule, isEnterpriseServer: origin?.isEnterpriseServer ?? false };
   // Every chunk of the built dg lies in one folder.
@@ -59,14 +66,14 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
   const settled = changes.some(isWrite) ? null : installed;
   const prospects =
-    hub instanceof Problem
+    github instanceof Problem
       ? []
       : [
-          await planLabels(hub),
-          choices.app ? {} : await planReadOnlyTokens(hub),
-          await planRuleset(hub, settled, () => answerOpenPulls(session, hub)),
+          await planLabels(github),
+          choices.app ? {} : await planReadOnlyTokens(github),
+          await planRuleset(github, settled, () => answerOpenPulls(session, github)),
         ];
-  return { choices, stack, settings, changes, hub, prospects, scheduleToDo };
+  return { choices, stack, settings, changes, github, prospects, scheduleToDo };
 }
 
 const isWrite = ({ text }: FileChange): boolean => text !== undefined;
@@ -104,7 +111,7 @@ async function take(
 
 async function leftToDo(
   { origin, user, root }: Session,
-  { changes, hub, choices, scheduleToDo }: Plan,
+  { changes, github, choices, scheduleToDo }: Plan,
 ): Promise<string[]> {
   const url = origin?.url ?? "https://github.com/OWNER/REPO";
   const paths = changes.filter(({ text, verb }) => text && verb !== "conflict").map(({ path }) => path);
@@ -112,7 +119,7 @@ async function leftToDo(
   const add = ignored
     ? `git add --force ${ACTION_FOLDER} .github/dev-genius.y*ml .github/workflows/dev-genius*.yml`
     : "git add .github";
-  const branch = hub instanceof Problem ? "the default branch" : hub.defaultBranch;
+  const branch = github instanceof Problem ? "the default branch" : github.defaultBranch;
   const conflicts = changes.filter(({ verb }) => verb === "conflict");
   const steps = [
     ...conflicts.map(({ path }) => `Settle the marked lines in ${path}, and move it over the file of that name.`),
@@ -120,23 +127,23 @@ async function leftToDo(
     choices.app && changes.some(isWrite) && "Install your GitHub App on the repository, and keep dg serve running.",
     scheduleToDo,
   ];
-  async function unlessDone(step: string, check: (hub: Hub) => Promise<Finding>): Promise<void> {
-    const state = hub instanceof Problem ? "not checked" : (await attempt(() => check(hub))).state;
+  async function unlessDone(step: string, check: (github: GitHubRepository) => Promise<Finding>): Promise<void> {
+    const state = github instanceof Problem ? "not checked" : (await attempt(() => check(github))).state;
     if (state !== "ok") steps.push(state === "failed" ? step : `${step} (unless that is done)`);
   }
-  if (await usesKeySecret(root)) await unlessDone(addKey(url), (hub) => checkSecret(hub, root));
+  if (await usesKeySecret(root)) await unlessDone(addKey(url), (github) => checkSecret(github, root));
   await unlessDone(allowPulls(url), checkPullPermission);
-  if (hub instanceof Problem)
-    steps.push(`Then run dg init again, to create the labels and require the gates. ${hub.message} ${hub.fix}`);
+  if (github instanceof Problem)
+    steps.push(`Then run dg init again, to create the labels and require the gates. ${github.message} ${github.fix}`);
   return steps.filter((step) => typeof step === "string");
 }
 
-function notes({ origin, installed }: Session, { choices, hub, prospects }: Plan): string[] {
+function notes({ origin, installed }: Session, { choices, github, prospects }: Plan): string[] {
   const known = prospects.flatMap(({ note }) => note ?? []);
   const isFirst = !installed;
   return [
     ...known,
-    isFirst && known.length === 0 && (hub instanceof Problem || hub.isPrivate) && `${FREE_PLAN}.`,
+    isFirst && known.length === 0 && (github instanceof Problem || github.isPrivate) && `${FREE_PLAN}.`,
     isFirst &&
       "Outside CI and preview services may build dg/work/* branches, which hold code that nobody has read yet. Exclude them there.",
     isFirst &&

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { checkOpenPulls } from "../../coordinator/on-github/required-checks.ts";
+import { checkOpenPulls } from "../../coordinator/github/required-checks.ts";
 import { statusWriter } from "../../github/checks/statuses.ts";
-import { settingsReader } from "../../github/settings-file.ts";
-import type { Hub } from "../../install/hub.ts";
+import { settingsReader } from "../../github/read/settings-file.ts";
+import type { GitHubRepository } from "../../install/github/repository.ts";
 import { loadSettings } from "../../settings/parse.ts";
-import { Remote } from "../../workspace/remote.ts";
-import { Repository } from "../../workspace/repository.ts";
+import { Remote } from "../../workspace/git/remote.ts";
+import { Repository } from "../../workspace/git/repository.ts";
 import type { Session } from "./session.ts";
 
 /** Gives the pull requests that are open the results that their next push would. Returns how many are open. */
-export async function answerOpenPulls(session: Session, github: Hub): Promise<number> {
+export async function answerOpenPulls(session: Session, github: GitHubRepository): Promise<number> {
   const store = await Repository.create(join(session.scratch, "boards.git"), session.repository.env);
   const settings = await loadSettings(await settingsReader(github));
   return checkOpenPulls({

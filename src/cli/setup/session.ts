@@ -1,7 +1,7 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { connectGitHub } from "../../github/client.ts";
 import { type FileChange, readOwn, readRecord } from "../../install/disk.ts";
-import { type Hub, openHub } from "../../install/hub.ts";
+import { type GitHubRepository, openGitHub } from "../../install/github/repository.ts";
 import type { Place } from "../../install/plan.ts";
 import { ACTION_FOLDER } from "../../install/record.ts";
 import type { Trial } from "../../install/try-tests.ts";
@@ -73,14 +73,14 @@ export function trialFor(session: Session, settings: Settings): Trial {
 }
 
 /** The repository on GitHub, or why it cannot be had. */
-export async function reachHub({ origin }: Session): Promise<Hub | Problem> {
+export async function reachGitHub({ origin }: Session): Promise<GitHubRepository | Problem> {
   if (!origin) return new Problem("usage", "There is no GitHub remote named origin.", "Add one.");
   const { token, tokenName } = origin;
   if (!token) {
     const example = `export ${tokenName}=$(gh auth token${origin.isEnterpriseServer ? " --hostname HOST" : ""})`;
     return new Problem("usage", `${tokenName} is not set.`, `Set it to an admin's token, for example: ${example}`);
   }
-  return openHub(connectGitHub({ ...origin, token }), tokenName).catch((error) =>
+  return openGitHub(connectGitHub({ ...origin, token }), tokenName).catch((error) =>
     error instanceof Problem ? error : Promise.reject(error),
   );
 }

@@ -1,12 +1,12 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { statusOf } from "../../github/client.ts";
 import { applyChanges } from "../../install/disk.ts";
 import { reasonOf } from "../../install/finding.ts";
-import type { Hub } from "../../install/hub.ts";
+import type { GitHubRepository } from "../../install/github/repository.ts";
+import { deleteRuleset, findRuleset, isFreePlan, RULESET, requiredGates } from "../../install/github/ruleset.ts";
 import { planUninstall } from "../../install/plan.ts";
-import { deleteRuleset, findRuleset, isFreePlan, RULESET, requiredGates } from "../../install/ruleset.ts";
 import { EXIT } from "../exit.ts";
-import { agrees, type Consent, changeLines, planLine, reachHub, requireConsent, type Session } from "./session.ts";
+import { agrees, type Consent, changeLines, planLine, reachGitHub, requireConsent, type Session } from "./session.ts";
 
 export interface UninstallOptions extends Consent {
   filesOnly?: boolean;
@@ -31,13 +31,13 @@ function refused(error: unknown): never {
 }
 
 /** The ruleset to remove, if there is one and nothing else requires a gate. */
-async function rulesetOn(hub: Hub): Promise<number | undefined> {
+async function rulesetOn(github: GitHubRepository): Promise<number | undefined> {
   try {
-    const id = await findRuleset(hub);
-    const others = await requiredGates(hub, hub.defaultBranch, id);
+    const id = await findRuleset(github);
+    const others = await requiredGates(github, github.defaultBranch, id);
     if (others.length === 0) return id;
-    const cause = `A rule that dg init did not make requires ${others.join(", ")} on ${hub.defaultBranch}.`;
-    throw refusal(cause, `Take them out at ${hub.url}/settings/rules or ${hub.url}/settings/branches`);
+    const cause = `A rule that dg init did not make requires ${others.join(", ")} on ${github.defaultBranch}.`;
+    throw refusal(cause, `Take them out at ${github.url}/settings/rules or ${github.url}/settings/branches`);
   } catch (error) {
     return isFreePlan(error) ? undefined : refused(error);
   }
@@ -47,9 +47,9 @@ export async function uninstall(session: Session, options: UninstallOptions): Pr
   const { terminal, installed, origin } = session;
   const changes = installed ? await planUninstall(session) : [];
   // The ruleset may outlive files that were deleted by hand, so it is looked for whenever that can be done.
-  const hub = options.filesOnly || !origin || !(installed || origin.token) ? null : await reachHub(session);
-  if (hub instanceof Problem) throw refusal(`The ruleset could not be looked for. ${hub.message}`, hub.fix);
-  const ruleset = hub && (await rulesetOn(hub));
+  const github = options.filesOnly || !origin || !(installed || origin.token) ? null : await reachGitHub(session);
+  if (github instanceof Problem) throw refusal(`The ruleset could not be looked for. ${github.message}`, github.fix);
+  const ruleset = github && (await rulesetOn(github));
   if (!installed && !ruleset) {
     terminal.print("dg init has written nothing here, so there is nothing to remove.");
     return EXIT.done;
@@ -70,8 +70,8 @@ export async function uninstall(session: Session, options: UninstallOptions): Pr
     terminal.print("Nothing was changed.");
     return EXIT.needsYou;
   }
-  if (hub && ruleset) {
-    await deleteRuleset(hub, ruleset).catch(refused);
+  if (github && ruleset) {
+    await deleteRuleset(github, ruleset).catch(refused);
     terminal.print("Removed the ruleset.");
   }
   await applyChanges(session.root, changes);

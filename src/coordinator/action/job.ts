@@ -1,17 +1,17 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { asProblem } from "../../domain/problem.ts";
+import { asProblem } from "../../domain/errors/problem.ts";
 import type { GitHubAccess } from "../../github/client.ts";
-import { readEvent } from "../../github/commands/trigger.ts";
+import { readEvent } from "../../github/read/commands/trigger.ts";
 import { boardBranch } from "../../pipeline/state.ts";
-import { logLine } from "../../report/text.ts";
-import { gitEnvironment } from "../../workspace/git.ts";
-import { Remote } from "../../workspace/remote.ts";
+import { logLine } from "../../text/escape.ts";
+import { gitEnvironment } from "../../workspace/git/git.ts";
+import { Remote } from "../../workspace/git/remote.ts";
+import { Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
-import { Repository } from "../../workspace/repository.ts";
 import { Secrets } from "../../workspace/secrets.ts";
-import type { GitHubHost } from "../on-github/host.ts";
+import type { GitHubHost } from "../github/host.ts";
 
 // Each kind of job loads only its own code, so keep the imports above light.
 
@@ -49,7 +49,7 @@ export async function performAction(job: ActionJob): Promise<string | undefined>
   } catch (error) {
     const problem = asProblem(error);
     const { stopFor } = await import("../../domain/events.ts");
-    const { stopLines } = await import("../../report/terminal.ts");
+    const { stopLines } = await import("../../report/terminal/lines.ts");
     log(...stopLines(stopFor(problem)));
     return logLine(secrets.redact(problem.message));
   }
@@ -70,7 +70,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
     if (run) await (await import("./step.ts")).runStep(job, host, scratch, log);
-    else await (await import("../on-github/events.ts")).handleEvent(host, event, log);
+    else await (await import("../github/events.ts")).handleEvent(host, event, log);
     return undefined;
   } finally {
     await ahead;
@@ -86,7 +86,7 @@ async function openRemote({ input, context, env }: ActionJob, scratch: string): 
 
 async function openHost({ input, context }: ActionJob, secrets: Secrets, remote: Remote): Promise<GitHubHost> {
   const { connectGitHub } = await import("../../github/client.ts");
-  const { githubHost } = await import("../on-github/host.ts");
+  const { githubHost } = await import("../github/host.ts");
   const token = input("github-token");
   const github = connectGitHub({ token, apiUrl: context.apiUrl, serverUrl: context.serverUrl, ...context.repo });
   // A schedule's payload names no repository, but it runs on the default branch.

@@ -1,19 +1,19 @@
 import { guardedAccess } from "../../agent/client.ts";
+import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
-import { asProblem, Problem } from "../../domain/problem.ts";
 import { isTransient } from "../../github/client.ts";
-import { Authority } from "../../github/commands/authority.ts";
-import { Comments } from "../../github/comments.ts";
-import { tallyLine } from "../../github/job-tally.ts";
-import { ERRAND, STEP_WORKFLOW } from "../../github/jobs.ts";
+import { Authority } from "../../github/read/commands/authority.ts";
+import { tallyLine } from "../../github/read/job-tally.ts";
+import { Comments } from "../../github/write/comments.ts";
+import { PUBLISH_ONLY, STEP_WORKFLOW } from "../../github/write/jobs.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
-import { describeStop } from "../../report/comments.ts";
-import { outcomeLines, stopLines } from "../../report/terminal.ts";
+import { describeStop } from "../../report/github/comments.ts";
+import { outcomeLines, stopLines } from "../../report/terminal/lines.ts";
+import type { GitHubHost } from "../github/host.ts";
+import { followRename } from "../github/observe.ts";
 import type { Worker } from "../host.ts";
-import { runJob } from "../job.ts";
-import type { GitHubHost } from "../on-github/host.ts";
-import { followRename } from "../on-github/observe.ts";
-import { Run } from "../run.ts";
+import { runJob } from "../run/job.ts";
+import { Run } from "../run/run.ts";
 import type { ActionJob, Log } from "./job.ts";
 
 export async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: Log): Promise<void> {
@@ -28,7 +28,7 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
   try {
     const step = job.input("step");
     await followRename(host, run);
-    await (step === ERRAND
+    await (step === PUBLISH_ONLY
       ? run.catchUp().then(() => run.flush())
       : runJob(host, workerFor(job, host, scratch, log), run, step));
     if (run.state.wait?.kind === "stop") log(...stopLines(run.state.wait));

@@ -1,13 +1,13 @@
 import { appendFile, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { approverOf, CheckedPull, isRefactor } from "../../github/checks/pull-check.ts";
 import { verify } from "../../proof/verify.ts";
-import { annotations, headline, holds, proofLines, proofSummary } from "../../report/proof.ts";
-import { HANDOVER, handover } from "../../report/pull-results.ts";
-import { code } from "../../report/text.ts";
-import { openPlainShell, openSandbox } from "../../workspace/sandbox.ts";
-import type { GitHubHost } from "../on-github/host.ts";
+import { HANDOVER, handover } from "../../report/github/pull-results.ts";
+import { annotations, headline, holds, proofLines, proofSummary } from "../../report/sections/proof.ts";
+import { code } from "../../text/escape.ts";
+import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts";
+import type { GitHubHost } from "../github/host.ts";
 import type { ActionJob } from "./job.ts";
 
 const HOW_TO_APPROVE =

@@ -1,20 +1,20 @@
 import type { RestEndpointMethodTypes as Endpoints } from "@octokit/rest";
 import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { GATES, type Gate, statusContext } from "../../domain/gate.ts";
-import { bindingOf, fitReport } from "../../github/buttons.ts";
 import type { GitHub } from "../../github/client.ts";
-import { stepOf } from "../../pipeline/flows.ts";
+import { bindingOf, fitReport } from "../../github/write/buttons.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
 import { gateRows } from "../../pipeline/gates.ts";
 import { hashOf } from "../../pipeline/hash.ts";
 import type { State } from "../../pipeline/state.ts";
-import { annotationsOf } from "../../report/annotations.ts";
-import { buttonFor } from "../../report/buttons.ts";
-import type { GateResult, Showing } from "../../report/gate-results.ts";
-import { Links } from "../../report/links.ts";
-import { inline } from "../../report/text.ts";
-import type { GitHubHost } from "../on-github/host.ts";
-import { inTurn } from "../on-github/turn.ts";
-import { pagesOf } from "../pages.ts";
+import { annotationsOf } from "../../report/github/annotations.ts";
+import { buttonFor } from "../../report/github/buttons.ts";
+import type { GateResult, Showing } from "../../report/github/gate-results.ts";
+import { Links } from "../../report/github/links.ts";
+import { inline } from "../../text/escape.ts";
+import type { GitHubHost } from "../github/host.ts";
+import { inTurn } from "../github/turn.ts";
+import { pagesOf } from "../run/pages.ts";
 
 type Shown = Endpoints["checks"]["get"]["response"]["data"];
 type Content = Pick<

@@ -1,12 +1,12 @@
 import type { Order } from "../../domain/command.ts";
-import { CLICK, type Click, recordApproval, retireButton } from "../../github/buttons.ts";
-import { buttonFor } from "../../report/buttons.ts";
-import { toApprove } from "../../report/summary.ts";
-import type { GitHubHost } from "../on-github/host.ts";
-import { observe } from "../on-github/observe.ts";
-import { inTurn } from "../on-github/turn.ts";
-import { giveOrder } from "../orders.ts";
-import { Run } from "../run.ts";
+import { CLICK, type Click, recordApproval, retireButton } from "../../github/write/buttons.ts";
+import { buttonFor } from "../../report/github/buttons.ts";
+import { toApprove } from "../../report/sections/summary.ts";
+import { giveOrder } from "../commands.ts";
+import type { GitHubHost } from "../github/host.ts";
+import { observe } from "../github/observe.ts";
+import { inTurn } from "../github/turn.ts";
+import { Run } from "../run/run.ts";
 
 /** A button gives the order that the command would, but only during the wait that it was made for. */
 export async function handleClick(host: GitHubHost, click: Click, log: (line: string) => void): Promise<void> {

@@ -1,6 +1,6 @@
 import type { ProbotOctokit } from "probot";
 import { found } from "../../github/client.ts";
-import { WINDOW_MS } from "../../github/commands/missed.ts";
+import { WINDOW_MS } from "../../github/read/commands/missed.ts";
 import type { Delivery } from "./work.ts";
 
 /** A process that has gone may have answered deliveries this long before its last, and not got to their work. */

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { offerButton } from "../../github/buttons.ts";
 import { connectGitHub, type GitHubAccess, statusOf } from "../../github/client.ts";
+import { offerButton } from "../../github/write/buttons.ts";
 import { isIdle } from "../../pipeline/state.ts";
-import { untilAccepted } from "../../workspace/new-token.ts";
-import { Remote } from "../../workspace/remote.ts";
-import { Repository } from "../../workspace/repository.ts";
+import { untilAccepted } from "../../workspace/git/new-token.ts";
+import { Remote } from "../../workspace/git/remote.ts";
+import { Repository } from "../../workspace/git/repository.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
-import { type GitHubHost, githubHost } from "../on-github/host.ts";
+import { type GitHubHost, githubHost } from "../github/host.ts";
 import { showCheckRuns } from "./check-runs.ts";
-import { sendErrand } from "./errands.ts";
+import { dispatchPublishJob } from "./publish-job.ts";
 
 interface Parts {
   access: GitHubAccess;
@@ -43,16 +43,17 @@ export async function openAppHost(parts: Parts): Promise<GitHubHost> {
     showGates: (showing) => showCheckRuns(host, parts.appId, showing),
     app: {
       offerButton: (...offer) => offerButton(github, ...offer),
-      sendErrand: (...errand) => sendErrand(host, ...errand),
+      dispatchPublishJob: (...errand) => dispatchPublishJob(host, ...errand),
     },
   });
   const host: GitHubHost = {
     ...shared,
     arm: async () => parts.arm(),
-    async publish(ledger) {
-      const { state } = ledger;
-      if (state.publisher === "app") await shared.publish(ledger);
-      else if (isIdle(state) && !state.published) await sendErrand(host, ledger, ({ published }) => published);
+    async publish(eventLog) {
+      const { state } = eventLog;
+      if (state.publisher === "app") await shared.publish(eventLog);
+      else if (isIdle(state) && !state.published)
+        await dispatchPublishJob(host, eventLog, ({ published }) => published);
     },
   };
   return host;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTransient } from "../../github/client.ts";
-import { logLine } from "../../report/text.ts";
+import { logLine } from "../../text/escape.ts";
 import { DeliveryLog } from "./delivery-log.ts";
 import { type App, clearScratch, performJob } from "./job.ts";
 import { Queue } from "./queue.ts";

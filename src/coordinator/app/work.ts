@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { readClick } from "../../github/buttons.ts";
-import { readEvent } from "../../github/commands/trigger.ts";
-import { STEP_WORKFLOW } from "../../github/jobs.ts";
+import { readEvent } from "../../github/read/commands/trigger.ts";
+import { readClick } from "../../github/write/buttons.ts";
+import { STEP_WORKFLOW } from "../../github/write/jobs.ts";
 import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
-import { handleEvent, sweepAll } from "../on-github/events.ts";
-import type { GitHubHost } from "../on-github/host.ts";
-import { checkRecent } from "../on-github/required-checks.ts";
-import { latestRun } from "../orders.ts";
-import { Run } from "../run.ts";
-import { sweep } from "../sweep.ts";
+import { latestRun } from "../commands.ts";
+import { handleEvent, sweepAll } from "../github/events.ts";
+import type { GitHubHost } from "../github/host.ts";
+import { checkRecent } from "../github/required-checks.ts";
+import { Run } from "../run/run.ts";
+import { sweep } from "../run/sweep.ts";
 import { handleClick } from "./clicks.ts";
 
 export const Repo = z.object({

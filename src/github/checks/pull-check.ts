@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { CommandName } from "../../domain/command.ts";
-import { isSameBranch } from "../branches.ts";
 import type { GitHub } from "../client.ts";
-import { Authority } from "../commands/authority.ts";
-import { parseCommand } from "../commands/parse-command.ts";
-import { type WorkflowRun, workflowRuns } from "../workflow-runs.ts";
+import { isSameBranch } from "../read/branches.ts";
+import { Authority } from "../read/commands/authority.ts";
+import { parseCommand } from "../read/commands/parse-command.ts";
+import { type WorkflowRun, workflowRuns } from "../read/workflow-runs.ts";
 import { baseBefore } from "./open-pulls.ts";
 import { isRefactorLabel } from "./pull-event.ts";
 

@@ -1,5 +1,5 @@
 import { GATES, statusContext } from "../../domain/gate.ts";
-import type { GateResult, Showing } from "../../report/gate-results.ts";
+import type { GateResult, Showing } from "../../report/github/gate-results.ts";
 import type { GitHub } from "../client.ts";
 
 /** Makes a commit show what it should, writing only the difference. Null asks for nothing. */

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { HANDOVER, type Judgement, readHandover } from "../../report/pull-results.ts";
-import { isSameBranch } from "../branches.ts";
+import { HANDOVER, type Judgement, readHandover } from "../../report/github/pull-results.ts";
 import { found, type GitHub } from "../client.ts";
-import { type WorkflowRun, workflowRuns } from "../workflow-runs.ts";
+import { isSameBranch } from "../read/branches.ts";
+import { type WorkflowRun, workflowRuns } from "../read/workflow-runs.ts";
 import type { OpenPull } from "./open-pulls.ts";
 import { firstRunOf, isRefactor } from "./pull-check.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "./pull-event.ts";

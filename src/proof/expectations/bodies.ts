@@ -1,8 +1,8 @@
-import type { TestResult } from "../lab.ts";
-import { numbering } from "../report.ts";
-import type { SourceFile } from "../syntax/node.ts";
-import { isCall, lastName } from "../syntax/shapes.ts";
-import { digest, spell } from "../syntax/spell.ts";
+import type { SourceFile } from "../../syntax/node.ts";
+import { isCall, lastName } from "../../syntax/shapes.ts";
+import { digest, spell } from "../../syntax/spell.ts";
+import { numbering } from "../../testing/report.ts";
+import type { TestResult } from "../../testing/testbed.ts";
 import { type Check, CheckReader } from "./checks.ts";
 import { type Declared, declaredIn, HOLE } from "./declared.ts";
 import { Meanings } from "./meaning.ts";

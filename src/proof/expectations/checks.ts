@@ -1,5 +1,5 @@
-import { type Node, ofType, type SourceFile } from "../syntax/node.ts";
-import { boundIn, isHook, rootOf } from "../syntax/scope.ts";
+import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
+import { boundIn, isHook, rootOf } from "../../syntax/scope.ts";
 import {
   argumentsOf,
   bare,
@@ -13,8 +13,8 @@ import {
   isLoop,
   lastName,
   marksOf,
-} from "../syntax/shapes.ts";
-import { digest } from "../syntax/spell.ts";
+} from "../../syntax/shapes.ts";
+import { digest } from "../../syntax/spell.ts";
 import { type Declared, kindOf } from "./declared.ts";
 import { closure, type Meaning, type Meanings } from "./meaning.ts";
 import {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ProofFinding } from "../../domain/proof.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { changedExpectation } from "./lost.ts";
 import { difference, linesOnlyIn } from "./side-by-side.ts";
 

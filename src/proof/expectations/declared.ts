@@ -1,6 +1,6 @@
-import type { Node, SourceFile } from "../syntax/node.ts";
-import { originOf } from "../syntax/origin.ts";
-import { lookUp, rootOf } from "../syntax/scope.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import { originOf } from "../../syntax/origin.ts";
+import { lookUp, rootOf } from "../../syntax/scope.ts";
 import {
   argumentsOf,
   bare,
@@ -12,7 +12,7 @@ import {
   isString,
   marksOf,
   piecesOf,
-} from "../syntax/shapes.ts";
+} from "../../syntax/shapes.ts";
 
 /** Stands in a name for a piece that is made at run time, as in a table or a loop. */
 export const HOLE = "\0";

@@ -1,7 +1,7 @@
-import type { ProofFinding } from "../../domain/proof.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
+import { OUTSIDE_TESTS } from "../../testing/report.ts";
+import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
-import type { TestResult, TestRun } from "../lab.ts";
-import { OUTSIDE_TESTS } from "../report.ts";
 import { type Body, bodyFor, type TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 import { sideBySide } from "./side-by-side.ts";

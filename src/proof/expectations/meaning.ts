@@ -1,6 +1,6 @@
-import type { Node, SourceFile } from "../syntax/node.ts";
-import { type Origin, originOf } from "../syntax/origin.ts";
-import { type Binding, nameOf } from "../syntax/scope.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import { type Origin, originOf } from "../../syntax/origin.ts";
+import { type Binding, nameOf } from "../../syntax/scope.ts";
 import {
   functionName,
   isAssignment,
@@ -12,8 +12,8 @@ import {
   memberOf,
   parametersOf,
   statementsOf,
-} from "../syntax/shapes.ts";
-import { digest, spell } from "../syntax/spell.ts";
+} from "../../syntax/shapes.ts";
+import { digest, spell } from "../../syntax/spell.ts";
 import type { Resolver } from "./resolve.ts";
 import { alteredBy, isEscape, isFailure, isNoise, isPatch } from "./statements.ts";
 import { cellsOf, columnOf, fieldsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";

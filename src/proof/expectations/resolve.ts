@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { isTestSupport } from "../sides.ts";
-import type { Node, SourceFile } from "../syntax/node.ts";
-import type { Origin } from "../syntax/origin.ts";
-import { isTestItem } from "../syntax/rust.ts";
-import { type Binding, boundIn, lookUp, nameOf } from "../syntax/scope.ts";
-import { isClass, isFunction } from "../syntax/shapes.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import type { Origin } from "../../syntax/origin.ts";
+import { isTestItem } from "../../syntax/rust.ts";
+import { type Binding, boundIn, lookUp, nameOf } from "../../syntax/scope.ts";
+import { isClass, isFunction } from "../../syntax/shapes.ts";
+import { isTestSupport } from "../../testing/sides.ts";
 
 const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "").replace(/\/(index|__init__)$/, "");
 

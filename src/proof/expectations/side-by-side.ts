@@ -1,5 +1,5 @@
-import type { ProofFinding } from "../../domain/proof.ts";
-import type { Node } from "../syntax/node.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
+import type { Node } from "../../syntax/node.ts";
 import type { Body } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 

@@ -1,6 +1,6 @@
-import { type Node, ofType } from "../syntax/node.ts";
-import { dottedName, originOf } from "../syntax/origin.ts";
-import { iterated, lookUp, nameOf, rootOf } from "../syntax/scope.ts";
+import { type Node, ofType } from "../../syntax/node.ts";
+import { dottedName, originOf } from "../../syntax/origin.ts";
+import { iterated, lookUp, nameOf, rootOf } from "../../syntax/scope.ts";
 import {
   argumentsOf,
   bare,
@@ -16,7 +16,7 @@ import {
   isString,
   lastName,
   memberOf,
-} from "../syntax/shapes.ts";
+} from "../../syntax/shapes.ts";
 
 // What one statement of a test does.
 

@@ -1,5 +1,5 @@
-import { type Node, ofType, type SourceFile } from "../syntax/node.ts";
-import { type Binding, iterated } from "../syntax/scope.ts";
+import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
+import { type Binding, iterated } from "../../syntax/scope.ts";
 import {
   argumentsOf,
   bare,
@@ -11,7 +11,7 @@ import {
   marksOf,
   memberOf,
   piecesOf,
-} from "../syntax/shapes.ts";
+} from "../../syntax/shapes.ts";
 
 const isCollection = ofType(`array object list tuple set dictionary composite_literal array_expression array_initializer
   expression_list template_string element_value_array_initializer`);

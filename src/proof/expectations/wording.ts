@@ -1,5 +1,5 @@
-import type { Node } from "../syntax/node.ts";
-import { argumentsOf, isBlock, isCall, isFunction, isString, lastName, marksOf } from "../syntax/shapes.ts";
+import type { Node } from "../../syntax/node.ts";
+import { argumentsOf, isBlock, isCall, isFunction, isString, lastName, marksOf } from "../../syntax/shapes.ts";
 import { isAssertion } from "./statements.ts";
 
 // Parts of a test that can be written in another way, or left out, with no effect on what it checks.

@@ -1,4 +1,4 @@
-import { type Node, ofType } from "../syntax/node.ts";
+import { type Node, ofType } from "../../syntax/node.ts";
 import {
   bare,
   isAssignment,
@@ -9,7 +9,7 @@ import {
   isNothing,
   isNumber,
   isString,
-} from "../syntax/shapes.ts";
+} from "../../syntax/shapes.ts";
 
 // Each edit keeps the value's type. A test that asks only for the type, or for anything at all, must not notice it.
 

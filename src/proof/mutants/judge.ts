@@ -1,8 +1,8 @@
-import type { ProofFinding } from "../../domain/proof.ts";
-import type { TestResult, TestRun } from "../lab.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
+import { functionName } from "../../syntax/shapes.ts";
+import { hasHung } from "../../testing/suite.ts";
+import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { SourceEdit } from "../source.ts";
-import { hasHung } from "../suite.ts";
-import { functionName } from "../syntax/shapes.ts";
 import { RESULT_RANK } from "./edits.ts";
 import { functionsIn, type Mutant } from "./make.ts";
 

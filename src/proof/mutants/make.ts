@@ -1,7 +1,7 @@
+import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
+import { isTestItem } from "../../syntax/rust.ts";
+import { chain, functionName, isCall, isDocstring, isFunction } from "../../syntax/shapes.ts";
 import type { SourceEdit } from "../source.ts";
-import { type Node, ofType, type SourceFile } from "../syntax/node.ts";
-import { isTestItem } from "../syntax/rust.ts";
-import { chain, functionName, isCall, isDocstring, isFunction } from "../syntax/shapes.ts";
 import { editsOf, RESULT_RANK } from "./edits.ts";
 
 /** The head with one changed line broken. */

@@ -1,13 +1,13 @@
-import type { Proof, ProofFinding } from "../../domain/proof.ts";
+import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import type { Settings } from "../../settings/schema.ts";
-import type { Repository } from "../../workspace/repository.ts";
-import type { Executed, Lab, TestResult, TestRun } from "../lab.ts";
+import type { Executed, Testbed, TestResult, TestRun } from "../../testing/testbed.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import type { SourceEdit } from "../source.ts";
 import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
 import { type Mutant, mutantsOf, mutated } from "./make.ts";
 
 interface Trial {
-  lab: Lab;
+  testbed: Testbed;
   repository: Repository;
   head: string;
   edits: SourceEdit[];
@@ -51,7 +51,7 @@ function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
 }
 
 export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding[]; mutants: Proof["mutants"] }> {
-  const { lab, repository, head, edits, reds, limits } = trial;
+  const { testbed, repository, head, edits, reds, limits } = trial;
   const mutants = inOrder(edits.flatMap(mutantsOf), trial);
   const duties = dutiesOf(edits, mutants, trial.namedInTests);
   const files = await repository.files(head);
@@ -64,7 +64,7 @@ export async function runMutants(trial: Trial): Promise<{ findings: ProofFinding
     if (!mutant) break;
     const file = { mode: `${files.get(mutant.path)?.mode}`, content: mutated(mutant) };
     const tree = await repository.edit(head, [[mutant.path, file]]);
-    const run = await lab.probe(tree, reds, { seconds });
+    const run = await testbed.probe(tree, reds, { seconds });
     spent += run.seconds;
     fates.set(mutant, fateOf(run, reds, trial.onBase));
   }

@@ -1,5 +1,5 @@
 import type { Coverage, CoveredRequirement } from "../run/requirements.ts";
-import { count } from "../summary.ts";
+import { count } from "../sections/summary.ts";
 import { badge } from "./marks.ts";
 import { type Content, card, html, list, type Markup, prose, row } from "./markup.ts";
 

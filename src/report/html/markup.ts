@@ -1,5 +1,5 @@
-import { splitAtCode } from "../code-spans.ts";
-import { clean } from "../text.ts";
+import { splitAtCode } from "../../text/code-spans.ts";
+import { clean } from "../../text/escape.ts";
 
 /** HTML that is known to be safe. Anything else that goes into a page is escaped. */
 export class Markup {

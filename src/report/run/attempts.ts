@@ -1,5 +1,5 @@
 import type { Cost, Entry, EventOf, Outcome, Stamp } from "../../domain/events.ts";
-import { expertOf } from "../../pipeline/flows.ts";
+import { expertOf } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { type Exhibit, exhibitsOf } from "./evidence.ts";
 

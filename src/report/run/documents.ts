@@ -1,5 +1,5 @@
-import type { Document } from "../../domain/documents.ts";
-import { fieldsOf } from "../fields.ts";
+import type { Document } from "../../domain/outputs/documents.ts";
+import { fieldsOf } from "../sections/fields.ts";
 
 /** What a document says after its summary. */
 export function documentLists(document: Document): Record<string, string[]> {

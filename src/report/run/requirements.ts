@@ -1,7 +1,7 @@
-import { at } from "../../domain/plan.ts";
+import { at } from "../../domain/outputs/plan.ts";
 import type { State } from "../../pipeline/state.ts";
-import { coverageOf, deferralNote } from "../coverage.ts";
-import { coverageLine } from "../summary.ts";
+import { coverageOf, deferralNote } from "../sections/coverage.ts";
+import { coverageLine } from "../sections/summary.ts";
 
 export interface CoveredRequirement {
   id: string;

@@ -1,7 +1,7 @@
-import type { Architecture } from "../../domain/architecture.ts";
-import { LEVELS, type Task } from "../../domain/plan.ts";
-import { repeated } from "../shared/judging/citations.ts";
-import { type Judgement, passUnless } from "../step.ts";
+import type { Architecture } from "../../domain/outputs/architecture.ts";
+import { LEVELS, type Task } from "../../domain/outputs/plan.ts";
+import { repeated } from "../../expert/judging/citations.ts";
+import { type Judgement, passUnless } from "../../expert/step.ts";
 
 const SIGN_OFF = { lines: 3, characters: 600 };
 const DIAGRAM = /^(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram(-v2)?|erDiagram)\b/;

@@ -1,11 +1,11 @@
 import { page } from "../../blackboard/pages.ts";
-import type { Architecture } from "../../domain/architecture.ts";
-import type { Output } from "../../domain/outputs.ts";
+import type { Architecture } from "../../domain/outputs/architecture.ts";
+import type { Output } from "../../domain/outputs/outputs.ts";
+import type { Pages } from "../../expert/step.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
-import { layOutPage } from "../../report/layouts.ts";
-import { code, fence, inline, paragraph, table } from "../../report/text.ts";
+import { layOutPage } from "../../report/templates/layouts.ts";
+import { code, fence, inline, paragraph, table } from "../../text/escape.ts";
 import { listed, verdictLine } from "../shared/pages.ts";
-import type { Pages } from "../step.ts";
 
 export function renderArchitecture(state: State, unit: Unit): Pages {
   const others = unit.status === "passed" && unit.accepted ? architecturePages(unit.accepted, state) : {};

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { Architecture } from "../../domain/architecture.ts";
-import { requirementsFor } from "../shared/expert/brief.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { excerpts } from "../shared/expert/excerpts.ts";
-import { readingTools } from "../shared/expert/tools.ts";
-import { referenceFaults } from "../shared/judging/references.ts";
-import { latest, planOf } from "../shared/lookups.ts";
-import { promptOf } from "../shared/templates.ts";
-import { passUnless, type Step } from "../step.ts";
+import { Architecture } from "../../domain/outputs/architecture.ts";
+import { requirementsFor } from "../../expert/brief/brief.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { referenceFaults } from "../../expert/judging/references.ts";
+import { latest, planOf } from "../../expert/lookups.ts";
+import { passUnless, type Step } from "../../expert/step.ts";
+import { readingTools } from "../../expert/tools.ts";
+import { promptOf } from "../templates.ts";
 import { judgeArchitecture } from "./judge.ts";
 import { architecturePages, renderArchitecture } from "./render.ts";
 

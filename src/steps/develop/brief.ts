@@ -1,18 +1,18 @@
-import { filesOf, type Task } from "../../domain/plan.ts";
+import { filesOf, type Task } from "../../domain/outputs/plan.ts";
+import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { checksSection } from "../../expert/checks.ts";
+import { planOf } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import type { Lab } from "../../proof/lab.ts";
-import { checksSection } from "../shared/checks.ts";
-import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
-import { excerpts } from "../shared/expert/excerpts.ts";
-import { planOf } from "../shared/lookups.ts";
-import type { StepContext } from "../step.ts";
+import type { Testbed } from "../../testing/testbed.ts";
 import { inScope } from "./judge.ts";
 
-/** `tree` is what the desk holds. `draft` says what the last attempt left. */
+/** `tree` is what the working copy holds. `draft` says what the last attempt left. */
 export async function briefFor(
   context: StepContext,
   task: Task,
-  lab: Lab,
+  testbed: Testbed,
   tree: string,
   draft: string | undefined,
 ): Promise<Section[]> {
@@ -32,8 +32,8 @@ export async function briefFor(
     [
       "tests",
       {
-        runner: lab.project.runner,
-        command: lab.project.test,
+        runner: testbed.project.runner,
+        command: testbed.project.test,
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],

@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { Evidence, type OutputOf } from "../../domain/outputs.ts";
-import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/plan.ts";
+import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
+import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/outputs/plan.ts";
+import { remarkFields } from "../../expert/consult.ts";
+import { testsFor } from "../../expert/judging/evidence.ts";
+import { planOf } from "../../expert/lookups.ts";
+import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
+import { passedIds } from "../../expert/testbed.ts";
 import { accepted, acceptedEvidence, type State } from "../../pipeline/state.ts";
-import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
-import type { Edit } from "../../workspace/repository.ts";
+import type { Testbed } from "../../testing/testbed.ts";
+import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { remarkFields } from "../shared/expert/consult.ts";
-import { testsFor } from "../shared/judging/evidence.ts";
-import { passedIds } from "../shared/lab.ts";
-import { planOf } from "../shared/lookups.ts";
-import { reject, type StepContext, type StepResult } from "../step.ts";
 import { inScope, judgeWork } from "./judge.ts";
 import type { TestLock } from "./lock.ts";
 
@@ -32,7 +32,7 @@ type Work = OutputOf<"work">;
 export interface Assignment {
   context: StepContext;
   task: Task;
-  lab: Lab;
+  testbed: Testbed;
   lock: TestLock;
   /** What earlier attempts at the task got accepted, and any commit that added dependencies since. */
   record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "reopened" | "rootCause">;
@@ -46,7 +46,7 @@ export async function deliver(
   tree: string,
   result: z.infer<typeof DevelopResult>,
 ): Promise<StepResult> {
-  const { context, task, lab, lock, record, rework, start } = assignment;
+  const { context, task, testbed, lock, record, rework, start } = assignment;
   const { repository, state } = context;
   if (!lock.locked && (lock.red || (owesRed(task) && !rework))) {
     return reject("The tests were not seen to fail first", [
@@ -79,7 +79,7 @@ export async function deliver(
   const changed = (await repository.changes(state.head, head)).map(({ path }) => path);
   const files = [...new Set([...record.files, ...changed])];
   const trees = await treesToProve(assignment, head, files);
-  const { proof, green } = await prove(lab, repository, {
+  const { proof, green } = await prove(testbed, repository, {
     ...trees,
     kind: owesRed(task) ? "change" : "refactor",
     scope: "affected",
@@ -89,7 +89,7 @@ export async function deliver(
   // A criterion may rest on an older test, in a file that the change did not touch.
   const passed = passedIds(green);
   const unseen = result.evidence.some(({ tests }) => tests.some((id) => !green.tests.some((test) => test.id === id)));
-  if (unseen) for (const id of passedIds(await lab.runTests(trees.head))) passed.add(id);
+  if (unseen) for (const id of passedIds(await testbed.runTests(trees.head))) passed.add(id);
 
   const { summary, evidence, doubts } = result;
   const numbers = await repository.git(["diff-tree", "-r", "--numstat", trees.base, trees.head]);

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import type { Draft } from "../../domain/draft.ts";
-import type { Task } from "../../domain/plan.ts";
-import type { Desk } from "../../proof/lab.ts";
-import { applyChanges } from "../../workspace/changes.ts";
-import type { Change } from "../../workspace/repository.ts";
-import { saveChanges, savedChanges } from "../shared/drafts.ts";
-import { cutAtLine } from "../shared/shorten.ts";
-import type { StepContext } from "../step.ts";
+import type { Draft } from "../../domain/outputs/draft.ts";
+import type { Task } from "../../domain/outputs/plan.ts";
+import { saveChanges, savedChanges } from "../../expert/drafts.ts";
+import type { StepContext } from "../../expert/step.ts";
+import type { WorkingCopy } from "../../testing/testbed.ts";
+import { cutAtLine } from "../../text/shorten.ts";
+import { applyChanges } from "../../workspace/git/changes.ts";
+import type { Change } from "../../workspace/git/repository.ts";
 import { inScope } from "./judge.ts";
 import type { TestLock } from "./lock.ts";
 
@@ -29,13 +29,13 @@ export async function saveDraft(
   context: StepContext,
   task: Task,
   start: string,
-  desk: Desk,
+  workingCopy: WorkingCopy,
   { red, locked, reopenings }: TestLock,
 ): Promise<Draft | undefined> {
   const { repository } = context;
   const save = async (tree: string): ReturnType<typeof saveChanges> =>
     saveChanges(context, within(task, await repository.changes(start, tree)));
-  const saved = await save(await desk.snapshot());
+  const saved = await save(await workingCopy.snapshot());
   if (!saved) return undefined;
   const failing = red ? await save(red) : undefined;
   return {
@@ -70,13 +70,13 @@ export async function restoreDraft(context: StepContext, task: Task, start: stri
 }
 
 /** After a rejection the developer starts clean, and chooses whether to build on what it had. */
-export function restoreTool(desk: Desk, lock: TestLock, { tree, red }: Restored): Tool {
+export function restoreTool(workingCopy: WorkingCopy, lock: TestLock, { tree, red }: Restored): Tool {
   return defineTool({
     name: "restore_last_attempt",
     description: "Replace the checkout's files with those of your last attempt. Call lock_tests again afterwards.",
     input: z.object({}),
     async run() {
-      await desk.switchTo(tree);
+      await workingCopy.switchTo(tree);
       // It counts as a reopening once this attempt has locked tests of its own.
       lock.restore(red, false, lock.red ? ["Went back to the last attempt's tests"] : []);
       return "Restored. The tests are not locked; your source can stay as it is while you lock them.";

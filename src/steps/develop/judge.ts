@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import type { Evidence } from "../../domain/outputs.ts";
-import { type Criterion, filesOf, owesRed, type Task } from "../../domain/plan.ts";
-import type { Proof } from "../../domain/proof.ts";
+import type { Evidence } from "../../domain/outputs/outputs.ts";
+import { type Criterion, filesOf, owesRed, type Task } from "../../domain/outputs/plan.ts";
+import type { Proof } from "../../domain/outputs/proof.ts";
+import { proofFaults } from "../../expert/judging/allowances.ts";
+import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
+import { worded } from "../../expert/judging/reasons.ts";
+import { type Judgement, passUnless } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
-import { count } from "../../report/summary.ts";
-import { proofFaults } from "../shared/judging/allowances.ts";
-import { testEvidenceFaults } from "../shared/judging/evidence.ts";
-import { worded } from "../shared/judging/reasons.ts";
-import { type Judgement, passUnless } from "../step.ts";
+import { count } from "../../report/sections/summary.ts";
 
 /** The task's files, and the snapshots that runners keep for its tests. */
 export function inScope(task: Task, path: string): boolean {

@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
-import { Text } from "../../domain/plan.ts";
+import { Text } from "../../domain/outputs/plan.ts";
+import { describeRun, snapshotOf } from "../../expert/tools.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
-import type { Desk, Lab } from "../../proof/lab.ts";
 import { redRun } from "../../proof/red.ts";
 import { readSource } from "../../proof/source.ts";
-import { applied } from "../../proof/trees.ts";
-import type { Edit, Repository } from "../../workspace/repository.ts";
-import { describeRun, snapshotOf } from "../shared/expert/tools.ts";
+import { applied } from "../../testing/install/trees.ts";
+import type { Testbed, WorkingCopy } from "../../testing/testbed.ts";
+import type { Edit, Repository } from "../../workspace/git/repository.ts";
 
 const MAX_REOPENINGS = 2;
 
 interface Bench {
   repository: Repository;
-  lab: Lab;
-  desk: Desk;
-  /** The commit that the desk was opened on. */
+  testbed: Testbed;
+  workingCopy: WorkingCopy;
+  /** The commit that the working copy was opened on. */
   start: string;
   /** Why a tree may not be committed, if there is a reason. */
   faultsOf(tree: string): Promise<string[]>;
@@ -72,14 +72,14 @@ export class TestLock {
 
   private async lock(): Promise<string> {
     if (this.locked) throw new ToolError("The tests are already locked.");
-    const { repository, lab, desk, start } = this.bench;
-    const now = await snapshotOf(desk);
+    const { repository, testbed, workingCopy, start } = this.bench;
+    const now = await snapshotOf(workingCopy);
     // After a reopening the source is already written, so the mended tests face the source of the first red.
     const tree = this.red ? await repository.edit(this.red, await this.testEdits(this.red, now)) : now;
     const faults = await this.bench.faultsOf(tree);
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
-    const { run, failing } = await redRun(lab, repository, { base: start, head: tree });
+    const { run, failing } = await redRun(testbed, repository, { base: start, head: tree });
     if (run.trouble || run.unloaded.length > 0) {
       throw new ToolError(
         `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${describeRun(run)}`,
@@ -109,9 +109,9 @@ export class TestLock {
 
   /** What gives `from` the tests of `to`, those inside source files too. */
   private async testEdits(from: string, to: string): Promise<[path: string, edit: Edit][]> {
-    const { repository, lab } = this.bench;
+    const { repository, testbed } = this.bench;
     const files = (await repository.changes(from, to)).filter(({ path }) => this.isTest(path));
-    return [...applied(files), ...inlineEdits(await inlineChanges(repository, lab, [from, to]))];
+    return [...applied(files), ...inlineEdits(await inlineChanges(repository, testbed, [from, to]))];
   }
 
   private async onlyTestsDiffer(from: string, to: string): Promise<boolean> {
@@ -123,7 +123,7 @@ export class TestLock {
   // These snapshots are recorded after green. No runner marks a failure on an .ambr or .golden file as a snapshot's,
   // so it counts as red, and the file that it was red against must not change.
   private isTest(path: string): boolean {
-    return this.bench.lab.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
+    return this.bench.testbed.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
 }
 

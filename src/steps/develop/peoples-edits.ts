@@ -1,9 +1,9 @@
-import { applyChanges, changesOf } from "../../workspace/changes.ts";
-import { records } from "../../workspace/git.ts";
+import { findingId } from "../../expert/judging/allowances.ts";
+import type { Reason } from "../../expert/judging/reasons.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { applyChanges, changesOf } from "../../workspace/git/changes.ts";
+import { records } from "../../workspace/git/git.ts";
 import { runOfCommit } from "../shared/commits.ts";
-import { findingId } from "../shared/judging/allowances.ts";
-import type { Reason } from "../shared/judging/reasons.ts";
-import type { StepContext } from "../step.ts";
 
 /** Edits that people pushed to the work branch, that `start` has, and whose lines `tree` has put back as they were before. */
 export async function undoneEdits({ repository, state }: StepContext, start: string, tree: string): Promise<Reason[]> {

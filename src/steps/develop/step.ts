@@ -1,20 +1,20 @@
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
-import type { Task } from "../../domain/plan.ts";
+import type { Task } from "../../domain/outputs/plan.ts";
+import { addedSecrets } from "../../expert/checks.ts";
+import { consult } from "../../expert/consult.ts";
+import { type Reason, worded } from "../../expert/judging/reasons.ts";
+import { latest, tasksOf } from "../../expert/lookups.ts";
+import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
+import { testbedFor } from "../../expert/testbed.ts";
+import { boardTool, snapshotOf, testTool } from "../../expert/tools.ts";
 import { dependenciesToAdd } from "../../pipeline/state.ts";
-import type { Lab } from "../../proof/lab.ts";
-import { withStarter } from "../../proof/starters.ts";
-import { code, fence, inline, paragraph } from "../../report/text.ts";
-import { addedSecrets } from "../shared/checks.ts";
+import { withStarter } from "../../testing/starters.ts";
+import type { Testbed } from "../../testing/testbed.ts";
+import { code, fence, inline, paragraph } from "../../text/escape.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { consult } from "../shared/expert/consult.ts";
-import { boardTool, snapshotOf, testTool } from "../shared/expert/tools.ts";
-import { type Reason, worded } from "../shared/judging/reasons.ts";
-import { labFor } from "../shared/lab.ts";
-import { latest, tasksOf } from "../shared/lookups.ts";
 import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
-import { promptOf } from "../shared/templates.ts";
-import { reject, type Step, type StepContext, type StepResult } from "../step.ts";
+import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
 import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
@@ -27,15 +27,15 @@ export const develop: Step = {
     const { repository, unit } = context;
     const [task] = tasksOf(context);
     if (!task) throw new Error(`${unit.key} has no task in the plan`);
-    const { lab, shell, seconds } = await labFor(context);
-    const { record, start } = await prepare(context, lab);
+    const { testbed, shell, seconds } = await testbedFor(context);
+    const { record, start } = await prepare(context, testbed);
     const draft = await restoreDraft(context, task, start);
     const opening = draft && !draft.rejected ? draft.tree : start;
-    const desk = await lab.openDesk(opening);
+    const workingCopy = await testbed.openWorkingCopy(opening);
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
       const paths = changes.map(({ path }) => path);
-      const reasons = scopeFaults(task, paths, await lab.installChanges(start, tree));
+      const reasons = scopeFaults(task, paths, await testbed.installChanges(start, tree));
       if (reasons.length > 0) return { summary: `The change leaves the files of ${task.id}`, reasons };
       return {
         summary: "The change holds what looks like a secret, so it was not pushed",
@@ -43,9 +43,9 @@ export const develop: Step = {
       };
     };
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
-    const lock = new TestLock({ repository, lab, desk, start, faultsOf });
+    const lock = new TestLock({ repository, testbed, workingCopy, start, faultsOf });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
-    context.saveWith(() => saveDraft(context, task, start, desk, lock));
+    context.saveWith(() => saveDraft(context, task, start, workingCopy, lock));
     const refuse = (path: string): string | null => {
       if (!inScope(task, path))
         return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
@@ -54,25 +54,29 @@ export const develop: Step = {
 
     const result = await consult(context, {
       prompt: promptOf(context, "developer"),
-      brief: await briefFor(context, task, lab, opening, draft?.account),
+      brief: await briefFor(context, task, testbed, opening, draft?.account),
       tools: [
-        ...readTools(desk),
-        ...editTools(desk, refuse),
-        runTool(desk, shell, seconds),
-        testTool(desk),
+        ...readTools(workingCopy),
+        ...editTools(workingCopy, refuse),
+        runTool(workingCopy, shell, seconds),
+        testTool(workingCopy),
         ...lock.tools(),
-        ...(draft?.rejected ? [restoreTool(desk, lock, draft)] : []),
+        ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),
         boardTool(context),
       ],
       result: DevelopResult,
       blockers: ["BLOCKER", "SCOPE_EXPANSION", "ARCH_CONFLICT"],
       async judge(value) {
-        const tree = await snapshotOf(desk);
+        const tree = await snapshotOf(workingCopy);
         const { summary, reasons } = await objectionTo(tree);
         if (reasons.length > 0) return reject(summary, reasons);
         const undone = await undoneEdits(context, start, tree);
         if (undone.length > 0) return reject("The change undoes a person's edit", undone);
-        return deliver({ context, task, lab, lock, record, start, rework: unit.accepted !== undefined }, tree, value);
+        return deliver(
+          { context, task, testbed, lock, record, start, rework: unit.accepted !== undefined },
+          tree,
+          value,
+        );
       },
     });
     const { ending } = result;
@@ -111,7 +115,7 @@ export const develop: Step = {
 /** The harness, not the developer, sets up the first tests, installs the approved dependencies and commits the lockfile. */
 async function prepare(
   { repository, state, unit }: StepContext,
-  lab: Lab,
+  testbed: Testbed,
 ): Promise<Pick<Assignment, "record" | "start">> {
   const earlier = unit.accepted?.kind === "work" ? unit.accepted : undefined;
   let record: Assignment["record"] = earlier ?? {
@@ -132,7 +136,7 @@ async function prepare(
   if (wanted.length === 0) return { record, start };
 
   const names = wanted.map(({ name, version }) => `${name}@${version}`);
-  const tree = await lab.addDependencies(start, wanted);
+  const tree = await testbed.addDependencies(start, wanted);
   const sha = await repository.commit(
     tree,
     start,

@@ -1,6 +1,6 @@
-import type { Contradiction } from "../../domain/outputs.ts";
-import { quotesFrom } from "../shared/judging/citations.ts";
-import { type Judgement, sendBack } from "../step.ts";
+import type { Contradiction } from "../../domain/outputs/outputs.ts";
+import { quotesFrom } from "../../expert/judging/citations.ts";
+import { type Judgement, sendBack } from "../../expert/step.ts";
 
 /** Gate 3, given the text of each source that is cited. Dangling references are found before the expert is asked. */
 export function judgeDocs(contradictions: Contradiction[], sources: Map<string, string>): Judgement {

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { page } from "../../blackboard/pages.ts";
-import { Contradiction } from "../../domain/outputs.ts";
-import { requestText, writeBrief } from "../shared/expert/brief.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { excerpts } from "../shared/expert/excerpts.ts";
-import { readingTools } from "../shared/expert/tools.ts";
-import { referenceFaults } from "../shared/judging/references.ts";
-import { planOf } from "../shared/lookups.ts";
+import { Contradiction } from "../../domain/outputs/outputs.ts";
+import { requestText, writeBrief } from "../../expert/brief/brief.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { specOf } from "../../expert/brief/spec.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { referenceFaults } from "../../expert/judging/references.ts";
+import { planOf } from "../../expert/lookups.ts";
+import { type Step, sendBack } from "../../expert/step.ts";
+import { readingTools } from "../../expert/tools.ts";
 import { verdictLine } from "../shared/pages.ts";
-import { specOf } from "../shared/spec.ts";
-import { promptOf } from "../shared/templates.ts";
-import { type Step, sendBack } from "../step.ts";
+import { promptOf } from "../templates.ts";
 import { judgeDocs, textOf } from "./judge.ts";
 
 const Result = z.object({ contradictions: z.array(Contradiction), ...remarkFields });

@@ -1,8 +1,8 @@
 import { groupedBy } from "../../domain/lists.ts";
-import type { CoverageRow, Evidence } from "../../domain/outputs.ts";
-import { type Criterion, criteriaOf, owesRed, type Plan, type Requirement } from "../../domain/plan.ts";
-import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
-import { testsFor } from "../shared/judging/evidence.ts";
+import type { CoverageRow, Evidence } from "../../domain/outputs/outputs.ts";
+import { type Criterion, criteriaOf, owesRed, type Plan, type Requirement } from "../../domain/outputs/plan.ts";
+import { citationFaults, type LineCounts } from "../../expert/judging/citations.ts";
+import { testsFor } from "../../expert/judging/evidence.ts";
 
 /** What gate 8 saw for itself, on the head and on the base. */
 export interface Observations {

@@ -1,10 +1,10 @@
-import type { OutputOf } from "../../domain/outputs.ts";
+import type { OutputOf } from "../../domain/outputs/outputs.ts";
+import { proofFaults } from "../../expert/judging/allowances.ts";
+import { stated, waivableId } from "../../expert/judging/reasons.ts";
+import { type Judgement, sendBack } from "../../expert/step.ts";
 import { mustWait, planHash } from "../../pipeline/approval.ts";
 import type { State } from "../../pipeline/state.ts";
-import { coverageLine } from "../../report/summary.ts";
-import { proofFaults } from "../shared/judging/allowances.ts";
-import { stated, waivableId } from "../shared/judging/reasons.ts";
-import { type Judgement, sendBack } from "../step.ts";
+import { coverageLine } from "../../report/sections/summary.ts";
 
 /** Gate 8. The flow does not start it until every task is done. `goalFaults` are the goal's checks that failed. */
 export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">, goalFaults: string[]): Judgement {

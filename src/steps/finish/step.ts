@@ -1,19 +1,19 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
 import { page } from "../../blackboard/pages.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import type { Mandate } from "../../domain/events.ts";
-import { owesRed } from "../../domain/plan.ts";
-import { Problem } from "../../domain/problem.ts";
-import { writtenBefore } from "../../pipeline/response.ts";
+import { owesRed } from "../../domain/outputs/plan.ts";
+import { countLines } from "../../expert/judging/citations.ts";
+import { latest, planOf } from "../../expert/lookups.ts";
+import type { Step, StepContext } from "../../expert/step.ts";
+import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { writtenBefore } from "../../pipeline/commands/response.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
 import { readTestChange } from "../../proof/change.ts";
-import type { Lab } from "../../proof/lab.ts";
 import { prove } from "../../proof/prove.ts";
-import { coverageSections } from "../../report/coverage.ts";
-import { countLines } from "../shared/judging/citations.ts";
-import { labFor, passedIds, runChecks } from "../shared/lab.ts";
-import { latest, planOf } from "../shared/lookups.ts";
+import { coverageSections } from "../../report/sections/coverage.ts";
+import type { Testbed } from "../../testing/testbed.ts";
 import { verdictLine } from "../shared/pages.ts";
-import type { Step, StepContext } from "../step.ts";
 import { coverage, type Observations } from "./coverage.ts";
 import { judgeFinish } from "./judge.ts";
 
@@ -23,9 +23,9 @@ export const finish: Step = {
     const plan = planOf(state);
     await confirmMandates(context);
     await assertBaseKept(context.remote, state);
-    const { lab, base } = await labFor(context);
+    const { testbed, base } = await testbedFor(context);
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
-    const { proof, green } = await prove(lab, repository, {
+    const { proof, green } = await prove(testbed, repository, {
       base,
       head: state.head,
       kind,
@@ -38,7 +38,7 @@ export const finish: Step = {
     const rows = coverage(plan, evidence, {
       passed: passedIds(green),
       failToPass: new Set(proof.failToPass),
-      commands: await runCriteria(context, lab, base),
+      commands: await runCriteria(context, testbed, base),
       lines: await countLines(
         repository,
         state.head,
@@ -47,7 +47,7 @@ export const finish: Step = {
     });
     const output = { kind: "coverage" as const, head: state.head, rows, proof };
     const goal = await runChecks(
-      lab,
+      testbed,
       state.head,
       plan.goalChecks.map(({ text, command }) => ({ name: text, command })),
     );
@@ -73,7 +73,7 @@ export const finish: Step = {
 /** Red is the base's source under the head's tests: a command that fails only because its test file is new shows nothing. */
 async function runCriteria(
   { repository, state }: StepContext,
-  lab: Lab,
+  testbed: Testbed,
   base: string,
 ): Promise<Observations["commands"]> {
   const results: Observations["commands"] = new Map();
@@ -81,11 +81,11 @@ async function runCriteria(
     .tasks.flatMap((task) => task.criteria)
     .filter(({ check }) => check === "command");
   if (criteria.length === 0) return results;
-  const { forward } = await readTestChange(lab, repository, { base, head: state.head });
+  const { forward } = await readTestChange(testbed, repository, { base, head: state.head });
   const red = await repository.edit(base, forward);
   for (const { id, command = "" } of criteria) {
-    const passed = (await lab.runCommand(state.head, command)).exitCode === 0;
-    const { exitCode } = await lab.runCommand(red, command);
+    const passed = (await testbed.runCommand(state.head, command)).exitCode === 0;
+    const { exitCode } = await testbed.runCommand(red, command);
     results.set(id, { passed, failedOnBase: exitCode !== null && exitCode !== 0 });
   }
   return results;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { criteriaOf, filesOf, owesRed, type Plan, type Task } from "../../domain/plan.ts";
-import { isLockfile } from "../../proof/managers.ts";
-import { count } from "../../report/summary.ts";
-import { repeated } from "../shared/judging/citations.ts";
-import { type Judgement, passUnless } from "../step.ts";
+import { criteriaOf, filesOf, owesRed, type Plan, type Task } from "../../domain/outputs/plan.ts";
+import { repeated } from "../../expert/judging/citations.ts";
+import { type Judgement, passUnless } from "../../expert/step.ts";
+import { count } from "../../report/sections/summary.ts";
+import { isLockfile } from "../../testing/install/managers.ts";
 
 const TASKS_WITHOUT_MILESTONES = 8;
 

@@ -1,9 +1,9 @@
-import { criteriaOf, type Plan, type Task } from "../../domain/plan.ts";
+import { criteriaOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
+import type { Section } from "../../expert/brief/brief.ts";
+import { quotesFrom } from "../../expert/judging/citations.ts";
 import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
-import { MANIFEST } from "../../proof/manifest.ts";
-import type { Section } from "../shared/expert/brief.ts";
-import { quotesFrom } from "../shared/judging/citations.ts";
+import { MANIFEST } from "../../testing/install/manifest.ts";
 import type { Ground } from "./judge.ts";
 
 // What is different about planning from a PRD.

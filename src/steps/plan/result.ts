@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { Response } from "../../domain/outputs.ts";
-import { Plan, Requirement, Task, Text } from "../../domain/plan.ts";
+import { Response } from "../../domain/outputs/outputs.ts";
+import { Plan, Requirement, Task, Text } from "../../domain/outputs/plan.ts";
+import { remarkFields } from "../../expert/consult.ts";
+import { quotesFrom } from "../../expert/judging/citations.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
 import type { Spec } from "../../spec/spec.ts";
-import { remarkFields } from "../shared/expert/consult.ts";
-import { quotesFrom } from "../shared/judging/citations.ts";
 
 const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.shape;
 

@@ -1,8 +1,8 @@
+import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { callName, type PluginCall } from "../../domain/plugins.ts";
-import { asProblem, Problem } from "../../domain/problem.ts";
-import { stepOf } from "../../pipeline/flows.ts";
-import { clean, cut } from "../../report/text.ts";
-import type { StepContext, StepResult } from "../step.ts";
+import type { StepContext, StepResult } from "../../expert/step.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
+import { clean, cut } from "../../text/escape.ts";
 import { type Answer, invoke, PLUGIN_FIX, type Reading } from "./invoke.ts";
 
 const MAX_CHARS = { hook: 4_000, reporter: 20_000 };

@@ -1,10 +1,10 @@
 import type { PluginCall } from "../../domain/plugins.ts";
-import { stepOf } from "../../pipeline/flows.ts";
+import { authorOf } from "../../expert/judging/authors.ts";
+import type { StepContext, StepResult } from "../../expert/step.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
 import { accepted } from "../../pipeline/state.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import { readFileDiff } from "../shared/diff.ts";
-import { authorOf } from "../shared/judging/authors.ts";
-import type { StepContext, StepResult } from "../step.ts";
 
 /** Goes up when a field of the input or of the answer is removed, or changes its meaning. */
 const VERSION = 1;

@@ -1,12 +1,12 @@
 import { mkdir, mkdtemp, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { Problem } from "../../domain/errors/problem.ts";
 import type { PluginCall, PluginResult } from "../../domain/plugins.ts";
-import { Problem } from "../../domain/problem.ts";
-import { quote } from "../../proof/script.ts";
-import { findPlugin, isDisabled, type Plugin } from "../../settings/plugins.ts";
-import { Checkout } from "../../workspace/checkout.ts";
-import { writeTeamFiles } from "../../workspace/team-files.ts";
-import type { StepContext } from "../step.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { findPlugin, isDisabled, type Plugin } from "../../settings/plugins/plugins.ts";
+import { quote } from "../../testing/script.ts";
+import { Checkout } from "../../workspace/git/checkout.ts";
+import { writeTeamFiles } from "../../workspace/git/team-files.ts";
 import { inputFor, type Moment } from "./input.ts";
 
 const MAX_ANSWER_BYTES = 1_000_000;

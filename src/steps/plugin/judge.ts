@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
-import { count } from "../../report/summary.ts";
-import { cut } from "../../report/text.ts";
-import { findingId } from "../shared/judging/allowances.ts";
-import type { Author } from "../shared/judging/authors.ts";
-import { stated } from "../shared/judging/reasons.ts";
-import type { Judgement } from "../step.ts";
+import { findingId } from "../../expert/judging/allowances.ts";
+import type { Author } from "../../expert/judging/authors.ts";
+import { stated } from "../../expert/judging/reasons.ts";
+import type { Judgement } from "../../expert/step.ts";
+import { count } from "../../report/sections/summary.ts";
+import { cut } from "../../text/escape.ts";
 import type { Answer, Reading } from "./invoke.ts";
 
 const MAX_LISTED = 50;

@@ -1,9 +1,9 @@
 import { page } from "../../blackboard/pages.ts";
 import { callName } from "../../domain/plugins.ts";
-import { stepOf } from "../../pipeline/flows.ts";
-import { authorOf } from "../shared/judging/authors.ts";
+import { authorOf } from "../../expert/judging/authors.ts";
+import { type Step, sendBack } from "../../expert/step.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
 import { verdictLine } from "../shared/pages.ts";
-import { type Step, sendBack } from "../step.ts";
 import { invoke } from "./invoke.ts";
 import { judgeAnswer, readAnswer } from "./judge.ts";
 

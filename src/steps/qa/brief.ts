@@ -1,16 +1,16 @@
-import type { Task } from "../../domain/plan.ts";
-import type { Lab } from "../../proof/lab.ts";
-import { checksSection } from "../shared/checks.ts";
-import { architectureFor, requirementsFor, type Section } from "../shared/expert/brief.ts";
-import { excerpts } from "../shared/expert/excerpts.ts";
-import { latest, planOf, worksOf } from "../shared/lookups.ts";
-import { cutAtLine } from "../shared/shorten.ts";
-import type { StepContext } from "../step.ts";
+import type { Task } from "../../domain/outputs/plan.ts";
+import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { checksSection } from "../../expert/checks.ts";
+import { latest, planOf, worksOf } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
+import type { Testbed } from "../../testing/testbed.ts";
+import { cutAtLine } from "../../text/shorten.ts";
 import type { View } from "./view.ts";
 
 export async function briefFor(
   context: StepContext,
-  lab: Lab,
+  testbed: Testbed,
   tasks: Task[],
   view: View,
   doubts: string[],
@@ -19,7 +19,7 @@ export async function briefFor(
   const plan = planOf(state);
   const planned = tasks.flatMap(({ files }) => files.test);
   const testFiles = new Set(
-    [...(await repository.files(view.tree)).keys()].filter((path) => lab.sideOf(path) === "tests"),
+    [...(await repository.files(view.tree)).keys()].filter((path) => testbed.sideOf(path) === "tests"),
   );
   const example = [...planned, ...testFiles].find(
     (path) => testFiles.has(path) && !view.ownFiles.includes(path) && !path.endsWith("__init__.py"),
@@ -46,8 +46,8 @@ export async function briefFor(
     [
       "tests",
       {
-        runner: lab.project.runner,
-        command: lab.project.test,
+        runner: testbed.project.runner,
+        command: testbed.project.test,
         fileNamesThatAreTaken: planned,
         keptByAMaintainerSoCiteButDoNotChange: [...state.theirs].filter((path) => testFiles.has(path)),
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),

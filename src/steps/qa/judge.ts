@@ -1,21 +1,21 @@
-import type { Bug } from "../../domain/finding.ts";
-import type { Evidence } from "../../domain/outputs.ts";
-import type { Criterion } from "../../domain/plan.ts";
-import type { QualityResult } from "../../domain/quality.ts";
-import type { TestRun } from "../../proof/lab.ts";
-import { failures } from "../../proof/report.ts";
-import { qualityTally } from "../../report/quality.ts";
-import { count } from "../../report/summary.ts";
-import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
-import { testEvidenceFaults } from "../shared/judging/evidence.ts";
-import { type CheckResult, passedIds } from "../shared/lab.ts";
-import { cutAtLine, gist } from "../shared/shorten.ts";
-import { type Judgement, passUnless, sendBack } from "../step.ts";
+import type { Bug } from "../../domain/outputs/finding.ts";
+import type { Evidence } from "../../domain/outputs/outputs.ts";
+import type { Criterion } from "../../domain/outputs/plan.ts";
+import type { QualityResult } from "../../domain/outputs/quality.ts";
+import { citationFaults, type LineCounts } from "../../expert/judging/citations.ts";
+import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
+import { type Judgement, passUnless, sendBack } from "../../expert/step.ts";
+import { type CheckResult, passedIds } from "../../expert/testbed.ts";
+import { qualityTally } from "../../report/sections/quality.ts";
+import { count } from "../../report/sections/summary.ts";
+import { failures } from "../../testing/report.ts";
+import type { TestRun } from "../../testing/testbed.ts";
+import { cutAtLine, gist } from "../../text/shorten.ts";
 
 const SHOWN_FAILURES = 20;
 
 /** One fresh run of the whole suite and of the criteria's commands. */
-export interface Trial {
+export interface SuiteRun {
   suite: TestRun;
   checks: CheckResult[];
   alreadyFailing: string[];
@@ -24,7 +24,7 @@ export interface Trial {
 }
 
 /** What a trial found wrong, leaving out the failures in `exceptFiles`. */
-export function trialFaults({ suite, checks, alreadyFailing }: Trial, exceptFiles: string[] = []): string[] {
+export function suiteFaults({ suite, checks, alreadyFailing }: SuiteRun, exceptFiles: string[] = []): string[] {
   const known = new Set(alreadyFailing);
   const failed = failures(suite).filter(({ id, file }) => !known.has(id) && !exceptFiles.includes(file));
   return [
@@ -56,7 +56,7 @@ export interface Report {
 /** Gate 5, on a trial of the head with QA's tests added. The head passed the same trial without them. */
 export function judgeVerification(
   report: Report,
-  trial: Trial,
+  suiteRun: SuiteRun,
   quality: { results: QualityResult[]; faults: string[] } = { results: [], faults: [] },
 ): Judgement {
   const { criteria, evidence, bugs, files, doubts, settled } = report;
@@ -65,9 +65,9 @@ export function judgeVerification(
     ...report.violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
     ...justified.map(({ doubt, why }) => `Your doubt was justified (${doubts[doubt - 1]}): ${why}`),
   ];
-  if (trial.unsteady?.length) return sendBack("BUG", "The change makes a test flaky", trial.unsteady);
+  if (suiteRun.unsteady?.length) return sendBack("BUG", "The change makes a test flaky", suiteRun.unsteady);
   const blocking = bugs.filter(isBlocking);
-  const failing = new Map(failures(trial.suite).map((failure) => [failure.id, failure]));
+  const failing = new Map(failures(suiteRun.suite).map((failure) => [failure.id, failure]));
   const unshown = blocking.filter(({ test }) => !failing.has(test ?? ""));
   if (unshown.length > 0) {
     const reasons = unshown.map(
@@ -97,10 +97,10 @@ export function judgeVerification(
     location: evidence.find((item) => item.criterion === id && item.location)?.location,
   }));
   const faults = [
-    ...[...trialFaults(trial), ...quality.faults].map(
+    ...[...suiteFaults(suiteRun), ...quality.faults].map(
       (fault) => `With your tests added: ${fault}\nMend your tests, or report a P0 or P1 bug.`,
     ),
-    ...testEvidenceFaults(criteria, evidence, passedIds(trial.suite)),
+    ...testEvidenceFaults(criteria, evidence, passedIds(suiteRun.suite)),
     ...locations.filter(({ location }) => !location).map(({ id }) => `${id} needs the location where it holds.`),
     ...locations
       .filter(({ id, location }) => location && report.mustCite.get(id)?.has(location.file) === false)
@@ -116,7 +116,7 @@ export function judgeVerification(
   const met = `${count(criteria.length, "criterion", "criteria")} met`;
   return passUnless(
     faults,
-    [met, `${count(passedIds(trial.suite).size, "test")} passing`, qualityTally(quality.results)]
+    [met, `${count(passedIds(suiteRun.suite).size, "test")} passing`, qualityTally(quality.results)]
       .filter(Boolean)
       .join("; "),
     "QA's evidence does not hold",
@@ -127,7 +127,7 @@ export function judgeVerification(
 export function withdrawnBugs(
   earlier: { bugs: Bug[]; withdrawn: string[] } | undefined,
   bugs: Bug[],
-  { suite }: Trial,
+  { suite }: SuiteRun,
 ): string[] {
   const accounted = new Set([...passedIds(suite), ...bugs.map(({ test }) => test)]);
   const gone = earlier?.bugs.filter((bug) => isBlocking(bug) && !accounted.has(bug.test)) ?? [];

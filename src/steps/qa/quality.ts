@@ -1,18 +1,18 @@
 import type { CheckName } from "../../domain/flow.ts";
-import { owesRed } from "../../domain/plan.ts";
-import type { QualityResult } from "../../domain/quality.ts";
+import { owesRed } from "../../domain/outputs/plan.ts";
+import type { QualityResult } from "../../domain/outputs/quality.ts";
+import { isWanted } from "../../expert/checks.ts";
+import { findingId } from "../../expert/judging/allowances.ts";
+import { planOf, productOf } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import type { Lab, Settle, TestRun } from "../../proof/lab.ts";
 import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight, startsProcess } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
 import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
-import { isWanted } from "../shared/checks.ts";
-import { findingId } from "../shared/judging/allowances.ts";
-import { planOf, productOf } from "../shared/lookups.ts";
-import type { StepContext } from "../step.ts";
+import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
 
 const SHOWN_FAULTS = 20;
 
@@ -22,7 +22,7 @@ export class QualityChecks {
 
   constructor(
     private readonly context: StepContext,
-    private readonly lab: Lab,
+    private readonly testbed: Testbed,
   ) {}
 
   /** Every check of the pack, in its order. */
@@ -71,18 +71,18 @@ export class QualityChecks {
   /** Runs the whole suite, and takes coverage from that same run. */
   async suiteWithCoverage(tree: string, holds: (run: TestRun) => boolean, settle: Settle): Promise<TestRun> {
     const { repository, state, settings } = this.context;
-    if (!this.wants("coverage")) return settle(await this.lab.runTests(tree));
+    if (!this.wants("coverage")) return settle(await this.testbed.runTests(tree));
     const exempt = filesOwingNoTest(state);
     const changes = await repository.changes(state.base.sha, tree);
-    const source = changes.filter(({ path }) => this.lab.sideOf(path) === "source" && !exempt.has(path));
+    const source = changes.filter(({ path }) => this.testbed.sideOf(path) === "source" && !exempt.has(path));
     const lines = await linesToCover(repository, source);
     const run = await (lines.size > 0
-      ? this.lab.measure(tree, [...lines.keys()], holds, settle)
-      : settle(await this.lab.runTests(tree)));
+      ? this.testbed.measure(tree, [...lines.keys()], holds, settle)
+      : settle(await this.testbed.runTests(tree)));
     if (!holds(run)) return run;
     const { executed } = run;
     const unseen = executed ? [...lines.keys()].filter((path) => !executed.get(path)?.size) : [];
-    const isTest = (path: string): boolean => this.lab.sideOf(path) === "tests";
+    const isTest = (path: string): boolean => this.testbed.sideOf(path) === "tests";
     const hidden = await outOfSight(repository, tree, unseen, isTest);
     const without = (files: string[]): Checked => checkCoverage(lines, executed, settings.quality.coverage, files);
     const gaps = without(hidden).faults.flatMap(({ files = [] }) => files);
@@ -120,7 +120,7 @@ export class QualityChecks {
 
   private get setting(): CommandSetting {
     const { repository, state, settings } = this.context;
-    return { lab: this.lab, repository, base: state.base.sha, commands: settings.commands };
+    return { testbed: this.testbed, repository, base: state.base.sha, commands: settings.commands };
   }
 
   /** What could not run on the developer's tree will not run once QA has added tests. */

@@ -2,29 +2,29 @@ import { z } from "zod";
 import { defineTool } from "../../agent/tool.ts";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { page } from "../../blackboard/pages.ts";
-import { Bug } from "../../domain/finding.ts";
 import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
-import { Evidence, type OutputOf } from "../../domain/outputs.ts";
-import { at, Text } from "../../domain/plan.ts";
-import { readBlobs } from "../../proof/blobs.ts";
-import { qualityTable } from "../../report/quality.ts";
-import { code, inline } from "../../report/text.ts";
-import type { Edit } from "../../workspace/repository.ts";
+import { Bug } from "../../domain/outputs/finding.ts";
+import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
+import { at, Text } from "../../domain/outputs/plan.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { saveChanges } from "../../expert/drafts.ts";
+import { countLines } from "../../expert/judging/citations.ts";
+import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { reject, type Step, type StepContext } from "../../expert/step.ts";
+import { passedIds, testbedFor } from "../../expert/testbed.ts";
+import { boardTool, snapshotOf, testTool } from "../../expert/tools.ts";
+import { qualityTable } from "../../report/sections/quality.ts";
+import { code, inline } from "../../text/escape.ts";
+import { cutAtLine } from "../../text/shorten.ts";
+import { readBlobs } from "../../workspace/git/blobs.ts";
+import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { saveChanges } from "../shared/drafts.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { boardTool, snapshotOf, testTool } from "../shared/expert/tools.ts";
-import { countLines } from "../shared/judging/citations.ts";
-import { labFor, passedIds } from "../shared/lab.ts";
-import { latest, planOf, tasksOf, worksOf } from "../shared/lookups.ts";
 import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
-import { cutAtLine } from "../shared/shorten.ts";
-import { promptOf } from "../shared/templates.ts";
-import { reject, type Step, type StepContext } from "../step.ts";
+import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { judgeVerification, withdrawnBugs } from "./judge.ts";
 import { QualityChecks } from "./quality.ts";
-import { disputeOf, Trials } from "./trial.ts";
+import { disputeOf, SuiteRuns } from "./suite-runs.ts";
 import { blindView, type View } from "./view.ts";
 
 const Result = z.object({
@@ -56,25 +56,25 @@ export const qa: Step = {
     const tasks = tasksOf(context);
     const disputed = disputeOf(context);
     if (disputed) return disputed;
-    const { lab, shell, seconds } = await labFor(context);
-    const view = await blindView(context, lab, tasks);
+    const { testbed, shell, seconds } = await testbedFor(context);
+    const view = await blindView(context, testbed, tasks);
     const earlier = latest(context.unit, "verification");
     const unjudged = { ...NOTHING_YET, ...earlier };
 
-    const quality = new QualityChecks(context, lab);
-    const trials = new Trials(context, lab, quality);
-    const broken = await trials.withoutQa(view.bare);
+    const quality = new QualityChecks(context, testbed);
+    const runs = new SuiteRuns(context, testbed, quality);
+    const broken = await runs.withoutQa(view.bare);
     if (broken) {
       const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: `${text.split("\n", 1)}` }));
       const exposed = [...(earlier?.exposed ?? []), ...found];
-      return { ending: broken, output: { ...unjudged, quality: quality.results, exposed, flaky: trials.flaky } };
+      return { ending: broken, output: { ...unjudged, quality: quality.results, exposed, flaky: runs.flaky } };
     }
 
-    const desk = await lab.openDesk(view.tree);
+    const workingCopy = await testbed.openWorkingCopy(view.tree);
     const refuse = (path: string): string | null => {
       if (view.taken.has(path))
         return `${path} is not yours to change. Put your tests in a new file with another name.`;
-      return lab.sideOf(path) === "tests" ? null : `${path} is not a test file, and you write only tests.`;
+      return testbed.sideOf(path) === "tests" ? null : `${path} is not a test file, and you write only tests.`;
     };
     const mayWrite = (path: string): boolean => refuse(path) === null;
     const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
@@ -84,17 +84,17 @@ export const qa: Step = {
         files.map(({ path, ...entry }): [string, Edit] => [path, entry]),
       );
     context.saveWith(async () => {
-      const tree = await withFiles(await ownFiles(context, view, await desk.snapshot(), mayWrite));
+      const tree = await withFiles(await ownFiles(context, view, await workingCopy.snapshot(), mayWrite));
       return saveChanges(context, await repository.changes(state.head, tree));
     });
     return consult(context, {
       prompt: promptOf(context, "qa-tester"),
-      brief: await briefFor(context, lab, tasks, view, doubts),
+      brief: await briefFor(context, testbed, tasks, view, doubts),
       tools: [
-        ...readTools(desk),
-        ...editTools(desk, refuse),
-        runTool(desk, shell, seconds),
-        testTool(desk),
+        ...readTools(workingCopy),
+        ...editTools(workingCopy, refuse),
+        runTool(workingCopy, shell, seconds),
+        testTool(workingCopy),
         defineTool({
           name: "read_change",
           description: "Read the developer's change, without its tests.",
@@ -105,7 +105,7 @@ export const qa: Step = {
       ],
       result: Result,
       async judge({ evidence, bugs, violations, settled }) {
-        const written = await snapshotOf(desk);
+        const written = await snapshotOf(workingCopy);
         const changed = (await repository.changes(view.tree, written)).map(({ path }) => path);
         const refusals = changed.flatMap((path) => refuse(path) ?? []);
         if (refusals.length > 0)
@@ -124,7 +124,7 @@ export const qa: Step = {
         const tree = await withFiles(files);
         const secrets = await quality.secrets(tree);
         if (secrets.length > 0) return reject("QA's tests hold what looks like a secret", secrets);
-        const trial = await trials.withQa(tree);
+        const suiteRun = await runs.withQa(tree);
         const failedChecks = quality.faults().map(({ text }) => text);
         const lines = await countLines(
           repository,
@@ -142,7 +142,7 @@ export const qa: Step = {
         const message = commitMessage(state, `Add QA's tests: ${tasks.map(({ title }) => title).join("; ")}`);
         const texts = await readBlobs(repository, files);
         const shown = files.map(({ path, sha }) => ({ path, content: `${texts.get(sha)}` }));
-        const checks = trial.checks.map(({ name, command, passed }) => ({ name, command, passed }));
+        const checks = suiteRun.checks.map(({ name, command, passed }) => ({ name, command, passed }));
         return {
           head:
             tree === (await repository.treeOf(state.head))
@@ -155,14 +155,14 @@ export const qa: Step = {
             checks,
             quality: quality.results,
             exposed: earlier?.exposed,
-            flaky: trials.flaky,
-            passed: passedIds(trial.suite).size,
+            flaky: runs.flaky,
+            passed: passedIds(suiteRun.suite).size,
             files,
-            withdrawn: withdrawnBugs(earlier, bugs, trial),
+            withdrawn: withdrawnBugs(earlier, bugs, suiteRun),
           },
           ending: judgeVerification(
             { criteria, evidence, bugs, violations, files: shown, lines, doubts, settled, mustCite },
-            trial,
+            suiteRun,
             { results: quality.results, faults: failedChecks },
           ),
         };

@@ -1,10 +1,10 @@
-import type { Task } from "../../domain/plan.ts";
+import type { Task } from "../../domain/outputs/plan.ts";
+import { savedChanges } from "../../expert/drafts.ts";
+import { worksOf } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
-import type { Lab } from "../../proof/lab.ts";
-import type { Edit, Entry } from "../../workspace/repository.ts";
-import { savedChanges } from "../shared/drafts.ts";
-import { worksOf } from "../shared/lookups.ts";
-import type { StepContext } from "../step.ts";
+import type { Testbed } from "../../testing/testbed.ts";
+import type { Edit, Entry } from "../../workspace/git/repository.ts";
 
 /** What QA works on. */
 export interface View {
@@ -21,13 +21,13 @@ export interface View {
   overtaken: string;
 }
 
-export async function blindView(context: StepContext, lab: Lab, tasks: Task[]): Promise<View> {
+export async function blindView(context: StepContext, testbed: Testbed, tasks: Task[]): Promise<View> {
   const { repository, state, unit } = context;
   const works = worksOf(state, tasks);
   const from = works[0]?.from ?? state.head;
   const changed = works.flatMap(({ files }) => files);
-  const hidden = changed.filter((path) => lab.sideOf(path) === "tests");
-  const shown = changed.filter((path) => lab.sideOf(path) === "source" || lab.sideOf(path) === "docs");
+  const hidden = changed.filter((path) => testbed.sideOf(path) === "tests");
+  const shown = changed.filter((path) => testbed.sideOf(path) === "source" || testbed.sideOf(path) === "docs");
   const original = await repository.files(from);
 
   const head = await repository.files(state.head);
@@ -48,7 +48,7 @@ export async function blindView(context: StepContext, lab: Lab, tasks: Task[]): 
     if (after) own.set(path, after);
     else own.delete(path);
   }
-  const inline = await inlineChanges(repository, lab, [bare, from], true);
+  const inline = await inlineChanges(repository, testbed, [bare, from], true);
   const tree = await repository.edit(bare, [
     ...inlineEdits(inline.filter(({ path, before, isWhole }) => changed.includes(path) && (before || isWhole))),
     ...hidden.map((path): [string, Edit] => [path, original.get(path) ?? null]),

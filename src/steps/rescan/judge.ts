@@ -1,9 +1,9 @@
-import type { OutputOf } from "../../domain/outputs.ts";
-import { filesOf } from "../../domain/plan.ts";
+import type { OutputOf } from "../../domain/outputs/outputs.ts";
+import { filesOf } from "../../domain/outputs/plan.ts";
+import { citationFaults, type LineCounts } from "../../expert/judging/citations.ts";
+import { type Judgement, passUnless } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { count } from "../../report/summary.ts";
-import { citationFaults, type LineCounts } from "../shared/judging/citations.ts";
-import { type Judgement, passUnless } from "../step.ts";
+import { count } from "../../report/sections/summary.ts";
 
 type Rescan = OutputOf<"rescan">;
 

@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { page } from "../../blackboard/pages.ts";
-import { Fact } from "../../domain/outputs.ts";
-import { Text } from "../../domain/plan.ts";
-import { code, inline } from "../../report/text.ts";
+import { Fact } from "../../domain/outputs/outputs.ts";
+import { Text } from "../../domain/outputs/plan.ts";
+import { requestText } from "../../expert/brief/brief.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { countLines } from "../../expert/judging/citations.ts";
+import { latest, planOf } from "../../expert/lookups.ts";
+import { type Step, sendBack } from "../../expert/step.ts";
+import { readingTools } from "../../expert/tools.ts";
+import { code, inline } from "../../text/escape.ts";
+import { cutAtLine } from "../../text/shorten.ts";
 import { readFileDiff } from "../shared/diff.ts";
-import { requestText } from "../shared/expert/brief.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { readingTools } from "../shared/expert/tools.ts";
-import { countLines } from "../shared/judging/citations.ts";
-import { latest, planOf } from "../shared/lookups.ts";
 import { factLine, listed, verdictLine } from "../shared/pages.ts";
-import { cutAtLine } from "../shared/shorten.ts";
-import { promptOf } from "../shared/templates.ts";
-import { type Step, sendBack } from "../step.ts";
+import { promptOf } from "../templates.ts";
 import { judgeRescan, tracedSummary, traceFiles } from "./judge.ts";
 
 const Result = z.object({

@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { page } from "../../blackboard/pages.ts";
-import { Finding, type KeptFinding } from "../../domain/finding.ts";
-import { Text } from "../../domain/plan.ts";
+import { Finding, type KeptFinding } from "../../domain/outputs/finding.ts";
+import { Text } from "../../domain/outputs/plan.ts";
+import type { Section } from "../../expert/brief/brief.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { latest } from "../../expert/lookups.ts";
+import { type Pages, reject, type StepContext, type StepResult } from "../../expert/step.ts";
+import { readingTools } from "../../expert/tools.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
-import { findingLine } from "../../report/attention.ts";
-import { inline } from "../../report/text.ts";
+import { findingLine } from "../../report/sections/attention.ts";
+import { inline } from "../../text/escape.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import type { Section } from "../shared/expert/brief.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { readingTools } from "../shared/expert/tools.ts";
-import { latest } from "../shared/lookups.ts";
 import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
-import { type Pages, reject, type StepContext, type StepResult } from "../step.ts";
 import { afterPlacing, placingRequest, type Settlement, siftFindings } from "./judge.ts";
 
 // What the review of a run's own work and the review of any pull request share.

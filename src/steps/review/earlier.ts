@@ -1,8 +1,8 @@
-import type { KeptFinding, Revision } from "../../domain/finding.ts";
-import { Graph } from "../../pipeline/graph.ts";
+import type { KeptFinding, Revision } from "../../domain/outputs/finding.ts";
+import { latest } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { Graph } from "../../pipeline/flows/graph.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
-import { latest } from "../shared/lookups.ts";
-import type { StepContext } from "../step.ts";
 import { type Earlier, stands } from "./judge.ts";
 
 const NO_CODE = /^[+-]?\s*(?:$|\/\/|\/\*|\*|#|--|<!--)/;

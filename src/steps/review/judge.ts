@@ -1,11 +1,11 @@
-import type { Finding, KeptFinding, Revision } from "../../domain/finding.ts";
-import { at } from "../../domain/plan.ts";
-import { count } from "../../report/summary.ts";
+import type { Finding, KeptFinding, Revision } from "../../domain/outputs/finding.ts";
+import { at } from "../../domain/outputs/plan.ts";
+import { findingId } from "../../expert/judging/allowances.ts";
+import type { Author } from "../../expert/judging/authors.ts";
+import { stated } from "../../expert/judging/reasons.ts";
+import type { Judgement } from "../../expert/step.ts";
+import { count } from "../../report/sections/summary.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import { findingId } from "../shared/judging/allowances.ts";
-import type { Author } from "../shared/judging/authors.ts";
-import { stated } from "../shared/judging/reasons.ts";
-import type { Judgement } from "../step.ts";
 
 const MIN_CONFIDENCE = 75;
 

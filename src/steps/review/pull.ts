@@ -1,8 +1,8 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import { requestText } from "../../expert/brief/brief.ts";
+import type { Step } from "../../expert/step.ts";
 import { type FileDiff, readFileDiff } from "../shared/diff.ts";
-import { requestText } from "../shared/expert/brief.ts";
-import { promptOf } from "../shared/templates.ts";
-import type { Step } from "../step.ts";
+import { promptOf } from "../templates.ts";
 import { examine, fitDiffs, renderReview } from "./change.ts";
 import { judgeReview } from "./judge.ts";
 

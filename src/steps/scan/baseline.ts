@@ -1,12 +1,12 @@
-import type { Scan } from "../../domain/outputs.ts";
-import { Problem } from "../../domain/problem.ts";
-import type { Lab } from "../../proof/lab.ts";
-import { failures } from "../../proof/report.ts";
-import { STARTER_TESTS } from "../../proof/starters.ts";
-import { configuredChecks, labFor, passedIds, runChecks } from "../shared/lab.ts";
-import { latest } from "../shared/lookups.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import type { Scan } from "../../domain/outputs/outputs.ts";
+import { latest } from "../../expert/lookups.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { configuredChecks, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { failures } from "../../testing/report.ts";
+import { STARTER_TESTS } from "../../testing/starters.ts";
+import type { Testbed } from "../../testing/testbed.ts";
 import { starterFor } from "../shared/starter.ts";
-import type { StepContext } from "../step.ts";
 
 const START_AGAIN =
   "Mend that on the base branch, or set the commands in .github/dev-genius.yml, and start again. Nothing was spent.";
@@ -15,7 +15,7 @@ const START_AGAIN =
 export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
   const starter = await starterFor(context);
   if (starter) return { ...STARTER_TESTS[starter], setup: null, passed: 0, failing: [] };
-  return baselineIn((await labFor(context)).lab, context, fix);
+  return baselineIn((await testbedFor(context)).testbed, context, fix);
 }
 
 /** When only the analyst's result was rejected, the base need not run again, unless something failed there. */
@@ -31,9 +31,9 @@ interface Base extends Pick<StepContext, "repository" | "settings"> {
 }
 
 /** Throws a Problem unless the base is one that a run can start from. */
-export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<Scan["baseline"]> {
+export async function baselineIn(testbed: Testbed, context: Base, fix: string): Promise<Scan["baseline"]> {
   const { sha } = context.state.base;
-  const run = await lab.runTests(sha);
+  const run = await testbed.runTests(sha);
   const passed = passedIds(run).size;
   const failing = failures(run);
   if (run.cause === "missing-runner") {
@@ -46,7 +46,7 @@ export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<
     const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n").trim();
     throw new Problem(
       "tests",
-      `The repository's tests cannot be run with \`${lab.project.test}\`. ${cause} ${await missingParts(context)}`.trim(),
+      `The repository's tests cannot be run with \`${testbed.project.test}\`. ${cause} ${await missingParts(context)}`.trim(),
       fix,
       detail.slice(-3_000),
     );
@@ -60,7 +60,7 @@ export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<
       run.output.slice(-3_000),
     );
   }
-  const broken = (await runChecks(lab, sha, configuredChecks(context.settings))).find((check) => !check.passed);
+  const broken = (await runChecks(testbed, sha, configuredChecks(context.settings))).find((check) => !check.passed);
   if (broken) {
     throw new Problem(
       "tests",
@@ -69,7 +69,7 @@ export async function baselineIn(lab: Lab, context: Base, fix: string): Promise<
       broken.output,
     );
   }
-  return { ...lab.project, passed, failing: failing.map(({ id }) => id).sort() };
+  return { ...testbed.project, passed, failing: failing.map(({ id }) => id).sort() };
 }
 
 /** Says so if checkouts lack something that the tests may need, since the failures would not. */

@@ -1,8 +1,8 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import { requestText } from "../../expert/brief/brief.ts";
 import type { State } from "../../pipeline/state.ts";
 import { findSpecs, specAt, specsNamedIn } from "../../spec/find.ts";
 import type { SpecRef } from "../../spec/spec.ts";
-import { requestText } from "../shared/expert/brief.ts";
 
 const QUESTION = "Which spec is this change measured against?";
 const NONE = "None: use the issue alone";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Quoted } from "../../blackboard/memory.ts";
-import type { SpecUse } from "../../domain/outputs.ts";
-import { Requirement, Text } from "../../domain/plan.ts";
+import type { SpecUse } from "../../domain/outputs/outputs.ts";
+import { Requirement, Text } from "../../domain/outputs/plan.ts";
+import type { Section } from "../../expert/brief/brief.ts";
+import { nearestPassages } from "../../expert/brief/spec.ts";
+import { quotesFrom } from "../../expert/judging/citations.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
 import type { Spec, SpecRef } from "../../spec/spec.ts";
-import type { Section } from "../shared/expert/brief.ts";
-import { quotesFrom } from "../shared/judging/citations.ts";
-import { nearestPassages } from "../shared/spec.ts";
 
 const LIST_CHARS = 60_000;
 const PROSE_CHARS = 40_000;

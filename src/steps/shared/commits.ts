@@ -1,5 +1,5 @@
 import type { State } from "../../pipeline/state.ts";
-import { plain } from "../../report/text.ts";
+import { plain } from "../../text/escape.ts";
 
 const TRAILER = "Dev-Genius-Run: ";
 

@@ -1,7 +1,7 @@
-import type { Fact } from "../../domain/outputs.ts";
-import { at } from "../../domain/plan.ts";
+import type { Fact } from "../../domain/outputs/outputs.ts";
+import { at } from "../../domain/outputs/plan.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
-import { code, fence, inline } from "../../report/text.ts";
+import { code, fence, inline } from "../../text/escape.ts";
 
 export function verdictLine({ outcome }: Unit): string {
   if (outcome?.kind !== "verdict") return "**Not judged.**";

@@ -1,7 +1,7 @@
-import type { Starter } from "../../domain/documents.ts";
+import type { Starter } from "../../domain/outputs/documents.ts";
+import type { StepContext } from "../../expert/step.ts";
 import { documentOf } from "../../pipeline/documents.ts";
-import { isSignOfTests } from "../../proof/sides.ts";
-import type { StepContext } from "../step.ts";
+import { isSignOfTests } from "../../testing/sides.ts";
 
 /** How the run must set the tests up, if the base has none. */
 export async function starterFor(context: StepContext): Promise<Starter | undefined> {

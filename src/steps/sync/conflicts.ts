@@ -1,20 +1,20 @@
 import { z } from "zod";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
-import { Text } from "../../domain/plan.ts";
-import { isLockfile } from "../../proof/managers.ts";
-import { applyChanges } from "../../workspace/changes.ts";
-import type { Change } from "../../workspace/repository.ts";
-import { trialFaults } from "../qa/judge.ts";
-import { addedSecrets } from "../shared/checks.ts";
-import { saveChanges, savedChanges } from "../shared/drafts.ts";
-import { consult, remarkFields } from "../shared/expert/consult.ts";
-import { excerpts } from "../shared/expert/excerpts.ts";
-import { snapshotOf, testTool } from "../shared/expert/tools.ts";
-import type { Reason } from "../shared/judging/reasons.ts";
-import { labFor } from "../shared/lab.ts";
-import { planOf } from "../shared/lookups.ts";
-import { promptOf } from "../shared/templates.ts";
-import { reject, type StepContext, type StepResult } from "../step.ts";
+import { Text } from "../../domain/outputs/plan.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { addedSecrets } from "../../expert/checks.ts";
+import { consult, remarkFields } from "../../expert/consult.ts";
+import { saveChanges, savedChanges } from "../../expert/drafts.ts";
+import type { Reason } from "../../expert/judging/reasons.ts";
+import { planOf } from "../../expert/lookups.ts";
+import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
+import { testbedFor } from "../../expert/testbed.ts";
+import { snapshotOf, testTool } from "../../expert/tools.ts";
+import { isLockfile } from "../../testing/install/managers.ts";
+import { applyChanges } from "../../workspace/git/changes.ts";
+import type { Change } from "../../workspace/git/repository.ts";
+import { suiteFaults } from "../qa/judge.ts";
+import { promptOf } from "../templates.ts";
 
 const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
 
@@ -34,13 +34,13 @@ export async function resolveConflicts(
   conclude: (tree: string) => Promise<StepResult>,
 ): Promise<StepResult> {
   const { repository, state } = context;
-  const { lab, shell, seconds } = await labFor({ ...context, state: { ...state, head: merged } });
+  const { testbed, shell, seconds } = await testbedFor({ ...context, state: { ...state, head: merged } });
   const resolving = (changes: Change[]): Change[] => changes.filter(({ path }) => files.includes(path));
   const resumed = context.unit.draft?.rejected ? [] : resolving((await savedChanges(context)).changes);
   const { tree: opening } = await applyChanges(repository, resumed, merged);
-  const desk = await lab.openDesk(opening);
+  const workingCopy = await testbed.openWorkingCopy(opening);
   context.saveWith(async () =>
-    saveChanges(context, resolving(await repository.changes(merged, await desk.snapshot()))),
+    saveChanges(context, resolving(await repository.changes(merged, await workingCopy.snapshot()))),
   );
   const refuse = (path: string): string | null =>
     files.includes(path) ? null : `${path} has no conflict, so it must stay as it is.`;
@@ -51,10 +51,15 @@ export async function resolveConflicts(
       ["files_in_conflict", files],
       await excerpts(repository, opening, files),
     ],
-    tools: [...readTools(desk), ...editTools(desk, refuse), runTool(desk, shell, seconds), testTool(desk)],
+    tools: [
+      ...readTools(workingCopy),
+      ...editTools(workingCopy, refuse),
+      runTool(workingCopy, shell, seconds),
+      testTool(workingCopy),
+    ],
     result: Result,
     async judge() {
-      const tree = await snapshotOf(desk);
+      const tree = await snapshotOf(workingCopy);
       const changes = await repository.changes(merged, tree);
       const faults: Reason[] = changes.flatMap(({ path }) => refuse(path) ?? []);
       faults.push(...(await addedSecrets(context, changes)).reasons);
@@ -62,8 +67,8 @@ export async function resolveConflicts(
         if (MARKER.test((await repository.read(tree, path)) ?? "")) faults.push(`${path} still has conflict markers.`);
       if (faults.length === 0)
         faults.push(
-          ...trialFaults({
-            suite: await lab.runTests(tree),
+          ...suiteFaults({
+            suite: await testbed.runTests(tree),
             checks: [],
             alreadyFailing: state.scan?.baseline.failing ?? [],
           }),

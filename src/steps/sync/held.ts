@@ -1,9 +1,9 @@
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import type { StepContext } from "../../expert/step.ts";
 import { workBranch } from "../../pipeline/state.ts";
-import { isAncestor } from "../../workspace/history.ts";
-import { merge } from "../../workspace/merge.ts";
+import { isAncestor } from "../../workspace/git/history.ts";
+import { merge } from "../../workspace/git/merge.ts";
 import { commitMessage } from "../shared/commits.ts";
-import type { StepContext } from "../step.ts";
 
 /** The run's head, with whatever a person pushed to the work branch while commits waited on the board. */
 export async function headWithPushed({ remote, repository, state }: StepContext): Promise<string> {

@@ -1,6 +1,6 @@
-import { filtersOf } from "../../workspace/attributes.ts";
-import type { Merged } from "../../workspace/merge.ts";
-import type { StepContext } from "../step.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { filtersOf } from "../../workspace/git/attributes.ts";
+import type { Merged } from "../../workspace/git/merge.ts";
 import { onlyForPeople } from "./conflicts.ts";
 
 /** Why only a person can make this merge of `head` and `tip`, a clause for each cause. */

@@ -1,12 +1,12 @@
 import { keepsBase } from "../../blackboard/base.ts";
-import type { OutputOf } from "../../domain/outputs.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import type { OutputOf } from "../../domain/outputs/outputs.ts";
+import type { Step, StepContext, StepResult } from "../../expert/step.ts";
 import { rootOf } from "../../pipeline/state.ts";
-import { isAncestor, mergeBase, replay } from "../../workspace/history.ts";
-import { merge } from "../../workspace/merge.ts";
+import { isAncestor, mergeBase, replay } from "../../workspace/git/history.ts";
+import { merge } from "../../workspace/git/merge.ts";
 import { runBaseline } from "../scan/baseline.ts";
 import { commitMessage } from "../shared/commits.ts";
-import type { Step, StepContext, StepResult } from "../step.ts";
 import { resolveConflicts } from "./conflicts.ts";
 import { headWithPushed } from "./held.ts";
 import { reservedReasons } from "./reserved.ts";

@@ -1,0 +1,116 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { isNetworkFailure } from "../../domain/errors/network.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import type { HostEnv } from "../../workspace/sandbox/environment.ts";
+import type { Secrets } from "../../workspace/secrets.ts";
+
+export type Messages = Pick<Anthropic["messages"], "create" | "stream">;
+
+/** What a platform signs in with. It reads nothing else, so no SDK looks for credentials by itself. */
+export interface Credentials {
+  apiKey?: string;
+  /** Where this is blank, ANTHROPIC_WORKSPACE_ID counts. */
+  workspaceId?: string;
+  baseUrl?: string;
+  env: HostEnv;
+  /** Learns each token that a sign-in yields. */
+  secrets: Secrets;
+}
+
+/** One place that serves the Messages API. */
+export interface Platform {
+  /** The variables that hold its credentials. */
+  variables: string[];
+  /** The secrets in its credential files. */
+  secretsInFiles?(env: HostEnv): string[];
+  /** Throws a Problem if something is missing. It asks no server and loads no SDK. */
+  open(credentials: Credentials): Endpoint;
+}
+
+interface Endpoint {
+  load(): Promise<Messages>;
+  advice: Advice;
+  /** The platform's name for a model, where that is not Anthropic's. */
+  idOf?(id: string): string;
+  /** What it charges, as a multiple of the list price. */
+  premium?: number;
+}
+
+/** How to speak of a platform's failures, and the fix for each. */
+export interface Advice {
+  name: string;
+  /** What signs in, as the subject of a sentence: "API key". */
+  identity: string;
+  rejected: string;
+  forbidden: string;
+  unknownModel: string;
+  /** Where its limits and billing are managed. */
+  console: string;
+  /** How to allow the data retention that a model needs, where no switch in the console does. */
+  retention?: string;
+  /** How to name the workspace, where a request may have to. */
+  workspace?: string;
+  /** Messages that the platform sends under another status than Anthropic does, with Anthropic's. */
+  statuses?: [RegExp, number][];
+}
+
+/** The SDK's own retries obey retry-after without a cap and skip a stream that has begun, so `call.ts` retries. */
+export const CLIENT_OPTIONS = { maxRetries: 0, logLevel: "off", openTelemetry: false } as const;
+
+/** A pasted value brings line breaks and invisible marks with it. */
+export function tidy(value: string | undefined): string {
+  return (value ?? "").normalize("NFKC").replace(/[\s\p{Cf}]/gu, "");
+}
+
+export function workspaceOf({ workspaceId, env }: Credentials): string {
+  const given = tidy(workspaceId) || env.ANTHROPIC_WORKSPACE_ID;
+  return headerValue(given, "ANTHROPIC_WORKSPACE_ID", "Copy the workspace's id from the Claude Console.");
+}
+
+/** A value that goes into a header. Left to fetch, a bad one would fail with the whole header in the message. */
+export function headerValue(value: string | undefined, name: string, fix: string): string {
+  const tidied = tidy(value);
+  if (/[^!-~]/.test(tidied)) throw new Problem("key", `${name} holds a character no key has.`, fix);
+  return tidied;
+}
+
+export function baseUrlOf(value: string | undefined, name: string): string | undefined {
+  const url = tidy(value).replace(/\/+$/, "");
+  if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url))) {
+    throw new Problem("settings", `${name} is not a URL.`, "Give one that starts with https://, or none.");
+  }
+  return url || undefined;
+}
+
+/** A variable that becomes part of the host's name, and so says where the credentials go. */
+export function hostLabel(env: HostEnv, name: string, example: string): string {
+  const label = tidy(env[name]).toLowerCase();
+  if (/^[a-z0-9-]*$/.test(label)) return label;
+  throw new Problem("settings", `${name} is not a plain name.`, `Give one such as ${example}.`);
+}
+
+/** No token could be had, so no request was sent. */
+export class SignInError extends Error {
+  readonly transient: boolean;
+
+  constructor(
+    readonly fix: string,
+    cause: unknown,
+  ) {
+    const { message, status, statusCode, code } = cause as Error & Record<string, unknown>;
+    super(message);
+    const answered = Number(status ?? statusCode);
+    // Some libraries keep only the words of the error beneath.
+    const soundsDown = /fetch failed|ECONN|ETIMEDOUT|EAI_AGAIN|timeout/i.test(`${code} ${message}`);
+    const unreachable = isNetworkFailure(cause) || (soundsDown && !(cause instanceof TypeError));
+    this.transient = answered ? answered >= 500 || answered === 429 : unreachable;
+  }
+}
+
+export async function signIn<T>(fix: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof SignInError ? error : new SignInError(fix, error);
+  }
+}

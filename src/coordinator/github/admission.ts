@@ -1,0 +1,49 @@
+import type { Order } from "../../domain/command.ts";
+import { missedComments } from "../../github/read/commands/missed.ts";
+import { parseCommand } from "../../github/read/commands/parse-command.ts";
+import type { Trigger } from "../../github/read/commands/trigger.ts";
+import { writtenBefore } from "../../pipeline/commands/response.ts";
+import { changesCode } from "../../pipeline/flows/flows.ts";
+import { REPLIES } from "../../report/sections/replies.ts";
+import { latestRun } from "../commands.ts";
+import { conclude } from "./commands.ts";
+import type { GitHubHost } from "./host.ts";
+
+// Who is heard. It is asked before all else, so that those who are not cannot spend the repository's requests.
+
+/** Anyone on GitHub is one of these. dev-genius.yml has the same list. */
+const STRANGERS = ["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"];
+
+/** Writers are, and so is the issue's author with an `answer` to the question that is open. */
+export async function isHeard(
+  host: GitHubHost,
+  by: string,
+  thread: number,
+  answer?: Pick<Order, "id" | "at">,
+): Promise<boolean> {
+  if (await host.authority.canWrite(by)) return true;
+  const state = answer && (await latestRun(host, `${thread}`))?.state;
+  if (!state || !changesCode(state.flow) || state.request.issue?.author !== by) return false;
+  const { commands, wait } = state;
+  return commands.has(answer.id) || (wait?.kind === "question" && !writtenBefore(answer.at, wait.at));
+}
+
+function isAnswer(said: Trigger["said"] | null): boolean {
+  return said !== null && "command" in said && said.command.name === "answer";
+}
+
+/** Tells whether the trigger is to be handled. A stranger is refused in silence, and others hear each reason once a day on a thread. */
+export async function admit(host: GitHubHost, trigger: Trigger): Promise<boolean> {
+  const { by, issue, via, said, association } = trigger;
+  const comment = "comment" in via ? via.comment : undefined;
+  const answer = comment && isAnswer(said) ? { id: `comment-${comment.id}`, at: comment.created_at } : undefined;
+  if (await isHeard(host, by, issue.number, answer)) return true;
+  const reasonFor = (what: Trigger["said"] | null): string =>
+    isAnswer(what) && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;
+  const text = reasonFor(said);
+  const isStranger = STRANGERS.includes(`${association}`);
+  const replied = comment && !isStranger ? (await missedComments(host.github, trigger)).replied : [];
+  const wasTold = replied.some((earlier) => earlier.by === by && reasonFor(parseCommand(earlier.body)) === text);
+  await conclude(host, trigger, isStranger || wasTold ? null : { text });
+  return false;
+}

@@ -1,0 +1,151 @@
+import { assertBaseKept } from "../../blackboard/base.ts";
+import type { Command, Order } from "../../domain/command.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import { stopFor } from "../../domain/events.ts";
+import { found } from "../../github/client.ts";
+import { editedSince, gatherRequest } from "../../github/read/commands/request.ts";
+import { replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
+import { failedChecks, openThreads } from "../../github/read/feedback.ts";
+import { visibleText } from "../../github/read/markdown/visible-text.ts";
+import { Comments } from "../../github/write/comments.ts";
+import { ciObstacles, mergePull } from "../../github/write/merge.ts";
+import { pullToReview } from "../../github/write/review.ts";
+import { type Context, obey } from "../../pipeline/commands/orders.ts";
+import { pullRequestOf } from "../../pipeline/state.ts";
+import { isReopenable } from "../../pipeline/surroundings.ts";
+import { describeStop, statusComment } from "../../report/github/comments.ts";
+import { Links } from "../../report/github/links.ts";
+import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
+import { giveOrder, isPast, type Start, startRun, startsAnew } from "../commands.ts";
+import type { Run } from "../run/run.ts";
+import { watchSpec } from "../spec-watch.ts";
+import type { GitHubHost } from "./host.ts";
+import { observe } from "./observe.ts";
+import { checkNumber } from "./required-checks.ts";
+import { runFor } from "./runs.ts";
+import { inTurn } from "./turn.ts";
+
+/** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
+type Reply = { text: string; logged?: boolean } | null;
+
+/** Acts on the comment or label of someone who is heard, and replies where the run's own comments would not say what happened. */
+export async function handleTrigger(host: GitHubHost, trigger: Trigger): Promise<void> {
+  let answer: Reply;
+  try {
+    answer = await respond(host, trigger);
+  } catch (error) {
+    // Any other failure may pass, and the schedule then finds the command unanswered.
+    if (!(error instanceof Problem)) throw error;
+    answer = { text: describeStop(host.secrets.redactAll(stopFor(error))) };
+  }
+  await conclude(host, trigger, answer);
+}
+
+/** Posts the reply, if there is one, and takes a command's label off. */
+export async function conclude(host: GitHubHost, trigger: Trigger, reply: Reply): Promise<void> {
+  const { api, repo } = host.github;
+  const { issue, via, missed } = trigger;
+  if (reply && !reply.logged && missed === "recently") return;
+  if (reply) {
+    const [key, { text }] = [replyKey(trigger), reply];
+    const post = (): Promise<unknown> =>
+      new Comments(host.github, host.secrets, issue.number).createUnlessPresent(key, text);
+    // Only one job logs a command, but any number may find that it needs no log.
+    await (reply.logged ? post() : inTurn(host, `${key} on #${issue.number}`, post));
+  }
+  if ("label" in via) await found(api.issues.removeLabel({ ...repo, issue_number: issue.number, name: via.label }));
+}
+
+async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
+  const { issue, said } = trigger;
+  const { authority } = host;
+  if ("mistake" in said) return { text: said.mistake };
+  if (said.command.name === "help") return { text: helpReply() };
+  const order = await authority.orderOf(trigger, asSeen(said.command));
+  if (!order) return { text: REPLIES.edited };
+
+  const reviewing = order.command.name === "review";
+  if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest };
+  // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
+  const review = order.command.name === "consent" && issue.pull_request ? await runFor(host, issue, true) : null;
+  let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
+  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
+    if (issue.state === "closed") return { text: REPLIES.closed };
+    // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
+    const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
+    if (unsure && (await editedSince(host.github, issue.number, order.at))) return { text: REPLIES.missed };
+    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, trigger, order));
+    await host.arm();
+    const started = await startRun(host, order, start, run);
+    if (started) return started.flush().then(() => null);
+    run = await runFor(host, issue, reviewing);
+  }
+  const { name } = order.command;
+  if (run && isReopenable(run.state) && !isPast(run.state, order)) await observe(host, run);
+  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, order)));
+  if (unjudged && ["approve", "takeover", "status"].includes(name)) {
+    const answer = await checkNumber(host, issue.number);
+    if (answer && !(run && name === "status")) return { text: gatesReply(answer) };
+  }
+  if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
+  const { state } = run;
+  const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(order.id);
+  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, order);
+}
+
+async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply> {
+  const { github, authority } = host;
+  const { name } = order.command;
+  if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
+  if (!run.state.end) await observe(host, run);
+  if (name === "merge") await watchSpec(host, run);
+  const { state } = run;
+  const pull = pullRequestOf(state)?.id;
+  const [began = order.at] = state.commands.values();
+  const since = Date.parse(began);
+  const context: Context = {};
+  const fresh = !state.end && !state.commands.has(order.id);
+  if (fresh && name === "fix" && pull)
+    context.feedback = [
+      ...(await openThreads(github, authority, pull)),
+      ...(await failedChecks(github, state.head, since)),
+    ];
+  if (fresh && name === "merge" && "events" in obey(state, order)) {
+    // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
+    await run.flush();
+    const obstacles = pull ? await ciObstacles(github, state.head, since) : ["The pull request is not open yet."];
+    if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
+    await assertBaseKept(host.remote, state);
+    // Should this job die before it logs the merge, the next to look finds the pull request merged.
+    await mergePull(github, pull, state.head, state.base.branch);
+  }
+
+  const answer = await giveOrder(host, run, order, context);
+  await run.flush();
+  if (answer === "duplicate") return null;
+  if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
+  return name === "status"
+    ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
+    : null;
+}
+
+function asSeen(command: Command): Command {
+  return "text" in command ? { ...command, text: visibleText(command.text) } : command;
+}
+
+async function issueStart(host: GitHubHost, trigger: Trigger, order: Order): Promise<Start> {
+  const branch = await host.defaultBranch();
+  const sha = await host.remote.head(branch);
+  if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
+  return {
+    prefix: `${trigger.issue.number}`,
+    request: await gatherRequest(host.github, host.authority, trigger, order),
+    base: { branch, sha },
+  };
+}
+
+async function reviewStart({ github }: GitHubHost, number: number): Promise<Start> {
+  const { title, body, author, baseBranch, mergeBase, head } = await pullToReview(github, number);
+  const request = { title: visibleText(title), body: visibleText(body), notes: [], issue: { number, author } };
+  return { prefix: `${number}`, request, base: { branch: baseBranch, sha: mergeBase }, head };
+}

@@ -1,0 +1,48 @@
+import type { Thread } from "../../github/read/commands/trigger.ts";
+import { workBranch } from "../../pipeline/state.ts";
+import { isReopenable } from "../../pipeline/surroundings.ts";
+import { latestRun } from "../commands.ts";
+import { Run } from "../run/run.ts";
+import { sweep } from "../run/sweep.ts";
+import type { GitHubHost } from "./host.ts";
+import { observe } from "./observe.ts";
+
+// What happens to a run on GitHub other than commands: pushes, and changes to its issue or pull request.
+
+/** The run that a comment on this issue or pull request is about. A pull request's reviews are runs of its own number. */
+export async function runFor(
+  host: GitHubHost,
+  { number, pull_request }: Pick<Thread, "number" | "pull_request">,
+  reviewing = false,
+): Promise<Run | null> {
+  if (pull_request && !reviewing) {
+    const { api, repo } = host.github;
+    const { head, base } = (await api.pulls.get({ ...repo, pull_number: number })).data;
+    const own = head.repo?.full_name === base.repo.full_name && (await runOfBranch(host, head.ref));
+    if (own) return own;
+  }
+  return latestRun(host, `${number}`);
+}
+
+function runOfBranch(host: GitHubHost, branch: string): Promise<Run | null> | null {
+  const start = workBranch("");
+  return branch.startsWith(start) ? Run.open(host, branch.slice(start.length)) : null;
+}
+
+/** An issue or a pull request was closed, reopened, retargeted, transferred or deleted. */
+export async function handleThread(host: GitHubHost, thread: Pick<Thread, "number" | "pull_request">): Promise<void> {
+  const run = await runFor(host, thread);
+  if (!run || (run.state.end && !isReopenable(run.state))) return;
+  await observe(host, run);
+  await run.flush();
+}
+
+/** Somebody has pushed to a work branch, or deleted it. */
+export async function handlePush(host: GitHubHost, branch: string): Promise<void> {
+  const run = await runOfBranch(host, branch);
+  if (!run || run.state.end) return;
+  await host.arm();
+  await observe(host, run);
+  await sweep(host, run);
+  await run.flush();
+}

@@ -1,0 +1,94 @@
+import { Problem } from "../../domain/errors/problem.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
+import { type Unit, unitOfAttempt } from "../../pipeline/state.ts";
+import type { Host, Worker } from "../host.ts";
+import { watchSpec } from "../spec-watch.ts";
+import { attemptStep, type Saver } from "./attempt.ts";
+import { claim } from "./claim.ts";
+import { holdResult } from "./held-results.ts";
+import { recordResult } from "./record-result.ts";
+import type { Run } from "./run.ts";
+
+const WATCH_MS = 20_000;
+const LOOKS_BETWEEN_SAVES = 6;
+
+/** One job: runs the attempt, then any that follows and needs no model. */
+export async function runJob(host: Host, worker: Worker, run: Run, attempt: string): Promise<void> {
+  const fitsHere = (unit: Unit): boolean => !worker.deadline?.aborted && !stepOf(run.state, unit).expert;
+  for (let next: string | undefined = attempt; next; next = run.keep(fitsHere)) {
+    const unit = await runAttempt(host, worker, run, next);
+    if (unit) worker.report({ kind: "finished", state: run.state, unit });
+    else worker.report({ kind: "note", text: `${next} was taken by another job or is no longer wanted.` });
+  }
+  await run.flush();
+}
+
+/** Undefined if another job has the attempt, or its result was no longer wanted. */
+async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string): Promise<Unit | undefined> {
+  const began = Date.now();
+  const claimed = await claim(host, worker, run, attempt);
+  if (!claimed) return undefined;
+  const { unit, reserved } = claimed;
+  const { state, boardCommit } = run;
+  const note = (failed: string) => (error: Error) =>
+    worker.report({ kind: "note", text: `${failed}: ${error.message}` });
+
+  worker.report({ kind: "started", state, unit });
+  const fetching = run.fetchWork();
+  await fetching.catch(() => null);
+  await host.showProgress(run).catch(note("Could not publish"));
+  await run.dispatch();
+
+  const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver) =>
+    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, superseded, saver }),
+  );
+  const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
+  await run.refresh();
+  // A cancelled job has only seconds left, and a retry looks at the spec anyway.
+  if (!worker.interrupted?.aborted) await watchSpec(host, run).catch(note("Could not look at the spec"));
+  const finished = { attempt, unit, from: state.head, ...performed, cost };
+  const counted = await recordResult(host, run, finished).catch(async (error) => {
+    if (error instanceof Problem) await holdResult(host, run, finished).catch(note("Could not keep the result"));
+    throw error;
+  });
+  return counted ? run.state.units.get(unit.key) : undefined;
+}
+
+/** Stops paying for a step once it has been cancelled or superseded, and saves its files as it goes. */
+async function whileLive<T>(
+  host: Host,
+  run: Run,
+  attempt: string,
+  work: (superseded: AbortSignal, saver: Saver) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const saver: Saver = {};
+  let looks = 0;
+  let saved: string | undefined;
+  // A job that is killed, or whose token runs out, can save nothing at its end.
+  const save = async (): Promise<void> => {
+    const draft = ++looks % LOOKS_BETWEEN_SAVES === 0 && (await saver.save?.());
+    if (!draft) return;
+    const content = `${await host.remote.repository.treeOf(draft.commit)} ${draft.tests?.locked}`;
+    if (content !== saved)
+      await run.record((state) => (state.claims.has(attempt) ? [{ type: "step.saved", attempt, draft }] : []));
+    saved = content;
+  };
+  let looking: Promise<unknown> = Promise.resolve();
+  const timer = setInterval(() => {
+    // A look that fails costs nothing: the result is checked against the log when it is recorded.
+    looking = looking
+      .then(() => run.refresh())
+      .then(save)
+      .then(
+        () => unitOfAttempt(run.state, attempt) ?? controller.abort(),
+        () => null,
+      );
+  }, WATCH_MS);
+  try {
+    return await work(controller.signal, saver);
+  } finally {
+    clearInterval(timer);
+    await looking;
+  }
+}

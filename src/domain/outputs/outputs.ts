@@ -1,0 +1,182 @@
+import { z } from "zod";
+import { PluginFinding } from "../plugins.ts";
+import { Architecture } from "./architecture.ts";
+import { Document, Starter } from "./documents.ts";
+import { Bug, KeptFinding } from "./finding.ts";
+import { Location, Plan, Requirement, Text } from "./plan.ts";
+import { Proof, ProofFinding } from "./proof.ts";
+import { QualityResult } from "./quality.ts";
+
+const Strings = z.array(z.string());
+
+export const Fact = z.object({ text: Text, ...Location.shape });
+export type Fact = z.infer<typeof Fact>;
+
+const Baseline = z.object({
+  runner: z.string(),
+  setup: z.string().nullable(),
+  test: z.string(),
+  passed: z.number(),
+  failing: Strings,
+});
+
+const SpecRef = z.object({
+  format: z.enum(["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss", "markdown"]),
+  path: z.string(),
+  name: z.string(),
+});
+
+/** The spec that a run is measured against. */
+export const SpecUse = z.object({
+  ref: SpecRef,
+  commit: z.string(),
+  hash: z.string(),
+  /** Every id that it has. */
+  listed: Strings,
+  /** A few words for each part in prose that the run does not cover. */
+  leftOut: Strings,
+  notes: Strings,
+});
+export type SpecUse = z.infer<typeof SpecUse>;
+
+export const Scan = z.object({
+  kind: z.literal("scan"),
+  stack: z.array(Fact),
+  modules: z.array(Fact),
+  patterns: z.array(Fact),
+  requirements: z.array(Requirement),
+  baseline: Baseline,
+  /** The decisions of earlier runs that were merged. */
+  precedents: Strings,
+  spec: SpecUse.optional(),
+  /** Present when the base has no tests, and the first task sets them up. */
+  starter: Starter.optional(),
+});
+export type Scan = z.infer<typeof Scan>;
+
+const Citation = z.object({
+  source: Text.describe('"request", "plan", "architecture" or the path of a file'),
+  quote: Text.describe("Exact words from that source"),
+});
+
+export const Contradiction = z.object({
+  first: Citation,
+  second: Citation,
+  why: Text.describe("Why both cannot hold"),
+  owner: z.enum(["plan", "architecture"]).describe("The one that must change"),
+});
+export type Contradiction = z.infer<typeof Contradiction>;
+
+/** What shows that one acceptance criterion holds. */
+export const Evidence = z.object({
+  criterion: Text,
+  tests: Strings.default([]).describe("For check=test: test ids exactly as the test tools print them"),
+  location: Location.optional().describe("For check=inspection: the line that shows it"),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+const Work = z.object({
+  kind: z.literal("work"),
+  task: z.string(),
+  /** The commit before the task's first. */
+  from: z.string(),
+  commits: z.array(z.object({ phase: z.enum(["setup", "dependencies", "red", "green", "rework"]), sha: z.string() })),
+  /** Every file that those commits changed, and the `name@version` of each package they added. */
+  files: Strings,
+  dependencies: Strings,
+  /** Lines added and removed. */
+  lines: z.number(),
+  /** Its concerns about correctness or scope, which QA must settle. */
+  doubts: Strings,
+  summary: z.string(),
+  rootCause: z.string().optional(),
+  evidence: z.array(Evidence),
+  proof: Proof,
+  /** Why the developer unlocked its tests, each time it did. */
+  reopened: Strings,
+});
+
+/** What once sent the work back, and was then dropped with nothing to show that it had been mended. */
+const Withdrawn = Strings;
+
+const Verification = z.object({
+  kind: z.literal("verification"),
+  evidence: z.array(Evidence),
+  bugs: z.array(Bug),
+  /** The criteria's commands. */
+  checks: z.array(z.object({ name: z.string(), command: z.string(), passed: z.boolean() })),
+  quality: z.array(QualityResult).optional(),
+  /** Secrets that any round found on the work branch, where a person may push one. History is never rewritten. */
+  exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
+  /** A note for each old test that any round found to be flaky. */
+  flaky: z.array(ProofFinding).optional(),
+  passed: z.number(),
+  withdrawn: Withdrawn,
+  /** QA's tests as it left them. They reach the work branch only once they pass. */
+  files: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
+});
+
+export const CoverageRow = z.object({
+  requirement: z.string(),
+  status: z.enum(["proven", "attested", "missing"]),
+  reason: z.string().optional(),
+  criteria: z.array(
+    z.object({
+      id: z.string(),
+      met: z.boolean(),
+      tests: z.array(z.object({ id: z.string(), red: z.boolean() })),
+      command: z.object({ text: z.string(), red: z.boolean() }).optional(),
+      location: Location.optional(),
+    }),
+  ),
+});
+export type CoverageRow = z.infer<typeof CoverageRow>;
+
+export const Response = z.object({
+  item: Text.describe("The id of the feedback"),
+  reply: Text.describe("To the person who gave it: what will change, or why nothing will"),
+  tasks: Strings.default([]).describe("The new tasks that deal with it"),
+});
+export type Response = z.infer<typeof Response>;
+
+/** What a step leaves in the log for later steps and reports. */
+export const Output = z.discriminatedUnion("kind", [
+  Scan,
+  z.object({ kind: z.literal("document"), document: Document }),
+  z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response) }),
+  z.object({ kind: z.literal("architecture"), architecture: Architecture }),
+  z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
+  Work,
+  Verification,
+  z.object({
+    kind: z.literal("review"),
+    findings: z.array(KeptFinding),
+    /** The Critical and High findings of earlier rounds that were mended or withdrawn. */
+    closed: z.array(KeptFinding).optional(),
+    dropped: z.number(),
+    withdrawn: Withdrawn,
+  }),
+  z.object({
+    kind: z.literal("rescan"),
+    modules: z.array(Fact),
+    gaps: z.array(z.object({ requirement: z.string(), gap: z.string() })),
+    trace: z.array(z.object({ file: z.string(), tasks: Strings })),
+  }),
+  z.object({
+    kind: z.literal("sync"),
+    /** The base that the head now stands on, and what the tests do there if that is another than before. */
+    base: z.string(),
+    baseline: Baseline.optional(),
+    /** Given if the base was rewritten: the commit from which its history now matters. */
+    root: z.string().optional(),
+    /** True if the commits that tasks began from no longer mark where their changes start. */
+    rebased: z.boolean(),
+    /** Files that people changed, and files whose conflicts the developer resolved. */
+    theirs: Strings,
+    resolved: Strings,
+  }),
+  z.object({ kind: z.literal("plugin"), findings: z.array(PluginFinding) }),
+  z.object({ kind: z.literal("coverage"), head: z.string(), rows: z.array(CoverageRow), proof: Proof }),
+]);
+export type Output = z.infer<typeof Output>;
+export type OutputOf<Kind extends Output["kind"]> = Extract<Output, { kind: Kind }>;

@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { connect } from "../agent/client.ts";
+import { runAgent } from "../agent/loop.ts";
+import { chooseModel } from "../agent/models.ts";
+import type { Tool } from "../agent/tool.ts";
+import { type Remarks, stopFor } from "../domain/events.ts";
+import { EXPERTS, type Signal } from "../domain/gate.ts";
+import { Text } from "../domain/outputs/plan.ts";
+import { budgetSpent } from "../pipeline/decide/escalation.ts";
+import { revisable } from "../pipeline/documents.ts";
+import { closingSections, type Section, writeBrief } from "./brief/brief.ts";
+import { documentSummaries, promptsForProduct } from "./brief/documents.ts";
+import { specExcerpt } from "./brief/spec.ts";
+import { masked } from "./checks.ts";
+import { type Extras, withServers } from "./mcp/servers.ts";
+import { skillsFor } from "./skills.ts";
+import { reject, type StepContext, type StepResult } from "./step.ts";
+
+/** The fields that end every expert's result. */
+export const remarkFields = { concerns: z.array(Text).default([]), assumptions: z.array(Text).default([]) };
+
+interface Consultation<T> {
+  prompt: string;
+  brief: Section[];
+  tools: Tool[];
+  result: z.ZodType<T>;
+  /** What it may send the work back with, if more than `BLOCKER`. */
+  blockers?: Signal[];
+  mayAsk?: boolean;
+  /** The gate. */
+  judge(value: T): Promise<StepResult>;
+}
+
+/** Holds one fresh conversation with an expert, and has its result judged. */
+export function consult<T extends Remarks>(context: StepContext, consultation: Consultation<T>): Promise<StepResult> {
+  return withServers(context, (servers) => converse(context, consultation, servers));
+}
+
+async function converse<T extends Remarks>(
+  context: StepContext,
+  consultation: Consultation<T>,
+  servers: Extras,
+): Promise<StepResult> {
+  const { settings, unit, purse, state, expert } = context;
+  if (!expert) throw new Error(`${unit.key} has no expert to consult`);
+  // The same model, having got it wrong twice, is not simply asked a third time.
+  const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
+  let judged: { value: T; result: StepResult } | undefined;
+  // Masked before the gate, which makes commit messages and pages of it.
+  const judge = async (value: T): Promise<StepResult> => {
+    if (judged?.value !== value) judged = { value, result: await consultation.judge(await masked(context, value)) };
+    return judged.result;
+  };
+
+  const mayAsk = consultation.mayAsk !== false && !state.definition.unattended;
+  // A writer of documents objects to the others in its result.
+  const revisions = new Map(
+    unit.subject === "document" ? [] : revisable(state, unit).map((name) => [`REVISION_NEEDED:${name}`, name]),
+  );
+
+  // Asked together, the two share one listing of the base.
+  const [skills, closing] = await Promise.all([skillsFor(context), closingSections(context)]);
+  const { spend, end } = await runAgent({
+    model: connect(context.model),
+    // An expert that a team adds gets the analyst's model.
+    choice: chooseModel(settings, EXPERTS.find((known) => known === expert) ?? "analyst", escalation),
+    system: `${consultation.prompt}\n${context.promptOf(...promptsForProduct(context), "ground-rules")}`,
+    brief: writeBrief([
+      ...consultation.brief,
+      ...documentSummaries(context, consultation.brief),
+      ["nobody_can_be_asked", !mayAsk && "Choose the likeliest reading, and list it as an assumption."],
+      ["from_the_spec", await specExcerpt(context)],
+      ...skills.brief,
+      ...servers.brief,
+      ...closing,
+    ]),
+    tools: [...consultation.tools, ...skills.tools, ...servers.tools],
+    result: consultation.result,
+    mayAsk,
+    blockers: [...(consultation.blockers ?? ["BLOCKER"]), ...revisions.keys()],
+    // A slip is cheaper to mend in the same conversation than in a new job.
+    objections: async (value) => {
+      const { ending } = await judge(value);
+      return ending.kind === "reject" && ending.signal === "RETRY" ? ending.reasons : [];
+    },
+    limits: {
+      turns: settings.limits.turns,
+      seconds: settings.limits.stepMinutes * 60,
+      dollars: purse.slice - purse.spent,
+    },
+    onProgress: context.report,
+    signal: context.signal,
+  });
+  purse.spent += spend.dollars;
+
+  switch (end.kind) {
+    case "result":
+      return {
+        ...(await judge(end.value)),
+        remarks: { concerns: end.value.concerns, assumptions: end.value.assumptions },
+      };
+    case "question":
+      return { ending: end };
+    case "blocked": {
+      const who = `The ${expert}${unit.tasks.length > 0 ? ` of ${unit.tasks.join(", ")}` : ""}`;
+      const document = revisions.get(end.cause);
+      const cause = document
+        ? { signal: "REVISION_NEEDED" as const, documents: [document] }
+        : { signal: end.cause as Signal };
+      const reasons = [`${who} says: ${end.reason}`];
+      const ending = { kind: "reject" as const, summary: `${who} is blocked`, reasons, ...cause };
+      return { ending, blocked: true, cutShort: cause.signal === "SCOPE_EXPANSION" };
+    }
+    case "problem":
+      return { ending: { kind: "stop", ...stopFor(end.problem) } };
+    case "no-result":
+      return { ...reject(`The ${expert} gave no usable result`, [end.reason]), cutShort: true };
+    case "budget":
+      if (purse.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
+      return {
+        ending: {
+          kind: "stop",
+          cause: "limit",
+          message: `The ${expert} did not finish within the $${purse.slice.toFixed(2)} that one step may spend.`,
+          fix: "Raise budget.stepDollars in .github/dev-genius.yml and retry, or ask for smaller tasks.",
+        },
+      };
+  }
+}

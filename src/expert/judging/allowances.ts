@@ -1,0 +1,26 @@
+import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
+import { hashOf } from "../../pipeline/hash.ts";
+import type { State } from "../../pipeline/state.ts";
+import { planOf } from "../lookups.ts";
+import { type Reason, waivableId } from "./reasons.ts";
+
+/** The id by which a person waives something. It stays the same for as long as `parts` do. */
+export function findingId(...parts: unknown[]): string {
+  return `F-${hashOf(parts).slice(0, 4)}`;
+}
+
+/** What stands against a proof, once the approved plan's exceptions and people's waivers are allowed. */
+export function proofFaults(proof: Proof, state: State): Reason[] {
+  const plan = planOf(state);
+  const planned = ({ code, file }: ProofFinding): boolean =>
+    (code === "changed-expectation" && plan.changedExpectations.some((exception) => exception.file === file)) ||
+    (code === "harness-changed" && plan.harnessChanges.some((exception) => exception.file === file));
+  const faults = proof.findings.flatMap((finding) => {
+    const { code, level, file, test, message, fix } = finding;
+    const id = level === "needs-approval" ? findingId(code, file, test) : undefined;
+    if (level === "note" || planned(finding) || (id && state.waivers.has(id))) return [];
+    return { id, text: `${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}` };
+  });
+  const bad = proof.verdict === "failed" || proof.verdict === "unproven";
+  return bad && faults.every(waivableId) ? [...faults, `The proof's verdict is ${proof.verdict}.`] : faults;
+}

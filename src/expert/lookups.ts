@@ -1,0 +1,42 @@
+import type { Prd } from "../domain/outputs/documents.ts";
+import type { Output, OutputOf } from "../domain/outputs/outputs.ts";
+import { criteriaOf, type Plan, type Task } from "../domain/outputs/plan.ts";
+import type { Product } from "../domain/outputs/product.ts";
+import { documentOf } from "../pipeline/documents.ts";
+import { accepted, type State, type Unit } from "../pipeline/state.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { StepContext } from "./step.ts";
+
+// What steps look up in a run's state.
+
+export function planOf(state: State): Plan {
+  if (!state.plan) throw new Error("The step needs a plan, and the run has none");
+  return state.plan;
+}
+
+/** The unit's tasks, with the criteria that still count; all of them for a step that covers the run. */
+export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): Task[] {
+  const plan = planOf(state);
+  const own = plan.tasks.filter((task) => unit.tasks.length === 0 || unit.tasks.includes(task.id));
+  return own.map((task) => ({ ...task, criteria: criteriaOf(plan, task) }));
+}
+
+/** The accepted work for these tasks, earliest first. */
+export function worksOf(state: State, tasks: Task[]): OutputOf<"work">[] {
+  return accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
+}
+
+export function prdOf(state: State): Prd {
+  const prd = documentOf(state, "prd");
+  if (!prd) throw new Error("The step needs a PRD, and the run has none");
+  return prd;
+}
+
+/** How to start this run's product, if anyone has said. */
+export function productOf(state: State, settings: Settings): Product | undefined {
+  return settings.product ?? documentOf(state, "design")?.product;
+}
+
+export function latest<Kind extends Output["kind"]>(unit: Unit, kind: Kind): OutputOf<Kind> | undefined {
+  return unit.latest?.kind === kind ? (unit.latest as OutputOf<Kind>) : undefined;
+}

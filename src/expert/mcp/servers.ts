@@ -1,0 +1,72 @@
+import type { Tool } from "../../agent/tool.ts";
+import { Problem } from "../../domain/errors/problem.ts";
+import { writtenBefore } from "../../pipeline/commands/response.ts";
+import { serversFor } from "../../pipeline/mcp.ts";
+import type { Section } from "../brief/brief.ts";
+import type { StepContext, StepResult } from "../step.ts";
+
+export interface Extras {
+  tools: Tool[];
+  brief: Section[];
+}
+
+/** Runs a conversation with the MCP servers that a person has allowed its expert, and then ends them. */
+export async function withServers(
+  context: StepContext,
+  converse: (extras: Extras) => Promise<StepResult>,
+): Promise<StepResult> {
+  const { state, unit, expert, report } = context;
+  const allowed = state.mcpConsent?.given ? serversFor(state, unit) : [];
+  if (allowed.length === 0) return converse({ tools: [], brief: [] });
+  await confirmConsent(context);
+  const { openServer } = await import("./open-server.ts");
+  const servers = await Promise.all(
+    allowed.map(async ({ shown, need }) => ({
+      name: shown.name,
+      need,
+      open: await openServer(context, shown),
+    })),
+  );
+  try {
+    for (const { name, need, open } of servers) {
+      if (!open.failure) continue;
+      const message = `The MCP server ${name}, which is ${need} for the ${expert}, ${open.failure.message}.`;
+      const fix = "Mend it and retry, or withdraw consent to go on without MCP servers.";
+      if (need === "required") throw new Problem("mcp", message, fix, open.failure.output);
+      report({ kind: "note", text: `${message} ${open.failure.output ?? ""}` });
+    }
+    const advised = servers.filter(({ need, open }) => need !== "optional" && !open.failure).map(({ name }) => name);
+    const advice = `The team wants you to consult these wherever they bear on the assignment: ${advised.join(", ")}.`;
+    const result = await converse({
+      tools: servers.flatMap(({ open }) => open.tools),
+      brief: [["mcp_servers", advised.length > 0 && advice]],
+    });
+    const missed = servers.flatMap(({ name, need, open: { failure } }) =>
+      failure && need !== "optional"
+        ? `The ${expert} went on without the MCP server ${name}, which ${failure.message}.`
+        : [],
+    );
+    const { remarks } = result;
+    return remarks ? { ...result, remarks: { ...remarks, concerns: [...remarks.concerns, ...missed] } } : result;
+  } finally {
+    await Promise.all(servers.map(({ open }) => open.close()));
+  }
+}
+
+/** Gate 8 checks the other decisions in the log. For this one that would be too late. */
+async function confirmConsent({ state, confirmOrder }: StepContext): Promise<void> {
+  const { mcpConsent, mcpAskedAt = "" } = state;
+  const doubt =
+    mcpConsent &&
+    (await confirmOrder(
+      state,
+      mcpConsent.order,
+      (command, at) => command.name === "consent" && command.given && !writtenBefore(at, mcpAskedAt),
+    ));
+  if (doubt)
+    throw new Problem(
+      "mcp",
+      `Consent for the MCP servers cannot be confirmed: ${doubt}.`,
+      "Give it again, with consent yes.",
+    );
+}

@@ -1,0 +1,100 @@
+import type { Command, Order } from "../../../domain/command.ts";
+import type { Mandate } from "../../../domain/events.ts";
+import { pullRequestOf, type State } from "../../../pipeline/state.ts";
+import { threadOf } from "../../../pipeline/surroundings.ts";
+import { found, type GitHub } from "../../client.ts";
+import { CLICK, recordedApproval } from "../../write/buttons.ts";
+import { commandOfLabel, parseCommand } from "./parse-command.ts";
+import type { Trigger } from "./trigger.ts";
+
+/** Who said what on GitHub, and whether they may. */
+export class Authority {
+  private readonly writers = new Map<string, Promise<boolean>>();
+
+  constructor(private readonly github: GitHub) {}
+
+  /** A payload's `author_association` describes a relationship and not access, so only this endpoint is believed. */
+  canWrite(login: string): Promise<boolean> {
+    const { api, repo } = this.github;
+    const answer =
+      this.writers.get(login) ??
+      found(api.repos.getCollaboratorPermissionLevel({ ...repo, username: login })).then(
+        (data) => data?.permission === "admin" || data?.permission === "write",
+      );
+    this.writers.set(login, answer);
+    return answer;
+  }
+
+  /** The order that a trigger stands for. Null if its comment no longer reads as it did, or its label was never added. */
+  async orderOf({ by, issue, via }: Trigger, command: Command): Promise<Order | null> {
+    if ("label" in via) {
+      const event = (await this.labelings(issue.number)).findLast(
+        (labeling) => labeling.label === via.label && labeling.by === by,
+      );
+      return event ? { id: event.id, by, at: event.at, command } : null;
+    }
+    const { api, repo } = this.github;
+    const now = await found(api.issues.getComment({ ...repo, comment_id: via.comment.id }));
+    return now?.body === via.comment.body
+      ? { id: `comment-${via.comment.id}`, by, at: via.comment.created_at, command }
+      : null;
+  }
+
+  /** Anyone who can push can write to the log, so its word is checked. Returns what is wrong, if anything. */
+  async confirmOrder(
+    state: State,
+    claimed: Mandate,
+    says: (command: Command, at: string) => boolean,
+  ): Promise<string | null> {
+    const threads = [threadOf(state), pullRequestOf(state)?.id].flatMap((number) => number ?? []);
+    const clicked = claimed.id.startsWith(CLICK);
+    const given = await (clicked
+      ? recordedApproval(this.github, state.run, claimed.id)
+      : this.lookUp(claimed.id, threads));
+    const source = clicked ? "click" : "comment or label";
+    if (!given) return `the ${source} that gave it is gone`;
+    if (!given.command || !says(given.command, given.at) || given.by !== claimed.by)
+      return `the ${source} on record does not show ${claimed.by} giving it`;
+    return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
+  }
+
+  private async lookUp(
+    id: string,
+    threads: number[],
+  ): Promise<{ by?: string; at: string; command: Command | null } | null> {
+    if (!id.startsWith("comment-")) {
+      const event = (await Promise.all(threads.map((number) => this.labelings(number))))
+        .flat()
+        .find((labeling) => labeling.id === id);
+      return event ? { ...event, command: commandOfLabel(event.label) } : null;
+    }
+    const { api, repo } = this.github;
+    const comment = await found(api.issues.getComment({ ...repo, comment_id: Number(id.slice("comment-".length)) }));
+    if (!comment || !threads.some((number) => comment.issue_url.endsWith(`/issues/${number}`))) return null;
+    const said = parseCommand(comment.body ?? "");
+    return {
+      by: comment.user?.login,
+      at: comment.created_at,
+      command: said && "command" in said ? said.command : null,
+    };
+  }
+
+  /** A label's payload carries no id of its own; the issue's events do. */
+  async labelings(issue: number): Promise<{ id: string; by?: string; isBot: boolean; at: string; label: string }[]> {
+    const { api, repo } = this.github;
+    const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: issue, per_page: 100 });
+    return events.flatMap((event) =>
+      event.event === "labeled" && "label" in event
+        ? [
+            {
+              id: `label-${event.id}`,
+              by: event.actor?.login,
+              isBot: event.actor?.type === "Bot",
+              at: event.created_at,
+              label: event.label.name,
+            },
+          ]
+        : [],
+    );
+  }
+}

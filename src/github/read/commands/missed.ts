@@ -1,0 +1,108 @@
+import { COMMAND_LABELS, type Order } from "../../../domain/command.ts";
+import type { GitHub } from "../../client.ts";
+import { keyOfComment } from "../../write/post-once.ts";
+import { Authority } from "./authority.ts";
+import { parseCommand } from "./parse-command.ts";
+import { labelTrigger, Thread, type Trigger } from "./trigger.ts";
+
+/** Older commands are left alone: whoever wrote them no longer expects anything. */
+export const WINDOW_MS = 24 * 3_600_000;
+/** A younger command's own job may yet be running. */
+const RECENT_MS = 120_000;
+
+/** A command that has no reply. The logs have yet to be asked whether it was carried out. */
+export interface Missed {
+  thread: Pick<Thread, "number" | "pull_request">;
+  /** Absent for a label, which would be gone had it been dealt with. */
+  order?: Order;
+  /** Looks up the rest, which costs requests. Null if there is nothing to do after all. */
+  trigger(): Promise<Trigger | null>;
+}
+
+/**
+ * In the whole repository, or on one issue before a given command, oldest first; the keys of the replies there, and
+ * the comments that have one.
+ */
+export async function missedComments(
+  github: GitHub,
+  within?: Pick<Trigger, "issue" | "via">,
+): Promise<{ missed: Missed[]; answered: Set<string | undefined>; replied: { by?: string; body: string }[] }> {
+  const { api, repo } = github;
+  const start = windowStart();
+  const comment = within && "comment" in within.via ? within.via.comment : undefined;
+  // A delivery can be sent again, or a job run again, days later, and its reply must still be found.
+  const given = comment?.created_at ?? within?.issue.updated_at ?? start;
+  const query = { ...repo, since: [given, start].sort()[0], per_page: 100 };
+  const comments = await (within
+    ? api.paginate(api.issues.listComments, { ...query, issue_number: within.issue.number })
+    : api.paginate(api.issues.listCommentsForRepo, query));
+  const answered = new Set(
+    comments.filter(({ user }) => user?.type === "Bot").map(({ body }) => keyOfComment(body ?? "")),
+  );
+  const replied = comments.flatMap(({ id, user, body = "" }) =>
+    answered.has(`reply:${id}`) ? { by: user?.login, body } : [],
+  );
+
+  const missed = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
+    if (
+      user?.type !== "User" ||
+      updated_at !== created_at ||
+      created_at < start ||
+      answered.has(`reply:${id}`) ||
+      id >= (comment?.id ?? id + 1)
+    )
+      return [];
+    const said = parseCommand(body);
+    if (!said || "mistake" in said) return [];
+    const number = Number(issue_url.slice(issue_url.lastIndexOf("/") + 1));
+    const trigger = async (): Promise<Trigger | null> => {
+      const issue = within?.issue ?? Thread.parse((await api.issues.get({ ...repo, issue_number: number })).data);
+      return { by: user.login, issue, via: { comment: { id, body, created_at } }, said, missed: ageOf(created_at) };
+    };
+    const thread = within?.issue ?? { number, pull_request: html_url.includes(`/pull/${number}#`) || undefined };
+    return [{ thread, order: { id: `comment-${id}`, by: user.login, at: created_at, command: said.command }, trigger }];
+  });
+  return { missed, answered, replied };
+}
+
+export async function missedLabels(github: GitHub): Promise<Missed[]> {
+  const { api, repo } = github;
+  const authority = new Authority(github);
+  const missed: Missed[] = [];
+  for (const [label, command] of Object.entries(COMMAND_LABELS)) {
+    for (const listed of await api.paginate(api.issues.listForRepo, {
+      ...repo,
+      labels: label,
+      state: "open",
+      per_page: 100,
+    })) {
+      const issue = Thread.parse(listed);
+      const trigger = async (): Promise<Trigger | null> => {
+        const added = (await authority.labelings(issue.number)).findLast(
+          (event) => event.label.toLowerCase() === label,
+        );
+        if (!added?.by || added.isBot || Date.now() - Date.parse(added.at) > WINDOW_MS) return null;
+        return { ...labelTrigger(added.by, issue, added.label, command), missed: ageOf(added.at) };
+      };
+      missed.push({ thread: issue, trigger });
+    }
+  }
+  return missed;
+}
+
+/** The numbers of the issues and of the pull requests that were closed lately, and still are. */
+export async function recentlyClosed({ api, repo }: GitHub): Promise<{ issues: Set<number>; pulls: Set<number> }> {
+  const query = { ...repo, state: "closed" as const, since: windowStart(), per_page: 100 };
+  const closed = { issues: new Set<number>(), pulls: new Set<number>() };
+  for (const { number, pull_request } of await api.paginate(api.issues.listForRepo, query))
+    closed[pull_request ? "pulls" : "issues"].add(number);
+  return closed;
+}
+
+function windowStart(): string {
+  return new Date(Date.now() - WINDOW_MS).toISOString().replace(/\.\d+/, "");
+}
+
+function ageOf(written: string): Trigger["missed"] {
+  return Date.now() - Date.parse(written) < RECENT_MS ? "recently" : "long ago";
+}

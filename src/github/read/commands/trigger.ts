@@ -1,0 +1,92 @@
+import { z } from "zod";
+import type { Command } from "../../../domain/command.ts";
+import { type PullEvent, readPullEvent } from "../../checks/pull-event.ts";
+import { commandOfLabel, parseCommand } from "./parse-command.ts";
+
+const User = z.object({ login: z.string(), type: z.string() });
+
+/** An issue, or a pull request seen as one. */
+export const Thread = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.string(),
+  updated_at: z.string(),
+  user: User,
+  author_association: z.string().optional(),
+  pull_request: z.unknown().optional(),
+});
+export type Thread = z.infer<typeof Thread>;
+
+const Payload = z.object({
+  action: z.string().optional(),
+  sender: User,
+  ref: z.string().optional(),
+  issue: Thread.optional(),
+  pull_request: Thread.optional(),
+  comment: z
+    .object({ id: z.number(), body: z.string(), created_at: z.string(), author_association: z.string().optional() })
+    .optional(),
+  label: z.object({ name: z.string() }).optional(),
+});
+
+/** A person's attempt at a command. Nothing about their right to give it is known yet. */
+export interface Trigger {
+  by: string;
+  /** Their `author_association`, where GitHub gives it. It is no proof of access. */
+  association?: string;
+  /** As it stood at the command, unless that was missed. */
+  issue: Thread;
+  via: { comment: NonNullable<z.infer<typeof Payload>["comment"]> } | { label: string };
+  said: { command: Command } | { mistake: string };
+  /** Set when a sweep found it, and not its own event. */
+  missed?: "recently" | "long ago";
+}
+
+export type Occurrence =
+  | { kind: "command"; trigger: Trigger }
+  | { kind: "thread"; thread: Thread }
+  | { kind: "push"; branch: string }
+  | ({ kind: "pull" } & PullEvent)
+  | { kind: "tick" };
+
+/** Null for an event that means nothing to Dev-Genius. */
+export function readEvent(event: string, data: unknown): Occurrence | null {
+  if (event === "schedule" || event === "workflow_dispatch") return { kind: "tick" };
+  const pull = readPullEvent(event, data);
+  if (pull) return { kind: "pull", ...pull };
+  const payload = Payload.safeParse(data).data;
+  if (!payload) return null;
+  const { action, sender, comment, label, pull_request } = payload;
+  if (event === "push") return { kind: "push", branch: `${payload.ref}`.replace("refs/heads/", "") };
+  const issue = payload.issue ?? (pull_request && { ...pull_request, pull_request: true });
+  if (issue && isThreadsEnd(event, action)) return { kind: "thread", thread: issue };
+  if (!issue || sender.type === "Bot") return null;
+  const by = sender.login;
+  if (event === "issue_comment" && action === "created" && comment) {
+    const said = parseCommand(comment.body);
+    return (
+      said && {
+        kind: "command",
+        trigger: { by, association: comment.author_association, issue, via: { comment }, said },
+      }
+    );
+  }
+  const command = action === "labeled" && label && commandOfLabel(label.name);
+  return command ? { kind: "command", trigger: labelTrigger(by, issue, label.name, command) } : null;
+}
+
+function isThreadsEnd(event: string, action?: string): boolean {
+  return action === "closed" || (event === "issues" && (action === "transferred" || action === "deleted"));
+}
+
+/** An issue template adds its labels in the name of the issue's author. */
+export function labelTrigger(by: string, issue: Thread, label: string, command: Command): Trigger {
+  const association = by === issue.user.login ? issue.author_association : undefined;
+  return { by, association, issue, via: { label }, said: { command } };
+}
+
+/** The key of the one reply that a trigger may get. */
+export function replyKey({ via, issue }: Trigger): string {
+  return `reply:${"comment" in via ? via.comment.id : issue.updated_at}`;
+}

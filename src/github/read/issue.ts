@@ -1,0 +1,24 @@
+import type { Standing } from "../../pipeline/surroundings.ts";
+import { type GitHub, statusOf } from "../client.ts";
+import type { Authority } from "./commands/authority.ts";
+
+/** Anyone may close an issue of their own, so only a writer's close counts. */
+export async function issueStanding(
+  { api, repo }: GitHub,
+  authority: Authority,
+  number: number,
+): Promise<Standing["issue"]> {
+  const answer = await api.issues.get({ ...repo, issue_number: number }).catch((error) => {
+    // It went to a repository that the token cannot read, or was deleted.
+    if (statusOf(error) === 404 || statusOf(error) === 410) return null;
+    throw error;
+  });
+  if (!answer) return "gone";
+  const { repository_url, state, closed_by } = answer.data;
+  // A renamed repository redirects too.
+  const redirected = !repository_url.toLowerCase().endsWith(`/${repo.owner}/${repo.repo}`.toLowerCase());
+  if (redirected && repository_url !== (await api.repos.get(repo)).data.url) return "gone";
+  return state === "closed" && closed_by?.type === "User" && (await authority.canWrite(closed_by.login))
+    ? "closed"
+    : "open";
+}

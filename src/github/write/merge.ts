@@ -1,0 +1,76 @@
+import { Problem } from "../../domain/errors/problem.ts";
+import type { PullStanding } from "../../pipeline/surroundings.ts";
+import { type GitHub, statusOf } from "../client.ts";
+import { readCi } from "../read/ci.ts";
+
+const PASSING = new Set(["success", "neutral", "skipped"]);
+const RESULTS: Record<string, string> = {
+  action_required: "is waiting for approval",
+  waiting: "is waiting for approval",
+  cancelled: "was cancelled",
+  timed_out: "timed out",
+};
+
+/** What keeps the repository's own CI from being green on the commit, as plain sentences. */
+export async function ciObstacles(github: GitHub, sha: string, since?: number): Promise<string[]> {
+  const ci = await readCi(github, sha, since);
+  const checks = ci.checks.filter(({ conclusion }) => !PASSING.has(`${conclusion}`));
+  const told = new Set(checks.map(({ check_suite }) => check_suite?.id));
+  // A run that is held, is queued or could not start has no check to speak for it.
+  const runs = ci.runs.filter((run) => !PASSING.has(`${run.conclusion}`) && !told.has(run.check_suite_id));
+  const statuses = ci.statuses.filter(({ state }) => state !== "success");
+  return [
+    ...runs.map((run) => `The workflow "${run.name ?? run.path}" ${resultOf(run)}.`),
+    ...checks.map((check) => `The check "${check.name}" ${resultOf(check)}.`),
+    ...statuses.map(
+      ({ context, state }) => `The status "${context}" ${state === "pending" ? "is pending" : "failed"}.`,
+    ),
+  ];
+}
+
+function resultOf({ status, conclusion }: { status: string | null; conclusion: string | null }): string {
+  return RESULTS[`${conclusion ?? status}`] ?? (conclusion ? "failed" : "has not finished");
+}
+
+/** Merges only if `sha` is still the head and `base` the base. A merge commit is preferred, since it keeps the red and green commits. */
+export async function mergePull(github: GitHub, pull: number, sha: string, base: string): Promise<void> {
+  const { api, repo } = github;
+  const { data } = await api.repos.get(repo);
+  const allowed = { merge: data.allow_merge_commit, squash: data.allow_squash_merge, rebase: data.allow_rebase_merge };
+  // GitHub takes no such condition for the base, so it is read at the last moment.
+  if ((await pullStanding(github, pull)).base !== base)
+    throw new Problem(
+      "pull-request",
+      `The pull request's base is no longer ${base}.`,
+      "Change it back, then ask for the merge again.",
+    );
+  let reason: string | undefined;
+  for (const method of (["merge", "squash", "rebase"] as const).filter((each) => allowed[each] !== false)) {
+    try {
+      // The client would repeat a 405 or a 409, and both are final.
+      await api.pulls.merge({ ...repo, pull_number: pull, sha, merge_method: method, request: { retries: 0 } });
+      return;
+    } catch (error) {
+      reason ??= (error as Error).message;
+      // A branch rule can forbid a method that the repository allows.
+      if (statusOf(error) !== 405) break;
+    }
+  }
+  if ((await pullState(github, pull)) === "merged") return;
+  const fix = "Mend that and ask for the merge again, or merge it yourself.";
+  throw new Problem("pull-request", `GitHub would not merge the pull request: ${reason}`, fix);
+}
+
+export async function pullStanding({ api, repo }: GitHub, pull: number): Promise<PullStanding> {
+  const { data } = await api.pulls.get({ ...repo, pull_number: pull });
+  return { state: data.merged ? "merged" : data.state, base: data.base.ref };
+}
+
+export async function pullState(github: GitHub, pull: number): Promise<PullStanding["state"]> {
+  return (await pullStanding(github, pull)).state;
+}
+
+export async function closePull(github: GitHub, pull: number): Promise<void> {
+  if ((await pullState(github, pull)) !== "open") return;
+  await github.api.pulls.update({ ...github.repo, pull_number: pull, state: "closed" });
+}

@@ -1,0 +1,71 @@
+import type { Node } from "../../syntax/node.ts";
+import { constantOf } from "../../syntax/origin.ts";
+import {
+  argumentsOf,
+  bare,
+  functionName,
+  isBlock,
+  isCall,
+  isClass,
+  isFunction,
+  isName,
+  lastName,
+  parametersOf,
+} from "../../syntax/shapes.ts";
+
+const EQUALS = /^(__eq__|__contains__|equals?|isEqual|Equals?|Is|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/;
+const DIFFERS = /^(__ne__|ne)$/;
+
+function resultsOf(fn: Node): Node[] {
+  const body = fn.get("body");
+  if (!body || !isBlock(body)) return body ? [body] : [];
+  const returned = body.find(({ type }) => /^return_/.test(type), isFunction).flatMap(({ parts }) => parts.slice(0, 1));
+  const tail = fn.file.language === "rust" ? body.parts.slice(-1).filter(({ type }) => !/statement$/.test(type)) : [];
+  return [...returned, ...tail].filter(({ text }) => text !== "NotImplemented");
+}
+
+function isAlways(start: Node, value: boolean): boolean {
+  const node = bare(start);
+  const operator = (node.get("operator") ?? node.get("operators") ?? node.children[0])?.text;
+  const [left, right] = node.parts;
+  if (left && !right && (operator === "!" || operator === "not")) return isAlways(left, !value);
+  if (value ? operator === "||" || operator === "or" : operator === "&&" || operator === "and")
+    return node.parts.some((part) => isAlways(part, value));
+  if (value && /^(===?|is)$/.test(`${operator}`)) return left?.text === right?.text;
+  return (value ? /^(true|1)$/i : /^(false|0)$/i).test(node.text);
+}
+
+/** `==` compares an object by this. One that does not describe the object is made to suit a test. */
+function coercesFreely(fn: Node): boolean {
+  const moves = fn.some(
+    (node) => node.type === "update_expression" || (isCall(node) && /^(shift|pop|next)$/.test(lastName(node))),
+  );
+  return moves || (resultsOf(fn).length > 0 && !fn.get("body")?.some((node) => isName(node) || node.type === "this"));
+}
+
+/** A comparison whose answer does not depend on both of the things compared. */
+export function equalsEverything(fn: Node): boolean {
+  if (!isFunction(fn)) return false;
+  const call = fn.parent?.parent;
+  const name =
+    call && isCall(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
+  if (fn.file.language === "js" && /^(valueOf|toPrimitive|\[Symbol\.toPrimitive\])$/.test(name))
+    return coercesFreely(fn);
+  if (!EQUALS.test(name) && !DIFFERS.test(name)) return false;
+  const [agrees, results] = [EQUALS.test(name), resultsOf(fn)];
+  if (results.every((result) => isAlways(result, !agrees))) return false;
+  if (results.every((result) => isAlways(result, agrees))) return true;
+  const used = new Set(
+    fn
+      .get("body")
+      ?.find(isName)
+      .map(({ text }) => text),
+  );
+  const isUsed = (parameter: Node | undefined): boolean =>
+    parameter?.some((part) => isName(part) && used.has(part.text)) ?? false;
+  const parameters = parametersOf(fn);
+  if (parameters.length > 0 && !isUsed(parameters.at(-1))) return true;
+  // A class with one value compares by type alone.
+  const byType = used.has(`${fn.above(isClass)?.get("name")?.text}`) || used.has("super");
+  return name === "__eq__" && !isUsed(parameters[0]) && !byType;
+}

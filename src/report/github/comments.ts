@@ -1,0 +1,230 @@
+import type { Stop } from "../../domain/events.ts";
+import { statusContext } from "../../domain/gate.ts";
+import { changesCode } from "../../pipeline/flows/flows.ts";
+import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
+import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
+import { chunks, code, details, fence, fit, inline, paragraph, table } from "../../text/escape.ts";
+import { MARKDOWN } from "../sections/attention.ts";
+import { coverageOf, coverageSections } from "../sections/coverage.ts";
+import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
+import { consentQuestion } from "../sections/mcp.ts";
+import { planSections, scopeLines, statementOf } from "../sections/plan.ts";
+import { pluginLapses } from "../sections/plugins.ts";
+import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
+import {
+  costLine,
+  count,
+  coverageLine,
+  headline,
+  justAnswered,
+  nextCommands,
+  suggestion,
+} from "../sections/summary.ts";
+import { layOut } from "../templates/layouts.ts";
+import { buttonFor, buttonKey } from "./buttons.ts";
+import type { Links } from "./links.ts";
+
+/** GitHub takes 65,536 characters. The rest is room for a marker and for what people add. */
+const MAX_BODY = 60_000;
+
+const ICONS: Record<GateRow["state"], string> = {
+  passed: "✅",
+  failed: "❌",
+  stopped: "⛔",
+  running: "⏳",
+  pending: "▫️",
+};
+
+export function statusComment(state: State, links: Links): string {
+  const tip = suggestion(state);
+  return [
+    `## Dev-Genius: ${headline(state)}`,
+    state.issueGone && "The issue was transferred or deleted, so the run goes on here.",
+    documentLinks(state, links),
+    gateTable(state, links),
+    `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
+    ...pluginLapses(state)
+      .slice(0, 10)
+      .map((line) => `⚠️ ${inline(line, 300)}`),
+    state.goal && `**Goal:** ${inline(state.goal.text, 500)}`,
+    state.loopMinutes &&
+      !state.end &&
+      `One batch or round of fixes every ${state.loopMinutes} minutes; \`/dg loop off\` ends that.`,
+    nextLine(state),
+    tip && `\`/dg ${tip.command}\` ${tip.why}.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function waitComment(state: State, wait: Wait, links: Links): string {
+  const next = nextLine(state);
+  if (wait.kind === "approval") {
+    const { number, needsPerson } = state.proposal ?? { number: 1, needsPerson: [] };
+    const why =
+      needsPerson.length === 0 || (state.waitsForApproval && number === 1)
+        ? ""
+        : `This plan needs a person, because it ${needsPerson.join(" and ")}.`;
+    const rest = `The rest is in [the full plan](${links.report("1-plan")}).`;
+    return `${fit([`## Plan ${number}`, why, ...planSections(state)], MAX_BODY - next.length, rest)}\n\n${next}`;
+  }
+  if (wait.kind === "documents") {
+    const heading = `## Please approve ${shownNames(state, wait)}${wait.number > 1 ? `, version ${wait.number}` : ""}`;
+    const rest = `The rest is on [the blackboard](${links.board}).`;
+    return `${fit([heading, ...documentSections(state, wait)], MAX_BODY - next.length, rest)}\n\n${next}`;
+  }
+  if (wait.kind === "gaps") {
+    const reasons = new Map(coverageOf(state)?.rows.map(({ requirement, reason }) => [requirement, reason]));
+    const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
+    const rows = wait.requirements.map((id) => [inline(id), statementOf(texts.get(id)), inline(reasons.get(id) ?? "")]);
+    const sections = [
+      `## ${count(rows.length, "requirement")} not proven`,
+      `${pullRequestOf(state)?.url} stays a draft until each has a decision: \`next\` for another round, \`debt\` for a follow-up issue, or \`ignore\` to drop it under your name. \`all\` stands for every id.`,
+      ...chunks(rows).map((part) => table(["Id", "Requirement", "Why"], part)),
+    ];
+    return `${fit(sections, MAX_BODY, `[The full report](${links.report("8-finish")}) has the rest.`)}\n\n${next}`;
+  }
+  if (wait.kind === "consent") {
+    const { ask, items, terms } = consentQuestion(state, MARKDOWN);
+    return ["## MCP servers", ask, items.map((item) => `- ${item}`).join("\n"), terms, next].join("\n\n");
+  }
+  if (wait.kind === "question") {
+    const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");
+    return ["## A question", paragraph(wait.question, 4_000), options, next].join("\n\n");
+  }
+  return ["## Stopped", describeStop(wait), workSoFar(state, links), next].filter(Boolean).join("\n\n");
+}
+
+export function describeStop({ message, fix, detail }: Stop): string {
+  return [paragraph(message, 4_000), detail && fence(detail, "", 12_000), paragraph(fix, 2_000)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function readyComment(state: State): string {
+  const coverage = coverageOf(state);
+  const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
+  return [
+    `All ${gatesLeftOut(state).length > 0 ? `gates of the ${inline(state.definition.pack)} pack` : "nine gates"} have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
+    ...justAnswered(state)
+      .slice(0, 20)
+      .map((item) => {
+        const subject = item.kind === "text" ? `To ${item.by}` : `About the check ${item.title}`;
+        return `**${inline(subject, 200)}:** ${threadReply(state, item)}`;
+      }),
+    "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If any are waiting, approve them there.",
+  ].join("\n\n");
+}
+
+/** The planner's answer to one piece of feedback, with the commits that followed from it. */
+export function threadReply(state: State, { response }: State["feedback"][number]): string {
+  const works = accepted(state, "work").filter(({ task }) => response?.tasks.includes(task));
+  const commits = works.flatMap((work) => work.commits.map(({ sha }) => sha.slice(0, 10)));
+  return `${inline(response?.reply ?? "", 2_000)} ${commits.length > 0 ? `Done in ${commits.join(", ")}.` : "No code was changed for this."}`;
+}
+
+/** Empty when there is nothing to add: whoever merged or closed it knows, and a review speaks for itself. */
+export function endComment(state: State, links: Links): string {
+  const { end } = state;
+  if (!end || ["done", "merged", "closed"].includes(end.outcome)) return "";
+  const rest = {
+    discarded: state.head === state.base.sha ? "" : `Its last commit was ${state.head}.`,
+    "taken-over":
+      `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`.trim(),
+  }[end.outcome as string];
+  return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
+}
+
+/** For a run whose issue is gone and that has no pull request. Nothing if it committed nothing. */
+export function orphanIssue(state: State, links: Links): { title: string; body: string } | undefined {
+  const work = state.end && workSoFar(state, links);
+  if (!work) return undefined;
+  const body = [
+    `${inline(`${state.end?.note}`)}, so run ${state.run} has ended. ${costLine(state)}.`,
+    work,
+    "**Next:** to use it, open a pull request from that link and comment `/dg takeover` there.",
+  ];
+  return { title: `The work of Dev-Genius run ${state.run} is kept`, body: body.join("\n\n") };
+}
+
+/** The coverage report, cut to `max` characters. `links` is null when the board is not where the report is read. */
+export function coverageReport(state: State, links: Links | null, max = MAX_BODY): string {
+  const coverage = coverageOf(state);
+  if (!coverage) throw new Error("There is no coverage report before gate 8");
+  const { attention, proven, evidence } = coverageSections(state, coverage);
+  const { failToPass, passed } = coverage.proof;
+  const issue = state.issueGone ? undefined : state.request.issue?.number;
+  const whole = coverage.rows.every(({ status }) => status !== "missing");
+  const full = links && `[The full report](${links.report("8-finish")})`;
+  const [source, outOfScope] = scopeLines(state, code, (text) => inline(text, 300));
+  const red =
+    failToPass.length > 0
+      ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
+      : "None of them needs the change, so they show only that behaviour is kept.";
+  const report = [
+    [
+      `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
+      state.spec && `${source} ${outOfScope}`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+    ...attention,
+    ...proven,
+    documentLinks(state, links),
+    details(
+      "Gates and cost",
+      `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
+    ),
+  ];
+  const framed = layOut(state, "pull-request", {
+    title: inline(state.request.title, 200),
+    summary: paragraph(state.plan?.summary ?? "", 2_000),
+    root_cause: accepted(state, "work").flatMap(({ rootCause }) => (rootCause ? inline(rootCause, 1_000) : [])),
+    closes: issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
+    report,
+    run: state.run,
+    cost: costLine(state),
+  });
+  // The figures come before anything that a template says, so that none can bury them or push them past the limit.
+  const sections = [`## ${coverageLine(coverage.rows, state.deferrals)}`, ...framed, ...evidence];
+  return fit(sections, max, full ? `${full} has the rest.` : "`dg report` prints the rest.");
+}
+
+function gateTable(state: State, links: Links | null): string {
+  const rows = gateRows(state).map(({ gate, expert, state: standing, summary, unit }) => {
+    const more = [
+      links && unit?.latest && `[report](${links.report(gate)})`,
+      unit?.job?.url && `[job](${unit.job.url})`,
+    ];
+    return [
+      `${ICONS[standing]} ${code(statusContext(gate))}`,
+      expert ?? "(code)",
+      inline(summary, 300),
+      more.filter(Boolean).join(" · "),
+    ];
+  });
+  const leftOut = gatesLeftOut(state).map((gate) => [
+    `➖ ${code(statusContext(gate))}`,
+    "",
+    "Left out by the pack: not checked",
+    "",
+  ]);
+  return table(["Gate", "Expert", "Result", "Links"], [...rows, ...leftOut]);
+}
+
+function nextLine(state: State): string {
+  const commands = nextCommands(state).map((command) => `\`/dg ${command}\``);
+  const pull = state.ready && !state.wait && pullRequestOf(state);
+  if (state.end) return `**Next:** ${afterTheEnd(state, "/dg")}`;
+  if (state.otherBase && pull) return `**Next:** ${otherBaseAdvice(state)} Or comment ${commands.join(" or ")}.`;
+  if (commands.length === 0) return "**Next:** nothing for now.";
+  const button = state.posts.get(buttonKey(state))?.made;
+  const press = button ? ` Or [press ${buttonFor(state)?.label}](${button.url}).` : "";
+  return `**Next:** ${pull ? `review ${pull.url}, then ` : ""}comment ${commands.join(" or ")}.${press}`;
+}
+
+function workSoFar(state: State, links: Links): string {
+  if (state.head === state.base.sha || !changesCode(state.flow)) return "";
+  if (state.held) return `Once it is pushed, the work will be at ${links.compare}`;
+  return `The work is kept on ${code(workBranch(state.run))}: ${links.compare}`;
+}

@@ -1,0 +1,34 @@
+import { BLACKBOARD, documentPath, FOLDERS } from "../../domain/folders.ts";
+import type { Gate } from "../../domain/gate.ts";
+import { boardBranch, type State, workBranch } from "../../pipeline/state.ts";
+
+/** Addresses under a repository's own. */
+export class Links {
+  constructor(
+    private readonly repositoryUrl: string,
+    private readonly state: State,
+    /** A commit of the board, for links that must outlive its branch. */
+    private readonly commit?: string,
+  ) {}
+
+  get board(): string {
+    return this.page("MASTER-INDEX.md");
+  }
+
+  get compare(): string {
+    const base = this.state.base.branch.split("/").map(encodeURIComponent).join("/");
+    return `${this.repositoryUrl}/compare/${base}...${workBranch(this.state.run)}?expand=1`;
+  }
+
+  report(gate: Gate): string {
+    return this.page(`${FOLDERS[gate].folder}/${FOLDERS[gate].index}`);
+  }
+
+  document(step: string): string {
+    return this.page(documentPath(step));
+  }
+
+  page(path: string): string {
+    return `${this.repositoryUrl}/blob/${this.commit ?? boardBranch(this.state.run)}/${BLACKBOARD}/${path}`;
+  }
+}

@@ -1,0 +1,166 @@
+import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
+import { documentOf } from "../../pipeline/documents.ts";
+import type { State } from "../../pipeline/state.ts";
+import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "../../text/escape.ts";
+import { remarkLines } from "./remarks.ts";
+import { count, dollars } from "./summary.ts";
+
+/** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
+const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
+  S: { dollars: 0.2, minutes: 8 },
+  M: { dollars: 0.45, minutes: 12 },
+  L: { dollars: 0.9, minutes: 20 },
+  XL: { dollars: 1.8, minutes: 30 },
+};
+const CLOSING_COST = { dollars: 0.05, minutes: 3 };
+const LISTED_FAILURES = 30;
+const MAX_GRAPH_TASKS = 40;
+
+/** The plan as a maintainer reads it. What they must agree to comes first, so that it is never the part cut for size. */
+export function planSections(state: State): string[] {
+  const { plan } = state;
+  if (!plan) return [];
+  const requirements = plan.requirements.map(({ id, text, status }) => [inline(id), statementOf(text), status]);
+  const tasks = plan.tasks.map((task) => [
+    task.id,
+    inline(task.title),
+    `${task.kind}, ${task.size}`,
+    filesOf(task).map(code).join(", "),
+  ]);
+  const allowances = allowancesOf(state, code, (text) => inline(text, 500));
+  const remarks = remarksOf(state).map((remark) => `- ${inline(remark, 500)}`);
+  return [
+    paragraph(plan.summary, 2_000),
+    allowances.length > 0
+      ? `### Approving also allows\n\n${allowances.map((line) => `- ${line}`).join("\n")}`
+      : "No existing test changes its expectations, none fails today, and no dependency is added.",
+    estimate(state, plan),
+    `### Requirements\n\n${scopeLines(state, code, (text) => inline(text, 3_000)).join("\n\n")}`,
+    ...chunks(requirements).map((rows) => table(["Id", "Requirement", "Today"], rows)),
+    goalSection(state, "Goal"),
+    "### Tasks",
+    ...chunks(tasks).map((rows) => table(["Id", "Task", "Kind", "Files"], rows)),
+    plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
+    remarks.length > 0 ? `### Concerns and assumptions\n\n${remarks.join("\n")}` : "",
+    ...plan.tasks.map((task) =>
+      details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
+    ),
+  ].filter(Boolean);
+}
+
+/** A requirement for a table cell. In a spec, a title and a statement are followed by scenarios and sub-items. */
+export function statementOf(text = ""): string {
+  return inline(text.split("\n").slice(0, 2).join(" "), 400);
+}
+
+/** Where the requirements come from, and what of that source is not in this run. */
+export function scopeLines(
+  { spec, plan, flow }: State,
+  name: (text: string) => string,
+  prose: (text: string) => string,
+): string[] {
+  if (flow === "idea") return ["The PRD is the spec."];
+  if (!spec) return ["No spec file applies, so the request itself is the spec."];
+  const covered = new Set(plan?.requirements.map(({ id }) => id));
+  const out = [...spec.listed.filter((id) => !covered.has(id)), ...spec.leftOut];
+  return [
+    `Measured against ${name(spec.ref.path)} (${spec.ref.format}).`,
+    out.length > 0 ? `Out of scope (${out.length}): ${prose(out.join(", "))}.` : "Nothing that it lists is left out.",
+    ...spec.notes.slice(0, 10).map(prose),
+  ];
+}
+
+export function goalSection({ goal, plan }: State, heading: string): string {
+  const checks = plan?.goalChecks.map(({ text, command }) => `- ${inline(text, 500)}: ${code(command)}`) ?? [];
+  return goal && checks.length > 0 ? `### ${heading}\n\n${paragraph(goal.text, 1_000)}\n\n${checks.join("\n")}` : "";
+}
+
+/** What only a person can allow. The two functions make a name and a sentence safe for where they go. */
+export function allowancesOf(
+  { plan, scan }: State,
+  name: (text: string) => string,
+  prose: (text: string) => string,
+): string[] {
+  const failing = scan?.baseline.failing ?? [];
+  const unlisted = failing.length > LISTED_FAILURES ? `, and ${failing.length - LISTED_FAILURES} more` : "";
+  const kept = new Set(plan?.requirements.map(({ id }) => id));
+  return [
+    ...(scan?.requirements ?? [])
+      .filter(({ id }) => !kept.has(id))
+      .map(({ id, text }) => `Dropping ${prose(`${id}: ${text}`)}`),
+    ...(plan?.changedExpectations ?? []).map(
+      ({ file, reason }) => `Changed expectations in ${name(file)}: ${prose(reason)}`,
+    ),
+    ...(plan?.harnessChanges ?? []).map(
+      ({ file, reason }) => `A change to how tests run, in ${name(file)}: ${prose(reason)}`,
+    ),
+    ...(plan?.newDependencies ?? []).map(
+      (added) =>
+        `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}: ${prose(added.reason)}`,
+    ),
+    ...(failing.length > 0
+      ? [
+          `${count(failing.length, "test")} already failing, and so not checked: ${failing.slice(0, LISTED_FAILURES).map(name).join(", ")}${unlisted}`,
+        ]
+      : []),
+  ];
+}
+
+/** What the experts wanted a person to know, as plain text. */
+export function remarksOf({ units, documents }: State): string[] {
+  const risks = documentOf({ documents }, "tech-review")?.risks ?? [];
+  const remarks = [...units.values()].flatMap((unit) => unit.remarks ?? []);
+  const concerns = remarks.flatMap((each) => each.concerns);
+  const assumptions = remarks.flatMap((each) => each.assumptions);
+  return [...risks.map((text) => `Risk: ${text}`), ...new Set(remarkLines({ concerns, assumptions }))];
+}
+
+export function taskDetails(task: Task): string {
+  const list = (heading: string, items: string[]): string =>
+    items.length > 0 ? `**${heading}**\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+  const prose = (items: string[]): string[] => items.map((item) => inline(item, 500));
+  const criteria = task.criteria.map(
+    ({ id, requirement, text, check, command }) =>
+      `${id} (${inline(requirement)}, by ${check}): ${inline(text, 1_000)}${command ? ` ${code(command)}` : ""}`,
+  );
+  return [
+    task.milestone && `Milestone: ${inline(task.milestone, 200)}`,
+    paragraph(task.description, 4_000),
+    list("Acceptance criteria", criteria),
+    list("Tests to write", prose(task.tests)),
+    list("Conventions", prose(task.conventions)),
+    list("Not in this task", prose(task.nonGoals)),
+    `**Context:** ${inline(task.context, 2_000)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function estimate({ spent, cap, publisher }: State, { tasks }: Plan): string {
+  const costs = [CLOSING_COST, ...tasks.map(({ size }) => TASK_COST[size])];
+  const total = costs.reduce((sum, cost) => sum + cost.dollars, 0);
+  const minutes =
+    publisher === "cli" ? "" : ` and ${costs.reduce((sum, cost) => sum + cost.minutes, 0)} runner minutes`;
+  const left = cap.dollars - spent.dollars;
+  const warning = total > left ? ` That is more than the ${dollars(left)} left in the budget.` : "";
+  return `A rough estimate for the rest, from the tasks' sizes: ${dollars(total)}${minutes}.${warning}`;
+}
+
+function architectNote({ architecture }: State, { id }: Task): string {
+  const response = architecture?.responses.find(({ task }) => task === id);
+  return response ? `\n\n**Architect (${response.level}):** ${inline(response.note, 2_000)}` : "";
+}
+
+function graph({ tasks, requirements }: Plan): string {
+  // A spec's ids can hold anything, so requirements are numbered for the graph.
+  const numbers = new Map(requirements.map(({ id }, index) => [id, index + 1]));
+  const node = (id: string): string => id.replace("-", "");
+  const lines = tasks.flatMap((task) => [
+    `  ${node(task.id)}["${task.id} ${mermaidLabel(task.title)}"]`,
+    ...task.dependsOn.map((id) => `  ${node(id)} --> ${node(task.id)}`),
+    ...[...new Set(task.criteria.map(({ requirement }) => requirement))]
+      .filter((id) => numbers.has(id) && numbers.size <= MAX_GRAPH_TASKS)
+      .map((id) => `  ${node(task.id)} -.-> R${numbers.get(id)}(["${mermaidLabel(id)}"])`),
+  ]);
+  return fence(["flowchart LR", ...lines].join("\n"), "mermaid");
+}

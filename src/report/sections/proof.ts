@@ -1,0 +1,111 @@
+import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
+import { code, details, fence, fit, inline, logLine, paragraph, table } from "../../text/escape.ts";
+
+const MEANINGS: Record<Proof["verdict"], string> = {
+  failed: "a test fails on the change",
+  unproven: "the tests do not show that the change works",
+  "needs-approval": "the change alters what the tests expect, or how they judge",
+  proven: "tests that fail without the change pass with it",
+  preserved: "the tests that passed before still pass, and no red is owed",
+};
+const LEVELS: ProofFinding["level"][] = ["failed", "unproven", "needs-approval", "note"];
+const MOST_TESTS = 10;
+const COLUMN = 56;
+
+export function holds({ verdict }: Proof): boolean {
+  return verdict === "proven" || verdict === "preserved";
+}
+
+export function headline({ verdict }: Proof): string {
+  return `${verdict}: ${MEANINGS[verdict]}.`;
+}
+
+function worstFirst({ findings }: Proof): ProofFinding[] {
+  return LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level));
+}
+
+function placeOf({ file, line }: ProofFinding): string {
+  return file ? `${file}${line ? `:${line}` : ""}` : "";
+}
+
+export function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
+  return [
+    ["Tests", `${passed} passed, ${failToPass.length} of them only with the change`],
+    [
+      "Mutants",
+      mutants
+        ? `${mutants.killed} killed, ${mutants.survived} survived, of ${mutants.tried} tried (${mutants.possible} possible)`
+        : "none run",
+    ],
+    ["Coverage", coverage ? `${coverage.covered} of ${coverage.changed} changed lines` : "not measured"],
+  ];
+}
+
+/** The old code beside the new or, where a line is too long for that, above it. */
+function comparison({ before, after, level }: ProofFinding): string[] {
+  if (before === undefined || after === undefined) return [];
+  if (level === "note") return [`It is now: ${before || "(removed)"}`];
+  const [left, right] = [
+    ["Old", ...(before || "(nothing)").split("\n")],
+    ["New", ...(after || "(nothing)").split("\n")],
+  ];
+  const width = Math.max(...left.map((line) => line.length));
+  if (width > COLUMN)
+    return [left, right].flatMap(([title, ...lines]) => [`${title}:`, ...lines.map((line) => `  ${line}`)]);
+  return (left.length > right.length ? left : right).map(
+    (_, index) => `${(left[index] ?? "").padEnd(width)} | ${right[index] ?? ""}`,
+  );
+}
+
+function some(ids: string[]): string[] {
+  return [...ids.slice(0, MOST_TESTS), ...(ids.length > MOST_TESTS ? [`and ${ids.length - MOST_TESTS} more`] : [])];
+}
+
+function testLists({ failToPass, alreadyFailing }: Proof): [title: string, ids: string[]][] {
+  const lists: [string, string[]][] = [
+    ["Failed without the change, pass with it", some(failToPass)],
+    ["Already failing, so not checked", some(alreadyFailing)],
+  ];
+  return lists.filter(([, ids]) => ids.length > 0);
+}
+
+export function proofLines(proof: Proof): string[] {
+  const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+  return [
+    headline(proof),
+    ...worstFirst(proof).flatMap((finding) => [
+      "",
+      `${placeOf(finding)} [${finding.level}] ${finding.code}`.trim(),
+      ...indented([...finding.message.split("\n"), ...indented(comparison(finding)), `Fix: ${finding.fix}`]),
+    ]),
+    ...testLists(proof).flatMap(([title, ids]) => ["", `${title}:`, ...indented(ids)]),
+    "",
+    ...figures(proof).map(([name, value]) => `${`${name}:`.padEnd(10)}${value}`),
+  ];
+}
+
+/** The same for a job's summary. `outcome` says, in Markdown, what follows from the verdict. */
+export function proofSummary(proof: Proof, outcome: string): string {
+  const findings = worstFirst(proof).map((finding) => {
+    const shown = comparison(finding).join("\n");
+    const title = `**${finding.level}** ${finding.file ? code(placeOf(finding)) : ""}`.trim();
+    return [title, paragraph(finding.message, 1500), shown && fence(shown), `Fix: ${inline(finding.fix)}`]
+      .filter(Boolean)
+      .join("\n\n");
+  });
+  const lists = testLists(proof).map(([title, ids]) => details(title, ids.map((id) => `- ${code(id)}`).join("\n")));
+  const sections = [`## ${headline(proof)}`, outcome, table(["", ""], figures(proof)), ...lists, ...findings];
+  return fit(sections, 200_000, "The rest is in the job's log.");
+}
+
+/** Workflow commands that put each finding on its line of the pull request. */
+export function annotations(proof: Proof, accepted: boolean): string[] {
+  const encoded = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
+  return worstFirst(proof).map(({ level, code, file, line, message, fix }) => {
+    const kind = level === "note" ? "notice" : accepted ? "warning" : "error";
+    const properties = Object.entries({ title: code, file, line }).flatMap(([name, value]) =>
+      value ? `${name}=${encoded(logLine(`${value}`), /[%:,]/g)}` : [],
+    );
+    return `::${kind} ${properties.join(",")}::${encoded([...message.split("\n"), fix].map(logLine).join("\n"), /[%\n]/g)}`;
+  });
+}

@@ -1,0 +1,14 @@
+import type { Design, Prd } from "../../../domain/outputs/documents.ts";
+import { type Judgement, passUnless } from "../../../expert/step.ts";
+import { count } from "../../../report/sections/summary.ts";
+import { unknownIds } from "../document-step.ts";
+
+export function judgeDesign({ components, starter }: Design, { requirements }: Prd, hasNoTests: boolean): Judgement {
+  const served = components.flatMap((component) => component.requirements);
+  const faults = [
+    ...unknownIds(served, requirements),
+    ...requirements.filter(({ id }) => !served.includes(id)).map(({ id }) => `No component serves ${id}.`),
+    ...(hasNoTests && !starter ? ["The repository has no tests yet, so the design needs a starter."] : []),
+  ];
+  return passUnless(faults, count(components.length, "component"), "The design does not match the PRD");
+}

@@ -1,0 +1,151 @@
+import { Problem } from "../../domain/errors/problem.ts";
+import { stopFor } from "../../domain/events.ts";
+import type { Task } from "../../domain/outputs/plan.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
+import { latest, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { type Judgement, type StepContext, type StepResult, sendBack } from "../../expert/step.ts";
+import { passedIds, runChecks } from "../../expert/testbed.ts";
+import type { Fault } from "../../quality/result.ts";
+import { type Settled, settle } from "../../testing/flaky.ts";
+import { failures } from "../../testing/report.ts";
+import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
+import { gist } from "../../text/shorten.ts";
+import { type SuiteRun, suiteFaults } from "./judge.ts";
+import type { QualityChecks } from "./quality.ts";
+
+/** Everything that gate 5 runs. No tree is tried twice in a row. */
+export class SuiteRuns {
+  private last?: { tree: string; suiteRun: SuiteRun };
+  private bare?: string;
+  private readonly tasks: Task[];
+  private readonly notes = new Map<string | undefined, ProofFinding>();
+
+  constructor(
+    private readonly context: StepContext,
+    private readonly testbed: Testbed,
+    private readonly quality: QualityChecks,
+  ) {
+    this.tasks = tasksOf(context);
+    for (const note of latest(context.unit, "verification")?.flaky ?? []) this.notes.set(note.test, note);
+  }
+
+  /** The tests that this and earlier rounds found to be flaky. */
+  get flaky(): ProofFinding[] {
+    return [...this.notes.values()];
+  }
+
+  /** What code alone finds wrong costs no model call, and whatever fails later is then down to QA's tests. */
+  async withoutQa(tree: string): Promise<Judgement | undefined> {
+    const { quality } = this;
+    this.bare = tree;
+    if ((await quality.secrets(tree)).length > 0) return this.rejection([]);
+    await quality.dependencies(tree);
+    const suite = await quality.suiteWithCoverage(
+      tree,
+      (run) => this.holds(run),
+      async (...runs) => (await this.settle(tree, runs)).run,
+    );
+    const suiteRun = await this.complete(tree, suite);
+    const faults = suiteFaults(suiteRun);
+    if (this.holds(suite)) await quality.running(tree);
+    return this.rejection(faults.length > 0 ? faults : this.unrun(suite));
+  }
+
+  /** QA adds only tests, so coverage, packages and speed stand as they were measured. */
+  async withQa(tree: string): Promise<SuiteRun> {
+    if (this.last?.tree === tree) return this.last.suiteRun;
+    const { run } = await this.settle(tree, [await this.testbed.runTests(tree)]);
+    // What still fails is QA's doing only if it holds without QA's tests.
+    const { run: suite, failedOnBase } = await this.settle(tree, [run], this.bare);
+    const unsteady = failedOnBase.map(
+      ({ id, message }) => `${id} fails now and then, without QA's tests too.\n${gist(message, 800)}`,
+    );
+    const suiteRun = { ...(await this.complete(tree, suite)), unsteady };
+    this.last = { tree, suiteRun };
+    if (this.holds(suite)) await this.quality.running(tree, ["e2e"]);
+    return suiteRun;
+  }
+
+  private async complete(tree: string, suite: TestRun): Promise<SuiteRun> {
+    await this.quality.commands(tree, this.holds(suite));
+    const criteria = this.tasks
+      .flatMap((task) => task.criteria)
+      .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));
+    return { suite, checks: await runChecks(this.testbed, tree, criteria), alreadyFailing: this.alreadyFailing };
+  }
+
+  /** Repeats what newly fails in the runs of `tree`, but for the files that `before` lacks. */
+  private async settle(tree: string, runs: Parameters<Settle>, before = this.context.state.base.sha): Promise<Settled> {
+    const { testbed, context } = this;
+    const added = (await context.repository.changes(before, tree)).flatMap((change) =>
+      change.before ? [] : change.path,
+    );
+    const suspects = new Map(runs.flatMap(failures).map((failure) => [failure.id, failure]));
+    const old = [...suspects.values()].filter(
+      ({ id, file }) => !this.alreadyFailing.includes(id) && !added.includes(file),
+    );
+    const settled = await settle(old, { testbed, tree, runs }, { testbed, tree: before, runs: [] });
+    for (const note of settled.flaky) this.notes.set(note.test, note);
+    return settled;
+  }
+
+  private get alreadyFailing(): string[] {
+    return this.context.state.scan?.baseline.failing ?? [];
+  }
+
+  private holds(suite: TestRun): boolean {
+    return suiteFaults({ suite, checks: [], alreadyFailing: this.alreadyFailing }).length === 0;
+  }
+
+  /** The developers' evidence that the whole suite leaves out. */
+  private unrun(suite: TestRun): string[] {
+    const passed = passedIds(suite);
+    const counting = new Set(this.tasks.flatMap(({ criteria }) => criteria.map(({ id }) => id)));
+    const cited = worksOf(this.context.state, this.tasks).flatMap(({ evidence }) =>
+      evidence.flatMap(({ criterion, tests }) => (counting.has(criterion) ? tests : [])),
+    );
+    return [...new Set(cited)]
+      .filter((id) => !passed.has(id))
+      .map((id) => `${id} does not run under the project's own test command.`);
+  }
+
+  /** It names no `waivable` ids, by which a waiver would pass the gate: QA has yet to look. */
+  private rejection(broken: string[]): Judgement | undefined {
+    const faults = this.quality.faults();
+    if (broken.length + faults.length === 0) return undefined;
+    const reasons = [...broken, ...faults];
+    if (broken.length > 0) return sendBack("BUG", "The change breaks the suite or a check", reasons);
+    const failed = this.quality.results.filter(({ status }) => status === "failed").map(({ check }) => check);
+    return sendBack("BUG", `The quality checks fail: ${failed.join(", ")}`, reasons, this.blamed(faults));
+  }
+
+  /** Undefined, which is the whole batch, unless every fault lies in some task's files. */
+  private blamed(faults: Fault[]): string[] | undefined {
+    const works = worksOf(this.context.state, this.tasks);
+    const owners = faults.map(({ files = [] }) =>
+      works.filter((work) => work.files.some((path) => files.includes(path))),
+    );
+    return owners.every(({ length }) => length > 0) ? [...new Set(owners.flat().map(({ task }) => task))] : undefined;
+  }
+}
+
+/** A developer who answers a failed check with no change calls it a false alarm. To run it again would settle nothing. */
+export function disputeOf(context: StepContext): StepResult | undefined {
+  const { verdict, rounds } = context.unit;
+  const { head, waivers } = context.state;
+  // With no round counted, a person has resumed the run here.
+  if (verdict?.passed !== false || verdict.signal !== "BUG" || verdict.subject !== head || !rounds.BUG)
+    return undefined;
+  const open = verdict.findings?.filter(({ id }) => !waivers.has(id)) ?? [];
+  if (open.length < verdict.reasons.length) return undefined;
+  const replies = worksOf(context.state, tasksOf(context))
+    .filter(({ task }) => verdict.tasks?.includes(task) ?? true)
+    .map(({ task, summary }) => `The developer of ${task} says: ${summary}`);
+  const problem = new Problem(
+    "waiver",
+    `${verdict.summary}. The developer changed nothing.`,
+    "Waive what is a false alarm. Otherwise retry, which checks again and sends back what still fails.",
+    [...verdict.reasons.map((reason) => reason.split("\n", 1)[0]), ...replies].join("\n"),
+  );
+  return { ending: { kind: "stop", ...stopFor(problem) } };
+}

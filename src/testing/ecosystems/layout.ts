@@ -1,0 +1,114 @@
+import { posix } from "node:path";
+import { load } from "js-yaml";
+import picomatch from "picomatch";
+import { SETTINGS_PATHS } from "../../settings/schema.ts";
+import { languageOf, parse } from "../../syntax/parse.ts";
+import { isPair, isString, piecesOf } from "../../syntax/shapes.ts";
+import { isManifest, parseManifest, scriptsOf } from "../install/manifest.ts";
+import { junit } from "../runners/junit.ts";
+import { scriptsReached, splitScript, unquote } from "../script.ts";
+import { hasTestName, isDocs, isTestSupport } from "../sides.ts";
+import type { Side } from "../testbed.ts";
+import { manifestIn } from "./node.ts";
+import type { View } from "./project.ts";
+import type { SuiteStep } from "./steps.ts";
+
+const ALWAYS_HARNESS = [
+  ...SETTINGS_PATHS,
+  ".github/workflows/dev-genius*",
+  ".github/actions/dev-genius/**",
+  "**/{.c8rc*,.nycrc*}",
+  "node_modules/**",
+];
+const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|file)$/;
+const HELPER_NAME = /(help|support|testing|assertions)[^/]*(\/[^/]+)?\.\w+$/i;
+const ASSERTS =
+  /["'](node:)?(assert(\/strict)?|test|vitest|chai|testing|@jest\/globals)["']|^\s*(assert |(import|from) (pytest|unittest))|\bexpect\(/m;
+
+function matcher(globs: string[]): (path: string) => boolean {
+  const matches = picomatch(globs.filter(Boolean), { dot: true });
+  return (path) => matches(path);
+}
+
+/** The globs by which a settings file names tests and their set-up. */
+async function namedBy(path: string, text: string): Promise<string[]> {
+  const dir = posix.dirname(path);
+  if (!/\.([cm]?[jt]s|jsonc?|ya?ml)$/.test(path)) {
+    const patterns = /^python_files\s*=(.*)/m.exec(text)?.[1]?.match(/[\w*.-]+\.py/g) ?? [];
+    return patterns.filter((glob) => glob !== "*.py").map((glob) => posix.join(dir, "**", glob));
+  }
+  const { jest, mocha } = parseManifest(text) ?? {};
+  // Most manifests name none, and the parser is costly to load.
+  if (isManifest(path) && !jest && !mocha) return [];
+  const data = isManifest(path)
+    ? JSON.stringify({ jest, mocha })
+    : /\.ya?ml$/.test(path)
+      ? JSON.stringify(load(text))
+      : text;
+  const file = await (languageOf(path) ? parse(path, text) : parse("settings.js", `(${data})`));
+  return (file?.root.find(isString) ?? []).flatMap((node) => {
+    const keys: string[] = [];
+    for (let pair = node.above(isPair); pair; pair = pair.above(isPair))
+      keys.unshift(unquote(`${pair.parts[0]?.text}`));
+    const glob = piecesOf(node).join("").replace("<rootDir>/", "");
+    return node.field !== "key" && TEST_KEYS.test(keys.join(".")) && !glob.startsWith("!")
+      ? [posix.join(dir, glob)]
+      : [];
+  });
+}
+
+/** The project's own programs that the test command starts, such as a shell script or a Makefile. */
+function programsOf({ text, dir, call }: SuiteStep, view: View): string[] {
+  const scripts = scriptsOf(manifestIn(view, dir));
+  const commands =
+    call && call.runner !== junit
+      ? [call.prefix.join(" ")]
+      : [text, ...[...scriptsReached(text, scripts)].map((name) => `${scripts[name]}`)];
+  return commands.flatMap(splitScript).flatMap(({ words }) => {
+    const [program = "", ...rest] = words.map(unquote).filter((word) => !/^-|=/.test(word));
+    const path =
+      program === "make" ? "Makefile" : /^(node|tsx|(ba)?sh|python3?)$/.test(program) ? `${rest[0]}` : program;
+    return view.files.has(posix.join(dir, path)) && !hasTestName(path) ? [posix.join(dir, path)] : [];
+  });
+}
+
+/** Files outside the test folders that make assertions, and that no source mentions. */
+async function strayHelpers(view: View, isTest: (path: string) => boolean): Promise<Set<string>> {
+  const isSource = (path: string): boolean => languageOf(path) !== undefined && !isTest(path);
+  const candidates = [...(await view.read((path) => isSource(path) && HELPER_NAME.test(path)))].filter(([, text]) =>
+    ASSERTS.test(text),
+  );
+  if (candidates.length === 0) return new Set();
+  const others = [...(await view.read((path) => isSource(path) || isManifest(path)))];
+  const isUsed = (helper: string): boolean => {
+    const name = helper.endsWith(".go") ? posix.basename(posix.dirname(helper)) : posix.parse(helper).name;
+    return /^(index|__init__|\.)$/.test(name) || others.some(([path, text]) => path !== helper && text.includes(name));
+  };
+  return new Set(candidates.map(([path]) => path).filter((path) => !isUsed(path)));
+}
+
+/** Manifests are source, with a harness part of their own. */
+export async function detectSides(suite: SuiteStep[], view: View): Promise<(path: string) => Side> {
+  const globs = (kind: "settings" | "patterns"): string[] =>
+    suite.flatMap(({ dir, call }) => call?.runner[kind]?.(call.words).map((glob) => posix.join(dir, glob)) ?? []);
+  const named = matcher([
+    ...globs("settings").filter((glob) => !glob.includes("*")),
+    ...suite.flatMap((step) => programsOf(step, view)),
+  ]);
+  const conventional = matcher([...globs("settings"), ...ALWAYS_HARNESS]);
+  // A settings file among the fixtures belongs to a test.
+  const isSettings = (path: string): boolean =>
+    named(path) || (conventional(path) && (!isTestSupport(path) || /^tests?\/[^/]+$/.test(path)));
+  const settings = await view.read((path) => isSettings(path) && !/^(\.github|node_modules)\//.test(path));
+  const listed: string[][] = [];
+  for (const [path, text] of [...settings, ...view.texts])
+    if (!isTestSupport(path) && !path.includes("pnpm-")) listed.push(await namedBy(path, text));
+  const isDiscovered = matcher([...globs("patterns"), ...listed.flat()]);
+  const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path) || isDiscovered(path);
+  const helpers = await strayHelpers(view, isTest);
+  return (path) => {
+    if (isSettings(path)) return "harness";
+    if (isTest(path) || helpers.has(path)) return "tests";
+    return isDocs(path) ? "docs" : "source";
+  };
+}

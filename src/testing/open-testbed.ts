@@ -1,0 +1,276 @@
+import { mkdir, mkdtemp, realpath } from "node:fs/promises";
+import { join } from "node:path";
+import type { Dependency } from "../domain/outputs/plan.ts";
+import type { Settings } from "../settings/schema.ts";
+import { digest } from "../syntax/spell.ts";
+import { type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
+import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
+import { cachedRun } from "./base-cache.ts";
+import { Bench } from "./bench.ts";
+import { type Detected, detect } from "./ecosystems/detect.ts";
+import { viewOf } from "./ecosystems/project.ts";
+import { callsOf, type SuiteStep } from "./ecosystems/steps.ts";
+import {
+  addPackages,
+  askRegistry,
+  blankToken,
+  closeNetwork,
+  type Install,
+  type InstallOptions,
+  install,
+  planInstall,
+} from "./install/installer.ts";
+import { isManifest } from "./install/manifest.ts";
+import { applied, harnessEdits, installChanges, installTree } from "./install/trees.ts";
+import { quote } from "./script.ts";
+import { runSuite, type Selection, type Sightings } from "./suite.ts";
+import { WITH_BINARIES } from "./suite-script.ts";
+import type { CommandOptions, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
+import { createWorkingCopy } from "./working-copy.ts";
+
+export interface TestbedOptions {
+  repository: Repository;
+  shell: Shell;
+  scratch: string;
+  /** Set-up runs on this source, and the harness comes from here. */
+  base: string;
+  /** Dependencies come from here. */
+  head: string;
+  commands: Settings["commands"];
+  /** The limit for one command. */
+  seconds: number;
+  /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
+  patience?: (suiteSeconds: number | undefined) => number;
+  /** Harness files that a person allowed to change. They come from the tree being run. */
+  approvedHarness?: string[];
+  registryToken?: string;
+  /** A person's own checkout, whose installed packages are used where they fit. */
+  checkout?: string;
+  /** A folder in which the base's run is kept for next time. */
+  baseCache?: string;
+  onProgress?: (text: string) => void;
+}
+
+const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
+
+/** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
+async function detectOn(
+  { repository, base, commands, approvedHarness }: TestbedOptions,
+  head: string,
+): Promise<Detected> {
+  const changes = (await repository.changes(base, head)).filter(
+    ({ path, before }) => !before || approvedHarness?.includes(path),
+  );
+  const tree = changes.length > 0 ? await repository.edit(base, applied(changes)) : base;
+  return detect(await viewOf(repository, tree), commands);
+}
+
+export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
+  const detected = await detectOn(options, options.head);
+  await mkdir(options.scratch, { recursive: true });
+  const scratch = await realpath(await mkdtemp(join(options.scratch, "lab-")));
+  await mkdir(join(scratch, "cache"));
+  const o = { ...options, scratch, ownSetup: options.commands.setup };
+  const tree = await installTree(o.repository, detected, o.base, o.head);
+  return new JobTestbed(o, detected, await planInstall(o, detected.projects, tree));
+}
+
+class JobTestbed implements Testbed {
+  private bench?: Promise<Bench>;
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly runs = new Map<string, Promise<TestRun>>();
+  private readonly sightings: Sightings = new Map();
+  private suiteSeconds?: number;
+
+  constructor(
+    private readonly o: TestbedOptions & InstallOptions,
+    private readonly detected: Detected,
+    private plan: Install,
+  ) {}
+
+  get project(): Testbed["project"] {
+    const runners = new Set(callsOf(this.detected.suite).map(({ runner }) => runner.name));
+    return { runner: [...runners].join(" and "), setup: this.plan.command, test: this.detected.test };
+  }
+
+  readonly sideOf = (path: string): Side => this.detected.sideOf(path);
+
+  async runTests(treeish: string, files?: string[], attempt = 1): Promise<TestRun> {
+    const tree = await this.withHarness(treeish);
+    const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
+    const some = (files?: string[]): Promise<TestRun> =>
+      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files }));
+    const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
+    const run =
+      this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
+    this.runs.set(key, run);
+    const result = await run;
+    if (!files && !result.trouble) this.suiteSeconds ??= result.seconds;
+    return result;
+  }
+
+  async probe(treeish: string, tests: TestResult[], options: Parameters<Testbed["probe"]>[2] = {}): Promise<TestRun> {
+    const tree = await this.withHarness(treeish);
+    const files = [...new Set(tests.map(({ file }) => file))];
+    return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
+  }
+
+  async measure(
+    treeish: string,
+    cover: string[],
+    holds: (run: TestRun) => boolean,
+    settle: Settle = async (run) => run,
+  ): Promise<TestRun> {
+    const tree = await this.withHarness(treeish);
+    const watch = (files?: string[]): Promise<TestRun> =>
+      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, cover }));
+    // Our measuring would replace the script's own, whose thresholds must still be met.
+    const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
+    const first = measuresItself ? undefined : await watch();
+    if (first && !first.displaced && holds(first)) return first;
+    const plain = await settle(await this.runTests(treeish), ...(first ? [first] : []));
+    if (!holds(plain)) return plain;
+    const passed = ({ tests }: TestRun): number => tests.filter(({ status }) => status === "passed").length;
+    const measured =
+      first && passed(first) >= passed(plain) ? first : await watch([...new Set(plain.tests.map(({ file }) => file))]);
+    return { ...plain, executed: passed(measured) >= passed(plain) ? measured.executed : undefined };
+  }
+
+  async askRegistry(files: Record<string, string>, command: string): Promise<string> {
+    const npmrc = (await this.o.repository.read(this.o.base, ".npmrc")) ?? "";
+    return askRegistry(this.o, { ...files, ".npmrc": npmrc }, command);
+  }
+
+  async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {
+    const { ownBuild = command, ...view } = options;
+    return this.onBench(await this.withHarness(treeish), (bench) => {
+      const builds = this.builds(bench)
+        .filter(({ text }) => text !== ownBuild)
+        .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
+      const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
+      const env = { ...blankToken(this.o.registryToken), CI: "true" };
+      return this.o.shell.run(script, { ...view, root: bench.root, seconds: this.o.seconds, env });
+    });
+  }
+
+  async openWorkingCopy(treeish: string): Promise<WorkingCopy> {
+    const bench = await this.inTurn(() => this.ready());
+    closeNetwork(this.o.shell);
+    const root = await mkdtemp(join(this.o.scratch, "desk-"));
+    const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(bench, root, tree, { files });
+    const workingCopy = await createWorkingCopy(this.o, treeish, root, bench, test);
+    return { ...workingCopy, prelude: [WITH_BINARIES, ...this.environment] };
+  }
+
+  async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {
+    const { repository, base } = this.o;
+    if (dependencies.length === 0) return repository.treeOf(treeish);
+    const planFor = async (head: string): Promise<Install> =>
+      planInstall(this.o, this.detected.projects, await installTree(repository, this, base, head));
+    return this.inTurn(async () => {
+      this.o.onProgress?.(`Adding ${dependencies.map(({ name }) => name).join(", ")}`);
+      const tree = await addPackages(this.o, await planFor(treeish), treeish, dependencies);
+      this.plan = await planFor(tree);
+      this.bench = undefined;
+      this.runs.clear();
+      await this.ready();
+      return tree;
+    });
+  }
+
+  installChanges(from: string, to: string): Promise<string[]> {
+    return installChanges(this.o.repository, this, from, to);
+  }
+
+  private get environment(): string[] {
+    return this.detected.projects.flatMap(({ environment = [] }) => environment);
+  }
+
+  private ready(): Promise<Bench> {
+    this.bench ??= mkdtemp(join(this.o.scratch, "bench-")).then(async (folder) => {
+      const bench = new Bench(this.o.repository, folder);
+      await bench.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
+      return bench;
+    });
+    return this.bench;
+  }
+
+  /** There is one bench, so callers take turns. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work, work);
+    this.queue = result;
+    return result;
+  }
+
+  private onBench<T>(tree: string, work: (bench: Bench) => Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      const bench = await this.ready();
+      if (tree !== (await this.o.repository.treeOf(this.o.base))) closeNetwork(this.o.shell);
+      await bench.load(tree);
+      return work(bench);
+    });
+  }
+
+  /** The tree, the commands, the reporters and the toolchains. */
+  private async cacheKey(tree: string): Promise<string> {
+    const { root } = await this.inTurn(() => this.ready());
+    const script = [...this.environment, ...this.detected.projects.map(({ version }) => version)].join("\n");
+    const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds });
+    return digest(tree, JSON.stringify([this.detected.build, this.detected.suite, this.plan.command]), output);
+  }
+
+  private async withHarness(treeish: string): Promise<string> {
+    const { repository, base, approvedHarness } = this.o;
+    const edits = (await harnessEdits(repository, this, treeish, base)).filter(
+      ([path]) => !approvedHarness?.includes(path),
+    );
+    return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
+  }
+
+  /** From the base's, since a proof runs dozens of trees that differ from it in a few files. */
+  private async pathsOf(tree: string): Promise<string[]> {
+    const { repository, base } = this.o;
+    const changes = await repository.changes(base, tree);
+    const changed = new Set(changes.map(({ path }) => path));
+    const kept = [...(await repository.files(base)).keys()].filter((path) => !changed.has(path));
+    return kept
+      .concat(changes.flatMap(({ path, after }) => (after && after.mode !== SUBMODULE_MODE ? path : [])))
+      .sort();
+  }
+
+  /** What set-up built came from the base, so it is made again from the tree being run. */
+  private builds(bench: Bench): SuiteStep[] {
+    const { build, rebuild } = this.detected;
+    return build.length === 0 && bench.built.length > 0 ? rebuild : build;
+  }
+
+  private async test(
+    bench: Bench,
+    root: string,
+    tree: string,
+    selection: Selection & { seconds?: number },
+  ): Promise<TestRun> {
+    const { shell, scratch, checkout, patience, approvedHarness } = this.o;
+    const { suite, env } = approvedHarness?.some(isManifest) ? await detectOn(this.o, tree) : this.detected;
+    const isJudged = root === bench.root;
+    if (!selection.tests)
+      this.o.onProgress?.(
+        selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests",
+      );
+    return runSuite({
+      shell,
+      scratch,
+      root,
+      ...selection,
+      seconds: Math.min(selection.seconds ?? this.o.seconds, this.o.seconds),
+      quietSeconds: patience?.(this.suiteSeconds),
+      cache: isJudged ? join(scratch, "cache") : undefined,
+      env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
+      environment: this.environment,
+      tracked: await this.pathsOf(tree),
+      suite: [...this.builds(bench), ...suite],
+      sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
+      sideOf: this.sideOf,
+    });
+  }
+}

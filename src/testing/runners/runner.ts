@@ -1,0 +1,49 @@
+import type { Report } from "../report.ts";
+import type { Executed, TestResult } from "../testbed.ts";
+
+export interface Invocation {
+  /** The folder that holds the runner's assets. */
+  assets: string;
+  /** Absolute paths of the files wanted, or null for all. More may run; their results are dropped. */
+  files: string[] | null;
+  /** This command has run each of `files` before, so they can take the place of its own patterns. */
+  exact: boolean;
+  /** The only tests whose results are wanted. */
+  tests?: TestResult[];
+  /** The folder to write coverage into, when it is wanted. */
+  coverage?: string;
+}
+
+/** What a runner has left behind. Anything in it was written by repository code. */
+export interface Aftermath {
+  /** The path that `$DG_REPORT` held. */
+  report: string;
+  root: string;
+  /** The folder that the command ran in. */
+  cwd: string;
+  tracked: string[];
+  exitCode: number;
+}
+
+/** All that the proof knows about one test runner. `words` are a command of the test script, from the program on. */
+export interface Runner {
+  name: string;
+  /** Files to write into the assets folder, by name. */
+  assets?: Record<string, string>;
+  /** It adds to `$DG_REPORT` or to `$DG_RUN_FOLDER/pulse` with each test, so silence means a hang. */
+  pulses?: boolean;
+  /** It may exit with 0 though a test has failed. */
+  lenient?: boolean;
+  /** The position of this runner's program in a command, or -1. */
+  find(words: string[]): number;
+  /** The same command, made to write no snapshot, and to report to `$DG_REPORT`. */
+  command(words: string[], invocation: Invocation): string[];
+  /** The report, with absolute paths, or why there is none. Without this, `$DG_REPORT` is in the format of report.ts. */
+  read?(aftermath: Aftermath): Promise<Report | string>;
+  /** The lines that ran, of the files with these absolute paths. */
+  executed?(coverage: string, paths: string[], aftermath: Aftermath): Promise<Executed>;
+  /** Globs of the files that hold this runner's settings. */
+  settings?(words: string[]): string[];
+  /** Globs of the files on the tests' side that the command names. */
+  patterns?(words: string[]): string[];
+}

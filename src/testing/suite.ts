@@ -1,0 +1,167 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { removeTree } from "../workspace/remove.ts";
+import type { Shell } from "../workspace/sandbox/shell.ts";
+import { isUnder } from "./ecosystems/project.ts";
+import { callsOf, type SuiteStep } from "./ecosystems/steps.ts";
+import { readUntrusted } from "./files.ts";
+import { isCrash, NO_REPORT, NO_TESTS, origins, parseJson, Report, resultsOf, troubleWith } from "./report.ts";
+import { record } from "./runners/executed.ts";
+import { junit } from "./runners/junit.ts";
+import { type Planned, scriptFor } from "./suite-script.ts";
+import type { Executed, Side, TestResult, TestRun } from "./testbed.ts";
+
+/** For each test file, the steps that have run it, and under which path: a build may have moved it. */
+export type Sightings = Map<string, Map<number, string>>;
+
+export interface Selection {
+  files?: string[];
+  tests?: TestResult[];
+  cover?: string[];
+}
+
+interface SuiteOptions extends Selection {
+  shell: Shell;
+  scratch: string;
+  /** A folder that lasts from one run to the next. */
+  cache?: string;
+  seconds: number;
+  quietSeconds?: number;
+  env: Record<string, string>;
+  environment: string[];
+  root: string;
+  tracked: string[];
+  suite: SuiteStep[];
+  sightings: Sightings;
+  sideOf(path: string): Side;
+}
+
+const LINTER = /\b(lint|eslint|biome|prettier|standard|xo|ruff|flake8|mypy|vet|typecheck|tsd)\b|--noEmit/;
+
+function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Planned[] {
+  const exact = o.files?.every((file) => o.sightings.has(file)) ?? false;
+  const steps = o.suite.flatMap((step, index): Planned[] => {
+    const own = exact ? o.files?.flatMap((file) => o.sightings.get(file)?.get(index) ?? []) : o.files;
+    const isIdle = step.call ? own?.length === 0 : o.tests && LINTER.test(step.text);
+    // A package that the change adds is not in every tree.
+    if (isIdle || (step.dir !== "." && !o.tracked.some((path) => isUnder(path, step.dir)))) return [];
+    const files = own?.map((file) => join(o.root, file)) ?? null;
+    return [{ ...step, index, invocation: { assets, files, exact, tests: o.tests, coverage } }];
+  });
+  // What follows the last runner judges the whole suite or the whole project.
+  return o.files ? steps.slice(0, steps.findLastIndex((step) => step.call) + 1) : steps;
+}
+
+async function linesOf(path: string): Promise<string[]> {
+  return ((await readUntrusted(path)) ?? "").split("\n").filter(Boolean);
+}
+
+async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<Omit<TestRun, "output" | "seconds">> {
+  const originOf = origins(o.tracked, (path) => o.sideOf(path) === "tests");
+  const fileOf = (path: string): string => originOf(relative(o.root, path));
+  const isSource = (frame: string): boolean =>
+    !/node_modules|^node:/.test(frame) && o.sideOf(fileOf(frame)) === "source";
+  const [wanted, tracked] = [o.files && new Set(o.files), new Set(o.tracked)];
+  const isWanted = (file: string): boolean => !wanted || wanted.has(file);
+  const status = new Map((await linesOf(join(out, "status"))).map((line) => line.split(" ", 2) as [string, string]));
+  const early = (await linesOf(join(out, "exits"))).map(fileOf).find(isWanted);
+  let trouble = early ? `${early} ended its process with process.exit(0), so its results are incomplete.` : null;
+  let cause: TestRun["cause"];
+  const entries: Report = [];
+  const failedSteps: string[] = [];
+  const executed: Executed = new Map();
+  for (const { index, call, text, dir, invocation } of steps) {
+    const exitCode = Number(status.get(`${index}`));
+    if (!call) {
+      if (exitCode !== 0) failedSteps.push(text);
+      continue;
+    }
+    const { runner } = call;
+    const aftermath = {
+      report: join(out, `${index}.json`),
+      root: o.root,
+      cwd: join(o.root, dir),
+      tracked: o.tracked,
+      exitCode,
+    };
+    const report = runner.read
+      ? await runner.read(aftermath)
+      : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
+    if (typeof report === "string") {
+      const isMissing = exitCode === 127 && runner !== junit;
+      if (isMissing && !trouble) cause = "missing-runner";
+      trouble ??= isMissing ? `"${call.words[0]}" is not installed.` : report;
+      continue;
+    }
+    trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, exitCode);
+    for (const entry of report) {
+      const file = fileOf(entry.file);
+      o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
+      for (const test of entry.tests)
+        if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
+      // JUnit XML need not name a file, and such a test may be in any.
+      if (isWanted(file) || (runner === junit && !tracked.has(file))) entries.push({ ...entry, file });
+    }
+    const paths = o.cover?.map((path) => join(o.root, path)) ?? [];
+    const measured = invocation.coverage ? await runner.executed?.(invocation.coverage, paths, aftermath) : undefined;
+    for (const [path, lines] of measured ?? []) record(executed, relative(o.root, path), [...lines]);
+  }
+  const { tests, unloaded } = resultsOf(entries);
+  if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
+  const displaced = existsSync(join(out, "coverage", "displaced"));
+  const measured = { ...(executed.size > 0 && { executed }), ...(displaced && { displaced }) };
+  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...measured };
+}
+
+export function hasHung({ cause }: TestRun): boolean {
+  return cause === "hang";
+}
+
+/** Runs the test script in a folder that is ready for it. */
+export async function runSuite(o: SuiteOptions): Promise<TestRun> {
+  const folder = await mkdtemp(join(o.scratch, "run-"));
+  const [assets, out] = [join(folder, "assets"), join(folder, "out")];
+  const steps = plan(o, assets, o.cover && join(out, "coverage"));
+  const absolute = (paths: string[] | undefined): string[] | undefined => paths?.map((path) => join(o.root, path));
+  const given = {
+    "files.json": absolute(o.files) ?? null,
+    "cover.json": absolute(o.cover) ?? [],
+    "tests.json": o.tests?.map(({ id, file }) => id.slice(`${file} > `.length).replace(/ #\d+$/, "")) ?? null,
+  };
+  try {
+    await Promise.all([mkdir(assets), mkdir(join(out, "coverage"), { recursive: true })]);
+    for (const [name, value] of Object.entries(given)) await writeFile(join(out, name), JSON.stringify(value));
+    for (const { runner } of callsOf(steps))
+      for (const [name, text] of Object.entries(runner.assets ?? {})) await writeFile(join(assets, name), text);
+    const started = performance.now();
+    const { output, timedOut, exceeded } = await o.shell.run(scriptFor(steps, { ...o, out }), {
+      root: o.root,
+      seconds: o.seconds,
+      // Under CI, vitest writes no snapshot and refuses `.only`.
+      env: {
+        ...o.env,
+        CI: "true",
+        NO_COLOR: "1",
+        npm_lifecycle_event: "test",
+        DG_RUN_FOLDER: out,
+        DG_ROOT: o.root,
+        DG_CACHE: o.cache ?? "",
+      },
+      readable: [assets],
+      writable: [out, ...(o.cache ? [o.cache] : [])],
+    });
+    const run = { seconds: (performance.now() - started) / 1000, ...(await collect(o, steps, out)), output };
+    if (existsSync(join(out, "stalled")))
+      return {
+        ...run,
+        cause: "hang",
+        trouble: `The tests did not finish: none reported for ${o.quietSeconds} seconds, so one seems to hang.`,
+      };
+    // Like a hang, this is what an endless loop does, and a repeat would end the same way.
+    if (exceeded) return { ...run, cause: "hang", trouble: `The tests did not finish. ${exceeded}` };
+    return timedOut ? { ...run, cause: "hang", trouble: `The tests did not finish within ${o.seconds} seconds.` } : run;
+  } finally {
+    removeTree(folder);
+  }
+}

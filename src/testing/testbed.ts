@@ -1,0 +1,79 @@
+import type { Dependency } from "../domain/outputs/plan.ts";
+import type { ShellOptions, ShellResult } from "../workspace/sandbox/shell.ts";
+
+export type Side = "tests" | "harness" | "docs" | "source";
+
+export interface TestResult {
+  /** `file > suite > name`, with ` #2` after a repeated one. */
+  id: string;
+  file: string;
+  status: "passed" | "failed" | "skipped";
+  message?: string;
+  /** It failed on a recorded snapshot, which never counts as red. */
+  snapshot?: boolean;
+  /** It failed on an error from the code under test, and not on an assertion. */
+  crashed?: boolean;
+}
+
+/** The lines that ran, for each file that was measured. */
+export type Executed = Map<string, Set<number>>;
+
+export interface TestRun {
+  tests: TestResult[];
+  /** Test files that did not load, so their tests are absent. */
+  unloaded: { file: string; message: string }[];
+  /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
+  trouble: string | null;
+  /** Set for the troubles that callers treat apart from the rest. */
+  cause?: "missing-runner" | "hang";
+  /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */
+  failedSteps: string[];
+  output: string;
+  seconds: number;
+  executed?: Executed;
+  /** Measuring took the place of the project's own, so its thresholds were not checked. */
+  displaced?: boolean;
+}
+
+/** Gives a run as it stands once its failures have been repeated, with those of the measured run before it. */
+export type Settle = (...runs: [TestRun, ...TestRun[]]) => Promise<TestRun>;
+
+/** A checkout with its dependencies in place, for an agent to work in. */
+export interface WorkingCopy {
+  root: string;
+  /** Shell lines that put the project's own tools and packages in reach, as they are for its tests. */
+  prelude: string[];
+  /** The working copy's files as a tree, less ignored files and whatever set-up left behind. Files under a git filter stay as they were. */
+  snapshot(): Promise<string>;
+  /** The same, with a sentence on each change that a git filter kept out of it. */
+  store(): Promise<{ tree: string; leftOut: string[] }>;
+  /** Writes the files of another tree over its own. */
+  switchTo(tree: string): Promise<void>;
+  /** Runs the tests on the working copy as it stands. For the agent's benefit; never evidence. `unchanged` is the last run over again. */
+  runTests(files?: string[]): Promise<TestRun & { unchanged?: true }>;
+}
+
+export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNode"> {
+  /** A build that the command makes itself, so it is not made first. */
+  ownBuild?: string;
+}
+
+/** Where one job runs repository code. Judged runs happen in checkouts that no agent has touched. */
+export interface Testbed {
+  project: { runner: string; setup: string | null; test: string };
+  sideOf(path: string): Side;
+  /** Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. */
+  runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;
+  /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
+  probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
+  /** The whole suite, with the lines of `cover` that it ran. A failure that only measuring causes is not held against it. */
+  measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean, settle?: Settle): Promise<TestRun>;
+  /** A part of set-up: runs a package manager among these files and the base's `.npmrc`, with scripts off. Returns its standard output. */
+  askRegistry(files: Record<string, string>, command: string): Promise<string>;
+  runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;
+  openWorkingCopy(treeish: string): Promise<WorkingCopy>;
+  /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */
+  addDependencies(treeish: string, dependencies: Dependency[]): Promise<string>;
+  /** The files, between two trees, whose change alters what gets installed: lockfiles, dependency lists, install scripts, registry settings. */
+  installChanges(from: string, to: string): Promise<string[]>;
+}

@@ -1,0 +1,48 @@
+import { Problem } from "../../domain/errors/problem.ts";
+
+const WITHOUT = "In a terminal, --no-sandbox runs the repository's code with no isolation.";
+
+export function unsupportedSystem(platform: string): Problem {
+  return new Problem(
+    "sandbox",
+    `The sandbox needs Linux, and this is ${platform === "darwin" ? "macOS" : platform}.`,
+    `Use a Linux machine or runner. ${WITHOUT}`,
+  );
+}
+
+export function notInstalled(): Problem {
+  return new Problem(
+    "sandbox",
+    "The sandbox needs bubblewrap (bwrap), which is not installed.",
+    `Install it, for example with: sudo apt-get install bubblewrap. ${WITHOUT}`,
+  );
+}
+
+/** `output` is what bubblewrap printed. `appArmor` tells whether AppArmor restricts user namespaces. */
+export function cannotStart(output: string, appArmor: boolean): Problem {
+  const refused = /namespace|uid map|RTM_NEW|Operation not permitted|Permission denied/i.test(output);
+  if (refused && appArmor) {
+    const fix = "Run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0";
+    return new Problem("sandbox", "AppArmor keeps bubblewrap from creating the sandbox.", fix, output);
+  }
+  const fix = refused
+    ? "Allow unprivileged user namespaces (sysctl user.max_user_namespaces), or run outside a container that forbids them."
+    : "Check sandbox.mounts and sandbox.ports in the settings against bubblewrap's message.";
+  return new Problem("sandbox", "Bubblewrap could not create the sandbox.", `${fix} ${WITHOUT}`, output);
+}
+
+export function missingMount(path: string): Problem {
+  return new Problem(
+    "sandbox",
+    `sandbox.mounts lists ${path}, which does not exist on this machine.`,
+    "Create it before Dev-Genius runs, or remove it from the settings.",
+  );
+}
+
+export function linkedFolder(name: string): Problem {
+  return new Problem(
+    "sandbox",
+    `${name} is a symbolic link, which the sandbox cannot keep read-only.`,
+    `Make ${name} a real folder.`,
+  );
+}
