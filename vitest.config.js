@@ -23,7 +23,8 @@ const LONG = [
   "test/e2e/{scenarios,spec,disputes,pull-request}.test.js",
   "test/cli/steering.test.js",
   "test/steps/whole-change.test.js",
-  "test/proof/{table,projects,pull-check}.test.js",
+  "test/proof/{table,pull-check}.test.js",
+  "test/testing/projects.test.js",
 ];
 
 export default defineConfig({

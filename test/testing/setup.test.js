@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { manifest, nodeTests, open, outcomes } from "../proof/support.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { writeFiles } from "../support/repos.js";
-import { manifest, nodeTests, open, outcomes } from "./support.js";
 
 test("a dependency comes from a private registry, and the token reaches no script and no file", async () => {
   const { npmrc, env } = await startRegistry();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { manifest } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 import { labWith, serve } from "./sandboxed.js";
-import { manifest } from "./support.js";
 
 const NODE = { "package.json": manifest("node --test", { dependencies: { wanted: "1" } }) };
 const PYTHON = '[project]\nname = "a"\nversion = "1"\nrequires-python = ">=3.8"\ndependencies = ["wanted"]\n';

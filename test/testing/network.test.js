@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { sourcesOf } from "../../src/testing/install/sources.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
+import { manifest } from "../proof/support.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { labWith, serve, setUp } from "./sandboxed.js";
-import { manifest } from "./support.js";
 
 const refusal = (host) => ({ message: expect.stringContaining(host), fix: expect.stringContaining("sandbox.hosts") });
 

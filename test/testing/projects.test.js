@@ -4,9 +4,9 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { dgVerify, MODULES, manifest, nodeTests, open, outcomes, repoWith } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
-import { dgVerify, MODULES, manifest, nodeTests, open, outcomes, repoWith } from "./support.js";
 
 const ONE_MUTANT = { ".github/dev-genius.yml": "proof: { mutants: 1 }\n", ".gitignore": "node_modules\ndist\n.venv\n" };
 const settings = (commands) => ({ ".github/dev-genius.yml": JSON.stringify({ proof: { mutants: 1 }, commands }) });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { nodeTests } from "../proof/support.js";
 import { labWith, setUp } from "./sandboxed.js";
-import { nodeTests } from "./support.js";
 
 const sandbox = { memoryMegabytes: 200 };
 const HOLD = "const held = Buffer.alloc(300 * 2 ** 20, 1); setTimeout(() => held, 20_000);";

@@ -7,9 +7,9 @@ import { onTestFinished } from "vitest";
 import { openTestbed } from "../../src/testing/open-testbed.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
+import { caches, manifest } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
-import { caches, manifest } from "./support.js";
 
 // Every server here is on loopback, and no name reaches a real resolver.
 

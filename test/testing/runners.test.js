@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "./support.js";
+import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../proof/support.js";
 
 const PASSES = nodeTests('test("passes", () => {});');
 

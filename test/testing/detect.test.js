@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { manifest, open } from "./support.js";
+import { manifest, open } from "../proof/support.js";
 
 const WITH_PACKAGES = manifest("xo && c8 node --test", { devDependencies: { xo: "1" } });
 

@@ -14,8 +14,8 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { coverageOf, coverageSections } from "../../src/report/sections/coverage.ts";
+import { manifest, nodeTests, open } from "../proof/support.js";
 import { plannedRun } from "../support/local-run.js";
-import { manifest, nodeTests, open } from "./support.js";
 
 const OLD = "test/old.test.js";
 const WAVERS = `${OLD} > wavers`;
