@@ -1,7 +1,7 @@
-import type { Command } from "../domain/command.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event } from "../domain/events.ts";
 import type { Flow } from "../domain/flow.ts";
+import type { Command } from "../pipeline/commands/index.ts";
 import { carriedOver } from "../pipeline/documents.ts";
 import type { FlowName } from "../pipeline/flows/built-in.ts";
 import { changesCode } from "../pipeline/flows/flows.ts";

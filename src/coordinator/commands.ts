@@ -1,9 +1,9 @@
 import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
-import type { CommandName, Order } from "../domain/command.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event, Request } from "../domain/events.ts";
-import { type Context, obey, replaceable } from "../pipeline/commands/orders.ts";
+import { applyCommand, type Context, replaceable } from "../pipeline/commands/apply.ts";
+import type { CommandName, GivenCommand } from "../pipeline/commands/index.ts";
 import { type Refusal, writtenBefore } from "../pipeline/commands/response.ts";
 import type { FlowName } from "../pipeline/flows/built-in.ts";
 import { hashOf } from "../pipeline/hash.ts";
@@ -48,13 +48,13 @@ export async function latestBuild({ remote }: Pick<Host, "remote">, prefix: stri
 }
 
 /** Whether a run has dealt with the order, or began after it was written, so that it was meant for an earlier one. */
-export function isPast({ commands }: State, { id, at }: Pick<Order, "id" | "at">): boolean {
+export function isPast({ commands }: State, { id, at }: Pick<GivenCommand, "id" | "at">): boolean {
   const [first = at] = commands.values();
   return commands.has(id) || writtenBefore(at, first);
 }
 
 /** Whether an order should begin a new run, given the latest one. One that arrives late does not undo a later `cancel`. */
-export function startsAnew(latest: State | undefined, order: Order): boolean {
+export function startsAnew(latest: State | undefined, order: GivenCommand): boolean {
   if (!FLOW_OF[order.command.name]) return false;
   if (!latest) return true;
   const overtaken =
@@ -63,7 +63,12 @@ export function startsAnew(latest: State | undefined, order: Order): boolean {
 }
 
 /** Creates the run that follows `previous`. Null when another job created it first. */
-export async function startRun(host: Host, order: Order, start: Start, previous: Run | null): Promise<Run | null> {
+export async function startRun(
+  host: Host,
+  order: GivenCommand,
+  start: Start,
+  previous: Run | null,
+): Promise<Run | null> {
   const { prefix, ...subject } = start;
   const { notes, title, body } = start.request;
   const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length);
@@ -124,10 +129,10 @@ export async function startRun(host: Host, order: Order, start: Start, previous:
 }
 
 /** Carries out a command on a run, after restarting whatever has died. A command that was seen before does nothing. */
-export async function giveOrder(
+export async function giveCommand(
   host: Host,
   run: Run,
-  order: Order,
+  order: GivenCommand,
   context: Context = {},
 ): Promise<Refusal | "duplicate" | "done"> {
   await sweep(host, run);
@@ -146,13 +151,13 @@ export async function giveOrder(
       answer = "duplicate";
       return [];
     }
-    const response = obey(state, order, { ...context, minuteCap, servers });
+    const response = applyCommand(state, order, { ...context, minuteCap, servers });
     answer = "refusal" in response ? response.refusal : "done";
     return [received(order), ...("events" in response ? response.events : [])];
   });
   return answer;
 }
 
-function received({ id, by, at, command }: Order): Event {
+function received({ id, by, at, command }: GivenCommand): Event {
   return { type: "command.received", id, by, name: command.name, writtenAt: at };
 }

@@ -2,7 +2,7 @@ import type { ModelAccess } from "../agent/client.ts";
 import type { Problem } from "../domain/errors/problem.ts";
 import type { Job } from "../domain/events.ts";
 import type { Tally } from "../domain/tally.ts";
-import type { Activity, ConfirmOrder } from "../expert/step.ts";
+import type { Activity, ConfirmCommand } from "../expert/step.ts";
 import type { EventLog } from "../pipeline/event-log.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -49,7 +49,7 @@ export interface Worker {
   metered: boolean;
   /** The process's environment. Only what locates toolchains is taken from it. */
   hostEnv: Record<string, string | undefined>;
-  confirmOrder: ConfirmOrder;
+  confirmCommand: ConfirmCommand;
   report(activity: (Activity & { unit?: Unit }) | { kind: "started" | "finished"; state: State; unit: Unit }): void;
   /** Keeps the tally where `Host.tallyOf` will find it, even if the job is killed the next moment. */
   noteTally?(attempt: string, tally: Tally): void;

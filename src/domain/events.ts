@@ -65,8 +65,8 @@ export const Feedback = z.object({
 export type Feedback = z.infer<typeof Feedback>;
 
 /** The command behind a decision that only a person can make. */
-const Mandate = z.object({ id: z.string(), by: z.string() });
-export type Mandate = z.infer<typeof Mandate>;
+const CommandRef = z.object({ id: z.string(), by: z.string() });
+export type CommandRef = z.infer<typeof CommandRef>;
 
 const SpecEntry = z.object({ id: z.string(), text: z.string(), source: Location });
 
@@ -170,7 +170,7 @@ export const Event = z.discriminatedUnion("type", [
     number: z.number(),
     hash: z.string(),
     /** Null when no person was needed. */
-    order: Mandate.nullable(),
+    order: CommandRef.nullable(),
   }),
   event("plan.revised", { by: z.string(), text: z.string() }),
   /** From the run before, whose stage this one does not play again. */
@@ -179,15 +179,15 @@ export const Event = z.discriminatedUnion("type", [
   event("confirmation.carried", { unit: z.string() }),
   /** `number` counts the times that this step has asked. */
   event("documents.proposed", { unit: z.string(), number: z.number(), hash: z.string() }),
-  event("documents.approved", { hash: z.string(), order: Mandate }),
+  event("documents.approved", { hash: z.string(), order: CommandRef }),
   event("documents.revised", { by: z.string(), text: z.string() }),
   event("question.asked", { unit: z.string(), ...Question.shape }),
   event("question.answered", { by: z.string(), text: z.string() }),
   event("mcp.asked", {}),
-  event("mcp.answered", { given: z.boolean(), order: Mandate }),
+  event("mcp.answered", { given: z.boolean(), order: CommandRef }),
   /** The servers are no longer those that were shown, so no earlier answer holds. */
   event("mcp.changed", { servers: z.array(ShownServer) }),
-  event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: Mandate }),
+  event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: CommandRef }),
   event("feedback.received", { by: z.string(), items: z.array(Feedback) }),
   event("spec.changed", {
     commit: z.string(),
@@ -201,7 +201,7 @@ export const Event = z.discriminatedUnion("type", [
   event("requirements.deferred", {
     requirements: Strings,
     decision: z.enum(["next", "debt", "ignore"]),
-    order: Mandate,
+    order: CommandRef,
   }),
   /** Every gap has a decision. */
   event("gaps.settled", {}),

@@ -1,11 +1,11 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
-import type { Command } from "../domain/command.ts";
-import type { Mandate, Outcome, Remarks } from "../domain/events.ts";
+import type { CommandRef, Outcome, Remarks } from "../domain/events.ts";
 import type { Rejection, Signal, SPECIALISTS } from "../domain/gate.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
 import type { Output } from "../domain/outputs/outputs.ts";
 import type { PluginResult } from "../domain/plugins.ts";
+import type { Command } from "../pipeline/commands/index.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Remote } from "../workspace/git/remote.ts";
@@ -20,9 +20,9 @@ import { type Reason, stated } from "./judging/reasons.ts";
 export type Activity = Progress | { kind: "note"; text: string };
 
 /** Checks a logged command against where it was given. Returns what is wrong with it, if anything. */
-export type ConfirmOrder = (
+export type ConfirmCommand = (
   state: State,
-  claimed: Mandate,
+  claimed: CommandRef,
   says: (command: Command, at: string) => boolean,
 ) => Promise<string | null>;
 
@@ -52,7 +52,7 @@ export interface StepContext {
   hostEnv: HostEnv;
   /** The shell of the settings, unless told otherwise. */
   openShell(config?: Partial<ShellConfig>): Promise<Shell>;
-  confirmOrder: ConfirmOrder;
+  confirmCommand: ConfirmCommand;
   report(activity: Activity): void;
   /** Says how to save what the expert has written. That is done now and then, and however the step ends. */
   saveWith(save: () => Promise<Draft | undefined>): void;

@@ -1,5 +1,5 @@
-import type { Command, Order } from "../domain/command.ts";
 import type { Event } from "../domain/events.ts";
+import type { Command, GivenCommand } from "./commands/index.ts";
 import type { State } from "./state.ts";
 
 /** The gaps that no person has decided on yet. */
@@ -24,7 +24,7 @@ export function gapsNamed(typed: string, gaps: string[]): string[] | null {
 
 export function defer(
   state: State,
-  { id, by }: Order,
+  { id, by }: GivenCommand,
   { ids, decision }: Extract<Command, { name: "defer" }>,
 ): { events: Event[] } | { refusal: "no-gap" | "not-a-gap" } {
   const { wait } = state;

@@ -1,6 +1,6 @@
-import type { Order } from "../domain/command.ts";
 import type { Event } from "../domain/events.ts";
 import { ALL_EXPERTS, BLIND_EXPERT, type Need, type ShownServer } from "../domain/mcp.ts";
+import type { GivenCommand } from "./commands/index.ts";
 import { endStop, type Response, writtenBefore } from "./commands/response.ts";
 import { expertOf, stepOf } from "./flows/flows.ts";
 import { hashOf } from "./hash.ts";
@@ -28,7 +28,7 @@ export function lacksConsent(state: State, work: Work): boolean {
 }
 
 /** An answer counts once the question has been put, and can be changed for the steps that follow. */
-export function answerConsent(state: State, { id, by, at }: Order, given: boolean): Response {
+export function answerConsent(state: State, { id, by, at }: GivenCommand, given: boolean): Response {
   if (!state.mcpAskedAt) return { refusal: "no-consent-asked" };
   if (given && writtenBefore(at, state.mcpAskedAt)) return { refusal: "consented-unseen" };
   return { events: [{ type: "mcp.answered", given, order: { id, by } }, ...endStop(state, by, "mcp")] };

@@ -1,5 +1,5 @@
 import type { Deployment } from "../domain/deployment.ts";
-import type { Cost, EventOf, Feedback, Job, Mandate, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
+import type { CommandRef, Cost, EventOf, Feedback, Job, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";
@@ -83,7 +83,7 @@ interface Proposal {
 
 /** What a person last approved. Later plans that stay within it need no new approval. */
 interface Consent {
-  order: Mandate;
+  order: CommandRef;
   number: number;
   shownAt: string;
   plan: Plan;
@@ -131,7 +131,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** The accepted documents, by step. */
   documents: Map<string, Document>;
   /** The latest request for approval at each step that shows documents, and who gave it. */
-  confirmations: Map<string, { number: number; shownAt: string; order?: Mandate }>;
+  confirmations: Map<string, { number: number; shownAt: string; order?: CommandRef }>;
   scan?: Scan;
   plan?: Plan;
   architecture?: Architecture;
@@ -147,7 +147,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   revisedSinceConsent: boolean;
   /** When the MCP servers were first shown, and the answer in force. */
   mcpAskedAt?: string;
-  mcpConsent?: { given: boolean; order: Mandate };
+  mcpConsent?: { given: boolean; order: CommandRef };
   /** Notes that wait for the planner until no step is running. */
   replan: string[];
   feedback: (Feedback & { by: string; response?: Response; answeredAt?: number })[];

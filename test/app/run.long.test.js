@@ -83,7 +83,11 @@ test("the App takes an issue to a pull request, with the plan approved by its bu
     conclusion: "success",
   });
   const confirm = (check, run = "1-1", by = "maintainer") =>
-    new Authority(asJob).confirmOrder({ run, request: {}, posts: new Map() }, { id: `click-${check}`, by }, () => true);
+    new Authority(asJob).confirmCommand(
+      { run, request: {}, posts: new Map() },
+      { id: `click-${check}`, by },
+      () => true,
+    );
   expect(await confirm(id)).toBeNull();
   expect(await confirm(copy.data.id)).toBe("the click that gave it is gone");
   expect(await confirm(id, "1-2")).toBe("the click that gave it is gone");

@@ -2,9 +2,9 @@ import { load } from "js-yaml";
 import { markdownTable } from "markdown-table";
 import { z } from "zod";
 import { createProgram } from "../../src/cli/program.ts";
-import { COMMAND_LABELS, COMMANDS } from "../../src/domain/command.ts";
 import { BUILD_OPTIONS } from "../../src/github/read/commands/build-options.ts";
 import { LABELS } from "../../src/install/github/labels.ts";
+import { COMMAND_LABELS, COMMANDS } from "../../src/pipeline/commands/index.ts";
 import { Settings } from "../../src/settings/schema.ts";
 import { read } from "./pages.js";
 

@@ -32,7 +32,7 @@ async function session(server, talk = () => null, { step = DEVELOP, ...overrides
     ...{ expert: "developer", settings, teamFiles, hostEnv, scratch: tempDir(), secrets: new Secrets([JOB_TOKEN]) },
     signal: new AbortController().signal,
     openShell: (config) => openPlainShell({ hostEnv, ...config }),
-    confirmOrder: async () => null,
+    confirmCommand: async () => null,
     report: ({ text }) => notes.push(text),
     ...overrides,
   };
@@ -119,8 +119,8 @@ test("consent covers only the settings and the code that it was given for, and m
   const settings = settingsOf({ ...server, network: true, experts: { developer: "recommended" } });
   for (const change of [{ settings }, { teamFiles: teamWith("other code") }])
     expect((await session(server, undefined, change)).concerns).toContain("has changed since consent was given");
-  const confirmOrder = async () => "the comment is gone";
-  await expect(session(server, undefined, { confirmOrder })).rejects.toThrow("cannot be confirmed");
+  const confirmCommand = async () => "the comment is gone";
+  await expect(session(server, undefined, { confirmCommand })).rejects.toThrow("cannot be confirmed");
 });
 
 test("whoever does QA gets no server that has the network", async () => {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { startsAnew } from "../../src/coordinator/commands.ts";
 import { gateNumber } from "../../src/domain/gate.ts";
 import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
-import { obey } from "../../src/pipeline/commands/orders.ts";
+import { applyCommand } from "../../src/pipeline/commands/apply.ts";
 import { settle, settleInPlace } from "../../src/pipeline/decide/decide.ts";
 import { Graph } from "../../src/pipeline/flows/graph.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
@@ -143,7 +143,7 @@ export class World {
       if (command.name === "waive" && !command.id) continue;
       const order = { id: "0", by: "maintainer", at: this.now, command };
       if (startsAnew(state, order)) continue;
-      const { refusal, events } = obey(state, order, { minuteCap: state.spent.minutes + 30 });
+      const { refusal, events } = applyCommand(state, order, { minuteCap: state.spent.minutes + 30 });
       must(!refusal, `the suggested ${command.name} is accepted, and not ${refusal}`);
       const after = settle(state, events, { at: this.now, writer: "1" }).state;
       must(standingOf(after) !== standingOf(state), `the suggested ${command.name} leads on`);
@@ -356,7 +356,7 @@ export class World {
     const { oracle, state } = this;
     const order = { id: this.dice.fresh(), by: "maintainer", at, command };
     this.orders.push(order);
-    const { events = [] } = obey(state, order, { minuteCap: state.spent.minutes + 30 });
+    const { events = [] } = applyCommand(state, order, { minuteCap: state.spent.minutes + 30 });
     if (events.length > 0) {
       this.note(`/dg ${command.name}`);
       if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";

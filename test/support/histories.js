@@ -1,5 +1,5 @@
 import * as feature from "../../examples/feature/scenario.js";
-import { obey } from "../../src/pipeline/commands/orders.ts";
+import { applyCommand } from "../../src/pipeline/commands/apply.ts";
 import { settle } from "../../src/pipeline/decide/decide.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
@@ -96,7 +96,7 @@ export class History {
 
   /** Returns the refusal, if there is one. */
   say(command, at = this.now, context = {}) {
-    const response = obey(this.state, { id: `${this.entries.length}`, by: "maintainer", at, command }, context);
+    const response = applyCommand(this.state, { id: `${this.entries.length}`, by: "maintainer", at, command }, context);
     if (response.events) this.add(...response.events);
     return response.refusal;
   }

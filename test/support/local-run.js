@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
-import { giveOrder, startRun } from "../../src/coordinator/commands.ts";
+import { giveCommand, startRun } from "../../src/coordinator/commands.ts";
 import { runJob } from "../../src/coordinator/run/job.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
@@ -53,7 +53,7 @@ export async function plannedRun({
     sandboxed,
     registryToken,
     hostEnv: { ...cleanEnv, ANTHROPIC_API_KEY: DUMMY_KEY },
-    confirmOrder: async () => null,
+    confirmCommand: async () => null,
     report() {},
   };
   let orders = 0;
@@ -70,13 +70,13 @@ export async function plannedRun({
     const { live, step } = due();
     await run.record(() => [{ ...CLAIM, attempt: live.id }, passing(live.id, outputs[step])]);
   }
-  await giveOrder(host, run, order({ name: "approve" }));
+  await giveCommand(host, run, order({ name: "approve" }));
 
   return {
     dir,
     run,
     model,
-    give: (command) => giveOrder(host, run, order(command)),
+    give: (command) => giveCommand(host, run, order(command)),
     /** Runs the next job, and returns its unit as it then stands. */
     async next() {
       const { key, live } = due();

@@ -4,9 +4,9 @@ import { connect } from "../../agent/client.ts";
 import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/commands.ts";
 import { Run } from "../../coordinator/run/run.ts";
 import { sweep } from "../../coordinator/run/sweep.ts";
-import type { Command } from "../../domain/command.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import type { BuildOptions } from "../../domain/flow.ts";
+import type { Command } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { headline } from "../../report/sections/summary.ts";
@@ -15,7 +15,7 @@ import { findSettingsFile } from "../../settings/file.ts";
 import { EXIT } from "../exit.ts";
 import { drive, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
-import { LOCAL_PREFIX, type Local, orderFor } from "./local.ts";
+import { givenNow, LOCAL_PREFIX, type Local } from "./local.ts";
 
 const MAX_TITLE = 100;
 
@@ -83,7 +83,7 @@ export async function review(local: Local, against: string | undefined): Promise
 async function create({ host, terminal }: Local, command: Command, subject: Omit<Start, "prefix">): Promise<Run> {
   const prefix = command.name === "review" ? "review" : LOCAL_PREFIX;
   let run: Run | null = null;
-  while (!run) run = await startRun(host, orderFor(command), { prefix, ...subject }, await latestRun(host, prefix));
+  while (!run) run = await startRun(host, givenNow(command), { prefix, ...subject }, await latestRun(host, prefix));
   terminal.print(`Run ${run.state.run}, from ${subject.base.branch} at ${subject.base.sha.slice(0, 10)}.`);
   return run;
 }

@@ -1,8 +1,8 @@
 import { Argument, type Command as Commander, InvalidArgumentError, Option } from "commander";
-import { COMMANDS, type Command, type CommandName } from "../../domain/command.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { BUILD_OPTIONS } from "../../github/read/commands/build-options.ts";
 import { parseCommand } from "../../github/read/commands/parse-command.ts";
+import { COMMANDS, type Command, type CommandName } from "../../pipeline/commands/index.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
 import type { Terminal } from "../terminal.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { giveOrder } from "../../coordinator/commands.ts";
+import { giveCommand } from "../../coordinator/commands.ts";
 import type { Run } from "../../coordinator/run/run.ts";
-import type { Command } from "../../domain/command.ts";
 import { Problem } from "../../domain/errors/problem.ts";
+import type { Command } from "../../pipeline/commands/index.ts";
 import { nextRoundAt } from "../../pipeline/decide/starting.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { isIdle, liveUnits, type State, type Wait } from "../../pipeline/state.ts";
@@ -12,13 +12,13 @@ import { coverageLines, reviewLines, statusLines, waitLines } from "../../report
 import { EXIT } from "../exit.ts";
 import type { Terminal } from "../terminal.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
-import { type Local, orderFor, runJobs } from "./local.ts";
+import { givenNow, type Local, runJobs } from "./local.ts";
 
 /** How often a resting loop looks for commands from another terminal. */
 const REST_MS = 5_000;
 
 export async function give({ host }: Local, run: Run, command: Command): Promise<void> {
-  const answer = await giveOrder(host, run, orderFor(command));
+  const answer = await giveCommand(host, run, givenNow(command));
   if (answer !== "done" && answer !== "duplicate")
     throw new Problem("usage", refusalReply(answer, run.state, "dg"), "");
   await run.flush();

@@ -3,7 +3,7 @@ import { guardedAccess, type ModelAccess } from "../../agent/client.ts";
 import type { Host, Worker } from "../../coordinator/host.ts";
 import { runJob } from "../../coordinator/run/job.ts";
 import type { Run } from "../../coordinator/run/run.ts";
-import type { Command, Order } from "../../domain/command.ts";
+import type { Command, GivenCommand } from "../../pipeline/commands/index.ts";
 import { liveUnits } from "../../pipeline/state.ts";
 import { parseSettings } from "../../settings/parse.ts";
 import { Remote } from "../../workspace/git/remote.ts";
@@ -63,7 +63,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     metered: false,
     hostEnv: process.env,
     // Whoever can write this log already owns the repository.
-    confirmOrder: async () => null,
+    confirmCommand: async () => null,
     report: terminal.report,
     interrupted: signal,
   };
@@ -76,7 +76,7 @@ export function modelAccess(secrets: Secrets): ModelAccess {
   return guardedAccess({ platform, apiKey, baseUrl, env }, secrets);
 }
 
-export function orderFor(command: Command): Order {
+export function givenNow(command: Command): GivenCommand {
   return { id: `cli-${randomUUID()}`, by: "maintainer", at: new Date().toISOString(), command };
 }
 

@@ -74,7 +74,7 @@ function workerFor(job: ActionJob, { github, secrets, job: { url } }: GitHubHost
     unfit: input("job-status") === "failure" ? failedSetUp(url) : undefined,
     metered: true,
     hostEnv: job.env,
-    confirmOrder: (...claim) => authority.confirmOrder(...claim),
+    confirmCommand: (...claim) => authority.confirmCommand(...claim),
     report(activity) {
       if (activity.kind === "tool") log(`> ${activity.name} ${activity.hint}`);
       if (activity.kind === "note") log(activity.text);

@@ -1,8 +1,8 @@
-import type { Order } from "../../domain/command.ts";
 import { CLICK, type Click, recordApproval, retireButton } from "../../github/write/buttons.ts";
+import type { GivenCommand } from "../../pipeline/commands/index.ts";
 import { buttonFor } from "../../report/github/buttons.ts";
 import { toApprove } from "../../report/sections/summary.ts";
-import { giveOrder } from "../commands.ts";
+import { giveCommand } from "../commands.ts";
 import type { GitHubHost } from "../github/host.ts";
 import { observe } from "../github/observe.ts";
 import { inTurn } from "../github/turn.ts";
@@ -23,11 +23,11 @@ export async function handleClick(host: GitHubHost, click: Click, log: (line: st
     await host.arm();
     const shown = toApprove(state);
     const given = { by, at: new Date().toISOString() };
-    const order: Order =
+    const order: GivenCommand =
       command === "approve"
         ? { ...given, id: await recordApproval(github, click, shown), command: { name: command, plan: shown.number } }
         : { ...given, id: `${CLICK}${click.check.id}`, command: { name: command } };
-    const answer = await giveOrder(host, run, order);
+    const answer = await giveCommand(host, run, order);
     await retireButton(github, click, answer === "done" ? "Decided" : "The run had moved on, so nothing was done");
     return run;
   });

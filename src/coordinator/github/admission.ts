@@ -1,7 +1,7 @@
-import type { Order } from "../../domain/command.ts";
 import { missedComments } from "../../github/read/commands/missed.ts";
 import { parseCommand } from "../../github/read/commands/parse-command.ts";
 import type { Trigger } from "../../github/read/commands/trigger.ts";
+import type { GivenCommand } from "../../pipeline/commands/index.ts";
 import { writtenBefore } from "../../pipeline/commands/response.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { REPLIES } from "../../report/sections/replies.ts";
@@ -19,7 +19,7 @@ export async function isHeard(
   host: GitHubHost,
   by: string,
   thread: number,
-  answer?: Pick<Order, "id" | "at">,
+  answer?: Pick<GivenCommand, "id" | "at">,
 ): Promise<boolean> {
   if (await host.authority.canWrite(by)) return true;
   const state = answer && (await latestRun(host, `${thread}`))?.state;

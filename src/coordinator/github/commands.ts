@@ -1,5 +1,4 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
-import type { Command, Order } from "../../domain/command.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { found } from "../../github/client.ts";
@@ -10,13 +9,14 @@ import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
-import { type Context, obey } from "../../pipeline/commands/orders.ts";
+import { applyCommand, type Context } from "../../pipeline/commands/apply.ts";
+import type { Command, GivenCommand } from "../../pipeline/commands/index.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
 import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
-import { giveOrder, isPast, type Start, startRun, startsAnew } from "../commands.ts";
+import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
 import type { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
 import type { GitHubHost } from "./host.ts";
@@ -61,7 +61,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const { authority } = host;
   if ("mistake" in said) return { text: said.mistake };
   if (said.command.name === "help") return { text: helpReply() };
-  const order = await authority.orderOf(trigger, asSeen(said.command));
+  const order = await authority.commandGiven(trigger, asSeen(said.command));
   if (!order) return { text: REPLIES.edited };
 
   const reviewing = order.command.name === "review";
@@ -93,7 +93,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, order);
 }
 
-async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply> {
+async function carryOut(host: GitHubHost, run: Run, order: GivenCommand): Promise<Reply> {
   const { github, authority } = host;
   const { name } = order.command;
   if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
@@ -110,7 +110,7 @@ async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply
       ...(await openThreads(github, authority, pull)),
       ...(await failedChecks(github, state.head, since)),
     ];
-  if (fresh && name === "merge" && "events" in obey(state, order)) {
+  if (fresh && name === "merge" && "events" in applyCommand(state, order)) {
     // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
     await run.flush();
     const obstacles = pull ? await ciObstacles(github, state.head, since) : ["The pull request is not open yet."];
@@ -120,7 +120,7 @@ async function carryOut(host: GitHubHost, run: Run, order: Order): Promise<Reply
     await mergePull(github, pull, state.head, state.base.branch);
   }
 
-  const answer = await giveOrder(host, run, order, context);
+  const answer = await giveCommand(host, run, order, context);
   await run.flush();
   if (answer === "duplicate") return null;
   if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
@@ -133,7 +133,7 @@ function asSeen(command: Command): Command {
   return "text" in command ? { ...command, text: visibleText(command.text) } : command;
 }
 
-async function issueStart(host: GitHubHost, trigger: Trigger, order: Order): Promise<Start> {
+async function issueStart(host: GitHubHost, trigger: Trigger, order: GivenCommand): Promise<Start> {
   const branch = await host.defaultBranch();
   const sha = await host.remote.head(branch);
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");

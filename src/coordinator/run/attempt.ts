@@ -93,7 +93,7 @@ export async function attemptStep({
       hostEnv: worker.hostEnv,
       openShell: (config) =>
         openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal, ...config }),
-      confirmOrder: worker.confirmOrder,
+      confirmCommand: worker.confirmCommand,
       report(activity) {
         if (activity.kind === "spend")
           noteTally({ dollars: purse.spent + activity.dollars, inFlight: activity.inFlight });

@@ -54,11 +54,11 @@ export async function withServers(
 }
 
 /** Gate 8 checks the other decisions in the log. For this one that would be too late. */
-async function confirmConsent({ state, confirmOrder }: StepContext): Promise<void> {
+async function confirmConsent({ state, confirmCommand }: StepContext): Promise<void> {
   const { mcpConsent, mcpAskedAt = "" } = state;
   const doubt =
     mcpConsent &&
-    (await confirmOrder(
+    (await confirmCommand(
       state,
       mcpConsent.order,
       (command, at) => command.name === "consent" && command.given && !writtenBefore(at, mcpAskedAt),

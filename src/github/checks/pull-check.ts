@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { CommandName } from "../../domain/command.ts";
+import type { CommandName } from "../../pipeline/commands/index.ts";
 import type { GitHub } from "../client.ts";
 import { isSameBranch } from "../read/branches.ts";
 import { Authority } from "../read/commands/authority.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Command } from "../../domain/command.ts";
+import type { Command } from "../../pipeline/commands/index.ts";
 import type { State, Wait } from "../../pipeline/state.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
 import type { Button } from "../../report/github/buttons.ts";
@@ -77,7 +77,7 @@ export async function retireButton({ api, repo }: GitHub, { check }: Click, titl
   await api.checks.update({ ...repo, check_run_id: check.id, conclusion: "neutral", output, actions: [] });
 }
 
-/** GitHub keeps no record of a click, so the App leaves one that only it can write. Returns the id of the order. */
+/** GitHub keeps no record of a click, so the App leaves one that only it can write. Returns the command's id. */
 export async function recordApproval(
   { api, repo }: GitHub,
   click: Click,
@@ -101,9 +101,9 @@ export async function recordApproval(
 export async function recordedApproval(
   { api, repo }: GitHub,
   run: string,
-  order: string,
+  id: string,
 ): Promise<{ by?: string; at: string; command: Command } | null> {
-  const check = await found(api.checks.get({ ...repo, check_run_id: Number(order.slice(CLICK.length)) }));
+  const check = await found(api.checks.get({ ...repo, check_run_id: Number(id.slice(CLICK.length)) }));
   const [kind, ofRun, plan, by] = `${check?.external_id}`.split(" ");
   if (!check?.app || check.app.slug === "github-actions" || kind !== "approval" || ofRun !== run) return null;
   return { by, at: `${check.completed_at}`, command: { name: "approve", plan: Number(plan) } };

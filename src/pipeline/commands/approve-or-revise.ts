@@ -1,13 +1,13 @@
-import type { Order } from "../../domain/command.ts";
 import type { Event } from "../../domain/events.ts";
 import { reachOfAll } from "../decide/going-back.ts";
 import { shownAt } from "../documents.ts";
 import { stepNamed } from "../flows/flows.ts";
 import { Graph } from "../flows/graph.ts";
 import { isIdle, type State } from "../state.ts";
+import type { GivenCommand } from "./index.ts";
 import { endStop, type Response, writtenBefore } from "./response.ts";
 
-export function approve(state: State, { id, by, at }: Order, number: number | undefined): Response {
+export function approve(state: State, { id, by, at }: GivenCommand, number: number | undefined): Response {
   const { wait, proposal } = state;
   if (wait?.kind === "documents") {
     const refusal = misdirected(number, at, wait);

@@ -1,4 +1,4 @@
-import { COMMANDS } from "../../domain/command.ts";
+import { COMMANDS } from "../../pipeline/commands/index.ts";
 import type { Refusal } from "../../pipeline/commands/response.ts";
 import { openGaps } from "../../pipeline/deferrals.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";

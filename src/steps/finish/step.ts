@@ -1,7 +1,7 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
 import { page } from "../../blackboard/pages.ts";
 import { Problem } from "../../domain/errors/problem.ts";
-import type { Mandate } from "../../domain/events.ts";
+import type { CommandRef } from "../../domain/events.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
 import { countLines } from "../../expert/judging/citations.ts";
 import { latest, planOf } from "../../expert/lookups.ts";
@@ -21,7 +21,7 @@ export const finish: Step = {
   async run(context) {
     const { repository, state } = context;
     const plan = planOf(state);
-    await confirmMandates(context);
+    await confirmCommands(context);
     await assertBaseKept(context.remote, state);
     const { testbed, base } = await testbedFor(context);
     const kind = plan.tasks.some(owesRed) ? "change" : "refactor";
@@ -92,11 +92,11 @@ async function runCriteria(
 }
 
 /** The approval in force and every waiver, against where they were given. A run that waits for nobody rests on its first command. */
-async function confirmMandates({ state, confirmOrder }: StepContext): Promise<void> {
+async function confirmCommands({ state, confirmCommand }: StepContext): Promise<void> {
   const { consent } = state;
   const [first = ""] = state.commands.keys();
-  const confirmApproval = (order: Mandate, shown: { number: number; shownAt: string }): Promise<string | null> =>
-    confirmOrder(
+  const confirmApproval = (order: CommandRef, shown: { number: number; shownAt: string }): Promise<string | null> =>
+    confirmCommand(
       state,
       order,
       (command, at) =>
@@ -104,7 +104,7 @@ async function confirmMandates({ state, confirmOrder }: StepContext): Promise<vo
     );
   const doubt = await (consent
     ? confirmApproval(consent.order, consent)
-    : confirmOrder(state, { id: first, by: state.by }, ({ name }) => ["run", "fix", "goal", "build"].includes(name)));
+    : confirmCommand(state, { id: first, by: state.by }, ({ name }) => ["run", "fix", "goal", "build"].includes(name)));
   if (doubt)
     throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
   // A person's approval of the plan covers the documents that it was made from, and none that came later.
@@ -113,7 +113,7 @@ async function confirmMandates({ state, confirmOrder }: StepContext): Promise<vo
   if (unsure)
     throw new Problem("approval", `The documents' approval cannot be confirmed: ${unsure}.`, "Approve the plan.");
   for (const { order, decision } of new Set(state.deferrals.values())) {
-    const wrong = await confirmOrder(
+    const wrong = await confirmCommand(
       state,
       order,
       (command) => command.name === "defer" && command.decision === decision,
@@ -121,7 +121,7 @@ async function confirmMandates({ state, confirmOrder }: StepContext): Promise<vo
     if (wrong) throw new Problem("deferral", `A decision to defer cannot be confirmed: ${wrong}.`, "Give it again.");
   }
   for (const { id, order } of state.waivers.values()) {
-    const wrong = await confirmOrder(state, order, (command) => command.name === "waive" && command.id === id);
+    const wrong = await confirmCommand(state, order, (command) => command.name === "waive" && command.id === id);
     if (wrong) throw new Problem("waiver", `The waiver of ${id} cannot be confirmed: ${wrong}.`, "Waive it again.");
   }
 }

@@ -1,5 +1,5 @@
-import type { Command, Order } from "../../../domain/command.ts";
-import type { Mandate } from "../../../domain/events.ts";
+import type { CommandRef } from "../../../domain/events.ts";
+import type { Command, GivenCommand } from "../../../pipeline/commands/index.ts";
 import { pullRequestOf, type State } from "../../../pipeline/state.ts";
 import { threadOf } from "../../../pipeline/surroundings.ts";
 import { found, type GitHub } from "../../client.ts";
@@ -26,7 +26,7 @@ export class Authority {
   }
 
   /** The order that a trigger stands for. Null if its comment no longer reads as it did, or its label was never added. */
-  async orderOf({ by, issue, via }: Trigger, command: Command): Promise<Order | null> {
+  async commandGiven({ by, issue, via }: Trigger, command: Command): Promise<GivenCommand | null> {
     if ("label" in via) {
       const event = (await this.labelings(issue.number)).findLast(
         (labeling) => labeling.label === via.label && labeling.by === by,
@@ -41,9 +41,9 @@ export class Authority {
   }
 
   /** Anyone who can push can write to the log, so its word is checked. Returns what is wrong, if anything. */
-  async confirmOrder(
+  async confirmCommand(
     state: State,
-    claimed: Mandate,
+    claimed: CommandRef,
     says: (command: Command, at: string) => boolean,
   ): Promise<string | null> {
     const threads = [threadOf(state), pullRequestOf(state)?.id].flatMap((number) => number ?? []);

@@ -1,4 +1,4 @@
-import { COMMAND_LABELS, type Order } from "../../../domain/command.ts";
+import { COMMAND_LABELS, type GivenCommand } from "../../../pipeline/commands/index.ts";
 import type { GitHub } from "../../client.ts";
 import { keyOfComment } from "../../write/post-once.ts";
 import { Authority } from "./authority.ts";
@@ -14,7 +14,7 @@ const RECENT_MS = 120_000;
 export interface Missed {
   thread: Pick<Thread, "number" | "pull_request">;
   /** Absent for a label, which would be gone had it been dealt with. */
-  order?: Order;
+  order?: GivenCommand;
   /** Looks up the rest, which costs requests. Null if there is nothing to do after all. */
   trigger(): Promise<Trigger | null>;
 }

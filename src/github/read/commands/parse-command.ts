@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
-import { COMMAND_LABELS, COMMANDS, type Command, type CommandName } from "../../../domain/command.ts";
 import { GATES, statusContext } from "../../../domain/gate.ts";
+import { COMMAND_LABELS, COMMANDS, type Command, type CommandName } from "../../../pipeline/commands/index.ts";
 import { code } from "../../../text/escape.ts";
 import { readBuildOptions } from "./build-options.ts";
 import { type CommandLine, commandLines } from "./command-lines.ts";

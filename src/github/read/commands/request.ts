@@ -1,5 +1,5 @@
-import type { Order } from "../../../domain/command.ts";
 import type { Request } from "../../../domain/events.ts";
+import type { GivenCommand } from "../../../pipeline/commands/index.ts";
 import type { GitHub } from "../../client.ts";
 import { isOwnComment } from "../../write/post-once.ts";
 import { visibleText } from "../markdown/visible-text.ts";
@@ -27,7 +27,7 @@ export async function gatherRequest(
   { api, repo }: GitHub,
   authority: Authority,
   { issue }: Trigger,
-  order: Order,
+  order: GivenCommand,
 ): Promise<Request> {
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: issue.number, per_page: 100 });
   const notes: Request["notes"] = [];

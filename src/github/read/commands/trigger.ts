@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Command } from "../../../domain/command.ts";
+import type { Command } from "../../../pipeline/commands/index.ts";
 import { type PullEvent, readPullEvent } from "../../checks/pull-event.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
 

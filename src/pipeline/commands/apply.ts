@@ -1,4 +1,3 @@
-import type { Command, Order } from "../../domain/command.ts";
 import type { Event, EventOf, Feedback } from "../../domain/events.ts";
 import { GATES } from "../../domain/gate.ts";
 import type { ShownServer } from "../../domain/mcp.ts";
@@ -9,6 +8,7 @@ import { Graph } from "../flows/graph.ts";
 import { answerConsent, serverChanges } from "../mcp.ts";
 import { dollarsLeft, isIdle, liveUnits, pullRequestOf, type State } from "../state.ts";
 import { approve, revise } from "./approve-or-revise.ts";
+import type { Command, GivenCommand } from "./index.ts";
 import { endStop, type Response } from "./response.ts";
 
 /** What a door looked up for a command: the current cap on minutes or MCP servers for a retry, the open feedback for a fix. */
@@ -21,7 +21,7 @@ export interface Context {
 const ON_A_REVIEW: Command["name"][] = ["answer", "consent", "retry", "budget", "cancel"];
 
 /** What a command does to a run. */
-export function obey(state: State, order: Order, context: Context = {}): Response {
+export function applyCommand(state: State, order: GivenCommand, context: Context = {}): Response {
   const { id, by, command } = order;
   if (command.name === "status" || command.name === "help") return { events: [] };
   if (state.end) return { refusal: "ended" };

@@ -1,4 +1,4 @@
-import type { BuildOptions } from "./flow.ts";
+import type { BuildOptions } from "../../domain/flow.ts";
 
 export type Command =
   | { name: "build"; text: string; options: BuildOptions }
@@ -63,7 +63,7 @@ export const COMMAND_LABELS: Record<string, Command> = {
 };
 
 /** A command together with who gave it. */
-export interface Order {
+export interface GivenCommand {
   /** The comment or event it came from, so that a second delivery does nothing. */
   id: string;
   by: string;
