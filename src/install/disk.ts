@@ -36,7 +36,7 @@ export async function readRecord(root: string): Promise<Installed | null> {
 }
 
 /** In the plan's order, each file whole or not at all, so that an interrupted command can be run again. */
-export async function applyChanges(root: string, changes: FileChange[]): Promise<void> {
+export async function writeChanges(root: string, changes: FileChange[]): Promise<void> {
   for (const { path, text } of changes) {
     const target = join(root, path);
     if (text === null) await rm(target, { force: true });

@@ -9,7 +9,7 @@ import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { attempt, type Finding, ok } from "./finding.ts";
 
-export interface Trial {
+export interface TestSetup {
   repository: Repository;
   settings: Settings;
   scratch: string;
@@ -22,8 +22,8 @@ export interface Trial {
 const FIX = `Mend that and commit it, or set the commands in ${SETTINGS_PATH}. Then run dg doctor.`;
 
 /** The sandbox if this machine has one. The code is the person's own, so it can do without. */
-export async function openTrialShell(trial: Trial): Promise<{ shell: Shell; noSandbox?: Problem }> {
-  const { settings, scratch, hostEnv, signal } = trial;
+export async function openTestShell(setup: TestSetup): Promise<{ shell: Shell; noSandbox?: Problem }> {
+  const { settings, scratch, hostEnv, signal } = setup;
   const config = { ...settings.sandbox, home: join(scratch, "home"), hostEnv, signal };
   try {
     return { shell: await openSandbox(config) };
@@ -34,18 +34,18 @@ export async function openTrialShell(trial: Trial): Promise<{ shell: Shell; noSa
 }
 
 /** Does what gate 0 does first: set-up, tests and configured checks, in a fresh checkout of the tree. */
-export async function tryTests(trial: Trial, shell: Shell, tree: string): Promise<Finding> {
-  const { commands, limits } = trial.settings;
+export async function tryTests(setup: TestSetup, shell: Shell, tree: string): Promise<Finding> {
+  const { commands, limits } = setup.settings;
   const finding = await attempt(async () => {
     const testbed = await openTestbed({
-      ...trial,
+      ...setup,
       shell,
       commands,
       base: tree,
       head: tree,
       seconds: limits.commandMinutes * 60,
     });
-    const { test, passed, failing } = await baselineIn(testbed, { ...trial, state: { base: { sha: tree } } }, FIX);
+    const { test, passed, failing } = await baselineIn(testbed, { ...setup, state: { base: { sha: tree } } }, FIX);
     const others = failing.length > 0 ? ` ${failing.length} already fail, and a run will ask you to accept that.` : "";
     const where = shell.sandboxed ? "in the sandbox" : "with no sandbox";
     return ok(
@@ -53,6 +53,6 @@ export async function tryTests(trial: Trial, shell: Shell, tree: string): Promis
     );
   });
   // An interrupted test run looks like a failed one.
-  trial.signal.throwIfAborted();
+  setup.signal.throwIfAborted();
   return finding;
 }

@@ -19,7 +19,7 @@ async function setUp(options) {
   const { dir, push, env } = adminClone(github);
   const run = dgOf(inject("built"), env);
   const writes = () => github.requests.filter(({ method, path }) => method !== "GET" && path !== "/graphql");
-  return { github, dir, push, writes, dg: (args, more) => run(dir, args, more) };
+  return { github, dir, push, writes, dg: (...args) => run(dir, ...args) };
 }
 
 test("the gates are required only once they can be answered, and released before the files go", async () => {
@@ -78,14 +78,20 @@ test("the gates are required only once they can be answered, and released before
   expect([github.rulesets.length, existsSync(join(dir, ".github"))]).toEqual([0, false]);
 });
 
-test("the doctor finds that any workflow could post the gates, and init takes that away", async () => {
+test("the doctor finds that any workflow could post the gates, and init takes that away only at a person's word", async () => {
   const { github, push, dg } = await setUp();
   await dg(QUICK);
   await push();
   await dg(QUICK);
   github.settings.defaultToken = "write";
   expect((await dg("doctor")).stdout).toMatch(/FAILED +required checks .*can post the gates' results/);
-  expect((await dg(QUICK)).stdout).toContain("must name its permissions");
+  const advised = { exitCode: 0, stdout: expect.stringMatching(/Left to do:.*Make workflows' tokens read-only/s) };
+  expect(await dg(QUICK)).toMatchObject(advised);
+  expect(await dg(QUICK, {}, "y\n")).toMatchObject(advised);
+  expect(await dg("init")).toMatchObject(advised);
+  expect((await dg("init", {}, "n\n")).stdout).toContain("must name its permissions");
+  expect(github.settings.defaultToken).toBe("write");
+  expect((await dg("init", {}, "y\n")).stdout).toContain("Made workflows' tokens read-only");
   expect(github.settings.defaultToken).toBe("read");
   expect((await dg("doctor")).stdout).toMatch(/ok +pull requests.*\nok +required checks/);
 });

@@ -15,13 +15,15 @@ export function contents(dir) {
   return Object.fromEntries(paths.filter((path) => !path.startsWith(".git/")).map((path) => [path, read(dir, path)]));
 }
 
-/** Runs the `dg` that was built into `built`. */
+const AS_TERMINAL = "--import=data:text/javascript,process.stdin.isTTY=process.stdout.isTTY=true";
+
+/** Runs the `dg` that was built into `built`. With `typed`, a person at a terminal types that. */
 export function dgOf(built, env = {}) {
   const base = { ...cleanEnv, HOME: tempDir(), ...env };
-  return (cwd, args, more) =>
-    execa(process.execPath, [join(built, "dg.mjs"), ...args.split(" ")], {
+  return (cwd, args, more, typed) =>
+    execa(process.execPath, [...(typed ? [AS_TERMINAL] : []), join(built, "dg.mjs"), ...args.split(" ")], {
       ...{ cwd, env: { ...base, ...more }, extendEnv: false },
-      ...{ reject: false, all: true, stdin: "ignore" },
+      ...{ reject: false, all: true, ...(typed ? { input: typed } : { stdin: "ignore" }) },
     });
 }
 

@@ -11,13 +11,13 @@ import {
 import { checkModels, NO_KEY } from "../../install/model-checks.ts";
 import { refuseOpenConflicts } from "../../install/plan.ts";
 import { detectStack } from "../../install/stack.ts";
-import { openTrialShell, tryTests } from "../../install/try-tests.ts";
+import { openTestShell, tryTests } from "../../install/try-tests.ts";
 import { checkFiles } from "../../install/workflows.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import { EXIT } from "../exit.ts";
 import { modelAccess } from "../run/local.ts";
 import { checkTeamFiles } from "../team-files.ts";
-import { reachGitHub, type Session, settingsOnDisk, trialFor } from "./session.ts";
+import { reachGitHub, type Session, settingsOnDisk, testSetupFor } from "./session.ts";
 
 /** Prints each finding as it comes, since the tests may take minutes. */
 type Show = (name: string, ...findings: Finding[]) => void;
@@ -59,15 +59,15 @@ async function examineModels(
 }
 
 async function examineTests(session: Session, settings: Settings, show: Show): Promise<void> {
-  const trial = trialFor(session, settings);
-  const { shell, noSandbox } = await openTrialShell(trial);
+  const setup = testSetupFor(session, settings);
+  const { shell, noSandbox } = await openTestShell(setup);
   const elsewhere = process.platform !== "linux";
   if (!noSandbox) show("sandbox", ok("Bubblewrap works on this machine."));
   else if (elsewhere) show("sandbox", notChecked(`${noSandbox.message} Jobs on GitHub set up their own.`));
   else show("sandbox", findingOf(noSandbox));
   const tests = await attempt(async () => {
     if (settings.commands.test || (await detectStack(session.repository, session.tree)).hasTests)
-      return tryTests(trial, shell, session.tree);
+      return tryTests(setup, shell, session.tree);
     const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. Only /dg build can start without.`;
     return notChecked("The last commit has no tests that Dev-Genius can find.", fix);
   });

@@ -1,9 +1,15 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { Problem } from "../../domain/errors/problem.ts";
 import { statusOf } from "../../github/client.ts";
-import { applyChanges, type FileChange } from "../../install/disk.ts";
+import { type FileChange, writeChanges } from "../../install/disk.ts";
 import { attempt, type Finding, reasonOf } from "../../install/finding.ts";
-import { type Offer, type Prospect, planLabels, planReadOnlyTokens, planRuleset } from "../../install/github/offers.ts";
+import {
+  type GitHubChange,
+  type Planned,
+  planLabels,
+  planReadOnlyTokens,
+  planRuleset,
+} from "../../install/github/changes.ts";
 import {
   addKey,
   allowPulls,
@@ -16,7 +22,7 @@ import { planInstall } from "../../install/plan.ts";
 import { ACTION_FOLDER, type Choices } from "../../install/record.ts";
 import { detectStack, type Stack } from "../../install/stack.ts";
 import { wantedFiles } from "../../install/templates.ts";
-import { openTrialShell, tryTests } from "../../install/try-tests.ts";
+import { openTestShell, tryTests } from "../../install/try-tests.ts";
 import { usesKeySecret } from "../../install/workflows.ts";
 import { stopLines } from "../../report/terminal/lines.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -27,12 +33,12 @@ import {
   agrees,
   type Consent,
   changeLines,
+  confirmPlan,
   planLine,
   reachGitHub,
-  requireConsent,
   type Session,
   settingsOnDisk,
-  trialFor,
+  testSetupFor,
 } from "./session.ts";
 
 export interface InitOptions extends Consent {
@@ -47,7 +53,7 @@ interface Plan {
   settings: Settings;
   changes: FileChange[];
   github: GitHubRepository | Problem;
-  prospects: Prospect[];
+  planned: Planned[];
   scheduleToDo?: string;
 }
 
@@ -65,27 +71,27 @@ async function makePlan(session: Session, options: InitOptions): Promise<Plan> {
   const wanted = await wantedFiles(import.meta.dirname, site);
   const changes = await planInstall(session, wanted, { version: manifest.version, ...choices });
   const settled = changes.some(isWrite) ? null : installed;
-  const prospects =
+  const planned =
     github instanceof Problem
       ? []
       : [
           await planLabels(github),
-          choices.app ? {} : await planReadOnlyTokens(github),
+          choices.app ? {} : await planReadOnlyTokens(github, !options.yes && session.terminal.interactive),
           await planRuleset(github, settled, () => answerOpenPulls(session, github)),
         ];
-  return { choices, stack, settings, changes, github, prospects, scheduleToDo };
+  return { choices, stack, settings, changes, github, planned, scheduleToDo };
 }
 
 const isWrite = ({ text }: FileChange): boolean => text !== undefined;
 
 /** Runs the tests on the last commit with the planned files added, since a linter in the test script sees those too. */
 async function proveTests(session: Session, { settings, changes }: Plan): Promise<Finding> {
-  const trial = trialFor(session, settings);
-  const { shell } = await openTrialShell(trial);
+  const setup = testSetupFor(session, settings);
+  const { shell } = await openTestShell(setup);
   const edits = changes.flatMap(({ path, text }) =>
     text === undefined ? [] : [[path, text] as [string, typeof text]],
   );
-  const finding = await tryTests(trial, shell, await session.repository.edit(session.tree, edits));
+  const finding = await tryTests(setup, shell, await session.repository.edit(session.tree, edits));
   if (finding.state === "ok" || !/\.github\/\S*dev-genius/.test(`${finding.detail}`)) return finding;
   const fix =
     "It objects to Dev-Genius's own files. Format them as it wants (an upgrade keeps that), then run dg doctor.";
@@ -96,8 +102,8 @@ async function proveTests(session: Session, { settings, changes }: Plan): Promis
 async function take(
   session: Session,
   options: InitOptions,
-  { what, apply }: Offer,
-): Promise<Prospect & { refused?: true }> {
+  { what, apply }: GitHubChange,
+): Promise<Planned & { refused?: true }> {
   if (!(await agrees(session, options, `Create ${what}?`))) return {};
   try {
     session.terminal.print(await apply());
@@ -138,8 +144,8 @@ async function leftToDo(
   return steps.filter((step) => typeof step === "string");
 }
 
-function notes({ origin, installed }: Session, { choices, github, prospects }: Plan): string[] {
-  const known = prospects.flatMap(({ note }) => note ?? []);
+function notes({ origin, installed }: Session, { choices, github, planned }: Plan): string[] {
+  const known = planned.flatMap(({ note }) => note ?? []);
   const isFirst = !installed;
   return [
     ...known,
@@ -159,8 +165,8 @@ function notes({ origin, installed }: Session, { choices, github, prospects }: P
 export async function init(session: Session, options: InitOptions): Promise<number> {
   const { terminal, origin } = session;
   const plan = await makePlan(session, options);
-  const { stack, changes, prospects } = plan;
-  const offers = prospects.flatMap(({ offer }) => offer ?? []);
+  const { stack, changes, planned } = plan;
+  const onGitHub = planned.flatMap(({ change }) => change ?? []);
   const writes = changes.some(isWrite);
   const hasTests = stack.hasTests || plan.settings.commands.test !== undefined;
   const runsTests = writes && hasTests && options.tests;
@@ -171,41 +177,33 @@ export async function init(session: Session, options: InitOptions): Promise<numb
     `Stack: ${stack.name || "none found in the last commit"}`,
     "",
   );
-  if (writes || offers.length > 0) {
-    terminal.print(
-      "Plan:",
+  if (writes || onGitHub.length > 0) {
+    const lines = [
       ...(runsTests ? [planLine("run", "the tests, in a fresh checkout of the last commit")] : []),
       ...changeLines(changes),
-      ...offers.flatMap(({ what, consequence }) => [
+      ...onGitHub.flatMap(({ what, consequence }) => [
         planLine("create", what),
         ...(consequence ? [planLine("", consequence)] : []),
       ]),
-      "",
-    );
-    if (options.dryRun) {
-      terminal.print("This was a dry run: nothing was changed.");
-      return EXIT.done;
-    }
-    requireConsent(session, options);
+    ];
+    // Each change on GitHub has a question of its own.
+    const stopped = await confirmPlan(session, options, lines, writes);
+    if (stopped !== undefined) return stopped;
   } else terminal.print("The files are up to date.");
 
-  if (writes && !(await agrees(session, options, "Go ahead?"))) {
-    terminal.print("Nothing was changed.");
-    return EXIT.needsYou;
-  }
   const tests = runsTests ? await proveTests(session, plan) : null;
   if (tests?.state === "ok") terminal.print(tests.text);
   else if (tests) terminal.print(...stopLines({ ...tests, cause: "tests", message: tests.text }));
-  await applyChanges(session.root, changes);
+  await writeChanges(session.root, changes);
   if (writes) terminal.print("Wrote the files.");
   const taken = [];
-  for (const offer of offers) taken.push(await take(session, options, offer));
+  for (const change of onGitHub) taken.push(await take(session, options, change));
 
   const unproven = tests !== null && tests.state !== "ok";
   const toDo = [
     ...(unproven ? ["Make the tests run, as said above: no run can start until they do."] : []),
     ...(await leftToDo(session, plan)),
-    ...[...prospects, ...taken].flatMap(({ toDo }) => toDo ?? []),
+    ...[...planned, ...taken].flatMap(({ toDo }) => toDo ?? []),
   ];
   const start = hasTests
     ? "comment /dg plan on an issue"

@@ -4,10 +4,11 @@ import { type FileChange, readOwn, readRecord } from "../../install/disk.ts";
 import { type GitHubRepository, openGitHub } from "../../install/github/repository.ts";
 import type { Place } from "../../install/plan.ts";
 import { ACTION_FOLDER } from "../../install/record.ts";
-import type { Trial } from "../../install/try-tests.ts";
+import type { TestSetup } from "../../install/try-tests.ts";
 import { loadSettings } from "../../settings/parse.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
+import { EXIT } from "../exit.ts";
 import { interruptibly } from "../interruptibly.ts";
 import { findOrigin, type Origin } from "../origin.ts";
 import type { Terminal } from "../terminal.ts";
@@ -59,7 +60,7 @@ export async function settingsOnDisk({ root }: Session): Promise<Settings> {
   return loadSettings((path) => readOwn(root, path));
 }
 
-export function trialFor(session: Session, settings: Settings): Trial {
+export function testSetupFor(session: Session, settings: Settings): TestSetup {
   const { repository, scratch, signal, terminal } = session;
   return {
     repository,
@@ -90,9 +91,24 @@ export async function agrees({ terminal, signal }: Session, { yes }: Consent, qu
   return yes || /^y(es)?$/i.test(await terminal.ask(`${question} [y/n] `));
 }
 
-export function requireConsent({ terminal }: Session, { yes }: Consent): void {
-  if (!yes && !terminal.interactive)
+/** Prints the plan, and returns the exit code if it is not to be carried out. */
+export async function confirmPlan(
+  session: Session,
+  consent: Consent,
+  plan: string[],
+  asks = true,
+): Promise<number | undefined> {
+  const { terminal } = session;
+  terminal.print("Plan:", ...plan, "");
+  if (consent.dryRun) {
+    terminal.print("This was a dry run: nothing was changed.");
+    return EXIT.done;
+  }
+  if (!consent.yes && !terminal.interactive)
     throw new Problem("usage", "There is no terminal to ask in, so nothing was changed.", "Add --yes to go ahead.");
+  if (!asks || (await agrees(session, consent, "Go ahead?"))) return undefined;
+  terminal.print("Nothing was changed.");
+  return EXIT.needsYou;
 }
 
 /** The action's many files are one line, unless a person has a hand in one. */

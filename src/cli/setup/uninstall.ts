@@ -1,12 +1,12 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { statusOf } from "../../github/client.ts";
-import { applyChanges } from "../../install/disk.ts";
+import { writeChanges } from "../../install/disk.ts";
 import { reasonOf } from "../../install/finding.ts";
 import type { GitHubRepository } from "../../install/github/repository.ts";
 import { deleteRuleset, findRuleset, isFreePlan, RULESET, requiredGates } from "../../install/github/ruleset.ts";
 import { planUninstall } from "../../install/plan.ts";
 import { EXIT } from "../exit.ts";
-import { agrees, type Consent, changeLines, planLine, reachGitHub, requireConsent, type Session } from "./session.ts";
+import { type Consent, changeLines, confirmPlan, planLine, reachGitHub, type Session } from "./session.ts";
 
 export interface UninstallOptions extends Consent {
   filesOnly?: boolean;
@@ -55,26 +55,14 @@ export async function uninstall(session: Session, options: UninstallOptions): Pr
     return EXIT.done;
   }
 
-  terminal.print(
-    "Plan:",
-    ...(ruleset ? [planLine("remove", `the ruleset "${RULESET}"`)] : []),
-    ...changeLines(changes),
-    "",
-  );
-  if (options.dryRun) {
-    terminal.print("This was a dry run: nothing was changed.");
-    return EXIT.done;
-  }
-  requireConsent(session, options);
-  if (!(await agrees(session, options, "Go ahead?"))) {
-    terminal.print("Nothing was changed.");
-    return EXIT.needsYou;
-  }
+  const plan = [...(ruleset ? [planLine("remove", `the ruleset "${RULESET}"`)] : []), ...changeLines(changes)];
+  const stopped = await confirmPlan(session, options, plan);
+  if (stopped !== undefined) return stopped;
   if (github && ruleset) {
     await deleteRuleset(github, ruleset).catch(refused);
     terminal.print("Removed the ruleset.");
   }
-  await applyChanges(session.root, changes);
+  await writeChanges(session.root, changes);
   if (installed) terminal.print("Removed the files. Commit that (git add .github) and bring it to the default branch.");
   const app = installed?.app ? " the App's installation," : "";
   terminal.print(

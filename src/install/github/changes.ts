@@ -6,7 +6,7 @@ import { checkDeployed, FREE_PLAN, type GitHubRepository, tokensMayWrite } from 
 import { createRuleset, findRuleset, GATE_CONTEXTS, isFreePlan, RULESET, requiredGates } from "./ruleset.ts";
 
 /** Something that init can do on GitHub, once the person agrees. */
-export interface Offer {
+export interface GitHubChange {
   /** Completes "Create ...". */
   what: string;
   consequence?: string;
@@ -14,14 +14,14 @@ export interface Offer {
   apply(): Promise<string>;
 }
 
-/** An offer, or what the person must do or know in its place. Empty when it is done already. */
-export interface Prospect {
-  offer?: Offer;
+/** A change, or what the person must do or know in its place. Empty when it is done already. */
+export interface Planned {
+  change?: GitHubChange;
   toDo?: string;
   note?: string;
 }
 
-async function unlessRefused(what: string, plan: () => Promise<Prospect>): Promise<Prospect> {
+async function unlessRefused(what: string, plan: () => Promise<Planned>): Promise<Planned> {
   try {
     return await plan();
   } catch (error) {
@@ -31,21 +31,29 @@ async function unlessRefused(what: string, plan: () => Promise<Prospect>): Promi
   }
 }
 
-export function planLabels(github: GitHubRepository): Promise<Prospect> {
+export function planLabels(github: GitHubRepository): Promise<Planned> {
   return unlessRefused("the labels", async () => {
     const labels = await missingLabels(github);
     if (labels.length === 0) return {};
     if (!github.mayWrite) return { toDo: "Run dg init with a token that has write access, to create the labels." };
     const what = `the labels ${labels.map(({ name }) => name).join(", ")}`;
-    return { offer: { what, apply: () => createLabels(github, labels).then(() => "Created the labels.") } };
+    return { change: { what, apply: () => createLabels(github, labels).then(() => "Created the labels.") } };
   });
 }
 
-/** CI runs a pull request's code, which could post the gates' results with a token that can write. */
-export function planReadOnlyTokens(github: GitHubRepository): Promise<Prospect> {
+/**
+ * CI runs a pull request's code, which could post the gates' results with a token that can write. Taking that away can
+ * break the repository's other workflows, so it is only advice unless a person will be asked.
+ */
+export function planReadOnlyTokens(github: GitHubRepository, asksPerson: boolean): Promise<Planned> {
   const what = "a read-only default for workflows' tokens";
   return unlessRefused(what, async () => {
     if (!(await tokensMayWrite(github))) return {};
+    if (!asksPerson) {
+      return {
+        toDo: `Make workflows' tokens read-only by default, so that no pull request's CI can post the gates' results. First see that each workflow that writes names its permissions. Then run dg init in a terminal without --yes, or go to ${github.url}/settings/actions`,
+      };
+    }
     const consequence = `No pull request's CI can then post the gates' results unasked. A workflow that writes must name its permissions; to undo this, go to ${github.url}/settings/actions`;
     const apply = async (): Promise<string> => {
       const { actions } = github.api;
@@ -57,7 +65,7 @@ export function planReadOnlyTokens(github: GitHubRepository): Promise<Prospect> 
       });
       return "Made workflows' tokens read-only by default.";
     };
-    return { offer: { what, consequence, apply } };
+    return { change: { what, consequence, apply } };
   });
 }
 
@@ -66,7 +74,7 @@ export function planRuleset(
   github: GitHubRepository,
   installed: Installed | null,
   answerOpenPulls: () => Promise<number>,
-): Promise<Prospect> {
+): Promise<Planned> {
   const { defaultBranch } = github;
   return unlessRefused("the ruleset", async () => {
     if (await findRuleset(github)) return {};
@@ -78,7 +86,7 @@ export function planRuleset(
     if (deployed.state !== "ok") return { toDo: `${deployed.text} ${deployed.fix.replace(/\.$/, "")}; then ${again}.` };
     if (!github.isAdmin) return { toDo: `Have an admin run dg init, to require the nine gates on ${defaultBranch}.` };
     return {
-      offer: {
+      change: {
         what: `the ruleset "${RULESET}", which requires the nine gates on ${defaultBranch}`,
         consequence: `Admins can bypass it; everyone else reaches ${defaultBranch} by pull request. Open ones get their results first.${installed.app ? " The App must be running." : ""}`,
         async apply() {
