@@ -1,5 +1,6 @@
 import type { Draft } from "../domain/outputs/draft.ts";
 import type { State } from "../pipeline/state.ts";
+import type { Remote } from "../workspace/git/remote.ts";
 import type { Edit, Repository } from "../workspace/git/repository.ts";
 import { LOG_PATH } from "./log.ts";
 import { isMigrated, storeMigrated } from "./migrations.ts";
@@ -27,8 +28,9 @@ export async function packDrafts(repository: Repository, before: State, after: S
 }
 
 /** Brings a draft's commits from the board into the repository. */
-export async function fetchDraft(repository: Repository, board: string, draft: Draft): Promise<void> {
-  if (isMigrated(draft)) return storeMigrated(repository, `${await repository.read(board, LOG_PATH)}`, draft);
+export async function fetchDraft(remote: Remote, board: string, draft: Draft): Promise<void> {
+  const { repository } = remote;
+  if (isMigrated(draft)) return storeMigrated(remote, `${await repository.read(board, LOG_PATH)}`, draft);
   const pack = await repository.bytes(board, packOf(draft));
   if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
 }

@@ -4,7 +4,8 @@ import { LOG_VERSION } from "../domain/events.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
 import type { State } from "../pipeline/state.ts";
 import { commitChanges } from "../workspace/git/changes.ts";
-import type { Edit, Repository } from "../workspace/git/repository.ts";
+import { isGone, type Remote } from "../workspace/git/remote.ts";
+import type { Edit } from "../workspace/git/repository.ts";
 
 // All that is known of older formats. A log is never rewritten: each line is upgraded as it is read.
 // Approvals hold a hash of the plan, the architecture and the documents, so a migration must leave those as they are.
@@ -69,8 +70,14 @@ export function isMigrated({ commit }: Draft): boolean {
 }
 
 /** Makes the commits that a draft of format 1 is named by, from the text in its line of the log. */
-export async function storeMigrated(repository: Repository, log: string, { commit, tests }: Draft): Promise<void> {
-  const [attempt, head = ""] = commit.slice(MIGRATED.length).split("/");
+export async function storeMigrated(remote: Remote, log: string, { commit, tests }: Draft): Promise<void> {
+  const { repository } = remote;
+  const [attempt, madeOn = ""] = commit.slice(MIGRATED.length).split("/");
+  // After a rewrite that commit may be gone. The files then count as new, and conflict with those of their names.
+  const head = await remote.fetchCommit(madeOn).then(
+    () => madeOn,
+    (error) => (isGone(error) ? repository.edit(null, []) : Promise.reject(error)),
+  );
   const lines = log.split("\n").filter((line) => line.includes(`"${attempt}"`));
   const { output } = lines
     .map((line) => WithFileText.safeParse(JSON.parse(line)).data)

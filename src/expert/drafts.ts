@@ -22,19 +22,25 @@ export async function saveChanges(
 
 /** The changes of the unit's draft, and those that its tests were seen to fail with. */
 export async function savedChanges({
+  remote,
   repository,
   boardCommit,
   state,
   unit: { draft },
 }: StepContext): Promise<{ changes: Change[]; red?: Change[] }> {
   if (!draft) return { changes: [] };
-  await fetchDraft(repository, boardCommit, draft);
+  await fetchDraft(remote, boardCommit, draft);
   const red = draft.tests?.red;
   // A person may have put one of its files under a filter since.
   const filters = await filtersOf(repository, [state.base.sha, state.head], draft.files);
   const read = async (commit: string): Promise<Change[]> =>
     (await changesOf(repository, commit)).filter(({ path, after }) => !after || !filters.has(path));
   return { changes: await read(draft.commit), red: red ? await read(red) : undefined };
+}
+
+/** What the unit's draft does to these files, once `savedChanges` has brought it. */
+export async function draftDiff({ repository, unit: { draft } }: StepContext, paths: string[]): Promise<string> {
+  return draft && paths.length > 0 ? repository.diff(`${draft.commit}^`, draft.commit, { paths }) : "";
 }
 
 /** The largest files go first: no model wrote those by hand. */

@@ -56,15 +56,23 @@ async function openScanner(): Promise<(path: string, text: string) => Promise<Ma
   };
 }
 
-/** A copy of JSON data in which whatever has the form of a secret is masked. */
+/** A test's id is text of the repository's own, and later runs are compared with it. */
+const TEST_ID_FIELDS = ["failing", "alreadyFailing", "failToPass", "flaky", "tests", "test", "id"];
+
+function mapWords(value: unknown, change: (text: string) => string, field = ""): unknown {
+  if (typeof value === "string") return TEST_ID_FIELDS.includes(field) && /^\S+ > /.test(value) ? value : change(value);
+  if (Array.isArray(value)) return value.map((item) => mapWords(item, change, field));
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapWords(item, change, key)]));
+}
+
+/** JSON data with whatever has the form of a secret masked: the same object, if there is none. */
 export async function maskSecrets<T>(data: T): Promise<T> {
   const texts: string[] = [];
-  JSON.stringify(data, (_, value) => {
-    if (typeof value === "string") texts.push(value);
-    return value;
-  });
+  mapWords(data, (text) => `${texts.push(text)}`);
   const matches = await (await openScanner())("text", texts.join("\n"));
-  return matches.length > 0 ? new Secrets(matches.flatMap(({ values }) => values)).redactAll(data) : data;
+  const secrets = new Secrets(matches.flatMap(({ values }) => values));
+  return matches.length > 0 ? (mapWords(data, (text) => secrets.redact(text)) as T) : data;
 }
 
 /** Secrets that the changed files hold now and did not hold before. No part of one is in any text that comes back. */

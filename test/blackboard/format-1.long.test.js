@@ -1,7 +1,7 @@
 // Each bundle is a repository as `dg` of commit 2ce646a left it. They stand for users' boards, so they are never made again.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { QA_TESTS, qaTests, SOURCE, source, submit, usual, work } from "../../examples/feature/scenario.js";
+import { call, QA_TESTS, qaTests, SOURCE, source, submit, turn, usual, work } from "../../examples/feature/scenario.js";
 import * as qaLoop from "../../examples/qa-loop/scenario.js";
 import { machine } from "../cli/machine.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
@@ -32,7 +32,7 @@ async function stored(name, script) {
     expect(log.startsWith(old)).toBe(true);
     expect(log.match(/"plan\.(proposed|approved)"/g)).toHaveLength(2);
   };
-  return { dir, say, carryOn };
+  return { dir, say, carryOn, model };
 }
 
 test("a plan that waits is shown, and can be approved", async () => {
@@ -75,4 +75,14 @@ test("a finished run reports, knows QA's tests as its own when it is judged agai
       .findLast((line) => line.includes('"verification"')),
   ).toContain(`"path":"${QA_TESTS}"`);
   expect(await say("finish", "merge")).toContain(`Merged ${WORK} into main`);
+});
+
+test("a draft whose base has been rewritten away is shown to the developer", async () => {
+  const { dir, say, model } = await stored("draft", [
+    ["develop", [turn(call("ask", { question: "?", options: ["a", "b"] }))]],
+  ]);
+  git(dir, "commit", "--quiet", "--amend", "--message", "Start again");
+  await say("sync", "--no-sandbox");
+  await say("answer", "Yes", "--no-sandbox");
+  expect(JSON.stringify(model.requestsOf("develop")[0])).toContain("is given twice: ");
 });

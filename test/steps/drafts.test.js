@@ -18,10 +18,11 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { sweep } from "../../src/coordinator/run/sweep.ts";
+import { maskSecrets } from "../../src/quality/secrets.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { FAKE_TOKEN } from "../quality/support.js";
 import { plannedRun } from "../support/local-run.js";
-import { git } from "../support/repos.js";
+import { commitFiles, git } from "../support/repos.js";
 
 const WORK = "dg/work/local-1";
 const run = (command) => call("run", { command });
@@ -178,4 +179,78 @@ test("a rejected attempt can be taken up again, with its secrets masked", async 
   expect((await local.next()).status).toBe("passed");
   expect(local.told("develop").at(-3)).toMatch(/^0$/m);
   expect(onWork(local, SOURCE)).toBe(`${source}// *** ***\n`);
+});
+
+test("masking leaves tests' ids as later runs will report them", async () => {
+  const id = `test/url.test.js > refuses ${FAKE_TOKEN}`;
+  expect(await maskSecrets({ failing: [id], summary: id, tests: [FAKE_TOKEN] })).toEqual({
+    failing: [id],
+    summary: "test/url.test.js > refuses ***",
+    tests: ["***"],
+  });
+});
+
+const byHand = ({ dir }) => `${git(dir, "show", `main:${SOURCE}`).replace("Not a duration", "Unreadable")}\n`;
+
+test("a developer that writes a person's line anew must keep what they put there", async () => {
+  const keep = edit(SOURCE, "Not a duration", "Unreadable");
+  const local = await plannedRun({ script: develop([turn(...written), submit(work), turn(keep), submit(work)]) });
+  await local.push({ [SOURCE]: byHand(local) });
+  await local.next();
+  expect((await local.next()).status).toBe("passed");
+  expect(local.told("develop").join()).toContain("undoes what a person did");
+});
+
+test("the part of a draft that conflicts outlasts an attempt that does not get to it", async () => {
+  const local = await plannedRun({ script: develop([turn(...written), turn(ask)], [turn(ask)], [turn(ask)]) });
+  await local.next();
+  await local.push({ [SOURCE]: byHand(local) });
+  await local.give(answer);
+  await local.next();
+  await local.next();
+  await local.give(answer);
+  await local.next();
+  expect(local.briefs("develop")[2]).toMatch(/same lines of src\/duration\.js.*is given twice: /s);
+});
+
+/** A run whose developer has changed `path`, asked to sync with a base that has changed it too. */
+async function inConflict({ path, files, ours, theirs, sync = [] }) {
+  const plan = { tasks: [{ ...task, files: { ...task.files, modify: [SOURCE, path] } }] };
+  const script = develop([turn(...written, run(`printf '${ours}' > ${path}`)), submit(work)]);
+  const local = await plannedRun({ plan, files, script: [...script, ["qa", [turn(ask)]], ...sync] });
+  await local.next();
+  await local.next();
+  commitFiles(local.dir, { [path]: theirs });
+  await local.give({ name: "sync" });
+  if (local.run.state.wait) await local.give(answer);
+  return local;
+}
+
+test.each([
+  ["a binary file", "\0old", "\\0ours", "\0theirs"],
+  ["a deleted file", "old\n", "ours\\n", null],
+])("a conflict in %s is left to a person", async (_, old, ours, theirs) => {
+  const local = await inConflict({ path: "logo", files: { logo: old }, ours, theirs });
+  await local.next();
+  expect(local.run.state.wait.message).toContain("logo has conflicts");
+});
+
+test("markers of any length must go, and a saved resolution outlasts a move of the base", async () => {
+  const done = submit({ summary: "Kept both." });
+  const local = await inConflict({
+    path: "notes",
+    files: { notes: "old\n", ".gitattributes": "notes conflict-marker-size=32\n" },
+    ours: "ours\\n",
+    theirs: "theirs\n",
+    sync: [
+      ["sync", [done, turn(write("notes", "both\n")), turn(ask)]],
+      ["sync", [done]],
+    ],
+  });
+  await local.next();
+  expect(local.told("sync")[0]).toContain("notes still has conflict markers");
+  commitFiles(local.dir, { unrelated: "" });
+  await local.give(answer);
+  await local.next();
+  expect(onWork(local, "notes")).toBe("both\n");
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
-import { saveChanges, savedChanges } from "../../expert/drafts.ts";
+import { draftDiff, saveChanges, savedChanges } from "../../expert/drafts.ts";
 import type { StepContext } from "../../expert/step.ts";
 import type { WorkingCopy } from "../../testing/testbed.ts";
 import { cutAtLine } from "../../text/shorten.ts";
@@ -20,6 +20,8 @@ export interface Restored {
   locked: boolean;
   reopened: string[];
   rejected: boolean;
+  /** The changes that met a conflict. */
+  unmerged: Change[];
   /** For the brief: what became of the draft, and its diff. */
   account: string;
 }
@@ -31,13 +33,18 @@ export async function saveDraft(
   start: string,
   workingCopy: WorkingCopy,
   { red, locked, reopenings }: TestLock,
+  restored: Restored | undefined,
 ): Promise<Draft | undefined> {
   const { repository } = context;
-  const save = async (tree: string): ReturnType<typeof saveChanges> =>
-    saveChanges(context, within(task, await repository.changes(start, tree)));
-  const saved = await save(await workingCopy.snapshot());
+  const changesIn = async (tree: string): Promise<Change[]> => within(task, await repository.changes(start, tree));
+  const tree = await workingCopy.snapshot();
+  // What met a conflict stays in the draft until its file has been written again.
+  const written = restored ? await repository.changes(restored.rejected ? start : restored.tree, tree) : [];
+  const kept = restored?.unmerged.filter(({ path }) => !written.some((change) => change.path === path)) ?? [];
+  const others = (await changesIn(tree)).filter(({ path }) => !kept.some((change) => change.path === path));
+  const saved = await saveChanges(context, [...others, ...kept]);
   if (!saved) return undefined;
-  const failing = red ? await save(red) : undefined;
+  const failing = red ? await saveChanges(context, await changesIn(red)) : undefined;
   return {
     ...saved,
     diff: cutAtLine(await repository.diff(`${saved.commit}^`, saved.commit), DIFF_CHARS),
@@ -48,25 +55,25 @@ export async function saveDraft(
 export async function restoreDraft(context: StepContext, task: Task, start: string): Promise<Restored | undefined> {
   const { repository, unit } = context;
   if (!unit.draft) return undefined;
-  const { commit, tests, rejected = false } = unit.draft;
+  const { tests, rejected = false } = unit.draft;
   const saved = await savedChanges(context);
   const { tree, conflicts } = await applyChanges(repository, within(task, saved.changes), start);
   const red = saved.red && (await applyChanges(repository, within(task, saved.red), start));
   // Tests that lost a part to a conflict, or were refused, have to be seen to fail again.
   const locked = tests?.locked === true && red?.conflicts.length === 0 && !rejected;
-  const diffOf = (paths?: string[]): Promise<string> => repository.diff(`${commit}^`, commit, { paths });
   const others = saved.changes.map(({ path }) => path).filter((path) => !conflicts.includes(path));
+  const unmerged = saved.changes.filter(({ path }) => conflicts.includes(path));
   const account = [
     rejected
       ? "This is not in the checkout. If most of it is sound, call restore_last_attempt and mend the rest."
       : `That attempt was cut short. Its changes are in the checkout, and its tests are ${locked ? "locked" : "not locked yet"}. Carry on from there.`,
     conflicts.length > 0 &&
       `Someone else has since changed the same lines of ${conflicts.join(", ")}, so those hunks of yours are not in the checkout. Compare it with the diff below, keep their change, and make yours again where it is still needed.`,
-    conflicts.length > 0 && (await diffOf(conflicts)),
-    others.length > 0 && (await diffOf(others)),
+    await draftDiff(context, conflicts),
+    await draftDiff(context, others),
   ];
   const text = cutAtLine(account.filter(Boolean).join("\n"), DIFF_CHARS);
-  return { tree, red: red?.tree, locked, reopened: tests?.reopened ?? [], rejected, account: text };
+  return { tree, red: red?.tree, locked, reopened: tests?.reopened ?? [], rejected, unmerged, account: text };
 }
 
 /** After a rejection the developer starts clean, and chooses whether to build on what it had. */

@@ -5,10 +5,12 @@ import { applyChanges, changesOf } from "../../workspace/git/changes.ts";
 import { records } from "../../workspace/git/git.ts";
 import { runOfCommit } from "../shared/commits.ts";
 
-/** Edits that people pushed to the work branch, that `start` has, and whose lines `tree` has put back as they were before. */
+/** Edits that people pushed to the work branch, that `start` has, and that `tree` has taken out again. */
 export async function undoneEdits({ repository, state }: StepContext, start: string, tree: string): Promise<Reason[]> {
   const changedFrom = async (from: string, to: string): Promise<string[]> =>
     (await repository.changes(from, to)).map(({ path }) => path);
+  const wordsOf = async (at: string, path: string): Promise<Set<string>> =>
+    new Set((await repository.read(at, path))?.match(/[\p{L}\p{N}_]+/gu));
   const paths = await changedFrom(start, tree);
   // Every push of a person's leads to a sync.
   if (paths.length === 0 || !state.units.has("sync")) return [];
@@ -18,8 +20,16 @@ export async function undoneEdits({ repository, state }: StepContext, start: str
     const commit = record.slice(0, record.indexOf("\n"));
     if (runOfCommit(record) === state.run) continue;
     const edits = (await changesOf(repository, commit)).filter(({ path }) => paths.includes(path));
-    const lackingIn = async (onto: string): Promise<string[]> =>
-      changedFrom(onto, (await applyChanges(repository, edits, onto)).tree);
+    const lackingIn = async (onto: string): Promise<string[]> => {
+      const { tree: redone, conflicts } = await applyChanges(repository, edits, onto);
+      const lacking = new Set(await changedFrom(onto, redone));
+      // Lines that were written anew still hold the edit while they have the words that it brought into the file.
+      for (const path of conflicts) {
+        const [before, now] = [await wordsOf(`${commit}^`, path), await wordsOf(onto, path)];
+        if ([...(await wordsOf(commit, path))].some((word) => !before.has(word) && !now.has(word))) lacking.add(path);
+      }
+      return [...lacking];
+    };
     const goneAlready = await lackingIn(start);
     for (const path of await lackingIn(tree)) {
       const id = findingId("undone", commit, path);

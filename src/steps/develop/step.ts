@@ -45,7 +45,7 @@ export const develop: Step = {
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
     const lock = new TestLock({ repository, testbed, workingCopy, start, faultsOf });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
-    context.saveWith(() => saveDraft(context, task, start, workingCopy, lock));
+    context.saveWith(() => saveDraft(context, task, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
       if (!inScope(task, path))
         return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;

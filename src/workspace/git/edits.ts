@@ -4,7 +4,7 @@ export interface Entry {
 }
 
 /** New content, with a mode unless it is a plain file; an object that is already stored; or null to delete a file or folder. */
-export type Edit = string | Uint8Array | { mode: string; content: string } | Entry | null;
+export type Edit = string | Uint8Array | { mode: string; content: string | Uint8Array } | Entry | null;
 
 /** What git would keep out of an index: an empty part, `.`, `..`, or `.git` in any spelling that Windows takes for it. */
 const FORBIDDEN = /(^|\/)\.{0,2}(\/|$)|(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)|\0/i;

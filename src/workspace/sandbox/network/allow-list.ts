@@ -5,8 +5,8 @@ import { type HostPattern, matches, type Target } from "../../../domain/hosts.ts
 export interface AllowList {
   /** Named by the settings or the machine, so they may be at any address. */
   trusted: HostPattern[];
-  /** Allowed only at a public address, since whoever owns such a name can point it anywhere. */
-  public: HostPattern[];
+  /** Never allowed to lead to the machine or its host, since whoever owns such a name can point it anywhere. */
+  named: HostPattern[];
   /** The machine's own addresses, which may look public. */
   own: string[];
 }
@@ -40,9 +40,9 @@ export function holds(blocks: BlockList, address: string): boolean {
   return blocks.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
 }
 
-const NOT_PUBLIC = subnets([
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"],
-  ...["192.0.0.0/24", "192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3"],
+/** A private network is not among these, as a company's mirror is on one. */
+const NO_SOURCE = subnets([
+  ...["0.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "192.0.0.0/24", "224.0.0.0/3"],
   // Azure, where GitHub's runners are, serves its machines' settings here.
   "168.63.129.16",
   // These carry an IPv4 address, which could be any.
@@ -50,8 +50,8 @@ const NOT_PUBLIC = subnets([
 ]);
 const GLOBAL_IPV6 = subnets(["2000::/3", "64:ff9b::/96"]);
 
-function isPublic(address: string, own: string[]): boolean {
-  return (isIP(address) === 4 || holds(GLOBAL_IPV6, address)) && !holds(NOT_PUBLIC, address) && !own.includes(address);
+function isElsewhere(address: string, own: string[]): boolean {
+  return (isIP(address) === 4 || holds(GLOBAL_IPV6, address)) && !holds(NO_SOURCE, address) && !own.includes(address);
 }
 
 /**
@@ -65,10 +65,10 @@ export async function admit(
   viaProxy = false,
 ): Promise<LookupAddress[] | null> {
   const isTrusted = list.trusted.some((pattern) => matches(pattern, target));
-  if (!isTrusted && !list.public.some((pattern) => matches(pattern, target))) return null;
+  if (!isTrusted && !list.named.some((pattern) => matches(pattern, target))) return null;
   // Behind a proxy there may be no resolver, and each look-up would wait for one.
   if (isTrusted && viaProxy) return [];
   const family = isIP(target.host);
   const found = family ? [{ address: target.host, family }] : await lookup(target.host).catch(() => []);
-  return isTrusted || found.every(({ address }) => isPublic(address, list.own)) ? found : null;
+  return isTrusted || found.every(({ address }) => isElsewhere(address, list.own)) ? found : null;
 }

@@ -42,7 +42,7 @@ export function gatewayFor(config: GatewayConfig, mirrors: Mirror[], named: Targ
   ];
   const list = {
     trusted: [...REGISTRIES, ...chosen, ...config.ports.map((port) => ({ host: "localhost", port }))],
-    public: named,
+    named,
     own: Object.values(networkInterfaces()).flatMap((addresses = []) => addresses.map(({ address }) => address)),
   };
   // Go goes to loopback directly, whatever the variables say.
