@@ -58,3 +58,5 @@ export interface Worker {
   /** The job has just time enough left to save its work. */
   deadline?: AbortSignal;
 }
+
+export type Log = (...lines: string[]) => void;

@@ -8,7 +8,6 @@ import type { Draft } from "../domain/outputs/draft.ts";
 import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs/outputs.ts";
 import type { Dependency, Plan } from "../domain/outputs/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
-import { owesDeployment } from "./deployment.ts";
 
 /** One step for one scope: the run, a batch or a task. */
 export interface Unit {
@@ -244,4 +243,13 @@ export function isIdle(state: State): boolean {
 /** Whether the run could need the safety net: a job may die, a loop may be resting, a deployment may be running, or people have yet to be told. */
 export function needsSchedule(state: State): boolean {
   return !(isIdle(state) && state.published) || owesDeployment(state);
+}
+
+export const DEPLOYMENT_POST = "deployment";
+
+/** The change is merged on GitHub, its flow deploys, and the issue has yet to hear how that went. */
+export function owesDeployment(state: State): boolean {
+  const { end, publisher, posts } = state;
+  if (end?.outcome !== "merged" || publisher === "cli" || posts.get(DEPLOYMENT_POST)?.made) return false;
+  return state.definition.steps.some(({ name }) => name === "devops");
 }

@@ -171,3 +171,11 @@ export function chunks<T>(items: T[], size = 40): T[][] {
     items.slice(index * size, (index + 1) * size),
   );
 }
+
+/** Makes a name or a sentence safe for where it goes. */
+export interface Voice {
+  name(text: string): string;
+  prose(text: string): string;
+}
+
+export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) };

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { githubHost } from "../../src/coordinator/github/host.ts";
+import { githubHost } from "../../src/coordinator/github/open-host.ts";
 import { checkNumber, checkOpenPulls, handlePullEvent } from "../../src/coordinator/github/required-checks.ts";
 import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";

@@ -2,7 +2,6 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { asProblem } from "../../domain/errors/problem.ts";
-import type { GitHubAccess } from "../../github/client.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../text/escape.ts";
@@ -12,26 +11,10 @@ import { Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import { Secrets } from "../../workspace/secrets.ts";
 import type { GitHubHost } from "../github/host.ts";
+import type { Log } from "../host.ts";
+import type { ActionJob } from "./context.ts";
 
 // Each kind of job loads only its own code, so keep the imports above light.
-
-/** What the runner gives one job of the Action. */
-export interface ActionJob {
-  input(name: string): string;
-  context: Pick<GitHubAccess, "apiUrl" | "serverUrl"> & {
-    repo: Pick<GitHubAccess, "owner" | "repo">;
-    eventName: string;
-    payload: { repository?: { [field: string]: unknown }; pull_request?: unknown };
-    ref: string;
-    runId: number;
-  };
-  env: Record<string, string | undefined>;
-  print(line: string): void;
-  /** From this call on, cancelling the job aborts the signal and leaves a few seconds to record what was spent. */
-  catchCancellation(): AbortSignal;
-}
-
-export type Log = (...lines: string[]) => void;
 
 /** Runs a step, handles an event or checks a pull request. Returns why the job failed, if it did. */
 export async function performAction(job: ActionJob): Promise<string | undefined> {
@@ -86,7 +69,7 @@ async function openRemote({ input, context, env }: ActionJob, scratch: string): 
 
 async function openHost({ input, context }: ActionJob, secrets: Secrets, remote: Remote): Promise<GitHubHost> {
   const { connectGitHub } = await import("../../github/client.ts");
-  const { githubHost } = await import("../github/host.ts");
+  const { githubHost } = await import("../github/open-host.ts");
   const token = input("github-token");
   const github = connectGitHub({ token, apiUrl: context.apiUrl, serverUrl: context.serverUrl, ...context.repo });
   // A schedule's payload names no repository, but it runs on the default branch.

@@ -11,10 +11,10 @@ import { describeStop } from "../../report/github/comments.ts";
 import { outcomeLines, stopLines } from "../../report/terminal/lines.ts";
 import type { GitHubHost } from "../github/host.ts";
 import { followRename } from "../github/observe.ts";
-import type { Worker } from "../host.ts";
+import type { Log, Worker } from "../host.ts";
 import { runJob } from "../run/job.ts";
 import { Run } from "../run/run.ts";
-import type { ActionJob, Log } from "./job.ts";
+import type { ActionJob } from "./context.ts";
 
 export async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: Log): Promise<void> {
   const id = job.input("run");

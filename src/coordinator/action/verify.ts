@@ -8,7 +8,8 @@ import { annotations, headline, holds, proofLines, proofSummary } from "../../re
 import { code } from "../../text/escape.ts";
 import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { GitHubHost } from "../github/host.ts";
-import type { ActionJob } from "./job.ts";
+import type { Log } from "../host.ts";
+import type { ActionJob } from "./context.ts";
 
 const HOW_TO_APPROVE =
   "To accept these findings, someone with write access comments /dg approve. This job turns green when it is next run.";
@@ -21,7 +22,7 @@ export async function checkPull(
   job: ActionJob,
   host: GitHubHost,
   scratch: string,
-  log: (...lines: string[]) => void,
+  log: Log,
 ): Promise<string | undefined> {
   const { github, remote, secrets } = host;
   const pull = CheckedPull.safeParse(job.context.payload.pull_request).data;

@@ -6,7 +6,8 @@ import { untilAccepted } from "../../workspace/git/new-token.ts";
 import { Remote } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
-import { type GitHubHost, githubHost } from "../github/host.ts";
+import type { GitHubHost } from "../github/host.ts";
+import { githubHost } from "../github/open-host.ts";
 import { showCheckRuns } from "./check-runs.ts";
 import { dispatchPublishJob } from "./publish-job.ts";
 

@@ -5,6 +5,7 @@ import { type Occurrence, replyKey, type Trigger } from "../../github/read/comma
 import { setSchedule } from "../../github/write/schedule.ts";
 import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
 import { isPast } from "../commands.ts";
+import type { Log } from "../host.ts";
 import { Run } from "../run/run.ts";
 import { sweep } from "../run/sweep.ts";
 import { admit, isHeard } from "./admission.ts";
@@ -13,8 +14,6 @@ import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkMissed, handlePullEvent } from "./required-checks.ts";
 import { handlePush, handleThread, runFor } from "./runs.ts";
-
-type Log = (line: string) => void;
 
 export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
   try {

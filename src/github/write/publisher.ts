@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
-import { DEPLOYMENT_POST } from "../../pipeline/deployment.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
-import { isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
+import { DEPLOYMENT_POST, isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
 import { type Button, buttonFor, buttonKey } from "../../report/github/buttons.ts";
 import {

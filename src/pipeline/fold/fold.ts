@@ -1,5 +1,4 @@
 import type { Entry } from "../../domain/events.ts";
-import { newsOf } from "../deployment.ts";
 import { type State, unitOfAttempt } from "../state.ts";
 import { initialState } from "./initial-state.ts";
 import { applyPeoplesEvent } from "./people.ts";
@@ -170,9 +169,13 @@ export function apply(state: State, entry: Entry): void {
       state.posts.set(entry.key, { nonce: "", writer, made: { id: entry.id, url: entry.url } });
       break;
     case "deployment.claimed":
+      state.deployment = { ...state.deployment, claim: entry };
+      break;
     case "deployment.started":
+      state.deployment = { ...state.deployment, run: entry };
+      break;
     case "deployment.ended":
-      state.deployment = { ...state.deployment, ...newsOf(entry) };
+      state.deployment = { ...state.deployment, end: entry };
       break;
     case "deployment.released":
       state.deployment = undefined;

@@ -3,6 +3,7 @@ import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
+import type { Voice } from "../../text/escape.ts";
 import { code, inline } from "../../text/escape.ts";
 import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
@@ -11,14 +12,6 @@ import { pluginNotes } from "./plugins.ts";
 export function findingLine(finding: Finding): string {
   return `**${finding.severity}** ${code(at(finding))}: ${inline(finding.impact, 500)} Fix: ${inline(finding.fix, 500)}`;
 }
-
-/** Makes a name or a sentence safe for where it goes. */
-export interface Voice {
-  name(text: string): string;
-  prose(text: string): string;
-}
-
-export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) };
 
 /** A test may waver at one gate and hold at the last. */
 function flakyTests(state: State, last: Proof): ProofFinding[] {

@@ -1,9 +1,9 @@
 import type { CoverageRow, OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { chunks, code, details, fence, fit, inline, plain, table } from "../../text/escape.ts";
+import { chunks, code, details, fence, fit, inline, MARKDOWN, plain, table } from "../../text/escape.ts";
 import type { Links } from "../github/links.ts";
-import { attentionLines, MARKDOWN } from "./attention.ts";
+import { attentionLines } from "./attention.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { pluginReports } from "./plugins.ts";
 import { qualityOf, qualityTable } from "./quality.ts";

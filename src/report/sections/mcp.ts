@@ -1,6 +1,6 @@
 import { ALL_EXPERTS, BLIND_EXPERT, type ShownServer } from "../../domain/mcp.ts";
 import type { State } from "../../pipeline/state.ts";
-import type { Voice } from "./attention.ts";
+import type { Voice } from "../../text/escape.ts";
 
 /** The question about a run's servers: an opening, a line for each server, and what the answers mean. */
 export function consentQuestion(
