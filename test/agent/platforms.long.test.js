@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { describe, expect, inject, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { runInLoopbackNamespace } from "../standins/github/index.js";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 import { WAYS } from "./platform-cases.js";
 
@@ -14,7 +15,7 @@ const FOUNDRY = "foundry by key";
 
 async function review(context, options) {
   needs(context, "unshare");
-  const given = JSON.stringify({ built: inject("built"), ...options });
+  const given = JSON.stringify({ built: bundles(), ...options });
   const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "play-platform.js"), [given]);
   const played = JSON.parse(stdout);
   for (const secret of WAYS[options.way].secrets) expect(played.output).not.toContain(secret);

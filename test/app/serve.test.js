@@ -3,10 +3,11 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { GitHubApp, post } from "../standins/github/app.js";
 import { startGitHub } from "../standins/github/index.js";
 import { startSite } from "../standins/github/site.js";
+import { bundles } from "../support/bundles.js";
 import { tempDir } from "../support/repos.js";
 import { MANIFEST, quiet, serve, variablesFor } from "./serve.js";
 import { instanceOf } from "./stage.js";
@@ -141,7 +142,7 @@ test("neither a stuck repository nor a spent rate limit holds up the sweep of th
 
 test("it does not start with variables that are missing or wrong", async () => {
   const [app] = await appWith("acme");
-  const start = (changes) => serve(inject("built"), { ...variablesFor(app), ...changes });
+  const start = (changes) => serve(bundles(), { ...variablesFor(app), ...changes });
   await Promise.all([
     expect(start({ WEBHOOK_SECRET: "" })).rejects.toThrow(/^Exit 2: .*WEBHOOK_SECRET \(not set\)/),
     expect(start({ APP_ID: "1" })).rejects.toThrow(/cannot sign in.*\n.*PRIVATE_KEY/),
@@ -157,7 +158,7 @@ test("with no App it registers one from app.yml, and then runs from what it save
   const probe = createServer();
   const PORT = await new Promise((resolve) => probe.listen(0, "127.0.0.1", () => resolve(`${probe.address().port}`)));
   await new Promise((resolve) => probe.close(resolve));
-  const setup = await serve(inject("built"), { GHE_HOST, GHE_PROTOCOL, PORT }, options);
+  const setup = await serve(bundles(), { GHE_HOST, GHE_PROTOCOL, PORT }, options);
   onTestFinished(() => setup.stop("SIGKILL"));
 
   const page = await (await fetch(`${setup.url}/probot`)).text();
@@ -172,7 +173,7 @@ test("with no App it registers one from app.yml, and then runs from what it save
   expect(statSync(join(options.cwd, ".env")).mode & 0o077).toBe(0);
   expect(readFileSync(join(options.cwd, ".env"), "utf8")).toContain(`APP_ID=${app.id}\n`);
 
-  const server = await serve(inject("built"), { GHE_HOST, GHE_PROTOCOL }, { cwd: options.cwd });
+  const server = await serve(bundles(), { GHE_HOST, GHE_PROTOCOL }, { cwd: options.cwd });
   onTestFinished(() => server.stop("SIGKILL"));
   expect((await post(server.url, app.headersFor("ping", "{}"), "{}")).status).toBe(202);
 });

@@ -1,6 +1,7 @@
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { GitHubApp } from "../standins/github/app.js";
 import { startSite } from "../standins/github/site.js";
+import { bundles } from "../support/bundles.js";
 import { featureStage } from "../support/stage.js";
 import { MANIFEST, quiet, serve, variablesFor } from "./serve.js";
 
@@ -10,7 +11,7 @@ const APP_ALONE = Object.fromEntries(
 
 /** Starts an instance for the length of the test, and sends the App's deliveries to it. */
 export async function instanceOf(app, variables, options) {
-  const server = await serve(inject("built"), { ...variablesFor(app), ...variables }, options);
+  const server = await serve(bundles(), { ...variablesFor(app), ...variables }, options);
   onTestFinished(() => server.stop("SIGKILL"));
   app.url = `${server.url}/api/github/webhooks`;
   return server;

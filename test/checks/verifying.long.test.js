@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { submit } from "../../examples/feature/scenario.js";
 import { manifest, nodeTests } from "../proof/support.js";
 import { runInLoopbackNamespace } from "../standins/github/index.js";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 import { tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
@@ -156,7 +157,7 @@ test("a review takes gate 6 and keeps it; one that is cancelled gives it back", 
 
 test("the relay, verify, checks and schedule workflows do the same under act", async (context) => {
   needs(context, "act", "bubblewrap", "unshare");
-  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [inject("built")]);
+  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [bundles()]);
   expect(JSON.parse(stdout)).toEqual({
     ran: ["checks", "checks", "checks", "checks", "schedule", "verify"],
     failedLogs: [],

@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { caches } from "../proof/support.js";
+import { bundles } from "../support/bundles.js";
 import { needsAs } from "../support/needs.js";
 import { cleanEnv, makeRepo, tempDir, writeFiles } from "../support/repos.js";
 import { LANGUAGES, REQUEST, scriptFor } from "./languages.js";
@@ -53,7 +54,7 @@ test.for(Object.values(LANGUAGES))(
     const settings = JSON.stringify({ proof: { mutants: 1 }, sandbox });
     const dir = makeRepo({ ...language.files, ...files, ".github/dev-genius.yml": settings });
     const [built, temporary] = [tempDir(), tempDir()];
-    cpSync(inject("built"), built, { recursive: true, filter: (path) => !/\/(install|action)$/.test(path) });
+    cpSync(bundles(), built, { recursive: true, filter: (path) => !/\/(install|action)$/.test(path) });
     if (user.uid) execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, home, dir, built, temporary, ...sandbox.mounts]);
     const run = (program, ...args) => execa(program, args, { ...options(dir, { ...env, TMPDIR: temporary }), ...user });
 

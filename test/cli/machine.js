@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { script } from "../../examples/feature/scenario.js";
 import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
+import { bundles } from "../support/bundles.js";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
-export const DG = join(inject("built"), "dg.mjs");
+export const DG = join(bundles(), "dg.mjs");
 
 /** A home folder, a scripted model, and the bundled `dg`. */
 export async function machine(turns = script) {

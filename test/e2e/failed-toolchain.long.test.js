@@ -1,13 +1,12 @@
 import { join } from "node:path";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { runInLoopbackNamespace } from "../standins/github/index.js";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 
 test("a failed toolchain step stops the run at once, and the issue says where to look", async (context) => {
   needs(context, "act", "bubblewrap", "unshare");
-  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "toolchain/under-act.js"), [
-    inject("built"),
-  ]);
+  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "toolchain/under-act.js"), [bundles()]);
   expect(JSON.parse(stdout)).toEqual({
     said: expect.stringMatching(/Stopped.*sets up the toolchain.*\/actions\/runs\/\d+.*\/dg retry/s),
     jobs: 1,

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, inject, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { QA_TESTS, SOURCE, TESTS } from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { runInLoopbackNamespace } from "../standins/github/index.js";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
 
@@ -37,7 +38,7 @@ describe("the demo", () => {
 
 test("what dg init installs in a fresh repository does the same under act, in the sandbox", async (context) => {
   needs(context, "act", "bubblewrap", "unshare");
-  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [inject("built")]);
+  const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [bundles()]);
   const summary = JSON.parse(stdout);
   expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [], rulesets: 1 });
   expect(summary.jobs).toHaveLength(10);

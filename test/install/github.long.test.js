@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { startGitHub } from "../standins/github/index.js";
 import { startModel } from "../standins/model/server.js";
+import { bundles } from "../support/bundles.js";
 import { History } from "../support/histories.js";
 import { needs } from "../support/needs.js";
 import { git, tempDir, writeFiles } from "../support/repos.js";
@@ -17,7 +18,7 @@ async function setUp(options) {
   const github = await startGitHub({ dir: tempDir(), from: FEATURE_REPO, users: USERS, ...options });
   onTestFinished(github.close);
   const { dir, push, env } = adminClone(github);
-  const run = dgOf(inject("built"), env);
+  const run = dgOf(bundles(), env);
   const writes = () => github.requests.filter(({ method, path }) => method !== "GET" && path !== "/graphql");
   return { github, dir, push, writes, dg: (...args) => run(dir, ...args) };
 }

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { execa } from "execa";
 import { load } from "js-yaml";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, commitFiles, git, makeRepo, tempDir, writeFiles } from "../support/repos.js";
 import { contents, dgOf, RECORD, read, STEP } from "./support.js";
@@ -17,7 +18,7 @@ const ACTION = ".github/actions/dev-genius";
 const SETTINGS = ".github/dev-genius.yml";
 const QUICK = "init --yes --no-tests";
 
-const dg = (...args) => dgOf(inject("built"))(...args);
+const dg = (...args) => dgOf(bundles())(...args);
 const VERIFY = "dev-genius-verify.yml";
 const workflowsIn = (dir) => readdirSync(join(dir, ".github/workflows"));
 const edit = (dir, path, from, to) => writeFiles(dir, { [path]: read(dir, path).replace(from, to) });
@@ -33,7 +34,7 @@ test("it prints its plan, proves the tests, writes files that work, and takes th
   expect(exitCode).toBe(0);
   expect(stdout).toContain(dry.stdout.slice(0, dry.stdout.indexOf("This was a dry run")));
   expect(stdout).toMatch(/npm test: 1 test passes.*ANTHROPIC_API_KEY.*Free plan.*dg\/work\/\*/s);
-  expect([...workflowsIn(dir), VERIFY].sort()).toEqual(readdirSync(join(inject("built"), "workflows")));
+  expect([...workflowsIn(dir), VERIFY].sort()).toEqual(readdirSync(join(bundles(), "workflows")));
   expect(load(read(dir, STEP))["cache-mode"]).toBe("read");
   expect(read(dir, STEP)).toMatch(/uses: actions\/setup-node@[\da-f]{40} /);
 
@@ -63,7 +64,7 @@ test("it prints its plan, proves the tests, writes files that work, and takes th
 
 test("an upgrade keeps edits, and a conflict loses nothing", async () => {
   const [dir, next] = [makeRepo(PROJECT), tempDir()];
-  cpSync(inject("built"), next, { recursive: true, filter: (path) => !/(install|node_modules)$/.test(path) });
+  cpSync(bundles(), next, { recursive: true, filter: (path) => !/(install|node_modules)$/.test(path) });
   const upgrade = (args = QUICK) => dgOf(next)(dir, args);
   writeFiles(next, { "action/chunk-OLD": "" });
   await upgrade();

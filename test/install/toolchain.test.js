@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { detectStack } from "../../src/install/stack.ts";
 import { wantedFiles } from "../../src/install/templates.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
+import { bundles } from "../support/bundles.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 
 const poetry = (version) => `[tool.poetry.dependencies]\npython = "${version}"\n`;
@@ -25,7 +26,7 @@ test.each([
   const repository = await Repository.create(tempDir(), cleanEnv);
   const files = { [path]: text, [join(path, "../test_a.py")]: "def test_a(): pass\n" };
   const stack = await detectStack(repository, await repository.edit(null, Object.entries(files)));
-  const { editable } = await wantedFiles(inject("built"), { stack, action: "acme/dev-genius@v1" });
+  const { editable } = await wantedFiles(bundles(), { stack, action: "acme/dev-genius@v1" });
   const { steps } = load(editable.get(".github/workflows/dev-genius-step.yml")).jobs.step;
   expect(steps.find(({ name }) => name === "Set up Python").with).toEqual(
     version ? { "python-version": version } : { "python-version-file": path },

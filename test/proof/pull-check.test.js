@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { nodeExecutor, startGitHub } from "../standins/github/index.js";
+import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
 import { tempDir } from "../support/repos.js";
 import { manifest, nodeTests } from "./support.js";
@@ -14,7 +15,7 @@ const FILES = {
 };
 
 async function stage(files, inputs) {
-  const github = await startGitHub({ dir: tempDir(), from: join(inject("built"), "install"), files: FILES });
+  const github = await startGitHub({ dir: tempDir(), from: join(bundles(), "install"), files: FILES });
   onTestFinished(github.close);
   const pull = github.openPull({ by: "outsider", title: "Tidy", files });
   /** Runs the newest run of the check, as "Re-run job" does if it has run before. */

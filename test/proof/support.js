@@ -2,11 +2,11 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { inject } from "vitest";
 import { prove } from "../../src/proof/prove.ts";
 import { openTestbed } from "../../src/testing/open-testbed.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
+import { bundles } from "../support/bundles.js";
 import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";
 
 export const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
@@ -82,7 +82,7 @@ export const caches = {
 /** Runs the built `dg verify`. `proof` is what it printed as JSON, if anything. */
 export async function dgVerify(cwd, args = ["--base", "HEAD~", "--json"], env = {}) {
   const options = { cwd, env: { ...cleanEnv, HOME: home, ...caches, ...env }, extendEnv: false, reject: false };
-  const result = await execa(process.execPath, [join(inject("built"), "dg.mjs"), "verify", ...args], options);
+  const result = await execa(process.execPath, [join(bundles(), "dg.mjs"), "verify", ...args], options);
   return { ...result, proof: args.includes("--json") ? JSON.parse(result.stdout) : undefined };
 }
 

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
+import { bundles } from "../support/bundles.js";
 import { tempDir } from "../support/repos.js";
 import { ids, SAMPLES } from "./support.js";
 
@@ -21,7 +22,7 @@ for (const [file, text] of Object.entries({
 
 function dg(folder, ...args) {
   const options = { cwd: join(root, folder), env: {}, encoding: "utf8" };
-  return spawnSync(process.execPath, [join(inject("built"), "dg.mjs"), "spec", ...args], options);
+  return spawnSync(process.execPath, [join(bundles(), "dg.mjs"), "spec", ...args], options);
 }
 const json = (folder, ...args) => JSON.parse(dg(folder, ...args, "--json").stdout);
 

@@ -10,6 +10,8 @@ const gitEnv = {
   ...cleanEnv,
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
+  // Git's housekeeping goes on in the background, and would write to a folder that is being removed.
+  GIT_CONFIG_PARAMETERS: "'gc.auto=0' 'maintenance.auto=false' 'core.fsync=none'",
   GIT_AUTHOR_NAME: "maintainer",
   GIT_AUTHOR_EMAIL: "maintainer@example.test",
   GIT_COMMITTER_NAME: "maintainer",

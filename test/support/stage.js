@@ -1,11 +1,12 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { performAction } from "../../src/coordinator/action/job.ts";
 import { EXAMPLES, setStage } from "../demo/stage.js";
 import { inProcessExecutor } from "../standins/github/index.js";
+import { bundles } from "./bundles.js";
 import { installScript } from "./install.js";
 import { tempDir } from "./repos.js";
 
@@ -26,7 +27,7 @@ async function withoutBundle() {
 export async function featureStage(options = {}) {
   const defaults = {
     dir: tempDir(),
-    built: options.executor ? inject("built") : await withoutBundle(),
+    built: options.executor ? bundles() : await withoutBundle(),
     executor: (settings) => inProcessExecutor(performAction, MANIFEST, settings),
     repo: FEATURE_REPO,
     issue: feature.issue,

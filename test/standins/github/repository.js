@@ -26,6 +26,10 @@ const CONFIG = {
   "uploadpack.allowFilter": "true",
 };
 
+const CLONE = ["clone", "--quiet", "--shared", "--template="];
+// Housekeeping would pack the refs, which are read as files.
+const PUSH = ["push", "--quiet", "--receive-pack=git -c receive.autogc=false -c core.fsync=none receive-pack"];
+
 function inScratchFolder(work) {
   const dir = mkdtempSync(join(tmpdir(), "dg-github-"));
   try {
@@ -53,7 +57,7 @@ export class BareRepository {
       for (const folder of folders) cpSync(folder, work, { recursive: true, verbatimSymlinks: true });
       git(work, "init", "--quiet");
       commitFiles(work, files, "Start");
-      git(work, "push", "--quiet", repository.dir, `HEAD:refs/heads/${defaultBranch}`);
+      git(work, ...PUSH, repository.dir, `HEAD:refs/heads/${defaultBranch}`);
     });
     return repository;
   }
@@ -159,7 +163,7 @@ export class BareRepository {
   /** Returns the branch's new head, or null for a conflict. */
   merge(branch, ref, method, message) {
     return inScratchFolder((work) => {
-      git(work, "clone", "--quiet", "--branch", branch, this.dir, ".");
+      git(work, ...CLONE, "--branch", branch, this.dir, ".");
       git(work, "fetch", "--quiet", "origin", ref);
       const head = git(work, "rev-parse", "FETCH_HEAD");
       try {
@@ -169,7 +173,7 @@ export class BareRepository {
         return null;
       }
       if (method !== "rebase") commitFiles(work, {}, message);
-      git(work, "push", "--quiet", "origin", `HEAD:refs/heads/${branch}`);
+      git(work, ...PUSH, "origin", `HEAD:refs/heads/${branch}`);
       return git(work, "rev-parse", "HEAD");
     });
   }
@@ -177,10 +181,10 @@ export class BareRepository {
   /** `parent` takes the place of the branch's head. */
   commit(branch, files, message, ref = `refs/heads/${branch}`, parent = undefined) {
     return inScratchFolder((work) => {
-      git(work, "clone", "--quiet", "--branch", this.branch(branch) ? branch : this.defaultBranch, this.dir, ".");
+      git(work, ...CLONE, "--branch", this.branch(branch) ? branch : this.defaultBranch, this.dir, ".");
       if (parent) git(work, "checkout", "--quiet", parent);
       const sha = commitFiles(work, files, message);
-      git(work, "push", "--quiet", "origin", `HEAD:${ref}`);
+      git(work, ...PUSH, "origin", `HEAD:${ref}`);
       return sha;
     });
   }
