@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 import { gzipModule } from "./scripts/build.js";
 
-/** Loads prompts and other assets as strings, as the bundle does. */
+/** Loads prompts and templates as strings, as the bundle does. */
 const assetsAsText = {
   name: "assets-as-text",
   enforce: "pre",
-  load: (id) => (/\/src\/.*\.(md|txt)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
+  load: (id) => (/\/src\/.*\.md$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
 };
 
 const gzipImports = {
@@ -30,6 +30,8 @@ const LONG = [
 export default defineConfig({
   plugins: [assetsAsText, gzipImports],
   test: {
+    // Vitest would otherwise empty a style sheet, even one that is imported as text.
+    css: true,
     globalSetup: ["test/support/build-once.js"],
     setupFiles: ["test/support/setup.js"],
     testTimeout: 180_000,

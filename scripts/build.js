@@ -19,6 +19,16 @@ export async function gzipModule(specifier) {
   return `export default "${gzipSync(await readFile(path)).toString("base64")}";`;
 }
 
+/** `<file>?raw` is the file's text, as it is in Vite. */
+export const rawImports = {
+  name: "raw",
+  setup(plugin) {
+    plugin.onLoad({ filter: /\.(py|[cm]js|css|yml)$/ }, async ({ path, suffix }) =>
+      suffix === "?raw" ? { contents: await readFile(path), loader: "text" } : undefined,
+    );
+  },
+};
+
 const gzipImports = {
   name: "gzip",
   setup(plugin) {
@@ -79,8 +89,8 @@ async function bundleDoor(entryPoints, outdir, extension) {
     platform: "node",
     format: "esm",
     target: "node20.19",
-    loader: { ".md": "text", ".txt": "text" },
-    plugins: [namedProxyAgent, gzipImports, leanToolkit, englishZod],
+    loader: { ".md": "text" },
+    plugins: [namedProxyAgent, rawImports, gzipImports, leanToolkit, englishZod],
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,

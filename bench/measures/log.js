@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { rawImports } from "../../scripts/build.js";
 import { tempDir } from "../../test/support/repos.js";
 
 const ROUNDS = 15;
@@ -25,8 +26,8 @@ function ratioOf(prepare, small, large) {
 export async function measure() {
   const outfile = join(tempDir(), "long-run.mjs");
   const entryPoints = [join(import.meta.dirname, "../support/long-run.js")];
-  const loader = { ".md": "text", ".txt": "text" };
-  await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", loader });
+  const assets = { loader: { ".md": "text" }, plugins: [rawImports] };
+  await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", ...assets });
   const { longRun, entriesOf, foldAndDecide, wholeJob } = await import(pathToFileURL(outfile));
   const [small, large] = [longRun(20), longRun(200)];
   // Each round has entries of its own, as a job does, so that no hash is remembered from the last.

@@ -6,7 +6,7 @@ import { SCHEDULE_WORKFLOW } from "../github/write/schedule.ts";
 import { Settings } from "../settings/schema.ts";
 import { formatManifest } from "../testing/install/manifest.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
-import SETTINGS from "./settings.txt";
+import SETTINGS from "./settings.yml?raw";
 import type { Stack } from "./stack.ts";
 import type { SetupStep } from "./toolchain.ts";
 
@@ -102,5 +102,5 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
     else (name === "action.yml" ? editable : generated).set(path, text);
   }
   const commands = Object.entries(site.stack.commands).map(([name, command]) => `#   ${name}: ${command}`);
-  return { generated, editable, settings: SETTINGS.replace("{commands}", () => commands.join("\n")) };
+  return { generated, editable, settings: SETTINGS.replace("#   {commands}", () => commands.join("\n")) };
 }

@@ -4,7 +4,7 @@ import type { Settings } from "../settings/schema.ts";
 import { SET_COMMAND } from "../testing/ecosystems/detect.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
-import { UNKNOWN_RUNNER } from "../testing/runners/junit.ts";
+import { RUNNERS } from "../testing/runners/index.ts";
 import type { TestRun } from "../testing/testbed.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { idsWith } from "./change.ts";
@@ -21,8 +21,6 @@ interface VerifyOptions
   openShell(): Promise<Shell>;
 }
 
-const RUNNERS = "node:test, vitest, jest, mocha, pytest, unittest, go test, cargo test or Maven";
-
 /** No single test takes much longer than the whole suite did. */
 function patience(suiteSeconds: number | undefined): number {
   return suiteSeconds === undefined ? 60 : Math.ceil(Math.max(20, 3 * suiteSeconds));
@@ -30,8 +28,9 @@ function patience(suiteSeconds: number | undefined): number {
 
 /** A base whose tests cannot be started is a fault of the set-up, and says nothing about the change. */
 function checkStarted({ trouble, cause, output }: TestRun, test: string): void {
-  if (trouble === UNKNOWN_RUNNER) {
-    const fix = `Have "${test}" run ${RUNNERS}, or write a JUnit XML file inside the project; or ${SET_COMMAND}.`;
+  if (trouble && cause === "unknown-runner") {
+    const known = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(RUNNERS.map(({ name }) => name));
+    const fix = `Have "${test}" run ${known}, or write a JUnit XML file inside the project; or ${SET_COMMAND}.`;
     throw new Problem("tests", trouble, fix, output.slice(-1500));
   }
   if (trouble && cause === "missing-runner") throw new Problem("tests", trouble, `Install it, or ${SET_COMMAND}.`);

@@ -4,7 +4,7 @@ import type { Product } from "../domain/outputs/product.ts";
 import { quote } from "../testing/script.ts";
 import type { Testbed } from "../testing/testbed.ts";
 import { withoutAnsi } from "../text/ansi.ts";
-import driver from "./product-driver.txt";
+import driver from "./product-driver.mjs?raw";
 
 export interface Probes {
   /** How long the product has to become healthy. */

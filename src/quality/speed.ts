@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../testing/report.ts";
 import { quote } from "../testing/script.ts";
-import probe from "./lighthouse-probe.txt";
+import probe from "./lighthouse-probe.mjs?raw";
 import type { ProductRun } from "./product.ts";
 import { type Checked, type Fault, notRun, ran, some } from "./result.ts";
 

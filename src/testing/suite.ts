@@ -7,8 +7,7 @@ import { isUnder } from "./ecosystems/project.ts";
 import { callsOf, type SuiteStep } from "./ecosystems/steps.ts";
 import { readUntrusted } from "./files.ts";
 import { isCrash, NO_REPORT, NO_TESTS, origins, parseJson, Report, resultsOf, troubleWith } from "./report.ts";
-import { record } from "./runners/executed.ts";
-import { junit } from "./runners/junit.ts";
+import { record } from "./runners/shared/executed.ts";
 import { type Planned, scriptFor } from "./suite-script.ts";
 import type { Executed, Side, TestResult, TestRun } from "./testbed.ts";
 
@@ -78,7 +77,7 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       continue;
     }
     const { runner } = call;
-    const aftermath = {
+    const output = {
       report: join(out, `${index}.json`),
       root: o.root,
       cwd: join(o.root, dir),
@@ -86,12 +85,11 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       exitCode,
     };
     const report = runner.read
-      ? await runner.read(aftermath)
-      : (parseJson(Report, await readUntrusted(aftermath.report)) ?? NO_REPORT);
-    if (typeof report === "string") {
-      const isMissing = exitCode === 127 && runner !== junit;
-      if (isMissing && !trouble) cause = "missing-runner";
-      trouble ??= isMissing ? `"${call.words[0]}" is not installed.` : report;
+      ? await runner.read(output)
+      : (parseJson(Report, await readUntrusted(output.report)) ?? { trouble: NO_REPORT });
+    if (!Array.isArray(report)) {
+      const missing = { trouble: `"${call.words[0]}" is not installed.`, cause: "missing-runner" } as const;
+      if (!trouble) ({ trouble, cause } = exitCode === 127 && !runner.opaque ? missing : report);
       continue;
     }
     trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, exitCode);
@@ -101,10 +99,10 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       for (const test of entry.tests)
         if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
       // JUnit XML need not name a file, and such a test may be in any.
-      if (isWanted(file) || (runner === junit && !tracked.has(file))) entries.push({ ...entry, file });
+      if (isWanted(file) || (runner.opaque && !tracked.has(file))) entries.push({ ...entry, file });
     }
     const paths = o.cover?.map((path) => join(o.root, path)) ?? [];
-    const measured = invocation.coverage ? await runner.executed?.(invocation.coverage, paths, aftermath) : undefined;
+    const measured = invocation.coverage ? await runner.executed?.(invocation.coverage, paths, output) : undefined;
     for (const [path, lines] of measured ?? []) record(executed, relative(o.root, path), [...lines]);
   }
   const { tests, unloaded } = resultsOf(entries);

@@ -18,8 +18,8 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
-import check from "../../src/install/leftovers/check.txt";
-import leftovers from "../../src/install/leftovers/plugin.txt";
+import check from "../../src/install/leftovers/check.mjs?raw";
+import leftovers from "../../src/install/leftovers/plugin.yml?raw";
 import { machine } from "../cli/machine.js";
 import { summarise } from "../demo/stage.js";
 import { featureRepo } from "../support/local-run.js";

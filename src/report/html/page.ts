@@ -6,7 +6,7 @@ import { coverageCard } from "./coverage.ts";
 import { flowCard } from "./flow.ts";
 import { badge, duration, icon, meter, toneOf } from "./marks.ts";
 import { type Content, card, html, link, list, Markup, prose, row } from "./markup.ts";
-import sheet from "./style.txt";
+import sheet from "./style.css?raw";
 import { type Timeline, timelineCard, timelineOf } from "./timeline.ts";
 import { verdictsCard } from "./verdicts.ts";
 

@@ -5,7 +5,6 @@ import { SETTINGS_PATHS } from "../../settings/schema.ts";
 import { languageOf, parse } from "../../syntax/parse.ts";
 import { isPair, isString, piecesOf } from "../../syntax/shapes.ts";
 import { isManifest, parseManifest, scriptsOf } from "../install/manifest.ts";
-import { junit } from "../runners/junit.ts";
 import { scriptsReached, splitScript, unquote } from "../script.ts";
 import { hasTestName, isDocs, isTestSupport } from "../sides.ts";
 import type { Side } from "../testbed.ts";
@@ -61,7 +60,7 @@ async function namedBy(path: string, text: string): Promise<string[]> {
 function programsOf({ text, dir, call }: SuiteStep, view: View): string[] {
   const scripts = scriptsOf(manifestIn(view, dir));
   const commands =
-    call && call.runner !== junit
+    call && !call.runner.opaque
       ? [call.prefix.join(" ")]
       : [text, ...[...scriptsReached(text, scripts)].map((name) => `${scripts[name]}`)];
   return commands.flatMap(splitScript).flatMap(({ words }) => {

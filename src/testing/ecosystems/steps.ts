@@ -1,21 +1,13 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { scriptsOf } from "../install/manifest.ts";
-import { cargoTest } from "../runners/cargo.ts";
-import { valuesOf } from "../runners/flags.ts";
-import { goTest } from "../runners/go.ts";
-import { jest } from "../runners/jest.ts";
-import { junit, maven } from "../runners/junit.ts";
-import { mocha } from "../runners/mocha.ts";
-import { nodeTest } from "../runners/node-test.ts";
-import { pytest, unittest } from "../runners/python.ts";
+import { FALLBACK, RUNNERS } from "../runners/index.ts";
 import type { Runner } from "../runners/runner.ts";
-import { vitest } from "../runners/vitest.ts";
+import { valuesOf } from "../runners/shared/flags.ts";
 import { type Step, scriptCall, splitScript, unquote, withHooks, withoutFlags } from "../script.ts";
 import { manifestIn, membersOf } from "./node.ts";
 import type { View } from "./project.ts";
 
-const RUNNERS = [vitest, jest, mocha, nodeTest, pytest, unittest, goTest, cargoTest, maven];
 const CHOOSER = /^(-[wFC]|--(workspace|filter|scope|prefix|cwd|dir))$/;
 
 /** A command of the test script. `call` is set when it starts a test runner. */
@@ -91,7 +83,7 @@ function expand(command: string, start: string, view: View, active: string[]): S
 export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
   const steps = expand(command, dir, view, []);
   if (steps.some(({ call }) => call)) return steps;
-  return [{ text: command, dir, call: { runner: junit, prefix: [], words: [`(${command}\n)`] } }];
+  return [{ text: command, dir, call: { runner: FALLBACK, prefix: [], words: [`(${command}\n)`] } }];
 }
 
 export function callsOf(suite: SuiteStep[]): NonNullable<SuiteStep["call"]>[] {

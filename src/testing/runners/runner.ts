@@ -1,5 +1,5 @@
 import type { Report } from "../report.ts";
-import type { Executed, TestResult } from "../testbed.ts";
+import type { Executed, TestResult, TestRun } from "../testbed.ts";
 
 export interface Invocation {
   /** The folder that holds the runner's assets. */
@@ -15,7 +15,7 @@ export interface Invocation {
 }
 
 /** What a runner has left behind. Anything in it was written by repository code. */
-export interface Aftermath {
+export interface RunOutput {
   /** The path that `$DG_REPORT` held. */
   report: string;
   root: string;
@@ -24,6 +24,9 @@ export interface Aftermath {
   tracked: string[];
   exitCode: number;
 }
+
+/** Why a run gave no report. */
+export type Unread = { trouble: string } & Pick<TestRun, "cause">;
 
 /** All that the proof knows about one test runner. `words` are a command of the test script, from the program on. */
 export interface Runner {
@@ -34,14 +37,16 @@ export interface Runner {
   pulses?: boolean;
   /** It may exit with 0 though a test has failed. */
   lenient?: boolean;
+  /** It stands for a whole command: the first word is not its program, and its results need not name a file. */
+  opaque?: boolean;
   /** The position of this runner's program in a command, or -1. */
   find(words: string[]): number;
   /** The same command, made to write no snapshot, and to report to `$DG_REPORT`. */
   command(words: string[], invocation: Invocation): string[];
   /** The report, with absolute paths, or why there is none. Without this, `$DG_REPORT` is in the format of report.ts. */
-  read?(aftermath: Aftermath): Promise<Report | string>;
+  read?(output: RunOutput): Promise<Report | Unread>;
   /** The lines that ran, of the files with these absolute paths. */
-  executed?(coverage: string, paths: string[], aftermath: Aftermath): Promise<Executed>;
+  executed?(coverage: string, paths: string[], output: RunOutput): Promise<Executed>;
   /** Globs of the files that hold this runner's settings. */
   settings?(words: string[]): string[];
   /** Globs of the files on the tests' side that the command names. */

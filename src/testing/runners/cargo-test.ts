@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readUntrusted } from "../files.ts";
 import { NO_REPORT, parseJson, type Report } from "../report.ts";
 import { withoutFlags } from "../script.ts";
-import type { Aftermath, Runner } from "./runner.ts";
+import type { Runner, RunOutput, Unread } from "./runner.ts";
 
 const Message = z.object({
   reason: z.string(),
@@ -25,7 +25,7 @@ function locate(target: string, names: string[], exists: (path: string) => boole
 }
 
 /** One target that fails to compile stops them all. */
-async function unbuilt({ root, tracked }: Aftermath, message: string): Promise<Report> {
+async function unbuilt({ root, tracked }: RunOutput, message: string): Promise<Report> {
   const entries: Report = [];
   for (const file of tracked.filter((path) => path.endsWith(".rs")).map((path) => join(root, path)))
     if (/#\[(\w+::)?test\b/.test((await readUntrusted(file)) ?? ""))
@@ -33,26 +33,24 @@ async function unbuilt({ root, tracked }: Aftermath, message: string): Promise<R
   return entries;
 }
 
-async function read(aftermath: Aftermath): Promise<Report | string> {
-  const { report, root, cwd } = aftermath;
+async function read(output: RunOutput): Promise<Report | Unread> {
+  const { report, root, cwd } = output;
   const text = await readUntrusted(report);
-  if (text === null) return NO_REPORT;
+  if (text === null) return { trouble: NO_REPORT };
   const [build = "", ...sections] = text.split(/^ +(?=Running |Doc-tests )/m);
   const messages = build.split("\n").flatMap((line) => parseJson(Message, line) ?? []);
   const errors = messages.flatMap(({ message }) => (message?.level === "error" ? (message.rendered ?? []) : []));
-  if (errors.length > 0) return unbuilt(aftermath, errors.join("").slice(0, 4000));
+  if (errors.length > 0) return unbuilt(output, errors.join("").slice(0, 4000));
+  const plain = build.replace(/^\{.*\n/gm, "").trim();
   if (!messages.some(({ success }) => success))
-    return `cargo could not build the tests: ${build
-      .replace(/^\{.*\n/gm, "")
-      .trim()
-      .slice(-500)}`;
+    return { trouble: `cargo could not build the tests: ${plain.slice(-500)}` };
   const targets = new Map(messages.map(({ executable, target }) => [executable, target?.src_path]));
-  const tracked = new Set(aftermath.tracked);
+  const tracked = new Set(output.tracked);
   const entries: Report = [];
   for (const section of sections) {
     const [heading = ""] = section.split("\n", 1);
     if (/^running \d/m.test(section) && !/^test result: /m.test(section))
-      return `The tests ended before they had all reported (${heading}).`;
+      return { trouble: `The tests ended before they had all reported (${heading}).` };
     const target = targets.get(resolve(cwd, /\((.*)\)$/.exec(heading)?.[1] ?? "")) ?? cwd;
     const outputs = new Map(
       section

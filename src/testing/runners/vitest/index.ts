@@ -1,8 +1,8 @@
-import { quote, withoutFlags } from "../script.ts";
-import { fromLcov } from "./executed.ts";
-import { MOST_FILES, valuesOf } from "./flags.ts";
-import type { Runner } from "./runner.ts";
-import reporter from "./vitest-reporter.txt";
+import { quote, withoutFlags } from "../../script.ts";
+import type { Runner } from "../runner.ts";
+import { fromLcov } from "../shared/executed.ts";
+import { MOST_FILES, valuesOf } from "../shared/flags.ts";
+import reporter from "./reporter.mjs?raw";
 
 const REPLACED = /^(run|watch|dev|-[uw]|--(run|watch|no-watch|ui|update|allowOnly|passWithNoTests|changed))$/;
 const REPLACED_VALUED = /^--(reporter|outputFile(\.\w+)?|bail)$/;

@@ -1,6 +1,10 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 
-const describe = (errors) => errors.map((error) => error.stack || error.message).join("\n").slice(0, 4000);
+const describe = (errors) =>
+  errors
+    .map((error) => error.stack || error.message)
+    .join("\n")
+    .slice(0, 4000);
 const ran = (task) => task.tasks?.some(ran) ?? ["pass", "fail"].includes(task.result?.state);
 
 function collect(suite, names, entry, blocked) {
@@ -13,7 +17,7 @@ function collect(suite, names, entry, blocked) {
     if (task.tasks) collect(task, own, entry, cause);
     else if (task.result?.state === "fail") {
       const failures = task.result.errors ?? [];
-      const snapshot = failures.every((error) => /^Snapshot [^]*mismatched|^Obsolete snapshots/.test(error.message));
+      const snapshot = failures.every((error) => /^Snapshot .*mismatched|^Obsolete snapshots/s.test(error.message));
       entry.tests.push({ names: own, status: "failed", message: describe(failures), snapshot });
     } else if (cause && task.mode !== "todo") entry.tests.push({ names: own, status: "failed", message: cause });
     else entry.tests.push({ names: own, status: task.result?.state === "pass" ? "passed" : "skipped" });
@@ -29,7 +33,10 @@ export default class Reporter {
 
   // Vitest 3 and later.
   onTestRunEnd(modules, errors) {
-    this.onFinished(modules.map((module) => module.task), errors);
+    this.onFinished(
+      modules.map((module) => module.task),
+      errors,
+    );
   }
 
   onFinished(files = [], errors = []) {

@@ -1,8 +1,8 @@
-import { quote, withoutFlags } from "../script.ts";
-import { fromLcov } from "./executed.ts";
-import { MOST_FILES, valuesOf } from "./flags.ts";
-import reporter from "./jest-reporter.txt";
-import type { Runner } from "./runner.ts";
+import { quote, withoutFlags } from "../../script.ts";
+import type { Runner } from "../runner.ts";
+import { fromLcov } from "../shared/executed.ts";
+import { MOST_FILES, valuesOf } from "../shared/flags.ts";
+import reporter from "./reporter.cjs?raw";
 
 const REPLACED = /^(-[ubo]|--(watch(All)?|updateSnapshot|bail|ci|json|onlyChanged|passWithNoTests))$/;
 const VALUED = /^(-[ctw]|--(config|rootDir|env|maxWorkers|testTimeout|selectProjects|projects|testNamePattern))$/;

@@ -2,10 +2,10 @@ import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { readUntrusted } from "../files.ts";
-import { parseJson } from "../report.ts";
-import type { Executed } from "../testbed.ts";
-import type { Aftermath } from "./runner.ts";
+import { readUntrusted } from "../../files.ts";
+import { parseJson } from "../../report.ts";
+import type { Executed } from "../../testbed.ts";
+import type { RunOutput } from "../runner.ts";
 
 const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
 const Profile = z.object({
@@ -46,7 +46,7 @@ export async function fromV8(folder: string, paths: string[]): Promise<Executed>
   return executed;
 }
 
-export async function fromLcov(folder: string, paths: string[], { cwd }: Aftermath): Promise<Executed> {
+export async function fromLcov(folder: string, paths: string[], { cwd }: RunOutput): Promise<Executed> {
   const executed: Executed = new Map();
   for (const section of ((await readUntrusted(join(folder, "lcov.info"))) ?? "").split("end_of_record")) {
     const path = resolve(cwd, /^SF:(.*)$/m.exec(section)?.[1] ?? "");

@@ -44,7 +44,11 @@ export default async function* report(events) {
     const owner = running ?? entry(data.file);
     const names = [...path.slice(0, data.nesting), data.name];
     const text = failed ? describe(error) : "";
-    const message = text.split("\n").filter((line) => !/^ +at .*node:/.test(line)).join("\n").slice(0, LIMIT);
+    const message = text
+      .split("\n")
+      .filter((line) => !/^ +at .*node:/.test(line))
+      .join("\n")
+      .slice(0, LIMIT);
     if (failed) yield `failed: ${names.join(" > ")}\n${message}\n`;
     if (kind === "suite") {
       if (failed && error.failureType !== "subtestsFailed") owner.errors.push(message);

@@ -1,9 +1,9 @@
-import { quote, withoutFlags } from "../script.ts";
-import { fromV8 } from "./executed.ts";
-import { MOST_FILES, scriptGlobs, valuesOf } from "./flags.ts";
-import preload from "./node-test-preload.txt";
-import reporter from "./node-test-reporter.txt";
-import type { Runner } from "./runner.ts";
+import { quote, withoutFlags } from "../../script.ts";
+import type { Runner } from "../runner.ts";
+import { fromV8 } from "../shared/executed.ts";
+import { MOST_FILES, scriptGlobs, valuesOf } from "../shared/flags.ts";
+import preload from "./preload.cjs?raw";
+import reporter from "./reporter.mjs?raw";
 
 const VALUED =
   /^(-[rC]|--(require|import|conditions|tsconfig|disable-warning|(experimental-)?loader|env-file(-if-exists)?|test-(name|skip)-pattern|test-(concurrency|timeout|isolation|global-setup|shard)|test-coverage-(\w+clude|lines|branches|functions)))$/;

@@ -5,7 +5,12 @@ const [path, limit] = process.argv.slice(1);
 const TRIES = 3;
 const BROWSERS = [process.env.CHROME_PATH, "chromium", "google-chrome", "chromium-browser"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
-const METRICS = ["first-contentful-paint", "largest-contentful-paint", "total-blocking-time", "cumulative-layout-shift"];
+const METRICS = [
+  "first-contentful-paint",
+  "largest-contentful-paint",
+  "total-blocking-time",
+  "cumulative-layout-shift",
+];
 
 const locate = (name) => spawnSync("bash", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
 

@@ -19,10 +19,10 @@ if (folder && process.env.NODE_TEST_CONTEXT) {
   writeSync(1, "\n");
 
   const exit = process.exit;
-  process.exit = function (code) {
+  process.exit = function (...args) {
     const caller = `${new Error().stack}`.split("\n")[2] ?? "";
-    const clean = !Number(code ?? process.exitCode);
+    const clean = !Number(args[0] ?? process.exitCode);
     if (clean && !caller.includes("node:internal/test_runner")) appendFileSync(`${folder}/exits`, `${file}\n`);
-    return exit.apply(this, arguments);
+    return exit.apply(this, args);
   };
 }

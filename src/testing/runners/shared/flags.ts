@@ -1,4 +1,4 @@
-import { unquote } from "../script.ts";
+import { unquote } from "../../script.ts";
 
 /** A command is a single argument to the shell, which the kernel caps at 128 KiB. */
 export const MOST_FILES = 200;

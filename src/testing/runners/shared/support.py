@@ -1,4 +1,5 @@
 """What the pytest plugin and the unittest runner share."""
+
 import importlib.util
 import json
 import os

@@ -4,9 +4,9 @@ import { readUntrusted } from "../files.ts";
 import { NO_REPORT, parseJson, type Report } from "../report.ts";
 import { quote, withoutFlags } from "../script.ts";
 import type { Executed } from "../testbed.ts";
-import { lineRange, record } from "./executed.ts";
-import { valuesOf } from "./flags.ts";
-import type { Aftermath, Runner } from "./runner.ts";
+import type { Runner, RunOutput, Unread } from "./runner.ts";
+import { lineRange, record } from "./shared/executed.ts";
+import { valuesOf } from "./shared/flags.ts";
 
 const VALUED = /^--?(tags|timeout|run|skip|p|parallel|cpu|mod|ldflags|gcflags|vet|shuffle|coverpkg|covermode)$/;
 const LIST = '{{.ImportPath}}|{{.Dir}}|{{join .TestGoFiles "|"}}|{{join .XTestGoFiles "|"}}';
@@ -96,23 +96,23 @@ async function entriesOf({ status, output, tests }: Package, dir: string, files:
   return entries;
 }
 
-async function read({ report, exitCode }: Aftermath): Promise<Report | string> {
+async function read({ report, exitCode }: RunOutput): Promise<Report | Unread> {
   const text = await readUntrusted(report);
-  if (text === null) return NO_REPORT;
+  if (text === null) return { trouble: NO_REPORT };
   const [packages, places] = [packagesIn(text), await listed(report)];
   if (packages.size === 0 && exitCode !== 0 && !/no packages to test/.test(text))
-    return `go test ran no package: ${text.trim().slice(0, 500)}`;
+    return { trouble: `go test ran no package: ${text.trim().slice(0, 500)}` };
   const entries: Report[] = [];
   for (const [name, own] of packages) {
     const isCut = !own.status || (own.status === "passed" && [...own.tests.values()].some(({ status }) => !status));
-    if (isCut) return `The tests of ${name} ended before they had all reported.`;
+    if (isCut) return { trouble: `The tests of ${name} ended before they had all reported.` };
     const place = places.get(name);
     entries.push(await entriesOf(own, place?.dir || name, place?.files ?? []));
   }
   return entries.flat();
 }
 
-async function executed(folder: string, paths: string[], { report }: Aftermath): Promise<Executed> {
+async function executed(folder: string, paths: string[], { report }: RunOutput): Promise<Executed> {
   const [lines, places]: [Executed, Awaited<ReturnType<typeof listed>>] = [new Map(), await listed(report)];
   const profile = (await readUntrusted(join(folder, "profile"))) ?? "";
   for (const [, name = "", file = "", first, last, count] of profile.matchAll(

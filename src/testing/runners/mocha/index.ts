@@ -1,8 +1,8 @@
-import { quote, withoutFlags } from "../script.ts";
-import { fromV8 } from "./executed.ts";
-import { scriptGlobs, valuesOf } from "./flags.ts";
-import reporter from "./mocha-reporter.txt";
-import type { Runner } from "./runner.ts";
+import { quote, withoutFlags } from "../../script.ts";
+import type { Runner } from "../runner.ts";
+import { fromV8 } from "../shared/executed.ts";
+import { scriptGlobs, valuesOf } from "../shared/flags.ts";
+import reporter from "./reporter.cjs?raw";
 
 export const mocha: Runner = {
   name: "mocha",

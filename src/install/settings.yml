@@ -6,7 +6,7 @@ budget:
 
 # The test command is detected. The others, once named, must pass before a change is accepted.
 # commands:
-{commands}
+#   {commands}
 
 # Other people's pull requests pass the gates as not checked. To judge them, set this and run dg init again:
 # otherPullRequests: verify
