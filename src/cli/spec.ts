@@ -4,9 +4,9 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Problem } from "../domain/errors/problem.ts";
 import { findSpecs, specAt } from "../spec/find.ts";
-import { someOf } from "../spec/notes.ts";
 import { MAX_BYTES, readSpec } from "../spec/read.ts";
 import type { Spec, Tree } from "../spec/spec.ts";
+import { some } from "../text/wording.ts";
 import type { Terminal } from "./terminal.ts";
 
 const SKIPPED = new Set([".git", "node_modules", ".venv"]);
@@ -64,7 +64,7 @@ async function whyNone(target: string, tree: Tree): Promise<string[]> {
   const dormant = specAt("", tree.paths).map(({ path }) => path);
   return [
     `No spec found in ${target}. Specs are looked for in ${PLACES}. Name any Markdown file with: dg spec <file>`,
-    ...(dormant.length > 0 ? [`Archived and other inactive specs are read only if named: ${someOf(dormant)}.`] : []),
+    ...(dormant.length > 0 ? [`Archived and other inactive specs are read only if named: ${some(dormant, 10)}.`] : []),
   ];
 }
 

@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline/promises";
 import type { Worker } from "../coordinator/host.ts";
-import { dollars, stepTitle } from "../report/sections/summary.ts";
+import { stepTitle } from "../report/sections/summary.ts";
 import { outcomeLines } from "../report/terminal/lines.ts";
 import { logLine } from "../text/escape.ts";
+import { dollars } from "../text/wording.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 
 /** Lines that stay and, on a terminal, one at the bottom that shows what is happening and what it has cost. */

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { count } from "../report/sections/summary.ts";
 import { type Quality, SEVERITIES } from "../settings/quality.ts";
 import { dependencyKey, isDependencyList } from "../testing/ecosystems/dependencies.ts";
 import { isLockfile } from "../testing/install/managers.ts";
 import { isManifest, parseManifest } from "../testing/install/manifest.ts";
 import { parseJson } from "../testing/report.ts";
 import type { Testbed } from "../testing/testbed.ts";
+import { count, some } from "../text/wording.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { isNodeLockfile, lockedPackages } from "./lockfiles.ts";
-import { type Checked, type Fault, notRun, ran, some } from "./result.ts";
+import { type Checked, type Fault, notRun, ran } from "./result.ts";
 
 const Advisory = z.object({ title: z.string(), url: z.string(), severity: z.string(), range: z.string() });
 const Audit = z.object({

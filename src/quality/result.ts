@@ -22,8 +22,3 @@ export function notRun(check: CheckName, summary: string): Checked {
 export function ran(check: CheckName, summary: string, faults: Fault[] = [], figure?: Checked["figure"]): Checked {
   return { check, status: faults.length > 0 ? "failed" : "passed", summary, figure, faults };
 }
-
-/** The first few of a list that may be long. */
-export function some(items: (string | number)[], most = 5): string {
-  return `${items.slice(0, most).join(", ")}${items.length > most ? ` and ${items.length - most} more` : ""}`;
-}

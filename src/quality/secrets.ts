@@ -1,4 +1,4 @@
-import { count } from "../report/sections/summary.ts";
+import { count } from "../text/wording.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import type { Change, Repository } from "../workspace/git/repository.ts";
 import { Secrets } from "../workspace/secrets.ts";

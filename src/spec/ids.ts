@@ -1,5 +1,5 @@
+import { some } from "../text/wording.ts";
 import { type Before, type Block, partsOf, splitAt, textFrom } from "./markdown.ts";
-import { someOf } from "./notes.ts";
 import { CITATIONS, type IdOpening, openingOf, REQUIREMENTS } from "./opening.ts";
 import { endingOf } from "./sentences.ts";
 import type { Reading, SpecRef } from "./spec.ts";
@@ -169,7 +169,10 @@ export function readIds(parsed: Block[], file: string, format: SpecRef["format"]
     (opening) =>
       !counted.has(opening) && opening.setOff && opening.block.kind !== "row" && opening.under?.id !== opening.id,
   );
-  const places = someOf(doubtful.map(({ id, block }) => `${id} (line ${block.line})`));
+  const places = some(
+    doubtful.map(({ id, block }) => `${id} (line ${block.line})`),
+    10,
+  );
   return {
     // An id whose text is all struck out is no longer a requirement.
     requirements: requirements.filter(({ text }) => /[\p{L}\p{N}]/u.test(text)),

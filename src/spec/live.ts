@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { codeSpanEnds } from "../text/code-spans.ts";
 import { withoutInvisible } from "../text/invisible.ts";
+import { some } from "../text/wording.ts";
 import { narrow, plain, tokensOf } from "./markdown.ts";
-import { someOf } from "./notes.ts";
 import { endingOf } from "./sentences.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,400}?---[ \t]*(?=\n|$)/;
@@ -76,7 +76,7 @@ export function liveText(source: string, file: string): { text: string; notes: s
     }
   }
   if (retiredLevel) lines.fill("", retiredFrom);
-  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${someOf(retired)}.`);
+  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${some(retired)}.`, 10);
   return { text: lines.map((line) => withoutInvisible(stripVTControlCharacters(line)).trimEnd()).join("\n"), notes };
 }
 

@@ -4,21 +4,14 @@ import { changesCode } from "../../pipeline/flows/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, fit, inline, MARKDOWN, paragraph, table } from "../../text/escape.ts";
+import { count } from "../../text/wording.ts";
 import { coverageOf, coverageSections } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
 import { planSections, scopeLines, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
-import {
-  costLine,
-  count,
-  coverageLine,
-  headline,
-  justAnswered,
-  nextCommands,
-  suggestion,
-} from "../sections/summary.ts";
+import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
 import { layOut } from "../templates/layouts.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import type { Links } from "./links.ts";

@@ -1,5 +1,5 @@
+import { count } from "../../text/wording.ts";
 import type { Coverage, CoveredRequirement } from "../run/requirements.ts";
-import { count } from "../sections/summary.ts";
 import { badge } from "./marks.ts";
 import { type Content, card, html, list, type Markup, prose, row } from "./markup.ts";
 

@@ -1,6 +1,6 @@
 import { Graph, layout } from "@dagrejs/dagre";
+import { count } from "../../text/wording.ts";
 import type { Step } from "../run/steps.ts";
-import { count } from "../sections/summary.ts";
 import { icon, role, toneOf, wordFor } from "./marks.ts";
 import { anchor, card, html, type Markup } from "./markup.ts";
 

@@ -1,6 +1,6 @@
+import { count } from "../../text/wording.ts";
 import type { Attempt } from "../run/attempts.ts";
 import type { RunRecord } from "../run/record.ts";
-import { count } from "../sections/summary.ts";
 import { duration, percent, toneOf } from "./marks.ts";
 import { anchor, card, html, type Markup } from "./markup.ts";
 

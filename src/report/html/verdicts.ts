@@ -1,7 +1,7 @@
+import { count, dollars } from "../../text/wording.ts";
 import type { Attempt } from "../run/attempts.ts";
 import type { RunRecord } from "../run/record.ts";
 import type { Step } from "../run/steps.ts";
-import { count, dollars } from "../sections/summary.ts";
 import { badge, duration, role, toneOf } from "./marks.ts";
 import { anchor, type Content, card, html, link, list, type Markup, prose, row } from "./markup.ts";
 

@@ -2,10 +2,10 @@ import type { EventOf } from "../../domain/events.ts";
 import type { Evidence, Fact, Output } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import type { Proof } from "../../domain/outputs/proof.ts";
+import { count } from "../../text/wording.ts";
 import { fieldsOf } from "../sections/fields.ts";
 import { figures, headline } from "../sections/proof.ts";
 import { qualityLines } from "../sections/quality.ts";
-import { count } from "../sections/summary.ts";
 import { documentLists } from "./documents.ts";
 
 /** One kind of thing that a verdict rests on, a line for each. */

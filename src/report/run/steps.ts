@@ -2,7 +2,7 @@ import type { Entry } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
-import { count } from "../sections/summary.ts";
+import { count } from "../../text/wording.ts";
 
 /** A step of the run's flow, summed up over its tasks or batches. */
 export interface Step {

@@ -2,12 +2,12 @@ import type { CoverageRow, OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, fit, inline, MARKDOWN, plain, table } from "../../text/escape.ts";
+import { count } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
 import { attentionLines } from "./attention.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { pluginReports } from "./plugins.ts";
 import { qualityOf, qualityTable } from "./quality.ts";
-import { count } from "./summary.ts";
 
 /** With more proven requirements than this, their table is folded too. */
 const UNFOLDED_ROWS = 12;

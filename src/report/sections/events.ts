@@ -2,10 +2,10 @@ import type { Entry, EventOf } from "../../domain/events.ts";
 import { type Gate, gateNumber } from "../../domain/gate.ts";
 import { stepNamed } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
+import { count, dollars } from "../../text/wording.ts";
 import { deploymentLine } from "./deployment.ts";
 import { fieldsOf } from "./fields.ts";
 import { pluginLine } from "./plugins.ts";
-import { count, dollars } from "./summary.ts";
 
 /** Returns a function that puts an event into plain words. It must be given the log in order, from its start. */
 export function narrator(state: State): (entry: Entry) => string {

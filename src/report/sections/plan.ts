@@ -2,8 +2,8 @@ import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "../../text/escape.ts";
+import { count, dollars } from "../../text/wording.ts";
 import { remarkLines } from "./remarks.ts";
-import { count, dollars } from "./summary.ts";
 
 /** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
 const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {

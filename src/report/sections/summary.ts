@@ -4,15 +4,8 @@ import { rejectionOf } from "../../pipeline/decide/routing.ts";
 import { nextRoundAt } from "../../pipeline/decide/starting.ts";
 import { changesCode, expertOf, stepOf } from "../../pipeline/flows/flows.ts";
 import { accepted, isIdle, liveUnits, type State, type Unit } from "../../pipeline/state.ts";
+import { count, dollars } from "../../text/wording.ts";
 import { shownNames } from "./documents.ts";
-
-export function count(total: number, one: string, many = `${one}s`): string {
-  return `${total} ${total === 1 ? one : many}`;
-}
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(2)}`;
-}
 
 export function costLine({ spent, cap, spendEstimated }: State): string {
   const estimated = spendEstimated ? " (an estimate: a job that died is charged the most that it can have spent)" : "";

@@ -3,6 +3,7 @@ import { statusContext } from "../../domain/gate.ts";
 import { at, filesOf } from "../../domain/outputs/plan.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../../pipeline/state.ts";
+import { dollars } from "../../text/wording.ts";
 import { attentionLines } from "../sections/attention.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
 import { documentLines } from "../sections/documents.ts";
@@ -10,7 +11,7 @@ import { consentQuestion } from "../sections/mcp.ts";
 import { allowancesOf, estimate, remarksOf, scopeLines } from "../sections/plan.ts";
 import { pluginReports } from "../sections/plugins.ts";
 import { qualityLines, qualityOf } from "../sections/quality.ts";
-import { costLine, coverageLine, dollars, headline, justAnswered, stepTitle } from "../sections/summary.ts";
+import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../sections/summary.ts";
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
 

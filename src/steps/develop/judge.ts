@@ -7,7 +7,7 @@ import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { type Judgement, passUnless } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
-import { count } from "../../report/sections/summary.ts";
+import { count } from "../../text/wording.ts";
 
 /** The task's files, and the snapshots that runners keep for its tests. */
 export function inScope(task: Task, path: string): boolean {

@@ -4,8 +4,8 @@ import { findingId } from "../../expert/judging/allowances.ts";
 import type { Author } from "../../expert/judging/authors.ts";
 import { stated } from "../../expert/judging/reasons.ts";
 import type { Judgement } from "../../expert/step.ts";
-import { count } from "../../report/sections/summary.ts";
 import { cut } from "../../text/escape.ts";
+import { count } from "../../text/wording.ts";
 import type { Answer, Reading } from "./invoke.ts";
 
 const MAX_LISTED = 50;

@@ -7,10 +7,10 @@ import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
 import { type Judgement, passUnless, sendBack } from "../../expert/step.ts";
 import { type CheckResult, passedIds } from "../../expert/testbed.ts";
 import { qualityTally } from "../../report/sections/quality.ts";
-import { count } from "../../report/sections/summary.ts";
 import { failures } from "../../testing/report.ts";
 import type { TestRun } from "../../testing/testbed.ts";
 import { cutAtLine, gist } from "../../text/shorten.ts";
+import { count } from "../../text/wording.ts";
 
 const SHOWN_FAILURES = 20;
 

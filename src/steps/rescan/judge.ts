@@ -3,7 +3,7 @@ import { filesOf } from "../../domain/outputs/plan.ts";
 import { citationFaults, type LineCounts } from "../../expert/judging/citations.ts";
 import { type Judgement, passUnless } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { count } from "../../report/sections/summary.ts";
+import { count } from "../../text/wording.ts";
 
 type Rescan = OutputOf<"rescan">;
 

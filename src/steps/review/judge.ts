@@ -4,7 +4,7 @@ import { findingId } from "../../expert/judging/allowances.ts";
 import type { Author } from "../../expert/judging/authors.ts";
 import { stated } from "../../expert/judging/reasons.ts";
 import type { Judgement } from "../../expert/step.ts";
-import { count } from "../../report/sections/summary.ts";
+import { count } from "../../text/wording.ts";
 import type { FileDiff } from "../shared/diff.ts";
 
 const MIN_CONFIDENCE = 75;

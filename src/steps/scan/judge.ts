@@ -2,7 +2,7 @@ import type { Scan } from "../../domain/outputs/outputs.ts";
 import type { Location } from "../../domain/outputs/plan.ts";
 import { citationFaults, type LineCounts, repeated } from "../../expert/judging/citations.ts";
 import { type Judgement, passUnless } from "../../expert/step.ts";
-import { count } from "../../report/sections/summary.ts";
+import { count } from "../../text/wording.ts";
 
 export function citedIn({ stack, modules, patterns, requirements }: Scan): Location[] {
   return [...stack, ...modules, ...patterns, ...requirements.flatMap(({ evidence }) => evidence ?? [])];

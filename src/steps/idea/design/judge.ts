@@ -1,6 +1,6 @@
 import type { Design, Prd } from "../../../domain/outputs/documents.ts";
 import { type Judgement, passUnless } from "../../../expert/step.ts";
-import { count } from "../../../report/sections/summary.ts";
+import { count } from "../../../text/wording.ts";
 import { unknownIds } from "../document-step.ts";
 
 export function judgeDesign({ components, starter }: Design, { requirements }: Prd, hasNoTests: boolean): Judgement {

@@ -1,7 +1,7 @@
 import { Note } from "../../../domain/outputs/documents.ts";
 import type { Section } from "../../../expert/brief/brief.ts";
 import { stepOf } from "../../../pipeline/flows/flows.ts";
-import { count } from "../../../report/sections/summary.ts";
+import { count } from "../../../text/wording.ts";
 import { promptOf } from "../../templates.ts";
 import { documentStep, writeDocument } from "../document-step.ts";
 

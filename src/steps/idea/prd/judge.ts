@@ -4,7 +4,7 @@ import { repeated } from "../../../expert/judging/citations.ts";
 import { type Judgement, passUnless } from "../../../expert/step.ts";
 import { documentOf } from "../../../pipeline/documents.ts";
 import type { State } from "../../../pipeline/state.ts";
-import { count } from "../../../report/sections/summary.ts";
+import { count } from "../../../text/wording.ts";
 
 /** Tests that were written for an id must never come to count for other words under it. */
 export function judgePrd({ requirements }: Prd, state: Pick<State, "documents" | "plan">): Judgement {

@@ -2,7 +2,7 @@ import { TechReview } from "../../../domain/outputs/documents.ts";
 import type { Section } from "../../../expert/brief/brief.ts";
 import { type Judgement, passUnless } from "../../../expert/step.ts";
 import { revisable } from "../../../pipeline/documents.ts";
-import { count } from "../../../report/sections/summary.ts";
+import { count } from "../../../text/wording.ts";
 import { promptOf } from "../../templates.ts";
 import { documentStep, writeDocument } from "../document-step.ts";
 

@@ -1,7 +1,7 @@
 import { UiSpec } from "../../../domain/outputs/documents.ts";
 import { prdOf } from "../../../expert/lookups.ts";
 import { passUnless } from "../../../expert/step.ts";
-import { count } from "../../../report/sections/summary.ts";
+import { count } from "../../../text/wording.ts";
 import { promptOf } from "../../templates.ts";
 import { documentStep, unknownIds, writeDocument } from "../document-step.ts";
 
