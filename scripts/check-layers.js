@@ -1,4 +1,5 @@
-// Fails when an import in src/ points up the layers, or leaves the limits of its own. docs/architecture.md describes them.
+// Fails when an import in src/ points up the layers, leaves the limits of its own, or makes a cycle.
+// docs/architecture.md describes the layers.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path/posix";
 
@@ -26,11 +27,33 @@ function faultOf(file, specifier) {
   return layer === "coordinator" && A_STEP.test(target) ? "coordinator/ names no step" : null;
 }
 
-for (const file of readdirSync(SRC, { recursive: true }).filter((name) => name.endsWith(".ts"))) {
-  for (const [, eager, lazy] of readFileSync(join(SRC, file), "utf8").matchAll(IMPORT)) {
-    const fault = faultOf(file, eager ?? lazy);
-    if (!fault) continue;
-    console.error(`src/${file} may not import ${eager ?? lazy}: ${fault}.`);
-    process.exitCode = 1;
-  }
+function fail(message) {
+  console.error(message);
+  process.exitCode = 1;
 }
+
+/** By file, the files that it imports, if only for a type. */
+const imports = new Map();
+for (const file of readdirSync(SRC, { recursive: true }).filter((name) => name.endsWith(".ts"))) {
+  const specifiers = [...readFileSync(join(SRC, file), "utf8").matchAll(IMPORT)].map(
+    ([, eager, lazy]) => eager ?? lazy,
+  );
+  for (const specifier of specifiers) {
+    const fault = faultOf(file, specifier);
+    if (fault) fail(`src/${file} may not import ${specifier}: ${fault}.`);
+  }
+  const own = specifiers.filter((specifier) => specifier.startsWith("."));
+  imports.set(file, new Set(own.map((specifier) => join(dirname(file), specifier))));
+}
+
+const visited = new Set();
+function visit(file, path) {
+  if (path.includes(file)) {
+    const cycle = [...path.slice(path.indexOf(file)), file].map((each) => `src/${each}`);
+    return fail(`${cycle.join(" imports ")}: that is a cycle. Move what they share to a file of its own.`);
+  }
+  if (visited.has(file)) return;
+  visited.add(file);
+  for (const target of imports.get(file) ?? []) visit(target, [...path, file]);
+}
+for (const file of imports.keys()) visit(file, []);

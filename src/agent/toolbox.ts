@@ -1,5 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
+import { bullets } from "../text/wording.ts";
 import { InvalidCall, inputSchema, parseInput, type Tool, ToolError } from "./tool.ts";
 
 export type Conclusion<T> =
@@ -42,14 +43,14 @@ const Question = z.object({
 export class Toolbox<T> {
   private objected = 0;
 
-  constructor(private readonly offer: ExpertTools<T>) {}
+  constructor(private readonly given: ExpertTools<T>) {}
 
   definitions(): Anthropic.Tool[] {
     return [
-      ...this.offer.tools,
-      { name: "submit", description: SUBMIT, input: this.offer.result },
-      ...(this.offer.mayAsk === false ? [] : [{ name: "ask", description: ASK, input: Question }]),
-      ...(this.offer.blockers ? [{ name: "blocked", description: BLOCKED, input: this.blocker }] : []),
+      ...this.given.tools,
+      { name: "submit", description: SUBMIT, input: this.given.result },
+      ...(this.given.mayAsk === false ? [] : [{ name: "ask", description: ASK, input: Question }]),
+      ...(this.given.blockers ? [{ name: "blocked", description: BLOCKED, input: this.blocker }] : []),
     ].map(({ name, description, input }) => ({
       name,
       description,
@@ -64,9 +65,9 @@ export class Toolbox<T> {
       content: text.trim() ? text : "(no output)",
     });
     try {
-      if (call.name === "ask" && this.offer.mayAsk !== false)
+      if (call.name === "ask" && this.given.mayAsk !== false)
         return { kind: "question", ...parseInput(Question, call.input) };
-      if (call.name === "blocked" && this.offer.blockers)
+      if (call.name === "blocked" && this.given.blockers)
         return { kind: "blocked", ...parseInput(this.blocker, call.input) };
       if (call.name === "submit") return await this.submit(call.input, lastTurn);
       return { result: result(await this.find(call.name).run(call.input)), valid: true };
@@ -77,22 +78,24 @@ export class Toolbox<T> {
   }
 
   private get blocker(): z.ZodType<{ cause: string; reason: string }> {
-    const causes = this.offer.blockers ?? [];
+    const causes = this.given.blockers ?? [];
     return z.object({ cause: z.enum(causes).default(`${causes[0]}`), reason: z.string().trim().min(1) });
   }
 
   private async submit(input: unknown, lastTurn: boolean): Promise<Conclusion<T>> {
-    const value = parseInput(this.offer.result, input);
-    const objections = (await this.offer.objections?.(value)) ?? [];
+    const value = parseInput(this.given.result, input);
+    const objections = (await this.given.objections?.(value)) ?? [];
     // With no turn left to mend it, a flawed result still tells the gate more than none.
     if (objections.length === 0 || this.objected === MOST_OBJECTIONS || lastTurn) return { kind: "result", value };
     this.objected++;
-    const list = objections.map((objection) => `- ${objection}`).join("\n");
-    throw new ToolError(`Not accepted. Mend the following, then submit the whole result again.\n${list}`);
+
+    throw new ToolError(
+      `Not accepted. Mend the following, then submit the whole result again.\n${bullets(objections)}`,
+    );
   }
 
   private find(name: string): Tool {
-    const tool = this.offer.tools.find((candidate) => candidate.name === name);
+    const tool = this.given.tools.find((candidate) => candidate.name === name);
     if (tool) return tool;
     const names = this.definitions()
       .map((known) => known.name)

@@ -8,26 +8,25 @@ import type { State } from "../pipeline/state.ts";
 import { narrator } from "../report/sections/events.ts";
 import { costLine, headline } from "../report/sections/summary.ts";
 import { code, inline, table } from "../text/escape.ts";
+import type { Part } from "../text/wording.ts";
+import { bullets, paragraphs } from "../text/wording.ts";
 
 /** The pages that belong to no expert. They are views of the log, and nothing reads them back. */
 export function sharedPages(state: State, entries: Entry[]): Record<string, string> {
   const happenings = happeningsOf(state, entries);
-  const generations = happenings.filter(({ generation }) => generation);
+  const generations = happenings
+    .filter(({ generation }) => generation)
+    .map(({ at, text }, index) => `**gen-${index + 1}** ${at}: ${text}`);
+  const inbox = happenings.map(({ at, kind, text }) => `${at} **${kind}** ${text}`);
   return {
-    ".dev-genius/GENESIS.md": page(
-      "Generations",
-      generations.map(({ at, text }, index) => `- **gen-${index + 1}** ${at}: ${text}`).join("\n"),
-    ),
-    [`${BLACKBOARD}/inbox.md`]: page(
-      "Inbox",
-      happenings.map(({ at, kind, text }) => `- ${at} **${kind}** ${text}`).join("\n"),
-    ),
+    ".dev-genius/GENESIS.md": page("Generations", bullets(generations)),
+    [`${BLACKBOARD}/inbox.md`]: page("Inbox", bullets(inbox)),
     [`${BLACKBOARD}/MASTER-INDEX.md`]: masterIndex(state),
   };
 }
 
-export function page(title: string, ...sections: (string | false | undefined)[]): string {
-  return `${[`# ${title}`, ...sections.filter(Boolean)].join("\n\n")}\n`;
+export function page(title: string, ...sections: Part[]): string {
+  return `${paragraphs(`# ${title}`, ...sections)}\n`;
 }
 
 function masterIndex(state: State): string {

@@ -6,7 +6,7 @@ import { Problem } from "../domain/errors/problem.ts";
 import { findSpecs, specAt } from "../spec/find.ts";
 import { MAX_BYTES, readSpec } from "../spec/read.ts";
 import type { Spec, Tree } from "../spec/spec.ts";
-import { some } from "../text/wording.ts";
+import { count, firstLine, some } from "../text/wording.ts";
 import type { Terminal } from "./terminal.ts";
 
 const SKIPPED = new Set([".git", "node_modules", ".venv"]);
@@ -45,11 +45,10 @@ export async function showSpec(typed: string | undefined, json: boolean, termina
 }
 
 function specLines({ path, format, requirements, notes }: Spec): string[] {
-  const { length } = requirements;
   return [
-    `${path} (${format}): ${length} ${length === 1 ? "requirement" : "requirements"}`,
+    `${path} (${format}): ${count(requirements.length, "requirement")}`,
     ...requirements.map(({ id, text, file, line }) => {
-      const [title = ""] = text.split("\n");
+      const title = firstLine(text);
       const place = file === path ? `line ${line}` : `${file.slice(path.length + 1)}:${line}`;
       return `  ${id}${id.endsWith(`/${title}`) ? "" : `  ${title}`}  (${place})`;
     }),

@@ -1,4 +1,4 @@
-import { Problem } from "../domain/errors/problem.ts";
+import { unlessProblem } from "../domain/errors/problem.ts";
 import type { EventOf } from "../domain/events.ts";
 import { specAtCommit } from "../expert/brief/spec.ts";
 import type { State } from "../pipeline/state.ts";
@@ -16,9 +16,7 @@ export async function recordSpecChange(
   tip: string,
 ): Promise<void> {
   // A spec that has been archived, or can no longer be read, stands as it was last seen.
-  const now = await specAtCommit(remote, spec.ref, tip).catch((error) =>
-    error instanceof Problem ? null : Promise.reject(error),
-  );
+  const now = await unlessProblem(specAtCommit(remote, spec.ref, tip));
   if (!now || now.parts.length === 0 || now.hash === spec.hash) return;
   const before = await specAtCommit(remote, spec.ref, run.state.specChange?.since ?? spec.commit);
   await run.record((state) =>

@@ -8,6 +8,7 @@ import { EXPERTS, type Signal } from "../domain/gate.ts";
 import { Text } from "../domain/outputs/plan.ts";
 import { budgetSpent } from "../pipeline/decide/escalation.ts";
 import { revisable } from "../pipeline/documents.ts";
+import { dollars } from "../text/wording.ts";
 import { closingSections, type Section, writeBrief } from "./brief/brief.ts";
 import { documentSummaries, promptsForProduct } from "./brief/documents.ts";
 import { specExcerpt } from "./brief/spec.ts";
@@ -41,7 +42,7 @@ async function converse<T extends Remarks>(
   consultation: Consultation<T>,
   servers: Extras,
 ): Promise<StepResult> {
-  const { settings, unit, purse, state, expert } = context;
+  const { settings, unit, budget, state, expert } = context;
   if (!expert) throw new Error(`${unit.key} has no expert to consult`);
   // The same model, having got it wrong twice, is not simply asked a third time.
   const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
@@ -86,12 +87,12 @@ async function converse<T extends Remarks>(
     limits: {
       turns: settings.limits.turns,
       seconds: settings.limits.stepMinutes * 60,
-      dollars: purse.slice - purse.spent,
+      dollars: budget.slice - budget.spent,
     },
     onProgress: context.report,
     signal: context.signal,
   });
-  purse.spent += spend.dollars;
+  budget.spent += spend.dollars;
 
   switch (end.kind) {
     case "result":
@@ -116,12 +117,12 @@ async function converse<T extends Remarks>(
     case "no-result":
       return { ...reject(`The ${expert} gave no usable result`, [end.reason]), cutShort: true };
     case "budget":
-      if (purse.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
+      if (budget.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
       return {
         ending: {
           kind: "stop",
           cause: "limit",
-          message: `The ${expert} did not finish within the $${purse.slice.toFixed(2)} that one step may spend.`,
+          message: `The ${expert} did not finish within the ${dollars(budget.slice)} that one step may spend.`,
           fix: "Raise budget.stepDollars in .github/dev-genius.yml and retry, or ask for smaller tasks.",
         },
       };

@@ -3,7 +3,7 @@ import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
 import { withoutInvisible } from "../text/invisible.ts";
-import { readBlobs } from "../workspace/git/blobs.ts";
+import { readFiles } from "../workspace/git/blobs.ts";
 import { type Entry, type Repository, SYMLINK_MODE } from "../workspace/git/repository.ts";
 import type { Extras } from "./mcp/servers.ts";
 import type { StepContext } from "./step.ts";
@@ -28,13 +28,10 @@ interface Skill {
 export async function skillsFor({ repository, state, report }: StepContext): Promise<Extras> {
   const files = await repository.files(state.base.sha);
   const folders = [...(await skillFolders(repository, files))].slice(0, MAX_SKILLS);
-  const entryOf = (folder: string): Entry | undefined => files.get(`${folder}/SKILL.md`);
-  const texts = await readBlobs(
-    repository,
-    folders.map(([, folder]) => entryOf(folder)),
-  );
+  const skillFiles = new Set(folders.map(([, folder]) => `${folder}/SKILL.md`));
+  const texts = await readFiles(repository, files, (path) => skillFiles.has(path));
   const skills = folders.flatMap(([name, folder]): Skill[] => {
-    const fields = frontMatter(`${texts.get(`${entryOf(folder)?.sha}`)}`);
+    const fields = frontMatter(`${texts.get(`${folder}/SKILL.md`)}`);
     const description = typeof fields.description === "string" ? oneLine(fields.description) : "";
     if (!description)
       report({ kind: "note", text: `${folder}/SKILL.md has no description, so no expert is told of it.` });
@@ -49,14 +46,10 @@ export async function skillsFor({ repository, state, report }: StepContext): Pro
 /** By name, which the format makes the folder's. Teams link one place to another, and git stores a link as its target's path. */
 async function skillFolders(repository: Repository, files: ReadonlyMap<string, Entry>): Promise<Map<string, string>> {
   const paths = [...files.keys()];
-  const links = [...files].filter(
-    ([path, { mode }]) => mode === SYMLINK_MODE && (PLACES.includes(path) || PLACES.includes(posix.dirname(path))),
-  );
-  const written = await readBlobs(
-    repository,
-    links.map(([, entry]) => entry),
-  );
-  const targets = new Map(links.map(([path, { sha }]) => [path, posix.join(path, "..", `${written.get(sha)}`, ".")]));
+  const isLink = (path: string): boolean =>
+    files.get(path)?.mode === SYMLINK_MODE && (PLACES.includes(path) || PLACES.includes(posix.dirname(path)));
+  const links = [...(await readFiles(repository, files, isLink))];
+  const targets = new Map(links.map(([path, target]) => [path, posix.join(path, "..", target, ".")]));
   const folders = new Map<string, string>();
   for (const place of PLACES.map((path) => `${targets.get(path) ?? path}/`)) {
     for (const path of paths.filter((each) => each.startsWith(place))) {

@@ -43,7 +43,7 @@ export interface StepContext {
   boardCommit: string;
   scratch: string;
   /** The dollars reserved for this attempt, and how many of them have gone. */
-  purse: { slice: number; spent: number };
+  budget: { slice: number; spent: number };
   /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */
   events: PluginResult[];
   model: ModelAccess;

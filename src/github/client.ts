@@ -76,6 +76,23 @@ export async function found<T>(request: Promise<{ data: T }>): Promise<T | null>
   }
 }
 
+/** Every node of a GraphQL connection, which `path` leads to from the repository. The query takes a `$cursor`. */
+export async function allNodes<Node>(
+  { api, repo }: GitHub,
+  query: string,
+  variables: object,
+  path: string[],
+): Promise<Node[]> {
+  const all: Node[] = [];
+  for (let cursor: string | null = null; ; ) {
+    const answer: object = await api.graphql(query, { ...repo, ...variables, cursor });
+    const { nodes, pageInfo } = ["repository", ...path].reduce((parent, key) => parent[key], Object(answer));
+    all.push(...nodes);
+    if (!pageInfo.hasNextPage) return all;
+    cursor = pageInfo.endCursor;
+  }
+}
+
 type Answered = { response?: unknown; errors?: { type?: string }[]; data?: Answered } | undefined;
 
 /** Whether trying again later may succeed: GitHub was down, out of reach, or has had too many requests, or another job was in the way. */

@@ -3,6 +3,7 @@ import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { baselineIn } from "../steps/scan/baseline.ts";
 import { openTestbed } from "../testing/open-testbed.ts";
+import { count } from "../text/wording.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import type { HostEnv } from "../workspace/sandbox/environment.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
@@ -48,9 +49,7 @@ export async function tryTests(setup: TestSetup, shell: Shell, tree: string): Pr
     const { test, passed, failing } = await baselineIn(testbed, { ...setup, state: { base: { sha: tree } } }, FIX);
     const others = failing.length > 0 ? ` ${failing.length} already fail, and a run will ask you to accept that.` : "";
     const where = shell.sandboxed ? "in the sandbox" : "with no sandbox";
-    return ok(
-      `${test}: ${passed} ${passed === 1 ? "test passes" : "tests pass"} in a fresh checkout, ${where}.${others}`,
-    );
+    return ok(`${test}: ${count(passed, "test passes", "tests pass")} in a fresh checkout, ${where}.${others}`);
   });
   // An interrupted test run looks like a failed one.
   setup.signal.throwIfAborted();

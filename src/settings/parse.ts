@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { Problem } from "../domain/errors/problem.ts";
+import { firstOf } from "../text/wording.ts";
 import { TIERS } from "./experts.ts";
 import { findSettingsFile, type ReadText } from "./file.ts";
 import { KNOWN_PRICES, splitModelId } from "./prices.ts";
@@ -46,8 +47,8 @@ export function parseFile<T>(text: string, { path, schema, fix, more }: Format<T
   const result = schema.safeParse(tidied, { reportInput: true });
   const all = [...mistakes, ...(result.error?.issues.map(describe) ?? []), ...(more?.(tidied) ?? [])];
   if (result.success && all.length === 0) return result.data;
-  const listed = all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `And ${all.length - MAX_LISTED} more.`] : all;
-  throw new Problem("settings", `${path}:${all.length > 1 ? "\n" : " "}${listed.join("\n")}`, fix);
+
+  throw new Problem("settings", `${path}:${all.length > 1 ? "\n" : " "}${firstOf(all, MAX_LISTED).join("\n")}`, fix);
 }
 
 function describe(issue: z.core.$ZodIssue): string {

@@ -169,14 +169,12 @@ export function readIds(parsed: Block[], file: string, format: SpecRef["format"]
     (opening) =>
       !counted.has(opening) && opening.setOff && opening.block.kind !== "row" && opening.under?.id !== opening.id,
   );
-  const places = some(
-    doubtful.map(({ id, block }) => `${id} (line ${block.line})`),
-    10,
-  );
+  const places = doubtful.map(({ id, block }) => `${id} (line ${block.line})`);
+  const note = `Read in ${file} as mentions of a requirement that is defined elsewhere: ${some(places, 10)}.`;
   return {
     // An id whose text is all struck out is no longer a requirement.
     requirements: requirements.filter(({ text }) => /[\p{L}\p{N}]/u.test(text)),
     unnumbered: unnumberedIn(blocks, taken, file),
-    notes: places ? [`Read in ${file} as mentions of a requirement that is defined elsewhere: ${places}.`] : [],
+    notes: places.length > 0 ? [note] : [],
   };
 }

@@ -76,7 +76,7 @@ export function liveText(source: string, file: string): { text: string; notes: s
     }
   }
   if (retiredLevel) lines.fill("", retiredFrom);
-  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${some(retired)}.`, 10);
+  if (retired.length > 0) notes.push(`Left out of ${file} as removed or superseded: ${some(retired, 10)}.`);
   return { text: lines.map((line) => withoutInvisible(stripVTControlCharacters(line)).trimEnd()).join("\n"), notes };
 }
 

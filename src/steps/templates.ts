@@ -4,6 +4,7 @@ import { hashOf } from "../pipeline/hash.ts";
 import { LAYOUTS } from "../report/templates/layouts.ts";
 import { fill, placementFaults, type Template, variableFaults } from "../report/templates/template.ts";
 import { nearest, shortened } from "../settings/tidy.ts";
+import { firstOf } from "../text/wording.ts";
 import { TEAM_FOLDER, type TeamFiles } from "../workspace/git/team-files.ts";
 import { PROMPTS } from "./prompts.ts";
 
@@ -62,9 +63,9 @@ function editsIn(files: TeamFiles): Map<string, string> {
     if (found.length === 0) edits.set(known, withoutComments(file.text));
   }
   if (faults.length === 0) return edits;
-  const more = faults.length > MAX_LISTED ? [`And ${faults.length - MAX_LISTED} more.`] : [];
+
   const fix = "Correct it on the default branch, or delete the file to use the built-in text.";
-  throw new Problem("settings", [...faults.slice(0, MAX_LISTED), ...more].join("\n"), fix);
+  throw new Problem("settings", firstOf(faults, MAX_LISTED).join("\n"), fix);
 }
 
 /** A file in the wrong place counts, or it would be passed over without a word. */

@@ -29,14 +29,14 @@ export function replaySteps({ except = [], phase = () => "" } = {}) {
   return performed;
 }
 
-async function record({ head, ...result }, { repository, state, purse }) {
+async function record({ head, ...result }, { repository, state, budget }) {
   const changes = head ? await repository.changes(state.head, head) : [];
   const edits = await Promise.all(changes.map(async ({ path }) => [path, await repository.bytes(head, path)]));
-  return { result: structuredClone(result), edits, dollars: purse.spent };
+  return { result: structuredClone(result), edits, dollars: budget.spent };
 }
 
-async function play({ result, edits, dollars }, { repository, state, unit, purse }) {
-  purse.spent = dollars;
+async function play({ result, edits, dollars }, { repository, state, unit, budget }) {
+  budget.spent = dollars;
   if (edits.length === 0) return structuredClone(result);
   const head = await repository.commit(
     await repository.edit(state.head, edits),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { timelineOf } from "../../src/report/html/timeline.ts";
-import { exhibitsOf } from "../../src/report/run/evidence.ts";
+import { evidenceOf } from "../../src/report/run/evidence.ts";
 import { recordOf } from "../../src/report/run/record.ts";
 import { narrator } from "../../src/report/sections/events.ts";
 import { AT, CLAIM } from "../support/histories.js";
@@ -86,7 +86,7 @@ test("the timeline leaves out the night in which the plan waited", () => {
 test("an event or an output with no wording is shown by its fields", () => {
   const entry = { type: "kettle.boiled", at: AT, writer: "1", cups: 2, for: ["qa", "review"], note: "" };
   expect(narrator(runOf(1).state)(entry)).toBe("kettle boiled · cups: 2 · for: qa, review");
-  expect(exhibitsOf({ output: { kind: "tea", pots: [{ hot: true }] } })).toEqual([
+  expect(evidenceOf({ output: { kind: "tea", pots: [{ hot: true }] } })).toEqual([
     { heading: "Output", items: ["kind: tea", "pots: (hot: true)"] },
   ]);
 });

@@ -7,6 +7,7 @@ import { ACTION_FOLDER } from "../../install/record.ts";
 import type { TestSetup } from "../../install/try-tests.ts";
 import { loadSettings } from "../../settings/parse.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { count } from "../../text/wording.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { EXIT } from "../exit.ts";
 import { interruptibly } from "../interruptibly.ts";
@@ -118,7 +119,7 @@ export function changeLines(changes: FileChange[]): string[] {
   const folder = {
     path: `${ACTION_FOLDER}/`,
     verb: verbs.size === 1 ? `${folded[0]?.verb}` : "update",
-    note: `${folded.length} generated ${folded.length === 1 ? "file" : "files"}`,
+    note: count(folded.length, "generated file"),
   };
   return [...changes.filter((change) => !folded.includes(change)), ...(folded.length > 0 ? [folder] : [])].map(
     ({ verb, path, note }) => planLine(verb, `${path}${note ? ` (${note})` : ""}`),

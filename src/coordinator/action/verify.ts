@@ -6,6 +6,7 @@ import { verify } from "../../proof/verify.ts";
 import { HANDOVER, handover } from "../../report/github/pull-results.ts";
 import { annotations, headline, holds, proofLines, proofSummary } from "../../report/sections/proof.ts";
 import { code } from "../../text/escape.ts";
+import { sentences } from "../../text/wording.ts";
 import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { GitHubHost } from "../github/host.ts";
 import type { Log } from "../host.ts";
@@ -51,12 +52,11 @@ export async function checkPull(
 
   const waits = proof.verdict === "needs-approval";
   const approver = waits ? await approverOf(github, pull, job.context.runId) : null;
-  const remarks = [
+  const outcome = sentences(
     approver && `${code(approver)} has accepted these findings for this head.`,
     waits && !approver && HOW_TO_APPROVE,
     !sandboxed && "The tests ran without the sandbox.",
-  ];
-  const outcome = remarks.filter(Boolean).join(" ");
+  );
   log(...proofLines(proof), outcome);
   // Before the findings, since a step keeps only its first ten notices.
   const verdict = handover(proof.verdict, { head: pull.head.sha, base: pull.base.ref, refactor });

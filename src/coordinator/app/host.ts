@@ -44,7 +44,7 @@ export async function openAppHost(parts: Parts): Promise<GitHubHost> {
     showGates: (showing) => showCheckRuns(host, parts.appId, showing),
     app: {
       offerButton: (...offer) => offerButton(github, ...offer),
-      dispatchPublishJob: (...errand) => dispatchPublishJob(host, ...errand),
+      dispatchPublishJob: (...request) => dispatchPublishJob(host, ...request),
     },
   });
   const host: GitHubHost = {

@@ -1,4 +1,4 @@
-import { Problem } from "../../domain/errors/problem.ts";
+import { unlessProblem } from "../../domain/errors/problem.ts";
 import { type GateWriter, statusWriter } from "../../github/checks/statuses.ts";
 import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/read/commands/authority.ts";
@@ -31,11 +31,7 @@ export function githubHost(parts: Parts): GitHubHost {
     (await import("../../settings/parse.ts")).loadSettings(await settingsReader(github)),
   );
   // Broken settings allow nothing, and must not keep a stop from being shown.
-  const mayStartCi = (): Promise<boolean> =>
-    settings().then(
-      (allowed) => allowed.app.startCi,
-      (error) => (error instanceof Problem ? false : Promise.reject(error)),
-    );
+  const mayStartCi = async (): Promise<boolean> => (await unlessProblem(settings()))?.app.startCi ?? false;
   const hasGivenUp = async (writer: string): Promise<boolean> => writer === job.id || ended(writer);
   // A run that lets go of a commit without a verdict leaves it to be answered for as anybody's.
   const showRun: GateWriter = async (showing) => {

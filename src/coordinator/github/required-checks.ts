@@ -1,5 +1,5 @@
 import { type Board, listRuns, loadBoard } from "../../blackboard/board.ts";
-import { Problem } from "../../domain/errors/problem.ts";
+import { unlessProblem } from "../../domain/errors/problem.ts";
 import { GATES } from "../../domain/gate.ts";
 import { ancestryOf, listOpenPulls, MOST_COMMITS, type OpenPull, recentHeads } from "../../github/checks/open-pulls.ts";
 import { approverSince, isTakenOver } from "../../github/checks/pull-check.ts";
@@ -204,10 +204,7 @@ function speaksFor({ state, work }: Board, sha: string): boolean {
 }
 
 async function answerFor(host: ChecksHost, pull: OpenPull, mergeBase: string | null): Promise<Answer> {
-  const settings = await host.settings().catch((error) => {
-    if (error instanceof Problem) return null;
-    throw error;
-  });
+  const settings = await unlessProblem(host.settings());
   if (settings?.otherPullRequests === "pass") return NOT_CHECKED;
   // The pull request that mends the settings needs a way in.
   const judgement: Judgement = settings ? await readVerifyJob(host.github, pull, mergeBase) : { kind: "bad-settings" };

@@ -37,7 +37,7 @@ export interface Saver {
   save?: () => Promise<Draft | undefined>;
 }
 
-export interface Performance {
+export interface Attempted {
   result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
   /** Its files, for whenever they do not reach the work branch. */
   draft?: Draft;
@@ -56,10 +56,10 @@ export async function attemptStep({
   dollars,
   superseded,
   saver,
-}: Attempt): Promise<Performance> {
+}: Attempt): Promise<Attempted> {
   const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
-  const purse = { slice: dollars, spent: 0 };
+  const budget = { slice: dollars, spent: 0 };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   const events: PluginResult[] = [];
   let result: StepResult;
@@ -85,7 +85,7 @@ export async function attemptStep({
       repository: host.remote.repository,
       boardCommit,
       scratch,
-      purse,
+      budget,
       events,
       model: worker.model,
       registryToken: worker.registryToken,
@@ -96,7 +96,7 @@ export async function attemptStep({
       confirmCommand: worker.confirmCommand,
       report(activity) {
         if (activity.kind === "spend")
-          noteTally({ dollars: purse.spent + activity.dollars, inFlight: activity.inFlight });
+          noteTally({ dollars: budget.spent + activity.dollars, inFlight: activity.inFlight });
         worker.report({ ...activity, unit });
       },
       saveWith: (save) => Object.assign(saver, { save: oneAtATime(save) }),
@@ -131,7 +131,7 @@ export async function attemptStep({
   // A sync reports the head even when it is a person's, so that the board's copy of the work takes it in.
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
-  return { result: { ...rest, outcome, head: moved }, draft, dollars: purse.spent, events };
+  return { result: { ...rest, outcome, head: moved }, draft, dollars: budget.spent, events };
 }
 
 function oneAtATime<T>(work: () => Promise<T>): () => Promise<T> {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Problem } from "../../domain/errors/problem.ts";
+import { unlessProblem } from "../../domain/errors/problem.ts";
 import { stepOf } from "../../pipeline/flows/flows.ts";
 import { dollarsLeft, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
 import type { Host, Worker } from "../host.ts";
@@ -13,7 +13,8 @@ export async function claim(
   attempt: string,
 ): Promise<{ unit: Unit; reserved: number } | undefined> {
   if (unitOfAttempt(run.state, attempt)?.status !== "assigned") return undefined;
-  const slice = await sliceFor(host);
+  // Broken settings must stop the run with their cause, which takes a claim; the step then meets the same error.
+  const slice = (await unlessProblem(host.settings()))?.budget.stepDollars ?? 0;
   const nonce = randomUUID();
   await run.record((state) => {
     const unit = unitOfAttempt(state, attempt);
@@ -24,14 +25,4 @@ export async function claim(
   const held = run.state.claims.get(attempt);
   const unit = unitOfAttempt(run.state, attempt);
   return held?.nonce === nonce && unit ? { unit, reserved: held.reserved } : undefined;
-}
-
-/** Broken settings must stop the run with their cause, which takes a claim; the step then meets the same error. */
-async function sliceFor(host: Host): Promise<number> {
-  try {
-    return (await host.settings()).budget.stepDollars;
-  } catch (error) {
-    if (error instanceof Problem) return 0;
-    throw error;
-  }
 }

@@ -14,7 +14,7 @@ export async function mergeBeside(
   start: string,
   own: string,
 ): Promise<string | null> {
-  const theirs = new Set((await repository.changes(start, state.head)).map(({ path }) => path));
+  const theirs = new Set(await repository.changedPaths(start, state.head));
   const changes = await repository.changes(start, own);
   if (changes.some(({ path }) => theirs.has(path))) return null;
   const tree = await repository.edit(

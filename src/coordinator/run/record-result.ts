@@ -1,13 +1,13 @@
 import type { Cost, Event } from "../../domain/events.ts";
 import { type Unit, unitOfAttempt } from "../../pipeline/state.ts";
 import type { Host } from "../host.ts";
-import type { Performance } from "./attempt.ts";
+import type { Attempted } from "./attempt.ts";
 import { mergeBeside } from "./merge.ts";
 import { pagesOf } from "./pages.ts";
 import { SecretRefused } from "./push-refusals.ts";
 import type { Run } from "./run.ts";
 
-export interface Finished extends Pick<Performance, "result" | "draft"> {
+export interface Finished extends Pick<Attempted, "result" | "draft"> {
   /** Logged with it, if it counts. */
   events: Event[];
   attempt: string;

@@ -39,3 +39,8 @@ export function asProblem(error: unknown): Problem {
   const message = error instanceof Error ? error.message : String(error);
   return new Problem("error", `Unexpected error: ${message}`, "Try again. If it repeats, report it as a bug.");
 }
+
+/** Null in place of a Problem. Any other error goes on. */
+export function unlessProblem<T>(work: Promise<T>): Promise<T | null> {
+  return work.catch((error) => (error instanceof Problem ? null : Promise.reject(error)));
+}

@@ -93,6 +93,7 @@ export function owesRed(task: Task): boolean {
   return task.kind === "feature" || task.kind === "bugfix";
 }
 
-export function at({ file, line }: Location): string {
-  return `${file}:${line}`;
+/** `file:line`, or as much of that as is known. */
+export function at({ file, line }: { file?: string | null; line?: number | null }): string {
+  return file ? `${file}${line ? `:${line}` : ""}` : "";
 }

@@ -4,6 +4,7 @@ import type { Task } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/sections/plan.ts";
 import { cutAtLine } from "../../text/shorten.ts";
+import { paragraphs } from "../../text/wording.ts";
 import { SYMLINK_MODE } from "../../workspace/git/repository.ts";
 import { planOf } from "../lookups.ts";
 import type { StepContext } from "../step.ts";
@@ -26,7 +27,7 @@ export function writeBrief(sections: Section[]): string {
 
 /** Everything that people have said about what they want. Requirements are quoted from it. */
 export function requestText({ request, answers, revisions, goal, feedback }: State): string {
-  return [
+  return paragraphs(
     request.title,
     request.body,
     ...request.notes.map(({ by, text }) => `${by} adds:\n${text}`),
@@ -36,9 +37,7 @@ export function requestText({ request, answers, revisions, goal, feedback }: Sta
       .filter(({ kind }) => kind !== "ci")
       .map(({ title, text }) => `On the pull request (${title}):\n${text}`),
     goal && `${goal.by} sets the goal:\n${goal.text}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function requirementsFor(state: State, tasks: Task[]): unknown[] {

@@ -1,6 +1,7 @@
 import { stepOf } from "../../pipeline/flows/flows.ts";
 import { readSpec } from "../../spec/read.ts";
 import type { Concern, Spec, SpecPart, SpecRef } from "../../spec/spec.ts";
+import { paragraphs } from "../../text/wording.ts";
 import type { Remote } from "../../workspace/git/remote.ts";
 import type { StepContext } from "../step.ts";
 import { wordsOf } from "./repository-map.ts";
@@ -28,9 +29,13 @@ export async function specAtCommit(remote: Remote, ref: SpecRef, commit: string)
   });
 }
 
-/** The run's spec as it now stands, which may be newer than the copy in a checkout. */
-export async function specOf({ remote, state }: Pick<StepContext, "remote" | "state">): Promise<Spec | undefined> {
-  return state.spec && specAtCommit(remote, state.spec.ref, state.spec.commit);
+const specs = new WeakMap<StepContext, Promise<Spec>>();
+
+/** The run's spec as it now stands, which may be newer than the copy in a checkout. An attempt reads it once. */
+export async function specOf(context: StepContext): Promise<Spec | undefined> {
+  const { spec } = context.state;
+  if (spec && !specs.has(context)) specs.set(context, specAtCommit(context.remote, spec.ref, spec.commit));
+  return specs.get(context);
 }
 
 /** The parts of the spec that concern this expert. */
@@ -77,7 +82,5 @@ export function nearestPassages(parts: SpecPart[], topic: string, room: number):
   const shown = sections.filter((section) => chosen.has(section));
   const text = shown.map(({ file, body }, index) => (file === shown[index - 1]?.file ? body : `== ${file}\n${body}`));
   const partial = new Set(sections.filter((section) => !chosen.has(section)).map(({ file }) => file));
-  return [...text, ...(partial.size > 0 ? [`(There is more in ${[...partial].slice(0, 20).join(", ")}.)`] : [])].join(
-    "\n\n",
-  );
+  return paragraphs(...text, partial.size > 0 && `(There is more in ${[...partial].slice(0, 20).join(", ")}.)`);
 }

@@ -1,4 +1,5 @@
 import type { Rejection } from "../../domain/gate.ts";
+import { firstLine } from "../../text/wording.ts";
 
 /** Why a gate says no. A person may waive one that has an id. */
 export type Reason = string | { id?: string; text: string };
@@ -16,7 +17,7 @@ export function worded(reason: Reason): string {
 /** The reasons as a verdict holds them. */
 export function stated(reasons: Reason[]): Pick<Rejection, "reasons" | "findings"> {
   const findings = reasons.flatMap((reason) =>
-    typeof reason !== "string" && reason.id ? { id: reason.id, title: `${reason.text.split("\n", 1)[0]}` } : [],
+    typeof reason !== "string" && reason.id ? { id: reason.id, title: firstLine(reason.text) } : [],
   );
   return { reasons: reasons.map(worded), ...(findings.length > 0 && { findings }) };
 }

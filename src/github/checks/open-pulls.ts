@@ -1,5 +1,5 @@
 import { statusContext } from "../../domain/gate.ts";
-import { found, type GitHub } from "../client.ts";
+import { allNodes, found, type GitHub } from "../client.ts";
 
 export interface OpenPull {
   number: number;
@@ -15,18 +15,15 @@ export interface OpenPull {
   passPredatesBase: boolean;
 }
 
-interface Page {
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-  nodes: {
-    number: number;
-    createdAt: string;
-    headRefOid: string;
-    headRefName: string;
-    baseRefName: string;
-    isCrossRepository: boolean;
-    commits: { nodes: { commit: { status: { context: { state: string; createdAt: string } | null } | null } }[] };
-    timelineItems: { nodes: { createdAt: string }[] };
-  }[];
+interface PullNode {
+  number: number;
+  createdAt: string;
+  headRefOid: string;
+  headRefName: string;
+  baseRefName: string;
+  isCrossRepository: boolean;
+  commits: { nodes: { commit: { status: { context: { state: string; createdAt: string } | null } | null } }[] };
+  timelineItems: { nodes: { createdAt: string }[] };
 }
 
 const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $cursor: String) {
@@ -50,19 +47,12 @@ const PAGE = 100;
 export const MOST_COMMITS = 2000;
 
 /** Oldest first. An event about a fork's commit names no pull request, and REST would take a request for each status. */
-export async function listOpenPulls({ api, repo }: GitHub): Promise<OpenPull[]> {
-  const pulls: OpenPull[] = [];
-  for (let cursor: string | null = null; ; ) {
-    const variables = { ...repo, context: statusContext("8-finish"), cursor };
-    const answer: { repository: { pullRequests: Page } } = await api.graphql(OPEN_PULLS, variables);
-    const { nodes, pageInfo } = answer.repository.pullRequests;
-    pulls.push(...nodes.map(pullOf));
-    if (!pageInfo.hasNextPage) return pulls;
-    cursor = pageInfo.endCursor;
-  }
+export async function listOpenPulls(github: GitHub): Promise<OpenPull[]> {
+  const variables = { context: statusContext("8-finish") };
+  return (await allNodes<PullNode>(github, OPEN_PULLS, variables, ["pullRequests"])).map(pullOf);
 }
 
-function pullOf(node: Page["nodes"][number]): OpenPull {
+function pullOf(node: PullNode): OpenPull {
   const status = node.commits.nodes[0]?.commit.status?.context;
   const retargetedAt = node.timelineItems.nodes[0]?.createdAt;
   return {

@@ -1,4 +1,5 @@
-import { type GitHub, statusOf } from "../client.ts";
+import { paragraphs } from "../../text/wording.ts";
+import { allNodes, type GitHub, statusOf } from "../client.ts";
 import { isOwnComment, marked, type Posted, postOnce } from "../write/post-once.ts";
 import { type Ci, readCi } from "./ci.ts";
 import type { Authority } from "./commands/authority.ts";
@@ -30,12 +31,6 @@ interface Thread {
   comments: { nodes: ThreadComment[] };
 }
 
-interface ThreadPage {
-  repository: {
-    pullRequest: { reviewThreads: { nodes: Thread[]; pageInfo: { hasNextPage: boolean; endCursor: string | null } } };
-  };
-}
-
 // REST does not say whether a thread is resolved.
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
@@ -55,18 +50,13 @@ const MAX_TEXT = 6000;
 const MAX_JOBS = 10;
 
 /** The unresolved review threads that wait for an answer, with only what writers and Dev-Genius said in them. */
-export async function openThreads({ api, repo }: GitHub, authority: Authority, pull: number): Promise<FeedbackItem[]> {
+export async function openThreads(github: GitHub, authority: Authority, pull: number): Promise<FeedbackItem[]> {
+  const threads = await allNodes<Thread>(github, THREADS, { pull }, ["pullRequest", "reviewThreads"]);
   const items: FeedbackItem[] = [];
-  let cursor: string | null = null;
-  do {
-    const page: ThreadPage = await api.graphql(THREADS, { ...repo, pull, cursor });
-    const { nodes, pageInfo } = page.repository.pullRequest.reviewThreads;
-    for (const thread of nodes.filter(({ isResolved }) => !isResolved)) {
-      const item = await threadItem(thread, authority);
-      if (item) items.push(item);
-    }
-    cursor = pageInfo.hasNextPage ? pageInfo.endCursor : null;
-  } while (cursor);
+  for (const thread of threads.filter(({ isResolved }) => !isResolved)) {
+    const item = await threadItem(thread, authority);
+    if (item) items.push(item);
+  }
   return items;
 }
 
@@ -137,7 +127,7 @@ async function logOf({ api, repo }: GitHub, job: number): Promise<string> {
 }
 
 function summarised(title: string, parts: (string | null)[]): FeedbackItem {
-  const text = visibleText(parts.filter(Boolean).join("\n\n")).slice(0, MAX_TEXT);
+  const text = visibleText(paragraphs(...parts)).slice(0, MAX_TEXT);
   return { kind: "ci", title, text: text || "It failed and gave no summary." };
 }
 

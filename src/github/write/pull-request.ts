@@ -6,6 +6,7 @@ import { plain } from "../../text/escape.ts";
 import { type GitHub, isTransient, statusOf } from "../client.ts";
 import { Authority } from "../read/commands/authority.ts";
 import { closePull } from "./merge.ts";
+import type { Posted } from "./post-once.ts";
 
 const SETTING =
   'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General, or open it yourself from the link. Either way, a retry then adds the coverage report.';
@@ -20,16 +21,12 @@ const TO_READY =
   "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }";
 
 /** Opens the run's pull request, or puts the report on the one that its branch already has. */
-export async function openPullRequest(
-  github: GitHub,
-  state: State,
-  links: Links | null,
-): Promise<{ id: number; url: string }> {
+export async function openPullRequest(github: GitHub, state: State, links: Links | null): Promise<Posted> {
   const { api, repo } = github;
   const head = workBranch(state.run);
   const draft = state.wait?.kind === "gaps";
   const report = `${coverageReport(state, links)}\n\n${draft ? AWAITS_DECISION : ""}${END_OF_REPORT}`;
-  const adopt = async (): Promise<{ id: number; url: string } | null> => {
+  const adopt = async (): Promise<Posted | null> => {
     const known = pullRequestOf(state)?.id;
     const { data } = await api.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: known ? "all" : "open" });
     const pull = data.find(({ number }) => number === (known ?? number));

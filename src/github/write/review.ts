@@ -1,3 +1,4 @@
+import type { Review } from "../../report/github/review.ts";
 import { code, fit } from "../../text/escape.ts";
 import { found, type GitHub, statusOf } from "../client.ts";
 import { marked, type Posted, postOnce } from "./post-once.ts";
@@ -9,12 +10,6 @@ export interface PullToReview {
   baseBranch: string;
   mergeBase: string;
   head: string;
-}
-
-export interface Review {
-  commit: string;
-  body: string;
-  comments: { path: string; line: number; body: string }[];
 }
 
 const MAX_BODY = 65_000;

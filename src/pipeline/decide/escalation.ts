@@ -1,6 +1,7 @@
 import type { Stop } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import { gateNumber, type Rejection, type Signal } from "../../domain/gate.ts";
+import { dollars } from "../../text/wording.ts";
 import type { State, Unit } from "../state.ts";
 
 // Why a run stops for a person, in plain text.
@@ -41,7 +42,7 @@ export function pastLimit(def: StepDef, { failures }: Unit, { signal, summary, r
 export function budgetSpent({ cap }: State): Stop {
   return {
     cause: "budget",
-    message: `What is left of the $${cap.dollars.toFixed(2)} budget cannot pay for another model call.`,
+    message: `What is left of the ${dollars(cap.dollars)} budget cannot pay for another model call.`,
     fix: "Raise the budget to carry on. Finished steps are kept.",
   };
 }

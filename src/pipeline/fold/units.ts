@@ -3,6 +3,7 @@ import type { Subject } from "../../domain/flow.ts";
 import { Signal } from "../../domain/gate.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
 import type { Output, OutputOf } from "../../domain/outputs/outputs.ts";
+import { firstLine } from "../../text/wording.ts";
 import { documentsHash, planHash } from "../approval.ts";
 import { afterNewPrd, documentOf, doesNotApply } from "../documents.ts";
 import { hashOfPart } from "../hash.ts";
@@ -66,7 +67,7 @@ export function finish(
     accept(state, unit, output);
     return;
   }
-  unit.failures.push(verdict.reasons.map((reason) => reason.split("\n", 1)[0]).join(" "));
+  unit.failures.push(verdict.reasons.map((reason) => firstLine(reason)).join(" "));
   for (const { id, title } of verdict.findings ?? []) state.waivable.set(id, title);
 }
 

@@ -4,7 +4,7 @@ import { changesCode } from "../../pipeline/flows/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, fit, inline, MARKDOWN, paragraph, table } from "../../text/escape.ts";
-import { count } from "../../text/wording.ts";
+import { count, paragraphs, sentences } from "../../text/wording.ts";
 import { coverageOf, coverageSections } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
@@ -29,7 +29,7 @@ const ICONS: Record<GateRow["state"], string> = {
 
 export function statusComment(state: State, links: Links): string {
   const tip = suggestion(state);
-  return [
+  return paragraphs(
     `## Dev-Genius: ${headline(state)}`,
     state.issueGone && "The issue was transferred or deleted, so the run goes on here.",
     documentLinks(state, links),
@@ -44,9 +44,7 @@ export function statusComment(state: State, links: Links): string {
       `One batch or round of fixes every ${state.loopMinutes} minutes; \`/dg loop off\` ends that.`,
     nextLine(state),
     tip && `\`/dg ${tip.command}\` ${tip.why}.`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function waitComment(state: State, wait: Wait, links: Links): string {
@@ -84,13 +82,11 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
     const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");
     return ["## A question", paragraph(wait.question, 4_000), options, next].join("\n\n");
   }
-  return ["## Stopped", describeStop(wait), workSoFar(state, links), next].filter(Boolean).join("\n\n");
+  return paragraphs("## Stopped", describeStop(wait), workSoFar(state, links), next);
 }
 
 export function describeStop({ message, fix, detail }: Stop): string {
-  return [paragraph(message, 4_000), detail && fence(detail, "", 12_000), paragraph(fix, 2_000)]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(paragraph(message, 4_000), detail && fence(detail, "", 12_000), paragraph(fix, 2_000));
 }
 
 export function readyComment(state: State): string {
@@ -124,7 +120,7 @@ export function endComment(state: State, links: Links): string {
     "taken-over":
       `The change is yours now. Its statuses pass as not checked, on later pushes too. ${pullRequestOf(state) ? "" : workSoFar(state, links)}`.trim(),
   }[end.outcome as string];
-  return [`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links)].filter(Boolean).join("\n\n");
+  return paragraphs(`${inline(end.note)}. ${costLine(state)}.`, rest ?? workSoFar(state, links));
 }
 
 /** For a run whose issue is gone and that has no pull request. Nothing if it committed nothing. */
@@ -154,12 +150,10 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
       ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
       : "None of them needs the change, so they show only that behaviour is kept.";
   const report = [
-    [
+    sentences(
       `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
       state.spec && `${source} ${outOfScope}`,
-    ]
-      .filter(Boolean)
-      .join(" "),
+    ),
     ...attention,
     ...proven,
     documentLinks(state, links),

@@ -35,23 +35,24 @@ export function readHandover(text?: string | null): (Judged & Pick<Proof, "verdi
 
 const APPROVE = "A writer's /dg approve accepts this head";
 const BYPASS = "Only the ruleset's bypass accepts this head";
-const WORDS: Record<Exclude<Judgement["kind"], "judged"> | Proof["verdict"], [Answer["state"], string]> = {
-  proven: ["success", "proven by dg verify"],
-  preserved: ["success", "behaviour preserved, by dg verify"],
-  failed: ["failure", "dg verify found a failing test"],
-  unproven: ["failure", "unproven by dg verify: the tests do not show that it works"],
-  "needs-approval": ["failure", `dg verify has findings. ${APPROVE}`],
-  "own-judge": ["failure", `not checked, as it edits the workflow that checks it. ${APPROVE}`],
-  "bad-settings": ["error", `not checked, as ${SETTINGS_PATH} is invalid. ${APPROVE}`],
-  "not-installed": ["error", "not checked, as the base branch has no dev-genius-verify.yml. Run dg init"],
-  broke: ["error", "not checked, as the dg verify job gave no verdict. Re-run it"],
-  "not-started": [
-    "pending",
-    "waiting for dg verify. To start it, resolve any conflict, or close and reopen the pull request",
-  ],
-  held: ["pending", "waiting for a writer to approve the run of dg verify"],
-  running: ["pending", "dg verify is running"],
-};
+const WORDS: Record<Exclude<Judgement["kind"], "judged"> | Proof["verdict"], [Answer["state"], string, "approvable"?]> =
+  {
+    proven: ["success", "proven by dg verify"],
+    preserved: ["success", "behaviour preserved, by dg verify"],
+    failed: ["failure", "dg verify found a failing test"],
+    unproven: ["failure", "unproven by dg verify: the tests do not show that it works"],
+    "needs-approval": ["failure", "dg verify has findings", "approvable"],
+    "own-judge": ["failure", "not checked, as it edits the workflow that checks it", "approvable"],
+    "bad-settings": ["error", `not checked, as ${SETTINGS_PATH} is invalid`, "approvable"],
+    "not-installed": ["error", "not checked, as the base branch has no dev-genius-verify.yml. Run dg init"],
+    broke: ["error", "not checked, as the dg verify job gave no verdict. Re-run it"],
+    "not-started": [
+      "pending",
+      "waiting for dg verify. To start it, resolve any conflict, or close and reopen the pull request",
+    ],
+    held: ["pending", "waiting for a writer to approve the run of dg verify"],
+    running: ["pending", "dg verify is running"],
+  };
 const WORST_FIRST: Answer["state"][] = ["failure", "error", "pending", "success"];
 
 export const NOT_CHECKED: Answer = { state: "success", description: `${NOT_OURS}not checked` };
@@ -61,14 +62,15 @@ export const NOT_YET_CHECKED: Answer = { state: "pending", description: "Not yet
 const keyOf = (judgement: Judgement) => (judgement.kind === "judged" ? judgement.verdict : judgement.kind);
 
 export function isApprovable(judgement: Judgement): boolean {
-  return WORDS[keyOf(judgement)][1].endsWith(APPROVE);
+  return WORDS[keyOf(judgement)][2] === "approvable";
 }
 
 /** Without an `approval`, none can be given for the head. */
 export function answerOf(judgement: Judgement, approval?: { by: string | null }): Answer {
-  const [state, words] = WORDS[keyOf(judgement)];
+  const [state, words, approvable] = WORDS[keyOf(judgement)];
   const approver = approval?.by;
-  const said = words.replace(APPROVE, approver ? `Accepted by ${approver}` : approval ? APPROVE : BYPASS);
+  const remedy = approver ? `Accepted by ${approver}` : approval ? APPROVE : BYPASS;
+  const said = approvable ? `${words}. ${remedy}` : words;
   return {
     state: approver ? "success" : state,
     description: plain(NOT_OURS + said, MAX_DESCRIPTION),

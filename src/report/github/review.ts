@@ -7,12 +7,14 @@ import { costLine } from "../sections/summary.ts";
 const MOST_INLINE = 30;
 const ORDER = ["Critical", "High", "Medium", "Low"];
 
-/** The one review that the review flow posts. */
-export function reviewOf(state: State): {
+export interface Review {
   commit: string;
   body: string;
   comments: { path: string; line: number; body: string }[];
-} {
+}
+
+/** The one review that the review flow posts. */
+export function reviewOf(state: State): Review {
   const [unit] = state.units.values();
   const output = unit?.latest?.kind === "review" ? unit.latest : undefined;
   const findings = (output?.findings ?? []).toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity));

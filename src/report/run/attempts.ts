@@ -1,7 +1,7 @@
 import type { Cost, Entry, EventOf, Outcome, Stamp } from "../../domain/events.ts";
 import { expertOf } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
-import { type Exhibit, exhibitsOf } from "./evidence.ts";
+import { type EvidenceList, evidenceOf } from "./evidence.ts";
 
 type Ending = "passed" | "rejected" | "asked" | "stopped" | "continued" | "died" | "discarded";
 
@@ -16,7 +16,7 @@ export interface Attempt extends Cost {
   /** The commit or content hash that its verdict is about. */
   subject: string | null;
   reasons: string[];
-  evidence: Exhibit[];
+  evidence: EvidenceList[];
   assignedAt: string;
   startedAt: string | null;
   endedAt: string | null;
@@ -41,7 +41,7 @@ export function attemptsOf(state: State, entries: Entry[]): Attempt[] {
     if (entry.type === "step.claimed")
       update(entry.attempt, { result: "running", startedAt: at, jobUrl: entry.job.url ?? null });
     if (entry.type === "step.finished") {
-      const evidence = exhibitsOf(entry);
+      const evidence = evidenceOf(entry);
       update(entry.attempt, { ...endingOf(entry.outcome), ...entry.cost, evidence, endedAt: at });
     }
     if (entry.type === "step.died") update(entry.attempt, { ...DIED, ...entry.cost, endedAt: at });

@@ -9,14 +9,14 @@ import { qualityLines } from "../sections/quality.ts";
 import { documentLists } from "./documents.ts";
 
 /** One kind of thing that a verdict rests on, a line for each. */
-export interface Exhibit {
+export interface EvidenceList {
   heading: string;
   items: string[];
 }
 
 type Lists = Record<string, string[]>;
 
-export function exhibitsOf({ output, draft, remarks }: EventOf<"step.finished">): Exhibit[] {
+export function evidenceOf({ output, draft, remarks }: EventOf<"step.finished">): EvidenceList[] {
   const lists = {
     ...(output && listsOf(output)),
     "Unfinished work": draft?.files,
@@ -98,9 +98,7 @@ function listsOf(output: Output): Lists {
       return { "Changed by a person": output.theirs, "Conflicts resolved": output.resolved };
     case "plugin":
       return {
-        Findings: output.findings.map(({ file, line, message }) =>
-          file ? `\`${file}${line ? `:${line}` : ""}\`: ${message}` : message,
-        ),
+        Findings: output.findings.map((each) => `${each.file ? `\`${at(each)}\`: ` : ""}${each.message}`),
       };
     case "coverage":
       return proofLists(output.proof);

@@ -1,5 +1,6 @@
 import { at } from "../../domain/outputs/plan.ts";
 import type { State } from "../../pipeline/state.ts";
+import { sentences } from "../../text/wording.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
 import { coverageLine } from "../sections/summary.ts";
 
@@ -47,7 +48,7 @@ export function requirementsOf(state: State): Coverage {
         id: row.requirement,
         text: texts.get(row.requirement) ?? "",
         status: deferred ? "deferred" : row.status,
-        reason: [row.reason, deferred && `(${deferred})`].filter(Boolean).join(" ") || null,
+        reason: sentences(row.reason, deferred && `(${deferred})`) || null,
         criteria: row.criteria.map(({ id, met, tests, command, location }) => ({
           id,
           text: criteria.get(id) ?? "",

@@ -52,7 +52,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
     ...allowancesOf(state, name, prose).map((line) => `Approved with the plan. ${line}`),
     ...(amended ? [`Plan ${state.consent?.number} was approved, and then amended without dropping a criterion.`] : []),
     ...[...proof.findings.filter(({ code }) => code !== "flaky"), ...flakyTests(state, proof)].map(
-      ({ file, line, message }) => `${file ? `${name(line ? `${file}:${line}` : file)}: ` : ""}${prose(message)}`,
+      ({ file, line, message }) => `${file ? `${name(at({ file, line }))}: ` : ""}${prose(message)}`,
     ),
     ...files("Changed by a person on the branch", state.theirs),
     ...files("Merge conflicts were resolved in", state.resolved),

@@ -1,5 +1,6 @@
 import type { Deployment, DeploymentEnd } from "../../domain/deployment.ts";
 import { inline } from "../../text/escape.ts";
+import { paragraphs } from "../../text/wording.ts";
 
 const HEADINGS: Record<DeploymentEnd["result"], string> = {
   succeeded: "Deployed",
@@ -9,14 +10,12 @@ const HEADINGS: Record<DeploymentEnd["result"], string> = {
 };
 
 export function deploymentComment({ result, message, fix, addresses }: DeploymentEnd, run: Deployment["run"]): string {
-  return [
+  return paragraphs(
     `## ${HEADINGS[result]}`,
     addresses.map(({ environment, url }) => `- ${inline(environment, 100)}: <${url}>`).join("\n"),
     `${inline(message, 2_000)}${run ? ` See [the workflow run](${run.url}).` : ""}`,
     fix && inline(fix, 1_000),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function deploymentLine({ result, message, addresses }: DeploymentEnd): string {

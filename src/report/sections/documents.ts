@@ -2,6 +2,7 @@ import type { Document } from "../../domain/outputs/documents.ts";
 import { shownAt } from "../../pipeline/documents.ts";
 import { accepted, type State, type Wait } from "../../pipeline/state.ts";
 import { details, inline } from "../../text/escape.ts";
+import { sentences } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
 import { documentText } from "./document-text.ts";
 import { remarkLines } from "./remarks.ts";
@@ -50,12 +51,10 @@ export function documentLinks(state: State, links: Links | null): string {
   );
   const all = [...state.documents, ...reports.map((report): [string, Document] => ["devops", report])];
   const linked = links ? all.map((entry) => `[${nameOf(entry)}](${links.document(entry[0])})`) : [];
-  return [
+  return sentences(
     ...reports.map(({ summary }) => inline(summary, 500)),
     linked.length > 0 && `Documents: ${linked.join(" · ")}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 function remarksAt(state: State, unit: string): string[] {

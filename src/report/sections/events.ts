@@ -2,7 +2,7 @@ import type { Entry, EventOf } from "../../domain/events.ts";
 import { type Gate, gateNumber } from "../../domain/gate.ts";
 import { stepNamed } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
-import { count, dollars } from "../../text/wording.ts";
+import { count, dollars, firstLine } from "../../text/wording.ts";
 import { deploymentLine } from "./deployment.ts";
 import { fieldsOf } from "./fields.ts";
 import { pluginLine } from "./plugins.ts";
@@ -150,7 +150,7 @@ function ending(entry: EventOf<"step.finished">, gate: Gate | undefined): string
   const { verdict } = outcome;
   const judged = gate ? `Gate ${gateNumber(gate)} ${verdict.passed ? "passed" : "rejected"}` : "Ended";
   // The expert's own page shows only its latest attempt.
-  const why = verdict.passed ? "" : `. ${verdict.reasons[0]?.split("\n", 1)[0] ?? ""}`;
+  const why = verdict.passed ? "" : `. ${firstLine(verdict.reasons[0] ?? "")}`;
   return `${judged} ${attempt} (${expertStatus(entry)}): ${verdict.summary}${why}`;
 }
 

@@ -1,6 +1,7 @@
 import { ALL_EXPERTS, BLIND_EXPERT, type ShownServer } from "../../domain/mcp.ts";
 import type { State } from "../../pipeline/state.ts";
 import type { Voice } from "../../text/escape.ts";
+import { sentences } from "../../text/wording.ts";
 
 /** The question about a run's servers: an opening, a line for each server, and what the answers mean. */
 export function consentQuestion(
@@ -27,15 +28,13 @@ function describe(server: ShownServer, { name }: Voice): string {
   const what = command
     ? `runs ${name(command)} in the sandbox, ${network ? "with the whole network" : "with no network"}, and sees no checkout`
     : `is a service at ${name(`${url}`)}`;
-  return [
+  return sentences(
     `${name(server.name)} ${what}.`,
     mounts.length > 0 && `It can read ${names(mounts)}.`,
     secrets.length > 0 ? `It gets the secret ${names(secrets)}.` : "It gets no secret.",
     tools ? `Its tools are limited to ${names(tools)}.` : "Experts get every tool that it offers.",
     `It is ${users.join(", ") || "given to no expert"}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 /** What a reviewer should know of the answer. */

@@ -2,7 +2,7 @@ import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "../../text/escape.ts";
-import { count, dollars } from "../../text/wording.ts";
+import { count, dollars, paragraphs } from "../../text/wording.ts";
 import { remarkLines } from "./remarks.ts";
 
 /** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
@@ -123,7 +123,7 @@ export function taskDetails(task: Task): string {
     ({ id, requirement, text, check, command }) =>
       `${id} (${inline(requirement)}, by ${check}): ${inline(text, 1_000)}${command ? ` ${code(command)}` : ""}`,
   );
-  return [
+  return paragraphs(
     task.milestone && `Milestone: ${inline(task.milestone, 200)}`,
     paragraph(task.description, 4_000),
     list("Acceptance criteria", criteria),
@@ -131,9 +131,7 @@ export function taskDetails(task: Task): string {
     list("Conventions", prose(task.conventions)),
     list("Not in this task", prose(task.nonGoals)),
     `**Context:** ${inline(task.context, 2_000)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function estimate({ spent, cap, publisher }: State, { tasks }: Plan): string {

@@ -1,5 +1,7 @@
+import { at } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { code, details, fence, fit, inline, logLine, paragraph, table } from "../../text/escape.ts";
+import { bullets, firstOf, paragraphs } from "../../text/wording.ts";
 
 const MEANINGS: Record<Proof["verdict"], string> = {
   failed: "a test fails on the change",
@@ -22,10 +24,6 @@ export function headline({ verdict }: Proof): string {
 
 function worstFirst({ findings }: Proof): ProofFinding[] {
   return LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level));
-}
-
-function placeOf({ file, line }: ProofFinding): string {
-  return file ? `${file}${line ? `:${line}` : ""}` : "";
 }
 
 export function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
@@ -57,11 +55,8 @@ function comparison({ before, after, level }: ProofFinding): string[] {
   );
 }
 
-function some(ids: string[]): string[] {
-  return [...ids.slice(0, MOST_TESTS), ...(ids.length > MOST_TESTS ? [`and ${ids.length - MOST_TESTS} more`] : [])];
-}
-
 function testLists({ failToPass, alreadyFailing }: Proof): [title: string, ids: string[]][] {
+  const some = (ids: string[]): string[] => firstOf(ids, MOST_TESTS, (more) => `and ${more} more`);
   const lists: [string, string[]][] = [
     ["Failed without the change, pass with it", some(failToPass)],
     ["Already failing, so not checked", some(alreadyFailing)],
@@ -75,7 +70,7 @@ export function proofLines(proof: Proof): string[] {
     headline(proof),
     ...worstFirst(proof).flatMap((finding) => [
       "",
-      `${placeOf(finding)} [${finding.level}] ${finding.code}`.trim(),
+      `${at(finding)} [${finding.level}] ${finding.code}`.trim(),
       ...indented([...finding.message.split("\n"), ...indented(comparison(finding)), `Fix: ${finding.fix}`]),
     ]),
     ...testLists(proof).flatMap(([title, ids]) => ["", `${title}:`, ...indented(ids)]),
@@ -88,12 +83,10 @@ export function proofLines(proof: Proof): string[] {
 export function proofSummary(proof: Proof, outcome: string): string {
   const findings = worstFirst(proof).map((finding) => {
     const shown = comparison(finding).join("\n");
-    const title = `**${finding.level}** ${finding.file ? code(placeOf(finding)) : ""}`.trim();
-    return [title, paragraph(finding.message, 1500), shown && fence(shown), `Fix: ${inline(finding.fix)}`]
-      .filter(Boolean)
-      .join("\n\n");
+    const title = `**${finding.level}** ${finding.file ? code(at(finding)) : ""}`.trim();
+    return paragraphs(title, paragraph(finding.message, 1500), shown && fence(shown), `Fix: ${inline(finding.fix)}`);
   });
-  const lists = testLists(proof).map(([title, ids]) => details(title, ids.map((id) => `- ${code(id)}`).join("\n")));
+  const lists = testLists(proof).map(([title, ids]) => details(title, bullets(ids.map(code))));
   const sections = [`## ${headline(proof)}`, outcome, table(["", ""], figures(proof)), ...lists, ...findings];
   return fit(sections, 200_000, "The rest is in the job's log.");
 }

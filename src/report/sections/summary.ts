@@ -147,3 +147,5 @@ function buildAgain({ from, options = {} }: State["definition"]): string {
     .filter(Boolean)
     .join(" ");
 }
+
+export { count, dollars };

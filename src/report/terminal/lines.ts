@@ -3,7 +3,7 @@ import { statusContext } from "../../domain/gate.ts";
 import { at, filesOf } from "../../domain/outputs/plan.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../../pipeline/state.ts";
-import { dollars } from "../../text/wording.ts";
+import { dollars, firstLine } from "../../text/wording.ts";
 import { attentionLines } from "../sections/attention.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
 import { documentLines } from "../sections/documents.ts";
@@ -40,7 +40,7 @@ export function outcomeLines(state: State, unit: Unit): string[] {
   if (outcome?.kind !== "verdict") return [];
   const { verdict } = outcome;
   const line = `${verdict.passed ? "✓" : "✗"} ${stepTitle(state, unit)}: ${verdict.summary} [${dollars(state.spent.dollars)}]`;
-  return verdict.passed ? [line] : [line, ...verdict.reasons.map((reason) => `    ${reason.split("\n", 1)[0]}`)];
+  return verdict.passed ? [line] : [line, ...verdict.reasons.map((reason) => `    ${firstLine(reason)}`)];
 }
 
 export function waitLines(state: State, wait: Wait): string[] {

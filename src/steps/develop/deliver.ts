@@ -76,7 +76,7 @@ export async function deliver(
   await commit(rework ? "rework" : "green", tree, rework ? `Rework: ${task.title}` : task.title, result.summary);
   if (commits.length === 0) return reject("Nothing was changed", ["No file has changed."]);
 
-  const changed = (await repository.changes(state.head, head)).map(({ path }) => path);
+  const changed = await repository.changedPaths(state.head, head);
   const files = [...new Set([...record.files, ...changed])];
   const trees = await treesToProve(assignment, head, files);
   const { proof, green } = await prove(testbed, repository, {

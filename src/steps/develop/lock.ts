@@ -11,7 +11,7 @@ import type { Edit, Repository } from "../../workspace/git/repository.ts";
 
 const MAX_REOPENINGS = 2;
 
-interface Bench {
+interface Workplace {
   repository: Repository;
   testbed: Testbed;
   workingCopy: WorkingCopy;
@@ -29,7 +29,7 @@ export class TestLock {
   private offered = false;
   readonly reopenings: string[] = [];
 
-  constructor(private readonly bench: Bench) {}
+  constructor(private readonly place: Workplace) {}
 
   /** Tests were offered for locking, and none ever failed. */
   get sawOnlyPasses(): boolean {
@@ -72,11 +72,11 @@ export class TestLock {
 
   private async lock(): Promise<string> {
     if (this.locked) throw new ToolError("The tests are already locked.");
-    const { repository, testbed, workingCopy, start } = this.bench;
+    const { repository, testbed, workingCopy, start } = this.place;
     const now = await snapshotOf(workingCopy);
     // After a reopening the source is already written, so the mended tests face the source of the first red.
     const tree = this.red ? await repository.edit(this.red, await this.testEdits(this.red, now)) : now;
-    const faults = await this.bench.faultsOf(tree);
+    const faults = await this.place.faultsOf(tree);
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
     const { run, failing } = await redRun(testbed, repository, { base: start, head: tree });
@@ -109,13 +109,13 @@ export class TestLock {
 
   /** What gives `from` the tests of `to`, those inside source files too. */
   private async testEdits(from: string, to: string): Promise<[path: string, edit: Edit][]> {
-    const { repository, testbed } = this.bench;
+    const { repository, testbed } = this.place;
     const files = (await repository.changes(from, to)).filter(({ path }) => this.isTest(path));
     return [...applied(files), ...inlineEdits(await inlineChanges(repository, testbed, [from, to]))];
   }
 
   private async onlyTestsDiffer(from: string, to: string): Promise<boolean> {
-    const { repository } = this.bench;
+    const { repository } = this.place;
     const withoutThem = await repository.edit(to, await this.testEdits(to, from));
     return (await readSource(repository, await repository.changes(from, withoutThem))).edits.length === 0;
   }
@@ -123,7 +123,7 @@ export class TestLock {
   // These snapshots are recorded after green. No runner marks a failure on an .ambr or .golden file as a snapshot's,
   // so it counts as red, and the file that it was red against must not change.
   private isTest(path: string): boolean {
-    return this.bench.testbed.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
+    return this.place.testbed.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
 }
 

@@ -7,11 +7,9 @@ import { runOfCommit } from "../shared/commits.ts";
 
 /** Edits that people pushed to the work branch, that `start` has, and that `tree` has taken out again. */
 export async function undoneEdits({ repository, state }: StepContext, start: string, tree: string): Promise<Reason[]> {
-  const changedFrom = async (from: string, to: string): Promise<string[]> =>
-    (await repository.changes(from, to)).map(({ path }) => path);
   const wordsOf = async (at: string, path: string): Promise<Set<string>> =>
     new Set((await repository.read(at, path))?.match(/[\p{L}\p{N}_]+/gu));
-  const paths = await changedFrom(start, tree);
+  const paths = await repository.changedPaths(start, tree);
   // Every push of a person's leads to a sync.
   if (paths.length === 0 || !state.units.has("sync")) return [];
   const log = ["log", "-z", "--no-merges", "--full-history", "--format=%H%n%B", `${state.base.sha}..${state.head}`];
@@ -22,7 +20,7 @@ export async function undoneEdits({ repository, state }: StepContext, start: str
     const edits = (await changesOf(repository, commit)).filter(({ path }) => paths.includes(path));
     const lackingIn = async (onto: string): Promise<string[]> => {
       const { tree: redone, conflicts } = await applyChanges(repository, edits, onto);
-      const lacking = new Set(await changedFrom(onto, redone));
+      const lacking = new Set(await repository.changedPaths(onto, redone));
       // Lines that were written anew still hold the edit while they have the words that it brought into the file.
       for (const path of conflicts) {
         const [before, now] = [await wordsOf(`${commit}^`, path), await wordsOf(onto, path)];

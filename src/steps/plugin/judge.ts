@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { at } from "../../domain/outputs/plan.ts";
 import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
 import type { Author } from "../../expert/judging/authors.ts";
 import { stated } from "../../expert/judging/reasons.ts";
 import type { Judgement } from "../../expert/step.ts";
 import { cut } from "../../text/escape.ts";
-import { count } from "../../text/wording.ts";
+import { count, firstOf } from "../../text/wording.ts";
 import type { Answer, Reading } from "./invoke.ts";
 
 const MAX_LISTED = 50;
@@ -61,23 +62,20 @@ export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
   }
   const authors = findings.map(({ file }) => authorOf(file ?? ""));
   const developers = authors.filter(({ byQa }) => !byQa);
-  const more = open.length - findings.length;
+  const reasons = open.map((finding) => ({
+    id: idOf(finding),
+    text: `${call.name}${finding.file ? ` at ${at(finding)}` : ""}: ${finding.message}`,
+  }));
   return {
     findings,
     ending: {
       kind: "reject",
       signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
       summary: `${callName(call)} has ${count(open.length, "finding")}`,
-      ...stated([
-        ...findings.map((finding) => ({
-          id: idOf(finding),
-          text: `${call.name}${placeOf(finding)}: ${finding.message}`,
-        })),
-        ...(more > 0 ? [`And ${more} more.`] : []),
-      ]),
+      ...stated(firstOf(reasons, MAX_LISTED)),
       tasks: [...new Set((developers.length > 0 ? developers : authors).flatMap(({ tasks }) => tasks))],
       // Waiving those that are listed must not pass those that are not.
-      waivable: more > 0 ? undefined : findings.map(idOf),
+      waivable: open.length > MAX_LISTED ? undefined : findings.map(idOf),
     },
   };
 }
@@ -92,8 +90,4 @@ function idsOf({ name }: PluginCall, findings: PluginFinding[]): Map<PluginFindi
     ids.set(finding, findingId(name, kind, seen.get(kind)));
   }
   return ids;
-}
-
-function placeOf({ file, line }: PluginFinding): string {
-  return file ? ` at ${file}${line ? `:${line}` : ""}` : "";
 }

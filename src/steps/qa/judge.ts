@@ -23,7 +23,7 @@ export interface SuiteRun {
   unsteady?: string[];
 }
 
-/** What a trial found wrong, leaving out the failures in `exceptFiles`. */
+/** What a run of the suite found wrong, leaving out the failures in `exceptFiles`. */
 export function suiteFaults({ suite, checks, alreadyFailing }: SuiteRun, exceptFiles: string[] = []): string[] {
   const known = new Set(alreadyFailing);
   const failed = failures(suite).filter(({ id, file }) => !known.has(id) && !exceptFiles.includes(file));
@@ -53,7 +53,7 @@ export interface Report {
   mustCite: Map<string, Set<string>>;
 }
 
-/** Gate 5, on a trial of the head with QA's tests added. The head passed the same trial without them. */
+/** Gate 5, on a run of the suite at the head with QA's tests added. The head passed the same run without them. */
 export function judgeVerification(
   report: Report,
   suiteRun: SuiteRun,

@@ -16,6 +16,7 @@ import { boardTool, snapshotOf, testTool } from "../../expert/tools.ts";
 import { qualityTable } from "../../report/sections/quality.ts";
 import { code, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
+import { firstLine } from "../../text/wording.ts";
 import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
@@ -65,7 +66,7 @@ export const qa: Step = {
     const runs = new SuiteRuns(context, testbed, quality);
     const broken = await runs.withoutQa(view.bare);
     if (broken) {
-      const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: `${text.split("\n", 1)}` }));
+      const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: firstLine(text) }));
       const exposed = [...(earlier?.exposed ?? []), ...found];
       return { ending: broken, output: { ...unjudged, quality: quality.results, exposed, flaky: runs.flaky } };
     }
@@ -106,7 +107,7 @@ export const qa: Step = {
       result: Result,
       async judge({ evidence, bugs, violations, settled }) {
         const written = await snapshotOf(workingCopy);
-        const changed = (await repository.changes(view.tree, written)).map(({ path }) => path);
+        const changed = await repository.changedPaths(view.tree, written);
         const refusals = changed.flatMap((path) => refuse(path) ?? []);
         if (refusals.length > 0)
           return reject(
@@ -135,7 +136,7 @@ export const qa: Step = {
         const present = planOf(state)
           .requirements.filter(({ status }) => status === "present")
           .map(({ id }) => id);
-        const inChange = new Set((await repository.changes(state.base.sha, tree)).map(({ path }) => path));
+        const inChange = new Set(await repository.changedPaths(state.base.sha, tree));
         const mustCite = new Map(
           criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
         );
@@ -206,7 +207,7 @@ async function ownFiles(
   written: string,
   mayWrite: (path: string) => boolean,
 ): Promise<Verification["files"]> {
-  const changed = (await repository.changes(view.tree, written)).map(({ path }) => path).filter(mayWrite);
+  const changed = (await repository.changedPaths(view.tree, written)).filter(mayWrite);
   const entries = await repository.files(written);
   return [...new Set([...view.ownFiles, ...changed])].flatMap((path) => {
     const entry = entries.get(path);

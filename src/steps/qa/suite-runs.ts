@@ -10,6 +10,7 @@ import { type Settled, settle } from "../../testing/flaky.ts";
 import { failures } from "../../testing/report.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
 import { gist } from "../../text/shorten.ts";
+import { firstLine } from "../../text/wording.ts";
 import { type SuiteRun, suiteFaults } from "./judge.ts";
 import type { QualityChecks } from "./quality.ts";
 
@@ -145,7 +146,7 @@ export function disputeOf(context: StepContext): StepResult | undefined {
     "waiver",
     `${verdict.summary}. The developer changed nothing.`,
     "Waive what is a false alarm. Otherwise retry, which checks again and sends back what still fails.",
-    [...verdict.reasons.map((reason) => reason.split("\n", 1)[0]), ...replies].join("\n"),
+    [...verdict.reasons.map((reason) => firstLine(reason)), ...replies].join("\n"),
   );
   return { ending: { kind: "stop", ...stopFor(problem) } };
 }

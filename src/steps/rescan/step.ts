@@ -25,7 +25,7 @@ export const rescan: Step = {
   async run(context) {
     const { repository, state } = context;
     const { requirements, tasks } = planOf(state);
-    const changed = (await repository.changes(state.base.sha, state.head)).map(({ path }) => path);
+    const changed = await repository.changedPaths(state.base.sha, state.head);
     const trace = traceFiles(state, changed);
     const strays = trace
       .filter((file) => file.tasks.length === 0)

@@ -58,14 +58,14 @@ async function compare(
   file: string,
 ): Promise<Omit<Earlier, "finding">> {
   const now = { base: state.base.sha, head: state.head };
-  const paths = async (from: string, to: string): Promise<string[]> =>
-    (await repository.changes(from, to)).map(({ path }) => path);
+
   for (const commit of [then.base, then.head]) {
     if (!(await repository.has(commit))) await remote.fetchCommit(commit).catch(() => null);
     // A forced push took it away, so only the analyst's word can say what mended the finding.
-    if (!(await repository.has(commit))) return { changed: await paths(now.base, now.head), reworked: false };
+    if (!(await repository.has(commit)))
+      return { changed: await repository.changedPaths(now.base, now.head), reworked: false };
   }
-  const inBase = new Set(await paths(then.base, now.base));
+  const inBase = new Set(await repository.changedPaths(then.base, now.base));
   const linesOf = async ({ base, head }: Revision, path: string): Promise<string[]> => {
     if (!inBase.has(path)) return ((await repository.read(head, path)) ?? "").split("\n");
     const diff = await repository.diff(base, head, { paths: [path], context: 0 });
@@ -75,7 +75,7 @@ async function compare(
     essence(await linesOf(then, path)) !== essence(await linesOf(now, path));
 
   const changed: string[] = [];
-  for (const path of await paths(then.head, now.head))
+  for (const path of await repository.changedPaths(then.head, now.head))
     if (!inBase.has(path) || (await differs(path, (lines) => lines.join("\n")))) changed.push(path);
   return { changed, reworked: changed.includes(file) && (await differs(file, codeIn)) };
 }

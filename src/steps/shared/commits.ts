@@ -1,5 +1,6 @@
 import type { State } from "../../pipeline/state.ts";
 import { plain } from "../../text/escape.ts";
+import { paragraphs } from "../../text/wording.ts";
 
 const TRAILER = "Dev-Genius-Run: ";
 
@@ -10,7 +11,7 @@ export function commitMessage({ run }: State, subject: string, body?: string): s
     plain(body, 1_000)
       .replace(/(.{1,72})(?: |$)/g, "$1\n")
       .trimEnd();
-  return `${[plain(subject, 100), wrapped, TRAILER + run].filter(Boolean).join("\n\n")}\n`;
+  return `${paragraphs(plain(subject, 100), wrapped, TRAILER + run)}\n`;
 }
 
 /** The run that a commit's message says made it. */

@@ -36,10 +36,8 @@ export const sync: Step = {
     const standsOn = dropped ?? (await commonWith(context, head, tip));
     await remote.fetchCommit(standsOn);
 
-    const pathsBetween = async (a: string, b: string): Promise<string[]> =>
-      (await repository.changes(a, b)).map(({ path }) => path);
-    const since = (await repository.has(from)) && new Set(await pathsBetween(from, head));
-    const theirs = (await pathsBetween(standsOn, head)).filter((path) => !since || since.has(path));
+    const since = (await repository.has(from)) && new Set(await repository.changedPaths(from, head));
+    const theirs = (await repository.changedPaths(standsOn, head)).filter((path) => !since || since.has(path));
     const rewritten = !(await isAncestor(repository, from, head));
 
     const merged = withBase && standsOn !== tip ? await merge(repository, head, tip, dropped ?? undefined) : null;

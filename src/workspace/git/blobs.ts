@@ -1,3 +1,4 @@
+import { batchContents } from "./git.ts";
 import { type Entry, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 /** The text of many files at once, by object name. */
@@ -5,19 +6,9 @@ export async function readBlobs(
   repository: Repository,
   entries: (Entry | null | undefined)[],
 ): Promise<Map<string, string>> {
-  const names = new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])));
-  const texts = new Map<string, string>();
-  if (names.size === 0) return texts;
-  const output = await repository.objects([...names]);
-  let position = 0;
-  for (const name of names) {
-    const start = output.indexOf("\n", position) + 1;
-    const size = Number(output.toString("latin1", position, start).split(" ")[2]);
-    if (Number.isNaN(size)) throw new Error(`The object ${name} is missing from the repository.`);
-    texts.set(name, new TextDecoder().decode(output.subarray(start, start + size)));
-    position = start + size + 1;
-  }
-  return texts;
+  const names = [...new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])))];
+  const contents = names.length > 0 ? batchContents(await repository.objects(names), names) : [];
+  return new Map(names.map((name, index) => [name, new TextDecoder().decode(contents[index])]));
 }
 
 /** The text of some of a tree's files, by path. */

@@ -76,6 +76,18 @@ export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
+/** The contents of the named objects, from what `cat-file --batch` printed for them. */
+export function batchContents(output: Buffer, names: string[]): Buffer[] {
+  let position = 0;
+  return names.map((name) => {
+    const start = output.indexOf("\n", position) + 1;
+    const size = Number(output.toString("latin1", position, start).split(" ")[2]);
+    if (Number.isNaN(size)) throw new Error(`The object ${name} is missing from the repository.`);
+    position = start + size + 1;
+    return output.subarray(start, start + size);
+  });
+}
+
 const INHERITED = /^(PATH|TMPDIR|(https?|no|all)_proxy|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
 
 /** The part of a process's environment that git needs to start and to reach a server, and our address there. */

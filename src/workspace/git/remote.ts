@@ -53,6 +53,8 @@ export function isGone(error: unknown): boolean {
 
 /** The repository that holds the branches: GitHub's, or the user's own. */
 export class Remote {
+  /** By commit, the repository that holds its folders and only some of its files. */
+  private readonly listings = new Map<string, Repository>();
   private fetching: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -135,9 +137,10 @@ export class Remote {
   async fetchPaths(sha: string, paths: string[]): Promise<Repository> {
     if (await this.isHere(sha)) return this.repository;
     const { dir, env, format } = this.repository;
-    const apart = await Repository.create(await mkdtemp(join(dir, "apart-")), env, format);
+    const apart = this.listings.get(sha) ?? (await Repository.create(await mkdtemp(join(dir, "apart-")), env, format));
     const fetch = [...FETCH, "--filter=blob:none"];
-    await this.read([...fetch, "--depth=1", ...this.source, sha], apart);
+    if (!this.listings.has(sha)) await this.read([...fetch, "--depth=1", ...this.source, sha], apart);
+    this.listings.set(sha, apart);
     const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
     // Told that this repository has the commit, the server would take its files to be here too.

@@ -134,6 +134,10 @@ export class Repository {
     return changes;
   }
 
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    return (await this.changes(from, to)).map(({ path }) => path);
+  }
+
   /** The text files that hold any of the strings. */
   async filesHolding(treeish: string, strings: string[]): Promise<string[]> {
     const args = ["grep", "-I", "-l", "-z", "-F", ...strings.flatMap((text) => ["-e", text]), treeish];

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
-import { type Git, records } from "./git.ts";
+import { batchContents, type Git, records } from "./git.ts";
 import type { Remote } from "./remote.ts";
 
 export const TEAM_FOLDER = ".github/dev-genius";
@@ -36,16 +36,11 @@ export async function readTeamFiles(git: Git, commit: string): Promise<TeamFiles
   });
   checkLimits(listed);
   if (listed.length === 0) return new Map();
-  const output = await git.bytes(["cat-file", "--batch"], { input: listed.map(({ sha }) => `${sha}\n`).join("") });
-  let position = 0;
-  return new Map(
-    listed.map(({ path, mode, size }) => {
-      const start = output.indexOf("\n", position) + 1;
-      const bytes = output.subarray(start, start + size);
-      position = start + size + 1;
-      return [path.slice(TEAM_FOLDER.length + 1), teamFile(bytes, mode === EXECUTABLE_MODE)];
-    }),
-  );
+  const names = listed.map(({ sha }) => sha);
+  const contents = batchContents(await git.bytes(["cat-file", "--batch"], { input: `${names.join("\n")}\n` }), names);
+  const fileAt = (index: number, mode: string): TeamFile =>
+    teamFile(contents[index] as Buffer, mode === EXECUTABLE_MODE);
+  return new Map(listed.map(({ path, mode }, index) => [path.slice(TEAM_FOLDER.length + 1), fileAt(index, mode)]));
 }
 
 export function teamFile(bytes: Buffer, executable: boolean): TeamFile {
