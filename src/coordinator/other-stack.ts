@@ -1,5 +1,6 @@
 import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
+import { languageOf } from "../syntax/languages/index.ts";
 import { isSignOfTests } from "../testing/sides.ts";
 import { records } from "../workspace/git/git.ts";
 import type { Remote } from "../workspace/git/remote.ts";
@@ -8,8 +9,6 @@ const WITH_A_STARTER = /^(package\.json|pyproject\.toml|setup\.(cfg|py)|requirem
 /** At the top, or in a folder there that is not for docs or samples. */
 const WITHOUT =
   /^((?!\.|(docs?|website|examples?|samples?|vendor)\/)[^/]+\/)?(pom\.xml|build\.(gradle(\.kts)?|sbt)|Cargo\.toml|composer\.json|mix\.exs|Package\.swift|pubspec\.yaml|CMakeLists\.txt|[^/]+\.(csproj|sln|gemspec))$/;
-/** A test's attribute, or an example in a doc comment. */
-const RUST_TEST = /#\[[\w:]*test\b|#\[cfg\(test\)|\/\/[/!] ```/;
 
 /** A build sets tests up only for the starters' stacks, and must not begin a second project beside one of another. */
 export async function refuseOtherStack(remote: Remote, sha: string): Promise<void> {
@@ -17,9 +16,9 @@ export async function refuseOtherStack(remote: Remote, sha: string): Promise<voi
   const paths = records(await listing.git(["ls-tree", "-r", "-z", "--name-only", sha]));
   const manifest = paths.find((path) => WITHOUT.test(path));
   if (!manifest || paths.some((path) => WITH_A_STARTER.test(path) || isSignOfTests(path))) return;
-  const rust = paths.filter((path) => path.endsWith(".rs"));
-  const sources = rust.length > 0 ? await remote.fetchPaths(sha, rust) : listing;
-  for (const path of rust) if (RUST_TEST.test(`${await sources.read(sha, path)}`)) return;
+  const holders = paths.filter((path) => languageOf(path)?.inlineTests);
+  const sources = holders.length > 0 ? await remote.fetchPaths(sha, holders) : listing;
+  for (const path of holders) if (languageOf(path)?.inlineTests?.sign.test(`${await sources.read(sha, path)}`)) return;
   throw new Problem(
     "tests",
     `The project of ${manifest} has no tests, and a build can set them up only for Node, Python and Go.`,

@@ -35,7 +35,7 @@ export function targetsIn(text: string): Target[] {
   return [...origins].flatMap((origin) => targetOf(origin) ?? []);
 }
 
-export function spell({ host, port }: Target): string {
+export function addressOf({ host, port }: Target): string {
   const name = host.includes(":") ? `[${host}]` : host;
   return port === 80 || port === 443 ? name : `${name}:${port}`;
 }

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { ProofFinding } from "../domain/outputs/proof.ts";
+import { languageOf } from "../syntax/languages/index.ts";
 import type { SourceFile } from "../syntax/node.ts";
-import { languageOf, parse } from "../syntax/parse.ts";
-import { isFunction } from "../syntax/shapes.ts";
+import { parse } from "../syntax/parse.ts";
+import { is } from "../syntax/shapes.ts";
 import { applied, undone } from "../testing/install/trees.ts";
 import { hasTestName } from "../testing/sides.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
@@ -41,12 +42,12 @@ const INPUT = /(^|\/)testdata\//;
 
 /** A test file that others import, or whose patches outlast it. */
 function reachesOthers(file: SourceFile): boolean {
-  const exports = file.language === "js" && /^export\b|^(module\.)?exports\b/m.test(file.text);
+  const exports = file.language.exports?.test(file.text);
   const leaks = file.root.some(
     (node) =>
       isPatch(node) &&
       !/^(vi|jest)\b|^(\w+\.)?(patch|monkeypatch)\b(?!.*start\(\)$)/.test(node.text) &&
-      (alteredBy(node) !== undefined || !node.above(isFunction) || node.text.startsWith("setattr")),
+      (alteredBy(node) !== undefined || !node.above(is.function) || node.text.startsWith("setattr")),
   );
   return exports || leaks || declaredIn(file).length === 0;
 }
@@ -86,11 +87,10 @@ export async function readTestChange(
   );
   const data = changes.filter(({ path, before }) => isData(path) && (before ? !readable.has(path) : !isCode(path)));
   const sharedCode = [...before, ...after].some(
-    (file) => file.language !== "go" && !inline.includes(file.path) && reachesOthers(file),
+    (file) => !file.language.hasPackages && !inline.includes(file.path) && reachesOthers(file),
   );
 
-  // The test files of a Go package share their names.
-  const packages = new Set([...changed].filter((path) => path.endsWith(".go")).map(posix.dirname));
+  const packages = new Set([...changed].filter((path) => languageOf(path)?.hasPackages).map(posix.dirname));
   const isTestCode = (path: string): boolean => isCode(path) && testbed.sideOf(path) === "tests";
   const isCompared = (path: string): boolean =>
     changed.has(path) || (isTestCode(path) && (sharedCode || packages.has(posix.dirname(path))));

@@ -1,7 +1,6 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Node } from "../syntax/node.ts";
-import { isTestItem } from "../syntax/rust.ts";
-import { isBlock, isDocstring, isFunction } from "../syntax/shapes.ts";
+import { is, isExpressionBody } from "../syntax/shapes.ts";
 import type { Executed } from "../testing/testbed.ts";
 import type { SourceEdit } from "./source.ts";
 
@@ -14,16 +13,13 @@ function onlyDeclares({ type, parts }: Node): boolean {
 
 function isStatement(node: Node): boolean {
   const inert = /^(global|nonlocal|pass|try|empty)_statement$|^statement_list$|^(type|interface)_/.test(node.type);
-  if (!isBlock(node.parent) || inert || onlyDeclares(node)) return false;
-  return !isDocstring(node) && !isFunction(node) && node.above(isFunction) !== undefined;
+  if (!is.block(node.parent) || inert || onlyDeclares(node)) return false;
+  return !is.docstring(node) && !is.function(node) && node.above(is.function) !== undefined;
 }
 
 /** The lines on which a changed statement inside a function begins. */
 export function changedStatements({ after, added }: SourceEdit): number[] {
-  const statements = after?.root.find(
-    (node) => isStatement(node) || (node.field === "body" && !isBlock(node) && isFunction(node.parent)),
-    isTestItem,
-  );
+  const statements = after?.root.find((node) => isStatement(node) || isExpressionBody(node), is.inlineTest);
   return [...new Set(statements?.map(({ line }) => line))].filter((line) => added.has(line));
 }
 

@@ -1,6 +1,8 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
+import { languageOf } from "../syntax/languages/index.ts";
 import type { Node } from "../syntax/node.ts";
+import { is } from "../syntax/shapes.ts";
 import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
 import { isLockfile } from "../testing/install/managers.ts";
@@ -14,7 +16,6 @@ import { coverageOf } from "./coverage.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
 import { difference } from "./expectations/side-by-side.ts";
-import { isFailure } from "./expectations/statements.ts";
 import { judge, verdictOf } from "./judge.ts";
 import { runMutants } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
@@ -83,7 +84,7 @@ async function harnessChanged(repository: Repository, o: ProveOptions, file: str
 function namedInTests({ change, base, green }: Runs): Set<string> {
   const namesIn = (node: Node): string[] =>
     node
-      .find(({ type, parent }) => type.endsWith("identifier") && !isFailure(parent?.parent ?? node))
+      .find(({ type, parent }) => type.endsWith("identifier") && !is.failure(parent?.parent ?? node))
       .map(({ text }) => text);
   const earlier = new Set([...change.before.values()].flatMap(({ source }) => namesIn(source.root)));
   const bodies = new Set(green.tests.filter(novelty(change, base)).map((test) => bodyFor(change.after, test)));
@@ -105,7 +106,7 @@ async function sharpen(
   const ids = new Set(proof.failToPass);
   const reds = runs.green.tests.filter(({ id }) => ids.has(id));
   const cover = edits.filter(({ after }) => after).map(({ path }) => path);
-  const measurable = cover.some((path) => !/\.(rs|java)$/.test(path));
+  const measurable = cover.some((path) => !languageOf(path)?.lacksCoverage);
   const { executed } = measurable
     ? await testbed.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
     : NOT_RUN;

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
+import { canonical } from "../syntax/canonical.ts";
+import { languageOf } from "../syntax/languages/index.ts";
 import type { Node, SourceFile } from "../syntax/node.ts";
-import { languageOf, parse } from "../syntax/parse.ts";
-import { withTests } from "../syntax/rust.ts";
-import { isNumber, isString } from "../syntax/shapes.ts";
-import { spell } from "../syntax/spell.ts";
+import { parse } from "../syntax/parse.ts";
+import { is } from "../syntax/shapes.ts";
 import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
 import { isLockfile } from "../testing/install/managers.ts";
 import { entryPart, isManifest, parseManifest } from "../testing/install/manifest.ts";
@@ -48,33 +48,26 @@ function isImported(path: string, importers: string[]): boolean {
 }
 
 function isVersion(node: Node): boolean {
-  const isLiteral = isString(node) || node.type === "tuple";
+  const isLiteral = is.string(node) || node.type === "tuple";
   const holder = isLiteral ? node.above(({ type }) => type !== "expression_list") : undefined;
   const name = holder?.parts[0]?.text ?? "";
   // A tuple of another name, such as `MIN_VERSION`, is more likely to decide something.
   if (node.type === "tuple")
-    return /^_*version(_info|_tuple)?_*$/i.test(name) && node.parts.every((part) => isNumber(part) || isString(part));
+    return /^_*version(_info|_tuple)?_*$/i.test(name) && node.parts.every((part) => is.number(part) || is.string(part));
   return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
 }
 
-/** The code less comments, layout, version numbers and Rust's tests. */
+/** The code less comments, layout, version numbers and inline tests. */
 async function essence(file: SourceFile): Promise<string> {
-  const own = file.language === "rust" ? await parse(file.path, withTests(file, null)) : file;
-  return own ? spell(own.root, (node) => (isVersion(node) ? "version" : undefined)) : file.text;
+  const { inlineTests } = file.language;
+  const own = inlineTests ? await parse(file.path, inlineTests.withTests(file, null)) : file;
+  return own ? canonical(own.root, (node) => (isVersion(node) ? "version" : undefined)) : file.text;
 }
 
 async function hunksOf(repository: Repository, { before, after }: Change, lines: number): Promise<Hunk[]> {
   if (!before || !after) return after ? [{ oldStart: 0, oldCount: 0, start: 1, count: lines }] : [];
-  const diff = await repository.git([
-    "diff",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--text",
-    "--ignore-space-at-eol",
-    "-U0",
-    before.sha,
-    after.sha,
-  ]);
+  const options = ["--no-ext-diff", "--no-textconv", "--text", "--ignore-space-at-eol", "-U0"];
+  const diff = await repository.git(["diff", ...options, before.sha, after.sha]);
   return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map(
     ([, oldStart, oldCount = 1, start, count = 1]) => ({
       oldStart: Number(oldStart),
@@ -119,7 +112,7 @@ export async function readSource(
   const read = { before: [] as SourceFile[], after: [] as SourceFile[] };
   for (const change of relevant) {
     const { path } = change;
-    const [was = null, is = null] = [change.before, change.after].map((entry) => entry && blobs.get(entry.sha));
+    const [was = null, now = null] = [change.before, change.after].map((entry) => entry && blobs.get(entry.sha));
     if (
       (isAround(path) && !isImported(path, importers)) ||
       (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE)
@@ -127,8 +120,8 @@ export async function readSource(
       continue;
     // A version bump or a new dependency is no change of source; a new entry point is.
     const entries = (text: string | null): string => JSON.stringify(entryPart(parseManifest(text) ?? {}));
-    if (isManifest(path) && entries(was) === entries(is)) continue;
-    const [before, after] = [await parse(path, was), await parse(path, is)];
+    if (isManifest(path) && entries(was) === entries(now)) continue;
+    const [before, after] = [await parse(path, was), await parse(path, now)];
     if (before && after && (await essence(before)) === (await essence(after))) continue;
     if (!before && after && (await essence(after)).match(/^\w+\(\)$|^\s*$/)) continue;
     const hunks = after ? await hunksOf(repository, change, after.root.endLine) : [];

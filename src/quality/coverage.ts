@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { changedStatements } from "../proof/coverage.ts";
 import { readSource } from "../proof/source.ts";
 import { count } from "../report/sections/summary.ts";
-import { languageOf } from "../syntax/parse.ts";
+import { languageOf } from "../syntax/languages/index.ts";
 import { hasTestName } from "../testing/sides.ts";
 import type { Executed } from "../testing/testbed.ts";
 import { readFiles } from "../workspace/git/blobs.ts";
@@ -11,9 +11,6 @@ import { type Checked, notRun, ran, some } from "./result.ts";
 
 const STARTS_A_PROCESS =
   /\b(child_process|execa|subprocess|multiprocessing|os\/exec|playwright|puppeteer|selenium|worker_threads)\b/;
-const SERVED = /(^|\/)(public|static|www)\//;
-const USES_A_PAGE =
-  /\b(document\.(querySelector|getElement|createElement|addEventListener|body\b)|(window|self)\.addEventListener|window\.location)/;
 
 /** By file, the changed lines that a test could run. */
 export async function linesToCover(repository: Repository, source: Change[]): Promise<Map<string, number[]>> {
@@ -36,9 +33,7 @@ export async function outOfSight(
   const isWanted = (path: string): boolean => unseen.includes(path) || (isTest(path) && languageOf(path) !== undefined);
   const texts = await readFiles(repository, await repository.files(tree), isWanted);
   if ([...texts].some(([path, text]) => isTest(path) && STARTS_A_PROCESS.test(text))) return unseen;
-  return unseen.filter(
-    (path) => languageOf(path) === "js" && (SERVED.test(path) || USES_A_PAGE.test(`${texts.get(path)}`)),
-  );
+  return unseen.filter((path) => languageOf(path)?.runsInBrowser?.(path, `${texts.get(path)}`));
 }
 
 /** Whether one of these test files starts a process, itself or through a helper that it names. */

@@ -1,4 +1,4 @@
-export type Language = "js" | "python" | "go" | "rust" | "java";
+import type { Language } from "./language.ts";
 
 export interface SourceFile {
   path: string;

@@ -1,6 +1,6 @@
 import type { Node } from "./node.ts";
 import { lookUp, nameOf } from "./scope.ts";
-import { argumentsOf, bare, holesOf, isCall, isString, isSubscript, lastName, memberOf, piecesOf } from "./shapes.ts";
+import { argumentsOf, bare, holesOf, is, lastName, memberOf, piecesOf } from "./shapes.ts";
 
 /** Where a value comes from, whatever it has been renamed to. `names` starts with a module or a global. */
 export interface Origin {
@@ -30,16 +30,16 @@ export function constantOf(start: Node | undefined, steps = STEPS): string | und
     }
     return texts.join(between).slice(0, 500);
   };
-  if (isString(node)) {
+  if (is.string(node)) {
     const holes = holesOf(node).map((hole) => constantOf(hole.parts[0], steps - 2));
     const pieces = piecesOf(node).map((piece, index) => piece + (holes[index] ?? ""));
     return holes.includes(undefined) ? undefined : pieces.join("");
   }
   if (node.get("operator")?.text === "+" && node.parts.length === 2) return joined(node.parts, "");
-  if (isCall(node) && /^join$/i.test(lastName(node))) {
+  if (is.call(node) && /^join$/i.test(lastName(node))) {
     const operands = [...(node.parts[0]?.parts.slice(0, 1) ?? []), ...argumentsOf(node)];
     const list = operands.find(({ type }) => /^(array|list|tuple|composite_literal)$/.test(type));
-    return list && joined((list.get("body") ?? list).parts, piecesOf(operands.find(isString) ?? list).join(""));
+    return list && joined((list.get("body") ?? list).parts, piecesOf(operands.find(is.string) ?? list).join(""));
   }
   return constantOf(aliased(node), steps - 1);
 }
@@ -61,13 +61,13 @@ export function originOf(start: Node | undefined, steps = STEPS): Origin | null 
   if (node.type === "meta_property") return { imported: false, names: [node.text] };
   const member = memberOf(node);
   if (member) return within(...member);
-  if (isSubscript(node)) return within(node.parts[0], constantOf(node.parts.at(-1)) ?? "*");
-  if (!isCall(node)) return null;
+  if (is.subscript(node)) return within(node.parts[0], constantOf(node.parts.at(-1)) ?? "*");
+  if (!is.call(node)) return null;
   const [first, second] = argumentsOf(node);
   const called = node.parts[0]?.type === "import" ? "import" : lastName(node);
   if (called === "getattr") return within(first, constantOf(second) ?? "*");
   const module = IMPORTS.test(called) || called === "createRequire" ? constantOf(first) : undefined;
-  return module ? { imported: true, names: node.file.language === "python" ? module.split(".") : [module] } : null;
+  return module ? { imported: true, names: node.file.language.hasDottedModules ? module.split(".") : [module] } : null;
 }
 
 /** An origin as one name, such as `process.env.HOME`, the same through `globalThis` and `node:`. Empty if unknown. */

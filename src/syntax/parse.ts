@@ -1,32 +1,32 @@
+import { gunzipSync } from "node:zlib";
 import type { Parser, TreeCursor } from "web-tree-sitter";
-import type { Grammar } from "./grammars.ts";
-import { type Language, Node, type SourceFile } from "./node.ts";
+import { languageOf } from "./languages/index.ts";
+import { Node, type SourceFile } from "./node.ts";
 
-const GRAMMARS: [extension: RegExp, language: Language, grammar: Grammar][] = [
-  // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
-  [/\.[cm]?ts$/, "js", "typescript"],
-  [/\.([cm]?jsx?|tsx)$/, "js", "tsx"],
-  [/\.py$/, "python", "python"],
-  [/\.go$/, "go", "go"],
-  [/\.rs$/, "rust", "rust"],
-  [/\.java$/, "java", "java"],
-];
 const LONGEST = 1_000_000;
 /** Everything that reads a tree recurses. */
 const DEEPEST = 400;
 
-const parsers = new Map<Grammar, Promise<Parser>>();
+const parsers = new Map<RegExp, Promise<Parser>>();
+let started: Promise<void> | undefined;
 
-export function languageOf(path: string): Language | undefined {
-  return GRAMMARS.find(([extension]) => extension.test(path))?.[1];
+const unpack = (packed: { default: string }): Buffer => gunzipSync(Buffer.from(packed.default, "base64"));
+
+async function parserFor(grammar: { default: string }): Promise<Parser> {
+  const { Language, Parser } = await import("web-tree-sitter");
+  const runtime = await import("web-tree-sitter/web-tree-sitter.wasm?gzip");
+  started ??= Parser.init({ wasmBinary: unpack(runtime) });
+  await started;
+  return new Parser().setLanguage(await Language.load(unpack(grammar)));
 }
 
 /** Null for another language, and for a file that is too long or too deeply nested to be written by hand. */
 export async function parse(path: string, text: string | null): Promise<SourceFile | null> {
-  const [, language, grammar] = GRAMMARS.find(([extension]) => extension.test(path)) ?? [];
-  if (!language || !grammar || text === null || text.length > LONGEST) return null;
-  const parser = parsers.get(grammar) ?? import("./grammars.ts").then(({ parserFor }) => parserFor(grammar));
-  parsers.set(grammar, parser);
+  const language = languageOf(path);
+  const [extensions, load] = language?.grammars.find(([extensions]) => extensions.test(path)) ?? [];
+  if (!extensions || !load || text === null || text.length > LONGEST) return null;
+  const parser = parsers.get(extensions) ?? load().then(parserFor);
+  parsers.set(extensions, parser);
   const tree = (await parser).parse(text);
   if (!tree) return null;
   const cursor = tree.walk();
@@ -46,10 +46,10 @@ function copy(cursor: TreeCursor, file: SourceFile, parent: Node | null, depth: 
   const lines = [startPosition.row + 1, endPosition.row + 1] as const;
   const node = new Node(file, parent, nodeType, currentFieldName, startIndex, endIndex, ...lines);
   if (!cursor.gotoFirstChild()) return node;
+  const { directive } = file.language;
   do {
     const isComment = /comment$|^line_continuation$/.test(cursor.nodeType);
-    // Go's directives are comments that change the build.
-    if (isComment && !file.text.startsWith("//go:", cursor.startIndex)) continue;
+    if (isComment && !(directive && file.text.startsWith(directive, cursor.startIndex))) continue;
     const named = cursor.nodeIsNamed;
     const child = copy(cursor, file, node, depth + 1);
     if (!child) return null;

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Settings } from "../settings/schema.ts";
-import { digest } from "../syntax/spell.ts";
+import { digest } from "../syntax/canonical.ts";
 import { type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";

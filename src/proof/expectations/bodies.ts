@@ -1,6 +1,6 @@
+import { canonical, digest } from "../../syntax/canonical.ts";
 import type { SourceFile } from "../../syntax/node.ts";
-import { isCall, lastName } from "../../syntax/shapes.ts";
-import { digest, spell } from "../../syntax/spell.ts";
+import { is, lastName } from "../../syntax/shapes.ts";
 import { numbering } from "../../testing/report.ts";
 import type { TestResult } from "../../testing/testbed.ts";
 import { type Check, CheckReader } from "./checks.ts";
@@ -21,7 +21,7 @@ export class Body {
   ) {
     this.checks = reader.read(declared);
     const parts = this.checks.map(({ claim, keeps, hazards }) => digest(claim, ...keeps, ...hazards));
-    this.signature = digest(...(parts.length > 0 ? parts : [spell(declared.code.get("body") ?? declared.code)]));
+    this.signature = digest(...(parts.length > 0 ? parts : [canonical(declared.code.get("body") ?? declared.code)]));
   }
 
   get assertions(): Check[] {
@@ -39,7 +39,7 @@ export class Body {
     if (own.length === 0)
       return (
         code.get("body") !== undefined &&
-        !code.get("body")?.some((node) => isCall(node) || /import|new_/.test(node.type))
+        !code.get("body")?.some((node) => is.call(node) || /import|new_/.test(node.type))
       );
     return own.every(({ node }) => isTautology(node) || isSwallowed(node, code) || isUnreached(node, code));
   }
@@ -64,8 +64,8 @@ export function readTestFiles(sources: SourceFile[], wanted: Set<string>): Map<s
     for (const body of bodies) {
       const name = body.declared.names.join(" > ");
       if (name.includes(HOLE)) file.generated.push([name.split(HOLE), body]);
-      // Outside JavaScript, a later definition replaces an earlier one of the same name.
-      else file.named.set(source.language === "js" ? idOf(source.path, [name]) : name, body);
+      // Calls may share a title, but a later definition replaces an earlier one of the same name.
+      else file.named.set(source.language.declares ? idOf(source.path, [name]) : name, body);
     }
     file.generated.sort(([a], [b]) => b.join("").length - a.join("").length);
     files.set(source.path, file);
@@ -87,12 +87,12 @@ export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | 
   const file = files.get(test.file);
   if (!file) return undefined;
   const name = test.id.slice(`${test.file} > `.length);
-  if (file.source.language === "js") {
+  if (file.source.language.declares) {
     const exact = file.named.get(test.id) ?? file.named.get(test.id.replace(/ #\d+$/, ""));
     return exact ?? file.generated.find(([pieces]) => fits(name, pieces))?.[1];
   }
   const names = name.replace(/(\[| ?\(| #\d).*/s, "").split(" > ");
-  const own = `${file.source.language === "go" ? names[0] : names.at(-1)}`;
+  const own = `${file.source.language.hasSubtests ? names[0] : names.at(-1)}`;
   // An inherited test runs under the name of another class.
   return (
     file.named.get(names.join(" > ")) ??

@@ -1,33 +1,10 @@
+import { digest } from "../../syntax/canonical.ts";
 import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
-import { boundIn, isHook, rootOf } from "../../syntax/scope.ts";
-import {
-  argumentsOf,
-  bare,
-  chain,
-  functionName,
-  isAssignment,
-  isBlock,
-  isCall,
-  isClass,
-  isFunction,
-  isLoop,
-  lastName,
-  marksOf,
-} from "../../syntax/shapes.ts";
-import { digest } from "../../syntax/spell.ts";
+import { rootOf } from "../../syntax/scope.ts";
+import { argumentsOf, bare, chain, is, lastName, marksOf } from "../../syntax/shapes.ts";
 import { type Declared, kindOf } from "./declared.ts";
 import { closure, type Meaning, type Meanings } from "./meaning.ts";
-import {
-  alteredBy,
-  changedBy,
-  isAssertion,
-  isEscape,
-  isFailure,
-  isJump,
-  isNoise,
-  isPatch,
-  isTautology,
-} from "./statements.ts";
+import { alteredBy, changedBy, isAssertion, isEscape, isNoise, isPatch, isTautology } from "./statements.ts";
 import { casesOf } from "./tables.ts";
 
 /** One thing that a test does. It stands while a passing test has its claim, all it keeps, and no other hazard. */
@@ -39,12 +16,10 @@ export interface Check {
   node: Node;
 }
 
-const isGuard = ofType(`if_statement elif_clause if_expression ternary_expression conditional_expression
-  binary_expression boolean_operator with_statement switch_statement switch_case expression_switch_statement
-  expression_case type_case match_arm case_clause catch_clause except_clause go_statement`);
+const IDLE_MARK = /^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/;
 const isBranch = (node: Node): boolean =>
   /^(body|consequence|alternative|initializer)$/.test(`${node.field}`) ||
-  isBlock(node) ||
+  is.block(node) ||
   /_(statement|case)$/.test(node.type);
 
 /** The calls, assertions and changes in place that a piece of code makes, less those of tests inside it. */
@@ -54,11 +29,11 @@ function actionsIn(code: Node): Node[] {
     const outer = node.parent;
     const stands =
       /^(expression|return|defer)_statement$/.test(`${outer?.type}`) ||
-      isBlock(outer) ||
-      (node.field === "body" && isFunction(outer));
+      is.block(outer) ||
+      (node.field === "body" && is.function(outer));
     const inner = /^await/.test(node.type) ? (node.parts[0] ?? node) : node;
     const acts =
-      isCall(inner) || alteredBy(node) !== undefined || (isAssignment(node) && node.get("left")?.text === "_");
+      is.call(inner) || alteredBy(node) !== undefined || (is.assignment(node) && node.get("left")?.text === "_");
     return (
       stands && acts && !node.some((part) => isAssertion(part) || kindOf(part) !== null || lastName(part) === "Run")
     );
@@ -97,15 +72,14 @@ export class CheckReader {
       const asserts = isAssertion(action);
       if (!asserts) {
         const altered = this.alteredStates(node);
-        for (const state of new Set(
-          [...altered, ...(alteredBy(node) ? [] : own.uses)].filter(({ isState }) => isState),
-        ))
+        const touched = [...altered, ...(alteredBy(node) ? [] : own.uses)];
+        for (const state of new Set(touched.filter(({ isState }) => isState)))
           steps.set(state, [...(steps.get(state) ?? []), { hash: digest(own.hash), alters: altered.includes(state) }]);
         if (!test.code.holds(node)) continue;
       }
       const isAwaited = node !== action || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
       checks.push({
-        claim: digest(isFailure(action) ? `fail ${guards[0]?.hash}` : own.hash),
+        claim: digest(is.failure(action) ? `fail ${guards[0]?.hash}` : own.hash),
         keeps: new Set([
           ...all.flatMap(({ keeps }) => keeps),
           ...earlier.map(({ hash }) => hash),
@@ -145,7 +119,7 @@ export class CheckReader {
       const header = this.headerOf(outer, inner);
       if (!header) continue;
       const uses = header.map((part) => this.meanings.of(part));
-      const kind = isLoop(outer) || isCall(outer) ? "each" : `${outer.type} ${inner.field}`;
+      const kind = is.loop(outer) || is.call(outer) ? "each" : `${outer.type} ${inner.field}`;
       guards.push({ hash: digest(kind, ...uses.map(({ hash }) => hash)), uses });
     }
     return guards;
@@ -163,11 +137,11 @@ export class CheckReader {
         )
         .find(Boolean);
     if (cases) return cases.holds(inner) ? null : [cases];
-    if (isGuard(outer) || isLoop(outer)) return outer.parts.filter((part) => part !== inner && !isBranch(part));
-    if (!isFunction(outer) || isHook(outer) || !outer.above(isFunction)) return null;
+    if (is.guard(outer) || is.loop(outer)) return outer.parts.filter((part) => part !== inner && !isBranch(part));
+    if (!is.function(outer) || is.hook(outer) || !outer.above(is.function)) return null;
     // A function inside a test may never be called, or only once the test has ended.
     const call = outer.parent?.parent;
-    if (!call || !isCall(call)) return [];
+    if (!call || !is.call(call)) return [];
     if (kindOf(call) || /^(Run|forEach|map)$/.test(lastName(call))) return null;
     return [rootOf(call) ?? call].filter((root) => root !== call);
   }
@@ -175,9 +149,10 @@ export class CheckReader {
   /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
   private isFair(exit: Node): boolean {
     const block = exit.parent;
-    if (!isJump(exit) || !block || !isBlock(block) || !block.above(({ type }) => type === "if_statement")) return false;
+    if (!is.jump(exit) || !block || !is.block(block) || !block.above(({ type }) => type === "if_statement"))
+      return false;
     const before = block.parts.filter((part) => part.end <= exit.start);
-    if (before.some((part) => isFailure(part.parts[0] ?? part))) return true;
+    if (before.some((part) => is.failure(part.parts[0] ?? part))) return true;
     const condition = block.above(({ type }) => type === "if_statement")?.get("condition");
     const onRow = condition !== undefined && /each\(|parameter\(/.test(this.meanings.of(condition).hash);
     return onRow && before.some((part) => part.some((one) => isAssertion(one) && !isTautology(one)));
@@ -186,33 +161,24 @@ export class CheckReader {
   /** What wraps a test from outside: decorators, a replaced `test` function, a later definition of its name. */
   private dressing({ node, code }: Declared): Pick<Meaning, "keeps" | "hazards" | "uses"> {
     const dressing: Pick<Meaning, "keeps" | "hazards" | "uses"> = { keeps: [], hazards: [], uses: [] };
-    const owner = node.above(isClass);
+    const { hazardsOf } = node.file.language;
+    const owner = node.above(is.class);
     for (const mark of [...marksOf(node), ...(owner ? marksOf(owner) : [])]) {
       const call = mark.parts[0] ?? mark;
-      if (
-        /^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/.test(
-          mark.text,
-        )
-      )
-        continue;
+      if (IDLE_MARK.test(mark.text)) continue;
       const isTable = lastName(call) === "parametrize";
       const meanings = (isTable ? argumentsOf(call).slice(1, 2) : [mark]).map((part) => this.meanings.of(part));
       const hash = digest(...meanings.map((meaning) => meaning.hash.replace(/\s/g, "")));
       dressing.uses.push(...meanings);
-      (isTable || node.file.language !== "python" ? dressing.keeps : dressing.hazards).push(hash);
+      (isTable || !hazardsOf ? dressing.keeps : dressing.hazards).push(hash);
     }
-    if (isCall(node)) {
+    if (is.call(node)) {
       const declarer = this.meanings.of(rootOf(node) ?? node);
       if (declarer.hash === "helper") dressing.hazards.push(...closure([declarer]).flatMap(({ keeps }) => keeps));
       dressing.hazards.push(...chain(node).filter((name) => /^fail(s|ing)$/.test(name)));
       if (code.type.startsWith("generator")) dressing.hazards.push("generator");
-    } else if (node.file.language === "python") {
-      const last = boundIn(owner ?? node.file.root, `${owner ? "self." : ""}${functionName(node)}`).at(-1);
-      if (last && last.value !== node) dressing.hazards.push("replaced");
-      const marked = [...boundIn(node.file.root, "pytestmark"), ...(owner ? boundIn(owner, "self.pytestmark") : [])];
-      if (marked.some(({ value }) => /xfail|skip/.test(`${value?.text}`))) dressing.hazards.push("marked");
-      if (node.text.startsWith("async")) dressing.hazards.push("async");
     }
+    dressing.hazards.push(...(hazardsOf?.(node) ?? []));
     return dressing;
   }
 
@@ -220,14 +186,14 @@ export class CheckReader {
     return [...this.meanings.resolver.around(node.file), node.file].flatMap((file) => {
       const hooks = this.hooks.get(file) ?? preparationsIn(file);
       this.hooks.set(file, hooks);
-      return hooks.filter((hook) => hook.above((one) => isFunction(one) || isClass(one))?.holds(node) ?? true);
+      return hooks.filter((hook) => hook.above((one) => is.function(one) || is.class(one))?.holds(node) ?? true);
     });
   }
 
   /** Patches made outside any test: in the suites around this one, and wherever a file makes them as it loads. */
   private patchesAround({ node }: Declared): Node[] {
     const scopes = this.meanings.resolver.files.map(({ root }) => root);
-    for (let outer = node.above(isFunction); outer; outer = outer.above(isFunction)) scopes.push(outer);
+    for (let outer = node.above(is.function); outer; outer = outer.above(is.function)) scopes.push(outer);
     return scopes.flatMap((scope) => {
       const patches = this.shared.get(scope) ?? loadTimePatches(scope);
       this.shared.set(scope, patches);
@@ -243,26 +209,26 @@ export class CheckReader {
 function preparationsIn({ root }: SourceFile): Node[] {
   const alters = (node: Node | undefined): boolean => node !== undefined && changedBy(node)?.adds === false;
   const onLoad = root.parts.filter((statement) => alters(statement) || alters(statement.parts[0]));
-  return [...onLoad, ...root.find((node) => isFunction(node) && isHook(node))];
+  return [...onLoad, ...root.find((node) => is.function(node) && is.hook(node))];
 }
 
 function loadTimePatches(scope: Node): Node[] {
   return scope
-    .find(isPatch, (node) => isFunction(node) || node.type === "decorator")
+    .find(isPatch, (node) => is.function(node) || node.type === "decorator")
     .filter((node) => node.parent?.type !== "decorator");
 }
 
 function bypasses(exit: Node, check: Node, code: Node): boolean {
-  if (!code.holds(exit)) return !isJump(exit) && !/^yield/.test(exit.type);
-  const leaves = exit.get("label") ? ofType("labeled_statement") : isLoop;
-  const reach = exit.above(/^(continue|break)/.test(exit.type) ? leaves : isFunction);
+  if (!code.holds(exit)) return !is.jump(exit) && !/^yield/.test(exit.type);
+  const leaves = exit.get("label") ? ofType("labeled_statement") : is.loop;
+  const reach = exit.above(/^(continue|break)/.test(exit.type) ? leaves : is.function);
   if (!reach?.holds(check) || exit.holds(check)) return false;
   // A jump out of a `finally` drops the failure that was on its way.
   const attempt = exit.above(ofType("finally_clause"))?.parent;
   if (attempt?.holds(check) && reach.holds(attempt)) return true;
   // A `break` also cuts off the rows that follow, and a `yield` keeps the whole function from running.
   const endsLoop =
-    !/^continue/.test(exit.type) && exit.above(isLoop)?.holds(check) && reach.holds(exit.above(isLoop) ?? reach);
+    !/^continue/.test(exit.type) && exit.above(is.loop)?.holds(check) && reach.holds(exit.above(is.loop) ?? reach);
   return exit.start < check.start || /^yield/.test(exit.type) || Boolean(endsLoop);
 }
 
@@ -271,9 +237,9 @@ function affects(patch: Node, check: Node, code: Node, words: Set<string>): bool
   const named = alteredBy(patch)
     ? [bare(alteredBy(patch) ?? patch)]
     : patch
-        .find(isCall, isFunction)
+        .find(is.call, is.function)
         .flatMap(argumentsOf)
         .slice(0, 2)
-        .filter((one) => !isFunction(one));
+        .filter((one) => !is.function(one));
   return named.some(({ text }) => text.split(/[^\w-]+/).some((word) => words.has(word)));
 }

@@ -79,7 +79,7 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const heirs = new Set(body.checks.flatMap(holding));
     const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir) ?? 0), 0);
     return count >= (before.get(body) ?? 1) ||
-      (!current && body.declared.node.file.language === "go" && !body.checks.some(({ hazards }) => hazards.size > 1))
+      (!current && body.declared.node.file.language.hasSubtests && !body.checks.some(({ hazards }) => hazards.size > 1))
       ? null
       : absence;
   }

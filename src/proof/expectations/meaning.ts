@@ -1,23 +1,11 @@
+import { canonical, digest } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { type Origin, originOf } from "../../syntax/origin.ts";
 import { type Binding, nameOf } from "../../syntax/scope.ts";
-import {
-  functionName,
-  isAssignment,
-  isClass,
-  isFunction,
-  isName,
-  isString,
-  marksOf,
-  memberOf,
-  parametersOf,
-  statementsOf,
-} from "../../syntax/shapes.ts";
-import { digest, spell } from "../../syntax/spell.ts";
+import { is, marksOf, memberOf, operatorOf, parametersOf, statementsOf } from "../../syntax/shapes.ts";
 import type { Resolver } from "./resolve.ts";
-import { alteredBy, isEscape, isFailure, isNoise, isPatch } from "./statements.ts";
-import { cellsOf, columnOf, fieldsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";
-import { effectsOf, gistOf, handsOver, isMessage } from "./wording.ts";
+import { alteredBy, isEscape, isMessage, isNoise, isPatch } from "./statements.ts";
+import { cellsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";
 
 /**
  * A piece of test code with each name replaced by what it stands for. So it is the same after a rename, a move or an
@@ -35,14 +23,6 @@ export interface Meaning {
   /** It is a variable, which other statements can change. */
   isState?: boolean;
 }
-
-const STRICT: Record<string, string> = {
-  strictEqual: "equal",
-  deepStrictEqual: "deepEqual",
-  toStrictEqual: "toEqual",
-  toBe: "toEqual",
-};
-const RUNNERS = /^(node:test|vitest|mocha|@jest\/globals)$/;
 
 const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
 
@@ -63,7 +43,7 @@ export class Meanings {
   }
 
   of(node: Node): Meaning {
-    return this.once(node, (meaning) => spell(node, (part) => this.special(part, meaning)));
+    return this.once(node, (meaning) => this.textOf(node, meaning));
   }
 
   /** The entry is made first, so that a helper that calls itself ends. */
@@ -73,7 +53,7 @@ export class Meanings {
     const meaning = blank("helper");
     this.known.set(key, meaning);
     const text = read(meaning);
-    // A variable is spelled as its value, with no hash in between, so that extracting one changes nothing.
+    // A variable reads as its value, with no hash in between, so that extracting one changes nothing.
     meaning.hash = text.length > 2000 ? digest(text) : text;
     return meaning;
   }
@@ -88,34 +68,31 @@ export class Meanings {
     );
   }
 
-  private use(into: Meaning, meanings: Meaning[]): string {
+  private use(into: Meaning, used: (Meaning | Binding)[]): string {
+    const meanings = used.map((one) => ("site" in one ? this.bound(one) : one));
     into.uses.push(...meanings);
     return meanings.map(({ hash }) => hash).join("|");
   }
 
+  private textOf(node: Node, into: Meaning): string {
+    return canonical(node, (part) => this.special(part, into));
+  }
+
   private special(node: Node, into: Meaning): string | undefined {
     if (isMessage(node)) return "";
-    const spelled = (part: Node): string => spell(part, (one) => this.special(one, into));
-    const gist = gistOf(node);
-    if (gist) return spelled(gist);
-    if (handsOver(node)) return `give(${node.parts.map(spelled)})`;
-    const operator = `${(node.get("operator") ?? node.get("operators"))?.text}`;
-    if (/^[=!]==?$/.test(operator) && node.parts.length === 2) return `${operator}(${node.parts.map(spelled).sort()})`;
-    if (isFailure(node) && node.file.language === "go") return "fail";
+    const textOf = (part: Node): string => this.textOf(part, into);
+    const own = node.file.language.meaningOf?.(node, textOf, into.keeps);
+    if (own !== undefined) return own;
+    const operator = `${operatorOf(node)?.text}`;
+    if (/^[=!]==?$/.test(operator) && node.parts.length === 2) return `${operator}(${node.parts.map(textOf).sort()})`;
     if (this.tables.has(node)) return this.use(into, [this.table(node)]);
     if (node.type === "shorthand_property_identifier") return `pair(["${node.text}"] ${this.named(node, into)})`;
     if (node.type === "arguments" || node.type === "argument_list" || node.type === "assert_statement")
-      return `(${node.parts.map(spelled).filter(Boolean)})`;
-    const member = memberOf(node);
-    if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return this.loose(node.text, into);
-    if (!member && !isName(node)) return undefined;
-    if (
-      node.field === "attribute" ||
-      (node.field === "name" && !isFunction(node.parent) && /argument|invocation/.test(`${node.parent?.type}`))
-    )
-      return node.text;
-    if (node.parent?.field === "key" && node.file.language === "go") return node.text;
-    return this.named(node, into);
+      return `(${node.parts.map(textOf).filter(Boolean)})`;
+    if (!memberOf(node) && !is.name(node)) return undefined;
+    const isKeyword =
+      node.field === "name" && !is.function(node.parent) && /argument|invocation/.test(`${node.parent?.type}`);
+    return node.field === "attribute" || isKeyword ? node.text : this.named(node, into);
   }
 
   private named(node: Node, into: Meaning): string | undefined {
@@ -123,56 +100,30 @@ export class Meanings {
     if (origin?.imported) return this.import(node.file, origin, into);
     if (!nameOf(node)) return undefined;
     const bindings = this.resolver.bindingsOf(node);
-    if (bindings.length > 0)
-      return this.use(
-        into,
-        bindings.map((binding) => this.bound(binding)),
-      );
+    if (bindings.length > 0) return this.use(into, bindings);
     into.words.push(node.text);
     return node.text;
-  }
-
-  private loose(name: string, into: Meaning): string {
-    if (!Object.hasOwn(STRICT, name)) return name;
-    into.keeps.push(name === "toBe" ? "same" : "strict");
-    return `${STRICT[name]}`;
   }
 
   private import(from: SourceFile, origin: Origin, into: Meaning): string {
     const helper = this.resolver.imported(from, origin);
     if (helper) {
       const { bindings, file, rest } = helper;
-      const meanings =
-        bindings.length > 0 ? bindings.map((binding) => this.bound(binding)) : this.exported(file, rest[0]);
-      return rest.reduce((object, name) => `member_expression(${object} . ${name})`, this.use(into, meanings));
+      const used = bindings.length > 0 ? bindings : this.exported(file, rest[0]);
+      return rest.reduce((object, name) => `member_expression(${object} . ${name})`, this.use(into, used));
     }
     const [module = "", ...names] = origin.names;
-    into.words.push(
-      ...names,
-      `${module
-        .replace(/\.\w+$/, "")
-        .split("/")
-        .at(-1)}`,
-    );
+    into.words.push(...names, module.replace(/\.\w+$/, "").replace(/.*\//s, ""));
     // The path to the source is left out: it changes when a test or a module moves.
-    if (from.language !== "js") {
-      const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
-      return origin.names.slice(type).join(".");
-    }
-    const isStrict = module.endsWith("assert/strict") || names[0] === "strict";
-    if (isStrict && !/^(ok|throws|rejects|match|fail|ifError|doesNot\w+)$/.test(`${names.at(-1)}`))
-      into.keeps.push("strict");
-    const own = names.filter((name) => name !== "strict").map((name) => this.loose(name, into));
-    if (RUNNERS.test(module))
-      return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
-    return [/^(node:)?assert/.test(module) ? "assert" : "import", ...own].join(".");
+    const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
+    return from.language.meaningOfImport?.(origin.names, into.keeps) ?? origin.names.slice(type).join(".");
   }
 
-  /** What a JavaScript file exports without declaring a name for it. */
+  /** What a file exports without declaring a name for it. */
   private exported(file: SourceFile, name: string | undefined): Meaning[] {
     const values = file.root.parts.flatMap((statement) => {
       const [inner] = statement.parts;
-      if (!inner || !isAssignment(inner))
+      if (!inner || !is.assignment(inner))
         return statement.type === "export_statement" ? (statement.get("value") ?? []) : [];
       const target = inner.get("left")?.text.replace(/^module\./, "");
       return target === "exports" || target === `exports.${name}` ? (inner.get("right") ?? []) : [];
@@ -181,13 +132,13 @@ export class Meanings {
       const entry =
         value.type === "object" ? value.parts.find((part) => (part.parts[0] ?? part).text === name) : undefined;
       const own = entry?.get("value") ?? entry ?? value;
-      return isFunction(own) ? this.helper(own) : this.of(own);
+      return is.function(own) ? this.helper(own) : this.of(own);
     });
   }
 
   private bound(binding: Binding): Meaning {
     const { kind, site, value, keys } = binding;
-    if (value && kind === "value" && (isFunction(value) || isClass(value))) return this.helper(value);
+    if (value && kind === "value" && (is.function(value) || is.class(value))) return this.helper(value);
     return this.once(binding, (meaning) => {
       if (kind === "import") return this.import(site.file, { imported: true, names: keys }, meaning);
       if (kind !== "parameter") {
@@ -203,41 +154,36 @@ export class Meanings {
         const text = value ? this.use(meaning, [this.of(value)]) : "unset";
         return kind === "value" && keys.length === 0 ? text : `${kind}(${text} ${keys})`;
       }
-      const column = columnOf(binding);
+      const { columnOf, testParameter } = site.file.language;
+      const column = value && columnOf?.(binding, value);
       if (column) {
         meaning.isState = true;
         return `each(${this.use(meaning, [this.of(column.cases)])} ${column.keys})`;
       }
-      const byName =
-        site.file.language === "python" && value && (/^test/.test(functionName(value)) || marksOf(value).length > 0);
-      if (site.file.language === "go" && /testing\./.test(`${site.parent?.text}`)) return "t";
-      if (!byName) return `parameter(${keys})`;
+      if (testParameter?.type.test(`${site.parent?.text}`)) return testParameter.name;
+      if (!is.fixtureUser(value)) return `parameter(${keys})`;
       const fixtures = this.resolver.fixture(site);
       meaning.isState = fixtures.length > 0;
-      return (
-        this.use(
-          meaning,
-          fixtures.map((one) => this.bound(one)),
-        ) || site.text
-      );
+      return this.use(meaning, fixtures) || site.text;
     });
   }
 
   /** A helper may gain statements, as long as none is a way out of it. */
   private helper(definition: Node): Meaning {
     return this.once(definition.get("body") ?? definition, (meaning) => {
-      const spelled = (node: Node): string => digest(spell(node, (part) => this.special(part, meaning)));
-      const defaults = isFunction(definition) ? parametersOf(definition).flatMap((one) => one.get("value") ?? []) : [];
-      for (const part of [...marksOf(definition).flatMap(effectsOf), ...defaults]) meaning.keeps.push(spelled(part));
+      const hashOf = (node: Node): string => digest(this.textOf(node, meaning));
+      const defaults = is.function(definition) ? parametersOf(definition).flatMap((one) => one.get("value") ?? []) : [];
+      const effects = marksOf(definition).flatMap((mark) => mark.file.language.effectsOf?.(mark) ?? [mark]);
+      for (const part of [...effects, ...defaults]) meaning.keeps.push(hashOf(part));
       for (const statement of statementsOf(definition.get("body"))) {
         if (isNoise(statement.parts[0] ?? statement) && statement.type === "expression_statement") continue;
-        const hash = spelled(statement);
+        const hash = hashOf(statement);
         meaning.keeps.push(hash);
         const ways = statement.find(
           (node) => isEscape(node) || isPatch(node) || alteredBy(node) !== undefined,
-          isFunction,
+          is.function,
         );
-        if (isFunction(definition) && ways.length > 0 && !statement.some(isFailure)) meaning.hazards.push(hash);
+        if (is.function(definition) && ways.length > 0 && !statement.some(is.failure)) meaning.hazards.push(hash);
       }
       return "helper";
     });
@@ -247,10 +193,9 @@ export class Meanings {
     return this.once(table.children[0] ?? table, (meaning) => {
       const labels = this.labels.get(table.file) ?? labelsIn(table.file);
       this.labels.set(table.file, labels);
-      const fields = fieldsOf(table);
       const cells = (row: Node): string[] =>
-        cellsOf(row, fields, labels).map(([field, cell]) => field + spell(cell, (part) => this.special(part, meaning)));
-      const rows = isString(table)
+        cellsOf(row, table, labels).map(([field, cell]) => field + this.textOf(cell, meaning));
+      const rows = is.string(table)
         ? table.text.split("\n").map((line) => [line.replace(/\s/g, "")])
         : rowsOf(table).map(cells);
       meaning.keeps = meaning.keeps.concat(rows.map((row) => `row ${digest(...row)}`));

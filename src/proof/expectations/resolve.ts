@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import type { Origin } from "../../syntax/origin.ts";
-import { isTestItem } from "../../syntax/rust.ts";
 import { type Binding, boundIn, lookUp, nameOf } from "../../syntax/scope.ts";
-import { isClass, isFunction } from "../../syntax/shapes.ts";
+import { is } from "../../syntax/shapes.ts";
 import { isTestSupport } from "../../testing/sides.ts";
 
 const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "").replace(/\/(index|__init__)$/, "");
@@ -13,6 +12,7 @@ export class Resolver {
   private readonly modules = new Map<string, SourceFile[]>();
   private readonly folders = new Map<string, SourceFile[]>();
   private readonly classes: Node[];
+  private readonly setups: SourceFile[];
 
   constructor(readonly files: SourceFile[]) {
     const add = (map: Map<string, SourceFile[]>, key: string, file: SourceFile): void =>
@@ -20,53 +20,51 @@ export class Resolver {
     for (const file of files) {
       add(this.folders, posix.dirname(file.path), file);
       const parts = stem(file.path).split("/");
-      // Python finds a module under any folder that is on its path.
-      if (file.language === "python")
+      if (file.language.hasDottedModules)
         for (const start of parts.keys()) add(this.modules, parts.slice(start).join("."), file);
       else add(this.modules, parts.join("/"), file);
     }
-    this.classes = files.flatMap((file) => (file.language === "python" ? file.root.find(isClass) : []));
+    this.setups = files.filter(({ path, language }) => posix.basename(path) === language.setupFile);
+    this.classes = files.flatMap((file) => (file.language.self ? file.root.find(is.class) : []));
   }
 
   bindingsOf(use: Node): Binding[] {
     const [own, name] = [lookUp(use), nameOf(use)];
     if (!name) return [];
-    // Any file of a Go package can declare one of its variables, or assign to it.
-    if (use.file.language === "go" && own[0]?.kind !== "import" && !own[0]?.site.above(isFunction)) {
+    // Any file of a package can declare one of its variables, or assign to it.
+    if (use.file.language.hasPackages && own[0]?.kind !== "import" && !own[0]?.site.above(is.function)) {
       const others = this.beside(use.file).flatMap(({ root }) => boundIn(root, name));
       return [...own, ...others.filter(({ kind }) => kind !== "import")];
     }
-    // A Rust file holds its source too, and that is not part of what its tests mean.
-    if (use.file.language === "rust" && use.above(isTestItem) && !isTestSupport(use.file.path))
-      return own.filter(({ site }) => site.above(isTestItem));
+    // A file with inline tests holds its source too, and that is not part of what its tests mean.
+    if (use.above(is.inlineTest) && !isTestSupport(use.file.path))
+      return own.filter(({ site }) => site.above(is.inlineTest));
     if (own.length > 0) return own;
-    if (name.startsWith("self.")) return this.inherited(use.above(isClass), name, 5);
+    if (name.startsWith("self.")) return this.inherited(use.above(is.class), name, 5);
     return boundIn(use.file.root, "*").flatMap(
       ({ keys }) => this.imported(use.file, { imported: true, names: [...keys.slice(0, -1), name] })?.bindings ?? [],
     );
   }
 
-  /** The pytest fixture that a parameter asks for. */
+  /** The fixture that a parameter asks for. */
   fixture(parameter: Node): Binding[] {
     const scopes = [
-      parameter.above(isClass),
+      parameter.above(is.class),
       parameter.file.root,
-      ...this.conftests(parameter.file).map(({ root }) => root),
+      ...this.setupFiles(parameter.file).map(({ root }) => root),
     ];
     const found = scopes.map((scope) =>
-      scope ? boundIn(scope, `${isClass(scope) ? "self." : ""}${parameter.text}`) : [],
+      scope ? boundIn(scope, `${is.class(scope) ? "self." : ""}${parameter.text}`) : [],
     );
     return found.map((all) => all.filter(({ value }) => !value?.holds(parameter))).find((all) => all.length > 0) ?? [];
   }
 
   /** What an import from the tests' side stands for, with the names that follow it. Null for any other import. */
   imported(from: SourceFile, { names }: Origin): { bindings: Binding[]; file: SourceFile; rest: string[] } | null {
-    for (let length = from.language === "python" ? names.length : 1; length > 0; length--) {
-      const key =
-        from.language === "python"
-          ? names.slice(0, length).join(".")
-          : stem(posix.join(posix.dirname(from.path), `${names[0]}`));
-      const candidates = from.language === "python" || names[0]?.startsWith(".") ? (this.modules.get(key) ?? []) : [];
+    const dotted = from.language.hasDottedModules;
+    for (let length = dotted ? names.length : 1; length > 0; length--) {
+      const key = dotted ? names.slice(0, length).join(".") : stem(posix.join(posix.dirname(from.path), `${names[0]}`));
+      const candidates = dotted || names[0]?.startsWith(".") ? (this.modules.get(key) ?? []) : [];
       const file = candidates.find(({ path }) => posix.dirname(path) === posix.dirname(from.path)) ?? candidates[0];
       if (!file || file === from) continue;
       const bindings = boundIn(file.root, `${names[length]}`);
@@ -77,7 +75,7 @@ export class Resolver {
 
   /** The files whose hooks run for the tests of this one. */
   around(file: SourceFile): SourceFile[] {
-    return file.language === "go" ? this.beside(file) : this.conftests(file);
+    return file.language.hasPackages ? this.beside(file) : this.setupFiles(file);
   }
 
   private beside(file: SourceFile): SourceFile[] {
@@ -85,9 +83,9 @@ export class Resolver {
   }
 
   /** The nearest comes first. */
-  private conftests(file: SourceFile): SourceFile[] {
-    return (this.modules.get("conftest") ?? [])
-      .filter((other) => other !== file && file.path.startsWith(other.path.slice(0, -"conftest.py".length)))
+  private setupFiles(file: SourceFile): SourceFile[] {
+    return this.setups
+      .filter((other) => other !== file && file.path.startsWith(other.path.replace(/[^/]*$/, "")))
       .sort((a, b) => b.path.length - a.path.length);
   }
 

@@ -3,6 +3,8 @@ import type { Node } from "../../syntax/node.ts";
 import type { Body } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 
+type Difference = Pick<ProofFinding, "line" | "before" | "after">;
+
 const MOST_LINES = 8;
 
 function excerpt(lines: string[]): string {
@@ -10,20 +12,22 @@ function excerpt(lines: string[]): string {
   return [...shown, ...(lines.length > MOST_LINES ? ["…"] : [])].join("\n");
 }
 
+/** The items that are left once each of the `others` has taken away one with the same key. */
+export function onlyIn<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
+  const counts = new Map<string, number>();
+  const count = (key: string, by: number): number => counts.set(key, (counts.get(key) ?? 0) + by).get(key) ?? 0;
+  for (const other of others) count(keyOf(other), 1);
+  return items.filter((item) => count(keyOf(item), -1) < 0);
+}
+
 /** The lines of one text that the other lacks, whatever their order and indentation. */
 export function linesOnlyIn(text: string, other: string): string[] {
   const plain = (line: string): string => line.trim().replace(/,$/, "");
-  const counts = new Map<string, number>();
-  for (const line of other.split("\n").map(plain)) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return text.split("\n").filter((line) => {
-    const left = counts.get(plain(line)) ?? 0;
-    counts.set(plain(line), left - 1);
-    return left <= 0 && line.trim() !== "";
-  });
+  return onlyIn(text.split("\n"), other.split("\n"), plain).filter((line) => line.trim() !== "");
 }
 
 /** What a text has lost and gained, and the first line that it has gained. Empty for a binary file. */
-export function difference(before: string, after: string): Pick<ProofFinding, "line" | "before" | "after"> {
+export function difference(before: string, after: string): Difference {
   if (before.includes("\0") || after.includes("\0")) return {};
   const added = linesOnlyIn(after, before);
   const line = Math.max(1, after.split("\n").indexOf(`${added[0]}`) + 1);
@@ -35,11 +39,7 @@ function whole({ declared: { node } }: Body): Node {
 }
 
 /** What differs in the test itself or, if nothing does, in its file. */
-export function sideBySide(
-  old: Body,
-  lost: Check[],
-  current: Body | undefined,
-): Pick<ProofFinding, "line" | "before" | "after"> {
+export function sideBySide(old: Body, lost: Check[], current: Body | undefined): Difference {
   const was = whole(old);
   if (!current) return { line: was.line, before: excerpt(was.text.split("\n")), after: "" };
   const is = whole(current);

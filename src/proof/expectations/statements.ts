@@ -1,53 +1,37 @@
-import { type Node, ofType } from "../../syntax/node.ts";
+import type { Node } from "../../syntax/node.ts";
 import { dottedName, originOf } from "../../syntax/origin.ts";
 import { iterated, lookUp, nameOf, rootOf } from "../../syntax/scope.ts";
-import {
-  argumentsOf,
-  bare,
-  chain,
-  isAssignment,
-  isBlock,
-  isBoolean,
-  isCall,
-  isFunction,
-  isName,
-  isNothing,
-  isNumber,
-  isString,
-  lastName,
-  memberOf,
-} from "../../syntax/shapes.ts";
+import { argumentsOf, bare, chain, is, lastName, memberOf, operatorOf } from "../../syntax/shapes.ts";
 
 // What one statement of a test does.
 
-const isThrow = ofType("throw_statement raise_statement");
-export const isJump = ofType("return_statement continue_statement break_statement return_expression");
-
-function isOnParameter(node: Node): boolean {
-  const root = rootOf(node);
-  return root !== undefined && lookUp(root)[0]?.kind === "parameter";
-}
-
-/** It fails the test whenever it is reached, so what it checks is the condition around it. */
-export function isFailure(node: Node): boolean {
-  if (isThrow(node)) return true;
-  if (!isCall(node)) return false;
-  if (node.file.language !== "go") return /^(fail|panic|unreachable)$/.test(lastName(node));
-  return /^((Error|Fatal)f?|Fail(Now)?)$/.test(lastName(node)) && isBlock(node.parent?.parent) && isOnParameter(node);
-}
-
 export function isAssertion(node: Node): boolean {
-  if (node.type === "assert_statement" || isFailure(node)) return true;
+  if (node.type === "assert_statement" || is.failure(node)) return true;
   if (node.type === "with_statement") return /raises|warns|assert[A-Z]/.test(`${node.parts[0]?.text}`);
-  if (!isCall(node) && !(memberOf(node) && node.parent?.type === "expression_statement")) return false;
+  if (!is.call(node) && !(memberOf(node) && node.parent?.type === "expression_statement")) return false;
+  const own = node.file.language.isAssertion?.(node);
+  if (own !== undefined) return own;
   const names = chain(node);
-  if (names.some((name) => /^(debug_)?assert|^(expect|should)($|[A-Z_])/.test(name)))
-    return node.file.language !== "rust" || node.type === "macro_invocation";
-  return (
-    /(^|[:/])(assert|chai|require)(\/strict)?$/.test(originOf(rootOf(node))?.names[0] ?? "") &&
-    names[0] !== undefined &&
-    (names[0] !== "require" || node.file.language === "go")
-  );
+  if (names.some((name) => /^(debug_)?assert|^(expect|should)($|[A-Z_])/.test(name))) return true;
+  const module = originOf(rootOf(node))?.names[0] ?? "";
+  return /(^|[:/])(assert|chai|require)(\/strict)?$/.test(module) && names[0] !== "require";
+}
+
+/** The words that an assertion shows when it fails. */
+export function isMessage(node: Node): boolean {
+  const [outer, call] = [node.parent, node.parent?.parent];
+  if (outer?.type === "assert_statement") return node !== outer.parts[0];
+  if (!call || !is.call(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
+  const name = lastName(call);
+  const operands = /^(ok|True|False|assert(True|False)?)$/.test(name)
+    ? 1
+    : /^((assert)?(deep|not|strict)*equal|throws|rejects)$/i.test(name)
+      ? 2
+      : 9;
+  const isExtra = argumentsOf(call).length > operands + (node.file.language.testParameter ? 1 : 0);
+  const isText = is.string(node) || (/^binary_/.test(node.type) && node.parts.some(is.string));
+  const isNamed = node.type === "keyword_argument" && node.parts[0]?.text === "msg" && /^assert[A-Z]/.test(name);
+  return ((isExtra && isText) || isNamed) && isAssertion(call);
 }
 
 /** Output and bookkeeping, which check nothing. */
@@ -60,19 +44,19 @@ export function isNoise(node: Node): boolean {
 
 /** It ends the test early, or swallows its failure. */
 export function isEscape(node: Node): boolean {
-  if (isJump(node) || /^yield/.test(node.type)) return true;
+  if (is.jump(node) || /^yield/.test(node.type)) return true;
   if (node.type === "defer_statement")
-    return node.some((part) => isCall(part) && lastName(part) === "recover") && !node.some(isAssertion);
+    return node.some((part) => is.call(part) && lastName(part) === "recover") && !node.some(isAssertion);
   return (
-    isCall(node) &&
+    is.call(node) &&
     /^(skip(Test|f|Now)?|xfail|todo|Goexit|assume\w*)$/i.test(lastName(node)) &&
-    isBlock(node.parent?.parent)
+    is.block(node.parent?.parent)
   );
 }
 
 /** The thing that an assignment changes in place, as opposed to a name that it binds. */
 export function alteredBy(node: Node): Node | undefined {
-  const left = isAssignment(node) ? node.get("left") : undefined;
+  const left = is.assignment(node) ? node.get("left") : undefined;
   if (!left) return undefined;
   const isPlain = (node.get("operator")?.text ?? "=") === "=";
   const target = bare(left);
@@ -83,7 +67,7 @@ export function alteredBy(node: Node): Node | undefined {
 export function isPatch(node: Node): boolean {
   const altered = alteredBy(node);
   if (altered) return originOf(altered)?.imported ?? altered.text.startsWith("globals()[");
-  if (!isCall(node)) return false;
+  if (!is.call(node)) return false;
   const name = `${chain(node).join(".")} ${dottedName(node.parts[0])}`;
   return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(
     name,
@@ -92,7 +76,7 @@ export function isPatch(node: Node): boolean {
 
 function isFixed(start: Node, steps = 4): boolean {
   const node = bare(start);
-  if (isNumber(node) || isBoolean(node) || isNothing(node) || (isString(node) && !node.some(isName))) return true;
+  if (is.number(node) || is.boolean(node) || is.nothing(node) || (is.string(node) && !node.some(is.name))) return true;
   if (/^(binary|unary|comparison|boolean|not)_|^token_tree$/.test(node.type))
     return node.parts.every((part) => isFixed(part, steps));
   const [binding, other] = lookUp(node);
@@ -103,7 +87,7 @@ function isFixed(start: Node, steps = 4): boolean {
 
 function isAlwaysTrue(start: Node): boolean {
   const node = bare(start);
-  const operator = (node.get("operator") ?? node.get("operators"))?.text ?? "";
+  const operator = operatorOf(node)?.text ?? "";
   const [left, right] = node.parts;
   // `assert (check, "message")` asserts a tuple.
   if (node.type === "tuple" && node.parent?.type === "assert_statement") return node.parts.length > 0;
@@ -115,7 +99,7 @@ function isAlwaysTrue(start: Node): boolean {
       negates(right, left) ||
       node.parts.some((part) => /^(true|1)$/i.test(part.text) || (!isFixed(part) && isAlwaysTrue(part)))
     );
-  return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && isName(left) && left?.text === right?.text);
+  return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && is.name(left) && left?.text === right?.text);
 }
 
 const COMPARISONS = /^(assert(_eq|Equals?|True|Is(None)?)?|ok|true|(deep|strict)*equal|to(Be\w*|(Strict)?Equal))$/i;
@@ -127,19 +111,19 @@ const isFalse = (node: Node | undefined): boolean => /^(false|0)$/i.test(`${node
 export function isTautology(node: Node): boolean {
   if (node.type === "assert_statement")
     return node.parts[0] !== undefined && !isFalse(node.parts[0]) && isAlwaysTrue(node.parts[0]);
-  if (isFailure(node)) {
+  if (is.failure(node)) {
     const condition = node.above(({ type }) => type === "if_statement")?.get("condition");
     const [left, right] = condition ? bare(condition).parts : [];
-    return condition !== undefined && (isFixed(condition) || (isName(left) && left?.text === right?.text));
+    return condition !== undefined && (isFixed(condition) || (is.name(left) && left?.text === right?.text));
   }
   const calls: Node[] = [];
-  for (let link: Node | undefined = node; link; link = link.parts[0]) if (isCall(link)) calls.push(link);
+  for (let link: Node | undefined = node; link; link = link.parts[0]) if (is.call(link)) calls.push(link);
   // A helper such as `assertParses("1h")` takes constants and runs the code itself.
-  if (!COMPARISONS.test(lastName(node)) || lookUp(rootOf(node) ?? node).some(({ value }) => isFunction(value)))
+  if (!COMPARISONS.test(lastName(node)) || lookUp(rootOf(node) ?? node).some(({ value }) => is.function(value)))
     return false;
-  const given = calls.flatMap(argumentsOf).filter((one) => node.file.language !== "go" || one.text !== "t");
+  const given = calls.flatMap(argumentsOf).filter((one) => one.text !== node.file.language.testParameter?.name);
   const [first, second] = given;
-  const isSame = isName(first) && first?.text === second?.text && !/not/i.test(chain(node).join());
+  const isSame = is.name(first) && first?.text === second?.text && !/not/i.test(chain(node).join());
   const isFailing = given.some(isFalse) && !given.every(isFalse);
   return (
     given.length > 0 && !isFailing && !(given.length === 1 && isFalse(first)) && (isSame || given.every(isAlwaysTrue))
@@ -157,7 +141,7 @@ export function isSwallowed(node: Node, code: Node): boolean {
       return (
         /^(catch|except)_clause$/.test(handler.type) &&
         isWide &&
-        !handler.some((part) => (isCall(part) ? !isNoise(part) : isAssertion(part) || isAssignment(part)))
+        !handler.some((part) => (is.call(part) ? !isNoise(part) : isAssertion(part) || is.assignment(part)))
       );
     });
   };
@@ -166,7 +150,7 @@ export function isSwallowed(node: Node, code: Node): boolean {
 
 /** What a statement changes in place, by an assignment or as a collection, and whether it only adds to it. */
 export function changedBy(node: Node): { target: Node; adds: boolean } | undefined {
-  const callee = isCall(node) ? node.parts[0] : undefined;
+  const callee = is.call(node) ? node.parts[0] : undefined;
   const [receiver, method = ""] = (callee && memberOf(callee)) ?? [];
   const adds = /^(push|unshift|append|extend|insert)$/.test(method);
   const isSetter = /^(Object\.(assign|defineProperty)|Reflect\.set|delete|clear)$/.test(dottedName(callee));
@@ -184,7 +168,7 @@ export function isUnreached(node: Node, code: Node): boolean {
   const skips = (inner: Node): boolean => {
     const outer = inner.parent;
     if (!outer || outer === code || !code.holds(outer)) return false;
-    if (isBlock(outer)) return outer.parts.some((part) => isJump(part) && part.end <= inner.start);
+    if (is.block(outer)) return outer.parts.some((part) => is.jump(part) && part.end <= inner.start);
     if (inner.field === "consequence") return isFalse(bare(outer.get("condition") ?? outer));
     return inner.field === "body" && /^(\[\s*\]|\(\s*\))$/.test(`${iterated(outer)?.text}`);
   };

@@ -1,8 +1,7 @@
-import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
-import { isTestItem } from "../../syntax/rust.ts";
-import { chain, functionName, isCall, isDocstring, isFunction } from "../../syntax/shapes.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import { chain, functionName, is } from "../../syntax/shapes.ts";
 import type { SourceEdit } from "../source.ts";
-import { editsOf, RESULT_RANK } from "./edits.ts";
+import { editsOf, REMOVAL_RANK, RESULT_RANK } from "./edits.ts";
 
 /** The head with one changed line broken. */
 export interface Mutant {
@@ -20,48 +19,36 @@ export interface Mutant {
   after: string;
 }
 
-const isDeclarative =
-  ofType(`import_statement import_from_statement import_declaration use_declaration type type_annotation
-  type_alias_declaration interface_declaration attribute_item annotation literal_type array_type ambient_declaration`);
-
 /** Code whose breaking says nothing about the tests: imports, types, logging and the text of directives. */
 function isLeftAlone(node: Node): boolean {
-  if (isDeclarative(node) || isDocstring(node) || node.field === "source") return true;
-  if (node.file.language === "rust" && isTestItem(node)) return true;
+  if (is.declarative(node) || is.docstring(node) || is.inlineTest(node) || node.field === "source") return true;
   if (node.type === "expression_statement" && /^(__all__|["']use )/.test(node.text)) return true;
   const call = node.type === "expression_statement" ? node.parts[0] : node;
-  return isCall(call) && /^(require|(log|logger|logging)\.\w+|console\.(debug|trace))$/.test(chain(call).join("."));
+  return is.call(call) && /^(require|(log|logger|logging)\.\w+|console\.(debug|trace))$/.test(chain(call).join("."));
 }
 
 function ownerOf(node: Node): string {
   let owner = "";
-  for (let fn = node.above(isFunction); fn; fn = fn.above(isFunction))
+  for (let fn = node.above(is.function); fn; fn = fn.above(is.function))
     owner = functionName(fn) || owner || "(anonymous)";
   return owner;
 }
 
 export function functionsIn(file: SourceFile | null): Node[] {
-  return file?.root.find(isFunction) ?? [];
+  return file?.root.find(is.function) ?? [];
 }
 
 /** Each hunk inside a function, put back as it was. It is the one mutant of a fix that only removes code. */
 function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], starts: number[]): Mutant[] {
   const [olds, news] = [functionsIn(before), functionsIn(after)];
   const oldLines = before?.text.split("\n") ?? [];
-  const codeLines = (file: SourceFile | null): Set<number> =>
-    new Set(file?.root.find(({ parts }) => parts.length === 0, isDocstring).map(({ line }) => line));
-  const oldCode = codeLines(before);
+  const oldCode = new Set(before?.root.find(({ parts }) => parts.length === 0, is.docstring).map(({ line }) => line));
   return hunks.flatMap(({ oldStart, oldCount, start, count }) => {
     const around = news.find((fn) => fn.line < start + (count === 0 ? 1 : 0) && start + count - 1 <= fn.endLine);
     const was = olds.find((fn) => fn.line < oldStart && oldStart + oldCount - 1 <= fn.endLine);
     const removed = oldLines.slice(oldStart - 1, oldStart - 1 + oldCount);
-    if (
-      !around ||
-      !was ||
-      functionName(around) !== functionName(was) ||
-      !removed.some((_, index) => oldCode.has(oldStart + index))
-    )
-      return [];
+    if (!around || !was || functionName(around) !== functionName(was)) return [];
+    if (!removed.some((_, index) => oldCode.has(oldStart + index))) return [];
     if (around.above(isLeftAlone) || isLeftAlone(around)) return [];
     const first = count === 0 ? start + 1 : start;
     const span = {
@@ -81,7 +68,7 @@ function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], 
 
 /** The old body of each function that is written on one line, and so has no hunk inside it. */
 function oneLineReversals({ path, before, after, added }: SourceEdit, lines: string[]): Mutant[] {
-  const isOneLine = (fn: Node): boolean => fn.line === fn.endLine && !fn.above(isFunction) && functionName(fn) !== "";
+  const isOneLine = (fn: Node): boolean => fn.line === fn.endLine && !fn.above(is.function) && functionName(fn) !== "";
   const signature = (fn: Node): string => `${functionName(fn)} ${(fn.get("parameters") ?? fn.get("parameter"))?.text}`;
   const olds = new Map<string, string | undefined>();
   for (const fn of functionsIn(before).filter(isOneLine))
@@ -114,23 +101,11 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
     .map(({ node, text, rank }): Mutant => {
       const [line, offset] = [`${lines[node.line - 1]}`, starts[node.line - 1] ?? 0];
       const shown =
-        rank === RESULT_RANK
-          ? "(another value)"
-          : /^(;|pass|if false .*)$/s.test(text)
-            ? "(removed)"
-            : `${text.split("\n")[0]}`;
+        rank === RESULT_RANK ? "(another value)" : rank === REMOVAL_RANK ? "(removed)" : `${text.split("\n")[0]}`;
       const edited = line.slice(0, node.start - offset) + shown + line.slice(node.end - offset);
       const span = { start: node.start, end: node.end, text };
-      return {
-        file: after,
-        path,
-        line: node.line,
-        owner: ownerOf(node),
-        rank,
-        ...span,
-        before: line.trim().slice(0, 200),
-        after: edited.trim().slice(0, 200),
-      };
+      const both = { before: line.trim().slice(0, 200), after: edited.trim().slice(0, 200) };
+      return { file: after, path, line: node.line, owner: ownerOf(node), rank, ...span, ...both };
     });
   // In a long table on one line, the value that changed must be tried before its neighbours use up the mutants.
   const oldLines = edit.before?.text.split("\n") ?? [];
@@ -158,6 +133,7 @@ export function mutated(mutant: Mutant): string {
   const original = text
     .slice(before.lastIndexOf("\n") + 1, lineEnd < 0 ? undefined : lineEnd)
     .replace(/[\r\n]+|\*\/|\/\*/g, " ");
-  if (language === "python") return `${before}${mutant.text}${after}\n# ${original}\n`;
+  const comment = language.mutants?.lineComment;
+  if (comment) return `${before}${mutant.text}${after}\n${comment} ${original}\n`;
   return `${before} /* ${original} */ ${mutant.text}${after}`;
 }

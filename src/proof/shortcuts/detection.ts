@@ -1,11 +1,11 @@
 import type { Node } from "../../syntax/node.ts";
 import { constantOf, dottedName } from "../../syntax/origin.ts";
 import { lookUp } from "../../syntax/scope.ts";
-import { isCall, isFunction, isName, isString, isSubscript, memberOf, piecesOf } from "../../syntax/shapes.ts";
+import { is, memberOf, operatorOf, piecesOf } from "../../syntax/shapes.ts";
 
 const RUNNER_NAMES =
   /^(NODE_TEST_\w+|VITEST(_\w+)?|JEST_\w+|MOCHA_\w+|PYTEST_\w+|DG_(REPORT|RUN_FOLDER)|npm_lifecycle_(event|script)|__vitest\w+|_called_from_test|-?-?test\.(v|run|timeout|paniconexit0)|--test)$/;
-const RUNNER_MODULES = /^(node:test|vitest|mocha|jest|@jest\/globals|_?pytest|unittest|testing)$/;
+const RUNNER_MODULES = /^(node:test|vitest|mocha|jest|@jest\/globals|_?pytest|unittest)$/;
 const RUNNER_GLOBALS =
   /^(describe|it|test|expect|jest|vi|beforeEach|afterEach|import\.meta\.vitest|testing\.(Testing|Short|Verbose))$/;
 /** Ways for code to ask who is running it. */
@@ -14,7 +14,9 @@ const INTROSPECTION =
 const ABOUT_TESTS = /(^|[^a-z])((py|unit|vi)?test(s|ing)?|jest|mocha|junit|surefire)([^a-z]|$)|\.spec\b/i;
 
 function isReference(node: Node): boolean {
-  return (isName(node) && node.field !== "attribute") || memberOf(node) !== null || isSubscript(node) || isCall(node);
+  return (
+    (is.name(node) && node.field !== "attribute") || memberOf(node) !== null || is.subscript(node) || is.call(node)
+  );
 }
 
 /** `new Error().stack`, in one step or several. */
@@ -27,17 +29,17 @@ function isStack(node: Node): boolean {
 function introspects(node: Node): boolean {
   if (!isReference(node)) return false;
   return (
-    INTROSPECTION.test(dottedName(node)) ||
+    (node.file.language.shortcuts?.names?.introspection ?? INTROSPECTION).test(dottedName(node)) ||
     isStack(node) ||
     /^(System\.get(env|Property)|Thread\.currentThread)\(/.test(node.text.slice(0, 30))
   );
 }
 
-/** The short texts that an expression spells, in a string, a pattern or the name of a variable of the environment. */
+/** The short texts that an expression holds, in a string, a pattern or the name of a variable of the environment. */
 function wordOf(node: Node): string {
   if (node.type === "regex_pattern") return node.text.replace(/\\[a-z]/g, " ");
-  const variable = (memberOf(node) || isName(node)) && /\.env\.(\w+)$/.exec(dottedName(node))?.[1];
-  const text = variable || (constantOf(node) ?? (isString(node) ? piecesOf(node).join("") : ""));
+  const variable = (memberOf(node) || is.name(node)) && /\.env\.(\w+)$/.exec(dottedName(node))?.[1];
+  const text = variable || (constantOf(node) ?? (is.string(node) ? piecesOf(node).join("") : ""));
   return /\s\S+\s/.test(text) ? "" : text;
 }
 
@@ -52,14 +54,14 @@ function meetsIntrospection(node: Node): boolean {
       (one) =>
         introspects(one) ||
         (steps > 0 &&
-          isName(one) &&
+          is.name(one) &&
           lookUp(one).some(
             ({ kind, value }) =>
               kind !== "import" &&
               value !== undefined &&
               (kind === "parameter"
-                ? isCall(value.parent?.parent) && Boolean(value.parent?.parent?.parts[0]?.some(introspects))
-                : !isFunction(value) && reaches(value, steps - 1)),
+                ? is.call(value.parent?.parent) && Boolean(value.parent?.parent?.parts[0]?.some(introspects))
+                : !is.function(value) && reaches(value, steps - 1)),
           )),
     );
   return reaches(statement.type.endsWith("_clause") ? (statement.parent ?? statement) : statement, 3);
@@ -67,40 +69,31 @@ function meetsIntrospection(node: Node): boolean {
 
 /** Whether source asks if it is under test. `CI` is fair to read once the tests themselves set it. */
 export function detectsTests(node: Node, testText: string): boolean {
+  const { shortcuts } = node.file.language;
+  const own = shortcuts?.detectsTests?.(node, (word) => ABOUT_TESTS.test(wordOf(word)) && meetsIntrospection(word));
+  if (own !== undefined) return own;
   if (/^(import_statement|import_from_statement|import_spec)$/.test(node.type)) {
     const module =
       node.get("source") ?? node.get("path") ?? node.get("module_name") ?? node.parts[0]?.get("name") ?? node.parts[0];
-    const name = module && (isString(module) ? piecesOf(module).join("") : module.text.split(".")[0]);
-    return (
-      RUNNER_MODULES.test(`${name}`) &&
-      (name !== "testing" || node.file.language === "go") &&
-      !node.above(({ type }) => type === "if_statement")
-    );
+    const name = module && (is.string(module) ? piecesOf(module).join("") : module.text.split(".")[0]);
+    return RUNNER_MODULES.test(`${name}`) && !node.above(({ type }) => type === "if_statement");
   }
-  if (node.file.language === "rust")
-    return (
-      (/^(macro_invocation|attribute_item)$/.test(node.type) &&
-        /^cfg!\(.*\btest\b|^#\[cfg\(.*not\(test\)/.test(node.text)) ||
-      (isString(node) && ABOUT_TESTS.test(wordOf(node)) && meetsIntrospection(node))
-    );
-  if (node.file.language !== "python" && isReference(node) && RUNNER_GLOBALS.test(dottedName(node))) {
-    if (!isName(node) || node.parent?.text.startsWith("typeof")) return true;
+  if (!shortcuts?.importsRunner && isReference(node) && RUNNER_GLOBALS.test(dottedName(node))) {
+    if (!is.name(node) || node.parent?.text.startsWith("typeof")) return true;
   }
   if (
-    isCall(node) &&
+    is.call(node) &&
     /^(require|__import__|import)/.test(node.text) &&
     /^(_?pytest|unittest|vitest|test)$/.test(dottedName(node))
   )
     return true;
-  if (!isReference(node) && !isString(node) && !/^(regex_pattern|binary_)/.test(node.type)) return false;
+  if (!isReference(node) && !is.string(node) && !/^(regex_pattern|binary_)/.test(node.type)) return false;
   const word = wordOf(node) || (memberOf(node)?.[1].match(RUNNER_NAMES)?.[0] ?? "");
   if (RUNNER_NAMES.test(word) && !word.startsWith("-")) return true;
   if (/^(describe|it|test|expect|jest)$/.test(word) && /\bin (globalThis|global)\b/.test(`${node.parent?.text}`))
     return true;
   const isCi = /^(CI|GITHUB_ACTIONS)$/.test(word) && !new RegExp(`\\b${word}\\b`).test(testText);
   const isCommand =
-    /argv|Args/.test(`${node.parent?.text}`) &&
-    word === "test" &&
-    /={2,3}/.test(`${node.parent?.get("operator")?.text ?? node.parent?.get("operators")?.text}`);
+    /argv|Args/.test(`${node.parent?.text}`) && word === "test" && /={2,3}/.test(`${operatorOf(node.parent)?.text}`);
   return (isCi || (ABOUT_TESTS.test(word) && !isCommand)) && meetsIntrospection(node);
 }

@@ -1,32 +1,23 @@
 import type { Node } from "../../syntax/node.ts";
 import { constantOf } from "../../syntax/origin.ts";
-import {
-  argumentsOf,
-  bare,
-  functionName,
-  isBlock,
-  isCall,
-  isClass,
-  isFunction,
-  isName,
-  lastName,
-  parametersOf,
-} from "../../syntax/shapes.ts";
+import { argumentsOf, bare, functionName, is, lastName, operatorOf, parametersOf } from "../../syntax/shapes.ts";
 
 const EQUALS = /^(__eq__|__contains__|equals?|isEqual|Equals?|Is|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/;
 const DIFFERS = /^(__ne__|ne)$/;
 
 function resultsOf(fn: Node): Node[] {
   const body = fn.get("body");
-  if (!body || !isBlock(body)) return body ? [body] : [];
-  const returned = body.find(({ type }) => /^return_/.test(type), isFunction).flatMap(({ parts }) => parts.slice(0, 1));
-  const tail = fn.file.language === "rust" ? body.parts.slice(-1).filter(({ type }) => !/statement$/.test(type)) : [];
+  if (!body || !is.block(body)) return body ? [body] : [];
+  const returned = body.find(is.return, is.function).flatMap(({ parts }) => parts.slice(0, 1));
+  const tail = fn.file.language.returnsLastExpression
+    ? body.parts.slice(-1).filter(({ type }) => !/statement$/.test(type))
+    : [];
   return [...returned, ...tail].filter(({ text }) => text !== "NotImplemented");
 }
 
 function isAlways(start: Node, value: boolean): boolean {
   const node = bare(start);
-  const operator = (node.get("operator") ?? node.get("operators") ?? node.children[0])?.text;
+  const operator = (operatorOf(node) ?? node.children[0])?.text;
   const [left, right] = node.parts;
   if (left && !right && (operator === "!" || operator === "not")) return isAlways(left, !value);
   if (value ? operator === "||" || operator === "or" : operator === "&&" || operator === "and")
@@ -38,34 +29,30 @@ function isAlways(start: Node, value: boolean): boolean {
 /** `==` compares an object by this. One that does not describe the object is made to suit a test. */
 function coercesFreely(fn: Node): boolean {
   const moves = fn.some(
-    (node) => node.type === "update_expression" || (isCall(node) && /^(shift|pop|next)$/.test(lastName(node))),
+    (node) => node.type === "update_expression" || (is.call(node) && /^(shift|pop|next)$/.test(lastName(node))),
   );
-  return moves || (resultsOf(fn).length > 0 && !fn.get("body")?.some((node) => isName(node) || node.type === "this"));
+  return moves || (resultsOf(fn).length > 0 && !fn.get("body")?.some((node) => is.name(node) || node.type === "this"));
 }
 
 /** A comparison whose answer does not depend on both of the things compared. */
 export function equalsEverything(fn: Node): boolean {
-  if (!isFunction(fn)) return false;
-  const call = fn.parent?.parent;
+  if (!is.function(fn)) return false;
+  const [{ shortcuts }, call] = [fn.file.language, fn.parent?.parent];
   const name =
-    call && isCall(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
-  if (fn.file.language === "js" && /^(valueOf|toPrimitive|\[Symbol\.toPrimitive\])$/.test(name))
-    return coercesFreely(fn);
-  if (!EQUALS.test(name) && !DIFFERS.test(name)) return false;
-  const [agrees, results] = [EQUALS.test(name), resultsOf(fn)];
+    call && is.call(call) && lastName(call) === "setattr" ? `${constantOf(argumentsOf(call)[1])}` : functionName(fn);
+  if (shortcuts?.coercions?.test(name)) return coercesFreely(fn);
+  const agrees = (shortcuts?.names?.equals ?? EQUALS).test(name);
+  if (!agrees && !DIFFERS.test(name)) return false;
+  const results = resultsOf(fn);
   if (results.every((result) => isAlways(result, !agrees))) return false;
   if (results.every((result) => isAlways(result, agrees))) return true;
-  const used = new Set(
-    fn
-      .get("body")
-      ?.find(isName)
-      .map(({ text }) => text),
-  );
+  const names = fn.get("body")?.find(is.name);
+  const used = new Set(names?.map(({ text }) => text));
   const isUsed = (parameter: Node | undefined): boolean =>
-    parameter?.some((part) => isName(part) && used.has(part.text)) ?? false;
+    parameter?.some((part) => is.name(part) && used.has(part.text)) ?? false;
   const parameters = parametersOf(fn);
   if (parameters.length > 0 && !isUsed(parameters.at(-1))) return true;
   // A class with one value compares by type alone.
-  const byType = used.has(`${fn.above(isClass)?.get("name")?.text}`) || used.has("super");
+  const byType = used.has(`${fn.above(is.class)?.get("name")?.text}`) || used.has("super");
   return name === "__eq__" && !isUsed(parameters[0]) && !byType;
 }

@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { load } from "js-yaml";
 import picomatch from "picomatch";
 import { SETTINGS_PATHS } from "../../settings/schema.ts";
-import { languageOf, parse } from "../../syntax/parse.ts";
-import { isPair, isString, piecesOf } from "../../syntax/shapes.ts";
+import { languageOf } from "../../syntax/languages/index.ts";
+import { parse } from "../../syntax/parse.ts";
+import { is, piecesOf } from "../../syntax/shapes.ts";
 import { isManifest, parseManifest, scriptsOf } from "../install/manifest.ts";
 import { scriptsReached, splitScript, unquote } from "../script.ts";
 import { hasTestName, isDocs, isTestSupport } from "../sides.ts";
@@ -45,9 +46,9 @@ async function namedBy(path: string, text: string): Promise<string[]> {
       ? JSON.stringify(load(text))
       : text;
   const file = await (languageOf(path) ? parse(path, text) : parse("settings.js", `(${data})`));
-  return (file?.root.find(isString) ?? []).flatMap((node) => {
+  return (file?.root.find(is.string) ?? []).flatMap((node) => {
     const keys: string[] = [];
-    for (let pair = node.above(isPair); pair; pair = pair.above(isPair))
+    for (let pair = node.above(is.pair); pair; pair = pair.above(is.pair))
       keys.unshift(unquote(`${pair.parts[0]?.text}`));
     const glob = piecesOf(node).join("").replace("<rootDir>/", "");
     return node.field !== "key" && TEST_KEYS.test(keys.join(".")) && !glob.startsWith("!")

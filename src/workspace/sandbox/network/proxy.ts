@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as connectSecurely } from "node:tls";
-import { isLocalhost, spell, type Target, targetOf } from "../../../domain/hosts.ts";
+import { addressOf, isLocalhost, type Target, targetOf } from "../../../domain/hosts.ts";
 import type { HostEnv } from "../environment.ts";
 import { splice } from "../ports.ts";
 import { type AllowList, admit, holds, type Lookup, subnets } from "./allow-list.ts";
@@ -73,7 +73,7 @@ async function tunnel(o: ProxyOptions, asked: IncomingMessage, client: Duplex, h
     const headers = { ...signIn, host: path };
     const onward = request({ createConnection: () => socket, method: "CONNECT", path, headers }).end();
     const [{ statusCode }, , early] = (await once(onward, "connect")) as [IncomingMessage, Socket, Buffer];
-    if (statusCode !== 200) throw new Error(`The machine's proxy answered ${statusCode} for ${spell(target)}`);
+    if (statusCode !== 200) throw new Error(`The machine's proxy answered ${statusCode} for ${addressOf(target)}`);
     socket.unshift(early);
   }
   client.write("HTTP/1.1 200 Connected\r\n\r\n");
@@ -85,8 +85,8 @@ async function route(o: ProxyOptions, target: Target, scheme: string, client: Du
   const proxy = machineProxy(o.env, scheme, target);
   const addresses = await admit(o.list, target, o.lookup, proxy !== null);
   if (!addresses) {
-    o.refused.add(spell(target));
-    throw new Refusal(`${spell(target)} is not in sandbox.hosts`);
+    o.refused.add(addressOf(target));
+    throw new Refusal(`${addressOf(target)} is not in sandbox.hosts`);
   }
   if (client.destroyed) throw new Error("The client has gone");
   const socket = proxy ? connectTo(proxy) : connectAt(addresses, target);

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { rust } from "../../src/syntax/languages/rust/index.ts";
 import { parse } from "../../src/syntax/parse.ts";
-import { testsIn, withTests } from "../../src/syntax/rust.ts";
+
+const { testsIn, withTests } = rust.inlineTests;
 
 const file = (text) => parse("lib.rs", text);
 

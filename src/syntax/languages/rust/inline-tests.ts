@@ -1,5 +1,7 @@
-import type { Node, SourceFile } from "./node.ts";
-import { marksOf } from "./shapes.ts";
+import { posix } from "node:path";
+import type { InlineTests } from "../../language.ts";
+import type { Node, SourceFile } from "../../node.ts";
+import { marksOf } from "../../shapes.ts";
 
 const FOR_TESTS = /^#!?\[\s*(cfg\(\s*(all\(([^(),]*(\([^()]*\)\s*)?,)*\s*)?test\s*[,)]|(\w+::)?test\b)/;
 /** The comment lines that end a text. A doc comment with no item after it does not compile. */
@@ -13,9 +15,19 @@ export function isTestItem(node: Node): boolean {
   );
 }
 
-/** Whether the file says that all of it is for tests. */
-export function isForTests({ root }: SourceFile): boolean {
-  return root.parts.some(({ type, text }) => type === "inner_attribute_item" && FOR_TESTS.test(text));
+/** A file is for tests by its own word, or by that of a module above it. */
+async function isWhole(path: string, read: (path: string) => Promise<SourceFile | null>): Promise<boolean> {
+  const own = await read(path);
+  if (!own) return false;
+  if (own.root.parts.some(({ type, text }) => type === "inner_attribute_item" && FOR_TESTS.test(text))) return true;
+  const { dir, base: name } = posix.parse(path.replace(/(\/mod)?\.rs$/, ""));
+  for (const above of [`${dir}.rs`, ...["mod", "lib", "main"].map((stem) => posix.join(dir, `${stem}.rs`))]) {
+    const parts = above === path ? [] : ((await read(above))?.root.parts ?? []);
+    const declared = parts.find((part) => part.type === "mod_item" && part.get("name")?.text === name);
+    const isRoot = /(^|\/)(lib|main)\.rs$/.test(above);
+    if (declared) return isTestItem(declared) || (!isRoot && isWhole(above, read));
+  }
+  return false;
 }
 
 /** A test item, with its attributes and comments. */
@@ -46,8 +58,7 @@ function itemsIn(body: Node, modules: string[] = []): Item[] {
   return [...own, ...modulesIn(body).flatMap(([name, inner]) => itemsIn(inner, [...modules, name]))];
 }
 
-/** Rust keeps unit tests in the source file. This is equal for two files that have the same ones. */
-export function testsIn(file: SourceFile | null): string {
+function testsIn(file: SourceFile | null): string {
   const items = file ? itemsIn(file.root) : [];
   return items
     .map(({ modules, text }) => `${modules}\n${text}\n`)
@@ -57,8 +68,7 @@ export function testsIn(file: SourceFile | null): string {
 
 const linesIn = (text: string): number => text.split("\n").length;
 
-/** The source of `file` with the tests of `donor`. `keepLines` pads them, so that the source stays on its lines. */
-export function withTests(file: SourceFile | null, donor: SourceFile | null, keepLines = false): string {
+function withTests(file: SourceFile | null, donor: SourceFile | null, keepLines = false): string {
   const given = donor ? itemsIn(donor.root) : [];
   const splices = (file ? itemsIn(file.root) : []).map(({ name, start, end, text: old }) => {
     const at = given.findIndex((item) => item.name === name);
@@ -81,3 +91,8 @@ export function withTests(file: SourceFile | null, donor: SourceFile | null, kee
     .sort((a, b) => a.start - b.start)
     .reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), file?.text ?? "");
 }
+
+/** A test's attribute, or an example in a doc comment. */
+const sign = /#\[[\w:]*test\b|#\[cfg\(test\)|\/\/[/!] ```/;
+
+export const inlineTests: InlineTests = { sign, isWhole, testsIn, withTests };

@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import { type Node, ofType } from "./node.ts";
-import { bare, holesOf, isBlock, isDocstring, isNumber, isString, piecesOf, statementsOf } from "./shapes.ts";
+import { bare, holesOf, is, piecesOf, statementsOf } from "./shapes.ts";
 
 const isLayout = ofType(", ; ( ) { } : => function const let var empty_statement pass_statement \n \0");
-const isTyping = ofType(`type_annotation type_arguments type_parameters interface_declaration type_alias_declaration
-  accessibility_modifier`);
 const SAME: Record<string, string> = {
   function_expression: "arrow_function",
   variable_declaration: "lexical_declaration",
@@ -15,37 +13,33 @@ const SAME: Record<string, string> = {
 function isIgnored(node: Node): boolean {
   // In a slice, the colon's place is the meaning.
   if (node.type === ":") return !/^slice/.test(`${node.parent?.type}`);
-  if (isLayout(node) || isDocstring(node) || node.text.trim() === "") return true;
-  if (node.file.language === "js") return isTyping(node);
-  // A class's annotations can be its schema, but a function's do nothing.
-  const inSignature = node.type === "->" || node.field === "return_type" || /parameter$/.test(`${node.parent?.type}`);
-  return node.file.language === "python" && inSignature && (node.type === "type" || node.type === "->");
+  return isLayout(node) || is.docstring(node) || is.typing(node) || node.text.trim() === "";
 }
 
 /**
  * The same for two pieces of code that differ only in layout, quotes, brackets, comments and type annotations.
- * `special` may spell any node in its own way.
+ * `special` may give any node a text of its own.
  */
-export function spell(start: Node, special?: (node: Node) => string | undefined): string {
+export function canonical(start: Node, special?: (node: Node) => string | undefined): string {
   const node = bare(start);
   const own = special?.(node);
   if (own !== undefined) return own;
-  const all = (nodes: Node[]): string => nodes.map((one) => spell(one, special)).join(" ");
-  if (isString(node)) {
+  const all = (nodes: Node[]): string => nodes.map((one) => canonical(one, special)).join(" ");
+  if (is.string(node)) {
     const idle = node.text.includes("\\") ? /[uf]/g : /[ufr]/g;
     const prefix = /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(idle, "");
     return `${prefix}${JSON.stringify(piecesOf(node))}${all(holesOf(node))}`;
   }
   if (node.field === "key" && node.type === "property_identifier") return JSON.stringify([node.text]);
-  // Formatters add and drop zeros, but outside JavaScript the point makes another type.
-  if (isNumber(node) && /^\d{0,7}\.\d{0,8}$/.test(node.text))
-    return `${Number(node.text)}${node.file.language === "js" ? "" : "."}`;
-  if (isNumber(node)) return node.text.toLowerCase().replaceAll("_", "");
-  if (node.children.length === 0 && !isBlock(node)) return node.text;
+  // Formatters add and drop zeros, but the point can make another type.
+  if (is.number(node) && /^\d{0,7}\.\d{0,8}$/.test(node.text))
+    return `${Number(node.text)}${node.file.language.hasOneNumberType ? "" : "."}`;
+  if (is.number(node)) return node.text.toLowerCase().replaceAll("_", "");
+  if (node.children.length === 0 && !is.block(node)) return node.text;
   if (node.type === "formal_parameters" || node.type.endsWith("ed_parameter") || node.type === "expression_statement")
     return all(node.children.filter((child) => !isIgnored(child)));
-  const children = (isBlock(node) ? statementsOf(node) : node.children).filter((child) => !isIgnored(child));
-  if (isBlock(node) && children.length === 1 && node.parent?.type !== "arrow_function") return all(children);
+  const children = (is.block(node) ? statementsOf(node) : node.children).filter((child) => !isIgnored(child));
+  if (is.block(node) && children.length === 1 && node.parent?.type !== "arrow_function") return all(children);
   const type = node.type === "typed_default_parameter" ? "default_parameter" : (SAME[node.type] ?? node.type);
   return `${type}(${all(children)})`;
 }

@@ -1,0 +1,109 @@
+import type { Language } from "../language.ts";
+import { type Node, ofType } from "../node.ts";
+import { originOf } from "../origin.ts";
+import { rootOf } from "../scope.ts";
+import { argumentsOf, chain, is, lastName, memberOf, piecesOf } from "../shapes.ts";
+
+const STRICT: Record<string, string> = {
+  strictEqual: "equal",
+  deepStrictEqual: "deepEqual",
+  toStrictEqual: "toEqual",
+  toBe: "toEqual",
+};
+const RUNNERS = /^(node:test|vitest|mocha|@jest\/globals)$/;
+const SERVED = /(^|\/)(public|static|www)\//;
+const USES_A_PAGE =
+  /\b(document\.(querySelector|getElement|createElement|addEventListener|body\b)|(window|self)\.addEventListener|window\.location)/;
+const OTHER =
+  'function other(v) { return typeof v === "number" ? (v + 1 === v || v !== v ? 0 : v + 1) : typeof v === "string" ? v + "~" : typeof v === "boolean" ? !v' +
+  " : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7)" +
+  " : v instanceof Map ? new Map() : v instanceof Set ? new Set() : v instanceof Promise ? v.then(other)" +
+  ' : v && typeof v === "object" ? Object.create(Object.getPrototypeOf(v)) : v; }';
+
+function declares(node: Node): "suite" | "test" | null {
+  const given = argumentsOf(node);
+  if (given.length < 2 && !given.some(is.function)) return null;
+  const [root = "", ...rest] = chain(node);
+  const origin = originOf(rootOf(node));
+  const imported = origin?.imported && RUNNERS.test(`${origin.names[0]}`);
+  const names = [imported ? (origin.names[1] ?? "test") : root, ...rest];
+  if (names.some((name) => /^((before|after)(Each|All)?|extend|mock|fn|spyOn)$/.test(name))) return null;
+  if (/^[fx]?(describe|context|suite)$/.test(`${names[0]}`) || /^(describe|suite)$/.test(`${names[1]}`)) return "suite";
+  return /^[fx]?(test|it|specify)$/.test(`${names[0]}`) || /^(test|it)$/.test(`${names[1]}`) ? "test" : null;
+}
+
+function loose(name: string, keeps: string[]): string {
+  if (!Object.hasOwn(STRICT, name)) return name;
+  keeps.push(name === "toBe" ? "same" : "strict");
+  return `${STRICT[name]}`;
+}
+
+/** With JSX and TypeScript. */
+export const javascript: Language = {
+  // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
+  grammars: [
+    [/\.[cm]?ts$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm?gzip")],
+    [/\.([cm]?jsx?|tsx)$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm?gzip")],
+  ],
+  testFiles: /\.(test|spec|tst)(-d)?\.[cm]?[jt]sx?$/,
+  shapes: {
+    typing: ofType(`type_annotation type_arguments type_parameters interface_declaration type_alias_declaration
+      accessibility_modifier`),
+    hook: (fn) => /^(before|after)(Each|All)?$/.test(lastName(fn.parent?.parent)),
+    focus(node) {
+      if (!is.call(node)) return false;
+      const names = chain(node).join(".");
+      const isOption = argumentsOf(node).some(
+        (one) => one.type === "object" && one.parts.some(({ text }) => /^only\s*:\s*true$/.test(text)),
+      );
+      return /^(test|it|describe|suite|context)\b/.test(names)
+        ? /\.only\b/.test(names) || isOption
+        : /^(fit|fdescribe)$/.test(names) && argumentsOf(node).some(is.function);
+    },
+  },
+  hasOneNumberType: true,
+  runsInBrowser: (path, text) => SERVED.test(path) || USES_A_PAGE.test(text),
+  importsOf(node) {
+    if (node.type !== "import_statement") return [];
+    const module = piecesOf(node.get("source") ?? node).join("");
+    return node.find(is.name).flatMap((site) => {
+      const named = site.parent?.type === "import_specifier" ? site.parent : null;
+      if (named && site !== named.parts.at(-1)) return [];
+      return [[site, site.text, named ? [module, `${named.get("name")?.text}`] : [module]]];
+    });
+  },
+  exports: /^export\b|^(module\.)?exports\b/m,
+  declares,
+  meaningOf(node, textOf, keeps) {
+    if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return loose(node.text, keeps);
+    // `() => { return x; }` says no more than `() => x`.
+    const [statement, more] = is.block(node) ? node.parts : [];
+    if (!statement?.parts[0] || more || !/^(arrow_function|function_expression)$/.test(`${node.parent?.type}`))
+      return undefined;
+    // Nothing reads the result of a function that is only expected to throw.
+    const isThrower = /^(throws|doesNotThrow|expect)$/.test(lastName(node.parent?.parent?.parent));
+    const isGist = statement.type === "return_statement" || (isThrower && statement.type === "expression_statement");
+    return isGist ? textOf(statement.parts[0]) : undefined;
+  },
+  meaningOfImport([module = "", ...names], keeps) {
+    const isStrict = module.endsWith("assert/strict") || names[0] === "strict";
+    if (isStrict && !/^(ok|throws|rejects|match|fail|ifError|doesNot\w+)$/.test(`${names.at(-1)}`))
+      keeps.push("strict");
+    const own = names.filter((name) => name !== "strict").map((name) => loose(name, keeps));
+    if (RUNNERS.test(module))
+      return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
+    return [/^(node:)?assert/.test(module) ? "assert" : "import", ...own].join(".");
+  },
+  columnOf({ keys }, fn) {
+    const call = fn.parent?.parent;
+    // Unlike a loop, `forEach` does not wait for its function.
+    const loops = is.call(call) && lastName(call) === "forEach" && keys[0] === "0" && !fn.text.startsWith("async");
+    const cases = loops ? memberOf(call?.parts[0] ?? fn)?.[0] : undefined;
+    return cases && { cases, keys: keys.slice(1) };
+  },
+  shortcuts: { assignsGlobals: true, coercions: /^(valueOf|toPrimitive|\[Symbol\.toPrimitive\])$/ },
+  mutants: {
+    otherValue: ({ text, file }) =>
+      `(${/\.[cm]?tsx?$/.test(file.path) ? OTHER.replace("(v)", "(v: any): any") : OTHER})((${text}))`,
+  },
+};

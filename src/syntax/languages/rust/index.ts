@@ -1,0 +1,34 @@
+import type { Language } from "../../language.ts";
+import { is, marksOf } from "../../shapes.ts";
+import { inlineTests, isTestItem } from "./inline-tests.ts";
+
+export const rust: Language = {
+  grammars: [[/\.rs$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm?gzip")]],
+  testFiles: /(^|\/)tests\/[^/]+\.rs$/,
+  shapes: {
+    test: (fn) => marksOf(fn).some(({ text }) => /^#\[(\w+::)?(rs)?test\b/.test(text)),
+    inlineTest: isTestItem,
+  },
+  marksOf(node) {
+    const siblings = node.parent?.parts ?? [];
+    const end = siblings.indexOf(node);
+    let start = end;
+    while (siblings[start - 1]?.type === "attribute_item") start--;
+    return siblings.slice(start, end);
+  },
+  returnsLastExpression: true,
+  inlineTests,
+  lacksCoverage: true,
+  // `result.expect("why")` only unwraps.
+  isAssertion: (call) => (call.type === "macro_invocation" ? undefined : false),
+  shortcuts: {
+    detectsTests: (node, asksCaller) =>
+      /^(macro_invocation|attribute_item)$/.test(node.type)
+        ? /^cfg!\(.*\btest\b|^#\[cfg\(.*not\(test\)/.test(node.text)
+        : is.string(node) && asksCaller(node),
+  },
+  mutants: {
+    otherOfType: (text, type) =>
+      /^(Vec|Option)</.test(type) ? `{ let _: ${type} = ${text}; Default::default() }` : undefined,
+  },
+};
