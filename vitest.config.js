@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { gzipModule } from "./scripts/build.js";
 
@@ -16,30 +17,37 @@ const gzipImports = {
   load: (id) => (id.endsWith("?gzip") ? gzipModule(id.slice(1)) : null),
 };
 
-/** Many whole runs each, which together would take `npm test` well past a few minutes. */
-const LONG = [
-  "test/**/*.long.test.js",
-  "test/faults/*.test.js",
-  "test/e2e/{scenarios,spec,disputes,pull-request}.test.js",
-  "test/cli/steering.test.js",
-  "test/steps/whole-change.test.js",
-  "test/proof/{table,pull-check}.test.js",
-  "test/testing/projects.test.js",
-];
+// A worker starts thousands of processes, and each start copies the page tables of all that malloc holds. These make
+// glibc give freed memory back, which nearly halves the cost of a start.
+const LEAN_MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "65536" };
 
-export default defineConfig({
+const project = (name, options) => ({
   plugins: [assetsAsText, gzipImports],
   test: {
+    name,
     // Vitest would otherwise empty a style sheet, even one that is imported as text.
     css: true,
-    globalSetup: ["test/support/build-once.js"],
+    env: LEAN_MALLOC,
     setupFiles: ["test/support/setup.js"],
-    testTimeout: 180_000,
+    testTimeout: 600_000,
     hookTimeout: 180_000,
-    maxWorkers: "100%",
+    ...options,
+  },
+});
+
+/** Many whole runs each, which together would take `npm test` well past a few minutes. */
+const LONG = "test/**/*.long.test.js";
+const FAULTS = "test/faults/*.test.js";
+
+export default defineConfig({
+  test: {
+    globalSetup: ["test/support/build-once.js"],
+    // One more than there are cores, since some tests wait out a back-off or a lease.
+    maxWorkers: availableParallelism() + 1,
     projects: [
-      { extends: true, test: { name: "quick", include: ["test/**/*.test.js"], exclude: LONG } },
-      { extends: true, test: { name: "long", include: LONG, testTimeout: 600_000 } },
+      project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
+      project("long", { include: [LONG], exclude: [FAULTS] }),
+      project("faults", { include: [FAULTS] }),
     ],
   },
 });

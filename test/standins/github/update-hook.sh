@@ -52,6 +52,8 @@ workflows() {
   esac
 }
 
-workflows | awk -F '\t' '{ count = split($1, fields, " "); print fields[count - 1], $2 }' | while read -r blob path; do
+changed=$(workflows)
+[ -n "$changed" ] || exit 0
+printf '%s\n' "$changed" | awk -F '\t' '{ count = split($1, fields, " "); print fields[count - 1], $2 }' | while read -r blob path; do
   [ "$(git rev-parse -q --verify "$old:$path")" = "$blob" ] || judge "$blob" "$path"
 done
