@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Settings } from "../settings/schema.ts";
 import { openTestbed } from "../testing/open-testbed.ts";
-import { STARTER_TESTS, withStarter } from "../testing/starters.ts";
+import { starterKit, withStarter } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import type { StepContext } from "./step.ts";
@@ -23,7 +23,7 @@ export async function testbedFor(
     scratch: join(context.scratch, "lab"),
     base,
     head: await started(state.head),
-    commands: { ...(starter && { test: STARTER_TESTS[starter].test }), ...settings.commands },
+    commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
     registryToken: context.registryToken,

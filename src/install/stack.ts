@@ -1,10 +1,7 @@
-import { SCRIPTS } from "../quality/commands.ts";
-import { findProjects } from "../testing/ecosystems/detect.ts";
-import { manifestIn } from "../testing/ecosystems/node.ts";
-import { type Project, viewOf } from "../testing/ecosystems/project.ts";
-import { scriptsOf } from "../testing/install/manifest.ts";
+import { COMMAND_CHECKS, scriptFor } from "../quality/commands.ts";
+import type { SetupStep } from "../testing/ecosystems/ecosystem.ts";
+import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { type SetupStep, setupSteps } from "./toolchain.ts";
 
 /** What a repository is built with. */
 export interface Stack {
@@ -18,15 +15,6 @@ export interface Stack {
   manifest: string;
 }
 
-const NAMES: Record<Project["kind"], string> = {
-  node: "Node",
-  python: "Python",
-  go: "Go",
-  rust: "Rust",
-  maven: "Java",
-};
-const LINTERS: Partial<Record<Project["kind"], string>> = { go: "go vet ./...", rust: "cargo clippy" };
-
 export async function detectStack(repository: Repository, tree: string): Promise<Stack> {
   const view = await viewOf(repository, tree);
   const found = await findProjects(view);
@@ -34,17 +22,16 @@ export async function detectStack(repository: Repository, tree: string): Promise
   const projects = tested.length > 0 ? tested : found;
   const top = projects.find(({ dir }) => dir === ".");
   const commands: Stack["commands"] = { test: top?.test ?? "make test" };
-  const scripts = scriptsOf(manifestIn(view, "."));
-  for (const [setting, names] of Object.entries(SCRIPTS)) {
-    const script = names.find((name) => scripts[name]);
-    const command = script ? `npm run ${script}` : setting === "lint" && top && LINTERS[top.kind];
+  for (const setting of COMMAND_CHECKS) {
+    const command = scriptFor(setting, scriptsIn(view, ".")) ?? (setting === "lint" && top?.ecosystem.linter);
     if (command) commands[setting] = command;
   }
-  const names = projects.map(({ kind, dir }) => `${NAMES[kind]}${dir === "." ? "" : ` (in ${dir})`}`);
+  const names = projects.map(({ ecosystem, dir }) => `${ecosystem.name}${dir === "." ? "" : ` (in ${dir})`}`);
+  const steps = (await Promise.all(projects.map(({ ecosystem, dir }) => ecosystem.toolchain(view, dir)))).flat();
   return {
     name: new Intl.ListFormat("en").format(names),
     hasTests: tested.length > 0,
-    steps: await setupSteps(view, projects),
+    steps: steps.filter(({ name }, index) => steps.findIndex((step) => step.name === name) === index),
     commands,
     manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),
   };

@@ -4,11 +4,11 @@ import { z } from "zod";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { SCHEDULE_WORKFLOW } from "../github/write/schedule.ts";
 import { Settings } from "../settings/schema.ts";
-import { formatManifest } from "../testing/install/manifest.ts";
+import type { SetupStep } from "../testing/ecosystems/ecosystem.ts";
+import { formatJson } from "../text/json.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
 import SETTINGS from "./settings.yml?raw";
 import type { Stack } from "./stack.ts";
-import type { SetupStep } from "./toolchain.ts";
 
 /** What an installation holds, before any edit. */
 export interface Wanted {
@@ -98,7 +98,7 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
   for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {
     const path = `${ACTION_FOLDER}/${name}`;
     // The repository's formatter sees these two, and may have its own idea of them.
-    if (name === "package.json") editable.set(path, formatManifest(JSON.parse(text), site.stack.manifest));
+    if (name === "package.json") editable.set(path, formatJson(JSON.parse(text), site.stack.manifest));
     else (name === "action.yml" ? editable : generated).set(path, text);
   }
   const commands = Object.entries(site.stack.commands).map(([name, command]) => `#   ${name}: ${command}`);

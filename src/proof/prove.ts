@@ -3,9 +3,8 @@ import type { Settings } from "../settings/schema.ts";
 import { languageOf } from "../syntax/languages/index.ts";
 import type { Node } from "../syntax/node.ts";
 import { is } from "../syntax/shapes.ts";
-import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
+import { isDependencyFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
-import { isLockfile } from "../testing/install/managers.ts";
 import { applied, harnessEdits } from "../testing/install/trees.ts";
 import { type Failure, failures, NO_TESTS } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
@@ -150,7 +149,7 @@ export async function prove(
 
   // The testbed takes the head's harness only as far as it is approved.
   const harness = await harnessEdits(repository, testbed, o.base, o.head);
-  const lists = applied(changes.filter(({ path }) => isDependencyList(path) || isLockfile(path)));
+  const lists = applied(changes.filter(({ path }) => isDependencyFile(path)));
   const redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
   const oldTree = await repository.edit(o.head, change.backward);
   const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };

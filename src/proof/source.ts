@@ -4,9 +4,7 @@ import { languageOf } from "../syntax/languages/index.ts";
 import type { Node, SourceFile } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
 import { is } from "../syntax/shapes.ts";
-import { isDependencyList } from "../testing/ecosystems/dependencies.ts";
-import { isLockfile } from "../testing/install/managers.ts";
-import { entryPart, isManifest, parseManifest } from "../testing/install/manifest.ts";
+import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
 
@@ -100,7 +98,7 @@ export async function readSource(
   repository: Repository,
   changes: Change[],
 ): Promise<{ edits: SourceEdit[]; before: SourceFile[]; after: SourceFile[] }> {
-  const relevant = changes.filter(({ path }) => !isLockfile(path) && !isDependencyList(path));
+  const relevant = changes.filter(({ path }) => !isDependencyFile(path));
   const blobs = await readBlobs(
     repository,
     relevant.flatMap(({ before, after }) => [before, after]),
@@ -119,8 +117,8 @@ export async function readSource(
     )
       continue;
     // A version bump or a new dependency is no change of source; a new entry point is.
-    const entries = (text: string | null): string => JSON.stringify(entryPart(parseManifest(text) ?? {}));
-    if (isManifest(path) && entries(was) === entries(now)) continue;
+    const entries = knownFile(path).parts?.entries;
+    if (entries && entries(was) === entries(now)) continue;
     const [before, after] = [await parse(path, was), await parse(path, now)];
     if (before && after && (await essence(before)) === (await essence(after))) continue;
     if (!before && after && (await essence(after)).match(/^\w+\(\)$|^\s*$/)) continue;

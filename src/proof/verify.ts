@@ -1,9 +1,9 @@
 import { Problem } from "../domain/errors/problem.ts";
 import type { Proof } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
-import { SET_COMMAND } from "../testing/ecosystems/detect.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
+import { SET_COMMAND } from "../testing/recipe/detect.ts";
 import { RUNNERS } from "../testing/runners/index.ts";
 import type { TestRun } from "../testing/testbed.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";

@@ -1,40 +1,31 @@
 import type { Settings } from "../settings/schema.ts";
-import { MANIFEST, parseManifest, scriptsOf } from "../testing/install/manifest.ts";
-import { scriptsReached } from "../testing/script.ts";
+import type { CommandCheck, Script, Sign } from "../testing/ecosystems/ecosystem.ts";
+import { ECOSYSTEMS, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import type { Testbed } from "../testing/testbed.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { type Checked, notRun, ran } from "./result.ts";
 
 export const COMMAND_CHECKS = ["types", "lint", "build"] as const;
-type CommandCheck = (typeof COMMAND_CHECKS)[number];
 
-export const SCRIPTS: Record<CommandCheck, string[]> = {
+const SCRIPTS: Record<CommandCheck, string[]> = {
   types: ["typecheck", "type-check", "check-types", "check:types", "lint:types", "test:types", "types"],
   lint: ["lint"],
   build: ["build"],
 };
 
-/** A file at the top of the repository, what it must say, and the command that this calls for. The first to fit counts. */
-const SIGNS: Record<CommandCheck, [file: string, says: RegExp, command: string][]> = {
-  types: [
-    ["Makefile", /^typecheck:/m, "make typecheck"],
-    // Plain `tsc` does not follow references, and would pass a project that is all references without reading a line.
-    ["tsconfig.json", /"references"\s*:\s*\[\s*[^\s\]]/, "tsc --build"],
-    ["tsconfig.json", /^/, "tsc --noEmit"],
-    ["mypy.ini", /^/, "mypy ."],
-    ["pyproject.toml", /^\[tool\.mypy\]/m, "mypy ."],
-  ],
-  lint: [
-    ["Makefile", /^lint:/m, "make lint"],
-    ["ruff.toml", /^/, "ruff check ."],
-    [".ruff.toml", /^/, "ruff check ."],
-    ["pyproject.toml", /^\[tool\.ruff[.\]]/m, "ruff check ."],
-    ["go.mod", /^/, "go vet ./..."],
-  ],
-  build: [["go.mod", /^/, "go build ./..."]],
+/** These come before the ecosystems' own signs. The first to fit counts. */
+const TARGETS: Record<CommandCheck, Sign[]> = {
+  types: [["Makefile", /^typecheck:/m, "make typecheck"]],
+  lint: [["Makefile", /^lint:/m, "make lint"]],
+  build: [],
 };
 
 const NOT_FOUND = 127;
+
+/** The command of the script whose name says that it makes a check. */
+export function scriptFor(check: CommandCheck, scripts: Script[]): string | undefined {
+  return SCRIPTS[check].flatMap((name) => scripts.filter((script) => script.name === name && script.text))[0]?.command;
+}
 
 /** The configured command, or else the one that the tree's own files point to. */
 export async function commandFor(
@@ -44,17 +35,15 @@ export async function commandFor(
   commands: Settings["commands"],
 ): Promise<string | undefined> {
   if (commands[check]) return commands[check];
-  const files = await repository.files(tree);
-  const scripts = await scriptsIn(repository, tree);
-  const script = SCRIPTS[check].find((name) => scripts[name] && !/\s--watch\b/.test(scripts[name]));
-  if (script) return `npm run ${script}`;
-  for (const [file, says, command] of SIGNS[check])
-    if (files.has(file) && says.test(`${await repository.read(tree, file)}`)) return command;
+  const view = await viewOf(repository, tree);
+  const scripts = scriptsIn(view, ".").filter(({ text }) => !/\s--watch\b/.test(text));
+  const script = scriptFor(check, scripts);
+  if (script) return script;
+  for (const [file, says, command] of [TARGETS, ...ECOSYSTEMS.map(({ checks }) => checks)].flatMap(
+    (signs) => signs?.[check] ?? [],
+  ))
+    if (view.files.has(file) && says.test(`${await repository.read(tree, file)}`)) return command;
   return undefined;
-}
-
-async function scriptsIn(repository: Repository, tree: string): Promise<Record<string, string>> {
-  return scriptsOf(parseManifest(await repository.read(tree, MANIFEST)) ?? {});
 }
 
 export interface CommandSetting {
@@ -74,8 +63,8 @@ export async function checkCommand(
   const command = await commandFor(check, repository, tree, commands);
   if (!command) return notRun(check, `No command was found, and commands.${check} is not set.`);
   if (suiteHolds && check === "build" && commands.build) return ran(check, `${command} passed, before the tests.`);
-  const script = /^npm run (\S+)$/.exec(command)?.[1];
-  if (suiteHolds && script && scriptsReached(testbed.project.test, await scriptsIn(repository, tree)).has(script))
+  const reached = suiteHolds ? scriptsIn(await viewOf(repository, tree), ".", testbed.project.test) : [];
+  if (reached.some((script) => script.command === command))
     return ran(check, `${command} passed, as a part of the test script.`);
 
   const { exitCode, output, timedOut } = await testbed.runCommand(tree, command);

@@ -6,10 +6,8 @@ import { digest } from "../syntax/canonical.ts";
 import { type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";
-import { Bench } from "./bench.ts";
-import { type Detected, detect } from "./ecosystems/detect.ts";
-import { viewOf } from "./ecosystems/project.ts";
-import { callsOf, type SuiteStep } from "./ecosystems/steps.ts";
+import { CleanCheckout } from "./clean-checkout.ts";
+import { knownFile, REGISTRIES, viewOf } from "./ecosystems/index.ts";
 import {
   addPackages,
   askRegistry,
@@ -20,8 +18,9 @@ import {
   install,
   planInstall,
 } from "./install/installer.ts";
-import { isManifest } from "./install/manifest.ts";
 import { applied, harnessEdits, installChanges, installTree } from "./install/trees.ts";
+import { type Detected, detect } from "./recipe/detect.ts";
+import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
 import { runSuite, type Selection, type Sightings } from "./suite.ts";
 import { WITH_BINARIES } from "./suite-script.ts";
@@ -68,7 +67,7 @@ async function detectOn(
 export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
   const detected = await detectOn(options, options.head);
   await mkdir(options.scratch, { recursive: true });
-  const scratch = await realpath(await mkdtemp(join(options.scratch, "lab-")));
+  const scratch = await realpath(await mkdtemp(join(options.scratch, "testbed-")));
   await mkdir(join(scratch, "cache"));
   const o = { ...options, scratch, ownSetup: options.commands.setup };
   const tree = await installTree(o.repository, detected, o.base, o.head);
@@ -76,7 +75,7 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
 }
 
 class JobTestbed implements Testbed {
-  private bench?: Promise<Bench>;
+  private clean?: Promise<CleanCheckout>;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly runs = new Map<string, Promise<TestRun>>();
   private readonly sightings: Sightings = new Map();
@@ -99,7 +98,7 @@ class JobTestbed implements Testbed {
     const tree = await this.withHarness(treeish);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
     const some = (files?: string[]): Promise<TestRun> =>
-      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files }));
+      this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files }));
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
     const run =
       this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
@@ -112,7 +111,7 @@ class JobTestbed implements Testbed {
   async probe(treeish: string, tests: TestResult[], options: Parameters<Testbed["probe"]>[2] = {}): Promise<TestRun> {
     const tree = await this.withHarness(treeish);
     const files = [...new Set(tests.map(({ file }) => file))];
-    return this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, tests, ...options }));
+    return this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files, tests, ...options }));
   }
 
   async measure(
@@ -123,7 +122,7 @@ class JobTestbed implements Testbed {
   ): Promise<TestRun> {
     const tree = await this.withHarness(treeish);
     const watch = (files?: string[]): Promise<TestRun> =>
-      this.onBench(tree, (bench) => this.test(bench, bench.root, tree, { files, cover }));
+      this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files, cover }));
     // Our measuring would replace the script's own, whose thresholds must still be met.
     const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
     const first = measuresItself ? undefined : await watch();
@@ -137,28 +136,29 @@ class JobTestbed implements Testbed {
   }
 
   async askRegistry(files: Record<string, string>, command: string): Promise<string> {
-    const npmrc = (await this.o.repository.read(this.o.base, ".npmrc")) ?? "";
-    return askRegistry(this.o, { ...files, ".npmrc": npmrc }, command);
+    const all = { ...files };
+    for (const { settings } of REGISTRIES) all[settings] = (await this.o.repository.read(this.o.base, settings)) ?? "";
+    return askRegistry(this.o, all, command);
   }
 
   async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {
     const { ownBuild = command, ...view } = options;
-    return this.onBench(await this.withHarness(treeish), (bench) => {
-      const builds = this.builds(bench)
+    return this.inClean(await this.withHarness(treeish), (clean) => {
+      const builds = this.builds(clean)
         .filter(({ text }) => text !== ownBuild)
         .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
       const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
       const env = { ...blankToken(this.o.registryToken), CI: "true" };
-      return this.o.shell.run(script, { ...view, root: bench.root, seconds: this.o.seconds, env });
+      return this.o.shell.run(script, { ...view, root: clean.root, seconds: this.o.seconds, env });
     });
   }
 
   async openWorkingCopy(treeish: string): Promise<WorkingCopy> {
-    const bench = await this.inTurn(() => this.ready());
+    const clean = await this.inTurn(() => this.ready());
     closeNetwork(this.o.shell);
-    const root = await mkdtemp(join(this.o.scratch, "desk-"));
-    const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(bench, root, tree, { files });
-    const workingCopy = await createWorkingCopy(this.o, treeish, root, bench, test);
+    const root = await mkdtemp(join(this.o.scratch, "working-copy-"));
+    const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(clean, root, tree, { files });
+    const workingCopy = await createWorkingCopy(this.o, treeish, root, clean, test);
     return { ...workingCopy, prelude: [WITH_BINARIES, ...this.environment] };
   }
 
@@ -171,7 +171,7 @@ class JobTestbed implements Testbed {
       this.o.onProgress?.(`Adding ${dependencies.map(({ name }) => name).join(", ")}`);
       const tree = await addPackages(this.o, await planFor(treeish), treeish, dependencies);
       this.plan = await planFor(tree);
-      this.bench = undefined;
+      this.clean = undefined;
       this.runs.clear();
       await this.ready();
       return tree;
@@ -186,35 +186,37 @@ class JobTestbed implements Testbed {
     return this.detected.projects.flatMap(({ environment = [] }) => environment);
   }
 
-  private ready(): Promise<Bench> {
-    this.bench ??= mkdtemp(join(this.o.scratch, "bench-")).then(async (folder) => {
-      const bench = new Bench(this.o.repository, folder);
-      await bench.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
-      return bench;
+  private ready(): Promise<CleanCheckout> {
+    this.clean ??= mkdtemp(join(this.o.scratch, "clean-")).then(async (folder) => {
+      const clean = new CleanCheckout(this.o.repository, folder);
+      await clean.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
+      return clean;
     });
-    return this.bench;
+    return this.clean;
   }
 
-  /** There is one bench, so callers take turns. */
+  /** There is one checkout, so callers take turns. */
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.queue.then(work, work);
     this.queue = result;
     return result;
   }
 
-  private onBench<T>(tree: string, work: (bench: Bench) => Promise<T>): Promise<T> {
+  private inClean<T>(tree: string, work: (clean: CleanCheckout) => Promise<T>): Promise<T> {
     return this.inTurn(async () => {
-      const bench = await this.ready();
+      const clean = await this.ready();
       if (tree !== (await this.o.repository.treeOf(this.o.base))) closeNetwork(this.o.shell);
-      await bench.load(tree);
-      return work(bench);
+      await clean.load(tree);
+      return work(clean);
     });
   }
 
   /** The tree, the commands, the reporters and the toolchains. */
   private async cacheKey(tree: string): Promise<string> {
     const { root } = await this.inTurn(() => this.ready());
-    const script = [...this.environment, ...this.detected.projects.map(({ version }) => version)].join("\n");
+    const script = [...this.environment, ...this.detected.projects.map(({ ecosystem }) => ecosystem.version)].join(
+      "\n",
+    );
     const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds });
     return digest(tree, JSON.stringify([this.detected.build, this.detected.suite, this.plan.command]), output);
   }
@@ -239,20 +241,22 @@ class JobTestbed implements Testbed {
   }
 
   /** What set-up built came from the base, so it is made again from the tree being run. */
-  private builds(bench: Bench): SuiteStep[] {
+  private builds(clean: CleanCheckout): SuiteStep[] {
     const { build, rebuild } = this.detected;
-    return build.length === 0 && bench.built.length > 0 ? rebuild : build;
+    return build.length === 0 && clean.built.length > 0 ? rebuild : build;
   }
 
   private async test(
-    bench: Bench,
+    clean: CleanCheckout,
     root: string,
     tree: string,
     selection: Selection & { seconds?: number },
   ): Promise<TestRun> {
     const { shell, scratch, checkout, patience, approvedHarness } = this.o;
-    const { suite, env } = approvedHarness?.some(isManifest) ? await detectOn(this.o, tree) : this.detected;
-    const isJudged = root === bench.root;
+    const { suite, env } = approvedHarness?.some((path) => knownFile(path).parts)
+      ? await detectOn(this.o, tree)
+      : this.detected;
+    const isJudged = root === clean.root;
     if (!selection.tests)
       this.o.onProgress?.(
         selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests",
@@ -268,7 +272,7 @@ class JobTestbed implements Testbed {
       env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
       environment: this.environment,
       tracked: await this.pathsOf(tree),
-      suite: [...this.builds(bench), ...suite],
+      suite: [...this.builds(clean), ...suite],
       sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
       sideOf: this.sideOf,
     });

@@ -55,6 +55,10 @@ export function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+export function inFolder(dir: string, command: string): string {
+  return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;
+}
+
 /** Removes flags. Those that match `valued` take the next word with them, unless written with `=`. */
 export function withoutFlags(words: string[], plain: RegExp, valued: RegExp): string[] {
   return words.filter((word, index) => {

@@ -1,31 +1,21 @@
 import type { Starter } from "../domain/outputs/documents.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { formatManifest, MANIFEST, parseManifest, scriptsOf } from "./install/manifest.ts";
+import type { StarterKit } from "./ecosystems/ecosystem.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
 
 // How tests are set up in a repository that has none. Code writes it, so no model chooses how its own work is tested.
 
-export const STARTER_TESTS: Record<Starter, { runner: string; test: string }> = {
-  node: { runner: "node:test", test: "npm test" },
-  python: { runner: "unittest", test: "python3 -m unittest" },
-  go: { runner: "go test", test: "go test ./..." },
-};
+export function starterKit(name: Starter): StarterKit & { path: string } {
+  const { starter, manifests } = ECOSYSTEMS.find(({ starter }) => starter?.name === name) ?? {};
+  if (!starter || !manifests) throw new Error(`No ecosystem has the starter ${name}.`);
+  return { ...starter, path: manifests[0] };
+}
 
-const FILES: Record<Starter, Record<string, string>> = {
-  node: { ".gitignore": "node_modules/\n" },
-  python: { ".gitignore": "__pycache__/\n", "tests/__init__.py": "" },
-  go: { "go.mod": "module app\n\ngo 1.22\n" },
-};
-
-/** `treeish` with what it lacks of the starter. Nothing that it has is replaced, but for npm's placeholder of a test script. */
+/** `treeish` with what it lacks of the starter. */
 export async function withStarter(repository: Repository, treeish: string, starter: Starter): Promise<string> {
-  const present = await repository.files(treeish);
-  const edits = Object.entries(FILES[starter]).filter(([path]) => !present.has(path));
-  const text = starter === "node" ? await repository.read(treeish, MANIFEST) : undefined;
-  const manifest = text === null ? { name: "app", private: true, type: "module" } : parseManifest(text ?? null);
-  if (manifest && /^$|no test specified/.test(scriptsOf(manifest).test ?? ""))
-    edits.push([
-      MANIFEST,
-      formatManifest({ ...manifest, scripts: { ...scriptsOf(manifest), test: "node --test" } }, text ?? ""),
-    ]);
+  const [{ files, manifest, path }, present] = [starterKit(starter), await repository.files(treeish)];
+  const edits = Object.entries(files).filter(([name]) => !present.has(name));
+  const text = manifest?.(await repository.read(treeish, path));
+  if (text) edits.push([path, text]);
   return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
 }

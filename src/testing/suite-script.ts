@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { SuiteStep } from "./ecosystems/steps.ts";
+import type { SuiteStep } from "./recipe/steps.ts";
 import type { Invocation } from "./runners/runner.ts";
 import { quote } from "./script.ts";
 

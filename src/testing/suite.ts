@@ -3,13 +3,13 @@ import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
-import { isUnder } from "./ecosystems/project.ts";
-import { callsOf, type SuiteStep } from "./ecosystems/steps.ts";
 import { readUntrusted } from "./files.ts";
+import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { isCrash, NO_REPORT, NO_TESTS, origins, parseJson, Report, resultsOf, troubleWith } from "./report.ts";
 import { record } from "./runners/shared/executed.ts";
 import { type Planned, scriptFor } from "./suite-script.ts";
 import type { Executed, Side, TestResult, TestRun } from "./testbed.ts";
+import { isUnder } from "./view.ts";
 
 /** For each test file, the steps that have run it, and under which path: a build may have moved it. */
 export type Sightings = Map<string, Map<number, string>>;

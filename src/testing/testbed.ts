@@ -68,7 +68,7 @@ export interface Testbed {
   probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
   /** The whole suite, with the lines of `cover` that it ran. A failure that only measuring causes is not held against it. */
   measure(treeish: string, cover: string[], holds: (run: TestRun) => boolean, settle?: Settle): Promise<TestRun>;
-  /** A part of set-up: runs a package manager among these files and the base's `.npmrc`, with scripts off. Returns its standard output. */
+  /** A part of set-up: runs a package manager among these files and the base's registry settings, with scripts off. Returns its standard output. */
   askRegistry(files: Record<string, string>, command: string): Promise<string>;
   runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;
   openWorkingCopy(treeish: string): Promise<WorkingCopy>;

@@ -13,7 +13,7 @@ export function gist(message: string, max: number): string {
     .split("\n")
     .filter((line) => !/^\s*at .*(node_modules|node:|<anonymous>\)$)/.test(line));
   return cutAtLine(
-    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(bench-\w+\/tree|workingCopy-\w+)\//g, ""),
+    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(clean-\w+\/tree|working-copy-\w+)\//g, ""),
     max,
   );
 }

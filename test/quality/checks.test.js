@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { checkCommand, commandFor } from "../../src/quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight } from "../../src/quality/coverage.ts";
-import { lockedPackages } from "../../src/quality/lockfiles.ts";
 import { checkSecrets } from "../../src/quality/secrets.ts";
 import { checkLatency, checkLighthouse } from "../../src/quality/speed.ts";
+import { lockedPackages } from "../../src/testing/ecosystems/node/lockfiles.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { manifest, open } from "../proof/support.js";
 import { cleanEnv, tempDir } from "../support/repos.js";

@@ -3,25 +3,11 @@ import { statusComment } from "../../src/report/github/comments.ts";
 import { runShowing } from "../../src/report/github/gate-results.ts";
 import { Links } from "../../src/report/github/links.ts";
 import { composeFlow } from "../../src/settings/compose.ts";
-import { detectPack } from "../../src/settings/packs.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
 import { flowFor, History } from "../support/histories.js";
 
 const own = (body, name = "feature") => flowFor(name, {}, `pack: ours\npacks:\n  ours: ${body}`);
 const needsOf = ({ steps }, name) => steps.find((def) => def.name === name).needs;
-
-test.each([
-  [{}, "default"],
-  [{ "package.json": '{"dependencies": {"next": "16"}}' }, "web-app"],
-  [{ "package.json": '{"private": true, "devDependencies": {"svelte": "5"}}' }, "web-app"],
-  [{ "package.json": '{"dependencies": {"fastify": "5"}}' }, "api-only"],
-  [{ "package.json": '{"devDependencies": {"express": "5", "react-dom": "19"}}' }, "default"],
-  [{ "requirements.txt": "requests\r\nFlask==3.1\r\n" }, "api-only"],
-  [{ "pyproject.toml": 'dependencies = ["flask-like"]' }, "default"],
-  [{ "go.mod": "require github.com/go-chi/chi/v5 v5.2.0" }, "api-only"],
-])("detects %j as %s", (files, pack) => {
-  expect(detectPack(new Map(Object.entries(files)))).toBe(pack);
-});
 
 test("the settings override what is detected, and a pack sets steps and checks", () => {
   const composed = (text) => composeFlow({ name: "idea", detected: "api-only", settings: parseSettings(text) });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { detectPack } from "../../src/testing/ecosystems/index.ts";
 import { manifest, open } from "../proof/support.js";
 
 const WITH_PACKAGES = manifest("xo && c8 node --test", { devDependencies: { xo: "1" } });
@@ -71,8 +72,22 @@ test.each([
   [{ "package.json": manifest("node --test", { version: "2.0.0", scripts: { lint: "x" } }), "a.js": "" }, []],
   [{ "package.json": manifest("node --test", { dependencies: { a: "1" } }) }, ["package.json"]],
   [{ "package.json": manifest("node --test", { scripts: { postinstall: "x" } }) }, ["package.json"]],
+  [{ "patches/a/Cargo.toml": "", "a/Cargo.toml": "" }, ["patches/a/Cargo.toml"]],
   [{ ".npmrc": "", "yarn.lock": "", "test/x/yarn.lock": "" }, [".npmrc", "yarn.lock"]],
 ])("change %# alters the install or does not", async (change, paths) => {
   const { testbed, base, head } = await open({ "package.json": manifest("node --test") }, { change });
   expect(await testbed.installChanges(base, head)).toEqual(paths);
+});
+
+test.each([
+  [{}, "default"],
+  [{ "package.json": '{"dependencies": {"next": "16"}}' }, "web-app"],
+  [{ "package.json": '{"private": true, "devDependencies": {"svelte": "5"}}' }, "web-app"],
+  [{ "package.json": '{"dependencies": {"fastify": "5"}}' }, "api-only"],
+  [{ "package.json": '{"devDependencies": {"express": "5", "react-dom": "19"}}' }, "default"],
+  [{ "requirements.txt": "requests\r\nFlask==3.1\r\n" }, "api-only"],
+  [{ "pyproject.toml": 'dependencies = ["flask-like"]' }, "default"],
+  [{ "go.mod": "require github.com/go-chi/chi/v5 v5.2.0" }, "api-only"],
+])("detects %j as %s", (files, pack) => {
+  expect(detectPack(new Map(Object.entries(files)))).toBe(pack);
 });

@@ -33,7 +33,7 @@ test("set-up sees the head's dependency lists and nothing else of it, once, and 
   expect(output).toContain("tiny");
   expect(output).not.toContain("unapproved");
   expect(await workingCopy.snapshot()).toBe(head);
-  await expect(testbed.addDependencies(head, [TINY])).rejects.toThrow("once a desk is open");
+  await expect(testbed.addDependencies(head, [TINY])).rejects.toThrow("once a working copy is open");
   expect(calls.filter((call) => call.network).map(({ command }) => command)).toEqual([commands.setup]);
 });
 

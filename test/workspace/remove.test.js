@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Bench } from "../../src/testing/bench.ts";
+import { CleanCheckout } from "../../src/testing/clean-checkout.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { withScratch } from "../../src/workspace/sandbox/process.ts";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
@@ -34,19 +34,19 @@ test("a scratch folder goes although a command left parts of it read-only, and w
     expect(statSync(outside).mode & 0o777).toBe(0o500);
   }));
 
-test("the bench is put back although a run left folders read-only", () =>
+test("the clean checkout is put back although a run left folders read-only", () =>
   asOrdinaryUser(async () => {
     const dir = tempDir();
     const repository = await Repository.create(join(dir, "repository"), cleanEnv);
     const tree = await repository.edit(null, [["src/a.txt", "a"]]);
-    const bench = new Bench(repository, dir);
+    const clean = new CleanCheckout(repository, dir);
     const lock = (...folders) => {
-      for (const folder of folders) chmodSync(join(bench.root, folder), 0o555);
+      for (const folder of folders) chmodSync(join(clean.root, folder), 0o555);
     };
-    await bench.setUp(tree, async (root) => writeFiles(root, { "node_modules/a/kept": "", "cache/a/kept": "" }));
-    writeFiles(bench.root, { "node_modules/a/new": "", "cache/a/new": "", "src/new": "" });
+    await clean.setUp(tree, async (root) => writeFiles(root, { "node_modules/a/kept": "", "cache/a/kept": "" }));
+    writeFiles(clean.root, { "node_modules/a/new": "", "cache/a/new": "", "src/new": "" });
     lock("node_modules/a", "cache/a", "cache", "src");
-    await bench.load(tree);
-    const names = ["node_modules/a", "cache/a", "src"].map((folder) => readdirSync(join(bench.root, folder)));
+    await clean.load(tree);
+    const names = ["node_modules/a", "cache/a", "src"].map((folder) => readdirSync(join(clean.root, folder)));
     expect(names).toEqual([["kept"], ["kept"], ["a.txt"]]);
   }));

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { criteriaOf, filesOf, owesRed, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { repeated } from "../../expert/judging/citations.ts";
 import { type Judgement, passUnless } from "../../expert/step.ts";
-import { isLockfile } from "../../testing/install/managers.ts";
+import { isLockfile } from "../../testing/ecosystems/index.ts";
 import { count } from "../../text/wording.ts";
 
 const TASKS_WITHOUT_MILESTONES = 8;

@@ -4,7 +4,7 @@ import { latest } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { configuredChecks, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { failures } from "../../testing/report.ts";
-import { STARTER_TESTS } from "../../testing/starters.ts";
+import { starterKit } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
 import { starterFor } from "../shared/starter.ts";
 
@@ -14,7 +14,8 @@ const START_AGAIN =
 /** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
 export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
   const starter = await starterFor(context);
-  if (starter) return { ...STARTER_TESTS[starter], setup: null, passed: 0, failing: [] };
+  const kit = starter && starterKit(starter);
+  if (kit) return { runner: kit.runner, test: kit.test, setup: null, passed: 0, failing: [] };
   return baselineIn((await testbedFor(context)).testbed, context, fix);
 }
 

@@ -15,7 +15,7 @@ import type { Step, StepResult } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
-import { MANIFESTS } from "../../testing/ecosystems/project.ts";
+import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { code, inline } from "../../text/escape.ts";
 import { factLine, listed, verdictLine } from "../shared/pages.ts";
 import { starterFor } from "../shared/starter.ts";

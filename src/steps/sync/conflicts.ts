@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { Text } from "../../domain/outputs/plan.ts";
@@ -10,7 +11,7 @@ import { planOf } from "../../expert/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
 import { snapshotOf, testTool } from "../../expert/tools.ts";
-import { isLockfile } from "../../testing/install/managers.ts";
+import { isLockfile, MAIN_MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { applyChanges } from "../../workspace/git/changes.ts";
 import type { Change, Edit, Repository } from "../../workspace/git/repository.ts";
 import { suiteFaults } from "../qa/judge.ts";
@@ -19,11 +20,15 @@ import { promptOf } from "../templates.ts";
 const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
 
 export const MARKER = /^(<{7,}|>{7,}) /m;
-const MANIFEST = /(^|\/)(package\.json|go\.mod|pyproject\.toml|Cargo\.toml|pom\.xml)$/;
 
 /** What gets installed, and what runs on GitHub, is for a person to merge. */
 export function onlyForPeople(path: string): boolean {
-  return path.startsWith(".github/") || MANIFEST.test(path) || isLockfile(path) || /\.lockb?$/.test(path);
+  return (
+    path.startsWith(".github/") ||
+    MAIN_MANIFESTS.includes(posix.basename(path)) ||
+    isLockfile(path) ||
+    /\.lockb?$/.test(path)
+  );
 }
 
 /** Has the developer resolve a merge. `context.state` stands on the new base, and `conclude` commits a tree that holds up. */

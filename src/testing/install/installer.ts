@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
@@ -8,12 +9,19 @@ import { Checkout } from "../../workspace/git/checkout.ts";
 import type { Edit, Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import type { Shell, ShellResult } from "../../workspace/sandbox/shell.ts";
-import { type Project, type Setup, type View, viewOf } from "../ecosystems/project.ts";
+import type { Places, Setup } from "../ecosystems/ecosystem.ts";
+import {
+  dependencyKey,
+  type Found,
+  GROWING_MANIFESTS,
+  namesPackages,
+  REGISTRIES,
+  viewOf,
+} from "../ecosystems/index.ts";
 import { readUntrusted } from "../files.ts";
-import { quote } from "../script.ts";
-import { offerOf } from "./borrow.ts";
-import { detectManager } from "./managers.ts";
-import { dependencyPart, formatManifest, MANIFEST, parseManifest } from "./manifest.ts";
+import { inFolder } from "../script.ts";
+import { isTestSupport } from "../sides.ts";
+import { isUnder, type View } from "../view.ts";
 import { sourcesOf } from "./sources.ts";
 
 export interface InstallOptions {
@@ -34,7 +42,7 @@ export interface InstallOptions {
 export interface Install {
   tree: string;
   view: View;
-  parts: [project: Project, setup: Setup | null][];
+  parts: [project: Found, setup: Setup | null][];
   command: string | null;
 }
 
@@ -45,16 +53,16 @@ export function closeNetwork(shell: Shell): void {
   exposed.add(shell);
 }
 
+function tokenVariables(value: string): Record<string, string> {
+  return Object.fromEntries(REGISTRIES.flatMap(({ tokens }) => tokens.map((name) => [name, value])));
+}
+
 /** Yarn refuses to start when its settings name a variable that is not set. */
 export function blankToken(token: string | undefined): Record<string, string> {
-  return token ? { NODE_AUTH_TOKEN: "", NPM_TOKEN: "" } : {};
+  return token ? tokenVariables("") : {};
 }
 
-function inFolder(dir: string, command: string): string {
-  return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;
-}
-
-export async function planInstall(o: InstallOptions, projects: Project[], tree: string): Promise<Install> {
+export async function planInstall(o: InstallOptions, projects: Found[], tree: string): Promise<Install> {
   const view = await viewOf(o.repository, tree);
   const parts = projects.map((project): Install["parts"][number] => [project, project.setup(view)]);
   const commands = parts.flatMap(([{ dir }, setup]) => (setup ? inFolder(dir, setup.install) : []));
@@ -62,11 +70,12 @@ export async function planInstall(o: InstallOptions, projects: Project[], tree: 
 }
 
 async function online(o: InstallOptions, root: string, command: string, scripts: "on" | "off"): Promise<void> {
-  if (exposed.has(o.shell)) throw new Error("Nothing may use the network once a desk is open or a change has run.");
+  if (exposed.has(o.shell))
+    throw new Error("Nothing may use the network once a working copy is open or a change has run.");
   const token = o.registryToken;
-  const secrets = token && scripts === "off" ? { NODE_AUTH_TOKEN: token, NPM_TOKEN: token } : blankToken(token);
-  // Unlike the flag, the variable also reaches the install that npm starts inside a git dependency.
-  const env = { ...secrets, CI: "true", ...(scripts === "off" && { npm_config_ignore_scripts: "true" }) };
+  const secrets = token && scripts === "off" ? tokenVariables(token) : blankToken(token);
+  const switches = scripts === "off" ? REGISTRIES.map(({ withoutScripts }) => withoutScripts) : [];
+  const env = Object.assign({ ...secrets, CI: "true" }, ...switches);
   const network = o.shell.sandboxed ? await sourcesOf(o.repository, o.base) : [];
   const result = await o.shell.run(command, { root, seconds: o.seconds, network, env });
   const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
@@ -101,19 +110,28 @@ async function installPart(o: InstallOptions, root: string, dir: string, { insta
   if (!o.ownSetup) await online(o, root, inFolder(dir, halves.finish), "on");
 }
 
+/** Whether the person's checkout has the same dependency files as the tree. */
+function hasSameLists({ checkout, root, view }: Places, dir: string): boolean {
+  const keyIn = (folder: string, path: string): string =>
+    dependencyKey(path, existsSync(join(folder, path)) ? readFileSync(join(folder, path), "utf8") : null);
+  const lists = [...view.files.keys()].filter(
+    (path) => isUnder(path, dir) && !isTestSupport(path) && namesPackages(path),
+  );
+  return lists.every((path) => keyIn(root, path) === keyIn(checkout, path));
+}
+
 export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
   for (const [project, setup] of plan.parts) {
     if (o.ownSetup && !(o.registryToken && setup?.halves)) continue;
-    const offer =
-      o.checkout && !o.ownSetup
-        ? await offerOf({ shell: o.shell, checkout: o.checkout, root, view: plan.view }, project)
-        : null;
-    if (offer && (offer.fits || !setup)) offer.take();
+    const places = o.checkout && !o.ownSetup ? { shell: o.shell, checkout: o.checkout, root, view: plan.view } : null;
+    if (places && !project.borrow) continue;
+    const local = places && (await project.borrow?.(places));
+    if (local && (!setup || (local.isComplete && hasSameLists(places, project.dir)))) local.link();
     else if (setup)
       await installPart(o, root, project.dir, setup).catch((error) => {
-        if (!offer || !(error instanceof Problem)) throw error;
+        if (!local || !(error instanceof Problem)) throw error;
         o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
-        offer.take();
+        local.link();
       });
   }
   if (!o.ownSetup) return;
@@ -137,29 +155,20 @@ export async function addPackages(
   treeish: string,
   dependencies: Dependency[],
 ): Promise<string> {
-  if (!parts.some(([{ kind, dir }]) => kind === "node" && dir === ".")) {
-    const fix = "Add it on the base branch yourself, and start again.";
-    throw new Problem(
-      "tests",
-      "Dev-Genius can add a dependency only to a package.json at the top of the repository.",
-      fix,
-    );
+  const ecosystem = parts.find(([{ ecosystem, dir }]) => ecosystem.add && dir === ".")?.[0].ecosystem;
+  if (!ecosystem?.add) {
+    const message = `Dev-Genius can add a dependency only to a ${GROWING_MANIFESTS.join(" or ")} at the top of the repository.`;
+    throw new Problem("tests", message, "Add it on the base branch yourself, and start again.");
   }
-  const manager = detectManager((path) => view.files.has(path));
+  const [path] = ecosystem.manifests;
   const root = await mkdtemp(join(o.scratch, "add-"));
   try {
     await Checkout.create(o.repository, tree, root);
-    for (const dev of [false, true]) {
-      const packages = dependencies.filter((one) => one.dev === dev).map((one) => quote(`${one.name}@${one.version}`));
-      if (packages.length > 0) await online(o, root, manager.add(packages.join(" "), dev), "off");
-    }
-    const text = (await o.repository.read(treeish, MANIFEST)) ?? "";
-    const updated = parseManifest((await readUntrusted(join(root, MANIFEST)))?.trim() ?? null);
-    const lock = manager.lockfile ? await readUntrusted(join(root, manager.lockfile)) : "";
-    if (!updated || lock === null) throw new Error(`${manager.name} left no readable manifest or lockfile.`);
-    const manifest = formatManifest({ ...parseManifest(text), ...dependencyPart(updated) }, text);
-    const edits: [string, Edit][] = [[MANIFEST, manifest]];
-    if (manager.lockfile) edits.push([manager.lockfile, await storeAs(o.repository, treeish, manager.lockfile, lock)]);
+    const run = (command: string): Promise<void> => online(o, root, command, "off");
+    const before = (await o.repository.read(treeish, path)) ?? "";
+    const { manifest, lockfile } = await ecosystem.add({ view, root, manifest: before, dependencies, run });
+    const edits: [string, Edit][] = [[path, manifest]];
+    if (lockfile) edits.push([lockfile[0], await storeAs(o.repository, treeish, ...lockfile)]);
     return await o.repository.edit(treeish, edits);
   } finally {
     removeTree(root);

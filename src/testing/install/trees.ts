@@ -1,22 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change, Edit, Repository } from "../../workspace/git/repository.ts";
-import { dependencyKey, holdsRunnerSettings, isDependencyList, runnerSettings } from "../ecosystems/dependencies.ts";
+import { dependencyKey, isDependencyFile, knownFile, namesPackages } from "../ecosystems/index.ts";
 import type { Testbed } from "../testbed.ts";
-import { isInstallSettings, isLockfile } from "./managers.ts";
-import {
-  dependencyPart,
-  formatManifest,
-  harnessPart,
-  installPart,
-  isManifest,
-  MANIFEST,
-  type Manifest,
-  parseManifest,
-  withHarness,
-} from "./manifest.ts";
-
-/** The tree cannot be built without its own version of these, so a change of their harness part is only reported. */
-const BUILDS = /(^|\/)(Cargo\.toml|pom\.xml)$/;
 
 type Edits = [path: string, edit: Edit][];
 type Sides = Pick<Testbed, "sideOf">;
@@ -29,34 +14,24 @@ export function undone(changes: Change[]): Edits {
   return changes.map(({ path, before }) => [path, before]);
 }
 
-async function manifestAt(repository: Repository, tree: string, path = MANIFEST): Promise<Manifest | null> {
-  return parseManifest(await repository.read(tree, path));
+function versions(
+  repository: Repository,
+  path: string,
+  one: string,
+  other: string,
+): Promise<[string | null, string | null]> {
+  return Promise.all([repository.read(one, path), repository.read(other, path)]);
 }
 
-/** Whether one part of a manifest differs between two trees. */
-async function partDiffers(
+/** Whether one part of a file differs between two trees. */
+async function differs(
   repository: Repository,
+  path: string,
   trees: [string, string],
-  path: string,
-  part: (manifest: Manifest) => Manifest,
+  part = (text: string | null): unknown => dependencyKey(path, text),
 ): Promise<boolean> {
-  const [before, after] = await Promise.all(trees.map((tree) => manifestAt(repository, tree, path)));
-  return !isDeepStrictEqual(part(before ?? {}), part(after ?? {}));
-}
-
-/** The edit that gives the manifest of `tree` the test scripts and runner settings of `from`. */
-async function manifestEdit(
-  repository: Repository,
-  tree: string,
-  from: string,
-  path: string,
-  command: string,
-): Promise<Edits> {
-  const test = path === MANIFEST ? `${command}; npm test` : "npm test";
-  const text = (await repository.read(tree, path)) ?? "";
-  const [own, other] = [parseManifest(text), await manifestAt(repository, from, path)];
-  if (!own || !other || isDeepStrictEqual(harnessPart(own, test), harnessPart(other, test))) return [];
-  return [[path, formatManifest(withHarness(own, other, test), text)]];
+  const [before, after] = await versions(repository, path, ...trees);
+  return !isDeepStrictEqual(part(before), part(after));
 }
 
 /** The edits that give `tree` the harness of `from`, in files of its own and in those that hold other things too. */
@@ -68,15 +43,15 @@ export async function harnessEdits(
 ): Promise<Edits> {
   const edits: Edits = [];
   for (const { path, before, after } of await repository.changes(from, tree)) {
-    const side = testbed.sideOf(path);
+    const [side, { parts, tests, isBuild }] = [testbed.sideOf(path), knownFile(path)];
     if (side === "harness") edits.push([path, before]);
     else if (side !== "source") continue;
-    else if (isManifest(path)) edits.push(...(await manifestEdit(repository, tree, from, path, testbed.project.test)));
-    else if (holdsRunnerSettings(path)) {
-      const [theirs, ours] = await Promise.all([from, tree].map((one) => repository.read(one, path)));
-      if (runnerSettings(path, theirs ?? "") !== runnerSettings(path, ours ?? ""))
-        edits.push([path, BUILDS.test(path) ? after : before]);
-    }
+    else if (parts) {
+      const command = path.includes("/") ? "" : testbed.project.test;
+      const text = parts.withHarness(...(await versions(repository, path, tree, from)), command);
+      if (text) edits.push([path, text]);
+    } else if (tests && (await differs(repository, path, [from, tree], (text) => tests(text ?? ""))))
+      edits.push([path, isBuild ? after : before]);
   }
   return edits;
 }
@@ -86,14 +61,11 @@ export async function installTree(repository: Repository, sides: Sides, base: st
   const edits: Edits = [];
   for (const { path, after } of await repository.changes(base, head)) {
     if (sides.sideOf(path) === "tests") continue;
-    if (isLockfile(path) || isDependencyList(path) || (isManifest(path) && !after && path !== MANIFEST))
-      edits.push([path, after]);
-    else if (isManifest(path)) {
-      const theirs = await manifestAt(repository, head, path);
-      if (!theirs) continue;
-      const text = await repository.read(base, path);
-      const ours = parseManifest(text) ?? { name: theirs.name, version: theirs.version };
-      edits.push([path, formatManifest({ ...ours, ...dependencyPart(theirs) }, text ?? "")]);
+    const { parts } = knownFile(path);
+    if (isDependencyFile(path) || (parts && !after && path.includes("/"))) edits.push([path, after]);
+    else {
+      const text = parts?.withPackages(...(await versions(repository, path, base, head)));
+      if (text) edits.push([path, text]);
     }
   }
   return repository.edit(base, edits);
@@ -108,32 +80,16 @@ export async function installChanges(
   const paths: string[] = [];
   for (const { path } of await repository.changes(from, to)) {
     if (sides.sideOf(path) === "tests") continue;
-    const listed = isManifest(path) && (await partDiffers(repository, [from, to], path, installPart));
-    if (
-      listed ||
-      (isDependencyList(path) && (await keyDiffers(repository, [from, to], path))) ||
-      isLockfile(path) ||
-      isInstallSettings(path)
-    )
-      paths.push(path);
+    const { kind, parts, isInstallSettings } = knownFile(path);
+    const isListed = (parts || kind === "list") && (await differs(repository, path, [from, to], parts?.install));
+    if (isListed || kind === "lockfile" || isInstallSettings) paths.push(path);
   }
   return paths;
-}
-
-async function keyDiffers(repository: Repository, trees: [string, string], path: string): Promise<boolean> {
-  const [before, after] = await Promise.all(
-    trees.map(async (tree) => dependencyKey(path, await repository.read(tree, path))),
-  );
-  return before !== after;
 }
 
 /** Whether two trees need different packages. A new version of the project itself does not count. */
 export async function dependenciesDiffer(repository: Repository, from: string, to: string): Promise<boolean> {
   for (const { path } of await repository.changes(from, to))
-    if (
-      (isManifest(path) || isLockfile(path) || isDependencyList(path)) &&
-      (await keyDiffers(repository, [from, to], path))
-    )
-      return true;
+    if (namesPackages(path) && (await differs(repository, path, [from, to]))) return true;
   return false;
 }

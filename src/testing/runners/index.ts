@@ -1,3 +1,4 @@
+import type { View } from "../view.ts";
 import { cargoTest } from "./cargo-test.ts";
 import { goTest } from "./go-test.ts";
 import { jest } from "./jest/index.ts";
@@ -13,3 +14,17 @@ export { junit as FALLBACK } from "./junit.ts";
 
 /** The first to recognise a command, or a project, has it. */
 export const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, maven];
+
+/** How to run the tests of a project whose manifest does not say. */
+export async function runnerFor(
+  ecosystem: string,
+  view: View,
+  dir: string,
+  tests: string[],
+): Promise<{ command: string; package?: string } | null> {
+  for (const { project } of RUNNERS) {
+    const command = project?.ecosystem === ecosystem && (await project.command(view, dir, tests));
+    if (command) return { command, package: project.package };
+  }
+  return null;
+}

@@ -1,5 +1,6 @@
 import type { Report } from "../report.ts";
 import type { Executed, TestResult, TestRun } from "../testbed.ts";
+import type { View } from "../view.ts";
 
 export interface Invocation {
   /** The folder that holds the runner's assets. */
@@ -39,6 +40,14 @@ export interface Runner {
   lenient?: boolean;
   /** It stands for a whole command: the first word is not its program, and its results need not name a file. */
   opaque?: boolean;
+  /** The key of its settings in a package.json. */
+  manifestKey?: string;
+  /** For an ecosystem whose manifest names no test command: the package to install, and the command if these are its tests. */
+  project?: {
+    ecosystem: string;
+    package?: string;
+    command(view: View, dir: string, tests: string[]): string | null | Promise<string | null>;
+  };
   /** The position of this runner's program in a command, or -1. */
   find(words: string[]): number;
   /** The same command, made to write no snapshot, and to report to `$DG_REPORT`. */

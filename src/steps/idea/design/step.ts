@@ -1,7 +1,7 @@
 import { Design } from "../../../domain/outputs/documents.ts";
 import { excerpts } from "../../../expert/brief/excerpts.ts";
 import { prdOf } from "../../../expert/lookups.ts";
-import { MANIFESTS } from "../../../testing/ecosystems/project.ts";
+import { MANIFESTS } from "../../../testing/ecosystems/index.ts";
 import { hasNoTests } from "../../shared/starter.ts";
 import { promptOf } from "../../templates.ts";
 import { documentStep, writeDocument } from "../document-step.ts";

@@ -11,6 +11,7 @@ export const jest: Runner = {
   name: "jest",
   assets: { "jest-reporter.cjs": reporter },
   pulses: true,
+  manifestKey: "jest",
 
   find: (words) => words.findIndex((word) => /(^|\/)jest(\.js)?$/.test(word)),
 

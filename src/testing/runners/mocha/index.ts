@@ -8,6 +8,7 @@ export const mocha: Runner = {
   name: "mocha",
   assets: { "mocha-reporter.cjs": reporter },
   pulses: true,
+  manifestKey: "mocha",
 
   find: (words) => words.findIndex((word) => /(^|\/)_?mocha(\.js)?$/.test(word)),
 

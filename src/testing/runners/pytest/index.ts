@@ -1,12 +1,30 @@
+import { pathsUnder, type View } from "../../view.ts";
 import type { Runner } from "../runner.ts";
 import { valuesOf } from "../shared/flags.ts";
 import { executed, interpreterOf, SUPPORT, TAKEN_NAMES, withAssets } from "../shared/python.ts";
 import plugin from "./plugin.py?raw";
 
+/** A file that declares no `TestCase` has tests that only pytest finds. */
+async function usesPytest(view: View, dir: string, tests: string[]): Promise<boolean> {
+  const paths = pathsUnder(view, dir);
+  if (paths.some((path) => /(^|\/)(conftest\.py|pytest\.ini)$/.test(path))) return true;
+  if (paths.some((path) => /\bpytest\b/.test(view.texts.get(path) ?? ""))) return true;
+  const texts = await view.read((path) => tests.includes(path));
+  return [...texts.values()].some((text) =>
+    /^\s*(import|from) pytest|^(async )?def test|^class Test\w*(\(\))?:/m.test(text),
+  );
+}
+
 export const pytest: Runner = {
   name: "pytest",
   assets: { ...SUPPORT, "dg_pytest.py": plugin },
   pulses: true,
+
+  project: {
+    ecosystem: "Python",
+    package: "pytest",
+    command: async (view, dir, tests) => ((await usesPytest(view, dir, tests)) ? "python3 -m pytest" : null),
+  },
 
   find(words) {
     const at = interpreterOf(words, "pytest");

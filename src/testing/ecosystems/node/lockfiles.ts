@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { parseJson } from "../testing/report.ts";
+import { parseJson } from "../../report.ts";
 
 const NpmLock = z.object({
   packages: z.record(z.string(), z.object({ name: z.string().optional(), version: z.string().optional() })),

@@ -5,12 +5,11 @@ import { SETTINGS_PATHS } from "../../settings/schema.ts";
 import { languageOf } from "../../syntax/languages/index.ts";
 import { parse } from "../../syntax/parse.ts";
 import { is, piecesOf } from "../../syntax/shapes.ts";
-import { isManifest, parseManifest, scriptsOf } from "../install/manifest.ts";
-import { scriptsReached, splitScript, unquote } from "../script.ts";
+import { knownFile, scriptsIn } from "../ecosystems/index.ts";
+import { splitScript, unquote } from "../script.ts";
 import { hasTestName, isDocs, isTestSupport } from "../sides.ts";
 import type { Side } from "../testbed.ts";
-import { manifestIn } from "./node.ts";
-import type { View } from "./project.ts";
+import type { View } from "../view.ts";
 import type { SuiteStep } from "./steps.ts";
 
 const ALWAYS_HARNESS = [
@@ -37,15 +36,11 @@ async function namedBy(path: string, text: string): Promise<string[]> {
     const patterns = /^python_files\s*=(.*)/m.exec(text)?.[1]?.match(/[\w*.-]+\.py/g) ?? [];
     return patterns.filter((glob) => glob !== "*.py").map((glob) => posix.join(dir, "**", glob));
   }
-  const { jest, mocha } = parseManifest(text) ?? {};
+  const data = knownFile(path).parts?.runners(text);
   // Most manifests name none, and the parser is costly to load.
-  if (isManifest(path) && !jest && !mocha) return [];
-  const data = isManifest(path)
-    ? JSON.stringify({ jest, mocha })
-    : /\.ya?ml$/.test(path)
-      ? JSON.stringify(load(text))
-      : text;
-  const file = await (languageOf(path) ? parse(path, text) : parse("settings.js", `(${data})`));
+  if (data === null) return [];
+  const json = data ?? (/\.ya?ml$/.test(path) ? JSON.stringify(load(text)) : text);
+  const file = await (languageOf(path) ? parse(path, text) : parse("settings.js", `(${json})`));
   return (file?.root.find(is.string) ?? []).flatMap((node) => {
     const keys: string[] = [];
     for (let pair = node.above(is.pair); pair; pair = pair.above(is.pair))
@@ -59,11 +54,10 @@ async function namedBy(path: string, text: string): Promise<string[]> {
 
 /** The project's own programs that the test command starts, such as a shell script or a Makefile. */
 function programsOf({ text, dir, call }: SuiteStep, view: View): string[] {
-  const scripts = scriptsOf(manifestIn(view, dir));
   const commands =
     call && !call.runner.opaque
       ? [call.prefix.join(" ")]
-      : [text, ...[...scriptsReached(text, scripts)].map((name) => `${scripts[name]}`)];
+      : [text, ...scriptsIn(view, dir, text).map((script) => script.text)];
   return commands.flatMap(splitScript).flatMap(({ words }) => {
     const [program = "", ...rest] = words.map(unquote).filter((word) => !/^-|=/.test(word));
     const path =
@@ -79,7 +73,7 @@ async function strayHelpers(view: View, isTest: (path: string) => boolean): Prom
     ASSERTS.test(text),
   );
   if (candidates.length === 0) return new Set();
-  const others = [...(await view.read((path) => isSource(path) || isManifest(path)))];
+  const others = [...(await view.read((path) => isSource(path) || Boolean(knownFile(path).parts)))];
   const isUsed = (helper: string): boolean => {
     const name = helper.endsWith(".go") ? posix.basename(posix.dirname(helper)) : posix.parse(helper).name;
     return /^(index|__init__|\.)$/.test(name) || others.some(([path, text]) => path !== helper && text.includes(name));

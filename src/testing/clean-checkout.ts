@@ -3,11 +3,13 @@ import { dirname, join } from "node:path";
 import { Checkout } from "../workspace/git/checkout.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { removeTree } from "../workspace/remove.ts";
-import { isInstalled } from "./install/managers.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
 
 // The calls here are synchronous because a large node_modules is walked several times faster that way.
 
 const CODE = /\.([cm]?[jt]sx?|tsbuildinfo)$/;
+
+const isInstalled = (path: string): boolean => ECOSYSTEMS.some(({ installed }) => installed?.test(path));
 
 function statOf(path: string): fs.Stats | undefined {
   return fs.lstatSync(path, { throwIfNoEntry: false });
@@ -67,7 +69,7 @@ function prune(path: string, stamps: Stamps): void {
  * The folder of set-up and of every judged run; installed files may hold its absolute path. Before each run, whatever
  * the last one touched is removed, and the tree and what set-up left are put back as they were.
  */
-export class Bench {
+export class CleanCheckout {
   readonly root: string;
   /** What set-up left, less its build output. */
   kept: string[] = [];
@@ -115,7 +117,7 @@ export class Bench {
   }
 
   /** Gives another checkout its own copy of what set-up left. */
-  furnish(root: string): void {
+  copyInstallTo(root: string): void {
     const relink = (target: string): string =>
       `${target}/`.startsWith(`${this.root}/`) ? root + target.slice(this.root.length) : target;
     for (const [index, path] of this.vacant(root)) copy(this.original(index), join(root, path), relink);

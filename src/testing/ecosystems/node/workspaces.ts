@@ -1,16 +1,14 @@
 import { posix } from "node:path";
 import { load } from "js-yaml";
 import picomatch from "picomatch";
-import { Problem } from "../../domain/errors/problem.ts";
-import { detectManager } from "../install/managers.ts";
-import { entryPart, hasDependencies, MANIFEST, type Manifest, parseManifest, scriptsOf } from "../install/manifest.ts";
-import { scriptsReached } from "../script.ts";
-import { hasTestName, isTestSupport } from "../sides.ts";
-import { foldersWith, hasTests, isUnder, outermost, type Project, type View } from "./project.ts";
+import { valuesOf } from "../../runners/shared/flags.ts";
+import { type Step, scriptCall, scriptsReached, unquote, withHooks, withoutFlags } from "../../script.ts";
+import { hasTestName, isTestSupport } from "../../sides.ts";
+import { isUnder, type View } from "../../view.ts";
+import type { Ecosystem } from "../ecosystem.ts";
+import { MANIFEST, manifestIn, scriptsOf } from "./manifest.ts";
 
-export function manifestIn({ texts }: View, dir: string): Manifest {
-  return parseManifest(texts.get(posix.join(dir, MANIFEST)) ?? null) ?? {};
-}
+const CHOOSER = /^(-[wFC]|--(workspace|filter|scope|prefix|cwd|dir))$/;
 
 /** The folders of a workspace's packages, each after those that it depends on. */
 export function membersOf(view: View, dir: string): string[] {
@@ -40,10 +38,6 @@ export function membersOf(view: View, dir: string): string[] {
   return ordered;
 }
 
-function hasTestScript(view: View, dir: string): boolean {
-  return !/^\s*$|no test specified/.test(scriptsOf(manifestIn(view, dir)).test ?? "");
-}
-
 /** The folders to build before the tests, since those load files that git does not hold. */
 export async function needingBuild(view: View, dir: string): Promise<string[]> {
   const members = membersOf(view, dir);
@@ -53,7 +47,7 @@ export async function needingBuild(view: View, dir: string): Promise<string[]> {
   };
   const tracked = new Set([...view.files.keys()].flatMap((path) => [path, posix.dirname(path)]));
   const isBuilt = (folder: string): boolean => {
-    const { main, exports } = entryPart(manifestIn(view, folder));
+    const { main, exports } = manifestIn(view, folder);
     const entries = JSON.stringify([main, exports]).match(/[\w./-]+\.[cm]?js/g) ?? [];
     return entries.some((entry) => !tracked.has(posix.join(folder, entry)));
   };
@@ -72,27 +66,33 @@ export async function needingBuild(view: View, dir: string): Promise<string[]> {
   return loadsOutput || /\b(dist|build|out)\//.test(`${scriptsOf(manifestIn(view, dir)).test}`) ? [dir] : [];
 }
 
-export function nodeProjects(view: View): Project[] {
-  const folders = foldersWith(view, /^package\.json$/);
-  const tested = (dir: string): boolean => [dir, ...membersOf(view, dir)].some((folder) => hasTestScript(view, folder));
-  const chosen = outermost(folders.filter(tested));
-  return (chosen.length > 0 ? chosen : outermost(folders)).map((dir) => {
-    const path = posix.join(dir, MANIFEST);
-    if (!parseManifest(view.texts.get(path) ?? null))
-      throw new Problem("tests", `${path} is not a valid JSON object.`, `Correct ${path}.`);
-    const managerOf = ({ files }: View) => detectManager((name) => files.has(posix.join(dir, name)));
-    const own = hasTestScript(view, dir) ? `${managerOf(view).name} test` : "npm test --workspaces";
-    return {
-      kind: "node",
-      dir,
-      test: tested(dir) && (dir === "." || hasTests(view, dir, /\.[cm]?[jt]sx?$/)) ? own : null,
-      version: "node --version",
-      setup(current) {
-        const { install, fetch, finish } = managerOf(current);
-        const hasPackages =
-          current.files.has(posix.join(dir, "pnpm-workspace.yaml")) || hasDependencies(manifestIn(current, dir));
-        return hasPackages ? { install, halves: { fetch, finish } } : null;
-      },
-    };
-  });
+/** The script that a command runs in other packages, and their folders. */
+function elsewhere({ words }: Step, dir: string, view: View): { name: string; folders: string[] } | null {
+  const [program = "", ...rest] = words.filter((word) => word !== "npx");
+  if (!/^(npm|pnpm|yarn|turbo|lerna)$/.test(program)) return null;
+  const chosen = [...valuesOf(rest, CHOOSER), ...(rest[0] === "workspace" ? [unquote(`${rest[1]}`)] : [])];
+  const isAll =
+    /^(turbo|lerna)$/.test(program) || rest.some((word) => /^(-r|-ws|--recursive|(--)?workspaces)$/.test(word));
+  const name = withoutFlags(rest.slice(rest[0] === "workspace" ? 2 : 0), /^(-|(run|workspaces|foreach)$)/, CHOOSER)[0];
+  if (!name || (!isAll && chosen.length === 0)) return null;
+  const isChosen = (folder: string): boolean =>
+    chosen.length === 0 ||
+    [`${manifestIn(view, folder).name}`, posix.relative(dir, folder)].some((one) => picomatch.isMatch(one, chosen));
+  const named = chosen
+    .map((path) => posix.join(dir, path))
+    .filter((folder) => view.texts.has(`${folder}/package.json`));
+  return { name: unquote(name), folders: [...new Set([...membersOf(view, dir).filter(isChosen), ...named])] };
 }
+
+export const follow: Ecosystem["follow"] = (step, view, from) => {
+  const far = elsewhere(step, from, view);
+  const near = far ? null : scriptCall(step, scriptsOf(manifestIn(view, from)));
+  const called =
+    far?.folders.map((dir) => ({ dir, name: far.name })) ?? near?.names.map((name) => ({ dir: from, name }));
+  const calls = called?.map(({ dir, name }) => {
+    const scripts = scriptsOf(manifestIn(view, dir));
+    const textOf = (script: string): string => [scripts[script], ...((script === name && near?.extra) || [])].join(" ");
+    return { dir, name, texts: withHooks(name, scripts).map(textOf) };
+  });
+  return calls?.length ? { prefix: near?.prefix ?? [], calls } : null;
+};

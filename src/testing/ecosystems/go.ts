@@ -1,0 +1,30 @@
+import { posix } from "node:path";
+import { foldersWith, hasTests } from "../view.ts";
+import type { Ecosystem } from "./ecosystem.ts";
+
+const ACTION = "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0";
+
+export const go: Ecosystem = {
+  name: "Go",
+  manifests: ["go.mod"],
+  files: [
+    { name: /go\.(mod|work)/, kind: "list" },
+    { name: /go(\.work)?\.sum/, kind: "lockfile", sources: (text) => text.replace(/^(?=\S)/gm, "https://") },
+  ],
+  version: "go version",
+  projects: (view) =>
+    foldersWith(view, /^go\.mod$/).map((dir) => ({
+      dir,
+      test: dir === "." || hasTests(view, dir, /\.go$/) ? "go test ./..." : null,
+      setup: ({ texts }) =>
+        /^require\b/m.test(texts.get(posix.join(dir, "go.mod")) ?? "") ? { install: "go mod download" } : null,
+    })),
+  // The version in go.mod is the oldest that works, and is often too old to be had.
+  toolchain: async () => [{ name: "Set up Go", uses: ACTION, with: { "go-version": "stable", cache: false } }],
+  checks: { lint: [["go.mod", /^/, "go vet ./..."]], build: [["go.mod", /^/, "go build ./..."]] },
+  linter: "go vet ./...",
+  packs: {
+    "go.mod": (text) => /\b(gin-gonic\/gin|labstack\/echo|go-chi\/chi|gofiber\/fiber)\b/.test(text) && "api-only",
+  },
+  starter: { name: "go", runner: "go test", test: "go test ./...", files: { "go.mod": "module app\n\ngo 1.22\n" } },
+};

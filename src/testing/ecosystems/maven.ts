@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { foldersWith, outermost } from "../view.ts";
+import type { Ecosystem } from "./ecosystem.ts";
+import { isInTarget, versionFile, withoutRemarks } from "./shared.ts";
+
+const ACTION = "actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0";
+
+function xmlElements(text: string, name: string): string[] {
+  return text
+    .split(`<${name}>`)
+    .slice(1)
+    .map((rest) => `${rest.split(`</${name}>`)[0]}`.replace(/\s+/g, ""));
+}
+
+function tests(text: string): string {
+  const surefire = xmlElements(text, "plugin")
+    .filter((plugin) => plugin.includes("surefire"))
+    .flatMap((plugin) => xmlElements(plugin, "configuration"));
+  return [
+    ...surefire,
+    ...["skipTests", "maven.test.skip", "test", "testSourceDirectory"].flatMap((key) => xmlElements(text, key)),
+  ].join();
+}
+
+const packages = (text: string): string =>
+  ["dependency", "plugin", "repository"].flatMap((element) => xmlElements(text, element)).join();
+const sources = (text: string): string =>
+  `${withoutRemarks(text).match(/<(repositories|pluginRepositories|mirrors|properties)>.*?<\/\1>/gs)}`;
+
+export const maven: Ecosystem = {
+  name: "Java",
+  manifests: ["pom.xml"],
+  files: [
+    { name: /pom\.xml/, kind: "list", packages, sources, tests, isBuild: true },
+    { name: /\.mvn\/.+\.xml/, sources },
+    { name: /\.mvn\/.+\.(config|properties)/, sources: withoutRemarks },
+  ],
+  version: "java -version",
+  projects: (view) =>
+    outermost(foldersWith(view, /^pom\.xml$/)).map((dir) => ({
+      dir,
+      test: "mvn test",
+      // Surefire fetches a part of itself only once it has tests to run.
+      setup: () => ({
+        install: "mvn -B -q test -Dmaven.test.failure.ignore=true && git clean -qfdx '*target/*' 'target'",
+      }),
+    })),
+  async toolchain(view, dir) {
+    const pom = view.texts.get(posix.join(dir, "pom.xml")) ?? "";
+    const stated = [...pom.matchAll(/<(?:java\.version|(?:maven\.compiler\.)?(?:release|target))>(?:1\.)?(\d+)</g)];
+    const least = Math.max(...stated.map(([, number]) => Number(number)));
+    // Build plugins often need a newer JDK than the code is compiled for, but JDK 21 no longer compiles for Java 7.
+    const jdk = least > 0 && least < 8 ? 11 : Math.max(21, least);
+    const version = (await versionFile(view, "java", [".java-version"], /^java /m)) ?? { "java-version": `${jdk}` };
+    return [{ name: "Set up Java", uses: ACTION, with: { distribution: "temurin", ...version } }];
+  },
+  isLitter: (path, files) => isInTarget(path, files, "pom.xml"),
+  packs: { "pom.xml": (text) => /spring-boot-starter-web/.test(text) && "api-only" },
+};

@@ -1,0 +1,37 @@
+import { parse } from "smol-toml";
+import type { View } from "../view.ts";
+import type { KnownFile, SetupStep } from "./ecosystem.ts";
+
+/** The value at a dotted path in a TOML file. Undefined if the file is broken. */
+export function tomlAt(text: string | null | undefined, path: string): unknown {
+  try {
+    return path
+      .split(".")
+      .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], parse(text ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A TOML file whose dependencies, and so its sources, are at these paths. */
+export function tomlList(name: RegExp, paths: string[]): KnownFile {
+  const packages = (text: string): string => JSON.stringify(paths.map((path) => tomlAt(text, path)));
+  return { name, kind: "list", packages, sources: packages };
+}
+
+export function withoutRemarks(text: string): string {
+  return text.replace(/<!--.*?-->|^\s*(#|;|deprecated:)[^\n]*|\s#\s[^\n]*/gms, "");
+}
+
+/** Whether a path is in a `target` beside such a manifest. */
+export function isInTarget(path: string, files: ReadonlyMap<string, unknown>, manifest: string): boolean {
+  const project = /^(|.*?\/)target\//.exec(path)?.[1];
+  return project !== undefined && files.has(project + manifest);
+}
+
+/** The input that names a tool's version file. It must be at the top, which is all that a job has checked out. */
+export async function versionFile(view: View, tool: string, names: string[], line: RegExp): Promise<SetupStep["with"]> {
+  const [listed = ""] = (await view.read((path) => path === ".tool-versions")).values();
+  const file = names.find((name) => view.files.has(name)) ?? (line.test(listed) && ".tool-versions");
+  return file ? { [`${tool}-version-file`]: file } : undefined;
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import type { Command } from "../ecosystems/ecosystem.ts";
+import { ECOSYSTEMS } from "../ecosystems/index.ts";
+import { FALLBACK, RUNNERS } from "../runners/index.ts";
+import type { Runner } from "../runners/runner.ts";
+import { type Step, splitScript, unquote } from "../script.ts";
+import type { View } from "../view.ts";
+
+const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
+
+/** A command of the test script. `call` is set when it starts a test runner. */
+export interface SuiteStep extends Command {
+  call?: { runner: Runner; prefix: string[]; words: string[] };
+}
+
+function callOf({ words }: Step): SuiteStep["call"] {
+  if (/^(echo|rm|mkdir|eslint|biome|prettier)$/.test(`${words[0]}`)) return undefined;
+  for (const runner of RUNNERS) {
+    const at = runner.find(words);
+    if (at < 0) continue;
+    // The project's tools are on PATH already, and these would install or change packages on the way.
+    const wrapper = words.findIndex((word, index) => LAUNCHERS.includes(word) && index < at);
+    const isDirect = wrapper >= 0 && words.slice(wrapper + 1, at).every((word) => /^(run|exec|-.*)$/.test(word));
+    return { runner, prefix: words.slice(0, isDirect ? wrapper : at), words: words.slice(at) };
+  }
+  return undefined;
+}
+
+/** A command's steps, with each call of a script that leads to a runner replaced by that script's own. */
+function expand(command: string, start: string, view: View, active: string[]): SuiteStep[] {
+  let dir = start;
+  return splitScript(command).flatMap((step): SuiteStep[] => {
+    const [program, target] = step.words;
+    if (program === "cd" && target && !/[$`]|^["']?\//.test(target)) {
+      dir = posix.join(dir, unquote(target)).replace(/\/$/, "");
+      return [];
+    }
+    const followed = ECOSYSTEMS.map(({ follow }) => follow?.(step, view, dir)).find(Boolean);
+    const inner = (followed?.calls ?? []).flatMap((called) => {
+      const key = `${called.dir} ${called.name}`;
+      return active.includes(key)
+        ? []
+        : called.texts.flatMap((text) => expand(text, called.dir, view, [...active, key]));
+    });
+    if (!inner.some(({ call }) => call)) return [{ text: step.text, dir, call: followed ? undefined : callOf(step) }];
+    return inner.map(({ call, ...one }) => ({
+      ...one,
+      call: call && { ...call, prefix: [...(followed?.prefix ?? []), ...call.prefix] },
+    }));
+  });
+}
+
+/** A command that starts no known runner is run whole, in the hope of JUnit XML. */
+export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
+  const steps = expand(command, dir, view, []);
+  if (steps.some(({ call }) => call)) return steps;
+  return [{ text: command, dir, call: { runner: FALLBACK, prefix: [], words: [`(${command}\n)`] } }];
+}
+
+export function callsOf(suite: SuiteStep[]): NonNullable<SuiteStep["call"]>[] {
+  return suite.flatMap((step) => step.call ?? []);
+}
