@@ -10,7 +10,7 @@ const LAYERS = [
   ...["blackboard", "github", "report", "settings", "workspace", "pipeline", "domain", "text"],
 ];
 /** The layers that do no I/O, with the only packages that each may import. */
-const PURE = { pipeline: ["node:crypto"], domain: ["zod"] };
+const PURE = { pipeline: ["node:crypto", "fastest-levenshtein"], domain: ["zod"] };
 const A_STEP = /^steps\/(?!shared\/|plugin\/hooks\.ts$)[^/]+\//;
 const IMPORT = /^(?:import |(?:import|export) [^;=]* from )"([^"]+)";|\bimport\("([^"]+)"\)/gm;
 

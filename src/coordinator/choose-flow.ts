@@ -1,7 +1,6 @@
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event } from "../domain/events.ts";
-import type { Flow } from "../domain/flow.ts";
-import type { Command } from "../pipeline/commands/index.ts";
+import type { BuildOptions, Flow } from "../domain/flow.ts";
 import { carriedOver } from "../pipeline/documents.ts";
 import type { FlowName } from "../pipeline/flows/built-in.ts";
 import { changesCode } from "../pipeline/flows/flows.ts";
@@ -18,7 +17,7 @@ import { refuseOtherStack } from "./other-stack.ts";
 
 interface Occasion {
   name: FlowName;
-  command: Command;
+  options: BuildOptions;
   settings: Settings;
   teamFiles: TeamFiles;
   base: string;
@@ -29,9 +28,8 @@ interface Occasion {
 /** The flow of a new run, and the events that tell of its plugins and with which it takes over from the run before. */
 export async function chooseFlow(
   remote: Remote,
-  { name, command, settings, teamFiles, base, earlier }: Occasion,
+  { name, options, settings, teamFiles, base, earlier }: Occasion,
 ): Promise<{ definition: Flow; events: Event[] }> {
-  const options = command.name === "build" ? command.options : {};
   if (name === "idea" && !settings.commands.test) await refuseOtherStack(remote, base);
   const detected = changesCode(name) && !settings.pack ? detectPack(await tellingFiles(remote, base)) : undefined;
   const { plugins, events: found } = discoverPlugins(teamFiles, settings);

@@ -2,12 +2,9 @@ import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event, Request } from "../domain/events.ts";
-import { applyCommand, type Context, replaceable } from "../pipeline/commands/apply.ts";
-import type { CommandName, GivenCommand } from "../pipeline/commands/index.ts";
-import { type Refusal, writtenBefore } from "../pipeline/commands/response.ts";
-import type { FlowName } from "../pipeline/flows/built-in.ts";
+import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
+import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
 import { hashOf } from "../pipeline/hash.ts";
-import { stoppedByServer } from "../pipeline/mcp.ts";
 import type { State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
 import { Run } from "./run/run.ts";
@@ -15,14 +12,6 @@ import { sweep } from "./run/sweep.ts";
 import { watchSpec } from "./spec-watch.ts";
 
 const MAX_REQUEST_CHARS = 200_000;
-const FLOW_OF: Partial<Record<CommandName, FlowName>> = {
-  build: "idea",
-  plan: "feature",
-  run: "feature",
-  goal: "feature",
-  fix: "bug",
-  review: "review",
-};
 
 export interface Start {
   /** The run's id is this, a dash and a number. */
@@ -47,25 +36,25 @@ export async function latestBuild({ remote }: Pick<Host, "remote">, prefix: stri
   return undefined;
 }
 
-/** Whether a run has dealt with the order, or began after it was written, so that it was meant for an earlier one. */
+/** Whether a run has dealt with the command, or began after it was written, so that it was meant for an earlier one. */
 export function isPast({ commands }: State, { id, at }: Pick<GivenCommand, "id" | "at">): boolean {
   const [first = at] = commands.values();
   return commands.has(id) || writtenBefore(at, first);
 }
 
-/** Whether an order should begin a new run, given the latest one. One that arrives late does not undo a later `cancel`. */
-export function startsAnew(latest: State | undefined, order: GivenCommand): boolean {
-  if (!FLOW_OF[order.command.name]) return false;
+/** Whether a command should begin a new run, given the latest one. One that arrives late does not undo a later `cancel`. */
+export function startsAnew(latest: State | undefined, given: GivenCommand): boolean {
+  if (!COMMANDS[given.command.name].flow) return false;
   if (!latest) return true;
   const overtaken =
-    latest.commands.has(order.id) || [...latest.commands.values()].some((at) => writtenBefore(order.at, at));
+    latest.commands.has(given.id) || [...latest.commands.values()].some((at) => writtenBefore(given.at, at));
   return !overtaken && (latest.end !== undefined || replaceable(latest));
 }
 
 /** Creates the run that follows `previous`. Null when another job created it first. */
 export async function startRun(
   host: Host,
-  order: GivenCommand,
+  given: GivenCommand,
   start: Start,
   previous: Run | null,
 ): Promise<Run | null> {
@@ -84,11 +73,12 @@ export async function startRun(
   const teamFiles = await host.teamFiles();
   const layouts = editedLayouts(teamFiles);
   const servers = shownServers(settings, teamFiles);
-  const { command, by } = order;
-  const flow = FLOW_OF[command.name] as FlowName;
-  const continues = command.name === "build" && command.options.continueFrom;
-  const earlier = continues ? await latestBuild(host, prefix) : undefined;
-  const occasion = { name: flow, command, settings, teamFiles, base: start.base.sha, earlier };
+  const { command, by } = given;
+  const { flow, waitsForApproval, opening } = COMMANDS[command.name];
+  if (!flow) throw new Error(`${command.name} starts no run`);
+  const options = optionsOf(command);
+  const earlier = options.continueFrom ? await latestBuild(host, prefix) : undefined;
+  const occasion = { name: flow, options, settings, teamFiles, base: start.base.sha, earlier };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
   const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
@@ -109,8 +99,7 @@ export async function startRun(
       definition,
       ...subject,
       by,
-      waitsForApproval:
-        command.name === "build" ? command.options.hitlLevel === "interactive" : command.name === "plan",
+      waitsForApproval: waitsForApproval ?? options.hitlLevel === "interactive",
       signed: signed || undefined,
       publisher: host.publisher,
       versions: { action: manifest.version, settings: hashOf(settings) },
@@ -120,11 +109,7 @@ export async function startRun(
       layouts,
       servers,
     },
-    [
-      received(order),
-      ...events,
-      ...(command.name === "goal" ? [{ type: "goal.set" as const, by, text: command.text }] : []),
-    ],
+    [received(given), ...events, ...(opening?.(command, by) ?? [])],
   );
 }
 
@@ -132,30 +117,32 @@ export async function startRun(
 export async function giveCommand(
   host: Host,
   run: Run,
-  order: GivenCommand,
+  given: GivenCommand,
   context: Context = {},
 ): Promise<Refusal | "duplicate" | "done"> {
   await sweep(host, run);
-  // An approval must not land on a plan that the spec has left behind. Looking or leaving should start nothing.
-  if (["approve", "retry", "resume", "sync", "fix", "defer"].includes(order.command.name)) await watchSpec(host, run);
-  const retrying =
-    order.command.name === "retry" && run.state.wait?.kind === "stop" && run.state.wait.cause === "budget";
-  const minuteCap = retrying ? (await host.settings()).budget.runnerMinutes : undefined;
-  const mending = order.command.name === "retry" && stoppedByServer(run.state);
-  const servers = mending
-    ? (await import("../settings/mcp/servers.ts")).shownServers(await host.settings(), await host.teamFiles())
-    : undefined;
+  const { before = [] } = COMMANDS[given.command.name];
+  if (before.includes("spec")) await watchSpec(host, run);
+  const settings = before.includes("settings") ? await settingsBehindStop(host, run.state) : {};
   let answer: Refusal | "duplicate" | "done" = "done";
   await run.record((state) => {
-    if (state.commands.has(order.id)) {
+    if (state.commands.has(given.id)) {
       answer = "duplicate";
       return [];
     }
-    const response = applyCommand(state, order, { ...context, minuteCap, servers });
-    answer = "refusal" in response ? response.refusal : "done";
-    return [received(order), ...("events" in response ? response.events : [])];
+    const response = applyCommand(state, given, { ...context, ...settings });
+    answer = "refusal" in response ? response : "done";
+    return [received(given), ...("events" in response ? response.events : [])];
   });
   return answer;
+}
+
+/** What the settings now say of whatever has stopped the run. */
+async function settingsBehindStop(host: Host, state: State): Promise<Context> {
+  if (isStopped(state, "budget")) return { minuteCap: (await host.settings()).budget.runnerMinutes };
+  if (!isStopped(state, "mcp")) return {};
+  const { shownServers } = await import("../settings/mcp/servers.ts");
+  return { servers: shownServers(await host.settings(), await host.teamFiles()) };
 }
 
 function received({ id, by, at, command }: GivenCommand): Event {

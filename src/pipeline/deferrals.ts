@@ -1,5 +1,3 @@
-import type { Event } from "../domain/events.ts";
-import type { Command, GivenCommand } from "./commands/index.ts";
 import type { State } from "./state.ts";
 
 /** The gaps that no person has decided on yet. */
@@ -20,23 +18,4 @@ export function gapsNamed(typed: string, gaps: string[]): string[] | null {
   return names.length > 0 && names.every((name) => byName.has(name))
     ? [...new Set(names.map((name) => `${byName.get(name)}`))]
     : null;
-}
-
-export function defer(
-  state: State,
-  { id, by }: GivenCommand,
-  { ids, decision }: Extract<Command, { name: "defer" }>,
-): { events: Event[] } | { refusal: "no-gap" | "not-a-gap" } {
-  const { wait } = state;
-  const again = wait?.kind === "stop" && wait.cause === "deferral";
-  if (wait?.kind !== "gaps" && !again) return { refusal: "no-gap" };
-  const decided = wait?.kind === "gaps" ? wait.requirements : [...state.deferrals.keys()];
-  const requirements = gapsNamed(ids, ids.trim().toLowerCase() === "all" && !again ? openGaps(state) : decided);
-  if (!requirements) return { refusal: "not-a-gap" };
-  return {
-    events: [
-      { type: "requirements.deferred", requirements, decision, order: { id, by } },
-      ...(again ? [{ type: "gaps.settled" as const }] : []),
-    ],
-  };
 }

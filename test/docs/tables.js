@@ -2,9 +2,9 @@ import { load } from "js-yaml";
 import { markdownTable } from "markdown-table";
 import { z } from "zod";
 import { createProgram } from "../../src/cli/program.ts";
-import { BUILD_OPTIONS } from "../../src/github/read/commands/build-options.ts";
+import { commandOfLabel } from "../../src/github/read/commands/parse-command.ts";
 import { LABELS } from "../../src/install/github/labels.ts";
-import { COMMAND_LABELS, COMMANDS } from "../../src/pipeline/commands/index.ts";
+import { COMMANDS } from "../../src/pipeline/commands/index.ts";
 import { Settings } from "../../src/settings/schema.ts";
 import { read } from "./pages.js";
 
@@ -23,7 +23,7 @@ const table = (header, rows) =>
 const comments = () =>
   table(
     ["Comment", "Effect"],
-    Object.entries(COMMANDS).map(([name, { args, effect }]) => [code(words("/dg", name, args)), effect]),
+    Object.entries(COMMANDS).map(([name, { syntax, help }]) => [code(words("/dg", name, syntax)), help]),
   );
 
 const labels = () =>
@@ -31,7 +31,7 @@ const labels = () =>
     ["Label", "Same as", "Meaning"],
     LABELS.map(({ name, description }) => [
       code(name),
-      name in COMMAND_LABELS ? code(`/dg ${COMMAND_LABELS[name].name}`) : "",
+      commandOfLabel(name) ? code(`/dg ${commandOfLabel(name).name}`) : "",
       description,
     ]),
   );
@@ -39,7 +39,7 @@ const labels = () =>
 const buildOptions = () =>
   table(
     ["Option", "Effect"],
-    BUILD_OPTIONS.map(({ flag, choices, effect }) => [code(words(`--${flag}`, choices?.join("|"))), effect]),
+    COMMANDS.build.options.map(({ flag, choices, effect }) => [code(words(`--${flag}`, choices?.join("|"))), effect]),
   );
 
 const cliCommands = () =>

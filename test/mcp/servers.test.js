@@ -6,7 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { definitionsOf } from "../../src/agent/mcp/definitions.ts";
 import { withServers } from "../../src/expert/mcp/servers.ts";
 import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
-import { answerConsent, lacksConsent } from "../../src/pipeline/mcp.ts";
+import { consent } from "../../src/pipeline/commands/consent.ts";
+import { lacksConsent } from "../../src/pipeline/mcp.ts";
 import { checkServerExperts, shownServers } from "../../src/settings/mcp/servers.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
 import { openPlainShell } from "../../src/workspace/sandbox/sandbox.ts";
@@ -182,7 +183,7 @@ test("consent is asked for the expert whose turn it is, unless the run asks nobo
 });
 
 test("a yes that was written before the list was shown allows nothing", () => {
-  const answer = (mcpAskedAt) => answerConsent({ mcpAskedAt }, { at: "2026-01-01T10:00:00Z" }, true).refusal;
+  const answer = (mcpAskedAt) => consent.apply({ mcpAskedAt }, { given: true }, { at: "2026-01-01T10:00:00Z" }).refusal;
   expect([undefined, "2026-01-01T10:00:01Z", "2026-01-01T09:59:59Z"].map(answer)).toEqual([
     "no-consent-asked",
     "consented-unseen",

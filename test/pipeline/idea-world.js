@@ -1,4 +1,4 @@
-import { replaceable } from "../../src/pipeline/commands/apply.ts";
+import { replaceable } from "../../src/pipeline/commands/index.ts";
 import { carriedOver } from "../../src/pipeline/documents.ts";
 import { flowFor } from "../support/histories.js";
 import { must } from "./oracle.js";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { startsAnew } from "../../src/coordinator/commands.ts";
 import { gateNumber } from "../../src/domain/gate.ts";
 import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
-import { applyCommand } from "../../src/pipeline/commands/apply.ts";
+import { applyCommand } from "../../src/pipeline/commands/index.ts";
 import { settle, settleInPlace } from "../../src/pipeline/decide/decide.ts";
 import { Graph } from "../../src/pipeline/flows/graph.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";

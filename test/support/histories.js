@@ -1,5 +1,5 @@
 import * as feature from "../../examples/feature/scenario.js";
-import { applyCommand } from "../../src/pipeline/commands/apply.ts";
+import { applyCommand } from "../../src/pipeline/commands/index.ts";
 import { settle } from "../../src/pipeline/decide/decide.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { liveUnits } from "../../src/pipeline/state.ts";

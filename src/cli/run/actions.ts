@@ -5,31 +5,52 @@ import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/
 import { Run } from "../../coordinator/run/run.ts";
 import { sweep } from "../../coordinator/run/sweep.ts";
 import { Problem } from "../../domain/errors/problem.ts";
-import type { BuildOptions } from "../../domain/flow.ts";
-import type { Command } from "../../pipeline/commands/index.ts";
+import { COMMANDS, type Command, optionsOf, startsReview } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { headline } from "../../report/sections/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal/lines.ts";
 import { findSettingsFile } from "../../settings/file.ts";
 import { EXIT } from "../exit.ts";
-import { drive, give, nextLine } from "./drive.ts";
+import { drive, finish, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
 import { givenNow, LOCAL_PREFIX, type Local } from "./local.ts";
 
 const MAX_TITLE = 100;
 
-export async function start(
-  local: Local,
-  command: Extract<Command, { text: string }>,
-  ending?: Ending,
-): Promise<number> {
-  const { user } = local;
+export interface Options {
+  sandbox?: boolean;
+  run?: string;
+  finish?: Ending;
+  base?: string;
+}
+
+/** Starts a run with the command, or gives it to one, as its definition says. Returns the exit code. */
+export async function perform(local: Local, command: Command, options: Options): Promise<number> {
+  const { flow, showsStatus, cli = {} } = COMMANDS[command.name];
+  if (startsReview(command)) return review(local, command, options.base);
+  if (flow && !options.run) {
+    const latest = cli.joinsLiveRun && (await latestRun(local.host, LOCAL_PREFIX));
+    if (!latest || latest.state.end) return drive(local, await start(local, command), options.finish);
+  }
+  const run = await findRun(local, options.run);
+  if (showsStatus) return status(local, run, options.run !== undefined);
+  if (cli.ending) return finish(local, run, cli.ending);
+  await give(local, run, command);
+  return cli.runsNoStep ? halted(local, run) : drive(local, run, options.finish);
+}
+
+async function start(local: Local, command: Command): Promise<Run> {
+  const { user, host } = local;
   const { name } = command;
-  const body = command.text.trim().replaceAll("\r\n", "\n");
+  const { flow, opening } = COMMANDS[name];
+  const typed = "text" in command ? command.text : "";
+  // A build that continues another needs no new words for the same idea.
+  const earlier = optionsOf(command).continueFrom && !typed && (await latestBuild(host, LOCAL_PREFIX))?.request;
+  const body = (earlier ? `${earlier.title}\n${earlier.body}` : typed).trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
   connect(local.worker.model);
-  if (name === "build" && (await user.makeFirstCommit()))
+  if (flow === "idea" && (await user.makeFirstCommit()))
     local.terminal.print("The repository had no commit, so an empty one was made to build on.");
   const base = { branch: await user.branch(), sha: await user.head() };
   await mentionUncommitted(local);
@@ -37,22 +58,12 @@ export async function start(
   const [first = "", ...rest] = body.split("\n");
   const long = first.length > MAX_TITLE;
   const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
-  const request = { title, body: name === "goal" ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
-  return drive(
-    local,
-    await create(local, { ...command, text: name === "goal" ? body : "" }, { request, base }),
-    ending,
-  );
-}
-
-/** A build that continues another needs no new words for the same idea. */
-export async function build(local: Local, text: string, options: BuildOptions, ending?: Ending): Promise<number> {
-  const earlier = options.continueFrom && !text ? (await latestBuild(local.host, LOCAL_PREFIX))?.request : undefined;
-  return start(local, { name: "build", options, text: earlier ? `${earlier.title}\n${earlier.body}` : text }, ending);
+  const request = { title, body: opening ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
+  return create(local, "text" in command ? { ...command, text: body } : command, { request, base });
 }
 
 /** Reviews what the checked-out branch adds to `against`, or to the default branch. */
-export async function review(local: Local, against: string | undefined): Promise<number> {
+async function review(local: Local, command: Command, against: string | undefined): Promise<number> {
   const { user } = local;
   const head = await user.head();
   const branch = against ?? (await user.defaultBranch());
@@ -73,30 +84,18 @@ export async function review(local: Local, against: string | undefined): Promise
   connect(local.worker.model);
   const body = (await user.git("log", "--max-count=50", "--format=%B", `${common.out}..${head}`)).out;
   const request = { title: `The changes on ${await user.branch()}`, body, notes: [], issue: null };
-  return drive(
-    local,
-    await create(local, { name: "review" }, { request, base: { branch, sha: common.out }, head }),
-    undefined,
-  );
+  return drive(local, await create(local, command, { request, base: { branch, sha: common.out }, head }), undefined);
 }
 
 async function create({ host, terminal }: Local, command: Command, subject: Omit<Start, "prefix">): Promise<Run> {
-  const prefix = command.name === "review" ? "review" : LOCAL_PREFIX;
+  const prefix = startsReview(command) ? "review" : LOCAL_PREFIX;
   let run: Run | null = null;
   while (!run) run = await startRun(host, givenNow(command), { prefix, ...subject }, await latestRun(host, prefix));
   terminal.print(`Run ${run.state.run}, from ${subject.base.branch} at ${subject.base.sha.slice(0, 10)}.`);
   return run;
 }
 
-export async function steer(local: Local, run: Run, command: Command, ending?: Ending): Promise<number> {
-  await give(local, run, command);
-  return drive(local, run, ending);
-}
-
-/** For a command that starts no step. */
-export async function halt(local: Local, run: Run, command: Command): Promise<number> {
-  await give(local, run, command);
-  const { state } = run;
+function halted(local: Local, { state }: Run): number {
   const kept = state.end && changesCode(state.flow) && state.head !== state.base.sha;
   local.terminal.print(
     `${state.end?.note ?? headline(state)}.${kept ? ` The work is on ${workBranch(state.run)}.` : ""}`,
@@ -104,15 +103,7 @@ export async function halt(local: Local, run: Run, command: Command): Promise<nu
   return EXIT.done;
 }
 
-/** A goal goes to the latest run while that is live, and otherwise starts one. */
-export async function goal(local: Local, id: string | undefined, text: string, ending?: Ending): Promise<number> {
-  const run = id ? await findRun(local, id) : await latestRun(local.host, LOCAL_PREFIX);
-  return run && (id || !run.state.end)
-    ? steer(local, run, { name: "goal", text }, ending)
-    : start(local, { name: "goal", text }, ending);
-}
-
-export async function status({ host, terminal }: Local, run: Run, named: boolean): Promise<number> {
+async function status({ host, terminal }: Local, run: Run, named: boolean): Promise<number> {
   const ended = await Promise.all([...run.state.claims.values()].map(({ job }) => host.jobEnded(job.id)));
   if (ended.includes(true)) {
     await sweep(host, run);

@@ -1,26 +1,33 @@
 import { Argument, type Command as Commander, InvalidArgumentError, Option } from "commander";
 import { Problem } from "../../domain/errors/problem.ts";
-import { BUILD_OPTIONS } from "../../github/read/commands/build-options.ts";
 import { parseCommand } from "../../github/read/commands/parse-command.ts";
-import { COMMANDS, type Command, type CommandName } from "../../pipeline/commands/index.ts";
+import type { Definition } from "../../pipeline/commands/definition.ts";
+import { CLI_COMMANDS, COMMANDS, type Command } from "../../pipeline/commands/index.ts";
+import { changesCode } from "../../pipeline/flows/flows.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
 import type { Terminal } from "../terminal.ts";
-import { build, findRun, goal, halt, review, start, status, steer } from "./actions.ts";
+import { findRun, type Options, perform } from "./actions.ts";
 import { finish } from "./drive.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
 import { type Local, openLocal } from "./local.ts";
 
-interface Options {
-  sandbox?: boolean;
-  run?: string;
-  finish?: Ending;
+const RUN = ["--run <id>", "the run to act on (default: the latest)"] as const;
+
+function asTyped(name: string, words: string[]): Command {
+  const parsed = parseCommand(["/dg", name, ...words].join(" "));
+  if (parsed?.command) return parsed.command;
+  throw new Problem("usage", `${parsed?.mistake}`.replaceAll("/dg", "dg"), "");
 }
 
-function asTyped(name: CommandName, words: string | string[] = []): Command {
-  const parsed = parseCommand(["/dg", name, words].flat().join(" "));
-  if (parsed && "command" in parsed) return parsed.command;
-  throw new Problem("usage", `${parsed?.mistake}`.replaceAll("/dg", "dg"), "");
+function commandOf(typed: Commander, { options = [], cli = {} }: Definition): Command {
+  const [name, values] = [typed.name(), typed.opts()];
+  if (cli.number) return { name, [cli.number]: typed.processedArgs[0] } as Command;
+  const flags = options.flatMap(({ flag, key, choices }) =>
+    values[key] ? `--${flag}${choices ? ` ${values[key]}` : ""}` : [],
+  );
+  if (!cli.verbatim) return asTyped(name, [...flags, ...typed.args]);
+  return { ...(options.length > 0 ? asTyped(name, flags) : {}), name, text: typed.args.join(" ") } as Command;
 }
 
 function positive(text: string): number {
@@ -37,107 +44,38 @@ export function addRunCommands(program: Commander, terminal: Terminal, secrets: 
     );
   }
 
-  function onRun(name: string, description: string): Commander {
-    return program
-      .command(name)
-      .description(description)
-      .option("--run <id>", "the run to act on (default: the latest)");
-  }
-
-  function runningSteps(command: Commander): Commander {
-    return command
-      .option("--no-sandbox", "run the repository's and the agents' commands with no isolation")
-      .addOption(
-        new Option("--finish <choice>", "what to do once all gates have passed").choices(Object.keys(ENDINGS)),
-      );
-  }
-
-  function steering(name: CommandName): Commander {
-    return runningSteps(onRun(name, COMMANDS[name].effect));
-  }
-
-  function order(command: Command, options: Options): Promise<void> {
-    return withLocal(options, async (local) =>
-      steer(local, await findRun(local, options.run), command, options.finish),
-    );
-  }
-
-  function end(choice: Ending | undefined, options: Options): Promise<void> {
-    return withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice));
-  }
-
-  for (const name of ["run", "plan"] as const) {
-    runningSteps(program.command(name).description(COMMANDS[name].effect))
-      .argument("<request...>", "what you want changed")
-      .action((words: string[], options: Options) =>
-        withLocal(options, (local) => start(local, { name, text: words.join(" ") }, options.finish)),
-      );
-  }
-  const building = runningSteps(program.command("build").description(COMMANDS.build.effect))
-    .argument("[idea...]", "what you want built")
-    .action((words: string[], options: Options & Record<string, unknown>) => {
-      const given = BUILD_OPTIONS.filter(({ key }) => options[key]);
-      const flags = given.map(({ flag, key, choices }) => `--${flag}${choices ? ` ${options[key]}` : ""}`);
-      const command = asTyped("build", flags) as Extract<Command, { name: "build" }>;
-      return withLocal(options, (local) => build(local, words.join(" "), command.options, options.finish));
+  for (const [name, definition] of Object.entries(CLI_COMMANDS)) {
+    if (definition.cli?.omitted) continue;
+    const typed: Commander = describe(program.command(name), definition).action(async () => {
+      const [command, options] = [commandOf(typed, definition), typed.opts<Options>()];
+      if (definition.reply) terminal.print(definition.reply(command, COMMANDS));
+      else await withLocal(options, (local) => perform(local, command, options));
     });
-  for (const { flag, choices, effect } of BUILD_OPTIONS)
-    building.option(`--${flag}${choices ? ` <${choices.join("|")}>` : ""}`, effect.replaceAll("`", ""));
-  steering("approve")
-    .argument("[n]", "the plan's number", positive)
-    .action((plan: number | undefined, options: Options) => order({ name: "approve", plan }, options));
-  for (const name of ["revise", "answer"] as const) {
-    steering(name)
-      .argument("<text...>")
-      .action((words: string[], options: Options) => order({ name, text: words.join(" ") }, options));
   }
-  runningSteps(onRun("fix", "Reproduce and fix a bug. With --run, change what that run has built"))
-    .argument("<text...>")
-    .action((words: string[], options: Options) => {
-      const text = words.join(" ");
-      return options.run
-        ? order({ name: "fix", text }, options)
-        : withLocal(options, (local) => start(local, { name: "fix", text }, options.finish));
-    });
   program
-    .command("review")
-    .description("Review the commits on this branch, running none of their code")
-    .option("--base <ref>", "what to compare with (default: the default branch)")
-    .action(({ base }: { base?: string }) => withLocal({}, (local) => review(local, base)));
-  steering("goal")
-    .argument("<condition...>")
-    .action((words: string[], options: Options) =>
-      withLocal(options, (local) => goal(local, options.run, words.join(" "), options.finish)),
-    );
-  // These read their arguments exactly as a comment does.
-  for (const [name, args] of [
-    ["retry", "[gate]"],
-    ["consent", "<yes-or-no>"],
-    ["loop", "<interval...>"],
-    ["waive", "<id-and-reason...>"],
-    ["defer", "<ids-and-decision...>"],
-  ] as const) {
-    steering(name)
-      .argument(args)
-      .action((words: string | string[] | undefined, options: Options) => order(asTyped(name, words), options));
-  }
-  for (const name of ["resume", "sync"] as const) steering(name).action((options: Options) => order({ name }, options));
-  onRun("merge", "Merge the judged commit into the branch that the run began on").action((options: Options) =>
-    end("merge", options),
-  );
-  onRun("discard", "End the run and delete its work branch").action((options: Options) => end("discard", options));
-  steering("budget")
-    .argument("<dollars>", "the new cap", positive)
-    .action((dollars: number, options: Options) => order({ name: "budget", dollars }, options));
-  for (const name of ["pause", "takeover", "cancel"] as const) {
-    onRun(name, COMMANDS[name].effect).action((options: Options) =>
-      withLocal(options, async (local) => halt(local, await findRun(local, options.run), { name })),
-    );
-  }
-  onRun("status", COMMANDS.status.effect).action((options: Options) =>
-    withLocal(options, async (local) => status(local, await findRun(local, options.run), options.run !== undefined)),
-  );
-  onRun("finish", "Merge, open a pull request for, keep or discard a change that has passed")
+    .command("finish")
+    .description("Merge, open a pull request for, keep or discard a change that has passed")
+    .option(...RUN)
     .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
-    .action(end);
+    .action((choice: Ending | undefined, options: Options) =>
+      withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice)),
+    );
+}
+
+function describe(typed: Commander, definition: Definition): Commander {
+  const { help, read, flow, apply, showsStatus, options = [], cli = {} } = definition;
+  const [syntax, about = ""] = cli.argument ?? (read && !cli.ending ? ["[words...]"] : []);
+  if (syntax && cli.number) typed.argument(syntax, about, positive);
+  else if (syntax) typed.argument(syntax, about);
+  if (apply || showsStatus) typed.option(...RUN);
+  if (flow && !changesCode(flow)) typed.option("--base <ref>", "what to compare with (default: the default branch)");
+  else if ((flow || apply) && !cli.runsNoStep && !cli.ending) {
+    typed.option("--no-sandbox", "run the repository's and the agents' commands with no isolation");
+    typed.addOption(
+      new Option("--finish <choice>", "what to do once all gates have passed").choices(Object.keys(ENDINGS)),
+    );
+  }
+  for (const { flag, choices, effect } of options)
+    typed.option(`--${flag}${choices ? ` <${choices.join("|")}>` : ""}`, effect.replaceAll("`", ""));
+  return typed.description(cli.help ?? help);
 }

@@ -18,7 +18,7 @@ import { givenNow, type Local, runJobs } from "./local.ts";
 const REST_MS = 5_000;
 
 export async function give({ host }: Local, run: Run, command: Command): Promise<void> {
-  const answer = await giveCommand(host, run, givenNow(command));
+  const answer = await giveCommand(host, run, givenNow(command), { prefix: "dg" });
   if (answer !== "done" && answer !== "duplicate")
     throw new Problem("usage", refusalReply(answer, run.state, "dg"), "");
   await run.flush();

@@ -8,7 +8,7 @@ import { observe } from "../github/observe.ts";
 import { inTurn } from "../github/turn.ts";
 import { Run } from "../run/run.ts";
 
-/** A button gives the order that the command would, but only during the wait that it was made for. */
+/** A button does what its command would, but only during the wait that it was made for. */
 export async function handleClick(host: GitHubHost, click: Click, log: (line: string) => void): Promise<void> {
   const { github } = host;
   const { by, command } = click;
@@ -22,12 +22,12 @@ export async function handleClick(host: GitHubHost, click: Click, log: (line: st
     if (buttonFor(state)?.identifier !== command) return run;
     await host.arm();
     const shown = toApprove(state);
-    const given = { by, at: new Date().toISOString() };
-    const order: GivenCommand =
+    const now = { by, at: new Date().toISOString() };
+    const given: GivenCommand =
       command === "approve"
-        ? { ...given, id: await recordApproval(github, click, shown), command: { name: command, plan: shown.number } }
-        : { ...given, id: `${CLICK}${click.check.id}`, command: { name: command } };
-    const answer = await giveCommand(host, run, order);
+        ? { ...now, id: await recordApproval(github, click, shown), command: { name: command, plan: shown.number } }
+        : { ...now, id: `${CLICK}${click.check.id}`, command: { name: command } };
+    const answer = await giveCommand(host, run, given);
     await retireButton(github, click, answer === "done" ? "Decided" : "The run had moved on, so nothing was done");
     return run;
   });

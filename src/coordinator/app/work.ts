@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseTrigger } from "../../github/read/commands/parse-command.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { readClick } from "../../github/write/buttons.ts";
 import { STEP_WORKFLOW } from "../../github/write/jobs.ts";
@@ -72,6 +73,7 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
   if (ref) return afterPush(ref);
   const occurrence = readEvent(event, payload);
   if (!occurrence || occurrence.kind === "tick" || (occurrence.kind === "pull" && occurrence.relayed)) return null;
+  if (occurrence.kind === "command" && !parseTrigger(occurrence.trigger)) return null;
   if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
   return { name, staysOwed: occurrence.kind === "pull", perform: (host, log) => handleEvent(host, occurrence, log) };
 }

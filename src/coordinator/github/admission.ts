@@ -1,8 +1,8 @@
 import { missedComments } from "../../github/read/commands/missed.ts";
-import { parseCommand } from "../../github/read/commands/parse-command.ts";
+import { type Parsed, parseCommand, parseTrigger } from "../../github/read/commands/parse-command.ts";
 import type { Trigger } from "../../github/read/commands/trigger.ts";
-import type { GivenCommand } from "../../pipeline/commands/index.ts";
-import { writtenBefore } from "../../pipeline/commands/response.ts";
+import { writtenBefore } from "../../pipeline/commands/definition.ts";
+import { COMMANDS, type GivenCommand } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { REPLIES } from "../../report/sections/replies.ts";
 import { latestRun } from "../commands.ts";
@@ -28,17 +28,19 @@ export async function isHeard(
   return commands.has(answer.id) || (wait?.kind === "question" && !writtenBefore(answer.at, wait.at));
 }
 
-function isAnswer(said: Trigger["said"] | null): boolean {
-  return said !== null && "command" in said && said.command.name === "answer";
+function isAnswer(said: Parsed | null): boolean {
+  return Boolean(said?.command && COMMANDS[said.command.name].openToAuthor);
 }
 
 /** Tells whether the trigger is to be handled. A stranger is refused in silence, and others hear each reason once a day on a thread. */
 export async function admit(host: GitHubHost, trigger: Trigger): Promise<boolean> {
-  const { by, issue, via, said, association } = trigger;
+  const { by, issue, via, association } = trigger;
+  const said = parseTrigger(trigger);
+  if (!said) return false;
   const comment = "comment" in via ? via.comment : undefined;
   const answer = comment && isAnswer(said) ? { id: `comment-${comment.id}`, at: comment.created_at } : undefined;
   if (await isHeard(host, by, issue.number, answer)) return true;
-  const reasonFor = (what: Trigger["said"] | null): string =>
+  const reasonFor = (what: Parsed | null): string =>
     isAnswer(what) && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;
   const text = reasonFor(said);
   const isStranger = STRANGERS.includes(`${association}`);

@@ -2,6 +2,7 @@ import { assertBaseKept } from "../../blackboard/base.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { found } from "../../github/client.ts";
+import { parseTrigger } from "../../github/read/commands/parse-command.ts";
 import { editedSince, gatherRequest } from "../../github/read/commands/request.ts";
 import { replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { failedChecks, openThreads } from "../../github/read/feedback.ts";
@@ -9,13 +10,19 @@ import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
-import { applyCommand, type Context } from "../../pipeline/commands/apply.ts";
-import type { Command, GivenCommand } from "../../pipeline/commands/index.ts";
+import type { Context } from "../../pipeline/commands/definition.ts";
+import {
+  applyCommand,
+  COMMANDS,
+  type Command,
+  type GivenCommand,
+  startsReview,
+} from "../../pipeline/commands/index.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
-import { gatesReply, helpReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
+import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
 import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
 import type { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
@@ -57,60 +64,61 @@ export async function conclude(host: GitHubHost, trigger: Trigger, reply: Reply)
 }
 
 async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
-  const { issue, said } = trigger;
+  const { issue } = trigger;
   const { authority } = host;
-  if ("mistake" in said) return { text: said.mistake };
-  if (said.command.name === "help") return { text: helpReply() };
-  const order = await authority.commandGiven(trigger, asSeen(said.command));
-  if (!order) return { text: REPLIES.edited };
+  const said = parseTrigger(trigger);
+  if (!said?.command) return said && { text: said.mistake };
+  const { reply, onReview, rechecksPull, showsStatus } = COMMANDS[said.command.name];
+  if (reply) return { text: reply(said.command, COMMANDS) };
+  const given = await authority.commandGiven(trigger, asSeen(said.command));
+  if (!given) return { text: REPLIES.edited };
 
-  const reviewing = order.command.name === "review";
-  if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest };
+  const reviewing = startsReview(given.command);
+  if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest(given.command.name) };
   // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
-  const review = order.command.name === "consent" && issue.pull_request ? await runFor(host, issue, true) : null;
+  const review = onReview === "first" && issue.pull_request ? await runFor(host, issue, true) : null;
   let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
-  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, order)) {
+  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, given)) {
     if (issue.state === "closed") return { text: REPLIES.closed };
     // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
     const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
-    if (unsure && (await editedSince(host.github, issue.number, order.at))) return { text: REPLIES.missed };
-    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, trigger, order));
+    if (unsure && (await editedSince(host.github, issue.number, given.at))) return { text: REPLIES.missed };
+    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, trigger, given));
     await host.arm();
-    const started = await startRun(host, order, start, run);
+    const started = await startRun(host, given, start, run);
     if (started) return started.flush().then(() => null);
     run = await runFor(host, issue, reviewing);
   }
-  const { name } = order.command;
-  if (run && isReopenable(run.state) && !isPast(run.state, order)) await observe(host, run);
-  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, order)));
-  if (unjudged && ["approve", "takeover", "status"].includes(name)) {
+  if (run && isReopenable(run.state) && !isPast(run.state, given)) await observe(host, run);
+  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, given)));
+  if (unjudged && rechecksPull) {
     const answer = await checkNumber(host, issue.number);
-    if (answer && !(run && name === "status")) return { text: gatesReply(answer) };
+    if (answer && !(run && showsStatus)) return { text: gatesReply(answer) };
   }
   if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
   const { state } = run;
-  const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(order.id);
-  return isPast(state, order) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, order);
+  const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(given.id);
+  return isPast(state, given) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, given);
 }
 
-async function carryOut(host: GitHubHost, run: Run, order: GivenCommand): Promise<Reply> {
+async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promise<Reply> {
   const { github, authority } = host;
-  const { name } = order.command;
+  const { before = [], showsStatus } = COMMANDS[given.command.name];
   if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
   if (!run.state.end) await observe(host, run);
-  if (name === "merge") await watchSpec(host, run);
+  if (before.includes("merge")) await watchSpec(host, run);
   const { state } = run;
   const pull = pullRequestOf(state)?.id;
-  const [began = order.at] = state.commands.values();
+  const [began = given.at] = state.commands.values();
   const since = Date.parse(began);
   const context: Context = {};
-  const fresh = !state.end && !state.commands.has(order.id);
-  if (fresh && name === "fix" && pull)
+  const fresh = !state.end && !state.commands.has(given.id);
+  if (fresh && before.includes("feedback") && pull)
     context.feedback = [
       ...(await openThreads(github, authority, pull)),
       ...(await failedChecks(github, state.head, since)),
     ];
-  if (fresh && name === "merge" && "events" in applyCommand(state, order)) {
+  if (fresh && before.includes("merge") && "events" in applyCommand(state, given)) {
     // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
     await run.flush();
     const obstacles = pull ? await ciObstacles(github, state.head, since) : ["The pull request is not open yet."];
@@ -120,11 +128,11 @@ async function carryOut(host: GitHubHost, run: Run, order: GivenCommand): Promis
     await mergePull(github, pull, state.head, state.base.branch);
   }
 
-  const answer = await giveCommand(host, run, order, context);
+  const answer = await giveCommand(host, run, given, context);
   await run.flush();
   if (answer === "duplicate") return null;
   if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
-  return name === "status"
+  return showsStatus
     ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
     : null;
 }
@@ -133,13 +141,13 @@ function asSeen(command: Command): Command {
   return "text" in command ? { ...command, text: visibleText(command.text) } : command;
 }
 
-async function issueStart(host: GitHubHost, trigger: Trigger, order: GivenCommand): Promise<Start> {
+async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenCommand): Promise<Start> {
   const branch = await host.defaultBranch();
   const sha = await host.remote.head(branch);
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
   return {
     prefix: `${trigger.issue.number}`,
-    request: await gatherRequest(host.github, host.authority, trigger, order),
+    request: await gatherRequest(host.github, host.authority, trigger, given),
     base: { branch, sha },
   };
 }

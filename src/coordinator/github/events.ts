@@ -3,6 +3,7 @@ import { isTransient } from "../../github/client.ts";
 import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/read/commands/missed.ts";
 import { type Occurrence, replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
+import { COMMANDS, startsReview } from "../../pipeline/commands/index.ts";
 import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
 import { isPast } from "../commands.ts";
 import type { Log } from "../host.ts";
@@ -88,13 +89,13 @@ export async function sweepAll(host: GitHubHost, log: Log): Promise<boolean> {
 /** Tells whether one of them must be tried again. */
 async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise<boolean> {
   let again = false;
-  for (const { thread, order, trigger } of candidates) {
+  for (const { thread, given, trigger } of candidates) {
     const failed = await isolated(`A command on #${thread.number}`, log, async () => {
-      const name = order?.command.name;
-      if (order && !(await isHeard(host, order.by, thread.number, name === "answer" ? order : undefined))) return false;
-      const run = order && (await runFor(host, thread, name === "review"));
-      const found = !(run && isPast(run.state, order)) && (await trigger());
-      if (found && (order || (await admit(host, found)))) await handleTrigger(host, found);
+      const answer = given && COMMANDS[given.command.name].openToAuthor && given;
+      if (given && !(await isHeard(host, given.by, thread.number, answer))) return false;
+      const run = given && (await runFor(host, thread, startsReview(given.command)));
+      const found = !(run && isPast(run.state, given)) && (await trigger());
+      if (found && (given || (await admit(host, found)))) await handleTrigger(host, found);
       return false;
     });
     again ||= failed;

@@ -1,6 +1,7 @@
 import type { Tool } from "../../agent/tool.ts";
 import { Problem } from "../../domain/errors/problem.ts";
-import { writtenBefore } from "../../pipeline/commands/response.ts";
+import { writtenBefore } from "../../pipeline/commands/definition.ts";
+import { grantsOf } from "../../pipeline/commands/index.ts";
 import { serversFor } from "../../pipeline/mcp.ts";
 import type { Section } from "../brief/brief.ts";
 import type { StepContext, StepResult } from "../step.ts";
@@ -61,7 +62,7 @@ async function confirmConsent({ state, confirmCommand }: StepContext): Promise<v
     (await confirmCommand(
       state,
       mcpConsent.order,
-      (command, at) => command.name === "consent" && command.given && !writtenBefore(at, mcpAskedAt),
+      (command, at) => grantsOf(command).consent === true && !writtenBefore(at, mcpAskedAt),
     ));
   if (doubt)
     throw new Problem(

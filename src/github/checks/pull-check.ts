@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { CommandName } from "../../pipeline/commands/index.ts";
+import type { Grants } from "../../pipeline/commands/definition.ts";
+import { grantsOf } from "../../pipeline/commands/index.ts";
 import type { GitHub } from "../client.ts";
 import { isSameBranch } from "../read/branches.ts";
 import { Authority } from "../read/commands/authority.ts";
@@ -48,16 +49,16 @@ export async function firstRunOf(
   return { first };
 }
 
-/** The commands of that name that people have given on the pull request. An edited comment does not count. */
+/** The commands on the pull request by which people have granted that. An edited comment does not count. */
 async function commandsOn(
   { api, repo }: GitHub,
   pull: Numbered,
-  name: CommandName,
+  grant: keyof Grants,
 ): Promise<{ by: string; at: string }[]> {
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: pull.number, per_page: 100 });
   return comments.flatMap(({ body = "", user, created_at, updated_at }) => {
-    const said = parseCommand(body);
-    const given = said && "command" in said && said.command.name === name && created_at === updated_at;
+    const command = parseCommand(body)?.command;
+    const given = command && grantsOf(command)[grant] && created_at === updated_at;
     return given && user && user.type !== "Bot" ? { by: user.login, at: created_at } : [];
   });
 }
@@ -69,7 +70,7 @@ export async function approverSince(
   arrived: number,
 ): Promise<string | null> {
   const authority = new Authority(github);
-  for (const { by, at } of await commandsOn(github, pull, "approve")) {
+  for (const { by, at } of await commandsOn(github, pull, "approval")) {
     if (Date.parse(at) <= arrived || !(await authority.canWrite(by))) continue;
     if (await isSameBranch(github, (await baseBefore(github, pull.number, at)) ?? pull.base, pull.base)) return by;
   }

@@ -1,12 +1,10 @@
 import type { GitHub } from "../../github/client.ts";
+import { COMMANDS } from "../../pipeline/commands/index.ts";
 
 const [COMMAND, STATE] = ["1d76db", "c5def5"];
 
 export const LABELS = [
-  { name: "dg:plan", color: COMMAND, description: "Have Dev-Genius plan this and wait for approval" },
-  { name: "dg:bug", color: COMMAND, description: "Have Dev-Genius reproduce and fix this bug" },
-  { name: "dg:approved", color: COMMAND, description: "Approve what Dev-Genius is waiting on" },
-  { name: "dg:paused", color: COMMAND, description: "Pause the Dev-Genius run" },
+  ...Object.values(COMMANDS).flatMap(({ label }) => (label ? { ...label, color: COMMAND } : [])),
   {
     name: "dg:refactor",
     color: COMMAND,

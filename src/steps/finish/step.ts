@@ -7,7 +7,8 @@ import { countLines } from "../../expert/judging/citations.ts";
 import { latest, planOf } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
-import { writtenBefore } from "../../pipeline/commands/response.ts";
+import { writtenBefore } from "../../pipeline/commands/definition.ts";
+import { buildsUnasked, grantsOf } from "../../pipeline/commands/index.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
 import { readTestChange } from "../../proof/change.ts";
 import { prove } from "../../proof/prove.ts";
@@ -99,12 +100,11 @@ async function confirmCommands({ state, confirmCommand }: StepContext): Promise<
     confirmCommand(
       state,
       order,
-      (command, at) =>
-        command.name === "approve" && (command.plan ?? 1) === shown.number && !writtenBefore(at, shown.shownAt),
+      (command, at) => grantsOf(command).approval === shown.number && !writtenBefore(at, shown.shownAt),
     );
   const doubt = await (consent
     ? confirmApproval(consent.order, consent)
-    : confirmCommand(state, { id: first, by: state.by }, ({ name }) => ["run", "fix", "goal", "build"].includes(name)));
+    : confirmCommand(state, { id: first, by: state.by }, buildsUnasked));
   if (doubt)
     throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
   // A person's approval of the plan covers the documents that it was made from, and none that came later.
@@ -113,15 +113,11 @@ async function confirmCommands({ state, confirmCommand }: StepContext): Promise<
   if (unsure)
     throw new Problem("approval", `The documents' approval cannot be confirmed: ${unsure}.`, "Approve the plan.");
   for (const { order, decision } of new Set(state.deferrals.values())) {
-    const wrong = await confirmCommand(
-      state,
-      order,
-      (command) => command.name === "defer" && command.decision === decision,
-    );
+    const wrong = await confirmCommand(state, order, (command) => grantsOf(command).deferral === decision);
     if (wrong) throw new Problem("deferral", `A decision to defer cannot be confirmed: ${wrong}.`, "Give it again.");
   }
   for (const { id, order } of state.waivers.values()) {
-    const wrong = await confirmCommand(state, order, (command) => command.name === "waive" && command.id === id);
+    const wrong = await confirmCommand(state, order, (command) => grantsOf(command).waiver === id);
     if (wrong) throw new Problem("waiver", `The waiver of ${id} cannot be confirmed: ${wrong}.`, "Waive it again.");
   }
 }

@@ -25,7 +25,7 @@ export class Authority {
     return answer;
   }
 
-  /** The order that a trigger stands for. Null if its comment no longer reads as it did, or its label was never added. */
+  /** Who gave the command, and when. Null if its comment no longer reads as it did, or its label was never added. */
   async commandGiven({ by, issue, via }: Trigger, command: Command): Promise<GivenCommand | null> {
     if ("label" in via) {
       const event = (await this.labelings(issue.number)).findLast(
@@ -58,25 +58,17 @@ export class Authority {
     return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
   }
 
-  private async lookUp(
-    id: string,
-    threads: number[],
-  ): Promise<{ by?: string; at: string; command: Command | null } | null> {
+  private async lookUp(id: string, threads: number[]): Promise<(Partial<GivenCommand> & { at: string }) | null> {
     if (!id.startsWith("comment-")) {
       const event = (await Promise.all(threads.map((number) => this.labelings(number))))
         .flat()
         .find((labeling) => labeling.id === id);
-      return event ? { ...event, command: commandOfLabel(event.label) } : null;
+      return event ? { ...event, command: commandOfLabel(event.label) ?? undefined } : null;
     }
     const { api, repo } = this.github;
     const comment = await found(api.issues.getComment({ ...repo, comment_id: Number(id.slice("comment-".length)) }));
     if (!comment || !threads.some((number) => comment.issue_url.endsWith(`/issues/${number}`))) return null;
-    const said = parseCommand(comment.body ?? "");
-    return {
-      by: comment.user?.login,
-      at: comment.created_at,
-      command: said && "command" in said ? said.command : null,
-    };
+    return { by: comment.user?.login, at: comment.created_at, command: parseCommand(comment.body ?? "")?.command };
   }
 
   /** A label's payload carries no id of its own; the issue's events do. */

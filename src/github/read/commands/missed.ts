@@ -1,4 +1,4 @@
-import { COMMAND_LABELS, type GivenCommand } from "../../../pipeline/commands/index.ts";
+import { COMMANDS, type GivenCommand } from "../../../pipeline/commands/index.ts";
 import type { GitHub } from "../../client.ts";
 import { keyOfComment } from "../../write/post-once.ts";
 import { Authority } from "./authority.ts";
@@ -14,7 +14,7 @@ const RECENT_MS = 120_000;
 export interface Missed {
   thread: Pick<Thread, "number" | "pull_request">;
   /** Absent for a label, which would be gone had it been dealt with. */
-  order?: GivenCommand;
+  given?: GivenCommand;
   /** Looks up the rest, which costs requests. Null if there is nothing to do after all. */
   trigger(): Promise<Trigger | null>;
 }
@@ -31,8 +31,8 @@ export async function missedComments(
   const start = windowStart();
   const comment = within && "comment" in within.via ? within.via.comment : undefined;
   // A delivery can be sent again, or a job run again, days later, and its reply must still be found.
-  const given = comment?.created_at ?? within?.issue.updated_at ?? start;
-  const query = { ...repo, since: [given, start].sort()[0], per_page: 100 };
+  const written = comment?.created_at ?? within?.issue.updated_at ?? start;
+  const query = { ...repo, since: [written, start].sort()[0], per_page: 100 };
   const comments = await (within
     ? api.paginate(api.issues.listComments, { ...query, issue_number: within.issue.number })
     : api.paginate(api.issues.listCommentsForRepo, query));
@@ -52,15 +52,15 @@ export async function missedComments(
       id >= (comment?.id ?? id + 1)
     )
       return [];
-    const said = parseCommand(body);
-    if (!said || "mistake" in said) return [];
+    const command = parseCommand(body)?.command;
+    if (!command) return [];
     const number = Number(issue_url.slice(issue_url.lastIndexOf("/") + 1));
     const trigger = async (): Promise<Trigger | null> => {
       const issue = within?.issue ?? Thread.parse((await api.issues.get({ ...repo, issue_number: number })).data);
-      return { by: user.login, issue, via: { comment: { id, body, created_at } }, said, missed: ageOf(created_at) };
+      return { by: user.login, issue, via: { comment: { id, body, created_at } }, missed: ageOf(created_at) };
     };
     const thread = within?.issue ?? { number, pull_request: html_url.includes(`/pull/${number}#`) || undefined };
-    return [{ thread, order: { id: `comment-${id}`, by: user.login, at: created_at, command: said.command }, trigger }];
+    return [{ thread, given: { id: `comment-${id}`, by: user.login, at: created_at, command }, trigger }];
   });
   return { missed, answered, replied };
 }
@@ -69,7 +69,7 @@ export async function missedLabels(github: GitHub): Promise<Missed[]> {
   const { api, repo } = github;
   const authority = new Authority(github);
   const missed: Missed[] = [];
-  for (const [label, command] of Object.entries(COMMAND_LABELS)) {
+  for (const label of Object.values(COMMANDS).flatMap(({ label }) => label?.name ?? [])) {
     for (const listed of await api.paginate(api.issues.listForRepo, {
       ...repo,
       labels: label,
@@ -82,7 +82,7 @@ export async function missedLabels(github: GitHub): Promise<Missed[]> {
           (event) => event.label.toLowerCase() === label,
         );
         if (!added?.by || added.isBot || Date.now() - Date.parse(added.at) > WINDOW_MS) return null;
-        return { ...labelTrigger(added.by, issue, added.label, command), missed: ageOf(added.at) };
+        return { ...labelTrigger(added.by, issue, added.label), missed: ageOf(added.at) };
       };
       missed.push({ thread: issue, trigger });
     }

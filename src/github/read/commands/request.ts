@@ -1,5 +1,5 @@
 import type { Request } from "../../../domain/events.ts";
-import type { GivenCommand } from "../../../pipeline/commands/index.ts";
+import { COMMANDS, type GivenCommand } from "../../../pipeline/commands/index.ts";
 import type { GitHub } from "../../client.ts";
 import { isOwnComment } from "../../write/post-once.ts";
 import { visibleText } from "../markdown/visible-text.ts";
@@ -22,22 +22,21 @@ export async function editedSince({ api, repo }: GitHub, issue: number, moment: 
   return [repository.issue.lastEditedAt, renamed].some((at) => at && Date.parse(at) >= Date.parse(moment));
 }
 
-/** What the agents are shown: only what the maintainer could read when they gave the order, and of comments only writers'. */
+/** What the agents are shown: only what the maintainer could read when they gave the command, and of comments only writers'. */
 export async function gatherRequest(
   { api, repo }: GitHub,
   authority: Authority,
   { issue }: Trigger,
-  order: GivenCommand,
+  { by, at, command }: GivenCommand,
 ): Promise<Request> {
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: issue.number, per_page: 100 });
   const notes: Request["notes"] = [];
   for (const { user, body = "", updated_at } of comments) {
-    if (user?.type !== "User" || Date.parse(updated_at) > Date.parse(order.at)) continue;
+    if (user?.type !== "User" || Date.parse(updated_at) > Date.parse(at)) continue;
     if (isOwnComment(body) || parseCommand(body) || !(await authority.canWrite(user.login))) continue;
     notes.push({ by: user.login, text: visibleText(body) });
   }
-  if ("text" in order.command && order.command.text && order.command.name !== "goal")
-    notes.push({ by: order.by, text: order.command.text });
+  if ("text" in command && command.text && !COMMANDS[command.name].opening) notes.push({ by, text: command.text });
   return {
     title: visibleText(issue.title),
     body: visibleText(issue.body ?? ""),

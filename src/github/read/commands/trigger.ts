@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { Command } from "../../../pipeline/commands/index.ts";
 import { type PullEvent, readPullEvent } from "../../checks/pull-event.ts";
-import { commandOfLabel, parseCommand } from "./parse-command.ts";
+import { commandLines } from "./command-lines.ts";
 
 const User = z.object({ login: z.string(), type: z.string() });
 
@@ -38,7 +37,6 @@ export interface Trigger {
   /** As it stood at the command, unless that was missed. */
   issue: Thread;
   via: { comment: NonNullable<z.infer<typeof Payload>["comment"]> } | { label: string };
-  said: { command: Command } | { mistake: string };
   /** Set when a sweep found it, and not its own event. */
   missed?: "recently" | "long ago";
 }
@@ -50,7 +48,7 @@ export type Occurrence =
   | ({ kind: "pull" } & PullEvent)
   | { kind: "tick" };
 
-/** Null for an event that means nothing to Dev-Genius. */
+/** Null for an event that means nothing to Dev-Genius. Every job starts here, so it does not load the commands. */
 export function readEvent(event: string, data: unknown): Occurrence | null {
   if (event === "schedule" || event === "workflow_dispatch") return { kind: "tick" };
   const pull = readPullEvent(event, data);
@@ -64,16 +62,11 @@ export function readEvent(event: string, data: unknown): Occurrence | null {
   if (!issue || sender.type === "Bot") return null;
   const by = sender.login;
   if (event === "issue_comment" && action === "created" && comment) {
-    const said = parseCommand(comment.body);
-    return (
-      said && {
-        kind: "command",
-        trigger: { by, association: comment.author_association, issue, via: { comment }, said },
-      }
-    );
+    const trigger = { by, association: comment.author_association, issue, via: { comment } };
+    return commandLines(comment.body).length > 0 ? { kind: "command", trigger } : null;
   }
-  const command = action === "labeled" && label && commandOfLabel(label.name);
-  return command ? { kind: "command", trigger: labelTrigger(by, issue, label.name, command) } : null;
+  const labelled = action === "labeled" && label && /^\s*dg:/i.test(label.name.normalize("NFKC"));
+  return labelled ? { kind: "command", trigger: labelTrigger(by, issue, label.name) } : null;
 }
 
 function isThreadsEnd(event: string, action?: string): boolean {
@@ -81,9 +74,9 @@ function isThreadsEnd(event: string, action?: string): boolean {
 }
 
 /** An issue template adds its labels in the name of the issue's author. */
-export function labelTrigger(by: string, issue: Thread, label: string, command: Command): Trigger {
+export function labelTrigger(by: string, issue: Thread, label: string): Trigger {
   const association = by === issue.user.login ? issue.author_association : undefined;
-  return { by, association, issue, via: { label }, said: { command } };
+  return { by, association, issue, via: { label } };
 }
 
 /** The key of the one reply that a trigger may get. */
