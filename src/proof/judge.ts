@@ -5,7 +5,8 @@ import type { TestResult } from "../testing/testbed.ts";
 import { idsWith } from "./change.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { isSnapshot } from "./expectations/data.ts";
-import { changedExpectation, lostTests, novelty } from "./expectations/lost.ts";
+import { lostTests, novelty } from "./expectations/lost.ts";
+import { changedExpectation } from "./expectations/side-by-side.ts";
 import { type Repeats, type Runs, reversals } from "./reversals.ts";
 import type { SourceEdit } from "./source.ts";
 

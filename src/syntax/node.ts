@@ -1,4 +1,4 @@
-import type { Language } from "./language.ts";
+import type { Shape } from "./node-types.ts";
 
 export interface SourceFile {
   path: string;
@@ -62,4 +62,102 @@ export class Node {
 export function ofType(types: string): (node: Node | null | undefined) => boolean {
   const set = new Set(types.split(/\s+/));
   return (node) => set.has(node?.type ?? "");
+}
+
+/** One language. Whatever it leaves out, or answers with undefined, goes by the rules that all languages share. */
+export interface Language {
+  /** Each grammar is loaded when a file with one of its extensions is first parsed. */
+  grammars: [extensions: RegExp, load: () => Promise<{ default: string }>][];
+  /** The paths that name a file as one of tests. */
+  testFiles: RegExp;
+  /** Tests that take the place of the usual ones in `node-types.ts`. */
+  shapes?: Partial<Record<Shape, (node: Node) => boolean>>;
+  /** Decorators, annotations or attributes. */
+  marksOf?(node: Node): Node[];
+  /** The object and the method of a call that holds them itself, with no `member` between. */
+  methodOf?(node: Node): [object: Node | undefined, name: string] | undefined;
+  /** How a comment starts that changes the build. */
+  directive?: string;
+  /** `1.0` is `1`. */
+  hasOneNumberType?: true;
+  returnsLastExpression?: true;
+  /** A list after `return` is several results, and not one tuple. */
+  returnsSeveral?: true;
+  runsInBrowser?(path: string, text: string): boolean;
+
+  /** The names that an import binds, each with its module and the way into it. */
+  importsOf?(node: Node): [site: Node, name: string, keys: string[]][];
+  /** A module is `a.b` under any folder, and not a relative path. */
+  hasDottedModules?: true;
+  /** The files of a folder share their names and hooks, and no other folder sees those of its tests. */
+  hasPackages?: true;
+  /** Matches a file that offers something to others. */
+  exports?: RegExp;
+  /** How a method names its object. Where this is given, a plain assignment declares a name of its own scope. */
+  self?: RegExp;
+
+  /** What a call declares, where tests are calls with a title. Otherwise they are the `test` shape. */
+  declares?(call: Node): "suite" | "test" | null;
+  /** A test's name starts with its classes. */
+  hasTestClasses?: true;
+  /** A test's name is followed by those of the subtests that it starts. */
+  hasSubtests?: true;
+  inlineTests?: InlineTests;
+  /** The file whose hooks and fixtures serve all tests below its folder. */
+  setupFile?: string;
+  /** The parameter by which a test reports, and which assertions take first. */
+  testParameter?: { name: string; type: RegExp };
+  /** None of its runners measures lines. */
+  lacksCoverage?: true;
+
+  isAssertion?(call: Node): boolean | undefined;
+  /** A text for a node that is the same however it is worded. What may not be lost, such as strictness, goes in `keeps`. */
+  meaningOf?(node: Node, textOf: (part: Node) => string, keeps: string[]): string | undefined;
+  meaningOfImport?(names: string[], keeps: string[]): string;
+  /** The cases that a parameter is given one by one, and the way to it in each. */
+  columnOf?(parameter: { site: Node; keys: string[] }, fn: Node): { cases: Node; keys: string[] } | undefined;
+  /** The cells of a row whose fields are declared, the same however the row is written. */
+  cellsOf?(row: Node, table: Node): [field: string, value: Node][] | undefined;
+  /** The parts of a helper's mark that change what it does. */
+  effectsOf?(mark: Node): Node[];
+  /** What can keep a test function from counting. Where this is given, any mark can too. */
+  hazardsOf?(test: Node): string[];
+
+  shortcuts?: {
+    /** `asksCaller` says whether a word about tests is compared with what the code knows of its caller. */
+    detectsTests?(node: Node, asksCaller: (word: Node) => boolean): boolean | undefined;
+    /** In place of the usual names: of what ends the process, tells code who runs it, and compares two values. */
+    names?: Partial<Record<"exits" | "introspection" | "equals", RegExp>>;
+    /** No runner's name is a global. */
+    importsRunner?: true;
+    /** Assigning to an undeclared name replaces a global. */
+    assignsGlobals?: true;
+    /** A function named `init` runs as its file loads. */
+    runsInit?: true;
+    /** The methods by which `==` turns an object into a plain value. */
+    coercions?: RegExp;
+  };
+
+  mutants?: {
+    /** Another value of the same type, found at run time. */
+    otherValue?(result: Node): string;
+    /** Another value of a declared type that is no number, boolean or string. */
+    otherOfType?(text: string, type: string): string | undefined;
+    negated?(condition: string): string;
+    removed?(statement: string): string;
+    /** Given if there are no block comments. */
+    lineComment?: string;
+  };
+}
+
+/** For a language that keeps tests in its source files. They are the `inlineTest` shape. */
+export interface InlineTests {
+  /** Shows, with no parsing, that a file holds a test. */
+  sign: RegExp;
+  /** Whether a file is built only for tests. */
+  isWhole(path: string, read: (path: string) => Promise<SourceFile | null>): Promise<boolean>;
+  /** Equal for two files that have the same tests. */
+  testsIn(file: SourceFile | null): string;
+  /** The source of `file` with the tests of `donor`. `keepLines` pads them, so that the source stays on its lines. */
+  withTests(file: SourceFile | null, donor: SourceFile | null, keepLines?: boolean): string;
 }

@@ -1,7 +1,7 @@
+import { LANGUAGES } from "../syntax/languages/index.ts";
+
 // What a path's name alone says about its side.
 
-const TEST_NAME =
-  /\.(test|spec|tst)(-d)?\.[cm]?[jt]sx?$|(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|_test\.go$|(^|\/)tests\/[^/]+\.rs$|(Tests?|IT)\.java$/;
 const SUPPORT = [
   /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
   // `spec` and `fixtures` deeper down are as often source.
@@ -14,7 +14,7 @@ const DOCS =
 const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
 export function hasTestName(path: string): boolean {
-  return TEST_NAME.test(path) && (!path.endsWith(".java") || !path.includes("src/main/"));
+  return LANGUAGES.some(({ testFiles }) => testFiles.test(path));
 }
 
 export function isTestSupport(path: string): boolean {

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
-import { changedExpectation } from "./lost.ts";
-import { difference, linesOnlyIn } from "./side-by-side.ts";
+import { changedExpectation, difference, linesOnlyIn } from "./side-by-side.ts";
 
 /** Files beside the tests that no test reads. */
 const NOT_DATA =

@@ -4,13 +4,7 @@ import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
 import { type Body, bodyFor, type TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
-import { sideBySide } from "./side-by-side.ts";
-
-const FIX = "Keep the earlier expectation, or have a maintainer approve the change.";
-
-export function changedExpectation(file: string, message: string, more: Partial<ProofFinding> = {}): ProofFinding {
-  return { code: "changed-expectation", level: "needs-approval", message, fix: FIX, file, ...more };
-}
+import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
 const nameOf = ({ id, file }: TestResult): string => id.slice(file.length);
 

@@ -6,6 +6,11 @@ import type { Check } from "./checks.ts";
 type Difference = Pick<ProofFinding, "line" | "before" | "after">;
 
 const MOST_LINES = 8;
+const FIX = "Keep the earlier expectation, or have a maintainer approve the change.";
+
+export function changedExpectation(file: string, message: string, more: Partial<ProofFinding> = {}): ProofFinding {
+  return { code: "changed-expectation", level: "needs-approval", message, fix: FIX, file, ...more };
+}
 
 function excerpt(lines: string[]): string {
   const shown = lines.slice(0, MOST_LINES).map((line) => line.trim().slice(0, 200));

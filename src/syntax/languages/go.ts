@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Language } from "../language.ts";
-import type { Node } from "../node.ts";
+import type { Language, Node } from "../node.ts";
 import { originOf } from "../origin.ts";
 import { lookUp, rootOf } from "../scope.ts";
 import { functionName, is, lastName, memberOf, piecesOf } from "../shapes.ts";

@@ -1,4 +1,4 @@
-import type { Language } from "../language.ts";
+import type { Language } from "../node.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";

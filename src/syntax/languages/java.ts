@@ -1,4 +1,4 @@
-import type { Language } from "../language.ts";
+import type { Language } from "../node.ts";
 import { marksOf } from "../shapes.ts";
 
 export const java: Language = {

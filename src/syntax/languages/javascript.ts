@@ -1,5 +1,4 @@
-import type { Language } from "../language.ts";
-import { type Node, ofType } from "../node.ts";
+import { type Language, type Node, ofType } from "../node.ts";
 import { originOf } from "../origin.ts";
 import { rootOf } from "../scope.ts";
 import { argumentsOf, chain, is, lastName, memberOf, piecesOf } from "../shapes.ts";

@@ -1,5 +1,4 @@
-import type { Language } from "../language.ts";
-import { type Node, ofType } from "../node.ts";
+import { type Language, type Node, ofType } from "../node.ts";
 import { boundIn } from "../scope.ts";
 import { argumentsOf, functionName, is, lastName, marksOf, piecesOf } from "../shapes.ts";
 

@@ -75,7 +75,7 @@ async function strayHelpers(view: View, isTest: (path: string) => boolean): Prom
   if (candidates.length === 0) return new Set();
   const others = [...(await view.read((path) => isSource(path) || Boolean(knownFile(path).parts)))];
   const isUsed = (helper: string): boolean => {
-    const name = helper.endsWith(".go") ? posix.basename(posix.dirname(helper)) : posix.parse(helper).name;
+    const name = languageOf(helper)?.hasPackages ? posix.basename(posix.dirname(helper)) : posix.parse(helper).name;
     return /^(index|__init__|\.)$/.test(name) || others.some(([path, text]) => path !== helper && text.includes(name));
   };
   return new Set(candidates.map(([path]) => path).filter((path) => !isUsed(path)));

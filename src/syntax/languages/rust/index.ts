@@ -1,4 +1,4 @@
-import type { Language } from "../../language.ts";
+import type { Language } from "../../node.ts";
 import { is, marksOf } from "../../shapes.ts";
 import { inlineTests, isTestItem } from "./inline-tests.ts";
 

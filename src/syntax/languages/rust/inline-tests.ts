@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { InlineTests } from "../../language.ts";
-import type { Node, SourceFile } from "../../node.ts";
+import type { InlineTests, Node, SourceFile } from "../../node.ts";
 import { marksOf } from "../../shapes.ts";
 
 const FOR_TESTS = /^#!?\[\s*(cfg\(\s*(all\(([^(),]*(\([^()]*\)\s*)?,)*\s*)?test\s*[,)]|(\w+::)?test\b)/;
