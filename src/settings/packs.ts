@@ -50,26 +50,3 @@ export const BUILT_IN_PACKS: Record<string, Pack> = {
   "api-only": Pack.parse({ without: ["ui"], checks: [...OFFLINE_CHECKS, "latency"] }),
   "web-app": Pack.parse({ checks: CHECKS }),
 };
-
-const PAGES = /"(react-dom|vue|svelte|@sveltejs\/kit|next|nuxt|astro|solid-js|preact|@angular\/core)"\s*:/;
-const SERVERS = {
-  "package.json": /"(express|fastify|koa|hono|@nestjs\/core|@hapi\/hapi)"\s*:/,
-  "pyproject.toml": /(^|["'])(flask|fastapi|starlette|djangorestframework)(?![\w-])/im,
-  "requirements.txt": /^(flask|fastapi|starlette|djangorestframework)(?![\w-])/im,
-  "go.mod": /\b(gin-gonic\/gin|labstack\/echo|go-chi\/chi|gofiber\/fiber)\b/,
-  "Cargo.toml": /^(axum|actix-web|rocket)\b/m,
-  "pom.xml": /spring-boot-starter-web/,
-};
-
-/** The files at the top of a repository that tell its pack. */
-export const TELLING_FILES = Object.keys(SERVERS);
-
-/** `files` holds those of `TELLING_FILES` that exist. Development dependencies do not count: a library tests with anything. */
-export function detectPack(files: Map<string, string>): string {
-  const manifest = files.get("package.json") ?? "";
-  const used = /"dependencies"\s*:\s*\{[^}]*/.exec(manifest)?.[0] ?? "";
-  // An application that is bundled whole keeps its framework among the development dependencies.
-  if (PAGES.test(used) || (PAGES.test(manifest) && /"private"\s*:\s*true/.test(manifest))) return "web-app";
-  const texts = new Map([...files, ["package.json", used]]);
-  return Object.entries(SERVERS).some(([path, server]) => server.test(texts.get(path) ?? "")) ? "api-only" : "default";
-}

@@ -1,5 +1,6 @@
 import type { Starter } from "../../domain/outputs/documents.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
+import type { MirrorFinder } from "../../workspace/sandbox/network/mirrors.ts";
 import type { Shell } from "../../workspace/sandbox/shell.ts";
 import type { Step } from "../script.ts";
 import type { Testbed } from "../testbed.ts";
@@ -40,6 +41,7 @@ export interface Ecosystem {
   packs?: Record<string, (text: string) => "web-app" | "api-only" | false>;
   starter?: StarterKit;
   registry?: Registry;
+  mirrors?: MirrorFinder[];
   /** Adds packages in `root`, a checkout of `view`. Gives `manifest` with them, and the new lockfile. */
   add?(o: Addition): Promise<{ manifest: string; lockfile?: [path: string, text: string] }>;
   audit?: Audit;

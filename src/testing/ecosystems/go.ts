@@ -1,8 +1,16 @@
 import { posix } from "node:path";
+import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
 import { foldersWith, hasTests } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 
 const ACTION = "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0";
+
+async function mirror({ ask }: Machine): Promise<Mirror> {
+  const all = JSON.parse(await ask("go", "env", "-json", "GOPROXY", "GOSUMDB", "GONOPROXY", "GONOSUMDB"));
+  const isUsual = all.GOPROXY === "https://proxy.golang.org,direct";
+  const lines = isUsual ? [] : Object.entries(all).map((pair) => pair.join("="));
+  return { file: ".config/go/env", text: lines.join("\n") };
+}
 
 export const go: Ecosystem = {
   name: "Go",
@@ -27,4 +35,5 @@ export const go: Ecosystem = {
     "go.mod": (text) => /\b(gin-gonic\/gin|labstack\/echo|go-chi\/chi|gofiber\/fiber)\b/.test(text) && "api-only",
   },
   starter: { name: "go", runner: "go test", test: "go test ./...", files: { "go.mod": "module app\n\ngo 1.22\n" } },
+  mirrors: [mirror],
 };

@@ -16,6 +16,7 @@ export const MAIN_MANIFESTS = ECOSYSTEMS.map(({ manifests }) => manifests[0]);
 /** The manifests to which a dependency can be added, at the top of a repository. */
 export const GROWING_MANIFESTS = ECOSYSTEMS.flatMap(({ manifests, add }) => (add ? manifests[0] : []));
 export const REGISTRIES = ECOSYSTEMS.flatMap(({ registry }) => registry ?? []);
+export const MIRRORS = ECOSYSTEMS.flatMap(({ mirrors = [] }) => mirrors);
 const PACKS = ECOSYSTEMS.flatMap(({ packs = {} }) => Object.entries(packs));
 /** The files at the top of a repository that tell its pack. */
 export const TELLING_FILES = PACKS.map(([path]) => path);

@@ -1,7 +1,10 @@
-import { posix } from "node:path";
+import { realpath } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
 import { foldersWith, outermost } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
-import { isInTarget, versionFile, withoutRemarks } from "./shared.ts";
+import { isInTarget, readText, versionFile, withoutRemarks } from "./shared.ts";
 
 const ACTION = "actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0";
 
@@ -26,6 +29,34 @@ const packages = (text: string): string =>
   ["dependency", "plugin", "repository"].flatMap((element) => xmlElements(text, element)).join();
 const sources = (text: string): string =>
   `${withoutRemarks(text).match(/<(repositories|pluginRepositories|mirrors|properties)>.*?<\/\1>/gs)}`;
+
+function elements(parent: XmlElement | null, [name, ...rest]: string[]): XmlElement[] {
+  if (!name) return parent ? [parent] : [];
+  const children = parent?.children.filter((child) => child instanceof XmlElement) ?? [];
+  return children.filter((child) => child.name === name).flatMap((child) => elements(child, rest));
+}
+
+/** The person's settings, and then those of the installation. */
+async function mirror({ env, home }: Machine): Promise<Mirror> {
+  const programs = await Promise.allSettled((env.PATH ?? "").split(":").map((entry) => realpath(join(entry, "mvn"))));
+  const program = programs.find((one) => one.status === "fulfilled")?.value;
+  const paths = [join(home, ".m2/settings.xml"), ...(program ? [join(program, "../../conf/settings.xml")] : [])];
+  const files = await Promise.allSettled(paths.map(async (path) => parseXml(await readText(path)).root));
+  const all = (...path: string[]): XmlElement[] =>
+    files.flatMap((file) => (file.status === "fulfilled" ? elements(file.value, path) : []));
+  const field = (element: XmlElement, name: string): string => elements(element, [name])[0]?.text.trim() ?? "";
+  const mirrors = all("mirrors", "mirror").filter((mirror) => field(mirror, "blocked") !== "true");
+  const tag = (name: string, inner: string): string => `<${name}>${inner}</${name}>`;
+  const entries = mirrors.map((mirror) =>
+    ["id", "mirrorOf", "url"].map((name) => tag(name, `<![CDATA[${field(mirror, name)}]]>`)).join(""),
+  );
+  const signIns = all("servers", "server").map((server) => field(server, "id"));
+  return {
+    file: ".m2/settings.xml",
+    text: tag("settings", tag("mirrors", entries.map((entry) => tag("mirror", entry)).join(""))),
+    needsSignIn: mirrors.some((mirror) => signIns.includes(field(mirror, "id"))),
+  };
+}
 
 export const maven: Ecosystem = {
   name: "Java",
@@ -56,4 +87,5 @@ export const maven: Ecosystem = {
   },
   isLitter: (path, files) => isInTarget(path, files, "pom.xml"),
   packs: { "pom.xml": (text) => /spring-boot-starter-web/.test(text) && "api-only" },
+  mirrors: [mirror],
 };

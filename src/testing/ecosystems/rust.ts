@@ -1,10 +1,22 @@
+import { join } from "node:path";
+import { parse, stringify } from "smol-toml";
+import { type Machine, type Mirror, pick } from "../../workspace/sandbox/network/mirrors.ts";
 import { isTestSupport } from "../sides.ts";
 import { foldersWith, outermost, pathsUnder } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
-import { isInTarget, tomlList, withoutRemarks } from "./shared.ts";
+import { isInTarget, readText, tomlList, withoutRemarks } from "./shared.ts";
 
 const LISTS = ["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch"];
 const TURNED_OFF = /^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm;
+
+async function mirror({ env, home }: Machine): Promise<Mirror> {
+  const folder = env.CARGO_HOME ?? join(home, ".cargo");
+  const all = await readText(folder, "config.toml").catch(() => readText(folder, "config"));
+  const text = stringify(pick(parse(all), /^(source|registries)$/));
+  // A source that is a folder of the machine would be missing.
+  const isLocal = /^(directory|local-registry) =/m.test(text);
+  return { file: ".cargo/config.toml", text: isLocal ? "" : text, needsSignIn: /token|credential/.test(all) };
+}
 
 export const rust: Ecosystem = {
   name: "Rust",
@@ -31,4 +43,5 @@ export const rust: Ecosystem = {
     isInTarget(path, files, "Cargo.toml") || (/(^|\/)Cargo\.lock$/.test(path) && !isTestSupport(path)),
   linter: "cargo clippy",
   packs: { "Cargo.toml": (text) => /^(axum|actix-web|rocket)\b/m.test(text) && "api-only" },
+  mirrors: [mirror],
 };

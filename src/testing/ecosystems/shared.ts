@@ -1,6 +1,10 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { parse } from "smol-toml";
 import type { View } from "../view.ts";
 import type { KnownFile, SetupStep } from "./ecosystem.ts";
+
+export const readText = (...path: string[]): Promise<string> => readFile(join(...path), "utf8");
 
 /** The value at a dotted path in a TOML file. Undefined if the file is broken. */
 export function tomlAt(text: string | null | undefined, path: string): unknown {

@@ -14,6 +14,7 @@ import {
   dependencyKey,
   type Found,
   GROWING_MANIFESTS,
+  MIRRORS,
   namesPackages,
   REGISTRIES,
   viewOf,
@@ -77,7 +78,7 @@ async function online(o: InstallOptions, root: string, command: string, scripts:
   const switches = scripts === "off" ? REGISTRIES.map(({ withoutScripts }) => withoutScripts) : [];
   const env = Object.assign({ ...secrets, CI: "true" }, ...switches);
   const network = o.shell.sandboxed ? await sourcesOf(o.repository, o.base) : [];
-  const result = await o.shell.run(command, { root, seconds: o.seconds, network, env });
+  const result = await o.shell.run(command, { root, seconds: o.seconds, network, mirrors: MIRRORS, env });
   const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
   const refusal = result.refused && mask(`The sandbox refused to connect to ${listed(result.refused)}.`);
   if (result.exitCode === 0) {

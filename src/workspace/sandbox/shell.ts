@@ -1,5 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { Target } from "../../domain/hosts.ts";
+import type { MirrorFinder } from "./network/mirrors.ts";
 
 /** What a command reads, and where its standard output goes. */
 export interface Pipes {
@@ -18,6 +19,8 @@ export interface ShellOptions {
    * `true` is the host's whole network, for an MCP server to which a person has consented.
    */
   network?: boolean | Target[];
+  /** How set-up finds where this machine's package managers fetch from. */
+  mirrors?: MirrorFinder[];
   env?: Record<string, string>;
   /** Further host folders that the command sees at the same path, such as a reporter and its output folder. */
   readable?: string[];

@@ -7,7 +7,7 @@ import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
 import { audit } from "./audit.ts";
 import { borrow } from "./borrow.ts";
-import { add, managerOf, toolchain } from "./managers.ts";
+import { add, managerOf, npmMirror, toolchain, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
 import { follow, membersOf, needingBuild } from "./workspaces.ts";
 
@@ -119,6 +119,7 @@ export const node: Ecosystem = {
     // Unlike the flag, the variable also reaches the install that npm starts inside a git dependency.
     withoutScripts: { npm_config_ignore_scripts: "true" },
   },
+  mirrors: [npmMirror, yarnMirror],
   add,
   audit,
 };

@@ -1,10 +1,12 @@
 import { join, posix } from "node:path";
+import { dump, load } from "js-yaml";
 import { formatJson } from "../../../text/json.ts";
+import { type Machine, type Mirror, pick } from "../../../workspace/sandbox/network/mirrors.ts";
 import { readUntrusted } from "../../files.ts";
 import { quote } from "../../script.ts";
 import type { View } from "../../view.ts";
 import type { Ecosystem } from "../ecosystem.ts";
-import { versionFile } from "../shared.ts";
+import { readText, versionFile } from "../shared.ts";
 import { dependencyPart, MANIFEST, manifestIn, parseManifest } from "./manifest.ts";
 
 const ACTION = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0";
@@ -68,6 +70,22 @@ export function managerOf({ files }: View, dir: string): Manager {
   if (has("pnpm-lock.yaml")) return PNPM;
   if (has("yarn.lock")) return has(".yarnrc.yml") ? YARN : YARN_CLASSIC;
   return npm(["npm-shrinkwrap.json", "package-lock.json"].find(has) ?? null);
+}
+
+/** pnpm and Yarn 1 read the same files. The list shows that a token is set, and not its value. */
+export async function npmMirror({ ask }: Machine): Promise<Mirror> {
+  const list = await ask("npm", "config", "list");
+  const registries = list.split("\n").filter((line) => /^(@[^\s:]+:)?registry = "http/.test(line));
+  const needsSignIn = [...list.matchAll(/^(\/\/[^/]+|)\S*_(auth|authToken|password) =/gm)].some(([, host]) =>
+    registries.some((line) => line.includes(`${host}`) && !line.includes("//registry.npmjs.org")),
+  );
+  return { file: ".npmrc", text: registries.join("\n"), needsSignIn };
+}
+
+export async function yarnMirror({ home }: Machine): Promise<Mirror> {
+  const all = await readText(home, ".yarnrc.yml");
+  const text = dump(pick(load(all), /^(npmRegistryServer|npmScopes|unsafeHttpWhitelist)$/));
+  return { file: ".yarnrc.yml", text, needsSignIn: /npmAuth|\$\{/.test(all) };
 }
 
 export const add: Ecosystem["add"] = async ({ view, root, manifest, dependencies, run }) => {

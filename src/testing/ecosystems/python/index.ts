@@ -5,7 +5,7 @@ import { hasTestName, isTestSupport } from "../../sides.ts";
 import { foldersWith, isUnder, outermost, pathsUnder, type View } from "../../view.ts";
 import type { Ecosystem, Project } from "../ecosystem.ts";
 import { tomlAt, tomlList, withoutRemarks } from "../shared.ts";
-import { borrow, setupOf } from "./setup.ts";
+import { borrow, pipMirror, setupOf, uvMirror } from "./setup.ts";
 import { toolchain } from "./toolchain.ts";
 
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|requirements[\w.-]*\.txt)$/;
@@ -102,6 +102,7 @@ export const python: Ecosystem = {
       /(^|["'])(flask|fastapi|starlette|djangorestframework)(?![\w-])/im.test(text) && "api-only",
     "requirements.txt": (text) => /^(flask|fastapi|starlette|djangorestframework)(?![\w-])/im.test(text) && "api-only",
   },
+  mirrors: [pipMirror, uvMirror],
   starter: {
     name: "python",
     runner: "unittest",

@@ -1,10 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { parse, stringify } from "smol-toml";
 import { removeTree } from "../../../workspace/remove.ts";
+import { type Machine, type Mirror, pick } from "../../../workspace/sandbox/network/mirrors.ts";
 import { quote } from "../../script.ts";
 import type { View } from "../../view.ts";
 import type { LocalInstall, Places, Setup } from "../ecosystem.ts";
-import { tomlAt } from "../shared.ts";
+import { readText, tomlAt } from "../shared.ts";
 
 const FOR_TESTS = /^(dev|tests?|testing)$/;
 const REQUIREMENTS =
@@ -63,6 +65,23 @@ export function managerOf({ files, texts }: View, dir: string): keyof typeof INS
 export function setupOf(view: View, dir: string, runner?: string): Setup | null {
   const manager = managerOf(view, dir);
   return manager ? { install: INSTALLS[manager] } : pipSetup(view, dir, runner);
+}
+
+export async function pipMirror({ ask }: Machine): Promise<Mirror> {
+  const list = await ask("python3", "-m", "pip", "config", "list");
+  const found = list.matchAll(/^(?:global|install)\.((?:extra-)?index-url|trusted-host)='(.*)'$/gm);
+  const values = new Map([...found].map(([, name, value = ""]) => [name, value.replaceAll("\\n", " ")]));
+  return {
+    file: ".config/pip/pip.conf",
+    text: ["[global]", ...[...values].map((pair) => pair.join(" = "))].join("\n"),
+  };
+}
+
+export async function uvMirror({ env, home }: Machine): Promise<Mirror> {
+  const all = await readText(env.XDG_CONFIG_HOME ?? join(home, ".config"), "uv/uv.toml").catch(() =>
+    readText("/etc/uv/uv.toml"),
+  );
+  return { file: ".config/uv/uv.toml", text: stringify(pick(parse(all), /^(index|(extra-)?index-url)$/)) };
 }
 
 const LACKING = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]";
