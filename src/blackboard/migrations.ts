@@ -16,10 +16,18 @@ type Line = Record<string, unknown>;
 const MIGRATIONS: Record<number, (line: Line, state: State | undefined) => Line> = { 1: withoutFileText };
 
 export function upgrade(line: Line, format: number, state: State | undefined): Line {
-  if (format === LOG_VERSION) return line;
+  if (format === LOG_VERSION) return withTopic(line);
   const migrate = MIGRATIONS[format];
   if (!migrate) throw new Error(`it has format ${format}, and this Dev-Genius reads formats up to ${LOG_VERSION}`);
   return upgrade(migrate(line, state), format + 1, state);
+}
+
+/** Questions once had no topic, in either format. */
+function withTopic(line: Line): Line {
+  if (line.type === "step.finished") return { ...line, outcome: withTopic(Object(line.outcome)) };
+  return `${line.question}`.startsWith("Which spec is this change measured against?")
+    ? { ...line, topic: "spec" }
+    : line;
 }
 
 // Format 1 held the text of a developer's unfinished files, and of QA's tests, in the step's output.

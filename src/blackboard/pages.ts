@@ -8,8 +8,7 @@ import type { State } from "../pipeline/state.ts";
 import { narrator } from "../report/sections/events.ts";
 import { costLine, headline } from "../report/sections/summary.ts";
 import { code, inline, table } from "../text/escape.ts";
-import type { Part } from "../text/wording.ts";
-import { bullets, paragraphs } from "../text/wording.ts";
+import { bullets, type Part, paragraphs } from "../text/wording.ts";
 
 /** The pages that belong to no expert. They are views of the log, and nothing reads them back. */
 export function sharedPages(state: State, entries: Entry[]): Record<string, string> {

@@ -38,7 +38,9 @@ export function stopFor({ kind, message, fix, detail }: Problem): Stop {
   return { cause: kind, message, fix, detail };
 }
 
-const Question = z.object({ question: z.string(), options: Strings });
+/** `topic` marks a question that code asks, so that it can find the answer. */
+const Question = z.object({ question: z.string(), options: Strings, topic: z.literal("spec").optional() });
+export type Question = z.infer<typeof Question>;
 
 export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("verdict"), verdict: Verdict }),

@@ -1,6 +1,6 @@
 /** `Map.groupBy`, which Node 20 lacks. */
-export function groupedBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
+export function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key) ?? [];
@@ -8,4 +8,9 @@ export function groupedBy<Item>(items: Item[], keyOf: (item: Item) => string): M
     groups.set(key, group);
   }
   return groups;
+}
+
+/** Each item with only these fields, in this order. */
+export function withFields<Item>(items: Item[], ...fields: (keyof Item)[]): object[] {
+  return items.map((item) => Object.fromEntries(fields.map((field) => [field, item[field]])));
 }

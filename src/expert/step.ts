@@ -59,8 +59,8 @@ export interface StepContext {
   signal: AbortSignal;
 }
 
-export type Judgement =
-  { kind: "pass"; summary: string } | ({ kind: "reject" } & Omit<Rejection, "passed" | "subject">);
+type Rejected = { kind: "reject" } & Omit<Rejection, "passed" | "subject">;
+export type Judgement = { kind: "pass"; summary: string } | Rejected;
 
 export interface StepResult {
   ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;
@@ -92,7 +92,7 @@ export function passUnless(faults: Reason[], passed: string, rejected: string): 
   return faults.length > 0 ? sendBack("RETRY", rejected, faults) : { kind: "pass", summary: passed };
 }
 
-export function sendBack(signal: Signal, summary: string, reasons: Reason[], tasks?: string[]): Judgement {
+export function sendBack(signal: Signal, summary: string, reasons: Reason[], tasks?: string[]): Rejected {
   return { kind: "reject", signal, summary, ...stated(reasons), tasks };
 }
 

@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
+import { editTools } from "../agent/tools/edit.ts";
 import { readTools } from "../agent/tools/index.ts";
+import { runTool } from "../agent/tools/run.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
 import type { TestRun, WorkingCopy } from "../testing/testbed.ts";
 import { cutAtLine, gist } from "../text/shorten.ts";
 import { Checkout } from "../workspace/git/checkout.ts";
+import type { Shell } from "../workspace/sandbox/shell.ts";
 import type { StepContext } from "./step.ts";
 
 const SHOWN_TESTS = 120;
@@ -29,6 +32,16 @@ export async function readingTools(context: StepContext): Promise<Tool[]> {
     },
   });
   return [...readTools({ root }).map(onDemand), boardTool(context)];
+}
+
+/** Tools for an expert that changes files and runs them. */
+export function writingTools(
+  copy: WorkingCopy,
+  refuse: (path: string) => string | null,
+  shell: Shell,
+  seconds: number,
+): Tool[] {
+  return [...readTools(copy), ...editTools(copy, refuse), runTool(copy, shell, seconds), testTool(copy)];
 }
 
 export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {
@@ -57,7 +70,7 @@ export async function snapshotOf(workingCopy: WorkingCopy): Promise<string> {
   }
 }
 
-export function testTool(workingCopy: WorkingCopy): Tool {
+function testTool(workingCopy: WorkingCopy): Tool {
   return defineTool({
     name: "run_tests",
     description:

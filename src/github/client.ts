@@ -66,12 +66,12 @@ export function statusOf(error: unknown): number | undefined {
   return (error as { status?: number } | null)?.status;
 }
 
-/** The response's data, or null if GitHub has no such thing. */
-export async function found<T>(request: Promise<{ data: T }>): Promise<T | null> {
+/** The response's data, or null if GitHub has no such thing. `gone` is a further status that says so. */
+export async function found<T>(request: Promise<{ data: T }>, gone = 404): Promise<T | null> {
   try {
     return (await request).data;
   } catch (error) {
-    if (statusOf(error) === 404) return null;
+    if (statusOf(error) === 404 || statusOf(error) === gone) return null;
     throw error;
   }
 }

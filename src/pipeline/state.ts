@@ -1,5 +1,16 @@
 import type { Deployment } from "../domain/deployment.ts";
-import type { CommandRef, Cost, EventOf, Feedback, Job, Outcome, Remarks, Stamp, Stop } from "../domain/events.ts";
+import type {
+  CommandRef,
+  Cost,
+  EventOf,
+  Feedback,
+  Job,
+  Outcome,
+  Question,
+  Remarks,
+  Stamp,
+  Stop,
+} from "../domain/events.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";
@@ -67,7 +78,7 @@ export type Wait = { id: number; unit?: string } & (
   | { kind: "approval" }
   | { kind: "consent" }
   | { kind: "documents"; number: number; hash: string; at: string }
-  | { kind: "question"; question: string; options: string[]; at: string }
+  | ({ kind: "question"; at: string } & Question)
   | { kind: "gaps"; requirements: string[] }
   | ({ kind: "stop" } & Stop)
 );
@@ -161,7 +172,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   waivable: Map<string, string>;
   waivers: Map<string, Omit<EventOf<"finding.waived">, "type">>;
   revisions: { by: string; text: string }[];
-  answers: { by: string; question: string; text: string }[];
+  answers: ({ by: string; text: string } & Omit<Question, "options">)[];
   /** When each command was written, by id, in the order received. */
   commands: Map<string, string>;
   posts: Map<string, Post>;

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { changedStatements } from "../proof/coverage.ts";
 import { readSource } from "../proof/source.ts";
-import { count } from "../report/sections/summary.ts";
 import { languageOf } from "../syntax/languages/index.ts";
 import { hasTestName } from "../testing/sides.ts";
 import type { Executed } from "../testing/testbed.ts";
+import { count, some } from "../text/wording.ts";
 import { readFiles } from "../workspace/git/blobs.ts";
 import type { Change, Repository } from "../workspace/git/repository.ts";
-import { type Checked, notRun, ran, some } from "./result.ts";
+import { type Checked, notRun, ran } from "./result.ts";
 
 const STARTS_A_PROCESS =
   /\b(child_process|execa|subprocess|multiprocessing|os\/exec|playwright|puppeteer|selenium|worker_threads)\b/;

@@ -22,5 +22,3 @@ export function notRun(check: CheckName, summary: string): Checked {
 export function ran(check: CheckName, summary: string, faults: Fault[] = [], figure?: Checked["figure"]): Checked {
   return { check, status: faults.length > 0 ? "failed" : "passed", summary, figure, faults };
 }
-
-export { some } from "../text/wording.ts";

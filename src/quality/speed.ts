@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { parseJson } from "../testing/report.ts";
 import { quote } from "../testing/script.ts";
+import { some } from "../text/wording.ts";
 import probe from "./lighthouse-probe.mjs?raw";
 import type { ProductRun } from "./product.ts";
-import { type Checked, type Fault, notRun, ran, some } from "./result.ts";
+import { type Checked, type Fault, notRun, ran } from "./result.ts";
 
 export const REQUESTS = 200;
 

@@ -14,6 +14,9 @@ export const SETTINGS_PATH = ".github/dev-genius.yml";
 export const SETTINGS_PATHS = [SETTINGS_PATH, ".github/dev-genius.yaml"];
 
 const Line = z.string().trim().min(1);
+const Amount = z.number().positive();
+const Whole = z.number().int();
+const Count = Whole.positive();
 
 export const Settings = z.strictObject({
   commands: z
@@ -33,54 +36,27 @@ export const Settings = z.strictObject({
     .describe("The repository's own commands."),
   budget: z
     .strictObject({
-      dollars: z.number().positive().default(10).describe("The most that one run may spend on models, in dollars."),
-      stepDollars: z
-        .number()
-        .positive()
-        .default(3)
-        .describe("The slice of the budget that one job reserves, in dollars."),
-      runnerMinutes: z
-        .number()
-        .int()
-        .positive()
-        .default(300)
-        .describe("No further expert starts once the jobs of a run have used this many minutes."),
+      dollars: Amount.default(10).describe("The most that one run may spend on models, in dollars."),
+      stepDollars: Amount.default(3).describe("The slice of the budget that one job reserves, in dollars."),
+      runnerMinutes: Count.default(300).describe(
+        "No further expert starts once the jobs of a run have used this many minutes.",
+      ),
     })
     .prefault({})
     .describe("What one run may spend."),
   limits: z
     .strictObject({
-      turns: z.number().int().positive().default(60).describe("The most model calls in one conversation."),
-      stepMinutes: z.number().positive().max(300).default(30).describe("The longest that one conversation may take."),
-      commandMinutes: z
-        .number()
-        .positive()
-        .max(120)
-        .default(10)
-        .describe("The longest that one command or test run may take."),
+      turns: Count.default(60).describe("The most model calls in one conversation."),
+      stepMinutes: Amount.max(300).default(30).describe("The longest that one conversation may take."),
+      commandMinutes: Amount.max(120).default(10).describe("The longest that one command or test run may take."),
     })
     .prefault({})
     .describe("Bounds on one step."),
   proof: z
     .strictObject({
-      mutants: z
-        .number()
-        .int()
-        .positive()
-        .max(500)
-        .default(20)
-        .describe("The most mutants that are tried for one change."),
-      mutantMinutes: z
-        .number()
-        .positive()
-        .max(60)
-        .default(3)
-        .describe("No further mutant is tried after this many minutes."),
-      quietSeconds: z
-        .number()
-        .positive()
-        .optional()
-        .describe("A test run that reports nothing for this long is taken to hang."),
+      mutants: Count.max(500).default(20).describe("The most mutants that are tried for one change."),
+      mutantMinutes: Amount.max(60).default(3).describe("No further mutant is tried after this many minutes."),
+      quietSeconds: Amount.optional().describe("A test run that reports nothing for this long is taken to hang."),
     })
     .prefault({})
     .describe("Bounds on the proof."),
@@ -104,7 +80,7 @@ export const Settings = z.strictObject({
         .default({})
         .describe("Variables for every command, which agents can read."),
       ports: z
-        .array(z.number().int().min(1).max(65_535))
+        .array(Whole.min(1).max(65_535))
         .default([])
         .describe("Ports of the host's loopback that commands may reach."),
       mounts: z
@@ -115,16 +91,10 @@ export const Settings = z.strictObject({
         .array(z.string().refine(parsePattern, "a host such as example.com, *.example.com or localhost:4873"))
         .default([])
         .describe("Further hosts that set-up may reach, such as example.com, *.example.com or localhost:4873."),
-      memoryMegabytes: z
-        .number()
-        .int()
-        .min(64)
+      memoryMegabytes: Whole.min(64)
         .optional()
         .describe("The most memory that one command may hold, in place of 80% of the machine's."),
-      processes: z
-        .number()
-        .int()
-        .min(32)
+      processes: Whole.min(32)
         .optional()
         .describe("The most processes and threads of one command, in place of 4,096 or, if more, 256 for each core."),
     })
@@ -157,7 +127,7 @@ export const Settings = z.strictObject({
   mcp: McpServers.default({}).describe("MCP servers that experts may use once a person has consented, by name."),
   plugins: PluginSettings.prefault({}).describe("Which of the plugins in .github/dev-genius/plugins/ are on."),
   spec: Line.optional().describe('The spec to use when the issue names none, or "none".'),
-  batchSize: z.number().int().min(1).max(3).default(3).describe("The most tasks that are built side by side."),
+  batchSize: Whole.min(1).max(3).default(3).describe("The most tasks that are built side by side."),
   language: Line.optional().describe("The language of plans and reports, in place of the issue's."),
 });
 export type Settings = z.infer<typeof Settings>;

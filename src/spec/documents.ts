@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { FORMATS } from "./formats/index.ts";
 import { MARKDOWN, pathKey } from "./layouts.ts";
 import { blocksOf } from "./markdown.ts";
 import type { Concern, SpecPart, SpecRef } from "./spec.ts";
@@ -18,12 +19,6 @@ const CONCERNS: [Concern, RegExp][] = [
   ["tasks", /\b(?:tasks|epics?|stories)\b/],
   ["architecture", /\barch\b|architecture|\b(?:plan|design|contracts?)\b|data-model/],
 ];
-const DEFINING: Partial<Record<SpecRef["format"], RegExp>> = {
-  "spec-kit": /^spec\.md$/i,
-  kiro: /^(?:requirements|bugfix)\.md$/i,
-  boss: /^prd\.md$/i,
-  bmad: /./,
-};
 export const CONFLICT = /(?<=^|\/)\u26a0\ufe0f? ?CONFLICT-/i;
 
 /** The outermost name that tells: a file in `ux-spec` is about UX, whatever it is called. */
@@ -45,7 +40,7 @@ export function documentsOf({ format, path }: SpecRef, files: string[]): Documen
     const defines =
       format === "openspec"
         ? /openspec\/(?:changes\/(?:archive\/)?[^/]+\/)?specs\//i.test(file)
-        : file === path || (DEFINING[format]?.test(inner) ?? false);
+        : file === path || (FORMATS[format].defining?.test(inner) ?? false);
     return { file, concern: defines ? "requirements" : concernOf(inner), defines };
   });
   const beside = format === "bmad" && own.length > 0 ? besidePrd(path, files) : [];

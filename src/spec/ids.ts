@@ -1,4 +1,5 @@
 import { some } from "../text/wording.ts";
+import { FORMATS } from "./formats/index.ts";
 import { type Before, type Block, partsOf, splitAt, textFrom } from "./markdown.ts";
 import { CITATIONS, type IdOpening, openingOf, REQUIREMENTS } from "./opening.ts";
 import { endingOf } from "./sentences.ts";
@@ -16,11 +17,6 @@ interface Opening extends IdOpening {
   under?: Opening;
 }
 
-const PREFIXES: Partial<Record<SpecRef["format"], string[]>> = {
-  "spec-kit": ["FR", "NFR", "SC"],
-  bmad: ["FR", "NFR"],
-  boss: ["FR", "NFR"],
-};
 const COMMON_PREFIXES = ["FR", "NFR", "SC", "REQ", "RQ", "RF", "RNF"];
 
 function openingsIn(blocks: Block[]): Opening[] {
@@ -142,7 +138,7 @@ function withoutGroups(defined: Opening[]): Opening[] {
 
 /** The requirements that carry an id such as FR-1, NFR-S2 or REQ-12. */
 export function readIds(parsed: Block[], file: string, format: SpecRef["format"]): Reading {
-  const prefixes = PREFIXES[format] ?? COMMON_PREFIXES;
+  const prefixes = FORMATS[format].prefixes ?? COMMON_PREFIXES;
   const blocks = splitAtIds(parsed);
   const all = openingsIn(blocks);
   let openings = all.filter(({ prefix }) => prefixes.includes(prefix));

@@ -1,27 +1,15 @@
 import { posix } from "node:path";
+import { FORMATS } from "./formats/index.ts";
 import { narrow } from "./markdown.ts";
 import type { SpecRef } from "./spec.ts";
 
 export const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 export const ARCHIVED = /(?:^|\/)openspec\/changes\/archive\//i;
-export const IN_DOCS = /(?:^|\/)(docs\/(?:planning-artifacts\/)?(?:brownfield-)?prd\.md)$/di;
 
-/** By preference. The first group of each pattern ends the spec's path. The first layout that fits a file has it. */
-const LAYOUTS: [SpecRef["format"], RegExp][] = [
-  ["design-interrogator", /(?:^|\/)(\.di\/phases\/\d+_documentation)\/.*\.md$/di],
-  ["kiro", /(?:^|\/)(\.kiro\/specs\/.+)\/(?:requirements|bugfix)\.md$/di],
-  ["openspec", /(?:^|\/)(openspec\/changes\/(?:archive\/)?[^/]+)\/(?:specs\/.+|proposal)\.md$/di],
-  ["openspec", /(?:^|\/)(openspec\/specs\/.+)\/spec\.md$/di],
-  ["spec-kit", /(?:^|\/)(specs\/(?:[^/]+\/)?[^/]+)\/spec\.md$/di],
-  [
-    "bmad",
-    /(?:^|\/)(_bmad-output\/(?:[^/]+\/){0,4}(?![^/]*(?:valid|report|review))(?:[^/]*[-_])?prd(?:[-_][^/]*)?\.md)$/di,
-  ],
-  ["bmad", /(?:^|\/)(_bmad-output\/(?:[^/]+\/){0,4}prd)\/index\.md$/di],
-  ["bmad", IN_DOCS],
-  ["bmad", /(?:^|\/)(docs\/(?:planning-artifacts\/)?prd)\/(?:index|requirements)\.md$/di],
-  ["boss", /(?:^|\/)(\.boss\/[^/]+)\/prd\.md$/di],
-];
+const LAYOUTS = Object.entries(FORMATS).flatMap(([format, { layouts }]) =>
+  layouts.map((pattern) => [format as SpecRef["format"], pattern] as const),
+);
+/** By preference. */
 const ORDER: SpecRef["format"][] = ["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss"];
 
 /** Specs that are done with, describe the system as it is, or belong to something else. They count only if named. */

@@ -3,10 +3,11 @@ import { Problem } from "../domain/errors/problem.ts";
 import { groupedBy } from "../domain/lists.ts";
 import { at } from "../domain/outputs/plan.ts";
 import { CONFLICT, concernOf, documentsOf, indexLinks } from "./documents.ts";
-import { looksLikeKiro, readKiro } from "./formats/kiro.ts";
-import { looksLikeOpenSpec, readOpenSpec } from "./formats/openspec.ts";
+import { FORMATS, IN_DOCS } from "./formats/index.ts";
+import { looksLikeKiro } from "./formats/kiro.ts";
+import { looksLikeOpenSpec } from "./formats/openspec.ts";
 import { readIds } from "./ids.ts";
-import { ARCHIVED, IN_DOCS, markdownIn, pathKey } from "./layouts.ts";
+import { ARCHIVED, markdownIn, pathKey } from "./layouts.ts";
 import { liveText } from "./live.ts";
 import { type Block, blocksOf, narrow } from "./markdown.ts";
 import type { Reading, Spec, SpecPart, SpecRef, SpecRequirement, Tree } from "./spec.ts";
@@ -19,16 +20,6 @@ export const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_REQUIREMENTS = 2000;
 const NARROW_IT =
   "Name one part of it, such as one document or one capability, or split it into smaller specs and name one.";
-
-const LOOKED_FOR: Record<Format, string> = {
-  "design-interrogator": "design-interrogator writes prose without ids",
-  "spec-kit": "no item opens with an FR-, NFR- or SC- id",
-  kiro: "no numbered requirement has acceptance criteria",
-  openspec: 'there is no ADDED or MODIFIED "Requirement:" heading',
-  bmad: "no item opens with an FR or NFR id",
-  boss: "no heading opens with an FR- or NFR- id",
-  markdown: "no item, heading or table row opens with an id such as FR-1 or REQ-12",
-};
 
 export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
   const files = markdownIn(tree.paths);
@@ -65,7 +56,7 @@ export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
       const blocks = blocksOf(live.text);
       if (format === "markdown") format = formatOf(source, blocks);
       else if (file === ref.path && IN_DOCS.test(file)) format = formatInDocs(source, blocks);
-      readings.push(readRequirements(format, blocks, file));
+      readings.push(FORMATS[format].read?.(blocks, file) ?? readIds(blocks, file, format));
     }
     if (ref.format !== "design-interrogator" || !/index\.md$/i.test(file)) continue;
     for (const link of indexLinks(part, byKey)) {
@@ -90,19 +81,11 @@ export async function readSpec(ref: SpecRef, tree: Tree): Promise<Spec> {
   const repeated = repeatedIds(requirements);
   for (const [id, places] of repeated) notes.push(`Duplicate id: ${id} is defined at ${places.join(" and ")}.`);
   if (ARCHIVED.test(ref.path)) notes.push(`${ref.path} is archived. A run uses it only if it is named.`);
-  if (requirements.length === 0) {
-    const reason = parts.some(({ text }) => text.trim()) ? LOOKED_FOR[format] : "it has no live text";
-    notes.push(`No requirement ids found in ${ref.path}: ${reason}.`);
-  }
-  return {
-    ...ref,
-    format,
-    hash: hashOf(parts),
-    requirements,
-    parts,
-    duplicates: [...repeated.keys()],
-    notes: [...readings.flatMap((reading) => reading.notes), ...notes],
-  };
+  const warnings = [...readings.flatMap((reading) => reading.notes), ...notes];
+  const reason = parts.some(({ text }) => text.trim()) ? FORMATS[format].lookedFor : "it has no live text";
+  const noIds = requirements.length === 0 ? [`No requirement ids found in ${ref.path}: ${reason}.`] : [];
+  const found = { format, hash: hashOf(parts), requirements, parts, duplicates: [...repeated.keys()] };
+  return { ...ref, ...found, warnings, notes: [...warnings, ...noIds] };
 }
 
 function fileNotes(file: string, source: string): string[] {
@@ -128,14 +111,6 @@ function formatOf(source: string, blocks: Block[]): Format {
 function formatInDocs(source: string, blocks: Block[]): Format {
   const format = formatOf(source, blocks);
   return format === "markdown" && readIds(blocks, "", "bmad").requirements.length > 0 ? "bmad" : format;
-}
-
-function readRequirements(format: Format, blocks: Block[], file: string): Reading {
-  if (format === "openspec") return readOpenSpec(blocks, file);
-  const criteria = format === "kiro" ? readKiro(blocks, file) : undefined;
-  if (criteria?.requirements.length) return criteria;
-  // People also keep FR lists in Kiro's folder.
-  return readIds(blocks, file, format);
 }
 
 function repeatedIds(requirements: SpecRequirement[]): Map<string, string[]> {

@@ -35,6 +35,8 @@ export interface Spec extends SpecRef {
   requirements: SpecRequirement[];
   parts: SpecPart[];
   duplicates: string[];
+  /** What is amiss in it. `notes` also say why it has no ids, which is no fault in prose. */
+  warnings: string[];
   notes: string[];
 }
 

@@ -178,4 +178,5 @@ export interface Voice {
   prose(text: string): string;
 }
 
-export const MARKDOWN: Voice = { name: code, prose: (text) => inline(text, 700) };
+export const PLAIN: Voice = { name: (text) => text, prose: (text) => text };
+export const markdown = (most = 700): Voice => ({ name: code, prose: (text) => inline(text, most) });

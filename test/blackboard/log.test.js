@@ -10,6 +10,17 @@ test("a log reads back as the state that wrote it, with CRLF too", () => {
   expect(readLog(lines.join("\r\n"), "b").state).toEqual(history.state);
 });
 
+test("the question about the spec gets its topic in a log from before there were topics", () => {
+  const { at, writer } = history.entries[0];
+  const topicOf = (question) => {
+    const asked = { type: "question.asked", unit: "scan", question, options: ["a", "b"], at, writer };
+    const answered = { type: "question.answered", by: "maintainer", text: "1", at, writer };
+    return readLog(lines.join("\n") + writeLines([asked, answered]), "b").state.answers[0].topic;
+  };
+  expect(topicOf("Which spec is this change measured against? There are 2.")).toBe("spec");
+  expect(topicOf("Which colour?")).toBeUndefined();
+});
+
 test.each([
   ["is cut off", lines[2].slice(0, 30), "JSON"],
   ["has a newer format", lines[2].replace('"v":2', '"v":3'), "format 3"],

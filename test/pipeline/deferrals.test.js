@@ -88,5 +88,5 @@ test("a rewording ends its requirement's deferral and gate 3's pass, but not the
   });
   expect(history.passUntil()).toEqual(["plan", "docs", "finish"]);
   expect(history.state).toMatchObject({ deferrals: new Map(), specChangedSinceConsent: false });
-  expect(scopeLines(history.state, String, String)[1]).toBe("Out of scope (1): R-3.");
+  expect(scopeLines(history.state, { name: String, prose: String })[1]).toBe("Out of scope (1): R-3.");
 });

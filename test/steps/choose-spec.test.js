@@ -10,7 +10,7 @@ const PATHS = [KIT, KIRO, "docs/rfc.md", "README.md"];
 
 function choose(body, { paths = PATHS, setting, answer } = {}) {
   const { state } = new History({ request: { title: "Do it", body, notes: [], issue: null } });
-  const answers = answer ? [{ by: "maintainer", question: chooseSpec(state, PATHS).question, text: answer }] : [];
+  const answers = answer ? [{ by: "maintainer", ...chooseSpec(state, PATHS), text: answer }] : [];
   const choice = chooseSpec({ ...state, answers }, paths, setting);
   return choice.question ? "asks" : (choice.ref?.format ?? "the issue");
 }

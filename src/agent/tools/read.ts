@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupedBy } from "../../domain/lists.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
 import { linesOf, locate, onPath, Path, type Place, readText, type WorkingCopy } from "./files.ts";
 import { guarded } from "./guard.ts";
@@ -75,12 +76,8 @@ async function list(start: Place): Promise<string> {
 
   // The first few hundred names would hide the rest of the tree.
   const prefix = start.path ? start.path.length + 1 : 0;
-  const counts = new Map<string, number>();
-  for (const path of paths) {
-    const top = path.slice(0, path.indexOf("/", prefix) + 1) || path;
-    counts.set(top, (counts.get(top) ?? 0) + 1);
-  }
-  const rows = [...counts].map(([top, count]) => (top.endsWith("/") ? `${top} (${count} files)` : top));
+  const byTop = groupedBy(paths, (path) => path.slice(0, path.indexOf("/", prefix) + 1) || path);
+  const rows = [...byTop].map(([top, { length }]) => (top.endsWith("/") ? `${top} (${length} files)` : top));
   const cut = rows.length > MOST_FILES ? `, and only ${MOST_FILES} of ${rows.length} entries are shown` : "";
   const note = `[${paths.length} files, so folders are summed up${cut}. List one of them, or use search.]`;
   return [...rows.slice(0, MOST_FILES), note].join("\n");

@@ -1,4 +1,5 @@
 import { archiveRef, type Board, liveRef, loadBoard } from "../../blackboard/board.ts";
+import { groupedBy } from "../../domain/lists.ts";
 import type { Ancestry, OpenPull } from "../../github/checks/open-pulls.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
@@ -14,11 +15,8 @@ export async function claimsOn(
   commits: NonNullable<Ancestry["commits"]>,
   pulls: OpenPull[],
 ): Promise<Board[]> {
-  const named = new Map<string, string[]>();
-  for (const { sha, message } of commits) {
-    const run = runOfCommit(message);
-    if (run) named.set(run, [...(named.get(run) ?? []), sha]);
-  }
+  const named = groupedBy(commits, ({ message }) => runOfCommit(message) ?? "");
+  named.delete("");
   const start = workBranch("");
   const own = pulls.flatMap(({ branch }) => (branch?.startsWith(start) ? branch.slice(start.length) : []));
   const candidates = new Set([...own, ...named.keys()]);
@@ -30,7 +28,7 @@ export async function claimsOn(
     const board = (refs.has(liveRef(run)) || refs.has(archiveRef(run))) && (await loadBoard(remote, run));
     if (!board || !changesCode(board.state.flow)) continue;
     if (["merged", "taken-over"].includes(`${board.state.end?.outcome}`)) continue;
-    const made = named.get(run)?.some((sha) => board.log.includes(sha));
+    const made = named.get(run)?.some(({ sha }) => board.log.includes(sha));
     if (made || (own.includes(run) && !board.state.end)) boards.push(board);
   }
   return boards;

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupedBy } from "../../domain/lists.ts";
 
 const WHOLE_LIST = 150;
 const FOLDERS = 50;
@@ -10,17 +11,13 @@ const FIRST_FILES = 3;
 /** An overview whose size does not grow with the repository: every path if there are few, else folders and likely files. */
 export function repositoryMap(paths: string[], request: string): string {
   if (paths.length <= WHOLE_LIST) return paths.join("\n");
-  const counts = new Map<string, number>();
-  for (const path of paths) {
-    const folder = posix.dirname(path).split("/", 2).join("/");
-    counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  }
-  const folders = [...counts].sort(([, a], [, b]) => b - a).slice(0, FOLDERS);
+  const byFolder = groupedBy(paths, (path) => posix.dirname(path).split("/", 2).join("/"));
+  const folders = [...byFolder].sort(([, a], [, b]) => b.length - a.length).slice(0, FOLDERS);
   return [
     `${paths.length} files. At the root:`,
     ...paths.filter((path) => !path.includes("/")).slice(0, MATCHES),
     "Largest folders:",
-    ...folders.map(([folder, count]) => `${folder}/ (${count})`).sort(),
+    ...folders.map(([folder, { length }]) => `${folder}/ (${length})`).sort(),
     "Files whose names share words with the request:",
     ...likelyFiles(paths, request).slice(0, MATCHES),
   ].join("\n");

@@ -13,6 +13,10 @@ export async function countLines(repository: Repository, treeish: string, cited:
   return counts;
 }
 
+export function locationsIn(items: { location?: Location }[]): Location[] {
+  return items.flatMap(({ location }) => location ?? []);
+}
+
 export function citationFaults(cited: Location[], counts: LineCounts): string[] {
   return cited.flatMap((location) => {
     const lines = counts.get(location.file);

@@ -33,20 +33,28 @@ export async function isRefactor(github: GitHub, pull: Numbered): Promise<boolea
  * When a head arrived, by GitHub's clock: a commit's own date is whatever its author wrote. It is the first of the unbroken
  * line of runs for it on its branch, so that pushing an earlier head again does not bring it a later approval.
  */
-export async function firstRunOf(
-  runs: AsyncIterable<WorkflowRun>,
+export async function arrivalOf(
+  workflows: AsyncIterable<WorkflowRun>[],
   head: { sha: string; branch: string | null; repository?: string },
   upTo = Infinity,
-): Promise<{ first?: WorkflowRun; before?: WorkflowRun }> {
-  let first: WorkflowRun | undefined;
-  for await (const run of runs) {
-    // Another fork may have a branch of the same name.
-    const onBranch = run.head_branch === head.branch && run.head_repository?.full_name === head.repository;
-    if (!onBranch || run.event !== "pull_request" || run.id > upTo) continue;
-    if (run.head_sha !== head.sha) return { first, before: run };
-    first = run;
+): Promise<number | null> {
+  const firsts = new Map<unknown, WorkflowRun>();
+  // A head in between may have started only one of the workflows.
+  let broken = 0;
+  for (const runs of workflows) {
+    for await (const run of runs) {
+      // Another fork may have a branch of the same name.
+      const onBranch = run.head_branch === head.branch && run.head_repository?.full_name === head.repository;
+      if (!onBranch || run.event !== "pull_request" || run.id > upTo) continue;
+      if (run.head_sha !== head.sha) {
+        broken = Math.max(broken, run.id);
+        break;
+      }
+      firsts.set(runs, run);
+    }
   }
-  return { first };
+  const times = [...firsts.values()].flatMap(({ id, created_at }) => (id > broken ? Date.parse(created_at) : []));
+  return times.length > 0 ? Math.min(...times) : null;
 }
 
 /** The commands on the pull request by which people have granted that. An edited comment does not count. */
@@ -82,8 +90,8 @@ export async function approverOf(github: GitHub, pull: CheckedPull, runId: numbe
   const { data: own } = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: runId });
   const runs = workflowRuns(github, { workflow: own.workflow_id, since: Date.parse(pull.created_at) });
   const head = { sha: own.head_sha, branch: own.head_branch, repository: own.head_repository?.full_name };
-  const { first = own } = await firstRunOf(runs, head, own.id);
-  return approverSince(github, { number: pull.number, base: pull.base.ref }, Date.parse(first.created_at));
+  const arrived = (await arrivalOf([runs], head, own.id)) ?? Date.parse(own.created_at);
+  return approverSince(github, { number: pull.number, base: pull.base.ref }, arrived);
 }
 
 export async function isTakenOver(github: GitHub, pull: Numbered): Promise<boolean> {

@@ -4,7 +4,7 @@ import { found, type GitHub } from "../client.ts";
 import { isSameBranch } from "../read/branches.ts";
 import { type WorkflowRun, workflowRuns } from "../read/workflow-runs.ts";
 import type { OpenPull } from "./open-pulls.ts";
-import { firstRunOf, isRefactor } from "./pull-check.ts";
+import { arrivalOf, isRefactor } from "./pull-check.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "./pull-event.ts";
 
 // What the unprivileged `dg verify` job found. A pull request's author controls the file that the job is made from.
@@ -72,12 +72,6 @@ async function handoverOf({ api, repo }: GitHub, runId: number): Promise<string 
  */
 export async function arrivalOfHead(github: GitHub, pull: OpenPull): Promise<number | null> {
   const { head } = (await github.api.pulls.get({ ...github.repo, pull_number: pull.number })).data;
-  const source = { sha: pull.head, branch: head.ref, repository: head.repo?.full_name };
-  const lines = await Promise.all(
-    [VERIFY_WORKFLOW, RELAY_WORKFLOW].map((path) => firstRunOf(runsOf(github, path, pull), source)),
-  );
-  // A head in between may have started only one of the two.
-  const broken = Math.max(...lines.map(({ before }) => before?.id ?? 0));
-  const times = lines.flatMap(({ first }) => (first && first.id > broken ? Date.parse(first.created_at) : []));
-  return times.length > 0 ? Math.min(...times) : null;
+  const workflows = [VERIFY_WORKFLOW, RELAY_WORKFLOW].map((path) => runsOf(github, path, pull));
+  return arrivalOf(workflows, { sha: pull.head, branch: head.ref, repository: head.repo?.full_name });
 }

@@ -1,19 +1,13 @@
+import type { Feedback } from "../../domain/events.ts";
 import { paragraphs } from "../../text/wording.ts";
-import { allNodes, type GitHub, statusOf } from "../client.ts";
+import { allNodes, found, type GitHub } from "../client.ts";
 import { isOwnComment, marked, type Posted, postOnce } from "../write/post-once.ts";
 import { type Ci, readCi } from "./ci.ts";
 import type { Authority } from "./commands/authority.ts";
 import { tellingPart } from "./job-log.ts";
 import { visibleText } from "./markdown/visible-text.ts";
 
-export interface FeedbackItem {
-  kind: "thread" | "ci";
-  /** The id of the thread's first comment. */
-  thread?: number;
-  /** `file:line`, or the job's name. */
-  title: string;
-  text: string;
-}
+export type FeedbackItem = Omit<Feedback, "id">;
 
 interface ThreadComment {
   /** A string, since `databaseId` holds only 32 bits. */
@@ -117,13 +111,8 @@ async function failedJobs(
 }
 
 async function logOf({ api, repo }: GitHub, job: number): Promise<string> {
-  try {
-    const { data } = await api.actions.downloadJobLogsForWorkflowRun({ ...repo, job_id: job });
-    return tellingPart(String(data), MAX_TEXT);
-  } catch (error) {
-    if (statusOf(error) !== 404 && statusOf(error) !== 410) throw error;
-    return "The job failed, but its log has expired or was deleted.";
-  }
+  const log = await found(api.actions.downloadJobLogsForWorkflowRun({ ...repo, job_id: job }), 410);
+  return log === null ? "The job failed, but its log has expired or was deleted." : tellingPart(String(log), MAX_TEXT);
 }
 
 function summarised(title: string, parts: (string | null)[]): FeedbackItem {

@@ -1,5 +1,5 @@
 import type { Standing } from "../../pipeline/surroundings.ts";
-import { type GitHub, statusOf } from "../client.ts";
+import { found, type GitHub } from "../client.ts";
 import type { Authority } from "./commands/authority.ts";
 
 /** Anyone may close an issue of their own, so only a writer's close counts. */
@@ -8,13 +8,10 @@ export async function issueStanding(
   authority: Authority,
   number: number,
 ): Promise<Standing["issue"]> {
-  const answer = await api.issues.get({ ...repo, issue_number: number }).catch((error) => {
-    // It went to a repository that the token cannot read, or was deleted.
-    if (statusOf(error) === 404 || statusOf(error) === 410) return null;
-    throw error;
-  });
-  if (!answer) return "gone";
-  const { repository_url, state, closed_by } = answer.data;
+  // It may have gone to a repository that the token cannot read, or been deleted.
+  const issue = await found(api.issues.get({ ...repo, issue_number: number }), 410);
+  if (!issue) return "gone";
+  const { repository_url, state, closed_by } = issue;
   // A renamed repository redirects too.
   const redirected = !repository_url.toLowerCase().endsWith(`/${repo.owner}/${repo.repo}`.toLowerCase());
   if (redirected && repository_url !== (await api.repos.get(repo)).data.url) return "gone";

@@ -14,8 +14,10 @@ export function actOn(state: State, graph: Graph, unit: Unit, finished: Unit[]):
   const { outcome } = unit;
   const rejection = rejectionOf(unit);
   if (rejection) return route(state, graph, unit, rejection, finished);
-  if (outcome?.kind === "question")
-    return { type: "question.asked", unit: unit.key, question: outcome.question, options: outcome.options };
+  if (outcome?.kind === "question") {
+    const { kind, ...question } = outcome;
+    return { type: "question.asked", unit: unit.key, ...question };
+  }
   if (outcome?.kind === "stop") {
     const { kind, ...reason } = outcome;
     return stop(unit, reason);

@@ -107,25 +107,18 @@ export function applyPeoplesEvent(state: State, entry: PeoplesEvent): void {
       state.feedback.push(...entry.items.map((item) => ({ ...item, by: entry.by })));
       sendToPlanner(state, "There is feedback on the pull request.");
       break;
-    case "question.asked":
-      state.wait = {
-        id: state.events,
-        unit: entry.unit,
-        kind: "question",
-        question: entry.question,
-        options: entry.options,
-        at,
-      };
+    case "question.asked": {
+      const { unit, question, options, topic } = entry;
+      state.wait = { id: state.events, unit, kind: "question", question, options, topic, at };
       break;
-    case "question.answered":
+    }
+    case "question.answered": {
       if (state.wait?.kind !== "question") throw new Error("no question is open");
-      state.answers.push({
-        by: entry.by,
-        question: state.wait.question,
-        text: withOption(entry.text, state.wait.options),
-      });
+      const { question, options, topic } = state.wait;
+      state.answers.push({ by: entry.by, question, topic, text: withOption(entry.text, options) });
       resume(state);
       break;
+    }
     case "mcp.asked":
       state.mcpAskedAt ??= at;
       state.wait = { id: state.events, kind: "consent" };

@@ -3,8 +3,8 @@ import { statusContext } from "../../domain/gate.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
-import { chunks, code, details, fence, fit, inline, MARKDOWN, paragraph, table } from "../../text/escape.ts";
-import { count, paragraphs, sentences } from "../../text/wording.ts";
+import { chunks, code, details, fence, fit, inline, markdown, paragraph, table } from "../../text/escape.ts";
+import { bullets, count, paragraphs, sentences } from "../../text/wording.ts";
 import { coverageOf, coverageSections } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
@@ -75,8 +75,8 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
     return `${fit(sections, MAX_BODY, `[The full report](${links.report("8-finish")}) has the rest.`)}\n\n${next}`;
   }
   if (wait.kind === "consent") {
-    const { ask, items, terms } = consentQuestion(state, MARKDOWN);
-    return ["## MCP servers", ask, items.map((item) => `- ${item}`).join("\n"), terms, next].join("\n\n");
+    const { ask, items, terms } = consentQuestion(state, markdown());
+    return ["## MCP servers", ask, bullets(items), terms, next].join("\n\n");
   }
   if (wait.kind === "question") {
     const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");
@@ -144,7 +144,7 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
   const issue = state.issueGone ? undefined : state.request.issue?.number;
   const whole = coverage.rows.every(({ status }) => status !== "missing");
   const full = links && `[The full report](${links.report("8-finish")})`;
-  const [source, outOfScope] = scopeLines(state, code, (text) => inline(text, 300));
+  const [source, outOfScope] = scopeLines(state, markdown(300));
   const red =
     failToPass.length > 0
       ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`

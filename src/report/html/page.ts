@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import { count, dollars } from "../../text/wording.ts";
 import type { RunRecord } from "../run/record.ts";
 import { qualityTally } from "../sections/quality.ts";
-import { count, dollars } from "../sections/summary.ts";
 import { coverageCard } from "./coverage.ts";
 import { flowCard } from "./flow.ts";
 import { badge, duration, icon, meter, toneOf } from "./marks.ts";

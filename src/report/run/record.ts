@@ -1,4 +1,5 @@
 import type { Cost, Entry } from "../../domain/events.ts";
+import { groupedBy } from "../../domain/lists.ts";
 import type { QualityResult } from "../../domain/outputs/quality.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
@@ -98,13 +99,9 @@ function statusOf({ end, wait, paused, ready }: State): RunRecord["status"] {
 
 /** The dearest first. Steps that code does alone have no expert. */
 function costByExpert(attempts: Attempt[]): ExpertCost[] {
-  const costs = new Map<string | null, ExpertCost>();
-  for (const { expert, dollars, minutes } of attempts) {
-    const cost = costs.get(expert) ?? { expert, attempts: 0, dollars: 0, minutes: 0 };
-    cost.attempts += 1;
-    cost.dollars += dollars;
-    cost.minutes += minutes;
-    costs.set(expert, cost);
-  }
-  return [...costs.values()].sort((a, b) => b.dollars - a.dollars);
+  const costs = [...groupedBy(attempts, ({ expert }) => expert)].map(([expert, own]) => {
+    const total = (field: keyof Cost): number => own.reduce((sum, attempt) => sum + attempt[field], 0);
+    return { expert, attempts: own.length, dollars: total("dollars"), minutes: total("minutes") };
+  });
+  return costs.sort((a, b) => b.dollars - a.dollars);
 }

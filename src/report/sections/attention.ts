@@ -3,8 +3,7 @@ import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import type { Voice } from "../../text/escape.ts";
-import { code, inline } from "../../text/escape.ts";
+import { code, inline, type Voice } from "../../text/escape.ts";
 import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
 import { pluginNotes } from "./plugins.ts";
@@ -49,7 +48,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
     ...[...accepted(state, "verification"), ...accepted(state, "review")].flatMap(({ withdrawn }) =>
       withdrawn.map((text) => `Reported, then withdrawn with no sign of a fix: ${prose(text)}`),
     ),
-    ...allowancesOf(state, name, prose).map((line) => `Approved with the plan. ${line}`),
+    ...allowancesOf(state, { name, prose }).map((line) => `Approved with the plan. ${line}`),
     ...(amended ? [`Plan ${state.consent?.number} was approved, and then amended without dropping a criterion.`] : []),
     ...[...proof.findings.filter(({ code }) => code !== "flaky"), ...flakyTests(state, proof)].map(
       ({ file, line, message }) => `${file ? `${name(at({ file, line }))}: ` : ""}${prose(message)}`,

@@ -1,8 +1,8 @@
 import type { CoverageRow, OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { chunks, code, details, fence, fit, inline, MARKDOWN, plain, table } from "../../text/escape.ts";
-import { count } from "../../text/wording.ts";
+import { chunks, code, details, fence, fit, inline, markdown, plain, table } from "../../text/escape.ts";
+import { bullets, count } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
 import { attentionLines } from "./attention.ts";
 import { goalSection, statementOf } from "./plan.ts";
@@ -63,9 +63,7 @@ export function coverageSections(
     ...output.rows.filter(({ status }) => status === "missing"),
     ...output.rows.filter(({ status }) => status === "attested"),
   ];
-  const notes = chunks(attentionLines(state, output, MARKDOWN)).map((lines) =>
-    lines.map((line) => `- ${line}`).join("\n"),
-  );
+  const notes = chunks(attentionLines(state, output, markdown())).map(bullets);
   const range = (rows: CoverageRow[]): string =>
     inline([...new Set([rows[0]?.requirement, rows.at(-1)?.requirement])].join(" to "), 200);
   return {

@@ -1,8 +1,19 @@
 import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
-import { chunks, code, details, fence, inline, mermaidLabel, paragraph, table } from "../../text/escape.ts";
-import { count, dollars, paragraphs } from "../../text/wording.ts";
+import {
+  chunks,
+  code,
+  details,
+  fence,
+  inline,
+  markdown,
+  mermaidLabel,
+  paragraph,
+  table,
+  type Voice,
+} from "../../text/escape.ts";
+import { bullets, count, dollars, firstOf, paragraphs } from "../../text/wording.ts";
 import { remarkLines } from "./remarks.ts";
 
 /** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
@@ -27,21 +38,21 @@ export function planSections(state: State): string[] {
     `${task.kind}, ${task.size}`,
     filesOf(task).map(code).join(", "),
   ]);
-  const allowances = allowancesOf(state, code, (text) => inline(text, 500));
-  const remarks = remarksOf(state).map((remark) => `- ${inline(remark, 500)}`);
+  const allowances = allowancesOf(state, markdown(500));
+  const remarks = remarksOf(state).map((remark) => inline(remark, 500));
   return [
     paragraph(plan.summary, 2_000),
     allowances.length > 0
-      ? `### Approving also allows\n\n${allowances.map((line) => `- ${line}`).join("\n")}`
+      ? `### Approving also allows\n\n${bullets(allowances)}`
       : "No existing test changes its expectations, none fails today, and no dependency is added.",
     estimate(state, plan),
-    `### Requirements\n\n${scopeLines(state, code, (text) => inline(text, 3_000)).join("\n\n")}`,
+    `### Requirements\n\n${scopeLines(state, markdown(3_000)).join("\n\n")}`,
     ...chunks(requirements).map((rows) => table(["Id", "Requirement", "Today"], rows)),
     goalSection(state, "Goal"),
     "### Tasks",
     ...chunks(tasks).map((rows) => table(["Id", "Task", "Kind", "Files"], rows)),
     plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
-    remarks.length > 0 ? `### Concerns and assumptions\n\n${remarks.join("\n")}` : "",
+    remarks.length > 0 ? `### Concerns and assumptions\n\n${bullets(remarks)}` : "",
     ...plan.tasks.map((task) =>
       details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
     ),
@@ -54,11 +65,7 @@ export function statementOf(text = ""): string {
 }
 
 /** Where the requirements come from, and what of that source is not in this run. */
-export function scopeLines(
-  { spec, plan, flow }: State,
-  name: (text: string) => string,
-  prose: (text: string) => string,
-): string[] {
+export function scopeLines({ spec, plan, flow }: State, { name, prose }: Voice): string[] {
   if (flow === "idea") return ["The PRD is the spec."];
   if (!spec) return ["No spec file applies, so the request itself is the spec."];
   const covered = new Set(plan?.requirements.map(({ id }) => id));
@@ -75,14 +82,10 @@ export function goalSection({ goal, plan }: State, heading: string): string {
   return goal && checks.length > 0 ? `### ${heading}\n\n${paragraph(goal.text, 1_000)}\n\n${checks.join("\n")}` : "";
 }
 
-/** What only a person can allow. The two functions make a name and a sentence safe for where they go. */
-export function allowancesOf(
-  { plan, scan }: State,
-  name: (text: string) => string,
-  prose: (text: string) => string,
-): string[] {
+/** What only a person can allow. */
+export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): string[] {
   const failing = scan?.baseline.failing ?? [];
-  const unlisted = failing.length > LISTED_FAILURES ? `, and ${failing.length - LISTED_FAILURES} more` : "";
+  const shown = firstOf(failing.map(name), LISTED_FAILURES, (more) => `and ${more} more`).join(", ");
   const kept = new Set(plan?.requirements.map(({ id }) => id));
   return [
     ...(scan?.requirements ?? [])
@@ -98,11 +101,7 @@ export function allowancesOf(
       (added) =>
         `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}: ${prose(added.reason)}`,
     ),
-    ...(failing.length > 0
-      ? [
-          `${count(failing.length, "test")} already failing, and so not checked: ${failing.slice(0, LISTED_FAILURES).map(name).join(", ")}${unlisted}`,
-        ]
-      : []),
+    ...(failing.length > 0 ? [`${count(failing.length, "test")} already failing, and so not checked: ${shown}`] : []),
   ];
 }
 
@@ -117,7 +116,7 @@ export function remarksOf({ units, documents }: State): string[] {
 
 export function taskDetails(task: Task): string {
   const list = (heading: string, items: string[]): string =>
-    items.length > 0 ? `**${heading}**\n\n${items.map((item) => `- ${item}`).join("\n")}` : "";
+    items.length > 0 ? `**${heading}**\n\n${bullets(items)}` : "";
   const prose = (items: string[]): string[] => items.map((item) => inline(item, 500));
   const criteria = task.criteria.map(
     ({ id, requirement, text, check, command }) =>

@@ -147,5 +147,3 @@ function buildAgain({ from, options = {} }: State["definition"]): string {
     .filter(Boolean)
     .join(" ");
 }
-
-export { count, dollars };

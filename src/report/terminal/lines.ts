@@ -3,6 +3,7 @@ import { statusContext } from "../../domain/gate.ts";
 import { at, filesOf } from "../../domain/outputs/plan.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../../pipeline/state.ts";
+import { PLAIN } from "../../text/escape.ts";
 import { dollars, firstLine } from "../../text/wording.ts";
 import { attentionLines } from "../sections/attention.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
@@ -16,7 +17,6 @@ import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../se
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
 
 const MARKS: Record<GateRow["state"], string> = { passed: "✓", failed: "✗", stopped: "!", running: "…", pending: "·" };
-const asIs = (text: string): string => text;
 
 export function statusLines(state: State): string[] {
   const gates = gateRows(state).map(
@@ -48,7 +48,7 @@ export function waitLines(state: State, wait: Wait): string[] {
   if (wait.kind === "documents") return documentLines(state, wait);
   if (wait.kind === "gaps") return coverageLines(state);
   if (wait.kind === "consent") {
-    const { ask, items, terms } = consentQuestion(state, { name: asIs, prose: asIs });
+    const { ask, items, terms } = consentQuestion(state, PLAIN);
     return [ask, ...items.map((item) => `  ${item}`), terms];
   }
   if (wait.kind === "stop") return stopLines(wait);
@@ -64,7 +64,7 @@ export function coverageLines(state: State): string[] {
   const coverage = coverageOf(state);
   if (!coverage) return [];
   const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
-  const notes = attentionLines(state, coverage, { name: asIs, prose: asIs });
+  const notes = attentionLines(state, coverage, PLAIN);
   return [
     `${coverageLine(coverage.rows, state.deferrals)}. ${costLine(state)}.`,
     ...coverage.rows.map(
@@ -105,7 +105,7 @@ function planLines(state: State): string[] {
   if (!plan) return [];
   return [
     `Plan ${state.proposal?.number}: ${plan.summary}`,
-    ...scopeLines(state, asIs, asIs),
+    ...scopeLines(state, PLAIN),
     ...section(
       "Requirements",
       plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),
@@ -119,7 +119,7 @@ function planLines(state: State): string[] {
     ),
     ...goalLines(state, "Goal checks"),
     ...section("Concerns and assumptions", remarksOf(state)),
-    ...section("Approving also allows", allowancesOf(state, asIs, asIs)),
+    ...section("Approving also allows", allowancesOf(state, PLAIN)),
     "",
     estimate(state, plan),
   ];

@@ -5,12 +5,11 @@ import type { Pages } from "../../expert/step.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { layOutPage } from "../../report/templates/layouts.ts";
 import { code, fence, inline, paragraph, table } from "../../text/escape.ts";
-import { listed, verdictLine } from "../shared/pages.ts";
+import { linksTo, listed, verdictPage } from "../shared/pages.ts";
 
 export function renderArchitecture(state: State, unit: Unit): Pages {
   const others = unit.status === "passed" && unit.accepted ? architecturePages(unit.accepted, state) : {};
-  const links = Object.keys(others).map((path) => `[${path}](${path})`);
-  return { index: page("Architecture", verdictLine(unit), listed("Current pages", links)), others };
+  return { ...verdictPage("Architecture", unit, linksTo("Current pages", others)), others };
 }
 
 export function architecturePages(output: Output, state: State): Record<string, string> {
@@ -27,8 +26,8 @@ export function architecturePages(output: Output, state: State): Record<string, 
 }
 
 function responsePage({ task, level, note, modules, diagram }: Architecture["responses"][number]): string {
-  const changes = modules.map(({ path, change }) => `${code(path)}: ${inline(change)}`);
-  return page(`${task}: ${level}`, paragraph(note), listed("Modules", changes), diagram && fence(diagram, "mermaid"));
+  const changes = listed("Modules", modules, ({ path, change }) => `${code(path)}: ${inline(change)}`);
+  return page(`${task}: ${level}`, paragraph(note), changes, diagram && fence(diagram, "mermaid"));
 }
 
 function contractPage({ name, signature, behaviour, provider, tasks }: Architecture["contracts"][number]): string {

@@ -1,5 +1,3 @@
-import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
-import { page } from "../../blackboard/pages.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { addedSecrets } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
@@ -7,13 +5,13 @@ import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { latest, tasksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
-import { boardTool, snapshotOf, testTool } from "../../expert/tools.ts";
+import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
 import { dependenciesToAdd } from "../../pipeline/state.ts";
 import { withStarter } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
 import { code, fence, inline, paragraph } from "../../text/escape.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
@@ -56,10 +54,7 @@ export const develop: Step = {
       prompt: promptOf(context, "developer"),
       brief: await briefFor(context, task, testbed, opening, draft?.account),
       tools: [
-        ...readTools(workingCopy),
-        ...editTools(workingCopy, refuse),
-        runTool(workingCopy, shell, seconds),
-        testTool(workingCopy),
+        ...writingTools(workingCopy, refuse, shell, seconds),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),
         boardTool(context),
@@ -88,27 +83,15 @@ export const develop: Step = {
 
   render(state, unit) {
     const work = latest(unit, "work");
-    const report = page(
-      unit.key,
-      verdictLine(unit),
+    return unitPages("Development", state, unit, [
       work && paragraph(work.summary),
       work?.rootCause && `**Root cause:** ${inline(work.rootCause)}`,
-      listed(
-        "Commits",
-        work?.commits.map(({ phase, sha }) => `${phase}: ${sha}`),
-      ),
-      listed("Failed without the change, pass with it", work?.proof.failToPass.map(code)),
-      listed(
-        "Findings of the proof",
-        work?.proof.findings.map(({ message }) => inline(message)),
-      ),
-      listed(
-        "Tests reopened",
-        work?.reopened.map((reason) => inline(reason)),
-      ),
+      listed("Commits", work?.commits, ({ phase, sha }) => `${phase}: ${sha}`),
+      listed("Failed without the change, pass with it", work?.proof.failToPass, code),
+      listed("Findings of the proof", work?.proof.findings, ({ message }) => inline(message)),
+      listed("Tests reopened", work?.reopened, inline),
       unit.draft?.diff && `## The unfinished change\n\n${fence(unit.draft.diff, "diff")}`,
-    );
-    return { index: page("Development", unitIndex(state, unit.step)), others: { [`${unit.key}.md`]: report } };
+    ]);
   },
 };
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { page } from "../../blackboard/pages.ts";
 import { Contradiction } from "../../domain/outputs/outputs.ts";
 import { requestText, writeBrief } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
@@ -9,7 +8,7 @@ import { referenceFaults } from "../../expert/judging/references.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { type Step, sendBack } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
-import { verdictLine } from "../shared/pages.ts";
+import { verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { judgeDocs, textOf } from "./judge.ts";
 
@@ -59,5 +58,5 @@ export const docs: Step = {
       },
     });
   },
-  render: (_, unit) => ({ index: page("Consistency of the documents", verdictLine(unit)) }),
+  render: (_, unit) => verdictPage("Consistency of the documents", unit),
 };

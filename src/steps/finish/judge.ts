@@ -1,6 +1,6 @@
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { proofFaults } from "../../expert/judging/allowances.ts";
-import { stated, waivableId } from "../../expert/judging/reasons.ts";
+import { waivableId } from "../../expert/judging/reasons.ts";
 import { type Judgement, sendBack } from "../../expert/step.ts";
 import { mustWait, planHash } from "../../pipeline/approval.ts";
 import type { State } from "../../pipeline/state.ts";
@@ -22,13 +22,7 @@ export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">,
   if (faults.length > 0) {
     const ids = faults.flatMap((fault) => waivableId(fault) ?? []);
     const waivable = ids.length === faults.length && goalFaults.length + gaps.length === 0 ? ids : undefined;
-    return {
-      kind: "reject",
-      signal: "GAP",
-      summary: "The change is not proven as a whole",
-      ...stated(faults),
-      waivable,
-    };
+    return { ...sendBack("GAP", "The change is not proven as a whole", faults), waivable };
   }
   if (goalFaults.length > 0) return sendBack("GOAL_UNMET", "The goal is not met yet", goalFaults);
   const summary = coverageLine(rows, state.deferrals);

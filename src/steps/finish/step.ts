@@ -1,9 +1,8 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
-import { page } from "../../blackboard/pages.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import type { CommandRef } from "../../domain/events.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
-import { countLines } from "../../expert/judging/citations.ts";
+import { countLines, locationsIn } from "../../expert/judging/citations.ts";
 import { latest, planOf } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
@@ -14,7 +13,7 @@ import { readTestChange } from "../../proof/change.ts";
 import { prove } from "../../proof/prove.ts";
 import { coverageSections } from "../../report/sections/coverage.ts";
 import type { Testbed } from "../../testing/testbed.ts";
-import { verdictLine } from "../shared/pages.ts";
+import { verdictPage } from "../shared/pages.ts";
 import { coverage, type Observations } from "./coverage.ts";
 import { judgeFinish } from "./judge.ts";
 
@@ -40,11 +39,7 @@ export const finish: Step = {
       passed: passedIds(green),
       failToPass: new Set(proof.failToPass),
       commands: await runCriteria(context, testbed, base),
-      lines: await countLines(
-        repository,
-        state.head,
-        evidence.flatMap(({ location }) => location ?? []),
-      ),
+      lines: await countLines(repository, state.head, locationsIn(evidence)),
     });
     const output = { kind: "coverage" as const, head: state.head, rows, proof };
     const goal = await runChecks(
@@ -60,14 +55,8 @@ export const finish: Step = {
 
   render(state, unit) {
     const output = latest(unit, "coverage");
-    const report = output && coverageSections(state, output);
-    return {
-      index: page(
-        "Coverage",
-        verdictLine(unit),
-        ...(report ? [...report.attention, ...report.proven, ...report.evidence] : []),
-      ),
-    };
+    const { attention = [], proven = [], evidence = [] } = output ? coverageSections(state, output) : {};
+    return verdictPage("Coverage", unit, ...attention, ...proven, ...evidence);
   },
 };
 

@@ -1,4 +1,5 @@
 import { page } from "../../blackboard/pages.ts";
+import { withFields } from "../../domain/lists.ts";
 import type { Output } from "../../domain/outputs/outputs.ts";
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -18,7 +19,7 @@ import { withStarter } from "../../testing/starters.ts";
 import { inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
 import { filterReasons, filtersOf } from "../../workspace/git/attributes.ts";
-import { listed, verdictLine } from "../shared/pages.ts";
+import { linksTo, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
@@ -44,6 +45,7 @@ export const plan: Step = {
     const reported = isBugReport(state);
     const amending = previous !== undefined || hasAmendments(state);
     const request = requestText(state);
+    const unanswered = state.feedback.filter(({ response }) => !response);
     const finishing = state.units.get("finish");
     const goalUnmet =
       finishing?.status === "open" &&
@@ -59,7 +61,7 @@ export const plan: Step = {
       ),
       brief: [
         ["request", request],
-        ["requirements", requirements.map(({ id, text, status, evidence }) => ({ id, text, status, evidence }))],
+        ["requirements", withFields(requirements, "id", "text", "status", "evidence")],
         [
           "codebase",
           { stack: scan?.stack, modules: scan?.modules, patterns: scan?.patterns, testCommand: scan?.baseline.test },
@@ -73,12 +75,7 @@ export const plan: Step = {
         ["tasks_with_commits", [...ground.begun]],
         ["change_in_the_spec", spec && (await specChangeOf(context, spec))],
         ["new_goal", state.goal?.planned === false && state.goal.text],
-        [
-          "feedback",
-          state.feedback
-            .filter(({ response }) => !response)
-            .map(({ id, kind, title, text }) => ({ id, kind, title, text })),
-        ],
+        ["feedback", withFields(unanswered, "id", "kind", "title", "text")],
       ],
       tools: await readingTools(context),
       result: askedOf(state, amending),
@@ -109,10 +106,9 @@ export const plan: Step = {
   },
 
   render(state, unit) {
-    if (unit.status !== "passed" || !unit.accepted) return { index: page("The plan", verdictLine(unit)) };
+    if (unit.status !== "passed" || !unit.accepted) return verdictPage("The plan", unit);
     const others = taskPages(unit.accepted);
-    const links = Object.keys(others).map((path) => `[${path}](${path})`);
-    return { index: page("The plan", verdictLine(unit), ...planSections(state), listed("Task pages", links)), others };
+    return { ...verdictPage("The plan", unit, ...planSections(state), linksTo("Task pages", others)), others };
   },
   documents: taskPages,
 };

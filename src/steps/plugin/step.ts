@@ -1,9 +1,8 @@
-import { page } from "../../blackboard/pages.ts";
 import { callName } from "../../domain/plugins.ts";
 import { authorOf } from "../../expert/judging/authors.ts";
 import { type Step, sendBack } from "../../expert/step.ts";
 import { stepOf } from "../../pipeline/flows/flows.ts";
-import { verdictLine } from "../shared/pages.ts";
+import { verdictPage } from "../shared/pages.ts";
 import { invoke } from "./invoke.ts";
 import { judgeAnswer, readAnswer } from "./judge.ts";
 
@@ -28,5 +27,5 @@ export const plugin: Step = {
     });
     return { ending, output: { ...output, findings } };
   },
-  render: (_, unit) => ({ index: page(unit.key, verdictLine(unit)) }),
+  render: (_, unit) => verdictPage(unit.key, unit),
 };

@@ -1,3 +1,4 @@
+import { withFields } from "../../domain/lists.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
@@ -28,18 +29,7 @@ export async function briefFor(
   return [
     // The plan's summary says how the change is made, which QA should not start from.
     ["goal", state.request.title],
-    [
-      "tasks",
-      tasks.map(({ id, title, kind, description, criteria, conventions, nonGoals }) => ({
-        id,
-        title,
-        kind,
-        description,
-        criteria,
-        conventions,
-        nonGoals,
-      })),
-    ],
+    ["tasks", withFields(tasks, "id", "title", "kind", "description", "criteria", "conventions", "nonGoals")],
     ["requirements", requirementsFor(state, tasks)],
     ...architectureFor(state, tasks).filter(([tag]) => tag === "contracts"),
     ["doubts_to_settle", doubts.map((text, index) => ({ doubt: index + 1, text }))],

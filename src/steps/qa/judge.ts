@@ -2,7 +2,7 @@ import type { Bug } from "../../domain/outputs/finding.ts";
 import type { Evidence } from "../../domain/outputs/outputs.ts";
 import type { Criterion } from "../../domain/outputs/plan.ts";
 import type { QualityResult } from "../../domain/outputs/quality.ts";
-import { citationFaults, type LineCounts } from "../../expert/judging/citations.ts";
+import { citationFaults, type LineCounts, locationsIn } from "../../expert/judging/citations.ts";
 import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
 import { type Judgement, passUnless, sendBack } from "../../expert/step.ts";
 import { type CheckResult, passedIds } from "../../expert/testbed.ts";
@@ -108,10 +108,7 @@ export function judgeVerification(
     ...doubts.flatMap((_, index) =>
       settled.some(({ doubt }) => doubt === index + 1) ? [] : `Doubt ${index + 1} is not settled.`,
     ),
-    ...citationFaults(
-      locations.flatMap(({ location }) => location ?? []),
-      report.lines,
-    ),
+    ...citationFaults(locationsIn(locations), report.lines),
   ];
   const met = `${count(criteria.length, "criterion", "criteria")} met`;
   return passUnless(

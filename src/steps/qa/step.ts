@@ -1,18 +1,16 @@
 import { z } from "zod";
 import { defineTool } from "../../agent/tool.ts";
-import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
-import { page } from "../../blackboard/pages.ts";
 import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { Bug } from "../../domain/outputs/finding.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
 import { at, Text } from "../../domain/outputs/plan.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
-import { countLines } from "../../expert/judging/citations.ts";
+import { countLines, locationsIn } from "../../expert/judging/citations.ts";
 import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
-import { boardTool, snapshotOf, testTool } from "../../expert/tools.ts";
+import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
 import { qualityTable } from "../../report/sections/quality.ts";
 import { code, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
@@ -20,7 +18,7 @@ import { firstLine } from "../../text/wording.ts";
 import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { judgeVerification, withdrawnBugs } from "./judge.ts";
@@ -92,10 +90,7 @@ export const qa: Step = {
       prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, testbed, tasks, view, doubts),
       tools: [
-        ...readTools(workingCopy),
-        ...editTools(workingCopy, refuse),
-        runTool(workingCopy, shell, seconds),
-        testTool(workingCopy),
+        ...writingTools(workingCopy, refuse, shell, seconds),
         defineTool({
           name: "read_change",
           description: "Read the developer's change, without its tests.",
@@ -127,11 +122,7 @@ export const qa: Step = {
         if (secrets.length > 0) return reject("QA's tests hold what looks like a secret", secrets);
         const suiteRun = await runs.withQa(tree);
         const failedChecks = quality.faults().map(({ text }) => text);
-        const lines = await countLines(
-          repository,
-          tree,
-          evidence.flatMap(({ location }) => location ?? []),
-        );
+        const lines = await countLines(repository, tree, locationsIn(evidence));
         const criteria = tasks.flatMap((task) => task.criteria);
         const present = planOf(state)
           .requirements.filter(({ status }) => status === "present")
@@ -173,30 +164,19 @@ export const qa: Step = {
 
   render(state, unit) {
     const output = latest(unit, "verification");
-    const evidence = output?.evidence.map(
-      ({ criterion, tests, location }) =>
-        `${inline(criterion)}: ${[...tests, ...(location ? [at(location)] : [])].map(code).join(", ")}`,
-    );
-    const bugs = output?.bugs.map(
-      (bug) =>
-        `**${bug.priority}** ${inline(`${bug.title}. Steps: ${bug.steps} Expected: ${bug.expected} Actual: ${bug.actual}`)}`,
-    );
-    const checks = output?.checks.map(
-      ({ name, command, passed }) => `${name}, ${code(command)}: ${passed ? "passed" : "failed"}`,
-    );
-    const report = page(
-      unit.key,
-      verdictLine(unit),
-      listed("Evidence", evidence),
-      listed("Bugs", bugs),
-      listed("Commands", checks),
-      listed(
-        "Flaky tests",
-        output?.flaky?.map(({ message }) => inline(message)),
-      ),
-      output?.quality?.length ? `## Quality checks\n\n${qualityTable(output.quality)}` : "",
-    );
-    return { index: page("Verification", unitIndex(state, unit.step)), others: { [`${unit.key}.md`]: report } };
+    const evidenceLine = ({ criterion, tests, location }: Evidence): string =>
+      `${inline(criterion)}: ${[...tests, ...(location ? [at(location)] : [])].map(code).join(", ")}`;
+    const bugLine = ({ priority, title, steps, expected, actual }: Bug): string =>
+      `**${priority}** ${inline(`${title}. Steps: ${steps} Expected: ${expected} Actual: ${actual}`)}`;
+    const checkLine = ({ name, command, passed }: Verification["checks"][number]): string =>
+      `${name}, ${code(command)}: ${passed ? "passed" : "failed"}`;
+    return unitPages("Verification", state, unit, [
+      listed("Evidence", output?.evidence, evidenceLine),
+      listed("Bugs", output?.bugs, bugLine),
+      listed("Commands", output?.checks, checkLine),
+      listed("Flaky tests", output?.flaky, ({ message }) => inline(message)),
+      output?.quality?.length && `## Quality checks\n\n${qualityTable(output.quality)}`,
+    ]);
   },
 };
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { page } from "../../blackboard/pages.ts";
 import { Fact } from "../../domain/outputs/outputs.ts";
 import { Text } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -10,8 +9,8 @@ import { type Step, sendBack } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { code, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
-import { readFileDiff } from "../shared/diff.ts";
-import { factLine, listed, verdictLine } from "../shared/pages.ts";
+import { readDiffs } from "../shared/diff.ts";
+import { factLine, listed, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { judgeRescan, tracedSummary, traceFiles } from "./judge.ts";
 
@@ -38,10 +37,8 @@ export const rescan: Step = {
         ending: { kind: "pass", summary: tracedSummary(trace) },
       };
 
-    const diffs: string[] = [];
-    for (const path of new Set(tasks.flatMap(({ files }) => [...files.create, ...files.modify]))) {
-      diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path] })).text);
-    }
+    const paths = new Set(tasks.flatMap(({ files }) => [...files.create, ...files.modify]));
+    const diffs = (await readDiffs(repository, state.base.sha, state.head, paths)).map(({ text }) => text);
     return consult(context, {
       prompt: promptOf(context, "codebase-analyst-rescan"),
       brief: [
@@ -55,34 +52,20 @@ export const rescan: Step = {
       async judge({ modules, gaps }) {
         const output = { kind: "rescan" as const, modules, gaps, trace };
         const lines = await countLines(repository, state.head, modules);
-        return {
-          output,
-          ending: judgeRescan(
-            output,
-            requirements.map(({ id }) => id),
-            lines,
-          ),
-        };
+        const ids = requirements.map(({ id }) => id);
+        return { output, ending: judgeRescan(output, ids, lines) };
       },
     });
   },
 
   render(_, unit) {
     const output = latest(unit, "rescan");
-    return {
-      index: page(
-        "After the change",
-        verdictLine(unit),
-        listed("Modules", output?.modules.map(factLine)),
-        listed(
-          "Gaps",
-          output?.gaps.map(({ requirement, gap }) => inline(`${requirement}: ${gap}`)),
-        ),
-        listed(
-          "Changed files",
-          output?.trace.map(({ file, tasks }) => `${code(file)}: ${tasks.join(", ")}`),
-        ),
-      ),
-    };
+    return verdictPage(
+      "After the change",
+      unit,
+      listed("Modules", output?.modules, factLine),
+      listed("Gaps", output?.gaps, ({ requirement, gap }) => inline(`${requirement}: ${gap}`)),
+      listed("Changed files", output?.trace, ({ file, tasks }) => `${code(file)}: ${tasks.join(", ")}`),
+    );
   },
 };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
-import { page } from "../../blackboard/pages.ts";
 import { Finding, type KeptFinding } from "../../domain/outputs/finding.ts";
 import { Text } from "../../domain/outputs/plan.ts";
 import type { Section } from "../../expert/brief/brief.ts";
@@ -12,7 +11,7 @@ import type { State, Unit } from "../../pipeline/state.ts";
 import { findingLine } from "../../report/sections/attention.ts";
 import { inline } from "../../text/escape.ts";
 import type { FileDiff } from "../shared/diff.ts";
-import { listed, unitIndex, verdictLine } from "../shared/pages.ts";
+import { listed, unitPages } from "../shared/pages.ts";
 import { afterPlacing, placingRequest, type Settlement, siftFindings } from "./judge.ts";
 
 // What the review of a run's own work and the review of any pull request share.
@@ -101,21 +100,10 @@ function diffTool(diffs: FileDiff[]): Tool {
 
 export function renderReview(state: State, unit: Unit): Pages {
   const output = latest(unit, "review");
-  const dropped = output?.dropped
-    ? `${output.dropped} more were dropped as unsure, or as minor and outside the change.`
-    : "";
-  const report = page(
-    unit.key,
-    verdictLine(unit),
-    listed("Findings", output?.findings.map(findingLine)),
-    listed(
-      "Withdrawn",
-      output?.withdrawn.map((text) => inline(text, 1000)),
-    ),
-    dropped,
-  );
-  return {
-    index: page("Review", unitIndex(state, "review", "final-review", "pull-review")),
-    others: { [`${unit.key}.md`]: report },
-  };
+  const sections = [
+    listed("Findings", output?.findings, findingLine),
+    listed("Withdrawn", output?.withdrawn, (text) => inline(text, 1000)),
+    output?.dropped && `${output.dropped} more were dropped as unsure, or as minor and outside the change.`,
+  ];
+  return unitPages("Review", state, unit, sections, ["review", "final-review", "pull-review"]);
 }

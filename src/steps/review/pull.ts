@@ -1,7 +1,7 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import type { Step } from "../../expert/step.ts";
-import { type FileDiff, readFileDiff } from "../shared/diff.ts";
+import { readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
 import { examine, fitDiffs, renderReview } from "./change.ts";
 import { judgeReview } from "./judge.ts";
@@ -12,7 +12,7 @@ const MAX_FILES = 300;
 export const pullReview: Step = {
   async run(context) {
     const { repository, state } = context;
-    const changes = await repository.changes(state.base.sha, state.head);
+    const changes = await repository.changedPaths(state.base.sha, state.head);
     if (changes.length === 0) throw new Problem("usage", "There is no change to review.", "Cancel this review.");
     if (changes.length > MAX_FILES) {
       throw new Problem(
@@ -22,9 +22,7 @@ export const pullReview: Step = {
       );
     }
     // GitHub takes a comment only on a line of its own diff, which has three lines of context.
-    const diffs: FileDiff[] = [];
-    for (const { path } of changes)
-      diffs.push(readFileDiff(path, await repository.diff(state.base.sha, state.head, { paths: [path], context: 3 })));
+    const diffs = await readDiffs(repository, state.base.sha, state.head, changes, 3);
     return examine(context, {
       prompt: promptOf(context, "analyst", "analyst-pull-request"),
       brief: [

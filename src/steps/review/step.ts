@@ -1,3 +1,4 @@
+import { withFields } from "../../domain/lists.ts";
 import type { KeptFinding } from "../../domain/outputs/finding.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
@@ -5,7 +6,7 @@ import { type Author, authorOf } from "../../expert/judging/authors.ts";
 import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import type { Judgement, Step, StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { type FileDiff, readFileDiff } from "../shared/diff.ts";
+import { type FileDiff, readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
 import { examine, fitDiffs, renderReview } from "./change.ts";
 import { earlierFindings } from "./earlier.ts";
@@ -89,30 +90,17 @@ async function diffsFor(
   isOwn: (path: string) => boolean,
 ): Promise<FileDiff[]> {
   const from = (unit.batch && worksOf(state, tasks)[0]?.from) || state.base.sha;
-  const diffs: FileDiff[] = [];
-  for (const { path } of await repository.changes(from, state.head))
-    if (isOwn(path))
-      diffs.push(readFileDiff(path, await repository.diff(from, state.head, { paths: [path], context: 5 })));
-  return diffs;
+  return readDiffs(repository, from, state.head, (await repository.changedPaths(from, state.head)).filter(isOwn), 5);
 }
 
 function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[], earlier: Earlier[]): Section[] {
   const plan = planOf(state);
   const works = worksOf(state, tasks);
+  const told = tasks.map((task) => ({ ...task, criteria: task.criteria.map(({ text }) => text) }));
   const notes = works.flatMap(({ proof }) => proof.findings.filter(({ level }) => level === "note"));
   return [
     ["goal", plan.summary],
-    [
-      "tasks",
-      tasks.map(({ id, title, description, criteria, conventions, nonGoals }) => ({
-        id,
-        title,
-        description,
-        criteria: criteria.map(({ text }) => text),
-        conventions,
-        nonGoals,
-      })),
-    ],
+    ["tasks", withFields(told, "id", "title", "description", "criteria", "conventions", "nonGoals")],
     [
       "other_tasks_reviewed_separately",
       plan.tasks.filter((task) => !tasks.some(({ id }) => id === task.id)).map(({ id, title }) => `${id} ${title}`),
@@ -133,7 +121,7 @@ function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]
         reopenedTestsBecause: reopened,
       })),
     ],
-    ["noted_by_the_proof_before_qa_added_tests", notes.map(({ file, line, message }) => ({ file, line, message }))],
+    ["noted_by_the_proof_before_qa_added_tests", withFields(notes, "file", "line", "message")],
     ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
     ["changed_by_a_maintainer_and_so_not_unrequested", [...state.theirs]],
     ["diff", fitDiffs(diffs)],

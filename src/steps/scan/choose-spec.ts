@@ -1,22 +1,18 @@
 import { Problem } from "../../domain/errors/problem.ts";
+import type { Question } from "../../domain/events.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import type { State } from "../../pipeline/state.ts";
 import { findSpecs, specAt, specsNamedIn } from "../../spec/find.ts";
 import type { SpecRef } from "../../spec/spec.ts";
 
-const QUESTION = "Which spec is this change measured against?";
 const NONE = "None: use the issue alone";
 const SPEC_PATH =
   /(?<![\w-])(?:specs\/\d{3}|\.kiro\/specs\/|openspec\/changes\/|_bmad-output\/|\.boss\/|\.di\/phases\/)[\w-]+/gi;
 const MOST_OPTIONS = 8;
 
 /** An answer wins, then a spec that the issue names, then the setting, then the only one there is. */
-export function chooseSpec(
-  state: State,
-  paths: string[],
-  setting: string | undefined,
-): { ref?: SpecRef } | { question: string; options: string[] } {
-  const answer = state.answers.findLast(({ question }) => question.startsWith(QUESTION))?.text;
+export function chooseSpec(state: State, paths: string[], setting: string | undefined): { ref?: SpecRef } | Question {
+  const answer = state.answers.findLast(({ topic }) => topic === "spec")?.text;
   const answered =
     answer && answer !== NONE ? firstNonEmpty(specAt(answer, paths), specsNamedIn(`spec: ${answer}`, paths)) : [];
   if (answered.length === 0 && /^(none|no|neither)(?![\w/-])/i.test(answer ?? "")) return {};
@@ -41,9 +37,10 @@ export function chooseSpec(
   return ask(`There are ${candidates.length}.`, candidates);
 }
 
-function ask(why: string, candidates: SpecRef[]): { question: string; options: string[] } {
+function ask(why: string, candidates: SpecRef[]): Question {
   const options = [...candidates.slice(0, MOST_OPTIONS).map(({ path }) => path), NONE];
-  return { question: `${QUESTION} ${why} Any path will do as an answer.`, options };
+  const question = `Which spec is this change measured against? ${why} Any path will do as an answer.`;
+  return { question, options, topic: "spec" };
 }
 
 function firstNonEmpty(first: SpecRef[], second: SpecRef[]): SpecRef[] {

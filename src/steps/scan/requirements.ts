@@ -118,9 +118,9 @@ export function useOf(
 ): SpecUse | undefined {
   const fromSpec = requirements.filter(({ source }) => source);
   if (fromSpec.length === 0) return undefined;
-  // That prose has no ids is no news to the plan's reader.
-  const notes = spec.notes.filter((note) => !note.startsWith("No requirement ids"));
+
   const listed = [...new Set([...catalogue, ...fromSpec].map(({ id }) => id))];
   // `ref` is kept as it was chosen: the format that reading it detects would make it read differently next time.
-  return { ref, commit, hash: spec.hash, notes, listed, leftOut: spec.requirements.length === 0 ? leftOut : [] };
+  const { hash, warnings: notes } = spec;
+  return { ref, commit, hash, notes, listed, leftOut: spec.requirements.length === 0 ? leftOut : [] };
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { connect } from "../../agent/client.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
-import { page } from "../../blackboard/pages.ts";
 import { type Fact, Scan } from "../../domain/outputs/outputs.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -17,7 +16,7 @@ import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { code, inline } from "../../text/escape.ts";
-import { factLine, listed, verdictLine } from "../shared/pages.ts";
+import { factLine, listed, verdictPage } from "../shared/pages.ts";
 import { starterFor } from "../shared/starter.ts";
 import { promptOf } from "../templates.ts";
 import { baselineOfLastAttempt, missingParts, runBaseline } from "./baseline.ts";
@@ -114,23 +113,19 @@ export const scan: Step = {
 
   render(_, unit) {
     const output = latest(unit, "scan");
-    const requirements = output?.requirements.map(
-      ({ id, status, text, evidence }) =>
-        `**${inline(id)}** ${status}: ${inline(text)}${evidence ? ` (${code(at(evidence))})` : ""}`,
+    const requirementLine = ({ id, status, text, evidence }: Requirement): string =>
+      `**${inline(id)}** ${status}: ${inline(text)}${evidence ? ` (${code(at(evidence))})` : ""}`;
+    return verdictPage(
+      "The codebase",
+      unit,
+      output &&
+        `Tests run with ${code(output.baseline.test)}; set-up is ${code(output.baseline.setup ?? "not needed")}.`,
+      listed("Requirements", output?.requirements, requirementLine),
+      listed("Stack", output?.stack, factLine),
+      listed("Modules", output?.modules, factLine),
+      listed("Patterns", output?.patterns, factLine),
+      listed("Already failing", output?.baseline.failing, code),
     );
-    return {
-      index: page(
-        "The codebase",
-        verdictLine(unit),
-        output &&
-          `Tests run with ${code(output.baseline.test)}; set-up is ${code(output.baseline.setup ?? "not needed")}.`,
-        listed("Requirements", requirements),
-        listed("Stack", output?.stack.map(factLine)),
-        listed("Modules", output?.modules.map(factLine)),
-        listed("Patterns", output?.patterns.map(factLine)),
-        listed("Already failing", output?.baseline.failing.map(code)),
-      ),
-    };
   },
 };
 

@@ -1,3 +1,5 @@
+import type { Repository } from "../../workspace/git/repository.ts";
+
 export interface FileDiff {
   path: string;
   /** The hunks, with each line's number in the new file in the margin. */
@@ -22,4 +24,16 @@ export function readFileDiff(path: string, diff: string): FileDiff {
   }
   const hasLines = spans.some(([first, last]) => last >= first);
   return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null };
+}
+
+export async function readDiffs(
+  repository: Repository,
+  from: string,
+  to: string,
+  paths: Iterable<string>,
+  context?: number,
+): Promise<FileDiff[]> {
+  const diffs: FileDiff[] = [];
+  for (const path of paths) diffs.push(readFileDiff(path, await repository.diff(from, to, { paths: [path], context })));
+  return diffs;
 }

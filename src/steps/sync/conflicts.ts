@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { editTools, readTools, runTool } from "../../agent/tools/index.ts";
 import { Text } from "../../domain/outputs/plan.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { addedSecrets } from "../../expert/checks.ts";
@@ -10,7 +9,7 @@ import type { Reason } from "../../expert/judging/reasons.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
-import { snapshotOf, testTool } from "../../expert/tools.ts";
+import { snapshotOf, writingTools } from "../../expert/tools.ts";
 import { isLockfile, MAIN_MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { applyChanges } from "../../workspace/git/changes.ts";
 import type { Change, Edit, Repository } from "../../workspace/git/repository.ts";
@@ -58,12 +57,7 @@ export async function resolveConflicts(
       await excerpts(repository, opening, files),
       ["your_earlier_resolution_that_no_longer_fits", await draftDiff(context, overtaken)],
     ],
-    tools: [
-      ...readTools(workingCopy),
-      ...editTools(workingCopy, refuse),
-      runTool(workingCopy, shell, seconds),
-      testTool(workingCopy),
-    ],
+    tools: writingTools(workingCopy, refuse, shell, seconds),
     result: Result,
     async judge() {
       const tree = await snapshotOf(workingCopy);

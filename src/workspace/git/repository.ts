@@ -141,10 +141,7 @@ export class Repository {
   /** The text files that hold any of the strings. */
   async filesHolding(treeish: string, strings: string[]): Promise<string[]> {
     const args = ["grep", "-I", "-l", "-z", "-F", ...strings.flatMap((text) => ["-e", text]), treeish];
-    const none = (error: unknown): string => {
-      if (foundNothing(error)) return "";
-      throw error;
-    };
+    const none = (error: unknown): string | Promise<never> => (foundNothing(error) ? "" : Promise.reject(error));
     const found = strings.length > 0 ? await this.git(args).catch(none) : "";
     return records(found).map((name) => name.slice(treeish.length + 1));
   }

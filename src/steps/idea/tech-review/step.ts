@@ -1,6 +1,6 @@
 import { TechReview } from "../../../domain/outputs/documents.ts";
 import type { Section } from "../../../expert/brief/brief.ts";
-import { type Judgement, passUnless } from "../../../expert/step.ts";
+import { type Judgement, passUnless, sendBack } from "../../../expert/step.ts";
 import { revisable } from "../../../pipeline/documents.ts";
 import { count } from "../../../text/wording.ts";
 import { promptOf } from "../../templates.ts";
@@ -26,11 +26,5 @@ function judgeReview({ objections, risks }: TechReview, names: string[]): Judgem
     return passUnless(faults, `No objection; ${count(risks.length, "risk")}`, "An objection names no document");
   }
   const reasons = objections.map(({ document, problem, fix }) => `${document}: ${problem} Fix: ${fix}`);
-  return {
-    kind: "reject",
-    signal: "REVISION_NEEDED",
-    summary: `${documents.join(" and ")} must change`,
-    reasons,
-    documents,
-  };
+  return { ...sendBack("REVISION_NEEDED", `${documents.join(" and ")} must change`, reasons), documents };
 }
