@@ -51,13 +51,8 @@ export function startsAnew(latest: State | undefined, given: GivenCommand): bool
   return !overtaken && (latest.end !== undefined || replaceable(latest));
 }
 
-/** Creates the run that follows `previous`. Null when another job created it first. */
-export async function startRun(
-  host: Host,
-  given: GivenCommand,
-  start: Start,
-  previous: Run | null,
-): Promise<Run | null> {
+/** Creates the run that follows `latest`. Null when another job created it first. */
+export async function startRun(host: Host, given: GivenCommand, start: Start, latest: Run | null): Promise<Run | null> {
   const { prefix, ...subject } = start;
   const { notes, title, body } = start.request;
   const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length);
@@ -81,12 +76,12 @@ export async function startRun(
   const occasion = { name: flow, options, settings, teamFiles, base: start.base.sha, earlier };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
-  const run = `${prefix}-${Number(previous?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
-  if (previous && replaceable(previous.state)) {
-    await previous.record((state) =>
+  const run = `${prefix}-${Number(latest?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
+  if (latest && replaceable(latest.state)) {
+    await latest.record((state) =>
       state.end ? [] : [{ type: "run.ended", outcome: "cancelled", note: `Replaced by run ${run}` }],
     );
-    await previous.flush();
+    await latest.flush();
   }
   const signed =
     host.signer && !start.head && (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));

@@ -83,7 +83,7 @@ class Dice {
 export class World {
   dice = new Dice();
   now = AT;
-  orders = [];
+  given = [];
 
   /** `trouble` is the percentage of results that are not a pass, and `meddling` of moves that are commands or faults. */
   constructor({ tasks, trouble, meddling, Rules = Oracle, opening = [], ...settings }, note) {
@@ -141,9 +141,9 @@ export class World {
     for (const command of commands) {
       // The world stops for a waiver more often than it has a finding.
       if (command.name === "waive" && !command.id) continue;
-      const order = { id: "0", by: "maintainer", at: this.now, command };
-      if (startsAnew(state, order)) continue;
-      const { refusal, events } = applyCommand(state, order, { minuteCap: state.spent.minutes + 30 });
+      const given = { id: "0", by: "maintainer", at: this.now, command };
+      if (startsAnew(state, given)) continue;
+      const { refusal, events } = applyCommand(state, given, { minuteCap: state.spent.minutes + 30 });
       must(!refusal, `the suggested ${command.name} is accepted, and not ${refusal}`);
       const after = settle(state, events, { at: this.now, writer: "1" }).state;
       must(standingOf(after) !== standingOf(state), `the suggested ${command.name} leads on`);
@@ -336,8 +336,8 @@ export class World {
   command() {
     const { dice, state } = this;
     // People repeat themselves, and a comment may be read long after it was written.
-    if (this.orders.length > 0 && dice.oneIn(8)) {
-      const { command, at } = dice.pick(this.orders);
+    if (this.given.length > 0 && dice.oneIn(8)) {
+      const { command, at } = dice.pick(this.given);
       return this.say(command, at);
     }
     this.say({
@@ -354,9 +354,9 @@ export class World {
 
   say(command, at = this.now) {
     const { oracle, state } = this;
-    const order = { id: this.dice.fresh(), by: "maintainer", at, command };
-    this.orders.push(order);
-    const { events = [] } = applyCommand(state, order, { minuteCap: state.spent.minutes + 30 });
+    const given = { id: this.dice.fresh(), by: "maintainer", at, command };
+    this.given.push(given);
+    const { events = [] } = applyCommand(state, given, { minuteCap: state.spent.minutes + 30 });
     if (events.length > 0) {
       this.note(`/dg ${command.name}`);
       if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";

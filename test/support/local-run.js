@@ -56,27 +56,27 @@ export async function plannedRun({
     confirmCommand: async () => null,
     report() {},
   };
-  let orders = 0;
-  const order = (command) => ({ id: `${orders++}`, by: "maintainer", at: new Date().toISOString(), command });
+  let given = 0;
+  const byMaintainer = (command) => ({ id: `${given++}`, by: "maintainer", at: new Date().toISOString(), command });
   const start = {
     prefix: "local",
     request: { ...feature.issue, notes: [], issue: null },
     base: { branch: "main", sha: git(dir, "rev-parse", "HEAD") },
   };
-  const run = await startRun(host, order({ name: "plan", text: "" }), start, null);
+  const run = await startRun(host, byMaintainer({ name: "plan", text: "" }), start, null);
   const due = () => liveUnits(run.state)[0];
   const outputs = { ...OUTPUTS, plan: { kind: "plan", responses: [], plan: { ...OUTPUTS.plan.plan, ...plan } } };
   while (due()) {
     const { live, step } = due();
     await run.record(() => [{ ...CLAIM, attempt: live.id }, passing(live.id, outputs[step])]);
   }
-  await giveCommand(host, run, order({ name: "approve" }));
+  await giveCommand(host, run, byMaintainer({ name: "approve" }));
 
   return {
     dir,
     run,
     model,
-    give: (command) => giveCommand(host, run, order(command)),
+    give: (command) => giveCommand(host, run, byMaintainer(command)),
     /** Runs the next job, and returns its unit as it then stands. */
     async next() {
       const { key, live } = due();

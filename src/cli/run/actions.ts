@@ -68,19 +68,14 @@ async function review(local: Local, command: Command, against: string | undefine
   const head = await user.head();
   const branch = against ?? (await user.defaultBranch());
   const common = await user.git("merge-base", "--end-of-options", branch, head);
-  if (!common.ok)
-    throw new Problem(
-      "usage",
-      `${branch} has no commit in common with this branch.`,
-      "Name the base with --base.",
-      common.error,
-    );
-  if (common.out === head)
-    throw new Problem(
-      "usage",
-      `This branch has no commit that ${branch} lacks.`,
-      "Commit the change, or name the base with --base.",
-    );
+  if (!common.ok) {
+    const message = `${branch} has no commit in common with this branch.`;
+    throw new Problem("usage", message, "Name the base with --base.", common.error);
+  }
+  if (common.out === head) {
+    const message = `This branch has no commit that ${branch} lacks.`;
+    throw new Problem("usage", message, "Commit the change, or name the base with --base.");
+  }
   connect(local.worker.model);
   const body = (await user.git("log", "--max-count=50", "--format=%B", `${common.out}..${head}`)).out;
   const request = { title: `The changes on ${await user.branch()}`, body, notes: [], issue: null };
@@ -119,13 +114,8 @@ async function status({ host, terminal }: Local, run: Run, named: boolean): Prom
 
 export async function findRun({ host }: Local, id: string | undefined): Promise<Run> {
   const run = id ? await Run.open(host, id) : await latestRun(host, LOCAL_PREFIX);
-  if (!run)
-    throw new Problem(
-      "usage",
-      `This repository has no run${id ? ` ${id}` : ""}.`,
-      'Start one with dg run "<request>".',
-    );
-  return run;
+  if (run) return run;
+  throw new Problem("usage", `This repository has no run${id ? ` ${id}` : ""}.`, 'Start one with dg run "<request>".');
 }
 
 async function mentionUncommitted({ user, terminal }: Local): Promise<void> {

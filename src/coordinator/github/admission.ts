@@ -14,18 +14,13 @@ import type { GitHubHost } from "./host.ts";
 /** Anyone on GitHub is one of these. dev-genius.yml has the same list. */
 const STRANGERS = ["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"];
 
-/** Writers are, and so is the issue's author with an `answer` to the question that is open. */
-export async function isHeard(
-  host: GitHubHost,
-  by: string,
-  thread: number,
-  answer?: Pick<GivenCommand, "id" | "at">,
-): Promise<boolean> {
+/** Writers are, and so is the issue's author with an answer to the question that is open. */
+export async function isHeard(host: GitHubHost, by: string, thread: number, given?: GivenCommand): Promise<boolean> {
   if (await host.authority.canWrite(by)) return true;
-  const state = answer && (await latestRun(host, `${thread}`))?.state;
+  const state = given && isAnswer(given) && (await latestRun(host, `${thread}`))?.state;
   if (!state || !changesCode(state.flow) || state.request.issue?.author !== by) return false;
   const { commands, wait } = state;
-  return commands.has(answer.id) || (wait?.kind === "question" && !writtenBefore(answer.at, wait.at));
+  return commands.has(given.id) || (wait?.kind === "question" && !writtenBefore(given.at, wait.at));
 }
 
 function isAnswer(said: Parsed | null): boolean {
@@ -38,8 +33,8 @@ export async function admit(host: GitHubHost, trigger: Trigger): Promise<boolean
   const said = parseTrigger(trigger);
   if (!said) return false;
   const comment = "comment" in via ? via.comment : undefined;
-  const answer = comment && isAnswer(said) ? { id: `comment-${comment.id}`, at: comment.created_at } : undefined;
-  if (await isHeard(host, by, issue.number, answer)) return true;
+  const given = comment && said.command && { id: `comment-${comment.id}`, by, at: comment.created_at, ...said };
+  if (await isHeard(host, by, issue.number, given)) return true;
   const reasonFor = (what: Parsed | null): string =>
     isAnswer(what) && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;
   const text = reasonFor(said);

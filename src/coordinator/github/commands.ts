@@ -10,14 +10,7 @@ import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
-import type { Context } from "../../pipeline/commands/definition.ts";
-import {
-  applyCommand,
-  COMMANDS,
-  type Command,
-  type GivenCommand,
-  startsReview,
-} from "../../pipeline/commands/index.ts";
+import { applyCommand, COMMANDS, type GivenCommand, startsReview } from "../../pipeline/commands/index.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
@@ -70,7 +63,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   if (!said?.command) return said && { text: said.mistake };
   const { reply, onReview, rechecksPull, showsStatus } = COMMANDS[said.command.name];
   if (reply) return { text: reply(said.command, COMMANDS) };
-  const given = await authority.commandGiven(trigger, asSeen(said.command));
+  const given = await authority.commandGiven(trigger, said.command);
   if (!given) return { text: REPLIES.edited };
 
   const reviewing = startsReview(given.command);
@@ -111,13 +104,9 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
   const pull = pullRequestOf(state)?.id;
   const [began = given.at] = state.commands.values();
   const since = Date.parse(began);
-  const context: Context = {};
   const fresh = !state.end && !state.commands.has(given.id);
-  if (fresh && before.includes("feedback") && pull)
-    context.feedback = [
-      ...(await openThreads(github, authority, pull)),
-      ...(await failedChecks(github, state.head, since)),
-    ];
+  const threads = fresh && before.includes("feedback") && pull ? await openThreads(github, authority, pull) : undefined;
+  const feedback = threads && [...threads, ...(await failedChecks(github, state.head, since))];
   if (fresh && before.includes("merge") && "events" in applyCommand(state, given)) {
     // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
     await run.flush();
@@ -128,17 +117,13 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
     await mergePull(github, pull, state.head, state.base.branch);
   }
 
-  const answer = await giveCommand(host, run, given, context);
+  const answer = await giveCommand(host, run, given, { feedback });
   await run.flush();
   if (answer === "duplicate") return null;
   if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
   return showsStatus
     ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
     : null;
-}
-
-function asSeen(command: Command): Command {
-  return "text" in command ? { ...command, text: visibleText(command.text) } : command;
 }
 
 async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenCommand): Promise<Start> {

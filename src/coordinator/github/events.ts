@@ -3,7 +3,7 @@ import { isTransient } from "../../github/client.ts";
 import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/read/commands/missed.ts";
 import { type Occurrence, replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
-import { COMMANDS, startsReview } from "../../pipeline/commands/index.ts";
+import { startsReview } from "../../pipeline/commands/index.ts";
 import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
 import { isPast } from "../commands.ts";
 import type { Log } from "../host.ts";
@@ -91,8 +91,7 @@ async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise
   let again = false;
   for (const { thread, given, trigger } of candidates) {
     const failed = await isolated(`A command on #${thread.number}`, log, async () => {
-      const answer = given && COMMANDS[given.command.name].openToAuthor && given;
-      if (given && !(await isHeard(host, given.by, thread.number, answer))) return false;
+      if (given && !(await isHeard(host, given.by, thread.number, given))) return false;
       const run = given && (await runFor(host, thread, startsReview(given.command)));
       const found = !(run && isPast(run.state, given)) && (await trigger());
       if (found && (given || (await admit(host, found)))) await handleTrigger(host, found);

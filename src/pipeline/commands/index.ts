@@ -2,7 +2,7 @@ import type { Event } from "../../domain/events.ts";
 import type { BuildOptions } from "../../domain/flow.ts";
 import { changesCode } from "../flows/flows.ts";
 import type { State } from "../state.ts";
-import type { Context, Definition, Given, Grants, Refusal } from "./definition.ts";
+import { type Context, type Definition, type Given, type Grants, isStopped, type Refusal } from "./definition.ts";
 import * as list from "./list.ts";
 
 type List = typeof list;
@@ -43,5 +43,5 @@ export function applyCommand(state: State, given: GivenCommand, context?: Contex
 
 /** A run that stopped before its first gate holds no work, so a new start may take its place, on a newer base. */
 export function replaceable(state: State): boolean {
-  return state.wait?.kind === "stop" && !state.scan;
+  return isStopped(state) && !state.scan;
 }

@@ -4,6 +4,7 @@ import { pullRequestOf, type State } from "../../../pipeline/state.ts";
 import { threadOf } from "../../../pipeline/surroundings.ts";
 import { found, type GitHub } from "../../client.ts";
 import { CLICK, recordedApproval } from "../../write/buttons.ts";
+import { visibleText } from "../markdown/visible-text.ts";
 import { commandOfLabel, parseCommand } from "./parse-command.ts";
 import type { Trigger } from "./trigger.ts";
 
@@ -25,8 +26,9 @@ export class Authority {
     return answer;
   }
 
-  /** Who gave the command, and when. Null if its comment no longer reads as it did, or its label was never added. */
-  async commandGiven({ by, issue, via }: Trigger, command: Command): Promise<GivenCommand | null> {
+  /** The command as a reader sees it. Null if its comment no longer reads as it did, or its label was never added. */
+  async commandGiven({ by, issue, via }: Trigger, said: Command): Promise<GivenCommand | null> {
+    const command = "text" in said ? { ...said, text: visibleText(said.text) } : said;
     if ("label" in via) {
       const event = (await this.labelings(issue.number)).findLast(
         (labeling) => labeling.label === via.label && labeling.by === by,
@@ -75,18 +77,10 @@ export class Authority {
   async labelings(issue: number): Promise<{ id: string; by?: string; isBot: boolean; at: string; label: string }[]> {
     const { api, repo } = this.github;
     const events = await api.paginate(api.issues.listEvents, { ...repo, issue_number: issue, per_page: 100 });
-    return events.flatMap((event) =>
-      event.event === "labeled" && "label" in event
-        ? [
-            {
-              id: `label-${event.id}`,
-              by: event.actor?.login,
-              isBot: event.actor?.type === "Bot",
-              at: event.created_at,
-              label: event.label.name,
-            },
-          ]
-        : [],
-    );
+    return events.flatMap((event) => {
+      if (event.event !== "labeled" || !("label" in event)) return [];
+      const { id, actor, created_at: at, label } = event;
+      return { id: `label-${id}`, by: actor?.login, isBot: actor?.type === "Bot", at, label: label.name };
+    });
   }
 }

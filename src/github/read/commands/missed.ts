@@ -70,12 +70,8 @@ export async function missedLabels(github: GitHub): Promise<Missed[]> {
   const authority = new Authority(github);
   const missed: Missed[] = [];
   for (const label of Object.values(COMMANDS).flatMap(({ label }) => label?.name ?? [])) {
-    for (const listed of await api.paginate(api.issues.listForRepo, {
-      ...repo,
-      labels: label,
-      state: "open",
-      per_page: 100,
-    })) {
+    const query = { ...repo, labels: label, state: "open" as const, per_page: 100 };
+    for (const listed of await api.paginate(api.issues.listForRepo, query)) {
       const issue = Thread.parse(listed);
       const trigger = async (): Promise<Trigger | null> => {
         const added = (await authority.labelings(issue.number)).findLast(
