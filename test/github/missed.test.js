@@ -22,5 +22,5 @@ test("a command that comes again after days finds its reply, and brings back no 
   const again = await missedComments({ api }, { issue, via: { comment: comments[0] } });
   expect([[...again.answered], again.missed]).toEqual([["reply:1"], []]);
   const labelled = await missedComments({ api }, { issue, via: { label: "dg:plan" } });
-  expect(labelled.missed.map(({ order }) => order.id)).toEqual(["comment-4"]);
+  expect(labelled.missed.map(({ given }) => given.id)).toEqual(["comment-4"]);
 });
