@@ -3,6 +3,8 @@ export interface Target {
   /** In lower case, with no brackets. */
   host: string;
   port: number;
+  /** Maintainers named it in settings, so it may be at any address. */
+  chosen?: boolean;
 }
 
 /** `host` may start with `*.`, or be `*`. Without a port, it stands for those of HTTP and HTTPS. */

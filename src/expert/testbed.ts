@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { filesOf } from "../domain/outputs/plan.ts";
 import type { Settings } from "../settings/schema.ts";
 import { openTestbed } from "../testing/open-testbed.ts";
 import { starterKit, withStarter } from "../testing/starters.ts";
@@ -26,6 +27,7 @@ export async function testbedFor(
     commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
+    plannedFiles: state.plan?.tasks.flatMap(filesOf),
     registryToken: context.registryToken,
     onProgress: (text) => context.report({ kind: "note", text }),
   });

@@ -42,6 +42,8 @@ export interface TestbedOptions {
   patience?: (suiteSeconds: number | undefined) => number;
   /** Harness files that a person allowed to change. They come from the tree being run. */
   approvedHarness?: string[];
+  /** These count as an agent's work, though they may be named like what tools leave behind. */
+  plannedFiles?: string[];
   registryToken?: string;
   /** A person's own checkout, whose installed packages are used where they fit. */
   checkout?: string;

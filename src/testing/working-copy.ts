@@ -8,7 +8,7 @@ import type { TestRun, WorkingCopy } from "./testbed.ts";
 
 /** Checks `treeish` out in `root`, with what set-up left in `clean`. `test` runs the tests there. */
 export async function createWorkingCopy(
-  { repository, base }: { repository: Repository; base: string },
+  { repository, base, plannedFiles = [] }: { repository: Repository; base: string; plannedFiles?: string[] },
   treeish: string,
   root: string,
   clean: CleanCheckout,
@@ -22,7 +22,8 @@ export async function createWorkingCopy(
     const changes = await repository.changes(treeish, written);
     const files = await repository.files(written);
     const litter = changes.filter(
-      ({ path, before }) => !before && ECOSYSTEMS.some(({ isLitter }) => isLitter?.(path, files)),
+      ({ path, before }) =>
+        !before && !plannedFiles.includes(path) && ECOSYSTEMS.some(({ isLitter }) => isLitter?.(path, files)),
     );
     const swept = await repository.edit(written, undone(litter));
     const filters = await filteredWrites(repository, base, treeish, swept);

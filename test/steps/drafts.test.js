@@ -254,3 +254,11 @@ test("markers of any length must go, and a saved resolution outlasts a move of t
   await local.next();
   expect(onWork(local, "notes")).toBe("both\n");
 });
+
+test("a task's file is kept though it is named like a tool's report", async () => {
+  const path = "src/data/coverage.json";
+  const plan = { tasks: [{ ...task, files: { ...task.files, create: [path] } }] };
+  const local = await plannedRun({ plan, script: develop([turn(...written, write(path, "{}\n")), submit(work)]) });
+  await local.next();
+  expect(onWork(local, path)).toBe("{}\n");
+});

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
+import { targetsIn } from "../../domain/hosts.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { storeAs } from "../../workspace/git/attributes.ts";
@@ -77,7 +78,7 @@ async function online(o: InstallOptions, root: string, command: string, scripts:
   const secrets = token && scripts === "off" ? tokenVariables(token) : blankToken(token);
   const switches = scripts === "off" ? REGISTRIES.map(({ withoutScripts }) => withoutScripts) : [];
   const env = Object.assign({ ...secrets, CI: "true" }, ...switches);
-  const network = o.shell.sandboxed ? await sourcesOf(o.repository, o.base) : [];
+  const network = o.shell.sandboxed ? [...targetsIn(o.ownSetup ?? ""), ...(await sourcesOf(o.repository, o.base))] : [];
   const result = await o.shell.run(command, { root, seconds: o.seconds, network, mirrors: MIRRORS, env });
   const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
   const refusal = result.refused && mask(`The sandbox refused to connect to ${listed(result.refused)}.`);

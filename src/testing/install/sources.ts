@@ -13,5 +13,9 @@ export async function sourcesOf(repository: Repository, tree: string): Promise<T
   const isWanted = (path: string): boolean =>
     (Boolean(knownFile(path).sources) || isDependencyFile(path) || OTHER_LOCKFILES.test(path)) && !isTestSupport(path);
   const texts = await readFiles(repository, await repository.files(tree), isWanted);
-  return [...texts].flatMap(([path, text]) => targetsIn((knownFile(path).sources ?? withoutRemarks)(text)));
+  return [...texts].flatMap(([path, text]) => {
+    const { sources, kind, parts } = knownFile(path);
+    const chosen = Boolean(sources && !kind && !parts);
+    return targetsIn((sources ?? withoutRemarks)(text)).map((target) => ({ ...target, chosen }));
+  });
 }

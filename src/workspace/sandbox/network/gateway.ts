@@ -38,6 +38,7 @@ export function gatewayFor(config: GatewayConfig, mirrors: Mirror[], named: Targ
   const chosen = [
     ...targetsIn([...registryAddresses(env), ...mirrors.map(({ text }) => text)].join(" ")),
     ...(config.hosts ?? []).flatMap((text) => parsePattern(text) ?? []),
+    ...named.filter((target) => target.chosen),
     ...github.flatMap((server) => [server, { ...server, host: `*.${server.host}` }]),
   ];
   const list = {
