@@ -231,7 +231,7 @@ test("tests in the sandbox reach a database on a forwarded port", async (context
   expect(outcomes(await testbed.runTests(base))).toEqual(["passed a.test.js > queries"]);
 });
 
-test.concurrent("pytest runs on a desk in the sandbox, and leaves nothing there", async (context) => {
+test.concurrent("pytest runs in a working copy in the sandbox, and leaves nothing there", async (context) => {
   needs(context, "bubblewrap", "pytest");
   const files = { "test_a.py": "def test_a(): pass" };
   const { testbed, base } = await open(files, {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gist } from "../../src/text/shorten.ts";
 import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../proof/support.js";
 
 const PASSES = nodeTests('test("passes", () => {});');
@@ -116,4 +117,19 @@ test.concurrent("a selection runs no other file, no helper counts, and a forked 
   const result = await run("node --test", files, ["test/a.test.js", "test/helper.js", "test/data.json"]);
   expect(outcomes(result)).toEqual(["passed test/a.test.js > forks"]);
   expect(result).toMatchObject({ unloaded: [], trouble: null });
+});
+
+test.concurrent.each([
+  ["./jest", "missing-runner"],
+  ["echo ok", "unknown-runner"],
+  ["./absent", "unknown-runner"],
+])("the script %s gives no run, and its cause is %s", async (script, cause) => {
+  expect(await run(script, { "a.test.js": PASSES })).toMatchObject({ cause, tests: [] });
+});
+
+test.concurrent("a failure in a working copy is shortened to paths in the repository", async () => {
+  const files = { "package.json": manifest("node --test"), "a.test.js": nodeTests('test("a", () => assert.fail());') };
+  const { testbed, base } = await open(files);
+  const { tests } = await (await testbed.openWorkingCopy(base)).runTests();
+  expect(gist(tests[0].message, 500)).toMatch(/[( ]a\.test\.js:\d+/);
 });

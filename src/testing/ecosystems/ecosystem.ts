@@ -123,11 +123,7 @@ export interface Script {
   command: string;
 }
 
-export interface ScriptCall {
-  name: string;
-  dir: string;
-  texts: string[];
-}
+type ScriptCall = { name: string; dir: string; texts: string[] };
 
 export type CommandCheck = "types" | "lint" | "build";
 /** A file at the top of the repository, what it must say, and the command that this calls for. */
@@ -146,7 +142,7 @@ export interface StarterKit {
   manifest?(text: string | null): string | null;
 }
 
-export interface Registry {
+interface Registry {
   /** The file at the top that names the project's registries. */
   settings: string;
   /** The variables in which that file expects a token. */
@@ -171,7 +167,7 @@ export interface LocalInstall {
   link(): void;
 }
 
-export interface Addition {
+interface Addition {
   view: View;
   root: string;
   manifest: string;
@@ -202,4 +198,4 @@ export interface Audit {
   advisories(packages: Package[], testbed: Pick<Testbed, "askRegistry">): Promise<Advisory[] | { refusal: string }>;
 }
 
-export type Added = { packages: Package[]; hasOthers?: boolean };
+type Added = { packages: Package[]; hasOthers?: boolean };
