@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { gzipModule } from "./scripts/build.js";
+import { LEAN_MALLOC } from "./test/support/malloc.js";
 
 /** Loads prompts and templates as strings, as the bundle does. */
 const assetsAsText = {
@@ -16,10 +17,6 @@ const gzipImports = {
   resolveId: (id) => (id.endsWith("?gzip") ? `\0${id}` : null),
   load: (id) => (id.endsWith("?gzip") ? gzipModule(id.slice(1)) : null),
 };
-
-// A worker starts thousands of processes, and each start copies the page tables of all that malloc holds. These make
-// glibc give freed memory back, which nearly halves the cost of a start.
-const LEAN_MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "65536" };
 
 const project = (name, options) => ({
   plugins: [assetsAsText, gzipImports],

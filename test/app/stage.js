@@ -2,6 +2,7 @@ import { onTestFinished } from "vitest";
 import { GitHubApp } from "../standins/github/app.js";
 import { startSite } from "../standins/github/site.js";
 import { bundles } from "../support/bundles.js";
+import { LEAN_MALLOC } from "../support/malloc.js";
 import { featureStage } from "../support/stage.js";
 import { MANIFEST, quiet, serve, variablesFor } from "./serve.js";
 
@@ -11,7 +12,7 @@ const APP_ALONE = Object.fromEntries(
 
 /** Starts an instance for the length of the test, and sends the App's deliveries to it. */
 export async function instanceOf(app, variables, options) {
-  const server = await serve(bundles(), { ...variablesFor(app), ...variables }, options);
+  const server = await serve(bundles(), { ...LEAN_MALLOC, ...variablesFor(app), ...variables }, options);
   onTestFinished(() => server.stop("SIGKILL"));
   app.url = `${server.url}/api/github/webhooks`;
   return server;

@@ -4,6 +4,7 @@ import { onTestFinished } from "vitest";
 import { script } from "../../examples/feature/scenario.js";
 import { DUMMY_KEY, startScriptedModel } from "../demo/stage.js";
 import { bundles } from "../support/bundles.js";
+import { LEAN_MALLOC } from "../support/malloc.js";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
 export const DG = join(bundles(), "dg.mjs");
@@ -16,7 +17,7 @@ export async function machine(turns = script) {
   writeFiles(home, {
     ".gitconfig": "[user]\nname = maintainer\nemail = maintainer@example.test\n[merge]\nautoStash = true\n",
   });
-  const env = { ...cleanEnv, HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
+  const env = { ...cleanEnv, ...LEAN_MALLOC, HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
   const options = (cwd, more) => ({ cwd, env: { ...env, ...more }, extendEnv: false, reject: false, all: true });
   return { model, home, options, dg: (cwd, args, more) => execa("node", [DG, ...args], options(cwd, more)) };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { FEATURE_REPO, featureStage } from "../support/stage.js";
+import { rejoining } from "./rejoin.js";
 import { isRecorded, replaySteps } from "./replay.js";
 import { ALL_STEPS, commentKeys, EXHAUSTIVE, eventsOf, expectDelivered, leaveToSchedule } from "./support.js";
 
@@ -66,6 +67,7 @@ test("a run that is stopped after any push or API write still ends in the same p
   const expected = outcomeOf(stage);
   expect(expected.comments).toEqual(["status", "wait", "ready"]);
 
+  const play = rejoining(stage, performed);
   const tried = [...points.entries()].filter(([index]) => (index + 1) % STRIDE === 0);
   for (const [index, point] of tried) {
     point.restore();
@@ -73,11 +75,13 @@ test("a run that is stopped after any push or API write still ends in the same p
     const owed = ALL_STEPS.filter((step) => !before.some(({ attempt }) => stepOf(attempt) === step));
     performed.length = 0;
     try {
-      await finishRun(stage, point.approved);
-      expectDelivered(stage);
-      expect(outcomeOf(stage)).toEqual(expected);
+      await play(async () => {
+        await finishRun(stage, point.approved);
+        expectDelivered(stage);
+        expect(outcomeOf(stage)).toEqual(expected);
+        expect(stage.events().reduce((sum, { cost }) => sum + (cost?.dollars ?? 0), 0)).toBeLessThanOrEqual(CAP);
+      });
       expect(performed).toEqual(owed.map((step) => `1-1 ${step}`));
-      expect(stage.events().reduce((sum, { cost }) => sum + (cost?.dollars ?? 0), 0)).toBeLessThanOrEqual(CAP);
     } catch (error) {
       error.message = `Stopped after effect ${index + 1}, ${point.description}: ${error.message}`;
       throw error;
@@ -160,10 +164,13 @@ test(
       expectDelivered(stage);
       const expected = outcomeOf(stage);
       const carryOn = github.snapshot();
+      const play = rejoining(stage);
       for (const { description, restore } of points) {
         restore();
-        await leaveToSchedule(stage);
-        expect(outcomeOf(stage), `Stopped in ${name}, after ${description}`).toEqual(expected);
+        await play(async () => {
+          await leaveToSchedule(stage);
+          expect(outcomeOf(stage), `Stopped in ${name}, after ${description}`).toEqual(expected);
+        });
       }
       carryOn();
     }
@@ -183,41 +190,54 @@ test("a person's push at any point of a run is never undone, and is judged", LON
   const stage = await featureStage({ script: [...again.flat(), ...feature.script, ...usual("review")] });
   const { github } = stage;
   await leaveToSchedule(stage);
-  const restart = github.snapshot();
 
-  /** Plays a run, and pushes while the job waits for the answer to its `point`th effect. */
-  async function play(point) {
-    const effects = [];
-    let pushed;
-    const stopWatching = github.onEffect(({ kind }) => {
-      if (effects.push(kind) !== point) return;
-      const tip = stage.branches().includes("dg/work/1-1") ? "dg/work/1-1" : "main";
-      const paths = github.git("ls-tree", "-r", "--name-only", tip, "src", "test").trim().split("\n");
-      const edited = paths.map((path) => [path, `// By hand\n${github.git("show", `${tip}:${path}`)}\n`]);
-      pushed = { paths, commit: github.commit(Object.fromEntries(edited), { branch: "dg/work/1-1" }) };
-    });
-    await stage.say("/dg run");
-    await leaveToSchedule(stage);
+  // Each effect of an undisturbed run, with the moment before its job, and how many effects of that job came first.
+  const effects = [];
+  github.comment(1, "maintainer", "/dg run");
+  while (github.queue.length > 0) {
+    const restart = github.snapshot();
+    let earlier = 0;
+    const stopWatching = github.onEffect(({ kind }) => effects.push({ kind, restart, earlier: earlier++ }));
+    await github.runNext(stage.executor);
     stopWatching();
-    return { effects, ...pushed };
+  }
+  await leaveToSchedule(stage);
+  expectDelivered(stage);
+
+  function pushByHand() {
+    const tip = stage.branches().includes("dg/work/1-1") ? "dg/work/1-1" : "main";
+    const paths = github.git("ls-tree", "-r", "--name-only", tip, "src", "test").trim().split("\n");
+    const edited = paths.map((path) => [path, `// By hand\n${github.git("show", `${tip}:${path}`)}\n`]);
+    return { paths, commit: github.commit(Object.fromEntries(edited), { branch: "dg/work/1-1" }) };
   }
 
   // Between two pushes of the bot the board and the branch stand still, so a few of the API writes speak for the rest.
-  const { effects } = await play();
-  const points = [...effects.keys()].filter((index) => effects[index] === "push" || index % 10 === 0);
+  const points = [...effects.keys()].filter((index) => effects[index].kind === "push" || index % 10 === 0);
   const tried = points.filter((_, index) => (index + 1) % Math.min(STRIDE, 11) === 0);
+  const play = rejoining(stage);
   for (const index of tried) {
-    restart();
-    const { paths, commit } = await play(index + 1);
+    const { restart, earlier } = effects[index];
     const where = `Pushed after effect ${index + 1}`;
-    expect(github.git("rev-list", "dg/work/1-1"), where).toContain(commit);
-    for (const path of paths) expect(github.git("show", `dg/work/1-1:${path}`), where).toMatch(/^\/\/ By hand\n/);
-    expect(github.git("show", `dg/work/1-1:${SOURCE}`), where).toBe(`// By hand\n${feature.source.trim()}`);
-    expect(
-      github.statuses("dg/work/1-1").map(({ state }) => state),
-      where,
-    ).toEqual(Array(9).fill("success"));
-    expect(github.pulls, where).toHaveLength(1);
+    restart();
+    let seen = 0;
+    let pushed;
+    // The job waits for the answer to its effect meanwhile.
+    const stopWatching = github.onEffect(() => {
+      if (seen++ === earlier) pushed = pushByHand();
+    });
+    await play(async () => {
+      await leaveToSchedule(stage);
+      for (const path of pushed.paths)
+        expect(github.git("show", `dg/work/1-1:${path}`), where).toMatch(/^\/\/ By hand\n/);
+      expect(github.git("show", `dg/work/1-1:${SOURCE}`), where).toBe(`// By hand\n${feature.source.trim()}`);
+      expect(
+        github.statuses("dg/work/1-1").map(({ state }) => state),
+        where,
+      ).toEqual(Array(9).fill("success"));
+      expect(github.pulls, where).toHaveLength(1);
+    });
+    stopWatching();
+    expect(github.git("rev-list", "dg/work/1-1"), where).toContain(pushed.commit);
   }
   await context.annotate(`Pushed at ${tried.length} of ${effects.length} points`);
 });
