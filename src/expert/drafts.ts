@@ -21,13 +21,9 @@ export async function saveChanges(
 }
 
 /** The changes of the unit's draft, and those that its tests were seen to fail with. */
-export async function savedChanges({
-  remote,
-  repository,
-  boardCommit,
-  state,
-  unit: { draft },
-}: StepContext): Promise<{ changes: Change[]; red?: Change[] }> {
+export async function savedChanges(context: StepContext): Promise<{ changes: Change[]; red?: Change[] }> {
+  const { remote, repository, boardCommit, state, unit } = context;
+  const { draft } = unit;
   if (!draft) return { changes: [] };
   await fetchDraft(remote, boardCommit, draft);
   const red = draft.tests?.red;

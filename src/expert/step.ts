@@ -1,5 +1,6 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
+import { Problem, type ProblemKind } from "../domain/errors/problem.ts";
 import type { CommandRef, Outcome, Remarks } from "../domain/events.ts";
 import type { Rejection, Signal, SPECIALISTS } from "../domain/gate.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
@@ -20,11 +21,8 @@ import { type Reason, stated } from "./judging/reasons.ts";
 export type Activity = Progress | { kind: "note"; text: string };
 
 /** Checks a logged command against where it was given. Returns what is wrong with it, if anything. */
-export type ConfirmCommand = (
-  state: State,
-  claimed: CommandRef,
-  says: (command: Command, at: string) => boolean,
-) => Promise<string | null>;
+export type ConfirmCommand = (state: State, claimed: CommandRef, says: Says) => Promise<string | null>;
+export type Says = (command: Command, at: string) => boolean;
 
 /** The prompts that are added to a step's own. */
 export type AddedPrompt = "ground-rules" | "scrum-master" | "qa-tester-product" | (typeof SPECIALISTS)[number];
@@ -59,7 +57,7 @@ export interface StepContext {
   signal: AbortSignal;
 }
 
-type Rejected = { kind: "reject" } & Omit<Rejection, "passed" | "subject">;
+export type Rejected = { kind: "reject" } & Omit<Rejection, "passed" | "subject">;
 export type Judgement = { kind: "pass"; summary: string } | Rejected;
 
 export interface StepResult {
@@ -85,6 +83,14 @@ export interface Step {
   render(state: State, unit: Unit): Pages;
   /** Those of its pages whose old text stays, marked as stale, when the output is sent back. */
   documents?(output: Output, state: State): Record<string, string>;
+}
+
+/** Makes a check that stops the run unless a logged command stands where it was given. `what` rests on the command. */
+export function confirming({ state, confirmCommand }: StepContext, kind: ProblemKind, what: string, fix: string) {
+  return async (order: CommandRef, says: Says): Promise<void> => {
+    const doubt = await confirmCommand(state, order, says);
+    if (doubt) throw new Problem(kind, `${what} cannot be confirmed: ${doubt}.`, fix);
+  };
 }
 
 /** Passes unless there is a fault, in which case the same expert tries again. */

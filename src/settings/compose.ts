@@ -36,8 +36,8 @@ export function composeFlow({ name, settings, detected = "default", options = {}
   const usual = name === "idea" && detected === "default" ? "web-app" : detected;
   const pack = settings.pack ?? usual;
   const layers = [...plugins.map(expertsOf), ...layersOf(pack, packs, { file: SETTINGS_PATH, field: "pack" })];
-  if (options.roles === "core") layers.push(...layersOf("core", packs, { file: "", field: "" }).slice(1));
-  const applied = options.roles === "full" ? layers.filter(({ source }) => source.field !== "packs.core") : layers;
+  const asked = [...packs.values()].filter(({ roles }) => roles && roles === options.roles);
+  const applied = [...layers.filter(({ roles }) => !roles || roles === (options.roles ?? roles)), ...asked];
   const checks = applied.findLast((layer) => layer.checks)?.checks ?? [];
   if (!outline.reviseAt) return { ...outline, pack, checks: [] };
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CHECKS, CheckName } from "../domain/flow.ts";
+import { type BuildOptions, CHECKS, CheckName } from "../domain/flow.ts";
 
 /** Of a pack, a step or an expert. */
 export const Name = z.string().normalize("NFKC").trim().toLowerCase().min(1);
@@ -30,23 +30,27 @@ export type Pack = z.infer<typeof Pack>;
 /** A pack, with the file and field that a mistake in it is reported under. `steps` is the key of its steps there. */
 export interface Layer extends Omit<Pack, "extends"> {
   source: { file: string; field: string; steps?: string };
+  /** The value of `--roles` that adds it to a run. Any other value takes it away. */
+  roles?: BuildOptions["roles"];
 }
 
 const OFFLINE_CHECKS = CHECKS.filter((name) => name !== "lighthouse" && name !== "latency");
 
-export const BUILT_IN_PACKS: Record<string, Pack> = {
+/** All nine gates stand, with fewer roles: the architect plans and reviews, and code does what it can alone. */
+const CORE = Pack.parse({
+  without: ["ui", "tech-review", "devops"],
+  steps: {
+    plan: { expert: "architect" },
+    docs: { expert: "none" },
+    review: { expert: "architect" },
+    "final-review": { expert: "architect" },
+    rescan: { expert: "none" },
+  },
+});
+
+export const BUILT_IN_PACKS: Record<string, Pack & Pick<Layer, "roles">> = {
   default: Pack.parse({ checks: OFFLINE_CHECKS }),
-  // All nine gates stand, with fewer roles: the architect plans and reviews, and code does what it can alone.
-  core: Pack.parse({
-    without: ["ui", "tech-review", "devops"],
-    steps: {
-      plan: { expert: "architect" },
-      docs: { expert: "none" },
-      review: { expert: "architect" },
-      "final-review": { expert: "architect" },
-      rescan: { expert: "none" },
-    },
-  }),
+  core: { ...CORE, roles: "core" },
   "api-only": Pack.parse({ without: ["ui"], checks: [...OFFLINE_CHECKS, "latency"] }),
   "web-app": Pack.parse({ checks: CHECKS }),
 };

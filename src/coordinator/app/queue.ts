@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import Bottleneck from "bottleneck";
+import { oneAtATime } from "../../domain/promises.ts";
 
 const MOST_IN_ALL = 2_000;
 const MOST_IN_A_LANE = 200;
 
 interface Lane {
-  last: Promise<unknown>;
+  inTurn: ReturnType<typeof oneAtATime>;
   size: number;
   waiting: Set<string>;
 }
@@ -34,7 +35,7 @@ export class Queue {
 
   /** `work` never throws, and tells whether to try again. False if there is no room. */
   add(id: number, name: string, work: () => Promise<boolean>): boolean {
-    const lane = this.lanes.get(id) ?? { last: Promise.resolve(), size: 0, waiting: new Set<string>() };
+    const lane = this.lanes.get(id) ?? { inTurn: oneAtATime(), size: 0, waiting: new Set<string>() };
     if (lane.waiting.has(name)) return true;
     if (this.size >= MOST_IN_ALL || lane.size >= MOST_IN_A_LANE) return false;
     this.lanes.set(id, lane);
@@ -45,9 +46,7 @@ export class Queue {
         lane.waiting.delete(name);
         return this.open && work();
       };
-      const result = lane.last.then(() => this.places.schedule(start));
-      lane.last = result;
-      return result;
+      return lane.inTurn(() => this.places.schedule(start));
     };
     const all = this.repeat(attempt).finally(() => {
       this.admitted.delete(all);

@@ -5,6 +5,7 @@ import { type EventOf, type Outcome, stopFor } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
 import type { PluginResult } from "../../domain/plugins.ts";
+import { oneAtATime } from "../../domain/promises.ts";
 import { NOTHING_SPENT, type Tally } from "../../domain/tally.ts";
 import type { StepContext, StepResult } from "../../expert/step.ts";
 import { isTransient, statusOf } from "../../github/client.ts";
@@ -46,17 +47,8 @@ export interface Attempted {
 }
 
 /** Runs a claimed step. Whatever goes wrong comes back as an outcome, together with what was spent. */
-export async function attemptStep({
-  host,
-  worker,
-  state,
-  unit,
-  boardCommit,
-  fetching,
-  dollars,
-  superseded,
-  saver,
-}: Attempt): Promise<Attempted> {
+export async function attemptStep(given: Attempt): Promise<Attempted> {
+  const { host, worker, state, unit, boardCommit, fetching, dollars, superseded, saver } = given;
   const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
   const budget = { slice: dollars, spent: 0 };
@@ -64,6 +56,7 @@ export async function attemptStep({
   const events: PluginResult[] = [];
   let result: StepResult;
   let draft: Draft | undefined;
+  const inTurn = oneAtATime();
   const attempt = `${unit.live?.id}`;
   const noteTally = (tally: Tally): void => worker.noteTally?.(attempt, tally);
   try {
@@ -99,7 +92,7 @@ export async function attemptStep({
           noteTally({ dollars: budget.spent + activity.dollars, inFlight: activity.inFlight });
         worker.report({ ...activity, unit });
       },
-      saveWith: (save) => Object.assign(saver, { save: oneAtATime(save) }),
+      saveWith: (save) => Object.assign(saver, { save: () => inTurn(save) }),
       signal,
     };
     result = await withHooks(context, async () => screenCommits(host, state, await step.run(context)));
@@ -132,15 +125,6 @@ export async function attemptStep({
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
   return { result: { ...rest, outcome, head: moved }, draft, dollars: budget.spent, events };
-}
-
-function oneAtATime<T>(work: () => Promise<T>): () => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return () => {
-    const next = last.then(work, work);
-    last = next;
-    return next;
-  };
 }
 
 function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {

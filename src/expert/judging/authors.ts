@@ -1,4 +1,7 @@
 import { accepted, type State } from "../../pipeline/state.ts";
+import type { Rejected } from "../step.ts";
+import { sendBack } from "../step.ts";
+import type { Reason } from "./reasons.ts";
 
 /** Who wrote a file in the change. */
 export interface Author {
@@ -14,4 +17,11 @@ export function authorOf(state: State, file: string): Author {
   return qa && tasks.length === 0
     ? { tasks: qa.tasks, byQa: true }
     : { tasks: tasks.map(({ task }) => task), byQa: false };
+}
+
+/** Findings go to the developers among their authors. QA runs again after those anyway, and is told of its own. */
+export function sendToAuthors(authors: Author[], summary: string, reasons: Reason[]): Rejected {
+  const developers = authors.filter(({ byQa }) => !byQa);
+  const tasks = new Set((developers.length > 0 ? developers : authors).flatMap((author) => author.tasks));
+  return sendBack(developers.length > 0 ? "FINDING" : "TEST_FINDING", summary, reasons, [...tasks]);
 }

@@ -4,7 +4,8 @@ import { writtenBefore } from "../../pipeline/commands/definition.ts";
 import { grantsOf } from "../../pipeline/commands/index.ts";
 import { serversFor } from "../../pipeline/mcp.ts";
 import type { Section } from "../brief/brief.ts";
-import type { StepContext, StepResult } from "../step.ts";
+import type { Says, StepContext, StepResult } from "../step.ts";
+import { confirming } from "../step.ts";
 
 export interface Extras {
   tools: Tool[];
@@ -55,19 +56,9 @@ export async function withServers(
 }
 
 /** Gate 8 checks the other decisions in the log. For this one that would be too late. */
-async function confirmConsent({ state, confirmCommand }: StepContext): Promise<void> {
-  const { mcpConsent, mcpAskedAt = "" } = state;
-  const doubt =
-    mcpConsent &&
-    (await confirmCommand(
-      state,
-      mcpConsent.order,
-      (command, at) => grantsOf(command).consent === true && !writtenBefore(at, mcpAskedAt),
-    ));
-  if (doubt)
-    throw new Problem(
-      "mcp",
-      `Consent for the MCP servers cannot be confirmed: ${doubt}.`,
-      "Give it again, with consent yes.",
-    );
+async function confirmConsent(context: StepContext): Promise<void> {
+  const { mcpConsent, mcpAskedAt = "" } = context.state;
+  const confirm = confirming(context, "mcp", "Consent for the MCP servers", "Give it again, with consent yes.");
+  const consents: Says = (command, at) => grantsOf(command).consent === true && !writtenBefore(at, mcpAskedAt);
+  if (mcpConsent) await confirm(mcpConsent.order, consents);
 }

@@ -1,5 +1,5 @@
 import type { State } from "../../pipeline/state.ts";
-import { nextCommands, toApprove } from "../sections/summary.ts";
+import { nextMoves, toApprove } from "../sections/summary.ts";
 
 export interface Button {
   identifier: "approve" | "retry";
@@ -10,8 +10,8 @@ export interface Button {
 
 /** The button that would end the run's wait, if one would. */
 export function buttonFor(state: State): Button | undefined {
-  const commands = nextCommands(state);
-  if (commands.some((command) => command.startsWith("approve"))) {
+  const commands = nextMoves(state).map(([name]) => name);
+  if (commands.includes("approve")) {
     const description =
       state.wait?.kind === "documents"
         ? "Go on with the documents as shown"

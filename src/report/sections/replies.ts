@@ -1,19 +1,20 @@
 import type { Prefix, Refusal } from "../../pipeline/commands/definition.ts";
-import { COMMANDS, type Command } from "../../pipeline/commands/index.ts";
+import { COMMANDS } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { code, inline } from "../../text/escape.ts";
+import { sentences } from "../../text/wording.ts";
 import type { Answer } from "../github/pull-results.ts";
-import { headline, nextCommands } from "./summary.ts";
+import { headline, nextMoves } from "./summary.ts";
 
 /** The commands that would move the run on, in full. At a terminal, `dg fix` alone would start another run, and a review is never the default one. */
 export function typedCommands(state: State, prefix: Prefix, named = false): string[] {
-  return nextCommands(state).map((command) => {
-    const { flow } = COMMANDS[command.split(" ")[0] as Command["name"]];
+  return nextMoves(state).map(([name, args]) => {
+    const { flow } = COMMANDS[name];
     // At a wait, one that can start a run is suggested in order to start one.
     const mustName = prefix === "dg" && (flow ? !state.wait : named || !changesCode(state.flow));
-    return `${prefix} ${command}${mustName ? ` --run ${state.run}` : ""}`;
+    return sentences(prefix, name, args, mustName && `--run ${state.run}`);
   });
 }
 

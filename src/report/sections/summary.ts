@@ -1,10 +1,11 @@
 import { gateNumber } from "../../domain/gate.ts";
 import type { CoverageRow } from "../../domain/outputs/outputs.ts";
+import type { Command } from "../../pipeline/commands/index.ts";
 import { rejectionOf } from "../../pipeline/decide/routing.ts";
 import { nextRoundAt } from "../../pipeline/decide/starting.ts";
 import { changesCode, expertOf, stepOf } from "../../pipeline/flows/flows.ts";
 import { accepted, isIdle, liveUnits, type State, type Unit } from "../../pipeline/state.ts";
-import { count, dollars } from "../../text/wording.ts";
+import { count, dollars, sentences } from "../../text/wording.ts";
 import { shownNames } from "./documents.ts";
 
 export function costLine({ spent, cap, spendEstimated }: State): string {
@@ -89,61 +90,64 @@ export function toApprove({ wait, proposal }: Pick<State, "wait" | "proposal">):
   return { number, name: wait?.kind === "documents" ? `version ${number} of the documents` : `plan ${number}` };
 }
 
-/** The commands that would move the run on, best first, as typed after `/dg` or `dg`. */
-export function nextCommands(state: State): string[] {
+type Next = [name: Command["name"], args?: string];
+
+/** The commands that would move the run on, best first. */
+export function nextMoves(state: State): Next[] {
   const { wait, scan, units, flow, paused, ready, end } = state;
   const { number } = toApprove(state);
-  const approve = `approve${number > 1 ? ` ${number}` : ""}`;
+  const approve: Next = ["approve", number > 1 ? `${number}` : ""];
   if (end) return [];
   if (!wait) {
     if (ready && !changesCode(flow)) return [];
-    if (ready) return state.otherBase ? ["takeover", "cancel"] : ["merge", "fix <what to change>"];
-    if (paused) return ["resume"];
-    return state.loopMinutes && liveUnits(state).length === 0 ? ["loop off"] : [];
+    if (ready) return state.otherBase ? [["takeover"], ["cancel"]] : [["merge"], ["fix", "<what to change>"]];
+    if (paused) return [["resume"]];
+    return state.loopMinutes && liveUnits(state).length === 0 ? [["loop", "off"]] : [];
   }
-  const revise =
-    isIdle(state) && (state.plan || state.documents.has("prd") || wait.kind === "documents")
-      ? ["revise <what to change>"]
-      : [];
+  const mayRevise = isIdle(state) && (state.plan || state.documents.has("prd") || wait.kind === "documents");
+  const revise: Next[] = mayRevise ? [["revise", "<what to change>"]] : [];
+  const waive: Next[] = [["waive", "<id> <reason>"]];
   if (wait.kind === "approval" || wait.kind === "documents") return [approve, ...revise];
-  if (wait.kind === "consent") return ["consent yes", "consent no"];
-  if (wait.kind === "question") return ["answer <your answer>"];
+  if (wait.kind === "consent") return ["yes", "no"].map((answer) => ["consent", answer]);
+  if (wait.kind === "question") return [["answer", "<your answer>"]];
   if (wait.kind === "gaps" || wait.cause === "deferral")
-    return ["next", "debt", "ignore"].map((decision) => `defer <ids> ${decision}`);
+    return ["next", "debt", "ignore"].map((decision) => ["defer", `<ids> ${decision}`]);
   if (wait.cause === "approval") return [approve];
   if (wait.cause === "budget") return pastBudget(state);
   // The base commit is fixed for a run, so a mended base needs a new one.
-  if (!scan && wait.cause === "tests" && flow === "idea") return [buildAgain(state.definition)];
-  if (!scan && wait.cause === "tests") return [flow === "bug" ? "fix" : state.waitsForApproval ? "plan" : "run"];
-  if (wait.cause === "base") return ["sync"];
-  if (wait.cause === "mcp") return ["retry", "consent no"];
-  if (wait.cause === "waiver") return ["waive <id> <reason>"];
+  if (!scan && wait.cause === "tests" && flow === "idea") return [["build", buildAgain(state.definition)]];
+  if (!scan && wait.cause === "tests") return [[flow === "bug" ? "fix" : state.waitsForApproval ? "plan" : "run"]];
+  if (wait.cause === "base") return [["sync"]];
+  if (wait.cause === "mcp") return [["retry"], ["consent", "no"]];
+  if (wait.cause === "waiver") return waive;
   const unit = units.get(wait.unit ?? "");
   // A waiver lifts only a refusal that still stands.
-  const waive = unit?.status === "finished" && rejectionOf(unit)?.findings ? ["waive <id> <reason>"] : [];
-  const retry = paused ? "resume" : "retry";
-  if (wait.cause !== "limit") return [retry];
-  return [retry, ...revise, ...waive, "cancel"];
+  const mayWaive = unit?.status === "finished" && rejectionOf(unit)?.findings;
+  const retry: Next = [paused ? "resume" : "retry"];
+  return wait.cause === "limit" ? [retry, ...revise, ...(mayWaive ? waive : []), ["cancel"]] : [retry];
+}
+
+/** The same, as typed after `/dg` or `dg`. */
+export function nextCommands(state: State): string[] {
+  return nextMoves(state).map((move) => sentences(...move));
 }
 
 /** More dollars buy no minutes, and a retry with nothing left would only stop again. */
-function pastBudget({ spent, cap }: State): string[] {
-  const raise = `budget ${Math.ceil(Math.max(cap.dollars, spent.dollars) * 2)}`;
+function pastBudget({ spent, cap }: State): Next[] {
+  const raise: Next = ["budget", `${Math.ceil(Math.max(cap.dollars, spent.dollars) * 2)}`];
   if (spent.dollars >= cap.dollars) return [raise];
-  return spent.minutes >= cap.minutes ? ["retry"] : [raise, "retry"];
+  return spent.minutes >= cap.minutes ? [["retry"]] : [raise, ["retry"]];
 }
 
-/** The command that starts a build again from its documents, with the options that still matter. */
+/** What starts a build again from its documents, with the options that still matter. */
 function buildAgain({ from, options = {} }: State["definition"]): string {
   const { skipUi, skipDeploy, quick, roles, hitlLevel } = options;
-  return [
-    `build --continue-from ${from === "deployment" ? from : "development"}`,
+  return sentences(
+    `--continue-from ${from === "deployment" ? from : "development"}`,
     skipUi && "--skip-ui",
     skipDeploy && "--skip-deploy",
     quick && "--quick",
     roles && `--roles ${roles}`,
     hitlLevel && `--hitl-level ${hitlLevel}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }

@@ -1,10 +1,9 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
-import { Problem } from "../../domain/errors/problem.ts";
-import type { CommandRef } from "../../domain/events.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
 import { latest, planOf } from "../../expert/lookups.ts";
-import type { Step, StepContext } from "../../expert/step.ts";
+import type { Says, Step, StepContext } from "../../expert/step.ts";
+import { confirming } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
 import { buildsUnasked, grantsOf } from "../../pipeline/commands/index.ts";
@@ -82,31 +81,24 @@ async function runCriteria(
 }
 
 /** The approval in force and every waiver, against where they were given. A run that waits for nobody rests on its first command. */
-async function confirmCommands({ state, confirmCommand }: StepContext): Promise<void> {
-  const { consent } = state;
-  const [first = ""] = state.commands.keys();
-  const confirmApproval = (order: CommandRef, shown: { number: number; shownAt: string }): Promise<string | null> =>
-    confirmCommand(
-      state,
-      order,
-      (command, at) => grantsOf(command).approval === shown.number && !writtenBefore(at, shown.shownAt),
-    );
-  const doubt = await (consent
-    ? confirmApproval(consent.order, consent)
-    : confirmCommand(state, { id: first, by: state.by }, buildsUnasked));
-  if (doubt)
-    throw new Problem("approval", `The plan's approval cannot be confirmed: ${doubt}.`, "Approve the plan again.");
+async function confirmCommands(context: StepContext): Promise<void> {
+  const { consent, commands, by, confirmations, deferrals, waivers } = context.state;
+  const [first = ""] = commands.keys();
+  const approves =
+    (shown: { number: number; shownAt: string }): Says =>
+    (command, at) =>
+      grantsOf(command).approval === shown.number && !writtenBefore(at, shown.shownAt);
+  const plan = confirming(context, "approval", "The plan's approval", "Approve the plan again.");
+  await (consent ? plan(consent.order, approves(consent)) : plan({ id: first, by }, buildsUnasked));
   // A person's approval of the plan covers the documents that it was made from, and none that came later.
-  const last = [...state.confirmations.values()].findLast(({ shownAt }) => !consent || shownAt > consent.shownAt);
-  const unsure = last?.order && (await confirmApproval(last.order, last));
-  if (unsure)
-    throw new Problem("approval", `The documents' approval cannot be confirmed: ${unsure}.`, "Approve the plan.");
-  for (const { order, decision } of new Set(state.deferrals.values())) {
-    const wrong = await confirmCommand(state, order, (command) => grantsOf(command).deferral === decision);
-    if (wrong) throw new Problem("deferral", `A decision to defer cannot be confirmed: ${wrong}.`, "Give it again.");
-  }
-  for (const { id, order } of state.waivers.values()) {
-    const wrong = await confirmCommand(state, order, (command) => grantsOf(command).waiver === id);
-    if (wrong) throw new Problem("waiver", `The waiver of ${id} cannot be confirmed: ${wrong}.`, "Waive it again.");
+  const last = [...confirmations.values()].findLast(({ shownAt }) => !consent || shownAt > consent.shownAt);
+  const documents = confirming(context, "approval", "The documents' approval", "Approve the plan.");
+  if (last?.order) await documents(last.order, approves(last));
+  const deferral = confirming(context, "deferral", "A decision to defer", "Give it again.");
+  for (const { order, decision } of new Set(deferrals.values()))
+    await deferral(order, (command) => grantsOf(command).deferral === decision);
+  for (const { id, order } of waivers.values()) {
+    const waiver = confirming(context, "waiver", `The waiver of ${id}`, "Waive it again.");
+    await waiver(order, (command) => grantsOf(command).waiver === id);
   }
 }

@@ -13,7 +13,7 @@ import { verdictLine } from "../shared/pages.ts";
 
 interface Writing<D extends Document> {
   schema: z.ZodType<D> & z.ZodObject;
-  kind: D["kind"];
+
   prompt: string;
   /** What it needs in full. It has the summaries of all other documents anyway. */
   brief: Section[];
@@ -32,7 +32,7 @@ export async function writeDocument<D extends Document>(
   const request = requestText(state);
   const paths = [...(await repository.files(state.head)).keys()].filter((path) => !path.startsWith(".github/"));
   const { kind, ...previous } = latest(unit, "document")?.document ?? {};
-  const { kind: _, ...fields } = writing.schema.shape;
+  const { kind: literal, ...fields } = writing.schema.shape;
   return consult(context, {
     prompt: writing.prompt,
     brief: [
@@ -45,7 +45,7 @@ export async function writeDocument<D extends Document>(
     result: z.object({ ...fields, ...remarkFields }),
     mayAsk: writing.mayAsk,
     async judge(value) {
-      const document: D = writing.schema.parse({ ...value, ...writing.fixed, kind: writing.kind });
+      const document: D = writing.schema.parse({ ...value, ...writing.fixed, kind: literal.value });
       return { output: { kind: "document", document }, ending: writing.judge(document) };
     },
   });

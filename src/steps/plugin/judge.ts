@@ -3,7 +3,7 @@ import { at } from "../../domain/outputs/plan.ts";
 import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
 import type { Author } from "../../expert/judging/authors.ts";
-import { stated } from "../../expert/judging/reasons.ts";
+import { sendToAuthors } from "../../expert/judging/authors.ts";
 import type { Judgement } from "../../expert/step.ts";
 import { cut } from "../../text/escape.ts";
 import { count, firstOf } from "../../text/wording.ts";
@@ -61,23 +61,15 @@ export function judgeAnswer({ call, answer, waived, authorOf }: Case): {
     return { findings, ending: { kind: "pass", summary } };
   }
   const authors = findings.map(({ file }) => authorOf(file ?? ""));
-  const developers = authors.filter(({ byQa }) => !byQa);
+
   const reasons = open.map((finding) => ({
     id: idOf(finding),
     text: `${call.name}${finding.file ? ` at ${at(finding)}` : ""}: ${finding.message}`,
   }));
-  return {
-    findings,
-    ending: {
-      kind: "reject",
-      signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
-      summary: `${callName(call)} has ${count(open.length, "finding")}`,
-      ...stated(firstOf(reasons, MAX_LISTED)),
-      tasks: [...new Set((developers.length > 0 ? developers : authors).flatMap(({ tasks }) => tasks))],
-      // Waiving those that are listed must not pass those that are not.
-      waivable: open.length > MAX_LISTED ? undefined : findings.map(idOf),
-    },
-  };
+  const summary = `${callName(call)} has ${count(open.length, "finding")}`;
+  // Waiving those that are listed must not pass those that are not.
+  const waivable = open.length > MAX_LISTED ? undefined : findings.map(idOf);
+  return { findings, ending: { ...sendToAuthors(authors, summary, firstOf(reasons, MAX_LISTED)), waivable } };
 }
 
 /** Like findings in a file are told apart by their order, since later work moves their lines and a waiver must last. */

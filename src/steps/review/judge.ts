@@ -2,7 +2,7 @@ import type { Finding, KeptFinding, Revision } from "../../domain/outputs/findin
 import { at } from "../../domain/outputs/plan.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
 import type { Author } from "../../expert/judging/authors.ts";
-import { stated } from "../../expert/judging/reasons.ts";
+import { sendToAuthors } from "../../expert/judging/authors.ts";
 import type { Judgement } from "../../expert/step.ts";
 import { count } from "../../text/wording.ts";
 import type { FileDiff } from "../shared/diff.ts";
@@ -137,20 +137,13 @@ export function judgeReview(
       summary: findings.length > 0 ? `${count(findings.length, "finding")}, ${rest}` : "No finding",
     };
   }
-  // QA runs again after the developer anyway, and its brief carries the findings in its files.
-  const developers = blocking.filter(({ file }) => !authorOf(file).byQa);
-  const sent = developers.length > 0 ? developers : blocking;
-  return {
-    kind: "reject",
-    signal: developers.length > 0 ? "FINDING" : "TEST_FINDING",
-    summary: `${count(blocking.length, "finding")} rated Critical or High`,
-    ...stated(
-      blocking.map((finding) => ({
-        id: finding.severity === "High" ? finding.id : undefined,
-        text: `${finding.severity} at ${at(finding)}: ${finding.impact}\nFix: ${finding.fix}`,
-      })),
-    ),
-    tasks: [...new Set(sent.flatMap(({ file }) => authorOf(file).tasks))],
-    waivable: blocking.every(({ severity }) => severity === "High") ? blocking.map(({ id }) => id) : undefined,
-  };
+
+  const reasons = blocking.map((finding) => ({
+    id: finding.severity === "High" ? finding.id : undefined,
+    text: `${finding.severity} at ${at(finding)}: ${finding.impact}\nFix: ${finding.fix}`,
+  }));
+  const summary = `${count(blocking.length, "finding")} rated Critical or High`;
+  const waivable = blocking.every(({ severity }) => severity === "High") ? blocking.map(({ id }) => id) : undefined;
+  const authors = blocking.map(({ file }) => authorOf(file));
+  return { ...sendToAuthors(authors, summary, reasons), waivable };
 }

@@ -1,6 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { oneAtATime } from "../../domain/promises.ts";
 import { GitError } from "./git.ts";
 import { untilAccepted } from "./new-token.ts";
 import { Repository } from "./repository.ts";
@@ -55,7 +56,8 @@ export function isGone(error: unknown): boolean {
 export class Remote {
   /** By commit, the repository that holds its folders and only some of its files. */
   private readonly listings = new Map<string, Repository>();
-  private fetching: Promise<unknown> = Promise.resolve();
+  /** Fetches take turns, since git locks its list of shallow commits. */
+  private readonly inTurn = oneAtATime();
 
   private constructor(
     readonly repository: Repository,
@@ -193,13 +195,6 @@ export class Remote {
       await this.read([...FETCH, ...flags, ...this.source, `${sha}:refs/fetched/${sha}`]);
       this.repository.known.add(sha);
     });
-  }
-
-  /** Fetches take turns, since git locks its list of shallow commits. */
-  private inTurn<T>(fetch: () => Promise<T>): Promise<T> {
-    const fetched = this.fetching.then(fetch);
-    this.fetching = fetched.catch(() => undefined);
-    return fetched;
   }
 
   private async read(args: string[], into = this.repository, input?: string): Promise<string> {

@@ -8,7 +8,6 @@ const MOST_QUESTIONS = 5;
 export const brief = documentStep((context) =>
   writeDocument(context, {
     schema: Brief,
-    kind: "brief",
     prompt: promptOf(context, "pm-brief"),
     brief: [],
     mayAsk: context.state.answers.length < MOST_QUESTIONS,

@@ -15,7 +15,6 @@ export const design = documentStep(async (context) => {
   const starter = state.head === state.base.sha ? undefined : state.scan?.starter;
   return writeDocument(context, {
     schema: Design,
-    kind: "design",
     prompt: promptOf(context, "architect-design"),
     brief: [
       ["prd", prd],

@@ -11,7 +11,6 @@ export const note = documentStep((context) => {
   const { prompt = "", needs } = stepOf(state, unit);
   return writeDocument(context, {
     schema: Note,
-    kind: "note",
     prompt: `${promptOf(context, "specialist")}\n## Your assignment\n\n${prompt}\n`,
     brief: needs.map((name): Section => [name, state.documents.get(name)]),
     judge: ({ sections }) => ({ kind: "pass", summary: count(sections.length, "section") }),

@@ -8,7 +8,6 @@ export const prd = documentStep((context) => {
   const { state } = context;
   return writeDocument(context, {
     schema: Prd,
-    kind: "prd",
     prompt: promptOf(context, "pm"),
     brief: [
       ["confirmed_brief", documentOf(state, "brief")],

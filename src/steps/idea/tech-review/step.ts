@@ -11,7 +11,6 @@ export const techReview = documentStep((context) => {
   const names = revisable(state, unit);
   return writeDocument(context, {
     schema: TechReview,
-    kind: "tech-review",
     prompt: promptOf(context, "tech-lead"),
     brief: [...names.map((name): Section => [name, state.documents.get(name)]), ["you_can_send_back", names]],
     judge: (review) => judgeReview(review, names),

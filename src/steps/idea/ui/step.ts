@@ -9,7 +9,6 @@ export const ui = documentStep((context) => {
   const prd = prdOf(context.state);
   return writeDocument(context, {
     schema: UiSpec,
-    kind: "ui",
     prompt: promptOf(context, "ui-designer"),
     brief: [["prd", prd]],
     judge({ screens }) {
