@@ -29,6 +29,18 @@ test("a team's files come from the branch asked for, with no REST request, and l
   expect(server.requests).toHaveLength(0);
 });
 
+test("a commit's folders are fetched once, and its files as they are asked for", async () => {
+  const { server } = await withPull({ files: { "a.txt": "one", "b.txt": "two" } });
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const remote = Remote.overHttp(repository, server.cloneUrl, server.jobToken({ contents: "read" }));
+  const tip = await remote.head("main");
+  const first = await remote.fetchPaths(tip, ["a.txt"]);
+  const second = await remote.fetchPaths(tip, ["a.txt", "b.txt"]);
+  expect(second).toBe(first);
+  expect([await second.read(tip, "a.txt"), await second.read(tip, "b.txt")]).toEqual(["one", "two"]);
+  expect(await remote.fetchPaths(tip, ["b.txt"])).toBe(first);
+});
+
 test("a folder is written out byte for byte, and a script stays executable", async () => {
   const bytes = Buffer.from([0, 255, 13, 10]);
   const dir = makeRepo({ [at("p/bin/run")]: bytes, [at("pq")]: "other" });

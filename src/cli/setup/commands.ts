@@ -20,7 +20,7 @@ export function addSetup(program: Command, terminal: Terminal, secrets: Secrets)
     program
       .command(name)
       .description(description)
-      .option("-y, --yes", "agree to every question")
+      .option("-y, --yes", "agree to every question, but leave the workflows' default token as it is")
       .option("--dry-run", "print the plan and change nothing");
 
   planning("init", "Install Dev-Genius in this repository, or upgrade it and keep your edits")

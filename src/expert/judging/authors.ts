@@ -1,6 +1,5 @@
 import { accepted, type State } from "../../pipeline/state.ts";
-import type { Rejected } from "../step.ts";
-import { sendBack } from "../step.ts";
+import { type Rejected, sendBack } from "../step.ts";
 import type { Reason } from "./reasons.ts";
 
 /** Who wrote a file in the change. */

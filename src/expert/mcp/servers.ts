@@ -4,8 +4,7 @@ import { writtenBefore } from "../../pipeline/commands/definition.ts";
 import { grantsOf } from "../../pipeline/commands/index.ts";
 import { serversFor } from "../../pipeline/mcp.ts";
 import type { Section } from "../brief/brief.ts";
-import type { Says, StepContext, StepResult } from "../step.ts";
-import { confirming } from "../step.ts";
+import { confirming, type Says, type StepContext, type StepResult } from "../step.ts";
 
 export interface Extras {
   tools: Tool[];

@@ -1,8 +1,7 @@
 import type { Finding, KeptFinding, Revision } from "../../domain/outputs/finding.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
-import type { Author } from "../../expert/judging/authors.ts";
-import { sendToAuthors } from "../../expert/judging/authors.ts";
+import { type Author, sendToAuthors } from "../../expert/judging/authors.ts";
 import type { Judgement } from "../../expert/step.ts";
 import { count } from "../../text/wording.ts";
 import type { FileDiff } from "../shared/diff.ts";
