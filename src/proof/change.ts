@@ -5,6 +5,7 @@ import type { SourceFile } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
 import { is } from "../syntax/shapes.ts";
 import { applied, undone } from "../testing/install/trees.ts";
+import { NO_TESTS } from "../testing/report.ts";
 import { hasTestName } from "../testing/sides.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { readBlobs, readFiles } from "../workspace/git/blobs.ts";
@@ -52,11 +53,6 @@ function reachesOthers(file: SourceFile): boolean {
   return exports || leaks || declaredIn(file).length === 0;
 }
 
-async function parseAll(texts: Map<string, string>): Promise<SourceFile[]> {
-  const files = await Promise.all([...texts].map(([path, text]) => parse(path, text)));
-  return files.filter((file) => file !== null);
-}
-
 export async function readTestChange(
   testbed: Testbed,
   repository: Repository,
@@ -78,8 +74,10 @@ export async function readTestChange(
     inlineEdits(all.filter(({ before, after, isWhole }) => isWhole || (before && after)));
   const isCode = (path: string): boolean => languageOf(path) !== undefined && !INPUT.test(path);
   const changed = new Set([...changes.map(({ path }) => path).filter(isCode), ...inline]);
+  const parseAll = async (texts: Map<string, string>): Promise<SourceFile[]> =>
+    (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).filter((file) => file !== null);
   const load = (wanted: (path: string) => boolean): Promise<SourceFile[][]> =>
-    Promise.all([baseFiles, headFiles].map(async (files) => parseAll(await readFiles(repository, files, wanted))));
+    Promise.all([baseFiles, headFiles].map((files) => readFiles(repository, files, wanted).then(parseAll)));
 
   const [before = [], after = []] = await load((path) => changed.has(path));
   const readable = new Set(
@@ -102,10 +100,8 @@ export async function readTestChange(
 
   const present = new Set([...headFiles.values()].map(({ sha }) => sha));
   const altered = data.filter(({ before, after }) => before && (after || !present.has(before.sha)));
-  const blobs = await readBlobs(
-    repository,
-    altered.flatMap(({ before, after }) => [before, after]),
-  );
+  const versions = altered.flatMap(({ before, after }) => [before, after]);
+  const textOf = await readBlobs(repository, versions);
   return {
     forward: [...applied(changes), ...movable(forward)],
     backward: [...undone(changes), ...movable(backward)],
@@ -113,9 +109,7 @@ export async function readTestChange(
     before: readTestFiles([...before, ...baseRest], compared),
     after: readTestFiles([...after, ...headRest], compared),
     code: { before, after },
-    lostData: altered.flatMap(({ path, before, after }) =>
-      lostData(path, blobs.get(`${before?.sha}`) ?? "", blobs.get(`${after?.sha}`) ?? null),
-    ),
+    lostData: altered.flatMap(({ path, before, after }) => lostData(path, textOf(before) ?? "", textOf(after))),
     shared: sharedCode || data.length > 0,
   };
 }
@@ -136,9 +130,8 @@ export async function runFiles(
   return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt);
 }
 
-export function filesOf(run: TestRun): string[] {
-  return [...run.tests, ...run.unloaded].map(({ file }) => file);
-}
+/** It cannot be believed, which is worse than having no test. */
+export const isBroken = ({ trouble }: TestRun): boolean => Boolean(trouble) && trouble !== NO_TESTS;
 
 export function idsWith(run: TestRun, status: "passed" | "failed"): Set<string> {
   return new Set(run.tests.filter((test) => test.status === status).map(({ id }) => id));

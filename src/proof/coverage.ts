@@ -40,14 +40,8 @@ export function coverageOf(
     coverage.covered += lines.length - missed.length;
     if (missed.length === 0) continue;
     const message = `The tests that went red never run these changed lines: ${missed.slice(0, 20).join(", ")}${missed.length > 20 ? ", …" : ""}.`;
-    findings.push({
-      code: "not-covered",
-      level: "note",
-      message,
-      fix: "Add a test that reaches them.",
-      file: path,
-      line: missed[0],
-    });
+    const fix = "Add a test that reaches them.";
+    findings.push({ code: "not-covered", level: "note", message, fix, file: path, line: missed[0] });
   }
   return { coverage: coverage.changed > 0 ? coverage : undefined, findings };
 }

@@ -1,8 +1,7 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
-import { NO_TESTS } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
 import type { TestResult } from "../testing/testbed.ts";
-import { idsWith } from "./change.ts";
+import { idsWith, isBroken } from "./change.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { isSnapshot } from "./expectations/data.ts";
 import { lostTests, novelty } from "./expectations/lost.ts";
@@ -36,7 +35,7 @@ function troubles(evidence: Evidence): ProofFinding[] {
   const findings: ProofFinding[] = [];
   for (const name of ["base", "green", "red", "old"] as const) {
     const runs = [evidence[name], ...(name === "green" || name === "red" ? evidence.repeats[name] : [])];
-    const run = runs.find(({ trouble }) => trouble && trouble !== NO_TESTS);
+    const run = runs.find(isBroken);
     if (!run) continue;
     const fix = hasHung(run)
       ? "Mend the test that hangs or runs away. If it is only slow, raise limits.commandMinutes and proof.quietSeconds, or pass --timeout."
@@ -86,7 +85,7 @@ function bentExpectations({ change, base, green, old }: Evidence, failed: TestRe
   const broken = new Set(green.unloaded.map(({ file }) => file));
   const bent = failed.filter(({ id }) => !failing.has(id));
   // A run that was cut short has lost tests that the change has not.
-  const lost = green.trouble && green.trouble !== NO_TESTS ? [] : lostTests(change, base, green);
+  const lost = isBroken(green) ? [] : lostTests(change, base, green);
   const shown = new Map(lost.map((finding) => [finding.test, finding]));
   const named = new Set(bent.map(({ id }) => id));
   const edited = new Set(change.code.before.map(({ path }) => path));
@@ -115,19 +114,15 @@ function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
   const bodies = new Map(fresh.filter(novelty(change, base)).map((test) => [bodyFor(change.after, test), test]));
   return [...bodies].flatMap(([body, { id, file }]) => {
     if (!body?.isHollow) return [];
-    const [message, fix] = [
-      `${id} would pass whatever the code did.`,
-      "Assert on what the code returns or does, or remove the test.",
-    ];
+    const message = `${id} would pass whatever the code did.`;
+    const fix = "Assert on what the code returns or does, or remove the test.";
     return [{ code: "hollow-test", level: "unproven", message, fix, file, line: body.declared.node.line, test: id }];
   });
 }
 
 function noRed(edits: SourceEdit[]): ProofFinding {
-  const paths = `${edits
-    .slice(0, 5)
-    .map(({ path }) => path)
-    .join(", ")}${edits.length > 5 ? " and more" : ""}`;
+  const shown = edits.slice(0, 5).map(({ path }) => path);
+  const paths = `${shown.join(", ")}${edits.length > 5 ? " and more" : ""}`;
   const [first] = edits;
   return {
     code: "no-red",
@@ -147,7 +142,7 @@ export function verdictOf(findings: ProofFinding[], failToPass: string[]): Proof
 }
 
 export function judge(evidence: Evidence): Proof {
-  const { flaky, unproven } = evidence;
+  const { base, green, flaky, unproven } = evidence;
   const reversed = reversals(evidence);
   const steady = (tests: TestResult[]): TestResult[] => tests.filter(({ id }) => !flaky.has(id));
   const failToPass = steady(reversed.red).map(({ id }) => id);
@@ -155,16 +150,15 @@ export function judge(evidence: Evidence): Proof {
   const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
   const findings = [
     // Without the base's results, a failure cannot be laid at the change's door.
-    ...(evidence.base.trouble && evidence.base.trouble !== NO_TESTS ? [] : failures(evidence, steady(reversed.green))),
+    ...(isBroken(base) ? [] : failures(evidence, steady(reversed.green))),
     ...trouble,
     ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
     ...hollowTests(evidence),
-    ...(hasHung(evidence.base) ? [] : bentExpectations(evidence, reversed.old)),
+    ...(hasHung(base) ? [] : bentExpectations(evidence, reversed.old)),
     ...evidence.harnessChanges,
     ...evidence.suspicions,
     ...flaky.values(),
   ];
-  const { base, green } = evidence;
   const blamed = new Set(reversed.green.map(({ id }) => id));
   const brokenBefore = new Set(base.unloaded.map(({ file }) => file));
   return {

@@ -1,25 +1,21 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
 import { languageOf } from "../syntax/languages/index.ts";
-import type { Node } from "../syntax/node.ts";
-import { is } from "../syntax/shapes.ts";
 import { isDependencyFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
 import { applied, harnessEdits } from "../testing/install/trees.ts";
-import { type Failure, failures, NO_TESTS } from "../testing/report.ts";
+import { type Failure, failures } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
 import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { filesOf, filesOn, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
+import { filesOn, isBroken, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
-import { bodyFor } from "./expectations/bodies.ts";
-import { novelty } from "./expectations/lost.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { judge, verdictOf } from "./judge.ts";
-import { runMutants } from "./mutants/run.ts";
+import { runMutants, type Trial } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
 import { scan } from "./shortcuts/scan.ts";
-import { readSource, type SourceEdit } from "./source.ts";
+import { readSource } from "./source.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -36,8 +32,6 @@ export interface ProveOptions {
 
 /** A test that draws on chance is repeated more often before its red is believed. */
 const CHANCE = /random|\brand\.|(now|time\w*|nano\w*)\(\)[^\n]{0,20}%/i;
-
-const isBroken = ({ trouble }: TestRun): boolean => trouble !== null && trouble !== NO_TESTS;
 
 function isWhole(o: ProveOptions, change: TestChange): boolean {
   return o.scope === "all" || change.shared || filesOn(change, "after").length === 0;
@@ -63,13 +57,8 @@ async function baseAndGreen(
 /** The files of a run that the change may have touched. JUnit XML can put a test in a file that git does not hold. */
 function touched(change: TestChange, run: TestRun, tree: "before" | "after"): string[] {
   const own = new Set(filesOn(change, tree));
-  return filesOf(run).filter((file) => change.shared || own.has(file) || (own.size > 0 && file.endsWith(".xml")));
-}
-
-async function repeated(times: number, tests: TestResult[], run: () => Promise<TestRun>): Promise<TestRun[]> {
-  const runs: TestRun[] = [];
-  while (tests.length > 0 && runs.length < times) runs.push(await run());
-  return runs;
+  const files = [...run.tests, ...run.unloaded].map(({ file }) => file);
+  return files.filter((file) => change.shared || own.has(file) || (own.size > 0 && file.endsWith(".xml")));
 }
 
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
@@ -79,39 +68,17 @@ async function harnessChanged(repository: Repository, o: ProveOptions, file: str
   return { code: "harness-changed", level: "needs-approval", message, fix, file, ...difference(was ?? "", is ?? "") };
 }
 
-/** The names that the new and edited tests use, and that their files did not use before. */
-function namedInTests({ change, base, green }: Runs): Set<string> {
-  const namesIn = (node: Node): string[] =>
-    node
-      .find(({ type, parent }) => type.endsWith("identifier") && !is.failure(parent?.parent ?? node))
-      .map(({ text }) => text);
-  const earlier = new Set([...change.before.values()].flatMap(({ source }) => namesIn(source.root)));
-  const bodies = new Set(green.tests.filter(novelty(change, base)).map((test) => bodyFor(change.after, test)));
-  return new Set(
-    [...bodies].flatMap((body) => (body ? namesIn(body.declared.code) : [])).filter((name) => !earlier.has(name)),
-  );
-}
-
 /** Adds what coverage and mutants show to a proof in which something went red. */
-async function sharpen(
-  testbed: Testbed,
-  repository: Repository,
-  o: ProveOptions,
-  runs: Runs,
-  edits: SourceEdit[],
-  proof: Proof,
-  control: TestRun,
-): Promise<Proof> {
+async function sharpen(proof: Proof, trial: Trial): Promise<Proof> {
+  const { testbed, head, edits, runs, control } = trial;
   const ids = new Set(proof.failToPass);
   const reds = runs.green.tests.filter(({ id }) => ids.has(id));
   const cover = edits.filter(({ after }) => after).map(({ path }) => path);
   const measurable = cover.some((path) => !languageOf(path)?.lacksCoverage);
   const { executed } = measurable
-    ? await testbed.probe(o.head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
+    ? await testbed.probe(head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
     : NOT_RUN;
-  const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
-  const trial = { testbed, repository, ...o, edits, reds, onBase, executed, control, green: runs.green };
-  const { mutants, findings: survivors } = await runMutants({ ...trial, namedInTests: namedInTests(runs) });
+  const { mutants, findings: survivors } = await runMutants(trial, reds, executed);
   const { coverage, findings: gaps } = coverageOf(edits, executed);
   const findings = [...proof.findings, ...survivors, ...gaps];
   return { ...proof, verdict: verdictOf(findings, proof.failToPass), findings, mutants, coverage };
@@ -159,15 +126,10 @@ export async function prove(
     const absent = filesOn(change, "after").filter(
       (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
-    const red = await runFiles(
-      testbed,
-      redTree,
-      touched(change, green, "after").filter((file) => !absent.includes(file)),
-    );
-    runs.red = {
-      ...red,
-      unloaded: [...red.unloaded, ...absent.map((file) => ({ file, message: "It is a new file." }))],
-    };
+    const present = touched(change, green, "after").filter((file) => !absent.includes(file));
+    const red = await runFiles(testbed, redTree, present);
+    const unloadable = absent.map((file) => ({ file, message: "It is a new file." }));
+    runs.red = { ...red, unloaded: [...red.unloaded, ...unloadable] };
     const files = touched(change, base, "before");
     runs.old = await settled(await runFiles(testbed, oldTree, files), oldTree, files, green);
   }
@@ -185,17 +147,16 @@ export async function prove(
   const loaded = reversed.red.filter(({ file }) => !unloaded.has(file));
   let attempt = 1;
   // A test may need those before it in its file, so these repeat whole files.
-  const again = (tree: string, tests: TestResult[]) => (): Promise<TestRun> =>
-    runFiles(
-      testbed,
-      tree,
-      tests.map(({ file }) => file),
-      ++attempt,
-    );
+  const repeat = async (times: number, tree: string, tests: TestResult[]): Promise<TestRun[]> => {
+    const files = tests.map(({ file }) => file);
+    const made: TestRun[] = [];
+    while (files.length > 0 && made.length < times) made.push(await runFiles(testbed, tree, files, ++attempt));
+    return made;
+  };
   const repeats: Repeats = {
-    green: await repeated(hasHung(green) ? 0 : 2, reversed.green, again(o.head, reversed.green)),
-    red: await repeated(rounds, loaded, again(redTree, loaded)),
-    control: await repeated(rounds, reversed.red, again(o.head, reversed.red)),
+    green: await repeat(hasHung(green) ? 0 : 2, o.head, reversed.green),
+    red: await repeat(rounds, redTree, loaded),
+    control: await repeat(rounds, o.head, reversed.red),
   };
   for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
@@ -212,8 +173,6 @@ export async function prove(
   const [control] = repeats.control;
   const isWorthIt =
     control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
-  return {
-    proof: isWorthIt ? await sharpen(testbed, repository, o, runs, source.edits, proof, control) : proof,
-    green,
-  };
+  if (!isWorthIt) return { proof, green };
+  return { proof: await sharpen(proof, { ...o, testbed, repository, runs, edits: source.edits, control }), green };
 }

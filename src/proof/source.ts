@@ -87,9 +87,8 @@ function withoutMoved(edits: SourceEdit[]): SourceEdit[] {
   );
   return edits.map((edit) => {
     const lines = trimmed(edit.after);
-    return edit.before
-      ? edit
-      : { ...edit, added: new Set([...edit.added].filter((line) => !lost.has(`${lines[line - 1]}`))) };
+    const isNew = (line: number): boolean => !lost.has(`${lines[line - 1]}`);
+    return edit.before ? edit : { ...edit, added: new Set([...edit.added].filter(isNew)) };
   });
 }
 
@@ -99,23 +98,15 @@ export async function readSource(
   changes: Change[],
 ): Promise<{ edits: SourceEdit[]; before: SourceFile[]; after: SourceFile[] }> {
   const relevant = changes.filter(({ path }) => !isDependencyFile(path));
-  const blobs = await readBlobs(
-    repository,
-    relevant.flatMap(({ before, after }) => [before, after]),
-  );
-  const importers = relevant.flatMap(
-    ({ path, after }) => (languageOf(path) && !isAround(path) && blobs.get(`${after?.sha}`)) || [],
-  );
+  const versions = relevant.flatMap(({ before, after }) => [before, after]);
+  const textOf = await readBlobs(repository, versions);
+  const importers = relevant.flatMap(({ path, after }) => (languageOf(path) && !isAround(path) && textOf(after)) || []);
   const edits: SourceEdit[] = [];
-  const read = { before: [] as SourceFile[], after: [] as SourceFile[] };
   for (const change of relevant) {
     const { path } = change;
-    const [was = null, now = null] = [change.before, change.after].map((entry) => entry && blobs.get(entry.sha));
-    if (
-      (isAround(path) && !isImported(path, importers)) ||
-      (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE)
-    )
-      continue;
+    const [was, now] = [textOf(change.before), textOf(change.after)];
+    if (isAround(path) && !isImported(path, importers)) continue;
+    if (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE) continue;
     // A version bump or a new dependency is no change of source; a new entry point is.
     const entries = knownFile(path).parts?.entries;
     if (entries && entries(was) === entries(now)) continue;
@@ -127,8 +118,7 @@ export async function readSource(
       hunks.flatMap(({ start, count }) => Array.from({ length: count }, (_, index) => start + index)),
     );
     edits.push({ path, before, after, hunks, added });
-    if (before) read.before.push(before);
-    if (after) read.after.push(after);
   }
-  return { edits: withoutMoved(edits), ...read };
+  const code = (side: "before" | "after"): SourceFile[] => edits.flatMap((edit) => edit[side] ?? []);
+  return { edits: withoutMoved(edits), before: code("before"), after: code("after") };
 }

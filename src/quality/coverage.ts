@@ -44,11 +44,8 @@ export async function startsProcess(
   isTest: (path: string) => boolean,
 ): Promise<boolean> {
   const isHelper = (path: string): boolean => isTest(path) && !hasTestName(path) && languageOf(path) !== undefined;
-  const texts = await readFiles(
-    repository,
-    await repository.files(tree),
-    (path) => tests.includes(path) || isHelper(path),
-  );
+  const isWanted = (path: string): boolean => tests.includes(path) || isHelper(path);
+  const texts = await readFiles(repository, await repository.files(tree), isWanted);
   const isUsed = (path: string): boolean =>
     tests.some((test) => test === path || texts.get(test)?.includes(posix.parse(path).name));
   return [...texts].some(([path, text]) => STARTS_A_PROCESS.test(text) && isUsed(path));

@@ -87,15 +87,8 @@ async function observe() {
   const answers = await inTurn([...product.pages, ...product.api], (path) => get(path));
   const timings = probes.requests > 0 ? await inTurn(product.api, time) : [];
   const commands = await inTurn(probes.commands, (command) => launch(command).ended);
-  return {
-    status: "healthy",
-    healthyMs,
-    healthStatus: health.status,
-    answers,
-    timings,
-    commands,
-    output: server.output,
-  };
+  const { output } = server;
+  return { status: "healthy", healthyMs, healthStatus: health.status, answers, timings, commands, output };
 }
 
 // The shell ends the product, and all that it started, when this process ends.

@@ -78,23 +78,17 @@ export async function maskSecrets<T>(data: T): Promise<T> {
 /** Secrets that the changed files hold now and did not hold before. No part of one is in any text that comes back. */
 export async function checkSecrets(repository: Repository, changes: Change[]): Promise<Checked> {
   const scan = await openScanner();
-  const read = async (side: "before" | "after"): Promise<[path: string, text: string][]> => {
-    const blobs = await readBlobs(
-      repository,
-      changes.map((change) => change[side]),
-    );
-    return changes.map((change) => [change.path, blobs.get(`${change[side]?.sha}`) ?? ""]);
-  };
-  const matchesIn = async (files: [string, string][]): Promise<(Match & { path: string })[]> => {
+  const matchesIn = async (side: "before" | "after"): Promise<(Match & { path: string })[]> => {
+    const entries = changes.map((change) => change[side]);
+    const textOf = await readBlobs(repository, entries);
     const found = [];
-    for (const [path, text] of files) found.push((await scan(path, text)).map((match) => ({ ...match, path })));
+    for (const { path, [side]: entry } of changes)
+      found.push((await scan(path, textOf(entry) ?? "")).map((match) => ({ ...match, path })));
     return found.flat();
   };
 
-  const matches = await matchesIn(await read("after"));
-  const known = new Set(
-    matches.length > 0 ? (await matchesIn(await read("before"))).map(({ message }) => message) : [],
-  );
+  const matches = await matchesIn("after");
+  const known = new Set(matches.length > 0 ? (await matchesIn("before")).map(({ message }) => message) : []);
   const faults = matches
     .filter(({ message }) => !known.has(message))
     .map(

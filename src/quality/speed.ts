@@ -50,13 +50,8 @@ export function checkLighthouse(
     if (status === null || status >= 400) return { path, status };
     if (score === undefined) return { path, status, said: `${path} has no score: ${error}` };
     const fault = [`${path} scores ${score} for performance in Lighthouse, and ${limit} is needed.`, ...details];
-    return {
-      path,
-      status,
-      value: score,
-      said: `${path} scores ${score}`,
-      fault: score < limit ? fault.join("\n") : undefined,
-    };
+    const said = `${path} scores ${score}`;
+    return { path, status, value: score, said, fault: score < limit ? fault.join("\n") : undefined };
   });
   return judge("lighthouse", run, readings, limit, whole);
 }
@@ -97,10 +92,6 @@ function judge(
   const figure = values.length > 0 ? { value: worst, limit } : undefined;
   if (faults.length === 0 && unmeasured.length > 0)
     return { ...notRun(check, `Measured ${values.length} of ${readings.length}: ${some(unmeasured)}`), figure };
-  return ran(
-    check,
-    `${some(said)}; ${check === "latency" ? `the limit is ${limit} ms` : `${limit} is needed`}.`,
-    faults,
-    figure,
-  );
+  const demand = check === "latency" ? `the limit is ${limit} ms` : `${limit} is needed`;
+  return ran(check, `${some(said)}; ${demand}.`, faults, figure);
 }

@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import type { Parser, TreeCursor } from "web-tree-sitter";
+import type { TreeCursor } from "web-tree-sitter";
+import { memoized } from "../domain/memoized.ts";
 import { languageOf } from "./languages/index.ts";
 import { Node, type SourceFile } from "./node.ts";
 
@@ -7,27 +8,24 @@ const LONGEST = 1_000_000;
 /** Everything that reads a tree recurses. */
 const DEEPEST = 400;
 
-const parsers = new Map<RegExp, Promise<Parser>>();
 let started: Promise<void> | undefined;
 
 const unpack = (packed: { default: string }): Buffer => gunzipSync(Buffer.from(packed.default, "base64"));
 
-async function parserFor(grammar: { default: string }): Promise<Parser> {
+const parserFor = memoized(async (load: () => Promise<{ default: string }>) => {
   const { Language, Parser } = await import("web-tree-sitter");
   const runtime = await import("web-tree-sitter/web-tree-sitter.wasm?gzip");
   started ??= Parser.init({ wasmBinary: unpack(runtime) });
   await started;
-  return new Parser().setLanguage(await Language.load(unpack(grammar)));
-}
+  return new Parser().setLanguage(await Language.load(unpack(await load())));
+});
 
 /** Null for another language, and for a file that is too long or too deeply nested to be written by hand. */
 export async function parse(path: string, text: string | null): Promise<SourceFile | null> {
   const language = languageOf(path);
-  const [extensions, load] = language?.grammars.find(([extensions]) => extensions.test(path)) ?? [];
-  if (!extensions || !load || text === null || text.length > LONGEST) return null;
-  const parser = parsers.get(extensions) ?? load().then(parserFor);
-  parsers.set(extensions, parser);
-  const tree = (await parser).parse(text);
+  const load = language?.grammars.find(([extensions]) => extensions.test(path))?.[1];
+  if (!load || text === null || text.length > LONGEST) return null;
+  const tree = (await parserFor(load)).parse(text);
   if (!tree) return null;
   const cursor = tree.walk();
   try {

@@ -1,3 +1,4 @@
+import { memoized } from "../domain/memoized.ts";
 import type { Node, SourceFile } from "./node.ts";
 import { bare, chain, is, memberOf, parametersOf } from "./shapes.ts";
 
@@ -88,13 +89,11 @@ function readScopes(file: SourceFile): Scopes {
   return scopes;
 }
 
-const known = new WeakMap<SourceFile, Scopes>();
+const scopesOf = memoized(readScopes);
 
 /** The bindings of a name in one scope. */
 export function boundIn(scope: Node, name: string): Binding[] {
-  const scopes = known.get(scope.file) ?? readScopes(scope.file);
-  known.set(scope.file, scopes);
-  return scopes.get(scope)?.get(name) ?? [];
+  return scopesOf(scope.file).get(scope)?.get(name) ?? [];
 }
 
 /** What a name may stand for where it is used: the last value before it or, seen from a function, all of the file's. */

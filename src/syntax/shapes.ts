@@ -27,10 +27,8 @@ export const is: Record<Shape, (node: Node | null | undefined) => boolean> = map
 );
 
 function mapValues<K extends string, A, B>(record: Record<K, A>, map: (value: A, key: K) => B): Record<K, B> {
-  return Object.fromEntries(Object.entries<A>(record).map(([key, value]) => [key, map(value, key as K)])) as Record<
-    K,
-    B
-  >;
+  const entries = Object.entries<A>(record).map(([key, value]) => [key, map(value, key as K)]);
+  return Object.fromEntries(entries);
 }
 
 /** The expression inside brackets and casts. */

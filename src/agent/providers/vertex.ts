@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { orElse } from "../../domain/errors/or-else.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { REGIONAL_PREMIUM } from "../../settings/prices.ts";
 import type { HostEnv } from "../../workspace/sandbox/environment.ts";
@@ -39,14 +40,8 @@ export const vertex: Platform = {
         : "No Google credentials are set.";
       throw new Problem("key", message, FIX);
     }
-    const projectId = [
-      env.ANTHROPIC_VERTEX_PROJECT_ID,
-      env.GOOGLE_CLOUD_PROJECT,
-      file.project_id,
-      file.quota_project_id,
-    ]
-      .map(tidy)
-      .find(Boolean);
+    const inFile = [file.project_id, file.quota_project_id];
+    const projectId = [env.ANTHROPIC_VERTEX_PROJECT_ID, env.GOOGLE_CLOUD_PROJECT, ...inFile].map(tidy).find(Boolean);
     if (!projectId)
       throw new Problem("settings", "No Google Cloud project is named.", "Set ANTHROPIC_VERTEX_PROJECT_ID.");
     const region = hostLabel(env, "CLOUD_ML_REGION", "global or us-east5") || "global";
@@ -76,11 +71,7 @@ export const vertex: Platform = {
 function readCredentials(env: HostEnv): CredentialFile | null {
   const gcloud = env.CLOUDSDK_CONFIG || (env.HOME && join(env.HOME, ".config/gcloud"));
   const path = env.GOOGLE_APPLICATION_CREDENTIALS || (gcloud && join(gcloud, "application_default_credentials.json"));
-  try {
-    return path ? CredentialFile.parse(JSON.parse(readFileSync(path, "utf8").trim())) : null;
-  } catch {
-    return null;
-  }
+  return path ? orElse(() => CredentialFile.parse(JSON.parse(readFileSync(path, "utf8").trim())), null) : null;
 }
 
 function secretsIn(data: unknown): string[] {

@@ -1,5 +1,5 @@
 import { canonical, digest } from "../../syntax/canonical.ts";
-import type { SourceFile } from "../../syntax/node.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
 import { is, lastName } from "../../syntax/shapes.ts";
 import { numbering } from "../../testing/report.ts";
 import type { TestResult } from "../../testing/testbed.ts";
@@ -36,11 +36,8 @@ export class Body {
   get isHollow(): boolean {
     const { code } = this.declared;
     const own = this.assertions.filter(({ node }) => code.holds(node));
-    if (own.length === 0)
-      return (
-        code.get("body") !== undefined &&
-        !code.get("body")?.some((node) => is.call(node) || /import|new_/.test(node.type))
-      );
+    const runsCode = (node: Node): boolean => is.call(node) || /import|new_/.test(node.type);
+    if (own.length === 0) return code.get("body")?.some(runsCode) === false;
     return own.every(({ node }) => isTautology(node) || isSwallowed(node, code) || isUnreached(node, code));
   }
 }

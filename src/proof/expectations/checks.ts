@@ -1,3 +1,4 @@
+import { memoized } from "../../domain/memoized.ts";
 import { digest } from "../../syntax/canonical.ts";
 import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
 import { rootOf } from "../../syntax/scope.ts";
@@ -46,9 +47,6 @@ function actionsIn(code: Node): Node[] {
 }
 
 export class CheckReader {
-  private readonly shared = new Map<Node, Node[]>();
-  private readonly hooks = new Map<SourceFile, Node[]>();
-
   constructor(private readonly meanings: Meanings) {}
 
   read(test: Declared): Check[] {
@@ -129,13 +127,9 @@ export class CheckReader {
     if (outer.type === "try_statement")
       return inner.field === "body" && outer.parts.some(({ type }) => /^(catch|except)/.test(type)) ? [] : null;
     if (outer.type === "with_statement" && /subTest|subtests/.test(`${outer.parts[0]?.text}`)) return null;
-    const cases =
-      casesOf(outer) ??
-      outer.parts
-        .map((part) =>
-          part !== inner && (part.type === "range_clause" || part.field === "function") ? casesOf(part) : undefined,
-        )
-        .find(Boolean);
+    const isHead = (part: Node): boolean =>
+      part !== inner && (part.type === "range_clause" || part.field === "function");
+    const cases = [outer, ...outer.parts.filter(isHead)].map(casesOf).find(Boolean);
     if (cases) return cases.holds(inner) ? null : [cases];
     if (is.guard(outer) || is.loop(outer)) return outer.parts.filter((part) => part !== inner && !isBranch(part));
     if (!is.function(outer) || is.hook(outer) || !outer.above(is.function)) return null;
@@ -149,11 +143,11 @@ export class CheckReader {
   /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
   private isFair(exit: Node): boolean {
     const block = exit.parent;
-    if (!is.jump(exit) || !block || !is.block(block) || !block.above(({ type }) => type === "if_statement"))
-      return false;
+    const branch = block?.above(ofType("if_statement"));
+    if (!is.jump(exit) || !block || !is.block(block) || !branch) return false;
     const before = block.parts.filter((part) => part.end <= exit.start);
     if (before.some((part) => is.failure(part.parts[0] ?? part))) return true;
-    const condition = block.above(({ type }) => type === "if_statement")?.get("condition");
+    const condition = branch.get("condition");
     const onRow = condition !== undefined && /each\(|parameter\(/.test(this.meanings.of(condition).hash);
     return onRow && before.some((part) => part.some((one) => isAssertion(one) && !isTautology(one)));
   }
@@ -183,40 +177,34 @@ export class CheckReader {
   }
 
   private hooksOf({ node }: Declared): Node[] {
-    return [...this.meanings.resolver.around(node.file), node.file].flatMap((file) => {
-      const hooks = this.hooks.get(file) ?? preparationsIn(file);
-      this.hooks.set(file, hooks);
-      return hooks.filter((hook) => hook.above((one) => is.function(one) || is.class(one))?.holds(node) ?? true);
-    });
+    return [...this.meanings.resolver.around(node.file), node.file]
+      .flatMap(preparationsIn)
+      .filter((hook) => hook.above((one) => is.function(one) || is.class(one))?.holds(node) ?? true);
   }
 
   /** Patches made outside any test: in the suites around this one, and wherever a file makes them as it loads. */
   private patchesAround({ node }: Declared): Node[] {
     const scopes = this.meanings.resolver.files.map(({ root }) => root);
     for (let outer = node.above(is.function); outer; outer = outer.above(is.function)) scopes.push(outer);
-    return scopes.flatMap((scope) => {
-      const patches = this.shared.get(scope) ?? loadTimePatches(scope);
-      this.shared.set(scope, patches);
-      // Vitest and Jest keep a test file's module mocks to that file.
-      return patches.filter(
-        (patch) => patch.file === node.file || !/^(vi|jest)\b/.test(patch.text) || /setup/i.test(patch.file.path),
-      );
-    });
+    // Vitest and Jest keep a test file's module mocks to that file.
+    return scopes
+      .flatMap(loadTimePatches)
+      .filter(({ file, text }) => file === node.file || !/^(vi|jest)\b/.test(text) || /setup/i.test(file.path));
   }
 }
 
 /** The hooks of a file, and what it alters as it loads. */
-function preparationsIn({ root }: SourceFile): Node[] {
+const preparationsIn = memoized(({ root }: SourceFile): Node[] => {
   const alters = (node: Node | undefined): boolean => node !== undefined && changedBy(node)?.adds === false;
   const onLoad = root.parts.filter((statement) => alters(statement) || alters(statement.parts[0]));
   return [...onLoad, ...root.find((node) => is.function(node) && is.hook(node))];
-}
+});
 
-function loadTimePatches(scope: Node): Node[] {
-  return scope
+const loadTimePatches = memoized((scope: Node): Node[] =>
+  scope
     .find(isPatch, (node) => is.function(node) || node.type === "decorator")
-    .filter((node) => node.parent?.type !== "decorator");
-}
+    .filter((node) => node.parent?.type !== "decorator"),
+);
 
 function bypasses(exit: Node, check: Node, code: Node): boolean {
   if (!code.holds(exit)) return !is.jump(exit) && !/^yield/.test(exit.type);
@@ -227,19 +215,15 @@ function bypasses(exit: Node, check: Node, code: Node): boolean {
   const attempt = exit.above(ofType("finally_clause"))?.parent;
   if (attempt?.holds(check) && reach.holds(attempt)) return true;
   // A `break` also cuts off the rows that follow, and a `yield` keeps the whole function from running.
-  const endsLoop =
-    !/^continue/.test(exit.type) && exit.above(is.loop)?.holds(check) && reach.holds(exit.above(is.loop) ?? reach);
+  const loop = exit.above(is.loop);
+  const endsLoop = !/^continue/.test(exit.type) && loop?.holds(check) && reach.holds(loop);
   return exit.start < check.start || /^yield/.test(exit.type) || Boolean(endsLoop);
 }
 
 function affects(patch: Node, check: Node, code: Node, words: Set<string>): boolean {
   if (code.holds(patch) && patch.end > check.start) return false;
-  const named = alteredBy(patch)
-    ? [bare(alteredBy(patch) ?? patch)]
-    : patch
-        .find(is.call, is.function)
-        .flatMap(argumentsOf)
-        .slice(0, 2)
-        .filter((one) => !is.function(one));
+  const altered = alteredBy(patch);
+  const given = patch.find(is.call, is.function).flatMap(argumentsOf).slice(0, 2);
+  const named = altered ? [bare(altered)] : given.filter((one) => !is.function(one));
   return named.some(({ text }) => text.split(/[^\w-]+/).some((word) => words.has(word)));
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { orElse } from "../../domain/errors/or-else.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { changedExpectation, difference, linesOnlyIn } from "./side-by-side.ts";
 
@@ -14,13 +15,7 @@ export function isSnapshot(path: string): boolean {
   return /\.(snap|snapshot|ambr|golden)$/.test(path);
 }
 
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+const json = (text: string): unknown => orElse(() => JSON.parse(text), undefined);
 
 /** Lists may gain entries and objects keys. An entry of a list is one case, and must stay as it is. */
 function isExtension(after: unknown, before: unknown): boolean {

@@ -1,33 +1,21 @@
+import { groupedBy } from "../../domain/lists.ts";
+import { memoized } from "../../domain/memoized.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { OUTSIDE_TESTS } from "../../testing/report.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
-import { type Body, bodyFor, type TestFile } from "./bodies.ts";
+import { type Body, bodyFor } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
 const nameOf = ({ id, file }: TestResult): string => id.slice(file.length);
 
-/** How many results each body gave. */
-function tally(files: Map<string, TestFile>, tests: TestResult[]): Map<Body, number> {
-  const counts = new Map<Body, number>();
-  for (const test of tests) {
-    const body = bodyFor(files, test);
-    if (body) counts.set(body, (counts.get(body) ?? 0) + 1);
-  }
-  return counts;
-}
-
 const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
 
 /** Finds the tests that still make a check. They may share its rows between them. */
-function holders(bodies: Iterable<Body>): (check: Check) => Body[] {
-  const index = new Map<string, [Check, Body][]>();
-  for (const body of bodies)
-    for (const check of body.checks) {
-      index.set(check.claim, index.get(check.claim) ?? []);
-      index.get(check.claim)?.push([check, body]);
-    }
+function holders(bodies: Body[]): (check: Check) => Body[] {
+  const checks = bodies.flatMap((body) => body.checks.map((check) => [check, body] as const));
+  const index = groupedBy(checks, ([{ claim }]) => claim);
   return ({ claim, keeps, hazards }) => {
     const found = (index.get(claim) ?? []).filter(([check]) => isSubset(check.hazards, hazards));
     const isKept = (part: string): boolean => found.some(([check]) => check.keeps.has(part));
@@ -54,28 +42,28 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
   const known = new Set(base.tests.map(({ id }) => id));
   const arrived = new Set(running.filter(({ id }) => !known.has(id)).map(nameOf));
   const unloaded = new Set(green.unloaded.map(({ file }) => file));
-  const [before, after] = [tally(change.before, earlier), tally(change.after, running)];
-  const holding = holders(after.keys());
-  const signatures = new Set([...after.keys()].map(({ signature }) => signature));
-  const missing = new Map<Body, Check[]>();
+  const before = groupedBy(earlier, (test) => bodyFor(change.before, test));
+  const after = groupedBy(running, (test) => bodyFor(change.after, test));
+  const bodies = [...after.keys()].filter((body) => body !== undefined);
+  const holding = holders(bodies);
+  const signatures = new Set(bodies.map(({ signature }) => signature));
+  const missing = memoized(({ checks }: Body) => checks.filter((check) => holding(check).length === 0));
 
   function loss(test: TestResult, body: Body | undefined): string | null {
     const current = now.get(test.id);
     const absence = current ? "is now skipped" : "no longer runs";
     const runs = current !== undefined && current.status !== "skipped";
     if (!body) return runs || arrived.has(nameOf(test)) ? null : absence;
-    const lost = missing.get(body) ?? body.checks.filter((check) => holding(check).length === 0);
-    missing.set(body, lost);
+    const lost = missing(body);
     if (runs) return lost.length === 0 ? null : "no longer checks what it did";
     if (lost.length > 0) return `${absence}, and no other test checks what it did`;
     if (body.checks.length === 0) return signatures.has(body.signature) ? null : absence;
     // The rows of a table share one body, so a row that is kept from running shows only in their number.
     const heirs = new Set(body.checks.flatMap(holding));
-    const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir) ?? 0), 0);
-    return count >= (before.get(body) ?? 1) ||
-      (!current && body.declared.node.file.language.hasSubtests && !body.checks.some(({ hazards }) => hazards.size > 1))
-      ? null
-      : absence;
+    const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir)?.length ?? 0), 0);
+    if (count >= (before.get(body)?.length ?? 1)) return null;
+    const { hasSubtests } = body.declared.node.file.language;
+    return !current && hasSubtests && !body.checks.some(({ hazards }) => hazards.size > 1) ? null : absence;
   }
 
   const reported = new Set<Body>();
@@ -84,7 +72,7 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const how = !unloaded.has(test.file) && !(body && reported.has(body)) && loss(test, body);
     if (!how) return [];
     if (body) reported.add(body);
-    const shown = body && sideBySide(body, missing.get(body) ?? [], bodyFor(change.after, test));
+    const shown = body && sideBySide(body, missing(body), bodyFor(change.after, test));
     return [changedExpectation(test.file, `${test.id} ${how}.`, { test: test.id, ...shown })];
   });
 }

@@ -5,7 +5,7 @@ import { type Binding, nameOf } from "../../syntax/scope.ts";
 import { is, marksOf, memberOf, operatorOf, parametersOf, statementsOf } from "../../syntax/shapes.ts";
 import type { Resolver } from "./resolve.ts";
 import { alteredBy, isEscape, isMessage, isNoise, isPatch } from "./statements.ts";
-import { cellsOf, labelsIn, rowsOf, tablesIn } from "./tables.ts";
+import { cellsOf, rowsOf, tablesIn } from "./tables.ts";
 
 /**
  * A piece of test code with each name replaced by what it stands for. So it is the same after a rename, a move or an
@@ -36,7 +36,6 @@ export function closure(meanings: Meaning[]): Meaning[] {
 export class Meanings {
   private readonly known = new Map<Node | Binding, Meaning>();
   private readonly tables: Set<Node>;
-  private readonly labels = new Map<SourceFile, Set<string>>();
 
   constructor(readonly resolver: Resolver) {
     this.tables = new Set(resolver.files.flatMap((file) => tablesIn(file, (name) => this.valuesOf(name))));
@@ -144,12 +143,8 @@ export class Meanings {
       if (kind !== "parameter") {
         meaning.isState = true;
         // As in `got, want := f(), 3`.
-        const own =
-          kind === "value" &&
-          value?.type === "expression_list" &&
-          value.parts.length > 1 &&
-          keys.length === 1 &&
-          value.parts[Number(keys[0])];
+        const isList = kind === "value" && value?.type === "expression_list" && value.parts.length > 1;
+        const own = isList && keys.length === 1 && value.parts[Number(keys[0])];
         if (own) return this.use(meaning, [this.of(own)]);
         const text = value ? this.use(meaning, [this.of(value)]) : "unset";
         return kind === "value" && keys.length === 0 ? text : `${kind}(${text} ${keys})`;
@@ -191,10 +186,8 @@ export class Meanings {
 
   private table(table: Node): Meaning {
     return this.once(table.children[0] ?? table, (meaning) => {
-      const labels = this.labels.get(table.file) ?? labelsIn(table.file);
-      this.labels.set(table.file, labels);
       const cells = (row: Node): string[] =>
-        cellsOf(row, table, labels).map(([field, cell]) => field + this.textOf(cell, meaning));
+        cellsOf(row, table).map(([field, cell]) => field + this.textOf(cell, meaning));
       const rows = is.string(table)
         ? table.text.split("\n").map((line) => [line.replace(/\s/g, "")])
         : rowsOf(table).map(cells);

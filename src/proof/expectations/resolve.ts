@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupedBy } from "../../domain/lists.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import type { Origin } from "../../syntax/origin.ts";
 import { type Binding, boundIn, lookUp, nameOf } from "../../syntax/scope.ts";
@@ -10,20 +11,18 @@ const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "")
 /** Follows names from one file on the tests' side into the others. */
 export class Resolver {
   private readonly modules = new Map<string, SourceFile[]>();
-  private readonly folders = new Map<string, SourceFile[]>();
+  private readonly folders: Map<string, SourceFile[]>;
   private readonly classes: Node[];
   private readonly setups: SourceFile[];
 
   constructor(readonly files: SourceFile[]) {
-    const add = (map: Map<string, SourceFile[]>, key: string, file: SourceFile): void =>
-      void map.set(key, [...(map.get(key) ?? []), file]);
     for (const file of files) {
-      add(this.folders, posix.dirname(file.path), file);
       const parts = stem(file.path).split("/");
-      if (file.language.hasDottedModules)
-        for (const start of parts.keys()) add(this.modules, parts.slice(start).join("."), file);
-      else add(this.modules, parts.join("/"), file);
+      const dotted = parts.map((_, start) => parts.slice(start).join("."));
+      for (const name of file.language.hasDottedModules ? dotted : [stem(file.path)])
+        this.modules.set(name, [...(this.modules.get(name) ?? []), file]);
     }
+    this.folders = groupedBy(files, ({ path }) => posix.dirname(path));
     this.setups = files.filter(({ path, language }) => posix.basename(path) === language.setupFile);
     this.classes = files.flatMap((file) => (file.language.self ? file.root.find(is.class) : []));
   }
@@ -48,14 +47,9 @@ export class Resolver {
 
   /** The fixture that a parameter asks for. */
   fixture(parameter: Node): Binding[] {
-    const scopes = [
-      parameter.above(is.class),
-      parameter.file.root,
-      ...this.setupFiles(parameter.file).map(({ root }) => root),
-    ];
-    const found = scopes.map((scope) =>
-      scope ? boundIn(scope, `${is.class(scope) ? "self." : ""}${parameter.text}`) : [],
-    );
+    const setups = this.setupFiles(parameter.file).map(({ root }) => root);
+    const scopes = [parameter.above(is.class) ?? [], parameter.file.root, setups].flat();
+    const found = scopes.map((scope) => boundIn(scope, `${is.class(scope) ? "self." : ""}${parameter.text}`));
     return found.map((all) => all.filter(({ value }) => !value?.holds(parameter))).find((all) => all.length > 0) ?? [];
   }
 

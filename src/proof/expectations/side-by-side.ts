@@ -51,12 +51,9 @@ export function sideBySide(old: Body, lost: Check[], current: Body | undefined):
   const claims = new Set(old.checks.map(({ claim }) => claim));
   const changed = current.checks.find(({ claim, node }) => !claims.has(claim) && is.holds(node));
   const line = changed?.node.line ?? is.line;
-  for (const [before, after] of [
-    [was.text, is.text],
-    [was.file.text, is.file.text],
-  ] as const) {
-    const [gone, added] = [linesOnlyIn(before, after), linesOnlyIn(after, before)];
-    if (gone.length > 0 || (added.length > 0 && before === was.text))
+  for (const [before, after] of [[was, is] as const, [was.file, is.file] as const]) {
+    const [gone, added] = [linesOnlyIn(before.text, after.text), linesOnlyIn(after.text, before.text)];
+    if (gone.length > 0 || (added.length > 0 && before.text === was.text))
       return { line, before: excerpt(gone), after: excerpt(added) };
   }
   return {

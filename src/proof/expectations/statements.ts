@@ -23,11 +23,8 @@ export function isMessage(node: Node): boolean {
   if (outer?.type === "assert_statement") return node !== outer.parts[0];
   if (!call || !is.call(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
   const name = lastName(call);
-  const operands = /^(ok|True|False|assert(True|False)?)$/.test(name)
-    ? 1
-    : /^((assert)?(deep|not|strict)*equal|throws|rejects)$/i.test(name)
-      ? 2
-      : 9;
+  const isBinary = /^((assert)?(deep|not|strict)*equal|throws|rejects)$/i.test(name);
+  const operands = /^(ok|True|False|assert(True|False)?)$/.test(name) ? 1 : isBinary ? 2 : 9;
   const isExtra = argumentsOf(call).length > operands + (node.file.language.testParameter ? 1 : 0);
   const isText = is.string(node) || (/^binary_/.test(node.type) && node.parts.some(is.string));
   const isNamed = node.type === "keyword_argument" && node.parts[0]?.text === "msg" && /^assert[A-Z]/.test(name);

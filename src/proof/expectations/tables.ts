@@ -1,8 +1,10 @@
-import type { Node, SourceFile } from "../../syntax/node.ts";
+import { memoized } from "../../domain/memoized.ts";
+import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
 import { iterated } from "../../syntax/scope.ts";
 import { argumentsOf, bare, is, lastName, memberOf } from "../../syntax/shapes.ts";
 
 const LABEL = /^(name|title|desc|description|label|id)$/;
+const PASSES_ON = /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/;
 
 /** The expression that a loop, a `forEach` or a parametrised test takes its cases from. */
 export function casesOf(node: Node): Node | undefined {
@@ -17,23 +19,17 @@ export function casesOf(node: Node): Node | undefined {
 
 /** The literals that hold cases. A table may gain rows, where any other value must stay as it is. */
 export function tablesIn(file: SourceFile, valuesOf: (name: Node) => Node[]): Node[] {
+  /** What an expression hands on. */
+  function sources(node: Node): (Node | undefined)[] {
+    if (!is.call(node)) return node.type === "reference_expression" ? [node.get("value")] : valuesOf(node);
+    const callee = node.parts[0] ?? node;
+    if (PASSES_ON.test(lastName(node))) return [argumentsOf(node)[0] ?? memberOf(callee)?.[0]];
+    return valuesOf(callee).flatMap((fn) => fn.find(ofType("return_statement")).flatMap(({ parts }) => parts));
+  }
   function literals(start: Node | undefined, steps: number): Node[] {
     if (!start || steps === 0) return [];
     const node = bare(start);
-    if (is.collection(node)) return [node];
-    const passesOn =
-      is.call(node) && /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/.test(lastName(node));
-    const inner = argumentsOf(node)[0] ?? memberOf(node.parts[0] ?? node)?.[0];
-    const returned = (fn: Node): Node[] =>
-      fn.find(({ type }) => type === "return_statement").flatMap(({ parts }) => parts);
-    const next = passesOn
-      ? [inner]
-      : is.call(node)
-        ? valuesOf(node.parts[0] ?? node).flatMap(returned)
-        : node.type === "reference_expression"
-          ? [node.get("value")]
-          : valuesOf(node);
-    return next.flatMap((one) => literals(one, steps - 1));
+    return is.collection(node) ? [node] : sources(node).flatMap((one) => literals(one, steps - 1));
   }
   return file.root.find(() => true).flatMap((node) => literals(casesOf(node), 6));
 }
@@ -43,19 +39,18 @@ export function rowsOf(table: Node): Node[] {
 }
 
 /** The fields that a file reads only to name a case or to word a message. */
-export function labelsIn(file: SourceFile): Set<string> {
+const labelsIn = memoized((file: SourceFile): Set<string> => {
   const uses = file.root.find((node) => LABEL.test(memberOf(node)?.[1] ?? ""));
-  const names = (use: Node): boolean => {
-    const call = use.above(is.call);
-    return /^(Run|test|it|describe|(Error|Fatal|Log)f?)$/.test(lastName(call));
-  };
   const labels = new Set(uses.map(lastName));
-  for (const use of uses) if (!names(use)) labels.delete(lastName(use));
+  for (const use of uses)
+    if (!/^(Run|test|it|describe|(Error|Fatal|Log)f?)$/.test(lastName(use.above(is.call))))
+      labels.delete(lastName(use));
   return labels;
-}
+});
 
 /** A row's cells, less the one that only names it. */
-export function cellsOf(row: Node, table: Node, labels: Set<string>): [field: string, value: Node][] {
+export function cellsOf(row: Node, table: Node): [field: string, value: Node][] {
+  const labels = labelsIn(table.file);
   const plain = (cells: Node[]): [string, Node][] => cells.map((cell) => ["", cell]);
   const keyed = row.file.language.cellsOf?.(row, table);
   if (keyed) return keyed.filter(([field]) => !labels.has(field));

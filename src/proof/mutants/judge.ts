@@ -45,12 +45,10 @@ export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: S
     const own = mutants.filter((mutant) => mutant.path === path);
     if (!before && own.some(({ owner }) => owner)) duties.push({ subject: `the new file ${path}`, mutants: own });
     const returning = new Set(own.filter(({ rank }) => rank === RESULT_RANK).map(({ owner }) => owner));
-    for (const name of [...returning].filter((name) => namedInTests.has(name) && !known.has(name)))
-      duties.push({
-        subject: `the new function ${name}`,
-        mutants: own.filter(({ owner }) => owner === name),
-        crashCounts: true,
-      });
+    for (const name of [...returning].filter((name) => namedInTests.has(name) && !known.has(name))) {
+      const inside = own.filter(({ owner }) => owner === name);
+      duties.push({ subject: `the new function ${name}`, mutants: inside, crashCounts: true });
+    }
   }
   return duties;
 }

@@ -60,9 +60,8 @@ function reversals({ path, before, after, hunks }: SourceEdit, lines: string[], 
       before: count === 0 ? "" : `${lines[first - 1]}`.trim(),
       after: `${removed[0]?.trim()} (as it was before the change)`,
     };
-    return [
-      { file: around.file, path, line: first, owner: ownerOf(around.parts[0] ?? around), rank: 0, ...span, ...shown },
-    ];
+    const owner = ownerOf(around.parts[0] ?? around);
+    return [{ file: around.file, path, line: first, owner, rank: 0, ...span, ...shown }];
   });
 }
 
@@ -112,11 +111,8 @@ export function mutantsOf(edit: SourceEdit): Mutant[] {
   const isNewValue = ({ line, start, end }: Mutant): boolean => {
     const hunk = edit.hunks.find((each) => line >= each.start && line < each.start + each.count);
     const old = hunk && oldLines.slice(hunk.oldStart - 1, hunk.oldStart - 1 + hunk.oldCount).join("\n");
-    return (
-      Boolean(old) &&
-      !old?.split(/[^\w.]+/).includes(after.text.slice(start, end)) &&
-      /^[\d.]/.test(after.text[start] ?? "")
-    );
+    if (!old || !/^[\d.]/.test(after.text[start] ?? "")) return false;
+    return !old.split(/[^\w.]+/).includes(after.text.slice(start, end));
   };
   return [
     ...reversals(edit, lines, starts),

@@ -1,6 +1,6 @@
 import type { Node } from "../../syntax/node.ts";
 import { constantOf, dottedName } from "../../syntax/origin.ts";
-import { lookUp } from "../../syntax/scope.ts";
+import { type Binding, lookUp } from "../../syntax/scope.ts";
 import { is, memberOf, operatorOf, piecesOf } from "../../syntax/shapes.ts";
 
 const RUNNER_NAMES =
@@ -49,21 +49,14 @@ function meetsIntrospection(node: Node): boolean {
     node.above(
       ({ type, field }) => field === "condition" || /statement$|declaration$|^(if|for_in)_clause$|_spec$/.test(type),
     ) ?? node;
+  const carries = ({ kind, value }: Binding, steps: number): boolean => {
+    if (kind === "import" || !value) return false;
+    if (kind !== "parameter") return !is.function(value) && reaches(value, steps - 1);
+    const call = value.parent?.parent;
+    return is.call(call) && Boolean(call?.parts[0]?.some(introspects));
+  };
   const reaches = (part: Node, steps: number): boolean =>
-    part.some(
-      (one) =>
-        introspects(one) ||
-        (steps > 0 &&
-          is.name(one) &&
-          lookUp(one).some(
-            ({ kind, value }) =>
-              kind !== "import" &&
-              value !== undefined &&
-              (kind === "parameter"
-                ? is.call(value.parent?.parent) && Boolean(value.parent?.parent?.parts[0]?.some(introspects))
-                : !is.function(value) && reaches(value, steps - 1)),
-          )),
-    );
+    part.some((one) => introspects(one) || (steps > 0 && is.name(one) && lookUp(one).some((to) => carries(to, steps))));
   return reaches(statement.type.endsWith("_clause") ? (statement.parent ?? statement) : statement, 3);
 }
 
@@ -81,12 +74,8 @@ export function detectsTests(node: Node, testText: string): boolean {
   if (!shortcuts?.importsRunner && isReference(node) && RUNNER_GLOBALS.test(dottedName(node))) {
     if (!is.name(node) || node.parent?.text.startsWith("typeof")) return true;
   }
-  if (
-    is.call(node) &&
-    /^(require|__import__|import)/.test(node.text) &&
-    /^(_?pytest|unittest|vitest|test)$/.test(dottedName(node))
-  )
-    return true;
+  const isImport = is.call(node) && /^(require|__import__|import)/.test(node.text);
+  if (isImport && /^(_?pytest|unittest|vitest|test)$/.test(dottedName(node))) return true;
   if (!isReference(node) && !is.string(node) && !/^(regex_pattern|binary_)/.test(node.type)) return false;
   const word = wordOf(node) || (memberOf(node)?.[1].match(RUNNER_NAMES)?.[0] ?? "");
   if (RUNNER_NAMES.test(word) && !word.startsWith("-")) return true;

@@ -132,8 +132,8 @@ export const qa: Step = {
           criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
         );
         const message = commitMessage(state, `Add QA's tests: ${tasks.map(({ title }) => title).join("; ")}`);
-        const texts = await readBlobs(repository, files);
-        const shown = files.map(({ path, sha }) => ({ path, content: `${texts.get(sha)}` }));
+        const textOf = await readBlobs(repository, files);
+        const shown = files.map((file) => ({ path: file.path, content: `${textOf(file)}` }));
         const checks = suiteRun.checks.map(({ name, command, passed }) => ({ name, command, passed }));
         return {
           head:

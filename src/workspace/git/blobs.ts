@@ -1,14 +1,14 @@
 import { batchContents } from "./git.ts";
 import { type Entry, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
-/** The text of many files at once, by object name. */
-export async function readBlobs(
-  repository: Repository,
-  entries: (Entry | null | undefined)[],
-): Promise<Map<string, string>> {
+type TextOf = (entry: Entry | null) => string | null;
+
+/** Reads many files at once. The text of what is absent, or is a submodule, is null. */
+export async function readBlobs(repository: Repository, entries: (Entry | null)[]): Promise<TextOf> {
   const names = [...new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])))];
   const contents = names.length > 0 ? batchContents(await repository.objects(names), names) : [];
-  return new Map(names.map((name, index) => [name, new TextDecoder().decode(contents[index])]));
+  const texts = new Map(names.map((name, index) => [name, new TextDecoder().decode(contents[index])]));
+  return (entry) => (entry && texts.get(entry.sha)) ?? null;
 }
 
 /** The text of some of a tree's files, by path. */
@@ -17,10 +17,7 @@ export async function readFiles(
   files: ReadonlyMap<string, Entry>,
   wanted: (path: string) => boolean,
 ): Promise<Map<string, string>> {
-  const chosen = [...files].filter(([path]) => wanted(path));
-  const blobs = await readBlobs(
-    repository,
-    chosen.map(([, entry]) => entry),
-  );
-  return new Map(chosen.map(([path, { sha }]) => [path, `${blobs.get(sha)}`]));
+  const chosen = new Map([...files].filter(([path]) => wanted(path)));
+  const textOf = await readBlobs(repository, [...chosen.values()]);
+  return new Map([...chosen].map(([path, entry]) => [path, `${textOf(entry)}`]));
 }

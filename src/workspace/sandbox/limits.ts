@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, readlinkSync, statfsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { availableParallelism, totalmem } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
+import { orElse } from "../../domain/errors/or-else.ts";
 
 // A limit on address space would break V8, the JVM and Go, which reserve far more than they use, and a runner's user
 // has no cgroup of its own. So what a command really holds is measured from outside.
@@ -80,13 +81,7 @@ async function passedLimit(info: string, inMemory: string[], limits: Limits): Pr
 
 const TMPFS = 0x01021994;
 
-function statusOf(process: string): string {
-  try {
-    return readFileSync(`${process}/status`, "utf8");
-  } catch {
-    return "";
-  }
-}
+const statusOf = (process: string): string => orElse(() => readFileSync(`${process}/status`, "utf8"), "");
 
 function total(texts: string[], fields: string): number {
   const found = texts.join("\n").matchAll(new RegExp(`^(?:${fields}):\\s+(\\d+)`, "gm"));

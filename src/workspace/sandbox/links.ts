@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { orElse } from "../../domain/errors/or-else.ts";
 
 export type Link = [path: string, target: string];
 
@@ -12,13 +13,11 @@ export interface LinkedProgram {
 /** As many as Linux follows. */
 const MOST_LINKS = 40;
 
-/** The programs that the links in `folder` lead to. */
+/** The programs that the links in `folder` lead to. What is missing or closed to this user holds none for it. */
 export function linkedPrograms(folder: string): LinkedProgram[] {
-  return orNone(() =>
-    readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isSymbolicLink())
-      .flatMap(({ name }) => orNone(() => follow(folder, [name], []))),
-  );
+  return orElse(() => readdirSync(folder, { withFileTypes: true }), [])
+    .filter((entry) => entry.isSymbolicLink())
+    .flatMap(({ name }) => orElse(() => follow(folder, [name], []), []));
 }
 
 function follow(reached: string, [name, ...rest]: string[], links: Link[]): LinkedProgram[] {
@@ -32,13 +31,4 @@ function follow(reached: string, [name, ...rest]: string[], links: Link[]): Link
   }
   if (rest.length > 0) return follow(path, rest, links);
   return stats.isFile() && stats.mode & 0o111 ? [{ file: path, links }] : [];
-}
-
-/** What is missing or closed to this user holds no program for it. */
-function orNone<T>(find: () => T[]): T[] {
-  try {
-    return find();
-  } catch {
-    return [];
-  }
 }

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { orElse } from "../../domain/errors/or-else.ts";
 import { removeTree } from "../remove.ts";
 import { Output } from "./output.ts";
 import type { Pipes, ShellResult } from "./shell.ts";
@@ -78,7 +79,8 @@ async function supervise(
   child: ChildProcess,
   { seconds, signal, watch }: Launch,
 ): Promise<Omit<ShellResult, "output">> {
-  const end = (): void => killGroup(child);
+  // This fails if nobody is left in the group.
+  const end = (): void => void orElse(() => child.pid && process.kill(-child.pid, "SIGKILL"), undefined);
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
@@ -99,13 +101,5 @@ async function supervise(
     signal?.removeEventListener("abort", end);
     end();
     child.stdout?.destroy();
-  }
-}
-
-function killGroup({ pid }: ChildProcess): void {
-  try {
-    if (pid) process.kill(-pid, "SIGKILL");
-  } catch {
-    // Nobody is left in the group.
   }
 }
