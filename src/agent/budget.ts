@@ -1,3 +1,4 @@
+import type Anthropic from "@anthropic-ai/sdk";
 import type { Price } from "../settings/prices.ts";
 
 export interface Spend {
@@ -10,12 +11,7 @@ export interface Spend {
   outputTokens: number;
 }
 
-export interface Usage {
-  input_tokens: number;
-  cache_creation_input_tokens: number | null;
-  cache_read_input_tokens: number | null;
-  output_tokens: number;
-}
+export type Usage = Anthropic.Usage;
 
 const MILLION = 1_000_000;
 
@@ -27,7 +23,7 @@ function ratesFor(price: Price, tokens: number): Price {
   return price.long && tokens > price.long.over ? price.long : price;
 }
 
-export function charge(spend: Spend, price: Price, usage: Usage): Spend {
+export function charge(spend: Spend, price: Price, usage: Usage): void {
   const rates = ratesFor(price, promptTokens(usage));
   const cached = usage.cache_read_input_tokens ?? 0;
   const cost =
@@ -35,13 +31,10 @@ export function charge(spend: Spend, price: Price, usage: Usage): Spend {
     (usage.cache_creation_input_tokens ?? 0) * rates.cacheWrite +
     cached * rates.cacheRead +
     usage.output_tokens * rates.output;
-  return {
-    dollars: spend.dollars + cost / MILLION,
-    turns: spend.turns,
-    inputTokens: spend.inputTokens + promptTokens(usage),
-    cachedTokens: spend.cachedTokens + cached,
-    outputTokens: spend.outputTokens + usage.output_tokens,
-  };
+  spend.dollars += cost / MILLION;
+  spend.inputTokens += promptTokens(usage);
+  spend.cachedTokens += cached;
+  spend.outputTokens += usage.output_tokens;
 }
 
 /** The most that a call with a prompt of at most `tokens` can cost, even if the cache has expired. */

@@ -75,11 +75,8 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
   }
   if (status === 400 && /retention/i.test(said)) {
     const allow = advice.retention ?? `Turn on 30-day data retention for that model in ${advice.console}`;
-    return failure(
-      "model",
-      `${id} needs data retention, which this account has off`,
-      `${allow} and retry, or ${OTHER_MODEL}.`,
-    );
+    const fix = `${allow} and retry, or ${OTHER_MODEL}.`;
+    return failure("model", `${id} needs data retention, which this account has off`, fix);
   }
   if (status === 429) {
     const fix = `Retry in a few minutes. If it repeats, raise the rate limit in ${advice.console}.`;

@@ -48,10 +48,8 @@ export class History {
 }
 
 function mark({ content }: { content: UserBlock[] }): Entry {
-  return {
-    role: "user",
-    content: content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block)),
-  };
+  const marked = content.map((block) => (block === content.at(-1) ? { ...block, ...CACHED } : block));
+  return { role: "user", content: marked };
 }
 
 function bytes(value: unknown): number {

@@ -8,8 +8,6 @@ import type { ModelChoice } from "./models.ts";
 import { type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
 import { keepingWarm } from "./warm.ts";
 
-export type { Spend };
-
 /** `dollars` is the total of this conversation so far, and `inFlight` the most that a call under way can add. */
 export type Progress =
   { kind: "tool"; name: string; hint: string } | { kind: "spend"; dollars: number; inFlight: number };
@@ -37,14 +35,12 @@ export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Sp
   const { limits, signal } = options;
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), limits.seconds * 1000);
-  const meter = { spend: { dollars: 0, turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+  const spend = { dollars: 0, turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   let end: End<T>;
   try {
-    end = await new Conversation(
-      { ...options, choice: options.model.offer(options.choice) },
-      meter,
-      AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
-    ).run();
+    const choice = options.model.offer(options.choice);
+    const ended = AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]);
+    end = await new Conversation({ ...options, choice }, spend, ended).run();
   } catch (error) {
     if (signal?.aborted) {
       end = { kind: "problem", problem: new Problem("error", "The step was interrupted.", "Run it again.") };
@@ -55,7 +51,7 @@ export async function runAgent<T>(options: AgentOptions<T>): Promise<{ spend: Sp
     }
   }
   clearTimeout(timer);
-  return { spend: meter.spend, end };
+  return { spend, end };
 }
 
 class Conversation<T> {
@@ -67,7 +63,7 @@ class Conversation<T> {
 
   constructor(
     private readonly options: AgentOptions<T>,
-    private readonly meter: { spend: Spend },
+    private readonly spend: Spend,
     private readonly signal: AbortSignal,
   ) {
     this.toolbox = new Toolbox(options);
@@ -76,10 +72,9 @@ class Conversation<T> {
 
   async run(): Promise<End<T>> {
     const { model, choice, brief, limits, onProgress } = this.options;
-    const announce = (inFlight: number): void =>
-      onProgress?.({ kind: "spend", dollars: this.meter.spend.dollars, inFlight });
+    const announce = (inFlight: number): void => onProgress?.({ kind: "spend", dollars: this.spend.dollars, inFlight });
     const onUsage = (usage: Usage): void => {
-      this.meter.spend = charge(this.meter.spend, choice.price, usage);
+      charge(this.spend, choice.price, usage);
       announce(0);
     };
     this.tell([text(brief)]);
@@ -96,7 +91,7 @@ class Conversation<T> {
         },
       });
       if (!reply) return { kind: "budget" };
-      this.meter.spend.turns++;
+      this.spend.turns++;
       const cached = Boolean(reply.usage.cache_read_input_tokens || reply.usage.cache_creation_input_tokens);
       // Half the money, so that a renewal which finds the entry gone still leaves enough for the next turn.
       const affordable = (): boolean => cached && this.affordable(1 / 2) >= OUTPUT_TOKENS.least;
@@ -107,12 +102,12 @@ class Conversation<T> {
   }
 
   private get turnsLeft(): number {
-    return this.options.limits.turns - this.meter.spend.turns;
+    return this.options.limits.turns - this.spend.turns;
   }
 
   /** The output tokens that this share of the money left still buys. */
   private affordable(share: number): number {
-    const dollars = this.options.limits.dollars - this.meter.spend.dollars;
+    const dollars = this.options.limits.dollars - this.spend.dollars;
     return affordableOutput(this.options.choice.price, this.history.mostTokens, dollars * share);
   }
 

@@ -19,11 +19,8 @@ export function chooseModel(settings: Settings, expert: Expert, retries: number)
   const effort = Effort.options[Effort.options.indexOf(configured.effort) + pastTop] ?? "max";
   const price = priceOf(id, new Map(Object.entries({ ...KNOWN_PRICES, ...settings.prices })));
   if (!price) {
-    throw new Problem(
-      "settings",
-      `The price of the model ${id} is not known, so its spend cannot be capped.`,
-      `Add it under prices in ${SETTINGS_PATH}, with input, output, cacheWrite and cacheRead in dollars for a million tokens.`,
-    );
+    const fix = `Add it under prices in ${SETTINGS_PATH}, with input, output, cacheWrite and cacheRead in dollars for a million tokens.`;
+    throw new Problem("settings", `The price of the model ${id} is not known, so its spend cannot be capped.`, fix);
   }
   return { id, effort, price };
 }

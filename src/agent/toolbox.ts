@@ -88,19 +88,15 @@ export class Toolbox<T> {
     // With no turn left to mend it, a flawed result still tells the gate more than none.
     if (objections.length === 0 || this.objected === MOST_OBJECTIONS || lastTurn) return { kind: "result", value };
     this.objected++;
-
-    throw new ToolError(
-      `Not accepted. Mend the following, then submit the whole result again.\n${bullets(objections)}`,
-    );
+    const advice = "Not accepted. Mend the following, then submit the whole result again.";
+    throw new ToolError(`${advice}\n${bullets(objections)}`);
   }
 
   private find(name: string): Tool {
     const tool = this.given.tools.find((candidate) => candidate.name === name);
     if (tool) return tool;
-    const names = this.definitions()
-      .map((known) => known.name)
-      .join(", ");
-    throw new InvalidCall(`There is no tool ${name}. The tools are ${names}.`);
+    const names = this.definitions().map((known) => known.name);
+    throw new InvalidCall(`There is no tool ${name}. The tools are ${names.join(", ")}.`);
   }
 }
 

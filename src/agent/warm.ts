@@ -27,7 +27,8 @@ export async function keepingWarm<T>(warmth: Warmth, work: () => Promise<T>): Pr
     const renewNow = async (): Promise<void> => {
       const now = Date.now();
       if (now >= since + LIFE_MS || !warmth.affordable()) return;
-      const usage = await renew(warmth);
+      // If it fails, the next turn only pays for a write.
+      const usage = await renew(warmth).catch(() => undefined);
       if (usage) warmth.onUsage(usage);
       if (usage?.cache_read_input_tokens) schedule(now, renewals + 1);
     };
@@ -44,12 +45,8 @@ export async function keepingWarm<T>(warmth: Warmth, work: () => Promise<T>): Pr
   }
 }
 
-/** A request for no output, which the API does not stream. If it fails, the next turn only pays for a write. */
-async function renew(warmth: Warmth): Promise<Usage | undefined> {
-  try {
-    const messages = await warmth.model.messages();
-    return (await messages.create(requestOf(warmth, 0), { signal: warmth.signal, timeout: MARGIN_MS })).usage;
-  } catch {
-    return undefined;
-  }
+/** A request for no output, which the API does not stream. */
+async function renew(warmth: Warmth): Promise<Usage> {
+  const messages = await warmth.model.messages();
+  return (await messages.create(requestOf(warmth, 0), { signal: warmth.signal, timeout: MARGIN_MS })).usage;
 }

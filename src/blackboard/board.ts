@@ -83,11 +83,8 @@ export async function pushBoard(
   const committed = addition.entries.some((entry) => entry.type === "step.finished" && entry.head);
   if (committed) edits.push([WORK_PACK, await packWork(repository, state)]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
-  const unsigned = await repository.commit(
-    await repository.edit(board.commit, edits),
-    board.commit,
-    unbuiltMessage(subject),
-  );
+  const tree = await repository.edit(board.commit, edits);
+  const unsigned = await repository.commit(tree, board.commit, unbuiltMessage(subject));
   const commit = sign ? await sign(unsigned) : unsigned;
 
   // A run that is reopened leaves the archive.

@@ -85,10 +85,8 @@ function happeningsOf(state: State, entries: Entry[]): Happening[] {
         return note("STATE_UPDATE", true);
       case "steps.reopened": {
         const signal = entry.from?.signal;
-        return note(
-          NAMED_SIGNALS.find((named) => named === signal) ?? (signal ? "LOOP_TRIGGER" : "STATE_UPDATE"),
-          true,
-        );
+        const kind = signal && NAMED_SIGNALS.includes(signal) ? signal : "LOOP_TRIGGER";
+        return note(signal ? kind : "STATE_UPDATE", true);
       }
       case "question.asked":
       case "run.stopped":

@@ -21,11 +21,14 @@ export function packWork(repository: Repository, { head, base }: State): Promise
 /** Brings the run's base, its head and the commits between: from the work branch, or else from the board's copy. */
 export async function fetchWork(remote: Remote, { commit, work, state }: Whereabouts): Promise<void> {
   const { repository } = remote;
-  await remote.fetchRange(rootOf(state), state.base.sha).catch((error) => {
+  try {
+    await remote.fetchCommit(rootOf(state));
+    await remote.fetchHistory(state.base.sha);
+  } catch (error) {
     if (!isGone(error)) throw error;
     // A sync is what finds the run another base.
     if (!state.sync) throw baseDropped(state);
-  });
+  }
   if (state.head === state.base.sha) return;
   const pack = work !== state.head && commit && (await repository.bytes(commit, WORK_PACK));
   if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
 import { editTools } from "../agent/tools/edit.ts";
-import { readTools } from "../agent/tools/index.ts";
+import { readTools } from "../agent/tools/read.ts";
 import { runTool } from "../agent/tools/run.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
@@ -31,7 +31,7 @@ export async function readingTools(context: StepContext): Promise<Tool[]> {
       return tool.run(input);
     },
   });
-  return [...readTools({ root }).map(onDemand), boardTool(context)];
+  return [...readTools(root).map(onDemand), boardTool(context)];
 }
 
 /** Tools for an expert that changes files and runs them. */
@@ -41,7 +41,7 @@ export function writingTools(
   shell: Shell,
   seconds: number,
 ): Tool[] {
-  return [...readTools(copy), ...editTools(copy, refuse), runTool(copy, shell, seconds), testTool(copy)];
+  return [...readTools(copy.root), ...editTools(copy.root, refuse), runTool(copy, shell, seconds), testTool(copy)];
 }
 
 export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {

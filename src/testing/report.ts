@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { orElse } from "../domain/errors/or-else.ts";
 import { groupedBy } from "../domain/lists.ts";
 import type { TestResult, TestRun } from "./testbed.ts";
 
@@ -27,11 +28,7 @@ export type Report = z.infer<typeof Report>;
 export const NO_REPORT = "The test runner left no readable report: it is missing, cut off, or over 50 MB.";
 
 export function parseJson<T>(schema: z.ZodType<T>, text: string | null): T | null {
-  try {
-    return schema.parse(JSON.parse(text ?? ""));
-  } catch {
-    return null;
-  }
+  return orElse(() => schema.parse(JSON.parse(text ?? "")), null);
 }
 
 /** Neither the report nor the exit code is believed alone. */

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { ToolError } from "../../src/agent/tool.ts";
-import { editTools, readTools, runTool } from "../../src/agent/tools/index.ts";
+import { editTools } from "../../src/agent/tools/edit.ts";
+import { readTools } from "../../src/agent/tools/read.ts";
+import { runTool } from "../../src/agent/tools/run.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
 
@@ -14,7 +16,7 @@ function workingCopy(files, refuse = () => null) {
   const outside = `${root}-outside`;
   writeFiles(root, { "a.txt": "one\n", ...files });
   writeFiles(outside, { "private.txt": "private\n" });
-  const tools = [...readTools({ root }), ...editTools({ root }, refuse)];
+  const tools = [...readTools(root), ...editTools(root, refuse)];
   const use = (name, input = {}) =>
     tools
       .find((tool) => tool.name === name)

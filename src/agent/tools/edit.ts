@@ -3,12 +3,12 @@ import { lstat, mkdir, unlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import { locate, MOST_BYTES, onPath, Path, type Place, readText, type WorkingCopy } from "./files.ts";
+import { locate, MOST_BYTES, onPath, Path, type Place, readText } from "./files.ts";
 
 const BOM = "\uFEFF";
 
 /** `refuse` gets the real path from the root, and gives the reason why it may not be changed. */
-export function editTools(workingCopy: WorkingCopy, refuse: (path: string) => string | null): Tool[] {
+export function editTools(root: string, refuse: (path: string) => string | null): Tool[] {
   function permitted(place: Place): Place {
     const reason = place.path ? (protection(place.path) ?? refuse(place.path)) : "It is the repository's root.";
     if (reason !== null) throw new ToolError(`${place.path || "."} may not be changed. ${reason}`);
@@ -21,7 +21,7 @@ export function editTools(workingCopy: WorkingCopy, refuse: (path: string) => st
       description: "Create a file and its folders, or replace a whole file. To change part of one, use edit_file.",
       input: z.object({ path: Path, content: z.string() }),
       run: onPath(async ({ path, content }) => {
-        const place = permitted(await locate(workingCopy, path));
+        const place = permitted(await locate(root, path));
         const existing = await lstat(place.absolute).catch(() => null);
         if (existing && !existing.isFile()) throw new ToolError(`${place.path} is not a regular file.`);
         const before = await readText(place).then(String, () => "");
@@ -35,7 +35,7 @@ export function editTools(workingCopy: WorkingCopy, refuse: (path: string) => st
       description: "Replace text in a file. old_text must match exactly one place, indentation included.",
       input: z.object({ path: Path, old_text: z.string().min(1), new_text: z.string() }),
       run: onPath(async ({ path, old_text, new_text }) => {
-        const place = permitted(await locate(workingCopy, path));
+        const place = permitted(await locate(root, path));
         const bytes = await readText(place);
         if (!isUtf8(bytes)) throw new ToolError(`${place.path} is not UTF-8, so an edit would damage it.`);
         await save(place, replaceOnce(bytes.toString(), old_text, new_text));
@@ -48,7 +48,7 @@ export function editTools(workingCopy: WorkingCopy, refuse: (path: string) => st
       input: z.object({ path: Path }),
       run: onPath(async ({ path }) => {
         // Only the folder is resolved, so that a symlink goes and its target stays.
-        const folder = await locate(workingCopy, dirname(path));
+        const folder = await locate(root, dirname(path));
         const name = basename(path);
         if (name === "." || name === "..") throw new ToolError(`${path} is a folder. Delete its files one by one.`);
         const place = permitted({ absolute: join(folder.absolute, name), path: join(folder.path, name) });
@@ -63,10 +63,8 @@ export function editTools(workingCopy: WorkingCopy, refuse: (path: string) => st
 
 function protection(path: string): string | null {
   // Some file systems ignore case and invisible characters in names.
-  const parts = path
-    .replace(/\p{Cf}/gu, "")
-    .toLowerCase()
-    .split(sep);
+  const plain = path.replace(/\p{Cf}/gu, "").toLowerCase();
+  const parts = plain.split(sep);
   if (parts.includes(".git")) return "Nothing under .git may be written.";
   return parts[0] === ".github" ? "Nothing under .github may be written." : null;
 }

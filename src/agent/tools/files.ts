@@ -4,10 +4,6 @@ import { getSystemErrorMap } from "node:util";
 import { z } from "zod";
 import { ToolError } from "../tool.ts";
 
-export interface WorkingCopy {
-  root: string;
-}
-
 /** A path inside the root with no symlink left in it. */
 export interface Place {
   absolute: string;
@@ -19,9 +15,9 @@ export const MOST_BYTES = 5_000_000;
 export const Path = z.string().min(1).max(4096);
 
 /** Resolves a path that need not exist yet, and refuses one that leads out of the root. */
-export async function locate(workingCopy: WorkingCopy, given: string): Promise<Place> {
+export async function locate(folder: string, given: string): Promise<Place> {
   if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
-  const root = await realpath(workingCopy.root);
+  const root = await realpath(folder);
   const missing: string[] = [];
   let existing = resolve(root, given);
   while (!(await lstat(existing).catch(() => null))) {

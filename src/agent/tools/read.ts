@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { groupedBy } from "../../domain/lists.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import { linesOf, locate, onPath, Path, type Place, readText, type WorkingCopy } from "./files.ts";
+import { linesOf, locate, onPath, Path, type Place, readText } from "./files.ts";
 import { guarded } from "./guard.ts";
 import { walk } from "./walk.ts";
 
@@ -11,7 +11,7 @@ const MOST_FILES = 400;
 const SEARCH = { matches: 100, lineCharacters: 240, milliseconds: 20_000 };
 const SKIPS = "Skips .git, node_modules and ignored files, unless path names such a folder.";
 
-export function readTools(workingCopy: WorkingCopy): Tool[] {
+export function readTools(root: string): Tool[] {
   return [
     defineTool({
       name: "read_file",
@@ -22,14 +22,14 @@ export function readTools(workingCopy: WorkingCopy): Tool[] {
         limit: z.number().int().min(1).default(PAGE.lines).describe("Number of lines"),
       }),
       run: onPath(async ({ path, offset, limit }) =>
-        page(linesOf(await readText(await locate(workingCopy, path))), Math.max(offset, 1), limit),
+        page(linesOf(await readText(await locate(root, path))), Math.max(offset, 1), limit),
       ),
     }),
     defineTool({
       name: "list_files",
       description: `List the files under a folder, at any depth. ${SKIPS}`,
       input: z.object({ path: z.string().max(4096).default(".") }),
-      run: onPath(async ({ path }) => list(await locate(workingCopy, path))),
+      run: onPath(async ({ path }) => list(await locate(root, path))),
     }),
     defineTool({
       name: "search",
@@ -40,7 +40,7 @@ export function readTools(workingCopy: WorkingCopy): Tool[] {
         ignore_case: z.boolean().default(false),
       }),
       run: onPath(async ({ pattern, path, ignore_case }) =>
-        search(await locate(workingCopy, path), compile(pattern, ignore_case ? "i" : "")),
+        search(await locate(root, path), compile(pattern, ignore_case ? "i" : "")),
       ),
     }),
   ];

@@ -2,12 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import type { Shell } from "../../workspace/sandbox/shell.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import type { WorkingCopy } from "./files.ts";
 
 // Test runners put their summary last.
 const KEPT = { head: 4000, tail: 12_000 };
 
-export function runTool(workingCopy: WorkingCopy & { prelude?: string[] }, shell: Shell, seconds: number): Tool {
+export function runTool(copy: { root: string; prelude?: string[] }, shell: Shell, seconds: number): Tool {
   const limits = shell.sandboxed ? " There is no network, and .git is read-only." : "";
   return defineTool({
     name: "run",
@@ -16,10 +15,8 @@ export function runTool(workingCopy: WorkingCopy & { prelude?: string[] }, shell
     input: z.object({ command: z.string().min(1).max(40_000) }),
     async run({ command }) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character.");
-      const { exitCode, timedOut, output } = await shell.run([...(workingCopy.prelude ?? []), command].join("\n"), {
-        root: workingCopy.root,
-        seconds,
-      });
+      const script = [...(copy.prelude ?? []), command].join("\n");
+      const { exitCode, timedOut, output } = await shell.run(script, { root: copy.root, seconds });
       const ended = exitCode === null ? "Ended by a signal." : `Exit code ${exitCode}.`;
       return `${timedOut ? `Stopped after ${seconds} seconds.` : ended}\n${cut(output)}`.trimEnd();
     },

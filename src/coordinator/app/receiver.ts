@@ -1,5 +1,4 @@
 import { createServer, type IncomingMessage, type Server } from "node:http";
-import { finished } from "node:stream";
 import type { Probot } from "probot";
 import type { Service } from "./service.ts";
 import { Uploads } from "./uploads.ts";
@@ -18,36 +17,15 @@ const BUSY: Answer = [503, "There is no room for this now. It will be read from 
 export function createReceiver(probot: Probot, service: Service): Server {
   const uploads = new Uploads(MAX_HELD);
 
-  function read(request: IncomingMessage): Promise<Buffer | Answer> {
-    return new Promise((resolve, reject) => {
-      const upload = uploads.begin(() => resolve(BUSY));
-      let size = 0;
-      request.on("data", (chunk: Buffer) => {
-        size += chunk.length;
-        if (size <= MAX_BODY) return uploads.add(upload, chunk);
-        uploads.end(upload);
-        resolve(TOO_LARGE);
-      });
-      finished(request, (error) => {
-        const chunks = uploads.end(upload);
-        if (error) reject(error);
-        else resolve(Buffer.concat(chunks));
-      });
-    });
-  }
-
   async function receive(request: IncomingMessage): Promise<Answer> {
     const header = (name: string): string => `${request.headers[name] ?? ""}`;
-    const [signature, event, guid] = [
-      header("x-hub-signature-256"),
-      header("x-github-event"),
-      header("x-github-delivery"),
-    ];
+    const signature = header("x-hub-signature-256");
+    const [event, guid] = [header("x-github-event"), header("x-github-delivery")];
     if (!signature) return [401, "The delivery is not signed."];
     if (!event || !guid) return [400, "X-GitHub-Event or X-GitHub-Delivery is missing."];
     if (Number(header("content-length")) > MAX_BODY) return TOO_LARGE;
-    const arrived = await read(request);
-    if (!Buffer.isBuffer(arrived)) return arrived;
+    const arrived = await uploads.read(request, MAX_BODY);
+    if (!Buffer.isBuffer(arrived)) return arrived === "evicted" ? BUSY : TOO_LARGE;
     const body = arrived.toString();
     if (!body || !(await probot.webhooks.verify(body, signature)))
       return [401, "The signature does not match. WEBHOOK_SECRET must be the App's webhook secret."];

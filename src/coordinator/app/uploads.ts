@@ -1,7 +1,9 @@
+import { finished, type Readable } from "node:stream";
+
 /** What holding a chunk costs beyond its bytes, which counts when they come one at a time. */
 const OVERHEAD = 512;
 
-export interface Upload {
+interface Upload {
   chunks: Buffer[];
   cost: number;
   began: number;
@@ -19,13 +21,26 @@ export class Uploads {
 
   constructor(private readonly room: number) {}
 
-  begin(evict: () => void): Upload {
-    const upload = { chunks: [], cost: 0, began: performance.now(), evict };
-    this.open.add(upload);
-    return upload;
+  read(body: Readable, mostBytes: number): Promise<Buffer | "evicted" | "too-large"> {
+    return new Promise((resolve, reject) => {
+      const upload = { chunks: [], cost: 0, began: performance.now(), evict: () => resolve("evicted") };
+      this.open.add(upload);
+      let size = 0;
+      body.on("data", (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= mostBytes) return this.add(upload, chunk);
+        this.end(upload);
+        resolve("too-large");
+      });
+      finished(body, (error) => {
+        const chunks = this.end(upload);
+        if (error) reject(error);
+        else resolve(Buffer.concat(chunks));
+      });
+    });
   }
 
-  add(upload: Upload, chunk: Buffer): void {
+  private add(upload: Upload, chunk: Buffer): void {
     if (!this.open.has(upload)) return;
     upload.chunks.push(chunk);
     upload.cost += chunk.length + OVERHEAD;
@@ -40,7 +55,7 @@ export class Uploads {
   }
 
   /** Frees its room, and returns what it held. */
-  end(upload: Upload): Buffer[] {
+  private end(upload: Upload): Buffer[] {
     if (this.open.delete(upload)) this.held -= upload.cost;
     return upload.chunks.splice(0);
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { orElse } from "../../domain/errors/or-else.ts";
 import { Tally } from "../../domain/tally.ts";
 import type { GitHub } from "../client.ts";
 
@@ -18,14 +19,9 @@ export function tallyLine(attempt: string, tally: Tally): string {
 export function tallyIn(log: string, attempt: string): Tally | undefined {
   const lines = log.split(/\r?\n/).map((line) => line.replace(TIMESTAMP, ""));
   if (lines.lastIndexOf(LAST_WORDS) < lines.findLastIndex((line) => line.startsWith(MARK))) return undefined;
-  try {
-    return lines
-      .filter((line) => line.startsWith(MARK))
-      .map((line) => Line.parse(JSON.parse(line.slice(MARK.length))))
-      .findLast((line) => line.attempt === attempt);
-  } catch {
-    return undefined;
-  }
+  const marked = lines.filter((line) => line.startsWith(MARK));
+  const tallies = orElse(() => marked.map((line) => Line.parse(JSON.parse(line.slice(MARK.length)))), []);
+  return tallies.findLast((line) => line.attempt === attempt);
 }
 
 /** A log that cannot be had now must not hold the run up, so that too gives undefined. */

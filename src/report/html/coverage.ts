@@ -31,8 +31,6 @@ function shownBy({ text, met, checks, location }: CoveredRequirement["criteria"]
     html`<code>${name}</code>`,
     met && (red ? " red, then green" : " green"),
   ]);
-  return [
-    prose(text),
-    list([...lines, ...(location ? [html`Seen at <code>${location}</code>; no test shows it`] : [])]),
-  ];
+  const seen = location ? [html`Seen at <code>${location}</code>; no test shows it`] : [];
+  return [prose(text), list([...lines, ...seen])];
 }

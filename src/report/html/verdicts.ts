@@ -10,24 +10,20 @@ const FEW = 6;
 
 export function verdictsCard({ steps, attempts, tasks }: RunRecord): Markup {
   const titles = new Map(tasks.map(({ id, title }) => [id, title]));
-  const rows = steps.map((step) => {
-    const own = attempts.filter((attempt) => attempt.step === step.name);
-    return stepRow(step, own, titles);
-  });
+  const rows = steps.map((step) => stepRow(step, attempts, titles));
   return card("verdicts", "Verdicts", "Open a step for each attempt and its evidence.", rows);
 }
 
-function stepRow(step: Step, attempts: Attempt[], titles: Map<string, string>): Markup {
+function stepRow(step: Step, all: Attempt[], titles: Map<string, string>): Markup {
+  const attempts = all.filter((attempt) => attempt.step === step.name);
   const rejected = attempts.filter(({ result }) => result === "rejected").length;
   const tally =
     attempts.length > 1 && `${count(attempts.length, "attempt")}${rejected ? `, ${rejected} rejected` : ""}`;
   const head = html`${badge(step.state)} <span class="name"><b>${step.name}</b> <small>${role(step)}</small></span>
     <span class="text">${prose(step.summary)}</span> <small class="aside">${tally}</small>`;
-  const rows = attempts.map((attempt, index) => {
-    const open = attempts.length <= FEW && index === attempts.length - 1;
-    return attemptRow(attempt, step, titles, open);
-  });
-  return row(head, rows, toneOf(step.state) === "bad" && attempts.length <= FEW, anchor("step", step.name));
+  const areFew = attempts.length <= FEW;
+  const rows = attempts.map((attempt) => attemptRow(attempt, step, titles, areFew && attempt === attempts.at(-1)));
+  return row(head, rows, toneOf(step.state) === "bad" && areFew, anchor("step", step.name));
 }
 
 function attemptRow(attempt: Attempt, step: Step, titles: Map<string, string>, open: boolean): Markup {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { orElse } from "../../domain/errors/or-else.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import { callName, type PluginCall, PluginFinding } from "../../domain/plugins.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
@@ -26,11 +27,7 @@ export function readAnswer({ stdout, exitCode }: Answer): Reading<GateAnswer> {
 }
 
 function parse(text: string): z.ZodSafeParseResult<GateAnswer> | undefined {
-  try {
-    return GateAnswer.safeParse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return orElse(() => GateAnswer.safeParse(JSON.parse(text)), undefined);
 }
 
 interface Case {

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse } from "smol-toml";
+import { orElse } from "../../domain/errors/or-else.ts";
 import type { View } from "../view.ts";
 import type { KnownFile, SetupStep } from "./ecosystem.ts";
 
@@ -8,13 +9,8 @@ export const readText = (...path: string[]): Promise<string> => readFile(join(..
 
 /** The value at a dotted path in a TOML file. Undefined if the file is broken. */
 export function tomlAt(text: string | null | undefined, path: string): unknown {
-  try {
-    return path
-      .split(".")
-      .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], parse(text ?? ""));
-  } catch {
-    return undefined;
-  }
+  const file = orElse<unknown>(() => parse(text ?? ""), undefined);
+  return path.split(".").reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], file);
 }
 
 /** A TOML file whose dependencies, and so its sources, are at these paths. */

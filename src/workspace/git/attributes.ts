@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
-import { type Git, records, sealedGit } from "./git.ts";
+import { type Git, sealedGit } from "./git.ts";
 import type { Entry, Repository } from "./repository.ts";
 
 const NO_FILTER = ["unspecified", "unset", "set", ""];
@@ -45,11 +45,9 @@ export async function filtersOf(
   for (const tree of new Set(trees)) gits.add(await underAttributesOf(repository, tree));
   const input = paths.map((path) => `${path}\0`).join("");
   for (const git of gits) {
-    const fields = records(await git(["check-attr", "-z", "--stdin", "filter"], { input }));
-    for (let index = 0; index < fields.length; index += 3) {
-      const [path = "", , name = ""] = fields.slice(index, index + 3);
+    const listed = await git(["check-attr", "-z", "--stdin", "filter"], { input });
+    for (const [, path = "", name = ""] of listed.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g))
       if (!NO_FILTER.includes(name)) filters.set(path, name);
-    }
   }
   return filters;
 }

@@ -4,12 +4,7 @@ import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import { isAttributesFile } from "./attributes.ts";
 import { GitError, records, sealedGit } from "./git.ts";
-import { type Repository, SUBMODULE_MODE } from "./repository.ts";
-
-interface Suspect {
-  path: string;
-  sameMode: boolean;
-}
+import { type Change, parseChanges, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 /**
  * A folder where untrusted code may run. Its own `.git` holds a single commit, for tools that expect one; the harness
@@ -67,7 +62,10 @@ export class Checkout {
     const added = records(await this.run(["ls-files", "-z", "--others", "--exclude-standard", ...excludes]));
     const nested = added.find((path) => path.endsWith("/"));
     if (nested) throw new Problem("usage", `${nested} holds a git repository of its own.`, `Remove ${nested}.git.`);
-    const { changed, deleted } = await this.suspects();
+    // The tracked files that are gone, and those that may differ. `git add` would run git inside a submodule's folder.
+    const suspects = parseChanges(await this.run(["diff-files", "-z", "--ignore-submodules"]));
+    const deleted = suspects.filter(({ after }) => !after).map(({ path }) => path);
+    const changed = suspects.filter(({ before, after }) => after && before?.mode !== SUBMODULE_MODE);
     const scratch = await mkdtemp(join(this.repository.dir, "snapshot-"));
     try {
       const present = [...(await this.touched(changed, join(scratch, "tree"))), ...added];
@@ -75,35 +73,22 @@ export class Checkout {
       const env = { GIT_INDEX_FILE: join(scratch, "index") };
       await link(this.index, env.GIT_INDEX_FILE);
       if (deleted.length > 0) await this.run(["update-index", "--force-remove", "-z", "--stdin"], deleted, env);
-      await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], present, env).catch(
-        (error) => {
-          if (!(error instanceof GitError)) throw error;
-          throw new Problem("usage", `Git cannot store the files: ${error.stderr.trim()}`, "Mend that.");
-        },
-      );
+      const add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      await this.run(add, present, env).catch((error) => {
+        if (!(error instanceof GitError)) throw error;
+        throw new Problem("usage", `Git cannot store the files: ${error.stderr.trim()}`, "Mend that.");
+      });
       return this.repository.noteTree((await this.run(["write-tree"], [], env)).trim());
     } finally {
       await rm(scratch, { recursive: true, force: true });
     }
   }
 
-  /** The tracked files that are gone, and those that may differ. `git add` would run git inside a submodule's folder. */
-  private async suspects(): Promise<{ changed: Suspect[]; deleted: string[] }> {
-    const listed = await this.run(["diff-files", "-z", "--ignore-submodules"]);
-    const changed: Suspect[] = [];
-    const deleted: string[] = [];
-    for (const [, before, after, status, path = ""] of listed.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)) {
-      if (status === "D") deleted.push(path);
-      else if (before !== SUBMODULE_MODE) changed.push({ path, sameMode: before === after });
-    }
-    return { changed, deleted };
-  }
-
   /** Leaves out those that are as they were checked out: one that is stored against the rules would be stored differently. */
-  private async touched(suspects: Suspect[], pristine: string): Promise<string[]> {
+  private async touched(suspects: Change[], pristine: string): Promise<string[]> {
     const sizes = new Map<string, number>();
-    for (const { path, sameMode } of suspects) {
-      const stats = sameMode ? await lstat(join(this.root, path)).catch(() => null) : null;
+    for (const { path, before, after } of suspects) {
+      const stats = before?.mode === after?.mode ? await lstat(join(this.root, path)).catch(() => null) : null;
       if (stats?.isFile()) sizes.set(path, stats.size);
     }
     if (sizes.size > 0) {

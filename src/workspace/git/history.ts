@@ -33,12 +33,8 @@ export async function replay(repository: Repository, head: string, fork: string,
     const [commit = "", ...own] = ids.trim().split(" ");
     const parents = twinsOf(own);
     twins.set(commit, parents);
-    const { tree, conflicts } = await merge(
-      repository,
-      commit,
-      tip,
-      (await mergeBase(repository, commit, fork)) ?? fork,
-    );
+    const base = (await mergeBase(repository, commit, fork)) ?? fork;
+    const { tree, conflicts } = await merge(repository, commit, tip, base);
     if (conflicts.length > 0 || (parents.length === 1 && tree === (await repository.treeOf(`${parents[0]}`)))) continue;
     const twin = await repository.git(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: message.join("\n"),

@@ -19,13 +19,9 @@ export async function merge(repository: Repository, ours: string, theirs: string
     );
   }
   const git = await underAttributesOf(repository, ours);
-  const output = await git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...sides]).catch(
-    (error) => {
-      // Conflicts are exit code 1, with the result printed all the same.
-      if (error instanceof GitError && error.stdout) return error.stdout;
-      throw error;
-    },
-  );
+  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...sides];
+  // Conflicts are exit code 1, with the result printed all the same.
+  const output = await git(args).catch((error) => (error instanceof GitError && error.stdout) || Promise.reject(error));
   const [tree = "", ...conflicts] = records(output);
   return { tree: repository.noteTree(tree), conflicts: [...new Set(conflicts.filter(Boolean))] };
 }

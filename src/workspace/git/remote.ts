@@ -126,12 +126,6 @@ export class Remote {
     if (!this.route.complete) await this.inTurn(() => this.read([...FETCH, "--depth=2147483647", ...this.source, sha]));
   }
 
-  /** Brings `head` and the commits that lead to it from `base`. */
-  async fetchRange(base: string, head: string): Promise<void> {
-    await this.fetchCommit(base);
-    await this.fetch(head, []);
-  }
-
   /**
    * A repository that holds some files or folders of a commit. What has to be fetched for it is kept apart: a commit without its
    * files or its parents would pass for a whole one here.

@@ -21,6 +21,7 @@ const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 /** Loose objects, since two imports of the same edits would race for one pack. Case counts on every file system. */
 const IMPORT = ["-c", "fastimport.unpackLimit=1000000000", "-c", "core.ignoreCase=false", "fast-import"];
 const STATUS: Record<string, Change["status"]> = { A: "added", D: "deleted" };
+const RAW_CHANGE = /:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g;
 
 /** A private bare repository. Everything the harness reads or commits goes through it, never through a work tree's `.git`. */
 export class Repository {
@@ -100,13 +101,9 @@ export class Repository {
   }
 
   /** Null when there is no such file. */
-  async bytes(treeish: string, path: string): Promise<Buffer | null> {
-    try {
-      return await this.ask([treeish], ["cat-file", "blob", `${this.alias(treeish)}:${path}`]);
-    } catch (error) {
-      if (error instanceof GitError) return null;
-      throw error;
-    }
+  bytes(treeish: string, path: string): Promise<Buffer | null> {
+    const asked = this.ask([treeish], ["cat-file", "blob", `${this.alias(treeish)}:${path}`]);
+    return asked.catch((error) => (error instanceof GitError ? null : Promise.reject(error)));
   }
 
   async read(treeish: string, path: string): Promise<string | null> {
@@ -118,20 +115,7 @@ export class Repository {
   async changes(from: string, to: string): Promise<Change[]> {
     const sides = [this.alias(from), this.alias(to)];
     if (sides[0] === sides[1]) return [];
-    const fields = records(`${await this.ask(sides, ["diff-tree", "-r", "-z", "--no-renames", ...sides])}`);
-    const changes: Change[] = [];
-    for (let index = 0; index < fields.length; index += 2) {
-      const [oldMode = "", newMode = "", oldSha = "", newSha = "", letter = ""] = `${fields[index]}`
-        .slice(1)
-        .split(" ");
-      changes.push({
-        path: `${fields[index + 1]}`,
-        status: STATUS[letter] ?? "modified",
-        before: letter === "A" ? null : { mode: oldMode, sha: oldSha },
-        after: letter === "D" ? null : { mode: newMode, sha: newSha },
-      });
-    }
-    return changes;
+    return parseChanges(`${await this.ask(sides, ["diff-tree", "-r", "-z", "--no-renames", ...sides])}`);
   }
 
   async changedPaths(from: string, to: string): Promise<string[]> {
@@ -191,6 +175,16 @@ export class Repository {
 /** `cat-file --batch` reports a missing object without failing, and a later fetch may bring it. */
 function isWorthKeeping(output: Buffer): boolean {
   return output.length <= REMEMBERED_BYTES && !output.includes(" missing\n");
+}
+
+/** Reads git's raw format, as printed with `-z`. */
+export function parseChanges(output: string): Change[] {
+  return [...output.matchAll(RAW_CHANGE)].map(([, was = "", is = "", from = "", to = "", letter = "", path = ""]) => ({
+    path,
+    status: STATUS[letter] ?? "modified",
+    before: letter === "A" ? null : { mode: was, sha: from },
+    after: letter === "D" ? null : { mode: is, sha: to },
+  }));
 }
 
 function parseListing(output: Buffer): Map<string, Entry> {

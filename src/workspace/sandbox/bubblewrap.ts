@@ -50,7 +50,6 @@ const ETC_OF_RESOLVER = ["resolv.conf", "hosts", "host.conf", "gai.conf"];
 
 /** Bubblewrap's options. A later mount covers an earlier one, so their order matters. */
 export function bubblewrapOptions(view: View): string[] {
-  const { network } = view;
   const etc = [...ETC, ...view.etc.filter((name) => ETC_OF_LANGUAGES.test(name))];
   const outerFirst = [
     ...view.readable.map((path) => ({ flag: "--ro-bind", path })),
@@ -63,18 +62,7 @@ export function bubblewrapOptions(view: View): string[] {
     ...ISOLATION,
     ...system.flatMap(ifPresent),
     ...["--ro-bind", view.users, "/etc/passwd"],
-    ...(network === "host"
-      ? ["--share-net", ...ETC_OF_RESOLVER.flatMap((name) => ifPresent(`/etc/${name}`))]
-      : [
-          "--hostname",
-          HOSTNAME,
-          "--ro-bind",
-          network.hosts,
-          "/etc/hosts",
-          "--ro-bind",
-          network.sockets,
-          SOCKETS_INSIDE,
-        ]),
+    ...networkOptions(view.network),
     ...["--dev", "/dev", "--proc", "/proc"],
     ...[...TEMPORARY, ...view.hiddenFolders].flatMap((path) => ["--tmpfs", path]),
     ...links.flatMap(([path, target]) => ["--symlink", target, path]),
@@ -84,6 +72,12 @@ export function bubblewrapOptions(view: View): string[] {
     ...["--remount-ro", "/", "--chdir", view.cwd],
     ...Object.entries(view.env).flatMap(([name, value]) => ["--setenv", name, value]),
   ];
+}
+
+function networkOptions(network: View["network"]): string[] {
+  if (network === "host") return ["--share-net", ...ETC_OF_RESOLVER.flatMap((name) => ifPresent(`/etc/${name}`))];
+  const { hosts, sockets } = network;
+  return ["--hostname", HOSTNAME, "--ro-bind", hosts, "/etc/hosts", "--ro-bind", sockets, SOCKETS_INSIDE];
 }
 
 /** The host's users, with this one at home in `home`: the JVM, ssh and others look here, and not at HOME. */

@@ -3,19 +3,13 @@ import { Problem } from "../../domain/errors/problem.ts";
 const WITHOUT = "In a terminal, --no-sandbox runs the repository's code with no isolation.";
 
 export function unsupportedSystem(platform: string): Problem {
-  return new Problem(
-    "sandbox",
-    `The sandbox needs Linux, and this is ${platform === "darwin" ? "macOS" : platform}.`,
-    `Use a Linux machine or runner. ${WITHOUT}`,
-  );
+  const message = `The sandbox needs Linux, and this is ${platform === "darwin" ? "macOS" : platform}.`;
+  return new Problem("sandbox", message, `Use a Linux machine or runner. ${WITHOUT}`);
 }
 
 export function notInstalled(): Problem {
-  return new Problem(
-    "sandbox",
-    "The sandbox needs bubblewrap (bwrap), which is not installed.",
-    `Install it, for example with: sudo apt-get install bubblewrap. ${WITHOUT}`,
-  );
+  const fix = `Install it, for example with: sudo apt-get install bubblewrap. ${WITHOUT}`;
+  return new Problem("sandbox", "The sandbox needs bubblewrap (bwrap), which is not installed.", fix);
 }
 
 /** `output` is what bubblewrap printed. `appArmor` tells whether AppArmor restricts user namespaces. */
@@ -32,17 +26,11 @@ export function cannotStart(output: string, appArmor: boolean): Problem {
 }
 
 export function missingMount(path: string): Problem {
-  return new Problem(
-    "sandbox",
-    `sandbox.mounts lists ${path}, which does not exist on this machine.`,
-    "Create it before Dev-Genius runs, or remove it from the settings.",
-  );
+  const message = `sandbox.mounts lists ${path}, which does not exist on this machine.`;
+  return new Problem("sandbox", message, "Create it before Dev-Genius runs, or remove it from the settings.");
 }
 
 export function linkedFolder(name: string): Problem {
-  return new Problem(
-    "sandbox",
-    `${name} is a symbolic link, which the sandbox cannot keep read-only.`,
-    `Make ${name} a real folder.`,
-  );
+  const message = `${name} is a symbolic link, which the sandbox cannot keep read-only.`;
+  return new Problem("sandbox", message, `Make ${name} a real folder.`);
 }

@@ -85,15 +85,8 @@ function startFolder({ root, cwd = "." }: ShellOptions): string {
 
 function commandEnv(config: ShellConfig, toolchains: Toolchains, options: ShellOptions): Record<string, string> {
   const inherited = inheritedEnv(config.hostEnv, Boolean(options.network));
-  return {
-    ...inherited,
-    ...toolchains.env,
-    HOME: config.home,
-    CI: "true",
-    NO_COLOR: "1",
-    ...config.env,
-    ...options.env,
-  };
+  const own = { HOME: config.home, CI: "true", NO_COLOR: "1" };
+  return { ...inherited, ...toolchains.env, ...own, ...config.env, ...options.env };
 }
 
 async function runIsolated(

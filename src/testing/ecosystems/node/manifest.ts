@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { orElse } from "../../../domain/errors/or-else.ts";
 import { formatJson } from "../../../text/json.ts";
 import { RUNNERS } from "../../runners/index.ts";
 import { scriptsReached } from "../../script.ts";
@@ -22,13 +23,9 @@ const ENTRY_KEYS = ["main", "module", "exports", "imports", "bin", "type"];
 
 /** Null when it is missing or broken. */
 export function parseManifest(text: string | null): Manifest | null {
-  try {
-    const value: unknown = JSON.parse(text ?? "");
-    // The value itself is returned because zod would reorder its keys.
-    return Manifest.safeParse(value).success ? (value as Manifest) : null;
-  } catch {
-    return null;
-  }
+  const value: unknown = orElse(() => JSON.parse(text ?? ""), null);
+  // The value itself is returned because zod would reorder its keys.
+  return Manifest.safeParse(value).success ? (value as Manifest) : null;
 }
 
 export function manifestIn({ texts }: View, dir: string): Manifest {
