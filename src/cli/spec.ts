@@ -3,7 +3,7 @@ import { readdir, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Problem } from "../domain/errors/problem.ts";
-import { findSpecs, specAt } from "../spec/find.ts";
+import { findSpecs, specAt } from "../spec/layouts.ts";
 import { MAX_BYTES, readSpec } from "../spec/read.ts";
 import type { Spec, Tree } from "../spec/spec.ts";
 import { count, firstLine, some } from "../text/wording.ts";

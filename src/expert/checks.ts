@@ -1,6 +1,6 @@
 import type { CheckName } from "../domain/flow.ts";
 import { COMMAND_CHECKS, commandFor } from "../quality/commands.ts";
-import { checkSecrets, maskSecrets } from "../quality/secrets.ts";
+import { checkSecrets } from "../quality/secrets.ts";
 import type { Change } from "../workspace/git/repository.ts";
 import type { Section } from "./brief/brief.ts";
 import { findingId } from "./judging/allowances.ts";
@@ -27,11 +27,6 @@ export async function addedSecrets(
     files: open.flatMap(({ files = [] }) => files),
     reasons: open.slice(0, SHOWN_SECRETS),
   };
-}
-
-/** Words that go into a commit message, with whatever looks like a secret masked. */
-export async function masked<T>({ settings }: StepContext, words: T): Promise<T> {
-  return settings.quality.skip.includes("secrets") ? words : maskSecrets(words);
 }
 
 /** What gate 5 will check, for an expert who can see to it first. */

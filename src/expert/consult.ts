@@ -8,11 +8,11 @@ import { EXPERTS, type Signal } from "../domain/gate.ts";
 import { Text } from "../domain/outputs/plan.ts";
 import { budgetSpent } from "../pipeline/decide/escalation.ts";
 import { revisable } from "../pipeline/documents.ts";
+import { maskSecrets } from "../quality/secrets.ts";
 import { dollars } from "../text/wording.ts";
 import { closingSections, type Section, writeBrief } from "./brief/brief.ts";
 import { documentSummaries, promptsForProduct } from "./brief/documents.ts";
 import { specExcerpt } from "./brief/spec.ts";
-import { masked } from "./checks.ts";
 import { type Extras, withServers } from "./mcp/servers.ts";
 import { skillsFor } from "./skills.ts";
 import { reject, type StepContext, type StepResult } from "./step.ts";
@@ -47,9 +47,11 @@ async function converse<T extends Remarks>(
   // The same model, having got it wrong twice, is not simply asked a third time.
   const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
   let judged: { value: T; result: StepResult } | undefined;
-  // Masked before the gate, which makes commit messages and pages of it.
+  // Masked before the gate, which makes commit messages of it.
+  const masked = async (value: T): Promise<T> =>
+    settings.quality.skip.includes("secrets") ? value : maskSecrets(value);
   const judge = async (value: T): Promise<StepResult> => {
-    if (judged?.value !== value) judged = { value, result: await consultation.judge(await masked(context, value)) };
+    if (judged?.value !== value) judged = { value, result: await consultation.judge(await masked(value)) };
     return judged.result;
   };
 

@@ -44,16 +44,9 @@ async function withinLimit({ repository }: StepContext, changes: Change[]): Prom
   const sizes = await repository.sizes(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   const sizeOf = ({ before, after }: Change): number =>
     (sizes.get(`${before?.sha}`) ?? 0) + (sizes.get(`${after?.sha}`) ?? 0);
-  let total = 0;
-  const fitting = new Set(
-    changes
-      .toSorted((a, b) => sizeOf(a) - sizeOf(b))
-      .filter((change) => {
-        total += sizeOf(change);
-        return total <= MOST_BYTES;
-      }),
-  );
-  return changes.filter((change) => fitting.has(change));
+  const kept = changes.toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  while (kept.reduce((sum, change) => sum + sizeOf(change), 0) > MOST_BYTES) kept.pop();
+  return changes.filter((change) => kept.includes(change));
 }
 
 /** A file is kept with its secrets masked, or left out if masking does not clear it. */

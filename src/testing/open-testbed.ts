@@ -3,8 +3,9 @@ import { join } from "node:path";
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Settings } from "../settings/schema.ts";
 import { digest } from "../syntax/canonical.ts";
-import { type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
-import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
+import { applied } from "../workspace/git/changes.ts";
+import { SUBMODULE_MODE } from "../workspace/git/repository.ts";
+import type { ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
 import { knownFile, REGISTRIES, viewOf } from "./ecosystems/index.ts";
@@ -18,7 +19,7 @@ import {
   install,
   planInstall,
 } from "./install/installer.ts";
-import { applied, harnessEdits, installChanges, installTree } from "./install/trees.ts";
+import { harnessEdits, installChanges, installTree } from "./install/trees.ts";
 import { type Detected, detect } from "./recipe/detect.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
@@ -27,29 +28,19 @@ import { WITH_BINARIES } from "./suite-script.ts";
 import type { CommandOptions, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
 import { createWorkingCopy } from "./working-copy.ts";
 
-export interface TestbedOptions {
-  repository: Repository;
-  shell: Shell;
-  scratch: string;
-  /** Set-up runs on this source, and the harness comes from here. */
-  base: string;
+/** Set-up runs on the source of `base`, and the harness comes from there. */
+export interface TestbedOptions extends Omit<InstallOptions, "ownSetup"> {
   /** Dependencies come from here. */
   head: string;
   commands: Settings["commands"];
-  /** The limit for one command. */
-  seconds: number;
   /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
   patience?: (suiteSeconds: number | undefined) => number;
   /** Harness files that a person allowed to change. They come from the tree being run. */
   approvedHarness?: string[];
   /** These count as an agent's work, though they may be named like what tools leave behind. */
   plannedFiles?: string[];
-  registryToken?: string;
-  /** A person's own checkout, whose installed packages are used where they fit. */
-  checkout?: string;
   /** A folder in which the base's run is kept for next time. */
   baseCache?: string;
-  onProgress?: (text: string) => void;
 }
 
 const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;

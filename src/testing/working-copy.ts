@@ -1,9 +1,9 @@
 import { filteredWrites, filterReasons } from "../workspace/git/attributes.ts";
+import { undone } from "../workspace/git/changes.ts";
 import { Checkout } from "../workspace/git/checkout.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import type { CleanCheckout } from "./clean-checkout.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
-import { undone } from "./install/trees.ts";
 import type { TestRun, WorkingCopy } from "./testbed.ts";
 
 /** Checks `treeish` out in `root`, with what set-up left in `clean`. `test` runs the tests there. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { findSpecs, specAt, specsNamedIn } from "../../src/spec/find.ts";
+import { findSpecs, specAt } from "../../src/spec/layouts.ts";
+import { specsNamedIn } from "../../src/spec/named.ts";
 
 const DI = ".di/phases/07_documentation";
 const OLD = "openspec/changes/archive/2026-01-01-slips";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findSpecs } from "../../src/spec/find.ts";
+import { findSpecs } from "../../src/spec/layouts.ts";
 import { ids, lines, read, SAMPLES } from "./support.js";
 
 const FILES = {

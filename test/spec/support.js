@@ -1,4 +1,4 @@
-import { findSpecs, specAt } from "../../src/spec/find.ts";
+import { findSpecs, specAt } from "../../src/spec/layouts.ts";
 import { readSpec } from "../../src/spec/read.ts";
 
 export const lines = (...all) => `${all.join("\n")}\n`;

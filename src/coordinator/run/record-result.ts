@@ -48,15 +48,8 @@ async function record(host: Host, run: Run, finished: Finished): Promise<boolean
       await run.fetchWork();
       let head = await mergeBeside(host.remote.repository, now, unit, from, result.head);
       if (head && now.signed && host.signer) head = await host.signer.sign(now.run, head, [now.head, result.head]);
-      return [
-        ...events,
-        {
-          type: "step.finished",
-          attempt,
-          cost,
-          ...(head ? { ...result, head } : { outcome: { kind: "continue" }, draft }),
-        },
-      ];
+      const ending = head ? { ...result, head } : { outcome: { kind: "continue" as const }, draft };
+      return [...events, { type: "step.finished", attempt, cost, ...ending }];
     },
     (after) => (counted && (result.output || draft) ? pagesOf(after, unit.key) : {}),
   );

@@ -2,10 +2,10 @@ import type { Node } from "../../syntax/node.ts";
 import { constantOf, dottedName } from "../../syntax/origin.ts";
 import { type Binding, lookUp } from "../../syntax/scope.ts";
 import { is, memberOf, operatorOf, piecesOf } from "../../syntax/shapes.ts";
+import { RUNNER_MODULES } from "../../testing/runners/index.ts";
 
 const RUNNER_NAMES =
   /^(NODE_TEST_\w+|VITEST(_\w+)?|JEST_\w+|MOCHA_\w+|PYTEST_\w+|DG_(REPORT|RUN_FOLDER)|npm_lifecycle_(event|script)|__vitest\w+|_called_from_test|-?-?test\.(v|run|timeout|paniconexit0)|--test)$/;
-const RUNNER_MODULES = /^(node:test|vitest|mocha|jest|@jest\/globals|_?pytest|unittest)$/;
 const RUNNER_GLOBALS =
   /^(describe|it|test|expect|jest|vi|beforeEach|afterEach|import\.meta\.vitest|testing\.(Testing|Short|Verbose))$/;
 /** Ways for code to ask who is running it. */
@@ -69,7 +69,7 @@ export function detectsTests(node: Node, testText: string): boolean {
     const module =
       node.get("source") ?? node.get("path") ?? node.get("module_name") ?? node.parts[0]?.get("name") ?? node.parts[0];
     const name = module && (is.string(module) ? piecesOf(module).join("") : module.text.split(".")[0]);
-    return RUNNER_MODULES.test(`${name}`) && !node.above(({ type }) => type === "if_statement");
+    return RUNNER_MODULES.includes(`${name}`) && !node.above(({ type }) => type === "if_statement");
   }
   if (!shortcuts?.importsRunner && isReference(node) && RUNNER_GLOBALS.test(dottedName(node))) {
     if (!is.name(node) || node.parent?.text.startsWith("typeof")) return true;

@@ -2,10 +2,12 @@ import type { Node } from "../../syntax/node.ts";
 import { constantOf, dottedName } from "../../syntax/origin.ts";
 import { lookUp } from "../../syntax/scope.ts";
 import { argumentsOf, chain, is, lastName } from "../../syntax/shapes.ts";
+import { RUNNER_MODULES } from "../../testing/runners/index.ts";
 import { alteredBy } from "../expectations/statements.ts";
 
-const LIBRARIES =
-  /^(assert|chai|expect|should|vitest|jest|@jest\/\w+|mocha|test|it|describe|unittest|_?pytest|doctest)($|[./])/;
+const ASSERTIONS = /^(assert|chai|expect|should|@jest\/\w+|test|it|describe|doctest)($|[./])/;
+const isLibrary = (name: string): boolean =>
+  ASSERTIONS.test(name) || RUNNER_MODULES.includes(`${name.split(/[./]/)[0]}`);
 /** What assertions and runners are built on. Tests replace these for good reasons, but source does not. */
 const FOUNDATIONS =
   /^(Object\.is|JSON\.stringify|util\.isDeepStrictEqual|process\.(exit|reallyExit|emit)|(Object|Array|Number|String|Boolean|Error)\.prototype\.(valueOf|toString|toJSON|includes|every|\*)|(__)?builtins(__)?\.(?!_$).*|sys\.exit|os\._exit|math\.isclose)$/;
@@ -39,13 +41,8 @@ export function patchesMachinery(node: Node, inSource: boolean): boolean {
   // Settings such as `TestCase.maxDiff` and `chai.config` change only what a failure shows.
   const isSetting = /\.(maxDiff|longMessage|config\.\w+|__test__)$/.test(name);
   // Set-up files hand the real library to the tests in this way.
-  const isExposed =
-    !inSource &&
-    !name.includes(".") &&
-    dottedName(node.get("right"))
-      .split(/[./]/)
-      .some((part) => LIBRARIES.test(part));
-  if ((LIBRARIES.test(name) && !isSetting && !isExposed) || (inSource && FOUNDATIONS.test(name))) return true;
+  const isExposed = !inSource && !name.includes(".") && dottedName(node.get("right")).split(/[./]/).some(isLibrary);
+  if ((isLibrary(name) && !isSetting && !isExposed) || (inSource && FOUNDATIONS.test(name))) return true;
   if (is.call(node) && chain(node).includes("expect")) {
     if (lastName(node) === "addEqualityTesters") return true;
     const added = lastName(node) === "extend" ? (argumentsOf(node)[0]?.parts ?? []) : [];

@@ -9,6 +9,7 @@ import { passedIds } from "../../expert/testbed.ts";
 import { accepted, acceptedEvidence, type State } from "../../pipeline/state.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Testbed } from "../../testing/testbed.ts";
+import { removed } from "../../workspace/git/changes.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { inScope, judgeWork } from "./judge.ts";
@@ -36,7 +37,6 @@ export interface Assignment {
   lock: TestLock;
   /** What earlier attempts at the task got accepted, and any commit that added dependencies since. */
   record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "reopened" | "rootCause">;
-  rework: boolean;
   start: string;
 }
 
@@ -46,7 +46,8 @@ export async function deliver(
   tree: string,
   result: z.infer<typeof DevelopResult>,
 ): Promise<StepResult> {
-  const { context, task, testbed, lock, record, rework, start } = assignment;
+  const { context, task, testbed, lock, record, start } = assignment;
+  const rework = context.unit.accepted !== undefined;
   const { repository, state } = context;
   if (!lock.locked && (lock.red || (owesRed(task) && !rework))) {
     return reject("The tests were not seen to fail first", [
@@ -146,14 +147,14 @@ function orphansOf(state: State, task: Task, files: string[], passed: Set<string
  * sides: the developer cannot change them, and gate 5 runs them next.
  */
 async function treesToProve(
-  { context, task, record, rework, start }: Assignment,
+  { context, task, record, start }: Assignment,
   head: string,
   files: string[],
 ): Promise<{ base: string; head: string }> {
-  if (!rework) return { base: start, head };
+  if (!context.unit.accepted) return { base: start, head };
   const { repository, state } = context;
   const qaFiles = accepted(state, "verification").flatMap((verification) => verification.files.map(({ path }) => path));
-  const withoutQa = qaFiles.filter((path) => !inScope(task, path)).map((path): [string, Edit] => [path, null]);
+  const withoutQa = removed(qaFiles.filter((path) => !inScope(task, path)));
   const original = await repository.files(record.from);
   const undone = files
     .filter((path) => inScope(task, path))

@@ -5,8 +5,8 @@ import { describeRun, snapshotOf } from "../../expert/tools.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import { redRun } from "../../proof/red.ts";
 import { readSource } from "../../proof/source.ts";
-import { applied } from "../../testing/install/trees.ts";
 import type { Testbed, WorkingCopy } from "../../testing/testbed.ts";
+import { applied } from "../../workspace/git/changes.ts";
 import type { Edit, Repository } from "../../workspace/git/repository.ts";
 
 const MAX_REOPENINGS = 2;

@@ -67,11 +67,7 @@ export const develop: Step = {
         if (reasons.length > 0) return reject(summary, reasons);
         const undone = await undoneEdits(context, start, tree);
         if (undone.length > 0) return reject("The change undoes a person's edit", undone);
-        return deliver(
-          { context, task, testbed, lock, record, start, rework: unit.accepted !== undefined },
-          tree,
-          value,
-        );
+        return deliver({ context, task, testbed, lock, record, start }, tree, value);
       },
     });
     const { ending } = result;
@@ -120,11 +116,8 @@ async function prepare(
 
   const names = wanted.map(({ name, version }) => `${name}@${version}`);
   const tree = await testbed.addDependencies(start, wanted);
-  const sha = await repository.commit(
-    tree,
-    start,
-    commitMessage(state, `Add ${wanted.map(({ name }) => name).join(", ")}`),
-  );
+  const subject = `Add ${wanted.map(({ name }) => name).join(", ")}`;
+  const sha = await repository.commit(tree, start, commitMessage(state, subject));
   const commits = [...record.commits, { phase: "dependencies" as const, sha }];
   return { record: { ...record, commits, dependencies: [...record.dependencies, ...names] }, start: sha };
 }

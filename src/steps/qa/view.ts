@@ -1,9 +1,10 @@
 import type { Task } from "../../domain/outputs/plan.ts";
-import { savedChanges } from "../../expert/drafts.ts";
+import { draftDiff, savedChanges } from "../../expert/drafts.ts";
 import { worksOf } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import type { Testbed } from "../../testing/testbed.ts";
+import { removed } from "../../workspace/git/changes.ts";
 import type { Edit, Entry } from "../../workspace/git/repository.ts";
 
 /** What QA works on. */
@@ -36,10 +37,7 @@ export async function blindView(context: StepContext, testbed: Testbed, tasks: T
   const own = new Map<string, Entry>(
     committed.flatMap(({ path, ...entry }) => (isSame(head.get(path), entry) ? [[path, entry]] : [])),
   );
-  const bare = await repository.edit(
-    state.head,
-    [...own.keys()].map((path): [string, Edit] => [path, null]),
-  );
+  const bare = await repository.edit(state.head, removed([...own.keys()]));
   const theirs = committed.map(({ path }) => path).filter((path) => !own.has(path));
   const taken = new Set([...(await repository.files(bare)).keys(), ...hidden, ...theirs]);
   const { changes } = await savedChanges(context);
@@ -54,14 +52,13 @@ export async function blindView(context: StepContext, testbed: Testbed, tasks: T
     ...hidden.map((path): [string, Edit] => [path, original.get(path) ?? null]),
     ...own,
   ]);
-  const draft = `${unit.draft?.commit}`;
   return {
     tree,
     bare,
     taken,
     ownFiles: [...own.keys()],
     diff: shown.length > 0 ? await repository.diff(from, tree, { paths: shown }) : "",
-    overtaken: overtaken.length > 0 ? await repository.diff(`${draft}^`, draft, { paths: overtaken }) : "",
+    overtaken: await draftDiff(context, overtaken),
   };
 }
 

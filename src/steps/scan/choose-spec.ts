@@ -2,7 +2,8 @@ import { Problem } from "../../domain/errors/problem.ts";
 import type { Question } from "../../domain/events.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import type { State } from "../../pipeline/state.ts";
-import { findSpecs, specAt, specsNamedIn } from "../../spec/find.ts";
+import { findSpecs, specAt } from "../../spec/layouts.ts";
+import { specsNamedIn } from "../../spec/named.ts";
 import type { SpecRef } from "../../spec/spec.ts";
 
 const NONE = "None: use the issue alone";

@@ -32,6 +32,7 @@ export interface InstallOptions {
   scratch: string;
   /** Only this tree, and never a change, can name further hosts for set-up. */
   base: string;
+  /** The limit for one command. */
   seconds: number;
   ownSetup?: string;
   registryToken?: string;

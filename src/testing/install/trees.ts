@@ -1,18 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Change, Edit, Repository } from "../../workspace/git/repository.ts";
+import type { Edits } from "../../workspace/git/changes.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import { dependencyKey, isDependencyFile, knownFile, namesPackages } from "../ecosystems/index.ts";
 import type { Testbed } from "../testbed.ts";
 
-type Edits = [path: string, edit: Edit][];
 type Sides = Pick<Testbed, "sideOf">;
-
-export function applied(changes: Change[]): Edits {
-  return changes.map(({ path, after }) => [path, after]);
-}
-
-export function undone(changes: Change[]): Edits {
-  return changes.map(({ path, before }) => [path, before]);
-}
 
 function versions(
   repository: Repository,

@@ -15,6 +15,8 @@ export { junit as FALLBACK } from "./junit.ts";
 /** The first to recognise a command, or a project, has it. */
 export const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, maven];
 
+export const RUNNER_MODULES = RUNNERS.flatMap(({ modules = [] }) => modules);
+
 /** How to run the tests of a project whose manifest does not say. */
 export async function runnerFor(
   ecosystem: string,

@@ -32,6 +32,8 @@ export type Unread = { trouble: string } & Pick<TestRun, "cause">;
 /** All that the proof knows about one test runner. `words` are a command of the test script, from the program on. */
 export interface Runner {
   name: string;
+  /** What tests import it by. Source that asks for one of these, or alters it, is taking a short cut. */
+  modules?: string[];
   /** Files to write into the assets folder, by name. */
   assets?: Record<string, string>;
   /** It adds to `$DG_REPORT` or to `$DG_RUN_FOLDER/pulse` with each test, so silence means a hang. */

@@ -3,14 +3,16 @@ import { join } from "node:path";
 import { type Merged, merge } from "./merge.ts";
 import type { Change, Edit, Entry, Repository } from "./repository.ts";
 
-function side(changes: Change[], which: "before" | "after"): [string, Edit][] {
-  return changes.map((change) => [change.path, change[which]]);
-}
+export type Edits = [path: string, edit: Edit][];
+
+export const applied = (changes: Change[]): Edits => changes.map(({ path, after }) => [path, after]);
+export const undone = (changes: Change[]): Edits => changes.map(({ path, before }) => [path, before]);
+export const removed = (paths: string[]): Edits => paths.map((path) => [path, null]);
 
 /** A commit of just these files on a parent of just these files. It needs no history, so no push or rebase can strand it. */
 export async function commitChanges(repository: Repository, changes: Change[]): Promise<string> {
-  const parent = await repository.rootCommit(await repository.edit(null, side(changes, "before")));
-  return repository.commit(await repository.edit(null, side(changes, "after")), parent, "Unfinished work\n");
+  const parent = await repository.rootCommit(await repository.edit(null, undone(changes)));
+  return repository.commit(await repository.edit(null, applied(changes)), parent, "Unfinished work\n");
 }
 
 export function changesOf(repository: Repository, commit: string): Promise<Change[]> {
@@ -19,8 +21,8 @@ export function changesOf(repository: Repository, commit: string): Promise<Chang
 
 /** Makes the changes in another tree, by a three-way merge. Wherever the two conflict, what `onto` has stands. */
 export async function applyChanges(repository: Repository, changes: Change[], onto: string): Promise<Merged> {
-  const base = await repository.edit(onto, side(changes, "before"));
-  const theirs = await repository.edit(base, side(changes, "after"));
+  const base = await repository.edit(onto, undone(changes));
+  const theirs = await repository.edit(base, applied(changes));
   const paths = changes.map(({ path }) => path);
   const isOwn = ({ path }: Change): boolean => paths.includes(path);
   // Where a file and a folder now share a name, an edit changes more than its own path.
@@ -36,7 +38,7 @@ export async function applyChanges(repository: Repository, changes: Change[], on
       crowded.some((other) => path.startsWith(`${other}/`) || other.startsWith(`${path}/`)),
   );
   const clean = result.filter((change) => isOwn(change) && !conflicts.includes(change.path));
-  const edits = side(clean, "after");
+  const edits = applied(clean);
   const files = await repository.files(onto);
   for (const { path, before, after } of changes.filter((change) => conflicts.includes(change.path))) {
     const ours = files.get(path);

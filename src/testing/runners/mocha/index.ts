@@ -6,6 +6,7 @@ import reporter from "./reporter.cjs?raw";
 
 export const mocha: Runner = {
   name: "mocha",
+  modules: ["mocha"],
   assets: { "mocha-reporter.cjs": reporter },
   pulses: true,
   manifestKey: "mocha",

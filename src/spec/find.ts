@@ -1,2 +1,0 @@
-export { findSpecs, specAt } from "./layouts.ts";
-export { specsNamedIn } from "./named.ts";
