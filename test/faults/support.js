@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 
-/** `npm run test:crashes` sets this. Without it the dearest tests try a fixed share of their cases. */
+/** `npm run test:crashes` and `.ci/run` set this. Without it the dearest tests try a fixed share of their cases. */
 export const EXHAUSTIVE = process.env.DG_EXHAUSTIVE === "1";
 
 export const PLANNING = ["scan", "plan", "architecture", "docs"];
