@@ -55,9 +55,10 @@ test("a developer's secret reaches no commit and no draft, until a person waives
   });
   await local.next();
   expect(local.told("develop").join()).toMatch(/duration\.test\.js:\d+ holds what looks like a secret/);
-  const { verdict, latest } = await local.next();
+  const { verdict, draft } = await local.next();
   expect(verdict.summary).toBe("The change holds what looks like a secret, so it was not pushed");
-  expect(latest.files.map(({ path }) => path)).toEqual([TESTS]);
+  expect(draft.files).toEqual([SOURCE, TESTS]);
+  expect(await local.host.remote.repository.read(draft.commit, SOURCE)).toBe(leaky.replace(FAKE_TOKEN, "***") + source);
   expect(git(local.dir, "cat-file", "--batch-all-objects", "--batch")).not.toContain(FAKE_TOKEN);
   expect(local.run.state.head).toBe(local.run.state.base.sha);
 

@@ -1,3 +1,4 @@
+import { addedSecrets } from "../../expert/checks.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
 import type { Reason } from "../../expert/judging/reasons.ts";
 import type { StepContext } from "../../expert/step.ts";
@@ -6,7 +7,8 @@ import { records } from "../../workspace/git/git.ts";
 import { runOfCommit } from "../shared/commits.ts";
 
 /** Edits that people pushed to the work branch, that `start` has, and that `tree` has taken out again. */
-export async function undoneEdits({ repository, state }: StepContext, start: string, tree: string): Promise<Reason[]> {
+export async function undoneEdits(context: StepContext, start: string, tree: string): Promise<Reason[]> {
+  const { repository, state } = context;
   const wordsOf = async (at: string, path: string): Promise<Set<string>> =>
     new Set((await repository.read(at, path))?.match(/[\p{L}\p{N}_]+/gu));
   const paths = await repository.changedPaths(start, tree);
@@ -28,10 +30,11 @@ export async function undoneEdits({ repository, state }: StepContext, start: str
       }
       return [...lacking];
     };
-    const goneAlready = await lackingIn(start);
+    // A secret has to go, whoever put it there.
+    const exempt = [...(await lackingIn(start)), ...(await addedSecrets(context, edits)).files];
     for (const path of await lackingIn(tree)) {
       const id = findingId("undone", commit, path);
-      if (goneAlready.includes(path) || state.waivers.has(id)) continue;
+      if (exempt.includes(path) || state.waivers.has(id)) continue;
       const diff = await repository.diff(`${commit}^`, commit, { paths: [path], context: 1 });
       reasons.push({
         id,
