@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createReceiver } from "../../src/coordinator/app/receiver.ts";
 
 const MB = 2 ** 20;
@@ -9,6 +9,9 @@ test.for([
   [4, 25 * MB - 1],
   [400, MB / 4],
 ])("%i stalled uploads that fill the room lose it to a signed delivery", async ([count, size]) => {
+  // Age decides who loses, so it must not depend on how fast this machine is.
+  const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
   const webhooks = { verify: async (_body, signature) => signature === "right" };
   const server = createReceiver({ webhooks, log: { warn() {} } }, { take: () => true });
   server.requestTimeout = server.headersTimeout = 0;
@@ -32,6 +35,7 @@ test.for([
   }
   const arrived = () => sockets.reduce((sum, { bytesRead }) => sum + bytesRead, 0);
   await expect.poll(arrived, { timeout: 60_000 }).toBeGreaterThan(count * size);
+  clock.mockReturnValue(5_000);
 
   for (const body of ["{}".padEnd(20_000), "{}".padEnd(5 * MB)])
     expect((await fetch(url, { method: "POST", headers: headers("right"), body })).status).toBe(202);
