@@ -1,0 +1,74 @@
+import { z } from "zod";
+
+/** Where an entry came from. `place` is a setting's name, or a workflow's job and step. */
+export const Source = z.object({
+  kind: z.enum(["settings", "ci", "manifest", "analyst"]),
+  file: z.string().optional(),
+  place: z.string().optional(),
+});
+export type Source = z.infer<typeof Source>;
+
+const Variables = z.record(z.string(), z.string());
+
+/** Shell text with no expression left in it, and the folder that it runs in, from the top of the tree. */
+export const RecipeCommand = z.object({ text: z.string(), dir: z.string(), source: Source });
+export type RecipeCommand = z.infer<typeof RecipeCommand>;
+const Commands = z.array(RecipeCommand);
+
+/** `name` is that of the program, such as node, python or pnpm. `version` is as CI's set-up action takes it. */
+export const Toolchain = z.object({
+  name: z.string(),
+  version: z.string().optional(),
+  /** Java's, such as temurin. */
+  distribution: z.string().optional(),
+  source: Source,
+});
+export type Toolchain = z.infer<typeof Toolchain>;
+
+export const Service = z.object({
+  name: z.string(),
+  image: z.string(),
+  env: Variables,
+  /** The tests reach `container` as `host`, on loopback. */
+  ports: z.array(z.object({ host: z.number(), container: z.number() })),
+  source: Source,
+});
+export type Service = z.infer<typeof Service>;
+
+export const CHECK_KINDS = ["lint", "types", "build", "format", "generate"] as const;
+
+/** How to work in one repository. */
+export const Recipe = z.object({
+  toolchains: z.array(Toolchain),
+  /** Debian's or Ubuntu's. */
+  packages: z.array(z.object({ name: z.string(), source: Source })),
+  services: z.array(Service),
+  variables: z.array(z.object({ name: z.string(), value: z.string(), source: Source })),
+  /** Run once, on the base and with the network, after each project's own install. */
+  setup: Commands,
+  /** Run on each tree before its tests, with no network. One that `isBuild` is dropped if the tests do without it. */
+  prepare: z.array(RecipeCommand.extend({ isBuild: z.boolean().optional() })),
+  test: Commands,
+  checks: z.array(RecipeCommand.extend({ kind: z.enum(CHECK_KINDS) })),
+  /** CI's steps that are never run here. */
+  leftOut: z.array(
+    z.object({
+      text: z.string(),
+      reason: z.enum(["publishes", "secret", "action", "expression", "machine"]),
+      source: Source,
+    }),
+  ),
+});
+export type Recipe = z.infer<typeof Recipe>;
+
+export const EMPTY_RECIPE: Recipe = {
+  toolchains: [],
+  packages: [],
+  services: [],
+  variables: [],
+  setup: [],
+  prepare: [],
+  test: [],
+  checks: [],
+  leftOut: [],
+};
