@@ -11,6 +11,7 @@ const KEPT_MS = 14 * 24 * 60 * 60 * 1000;
 const Stored = z.object({
   tests: z.array(z.object({ id: z.string(), file: z.string(), status: z.enum(["passed", "failed", "skipped"]) })),
   unloaded: z.array(z.object({ file: z.string(), message: z.string() })),
+  evidence: z.enum(["file", "command"]).optional(),
   seconds: z.number(),
 });
 

@@ -1,5 +1,5 @@
 import { constants } from "node:fs";
-import { open } from "node:fs/promises";
+import { lstat, open } from "node:fs/promises";
 
 const LARGEST = 50_000_000;
 
@@ -14,4 +14,13 @@ export async function readUntrusted(path: string): Promise<string | null> {
   } finally {
     await file.close();
   }
+}
+
+/** Why a report could not be read, as the end of a sentence about it. */
+export async function whyUnread(path: string): Promise<string> {
+  const stats = await lstat(path).catch(() => null);
+  if (!stats) return "was not written";
+  if (!stats.isFile()) return "is not a plain file";
+  if (stats.size > LARGEST) return "is over 50 MB";
+  return stats.size === 0 ? "is empty" : "is cut off or malformed";
 }

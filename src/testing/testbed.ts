@@ -26,6 +26,8 @@ export interface TestRun {
   trouble: string | null;
   /** Set for the troubles that callers treat apart from the rest. */
   cause?: "missing-runner" | "unknown-runner" | "hang";
+  /** Set when some results are only exit codes, each of one test file or of a whole command. The coarsest is named. */
+  evidence?: "file" | "command";
   /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */
   failedSteps: string[];
   output: string;

@@ -1,8 +1,8 @@
-import { readdir } from "node:fs/promises";
+import { lstat, readdir } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import { readUntrusted } from "../../files.ts";
-import { NO_REPORT, type Report } from "../../report.ts";
+import { readUntrusted, whyUnread } from "../../files.ts";
+import type { Report } from "../../report.ts";
 import type { RunOutput, Unread } from "../runner.ts";
 
 const UNSEARCHED = /^(node_modules|\.git|\.venv|classes|test-classes)$/;
@@ -44,22 +44,27 @@ function locator({ root, cwd, tracked }: RunOutput): (names: string[]) => string
   };
 }
 
-/** Null when the run wrote no report at all. */
-export async function readReports(output: RunOutput): Promise<Report | Unread | null> {
+/** Reads the report at `place`, or all that the run has added under that folder. Null when there is none. */
+export async function readReports(output: RunOutput, place = output.root): Promise<Report | Unread | null> {
   const tracked = new Set(output.tracked);
+  const isFile = (await lstat(place).catch(() => null))?.isDirectory() === false;
+  const paths = isFile ? [place] : await newReports(place, (path) => tracked.has(relative(output.root, path)));
   const locate = locator(output);
   let entries: Report | null = null;
-  for (const path of await newReports(output.root, (path) => tracked.has(relative(output.root, path)))) {
+  for (const path of paths) {
     const text = await readUntrusted(path);
-    if (text !== null && !/<testsuite/.test(text.slice(0, 4000))) continue;
+    if (!isFile && text !== null && !/<testsuite/.test(text.slice(0, 4000))) continue;
     let top: XmlElement | null;
     try {
       // Runners copy control characters from their errors into the XML, where they are not allowed.
       top = parseXml(text?.replace(/[^\P{Cc}\t\n\r]/gu, "") ?? "").root;
     } catch {
-      return { trouble: `${NO_REPORT} (${relative(output.root, path)})` };
+      const name = path.startsWith(`${output.root}/`) ? ` ${relative(output.root, path)}` : "";
+      return { trouble: `The test runner's report${name} ${await whyUnread(path)}.` };
     }
     entries ??= [];
+    // A report outside the tree has another path in each run, and ids must not.
+    const home = path.startsWith(`${output.root}/`) ? path : join(output.cwd, "junit.xml");
     for (const [{ attributes, children }, suites] of top ? casesIn(top, []) : []) {
       const { file = "", classname = "", name = "" } = attributes;
       const child = (pattern: RegExp): XmlElement | undefined =>
@@ -81,8 +86,8 @@ export async function readReports(output: RunOutput): Promise<Report | Unread | 
       const names = own ? [...(group ? [group] : []), name] : [classname, name].filter(Boolean);
       // pytest reports a file that does not load as a case.
       if (fault?.attributes.message === "collection failure")
-        entries.push({ file: locate([name]) ?? path, errors: [fault.text], tests: [] });
-      else entries.push({ file: own ?? path, errors: [], tests: [{ names, status, ...failure }] });
+        entries.push({ file: locate([name]) ?? home, errors: [fault.text], tests: [] });
+      else entries.push({ file: own ?? home, errors: [], tests: [{ names, status, ...failure }] });
     }
   }
   return entries;
