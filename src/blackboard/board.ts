@@ -7,7 +7,7 @@ import { packDrafts } from "./drafts.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
 import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
-import { packWork, WORK_PACK } from "./work.ts";
+import { WORK_PACK } from "./work.ts";
 
 /** A run as it stood at one commit of its board. */
 export interface Board {
@@ -81,7 +81,7 @@ export async function pushBoard(
     ...(await packDrafts(repository, board.state, state)),
   ];
   const committed = addition.entries.some((entry) => entry.type === "step.finished" && entry.head);
-  if (committed) edits.push([WORK_PACK, await packWork(repository, state)]);
+  if (committed) edits.push([WORK_PACK, await repository.pack([state.head, `^${state.base.sha}`])]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
   const tree = await repository.edit(board.commit, edits);
   const unsigned = await repository.commit(tree, board.commit, unbuiltMessage(subject));

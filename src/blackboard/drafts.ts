@@ -19,11 +19,8 @@ function draftsOf({ units }: State): Map<string, Draft> {
 export async function packDrafts(repository: Repository, before: State, after: State): Promise<[string, Edit][]> {
   const [had, has] = [draftsOf(before), draftsOf(after)];
   const edits = [...had].flatMap(([key, draft]): [string, Edit][] => (has.has(key) ? [] : [[packOf(draft), null]]));
-  for (const [key, draft] of has) {
-    if (had.has(key)) continue;
-    const input = `${commitsOf(draft).join("\n")}\n`;
-    edits.push([packOf(draft), await repository.git.bytes(["pack-objects", "-q", "--revs", "--stdout"], { input })]);
-  }
+  for (const [key, draft] of has)
+    if (!had.has(key)) edits.push([packOf(draft), await repository.pack(commitsOf(draft))]);
   return edits;
 }
 
@@ -31,6 +28,5 @@ export async function packDrafts(repository: Repository, before: State, after: S
 export async function fetchDraft(remote: Remote, board: string, draft: Draft): Promise<void> {
   const { repository } = remote;
   if (isMigrated(draft)) return storeMigrated(remote, `${await repository.read(board, LOG_PATH)}`, draft);
-  const pack = await repository.bytes(board, packOf(draft));
-  if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
+  await repository.unpack(board, packOf(draft));
 }

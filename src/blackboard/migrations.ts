@@ -13,16 +13,18 @@ import type { Edit } from "../workspace/git/repository.ts";
 type Line = Record<string, unknown>;
 
 /** By the format that each reads. `state` is the run just before the line. */
-const MIGRATIONS: Record<number, (line: Line, state: State | undefined) => Line> = { 1: withoutFileText };
+const MIGRATIONS: Record<number, (line: Line, state: State | undefined) => Line> = {
+  1: (line, state) => withTopic(withoutFileText(line, state)),
+};
 
 export function upgrade(line: Line, format: number, state: State | undefined): Line {
-  if (format === LOG_VERSION) return withTopic(line);
+  if (format === LOG_VERSION) return line;
   const migrate = MIGRATIONS[format];
   if (!migrate) throw new Error(`it has format ${format}, and this Dev-Genius reads formats up to ${LOG_VERSION}`);
   return upgrade(migrate(line, state), format + 1, state);
 }
 
-/** Questions once had no topic, in either format. */
+/** Format 1 knew the question about the spec by its words. */
 function withTopic(line: Line): Line {
   if (line.type === "step.finished") return { ...line, outcome: withTopic(Object(line.outcome)) };
   return `${line.question}`.startsWith("Which spec is this change measured against?")

@@ -14,13 +14,8 @@ interface Whereabouts {
   state: State;
 }
 
-export function packWork(repository: Repository, { head, base }: State): Promise<Buffer> {
-  return repository.git.bytes(["pack-objects", "--quiet", "--revs", "--stdout"], { input: `${head}\n^${base.sha}\n` });
-}
-
 /** Brings the run's base, its head and the commits between: from the work branch, or else from the board's copy. */
 export async function fetchWork(remote: Remote, { commit, work, state }: Whereabouts): Promise<void> {
-  const { repository } = remote;
   try {
     await remote.fetchCommit(rootOf(state));
     await remote.fetchHistory(state.base.sha);
@@ -30,8 +25,7 @@ export async function fetchWork(remote: Remote, { commit, work, state }: Whereab
     if (!state.sync) throw baseDropped(state);
   }
   if (state.head === state.base.sha) return;
-  const pack = work !== state.head && commit && (await repository.bytes(commit, WORK_PACK));
-  if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
+  if (work !== state.head && commit) await remote.repository.unpack(commit, WORK_PACK);
   await remote.fetchHistory(state.head).catch((error) => {
     if (!isGone(error)) throw error;
     const message = `The run's head, ${state.head.slice(0, 10)}, is no longer in the repository.`;

@@ -10,15 +10,18 @@ test("a log reads back as the state that wrote it, with CRLF too", () => {
   expect(readLog(lines.join("\r\n"), "b").state).toEqual(history.state);
 });
 
-test("the question about the spec gets its topic in a log from before there were topics", () => {
+test("the question about the spec gets its topic in a log of format 1", () => {
   const { at, writer } = history.entries[0];
-  const topicOf = (question) => {
+  const topicOf = (question, format = 1) => {
     const asked = { type: "question.asked", unit: "scan", question, options: ["a", "b"], at, writer };
     const answered = { type: "question.answered", by: "maintainer", text: "1", at, writer };
-    return readLog(lines.join("\n") + writeLines([asked, answered]), "b").state.answers[0].topic;
+    const added = writeLines([asked, answered]).replaceAll('"v":2', `"v":${format}`);
+    return readLog(lines.join("\n") + added, "b").state.answers[0].topic;
   };
   expect(topicOf("Which spec is this change measured against? There are 2.")).toBe("spec");
   expect(topicOf("Which colour?")).toBeUndefined();
+  // An expert may ask in the same words.
+  expect(topicOf("Which spec is this change measured against?", 2)).toBeUndefined();
 });
 
 test.each([

@@ -82,6 +82,17 @@ export class Repository {
     return this.ask(ids, ["cat-file", "--batch"], `${ids.join("\n")}\n`);
   }
 
+  /** These commits with all that they lead to, less what those marked `^` lead to. */
+  pack(commits: string[]): Promise<Buffer> {
+    return this.git.bytes(["pack-objects", "-q", "--revs", "--stdout"], { input: `${commits.join("\n")}\n` });
+  }
+
+  /** Takes in the pack that a tree holds at `path`, if it holds one. */
+  async unpack(treeish: string, path: string): Promise<void> {
+    const input = await this.bytes(treeish, path);
+    if (input) await this.git(["unpack-objects", "-q"], { input });
+  }
+
   /** In bytes, by object id. */
   async sizes(entries: Entry[]): Promise<Map<string, number>> {
     const ids = entries.map(({ sha }) => sha);
