@@ -47,11 +47,10 @@ async function converse<T extends Remarks>(
   // The same model, having got it wrong twice, is not simply asked a third time.
   const escalation = (unit.rounds.RETRY ?? 0) + Math.max(0, unit.timesSentBack - 1);
   let judged: { value: T; result: StepResult } | undefined;
-  // Masked before the gate, which makes commit messages of it.
-  const masked = async (value: T): Promise<T> =>
-    settings.quality.skip.includes("secrets") ? value : maskSecrets(value);
+  // The log's own masking comes too late for the commit messages and the hashes that are made of a result.
   const judge = async (value: T): Promise<StepResult> => {
-    if (judged?.value !== value) judged = { value, result: await consultation.judge(await masked(value)) };
+    if (judged?.value !== value)
+      judged = { value, result: await consultation.judge(await maskSecrets(value, () => settings)) };
     return judged.result;
   };
 

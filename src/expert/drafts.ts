@@ -44,9 +44,13 @@ async function withinLimit({ repository }: StepContext, changes: Change[]): Prom
   const sizes = await repository.sizes(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   const sizeOf = ({ before, after }: Change): number =>
     (sizes.get(`${before?.sha}`) ?? 0) + (sizes.get(`${after?.sha}`) ?? 0);
-  const kept = changes.toSorted((a, b) => sizeOf(a) - sizeOf(b));
-  while (kept.reduce((sum, change) => sum + sizeOf(change), 0) > MOST_BYTES) kept.pop();
-  return changes.filter((change) => kept.includes(change));
+  const kept = new Set<Change>();
+  let total = 0;
+  for (const change of changes.toSorted((a, b) => sizeOf(a) - sizeOf(b))) {
+    total += sizeOf(change);
+    if (total <= MOST_BYTES) kept.add(change);
+  }
+  return changes.filter((change) => kept.has(change));
 }
 
 /** A file is kept with its secrets masked, or left out if masking does not clear it. */

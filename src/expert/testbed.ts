@@ -21,7 +21,7 @@ export async function testbedFor(
   const testbed = await openTestbed({
     repository,
     shell,
-    scratch: join(context.scratch, "lab"),
+    scratch: join(context.scratch, "testbed"),
     base,
     head: await started(state.head),
     commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },

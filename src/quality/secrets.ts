@@ -1,3 +1,4 @@
+import type { Settings } from "../settings/schema.ts";
 import { count } from "../text/wording.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import type { Change, Repository } from "../workspace/git/repository.ts";
@@ -66,13 +67,14 @@ function mapWords(value: unknown, change: (text: string) => string, field = ""):
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapWords(item, change, key)]));
 }
 
-/** JSON data with whatever has the form of a secret masked: the same object, if there is none. */
-export async function maskSecrets<T>(data: T): Promise<T> {
+/** JSON data with whatever has the form of a secret masked, unless the check is skipped. Only a match reads the settings. */
+export async function maskSecrets<T>(data: T, settings?: () => Settings | Promise<Settings | undefined>): Promise<T> {
   const texts: string[] = [];
   mapWords(data, (text) => `${texts.push(text)}`);
-  const matches = await (await openScanner())("text", texts.join("\n"));
+  const matches = texts.length > 0 ? await (await openScanner())("text", texts.join("\n")) : [];
+  if (matches.length === 0 || (await settings?.())?.quality.skip.includes("secrets")) return data;
   const secrets = new Secrets(matches.flatMap(({ values }) => values));
-  return matches.length > 0 ? (mapWords(data, (text) => secrets.redact(text)) as T) : data;
+  return mapWords(data, (text) => secrets.redact(text)) as T;
 }
 
 /** Secrets that the changed files hold now and did not hold before. No part of one is in any text that comes back. */

@@ -10,19 +10,14 @@ import type { Host } from "../host.ts";
 /** The events as the log will hold them: free of secrets, and sure to be readable again. */
 export async function screened(host: Host, events: Event[]): Promise<Event[]> {
   const redacted = host.secrets.redactAll(events);
-  const masked = await Promise.all(redacted.map(maskWords));
-  const allowed = async (): Promise<boolean> =>
-    (await host.settings().catch(() => undefined))?.quality.skip.includes("secrets") === true;
-  const found = masked.some((event, index) => event !== redacted[index]);
-  return (found && (await allowed()) ? redacted : masked).map((event) => Event.parse(event));
+  const masked = await maskSecrets(redacted.map(wordsOf), () => host.settings().catch(() => undefined));
+  return redacted.map((event, index) => Event.parse({ ...event, ...masked[index] }));
 }
 
 /** What comes from the settings is compared with them later, and is in the repository already. */
-async function maskWords(event: Event): Promise<Event> {
-  if (event.type === "mcp.changed") return event;
-  if (event.type !== "run.started") return maskSecrets(event);
-  const request = await maskSecrets(event.request);
-  return request === event.request ? event : { ...event, request };
+function wordsOf(event: Event): object {
+  if (event.type === "mcp.changed") return {};
+  return event.type === "run.started" ? { request: event.request } : event;
 }
 
 export function baseOf(state: State, { output }: StepResult): string {
