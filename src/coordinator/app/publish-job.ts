@@ -7,6 +7,8 @@ import type { State } from "../../pipeline/state.ts";
 import type { GitHubHost } from "../github/host.ts";
 
 const MOST_PUBLISH_JOBS = 3;
+/** As stored logs have it. */
+const KEY = "errand";
 
 /** Starts a job that runs no step and only publishes what needs a job's token, unless one of the run's will anyway. */
 export async function dispatchPublishJob(
@@ -17,10 +19,10 @@ export async function dispatchPublishJob(
   const { version, posts } = eventLog.state;
   const prefix = titlePrefix(eventLog.state);
   if ([...(await activeStepTitles(host.github))].some((title) => title.startsWith(prefix))) return;
-  const sent = [...posts].filter(([key]) => key.startsWith(`errand-${version}-`)).map(([, post]) => post);
+  const sent = [...posts].filter(([key]) => key.startsWith(`${KEY}-${version}-`)).map(([, post]) => post);
   const last = sent.at(-1);
   if (last && !(await host.jobEnded(last.writer))) return;
-  const key = `errand-${version}-${sent.length + 1}`;
+  const key = `${KEY}-${version}-${sent.length + 1}`;
   const record = (event: Event): Promise<void> =>
     eventLog.record((state) =>
       state.version === version && !isDone(state) && !(event.type === "post.claimed" && state.posts.has(key))

@@ -1,3 +1,4 @@
+import { memoized } from "../../domain/memoized.ts";
 import { stepOf } from "../../pipeline/flows/flows.ts";
 import { readSpec } from "../../spec/read.ts";
 import type { Concern, Spec, SpecPart, SpecRef } from "../../spec/spec.ts";
@@ -29,14 +30,10 @@ export async function specAtCommit(remote: Remote, ref: SpecRef, commit: string)
   });
 }
 
-const specs = new WeakMap<StepContext, Promise<Spec>>();
-
 /** The run's spec as it now stands, which may be newer than the copy in a checkout. An attempt reads it once. */
-export async function specOf(context: StepContext): Promise<Spec | undefined> {
-  const { spec } = context.state;
-  if (spec && !specs.has(context)) specs.set(context, specAtCommit(context.remote, spec.ref, spec.commit));
-  return specs.get(context);
-}
+export const specOf = memoized(
+  async ({ remote, state: { spec } }: StepContext) => spec && specAtCommit(remote, spec.ref, spec.commit),
+);
 
 /** The parts of the spec that concern this expert. */
 export async function specExcerpt(context: StepContext): Promise<string> {

@@ -1,6 +1,6 @@
 import type { Deployment, DeploymentEnd } from "../../domain/deployment.ts";
 import { inline } from "../../text/escape.ts";
-import { paragraphs } from "../../text/wording.ts";
+import { bullets, paragraphs } from "../../text/wording.ts";
 
 const HEADINGS: Record<DeploymentEnd["result"], string> = {
   succeeded: "Deployed",
@@ -12,7 +12,7 @@ const HEADINGS: Record<DeploymentEnd["result"], string> = {
 export function deploymentComment({ result, message, fix, addresses }: DeploymentEnd, run: Deployment["run"]): string {
   return paragraphs(
     `## ${HEADINGS[result]}`,
-    addresses.map(({ environment, url }) => `- ${inline(environment, 100)}: <${url}>`).join("\n"),
+    bullets(addresses.map(({ environment, url }) => `${inline(environment, 100)}: <${url}>`)),
     `${inline(message, 2_000)}${run ? ` See [the workflow run](${run.url}).` : ""}`,
     fix && inline(fix, 1_000),
   );

@@ -2,9 +2,10 @@ import type { Design, Document } from "../../domain/outputs/documents.ts";
 import type { Product } from "../../domain/outputs/product.ts";
 import type { State } from "../../pipeline/state.ts";
 import { code, fence, inline, paragraph, table } from "../../text/escape.ts";
+import { bullets } from "../../text/wording.ts";
 import { layOut } from "../templates/layouts.ts";
 
-const list = (items: string[]): string => items.map((item) => `- ${inline(item, 2_000)}`).join("\n");
+const list = (items: string[]): string => bullets(items.map((item) => inline(item, 2_000)));
 const prose = (text: string): string => paragraph(text, 6_000);
 
 /** A step's document as sections of Markdown, of which the first is its heading. */
@@ -43,7 +44,7 @@ export function documentText(state: State, step: string, document: Document): st
       return layOut(state, "tech-review", { summary, objections: list(objections), risks: list(document.risks) });
     }
     case "deployment": {
-      const files = document.files.map((file) => `- ${code(file)}`).join("\n");
+      const files = bullets(document.files.map((file) => code(file)));
       return layOut(state, "deployment", {
         summary,
         running: running(document.product),

@@ -2,7 +2,7 @@ import type { Document } from "../../domain/outputs/documents.ts";
 import { shownAt } from "../../pipeline/documents.ts";
 import { accepted, type State, type Wait } from "../../pipeline/state.ts";
 import { details, inline } from "../../text/escape.ts";
-import { sentences } from "../../text/wording.ts";
+import { bullets, sentences } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
 import { documentText } from "./document-text.ts";
 import { remarkLines } from "./remarks.ts";
@@ -35,8 +35,8 @@ export function documentSections(state: State, { unit = "" }: Wait): string[] {
     if (["brief", "prd", "tech-review"].includes(document.kind)) return [heading, ...rest];
     return [heading, ...rest.slice(0, 1), details(`The whole ${nameOf([step, document])}`, rest.slice(1).join("\n\n"))];
   });
-  const remarks = remarksAt(state, unit).map((remark) => `- ${inline(remark, 500)}`);
-  return remarks.length > 0 ? [...sections, `### Concerns and assumptions\n\n${remarks.join("\n")}`] : sections;
+  const remarks = remarksAt(state, unit).map((remark) => inline(remark, 500));
+  return remarks.length > 0 ? [...sections, `### Concerns and assumptions\n\n${bullets(remarks)}`] : sections;
 }
 
 export function documentLines(state: State, { unit = "" }: Wait): string[] {

@@ -78,8 +78,8 @@ export function scopeLines({ spec, plan, flow }: State, { name, prose }: Voice):
 }
 
 export function goalSection({ goal, plan }: State, heading: string): string {
-  const checks = plan?.goalChecks.map(({ text, command }) => `- ${inline(text, 500)}: ${code(command)}`) ?? [];
-  return goal && checks.length > 0 ? `### ${heading}\n\n${paragraph(goal.text, 1_000)}\n\n${checks.join("\n")}` : "";
+  const checks = plan?.goalChecks.map(({ text, command }) => `${inline(text, 500)}: ${code(command)}`) ?? [];
+  return goal && checks.length > 0 ? `### ${heading}\n\n${paragraph(goal.text, 1_000)}\n\n${bullets(checks)}` : "";
 }
 
 /** What only a person can allow. */

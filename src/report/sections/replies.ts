@@ -4,7 +4,7 @@ import { changesCode } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { code, inline } from "../../text/escape.ts";
-import { sentences } from "../../text/wording.ts";
+import { bullets, sentences } from "../../text/wording.ts";
 import type { Answer } from "../github/pull-results.ts";
 import { headline, nextMoves } from "./summary.ts";
 
@@ -50,10 +50,7 @@ export function gatesReply({ state, description }: Answer): string {
 }
 
 export function notMergedReply(obstacles: string[]): string {
-  return `Not merged:\n\n${obstacles
-    .slice(0, 30)
-    .map((obstacle) => `- ${inline(obstacle, 300)}`)
-    .join("\n")}`;
+  return `Not merged:\n\n${bullets(obstacles.slice(0, 30).map((obstacle) => inline(obstacle, 300)))}`;
 }
 
 export const REPLIES = {

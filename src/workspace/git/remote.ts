@@ -133,9 +133,10 @@ export class Remote {
   async fetchPaths(sha: string, paths: string[]): Promise<Repository> {
     if (await this.isHere(sha)) return this.repository;
     const { dir, env, format } = this.repository;
-    const apart = this.listings.get(sha) ?? (await Repository.create(await mkdtemp(join(dir, "apart-")), env, format));
+    const known = this.listings.get(sha);
+    const apart = known ?? (await Repository.create(await mkdtemp(join(dir, "apart-")), env, format));
     const fetch = [...FETCH, "--filter=blob:none"];
-    if (!this.listings.has(sha)) await this.read([...fetch, "--depth=1", ...this.source, sha], apart);
+    if (!known) await this.read([...fetch, "--depth=1", ...this.source, sha], apart);
     this.listings.set(sha, apart);
     const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
