@@ -17,24 +17,14 @@ export function startNext(state: State, graph: Graph, now: string): Event | null
   const { reviseAt, steps } = graph.flow;
   const sync = steps.find(({ when }) => when === "sync");
   if (state.sync && sync) return assign(state, { key: sync.name, def: sync, tasks: [] }, now);
-  if (state.replan.length > 0 && reviseAt) {
-    return {
-      type: "steps.reopened",
-      ...reachOf(state, graph, reviseAt, []),
-      replan: true,
-      why: "the plan must change",
-      notes: state.replan,
-    };
-  }
+  const reopen = (step: string, why: string, more?: { replan: true; notes: string[] }): Event => {
+    return { type: "steps.reopened", ...reachOf(state, graph, step, []), why, notes: [], ...more };
+  };
+  if (state.replan.length > 0 && reviseAt)
+    return reopen(reviseAt, "the plan must change", { replan: true, notes: state.replan });
   const approval = steps.find((def) => isApproval(def) && state.units.get(def.name)?.status === "passed");
-  if (approval && state.approvedHash !== planHash(state)) {
-    return {
-      type: "steps.reopened",
-      ...reachOf(state, graph, approval.name, []),
-      why: "other tests fail on the new base",
-      notes: [],
-    };
-  }
+  if (approval && state.approvedHash !== planHash(state))
+    return reopen(approval.name, "other tests fail on the new base");
   const unmarked = state.batches.find((batch) => !batch.checkpoint && graph.batchDone(batch));
   if (unmarked)
     return { type: "batch.finished", batch: unmarked.id, head: state.head, ...driftOf(state, graph, unmarked) };
@@ -42,12 +32,7 @@ export function startNext(state: State, graph: Graph, now: string): Event | null
   const due = graph.firstDue();
   // The planner may amend any task that is not done, and a batch may have fallen open since the plan was sent back.
   if (due && due.key === reviseAt && !state.batches.every((batch) => graph.batchDone(batch)))
-    return {
-      type: "steps.reopened",
-      ...reachOf(state, graph, due.key, []),
-      why: "unfinished tasks wait for the new plan",
-      notes: [],
-    };
+    return reopen(due.key, "unfinished tasks wait for the new plan");
   if (due) return begin(state, due, now);
   if (steps.every((def) => graph.complete(def))) return state.ready ? null : { type: "run.ready" };
   return graph.readyForBatch() ? openBatch(state) : null;
