@@ -1,5 +1,4 @@
 import { COMMAND_CHECKS, scriptFor } from "../quality/commands.ts";
-import type { SetupStep } from "../testing/ecosystems/ecosystem.ts";
 import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 
@@ -8,7 +7,6 @@ export interface Stack {
   /** Such as `Node and Go (in server)`. Empty when nothing is known. */
   name: string;
   hasTests: boolean;
-  steps: SetupStep[];
   /** Likely values for the settings under `commands`. */
   commands: Record<string, string>;
   /** The text of the top package.json, whose layout the repository's formatter accepts. */
@@ -27,11 +25,9 @@ export async function detectStack(repository: Repository, tree: string): Promise
     if (command) commands[setting] = command;
   }
   const names = projects.map(({ ecosystem, dir }) => `${ecosystem.name}${dir === "." ? "" : ` (in ${dir})`}`);
-  const steps = (await Promise.all(projects.map(({ ecosystem, dir }) => ecosystem.toolchain(view, dir)))).flat();
   return {
     name: new Intl.ListFormat("en").format(names),
     hasTests: tested.length > 0,
-    steps: steps.filter(({ name }, index) => steps.findIndex((step) => step.name === name) === index),
     commands,
     manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),
   };

@@ -4,7 +4,6 @@ import { z } from "zod";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { SCHEDULE_WORKFLOW } from "../github/write/schedule.ts";
 import { Settings } from "../settings/schema.ts";
-import type { SetupStep } from "../testing/ecosystems/ecosystem.ts";
 import { formatJson } from "../text/json.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
 import SETTINGS from "./settings.yml?raw";
@@ -32,7 +31,6 @@ export interface Site extends Choices {
 /** The App does the work of these, with no runner. */
 const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay)?\.yml$/;
 
-const TOOLCHAIN_PLACE = /^( +)# Set up your toolchain here.*\n((?: +#.*\n)*)/gm;
 const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
 const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;
 
@@ -42,26 +40,10 @@ action.yml diff merge
 package.json diff merge
 `;
 
-function stepLines({ with: inputs = {}, ...step }: SetupStep): string[] {
-  const scalar = (value: string | boolean): string => (/^[\d.]+$|^[<>~^]/.test(`${value}`) ? `"${value}"` : `${value}`);
-  const given = Object.entries(inputs).map(([name, value]) => `  ${name}: ${scalar(value)}`);
-  const lines = Object.entries(step).map(([key, value]) => `${key}: ${value}`);
-  return [...lines, ...(given.length > 0 ? ["with:", ...given] : [])].map((line, at) => `${at ? " " : "-"} ${line}`);
-}
-
-function renderWorkflow(template: string, { stack, action, isEnterpriseServer }: Site): string {
-  let text = template.replace(TOOLCHAIN_PLACE, (place, indent: string, warning: string) => {
-    const steps = stack.steps.map((step) => stepLines(step).reduce((all, line) => `${all}${indent}${line}\n`, ""));
-    return steps.length > 0
-      ? `${indent}# The toolchain, as dg init detected it.\n${warning}${steps.join("\n")}`
-      : place;
-  });
-  if (action) {
-    text = text.replaceAll(`uses: ./${ACTION_FOLDER}`, `uses: ${action}`);
-    text = /-version-file:|run: rustup /.test(text)
-      ? text.replaceAll("name: Fetch the action", "name: Fetch the files that name the toolchain")
-      : text.replace(FETCH_STEP, "");
-  }
+function renderWorkflow(template: string, { action, isEnterpriseServer }: Site): string {
+  const text = action
+    ? template.replaceAll(`uses: ./${ACTION_FOLDER}`, `uses: ${action}`).replace(FETCH_STEP, "")
+    : template;
   // Enterprise Server refuses a whole workflow for that key, and has only the runners that its owner labels.
   return isEnterpriseServer ? text.replace(CACHE_MODE, "").replaceAll("ubuntu-slim", "ubuntu-24.04") : text;
 }

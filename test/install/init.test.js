@@ -36,7 +36,6 @@ test("it prints its plan, proves the tests, writes files that work, and takes th
   expect(stdout).toMatch(/npm test: 1 test passes.*ANTHROPIC_API_KEY.*Free plan.*dg\/work\/\*/s);
   expect([...workflowsIn(dir), VERIFY].sort()).toEqual(readdirSync(join(bundles(), "workflows")));
   expect(load(read(dir, STEP))["cache-mode"]).toBe("read");
-  expect(read(dir, STEP)).toMatch(/uses: actions\/setup-node@[\da-f]{40} /);
 
   const [, schemaPath] = /\$schema=(\S+)/.exec(read(dir, SETTINGS));
   const fits = new Ajv().compile(JSON.parse(read(dir, `.github/${schemaPath}`)));
@@ -102,7 +101,7 @@ test("--action and --app are remembered, and can be taken back", async () => {
   expect((await dg(dir, `${QUICK} --app --action acme/dev-genius@v1`)).stdout).toContain("to pin it");
   expect(workflowsIn(dir)).toEqual(["dev-genius-step.yml"]);
   const used = load(read(dir, STEP)).jobs.step.steps.flatMap(({ uses }) => uses ?? []);
-  expect(used).toEqual([expect.stringMatching(/^actions\/setup-node@/), "acme/dev-genius@v1"]);
+  expect(used).toEqual(["acme/dev-genius@v1"]);
   expect(existsSync(join(dir, ACTION, "main"))).toBe(false);
   expect((await dg(dir, "init")).stdout).toContain("up to date");
   await dg(dir, `${QUICK} --no-app --no-action`);
@@ -147,32 +146,10 @@ test("it writes neither outside a repository nor through a link", async () => {
   expect(readdirSync(outside)).toEqual([]);
 });
 
-test("the workflows for a repository of every stack pass both linters", async (context) => {
+test("the workflows pass both linters", async (context) => {
   needs(context, "actionlint", "zizmor");
-  const dir = makeRepo({
-    ...PROJECT,
-    ".nvmrc": "22\n",
-    "pnpm-lock.yaml": "lockfileVersion: '6.0'\n",
-    "api/pyproject.toml": "",
-    "api/uv.lock": "",
-    "api/test_one.py": "def test_one(): pass\n",
-    "go.mod": "module demo\n",
-    "core/Cargo.toml": "",
-    "core/src/lib.rs": "",
-    "jvm/pom.xml": "<project><properties><java.version>25</java.version></properties></project>",
-  });
+  const dir = makeRepo({ ...PROJECT, [SETTINGS]: "otherPullRequests: verify\n" });
   await dg(dir, `${QUICK} --action acme/dev-genius@${"a".repeat(40)}`);
-  const steps = load(read(dir, STEP)).jobs.step.steps;
-  expect(steps[0].uses).toMatch(/^actions\/checkout@/);
-  expect(steps.slice(2, -1).map((step) => step.run ?? step.with)).toEqual([
-    { "node-version-file": ".nvmrc", "package-manager-cache": false },
-    "npm install --global pnpm@8",
-    { "go-version": "stable", cache: false },
-    "rustup toolchain install stable --no-self-update",
-    { distribution: "temurin", "java-version": "25" },
-    { "python-version": "3.x" },
-    "pip install uv",
-  ]);
   const run = execa({ cwd: dir, env: cleanEnv, extendEnv: false, all: true, reject: false });
   for (const { all, exitCode } of [
     await run`actionlint -ignore ${'unexpected key "cache-mode"'}`,

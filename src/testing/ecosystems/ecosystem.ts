@@ -1,5 +1,6 @@
 import type { Starter } from "../../domain/outputs/documents.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
+import type { Toolchain } from "../../domain/outputs/recipe.ts";
 import type { MirrorFinder } from "../../workspace/sandbox/network/mirrors.ts";
 import type { Shell } from "../../workspace/sandbox/shell.ts";
 import type { Step } from "../script.ts";
@@ -21,7 +22,8 @@ export interface Ecosystem {
   isLastResort?: boolean;
   /** What to say of a project that has no test command. */
   untested?: { message: string; fix: string };
-  toolchain(view: View, dir: string): Promise<SetupStep[]>;
+  /** The programs that the project in `dir` needs on the machine, at the versions that its files state. */
+  toolchains(view: View, dir: string): Promise<Toolchain[]>;
   /** What an install leaves that does not depend on the project's source. */
   installed?: RegExp;
   /** Whether its tools, run by hand, would leave this new file among those of a tree. */
@@ -106,14 +108,6 @@ export interface Parts {
   withPackages(text: string | null, from: string | null): string | null;
   /** `text` with the runner settings of `from`, and the scripts that its tests or `command` reach. Null if it has them. */
   withHarness(text: string | null, from: string | null, command: string): string | null;
-}
-
-/** A workflow step that puts a toolchain on the runner. None runs the repository's code or uses a cache. */
-export interface SetupStep {
-  name: string;
-  uses?: string;
-  with?: Record<string, string | boolean>;
-  run?: string;
 }
 
 export interface Script {

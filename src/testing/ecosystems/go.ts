@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
+import { toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, hasTests } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
-
-const ACTION = "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0";
 
 async function mirror({ ask }: Machine): Promise<Mirror> {
   const all = JSON.parse(await ask("go", "env", "-json", "GOPROXY", "GOSUMDB", "GONOPROXY", "GONOSUMDB"));
@@ -27,8 +26,12 @@ export const go: Ecosystem = {
       setup: ({ texts }) =>
         /^require\b/m.test(texts.get(posix.join(dir, "go.mod")) ?? "") ? { install: "go mod download" } : null,
     })),
-  // The version in go.mod is the oldest that works, and is often too old to be had.
-  toolchain: async () => [{ name: "Set up Go", uses: ACTION, with: { "go-version": "stable", cache: false } }],
+  async toolchains(view, dir) {
+    const file = posix.join(dir, "go.mod");
+    // The version in go.mod is the oldest that works, and is often too old to be had.
+    const least = /^go (\d[\d.]*)/m.exec(view.texts.get(file) ?? "")?.[1];
+    return [await toolchainOf(view, dir, "go", { file, version: least && `>=${least}` })];
+  },
   checks: { lint: [["go.mod", /^/, "go vet ./..."]], build: [["go.mod", /^/, "go build ./..."]] },
   linter: "go vet ./...",
   packs: {

@@ -2,11 +2,10 @@ import { realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
+import { toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, outermost } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
-import { isInTarget, readText, versionFile, withoutRemarks } from "./shared.ts";
-
-const ACTION = "actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0";
+import { isInTarget, readText, withoutRemarks } from "./shared.ts";
 
 function xmlElements(text: string, name: string): string[] {
   return text
@@ -76,14 +75,14 @@ export const maven: Ecosystem = {
         install: "mvn -B -q test -Dmaven.test.failure.ignore=true && git clean -qfdx '*target/*' 'target'",
       }),
     })),
-  async toolchain(view, dir) {
-    const pom = view.texts.get(posix.join(dir, "pom.xml")) ?? "";
+  async toolchains(view, dir) {
+    const file = posix.join(dir, "pom.xml");
+    const pom = view.texts.get(file) ?? "";
     const stated = [...pom.matchAll(/<(?:java\.version|(?:maven\.compiler\.)?(?:release|target))>(?:1\.)?(\d+)</g)];
     const least = Math.max(...stated.map(([, number]) => Number(number)));
     // Build plugins often need a newer JDK than the code is compiled for, but JDK 21 no longer compiles for Java 7.
-    const jdk = least > 0 && least < 8 ? 11 : Math.max(21, least);
-    const version = (await versionFile(view, "java", [".java-version"], /^java /m)) ?? { "java-version": `${jdk}` };
-    return [{ name: "Set up Java", uses: ACTION, with: { distribution: "temurin", ...version } }];
+    const version = least > 0 ? `>=${least} <=${least < 8 ? 11 : Math.max(21, least)}` : undefined;
+    return [await toolchainOf(view, dir, "java", { file, version }), await toolchainOf(view, dir, "maven", { file })];
   },
   isLitter: (path, files) => isInTarget(path, files, "pom.xml"),
   packs: { "pom.xml": (text) => /spring-boot-starter-web/.test(text) && "api-only" },

@@ -1,13 +1,18 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { parse, stringify } from "smol-toml";
+import { z } from "zod";
+import type { Toolchain } from "../../domain/outputs/recipe.ts";
 import { type Machine, type Mirror, pick } from "../../workspace/sandbox/network/mirrors.ts";
 import { isTestSupport } from "../sides.ts";
-import { foldersWith, outermost, pathsUnder } from "../view.ts";
+import { nearestFiles, toolchainOf } from "../toolchains/stated.ts";
+import { foldersWith, outermost, pathsUnder, type View } from "../view.ts";
 import type { Ecosystem } from "./ecosystem.ts";
-import { isInTarget, readText, tomlList, withoutRemarks } from "./shared.ts";
+import { isInTarget, readText, tomlAt, tomlList, withoutRemarks } from "./shared.ts";
 
 const LISTS = ["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch"];
 const TURNED_OFF = /^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm;
+
+const RustupFile = z.object({ channel: z.string().optional() }).catch({});
 
 async function mirror({ env, home }: Machine): Promise<Mirror> {
   const folder = env.CARGO_HOME ?? join(home, ".cargo");
@@ -16,6 +21,14 @@ async function mirror({ env, home }: Machine): Promise<Mirror> {
   // A source that is a folder of the machine would be missing.
   const isLocal = /^(directory|local-registry) =/m.test(text);
   return { file: ".cargo/config.toml", text: isLocal ? "" : text, needsSignIn: /token|credential/.test(all) };
+}
+
+async function toolchains(view: View, dir: string): Promise<Toolchain[]> {
+  const [own] = await nearestFiles(view, dir, ["rust-toolchain", "rust-toolchain.toml"]);
+  if (!own) return [await toolchainOf(view, dir, "rust", { file: posix.join(dir, "Cargo.toml") })];
+  const [file, text] = own;
+  const { channel } = RustupFile.parse(tomlAt(text, "toolchain") ?? { channel: text.trim() });
+  return [{ name: "rust", version: channel, source: { kind: "manifest", file } }];
 }
 
 export const rust: Ecosystem = {
@@ -35,10 +48,7 @@ export const rust: Ecosystem = {
       environment: ['[ -z "$DG_CACHE" ] || export CARGO_TARGET_DIR="$DG_CACHE/target"'],
       setup: () => ({ install: "cargo fetch && git clean -qfx Cargo.lock" }),
     })),
-  async toolchain({ files }) {
-    const toolchain = files.has("rust-toolchain.toml") || files.has("rust-toolchain") ? "" : " stable";
-    return [{ name: "Set up Rust", run: `rustup toolchain install${toolchain} --no-self-update` }];
-  },
+  toolchains,
   isLitter: (path, files) =>
     isInTarget(path, files, "Cargo.toml") || (/(^|\/)Cargo\.lock$/.test(path) && !isTestSupport(path)),
   linter: "cargo clippy",

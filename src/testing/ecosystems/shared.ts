@@ -2,8 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { orElse } from "../../domain/errors/or-else.ts";
-import type { View } from "../view.ts";
-import type { KnownFile, SetupStep } from "./ecosystem.ts";
+import type { KnownFile } from "./ecosystem.ts";
 
 export const readText = (...path: string[]): Promise<string> => readFile(join(...path), "utf8");
 
@@ -27,11 +26,4 @@ export function withoutRemarks(text: string): string {
 export function isInTarget(path: string, files: ReadonlyMap<string, unknown>, manifest: string): boolean {
   const project = /^(|.*?\/)target\//.exec(path)?.[1];
   return project !== undefined && files.has(project + manifest);
-}
-
-/** The input that names a tool's version file. It must be at the top, which is all that a job has checked out. */
-export async function versionFile(view: View, tool: string, names: string[], line: RegExp): Promise<SetupStep["with"]> {
-  const [listed = ""] = (await view.read((path) => path === ".tool-versions")).values();
-  const file = names.find((name) => view.files.has(name)) ?? (line.test(listed) && ".tool-versions");
-  return file ? { [`${tool}-version-file`]: file } : undefined;
 }

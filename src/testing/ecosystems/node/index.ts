@@ -7,8 +7,9 @@ import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
 import { audit } from "./audit.ts";
 import { borrow } from "./borrow.ts";
-import { add, managerOf, npmMirror, toolchain, yarnMirror } from "./managers.ts";
+import { add, managerOf, npmMirror, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
+import { toolchains } from "./toolchains.ts";
 import { follow, membersOf, needingBuild } from "./workspaces.ts";
 
 const PAGES = /"(react-dom|vue|svelte|@sveltejs\/kit|next|nuxt|astro|solid-js|preact|@angular\/core)"\s*:/;
@@ -85,7 +86,7 @@ export const node: Ecosystem = {
   version: "node --version",
   projects,
   untested: { message: "package.json has no test script.", fix: 'Add one, such as "node --test"' },
-  toolchain,
+  toolchains,
   installed: /(^|\/)(node_modules|\.yarn|\.pnpm-store)(\/|$)|^\.pnp\./,
   launchers: ["npx", "pnpm", "yarn"],
   scripts(view, dir, command) {

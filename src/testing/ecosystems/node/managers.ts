@@ -6,11 +6,8 @@ import { readUntrusted } from "../../files.ts";
 import { quote } from "../../script.ts";
 import type { View } from "../../view.ts";
 import type { Ecosystem } from "../ecosystem.ts";
-import { readText, versionFile } from "../shared.ts";
-import { dependencyPart, MANIFEST, manifestIn, parseManifest } from "./manifest.ts";
-
-const ACTION = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0";
-const PNPM_FOR_LOCKFILE: Record<string, string> = { "5": "7", "6": "8" };
+import { readText } from "../shared.ts";
+import { dependencyPart, MANIFEST, parseManifest } from "./manifest.ts";
 
 /** The commands of one package manager, for a project with or without a lockfile. */
 interface Manager {
@@ -99,29 +96,4 @@ export const add: Ecosystem["add"] = async ({ view, root, manifest, dependencies
   if (!updated || lock === null) throw new Error(`${name} left no readable manifest or lockfile.`);
   const text = formatJson({ ...parseManifest(manifest), ...dependencyPart(updated) }, manifest);
   return { manifest: text, lockfile: lockfile ? [lockfile, lock] : undefined };
-};
-
-async function packageManager(view: View, dir: string): Promise<string | undefined> {
-  const declared = /^(pnpm|yarn)@(\d+\.\d+\.\d+(?:-[\w.]+)?)/.exec(`${manifestIn(view, dir).packageManager}`);
-  const pnpmLock = posix.join(dir, "pnpm-lock.yaml");
-  if (view.files.has(pnpmLock)) {
-    if (declared?.[1] === "pnpm") return declared[0];
-    const lock = (await view.read((path) => path === pnpmLock)).get(pnpmLock) ?? "";
-    return `pnpm@${PNPM_FOR_LOCKFILE[`${/lockfileVersion: \D?(\d+)/.exec(lock)?.[1]}`] ?? 10}`;
-  }
-  if (!view.files.has(posix.join(dir, "yarn.lock"))) return undefined;
-  // Yarn 1 hands over to a release that the repository keeps; later ones are published under another name.
-  const version = declared?.[1] === "yarn" ? `${declared[2]}` : "1";
-  return Number.parseInt(version, 10) > 1 ? `@yarnpkg/cli-dist@${version}` : `yarn@${version}`;
-}
-
-export const toolchain: Ecosystem["toolchain"] = async (view, dir) => {
-  const hasEngine = (manifestIn(view, ".").engines as { node?: unknown } | undefined)?.node;
-  const stated: Record<string, string> = hasEngine ? { "node-version-file": MANIFEST } : { "node-version": "24" };
-  const version = (await versionFile(view, "node", [".nvmrc", ".node-version"], /^node(js)? /m)) ?? stated;
-  const manager = await packageManager(view, dir);
-  return [
-    { name: "Set up Node", uses: ACTION, with: { ...version, "package-manager-cache": false } },
-    ...(manager ? [{ name: "Install the package manager", run: `npm install --global ${manager}` }] : []),
-  ];
 };

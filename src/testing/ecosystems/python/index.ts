@@ -6,7 +6,7 @@ import { foldersWith, isUnder, outermost, pathsUnder, type View } from "../../vi
 import type { Ecosystem, Project } from "../ecosystem.ts";
 import { tomlAt, tomlList, withoutRemarks } from "../shared.ts";
 import { borrow, pipMirror, setupOf, uvMirror } from "./setup.ts";
-import { toolchain } from "./toolchain.ts";
+import { toolchains } from "./toolchains.ts";
 
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|requirements[\w.-]*\.txt)$/;
 const LISTS = [
@@ -82,7 +82,7 @@ export const python: Ecosystem = {
   version: "python3 --version",
   projects: pythonProjects,
   isLastResort: true,
-  toolchain,
+  toolchains,
   installed: /(^|\/)\.venv(\/|$)/,
   isLitter: (path) => LITTER.test(path) || (REPORTS.test(path) && !isTestSupport(path)),
   launchers: ["uv", "poetry", "pdm"],
