@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
-import { gzipModule } from "./scripts/build.js";
+import { brotliModule } from "./scripts/build.js";
 import { LEAN_MALLOC } from "./test/support/malloc.js";
 
 /** Loads prompts and templates as strings, as the bundle does. */
@@ -11,15 +11,15 @@ const assetsAsText = {
   load: (id) => (/\/src\/.*\.md$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
 };
 
-const gzipImports = {
-  name: "gzip",
+const brotliImports = {
+  name: "brotli",
   enforce: "pre",
-  resolveId: (id) => (id.endsWith("?gzip") ? `\0${id}` : null),
-  load: (id) => (id.endsWith("?gzip") ? gzipModule(id.slice(1)) : null),
+  resolveId: (id) => (id.endsWith("?brotli") ? `\0${id}` : null),
+  load: (id) => (id.endsWith("?brotli") ? brotliModule(id.slice(1)) : null),
 };
 
 const project = (name, options) => ({
-  plugins: [assetsAsText, gzipImports],
+  plugins: [assetsAsText, brotliImports],
   test: {
     name,
     // Vitest would otherwise empty a style sheet, even one that is imported as text.

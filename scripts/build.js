@@ -1,7 +1,7 @@
 import { chmod, cp, mkdir, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { build as bundle } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
@@ -13,10 +13,13 @@ const require = bannerCreateRequire(import.meta.url);`;
 /** Stands for "no extension", which esbuild does not accept, until the files are written. */
 const NONE = ".no-extension";
 
-/** The module for `<file in a package>?gzip`: the file, compressed, as base64. */
-export async function gzipModule(specifier) {
-  const path = createRequire(import.meta.url).resolve(specifier.replace(/\?gzip$/, ""));
-  return `export default "${gzipSync(await readFile(path)).toString("base64")}";`;
+/** As quick as gzip and a third smaller. Higher qualities gain little until they take seconds. */
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 23 } };
+
+/** The module for `<file in a package>?brotli`: the file, compressed, as base64. */
+export async function brotliModule(specifier) {
+  const path = createRequire(import.meta.url).resolve(specifier.replace(/\?brotli$/, ""));
+  return `export default "${brotliCompressSync(await readFile(path), BROTLI).toString("base64")}";`;
 }
 
 /** `<file>?raw` is the file's text, as it is in Vite. */
@@ -29,11 +32,11 @@ export const rawImports = {
   },
 };
 
-const gzipImports = {
-  name: "gzip",
+const brotliImports = {
+  name: "brotli",
   setup(plugin) {
-    plugin.onResolve({ filter: /\?gzip$/ }, ({ path }) => ({ path, namespace: "gzip" }));
-    plugin.onLoad({ filter: /./, namespace: "gzip" }, async ({ path }) => ({ contents: await gzipModule(path) }));
+    plugin.onResolve({ filter: /\?brotli$/ }, ({ path }) => ({ path, namespace: "brotli" }));
+    plugin.onLoad({ filter: /./, namespace: "brotli" }, async ({ path }) => ({ contents: await brotliModule(path) }));
   },
 };
 
@@ -90,7 +93,7 @@ async function bundleDoor(entryPoints, outdir, extension) {
     format: "esm",
     target: "node20.19",
     loader: { ".md": "text" },
-    plugins: [namedProxyAgent, rawImports, gzipImports, leanToolkit, englishZod],
+    plugins: [namedProxyAgent, rawImports, brotliImports, leanToolkit, englishZod],
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -105,7 +108,7 @@ async function bundleDoor(entryPoints, outdir, extension) {
 /** The licences of the bundled packages ask that their notices go wherever their code does. */
 async function licensesOf(inputs) {
   const folderOf = (input) =>
-    /^gzip:((?:@[^/]+\/)?[^/]+)/.exec(input)?.[0].replace("gzip:", "node_modules/") ??
+    /^brotli:((?:@[^/]+\/)?[^/]+)/.exec(input)?.[0].replace("brotli:", "node_modules/") ??
     /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0];
   const notices = await Promise.all(
     [".", ...new Set(inputs.flatMap((input) => folderOf(input) ?? []))].map(async (folder) => {

@@ -13,7 +13,7 @@ declare module "*/app.yml" {
   export default text;
 }
 
-declare module "*?gzip" {
+declare module "*?brotli" {
   const base64: string;
   export default base64;
 }

@@ -1,4 +1,4 @@
-import { gunzipSync } from "node:zlib";
+import { brotliDecompressSync } from "node:zlib";
 import type { TreeCursor } from "web-tree-sitter";
 import { memoized } from "../domain/memoized.ts";
 import { languageOf } from "./languages/index.ts";
@@ -10,11 +10,11 @@ const DEEPEST = 400;
 
 let started: Promise<void> | undefined;
 
-const unpack = (packed: { default: string }): Buffer => gunzipSync(Buffer.from(packed.default, "base64"));
+const unpack = (packed: { default: string }): Buffer => brotliDecompressSync(Buffer.from(packed.default, "base64"));
 
 const parserFor = memoized(async (load: () => Promise<{ default: string }>) => {
   const { Language, Parser } = await import("web-tree-sitter");
-  const runtime = await import("web-tree-sitter/web-tree-sitter.wasm?gzip");
+  const runtime = await import("web-tree-sitter/web-tree-sitter.wasm?brotli");
   started ??= Parser.init({ wasmBinary: unpack(runtime) });
   await started;
   return new Parser().setLanguage(await Language.load(unpack(await load())));

@@ -24,7 +24,7 @@ function fieldsOf(table: Node): string[] {
 }
 
 export const go: Language = {
-  grammars: [[/\.go$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm?gzip")]],
+  grammars: [[/\.go$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm?brotli")]],
   testFiles: /_test\.go$/,
   shapes: {
     test: (fn) => /^(Test(?!Main$)|Example|Fuzz)/.test(functionName(fn)),

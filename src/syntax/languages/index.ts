@@ -1,11 +1,16 @@
 import type { Language } from "../node.ts";
+import { c } from "./c.ts";
+import { csharp } from "./csharp.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
+import { kotlin } from "./kotlin.ts";
+import { php } from "./php.ts";
 import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
 import { rust } from "./rust/index.ts";
 
-export const LANGUAGES: Language[] = [javascript, python, go, rust, java];
+export const LANGUAGES: Language[] = [javascript, python, go, rust, java, ruby, php, csharp, kotlin, c];
 
 export function languageOf(path: string): Language | undefined {
   return LANGUAGES.find(({ grammars }) => grammars.some(([extensions]) => extensions.test(path)));

@@ -41,8 +41,8 @@ function loose(name: string, keeps: string[]): string {
 export const javascript: Language = {
   // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
   grammars: [
-    [/\.[cm]?ts$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm?gzip")],
-    [/\.([cm]?jsx?|tsx)$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm?gzip")],
+    [/\.[cm]?ts$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm?brotli")],
+    [/\.([cm]?jsx?|tsx)$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm?brotli")],
   ],
   testFiles: /\.(test|spec|tst)(-d)?\.[cm]?[jt]sx?$/,
   shapes: {

@@ -16,7 +16,7 @@ const OTHER =
 const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixture";
 
 export const python: Language = {
-  grammars: [[/\.py$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm?gzip")]],
+  grammars: [[/\.py$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm?brotli")]],
   testFiles: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
   shapes: {
     iteration: ofType("for_statement for_in_clause"),

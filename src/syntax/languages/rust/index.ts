@@ -3,7 +3,7 @@ import { is, marksOf } from "../../shapes.ts";
 import { inlineTests, isTestItem } from "./inline-tests.ts";
 
 export const rust: Language = {
-  grammars: [[/\.rs$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm?gzip")]],
+  grammars: [[/\.rs$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm?brotli")]],
   testFiles: /(^|\/)tests\/[^/]+\.rs$/,
   shapes: {
     test: (fn) => marksOf(fn).some(({ text }) => /^#\[(\w+::)?(rs)?test\b/.test(text)),
