@@ -1,51 +1,115 @@
-import picomatch from "picomatch";
+import { posix } from "node:path";
 
 /** One command of a script. Its words keep their quotes, so joining them gives the shell what the project wrote. */
 export interface Step {
   text: string;
-  /** Up to the first pipe, `||` or redirection. */
+  /** Up to the first pipe, `||` or redirection. A group, loop or condition is one word. */
   words: string[];
 }
 
+interface Token {
+  text: string;
+  start: number;
+  end: number;
+  isOperator: boolean;
+}
+
 const CLOSERS: Record<string, string> = { "'": "'", '"': '"', "`": "`", "(": ")", "{": "}" };
-const OPERATOR = /&&|\|\||\d?>&?|[;\n|<&]/y;
+const OPERATOR = /&&|\|\||[\d&]?>[>&]?|<<<|<<-?|[;\n|<&]/y;
+const BLANK = /[^\S\n]+|\\\r?\n|#.*/y;
+const OPENS = /^(if|for|while|until|case)$/;
+const CLOSES = /^(fi|done|esac)$/;
+/** A command follows each of these. */
+const LEADS = /^(if|then|elif|else|while|until|do|!|[^(]*\))$/;
+const IS_CONDITION = /^(\[\[?|test|command|which|!)$/;
+const REDIRECTS = /[<>]/;
+
+function matchAt(pattern: RegExp, text: string, index: number): string | undefined {
+  pattern.lastIndex = index;
+  return pattern.exec(text)?.[0];
+}
 
 function endOfWord(script: string, start: number): number {
   const open: string[] = [];
   for (let index = start; index < script.length; index++) {
-    const character = script.charAt(index);
+    const [previous, character] = [script.charAt(index - 1), script.charAt(index)];
     const closer = open.at(-1);
     if (character === closer) open.pop();
     else if (closer === "'") continue;
     else if (character === "\\") index++;
-    else if (closer === '"') continue;
+    else if (closer === '"' && previous + character !== "$(") continue;
     else if (CLOSERS[character]) open.push(CLOSERS[character]);
+    else if (character === "#" && /\s/.test(previous)) index += `${matchAt(BLANK, script, index)}`.length - 1;
     else if (!closer && /[\s;&|<>]/.test(character)) return index;
   }
   return script.length;
 }
 
+/** The lines of a here-document belong to the line break before them. */
+function tokensOf(script: string): Token[] {
+  const tokens: Token[] = [];
+  let delimiter: string | undefined;
+  for (let start = 0; start < script.length; ) {
+    const blank = matchAt(BLANK, script, start);
+    const operator = matchAt(OPERATOR, script, start);
+    let end = (blank ?? operator) ? start + `${blank ?? operator}`.length : endOfWord(script, start);
+    const text = script.slice(start, end);
+    if (text === "\n" && delimiter) {
+      const lines = script.slice(end).split("\n");
+      start += lines.slice(0, lines.findIndex((line) => line.trim() === delimiter) + 1).join("\n").length + 1;
+      [end, delimiter] = [start + 1, undefined];
+    } else if (!blank && /^<<-?$/.test(`${tokens.at(-1)?.text}`)) delimiter = unquote(text);
+    if (!blank) tokens.push({ text, start, end, isOperator: Boolean(operator) });
+    start = end;
+  }
+  return tokens;
+}
+
+/** Splits at `&&`, `;` and line breaks, but not inside a loop or a condition, nor after a test that guards the rest. */
 export function splitScript(script: string): Step[] {
   const steps: Step[] = [];
-  let words: string[] = [];
-  let start = 0;
-  let piped = false;
-  for (let index = 0; index <= script.length; ) {
-    OPERATOR.lastIndex = index;
-    const operator = index === script.length ? ";" : OPERATOR.exec(script)?.[0];
-    if (operator === "&&" || operator === ";" || operator === "\n") {
-      if (words.length > 0) steps.push({ text: script.slice(start, index).trim(), words });
-      [words, start, piped] = [[], index + operator.length, false];
-    } else if (operator) piped = true;
-    if (operator || /\s/.test(script.charAt(index))) index += operator?.length ?? 1;
-    else {
-      const end = endOfWord(script, index);
-      if (!piped) words.push(script.slice(index, end));
-      index = end;
-    }
+  let tokens: Token[] = [];
+  let [depth, isFirst] = [0, true];
+  function close(end: number): void {
+    const [first] = tokens;
+    if (!first) return;
+    const text = script.slice(first.start, end).trim();
+    const stop = tokens.findIndex(({ isOperator }) => isOperator);
+    const words = tokens.slice(0, stop < 0 ? undefined : stop).map((token) => token.text);
+    steps.push({ text, words: OPENS.test(first.text) ? [text] : words });
+    tokens = [];
   }
+  for (const token of tokensOf(script)) {
+    const { text, isOperator } = token;
+    const last = tokens.at(-1);
+    if (isFirst) depth += Number(OPENS.test(text)) - Number(CLOSES.test(text));
+    isFirst = isOperator ? !REDIRECTS.test(text) : isFirst && LEADS.test(text);
+    const goesOn = text === "&&" ? IS_CONDITION.test(`${tokens[0]?.text}`) : /^(\|\|?|&&)$/.test(`${last?.text}`);
+    if (depth > 0 || goesOn || !/^(&&|;|\n)$/.test(text)) tokens.push(token);
+    else close(tokens.some((one) => /^<<-?$/.test(one.text)) ? token.start : (last?.end ?? 0));
+  }
+  close(tokens.at(-1)?.end ?? 0);
   return steps;
 }
+
+/** The words of every simple command in a script: in pipes, loops, groups and substitutions too. */
+export function commandsIn(script: string): string[][] {
+  const commands: string[][] = [[]];
+  const nested: string[][] = [];
+  let isTarget = false;
+  for (const { text, isOperator } of tokensOf(script)) {
+    const words = commands.at(-1) ?? [];
+    const group = /^[({](.*)[)}]$/s.exec(text);
+    const inner = group ?? (text.startsWith("'") ? null : (/\$\((?!\()(.*)\)/s.exec(text) ?? /`(.*)`/s.exec(text)));
+    if (inner) nested.push(...commandsIn(`${inner[1]}`));
+    if (isOperator && !REDIRECTS.test(text)) commands.push([]);
+    else if (!isOperator && !isTarget && !group && (words.length > 0 || !LEADS.test(text))) words.push(text);
+    isTarget = isOperator && REDIRECTS.test(text);
+  }
+  return [...commands.filter(([first]) => first && !OPENS.test(first) && !CLOSES.test(first)), ...nested];
+}
+
+export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 
 export function unquote(word: string): string {
   return word.replace(/['"\\]/g, "");
@@ -68,51 +132,8 @@ export function withoutFlags(words: string[], plain: RegExp, valued: RegExp): st
   });
 }
 
-interface Call {
-  /** Variables and wrappers in front of the package manager. */
-  prefix: string[];
-  names: string[];
-  extra: string[];
-}
-
-export function scriptCall({ words }: Step, scripts: Record<string, string>): Call | null {
-  const at = words.findIndex(
-    (word, index) =>
-      /^(npm|pnpm|yarn|run-[sp]|npm-run-all2?)$/.test(word) || (word === "node" && words[index + 1] === "--run"),
-  );
-  if (at < 0) return null;
-  const prefix = words.slice(0, at);
-  const rest = words.slice(at + 1);
-  if (/^(run-|npm-run)/.test(`${words[at]}`)) {
-    const patterns = rest.filter((word) => !word.startsWith("-")).map((word) => unquote(word).replaceAll(":", "/"));
-    const names = patterns.flatMap((pattern) =>
-      Object.keys(scripts).filter((name) => picomatch.isMatch(name.replaceAll(":", "/"), pattern)),
-    );
-    return { prefix, names, extra: [] };
-  }
-  const dashes = rest.includes("--") ? rest.indexOf("--") : rest.length;
-  if (/^workspaces?$/.test(`${rest[0]}`)) return null;
-  // These run another package's script of the same name.
-  if (rest.slice(0, dashes).some((word) => /^(-r|-ws?|-C|--(workspaces?|recursive|filter|prefix|cwd))(=|$)/.test(word)))
-    return null;
-  const position = rest.findIndex((word) => !/^(-|run(-script)?$)/.test(word));
-  const name = unquote(rest[position] ?? "");
-  if (!Object.hasOwn(scripts, name)) return null;
-  const extra = words[at] === "npm" ? rest.slice(dashes + 1) : rest.slice(position + 1).filter((word) => word !== "--");
-  return { prefix, names: [name], extra };
-}
-
-export function withHooks(name: string, scripts: Record<string, string>): string[] {
-  return [`pre${name}`, name, `post${name}`].filter((script) => Object.hasOwn(scripts, script));
-}
-
-/** The names of the scripts that a command reaches. */
-export function scriptsReached(command: string, scripts: Record<string, string>): Set<string> {
-  const called = (text: string): string[] =>
-    splitScript(text).flatMap(
-      (step) => scriptCall(step, scripts)?.names.flatMap((name) => withHooks(name, scripts)) ?? [],
-    );
-  const reached = new Set(called(command));
-  for (const name of reached) for (const next of called(`${scripts[name]}`)) reached.add(next);
-  return reached;
+/** The folder that a `cd` leads to. Undefined for any other command, and where only a shell could tell. */
+export function folderAfter([program, target]: string[], dir: string): string | undefined {
+  if (!/^(cd|pushd)$/.test(`${program}`) || !target || /[$`]|^["']?[/~-]/.test(target)) return undefined;
+  return posix.join(dir, unquote(target)).replace(/\/$/, "");
 }

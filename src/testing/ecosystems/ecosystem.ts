@@ -24,6 +24,10 @@ export interface Ecosystem {
   untested?: { message: string; fix: string };
   /** The programs that the project in `dir` needs on the machine, at the versions that its files state. */
   toolchains(view: View, dir: string): Promise<Toolchain[]>;
+  /** Its commands that need the network: a project's `own` install, that of a `toolchain`, and any `other`. */
+  installs?: { own: RegExp; toolchain?: RegExp; other?: RegExp };
+  /** A command of CI as it must be worded here, where its project is installed already and has no network. */
+  adapt?(command: string): string;
   /** What an install leaves that does not depend on the project's source. */
   installed?: RegExp;
   /** Whether its tools, run by hand, would leave this new file among those of a tree. */

@@ -19,6 +19,10 @@ export const go: Ecosystem = {
     { name: /go(\.work)?\.sum/, kind: "lockfile", sources: (text) => text.replace(/^(?=\S)/gm, "https://") },
   ],
   version: "go version",
+  installs: {
+    own: /^go (mod (download|verify|tidy)|get( -\w+)*( \.\S*)?$)/,
+    other: /^go (get|install \S+@|mod vendor)/,
+  },
   projects: (view) =>
     foldersWith(view, /^go\.mod$/).map((dir) => ({
       dir,

@@ -66,6 +66,14 @@ export const maven: Ecosystem = {
     { name: /\.mvn\/.+\.(config|properties)/, sources: withoutRemarks },
   ],
   version: "java -version",
+  installs: { own: /^mvnw? .*dependency:(go-offline|resolve)/ },
+  // Set-up fetches the plugins of no later phase.
+  adapt: (command) =>
+    /\bmvnw? (?!.*(skipTests|test\.skip|deploy))/.test(command)
+      ? command
+          .replace(/ (clean|site|jacoco:\S+|javadoc:\S+|-U)(?= |$)/g, "")
+          .replace(/ (verify|install|package)(?= |$)/, " test")
+      : command,
   projects: (view) =>
     outermost(foldersWith(view, /^pom\.xml$/)).map((dir) => ({
       dir,

@@ -40,6 +40,20 @@ export const rust: Ecosystem = {
     { name: /\.cargo\/config(\.toml)?/, sources: withoutRemarks },
   ],
   version: "cargo --version",
+  installs: {
+    own: /^cargo (fetch|generate-lockfile)/,
+    toolchain: /^rustup (?!component|target|run)/,
+    other: /^(rustup (?!run)|cargo (\+\S+ )?(b?install|update))/,
+  },
+  // The toolchain is the machine's, and only `cargo test` reports here.
+  adapt: (command) =>
+    command
+      .replace(/\bcargo \+\S+/, "cargo")
+      .replace(/\bcargo (nextest run|llvm-cov( nextest| test)?(?! report| clean))\b.*/, (line) =>
+        line
+          .replace(/nextest run|llvm-cov( nextest| test)?/, "test")
+          .replace(/ --(profile|retries|output-path|no-tests)[ =]\S+| --(lcov|codecov|html|no-report|branch)\b/g, ""),
+      ),
   projects: (view) =>
     outermost(foldersWith(view, /^Cargo\.toml$/)).map((dir) => ({
       dir,

@@ -1,9 +1,8 @@
-import { posix } from "node:path";
-import type { Command } from "../ecosystems/ecosystem.ts";
+import type { Command, Ecosystem } from "../ecosystems/ecosystem.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
 import { FALLBACK, RUNNERS } from "../runners/index.ts";
 import type { Runner } from "../runners/runner.ts";
-import { type Step, splitScript, unquote } from "../script.ts";
+import { folderAfter, type Step, splitScript } from "../script.ts";
 import type { View } from "../view.ts";
 
 const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
@@ -26,16 +25,17 @@ function callOf({ words }: Step): SuiteStep["call"] {
   return undefined;
 }
 
+export const follow: NonNullable<Ecosystem["follow"]> = (step, view, dir) =>
+  ECOSYSTEMS.map((one) => one.follow?.(step, view, dir)).find(Boolean) ?? null;
+
 /** A command's steps, with each call of a script that leads to a runner replaced by that script's own. */
 function expand(command: string, start: string, view: View, active: string[]): SuiteStep[] {
   let dir = start;
   return splitScript(command).flatMap((step): SuiteStep[] => {
-    const [program, target] = step.words;
-    if (program === "cd" && target && !/[$`]|^["']?\//.test(target)) {
-      dir = posix.join(dir, unquote(target)).replace(/\/$/, "");
-      return [];
-    }
-    const followed = ECOSYSTEMS.map(({ follow }) => follow?.(step, view, dir)).find(Boolean);
+    const moved = folderAfter(step.words, dir);
+    dir = moved ?? dir;
+    if (moved) return [];
+    const followed = follow(step, view, dir);
     const inner = (followed?.calls ?? []).flatMap((called) => {
       const key = `${called.dir} ${called.name}`;
       return active.includes(key)

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { Problem } from "../../../domain/errors/problem.ts";
 import { formatJson } from "../../../text/json.ts";
-import { scriptsReached } from "../../script.ts";
 import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
@@ -9,6 +8,7 @@ import { audit } from "./audit.ts";
 import { borrow } from "./borrow.ts";
 import { add, managerOf, npmMirror, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
+import { scriptsReached } from "./scripts.ts";
 import { toolchains } from "./toolchains.ts";
 import { follow, membersOf, needingBuild } from "./workspaces.ts";
 
@@ -84,6 +84,13 @@ export const node: Ecosystem = {
     { name: /\.pnpmfile\.[cm]js|binding\.gyp|^(\.yarn|patches)\/.*/, isInstallSettings: true },
   ],
   version: "node --version",
+  installs: {
+    own: /^((npm|pnpm|bun) (ci|i|install|clean-install)|yarn( install)?)( (?!-g\b|--(global|prefix|cwd|dir|version)\b|-[Cv]\b)-\S+)*$/,
+    toolchain:
+      /^(corepack|nvm|yarn set version|(npm|pnpm|yarn) (config|set)|npm (i|install)( (-g|--global|-f|--force|(npm|pnpm|yarn|corepack)(@\S+)?))+$)/,
+    other:
+      /^(npm|pnpm|yarn|bun)( -\S+( \S+)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)/,
+  },
   projects,
   untested: { message: "package.json has no test script.", fix: 'Add one, such as "node --test"' },
   toolchains,

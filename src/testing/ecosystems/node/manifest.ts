@@ -4,9 +4,9 @@ import { z } from "zod";
 import { orElse } from "../../../domain/errors/or-else.ts";
 import { formatJson } from "../../../text/json.ts";
 import { RUNNERS } from "../../runners/index.ts";
-import { scriptsReached } from "../../script.ts";
 import type { View } from "../../view.ts";
 import type { Parts } from "../ecosystem.ts";
+import { scriptsReached } from "./scripts.ts";
 
 export const MANIFEST = "package.json";
 

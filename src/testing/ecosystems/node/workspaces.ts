@@ -2,11 +2,12 @@ import { posix } from "node:path";
 import { load } from "js-yaml";
 import picomatch from "picomatch";
 import { valuesOf } from "../../runners/shared/flags.ts";
-import { type Step, scriptCall, scriptsReached, unquote, withHooks, withoutFlags } from "../../script.ts";
+import { type Step, unquote, withoutFlags } from "../../script.ts";
 import { hasTestName, isTestSupport } from "../../sides.ts";
 import { isUnder, type View } from "../../view.ts";
 import type { Ecosystem } from "../ecosystem.ts";
 import { MANIFEST, manifestIn, scriptsOf } from "./manifest.ts";
+import { scriptCall, scriptsReached, withHooks } from "./scripts.ts";
 
 const CHOOSER = /^(-[wFC]|--(workspace|filter|scope|prefix|cwd|dir))$/;
 

@@ -1,0 +1,9 @@
+const VERSION_FILE =
+  /(^|\/)(\.nvmrc|\.[a-z]+-version|\.tool-versions|\.?mise\.toml|global\.json|rust-toolchain(\.toml)?)$/;
+
+export const isWorkflow = (path: string): boolean => /^\.github\/workflows\/(?!dev-genius)[^/]+\.ya?ml$/.test(path);
+
+export const isAction = (path: string): boolean =>
+  /(^|\/)action\.ya?ml$/.test(path) && !/^\.github\/actions\/dev-genius\/|(^|\/)node_modules\//.test(path);
+
+export const isVersionFile = (path: string): boolean => VERSION_FILE.test(path);
