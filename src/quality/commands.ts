@@ -1,31 +1,14 @@
 import type { Settings } from "../settings/schema.ts";
-import type { CommandCheck, Script, Sign } from "../testing/ecosystems/ecosystem.ts";
-import { ECOSYSTEMS, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
+import type { CommandCheck } from "../testing/ecosystems/ecosystem.ts";
+import { scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
+import { checkIn } from "../testing/recipe/checks.ts";
 import type { Testbed } from "../testing/testbed.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { type Checked, notRun, ran } from "./result.ts";
 
 export const COMMAND_CHECKS = ["types", "lint", "build"] as const;
 
-const SCRIPTS: Record<CommandCheck, string[]> = {
-  types: ["typecheck", "type-check", "check-types", "check:types", "lint:types", "test:types", "types"],
-  lint: ["lint"],
-  build: ["build"],
-};
-
-/** These come before the ecosystems' own signs. The first to fit counts. */
-const TARGETS: Record<CommandCheck, Sign[]> = {
-  types: [["Makefile", /^typecheck:/m, "make typecheck"]],
-  lint: [["Makefile", /^lint:/m, "make lint"]],
-  build: [],
-};
-
 const NOT_FOUND = 127;
-
-/** The command of the script whose name says that it makes a check. */
-export function scriptFor(check: CommandCheck, scripts: Script[]): string | undefined {
-  return SCRIPTS[check].flatMap((name) => scripts.filter((script) => script.name === name && script.text))[0]?.command;
-}
 
 /** The configured command, or else the one that the tree's own files point to. */
 export async function commandFor(
@@ -34,16 +17,7 @@ export async function commandFor(
   tree: string,
   commands: Settings["commands"],
 ): Promise<string | undefined> {
-  if (commands[check]) return commands[check];
-  const view = await viewOf(repository, tree);
-  const scripts = scriptsIn(view, ".").filter(({ text }) => !/\s--watch\b/.test(text));
-  const script = scriptFor(check, scripts);
-  if (script) return script;
-  for (const [file, says, command] of [TARGETS, ...ECOSYSTEMS.map(({ checks }) => checks)].flatMap(
-    (signs) => signs?.[check] ?? [],
-  ))
-    if (view.files.has(file) && says.test(`${await repository.read(tree, file)}`)) return command;
-  return undefined;
+  return commands[check] ?? (await checkIn(await viewOf(repository, tree), check))?.text;
 }
 
 export interface CommandSetting {

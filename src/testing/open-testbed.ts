@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dependency } from "../domain/outputs/plan.ts";
+import type { Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
 import { digest } from "../syntax/canonical.ts";
 import { applied } from "../workspace/git/changes.ts";
@@ -21,6 +22,7 @@ import {
 } from "./install/installer.ts";
 import { harnessEdits, installChanges, installTree } from "./install/trees.ts";
 import { type Detected, detect } from "./recipe/detect.ts";
+import { readManifests, withSettings } from "./recipe/read.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
 import { runSuite, type Selection, type Sightings } from "./suite.ts";
@@ -29,10 +31,16 @@ import type { CommandOptions, Settle, Side, Testbed, TestResult, TestRun, Workin
 import { createWorkingCopy } from "./working-copy.ts";
 
 /** Set-up runs on the source of `base`, and the harness comes from there. */
-export interface TestbedOptions extends Omit<InstallOptions, "ownSetup"> {
+export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environment"> {
   /** Dependencies come from here. */
   head: string;
   commands: Settings["commands"];
+  /** By default, what the manifests say. */
+  recipe?: Recipe;
+  /** The variables that the settings give, which no recipe overrides. */
+  ownVariables?: string[];
+  /** Set-ups that testbeds of one base share, by what they install. */
+  installs?: Map<string, Promise<CleanCheckout>>;
   /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
   patience?: (suiteSeconds: number | undefined) => number;
   /** Harness files that a person allowed to change. They come from the tree being run. */
@@ -47,14 +55,15 @@ const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
 
 /** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
 async function detectOn(
-  { repository, base, commands, approvedHarness }: TestbedOptions,
+  { repository, base, commands, recipe, approvedHarness }: TestbedOptions,
   head: string,
 ): Promise<Detected> {
   const changes = (await repository.changes(base, head)).filter(
     ({ path, before }) => !before || approvedHarness?.includes(path),
   );
   const tree = changes.length > 0 ? await repository.edit(base, applied(changes)) : base;
-  return detect(await viewOf(repository, tree), commands);
+  const view = await viewOf(repository, tree);
+  return detect(view, withSettings(recipe ?? (await readManifests(view)), commands));
 }
 
 export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
@@ -62,7 +71,14 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
   await mkdir(options.scratch, { recursive: true });
   const scratch = await realpath(await mkdtemp(join(options.scratch, "testbed-")));
   await mkdir(join(scratch, "cache"));
-  const o = { ...options, scratch, ownSetup: options.commands.setup };
+  const { recipe, projects } = detected;
+  const variables = recipe.variables.filter(({ name }) => !options.ownVariables?.includes(name));
+  const environment = [
+    WITH_BINARIES,
+    ...variables.map(({ name, value }) => `export ${quote(`${name}=${value}`)}`),
+    ...projects.flatMap((project) => project.environment ?? []),
+  ];
+  const o = { ...options, scratch, setup: recipe.setup, environment };
   const tree = await installTree(o.repository, detected, o.base, o.head);
   return new JobTestbed(o, detected, await planInstall(o, detected.projects, tree));
 }
@@ -83,6 +99,17 @@ class JobTestbed implements Testbed {
   get project(): Testbed["project"] {
     const runners = new Set(callsOf(this.detected.suite).map(({ runner }) => runner.name));
     return { runner: [...runners].join(" and "), setup: this.plan.command, test: this.detected.test };
+  }
+
+  get recipe(): Testbed["recipe"] {
+    return { ...this.detected.recipe, installs: this.plan.installs };
+  }
+
+  async effect(): Promise<string> {
+    const builds = this.builds(await this.inTurn(() => this.ready()));
+    const { suite, recipe } = this.detected;
+    const steps = [...builds, ...suite].map(({ text, dir, call }) => [dir, call ? [call.prefix, call.words] : text]);
+    return digest(JSON.stringify([steps, this.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]));
   }
 
   readonly sideOf = (path: string): Side => this.detected.sideOf(path);
@@ -140,7 +167,7 @@ class JobTestbed implements Testbed {
       const builds = this.builds(clean)
         .filter(({ text }) => text !== ownBuild)
         .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
-      const script = [WITH_BINARIES, ...this.environment, ...builds, command].join("\n");
+      const script = [...this.environment, ...builds, command].join("\n");
       const env = { ...blankToken(this.o.registryToken), CI: "true" };
       return this.o.shell.run(script, { ...view, root: clean.root, seconds: this.o.seconds, env });
     });
@@ -152,7 +179,7 @@ class JobTestbed implements Testbed {
     const root = await mkdtemp(join(this.o.scratch, "working-copy-"));
     const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(clean, root, tree, { files });
     const workingCopy = await createWorkingCopy(this.o, treeish, root, clean, test);
-    return { ...workingCopy, prelude: [WITH_BINARIES, ...this.environment] };
+    return { ...workingCopy, prelude: this.environment };
   }
 
   async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {
@@ -176,15 +203,20 @@ class JobTestbed implements Testbed {
   }
 
   private get environment(): string[] {
-    return this.detected.projects.flatMap(({ environment = [] }) => environment);
+    return this.o.environment;
   }
 
   private ready(): Promise<CleanCheckout> {
-    this.clean ??= mkdtemp(join(this.o.scratch, "clean-")).then(async (folder) => {
-      const clean = new CleanCheckout(this.o.repository, folder);
-      await clean.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
-      return clean;
-    });
+    const { repository, scratch, installs, checkout, setup, environment } = this.o;
+    const key = JSON.stringify([this.plan.tree, this.plan.command, checkout, setup.length > 0 && environment]);
+    this.clean ??=
+      installs?.get(key) ??
+      mkdtemp(join(scratch, "clean-")).then(async (folder) => {
+        const clean = new CleanCheckout(repository, folder);
+        await clean.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
+        return clean;
+      });
+    installs?.set(key, this.clean);
     return this.clean;
   }
 
@@ -211,7 +243,7 @@ class JobTestbed implements Testbed {
       "\n",
     );
     const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds });
-    return digest(tree, JSON.stringify([this.detected.build, this.detected.suite, this.plan.command]), output);
+    return digest(tree, JSON.stringify(this.detected.suite), await this.effect(), output);
   }
 
   private async withHarness(treeish: string): Promise<string> {
@@ -236,7 +268,7 @@ class JobTestbed implements Testbed {
   /** What set-up built came from the base, so it is made again from the tree being run. */
   private builds(clean: CleanCheckout): SuiteStep[] {
     const { build, rebuild } = this.detected;
-    return build.length === 0 && clean.built.length > 0 ? rebuild : build;
+    return clean.built.length > 0 ? [...build, ...rebuild] : build;
   }
 
   private async test(

@@ -1,4 +1,5 @@
 import type { Dependency } from "../domain/outputs/plan.ts";
+import type { Recipe, RecipeCommand } from "../domain/outputs/recipe.ts";
 import type { ShellOptions, ShellResult } from "../workspace/sandbox/shell.ts";
 
 export type Side = "tests" | "harness" | "docs" | "source";
@@ -63,6 +64,10 @@ export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNod
 /** Where one job runs repository code. Judged runs happen in checkouts that no agent has touched. */
 export interface Testbed {
   project: { runner: string; setup: string | null; test: string };
+  /** As it applies to the base, with the projects' own installs. */
+  recipe: Recipe & { installs: RecipeCommand[] };
+  /** Sets up, and gives a digest that is equal for two recipes that come to the same. */
+  effect(): Promise<string>;
   sideOf(path: string): Side;
   /** Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. */
   runTests(treeish: string, files?: string[], attempt?: number): Promise<TestRun>;

@@ -24,10 +24,13 @@ export function hasTests(view: View, dir: string, extension: RegExp): boolean {
 const ASIDE =
   /(^|\/)(\.[^/]+|_[^/]+|node_modules|vendor|third_party|examples?|samples?|docs?|website|bench(marks?|es)?|fuzz|templates?)\//;
 
+/** Samples, docs and other people's code. */
+export const isAside = (path: string): boolean => ASIDE.test(path);
+
 /** The folders that hold one of these files, other than among samples and fixtures. */
 export function foldersWith({ files }: View, name: RegExp): string[] {
   const paths = [...files.keys()].filter(
-    (path) => name.test(posix.basename(path)) && !ASIDE.test(path) && !isTestSupport(path),
+    (path) => name.test(posix.basename(path)) && !isAside(path) && !isTestSupport(path),
   );
   return [...new Set(paths.map(posix.dirname))];
 }

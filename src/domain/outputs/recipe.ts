@@ -50,16 +50,21 @@ export const Recipe = z.object({
   prepare: z.array(RecipeCommand.extend({ isBuild: z.boolean().optional() })),
   test: Commands,
   checks: z.array(RecipeCommand.extend({ kind: z.enum(CHECK_KINDS) })),
-  /** CI's steps that are never run here. */
+  /** CI's steps that are never run here, and the tests of a project that would block the others. */
   leftOut: z.array(
     z.object({
       text: z.string(),
-      reason: z.enum(["publishes", "secret", "action", "expression", "machine"]),
+      dir: z.string().optional(),
+      reason: z.enum(["publishes", "secret", "action", "expression", "machine", "fails"]),
       source: Source,
     }),
   ),
 });
 export type Recipe = z.infer<typeof Recipe>;
+
+/** A recipe that code has replayed. `key` is a digest of what the files said then, and `failing` counts tests. */
+export const ProvenRecipe = z.object({ recipe: Recipe, key: z.string(), failing: z.number() });
+export type ProvenRecipe = z.infer<typeof ProvenRecipe>;
 
 export const EMPTY_RECIPE: Recipe = {
   toolchains: [],

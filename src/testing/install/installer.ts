@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import { targetsIn } from "../../domain/hosts.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
+import type { RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
+import { sentences } from "../../text/wording.ts";
 import { storeAs } from "../../workspace/git/attributes.ts";
 import { Checkout } from "../../workspace/git/checkout.ts";
 import type { Edit, Repository } from "../../workspace/git/repository.ts";
@@ -21,6 +23,9 @@ import {
   viewOf,
 } from "../ecosystems/index.ts";
 import { readUntrusted } from "../files.ts";
+import { describeSource } from "../recipe/describe.ts";
+import { asStep } from "../recipe/detect.ts";
+import { sourceOf } from "../recipe/projects.ts";
 import { inFolder } from "../script.ts";
 import { isTestSupport } from "../sides.ts";
 import { isUnder, type View } from "../view.ts";
@@ -34,7 +39,10 @@ export interface InstallOptions {
   base: string;
   /** The limit for one command. */
   seconds: number;
-  ownSetup?: string;
+  /** The recipe's. What a person or the analyst gave replaces the projects' own installs, and CI's follows them. */
+  setup: RecipeCommand[];
+  /** Shell lines that give the recipe's commands their variables and the projects' tools. */
+  environment: string[];
   registryToken?: string;
   /** A person's own checkout, whose installed packages are used where they fit. */
   checkout?: string;
@@ -46,8 +54,12 @@ export interface Install {
   tree: string;
   view: View;
   parts: [project: Found, setup: Setup | null][];
+  /** The projects' own installs that run. */
+  installs: RecipeCommand[];
   command: string | null;
 }
+
+const replacesInstalls = ({ setup }: InstallOptions): boolean => setup.some(({ source }) => source.kind !== "ci");
 
 const exposed = new WeakSet<Shell>();
 
@@ -68,19 +80,31 @@ export function blankToken(token: string | undefined): Record<string, string> {
 export async function planInstall(o: InstallOptions, projects: Found[], tree: string): Promise<Install> {
   const view = await viewOf(o.repository, tree);
   const parts = projects.map((project): Install["parts"][number] => [project, project.setup(view)]);
-  const commands = parts.flatMap(([{ dir }, setup]) => (setup ? inFolder(dir, setup.install) : []));
-  return { tree, view, parts, command: o.ownSetup ?? (commands.join(" && ") || null) };
+  const installs = (replacesInstalls(o) ? [] : parts).flatMap(([project, setup]) =>
+    setup ? { text: setup.install, dir: project.dir, source: sourceOf(project, view) } : [],
+  );
+  const command = [...installs, ...o.setup].map(({ text, dir }) => inFolder(dir, text)).join(" && ");
+  return { tree, view, parts, installs, command: command || null };
 }
 
-async function online(o: InstallOptions, root: string, command: string, scripts: "on" | "off"): Promise<void> {
+/** `script` is what runs, where that is more than the command that people are told of. */
+async function online(
+  o: InstallOptions,
+  root: string,
+  command: string,
+  scripts: "on" | "off",
+  { source, script = command }: { source?: Source; script?: string } = {},
+): Promise<void> {
   if (exposed.has(o.shell))
     throw new Error("Nothing may use the network once a working copy is open or a change has run.");
   const token = o.registryToken;
   const secrets = token && scripts === "off" ? tokenVariables(token) : blankToken(token);
   const switches = scripts === "off" ? REGISTRIES.map(({ withoutScripts }) => withoutScripts) : [];
   const env = Object.assign({ ...secrets, CI: "true" }, ...switches);
-  const network = o.shell.sandboxed ? [...targetsIn(o.ownSetup ?? ""), ...(await sourcesOf(o.repository, o.base))] : [];
-  const result = await o.shell.run(command, { root, seconds: o.seconds, network, mirrors: MIRRORS, env });
+  // A model's command opens no host.
+  const named = o.setup.flatMap(({ text, source }) => (source.kind === "analyst" ? [] : targetsIn(text)));
+  const network = o.shell.sandboxed ? [...named, ...(await sourcesOf(o.repository, o.base))] : [];
+  const result = await o.shell.run(script, { root, seconds: o.seconds, network, mirrors: MIRRORS, env });
   const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
   const refusal = result.refused && mask(`The sandbox refused to connect to ${listed(result.refused)}.`);
   if (result.exitCode === 0) {
@@ -88,7 +112,8 @@ async function online(o: InstallOptions, root: string, command: string, scripts:
     return;
   }
   const [cause, fix] = causeOf(result, o);
-  const message = [`The set-up command "${command}" ${cause}.`, result.exceeded, refusal].filter(Boolean).join(" ");
+  const origin = source && `It comes from ${describeSource(source)}.`;
+  const message = sentences(`The set-up command "${command}" ${cause}.`, result.exceeded, refusal, origin);
   throw new Problem("tests", message, `${fix} in ${SETTINGS_PATH}.`, mask(result.output));
 }
 
@@ -105,12 +130,14 @@ function causeOf({ timedOut, exceeded, refused }: ShellResult, o: InstallOptions
   return [cause, `Make it work in a fresh clone, ${hosts}or set commands.setup`];
 }
 
-async function installPart(o: InstallOptions, root: string, dir: string, { install, halves }: Setup): Promise<void> {
-  o.onProgress?.(`Setting up: ${inFolder(dir, install)}`);
-  if (!o.registryToken || !halves) return online(o, root, inFolder(dir, install), "on");
-  await online(o, root, inFolder(dir, halves.fetch), "off");
+async function installPart(o: InstallOptions, root: string, from: RecipeCommand, { halves }: Setup): Promise<void> {
+  const run = (text: string, scripts: "on" | "off"): Promise<void> =>
+    online(o, root, inFolder(from.dir, text), scripts, from);
+  o.onProgress?.(`Setting up: ${inFolder(from.dir, from.text)}`);
+  if (!o.registryToken || !halves) return run(from.text, "on");
+  await run(halves.fetch, "off");
   // A project's own command may run any script, so it gets the filled cache and not the token.
-  if (!o.ownSetup) await online(o, root, inFolder(dir, halves.finish), "on");
+  if (!replacesInstalls(o)) await run(halves.finish, "on");
 }
 
 /** Whether the person's checkout has the same dependency files as the tree. */
@@ -124,22 +151,25 @@ function hasSameLists({ checkout, root, view }: Places, dir: string): boolean {
 }
 
 export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
+  const isReplaced = replacesInstalls(o);
   for (const [project, setup] of plan.parts) {
-    if (o.ownSetup && !(o.registryToken && setup?.halves)) continue;
-    const places = o.checkout && !o.ownSetup ? { shell: o.shell, checkout: o.checkout, root, view: plan.view } : null;
+    if (isReplaced && !(o.registryToken && setup?.halves)) continue;
+    const places = o.checkout && !isReplaced ? { shell: o.shell, checkout: o.checkout, root, view: plan.view } : null;
     if (places && !project.borrow) continue;
     const local = places && (await project.borrow?.(places));
     if (local && (!setup || (local.isComplete && hasSameLists(places, project.dir)))) local.link();
     else if (setup)
-      await installPart(o, root, project.dir, setup).catch((error) => {
+      await installPart(o, root, { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) }, setup).catch((error) => {
         if (!local || !(error instanceof Problem)) throw error;
         o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
         local.link();
       });
   }
-  if (!o.ownSetup) return;
-  o.onProgress?.(`Setting up: ${o.ownSetup}`);
-  await online(o, root, o.ownSetup, "on");
+  for (const { text, dir, source } of o.setup) {
+    o.onProgress?.(`Setting up: ${inFolder(dir, text)}`);
+    const script = source.kind === "settings" ? text : [...o.environment, inFolder(dir, asStep(text))].join("\n");
+    await online(o, root, inFolder(dir, text), "on", { source, script });
+  }
 }
 
 /** What `command` prints on standard output, whatever its exit code. It runs in a new folder that holds only `files`. */

@@ -1,18 +1,21 @@
 import { Problem } from "../../domain/errors/problem.ts";
-import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
+import type { Recipe, RecipeCommand } from "../../domain/outputs/recipe.ts";
+import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { ECOSYSTEMS, type Found, findProjects, MAIN_MANIFESTS } from "../ecosystems/index.ts";
 import { inFolder } from "../script.ts";
 import type { Side } from "../testbed.ts";
 import type { View } from "../view.ts";
 import { detectSides } from "./layout.ts";
+import { testsOf } from "./projects.ts";
 import { type SuiteStep, stepsOf } from "./steps.ts";
 
 export const SET_COMMAND = `set commands.test in ${SETTINGS_PATH}`;
 
 export interface Detected {
+  recipe: Recipe;
   projects: Found[];
   test: string;
-  /** What must be built for the tests, and for any other command. */
+  /** What must be run before the tests, and before any other command. */
   build: SuiteStep[];
   /** What makes again the files that set-up built, if it built any. */
   rebuild: SuiteStep[];
@@ -31,14 +34,20 @@ function nothingToRun(projects: Found[]): Problem {
   return new Problem("tests", message, `${fix}, or ${SET_COMMAND}.`);
 }
 
-export async function detect(view: View, commands: Settings["commands"]): Promise<Detected> {
+/** Several lines fail at the first that does, as in CI, and leave the folder as it was. */
+export const asStep = (text: string): string => (/\n|\bcd\s/.test(text) ? `(set -e\n${text}\n)` : text);
+
+/** Applies a recipe to a tree. */
+export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   const found = await findProjects(view);
-  const tested = found.filter(({ test }) => test);
-  if (!commands.test && tested.length === 0) throw nothingToRun(found);
-  const projects = commands.test ? found : tested;
-  const suite = commands.test
-    ? stepsOf(commands.test, ".", view)
-    : tested.flatMap(({ test, dir }) => stepsOf(`${test}`, dir, view));
+  const { tests, projects } = testsOf(recipe, found, view);
+  if (tests.length === 0) throw nothingToRun(found);
+  const suite = tests.flatMap(({ text, dir }) => stepsOf(text, dir, view));
+  const steps = (commands: RecipeCommand[]): SuiteStep[] =>
+    commands.map(({ text, dir, source }) => ({ text: source.kind === "manifest" ? text : asStep(text), dir }));
+  const given = recipe.prepare.filter(({ source }) => source.kind !== "manifest");
+  const isBuilt = given.some(({ isBuild, source }) => isBuild || source.kind !== "ci");
+  const builds = isBuilt ? [] : (await Promise.all(projects.map(({ build }) => build?.() ?? []))).flat();
   const variables = ECOSYSTEMS.map((one) =>
     one.variables?.(
       view,
@@ -46,12 +55,11 @@ export async function detect(view: View, commands: Settings["commands"]): Promis
     ),
   );
   return {
+    recipe: { ...recipe, test: tests },
     projects,
-    test: commands.test ?? tested.map(({ test, dir }) => inFolder(dir, `${test}`)).join("; "),
-    build: commands.build
-      ? [{ text: commands.build, dir: "." }]
-      : (await Promise.all(projects.map(({ build }) => build?.() ?? []))).flat(),
-    rebuild: projects.flatMap(({ rebuild = [] }) => rebuild),
+    test: tests.map(({ text, dir }) => inFolder(dir, text)).join("; "),
+    build: [...steps(given), ...builds],
+    rebuild: isBuilt || builds.length > 0 ? [] : steps(recipe.prepare.filter((command) => !given.includes(command))),
     suite,
     env: Object.assign({}, ...variables),
     sideOf: await detectSides(suite, view),

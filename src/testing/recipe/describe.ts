@@ -1,0 +1,44 @@
+import type { Recipe, RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
+import { inFolder } from "../script.ts";
+
+const LEFT_OUT: Record<Recipe["leftOut"][number]["reason"], string> = {
+  publishes: "it publishes or deploys",
+  secret: "it needs a secret",
+  action: "it is an action",
+  expression: "its expression has no value here",
+  machine: "it changes the machine",
+  fails: "it gives no run that can be trusted",
+};
+
+export function describeSource({ kind, file, place }: Source): string {
+  if (kind === "analyst") return "the codebase analyst";
+  return [file ?? "the repository's files", place].filter(Boolean).join(", ");
+}
+
+/** One entry of a recipe, in plain text. */
+export interface RecipeLine {
+  label: string;
+  text: string;
+  source: string;
+}
+
+export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = []): RecipeLine[] {
+  const lines = <Entry extends { source: Source }>(
+    entries: Entry[],
+    label: string,
+    text: (entry: Entry) => string,
+  ): RecipeLine[] => entries.map((entry) => ({ label, text: text(entry), source: describeSource(entry.source) }));
+  const command = ({ text, dir = "." }: { text: string; dir?: string }): string =>
+    inFolder(dir, text.trim().replace(/\s*\\\n\s*/g, " ").replace(/\s*\n\s*/g, "; "));
+  return [
+    ...lines(recipe.toolchains, "toolchain", ({ name, version }) => (version ? `${name} ${version}` : name)),
+    ...lines(recipe.packages, "package", ({ name }) => name),
+    ...lines(recipe.services, "service", ({ image, ports }) => [image, ...ports.map(({ host }) => host)].join(" on ")),
+    ...lines(recipe.variables, "variable", ({ name, value }) => `${name}=${value}`),
+    ...lines([...installs, ...recipe.setup], "set-up", command),
+    ...lines(recipe.prepare, "prepare", command),
+    ...lines(recipe.test, "test", command),
+    ...recipe.checks.flatMap((check) => lines([check], check.kind, command)),
+    ...lines(recipe.leftOut, "left out", (one) => `${command(one)}: ${LEFT_OUT[one.reason]}`),
+  ];
+}

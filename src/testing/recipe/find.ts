@@ -1,0 +1,129 @@
+import { Problem } from "../../domain/errors/problem.ts";
+import type { ProvenRecipe, Recipe } from "../../domain/outputs/recipe.ts";
+import type { Settings } from "../../settings/schema.ts";
+import { digest } from "../../syntax/canonical.ts";
+import { viewOf } from "../ecosystems/index.ts";
+import type { TestbedOptions } from "../open-testbed.ts";
+import { failures } from "../report.ts";
+import type { Testbed, TestRun } from "../testbed.ts";
+import { distinct, readRecipes } from "./read.ts";
+import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
+import { stepsOf } from "./steps.ts";
+
+export interface Search extends Base {
+  commands: Settings["commands"];
+  /** Each testbed needs a shell that has run no change. */
+  open(options: Required<Pick<TestbedOptions, "recipe" | "installs">>): Promise<Testbed>;
+  /** What was proven before, the latest first. */
+  remembered?: (ProvenRecipe | undefined)[];
+  /** Changes the recipes that the files give, or their order. */
+  adapt?(recipes: Recipe[]): Recipe[];
+  /** A proof's own red run shows that results for each test can fail, so no test need be broken for it. */
+  isForProof?: boolean;
+  onProgress?(text: string): void;
+}
+
+export type Tried = Partial<Replay> & { recipe: Recipe };
+export type Trusted = Replay & { recipe: Recipe; run: TestRun };
+
+export interface Outcome {
+  /** The best recipe, or else the one whose `problem` says most. */
+  best: Tried;
+  /** Stands for what the base's files say. */
+  key: string;
+}
+
+/** Each is tried alone if they fail together. */
+const MOST_PARTS = 6;
+
+export const isTrusted = (tried: Tried): tried is Trusted => !tried.problem && Boolean(tried.run);
+
+export function provenFrom({ recipe, run }: Trusted, key: string): ProvenRecipe {
+  return { recipe, key, failing: failures(run).length };
+}
+
+/** Lower is better, and the first place counts most. */
+function flawsOf({ run, sliver }: Trusted): number[] {
+  return [Number(Boolean(sliver)), [undefined, "file", "command"].indexOf(run.evidence), failures(run).length];
+}
+
+function byFlaws(one: Trusted, other: Trusted): number {
+  const theirs = flawsOf(other);
+  return flawsOf(one).reduce((order, flaw, at) => order || flaw - (theirs[at] ?? 0), 0);
+}
+
+/** `recipe` with only these of its tests. */
+function narrowed(recipe: Recipe, kept: Recipe["test"]): Recipe {
+  const dropped = recipe.test.filter((command) => !kept.includes(command));
+  const leftOut = [...recipe.leftOut, ...dropped.map((command) => ({ ...command, reason: "fails" as const }))];
+  return { ...recipe, test: kept, leftOut };
+}
+
+/** Replays recipes of one base, each at most once. */
+export class Trials {
+  private readonly installs: NonNullable<TestbedOptions["installs"]> = new Map();
+  private readonly byEffect = new Map<string, Tried>();
+
+  constructor(private readonly o: Search) {}
+
+  async replay(recipe: Recipe): Promise<Tried> {
+    let testbed: Testbed | undefined;
+    try {
+      testbed = await this.o.open({ recipe, installs: this.installs });
+      const effect = await testbed.effect();
+      const tried = this.byEffect.get(effect) ?? { ...(await replay(testbed, this.o)), recipe };
+      this.byEffect.set(effect, tried);
+      return tried;
+    } catch (error) {
+      if (error instanceof Problem && error.kind !== "usage") return { recipe, testbed, problem: error };
+      throw error;
+    }
+  }
+
+  /** Whether it is still trusted once a broken test has been tried. */
+  async confirm(tried: Trusted): Promise<boolean> {
+    if (this.o.isForProof && !tried.run.evidence) return true;
+    tried.problem = await missesBrokenTest(tried.testbed, tried.run, this.o);
+    return !tried.problem;
+  }
+}
+
+/** The first recipe that gives a flawless run, or else the best one that can be trusted. */
+export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Outcome> {
+  const view = await viewOf(o.repository, o.base);
+  const read = await readRecipes(view, o.commands);
+  const scripts = read.flatMap(({ test }) => test.flatMap(({ text, dir }) => stepsOf(text, dir, view)));
+  const key = digest(JSON.stringify([read, scripts.map(({ text }) => text)]));
+
+  const known = o.remembered?.find((proven) => proven?.key === key);
+  const again = known && (await trials.replay(known.recipe));
+  if (again && isTrusted(again) && failures(again.run).length <= known.failing) return { best: again, key };
+
+  const all: Tried[] = again ? [again] : [];
+  for (const recipe of distinct(o.adapt?.(read) ?? read)) {
+    const tried = await trials.replay(recipe);
+    if (all.includes(tried)) continue;
+    all.push(tried);
+    if (isTrusted(tried) && !flawsOf(tried).some(Boolean) && (await trials.confirm(tried))) return { best: tried, key };
+    // Another recipe would wait as long.
+    if (tried.run?.cause === "hang" && tried.run.tests.length > 0) break;
+  }
+  for (const tried of all.filter(isTrusted).sort(byFlaws)) if (await trials.confirm(tried)) return { best: tried, key };
+
+  const whole = all.findLast(({ recipe }) => recipe.test.length > 1)?.recipe;
+  const working: Recipe["test"] = [];
+  for (const command of whole?.test.slice(0, MOST_PARTS) ?? []) {
+    const { run } = await trials.replay(narrowed(whole as Recipe, [command]));
+    if (run && !run.trouble && run.failedSteps.length === 0) working.push(command);
+  }
+  const rest = whole && working.length > 0 ? await trials.replay(narrowed(whole, working)) : undefined;
+  if (rest && isTrusted(rest) && (await trials.confirm(rest))) return { best: rest, key };
+  return { best: mostTelling(all), key };
+}
+
+/** The one that got furthest, and of those the first, which is nearest to what the repository itself does. */
+function mostTelling(all: Tried[]): Tried {
+  const reach = ({ run, testbed }: Tried): number =>
+    Number(Boolean(testbed)) + Number(Boolean(run?.tests.some(({ status }) => status === "passed")));
+  return all.toSorted((one, other) => reach(other) - reach(one))[0] as Tried;
+}

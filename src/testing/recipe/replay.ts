@@ -1,0 +1,94 @@
+import { Problem } from "../../domain/errors/problem.ts";
+import { groupedBy } from "../../domain/lists.ts";
+import { SETTINGS_PATH } from "../../settings/schema.ts";
+import { breakTest } from "../../syntax/break-test.ts";
+import { sentences } from "../../text/wording.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
+import { failures } from "../report.ts";
+import { hasTestName } from "../sides.ts";
+import type { Testbed, TestRun } from "../testbed.ts";
+import { isAside } from "../view.ts";
+import { describeSource } from "./describe.ts";
+import { describeSliver, type Sliver, sliverOf } from "./sliver.ts";
+
+export interface Base {
+  repository: Repository;
+  base: string;
+}
+
+/** A recipe's run of the base. With a `problem` it cannot be trusted, and with no `run` its set-up failed. */
+export interface Replay {
+  testbed: Testbed;
+  run?: TestRun;
+  sliver?: Sliver;
+  problem?: Problem;
+}
+
+const MOST_BROKEN = 50;
+
+function distrust(testbed: Testbed, cause: string, detail = "", setting = "commands.test"): Problem {
+  const sources = new Set(testbed.recipe.test.map(({ source }) => describeSource(source)));
+  const message = sentences(
+    `The repository's tests cannot be run with \`${testbed.project.test}\`.`,
+    cause,
+    `The command comes from ${[...sources].join(" and ")}.`,
+  );
+  return new Problem("tests", message, `Mend that, or set ${setting} in ${SETTINGS_PATH}.`, detail.trim().slice(-3_000));
+}
+
+function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
+  if (run.cause === "missing-runner") {
+    const { message, detail } = distrust(testbed, `${run.trouble}`, run.output);
+    const fix = `Install it and put it on PATH, or name its folder in sandbox.mounts, or set commands.test in ${SETTINGS_PATH}.`;
+    return new Problem("sandbox", message, fix, detail);
+  }
+  const failing = failures(run);
+  const [step] = run.failedSteps;
+  const failedStep = step && `\`${step}\`, a part of the test script, fails before any change.`;
+  if (!run.trouble && run.tests.some(({ status }) => status === "passed"))
+    return failedStep ? distrust(testbed, failedStep, run.output) : undefined;
+  const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
+  const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n");
+  return distrust(testbed, sentences(cause, failedStep), detail);
+}
+
+export async function replay(testbed: Testbed, { repository, base }: Base): Promise<Replay> {
+  const run = await testbed.runTests(base);
+  const tracked = await repository.files(base);
+  const ran = [...new Set([...run.tests, ...run.unloaded].map(({ file }) => file))];
+  // A result that names no file may stand for any.
+  const isKnown = run.evidence !== "command" && ran.every((file) => tracked.has(file));
+  const sliver = isKnown ? sliverOf([...tracked.keys()], ran) : undefined;
+  const isChosen = testbed.recipe.test.some(({ source }) => source.kind === "settings");
+  const leavesTests = sliver?.of === "tests" && !isChosen ? distrust(testbed, describeSliver(sliver)) : undefined;
+  return { testbed, run, sliver, problem: problemWith(testbed, run) ?? leavesTests };
+}
+
+/** Why a recipe cannot be trusted, if a test that is broken on purpose leaves its result as it was. */
+export async function missesBrokenTest(
+  testbed: Testbed,
+  run: TestRun,
+  { repository, base }: Base,
+): Promise<Problem | undefined> {
+  const tracked = await repository.files(base);
+  const sound = [...groupedBy(run.tests, ({ file }) => file)]
+    .filter(([file, tests]) => tracked.has(file) && tests.some(({ status }) => status === "passed"))
+    .filter(([, tests]) => !tests.some(({ status }) => status === "failed"))
+    .sort(([, one], [, other]) => one.length - other.length);
+  const named = run.evidence === "command" ? [] : sound.slice(0, 1).map(([file]) => file);
+  // Where results name no file, nothing says which tests run, so all that may be one are broken.
+  const likely = [...tracked.keys()]
+    .filter((path) => testbed.sideOf(path) === "tests" && !isAside(path))
+    .sort((one, other) => Number(hasTestName(other)) - Number(hasTestName(one)));
+  const edits: [string, string][] = [];
+  for (const path of named.length > 0 ? named : likely.slice(0, MOST_BROKEN)) {
+    const text = await breakTest(path, (await repository.read(base, path)) ?? "");
+    if (text) edits.push([path, text]);
+  }
+  if (!edits[0]) return distrust(testbed, "No file can be told to be a test, so none can be seen to fail.");
+  const broken = await testbed.runTests(await repository.edit(base, edits), named.length > 0 ? named : undefined);
+  const known = new Set(failures(run).map(({ id }) => id));
+  if (broken.trouble || broken.failedSteps.length > 0 || failures(broken).some(({ id }) => !known.has(id)))
+    return undefined;
+  return distrust(testbed, `It still passes with ${edits[0][0]} broken on purpose.`, broken.output);
+}

@@ -1,0 +1,58 @@
+import { posix } from "node:path";
+import { groupedBy } from "../../domain/lists.ts";
+import { languageOf } from "../../syntax/languages/index.ts";
+import { count } from "../../text/wording.ts";
+import { MANIFESTS } from "../ecosystems/index.ts";
+import { hasTestName } from "../sides.ts";
+import { isAside } from "../view.ts";
+
+/** Languages with no grammar here, and which compile to no other that has one. */
+const OTHER_CODE = /\.(exs?|erl|swift|scala|hs|dart|lua|ml|clj|jl|zig|nim|cr|fs|r|pm|pl|m|groovy)$/i;
+const TEST_NAME = /([_.-](tests?|spec)|[a-z](Tests?|Spec|Suite))\.\w+$|(^|\/)test[_-][^/]+$/;
+/** Tests that a repository seldom runs with the rest, and data that looks like code. */
+const APART =
+  /(^|[/._-])(e2e|cypress|playwright|integration|acceptance|browser|smoke|perf|stories|fixtures?|testdata|deps|extern(al)?|generated|assets|static|public|dist)([/._-])|\.(d|min)\.\w+$/i;
+const LEAST_SHARE = 0.2;
+
+/** What a run leaves out: `tests` that exist, or `source` in a language of which nothing is tested. */
+export interface Sliver {
+  of: "tests" | "source";
+  missed: string[];
+  total: number;
+}
+
+export function kindOf(path: string): unknown {
+  return languageOf(path) ?? OTHER_CODE.exec(path)?.[1]?.replace(/^(ex|p)[slm]$/, "$1");
+}
+
+/** Code that is the repository's own. */
+export const isOwnCode = (path: string): boolean => Boolean(kindOf(path)) && !isAside(path) && !APART.test(path);
+
+/**
+ * A runner need not name each file that it loads, so a test file counts as run if one of its language and package did.
+ * `ran` are tracked files.
+ */
+export function sliverOf(paths: string[], ran: string[]): Sliver | undefined {
+  if (!ran.some(kindOf)) return undefined;
+  const packages = new Set(paths.filter((path) => MANIFESTS.includes(posix.basename(path))).map(posix.dirname));
+  const packageOf = (path: string): string => {
+    const dir = posix.dirname(path);
+    return dir === "." || packages.has(dir) ? dir : packageOf(dir);
+  };
+  const reached = new Map([...groupedBy(ran, kindOf)].map(([kind, files]) => [kind, new Set(files.map(packageOf))]));
+  const code = paths.filter(isOwnCode);
+  const tests = code.filter((path) => hasTestName(path) || TEST_NAME.test(path));
+  const slivers: Sliver[] = [
+    { of: "tests", total: tests.length, missed: tests.filter((one) => !reached.get(kindOf(one))?.has(packageOf(one))) },
+    { of: "source", total: code.length, missed: code.filter((path) => !reached.has(kindOf(path))) },
+  ];
+  return slivers.find(({ missed, total }) => missed.length > 2 && missed.length > total * (1 - LEAST_SHARE));
+}
+
+export function describeSliver({ of, missed, total }: Sliver): string {
+  const what =
+    of === "tests"
+      ? `It runs none of ${missed.length} of the ${count(total, "test file")}`
+      : `No test is in the language of ${missed.length} of the ${count(total, "file")} of code`;
+  return `That tests only a sliver of the repository. ${what}, such as ${missed[0]}.`;
+}
