@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Fact } from "../domain/outputs/outputs.ts";
+import { ProvenRecipe } from "../domain/outputs/recipe.ts";
 import type { State } from "../pipeline/state.ts";
 import { isGone, type Remote } from "../workspace/git/remote.ts";
 import type { Entry } from "../workspace/git/repository.ts";
@@ -23,6 +24,7 @@ const Memory = z.object({
   patterns: Facts,
   decisions: z.array(z.string()),
   quoted: z.record(z.string(), z.array(Quoted)),
+  recipe: ProvenRecipe.optional().catch(undefined),
 });
 type Memory = z.infer<typeof Memory>;
 
@@ -34,14 +36,15 @@ export interface Recollection {
   decisions: string[];
   /** By the spec's path. */
   quoted: Memory["quoted"];
+  recipe?: ProvenRecipe;
 }
 
 export async function recall(remote: Remote, files: ReadonlyMap<string, Entry>): Promise<Recollection> {
-  const { stack, patterns, decisions, quoted } = (await load(remote)).memory;
+  const { stack, patterns, decisions, quoted, recipe } = (await load(remote)).memory;
   const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
   const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);
   const changed = new Set([...stack, ...patterns].filter((fact) => !holds(fact)).map(({ file }) => file));
-  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions, quoted };
+  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions, quoted, recipe };
 }
 
 /** Keeps an ended run's scan and, if its change was merged, its decisions. */
@@ -63,8 +66,18 @@ export async function remember(remote: Remote, { scan, architecture, end, firstB
     ...memory,
     stack: pinned(scan.stack),
     patterns: pinned(scan.patterns),
+    recipe: scan.baseline.proven ?? memory.recipe,
     decisions: [...new Set([...memory.decisions, ...added])].slice(-MOST_DECISIONS),
   }));
+}
+
+/** Kept at once, so that a run which never ends has not paid for it in vain. */
+export function rememberRecipe(remote: Remote, recipe: ProvenRecipe): Promise<void> {
+  return update(remote, "Remember the recipe", (memory) => ({ ...memory, recipe }));
+}
+
+export async function recallRecipe(remote: Remote): Promise<ProvenRecipe | undefined> {
+  return (await load(remote)).memory.recipe;
 }
 
 /** Has `name` give ids against those known for a spec, and keeps them. It is asked again if another run got in first. */

@@ -9,7 +9,7 @@ import { verify } from "../proof/verify.ts";
 import { holds, proofLines } from "../report/sections/proof.ts";
 import { loadSettings } from "../settings/parse.ts";
 import type { Settings } from "../settings/schema.ts";
-import { openPlainShell } from "../workspace/sandbox/sandbox.ts";
+import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import { EXIT } from "./exit.ts";
 import { interruptibly } from "./interruptibly.ts";
@@ -108,6 +108,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
         mounts: [],
         signal,
       }),
+    openSandbox: () => openSandbox({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: process.env, signal }),
     onProgress: process.stderr.isTTY && !options.json ? (text) => terminal.warn(`… ${text}`) : undefined,
   });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { filesOf } from "../domain/outputs/plan.ts";
 import type { Settings } from "../settings/schema.ts";
-import { openTestbed } from "../testing/open-testbed.ts";
+import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { starterKit, withStarter } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
@@ -10,9 +10,10 @@ import type { StepContext } from "./step.ts";
 /** `base` is what the tests start from: the base, with their set-up if the run has to add that. */
 export async function testbedFor(
   context: StepContext,
+  more: Partial<TestbedOptions> = {},
 ): Promise<{ testbed: Testbed; base: string; shell: Shell; seconds: number }> {
   const { repository, state, settings } = context;
-  const shell = await context.openShell();
+  const shell = more.shell ?? (await context.openShell());
   const seconds = settings.limits.commandMinutes * 60;
   const starter = state.scan?.starter;
   const started = async (commit: string): Promise<string> =>
@@ -25,11 +26,14 @@ export async function testbedFor(
     base,
     head: await started(state.head),
     commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },
+    recipe: state.scan?.baseline.proven?.recipe,
+    ownVariables: Object.keys(settings.sandbox.env),
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
     plannedFiles: state.plan?.tasks.flatMap(filesOf),
     registryToken: context.registryToken,
     onProgress: (text) => context.report({ kind: "note", text }),
+    ...more,
   });
   return { testbed, base, shell, seconds };
 }

@@ -1,5 +1,7 @@
-import { COMMAND_CHECKS, scriptFor } from "../quality/commands.ts";
+import { COMMAND_CHECKS } from "../quality/commands.ts";
 import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
+import { scriptFor } from "../testing/recipe/checks.ts";
+import { readRecipe } from "../testing/recipe/read.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 
 /** What a repository is built with. */
@@ -27,7 +29,7 @@ export async function detectStack(repository: Repository, tree: string): Promise
   const names = projects.map(({ ecosystem, dir }) => `${ecosystem.name}${dir === "." ? "" : ` (in ${dir})`}`);
   return {
     name: new Intl.ListFormat("en").format(names),
-    hasTests: tested.length > 0,
+    hasTests: (await readRecipe(view, {})).test.length > 0,
     commands,
     manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),
   };

@@ -3,12 +3,16 @@ import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { baselineIn } from "../steps/scan/baseline.ts";
 import { openTestbed } from "../testing/open-testbed.ts";
-import { count } from "../text/wording.ts";
+import { describeRecipe, type RecipeLine } from "../testing/recipe/describe.ts";
+import { findRecipe } from "../testing/recipe/find.ts";
+import { forOwnMachine } from "../testing/recipe/read.ts";
+import { describeSliver } from "../testing/recipe/sliver.ts";
+import { count, sentences } from "../text/wording.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import type { HostEnv } from "../workspace/sandbox/environment.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
-import { attempt, type Finding, ok } from "./finding.ts";
+import { attempt, type Finding, failed, notChecked, ok } from "./finding.ts";
 
 export interface TestSetup {
   repository: Repository;
@@ -20,7 +24,12 @@ export interface TestSetup {
   onProgress(text: string): void;
 }
 
-const FIX = `Mend that and commit it, or set the commands in ${SETTINGS_PATH}. Then run dg doctor.`;
+const THEN = "Then commit, and run dg doctor.";
+const UNITS: Record<"test" | "file" | "command", [string, string]> = {
+  test: ["test passes", "tests pass"],
+  file: ["test or test file passes, judged by its exit code,", "tests or test files pass, some judged by exit code,"],
+  command: ["command passes, judged by its exit code,", "tests or commands pass, some judged by exit code,"],
+};
 
 /** The sandbox if this machine has one. The code is the person's own, so it can do without. */
 export async function openTestShell(setup: TestSetup): Promise<{ shell: Shell; noSandbox?: Problem }> {
@@ -34,24 +43,41 @@ export async function openTestShell(setup: TestSetup): Promise<{ shell: Shell; n
   }
 }
 
-/** Does what gate 0 does first: set-up, tests and configured checks, in a fresh checkout of the tree. */
-export async function tryTests(setup: TestSetup, shell: Shell, tree: string): Promise<Finding> {
-  const { commands, limits } = setup.settings;
+/** Does what gate 0 does first: finds the recipe, and runs its tests and the configured checks in a fresh checkout. */
+export async function tryTests(
+  setup: TestSetup,
+  shell: Shell,
+  tree: string,
+): Promise<Finding & { recipe: RecipeLine[] }> {
+  const { commands, limits, sandbox } = setup.settings;
+  const where = { ...setup, commands, base: tree, head: tree, ownVariables: Object.keys(sandbox.env) };
+  let recipe: RecipeLine[] = [];
   const finding = await attempt(async () => {
-    const testbed = await openTestbed({
-      ...setup,
-      shell,
-      commands,
-      base: tree,
-      head: tree,
-      seconds: limits.commandMinutes * 60,
+    const outcome = await findRecipe({
+      ...where,
+      adapt: (recipes) => (shell.sandboxed ? recipes : recipes.map(forOwnMachine)),
+      // Only the person's own code runs, so a broken test does not cost the next set-up its network.
+      open: (options) =>
+        openTestbed({ ...where, ...options, shell: { ...shell }, seconds: limits.commandMinutes * 60 }),
     });
-    const { test, passed, failing } = await baselineIn(testbed, { ...setup, state: { base: { sha: tree } } }, FIX);
-    const others = failing.length > 0 ? ` ${failing.length} already fail, and a run will ask you to accept that.` : "";
-    const where = shell.sandboxed ? "in the sandbox" : "with no sandbox";
-    return ok(`${test}: ${count(passed, "test passes", "tests pass")} in a fresh checkout, ${where}.${others}`);
+    const { testbed, run, sliver } = outcome.best;
+    recipe = describeRecipe(testbed?.recipe ?? outcome.best.recipe, testbed?.recipe.installs);
+    const { baseline } = await baselineIn(outcome, { ...setup, state: { base: { sha: tree } } }, THEN);
+    const { test, passed, failing } = baseline;
+    const unit = run?.evidence ? UNITS[run.evidence] : UNITS.test;
+    const text = sentences(
+      `${test}: ${count(passed, ...unit)} in a fresh checkout, ${shell.sandboxed ? "in the sandbox" : "with no sandbox"}.`,
+      failing.length > 0 && `${failing.length} already fail, and a run will ask you to accept that.`,
+    );
+    const { setback } = outcome;
+    if (sliver)
+      return failed(
+        `${text} ${describeSliver(sliver)}`,
+        `Add tests, or set commands.test in ${SETTINGS_PATH}. ${THEN}`,
+      );
+    return setback ? { ...notChecked(`${text}\n${setback.message}`, setback.fix), detail: setback.detail } : ok(text);
   });
   // An interrupted test run looks like a failed one.
   setup.signal.throwIfAborted();
-  return finding;
+  return { ...finding, recipe };
 }

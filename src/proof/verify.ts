@@ -1,11 +1,15 @@
-import { Problem } from "../domain/errors/problem.ts";
+import { isDeepStrictEqual } from "node:util";
 import type { Proof } from "../domain/outputs/proof.ts";
+import type { ProvenRecipe, Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
+import { cachedRecipe, cacheRecipe } from "../testing/base-cache.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
-import { SET_COMMAND } from "../testing/recipe/detect.ts";
-import { RUNNERS } from "../testing/runners/index.ts";
-import type { TestRun } from "../testing/testbed.ts";
+import { findRecipe, isTrusted, provenFrom } from "../testing/recipe/find.ts";
+import { forOwnMachine } from "../testing/recipe/read.ts";
+import { kindOf } from "../testing/recipe/sliver.ts";
+import type { Testbed, TestRun } from "../testing/testbed.ts";
+import { isUnder } from "../testing/view.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { idsWith } from "./change.ts";
 import { type ProveOptions, prove } from "./prove.ts";
@@ -19,6 +23,10 @@ interface VerifyOptions
   settings: Settings;
   /** Each set-up gets a shell that has run none of the change's code. */
   openShell(): Promise<Shell>;
+  /** With a `checkout`: where CI's own steps run, which must not touch a person's machine. */
+  openSandbox?(): Promise<Shell>;
+  /** From the repository's memory. */
+  remembered?: ProvenRecipe;
 }
 
 /** No single test takes much longer than the whole suite did. */
@@ -26,42 +34,62 @@ function patience(suiteSeconds: number | undefined): number {
   return suiteSeconds === undefined ? 60 : Math.ceil(Math.max(20, 3 * suiteSeconds));
 }
 
-/** A base whose tests cannot be started is a fault of the set-up, and says nothing about the change. */
-function checkStarted({ trouble, cause, output }: TestRun, test: string): void {
-  if (trouble && cause === "unknown-runner") {
-    const known = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(RUNNERS.map(({ name }) => name));
-    const fix = `Have "${test}" run ${known}, or write a JUnit XML file inside the project; or ${SET_COMMAND}.`;
-    throw new Problem("tests", trouble, fix, output.slice(-1500));
-  }
-  if (trouble && cause === "missing-runner") throw new Problem("tests", trouble, `Install it, or ${SET_COMMAND}.`);
+/** Whether a file is code that only the tests which a recipe leaves out could judge. */
+function isOutOfReach(path: string, { leftOut }: Recipe, run: TestRun): boolean {
+  const dirs = leftOut.flatMap(({ reason, dir = "." }) => (reason === "fails" && isUnder(path, dir) ? dir : []));
+  const kind = kindOf(path);
+  return Boolean(kind) && dirs.some((dir) => dir !== "." || !run.tests.some(({ file }) => kindOf(file) === kind));
 }
 
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
-  const { repository, base, head, kind, settings } = o;
-  const open = async (more: Partial<TestbedOptions>) =>
-    openTestbed({
+  const { repository, base, head, kind, settings, baseCache, checkout } = o;
+  // The recipes that are tried on the base share what they install, and so a HOME.
+  let first: Promise<Shell> | undefined;
+  const open = async (more: Partial<TestbedOptions> & { recipe: Recipe }): Promise<Testbed> => {
+    const sandbox = isDeepStrictEqual(more.recipe, forOwnMachine(more.recipe)) ? undefined : await o.openSandbox?.();
+    if (more.installs) first ??= o.openShell();
+    return openTestbed({
       ...o,
-      shell: await o.openShell(),
+      ...(sandbox && { checkout: undefined }),
+      shell: sandbox ?? { ...(await ((more.installs && first) || o.openShell())) },
       commands: settings.commands,
+      ownVariables: Object.keys(settings.sandbox.env),
       seconds: settings.limits.commandMinutes * 60,
       patience: (suiteSeconds) => settings.proof.quietSeconds ?? patience(suiteSeconds),
       ...more,
     });
-  const testbed = await open({});
-  // A base that has no project of its own yet has no dependencies of its own either.
-  const baseTestbed = (await dependenciesDiffer(repository, base, head))
-    ? await open({ head: base }).catch(() => testbed)
-    : testbed;
-  checkStarted(await baseTestbed.runTests(base), testbed.project.test);
+  };
+  const differs = await dependenciesDiffer(repository, base, head);
+  const outcome = await findRecipe({
+    ...o,
+    commands: settings.commands,
+    isForProof: true,
+    remembered: [baseCache && checkout ? await cachedRecipe(baseCache, checkout) : o.remembered],
+    adapt: (recipes) => (o.openSandbox ? [...recipes.map(forOwnMachine), ...recipes] : recipes),
+    // A base that has no project of its own yet has no dependencies of its own either.
+    open: (options) => (differs ? open({ ...options, head: base }).catch(() => open(options)) : open(options)),
+  });
+  const { recipe, testbed: baseTestbed, run, problem } = outcome.best;
+  // A change may mend a base whose tests do not run, or give it its first. Any other fault is the recipe's.
+  const passes = run && !run.trouble && idsWith(run, "passed").size > 0;
+  if (!baseTestbed || !run || (problem && (passes || problem.kind !== "tests"))) throw problem;
+  if (outcome.setback && (await repository.changes(base, head)).some(({ path }) => isOutOfReach(path, recipe, run)))
+    throw outcome.setback;
+  if (baseCache && checkout && isTrusted(outcome.best))
+    await cacheRecipe(baseCache, checkout, provenFrom(outcome.best, outcome));
+
+  const testbed = differs ? await open({ recipe }) : baseTestbed;
   const how = { base, head, kind, scope: "all", limits: settings.proof, baseTestbed } as const;
   const { proof, green } = await prove(testbed, repository, how);
+
+  if (problem && run.trouble && run.cause !== "hang" && green.trouble === run.trouble) throw problem;
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.
   const approvedHarness = proof.findings.flatMap(({ code, file }) => (code === "harness-changed" && file) || []);
   if (approvedHarness.length === 0 || proof.verdict === "needs-approval") return proof;
   o.onProgress?.("Trying again with the change's own test settings");
-  const second = await prove(await open({ approvedHarness }), repository, how);
+  const second = await prove(await open({ recipe, approvedHarness }), repository, how);
   const passing = idsWith(second.green, "passed");
   const hidesNothing = [...idsWith(green, "failed")].every(
     (id) => passing.has(id) || proof.alreadyFailing.includes(id),

@@ -21,6 +21,7 @@ import rescan from "./rescan/prompt.md";
 import analyst from "./review/prompt.md";
 import pull from "./review/pull.md";
 import scan from "./scan/prompt.md";
+import setUp from "./scan/repair.md";
 import spec from "./scan/spec.md";
 import conflicts from "./sync/prompt.md";
 
@@ -29,6 +30,7 @@ export const PROMPTS = {
   "ground-rules": groundRules,
   "codebase-analyst": scan,
   "codebase-analyst-spec": spec,
+  "codebase-analyst-set-up": setUp,
   "codebase-analyst-rescan": rescan,
   planner,
   "planner-amend": amend,

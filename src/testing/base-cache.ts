@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { ProvenRecipe } from "../domain/outputs/recipe.ts";
+import { digest } from "../syntax/canonical.ts";
 import { readUntrusted } from "./files.ts";
 import { parseJson } from "./report.ts";
 import type { TestRun } from "./testbed.ts";
@@ -15,10 +17,10 @@ const Stored = z.object({
   seconds: z.number(),
 });
 
-async function store(folder: string, path: string, run: TestRun): Promise<void> {
+async function store(folder: string, path: string, value: unknown): Promise<void> {
   await mkdir(folder, { recursive: true });
   const draft = join(folder, randomUUID());
-  await writeFile(draft, JSON.stringify(Stored.parse(run)));
+  await writeFile(draft, JSON.stringify(value));
   await rename(draft, path);
   for (const name of await readdir(folder))
     if ((await stat(join(folder, name))).mtimeMs < Date.now() - KEPT_MS) await rm(join(folder, name));
@@ -38,7 +40,8 @@ export async function cachedRun(
   if (!stored) {
     const fresh = await run();
     // A cache that cannot be written only costs time.
-    if (!fresh.trouble && fresh.failedSteps.length === 0) await store(folder, path, fresh).catch(() => undefined);
+    if (!fresh.trouble && fresh.failedSteps.length === 0)
+      await store(folder, path, Stored.parse(fresh)).catch(() => undefined);
     return fresh;
   }
   const doubted = new Set(
@@ -48,4 +51,15 @@ export async function cachedRun(
   if (doubted.size === 0) return { ...stored, trouble: null, failedSteps: [], output: "" };
   const again = await run([...doubted]);
   return again.trouble ? run() : { ...again, tests: [...tests, ...again.tests], seconds: stored.seconds };
+}
+
+const recipePath = (folder: string, checkout: string): string => join(folder, `recipe-${digest(checkout)}.json`);
+
+/** The recipe that was last proven for a person's checkout. */
+export async function cachedRecipe(folder: string, checkout: string): Promise<ProvenRecipe | undefined> {
+  return parseJson(ProvenRecipe, await readUntrusted(recipePath(folder, checkout))) ?? undefined;
+}
+
+export async function cacheRecipe(folder: string, checkout: string, proven: ProvenRecipe): Promise<void> {
+  await store(folder, recipePath(folder, checkout), proven).catch(() => undefined);
 }

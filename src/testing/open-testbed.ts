@@ -109,7 +109,9 @@ class JobTestbed implements Testbed {
     const builds = this.builds(await this.inTurn(() => this.ready()));
     const { suite, recipe } = this.detected;
     const steps = [...builds, ...suite].map(({ text, dir, call }) => [dir, call ? [call.prefix, call.words] : text]);
-    return digest(JSON.stringify([steps, this.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]));
+    return digest(
+      JSON.stringify([steps, this.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]),
+    );
   }
 
   readonly sideOf = (path: string): Side => this.detected.sideOf(path);

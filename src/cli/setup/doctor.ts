@@ -66,8 +66,12 @@ async function examineTests(session: Session, settings: Settings, show: Show): P
   else if (elsewhere) show("sandbox", notChecked(`${noSandbox.message} Jobs on GitHub set up their own.`));
   else show("sandbox", findingOf(noSandbox));
   const tests = await attempt(async () => {
-    if (settings.commands.test || (await detectStack(session.repository, session.tree)).hasTests)
-      return tryTests(setup, shell, session.tree);
+    if (settings.commands.test || (await detectStack(session.repository, session.tree)).hasTests) {
+      const { recipe, ...finding } = await tryTests(setup, shell, session.tree);
+      const lines = recipe.map(({ label, text, source }) => `${label.padEnd(10)}${text}  (${source})`);
+      session.terminal.print(...lines.map((line, at) => (at ? "" : "recipe").padStart(19).padEnd(30) + line));
+      return finding;
+    }
     const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. Only /dg build can start without.`;
     return notChecked("The last commit has no tests that Dev-Genius can find.", fix);
   });

@@ -1,5 +1,6 @@
 import { appendFile, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { recallRecipe } from "../../blackboard/memory.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { approverOf, CheckedPull, isRefactor } from "../../github/checks/pull-check.ts";
 import { verify } from "../../proof/verify.ts";
@@ -44,6 +45,7 @@ export async function checkPull(
       head: pull.head.sha,
       scratch,
       onProgress: log,
+      remembered: await recallRecipe(remote),
       kind: refactor ? "refactor" : "change",
       openShell: async () =>
         open({ ...settings.sandbox, home: await mkdtemp(join(scratch, "home-")), hostEnv: job.env }),

@@ -19,7 +19,9 @@ export async function claim(
   await run.record((state) => {
     const unit = unitOfAttempt(state, attempt);
     if (unit?.status !== "assigned") return [];
-    const reserved = stepOf(state, unit).expert ? Math.min(slice, dollarsLeft(state)) : 0;
+    const { expert, subject } = stepOf(state, unit);
+    // Even where the base is judged by code alone, its set-up may need the analyst's repair.
+    const reserved = expert || subject === "base" ? Math.min(slice, dollarsLeft(state)) : 0;
     return [{ type: "step.claimed", attempt, nonce, job: host.job, reserved, sandboxed: worker.sandboxed }];
   });
   const held = run.state.claims.get(attempt);

@@ -6,6 +6,7 @@ import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof, ProofFinding } from "./proof.ts";
 import { QualityResult } from "./quality.ts";
+import { ProvenRecipe } from "./recipe.ts";
 
 const Strings = z.array(z.string());
 
@@ -18,6 +19,8 @@ const Baseline = z.object({
   test: z.string(),
   passed: z.number(),
   failing: Strings,
+  /** Absent where the manifests alone say how to test. */
+  proven: ProvenRecipe.optional(),
 });
 
 const SpecRef = z.object({

@@ -1,29 +1,75 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { rememberRecipe } from "../../blackboard/memory.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import type { Scan } from "../../domain/outputs/outputs.ts";
+import type { ProvenRecipe } from "../../domain/outputs/recipe.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { configuredChecks, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { SETTINGS_PATH } from "../../settings/schema.ts";
+import {
+  findRecipe,
+  isAnalysts,
+  isTrusted,
+  type Outcome,
+  provenFrom,
+  type Search,
+  Trials,
+} from "../../testing/recipe/find.ts";
+import { describeSliver } from "../../testing/recipe/sliver.ts";
 import { failures } from "../../testing/report.ts";
 import { starterKit } from "../../testing/starters.ts";
-import type { Testbed } from "../../testing/testbed.ts";
+import { dollars, sentences } from "../../text/wording.ts";
 import { starterFor } from "../shared/starter.ts";
+import { mayRepair, repair } from "./repair.ts";
 
-const START_AGAIN =
-  "Mend that on the base branch, or set the commands in .github/dev-genius.yml, and start again. Nothing was spent.";
+/** `caveats` are what a person should know of the recipe before they approve a plan. */
+export interface Baseline {
+  baseline: Scan["baseline"];
+  caveats: string[];
+}
 
-/** Runs the base's tests and checks. Without them nothing can be proven, so this comes before any model call. */
-export async function runBaseline(context: StepContext, fix = START_AGAIN): Promise<Scan["baseline"]> {
+/**
+ * Finds the recipe, and runs the base's tests and checks. Without them nothing can be proven, so this comes before any
+ * model sees the request. Once a run has its scan, a base that fails is for people to mend, and not for the analyst.
+ */
+export async function runBaseline(context: StepContext, remembered?: ProvenRecipe): Promise<Baseline> {
+  const { repository, state, settings, budget } = context;
   const starter = await starterFor(context);
   const kit = starter && starterKit(starter);
-  if (kit) return { runner: kit.runner, test: kit.test, setup: null, passed: 0, failing: [] };
-  return baselineIn((await testbedFor(context)).testbed, context, fix);
+  if (kit)
+    return { baseline: { runner: kit.runner, test: kit.test, setup: null, passed: 0, failing: [] }, caveats: [] };
+  const search: Search = {
+    repository,
+    base: state.base.sha,
+    commands: settings.commands,
+    remembered: [state.scan?.baseline.proven, remembered],
+    async open(options) {
+      if (!isAnalysts(options.recipe)) return (await testbedFor(context, options)).testbed;
+      // It must not lean on what an earlier try left in HOME.
+      const shell = await context.openShell({ home: await mkdtemp(join(context.scratch, "home-")) });
+      return (await testbedFor(context, { recipe: options.recipe, shell })).testbed;
+    },
+  };
+  const trials = new Trials(search);
+  let outcome = await findRecipe(search, trials);
+  const repaired = !state.scan && mayRepair(outcome.best) && (await repair(context, outcome.best, trials));
+  if (repaired) {
+    outcome = { best: repaired, key: outcome.key };
+    await rememberRecipe(context.remote, provenFrom(repaired, outcome));
+  }
+  const spent =
+    budget.spent > 0 ? `The analyst found no other way, for ${dollars(budget.spent)}.` : "Nothing was spent.";
+  const then = state.scan ? `Do that on ${state.base.branch}, then sync again.` : `Then start again. ${spent}`;
+  return baselineIn(outcome, context, then);
 }
 
 /** When only the analyst's result was rejected, the base need not run again, unless something failed there. */
-export function baselineOfLastAttempt({ state, unit }: StepContext): Scan["baseline"] | undefined {
+export function baselineOfLastAttempt({ state, unit }: StepContext): Baseline | undefined {
   const baseline = latest(unit, "scan")?.baseline;
   return unit.rounds.RETRY && state.base.sha === state.firstBase && baseline?.failing.length === 0
-    ? baseline
+    ? { baseline, caveats: [] }
     : undefined;
 }
 
@@ -31,46 +77,33 @@ interface Base extends Pick<StepContext, "repository" | "settings"> {
   state: { base: { sha: string } };
 }
 
-/** Throws a Problem unless the base is one that a run can start from. */
-export async function baselineIn(testbed: Testbed, context: Base, fix: string): Promise<Scan["baseline"]> {
-  const { sha } = context.state.base;
-  const run = await testbed.runTests(sha);
-  const passed = passedIds(run).size;
-  const failing = failures(run);
-  if (run.cause === "missing-runner") {
-    const remedy =
-      "Put it on PATH, in the step workflow if this is the Action, or name its folder in sandbox.mounts. Then retry.";
-    throw new Problem("sandbox", `The repository's tests cannot be run here: ${run.trouble}`, remedy);
+/** Throws a Problem unless the base is one that a run can start from. `then` says how to go on after mending it. */
+export async function baselineIn(outcome: Outcome, context: Base, then: string): Promise<Baseline> {
+  const { best, setback } = outcome;
+  if (!isTrusted(best)) {
+    const { kind, message, fix, detail } = best.problem as Problem;
+    throw new Problem(kind, sentences(message, await missingParts(context)), `${fix} ${then}`, detail);
   }
-  if (run.trouble || passed === 0) {
-    const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
-    const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n").trim();
-    throw new Problem(
-      "tests",
-      `The repository's tests cannot be run with \`${testbed.project.test}\`. ${cause} ${await missingParts(context)}`.trim(),
-      fix,
-      detail.slice(-3_000),
-    );
-  }
-  const [step] = run.failedSteps;
-  if (step) {
-    throw new Problem(
-      "tests",
-      `\`${step}\`, a part of the test script, fails before any change.`,
-      fix,
-      run.output.slice(-3_000),
-    );
-  }
-  const broken = (await runChecks(testbed, sha, configuredChecks(context.settings))).find((check) => !check.passed);
+  const { testbed, run, sliver, recipe } = best;
+  const checks = await runChecks(testbed, context.state.base.sha, configuredChecks(context.settings));
+  const broken = checks.find((check) => !check.passed);
   if (broken) {
-    throw new Problem(
-      "tests",
-      `The ${broken.name} command \`${broken.command}\` fails before any change.`,
-      fix,
-      broken.output,
-    );
+    const message = `The ${broken.name} command \`${broken.command}\` fails before any change.`;
+    const fix = `Mend that, or change commands.${broken.name} in ${SETTINGS_PATH}. ${then}`;
+    throw new Problem("tests", message, fix, broken.output);
   }
-  return { ...testbed.project, passed, failing: failing.map(({ id }) => id).sort() };
+  const failing = failures(run).map(({ id }) => id);
+  const caveats = [
+    sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,
+    setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,
+    isAnalysts(recipe) && `No file says how to run the tests, so the analyst found a way: \`${testbed.project.test}\`.`,
+    failing.length > 0 && (await missingParts(context)),
+  ];
+  const proven = provenFrom(best, outcome);
+  return {
+    baseline: { ...testbed.project, passed: passedIds(run).size, failing: failing.sort(), proven },
+    caveats: caveats.filter((text): text is string => Boolean(text)),
+  };
 }
 
 /** Says so if checkouts lack something that the tests may need, since the failures would not. */

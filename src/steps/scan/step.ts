@@ -15,11 +15,12 @@ import { readingTools } from "../../expert/tools.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
+import { describeRecipe, type RecipeLine } from "../../testing/recipe/describe.ts";
 import { code, inline } from "../../text/escape.ts";
 import { factLine, listed, verdictPage } from "../shared/pages.ts";
 import { starterFor } from "../shared/starter.ts";
 import { promptOf } from "../templates.ts";
-import { baselineOfLastAttempt, missingParts, runBaseline } from "./baseline.ts";
+import { baselineOfLastAttempt, runBaseline } from "./baseline.ts";
 import { chooseSpec } from "./choose-spec.ts";
 import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
@@ -42,15 +43,14 @@ export const scan: Step = {
     const choice = context.expert ? chooseSpec(state, paths, context.settings.spec) : {};
     if ("question" in choice) return { ending: { kind: "question", ...choice } };
     const spec = choice.ref && (await specAtCommit(context.remote, choice.ref, state.base.sha));
-    const baseline = baselineOfLastAttempt(context) ?? (await runBaseline(context));
-    const request = requestText(state);
     const memory = await recall(context.remote, files);
+    const { baseline, caveats } = baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
+    const request = requestText(state);
     const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
     const known = { kind: "scan" as const, baseline, precedents: memory.decisions };
-    const caveat = baseline.failing.length > 0 ? await missingParts(context) : "";
     const withCaveat = (result: StepResult): StepResult => {
       const { concerns = [], assumptions = [] } = result.remarks ?? {};
-      return caveat ? { ...result, remarks: { concerns: [caveat, ...concerns], assumptions } } : result;
+      return caveats.length > 0 ? { ...result, remarks: { concerns: [...caveats, ...concerns], assumptions } } : result;
     };
 
     if (!context.expert) {
@@ -68,7 +68,7 @@ export const scan: Step = {
       brief: [
         ["request", request],
         ...specSections(spec, catalogue, request),
-        ["tests_today", { ...baseline, failing: baseline.failing.slice(0, 20) }],
+        ["tests_today", { ...baseline, proven: undefined, failing: baseline.failing.slice(0, 20) }],
         [
           "still_true_from_the_last_scan",
           memory.stack.length + memory.patterns.length > 0 && { stack: memory.stack, patterns: memory.patterns },
@@ -115,11 +115,14 @@ export const scan: Step = {
     const output = latest(unit, "scan");
     const requirementLine = ({ id, status, text, evidence }: Requirement): string =>
       `**${inline(id)}** ${status}: ${inline(text)}${evidence ? ` (${code(at(evidence))})` : ""}`;
+    const recipeLine = ({ label, text, source }: RecipeLine): string =>
+      `${label}: ${code(text)}, from ${inline(source)}`;
     return verdictPage(
       "The codebase",
       unit,
       output &&
         `Tests run with ${code(output.baseline.test)}; set-up is ${code(output.baseline.setup ?? "not needed")}.`,
+      listed("Recipe", output?.baseline.proven && describeRecipe(output.baseline.proven.recipe), recipeLine),
       listed("Requirements", output?.requirements, requirementLine),
       listed("Stack", output?.stack, factLine),
       listed("Modules", output?.modules, factLine),

@@ -87,8 +87,7 @@ async function moveTo(
   const { repository, state } = context;
   const moved = { ...state, base: { ...state.base, sha: base }, head: base };
   const rebased = base !== state.base.sha;
-  const fix = `Mend that on ${state.base.branch}, then sync again.`;
-  const baseline = rebased && state.scan ? await runBaseline({ ...context, state: moved }, fix) : undefined;
+  const baseline = rebased && state.scan ? (await runBaseline({ ...context, state: moved })).baseline : undefined;
   const root = (await isAncestor(repository, rootOf(state), base)) ? undefined : base;
   const scan = state.scan && { ...state.scan, baseline: baseline ?? state.scan.baseline };
   return {

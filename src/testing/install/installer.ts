@@ -159,7 +159,12 @@ export async function install(o: InstallOptions, plan: Install, root: string): P
     const local = places && (await project.borrow?.(places));
     if (local && (!setup || (local.isComplete && hasSameLists(places, project.dir)))) local.link();
     else if (setup)
-      await installPart(o, root, { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) }, setup).catch((error) => {
+      await installPart(
+        o,
+        root,
+        { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) },
+        setup,
+      ).catch((error) => {
         if (!local || !(error instanceof Problem)) throw error;
         o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
         local.link();

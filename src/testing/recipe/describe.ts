@@ -29,7 +29,13 @@ export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = []): 
     text: (entry: Entry) => string,
   ): RecipeLine[] => entries.map((entry) => ({ label, text: text(entry), source: describeSource(entry.source) }));
   const command = ({ text, dir = "." }: { text: string; dir?: string }): string =>
-    inFolder(dir, text.trim().replace(/\s*\\\n\s*/g, " ").replace(/\s*\n\s*/g, "; "));
+    inFolder(
+      dir,
+      text
+        .trim()
+        .replace(/\s*\\\n\s*/g, " ")
+        .replace(/\s*\n\s*/g, "; "),
+    );
   return [
     ...lines(recipe.toolchains, "toolchain", ({ name, version }) => (version ? `${name} ${version}` : name)),
     ...lines(recipe.packages, "package", ({ name }) => name),

@@ -18,9 +18,6 @@ export interface Search extends Base {
   remembered?: (ProvenRecipe | undefined)[];
   /** Changes the recipes that the files give, or their order. */
   adapt?(recipes: Recipe[]): Recipe[];
-  /** A proof's own red run shows that results for each test can fail, so no test need be broken for it. */
-  isForProof?: boolean;
-  onProgress?(text: string): void;
 }
 
 export type Tried = Partial<Replay> & { recipe: Recipe };
@@ -31,6 +28,8 @@ export interface Outcome {
   best: Tried;
   /** Stands for what the base's files say. */
   key: string;
+  /** What kept a better recipe from being used, where that may pass: a missing server, or one project's failure. */
+  setback?: Problem;
 }
 
 /** Each is tried alone if they fail together. */
@@ -38,8 +37,11 @@ const MOST_PARTS = 6;
 
 export const isTrusted = (tried: Tried): tried is Trusted => !tried.problem && Boolean(tried.run);
 
-export function provenFrom({ recipe, run }: Trusted, key: string): ProvenRecipe {
-  return { recipe, key, failing: failures(run).length };
+export const isAnalysts = ({ test }: Recipe): boolean => test.some(({ source }) => source.kind === "analyst");
+
+/** After a setback it has no key, so the next search starts afresh. */
+export function provenFrom({ recipe, run }: Trusted, { key, setback }: Outcome): ProvenRecipe {
+  return { recipe, key: setback ? "" : key, failing: failures(run).length };
 }
 
 /** Lower is better, and the first place counts most. */
@@ -82,6 +84,7 @@ export class Trials {
 
   /** Whether it is still trusted once a broken test has been tried. */
   async confirm(tried: Trusted): Promise<boolean> {
+    // A proof's own red run shows that results for each test can fail.
     if (this.o.isForProof && !tried.run.evidence) return true;
     tried.problem = await missesBrokenTest(tried.testbed, tried.run, this.o);
     return !tried.problem;
@@ -100,30 +103,48 @@ export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Out
   if (again && isTrusted(again) && failures(again.run).length <= known.failing) return { best: again, key };
 
   const all: Tried[] = again ? [again] : [];
+  const chosen = (best: Tried): Outcome => {
+    const setback = all.find(({ problem }) => problem?.kind === "sandbox")?.problem;
+    return { best, key, setback };
+  };
   for (const recipe of distinct(o.adapt?.(read) ?? read)) {
     const tried = await trials.replay(recipe);
     if (all.includes(tried)) continue;
     all.push(tried);
-    if (isTrusted(tried) && !flawsOf(tried).some(Boolean) && (await trials.confirm(tried))) return { best: tried, key };
+    if (isTrusted(tried) && !flawsOf(tried).some(Boolean) && (await trials.confirm(tried))) return chosen(tried);
     // Another recipe would wait as long.
     if (tried.run?.cause === "hang" && tried.run.tests.length > 0) break;
   }
-  for (const tried of all.filter(isTrusted).sort(byFlaws)) if (await trials.confirm(tried)) return { best: tried, key };
+  for (const tried of all.filter(isTrusted).sort(byFlaws)) if (await trials.confirm(tried)) return chosen(tried);
 
-  const whole = all.findLast(({ recipe }) => recipe.test.length > 1)?.recipe;
-  const working: Recipe["test"] = [];
-  for (const command of whole?.test.slice(0, MOST_PARTS) ?? []) {
-    const { run } = await trials.replay(narrowed(whole as Recipe, [command]));
-    if (run && !run.trouble && run.failedSteps.length === 0) working.push(command);
+  // The analyst's repair outlives a change to files that still give nothing better.
+  const repaired = o.remembered?.find((proven) => proven && isAnalysts(proven.recipe));
+  const old = repaired && (await trials.replay(repaired.recipe));
+  if (old && isTrusted(old) && (await trials.confirm(old))) return { best: old, key };
+
+  const best = mostTelling(all);
+  const rest = await withoutBlockers(all, trials);
+  return rest ? { best: rest, key, setback: best.problem } : { best, key };
+}
+
+/** The tests of those projects that can run, so that one does not block the others. */
+async function withoutBlockers(all: Tried[], trials: Trials): Promise<Trusted | undefined> {
+  for (const { recipe } of distinct(all, ({ recipe }) => JSON.stringify(recipe.test))) {
+    if (recipe.test.length < 2 || recipe.test.length > MOST_PARTS) continue;
+    const working: Recipe["test"] = [];
+    for (const command of recipe.test) {
+      const { run } = await trials.replay(narrowed(recipe, [command]));
+      if (run && !run.trouble && run.failedSteps.length === 0) working.push(command);
+    }
+    const rest = working.length > 0 && (await trials.replay(narrowed(recipe, working)));
+    if (rest && isTrusted(rest) && (await trials.confirm(rest))) return rest;
   }
-  const rest = whole && working.length > 0 ? await trials.replay(narrowed(whole, working)) : undefined;
-  if (rest && isTrusted(rest) && (await trials.confirm(rest))) return { best: rest, key };
-  return { best: mostTelling(all), key };
+  return undefined;
 }
 
 /** The one that got furthest, and of those the first, which is nearest to what the repository itself does. */
 function mostTelling(all: Tried[]): Tried {
   const reach = ({ run, testbed }: Tried): number =>
-    Number(Boolean(testbed)) + Number(Boolean(run?.tests.some(({ status }) => status === "passed")));
+    Number(Boolean(testbed)) + (run?.tests.filter(({ status }) => status === "passed").length ?? 0);
   return all.toSorted((one, other) => reach(other) - reach(one))[0] as Tried;
 }

@@ -20,7 +20,9 @@ export function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown = J
 export function withSettings(recipe: Recipe, commands: Commands): Recipe {
   const own = (name: keyof Commands): RecipeCommand[] => {
     const text = commands[name];
-    return text ? [{ text, dir: ".", source: { kind: "settings", file: SETTINGS_PATH, place: `commands.${name}` } }] : [];
+    return text
+      ? [{ text, dir: ".", source: { kind: "settings", file: SETTINGS_PATH, place: `commands.${name}` } }]
+      : [];
   };
   const read = <Entry extends RecipeCommand>(entries: Entry[]): Entry[] =>
     entries.filter(({ source }) => source.kind !== "settings");
@@ -81,6 +83,13 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
   const holdsOutput = [...view.files.keys()].some((path) => OUTPUT.test(path));
   const all = [whole, served, plain].flatMap((recipe) => (holdsOutput ? recipe : [withoutBuilds(recipe), recipe]));
   return distinct(all.map((recipe) => withSettings(recipe, commands))) as [Recipe, ...Recipe[]];
+}
+
+/** CI's steps are written for a machine that is thrown away. A person's own gets only its builds and its tests. */
+export function forOwnMachine(recipe: Recipe): Recipe {
+  const isSafe = ({ source, isBuild }: Recipe["prepare"][number]): boolean =>
+    Boolean(isBuild) || source.kind === "settings" || source.kind === "manifest";
+  return { ...recipe, setup: recipe.setup.filter(isSafe), prepare: recipe.prepare.filter(isSafe) };
 }
 
 /** The recipe that is tried first. Nothing is run. */

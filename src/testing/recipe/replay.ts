@@ -14,6 +14,8 @@ import { describeSliver, type Sliver, sliverOf } from "./sliver.ts";
 export interface Base {
   repository: Repository;
   base: string;
+  /** A proof can do with a base whose linter fails, where a run could never get to green. */
+  isForProof?: boolean;
 }
 
 /** A recipe's run of the base. With a `problem` it cannot be trusted, and with no `run` its set-up failed. */
@@ -26,17 +28,22 @@ export interface Replay {
 
 const MOST_BROKEN = 50;
 
-function distrust(testbed: Testbed, cause: string, detail = "", setting = "commands.test"): Problem {
+function distrust(testbed: Testbed, cause: string, detail = ""): Problem {
   const sources = new Set(testbed.recipe.test.map(({ source }) => describeSource(source)));
   const message = sentences(
     `The repository's tests cannot be run with \`${testbed.project.test}\`.`,
     cause,
     `The command comes from ${[...sources].join(" and ")}.`,
   );
-  return new Problem("tests", message, `Mend that, or set ${setting} in ${SETTINGS_PATH}.`, detail.trim().slice(-3_000));
+  return new Problem(
+    "tests",
+    message,
+    `Mend that, or set commands.test in ${SETTINGS_PATH}.`,
+    detail.trim().slice(-3_000),
+  );
 }
 
-function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
+function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Problem | undefined {
   if (run.cause === "missing-runner") {
     const { message, detail } = distrust(testbed, `${run.trouble}`, run.output);
     const fix = `Install it and put it on PATH, or name its folder in sandbox.mounts, or set commands.test in ${SETTINGS_PATH}.`;
@@ -46,13 +53,13 @@ function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
   const [step] = run.failedSteps;
   const failedStep = step && `\`${step}\`, a part of the test script, fails before any change.`;
   if (!run.trouble && run.tests.some(({ status }) => status === "passed"))
-    return failedStep ? distrust(testbed, failedStep, run.output) : undefined;
+    return failedStep && !isForProof ? distrust(testbed, failedStep, run.output) : undefined;
   const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
   const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n");
   return distrust(testbed, sentences(cause, failedStep), detail);
 }
 
-export async function replay(testbed: Testbed, { repository, base }: Base): Promise<Replay> {
+export async function replay(testbed: Testbed, { repository, base, isForProof }: Base): Promise<Replay> {
   const run = await testbed.runTests(base);
   const tracked = await repository.files(base);
   const ran = [...new Set([...run.tests, ...run.unloaded].map(({ file }) => file))];
@@ -61,7 +68,7 @@ export async function replay(testbed: Testbed, { repository, base }: Base): Prom
   const sliver = isKnown ? sliverOf([...tracked.keys()], ran) : undefined;
   const isChosen = testbed.recipe.test.some(({ source }) => source.kind === "settings");
   const leavesTests = sliver?.of === "tests" && !isChosen ? distrust(testbed, describeSliver(sliver)) : undefined;
-  return { testbed, run, sliver, problem: problemWith(testbed, run) ?? leavesTests };
+  return { testbed, run, sliver, problem: problemWith(testbed, run, isForProof) ?? leavesTests };
 }
 
 /** Why a recipe cannot be trusted, if a test that is broken on purpose leaves its result as it was. */
@@ -88,7 +95,11 @@ export async function missesBrokenTest(
   if (!edits[0]) return distrust(testbed, "No file can be told to be a test, so none can be seen to fail.");
   const broken = await testbed.runTests(await repository.edit(base, edits), named.length > 0 ? named : undefined);
   const known = new Set(failures(run).map(({ id }) => id));
-  if (broken.trouble || broken.failedSteps.length > 0 || failures(broken).some(({ id }) => !known.has(id)))
+  if (
+    broken.trouble ||
+    broken.failedSteps.length > run.failedSteps.length ||
+    failures(broken).some(({ id }) => !known.has(id))
+  )
     return undefined;
   return distrust(testbed, `It still passes with ${edits[0][0]} broken on purpose.`, broken.output);
 }

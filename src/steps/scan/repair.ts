@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { connect } from "../../agent/client.ts";
+import { runAgent } from "../../agent/loop.ts";
+import { chooseModel } from "../../agent/models.ts";
+import { defineTool } from "../../agent/tool.ts";
+import { readTools } from "../../agent/tools/read.ts";
+import { runTool } from "../../agent/tools/run.ts";
+import type { Recipe } from "../../domain/outputs/recipe.ts";
+import { writeBrief } from "../../expert/brief/brief.ts";
+import { excerpts } from "../../expert/brief/excerpts.ts";
+import { repositoryMap } from "../../expert/brief/repository-map.ts";
+import type { StepContext } from "../../expert/step.ts";
+import { describeRun } from "../../expert/tools.ts";
+import { MANIFESTS } from "../../testing/ecosystems/index.ts";
+import { describeRecipe } from "../../testing/recipe/describe.ts";
+import { isTrusted, type Trials, type Tried, type Trusted } from "../../testing/recipe/find.ts";
+import { paragraphs } from "../../text/wording.ts";
+import { Checkout } from "../../workspace/git/checkout.ts";
+import { promptOf } from "../templates.ts";
+
+const MOST = { turns: 25, dollars: 1 };
+
+const Command = z.string().trim().min(1).max(4_000);
+const Proposal = z.object({
+  variables: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({}),
+  setup: z.array(Command).default([]),
+  prepare: z.array(Command).default([]),
+  test: Command.describe("Run at the top of the repository, as the others are"),
+});
+type Proposal = z.infer<typeof Proposal>;
+
+/** What a person set is theirs to mend, as are a missing program, a suite that hangs, and one that runs but is refused by its own linter. */
+export function mayRepair({ recipe, problem, run }: Tried): boolean {
+  const isChosen = [...recipe.setup, ...recipe.test].some(({ source }) => source.kind === "settings");
+  const hasRun = run?.failedSteps.length && !run.trouble && run.tests.some(({ status }) => status === "passed");
+  return problem?.kind === "tests" && !isChosen && !hasRun && run?.cause !== "hang";
+}
+
+function applied(recipe: Recipe, { variables, setup, prepare, test }: Proposal): Recipe {
+  const source = { kind: "analyst" } as const;
+  const commands = (texts: string[]): Recipe["test"] => texts.map((text) => ({ text, dir: ".", source }));
+  return {
+    ...recipe,
+    variables: [
+      ...recipe.variables.filter(({ name }) => !Object.hasOwn(variables, name)),
+      ...Object.entries(variables).map(([name, value]) => ({ name, value, source })),
+    ],
+    setup: commands(setup),
+    prepare: commands(prepare),
+    test: commands([test]),
+  };
+}
+
+const failureOf = ({ problem }: Tried): string => paragraphs(problem?.message, problem?.detail?.slice(-4_000));
+
+/**
+ * Has the analyst look for commands that work. This conversation can start set-up, which has a network, so it is told
+ * nothing of the request, and cannot read the board.
+ */
+export async function repair(context: StepContext, failed: Tried, trials: Trials): Promise<Trusted | undefined> {
+  const { repository, state, settings, budget } = context;
+  context.report({ kind: "note", text: `${failed.problem?.message} The analyst looks for another way.` });
+  const root = join(context.scratch, "repair");
+  await Checkout.create(repository, state.base.sha, root);
+  const shell = await context.openShell({ home: join(context.scratch, "repair-home") });
+
+  const tries = new Map<string, Tried>();
+  async function attempt(proposal: Proposal): Promise<Tried> {
+    const key = JSON.stringify(proposal);
+    const known = tries.get(key);
+    if (known) return known;
+    const tried = await trials.replay(applied(failed.recipe, proposal));
+    if (isTrusted(tried)) await trials.confirm(tried);
+    tries.set(key, tried);
+    return tried;
+  }
+  const tryTool = defineTool({
+    name: "try_recipe",
+    description:
+      "Replay a recipe in a clean checkout: set-up, then prepare, then the tests. Says whether it can be trusted.",
+    input: Proposal,
+    async run(proposal) {
+      const tried = await attempt(proposal);
+      return isTrusted(tried) ? `It can be trusted.\n${describeRun(tried.run, () => false)}` : failureOf(tried);
+    },
+  });
+
+  const { spend, end } = await runAgent({
+    model: connect(context.model),
+    choice: chooseModel(settings, "analyst", 0),
+    system: promptOf(context, "codebase-analyst-set-up"),
+    brief: writeBrief([
+      ["recipe_that_failed", describeRecipe(failed.testbed?.recipe ?? failed.recipe, failed.testbed?.recipe.installs)],
+      ["failure", failureOf(failed)],
+      ["repository_map", repositoryMap([...(await repository.files(state.base.sha)).keys()], "")],
+      await excerpts(repository, state.base.sha, [...MANIFESTS, "CONTRIBUTING.md"]),
+    ]),
+    tools: [...readTools(root), runTool({ root }, shell, 60), tryTool],
+    result: Proposal,
+    mayAsk: false,
+    blockers: ["BLOCKER"],
+    objections: async (proposal) => [failureOf(await attempt(proposal))].filter(Boolean),
+    limits: {
+      turns: Math.min(MOST.turns, settings.limits.turns),
+      seconds: settings.limits.stepMinutes * 60,
+      // The scan itself is still to be paid for.
+      dollars: Math.min(MOST.dollars, (budget.slice - budget.spent) / 2),
+    },
+    onProgress: context.report,
+    signal: context.signal,
+  });
+  budget.spent += spend.dollars;
+  context.signal.throwIfAborted();
+  if (end.kind === "blocked") context.report({ kind: "note", text: `The analyst says: ${end.reason}` });
+  const found = end.kind === "result" ? await attempt(end.value) : undefined;
+  return found && isTrusted(found) ? found : undefined;
+}
