@@ -54,13 +54,17 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
   };
   const trials = new Trials(search);
   let outcome = await findRecipe(search, trials);
-  const repaired = !state.scan && mayRepair(outcome.best) && (await repair(context, outcome.best, trials));
-  if (repaired) {
-    outcome = { best: repaired, key: outcome.key };
-    await rememberRecipe(context.remote, provenFrom(repaired, outcome));
+  const isRepairable = !state.scan && (await mayRepair(context, outcome.best));
+  const { found, reason } = isRepairable ? await repair(context, outcome.best, trials) : {};
+  if (found) {
+    outcome = { best: found, key: outcome.key };
+    await rememberRecipe(context.remote, provenFrom(found, outcome));
   }
-  const spent =
-    budget.spent > 0 ? `The analyst found no other way, for ${dollars(budget.spent)}.` : "Nothing was spent.";
+  const tried = sentences(
+    `The analyst found no other way, for ${dollars(budget.spent)}.`,
+    reason && `It says: ${reason}`,
+  );
+  const spent = budget.spent > 0 ? tried : "Nothing was spent.";
   const then = state.scan ? `Do that on ${state.base.branch}, then sync again.` : `Then start again. ${spent}`;
   return baselineIn(outcome, context, then);
 }

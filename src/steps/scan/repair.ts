@@ -12,9 +12,11 @@ import { excerpts } from "../../expert/brief/excerpts.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { describeRun } from "../../expert/tools.ts";
+import { parse } from "../../syntax/parse.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe } from "../../testing/recipe/describe.ts";
 import { isTrusted, type Trials, type Tried, type Trusted } from "../../testing/recipe/find.ts";
+import { isSignOfTests } from "../../testing/sides.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { Checkout } from "../../workspace/git/checkout.ts";
 import { promptOf } from "../templates.ts";
@@ -30,11 +32,24 @@ const Proposal = z.object({
 });
 type Proposal = z.infer<typeof Proposal>;
 
-/** What a person set is theirs to mend, as are a missing program, a suite that hangs, and one that runs but is refused by its own linter. */
-export function mayRepair({ recipe, problem, run }: Tried): boolean {
+/** Whether the failure points at a file of the base that is not valid code. */
+async function isBrokenCode({ repository, state }: StepContext, output: string): Promise<boolean> {
+  if (!/syntax ?error/i.test(output)) return false;
+  const named = [...(await repository.files(state.base.sha)).keys()].filter((path) => output.includes(`${path}:`));
+  for (const path of named) {
+    const file = await parse(path, await repository.read(state.base.sha, path));
+    if (file?.root.find(({ type }) => type === "ERROR").length) return true;
+  }
+  return false;
+}
+
+/** No other command would mend broken code, a failing linter, a hang or a missing program. A person's own are theirs to mend. */
+export async function mayRepair(context: StepContext, { recipe, problem, run }: Tried): Promise<boolean> {
   const isChosen = [...recipe.setup, ...recipe.test].some(({ source }) => source.kind === "settings");
-  const hasRun = run?.failedSteps.length && !run.trouble && run.tests.some(({ status }) => status === "passed");
-  return problem?.kind === "tests" && !isChosen && !hasRun && run?.cause !== "hang";
+  const onlyStepFails = run?.failedSteps.length && !run.trouble && run.tests.some(({ status }) => status === "passed");
+  if (problem?.kind !== "tests" || isChosen || onlyStepFails || run?.cause === "hang") return false;
+  const hasTests = [...(await context.repository.files(context.state.base.sha)).keys()].some(isSignOfTests);
+  return hasTests && !(await isBrokenCode(context, problem.detail ?? ""));
 }
 
 function applied(recipe: Recipe, { variables, setup, prepare, test }: Proposal): Recipe {
@@ -58,7 +73,11 @@ const failureOf = ({ problem }: Tried): string => paragraphs(problem?.message, p
  * Has the analyst look for commands that work. This conversation can start set-up, which has a network, so it is told
  * nothing of the request, and cannot read the board.
  */
-export async function repair(context: StepContext, failed: Tried, trials: Trials): Promise<Trusted | undefined> {
+export async function repair(
+  context: StepContext,
+  failed: Tried,
+  trials: Trials,
+): Promise<{ found?: Trusted; reason?: string }> {
   const { repository, state, settings, budget } = context;
   context.report({ kind: "note", text: `${failed.problem?.message} The analyst looks for another way.` });
   const root = join(context.scratch, "repair");
@@ -112,7 +131,7 @@ export async function repair(context: StepContext, failed: Tried, trials: Trials
   });
   budget.spent += spend.dollars;
   context.signal.throwIfAborted();
-  if (end.kind === "blocked") context.report({ kind: "note", text: `The analyst says: ${end.reason}` });
+  if (end.kind === "blocked") return { reason: end.reason };
   const found = end.kind === "result" ? await attempt(end.value) : undefined;
-  return found && isTrusted(found) ? found : undefined;
+  return found && isTrusted(found) ? { found } : {};
 }

@@ -1,0 +1,124 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { openTestbed } from "../../../src/testing/open-testbed.ts";
+import { describeRecipe } from "../../../src/testing/recipe/describe.ts";
+import { findRecipe, provenFrom } from "../../../src/testing/recipe/find.ts";
+import { Repository } from "../../../src/workspace/git/repository.ts";
+import { openPlainShell } from "../../../src/workspace/sandbox/sandbox.ts";
+import { manifest, nodeTests } from "../../proof/support.js";
+import { cleanEnv, tempDir } from "../../support/repos.js";
+
+const CI = ".github/workflows/ci.yml";
+const workflow = (steps, job = {}) => ({
+  [CI]: JSON.stringify({
+    on: "pull_request",
+    jobs: { unit: { "runs-on": "ubuntu-latest", ...job, steps: steps.map((run) => ({ run })) } },
+  }),
+});
+const project = (body = "", scripts = {}) => ({
+  "package.json": manifest("node --test", { scripts }),
+  "test/a.test.js": nodeTests('import fs from "node:fs";', `test("works", () => { ${body} });`),
+});
+
+async function find(files, { commands = {}, env = {}, change, ...more } = {}) {
+  const dir = tempDir();
+  const repository = await Repository.create(join(dir, "repository"), cleanEnv);
+  const base = await repository.edit(null, Object.entries(files));
+  const head = await repository.edit(base, Object.entries(change ?? {}));
+  const inner = await openPlainShell({ home: join(dir, "home"), hostEnv: cleanEnv, env, ports: [], mounts: [] });
+  const calls = [];
+  const run = (command, options) => calls.push(command) && inner.run(command, options);
+  const where = { repository, base, head, commands, scratch: dir, seconds: 60, ownVariables: Object.keys(env) };
+  const open = (options) => openTestbed({ ...where, ...options, shell: { sandboxed: false, run } });
+  const outcome = await findRecipe({ ...where, open, ...more });
+  const { testbed, recipe } = outcome.best;
+  const lines = describeRecipe(testbed?.recipe ?? recipe).map(({ label, text }) => `${label} ${text}`);
+  return { outcome, ...outcome.best, lines, calls, runs: calls.filter((one) => one.includes("DG_REPORT=")).length };
+}
+
+test("CI's variables and steps make the run, and a second search replays them once", async () => {
+  const files = {
+    ...project('assert.equal(process.env.MODE, "it\'s"); fs.readFileSync(".env");', { unit: "node --test" }),
+    ".env.example": "",
+    ...workflow(["cp .env.example .env", "npm run unit"], { env: { MODE: "it's" } }),
+  };
+  const first = await find(files);
+  expect(first.problem).toBeUndefined();
+  expect(first.lines).toEqual(expect.arrayContaining(["prepare cp .env.example .env", "test npm run unit"]));
+  expect(first.recipe.test).toMatchObject([{ source: { kind: "ci", file: CI } }]);
+  expect(first.runs).toBe(2);
+
+  const remembered = [provenFrom(first, first.outcome)];
+  expect((await find({ ...files, "README.md": "New" }, { remembered })).runs).toBe(1);
+  const edited = workflow(["cp .env.example .env", "npm test"], { env: { MODE: "it's" } });
+  expect((await find({ ...files, ...edited }, { remembered })).lines).toContain("test npm test");
+});
+
+test("the settings win over CI, and a change's workflow is not read", async () => {
+  const files = {
+    ...project('assert.equal(process.env.MODE, "own")'),
+    ...workflow(["npm test"], { env: { MODE: "ci" } }),
+  };
+  const change = { ".github/workflows/a.yml": workflow(["touch planted", "npm test"])[CI] };
+  const found = await find(files, { commands: { test: "node --test test/a.test.js" }, env: { MODE: "own" }, change });
+  expect(found.problem).toBeUndefined();
+  expect(found.recipe.test).toMatchObject([{ source: { kind: "settings", place: "commands.test" } }]);
+  expect(found.calls.join()).not.toContain("planted");
+});
+
+test("the manifests serve when CI's commands give no run", async () => {
+  const found = await find({ ...project("", { ci: "node --test gone.js" }), ...workflow(["npm run ci"]) });
+  expect([found.problem, found.testbed.project.test]).toEqual([undefined, "npm test"]);
+});
+
+test.each([
+  ["is dropped if the tests do without it", "", {}, false],
+  ["stays if they need it", 'fs.readFileSync("built")', {}, true],
+  ["stays if git holds its output", "", { "dist/a.js": "" }, true],
+])("a build %s", async (_, body, more, stays) => {
+  const found = await find({
+    ...project(body, { build: "touch built" }),
+    ...more,
+    ...workflow(["npm run build", "npm test"]),
+  });
+  expect(found.problem).toBeUndefined();
+  expect(found.lines.includes("prepare npm run build")).toBe(stays);
+});
+
+test("a command that swallows failures is refused, with its source and the setting", async () => {
+  const files = {
+    ...project(),
+    "package.json": manifest("sh all.sh"),
+    "all.sh": "node test/a.test.js >/dev/null 2>&1\nexit 0",
+  };
+  const { problem } = await find(files);
+  expect(problem.message).toMatch(/`npm test`.*test\/a\.test\.js broken on purpose.*comes from package\.json/);
+  expect(problem.fix).toContain("commands.test");
+});
+
+test("a failed set-up is named, with its last lines, its source and the setting", async () => {
+  const { problem, runs } = await find(project(), { commands: { setup: "echo no luck; exit 3" } });
+  expect(problem).toMatchObject({
+    message: expect.stringMatching(/"echo no luck; exit 3" failed.*dev-genius\.yml, commands\.setup/),
+    detail: "no luck\n",
+  });
+  expect(runs).toBe(0);
+});
+
+test("a project that cannot run does not block the others, and is tried again next time", async () => {
+  const under = (dir, files) =>
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [`${dir}/${path}`, text]));
+  const found = await find({
+    ...under("a", project()),
+    ...under("b", { ...project(), "package.json": manifest("jest") }),
+  });
+  expect(found.run.tests.map(({ id }) => id)).toEqual(["a/test/a.test.js > works"]);
+  expect(found.lines).toContain("left out (cd 'b' && npm test): it gives no run that can be trusted");
+  expect(found.outcome.setback.message).toContain('"jest" is not installed');
+  expect(provenFrom(found, found.outcome).key).not.toBe(found.outcome.key);
+});
+
+test("a stray test does not stand for an application", async () => {
+  const others = Object.fromEntries([..."abcdef"].map((name) => [`test/${name}_test.exs`, ""]));
+  expect((await find({ ...project(), ...others })).problem.message).toMatch(/sliver.*6 of the 7 test files/);
+});
