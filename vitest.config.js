@@ -35,6 +35,14 @@ const project = (name, options) => ({
 /** Many whole runs each, which together would take `npm test` well past a few minutes. */
 const LONG = "test/**/*.long.test.js";
 const FAULTS = "test/faults/*.test.js";
+/**
+ * The long files that `.ci/run` gives to Node 24, with the faults: those about Node's own test runner, and a whole run
+ * of each bundle. conda-forge's Node 24 takes three times as long to start as Node 20, so it gets no more than these.
+ */
+const RUNTIME = [
+  "test/{proof/table,testing/projects,quality/tools}.long.test.js",
+  "test/{e2e/enterprise,cli/steering,app/dockerfile}.long.test.js",
+];
 
 export default defineConfig({
   test: {
@@ -43,7 +51,8 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      project("long", { include: [LONG], exclude: [FAULTS] }),
+      project("long", { include: [LONG], exclude: [FAULTS, ...RUNTIME] }),
+      project("runtime", { include: RUNTIME }),
       project("faults", { include: [FAULTS] }),
     ],
   },
