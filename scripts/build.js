@@ -7,7 +7,7 @@ import { build as bundle } from "esbuild";
 const root = join(import.meta.dirname, "..");
 
 // Bundled CommonJS packages load Node's own modules through `require`, which an ES module lacks.
-const REQUIRE = `import { createRequire as bannerCreateRequire } from "node:module";
+export const REQUIRE = `import { createRequire as bannerCreateRequire } from "node:module";
 const require = bannerCreateRequire(import.meta.url);`;
 
 /** Stands for "no extension", which esbuild does not accept, until the files are written. */
@@ -32,7 +32,7 @@ export const rawImports = {
   },
 };
 
-const brotliImports = {
+export const brotliImports = {
   name: "brotli",
   setup(plugin) {
     plugin.onResolve({ filter: /\?brotli$/ }, ({ path }) => ({ path, namespace: "brotli" }));

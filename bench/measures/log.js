@@ -1,9 +1,6 @@
 // A log of 200 tasks and 10,000 events against a tenth of that, in processor time.
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
-import { rawImports } from "../../scripts/build.js";
-import { tempDir } from "../../test/support/repos.js";
+import { bundled } from "../support/bundle.js";
 
 const ROUNDS = 15;
 
@@ -24,10 +21,7 @@ function ratioOf(prepare, small, large) {
 }
 
 export async function measure() {
-  const outfile = join(tempDir(), "long-run.mjs");
-  const entryPoints = [join(import.meta.dirname, "../support/long-run.js")];
-  const assets = { loader: { ".md": "text" }, plugins: [rawImports] };
-  await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", ...assets });
+  const outfile = await bundled('export * from "./bench/support/long-run.js";', "long-run.mjs");
   const { longRun, entriesOf, foldAndDecide, wholeJob } = await import(pathToFileURL(outfile));
   const [small, large] = [longRun(20), longRun(200)];
   // Each round has entries of its own, as a job does, so that no hash is remembered from the last.

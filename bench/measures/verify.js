@@ -21,7 +21,7 @@ test("scales", () => {
 });
 ${more}`;
 
-function project() {
+export function project() {
   const files = { "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }) };
   for (let index = 0; index < FILES; index++) {
     files[`src/m${index}.js`] = source("  return value * 2;\n");
@@ -36,7 +36,7 @@ function project() {
 }
 
 /** Seconds on the clock and of processor time, which a busy machine distorts less. A verdict that fails throws. */
-function seconds(cwd, args, env = {}) {
+export function seconds(cwd, args, env = {}) {
   const script = 'TIMEFORMAT="%R %U %S"; { time "$@" >/dev/null 2>&1; } 2>&1';
   const options = { cwd, env: { ...process.env, LC_ALL: "C", ...env }, encoding: "utf8" };
   const [clock, user, system] = execFileSync("bash", ["-c", script, "bash", process.execPath, ...args], options)
@@ -45,7 +45,7 @@ function seconds(cwd, args, env = {}) {
   return { clock, processor: user + system };
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export function measure(built) {
   const dir = project();
