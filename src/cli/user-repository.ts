@@ -1,8 +1,11 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { Problem } from "../domain/errors/problem.ts";
 import { findSettingsFile, type SettingsFile } from "../settings/file.ts";
+import { withoutCredentials } from "../workspace/git/clone/addresses.ts";
+import { LIST_TAGS, type Upstream } from "../workspace/git/clone/upstream.ts";
 import { gitEnvironment } from "../workspace/git/git.ts";
 import { Repository } from "../workspace/git/repository.ts";
 
@@ -72,7 +75,33 @@ export class UserRepository {
     };
     await mkdir(join(repository.dir, "info"), { recursive: true });
     for (const [path, text] of Object.entries(files)) if (text) await writeFile(join(repository.dir, path), text);
+    repository.upstream = this.asUpstream(repository);
     return repository;
+  }
+
+  /** Gives checkouts what this one has already, and asks no server for more. */
+  private asUpstream(view: Repository): Upstream<Repository> {
+    return {
+      remedies: { submodule: "Run git submodule update --init --recursive.", lfs: "Run git lfs pull." },
+      url: async () => withoutCredentials((await this.git("config", "--get", "remote.origin.url")).out) || undefined,
+      history: async (commit) => {
+        if (!(await view.has(commit))) throw new Error(`Your copy does not have ${commit.slice(0, 10)}.`);
+        return (await this.git(...LIST_TAGS)).out;
+      },
+      submodule: async ({ path }) => {
+        const folder = join(this.root, path);
+        if (!existsSync(join(folder, ".git"))) throw new Error("It is not checked out.");
+        return (await UserRepository.find(folder)).privateView(await mkdtemp(join(view.dir, "submodule-")));
+      },
+      lfsObjects: async (pointers) => {
+        const storage = resolve(this.gitDir, (await this.git("config", "--type=path", "lfs.storage")).out || "lfs");
+        const files = pointers.flatMap(({ oid, size }): [string, string][] => {
+          const file = join(storage, "objects", oid.slice(0, 2), oid.slice(2, 4), oid);
+          return statSync(file, { throwIfNoEntry: false })?.size === size ? [[oid, file]] : [];
+        });
+        return new Map(files);
+      },
+    };
   }
 
   /** Has a partial clone fetch the files of a commit. Only the user's own git has the credentials for that. */

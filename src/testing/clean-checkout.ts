@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { Checkout } from "../workspace/git/checkout.ts";
+import type { Clone } from "../workspace/git/clone/clone.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
@@ -59,10 +60,13 @@ function stamp(path: string, stamps: Stamps): void {
 }
 
 /** Removes all that is not as it was stamped. Git's own check goes by times that a program can set. */
-function prune(path: string, stamps: Stamps): void {
+function prune(path: string, stamps: Stamps, kept: Set<string>): void {
   const stats = statOf(path);
   if (!stats || stampOf(stats) !== stamps.get(path)) removeTree(path);
-  else if (stats.isDirectory()) for (const name of fs.readdirSync(path)) prune(join(path, name), stamps);
+  else {
+    kept.add(path);
+    if (stats.isDirectory()) for (const name of fs.readdirSync(path)) prune(join(path, name), stamps, kept);
+  }
 }
 
 /**
@@ -83,6 +87,7 @@ export class CleanCheckout {
   constructor(
     private readonly repository: Repository,
     private readonly folder: string,
+    readonly clone?: Clone,
   ) {
     this.root = join(folder, "tree");
   }
@@ -106,9 +111,11 @@ export class CleanCheckout {
       removeTree(aside(index));
       if (hasRealParent(used)) moveIfAllowed(used, aside(index));
     }
-    prune(this.root, this.tracked);
+    const untouched = new Set<string>();
+    prune(this.root, this.tracked, untouched);
     fs.mkdirSync(this.root, { recursive: true });
-    await this.checkOut(tree);
+    const removed = [...this.tracked.keys()].filter((path) => !untouched.has(path));
+    await this.checkOut(tree, removed);
     for (const [index, path] of this.vacant(this.root)) {
       const target = join(this.root, path);
       if (statOf(aside(index))) fs.renameSync(aside(index), target);
@@ -131,9 +138,9 @@ export class CleanCheckout {
     return [...this.kept.entries()].filter(([, path]) => hasRealParent(join(root, path)) && !statOf(join(root, path)));
   }
 
-  private async checkOut(tree: string): Promise<Checkout> {
-    if (this.checkout) await this.checkout.renew(tree);
-    else this.checkout = await Checkout.create(this.repository, tree, this.root);
+  private async checkOut(tree: string, removed?: string[]): Promise<Checkout> {
+    if (this.checkout) await this.checkout.renew(tree, removed);
+    else this.checkout = await Checkout.create(this.repository, tree, this.root, this.clone);
     this.tracked.clear();
     stamp(this.root, this.tracked);
     this.tracked.delete(join(this.root, ".git"));

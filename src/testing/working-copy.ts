@@ -1,3 +1,4 @@
+import { some } from "../text/wording.ts";
 import { filteredWrites, filterReasons } from "../workspace/git/attributes.ts";
 import { undone } from "../workspace/git/changes.ts";
 import { Checkout } from "../workspace/git/checkout.ts";
@@ -14,7 +15,7 @@ export async function createWorkingCopy(
   clean: CleanCheckout,
   test: (tree: string, files?: string[]) => Promise<TestRun>,
 ): Promise<Omit<WorkingCopy, "prelude">> {
-  const checkout = await Checkout.create(repository, treeish, root);
+  const checkout = await Checkout.create(repository, treeish, root, clean.clone);
   clean.copyInstallTo(root);
 
   async function store(): ReturnType<WorkingCopy["store"]> {
@@ -28,7 +29,9 @@ export async function createWorkingCopy(
     const swept = await repository.edit(written, undone(litter));
     const filters = await filteredWrites(repository, base, treeish, swept);
     const tree = await repository.edit(swept, undone(changes.filter(({ path }) => filters.has(path))));
-    return { tree, leftOut: filterReasons(filters) };
+    const edited = await checkout.editsInSubmodules();
+    const inSubmodules = `What belongs to a submodule can be changed only in its own repository: ${some(edited)}.`;
+    return { tree, leftOut: [...filterReasons(filters), ...(edited.length > 0 ? [inSubmodules] : [])] };
   }
   const snapshot = async (): Promise<string> => (await store()).tree;
 

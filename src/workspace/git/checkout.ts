@@ -1,29 +1,42 @@
 import { randomUUID } from "node:crypto";
-import { copyFile, link, lstat, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { link, lstat, mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
+import { removeTree } from "../remove.ts";
+import { isInside } from "../sandbox/toolchains.ts";
 import { isAttributesFile } from "./attributes.ts";
+import type { Clone, Parts } from "./clone/clone.ts";
+import { writeOwnGit } from "./clone/own-git.ts";
+import { isReal, PlacedFiles } from "./clone/placed.ts";
 import { GitError, records, sealedGit } from "./git.ts";
 import { type Change, parseChanges, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 /**
- * A folder where untrusted code may run. Its own `.git` holds a single commit, for tools that expect one; the harness
- * writes it once and never reads it, and tracks the folder through an index kept outside.
+ * A folder where untrusted code may run. It has a `.git` of its own, for tools that expect one; the harness writes that
+ * and never reads it, and tracks the folder through an index kept outside.
  */
 export class Checkout {
   private readonly index: string;
+  private readonly lfs: PlacedFiles;
+  /** By path. */
+  private readonly submodules = new Map<string, Checkout>();
   private tree?: string;
+  private parts?: Parts;
 
   private constructor(
     private readonly repository: Repository,
     readonly root: string,
+    private readonly clone?: Clone,
   ) {
     this.index = join(repository.dir, `index-${randomUUID()}`);
+    this.lfs = new PlacedFiles(root);
   }
 
-  static async create(repository: Repository, treeish: string, root: string): Promise<Checkout> {
-    const checkout = await Checkout.forReading(repository, treeish, root);
-    await checkout.giveOwnGit(treeish);
+  /** With no `clone` it has the tree's files and one commit. */
+  static async create(repository: Repository, treeish: string, root: string, clone?: Clone): Promise<Checkout> {
+    await mkdir(root, { recursive: true });
+    const checkout = new Checkout(repository, root, clone);
+    await checkout.renew(treeish);
     return checkout;
   }
 
@@ -35,25 +48,53 @@ export class Checkout {
     return checkout;
   }
 
-  /** Makes the tracked files those of `treeish`. Untracked ones stay. */
-  async switchTo(treeish: string): Promise<void> {
+  /**
+   * Makes the tracked files those of `treeish`. Untracked ones stay. A caller who knows that all is as it was written,
+   * but for some `removed` paths, spares the other submodules a look.
+   */
+  async switchTo(treeish: string, removed?: string[]): Promise<void> {
     const changes = this.tree ? await this.repository.changes(this.tree, treeish) : [];
+    const parts = await this.clone?.partsOf(treeish);
     // Git would leave the other files as the old rules had them written.
-    if (changes.some(({ path }) => isAttributesFile(path)))
-      await this.run(["read-tree", "--reset", "-u", await this.repository.edit(null, [])]);
+    const startsAnew = changes.some(({ path }) => isAttributesFile(path));
+    for (const [path, { clone, root }] of this.submodules) {
+      if (!startsAnew && clone === parts?.submodules.get(path)?.clone && isReal(this.root, path)) continue;
+      if (isReal(this.root, path)) removeTree(root);
+      this.submodules.delete(path);
+    }
+    await this.mark("--no-skip-worktree", this.lfs.release(startsAnew ? undefined : parts?.lfs));
+    if (startsAnew) await this.run(["read-tree", "--reset", "-u", await this.repository.edit(null, [])]);
     await this.run(["read-tree", "--reset", "-u", treeish]);
-    this.tree = treeish;
+    // Git then takes them for their pointers, both here and inside the checkout.
+    await this.mark("--skip-worktree", this.lfs.place(parts?.lfs));
+    for (const [path, { clone }] of parts?.submodules ?? []) {
+      const [known, root] = [this.submodules.get(path), join(this.root, path)];
+      const isWhole = known && removed?.every((gone) => !isInside(gone, root) && !isInside(root, gone));
+      if (isWhole || !isReal(this.root, path)) continue;
+      if (known) await known.renew(clone.base, removed);
+      else this.submodules.set(path, await Checkout.create(clone.repository, clone.base, root, clone));
+    }
+    [this.tree, this.parts] = [treeish, parts];
   }
 
-  /** Makes it a checkout of `treeish` again, writing only what differs. The caller has removed `.git` and all that was touched. */
-  async renew(treeish: string): Promise<void> {
-    await this.switchTo(treeish);
-    await this.giveOwnGit(treeish);
+  /** Makes it a checkout of `treeish`, with a new `.git`, writing only what differs. */
+  async renew(treeish: string, removed?: string[]): Promise<void> {
+    await this.switchTo(treeish, removed);
+    await writeOwnGit(this.repository, treeish, join(this.root, ".git"), this.index, this.parts);
   }
 
   /** Paths that git does not track, ignored ones too. A folder with no tracked file is one entry that ends in a slash. */
   async untracked(): Promise<string[]> {
-    return records(await this.run(["ls-files", "-z", "--others", "--directory"]));
+    const own = records(await this.run(["ls-files", "-z", "--others", "--directory"]));
+    return [...own, ...(await this.inSubmodules((submodule) => submodule.untracked()))];
+  }
+
+  /** The submodules' own files that have been changed or deleted. No snapshot holds them. */
+  editsInSubmodules(): Promise<string[]> {
+    return this.inSubmodules(async (submodule) => {
+      const { deleted, written } = await submodule.edits();
+      return [...new Set([...deleted, ...written]), ...(await submodule.editsInSubmodules())];
+    });
   }
 
   /** Stores the folder as `git add` would, less new files under the `skip` paths. It runs no filter. */
@@ -62,25 +103,39 @@ export class Checkout {
     const added = records(await this.run(["ls-files", "-z", "--others", "--exclude-standard", ...excludes]));
     const nested = added.find((path) => path.endsWith("/"));
     if (nested) throw new Problem("usage", `${nested} holds a git repository of its own.`, `Remove ${nested}.git.`);
-    // The tracked files that are gone, and those that may differ. `git add` would run git inside a submodule's folder.
-    const suspects = parseChanges(await this.run(["diff-files", "-z", "--ignore-submodules"]));
-    const deleted = suspects.filter(({ after }) => !after).map(({ path }) => path);
-    const changed = suspects.filter(({ before, after }) => after && before?.mode !== SUBMODULE_MODE);
+    const { deleted, written } = await this.edits();
     const scratch = await mkdtemp(join(this.repository.dir, "snapshot-"));
     try {
-      const present = [...(await this.touched(changed, join(scratch, "tree"))), ...added];
       // A copy would be newer, and git goes by the index's time to know which files' times it cannot trust.
       const env = { GIT_INDEX_FILE: join(scratch, "index") };
       await link(this.index, env.GIT_INDEX_FILE);
       if (deleted.length > 0) await this.run(["update-index", "--force-remove", "-z", "--stdin"], deleted, env);
       const add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-      await this.run(add, present, env).catch((error) => {
+      await this.run(add, [...written, ...added], env).catch((error) => {
         if (!(error instanceof GitError)) throw error;
         throw new Problem("usage", `Git cannot store the files: ${error.stderr.trim()}`, "Mend that.");
       });
       return this.repository.noteTree((await this.run(["write-tree"], [], env)).trim());
     } finally {
       await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  /** What has become of the tracked files. An LFS file that was written to is in both lists, so that git looks at it. */
+  private async edits(): Promise<{ deleted: string[]; written: string[] }> {
+    // Those that are gone, and those that may differ. `git add` would run git inside a submodule's folder.
+    const suspects = parseChanges(await this.run(["diff-files", "-z", "--ignore-submodules"]));
+    const deleted = suspects.filter(({ after }) => !after).map(({ path }) => path);
+    const changed = suspects.filter(({ before, after }) => after && before?.mode !== SUBMODULE_MODE);
+    const lfs = await this.lfs.altered();
+    const pristine = await mkdtemp(join(this.repository.dir, "pristine-"));
+    try {
+      return {
+        deleted: [...deleted, ...lfs.all],
+        written: [...(await this.touched(changed, pristine)), ...lfs.written],
+      };
+    } finally {
+      await rm(pristine, { recursive: true, force: true });
     }
   }
 
@@ -91,10 +146,7 @@ export class Checkout {
       const stats = before?.mode === after?.mode ? await lstat(join(this.root, path)).catch(() => null) : null;
       if (stats?.isFile()) sizes.set(path, stats.size);
     }
-    if (sizes.size > 0) {
-      await mkdir(pristine);
-      await this.run(["checkout-index", "-z", "--stdin"], [...sizes.keys()], {}, pristine);
-    }
+    if (sizes.size > 0) await this.run(["checkout-index", "-z", "--stdin"], [...sizes.keys()], {}, pristine);
     const touched: string[] = [];
     for (const { path } of suspects) {
       const was = sizes.has(path) && (await readFile(join(pristine, path)));
@@ -104,17 +156,15 @@ export class Checkout {
     return touched;
   }
 
-  /** Laid out by hand, which saves three processes for every test run. */
-  private async giveOwnGit(treeish: string): Promise<void> {
-    const own = join(this.root, ".git");
-    const commit = await this.repository.rootCommit(treeish);
-    for (const folder of ["objects/pack", "refs/heads"]) await mkdir(join(own, folder), { recursive: true });
-    await writeFile(join(own, "config"), configFor(this.repository.format));
-    await writeFile(join(own, "HEAD"), "ref: refs/heads/main\n");
-    await writeFile(join(own, "refs/heads/main"), `${commit}\n`);
-    await copyFile(this.index, join(own, "index"));
-    const pack = ["pack-objects", "--quiet", "--revs", "--window=0", join(own, "objects/pack/pack")];
-    await this.repository.git(pack, { input: `${commit}\n` });
+  private async inSubmodules(list: (submodule: Checkout) => Promise<string[]>): Promise<string[]> {
+    const paths: string[][] = [];
+    for (const [path, submodule] of this.submodules)
+      if (isReal(this.root, path)) paths.push((await list(submodule)).map((inner) => `${path}/${inner}`));
+    return paths.flat();
+  }
+
+  private async mark(flag: string, paths: string[]): Promise<void> {
+    if (paths.length > 0) await this.run(["update-index", flag, "-z", "--stdin"], paths);
   }
 
   private run(
@@ -127,11 +177,6 @@ export class Checkout {
     const git = sealedGit({ ...inherited, GIT_DIR: dir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.index }, root);
     return git(args, { env, input: paths.map((path) => `${path}\0`).join("") });
   }
-}
-
-function configFor(format: string): string {
-  const version = format === "sha1" ? "0" : `1\n[extensions]\n\tobjectformat = ${format}`;
-  return `[core]\n\tbare = false\n\trepositoryformatversion = ${version}\n`;
 }
 
 function anchored(path: string): string {

@@ -2,6 +2,8 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneAtATime } from "../../domain/promises.ts";
+import { hostedUpstream, withHeader } from "./clone/hosted.ts";
+import { HISTORY_DEPTH } from "./clone/upstream.ts";
 import { GitError } from "./git.ts";
 import { untilAccepted } from "./new-token.ts";
 import { Repository } from "./repository.ts";
@@ -64,16 +66,14 @@ export class Remote {
     private readonly route: Route,
   ) {}
 
-  /** The token travels in the environment of each git call, so no file or argument list holds it. */
   static overHttp(repository: Repository, url: string, token: string, { tokenIsNew = false } = {}): Remote {
-    const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
-    const env = {
-      GIT_CONFIG_COUNT: "1",
-      GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
-      GIT_CONFIG_VALUE_0: `Authorization: Basic ${credentials}`,
-    };
+    const authorization = `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
+    const env = withHeader(url, authorization);
     // That is a job's token or an App's, and the workflows that are installed ask for no other.
-    return new Remote(repository, { url, env, tokenIsNew, takesWorkflows: !token.startsWith("ghs_") });
+    const remote = new Remote(repository, { url, env, tokenIsNew, takesWorkflows: !token.startsWith("ghs_") });
+    const access = { origin: URL.parse(url)?.origin, authorization };
+    repository.upstream = hostedUpstream(repository, url, access, (sha) => remote.fetchWithTags(sha));
+    return remote;
   }
 
   /** The caller vouches for the repository, whoever owns it. It gives `complete` if `repository` borrows its objects. */
@@ -175,6 +175,12 @@ export class Remote {
 
   private get source(): string[] {
     return [...(this.route.fetchFlags ?? []), this.route.url];
+  }
+
+  /** Tries once to bring the history that a checkout has. Git adds the tags that point into it. */
+  private fetchWithTags(sha: string): Promise<string> {
+    const fetch = [...FETCH.filter((flag) => flag !== "--no-tags"), `--deepen=${HISTORY_DEPTH}`];
+    return this.inTurn(() => this.send([...fetch, ...this.source, `${sha}:refs/fetched/${sha}`]));
   }
 
   private async isHere(sha: string): Promise<boolean> {

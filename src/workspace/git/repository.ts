@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import type { Upstream } from "./clone/upstream.ts";
 import { type Edit, type Entry, importScript } from "./edits.ts";
 import { foundNothing, type Git, GitError, records, sealedGit } from "./git.ts";
 
@@ -34,6 +35,8 @@ export class Repository {
   private readonly trees = new Map<string, string>();
   /** Commits that are known to be here. */
   readonly known = new Set<string>();
+  /** Set by whoever fills it. */
+  upstream?: Upstream<Repository>;
 
   private constructor(
     readonly dir: string,
@@ -71,10 +74,10 @@ export class Repository {
     return tree;
   }
 
-  /** A commit of these files with no history. */
-  async rootCommit(treeish: string): Promise<string> {
+  /** A commit of these files with no history, unless a `parent` gives it one. */
+  async rootCommit(treeish: string, parent?: string): Promise<string> {
     const tree = await this.treeOf(treeish);
-    return `${await this.ask([tree], ["commit-tree", "-m", "Checkout", tree])}`.trim();
+    return `${await this.ask([tree], ["commit-tree", "-m", "Checkout", ...(parent ? ["-p", parent] : []), tree])}`.trim();
   }
 
   /** The objects, as `git cat-file --batch` prints them. */

@@ -23,7 +23,6 @@ export interface ShellConfig extends GatewayConfig, Partial<Limits> {
   signal?: AbortSignal;
 }
 
-const LOCKED = [".git", ".github"];
 const REGISTRY_SETTINGS = ["etc/npmrc", ".condarc", "pip.conf"];
 const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -113,6 +112,9 @@ async function runIsolated(
     ...config.mounts,
     ...(options.readable ?? []),
   ];
+  const [git, github] = [await lockable(options.root, ".git"), await lockable(options.root, ".github")];
+  // Set-up installs hooks and writes settings there. No git of ours reads them, and each run gets a new .git.
+  const isSetUp = Array.isArray(options.network);
   const view: View = {
     etc: await readdir("/etc"),
     hiddenFolders: privateFolders(config.hostEnv).filter((folder) => isInside(folder, "/usr")),
@@ -123,8 +125,8 @@ async function runIsolated(
     users,
     links: toolchains.links,
     readable,
-    writable: [config.home, options.root, ...(options.writable ?? [])],
-    locked: await Promise.all(LOCKED.map((name) => lockable(options.root, name))),
+    writable: [config.home, options.root, ...(isSetUp ? [git] : []), ...(options.writable ?? [])],
+    locked: isSetUp ? [github] : [git, github],
     network: options.network === true ? "host" : offline,
     cwd: startFolder(options),
     env: { ...commandEnv(config, toolchains, options), ...gateway?.env },
