@@ -22,6 +22,9 @@ inputs:
   verify:
     description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
     default: "false"
+  toolchains:
+    description: Set to "true", beside `run` and `step` or `verify`, to only write the action `.dev-genius-toolchains`, which sets up what the base needs and the runner lacks
+    default: "false"
   job-minutes:
     description: After this long, a step saves its work and continues in a new job. Keep it well under the job's timeout
     default: "50"
@@ -31,6 +34,9 @@ inputs:
   job-status:
     description: How the job's earlier steps went. After a failure, the run stops and says so. Leave it unset
     default: ${{ job.status }}
+outputs:
+  set-up:
+    description: Is "true" when `toolchains` has written an action
 runs:
   using: node24
   main: dist/action/main

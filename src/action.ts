@@ -11,6 +11,7 @@ const failure = await performAction({
   context,
   env: process.env,
   print: core.info,
+  output: core.setOutput,
   catchCancellation() {
     const cancelled = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelled.abort());

@@ -43,6 +43,20 @@ jobs:
           sparse-checkout: .github/actions/dev-genius
           persist-credentials: false
 
+      - name: Choose the toolchains
+        # By the base's CI and manifests. It writes the next step's action, with only what this runner lacks.
+        id: toolchains
+        uses: ./.github/actions/dev-genius
+        with:
+          toolchains: "true"
+          run: ${{ inputs.run }}
+          step: ${{ inputs.step }}
+
+      - name: Set up the toolchains
+        if: steps.toolchains.outputs.set-up == 'true'
+        timeout-minutes: 15
+        uses: ./.dev-genius-toolchains
+
       - name: Prepare the sandbox
         # The action must run even if this fails: it is what tells the maintainer that the sandbox is missing.
         continue-on-error: true
@@ -59,7 +73,7 @@ jobs:
             sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           fi
 
-      # Set up your toolchain here if the runner's own will not do, for example with actions/setup-node.
+      # Set up your toolchain here if the one chosen above will not do. A step of your own takes its place.
       # Do not install dependencies or run the repository's code here: this is outside the sandbox.
 
       - name: Run the step

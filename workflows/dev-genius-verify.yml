@@ -34,6 +34,19 @@ jobs:
           sparse-checkout: .github/actions/dev-genius
           persist-credentials: false
 
+      - name: Choose the toolchains
+        # By the base's CI and manifests. It writes the next step's action, with only what this runner lacks.
+        id: toolchains
+        uses: ./.github/actions/dev-genius
+        with:
+          toolchains: "true"
+          verify: "true"
+
+      - name: Set up the toolchains
+        if: steps.toolchains.outputs.set-up == 'true'
+        timeout-minutes: 15
+        uses: ./.dev-genius-toolchains
+
       - name: Prepare the sandbox
         # The action must run even if this fails: it is what tells the maintainer that the sandbox is missing.
         continue-on-error: true
@@ -50,7 +63,7 @@ jobs:
             sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           fi
 
-      # Set up your toolchain here if the runner's own will not do, for example with actions/setup-node.
+      # Set up your toolchain here if the one chosen above will not do. A step of your own takes its place.
       # Do not install dependencies or run the repository's code here: this is outside the sandbox.
 
       - name: Judge the pull request

@@ -8,6 +8,7 @@ import type { Repository } from "../workspace/git/repository.ts";
 import { type FileChange, normalised, readOwn } from "./disk.ts";
 import { type Choices, formatRecord, type Installed, RECORD_PATH } from "./record.ts";
 import type { Wanted } from "./templates.ts";
+import { thaw } from "./thaw.ts";
 
 /** A person's checkout. */
 export interface Place {
@@ -38,14 +39,14 @@ async function mergeThreeWays(
 }
 
 async function planEditable(place: Place, path: string, wanted: string): Promise<FileChange[]> {
-  const [raw, original] = [await readOwn(place.root, path), place.installed?.originals[path]];
+  const [raw, installed] = [await readOwn(place.root, path), place.installed?.originals[path]];
   if (raw === null) return [{ path, verb: "create", text: wanted }];
-  const yours = normalised(raw);
-  if (yours === wanted || original === undefined || original === wanted) return [];
+  const found = normalised(raw);
+  if (found === wanted || installed === undefined || installed === wanted) return [];
   const asBefore = (text: string): string => (raw.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
-  if (yours === original) return [{ path, verb: "update", text: asBefore(wanted) }];
-  const { text, clean } = await mergeThreeWays(place.repository, yours, original, wanted);
-  if (clean) return text === yours ? [] : [{ path, verb: "merge", text: asBefore(text), note: "your edits are kept" }];
+  if (found === installed) return [{ path, verb: "update", text: asBefore(wanted) }];
+  const { text, clean } = await mergeThreeWays(place.repository, ...thaw(found, installed, wanted), wanted);
+  if (clean) return text === found ? [] : [{ path, verb: "merge", text: asBefore(text), note: "your edits are kept" }];
   return [{ path: conflictPath(path), verb: "conflict", text: asBefore(text), note: "your file stays as it is" }];
 }
 

@@ -101,7 +101,7 @@ test("--action and --app are remembered, and can be taken back", async () => {
   expect((await dg(dir, `${QUICK} --app --action acme/dev-genius@v1`)).stdout).toContain("to pin it");
   expect(workflowsIn(dir)).toEqual(["dev-genius-step.yml"]);
   const used = load(read(dir, STEP)).jobs.step.steps.flatMap(({ uses }) => uses ?? []);
-  expect(used).toEqual(["acme/dev-genius@v1"]);
+  expect(used).toEqual(["acme/dev-genius@v1", "./.dev-genius-toolchains", "acme/dev-genius@v1"]);
   expect(existsSync(join(dir, ACTION, "main"))).toBe(false);
   expect((await dg(dir, "init")).stdout).toContain("up to date");
   await dg(dir, `${QUICK} --no-app --no-action`);

@@ -12,6 +12,7 @@ export interface ActionJob {
   };
   env: Record<string, string | undefined>;
   print(line: string): void;
+  output(name: string, value: string): void;
   /** From this call on, cancelling the job aborts the signal and leaves a few seconds to record what was spent. */
   catchCancellation(): AbortSignal;
 }

@@ -1,7 +1,8 @@
-import { mkdtemp } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdtemp, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { asProblem } from "../../domain/errors/problem.ts";
+import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../text/escape.ts";
@@ -16,7 +17,7 @@ import type { ActionJob } from "./context.ts";
 
 // Each kind of job loads only its own code, so keep the imports above light.
 
-/** Runs a step, handles an event or checks a pull request. Returns why the job failed, if it did. */
+/** Runs a step, handles an event, checks a pull request or chooses the toolchains. Returns why the job failed, if it did. */
 export async function performAction(job: ActionJob): Promise<string | undefined> {
   const { input, env } = job;
   const secrets = new Secrets([
@@ -40,16 +41,26 @@ export async function performAction(job: ActionJob): Promise<string | undefined>
 
 async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<string | undefined> {
   const verifies = job.input("verify").toLowerCase() === "true";
+  // The job's early call leaves what it has fetched here, so that nothing is fetched twice.
+  const left = job.env.RUNNER_TEMP && join(job.env.RUNNER_TEMP, "dev-genius.git");
+  if (job.input("toolchains").toLowerCase() === "true") {
+    if (!left) throw new Problem("usage", "RUNNER_TEMP is not set.", "Run the action on a GitHub Actions runner.");
+    const { chooseToolchains } = await import("./toolchains.ts");
+    return void (await chooseToolchains(job, await openRemote(job, left), verifies, log));
+  }
   const event = readEvent(job.context.eventName, job.context.payload);
   if (!event && !verifies) return void log("This event holds no command.");
   const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   let ahead: Promise<unknown> | undefined;
   try {
     const run = job.input("step") && job.input("run");
-    const remote = await openRemote(job, scratch);
+    const store = join(scratch, "store.git");
+    const isFetched = left && existsSync(left);
+    if (isFetched) await rename(left, store);
+    const remote = await openRemote(job, store);
     // The board arrives while the code loads.
     const runs = event?.kind === "command" ? `${event.trigger.issue.number}-*` : run;
-    if (runs) ahead = remote.fetchAhead(boardBranch(runs));
+    if (runs && !isFetched) ahead = remote.fetchAhead(boardBranch(runs));
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
     if (run) await (await import("./step.ts")).runStep(job, host, scratch, log);
@@ -61,8 +72,8 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
   }
 }
 
-async function openRemote({ input, context, env }: ActionJob, scratch: string): Promise<Remote> {
-  const repository = await Repository.create(join(scratch, "store.git"), gitEnvironment(env));
+async function openRemote({ input, context, env }: ActionJob, store: string): Promise<Remote> {
+  const repository = await Repository.create(store, gitEnvironment(env));
   const url = `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}.git`;
   return Remote.overHttp(repository, url, input("github-token"));
 }

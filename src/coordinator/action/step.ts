@@ -48,7 +48,7 @@ function failedSetUp(url: string | undefined): Problem {
   return new Problem(
     "sandbox",
     `An earlier step of the job failed, such as one that sets up the toolchain. Its log names the step and the cause: ${url}`,
-    `Mend that step in ${STEP_WORKFLOW} on the default branch, or the file that it reads a version from. Then retry.`,
+    `Mend that step in ${STEP_WORKFLOW} on the default branch, or add your own there for that toolchain, then retry. If the repository asks for a wrong version, mend that and sync.`,
   );
 }
 

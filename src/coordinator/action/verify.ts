@@ -1,8 +1,7 @@
 import { appendFile, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { recallRecipe } from "../../blackboard/memory.ts";
-import { Problem } from "../../domain/errors/problem.ts";
-import { approverOf, CheckedPull, isRefactor } from "../../github/checks/pull-check.ts";
+import { approverOf, isRefactor } from "../../github/checks/pull-check.ts";
 import { verify } from "../../proof/verify.ts";
 import { HANDOVER, handover } from "../../report/github/pull-results.ts";
 import { annotations, headline, holds, proofLines, proofSummary } from "../../report/sections/proof.ts";
@@ -12,6 +11,7 @@ import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts"
 import type { GitHubHost } from "../github/host.ts";
 import type { Log } from "../host.ts";
 import type { ActionJob } from "./context.ts";
+import { fetchPull } from "./pull.ts";
 
 const HOW_TO_APPROVE =
   "To accept these findings, someone with write access comments /dg approve. This job turns green when it is next run.";
@@ -27,12 +27,8 @@ export async function checkPull(
   log: Log,
 ): Promise<string | undefined> {
   const { github, remote, secrets } = host;
-  const pull = CheckedPull.safeParse(job.context.payload.pull_request).data;
-  if (!pull) throw new Problem("usage", "The verify mode needs a pull request.", "Run it on the pull_request event.");
   const { repository } = remote;
-  await remote.fetchHistory(pull.base.sha);
-  await remote.fetchHistory(pull.head.sha);
-  const base = (await repository.git(["merge-base", pull.base.sha, pull.head.sha])).trim();
+  const { pull, base } = await fetchPull(job, remote);
   const settings = await host.settings();
   const sandboxed = job.input("sandbox").toLowerCase() !== "false";
   const open = sandboxed ? openSandbox : openPlainShell;

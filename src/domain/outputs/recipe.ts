@@ -21,6 +21,9 @@ export const Toolchain = z.object({
   version: z.string().optional(),
   /** Java's, such as temurin. */
   distribution: z.string().optional(),
+  /** Rust's, such as rust-src and wasm32-wasip1. */
+  components: z.array(z.string()).optional(),
+  targets: z.array(z.string()).optional(),
   source: Source,
 });
 export type Toolchain = z.infer<typeof Toolchain>;

@@ -16,7 +16,7 @@ export const CheckedPull = z.object({
   base: End.extend({ ref: z.string() }),
   head: End,
 });
-type CheckedPull = z.infer<typeof CheckedPull>;
+export type CheckedPull = z.infer<typeof CheckedPull>;
 type Numbered = { number: number };
 
 /** Read from the events and not from the payload, which a re-run keeps, and which does not say who added a label. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { networkInterfaces } from "node:os";
 import { basename, join } from "node:path";
@@ -6,6 +7,8 @@ import { CHECKOUT_ACTION, inJobFolder, isCheckout, PATH, secretsOf, variablesOf 
 import { assertLoopbackOnly } from "./namespace.js";
 
 const SETUP_ACTION = join(import.meta.dirname, "setup");
+const KNOWN = readFileSync(join(import.meta.dirname, "../../../src/testing/toolchains/known.ts"), "utf8");
+const SETUPS = KNOWN.match(/[\w/-]+@[\da-f]{40}/g);
 const OFFLINE = [
   ["--platform", "ubuntu-24.04=-self-hosted"],
   ["--platform", "ubuntu-slim=-self-hosted"],
@@ -28,9 +31,7 @@ export function actExecutor({ secrets = {}, vars = {} } = {}) {
       // act rejects a file that has this key.
       await writeFile(workflow, job.run.workflow.source.replace(/^ *cache-mode:.*$/gm, ""));
       const checkouts = job.definition.steps.filter(isCheckout).map((step) => [step.uses, CHECKOUT_ACTION]);
-      const setups = job.definition.steps.flatMap(({ uses }) =>
-        uses?.startsWith("actions/setup-") ? [[uses, SETUP_ACTION]] : [],
-      );
+      const setups = SETUPS.map((uses) => [uses, SETUP_ACTION]);
       const args = [
         [job.run.event, "--json", "--no-skip-checkout", ...OFFLINE],
         ["--eventpath", eventPath, "--workflows", workflow, "--job", job.id, "--actor", job.github.actor],

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { actionVariables, inJobFolder, killable, PATH } from "./job.js";
 
 /**
- * Like `nodeExecutor`, but gives a job's local action to `perform`, in this process, and checks nothing out. `manifest`
+ * Like `nodeExecutor`, but gives a job's last local action to `perform`, in this process, and checks nothing out. `manifest`
  * is the parsed action.yml. A killed job loses its token at once, so nothing that it does afterwards takes effect.
  */
 export function inProcessExecutor(perform, manifest, { env = {}, ...settings } = {}) {
   return killable((job, killed) =>
     inJobFolder(job, async (dir) => {
       killed.addEventListener("abort", job.revoke);
-      const step = job.definition.steps.find(({ uses }) => uses?.startsWith("./"));
+      const step = job.definition.steps.findLast(({ uses }) => uses?.startsWith("./"));
       if (!step) return { conclusion: "success", log: "" };
       const home = join(dir, "home");
       await mkdir(home);

@@ -5,11 +5,12 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { actionVariables, CHECKOUT_ACTION, inJobFolder, isCheckout, killable, PATH, variablesOf } from "./job.js";
+import { holds } from "./workflows.js";
 
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
 /**
- * Runs a job's checkout and its local actions with this Node, and skips every other step. `inputs` override the local
+ * Runs a job's checkout and its local JavaScript actions with this Node, and skips every other step. `inputs` override the local
  * actions' `with`. The log is not masked, so that a test can see a leak. `executor.kill()` ends the running jobs at
  * once, as a lost runner does; they conclude as cancelled.
  */
@@ -17,22 +18,35 @@ export function nodeExecutor({ env = {}, ...settings } = {}) {
   async function runSteps(job, dir, eventPath, signal) {
     const runner = { ...(await prepareRunner(dir, eventPath)), ...variablesOf(job.github), ...env };
     let log = "";
+    const steps = {};
     for (const step of job.definition.steps) {
       if (!isCheckout(step) && !step.uses?.startsWith("./")) continue;
+      if (step.if?.startsWith("steps.") && !holds(step.if, { steps })) continue;
       const folder = isCheckout(step) ? CHECKOUT_ACTION : join(runner.GITHUB_WORKSPACE, step.uses);
       const manifest = join(folder, "action.yml");
       if (!existsSync(manifest))
         return { conclusion: "failure", log: `${log}Can't find 'action.yml' under ${step.uses}\n` };
       const action = load(await readFile(manifest, "utf8"));
+      if (action.runs.using === "composite") {
+        log += action.runs.steps.map(({ name }) => `Not run: ${name}\n`).join("");
+        continue;
+      }
+      await writeFile(runner.GITHUB_OUTPUT, "");
       const own = actionVariables(job, step, action, { ...settings, ...(isCheckout(step) && { inputs: {} }) });
       const result = await runNode(join(folder, action.runs.main), { ...runner, ...own }, signal);
       log += result.log;
+      if (step.id) steps[step.id] = { outputs: await outputsIn(runner.GITHUB_OUTPUT) };
       if (result.conclusion !== "success") return { ...result, log };
     }
     return { conclusion: "success", log };
   }
 
   return killable((job, signal) => inJobFolder(job, (dir, eventPath) => runSteps(job, dir, eventPath, signal)));
+}
+
+async function outputsIn(file) {
+  const entries = (await readFile(file, "utf8")).matchAll(/^(.+?)<<(.+)\n([\s\S]*?)\n\2$/gm);
+  return Object.fromEntries([...entries].map(([, name, , value]) => [name, value]));
 }
 
 async function prepareRunner(dir, eventPath) {

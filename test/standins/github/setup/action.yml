@@ -1,7 +1,5 @@
 name: Set up a toolchain
-description: Stands in for actions/setup-node and its kin. The machine's own toolchain is used
+description: Stands in for actions/setup-node and its kin. It prints its inputs, and the machine's own toolchain is used
 runs:
-  using: composite
-  steps:
-    - run: "true"
-      shell: bash
+  using: node24
+  main: main.mjs
