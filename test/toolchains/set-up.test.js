@@ -131,7 +131,10 @@ describe("a runner's set-up", () => {
       expect(steps.filter((step) => !isJava(step))).toEqual(
         planSetUp(all(), [], machine()).steps.filter((step) => !isJava(step)),
       );
-      expect(steps.find(isJava).with).toMatchObject({ "java-version": expect.stringMatching(/^2[01]$/), distribution: "temurin" });
+      expect(steps.find(isJava).with).toMatchObject({
+        "java-version": expect.stringMatching(/^2[01]$/),
+        distribution: "temurin",
+      });
       expect(notes).toContain(`${JSON.stringify(text)} is no version of node that can be set up.`);
       expect(notes).toContain(`"sudo-" is no package's name.`);
     },
@@ -168,10 +171,22 @@ describe("a runner's set-up", () => {
 
   test("of every toolchain passes both linters", async (context) => {
     needs(context, "actionlint", "zizmor");
-    const action = compositeAction(planSetUp([...KNOWN.keys()].map((name) => tool(name)), ["jq"], machine()).steps);
+    const action = compositeAction(
+      planSetUp(
+        [...KNOWN.keys()].map((name) => tool(name)),
+        ["jq"],
+        machine(),
+      ).steps,
+    );
     // actionlint reads steps only in a workflow.
     const jobs = { all: { "runs-on": "ubuntu-24.04", steps: load(action).runs.steps } };
-    const cwd = makeRepo({ "action.yml": action, ".github/workflows/all.yml": JSON.stringify({ on: "push", jobs }) });
+    // To add to PATH is what these steps are for.
+    const exception = { ".github/zizmor.yml": "rules: { github-env: { disable: true } }" };
+    const cwd = makeRepo({
+      ...exception,
+      "action.yml": action,
+      ".github/workflows/all.yml": JSON.stringify({ on: "push", jobs }),
+    });
     const run = execa({ cwd, env: cleanEnv, extendEnv: false, all: true, reject: false });
     for (const { all, exitCode } of [await run`actionlint`, await run`zizmor --offline --no-progress action.yml`])
       expect(exitCode, all).toBe(0);
