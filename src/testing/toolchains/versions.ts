@@ -2,7 +2,8 @@ import semver from "semver";
 
 const CLAUSE = /\s*(===?|~[=>]|!=|[<>]=?|\^|~|=)?\s*(\d+(?:\.\d+){0,2})(\.\*)?\s*,?/gy;
 /** Nothing that a shell, YAML or a workflow's expression could take for more than text. */
-const PLAIN = /^[\w*<>=~^][\w .*+<>=~^|-]{0,99}$/;
+const PLAIN = /^[\w*<>=~^][\w .*+<>=~^|-]{0,299}$/;
+const MOST_EXCLUSIONS = 3;
 
 /** The alternatives that one clause allows. */
 function optionsOf([, operator = "", version = ""]: RegExpMatchArray): string[] {
@@ -13,12 +14,12 @@ function optionsOf([, operator = "", version = ""]: RegExpMatchArray): string[] 
 
 /** A constraint of PEP 440, Poetry, RubyGems or Composer as an npm-style range. Undefined if it is none. */
 export function constraintRange(constraint: string): string | undefined {
-  if (constraint.length > 100) return undefined;
   const ranges: string[] = [];
   for (const part of constraint.split(/\|\|?/)) {
     const clauses = [...part.matchAll(CLAUSE)];
     if (clauses.length === 0 || clauses.map(([text]) => text).join("") !== part) return undefined;
-    const options = clauses.map(optionsOf);
+    // Each exclusion doubles the alternatives, and a long list of them names only releases long gone.
+    const options = clauses.map(optionsOf).filter((one, at) => one.length === 1 || at < MOST_EXCLUSIONS);
     ranges.push(...options.reduce((all, next) => all.flatMap((range) => next.map((one) => `${range} ${one}`))));
   }
   return ranges.join(" || ");
