@@ -8,9 +8,8 @@ import type { Remote } from "../workspace/git/remote.ts";
 
 const STARTED = ECOSYSTEMS.filter(({ starter }) => starter);
 const WITH_A_STARTER = STARTED.flatMap(({ manifests, starter }) => [...manifests, ...(starter?.signs ?? [])]);
-/** The manifests of stacks that have no ecosystem. */
-const UNKNOWN =
-  /^(build\.(gradle(\.kts)?|sbt)|composer\.json|mix\.exs|Package\.swift|pubspec\.yaml|CMakeLists\.txt|[^/]+\.(csproj|sln|gemspec))$/;
+/** The manifests that no ecosystem lists. */
+const UNKNOWN = /^(build\.sbt|mix\.exs|Package\.swift|pubspec\.yaml|[^/]+\.(csproj|sln|gemspec))$/;
 
 /** At the top, or in a folder there that is not for docs or samples. */
 function isOfOtherStack(path: string): boolean {

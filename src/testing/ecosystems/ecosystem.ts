@@ -78,6 +78,10 @@ export interface Setup {
   install: string;
   /** `install` in two halves: the first runs no script, so it may hold a token. */
   halves?: { fetch: string; finish: string };
+  /** A shell line to run before `install` and `offline`. */
+  environment?: string;
+  /** Makes do with what the machine has, when `install` has failed. */
+  offline?: string;
 }
 
 /** One file often holds the dependencies, the runner's settings and much else, so each function picks a part. */

@@ -1,14 +1,19 @@
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import type { View } from "../view.ts";
+import { cmake } from "./cmake.ts";
+import { dotnet } from "./dotnet.ts";
 import type { Ecosystem, KnownFile, Project, Script } from "./ecosystem.ts";
 import { go } from "./go.ts";
+import { gradle } from "./gradle.ts";
 import { maven } from "./maven.ts";
 import { node } from "./node/index.ts";
+import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
+import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust.ts";
 
-export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, maven];
+export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, maven, gradle, ruby, php, dotnet, cmake];
 
 /** The files that say what kind of project a repository holds, for a reader to look at first. */
 export const MANIFESTS = ECOSYSTEMS.flatMap(({ manifests }) => manifests);

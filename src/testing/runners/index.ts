@@ -1,11 +1,16 @@
 import type { View } from "../view.ts";
 import { cargoTest } from "./cargo-test.ts";
+import { ctest } from "./ctest/index.ts";
+import { dotnetTest } from "./dotnet-test.ts";
 import { goTest } from "./go-test.ts";
+import { gradle } from "./gradle/index.ts";
 import { jest } from "./jest/index.ts";
 import { maven } from "./maven.ts";
 import { mocha } from "./mocha/index.ts";
 import { nodeTest } from "./node-test/index.ts";
+import { phpunit } from "./phpunit.ts";
 import { pytest } from "./pytest/index.ts";
+import { minitest, rake, rspec } from "./ruby/index.ts";
 import type { Runner } from "./runner.ts";
 import { unittest } from "./unittest/index.ts";
 import { vitest } from "./vitest/index.ts";
@@ -13,7 +18,24 @@ import { vitest } from "./vitest/index.ts";
 export { junit as FALLBACK } from "./junit.ts";
 
 /** The first to recognise a command, or a project, has it. */
-export const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, maven];
+export const RUNNERS: Runner[] = [
+  nodeTest,
+  vitest,
+  jest,
+  mocha,
+  pytest,
+  unittest,
+  goTest,
+  cargoTest,
+  maven,
+  gradle,
+  rspec,
+  minitest,
+  rake,
+  phpunit,
+  dotnetTest,
+  ctest,
+];
 
 export const RUNNER_MODULES = RUNNERS.flatMap(({ modules = [] }) => modules);
 

@@ -1,6 +1,7 @@
 import { lstat, readdir } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import { orElse } from "../../../domain/errors/or-else.ts";
 import { readUntrusted, whyUnread } from "../../files.ts";
 import type { Report } from "../../report.ts";
 import type { RunOutput, Unread } from "../runner.ts";
@@ -18,10 +19,37 @@ async function newReports(folder: string, isTracked: (path: string) => boolean):
   return found.flat();
 }
 
-function casesIn(element: XmlElement, suites: XmlElement[]): [XmlElement, XmlElement[]][] {
+/** A `testcase`, and the suites around it, outermost first. */
+export type Case = [test: XmlElement, suites: XmlElement[]];
+
+function casesIn(element: XmlElement, suites: XmlElement[]): Case[] {
   if (element.name === "testcase") return [[element, suites]];
   const inner = element.name === "testsuite" ? [...suites, element] : suites;
   return element.children.flatMap((child) => (child instanceof XmlElement ? casesIn(child, inner) : []));
+}
+
+/** Null unless the text is whole XML. Runners copy control characters from their errors into it, where they are not allowed. */
+export function xmlOf(text: string | null): XmlElement | null {
+  return orElse(() => parseXml(text?.replace(/[^\P{Cc}\t\n\r]/gu, "") ?? "").root, null);
+}
+
+/** For a runner that has its own way to name a case's file. Null when the report cannot be read. */
+export async function casesAt(path: string): Promise<Case[] | null> {
+  const top = xmlOf(await readUntrusted(path));
+  return top && casesIn(top, []);
+}
+
+export function childOf({ children }: XmlElement, name: RegExp): XmlElement | undefined {
+  return children.filter((one) => one instanceof XmlElement).find((one) => name.test(one.name));
+}
+
+export function resultOf(test: XmlElement): Omit<Report[number]["tests"][number], "names"> {
+  const fault = childOf(test, /^(failure|error)$/);
+  const failure = fault && {
+    message: `${fault.text.trim() || fault.attributes.message}`.slice(0, 4000),
+    crashed: fault.name === "error",
+  };
+  return { status: childOf(test, /^skipped$/) ? "skipped" : fault ? "failed" : "passed", ...failure };
 }
 
 /** Finds a case's file by its `file` attribute, or by a class name that spells a path. */
@@ -54,27 +82,17 @@ export async function readReports(output: RunOutput, place = output.root): Promi
   for (const path of paths) {
     const text = await readUntrusted(path);
     if (!isFile && text !== null && !/<testsuite/.test(text.slice(0, 4000))) continue;
-    let top: XmlElement | null;
-    try {
-      // Runners copy control characters from their errors into the XML, where they are not allowed.
-      top = parseXml(text?.replace(/[^\P{Cc}\t\n\r]/gu, "") ?? "").root;
-    } catch {
+    const top = xmlOf(text);
+    if (!top) {
       const name = path.startsWith(`${output.root}/`) ? ` ${relative(output.root, path)}` : "";
       return { trouble: `The test runner's report${name} ${await whyUnread(path)}.` };
     }
     entries ??= [];
     // A report outside the tree has another path in each run, and ids must not.
     const home = path.startsWith(`${output.root}/`) ? path : join(output.cwd, "junit.xml");
-    for (const [{ attributes, children }, suites] of top ? casesIn(top, []) : []) {
-      const { file = "", classname = "", name = "" } = attributes;
-      const child = (pattern: RegExp): XmlElement | undefined =>
-        children.filter((one) => one instanceof XmlElement).find((one) => pattern.test(one.name));
-      const fault = child(/^(failure|error)$/);
-      const status = child(/^skipped$/) ? "skipped" : fault ? "failed" : "passed";
-      const failure = fault && {
-        message: `${fault.text.trim() || fault.attributes.message}`.slice(0, 4000),
-        crashed: fault.name === "error",
-      };
+    for (const [test, suites] of casesIn(top, [])) {
+      const { file = "", classname = "", name = "" } = test.attributes;
+      const fault = childOf(test, /^(failure|error)$/);
       const own = locate(
         [
           file,
@@ -87,7 +105,7 @@ export async function readReports(output: RunOutput, place = output.root): Promi
       // pytest reports a file that does not load as a case.
       if (fault?.attributes.message === "collection failure")
         entries.push({ file: locate([name]) ?? home, errors: [fault.text], tests: [] });
-      else entries.push({ file: own ?? home, errors: [], tests: [{ names, status, ...failure }] });
+      else entries.push({ file: own ?? home, errors: [], tests: [{ names, ...resultOf(test) }] });
     }
   }
   return entries;

@@ -1,0 +1,105 @@
+import { join, posix, relative, resolve } from "node:path";
+import { z } from "zod";
+import { readUntrusted } from "../../files.ts";
+import { parseJson, type Report } from "../../report.ts";
+import { quote, withoutFlags } from "../../script.ts";
+import { hasTestName, isTestSupport } from "../../sides.ts";
+import type { Runner, RunOutput, Unread } from "../runner.ts";
+import { MOST_FILES, valuesOf } from "../shared/flags.ts";
+import { casesAt, childOf } from "../shared/junit-xml.ts";
+import { linesLike, logOf, noneLoaded } from "../shared/unbuilt.ts";
+import script from "./run.sh?raw";
+
+const Listing = z.object({ tests: z.array(z.object({ name: z.string(), command: z.array(z.string()).default([]) })) });
+const Target = z.object({ nameOnDisk: z.string(), sources: z.array(z.object({ path: z.string() })) });
+
+const SOURCE = /\.(c|cc|cpp|cxx|cu|f90|mm?)$/i;
+const HELPER = /(^|[/_-])(main|utils?|helpers?|common|unity|doctest|catch\w*|gtest-all|gmock\w*)\.\w+$/;
+
+const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path);
+
+/** The test files behind a test: those that declare it, or else all from which its program is built or which it is given. */
+async function locator({ report, root, tracked }: RunOutput): Promise<(name: string) => Promise<string[]>> {
+  const listing = parseJson(Listing, await readUntrusted(`${report}.tests`));
+  const commands = new Map(listing?.tests.map(({ name, command }) => [name, command]));
+  const [home = root, ...lines] = ((await readUntrusted(`${report}.targets`)) ?? "").split("\n");
+  const targets = lines.flatMap((line) => parseJson(Target, line) ?? []);
+  const sources = new Map(targets.map((one) => [one.nameOnDisk, one.sources.map(({ path }) => resolve(home, path))]));
+  const own = new Set(tracked.filter(isTest).map((path) => join(root, path)));
+  const texts = new Map<string, string>();
+  return async (name) => {
+    const words = (commands.get(name) ?? []).map((word) => word.replace(/^-D\w+=/, ""));
+    const built = words.flatMap((word) => sources.get(posix.basename(word)) ?? []).filter((path) => SOURCE.test(path));
+    const all = [...new Set([...built, ...words])].filter((path) => own.has(path));
+    const files = all.some((path) => !HELPER.test(path)) ? all.filter((path) => !HELPER.test(path)) : all;
+    if (files.length < 2) return files;
+    for (const path of files) if (!texts.has(path)) texts.set(path, (await readUntrusted(path)) ?? "");
+    // As GoogleTest writes it, and as Catch2 and doctest do.
+    const [, group, test] = /(\w+)(?:\/\d+)?\.(\w+)/.exec(name) ?? [];
+    const declaration = group ? new RegExp(`\\(\\s*${group},\\s*${test}\\s*\\)`) : undefined;
+    const declaring = files.filter(
+      (path) => declaration?.test(`${texts.get(path)}`) || texts.get(path)?.includes(`("${name}"`),
+    );
+    return declaring.length > 0 ? declaring : files;
+  };
+}
+
+async function read(output: RunOutput): Promise<Report | Unread> {
+  const { report, root } = output;
+  const log = await logOf(output);
+  const unbuilt = await readUntrusted(`${report}.unbuilt`);
+  if (unbuilt !== null) {
+    const message =
+      linesLike(log, /\berror\b|undefined reference|^CMake Error|^ {2}(Cannot|Could not)/i) || log.slice(-1500);
+    return noneLoaded(
+      output,
+      (path) => SOURCE.test(path) && isTest(path),
+      message,
+      relative(root, unbuilt.trim() || root) || ".",
+    );
+  }
+  const cases = await casesAt(report);
+  if (!cases) return { trouble: `CTest left no report, which takes CMake 3.21 or later. ${log.slice(-300)}`.trim() };
+  const locate = await locator(output);
+  // A failed `assert` aborts, and is no crash.
+  const crashes = log.matchAll(/Test +#\d+: (.*?) \.* *\*\*\*(?:Exception: (?!Child aborted)|Timeout|Not Run)/g);
+  const crashed = new Set([...crashes].map(([, name]) => name));
+  const entries: Report = [];
+  for (const [test] of cases) {
+    const { name = "", status } = test.attributes;
+    const reason = childOf(test, /^skipped$/)?.attributes.message ?? "";
+    const hasFailed = status === "fail" || (status === "notrun" && !reason.startsWith("SKIP_"));
+    const message = (childOf(test, /^system-out$/)?.text.trim() || reason || "It failed.").slice(-4000);
+    const result = hasFailed
+      ? { status: "failed" as const, message, crashed: crashed.has(name) }
+      : { status: status === "run" ? ("passed" as const) : ("skipped" as const) };
+    const files = await locate(name);
+    for (const file of files.length > 0 ? files : [join(root, "ctest.xml")])
+      entries.push({ file, errors: [], tests: [{ names: [name], ...result }] });
+  }
+  return entries;
+}
+
+export const ctest: Runner = {
+  name: "CTest",
+  assets: { "dg_ctest.sh": script },
+
+  find: (words) => (words.includes("--version") ? -1 : words.findIndex((word) => /(^|\/)ctest$/.test(word))),
+
+  command(words, { assets, tests = [] }) {
+    const own = withoutFlags(
+      words,
+      /^(-Q|-V+|--(quiet|(extra-)?verbose|progress|stop-on-failure))$/,
+      /^--output-junit$/,
+    );
+    const names = tests.map(({ id, file }) => id.slice(`${file} > `.length));
+    const isPlain = names.length > 0 && names.length <= MOST_FILES && names.every((name) => /^[\w ./:-]+$/.test(name));
+    const [config = ""] = valuesOf(words, /^(-C|--build-config)$/);
+    const only = isPlain ? ["-R", quote(`^(${names.join("|")})$`)] : [];
+    return ["env", `DG_CONFIG=${quote(config)}`, "bash", quote(`${assets}/dg_ctest.sh`), ...own, ...only];
+  },
+
+  read,
+
+  settings: () => ["**/CTest{Config,Custom}.cmake{,.in}"],
+};
