@@ -119,6 +119,36 @@ export function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** Quoted only if it has to be. */
+export const asWord = (text: string): string => (/^[\w./:,@=+-]+$/.test(text) ? text : quote(text));
+
+const WRAPPER = new RegExp(
+  `^(${[
+    "env|time|exec|eval|nice|nohup|xargs|timeout|retry|xvfb-run|dbus-run-session|cross-env|c8|nyc|npx|bunx|pnpx|uvx",
+    "(pnpm|yarn|npm|bundle|composer|mise) (exec|dlx)|(uv|uv tool|poetry|pdm|pipenv|pipx|coverage) run",
+    "php|node|(ba)?sh|python[\\d.]*",
+  ].join("|")})( |$)`,
+);
+const WRAPPER_VALUED =
+  /^(-[dpuWX]|--((only-|no-)?group|extra|with|python|package|directory|project|reporter|server-args|source))$/;
+
+/** Where a command's real program stands, after its variables and the programs that only start another. */
+export function startOf(written: string[]): number {
+  const words = written.map(unquote);
+  let [at, isWrapped] = [0, false];
+  while (at < words.length) {
+    const wrapper = WRAPPER.exec(words.slice(at, at + 3).join(" "))?.[1];
+    const isOption = /^(-|\d+[smh]?$)/.test(`${words[at]}`) || WRAPPER_VALUED.test(`${words[at - 1]}`);
+    if (isAssignment(`${words[at]}`) || (isWrapped && isOption)) at++;
+    else if (wrapper) [at, isWrapped] = [at + wrapper.split(" ").length, true];
+    else break;
+  }
+  return at;
+}
+
+/** A command from its real program on, without quotes. */
+export const fromProgram = (words: string[]): string[] => words.slice(startOf(words)).map(unquote);
+
 export function inFolder(dir: string, command: string): string {
   return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;
 }

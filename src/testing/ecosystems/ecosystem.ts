@@ -4,6 +4,7 @@ import type { Toolchain } from "../../domain/outputs/recipe.ts";
 import type { MirrorFinder } from "../../workspace/sandbox/network/mirrors.ts";
 import type { Shell } from "../../workspace/sandbox/shell.ts";
 import type { Step } from "../script.ts";
+import type { Followed } from "../tasks/task-runner.ts";
 import type { Testbed } from "../testbed.ts";
 import type { View } from "../view.ts";
 
@@ -27,7 +28,7 @@ export interface Ecosystem {
   /** Its commands that need the network: a project's `own` install, that of a `toolchain`, and any `other`. */
   installs?: { own: RegExp; toolchain?: RegExp; other?: RegExp };
   /** A command of CI as it must be worded here, where its project is installed already and has no network. */
-  adapt?(command: string): string;
+  adapt?(command: string, view: View, dir: string): string;
   /** What an install leaves that does not depend on the project's source. */
   installed?: RegExp;
   /** Whether its tools, run by hand, would leave this new file among those of a tree. */
@@ -37,7 +38,7 @@ export interface Ecosystem {
   /** The scripts that a folder's manifest names, or only those that `command` reaches. */
   scripts?(view: View, dir: string, command?: string): Script[];
   /** The scripts that one command runs, each with its hooks. Null if it calls none. */
-  follow?(step: Step, view: View, dir: string): { prefix: string[]; calls: ScriptCall[] } | null;
+  follow?(step: Step, view: View, dir: string): Followed | null;
   /** What its tests expect in their environment, given the folders of its projects. */
   variables?(view: View, dirs: string[]): Record<string, string>;
   checks?: Partial<Record<CommandCheck, Sign[]>>;
@@ -124,8 +125,6 @@ export interface Script {
   /** What runs it. */
   command: string;
 }
-
-type ScriptCall = { name: string; dir: string; texts: string[] };
 
 export type CommandCheck = "types" | "lint" | "build";
 /** A file at the top of the repository, what it must say, and the command that this calls for. */

@@ -1,5 +1,6 @@
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { isTaskFile } from "../tasks/index.ts";
 import type { View } from "../view.ts";
 import { cmake } from "./cmake.ts";
 import { dotnet } from "./dotnet.ts";
@@ -53,7 +54,7 @@ export async function viewOf(repository: Repository, tree: string): Promise<View
   const read: View["read"] = (wanted) => readFiles(repository, files, wanted);
   const texts = await read((path) => {
     const { kind, parts, tests, isRead } = knownFile(path);
-    return Boolean(kind === "list" || parts || tests || isRead);
+    return Boolean(kind === "list" || parts || tests || isRead || isTaskFile(path));
   });
   return { files, read, texts };
 }

@@ -15,7 +15,7 @@ const TOOLCHAINS: [action: RegExp, name: string, files?: string[]][] = [
   [/\/setup-php$/, "php", [".php-version"]],
   [/\/setup-bun$/, "bun"],
   [/\/setup-deno$/, "deno"],
-  [/\/setup-uv$/, "uv"],
+  [/\/setup-(cached-)?uv$/, "uv"],
   [/\/setup-pdm$/, "pdm"],
   [/\/(install|actions|setup)-poetry$/, "poetry"],
   [/^pnpm\/action-setup$/, "pnpm"],
@@ -42,12 +42,18 @@ const WRAPPERS: [action: RegExp, command: (inputs: Inputs) => string | undefined
 
 /** These serve CI alone, or do what is done here anyway. */
 const NEEDLESS =
-  /checkout|cache|upload-|codecov|coveralls|coverage|harden-runner|-reporter?$|test-results?|paths-filter|changed-files|wrapper-validation|setup-gradle|(npm|composer|yarn)-install/;
+  /checkout|cache|upload-|codecov|coveralls|coverage|harden-runner|-reporter?$|test-results?|paths-filter|changed-files|wrapper-validation|setup-gradle|gradle-build-action|(npm|composer|yarn)-install/;
 
 export const isNeedless = (action: string): boolean => NEEDLESS.test(action);
 
 export function commandOf(action: string, inputs: Inputs): string | undefined {
   return WRAPPERS.find(([pattern]) => pattern.test(action))?.[1](inputs);
+}
+
+/** The toolchain that a job's container is the official image of. */
+export function toolsOfImage(image: string): Tool[] {
+  const [, name, version] = /^(node|python|ruby|golang|rust|php|perl)(?::(\d[\d.]*)?.*)?$/.exec(image) ?? [];
+  return name ? [{ name: OTHER_NAMES[name] ?? name, ...(version && { version }) }] : [];
 }
 
 /** The tools that `.tool-versions` or mise's settings list. */

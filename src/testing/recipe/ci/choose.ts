@@ -1,109 +1,125 @@
 import { posix } from "node:path";
 import { valuesOf } from "../../runners/shared/flags.ts";
+import { isTestSupport } from "../../sides.ts";
 import { isUnder } from "../../view.ts";
 import { oddness, shardOf } from "./matrix.ts";
 import type { Leaf } from "./purpose.ts";
 import type { Entry, Reading } from "./reading.ts";
+import { trackedAbove } from "./shell.ts";
 
 export interface Chosen {
   reading: Reading;
   entry: Entry;
 }
 
-const SPECIAL =
-  /(^|[^a-z])(e2e|end.to.end|browsers?|playwright|cypress|karma|selenium|storybook|visual|bench\w*|perf|performance|codspeed|fuzz\w*|downstream|ecosystem|smoke|examples?|docs?|mutation|miri|valgrind|sanitizers?|[atm]san|wasm|android|ios|cross|(free|open|net)bsd|nightly|canary)([^a-z]|$)/i;
-const SECOND_BEST =
-  /(^|[^a-z])(cov|coverage|integration|compat\w*|legacy|old\w*|min\w*|msrv|lowest|bun|deno|release|latest|next)([^a-z]|$)/i;
+/** The tests that one runner is told to run. */
+interface Part {
+  runner?: string;
+  /** Of the runner, or else of the script that hides it. */
+  name: string;
+  dir: string;
+  /** Folders and files, each narrowed by the runner's selectors. */
+  scopes: string[];
+}
+
+interface Candidate extends Chosen {
+  parts: Part[];
+  cost: number;
+  /** It repeats the tests under other conditions, or lacks a step that cannot run here. */
+  isVariant: boolean;
+}
+
+const anyOf = (...names: string[]): RegExp => new RegExp(`(^|[^a-z])(${names.join("|")})([^a-z]|$)`, "i");
+const SPECIAL = anyOf(
+  "e2e|end.to.end|browsers?|playwright|cypress|karma|selenium|storybook|visual|smoke|android|ios",
+  "bench\\w*|perf|performance|codspeed|fuzz\\w*|mutation|miri|valgrind|sanitizers?|[atm]san",
+  "downstream|ecosystem|external|examples?|docs?|wasm|cross(?!.(env|platform))|(free|open|net)bsd|nightly|canary",
+);
+const VARIANT = anyOf(
+  "compat\\w*|legacy|old(est)?|min(imal|imum)?|msrv|lowest|bun|deno|alternative|multiple|latest|next|pypy",
+);
+const SECOND_BEST = anyOf("cov|coverage|integration|release|lint|static");
 /** Flags by which runners take a part of the tests. */
 const SELECTOR =
-  /^(-p|-pl|-k|-m|-c|-t|--(package|projects?|filter|testsuite|config|configuration|test|tag|group|manifest-path))$/;
+  /^(-[pkmct]|-pl|--(package|projects?|filter|testsuite|config|configuration|test|tag|group|manifest-path))$/;
 const KIND = /^--(doc|lib|bins|doctest-modules)$/;
+const NOT_A_SCOPE = /^--?(cov|source|ignore|r|require|c|config)$/;
 
-/** The folders and files that a runner is told to test, each narrowed by its selectors. */
-function scopesOf({ words, dir }: Leaf, paths: Set<string>): string[] {
-  const rest = words.slice(1);
-  const selectors = [...valuesOf(rest, SELECTOR), ...rest.filter((word) => KIND.test(word))];
+function partOf({ words: [program = "", ...rest], dir: start, runner }: Leaf, paths: Set<string>): Part {
+  const dir = trackedAbove(start, paths);
+  const selectors = [...valuesOf(rest, SELECTOR), ...rest.filter((word) => KIND.test(word))].map((one) => `[${one}]`);
   const named = rest
-    .filter(
-      (word, index) => !word.startsWith("-") && !/^--?(cov|ignore|r|require|c|config)$/.test(`${rest[index - 1]}`),
-    )
-    // The word after `go` or `cargo` is a subcommand, though a folder may have its name.
-    .filter((word, index) => !(index === 0 && word === "test"))
+    .filter((word, index) => !word.startsWith("-") && !NOT_A_SCOPE.test(`${rest[index - 1]}`))
+    // After `go` or `cargo` that is a subcommand, though a folder may have its name.
+    .filter((word, index) => index > 0 || word !== "test" || !/^(go|cargo|deno|bun|dotnet)$/.test(program))
     .map((word) => posix.join(dir, word.replace(/(^|\/)([^/]*[*{].*|\.\.\.)?$/, "")))
     .filter((path) => paths.has(path));
-  return (named.length > 0 ? named : [dir]).map((path) => posix.join(path, ...selectors.map((one) => `[${one}]`)));
+  const name = runner ?? [program, ...rest.filter((word) => /^(?!-).*(test|spec)/.test(word))].join();
+  return {
+    runner,
+    name,
+    dir,
+    scopes: (named.length > 0 ? named : [dir]).map((path) => posix.join(path, ...selectors)),
+  };
 }
 
-const testsOf = ({ entry }: Chosen): Leaf[] => entry.leaves.filter(({ purpose }) => purpose === "test");
-const nameOf = ({ runner, words }: Leaf): string =>
-  runner ?? words.filter((word, index) => index === 0 || /^\w.*(test|spec)|^(test|spec)/.test(word)).join();
-const isBlocked = ({ reading }: Chosen): boolean =>
-  reading.leftOut.some(({ reason }) => reason === "machine" || reason === "secret");
+export const isSpecialJob = ({ instance, isDownstream }: Reading): boolean =>
+  isDownstream || SPECIAL.test(instance.title);
 
-function isSpecial(one: Chosen): boolean {
-  const { reading, entry } = one;
-  const said = [reading.instance.title, entry.stepName, entry.dir, entry.text.replace(/ -\S+/g, "")];
-  return (
-    reading.isDownstream ||
-    SPECIAL.test(said.join(" ")) ||
-    testsOf(one).every(({ words }) => SPECIAL.test(`${words[0]}`))
-  );
+function isSpecial({ reading, entry, parts }: Candidate): boolean {
+  const said = [entry.stepName, entry.dir, entry.text.replace(/ -\S+/g, "")].join(" ");
+  const isAside = ({ name, dir }: Part): boolean => SPECIAL.test(`${name} ${dir}`) || isTestSupport(dir);
+  return isSpecialJob(reading) || SPECIAL.test(said) || parts.every(isAside);
 }
 
-function cost(one: Chosen): number {
-  const { title, cell, isOptional } = one.reading.instance;
-  return 8 * Number(isOptional) + 2 * oddness(cell) + 2 * Number(SECOND_BEST.test(title)) + Number(isBlocked(one));
+function candidateOf(reading: Reading, entry: Entry, paths: Set<string>): Candidate {
+  const { title, cell, isOptional } = reading.instance;
+  const parts = entry.leaves.filter(({ purpose }) => purpose === "test").map((leaf) => partOf(leaf, paths));
+  const isBlocked = reading.leftOut.some(({ reason }) => reason === "machine" || reason === "secret");
+  const isVariant = isBlocked || isOptional || VARIANT.test(title);
+  const isHidden = !parts.some(({ runner }) => runner);
+  // Among equals, the job with the least to set up is the plainest.
+  const steps = reading.entries.filter(({ purpose }) => purpose === "setup" || purpose === "prepare").length;
+  const faults =
+    8 * Number(isOptional) + oddness(cell) + 2 * Number(VARIANT.test(title)) + Number(SECOND_BEST.test(title));
+  return { reading, entry, parts, isVariant, cost: faults + Number(isBlocked) + 1.5 * Number(isHidden) + steps / 100 };
 }
 
-function shareToolchain(a: Reading, b: Reading): boolean {
-  const [ours, theirs] = [a.toolchains, b.toolchains];
-  return (
-    ours.length === 0 || theirs.length === 0 || ours.some(({ name }) => theirs.some((other) => other.name === name))
-  );
+function shareToolchain({ toolchains: ours }: Reading, { toolchains: theirs }: Reading): boolean {
+  return ours.length * theirs.length === 0 || ours.some(({ name }) => theirs.some((other) => other.name === name));
 }
 
-/** Whether the tests of `one` are all run by the `others`. */
-function isCovered(one: Chosen, others: Chosen[], paths: Set<string>): boolean {
-  const { instance } = one.reading;
-  const signature = ({ entry }: Chosen): string => JSON.stringify([entry.text, entry.env]);
-  // Where the sharding could not be taken out, each shard is a part.
-  const rivals = others.filter(
-    (other) =>
-      other.reading.instance.job !== instance.job ||
-      shardOf(other.reading.instance.cell) === shardOf(instance.cell) ||
-      signature(other) === signature(one),
-  );
-  return testsOf(one).every((leaf) =>
-    scopesOf(leaf, paths).every((scope) =>
-      rivals.some((rival) =>
-        testsOf(rival).some((other) => {
-          if (other.dir !== leaf.dir) return false;
-          const isOtherJob = rival.reading.instance.job !== instance.job;
-          // What cannot be seen through, or cannot be set up, adds nothing to another job in the same language.
-          if (
-            isOtherJob &&
-            (!leaf.runner || !other.runner || isBlocked(one)) &&
-            shareToolchain(one.reading, rival.reading)
-          )
-            return true;
-          return nameOf(other) === nameOf(leaf) && scopesOf(other, paths).some((wider) => isUnder(scope, wider));
-        }),
-      ),
-    ),
-  );
+/** Whether `rival` runs this scope of one of `one`'s parts. */
+function runs(rival: Candidate, one: Candidate, part: Part, scope: string): boolean {
+  const [ours, theirs] = [one.reading.instance, rival.reading.instance];
+  const signature = ({ entry }: Candidate): string => JSON.stringify([entry.text, entry.env]);
+  // Where the sharding could not be taken out, each shard is needed.
+  if (ours.job === theirs.job && shardOf(ours.cell) !== shardOf(theirs.cell) && signature(one) !== signature(rival))
+    return false;
+  return rival.parts.some((other) => {
+    if (other.dir !== part.dir) return false;
+    if (other.name === part.name && other.scopes.some((wider) => isUnder(scope, wider))) return true;
+    // Beside a known runner, a script of the same job is an extra, unless it is a part that the matrix names.
+    if (ours.job === theirs.job)
+      return ours === theirs && !part.runner && Boolean(other.runner) && /\.\w+$/.test(part.name);
+    return one.isVariant || ((!part.runner || !other.runner) && shareToolchain(one.reading, rival.reading));
+  });
+}
+
+function isCovered(one: Candidate, rivals: Candidate[]): boolean {
+  return one.parts.every((part) => part.scopes.every((scope) => rivals.some((rival) => runs(rival, one, part, scope))));
 }
 
 /** The test commands that cover the repository, each test once. `paths` are its files and folders. */
 export function chooseTests(readings: Reading[], paths: Set<string>): Chosen[] {
   const all = readings.flatMap((reading) =>
-    reading.entries.filter(({ purpose }) => purpose === "test").map((entry) => ({ reading, entry })),
+    reading.entries.filter(({ purpose }) => purpose === "test").map((entry) => candidateOf(reading, entry, paths)),
   );
   const ordinary = all.filter((one) => !isSpecial(one));
-  const ranked = (ordinary.length > 0 ? ordinary : all).toSorted((a, b) => cost(a) - cost(b));
-  let chosen: Chosen[] = [];
-  for (const one of ranked) {
-    if (isCovered(one, chosen, paths) || (chosen.length > 0 && one.reading.instance.isOptional)) continue;
-    chosen = [...chosen.filter((other) => cost(other) < cost(one) || !isCovered(other, [one], paths)), one];
+  let chosen: Candidate[] = [];
+  for (const one of (ordinary.length > 0 ? ordinary : all).toSorted((a, b) => a.cost - b.cost)) {
+    if (isCovered(one, chosen) || (chosen.length > 0 && one.reading.instance.isOptional)) continue;
+    chosen = [...chosen.filter((other) => !isCovered({ ...other, isVariant: false }, [one])), one];
   }
   return all.filter((one) => chosen.includes(one));
 }

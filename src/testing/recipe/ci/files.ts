@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+
 const VERSION_FILE =
   /(^|\/)(\.nvmrc|\.[a-z]+-version|\.tool-versions|\.?mise\.toml|global\.json|rust-toolchain(\.toml)?)$/;
 
@@ -7,3 +9,10 @@ export const isAction = (path: string): boolean =>
   /(^|\/)action\.ya?ml$/.test(path) && !/^\.github\/actions\/dev-genius\/|(^|\/)node_modules\//.test(path);
 
 export const isVersionFile = (path: string): boolean => VERSION_FILE.test(path);
+
+export const mayBeShellScript = (path: string): boolean =>
+  /\.(ba)?sh$|(^|\/)\.?(scripts?|bin|ci|tools)\/[^./]+$/.test(path);
+
+/** What `uses` names in this repository. */
+export const localPath = (uses: string): string | undefined =>
+  /^[.$]\//.test(uses) ? posix.join(uses.slice(2)) : undefined;

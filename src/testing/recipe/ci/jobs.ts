@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import type { Service, Source } from "../../../domain/outputs/recipe.ts";
 import { type Contexts, fillIn, holds, resolve, SECRET, textsOf, UNKNOWN } from "./expressions.ts";
-import { isWorkflow } from "./files.ts";
+import { isWorkflow, localPath } from "./files.ts";
 import { type Cell, chooseCells } from "./matrix.ts";
 import { servicesContext, servicesOf } from "./services.ts";
+import { WORKSPACE } from "./shell.ts";
 import { defaultInputs, type Job, listensTo, parseWorkflow, type Workflow } from "./workflow.ts";
 
 /** One job, in one cell of its matrix. */
@@ -20,8 +21,7 @@ export interface Instance {
   isOptional: boolean;
 }
 
-export const WORKSPACE = "$GITHUB_WORKSPACE";
-export const COPILOT = /\/copilot-setup-steps\.ya?ml$/;
+const COPILOT = /\/copilot-setup-steps\.ya?ml$/;
 const MOST_CALLS = 4;
 
 /** No text of an event is here, so none can enter a command. */
@@ -63,13 +63,14 @@ function instancesIn(workflow: Workflow, call: Call, texts: Map<string, string>)
   return Object.entries(workflow.jobs).flatMap(([id, job]) => {
     if (runsFor(job.if, outer) === false) return [];
     const cells = chooseCells(resolve(job.strategy.matrix, outer), (matrix) => isLinux(job, { ...outer, matrix }));
-    return cells.flatMap((matrix): Instance[] => {
-      const contexts = withEnv({ ...outer, matrix }, job.env);
+    return cells.flatMap((matrix, index): Instance[] => {
+      const strategy = { "job-index": index, "job-total": cells.length };
+      const contexts = withEnv({ ...outer, matrix, strategy }, job.env);
       const name = fillIn(job.name ?? "", contexts).replace(/\$\{\{.*\}\}/, "");
       const titles = [...call.titles, `${posix.parse(call.file).name} ${id} ${name}`];
       const cell = { ...call.cell, ...matrix };
       if (job.uses) {
-        const file = posix.normalize(job.uses);
+        const file = localPath(job.uses) ?? "";
         const called = titles.length <= MOST_CALLS && isWorkflow(file) && parseWorkflow(texts.get(file));
         if (!called) return [];
         const inputs = {

@@ -10,7 +10,7 @@ const UNSTABLE =
 const UNUSUAL =
   /pypy|graal|jruby|truffle|lowest|oldest|minim|msrv|\bmin\b|arm|aarch|i686|386|x86\b|musl|alpine|wasm|[atm]san\b/i;
 const RISKY = /experiment|unstable|allow.?fail|continue.on|nightly|canary/i;
-const VERSION = /^[~^v]?(\d+(\.(\d+|x|\*))*|stable|oldstable|latest|current|lts\/.*)$/;
+const VERSION = /^(?:[~^v]|py|node|go|[a-z]+-(?=\d+\.))?(\d+(\.(\d+|x|\*))*|stable|oldstable|latest|current|lts\/.*)$/;
 const SHARD = /shard|split|chunk|partition|group|index|batch|slice|part$/i;
 const PLATFORM = /^(os|platform|runner|runs-on|arch)$/i;
 
@@ -64,7 +64,7 @@ export const shardOf = (cell: Cell): string => entriesOf(cell).filter(isShard).j
 function byAge(a: Cell, b: Cell): number {
   const others = new Map(entriesOf(b).filter(isVersion));
   const rank = (version: string): string =>
-    /^(stable|lts\/\*)$/.test(version) ? "999" : /^\D*$|^lts/.test(version) ? "0" : version.replace(/^\D/, "");
+    /^(stable|lts\/\*)$/.test(version) ? "999" : /^\D*$|^lts/.test(version) ? "0" : version.replace(/^\D+/, "");
   for (const [key, value] of entriesOf(a).filter(isVersion)) {
     const order = rank(others.get(key) ?? value).localeCompare(rank(value), "en", { numeric: true });
     if (order !== 0) return order;
@@ -72,11 +72,24 @@ function byAge(a: Cell, b: Cell): number {
   return 0;
 }
 
+/** The last of a long row of versions is often on trial, and not released yet. `cells` has the newest first. */
+function trialsIn(cells: Cell[]): string[] {
+  const all = cells.filter((cell) => oddness(cell) === 0).flatMap((cell) => entriesOf(cell).filter(isVersion));
+  return entriesOf(cells.find((cell) => oddness(cell) === 0) ?? {})
+    .filter(
+      ([key, value]) => /\d/.test(value) && new Set(all.flatMap(([own, one]) => (own === key ? one : []))).size >= 5,
+    )
+    .map((entry) => entry.join());
+}
+
 /** The plainest and most recent cell first. Of those that differ only in versions and machines, just that one. */
 export function chooseCells(matrix: unknown, isUsable: (cell: Cell) => boolean): Cell[] {
   const cells = isRecord(matrix) ? cellsOf(matrix) : [];
   if (cells.length === 0) return [matrix === undefined ? {} : { "*": UNKNOWN }].filter(isUsable);
-  const ranked = cells.filter(isUsable).sort((a, b) => oddness(a) - oddness(b) || byAge(a, b));
+  const usable = cells.filter(isUsable).sort(byAge);
+  const trials = trialsIn(usable);
+  const isTrial = (cell: Cell): number => Number(entriesOf(cell).some((entry) => trials.includes(entry.join())));
+  const ranked = usable.sort((a, b) => oddness(a) - oddness(b) || isTrial(a) - isTrial(b));
   const kinds = ranked.map((cell) =>
     entriesOf(cell)
       .filter((entry) => !isVersion(entry) && !PLATFORM.test(entry[0]))

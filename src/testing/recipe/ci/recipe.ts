@@ -1,31 +1,32 @@
 import { posix } from "node:path";
-import { CHECK_KINDS, EMPTY_RECIPE, type Recipe, type RecipeCommand } from "../../../domain/outputs/recipe.ts";
+import { CHECK_KINDS, type Recipe, type RecipeCommand } from "../../../domain/outputs/recipe.ts";
 import { findProjects } from "../../ecosystems/index.ts";
 import type { View } from "../../view.ts";
-import { type Chosen, chooseTests } from "./choose.ts";
+import { type Chosen, chooseTests, isSpecialJob } from "./choose.ts";
+import { mayBeShellScript } from "./files.ts";
 import { jobsByEvent } from "./jobs.ts";
 import type { Tree } from "./purpose.ts";
 import { type Entry, type Reading, readJob } from "./reading.ts";
 import { isPlain, standalone } from "./shell.ts";
 
-/** In order: the first whose jobs run tests is read. */
-const EVENTS = ["pull_request", "pull_request_target", "merge_group", "push"];
+/** Where no job tests a pull request, the first of these whose jobs run tests is read. */
+const OTHER_EVENTS = ["pull_request_target", "merge_group", "push"];
+
+/** The shell scripts that the workflows or the manifests name. */
+async function shellScripts(view: View, texts: Map<string, string>): Promise<Map<string, string>> {
+  const callers = [...texts, ...view.texts].map(([, text]) => text).join("\n");
+  const named = new Set(callers.match(/[\w.-]+/g));
+  const files = await view.read((path) => mayBeShellScript(path) && named.has(posix.basename(path)));
+  return new Map([...files].filter(([path, text]) => /\.(ba)?sh$/.test(path) || /^#!.*\b(ba)?sh\b/.test(text)));
+}
 
 function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
   const keys = items.map(keyOf);
   return items.filter((_, index) => keys.indexOf(`${keys[index]}`) === index);
 }
 
-/** The shell scripts that the workflows or the manifests name. */
-async function shellScripts(view: View, texts: Map<string, string>): Promise<Map<string, string>> {
-  const callers = [...texts, ...view.texts].map(([, text]) => text).join("\n");
-  const named = new Set(callers.match(/(?<=\/)[\w-]+(?![\w./@-])|[\w.-]+\.(ba)?sh\b/g));
-  const files = await view.read((path) => named.has(posix.basename(path)));
-  return new Map([...files].filter(([path, text]) => /\.(ba)?sh$/.test(path) || /^#!.*\b(ba)?sh\b/.test(text)));
-}
-
 function pathsOf({ files }: View): Set<string> {
-  const paths = new Set(files.keys());
+  const paths = new Set([".", ...files.keys()]);
   for (const path of paths) paths.add(posix.dirname(path));
   return paths;
 }
@@ -40,93 +41,99 @@ function sharedVariables(tests: Chosen[]): Recipe["variables"] {
   );
 }
 
+/** A command that mends what it finds is no check. Jobs and cells repeat one with other flags, and build in many ways. */
 function checksOf(readings: Reading[]): Chosen[] {
-  const all = readings.flatMap((reading) =>
-    reading.entries
-      .filter(({ purpose }) => CHECK_KINDS.some((kind) => kind === purpose))
-      .map((entry) => ({ reading, entry })),
-  );
-  // Jobs and cells repeat a check with other flags.
-  return distinct(
-    all,
-    ({ entry }) => `${entry.dir} ${entry.leaves.map(({ words }) => words.slice(0, 3).join(" ").replace(/ -.*/, ""))}`,
+  const all = distinct(readings, ({ instance: { source } }) => `${source.file} ${source.place}`)
+    .flatMap((reading) => reading.entries.map((entry) => ({ reading, entry })))
+    .filter(
+      ({ entry }) => CHECK_KINDS.some((kind) => kind === entry.purpose) && !/\bfix\b(?!.*--dry-run)/.test(entry.text),
+    );
+  const builder = (dir: string): Reading | undefined =>
+    all.find(({ entry }) => entry.purpose === "build" && entry.dir === dir)?.reading;
+  const toolsOf = ({ leaves, purpose, text }: Entry): string =>
+    purpose === "build" ? text : `${leaves.map(({ words }) => words.slice(0, 3).join(" ").replace(/ -.*/, ""))}`;
+  const kept = all.filter(({ reading, entry }) => entry.purpose !== "build" || reading === builder(entry.dir));
+  return distinct(kept, ({ entry }) => `${entry.dir} ${toolsOf(entry)}`);
+}
+
+/** Of a job that only checks, just what installs the checking tool is wanted. */
+function installsFor({ reading, entry }: Chosen): Entry[] {
+  const tools = entry.leaves.map(({ words: [program] }) => program);
+  return reading.entries.filter(({ text }) =>
+    text
+      .split(/[\s/@=<>"']/)
+      .slice(2)
+      .some((word) => tools.includes(word)),
   );
 }
 
-function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[]): Recipe {
-  const testJobs = [...new Set(tests.map(({ reading }) => reading))];
+/** A job that tests a built package throws the source away, and here the source is what is tested. */
+function removesSource({ leaves }: Entry, { paths }: Tree): boolean {
+  return leaves.some(
+    ({ words: [program, ...rest], dir }) =>
+      program === "rm" && rest.some((word) => paths.has(posix.join(dir, word).replace(/\/$/, ""))),
+  );
+}
+
+function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree: Tree): Recipe {
+  const lastTests = new Map(tests.map(({ reading, entry }) => [reading, entry]));
+  const jobs = [...lastTests.keys(), ...copilot];
   const checks = checksOf([
-    ...testJobs,
-    ...readings.filter(({ instance, isDownstream }) => !instance.isOptional && !isDownstream),
+    ...lastTests.keys(),
+    ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one)),
   ]);
-  const jobs = [...testJobs, ...copilot];
   const variables = sharedVariables(tests);
   const shared = Object.fromEntries(variables.map(({ name, value }) => [name, value]));
-  const command = (entry: Entry): RecipeCommand => ({
-    text: standalone(entry, shared),
-    dir: entry.dir,
-    source: entry.source,
-  });
-  const once = <One extends RecipeCommand>(commands: One[]): One[] =>
-    distinct(commands, ({ dir, text }) => `${dir} ${text}`);
-  const lastTests = new Map(tests.map(({ reading, entry }) => [reading, entry]));
+  const command = (entry: Entry): RecipeCommand => ({ ...standalone(entry, shared, tree.paths), source: entry.source });
+  const once = <One extends RecipeCommand>(all: One[]): One[] => distinct(all, ({ dir, text }) => `${dir} ${text}`);
+  const byName = <One extends { name: string }>(all: One[]): One[] => distinct(all, ({ name }) => name);
   const before = [...lastTests].flatMap(([{ entries }, last]) => entries.slice(0, entries.indexOf(last)));
-  // Of a job that only checks, just what installs the checking tool.
-  const forChecks = checks.flatMap(({ reading, entry }) =>
-    reading.entries.filter(({ text }) =>
-      entry.leaves.some(({ words: [tool] }) =>
-        text
-          .split(/[\s/@=<>"']/)
-          .slice(2)
-          .includes(`${tool}`),
-      ),
-    ),
+  const setup = [...before, ...copilot.flatMap(({ entries }) => entries), ...checks.flatMap(installsFor)];
+  const prepare = before.filter(
+    (entry) => /^(prepare|build|generate)$/.test(entry.purpose) && !removesSource(entry, tree),
   );
-  const setup = [...before, ...copilot.flatMap(({ entries }) => entries), ...forChecks].filter(
-    ({ purpose }) => purpose === "setup",
-  );
-  const prepare = before.filter(({ purpose }) => /^(prepare|build|generate)$/.test(purpose));
-  const toolchains = [...jobs, ...checks.map(({ reading }) => reading)].flatMap((reading) =>
-    reading.toolchains.toReversed(),
-  );
+  // Of two set-ups of one tool in a job, the later is on PATH.
+  const toolchains = [...jobs, ...checks.map(({ reading }) => reading)].flatMap((one) => one.toolchains.toReversed());
+  const leftOut = (tests.length > 0 ? jobs : [...readings, ...copilot]).flatMap((one) => one.leftOut);
   return {
-    toolchains: distinct(toolchains, ({ name }) => name).sort((a, b) => a.name.localeCompare(b.name)),
-    packages: distinct(
-      jobs.flatMap(({ packages }) => packages),
-      ({ name }) => name,
-    ),
-    services: distinct(
-      jobs.flatMap(({ instance }) => instance.services),
-      ({ name }) => name,
-    ),
+    toolchains: byName(toolchains).sort((a, b) => a.name.localeCompare(b.name)),
+    packages: byName(jobs.flatMap(({ packages }) => packages)),
+    services: byName(jobs.flatMap(({ instance }) => instance.services)),
     variables,
-    setup: once(setup.map(command)),
+    setup: once(setup.filter(({ purpose }) => purpose === "setup").map(command)),
     prepare: once(prepare.map((entry) => ({ ...command(entry), ...(entry.purpose === "build" && { isBuild: true }) }))),
     test: once(tests.map(({ entry }) => command(entry))),
     checks: checks.flatMap(({ entry }) =>
       CHECK_KINDS.filter((kind) => kind === entry.purpose).map((kind) => ({ ...command(entry), kind })),
     ),
-    leftOut: distinct(
-      (tests.length > 0 ? jobs : [...readings, ...copilot]).flatMap(({ leftOut }) => leftOut),
-      ({ text }) => text,
-    ),
+    leftOut: distinct(leftOut, ({ text }) => text),
   };
+}
+
+/** An action that is told no version takes the one that the manifests state. */
+async function withVersions(recipe: Recipe, { view, projects }: Tree): Promise<Recipe> {
+  if (recipe.toolchains.every(({ version }) => version)) return recipe;
+  const stated = (await Promise.all(projects.map(({ ecosystem, dir }) => ecosystem.toolchains(view, dir)))).flat();
+  const toolchains = recipe.toolchains.map((own) => {
+    const version = own.version ?? stated.find(({ name }) => name === own.name)?.version;
+    return version ? { ...own, version } : own;
+  });
+  return { ...recipe, toolchains };
 }
 
 /** `texts` holds the workflows, the local actions and the version files. */
 export async function recipeOf(view: View, texts: Map<string, string>): Promise<Recipe> {
   // A broken manifest is reported by those who need it.
   const [projects, scripts] = await Promise.all([findProjects(view).catch(() => []), shellScripts(view, texts)]);
-  const tree: Tree = { view, projects, scripts };
+  const tree: Tree = { view, paths: pathsOf(view), projects, scripts };
   const jobsFor = jobsByEvent(texts);
   const read = (event: string): Reading[] => jobsFor(event).map((instance) => readJob(instance, tree, texts));
-  const [paths, copilot] = [pathsOf(view), read("copilot")];
-  let untested: Reading[] = [];
-  for (const event of EVENTS) {
-    const readings = read(event);
-    const tests = chooseTests(readings, paths);
-    if (tests.length > 0) return assemble([...untested, ...readings], tests, copilot);
-    if (event === EVENTS[0]) untested = readings;
+  const [forPulls, copilot] = [read("pull_request"), read("copilot")];
+  let [others, tests]: [Reading[], Chosen[]] = [[], chooseTests(forPulls, tree.paths)];
+  for (const event of OTHER_EVENTS) {
+    if (tests.length > 0) break;
+    others = read(event);
+    tests = chooseTests(others, tree.paths);
   }
-  return untested.length + copilot.length > 0 ? assemble(untested, [], copilot) : EMPTY_RECIPE;
+  return withVersions(assemble([...forPulls, ...(tests.length > 0 ? others : [])], tests, copilot, tree), tree);
 }

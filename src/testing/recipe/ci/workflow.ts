@@ -1,4 +1,4 @@
-import { load } from "js-yaml";
+import { load, YAMLException } from "js-yaml";
 import { z } from "zod";
 import { orElse } from "../../../domain/errors/or-else.ts";
 
@@ -62,12 +62,26 @@ export type Workflow = z.infer<typeof Workflow>;
 
 const Action = z.object({ inputs: Inputs, runs: z.object({ steps: z.array(Step) }) });
 
+/** GitHub takes a list in brackets whose lines are indented less than YAML asks. */
+function loadLeniently(text: string, tries = 200): unknown {
+  try {
+    return load(text);
+  } catch (error) {
+    if (!(error instanceof YAMLException) || error.reason !== "deficient indentation" || tries === 0) throw error;
+    const lines = text
+      .split("\n")
+      .map((line, index) => (index === error.mark?.line ? `${" ".repeat(20)}${line}` : line));
+    return loadLeniently(lines.join("\n"), tries - 1);
+  }
+}
+
 /** Undefined for a file that is broken, which GitHub would not run either. */
-export const parseWorkflow = (text = ""): Workflow | undefined => orElse(() => Workflow.parse(load(text)), undefined);
+export const parseWorkflow = (text = ""): Workflow | undefined =>
+  orElse(() => Workflow.parse(loadLeniently(text)), undefined);
 
 /** Undefined unless it is a composite action. */
 export const parseAction = (text = ""): z.infer<typeof Action> | undefined =>
-  orElse(() => Action.parse(load(text)), undefined);
+  orElse(() => Action.parse(loadLeniently(text)), undefined);
 
 /** The inputs of an action or a called workflow, as they are when none is given. */
 export function defaultInputs(inputs: unknown): Record<string, unknown> {

@@ -1,0 +1,85 @@
+import type { CHECK_KINDS } from "../../../domain/outputs/recipe.ts";
+
+/** `report` sends coverage to a service, and `none` does nothing that is needed here. */
+export type Purpose =
+  "publishes" | "machine" | "test" | "setup" | "prepare" | "report" | "none" | (typeof CHECK_KINDS)[number];
+
+type Table = [purpose: Purpose, ...patterns: string[]][];
+
+/** What a command does, whatever script it stands in. */
+const COMMANDS: Table = [
+  [
+    "none",
+    "cd|pushd|popd|set|export|unset|echo|printf|ls|cat|pwd|printenv|which|command|type|true|false|exit|sleep|:",
+    "\\[\\[?|test|df|du|free|nproc|uname|whoami|date|tree|head|tail|grep|wc|sort|tr|cut|jq|tee|ulimit|lscpu",
+    "nc|pg_isready|mysqladmin .*ping|s?ccache|nx-cloud|\\S+ audit|govulncheck|pip-audit",
+    "\\S+ (--?version|-[vV]|version|--info|env|info|list|ls|freeze|show|tree)( -\\S+)*$",
+    "git (config|status|diff|log|show|rev-parse|describe|branch|fetch|submodule|lfs|ls-files)",
+    "coverage (?!run)\\w+|report|go tool cover|deno coverage|cargo llvm-cov (report|clean)|lcov|genhtml|gcovr?|grcov",
+    // These make a package, in an environment that they fetch.
+    "build( -\\S+| \\.)*$|(uv|poetry|hatch|pdm|flit) build|twine check",
+  ],
+  [
+    "machine",
+    "sudo|su|docker|docker-compose|podman|kubectl|kind|helm|minikube|systemctl|service|sysctl",
+    "apt|apt-get|add-apt-repository|apk|dnf|yum|dpkg|brew|snap|choco|conda|mamba|micromamba|nix|nix-shell",
+    "pre-commit|prek|(chmod|chown|rm|mv|ln|cp|mkdir) .* /(opt|usr|etc|var)/\\S*$",
+  ],
+  [
+    "publishes",
+    "gh|aws|gcloud|gsutil|az|scp|ssh|rsync .*@.*|(git|gem|dotnet nuget) push|vercel|netlify|surge|flyctl|heroku",
+    "semantic-release|release-it|np|goreleaser|gh-pages|chromatic|pkg-pr-new|(terraform|tofu) apply|pulumi up",
+    "(curl|wget) (?!.*(localhost|127\\.0\\.0\\.1))(.* )?(-T|--upload-file|-F|--form|-X ?(POST|PUT)|--data\\S*|-d)",
+    "(?!(cp|mv|rm|mkdir) |.*migrat)\\S+ (\\S+ )*?(\\S*:)?(publish(?!ToMavenLocal)\\w*|(gh-)?(?<!db:)deploy|release:perform)",
+    "\\S+ upload",
+  ],
+  ["setup", "curl (?!.*(localhost|127\\.0\\.0\\.1)).*|wget|git clone|(playwright|cypress) install\\S*|cpanm?"],
+  ["prepare", "mkdir|cp|mv|rm|ln|touch|chmod|sed|tar|unzip|find|git|curl|psql|createdb|mysql"],
+];
+
+/** Programs that are known by name, once no script or runner has answered. */
+const TOOLS: Table = [
+  [
+    "test",
+    "ava|tape?|uvu|jasmine|karma|qunit|bats|prove|paratest|nose2|nosetests|trial|ginkgo",
+    "cargo tarpaulin|rake$|rake default|make (.* )?check$",
+  ],
+  ["format", "prettier|black|isort|gofmt|gofumpt|goimports|rustfmt|clang-format|dprint|php-cs-fixer|pint"],
+  [
+    "types",
+    "mypy|(based)?pyright|ty|pyrefly|tsd|attw|flow|phpstan|psalm|srb|svelte-check|(cargo|deno) check|\\S*tsc .*--noEmit",
+  ],
+  [
+    "lint",
+    "ruff(?! format)|flake8|xo|standard(rb)?|rubocop|biome|phpcs|shellcheck|staticcheck|knip|codespell|cog .*--check",
+  ],
+  ["build", "tsc|tsup|rollup|webpack|esbuild|babel|cmake|ninja|meson(?! test)|configure|make( -j ?\\S*)*$|make all"],
+];
+
+/** What a word in the name of a script, a target or a subcommand says. */
+const NAMES: Table = [
+  ["publishes", "publish|(?<!(db|migrat\\w*).)deploy|(?<!test.*)upload|(?<!(build|test).*)release(?!.*(build|test))"],
+  ["types", "type-?checks?|check-?types|types?|typings?|tsc|mypy"],
+  ["format", "fmt|format|formatting|prettier|spotlessCheck"],
+  ["lint", "\\w*lint\\w*|clippy|vet|rubocop|checkstyle|style|cs|checker"],
+  ["build", "build|compile|assemble"],
+  ["generate", "generate|codegen|gen"],
+  ["setup", "install|bootstrap|deps|dependencies|download|fetch|restore"],
+  ["prepare", "db|database|migrate|migrations?|seed|setup|prepare"],
+  ["test", "(run|unit)?tests?|specs?|unit"],
+];
+
+/** The first row to match decides. */
+function lookUp(table: Table, before: string, after: string, flags = ""): (text: string) => Purpose | undefined {
+  const rows = table.map(([purpose, ...patterns]) => ({
+    purpose,
+    pattern: new RegExp(`${before}(${patterns.join("|")})${after}`, flags),
+  }));
+  return (text) => rows.find(({ pattern }) => pattern.test(text))?.purpose;
+}
+
+export const purposeOfCommand = lookUp(COMMANDS, "^", "( |$)");
+export const purposeOfTool = lookUp(TOOLS, "^", "( |$)");
+export const purposeOfName = lookUp(NAMES, "(^|[^a-z])", "([^a-z]|$)", "i");
+
+export const REPORTERS = /codecov|coveralls|goveralls|cc-test-reporter|codacy|ocular|deepsource|sonar/i;
