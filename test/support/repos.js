@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 /** All that the product and git inherit in a test. */
-export const cleanEnv = { PATH: process.env.PATH };
+export const cleanEnv = { PATH: process.env.PATH, TMPDIR: tmpdir() };
 
 const gitEnv = {
   ...cleanEnv,

@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { cleanEnv } from "../../support/repos.js";
 import { followPushes } from "./pulls.js";
+import { NO_COMMIT } from "./repository.js";
 import { demandsSignatures } from "./rules.js";
 import { can } from "./world.js";
 
@@ -10,9 +11,8 @@ const ROUTE = /^\/([^/]+\/[^/]+?)(?:\.git)?\/(info\/refs|git-upload-pack|git-rec
 const SERVICES = ["git-upload-pack", "git-receive-pack"];
 const FLUSH = "0000";
 
-/** The greeting of protocol version 2 names no ref, so it is the same every time. */
-let capabilities;
-const listings = new WeakMap();
+/** What git says it can do, which is the same every time. */
+const capabilities = {};
 
 const plain = (status, body, headers) => ({ status, body, headers: { "content-type": "text/plain", ...headers } });
 
@@ -80,26 +80,46 @@ function acceptedUpdates(request, answer) {
     .filter((update) => update && answer.includes(`ok ${update.ref}\n`));
 }
 
+// Half of a job's requests only list refs. Those are answered from the files, which is far cheaper than starting git.
+
 async function advertise(repository, service, protocol) {
   const ask = () => runService(repository, service, ["--advertise-refs"], "", { GIT_PROTOCOL: protocol });
-  const headers = { "content-type": `application/x-${service}-advertisement` };
-  if (service === "git-upload-pack" && protocol.includes("version=2")) {
-    capabilities ??= await ask();
-    return { status: 200, headers, body: capabilities };
+  const answer = (body) => ({
+    status: 200,
+    headers: { "content-type": `application/x-${service}-advertisement` },
+    body,
+  });
+  const greeting = Buffer.from(pack([`# service=${service}\n`]));
+  if (service === "git-upload-pack") {
+    if (!protocol.includes("version=2")) return answer(Buffer.concat([greeting, await ask()]));
+    capabilities.fetch ??= await ask();
+    return answer(capabilities.fetch);
   }
-  return { status: 200, headers, body: Buffer.concat([Buffer.from(pack([`# service=${service}\n`])), await ask()]) };
+  capabilities.push ??= /\0.*/.exec(await ask())[0];
+  const refs = refLines(repository, (ref) => !ref.startsWith("refs/pull/"));
+  const [first = `${NO_COMMIT} capabilities^{}`, ...rest] = refs;
+  return answer(Buffer.concat([greeting, packLines([first + capabilities.push, ...rest])]));
 }
 
-/** A job looks at the refs far more often than they move, so an answer is kept while they stand still. */
-async function listRefs(repository, service, flags, input, variables) {
-  const keyNow = () => JSON.stringify([input.toString(), ...repository.refs()]);
-  const key = keyNow();
-  const known = listings.get(repository);
-  if (known?.key === key) return known.output;
-  const output = await runService(repository, service, flags, input, variables);
-  if (keyNow() === key) listings.set(repository, { key, output });
-  return output;
+function listRefs(repository, service, flags, input, variables) {
+  const prefixes = [...input.toString().matchAll(/ref-prefix (.+)\n/g)].map(([, prefix]) => prefix);
+  const wanted = (ref) => prefixes.length === 0 || prefixes.some((prefix) => ref.startsWith(prefix));
+  const lines = refLines(repository, wanted);
+  // Only git can say where these lead.
+  const needsGit = wanted("HEAD") || lines.some((line) => line.includes(" refs/tags/"));
+  return needsGit ? runService(repository, service, flags, input, variables) : packLines(lines);
 }
+
+function refLines(repository, wanted) {
+  const refs = repository.refs();
+  return [...refs.keys()]
+    .filter(wanted)
+    .sort()
+    .map((ref) => `${refs.get(ref)} ${ref}`);
+}
+
+const packLines = (lines) =>
+  Buffer.from(pack(lines.map((line) => `${Buffer.from(line).toString("latin1")}\n`)), "latin1");
 
 function runService(repository, service, flags, input, variables) {
   const args = [...repository.serverFlags, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];

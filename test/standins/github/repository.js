@@ -41,6 +41,9 @@ function inScratchFolder(work) {
 
 /** The repository as the server sees it. */
 export class BareRepository {
+  /** What git has said of objects that were named by their ids, which never changes. */
+  #known = new Map();
+
   constructor(parent, defaultBranch) {
     this.dir = resolve(parent, "repo.git");
     this.hooks = join(this.dir, "server-hooks");
@@ -80,8 +83,15 @@ export class BareRepository {
     }
   }
 
+  #once(key, find) {
+    const found = this.#known.get(key) ?? find();
+    this.#known.set(key, found);
+    return found;
+  }
+
   commitOf(ref) {
-    return this.branch(ref) ?? this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+    const find = () => this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+    return this.branch(ref) ?? (/^[\da-f]{40}$/.test(ref) ? this.#once(ref, find) : find());
   }
 
   branch(name) {
@@ -113,11 +123,21 @@ export class BareRepository {
     execFileSync("git", ["update-ref", "--stdin"], { cwd: this.dir, env: cleanEnv, input });
   }
 
+  /** Every file and folder of the commit with this id, as `{kind, sha, path}`. */
+  entries(commit) {
+    return this.#once(`entries ${commit}`, () => {
+      const listed = this.#bytes("ls-tree", "-r", "-t", "-z", commit).toString();
+      return [...listed.matchAll(/\d+ (?<kind>\w+) (?<sha>\w+)\t(?<path>[^\0]+)/g)].map(({ groups }) => groups);
+    });
+  }
+
   file(commit, path) {
-    const sha = this.ask("rev-parse", "--verify", `${commit}:${path}`);
-    if (!sha || this.git("cat-file", "-t", sha) !== "blob") return null;
-    const options = { cwd: this.dir, env: cleanEnv, maxBuffer: Infinity };
-    return { sha, bytes: execFileSync("git", ["cat-file", "blob", sha], options) };
+    const sha = this.entries(commit).find((entry) => entry.kind === "blob" && entry.path === path)?.sha;
+    return sha ? { sha, bytes: this.#once(`blob ${sha}`, () => this.#bytes("cat-file", "blob", sha)) } : null;
+  }
+
+  #bytes(...args) {
+    return execFileSync("git", args, { cwd: this.dir, env: cleanEnv, maxBuffer: Infinity });
   }
 
   /** Whether an object that exists is a commit that no ref leads to. */

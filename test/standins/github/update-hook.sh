@@ -33,6 +33,8 @@ case " $SIGNED_REFS " in *" $ref "*)
 esac
 
 [ "$IS_JOB" = true ] || exit 0
+# Most pushes are to a board, which has never held a workflow.
+[ -n "$(git rev-list --max-count=1 --full-history "$new" -- .github/workflows)" ] || exit 0
 
 # A workflow file needs no permission if another branch has it, with the same path and content.
 judge() {

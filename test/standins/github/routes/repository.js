@@ -6,9 +6,9 @@ const RAW = /^application\/vnd\.github(\.v3)?\.raw/;
 const INLINE_LIMIT = 1024 * 1024;
 
 function folderOf({ repository }, commit, folder) {
-  const entries = [...repository.git("ls-tree", commit, "--", `${folder}/`).matchAll(/^\d+ (\w+) (\w+)\t(.+)$/gm)];
+  const entries = repository.entries(commit).filter(({ path }) => posix.relative(folder, posix.dirname(path)) === "");
   if (entries.length === 0) throw notFound();
-  return entries.map(([, kind, sha, path]) => ({
+  return entries.map(({ kind, sha, path }) => ({
     type: kind === "tree" ? "dir" : "file",
     name: posix.basename(path),
     path,
