@@ -51,7 +51,7 @@ export async function listUnarchived(remote: Remote): Promise<string[]> {
 
 /** Null when there is no such board. */
 export async function loadBoard(remote: Remote, run: string, known?: Board): Promise<Board | null> {
-  const heads = await remote.refs(liveRef(run), headRef(workBranch(run)));
+  const heads = await remote.branches();
   const ref = heads.has(liveRef(run)) ? liveRef(run) : archiveRef(run);
   const commit = heads.get(ref) ?? (await remote.refs(ref)).get(ref);
   const work = heads.get(headRef(workBranch(run))) ?? null;

@@ -43,7 +43,7 @@ export async function baseBranchNow(
   host: Pick<GitHubHost, "github" | "remote" | "defaultBranch">,
   { branch, sha }: State["base"],
 ): Promise<string> {
-  if (await host.remote.head(branch)) return branch;
+  if (await host.remote.headAsSeen(branch)) return branch;
   const heir = (await nameNow(host.github, branch)) ?? (await host.defaultBranch());
   return (await holdsCommit(host.github, heir, sha)) ? heir : branch;
 }

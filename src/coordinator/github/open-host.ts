@@ -23,7 +23,7 @@ type Parts = Pick<GitHubHost, "github" | "publisher" | "job" | "remote" | "secre
 export function githubHost(parts: Parts): GitHubHost {
   const { github, remote, secrets, job, app, showGates = statusWriter(github) } = parts;
   const defaultBranch = async (): Promise<string> =>
-    (await remote.head(parts.defaultBranch))
+    (await remote.headAsSeen(parts.defaultBranch))
       ? parts.defaultBranch
       : (await github.api.repos.get(github.repo)).data.default_branch;
   const ended = async (id: string): Promise<boolean> => id !== job.id && jobEnded(github, id);

@@ -60,6 +60,7 @@ export class Remote {
   private readonly listings = new Map<string, Repository>();
   /** Fetches take turns, since git locks its list of shallow commits. */
   private readonly inTurn = oneAtATime();
+  private seen?: Map<string, string>;
 
   private constructor(
     readonly repository: Repository,
@@ -101,8 +102,19 @@ export class Remote {
     return new Map([...output.matchAll(/^(\w+)\t(.+)$/gm)].map(([, sha = "", ref = ""]) => [ref, sha]));
   }
 
+  /** Every branch, by its ref. The server sends them all, however few are asked for. */
+  async branches(): Promise<Map<string, string>> {
+    this.seen = await this.refs();
+    return this.seen;
+  }
+
   async head(branch: string): Promise<string | undefined> {
-    return (await this.refs(headRef(branch))).get(headRef(branch));
+    return (await this.branches()).get(headRef(branch));
+  }
+
+  /** Where the branch was when this job last looked at any, which spares asking again. */
+  async headAsSeen(branch: string): Promise<string | undefined> {
+    return (this.seen ?? (await this.branches())).get(headRef(branch));
   }
 
   /** Brings one commit, with no history. */

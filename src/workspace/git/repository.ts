@@ -57,8 +57,10 @@ export class Repository {
 
   async has(commit: string): Promise<boolean> {
     if (this.known.has(commit)) return true;
-    const answer = await this.git(["cat-file", "--batch-check"], { input: `${commit}\n` });
-    if (!answer.trimEnd().endsWith("missing")) this.known.add(commit);
+    const answer = await this.git(["cat-file", "--batch-check"], { input: `${commit}\n${commit}^{tree}\n` });
+    const tree = /^(\w+) tree \d+$/m.exec(answer)?.[1];
+    if (tree && OBJECT_ID.test(commit)) this.trees.set(commit, tree);
+    if (!/^.* missing\n/.test(answer)) this.known.add(commit);
     return this.known.has(commit);
   }
 

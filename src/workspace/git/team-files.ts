@@ -21,9 +21,9 @@ export interface TeamFile {
 /** All that a team keeps in `.github/dev-genius/`, by path from that folder. */
 export type TeamFiles = ReadonlyMap<string, TeamFile>;
 
-/** The files as they are now on a branch of the remote. */
+/** The files on a branch of the remote, as this job last saw it. */
 export async function fetchTeamFiles(remote: Remote, branch: string): Promise<TeamFiles> {
-  const tip = await remote.head(branch);
+  const tip = await remote.headAsSeen(branch);
   return tip ? readTeamFiles((await remote.fetchPaths(tip, [`${TEAM_FOLDER}/`])).git, tip) : new Map();
 }
 
