@@ -169,6 +169,7 @@ describe("a matrix", () => {
 
   test.each([
     [{ v: ["3.9", "3.12", "3.10", "3.14-dev", "3.13t", "pypy3.10"] }, "3.12"],
+    [{ include: [24, 25].map((v) => ({ v, node: v })) }, "24"],
     [{ v: ["1.70", "stable", "beta", "nightly"] }, "stable"],
     [{ v: ["3.10", "3.11", "3.12", "3.13", "3.14"] }, "3.13"],
     [{ v: [20, 22], os: ["ubuntu-latest", "macos-latest"], exclude: [{ v: 22, os: "ubuntu-latest" }] }, "20"],
@@ -261,6 +262,7 @@ describe("a command", () => {
     ["if [ -f extra.txt ]; then pip install -r extra.txt; fi", "setup"],
     ["curl -sL https://example.com/a.tgz | tar xz", "setup"],
     ["cp .env.example .env", "prepare"],
+    [`node -e "console.log('a b')"`, "prepare"],
     ["npx prisma migrate deploy", "prepare"],
     ["npm run db:setup:test", "prepare"],
     ["npx tsc --noEmit", "types"],
@@ -311,6 +313,7 @@ describe("a command", () => {
   test.each([
     ["go test ./... 2>&1 | tee out.txt", [], "go test ./..."],
     ["cargo +stable nextest run --profile ci --workspace", [], "cargo test --workspace"],
+    ["pytest -v || status=$?", [], "pytest -v"],
     ["mvn -B clean verify", [], "mvn -B test"],
     ["make check", ["pip install -r test.txt"], "make check"],
     ["tox -e py", ["python -m pip install 'pytest>=8'"], "pytest tests"],
@@ -384,7 +387,7 @@ test.each([
     { e2e: ["npx jest -c web"], bench: ["go test -bench ."], b: ["pytest", "npx playwright test"] },
     ["pytest"],
   ],
-  ["a browser's if there is nothing else", { e2e: ["npx playwright test"] }, ["npx playwright test"]],
+  ["no browser's though CI has nothing else", { e2e: ["npx playwright test"] }, []],
   [
     "nothing of another repository",
     { a: [{ uses: "actions/checkout@v4", with: { repository: "o/r" } }, "jest"], b: ["pytest"] },
@@ -393,6 +396,10 @@ test.each([
 ])("of several jobs' tests it takes %s", async (_, jobs, expected) => {
   const all = Object.fromEntries(Object.entries(jobs).map(([name, list]) => [name, job(list)]));
   expect(texts((await read(all, { ...PYTHON, "web/a.test.js": "" })).test)).toEqual(expected);
+});
+
+test("a browser's tests are taken where the repository has no others", async () => {
+  expect(texts((await read({ e2e: job(["npx playwright test"]) })).test)).toEqual(["npx playwright test"]);
 });
 
 test("checks come from any job, with what installs their tools and nothing else", async () => {

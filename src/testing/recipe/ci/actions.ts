@@ -18,7 +18,7 @@ const TOOLCHAINS: [action: RegExp, name: string, files?: string[]][] = [
   [/\/setup-(cached-)?uv$/, "uv"],
   [/\/setup-pdm$/, "pdm"],
   [/\/(install|actions|setup)-poetry$/, "poetry"],
-  [/^pnpm\/action-setup$/, "pnpm"],
+  [/^pnpm\/(action-)?setup$/, "pnpm"],
   [/\/(setup-)?rust-toolchain$|^actions-rs\/toolchain$/, "rust", ["rust-toolchain.toml", "rust-toolchain"]],
   [/\/setup-just$/, "just"],
   [/\/(actions-)?setup-perl$/, "perl"],

@@ -3,7 +3,7 @@ import { valuesOf } from "../../runners/shared/flags.ts";
 import { isTestSupport } from "../../sides.ts";
 import { isUnder } from "../../view.ts";
 import { oddness, shardOf } from "./matrix.ts";
-import type { Leaf } from "./purpose.ts";
+import type { Leaf, Tree } from "./purpose.ts";
 import type { Entry, Reading } from "./reading.ts";
 import { trackedAbove } from "./shell.ts";
 
@@ -33,12 +33,13 @@ const anyOf = (...names: string[]): RegExp => new RegExp(`(^|[^a-z])(${names.joi
 const SPECIAL = anyOf(
   "e2e|end.to.end|browsers?|playwright|cypress|karma|selenium|storybook|visual|smoke|android|ios",
   "bench\\w*|perf|performance|codspeed|fuzz\\w*|mutation|miri|valgrind|sanitizers?|[atm]san",
-  "downstream|ecosystem|external|examples?|docs?|wasm|cross(?!.(env|platform))|(free|open|net)bsd|nightly|canary",
+  "downstream|ecosystem|external|examples?|docs?|wasm|musl|pypy|cross(?!.(env|platform))|(free|open|net)bsd|nightly|canary",
 );
 const VARIANT = anyOf(
-  "compat\\w*|legacy|old(est)?|min(imal|imum)?|msrv|lowest|bun|deno|alternative|multiple|latest|next|pypy",
+  "compat\\w*|legacy|old(est)?|min(imal|imum)?|msrv|lowest|bun|deno|alternative|multiple|latest|next",
 );
 const SECOND_BEST = anyOf("cov|coverage|integration|release|lint|static");
+const ONLY_CHECKS = /^job (lint|static|typing|types|mypy)$/;
 /** Flags by which runners take a part of the tests. */
 const SELECTOR =
   /^(-[pkmct]|-pl|--(package|projects?|filter|testsuite|config|configuration|test|tag|group|manifest-path))$/;
@@ -69,7 +70,12 @@ export const isSpecialJob = ({ instance, isDownstream }: Reading): boolean =>
 function isSpecial({ reading, entry, parts }: Candidate): boolean {
   const said = [entry.stepName, entry.dir, entry.text.replace(/ -\S+/g, "")].join(" ");
   const isAside = ({ name, dir }: Part): boolean => SPECIAL.test(`${name} ${dir}`) || isTestSupport(dir);
-  return isSpecialJob(reading) || SPECIAL.test(said) || parts.every(isAside);
+  return (
+    isSpecialJob(reading) ||
+    SPECIAL.test(said) ||
+    ONLY_CHECKS.test(reading.instance.source.place ?? "") ||
+    parts.every(isAside)
+  );
 }
 
 function candidateOf(reading: Reading, entry: Entry, paths: Set<string>): Candidate {
@@ -110,14 +116,15 @@ function isCovered(one: Candidate, rivals: Candidate[]): boolean {
   return one.parts.every((part) => part.scopes.every((scope) => rivals.some((rival) => runs(rival, one, part, scope))));
 }
 
-/** The test commands that cover the repository, each test once. `paths` are its files and folders. */
-export function chooseTests(readings: Reading[], paths: Set<string>): Chosen[] {
+/** The test commands that cover the repository, each test once. */
+export function chooseTests(readings: Reading[], { paths, projects }: Tree): Chosen[] {
   const all = readings.flatMap((reading) =>
     reading.entries.filter(({ purpose }) => purpose === "test").map((entry) => candidateOf(reading, entry, paths)),
   );
   const ordinary = all.filter((one) => !isSpecial(one));
+  const hasOrdinary = ordinary.length > 0 || projects.some(({ test }) => test);
   let chosen: Candidate[] = [];
-  for (const one of (ordinary.length > 0 ? ordinary : all).toSorted((a, b) => a.cost - b.cost)) {
+  for (const one of (hasOrdinary ? ordinary : all).toSorted((a, b) => a.cost - b.cost)) {
     if (isCovered(one, chosen) || (chosen.length > 0 && one.reading.instance.isOptional)) continue;
     chosen = [...chosen.filter((other) => !isCovered({ ...other, isVariant: false }, [one])), one];
   }

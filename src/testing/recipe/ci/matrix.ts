@@ -8,11 +8,11 @@ const MOST_CELLS = 256;
 const UNSTABLE =
   /nightly|beta|alpha|canary|\brc|\drc|[\d-]dev\b|\b(head|next|tip|main|master|edge|ea|pre|devel|debug)\b|\d\.\d+t\b/i;
 const UNUSUAL =
-  /pypy|graal|jruby|truffle|lowest|oldest|minim|msrv|\bmin\b|arm|aarch|i686|386|x86\b|musl|alpine|wasm|[atm]san\b/i;
+  /pypy|graal|jruby|truffle|lowest|oldest|minim|msrv|\bmin\b|arm|aarch|i686|386|x86\b|musl|alpine|wasm|[atm]san\b|sanitiz|valgrind/i;
 const RISKY = /experiment|unstable|allow.?fail|continue.on|nightly|canary/i;
 const VERSION = /^(?:[~^v]|py|node|go|[a-z]+-(?=\d+\.))?(\d+(\.(\d+|x|\*))*|stable|oldstable|latest|current|lts\/.*)$/;
 const SHARD = /shard|split|chunk|partition|group|index|batch|slice|part$/i;
-const PLATFORM = /^(os|platform|runner|runs-on|arch)$/i;
+const PLATFORM = /(^|\.)(os|platform|runner|runs-on|arch)$/i;
 
 const isRecord = (value: unknown): value is Cell =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Unknown);
@@ -42,15 +42,19 @@ function cellsOf(matrix: Cell): Cell[] {
   return [...cells, ...added].slice(0, MOST_CELLS);
 }
 
-function entriesOf(cell: Cell): [key: string, value: string][] {
-  return Object.entries(cell).flatMap(([key, value]) => (isRecord(value) ? entriesOf(value) : [[key, `${value}`]]));
+function entriesOf(cell: Cell, above = ""): [key: string, value: string][] {
+  return Object.entries(cell).flatMap(([key, value]) =>
+    isRecord(value) ? entriesOf(value, `${above}${key}.`) : [[above + key, `${value}`]],
+  );
 }
 
 /** How far a cell is from a plain and stable set-up. */
 export function oddness(cell: Cell): number {
   const scores = entriesOf(cell).map(([key, value]) => {
     if (UNSTABLE.test(value) || (RISKY.test(key) && value === "true")) return 4;
-    return UNUSUAL.test(value) || (UNUSUAL.test(key) && value === "true") ? 2 : 0;
+    if (UNUSUAL.test(value) || (UNUSUAL.test(key) && value === "true")) return 2;
+    // Node's odd releases are short-lived.
+    return Number(/node/i.test(key) && Number.parseInt(value, 10) % 2 === 1);
   });
   return scores.reduce<number>((sum, score) => sum + score, 0);
 }
@@ -65,7 +69,8 @@ function byAge(a: Cell, b: Cell): number {
   const others = new Map(entriesOf(b).filter(isVersion));
   const rank = (version: string): string =>
     /^(stable|lts\/\*)$/.test(version) ? "999" : /^\D*$|^lts/.test(version) ? "0" : version.replace(/^\D+/, "");
-  for (const [key, value] of entriesOf(a).filter(isVersion)) {
+  // The versions of two different things, each named beside it, say nothing of age.
+  for (const [key, value] of entriesOf(a).filter((entry) => isVersion(entry) && !entry[0].endsWith(".version"))) {
     const order = rank(others.get(key) ?? value).localeCompare(rank(value), "en", { numeric: true });
     if (order !== 0) return order;
   }

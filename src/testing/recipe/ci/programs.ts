@@ -11,9 +11,10 @@ const COMMANDS: Table = [
   [
     "none",
     "cd|pushd|popd|set|export|unset|echo|printf|ls|cat|pwd|printenv|which|command|type|true|false|exit|sleep|:",
-    "\\[\\[?|test|df|du|free|nproc|uname|whoami|date|tree|head|tail|grep|wc|sort|tr|cut|jq|tee|ulimit|lscpu",
+    "\\[\\[?|test|df|du|free|nproc|uname|whoami|date|tree|head|tail|grep|wc|sort|tr|cut|awk|jq|tee|ulimit|lscpu",
     "nc|pg_isready|mysqladmin .*ping|s?ccache|nx-cloud|\\S+ audit|govulncheck|pip-audit",
-    "\\S+ (--?version|-[vV]|version|--info|env|info|list|ls|freeze|show|tree)( -\\S+)*$",
+    "\\S+( -\\S+)* (--?version|version|--info|env|info|list|ls|freeze|show|tree)( -\\S+)*$",
+    "(npm|pnpm|yarn|bun|ruby|gem|perl|mvn|composer|rustc|cargo|gcc|clang) -[vV]+$",
     "git (config|status|diff|log|show|rev-parse|describe|branch|fetch|submodule|lfs|ls-files)",
     "coverage (?!run)\\w+|report|go tool cover|deno coverage|cargo llvm-cov (report|clean)|lcov|genhtml|gcovr?|grcov",
     // These make a package, in an environment that they fetch.
@@ -67,6 +68,7 @@ const NAMES: Table = [
   ["setup", "install|bootstrap|deps|dependencies|download|fetch|restore"],
   ["prepare", "db|database|migrate|migrations?|seed|setup|prepare"],
   ["test", "(run|unit)?tests?|specs?|unit"],
+  ["lint", "check|verify|validate"],
 ];
 
 /** The first row to match decides. */

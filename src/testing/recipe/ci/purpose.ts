@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Found } from "../../ecosystems/index.ts";
 import { RUNNERS } from "../../runners/index.ts";
-import { commandsIn, folderAfter, fromProgram } from "../../script.ts";
+import { commandsIn, folderAfter, fromProgram, startOf } from "../../script.ts";
 import type { View } from "../../view.ts";
 import { follow, installIn } from "../follow.ts";
 import { type Purpose, purposeOfCommand, purposeOfName, purposeOfTool, REPORTERS } from "./programs.ts";
@@ -59,8 +59,8 @@ function summary(self: Leaf, name: string, inner: Leaf[]): Leaf[] {
 
 function leavesOfCommand(written: string[], dir: string, tree: Tree, active: string[]): Leaf[] {
   const [path = "", ...rest] = fromProgram(written);
-  // The argument of `sh -c`.
-  if (/\s/.test(path) && !/[$`]/.test(path.split(/\s/)[0] ?? "")) return leavesOf(path, dir, tree, active);
+  const isScript = /^(-\w*c|eval)$/.test(`${written[startOf(written) - 1]}`);
+  if (isScript) return leavesOf(path, dir, tree, active);
   const words = [posix.basename(path), ...rest];
   const line = words.join(" ");
   const leaf = (purpose: Purpose, more?: Partial<Leaf>): Leaf => ({ purpose, words, dir, ...more });
@@ -85,7 +85,7 @@ function leavesOfCommand(written: string[], dir: string, tree: Tree, active: str
     return active.includes(key) ? [] : texts.flatMap((text) => leavesOf(text, folder, tree, [...active, key]));
   });
   const isExact = followed && !followed.isRough;
-  const name = [words[0], ...operands.slice(0, followed ? undefined : 2).filter((one) => !one.includes("/"))].join(" ");
+  const name = [words[0], ...operands.slice(0, followed ? undefined : 2).filter((one) => !/[/=]/.test(one))].join(" ");
   const found = summary(
     leaf(tool ?? "prepare"),
     name,

@@ -7,7 +7,7 @@ import { mayBeShellScript } from "./files.ts";
 import { jobsByEvent } from "./jobs.ts";
 import type { Tree } from "./purpose.ts";
 import { type Entry, type Reading, readJob } from "./reading.ts";
-import { isPlain, standalone } from "./shell.ts";
+import { isPlain, standalone, trackedAbove } from "./shell.ts";
 
 /** Where no job tests a pull request, the first of these whose jobs run tests is read. */
 const OTHER_EVENTS = ["pull_request_target", "merge_group", "push"];
@@ -42,14 +42,15 @@ function sharedVariables(tests: Chosen[]): Recipe["variables"] {
 }
 
 /** A command that mends what it finds is no check. Jobs and cells repeat one with other flags, and build in many ways. */
-function checksOf(readings: Reading[]): Chosen[] {
+function checksOf(readings: Reading[], { paths }: Tree): Chosen[] {
   const all = distinct(readings, ({ instance: { source } }) => `${source.file} ${source.place}`)
     .flatMap((reading) => reading.entries.map((entry) => ({ reading, entry })))
     .filter(
       ({ entry }) => CHECK_KINDS.some((kind) => kind === entry.purpose) && !/\bfix\b(?!.*--dry-run)/.test(entry.text),
     );
   const builder = (dir: string): Reading | undefined =>
-    all.find(({ entry }) => entry.purpose === "build" && entry.dir === dir)?.reading;
+    all.find(({ entry }) => entry.purpose === "build" && trackedAbove(entry.dir, paths) === trackedAbove(dir, paths))
+      ?.reading;
   const toolsOf = ({ leaves, purpose, text }: Entry): string =>
     purpose === "build" ? text : `${leaves.map(({ words }) => words.slice(0, 3).join(" ").replace(/ -.*/, ""))}`;
   const kept = all.filter(({ reading, entry }) => entry.purpose !== "build" || reading === builder(entry.dir));
@@ -58,7 +59,7 @@ function checksOf(readings: Reading[]): Chosen[] {
 
 /** Of a job that only checks, just what installs the checking tool is wanted. */
 function installsFor({ reading, entry }: Chosen): Entry[] {
-  const tools = entry.leaves.map(({ words: [program] }) => program);
+  const tools = entry.leaves.flatMap(({ purpose, words: [program] }) => (purpose === entry.purpose ? program : []));
   return reading.entries.filter(({ text }) =>
     text
       .split(/[\s/@=<>"']/)
@@ -78,10 +79,10 @@ function removesSource({ leaves }: Entry, { paths }: Tree): boolean {
 function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree: Tree): Recipe {
   const lastTests = new Map(tests.map(({ reading, entry }) => [reading, entry]));
   const jobs = [...lastTests.keys(), ...copilot];
-  const checks = checksOf([
-    ...lastTests.keys(),
-    ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one)),
-  ]);
+  const checks = checksOf(
+    [...lastTests.keys(), ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one))],
+    tree,
+  );
   const variables = sharedVariables(tests);
   const shared = Object.fromEntries(variables.map(({ name, value }) => [name, value]));
   const command = (entry: Entry): RecipeCommand => ({ ...standalone(entry, shared, tree.paths), source: entry.source });
@@ -129,11 +130,11 @@ export async function recipeOf(view: View, texts: Map<string, string>): Promise<
   const jobsFor = jobsByEvent(texts);
   const read = (event: string): Reading[] => jobsFor(event).map((instance) => readJob(instance, tree, texts));
   const [forPulls, copilot] = [read("pull_request"), read("copilot")];
-  let [others, tests]: [Reading[], Chosen[]] = [[], chooseTests(forPulls, tree.paths)];
+  let [others, tests]: [Reading[], Chosen[]] = [[], chooseTests(forPulls, tree)];
   for (const event of OTHER_EVENTS) {
     if (tests.length > 0) break;
     others = read(event);
-    tests = chooseTests(others, tree.paths);
+    tests = chooseTests(others, tree);
   }
   return withVersions(assemble([...forPulls, ...(tests.length > 0 ? others : [])], tests, copilot, tree), tree);
 }

@@ -17,7 +17,8 @@ const FOR_CI_ALONE =
   /COLOR|^(SCCACHE_|TURBO_|NX_CLOUD|ACTIONS_|UV_PYTHON)|^(TERM|HOME|PATH|GOPROXY|RUSTC_WRAPPER|CMAKE_\w+_LAUNCHER|UV_SYSTEM_PYTHON)$/;
 const SHARDING =
   / (--(shard|splits|group|partition|shard-id|num-shards|test-group(-count)?)|--test-shard)[ =]["']?(\w+:)?\d+(\/\d+)?["']?(?= |$)/g;
-const ENDINGS = /(\s+2>&1)?\s*\|&?\s*(tee|(\S*\/)?(coveralls|codecov))\b[^|;&\n]*$|\s*\|\|\s*true$/;
+const ENDINGS =
+  /(\s+2>&1)?\s*\|&?\s*(tee|(\S*\/)?(coveralls|codecov))\b[^|;&\n]*$|\s*\|\|\s*(true|:|\w+=\S+|echo [^;|&]*)$/;
 
 export const mentions = (text: string, name: string): boolean =>
   new RegExp(`\\$\\{?${name.replace(/\W/g, "\\$&")}\\b`).test(text);
