@@ -6,6 +6,7 @@ import { readTools } from "../agent/tools/read.ts";
 import { runTool } from "../agent/tools/run.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
+import { EXIT_CODE } from "../testing/report.ts";
 import type { TestRun, WorkingCopy } from "../testing/testbed.ts";
 import { cutAtLine, gist } from "../text/shorten.ts";
 import { Checkout } from "../workspace/git/checkout.ts";
@@ -15,6 +16,7 @@ import type { StepContext } from "./step.ts";
 const SHOWN_TESTS = 120;
 const SMALL_SUITE = 30;
 const SHOWN_FAILURES = 10;
+const BY_EXIT_CODE = `A result named ${EXIT_CODE} stands for all the checks of its file or command: cite its id for any of them. A check counts only if its failure makes the exit code non-zero, and a new file only if the test command runs it.`;
 const UNCHANGED =
   "Not run again, as only ignored files can have changed since your last call. To force a run, use `run`.";
 
@@ -95,6 +97,7 @@ export function describeRun(run: TestRun, only: (id: string) => boolean = () => 
   const shown = others.filter(({ id }) => only(id)).slice(-SHOWN_TESTS);
   return [
     `In the files that ran: ${passed} passed, ${failed.length} failed, ${others.length - passed} skipped`,
+    ...(run.evidence ? [BY_EXIT_CODE] : []),
     ...failedSteps.map((step) => `FAILED STEP of the test script: ${step}. Run it to see why.`),
     ...unloaded.map(({ file, message }) => `DID NOT LOAD ${file}\n${gist(message, 1_500)}`),
     ...failed

@@ -136,3 +136,5 @@ export const isBroken = ({ trouble }: TestRun): boolean => Boolean(trouble) && t
 export function idsWith(run: TestRun, status: "passed" | "failed"): Set<string> {
   return new Set(run.tests.filter((test) => test.status === status).map(({ id }) => id));
 }
+
+export const broadFiles = ({ tests }: TestRun): string[] => tests.flatMap(({ broad, file }) => (broad ? file : []));

@@ -1,4 +1,5 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
+import { isExitCode } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
 import type { TestResult } from "../testing/testbed.ts";
 import { idsWith, isBroken } from "./change.ts";
@@ -111,7 +112,12 @@ function bentExpectations({ change, base, green, old }: Evidence, failed: TestRe
 function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
   const [known, crashed] = [new Set(base.tests.map(({ id }) => id)), idsWith(red, "failed")];
   const fresh = green.tests.filter((test) => test.status === "passed" && !known.has(test.id) && !crashed.has(test.id));
-  const bodies = new Map(fresh.filter(novelty(change, base)).map((test) => [bodyFor(change.after, test), test]));
+  const bodies = new Map(
+    fresh
+      .filter((test) => !isExitCode(test))
+      .filter(novelty(change, base))
+      .map((test) => [bodyFor(change.after, test), test]),
+  );
   return [...bodies].flatMap(([body, { id, file }]) => {
     if (!body?.isHollow) return [];
     const message = `${id} would pass whatever the code did.`;
@@ -170,5 +176,6 @@ export function judge(evidence: Evidence): Proof {
     ],
     passed: idsWith(green, "passed").size,
     findings,
+    ...(green.evidence && { evidence: green.evidence }),
   };
 }

@@ -9,9 +9,10 @@ import { hasHung } from "../testing/suite.ts";
 import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
 import { applied } from "../workspace/git/changes.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { filesOn, isBroken, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
+import { broadFiles, filesOn, isBroken, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
 import { difference } from "./expectations/side-by-side.ts";
+import { inGrainOf } from "./grain.ts";
 import { judge, verdictOf } from "./judge.ts";
 import { runMutants, type Trial } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
@@ -55,11 +56,12 @@ async function baseAndGreen(
   return { green, base: { ...NOT_RUN, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
 }
 
-/** The files of a run that the change may have touched. JUnit XML can put a test in a file that git does not hold. */
+/** The files of a run that the change may have touched. A file with no result of its own may be behind any broad one. */
 function touched(change: TestChange, run: TestRun, tree: "before" | "after"): string[] {
   const own = new Set(filesOn(change, tree));
   const files = [...run.tests, ...run.unloaded].map(({ file }) => file);
-  return files.filter((file) => change.shared || own.has(file) || (own.size > 0 && file.endsWith(".xml")));
+  const broad = new Set([...own].every((file) => files.includes(file)) ? [] : broadFiles(run));
+  return files.filter((file) => change.shared || own.has(file) || broad.has(file));
 }
 
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
@@ -94,7 +96,8 @@ export async function prove(
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => testbed.sideOf(path) === "source");
   const source = await readSource(repository, changes);
   const change = await readTestChange(testbed, repository, o);
-  const { base, green: first } = await baseAndGreen(testbed, o, change);
+  const { base: earlier, green: first } = await baseAndGreen(testbed, o, change);
+  const base = inGrainOf(first, earlier);
   const isSuspect = (failure: Failure): boolean => {
     const before = outcomeIn(base, failure);
     return before === "passed" || (before === "failed" && o.knownFailing?.includes(failure.id) === false);
@@ -128,11 +131,11 @@ export async function prove(
       (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
     const present = touched(change, green, "after").filter((file) => !absent.includes(file));
-    const red = await runFiles(testbed, redTree, present);
+    const red = inGrainOf(green, await runFiles(testbed, redTree, present), present);
     const unloadable = absent.map((file) => ({ file, message: "It is a new file." }));
     runs.red = { ...red, unloaded: [...red.unloaded, ...unloadable] };
     const files = touched(change, base, "before");
-    runs.old = await settled(await runFiles(testbed, oldTree, files), oldTree, files, green);
+    runs.old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);
   }
 
   const all = reversals(runs);

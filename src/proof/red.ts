@@ -15,7 +15,9 @@ export async function redRun(
   const run = await testbed.runTests(o.head, shared ? undefined : files);
   const failed = run.tests.filter((test) => test.status === "failed" && !test.snapshot);
   const existing = await repository.files(o.base);
-  const older = failed.map(({ file }) => file).filter((file) => existing.has(file));
+  const present = await repository.files(o.head);
+  // A result that names no file of the tree may have been there before too.
+  const older = failed.map(({ file }) => file).filter((file) => existing.has(file) || !present.has(file));
   const already = idsWith(await runFiles(testbed, o.base, older), "failed");
   return { run, failing: failed.filter(({ id }) => !already.has(id) && !id.endsWith(OUTSIDE_TESTS)) };
 }

@@ -11,7 +11,14 @@ import type { TestRun } from "./testbed.ts";
 const KEPT_MS = 14 * 24 * 60 * 60 * 1000;
 
 const Stored = z.object({
-  tests: z.array(z.object({ id: z.string(), file: z.string(), status: z.enum(["passed", "failed", "skipped"]) })),
+  tests: z.array(
+    z.object({
+      id: z.string(),
+      file: z.string(),
+      status: z.enum(["passed", "failed", "skipped"]),
+      broad: z.literal(true).optional(),
+    }),
+  ),
   unloaded: z.array(z.object({ file: z.string(), message: z.string() })),
   evidence: z.enum(["file", "command"]).optional(),
   seconds: z.number(),

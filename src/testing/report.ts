@@ -2,11 +2,30 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { orElse } from "../domain/errors/or-else.ts";
 import { groupedBy } from "../domain/lists.ts";
+import { withoutAnsi } from "../text/ansi.ts";
+import { whyUnread } from "./files.ts";
 import type { TestResult, TestRun } from "./testbed.ts";
 
 export const NO_TESTS = "No test ran.";
 /** The name of the failed entry that stands for an error outside any test, such as a stray rejection. */
 export const OUTSIDE_TESTS = "(outside any test)";
+/** The name of the one result of a program that gives only an exit code. */
+export const EXIT_CODE = "(exit code)";
+/** Stands for the file of the results that a command gives without one. */
+export const WHOLE_COMMAND = "(test command)";
+
+export const isExitCode = ({ id }: Pick<TestResult, "id">): boolean => id.includes(` > ${EXIT_CODE}`);
+
+export function evidenceOf(tests: TestResult[]): TestRun["evidence"] {
+  const files = tests.filter(isExitCode).map(({ file }) => file);
+  if (files.length === 0) return undefined;
+  return files.some((file) => file.endsWith(WHOLE_COMMAND)) ? "command" : "file";
+}
+
+/** Old runners pass on a title as it was given: a number, a class, nothing. */
+const Name = z
+  .unknown()
+  .transform((name) => (typeof name === "object" && name ? JSON.stringify(name) : `${name ?? "(unnamed)"}`));
 
 export const Report = z.array(
   z.object({
@@ -14,7 +33,7 @@ export const Report = z.array(
     errors: z.array(z.string()),
     tests: z.array(
       z.object({
-        names: z.array(z.string()),
+        names: z.array(Name),
         status: z.enum(["passed", "failed", "skipped"]),
         message: z.string().optional(),
         snapshot: z.boolean().optional(),
@@ -25,10 +44,25 @@ export const Report = z.array(
 );
 export type Report = z.infer<typeof Report>;
 
-export const NO_REPORT = "The test runner left no readable report: it is missing, cut off, or over 50 MB.";
+export async function unread(report: string): Promise<{ trouble: string }> {
+  return { trouble: `The test runner's report ${await whyUnread(report)}.` };
+}
 
 export function parseJson<T>(schema: z.ZodType<T>, text: string | null): T | null {
   return orElse(() => schema.parse(JSON.parse(text ?? "")), null);
+}
+
+/** The tests get the environment that CI gives them, so they may print in colour. */
+export function withoutColour(report: Report): Report {
+  return report.map(({ file, errors, tests }) => ({
+    file,
+    errors: errors.map(withoutAnsi),
+    tests: tests.map(({ names, message, ...test }) => ({
+      ...test,
+      names: names.map(withoutAnsi),
+      ...(message !== undefined && { message: withoutAnsi(message) }),
+    })),
+  }));
 }
 
 /** Neither the report nor the exit code is believed alone. */

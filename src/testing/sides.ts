@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { LANGUAGES } from "../syntax/languages/index.ts";
 
 // What a path's name alone says about its side.
@@ -5,7 +6,8 @@ import { LANGUAGES } from "../syntax/languages/index.ts";
 const SUPPORT = [
   /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
   // `spec` and `fixtures` deeper down are as often source.
-  /^(spec|e2e|fixtures)\//,
+  /^(spec|e2e|fixtures|x?t)\//,
+  /(^|\/)t\/(lib\/|.*\.t$)/,
   /(^|\/)(conftest\.py|tests?\.rs|setupTests\.\w+|(jest|vitest)\.setup\.\w+)$/,
   /(^|\/)test[-_]?(utils?|helpers?|support|setup|fixtures?)(\/|\.\w+$)/i,
 ];
@@ -13,12 +15,34 @@ const DOCS =
   /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|release-notes|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
 const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
+/** Deeper down, a `test.js` is as often a program's `test` command. */
+const LONE_TEST = /^(tests?|spec)\.([cm]?[jt]sx?|(ba)?sh|py|rb|php|pl|lua|c|cc|cpp)$/;
+const PACKAGE_SIGNS = [
+  "package.json",
+  "deno.json",
+  "pyproject.toml",
+  "setup.py",
+  "composer.json",
+  "Gemfile",
+  "Makefile",
+];
+
 export function hasTestName(path: string): boolean {
-  return LANGUAGES.some(({ testFiles }) => testFiles.test(path));
+  return (
+    LONE_TEST.test(path) ||
+    /\.bats$|_test\.([cm]?[jt]sx?|sh)$/.test(path) ||
+    LANGUAGES.some(({ testFiles }) => testFiles.test(path))
+  );
 }
 
 export function isTestSupport(path: string): boolean {
   return SUPPORT.some((pattern) => pattern.test(path));
+}
+
+/** Whether a file of this tree is on the tests' side by its name and place. */
+export function isTestIn(files: ReadonlyMap<string, unknown>, path: string): boolean {
+  const isBesidePackage = (): boolean => PACKAGE_SIGNS.some((name) => files.has(`${posix.dirname(path)}/${name}`));
+  return hasTestName(path) || isTestSupport(path) || (LONE_TEST.test(posix.basename(path)) && isBesidePackage());
 }
 
 /** Whether a file shows, by its name, that the repository has tests. */

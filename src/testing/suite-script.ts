@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { SuiteStep } from "./recipe/steps.ts";
-import type { Invocation } from "./runners/runner.ts";
+import type { Invocation, Runner } from "./runners/runner.ts";
 import { quote } from "./script.ts";
 
 /** A step of the test script, as one run makes it. */
@@ -8,6 +8,8 @@ export interface Planned extends SuiteStep {
   /** Its position in the whole script, which names its report. */
   index: number;
   invocation: Invocation;
+  /** The files, from its folder, for each of which it is started. They are listed in the asset `<index>.files`. */
+  each?: string[];
 }
 
 interface Frame {
@@ -20,9 +22,40 @@ interface Frame {
 /** What a package manager does for a script. */
 export const WITH_BINARIES = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
+const COVERAGE_TOOL = /(^|\/)(c8|nyc)$/;
+
 function withoutCoverage(prefix: string[]): string[] {
-  const at = prefix.findIndex((word) => /(^|\/)(c8|nyc)$/.test(word));
+  const at = prefix.findIndex((word) => COVERAGE_TOOL.test(word));
   return at < 0 ? prefix : prefix.slice(0, prefix[at - 1] === "npx" ? at - 1 : at);
+}
+
+/** Starts a runner, and notes its exit code under `key`. */
+function start(command: string[], runner: Runner, key: string, out: string): string[] {
+  const text = command.join(" ");
+  return [
+    `export DG_REPORT=${quote(out)}/${key}.json`,
+    runner.captures ? `{ ${text}\n} >>"$DG_REPORT" 2>>"$DG_REPORT.log"` : text,
+    `echo "${key} $?" >> ${quote(join(out, "status"))}`,
+    ...(runner.captures ? ['tail -qc 100000 "$DG_REPORT" "$DG_REPORT.log"'] : []),
+  ];
+}
+
+/** A tool that measures coverage goes around the whole loop, since no one file meets its thresholds. */
+function loop(
+  prefix: string[],
+  command: string[],
+  runner: Runner,
+  { index, invocation }: Planned,
+  out: string,
+): string {
+  const isMeasured = prefix.some((word) => COVERAGE_TOOL.test(word)) && !/node$|tsx$/.test(prefix.join(" "));
+  const inner = isMeasured ? command : [...withoutCoverage(prefix), ...command];
+  const script = [
+    "dg_count=0; while IFS= read -r DG_FILE <&9; do",
+    ...start(inner, runner, `${index}-$dg_count`, out),
+    `dg_count=$((dg_count + 1)); done 9< ${quote(join(invocation.assets, `${index}.files`))}`,
+  ].join("\n");
+  return isMeasured ? `${prefix.join(" ")} bash -c ${quote(script)}` : script;
 }
 
 /** Ends the whole run once a runner that has started reports nothing for that long. */
@@ -39,20 +72,23 @@ function watchdog(out: string, seconds: number): string {
 
 /** Each step runs whatever came of the one before: a linter that dislikes a new test must not hide its result. */
 export function scriptFor(steps: Planned[], { root, out, environment, quietSeconds }: Frame): string {
-  const lines = steps.flatMap(({ text, dir, call, index, invocation }, position) => {
+  const lines = steps.flatMap((step, position) => {
+    const { text, dir, call, index, invocation } = step;
     const enter = dir === (steps[position - 1]?.dir ?? ".") ? [] : [`cd ${quote(join(root, dir))}`, WITH_BINARIES];
     const record = `echo "${index} $?" >> ${quote(join(out, "status"))}`;
     if (!call) return [...enter, text, record];
     // A part of the suite cannot meet a coverage threshold.
     const prefix = invocation.files ? withoutCoverage(call.prefix) : call.prefix;
-    const run = [[...prefix, ...call.runner.command(call.words, invocation)].join(" "), record];
+    const command = call.runner.command(call.words, invocation);
+    if (step.each) return [...enter, loop(prefix, command, call.runner, step, out), record];
+    const [name, ...run] = start([...prefix, ...command], call.runner, `${index}`, out);
     const watched =
       quietSeconds && call.runner.pulses
         ? [`: > ${quote(join(out, "pulse"))}; dg_watch & dg_watcher=$!`, ...run, "kill $dg_watcher"]
         : run;
-    return [...enter, `export DG_REPORT=${quote(join(out, `${index}.json`))}`, ...watched];
+    return [...enter, name, ...watched];
   });
   // With NODE_TEST_CONTEXT inherited, `node --test` runs nothing and exits with 0.
-  const start = ["unset NODE_TEST_CONTEXT UPDATE_SNAPSHOT PYTEST_CURRENT_TEST", WITH_BINARIES, ...environment];
-  return [...start, ...(quietSeconds ? [watchdog(out, quietSeconds)] : []), ...lines].join("\n");
+  const first = ["unset NODE_TEST_CONTEXT UPDATE_SNAPSHOT PYTEST_CURRENT_TEST", WITH_BINARIES, ...environment];
+  return [...first, ...(quietSeconds ? [watchdog(out, quietSeconds)] : []), ...lines].join("\n");
 }

@@ -5,8 +5,23 @@ import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { readUntrusted } from "./files.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
-import { isCrash, NO_REPORT, NO_TESTS, origins, parseJson, Report, resultsOf, troubleWith } from "./report.ts";
+import { LINTER } from "./recipe/unknown.ts";
+import {
+  evidenceOf,
+  isCrash,
+  NO_TESTS,
+  origins,
+  parseJson,
+  Report,
+  resultsOf,
+  troubleWith,
+  unread,
+  WHOLE_COMMAND,
+  withoutColour,
+} from "./report.ts";
+import type { Call, RunOutput, Unread } from "./runners/runner.ts";
 import { record } from "./runners/shared/executed.ts";
+import { printedBy } from "./runners/shared/printed.ts";
 import { type Planned, scriptFor } from "./suite-script.ts";
 import type { Executed, Side, TestResult, TestRun } from "./testbed.ts";
 import { isUnder } from "./view.ts";
@@ -36,17 +51,29 @@ interface SuiteOptions extends Selection {
   sideOf(path: string): Side;
 }
 
-const LINTER = /\b(lint|eslint|biome|prettier|standard|xo|ruff|flake8|mypy|vet|typecheck|tsd)\b|--noEmit/;
+/** The files for each of which a step is started. A wanted file that is none of them may be loaded by any. */
+function filesOf({ call, dir }: SuiteStep, o: SuiteOptions): string[] | undefined {
+  if (!call?.runner.split) return undefined;
+  const within = (paths: string[]): string[] =>
+    paths.filter((path) => isUnder(path, dir)).map((path) => relative(dir, path));
+  const all = call.runner.split(call.words, within(o.tracked)) ?? undefined;
+  if (!all || !o.files) return all;
+  const hasStray = within(o.files.filter((file) => !o.sightings.has(file))).some((file) => !all.includes(file));
+  const wanted = new Set(within(o.files));
+  return hasStray ? all : all.filter((file) => wanted.has(file));
+}
 
 function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Planned[] {
   const exact = o.files?.every((file) => o.sightings.has(file)) ?? false;
   const steps = o.suite.flatMap((step, index): Planned[] => {
     const own = exact ? o.files?.flatMap((file) => o.sightings.get(file)?.get(index) ?? []) : o.files;
-    const isIdle = step.call ? own?.length === 0 : o.tests && LINTER.test(step.text);
+    const each = filesOf(step, o);
+    const isIdle = step.call ? (each ?? own)?.length === 0 : o.tests && LINTER.test(step.text);
     // A package that the change adds is not in every tree.
     if (isIdle || (step.dir !== "." && !o.tracked.some((path) => isUnder(path, step.dir)))) return [];
     const files = own?.map((file) => join(o.root, file)) ?? null;
-    return [{ ...step, index, invocation: { assets, files, exact, tests: o.tests, coverage } }];
+    const invocation = { assets, files, exact, isSplit: Boolean(each), tests: o.tests, coverage };
+    return [{ ...step, index, each, invocation }];
   });
   // What follows the last runner judges the whole suite or the whole project.
   return o.files ? steps.slice(0, steps.findLastIndex((step) => step.call) + 1) : steps;
@@ -54,6 +81,27 @@ function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Pl
 
 async function linesOf(path: string): Promise<string[]> {
   return ((await readUntrusted(path)) ?? "").split("\n").filter(Boolean);
+}
+
+/** The program that a shell could not start. A tracked one is the change's to add. */
+async function missingProgram({ runner, words }: Call, text: string, output: RunOutput): Promise<string | undefined> {
+  if (output.exitCode !== 127) return undefined;
+  if (!runner.captures) return words[0];
+  const { err } = await printedBy(output);
+  const name = /([^\s:'‘]+)['’]?: ((command )?not found|No such file or directory)$/m.exec(err)?.[1];
+  // A test may also fail because a command that it tries is not there yet.
+  const isOwn = `${text} ${words.join(" ")}`.split(/[\s();]+/).includes(`${name}`) || /^(sh|npm): /m.test(err);
+  return isOwn ? name : undefined;
+}
+
+async function reportOf(call: Call, text: string, output: RunOutput): Promise<Report | Unread> {
+  const { runner } = call;
+  const report = runner.read
+    ? await runner.read(output)
+    : (parseJson(Report, await readUntrusted(output.report)) ?? (await unread(output.report)));
+  const missing = (runner.captures || !Array.isArray(report)) && (await missingProgram(call, text, output));
+  if (missing) return { trouble: `"${missing}" is not installed.`, cause: "missing-runner" };
+  return Array.isArray(report) ? withoutColour(report) : report;
 }
 
 async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<Omit<TestRun, "output" | "seconds">> {
@@ -70,46 +118,51 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
   const entries: Report = [];
   const failedSteps: string[] = [];
   const executed: Executed = new Map();
-  for (const { index, call, text, dir, invocation } of steps) {
+  const broad = new Set<string>();
+  for (const { index, call, text, dir, invocation, each } of steps) {
     const exitCode = Number(status.get(`${index}`));
-    if (!call) {
-      if (exitCode !== 0) failedSteps.push(text);
-      continue;
-    }
+    // Around a loop, only a tool that measures coverage can fail.
+    if ((!call || each) && exitCode !== 0) failedSteps.push(text);
+    if (!call) continue;
     const { runner } = call;
-    const output = {
-      report: join(out, `${index}.json`),
-      root: o.root,
-      cwd: join(o.root, dir),
-      tracked: o.tracked,
-      exitCode,
-    };
-    const report = runner.read
-      ? await runner.read(output)
-      : (parseJson(Report, await readUntrusted(output.report)) ?? { trouble: NO_REPORT });
-    if (!Array.isArray(report)) {
-      const missing = { trouble: `"${call.words[0]}" is not installed.`, cause: "missing-runner" } as const;
-      if (!trouble) ({ trouble, cause } = exitCode === 127 && !runner.opaque ? missing : report);
-      continue;
-    }
-    trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, exitCode);
-    for (const entry of report) {
-      const file = fileOf(entry.file);
-      o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
-      for (const test of entry.tests)
-        if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
-      // JUnit XML need not name a file, and such a test may be in any.
-      if (isWanted(file) || (runner.opaque && !tracked.has(file))) entries.push({ ...entry, file });
+    const cwd = join(o.root, dir);
+    const testFiles = (): string[] =>
+      o.tracked.filter((path) => isUnder(path, dir) && o.sideOf(path) === "tests").map((path) => join(o.root, path));
+    const output = { report: join(out, `${index}.json`), root: o.root, cwd, tracked: o.tracked, testFiles, exitCode };
+    const starts = each?.flatMap((file, count) => {
+      const key = `${index}-${count}`;
+      const own = { report: join(out, `${key}.json`), file: join(cwd, file), exitCode: Number(status.get(key)) };
+      return status.has(key) ? { ...output, ...own } : [];
+    });
+    for (const start of starts ?? [output]) {
+      const report = await reportOf(call, text, start);
+      if (!Array.isArray(report)) {
+        if (!trouble) ({ trouble, cause } = report);
+        continue;
+      }
+      trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, start.exitCode);
+      for (const entry of report) {
+        const file = fileOf(entry.file);
+        o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
+        for (const test of entry.tests)
+          if (test.status === "failed") test.crashed ??= isCrash(test.message ?? "", isSource);
+        const isPlaceless =
+          !tracked.has(file) && (runner.opaque || file.endsWith(".xml") || file.endsWith(WHOLE_COMMAND));
+        if (each || isPlaceless) broad.add(file);
+        if (isWanted(file) || broad.has(file)) entries.push({ ...entry, file });
+      }
     }
     const paths = o.cover?.map((path) => join(o.root, path)) ?? [];
     const measured = invocation.coverage ? await runner.executed?.(invocation.coverage, paths, output) : undefined;
     for (const [path, lines] of measured ?? []) record(executed, relative(o.root, path), [...lines]);
   }
   const { tests, unloaded } = resultsOf(entries);
+  for (const test of tests) if (broad.has(test.file)) test.broad = true;
+  const evidence = evidenceOf(tests);
   if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
   const displaced = existsSync(join(out, "coverage", "displaced"));
   const measured = { ...(executed.size > 0 && { executed }), ...(displaced && { displaced }) };
-  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...measured };
+  return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...(evidence && { evidence }), ...measured };
 }
 
 export function hasHung({ cause }: TestRun): boolean {
@@ -132,6 +185,8 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
     for (const [name, value] of Object.entries(given)) await writeFile(join(out, name), JSON.stringify(value));
     for (const { runner } of callsOf(steps))
       for (const [name, text] of Object.entries(runner.assets ?? {})) await writeFile(join(assets, name), text);
+    for (const { index, each } of steps)
+      if (each) await writeFile(join(assets, `${index}.files`), each.map((file) => `./${file}\n`).join(""));
     const started = performance.now();
     const { output, timedOut, exceeded } = await o.shell.run(scriptFor(steps, { ...o, out }), {
       root: o.root,
@@ -140,7 +195,6 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
       env: {
         ...o.env,
         CI: "true",
-        NO_COLOR: "1",
         npm_lifecycle_event: "test",
         DG_RUN_FOLDER: out,
         DG_ROOT: o.root,

@@ -14,6 +14,8 @@ export interface TestResult {
   snapshot?: boolean;
   /** It failed on an error from the code under test, and not on an assertion. */
   crashed?: boolean;
+  /** It may come from other test files too: its file is a script that can load them, or it has no file. */
+  broad?: true;
 }
 
 /** The lines that ran, for each file that was measured. */
@@ -26,7 +28,7 @@ export interface TestRun {
   /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
   trouble: string | null;
   /** Set for the troubles that callers treat apart from the rest. */
-  cause?: "missing-runner" | "unknown-runner" | "hang";
+  cause?: "missing-runner" | "hang";
   /** Set when some results are only exit codes, each of one test file or of a whole command. The coarsest is named. */
   evidence?: "file" | "command";
   /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Entry } from "../workspace/git/repository.ts";
-import { hasTestName, isTestSupport } from "./sides.ts";
+import { isTestIn, isTestSupport } from "./sides.ts";
 
 /** A tree, with the text of its manifests. */
 export interface View {
@@ -18,7 +18,7 @@ export function pathsUnder({ files }: View, dir: string): string[] {
 }
 
 export function hasTests(view: View, dir: string, extension: RegExp): boolean {
-  return pathsUnder(view, dir).some((path) => extension.test(path) && (hasTestName(path) || isTestSupport(path)));
+  return pathsUnder(view, dir).some((path) => extension.test(path) && isTestIn(view.files, path));
 }
 
 const ASIDE =

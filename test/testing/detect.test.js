@@ -29,7 +29,7 @@ test.each([
   [workspace("pnpm --filter b test"), "mocha", "npm test"],
   [workspace("cd packages/a && npm test"), "jest", "npm test"],
   [workspace(undefined), "jest and mocha", "npm test --workspaces"],
-  [{ "package.json": manifest("npm test") }, "JUnit XML", "npm test"],
+  [{ "package.json": manifest("npm test") }, "the test command", "npm test"],
   [{ "test_a.py": "def test_a(): pass" }, "pytest", "python3 -m pytest"],
   [{ "tests/test_a.py": CASE }, "unittest", "python3 -m unittest discover -s 'tests'"],
   [{ "go.mod": "", "package.json": "{}" }, "go test", "go test ./..."],

@@ -76,9 +76,15 @@ test.concurrent.each(
     ["an early exit", "node --test", `${PASSES}test("exits", () => process.exit(0));`, /a\.test\.js ended its process/],
     ["a wrapper that fails", "sh fail.sh node --test", PASSES, /failed, but its report shows no failure/],
     ["a wrapper that hides a failure", "sh hide.sh node --test", "throw 1;", /exited with 0/],
-    ["a cut-off report", afterRun('truncate -s 9 "$DG_REPORT"'), PASSES, /no readable report/],
-    ["an enormous report", afterRun('truncate -s 9G "$DG_REPORT"'), PASSES, /no readable report/],
-    ["a linked report", afterRun('mv "$DG_REPORT" r; ln -s "$PWD/r" "$DG_REPORT"'), PASSES, /no readable report/],
+    ["a cut-off report", afterRun('truncate -s 9 "$DG_REPORT"'), PASSES, /report is cut off/],
+    ["an enormous report", afterRun('truncate -s 9G "$DG_REPORT"'), PASSES, /report is over 50 MB/],
+    [
+      "a linked report",
+      afterRun('mv "$DG_REPORT" r; ln -s "$PWD/r" "$DG_REPORT"'),
+      PASSES,
+      /report is not a plain file/,
+    ],
+    ["a missing report", afterRun('rm "$DG_REPORT"'), PASSES, /report was not written/],
     ["a suite that hangs", "node --test", "setInterval(() => {}, 99);", /did not finish within 1 seconds/, 1],
   ].map(([name, ...row]) => [name, row]),
 )("%s is trouble", async (_, [script, text, trouble, seconds = 120]) => {
@@ -119,12 +125,9 @@ test.concurrent("a selection runs no other file, no helper counts, and a forked 
   expect(result).toMatchObject({ unloaded: [], trouble: null });
 });
 
-test.concurrent.each([
-  ["./jest", "missing-runner"],
-  ["echo ok", "unknown-runner"],
-  ["./absent", "unknown-runner"],
-])("the script %s gives no run, and its cause is %s", async (script, cause) => {
-  expect(await run(script, { "a.test.js": PASSES })).toMatchObject({ cause, tests: [] });
+test.concurrent.each(["./jest", "./absent --all", "absent a.test.js"])("the script %s cannot start", async (script) => {
+  const trouble = `"${script.split(" ")[0]}" is not installed.`;
+  expect(await run(script, { "a.test.js": PASSES })).toMatchObject({ cause: "missing-runner", trouble, tests: [] });
 });
 
 test.concurrent("a failure in a working copy is shortened to paths in the repository", async () => {

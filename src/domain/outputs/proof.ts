@@ -27,6 +27,8 @@ export const Proof = z.object({
   /** How many tests passed in the green run. */
   passed: z.number(),
   findings: z.array(ProofFinding),
+  /** Set when some tests were judged only by an exit code: that of each file, or of a whole command. */
+  evidence: z.enum(["file", "command"]).optional(),
   /** Absent when none ran. The others that were tried did not load, hung, or crashed in a new way. */
   mutants: z.object({ possible: z.number(), tried: z.number(), killed: z.number(), survived: z.number() }).optional(),
   /** The changed statements that the red tests' files run. Absent when it was not measured. */

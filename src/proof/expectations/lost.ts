@@ -1,10 +1,10 @@
 import { groupedBy } from "../../domain/lists.ts";
 import { memoized } from "../../domain/memoized.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
-import { OUTSIDE_TESTS } from "../../testing/report.ts";
+import { EXIT_CODE, OUTSIDE_TESTS } from "../../testing/report.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
-import { type Body, bodyFor } from "./bodies.ts";
+import { type Body, bodyFor, type TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
@@ -34,11 +34,23 @@ function unloadedTests({ before }: TestChange, base: TestRun): TestResult[] {
   );
 }
 
+/** A changed file with no result of its own is checked as a whole, if a broad result may stand for it. */
+function withSilentFiles(run: TestRun, files: Map<string, TestFile>): TestResult[] {
+  if (!run.tests.some(({ broad }) => broad)) return run.tests;
+  const heard = new Set([...run.tests, ...run.unloaded].map(({ file }) => file));
+  const silent = [...files.keys()].filter((file) => !heard.has(file));
+  return [...run.tests, ...silent.map((file) => ({ id: `${file} > ${EXIT_CODE}`, file, status: "passed" as const }))];
+}
+
 /** The tests that ran on the base and whose checks no test makes any more. One that fails is reported as a failure. */
 export function lostTests(change: TestChange, base: TestRun, green: TestRun): ProofFinding[] {
   const ran = ({ status, id }: TestResult): boolean => status !== "skipped" && !id.endsWith(OUTSIDE_TESTS);
-  const [earlier, running] = [base.tests.filter(ran), green.tests.filter(ran)];
-  const now = new Map(green.tests.map((test) => [test.id, test]));
+  const present = withSilentFiles(green, change.after);
+  const heard = new Set(green.tests.map(({ file }) => file));
+  // A script that the change left alone runs only when a file that it may load is asked for.
+  const isAsked = ({ broad, file }: TestResult): boolean => !broad || heard.has(file) || change.files.has(file);
+  const [earlier, running] = [withSilentFiles(base, change.before).filter(ran).filter(isAsked), present.filter(ran)];
+  const now = new Map(present.map((test) => [test.id, test]));
   const known = new Set(base.tests.map(({ id }) => id));
   const arrived = new Set(running.filter(({ id }) => !known.has(id)).map(nameOf));
   const unloaded = new Set(green.unloaded.map(({ file }) => file));
@@ -84,7 +96,7 @@ export function novelty(change: TestChange, base: TestRun): (test: TestResult) =
   );
   const names = new Set(base.tests.map(nameOf));
   return (test) => {
-    if (!change.files.has(test.file)) return false;
+    if (!change.files.has(test.file)) return test.broad === true && !names.has(nameOf(test));
     const body = bodyFor(change.after, test);
     return body ? !signatures.has(body.signature) : !names.has(nameOf(test));
   };

@@ -10,6 +10,7 @@ import { documentLinks, documentSections, shownNames } from "../sections/documen
 import { consentQuestion } from "../sections/mcp.ts";
 import { planSections, scopeLines, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
+import { COARSE } from "../sections/proof.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
 import { layOut } from "../templates/layouts.ts";
@@ -140,7 +141,7 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
   const coverage = coverageOf(state);
   if (!coverage) throw new Error("There is no coverage report before gate 8");
   const { attention, proven, evidence } = coverageSections(state, coverage);
-  const { failToPass, passed } = coverage.proof;
+  const { failToPass, passed, evidence: grain } = coverage.proof;
   const issue = state.issueGone ? undefined : state.request.issue?.number;
   const whole = coverage.rows.every(({ status }) => status !== "missing");
   const full = links && `[The full report](${links.report("8-finish")})`;
@@ -152,6 +153,7 @@ export function coverageReport(state: State, links: Links | null, max = MAX_BODY
   const report = [
     sentences(
       `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
+      grain && `The evidence is ${COARSE[grain]}.`,
       state.spec && `${source} ${outOfScope}`,
     ),
     ...attention,

@@ -10,6 +10,10 @@ const MEANINGS: Record<Proof["verdict"], string> = {
   proven: "tests that fail without the change pass with it",
   preserved: "the tests that passed before still pass, and no red is owed",
 };
+export const COARSE: Record<NonNullable<Proof["evidence"]>, string> = {
+  file: "coarse, since a file that gives only an exit code counts as one test",
+  command: "coarse, since a command that gives only an exit code counts as one test",
+};
 const LEVELS: ProofFinding["level"][] = ["failed", "unproven", "needs-approval", "note"];
 const MOST_TESTS = 10;
 const COLUMN = 56;
@@ -26,8 +30,8 @@ function worstFirst({ findings }: Proof): ProofFinding[] {
   return LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level));
 }
 
-export function figures({ passed, failToPass, mutants, coverage }: Proof): [name: string, value: string][] {
-  return [
+export function figures({ passed, failToPass, mutants, coverage, evidence }: Proof): [name: string, value: string][] {
+  const figures: [string, string][] = [
     ["Tests", `${passed} passed, ${failToPass.length} of them only with the change`],
     [
       "Mutants",
@@ -37,6 +41,7 @@ export function figures({ passed, failToPass, mutants, coverage }: Proof): [name
     ],
     ["Coverage", coverage ? `${coverage.covered} of ${coverage.changed} changed lines` : "not measured"],
   ];
+  return evidence ? [...figures, ["Evidence", COARSE[evidence]]] : figures;
 }
 
 /** The old code beside the new or, where a line is too long for that, above it. */

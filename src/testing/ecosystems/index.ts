@@ -2,19 +2,36 @@ import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { isTaskFile } from "../tasks/index.ts";
 import type { View } from "../view.ts";
+import { bats } from "./bats.ts";
 import { cmake } from "./cmake.ts";
+import { deno } from "./deno.ts";
 import { dotnet } from "./dotnet.ts";
 import type { Ecosystem, KnownFile, Project, Script } from "./ecosystem.ts";
 import { go } from "./go.ts";
 import { gradle } from "./gradle.ts";
 import { maven } from "./maven.ts";
 import { node } from "./node/index.ts";
+import { perl } from "./perl.ts";
 import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust.ts";
 
-export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, maven, gradle, ruby, php, dotnet, cmake];
+export const ECOSYSTEMS: Ecosystem[] = [
+  node,
+  python,
+  go,
+  rust,
+  maven,
+  gradle,
+  ruby,
+  php,
+  dotnet,
+  cmake,
+  deno,
+  perl,
+  bats,
+];
 
 /** The files that say what kind of project a repository holds, for a reader to look at first. */
 export const MANIFESTS = ECOSYSTEMS.flatMap(({ manifests }) => manifests);

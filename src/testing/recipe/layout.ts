@@ -7,7 +7,7 @@ import { parse } from "../../syntax/parse.ts";
 import { is, piecesOf } from "../../syntax/shapes.ts";
 import { knownFile, scriptsIn } from "../ecosystems/index.ts";
 import { splitScript, unquote } from "../script.ts";
-import { hasTestName, isDocs, isTestSupport } from "../sides.ts";
+import { hasTestName, isDocs, isTestIn, isTestSupport } from "../sides.ts";
 import type { Side } from "../testbed.ts";
 import type { View } from "../view.ts";
 import type { SuiteStep } from "./steps.ts";
@@ -19,7 +19,7 @@ const ALWAYS_HARNESS = [
   "**/{.c8rc*,.nycrc*}",
   "node_modules/**",
 ];
-const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|file)$/;
+const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|files?)$/;
 const HELPER_NAME = /(help|support|testing|assertions)[^/]*(\/[^/]+)?\.\w+$/i;
 const ASSERTS =
   /["'](node:)?(assert(\/strict)?|test|vitest|chai|testing|@jest\/globals)["']|^\s*(assert |(import|from) (pytest|unittest))|\bexpect\(/m;
@@ -55,8 +55,8 @@ async function namedBy(path: string, text: string): Promise<string[]> {
 /** The project's own programs that the test command starts, such as a shell script or a Makefile. */
 function programsOf({ text, dir, call }: SuiteStep, view: View): string[] {
   const commands =
-    call && !call.runner.opaque
-      ? [call.prefix.join(" ")]
+    call && (!call.runner.opaque || call.runner.split)
+      ? [[...call.prefix, ...(call.runner.opaque ? call.words : [])].join(" ")]
       : [text, ...scriptsIn(view, dir, text).map((script) => script.text)];
   return commands.flatMap(splitScript).flatMap(({ words }) => {
     const [program = "", ...rest] = words.map(unquote).filter((word) => !/^-|=/.test(word));
@@ -98,7 +98,7 @@ export async function detectSides(suite: SuiteStep[], view: View): Promise<(path
   for (const [path, text] of [...settings, ...view.texts])
     if (!isTestSupport(path) && !path.includes("pnpm-")) listed.push(await namedBy(path, text));
   const isDiscovered = matcher([...globs("patterns"), ...listed.flat()]);
-  const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path) || isDiscovered(path);
+  const isTest = (path: string): boolean => isTestIn(view.files, path) || isDiscovered(path);
   const helpers = await strayHelpers(view, isTest);
   return (path) => {
     if (isSettings(path)) return "harness";

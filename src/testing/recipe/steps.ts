@@ -1,15 +1,16 @@
 import type { Command, Ecosystem } from "../ecosystems/ecosystem.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
-import { FALLBACK, RUNNERS } from "../runners/index.ts";
-import type { Runner } from "../runners/runner.ts";
+import { RUNNERS } from "../runners/index.ts";
+import type { Call } from "../runners/runner.ts";
 import { folderAfter, type Step, splitScript } from "../script.ts";
 import type { View } from "../view.ts";
+import { unknownSteps } from "./unknown.ts";
 
 const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
 
 /** A command of the test script. `call` is set when it starts a test runner. */
 export interface SuiteStep extends Command {
-  call?: { runner: Runner; prefix: string[]; words: string[] };
+  call?: Call;
 }
 
 function callOf({ words }: Step): SuiteStep["call"] {
@@ -28,8 +29,8 @@ function callOf({ words }: Step): SuiteStep["call"] {
 export const follow: NonNullable<Ecosystem["follow"]> = (step, view, dir) =>
   ECOSYSTEMS.map((one) => one.follow?.(step, view, dir)).find(Boolean) ?? null;
 
-/** A command's steps, with each call of a script that leads to a runner replaced by that script's own. */
-function expand(command: string, start: string, view: View, active: string[]): SuiteStep[] {
+/** A command's steps, with each call of a script that leads to a runner, or of `any`, replaced by that script's own. */
+function expand(command: string, start: string, view: View, active: string[], any = false): SuiteStep[] {
   let dir = start;
   return splitScript(command).flatMap((step): SuiteStep[] => {
     const moved = folderAfter(step.words, dir);
@@ -40,9 +41,10 @@ function expand(command: string, start: string, view: View, active: string[]): S
       const key = `${called.dir} ${called.name}`;
       return active.includes(key)
         ? []
-        : called.texts.flatMap((text) => expand(text, called.dir, view, [...active, key]));
+        : called.texts.flatMap((text) => expand(text, called.dir, view, [...active, key], any));
     });
-    if (!inner.some(({ call }) => call)) return [{ text: step.text, dir, call: followed ? undefined : callOf(step) }];
+    const isReplaced = inner.some(({ call }) => call) || (any && inner.length > 0 && followed?.prefix.length === 0);
+    if (!isReplaced) return [{ text: step.text, dir, call: followed ? undefined : callOf(step) }];
     return inner.map(({ call, ...one }) => ({
       ...one,
       call: call && { ...call, prefix: [...(followed?.prefix ?? []), ...call.prefix] },
@@ -50,13 +52,12 @@ function expand(command: string, start: string, view: View, active: string[]): S
   });
 }
 
-/** A command that starts no known runner is run whole, in the hope of JUnit XML. */
 export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
   const steps = expand(command, dir, view, []);
   if (steps.some(({ call }) => call)) return steps;
-  return [{ text: command, dir, call: { runner: FALLBACK, prefix: [], words: [`(${command}\n)`] } }];
+  return unknownSteps({ text: command, dir }, expand(command, dir, view, [], true), view);
 }
 
-export function callsOf(suite: SuiteStep[]): NonNullable<SuiteStep["call"]>[] {
+export function callsOf(suite: SuiteStep[]): Call[] {
   return suite.flatMap((step) => step.call ?? []);
 }

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { readUntrusted } from "../files.ts";
-import { NO_REPORT, parseJson, type Report } from "../report.ts";
+import { parseJson, type Report, unread } from "../report.ts";
 import { withoutFlags } from "../script.ts";
 import type { Runner, RunOutput, Unread } from "./runner.ts";
 
@@ -36,7 +36,7 @@ async function unbuilt({ root, tracked }: RunOutput, message: string): Promise<R
 async function read(output: RunOutput): Promise<Report | Unread> {
   const { report, root, cwd } = output;
   const text = await readUntrusted(report);
-  if (text === null) return { trouble: NO_REPORT };
+  if (text === null) return unread(report);
   const [build = "", ...sections] = text.split(/^ +(?=Running |Doc-tests )/m);
   const messages = build.split("\n").flatMap((line) => parseJson(Message, line) ?? []);
   const errors = messages.flatMap(({ message }) => (message?.level === "error" ? (message.rendered ?? []) : []));

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { readUntrusted } from "../files.ts";
-import { NO_REPORT, parseJson, type Report } from "../report.ts";
+import { parseJson, type Report, unread } from "../report.ts";
 import { quote, withoutFlags } from "../script.ts";
 import type { Executed } from "../testbed.ts";
 import type { Runner, RunOutput, Unread } from "./runner.ts";
@@ -98,7 +98,7 @@ async function entriesOf({ status, output, tests }: Package, dir: string, files:
 
 async function read({ report, exitCode }: RunOutput): Promise<Report | Unread> {
   const text = await readUntrusted(report);
-  if (text === null) return { trouble: NO_REPORT };
+  if (text === null) return unread(report);
   const [packages, places] = [packagesIn(text), await listed(report)];
   if (packages.size === 0 && exitCode !== 0 && !/no packages to test/.test(text))
     return { trouble: `go test ran no package: ${text.trim().slice(0, 500)}` };

@@ -1,6 +1,11 @@
 import type { View } from "../view.ts";
+import { ava } from "./ava.ts";
+import { bats } from "./bats.ts";
+import { bun } from "./bun.ts";
 import { cargoTest } from "./cargo-test.ts";
 import { ctest } from "./ctest/index.ts";
+import { deno } from "./deno.ts";
+import { django } from "./django.ts";
 import { dotnetTest } from "./dotnet-test.ts";
 import { goTest } from "./go-test.ts";
 import { gradle } from "./gradle/index.ts";
@@ -9,13 +14,14 @@ import { maven } from "./maven.ts";
 import { mocha } from "./mocha/index.ts";
 import { nodeTest } from "./node-test/index.ts";
 import { phpunit } from "./phpunit.ts";
+import { prove } from "./prove.ts";
 import { pytest } from "./pytest/index.ts";
 import { minitest, rake, rspec } from "./ruby/index.ts";
 import type { Runner } from "./runner.ts";
+import { tap } from "./tap.ts";
+import { tape } from "./tape.ts";
 import { unittest } from "./unittest/index.ts";
 import { vitest } from "./vitest/index.ts";
-
-export { junit as FALLBACK } from "./junit.ts";
 
 /** The first to recognise a command, or a project, has it. */
 export const RUNNERS: Runner[] = [
@@ -23,6 +29,14 @@ export const RUNNERS: Runner[] = [
   vitest,
   jest,
   mocha,
+  ava,
+  tape,
+  tap,
+  bun,
+  deno,
+  bats,
+  prove,
+  django,
   pytest,
   unittest,
   goTest,

@@ -2,6 +2,9 @@ import type { Report } from "../report.ts";
 import type { Executed, TestResult, TestRun } from "../testbed.ts";
 import type { View } from "../view.ts";
 
+/** Stands for the one file in the command of a runner that is `split`. */
+export const EACH_FILE = '"$DG_FILE"';
+
 export interface Invocation {
   /** The folder that holds the runner's assets. */
   assets: string;
@@ -9,6 +12,8 @@ export interface Invocation {
   files: string[] | null;
   /** This command has run each of `files` before, so they can take the place of its own patterns. */
   exact: boolean;
+  /** The command is to run `EACH_FILE` alone. */
+  isSplit?: boolean;
   /** The only tests whose results are wanted. */
   tests?: TestResult[];
   /** The folder to write coverage into, when it is wanted. */
@@ -23,6 +28,10 @@ export interface RunOutput {
   /** The folder that the command ran in. */
   cwd: string;
   tracked: string[];
+  /** Absolute paths of the files on the tests' side, under `cwd`. */
+  testFiles(): string[];
+  /** The absolute path of the one file that ran, for a runner that is `split`. */
+  file?: string;
   exitCode: number;
 }
 
@@ -38,6 +47,8 @@ export interface Runner {
   assets?: Record<string, string>;
   /** It adds to `$DG_REPORT` or to `$DG_RUN_FOLDER/pulse` with each test, so silence means a hang. */
   pulses?: boolean;
+  /** Its standard output is written to `$DG_REPORT`, and its standard error to `$DG_REPORT.log`. */
+  captures?: boolean;
   /** It may exit with 0 though a test has failed. */
   lenient?: boolean;
   /** It stands for a whole command: the first word is not its program, and its results need not name a file. */
@@ -52,6 +63,8 @@ export interface Runner {
   };
   /** The position of this runner's program in a command, or -1. */
   find(words: string[]): number;
+  /** For a runner that is started once for each file: which of these paths, from its folder, it runs. Null to start it once. */
+  split?(words: string[], paths: string[]): string[] | null;
   /** The same command, made to write no snapshot, and to report to `$DG_REPORT`. */
   command(words: string[], invocation: Invocation): string[];
   /** The report, with absolute paths, or why there is none. Without this, `$DG_REPORT` is in the format of report.ts. */
@@ -62,4 +75,11 @@ export interface Runner {
   settings?(words: string[]): string[];
   /** Globs of the files on the tests' side that the command names. */
   patterns?(words: string[]): string[];
+}
+
+/** A command that starts a runner. `prefix` is the variables and wrappers in front of its program. */
+export interface Call {
+  runner: Runner;
+  prefix: string[];
+  words: string[];
 }

@@ -1,4 +1,5 @@
 import os
+import runpy
 import sys
 import unittest
 
@@ -96,15 +97,29 @@ class Result(unittest.TextTestResult):
             self.failed(test, error)
 
 
-class Runner(unittest.TextTestRunner):
-    resultclass = Result
-
-    def run(self, suite):
-        Result.tests = [test for test in cases(suite) if is_wanted(test)]
-        self.failfast = False
-        return super().run(unittest.TestSuite(Result.tests))
+_run = unittest.TextTestRunner.run
 
 
-result = unittest.main(module=None, testRunner=Runner, exit=False).result
-support.write()
-sys.exit(0 if result.wasSuccessful() else 1)
+def run(runner, suite):
+    """Takes the place of the usual `run`, so it serves whatever builds the runner. A parallel suite runs in turn."""
+    Result.tests = [test for test in cases(suite) if is_wanted(test)]
+    runner.resultclass = Result
+    runner.failfast = False
+    # A test may start a runner of its own.
+    unittest.TextTestRunner.run = _run
+    result = _run(runner, unittest.TestSuite(Result.tests))
+    unittest.TextTestRunner.run = run
+    support.write()
+    return result
+
+
+unittest.TextTestRunner.run = run
+if sys.argv[1:2] == ["--script"]:
+    sys.argv = sys.argv[2:]
+    sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
+    runpy.run_path(os.path.abspath(sys.argv[0]), run_name="__main__")
+elif sys.argv[1:2] == ["--module"]:
+    sys.argv = sys.argv[2:]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+else:
+    sys.exit(0 if unittest.main(module=None, exit=False).result.wasSuccessful() else 1)

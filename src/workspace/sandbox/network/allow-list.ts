@@ -20,6 +20,7 @@ export const REGISTRIES: HostPattern[] = [
   // The install scripts of common test tools fetch their programs from these.
   ...["cdn.playwright.dev", "playwright.download.prss.microsoft.com", "download.cypress.io", "cdn.cypress.io"],
   ...["binaries.prisma.sh", "downloads.sentry-cdn.com", "googlechromelabs.github.io", "fastdl.mongodb.org"],
+  ...["jsr.io", "deno.land", "esm.sh", "www.cpan.org", "cpan.metacpan.org", "cpanmetadb.plackperl.org"],
   ...["pypi.org", "files.pythonhosted.org", "releases.astral.sh"],
   ...["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
   ...["crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org"],
