@@ -109,6 +109,9 @@ export function commandsIn(script: string): string[][] {
   return [...commands.filter(([first]) => first && !OPENS.test(first) && !CLOSES.test(first)), ...nested];
 }
 
+/** A loop, a condition or a group, which no variable can be put in front of. */
+export const isCompound = (text: string): boolean => /^((if|for|while|until|case|function)\s|(\w+ ?)?\(|\{)/.test(text);
+
 export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 
 export function unquote(word: string): string {

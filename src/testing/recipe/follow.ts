@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Ecosystem } from "../ecosystems/ecosystem.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
-import { fromProgram, type Step } from "../script.ts";
+import { commandsIn, folderAfter, fromProgram, type Step } from "../script.ts";
 import { followTask } from "../tasks/index.ts";
 import type { Followed } from "../tasks/task-runner.ts";
 import type { View } from "../view.ts";
@@ -11,6 +11,25 @@ const INSTALLS = ["toolchain", "own", "other"] as const;
 /** The scripts or targets that one command runs. Null if it calls none. */
 export function follow(step: Step, view: View, dir: string): Followed | null {
   return followTask(step, view, dir) ?? ECOSYSTEMS.map((one) => one.follow?.(step, view, dir)).find(Boolean) ?? null;
+}
+
+/** Every simple command that shell text may come to run, with the file of the target that it calls. */
+export function reachedBy(
+  text: string,
+  start: string,
+  view: View,
+  seen = new Set<string>(),
+): { words: string[]; file?: string }[] {
+  let dir = start;
+  return commandsIn(text).flatMap((words) => {
+    dir = folderAfter(words, dir) ?? dir;
+    const { calls = [], file } = follow({ text: words.join(" "), words }, view, dir) ?? {};
+    const fresh = calls.filter(({ name, dir }) => !seen.has(`${dir} ${name}`) && seen.add(`${dir} ${name}`));
+    return [
+      { words, file },
+      ...fresh.flatMap((call) => call.texts.flatMap((one) => reachedBy(one, call.dir, view, seen))),
+    ];
+  });
 }
 
 /** Whose install a command is, and of which kind. */

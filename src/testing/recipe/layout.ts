@@ -87,7 +87,7 @@ export async function detectSides(suite: SuiteStep[], view: View): Promise<(path
     suite.flatMap(({ dir, call }) => call?.runner[kind]?.(call.words).map((glob) => posix.join(dir, glob)) ?? []);
   const named = matcher([
     ...globs("settings").filter((glob) => !glob.includes("*")),
-    ...suite.flatMap((step) => programsOf(step, view)),
+    ...suite.flatMap((step) => [...programsOf(step, view), ...(step.files ?? [])]),
   ]);
   const conventional = matcher([...globs("settings"), ...ALWAYS_HARNESS]);
   // A settings file among the fixtures belongs to a test.

@@ -1,9 +1,12 @@
-import type { Command, Ecosystem } from "../ecosystems/ecosystem.ts";
+import { posix } from "node:path";
+import type { Command } from "../ecosystems/ecosystem.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
 import { RUNNERS } from "../runners/index.ts";
 import type { Call } from "../runners/runner.ts";
-import { folderAfter, type Step, splitScript } from "../script.ts";
-import type { View } from "../view.ts";
+import { asWord, folderAfter, isAssignment, isCompound, type Step, splitScript } from "../script.ts";
+import type { Followed, ScriptCall } from "../tasks/task-runner.ts";
+import { hasTests, pathsUnder, type View } from "../view.ts";
+import { follow, installIn, reachedBy } from "./follow.ts";
 import { unknownSteps } from "./unknown.ts";
 
 const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
@@ -11,10 +14,23 @@ const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
 /** A command of the test script. `call` is set when it starts a test runner. */
 export interface SuiteStep extends Command {
   call?: Call;
+  /** The files that hold the targets through which it was reached. */
+  files?: string[];
 }
 
-function callOf({ words }: Step): SuiteStep["call"] {
-  if (/^(echo|rm|mkdir|eslint|biome|prettier)$/.test(`${words[0]}`)) return undefined;
+interface Walk {
+  view: View;
+  /** The scripts that are being followed, against one that calls itself. */
+  active: string[];
+  /** Scripts are followed though they lead to no known runner. */
+  any?: boolean;
+}
+
+const SHELL_OPTIONS = /^set( [-+][euxvo]+( pipefail| errexit| nounset)?)+$/;
+const hasCall = (steps: SuiteStep[]): boolean => steps.some(({ call }) => call);
+
+function callOf(words: string[]): SuiteStep["call"] {
+  if (/^(echo|rm|mkdir|eslint|biome|prettier)$/.test(`${words[0]}`) || installIn(words)) return undefined;
   for (const runner of RUNNERS) {
     const at = runner.find(words);
     if (at < 0) continue;
@@ -26,36 +42,90 @@ function callOf({ words }: Step): SuiteStep["call"] {
   return undefined;
 }
 
-export const follow: NonNullable<Ecosystem["follow"]> = (step, view, dir) =>
-  ECOSYSTEMS.map((one) => one.follow?.(step, view, dir)).find(Boolean) ?? null;
+function stepsOfScript({ name, dir, texts }: ScriptCall, walk: Walk): SuiteStep[] {
+  const key = `${dir} ${name}`;
+  return walk.active.includes(key)
+    ? []
+    : texts.flatMap((text) => expand(text, dir, { ...walk, active: [...walk.active, key] }));
+}
 
-/** A command's steps, with each call of a script that leads to a runner, or of `any`, replaced by that script's own. */
-function expand(command: string, start: string, view: View, active: string[], any = false): SuiteStep[] {
-  let dir = start;
+/** The steps of the scripts that a command in `dir` calls. Empty if it is better run as it is. */
+function stepsBehind({ prefix, calls, isRough, file, isIsolated }: Followed, dir: string, walk: Walk): SuiteStep[] {
+  if (isRough) return [];
+  const each = calls.map((called) => ({ called, steps: stepsOfScript(called, walk) }));
+  const isKnown = each.some(({ steps }) => hasCall(steps));
+  const steps = each
+    .flatMap(({ called, steps }) => {
+      // Another package's tests count, whatever runs them.
+      const isUnjudged = isKnown && !hasCall(steps) && called.dir !== dir && /^test(s|:unit)?$/.test(called.name);
+      if (!isUnjudged || !hasTests(walk.view, called.dir, /./)) return steps;
+      const command = { text: called.texts.join(" && "), dir: called.dir };
+      return unknownSteps(command, stepsOfScript(called, { ...walk, any: true }), walk.view);
+    })
+    // A target's installs belong to set-up: tests have no network.
+    .filter(({ text }) => !(file || isIsolated) || !installIn(splitScript(text)[0]?.words ?? []));
+  const variables = prefix.slice(
+    0,
+    [...prefix, ""].findIndex((word) => !isAssignment(word)),
+  );
+  if (isKnown)
+    return steps.map(({ call, ...one }) =>
+      call
+        ? { ...one, call: { ...call, prefix: [...prefix, ...call.prefix] } }
+        : { ...one, text: isCompound(one.text) ? one.text : [...variables, one.text].join(" ") },
+    );
+  // Unlike a script's, a target's lines cannot be joined by `&&` if one of them forgives a failure.
+  const isFollowed =
+    walk.any && variables.length === prefix.length && !(file && steps.some(({ text }) => text.includes("||")));
+  if (!isFollowed || steps.length === 0) return [];
+  return [...(variables.length > 0 ? [{ text: `export ${variables.join(" ")}`, dir }] : []), ...steps];
+}
+
+function stepsOfOne(step: Step, dir: string, walk: Walk): SuiteStep[] {
+  const { text, words } = step;
+  const group = text === words[0] && /^\((.*)\)$/s.exec(text)?.[1];
+  const followed = follow(step, walk.view, dir);
+  const inner = group ? expand(group, dir, walk) : followed ? stepsBehind(followed, dir, walk) : [];
+  if (hasCall(inner) || (inner.length > 0 && walk.any)) return inner;
+  return [{ text, dir, call: followed ? undefined : callOf(words) }];
+}
+
+/** A command's steps, with each call of a script that leads to a runner replaced by that script's own. */
+function expand(command: string, start: string, walk: Walk): SuiteStep[] {
+  let [dir, stops] = [start, false];
   return splitScript(command).flatMap((step): SuiteStep[] => {
     const moved = folderAfter(step.words, dir);
     dir = moved ?? dir;
-    if (moved) return [];
-    const followed = follow(step, view, dir);
-    const inner = (followed?.calls ?? []).flatMap((called) => {
-      const key = `${called.dir} ${called.name}`;
-      return active.includes(key)
-        ? []
-        : called.texts.flatMap((text) => expand(text, called.dir, view, [...active, key], any));
-    });
-    const isReplaced = inner.some(({ call }) => call) || (any && inner.length > 0 && followed?.prefix.length === 0);
-    if (!isReplaced) return [{ text: step.text, dir, call: followed ? undefined : callOf(step) }];
-    return inner.map(({ call, ...one }) => ({
-      ...one,
-      call: call && { ...call, prefix: [...(followed?.prefix ?? []), ...call.prefix] },
-    }));
+    // All steps share one shell, which must outlive a failure.
+    const isOption = SHELL_OPTIONS.test(step.text);
+    stops ||= isOption && / -\w*e|errexit/.test(step.text);
+    if (moved || isOption) return [];
+    const isGuarded = stops && !walk.any && /^(for|while|until)\s/.test(step.text);
+    return isGuarded ? [{ text: `(set -e; ${step.text}\n)`, dir }] : stepsOfOne(step, dir, walk);
   });
 }
 
+/** A step in a folder that a build makes starts from the nearest one that a checkout has. */
+function fromCheckout(step: SuiteStep, view: View): SuiteStep[] {
+  let dir = step.dir;
+  while (dir !== "." && pathsUnder(view, dir).length === 0) dir = posix.dirname(dir);
+  if (dir === step.dir) return [step];
+  const enter = (path: string): SuiteStep => ({ text: `cd "$DG_ROOT"/${asWord(path)}`, dir });
+  return [enter(step.dir), { ...step, dir }, enter(dir)];
+}
+
 export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
-  const steps = expand(command, dir, view, []);
-  if (steps.some(({ call }) => call)) return steps;
-  return unknownSteps({ text: command, dir }, expand(command, dir, view, [], true), view);
+  const unknown = (own: Command): SuiteStep[] =>
+    unknownSteps(own, expand(own.text, own.dir, { view, active: [], any: true }), view);
+  // A runner may stand in a loop, or behind a target that cannot be followed.
+  const hidesRunner = (step: SuiteStep): boolean =>
+    !step.call && reachedBy(step.text, step.dir, view).some(({ words }) => callOf(words));
+  const known = expand(command, dir, { view, active: [] });
+  const steps = hasCall(known)
+    ? known.flatMap((step) => (hidesRunner(step) ? unknown(step) : step))
+    : unknown({ text: command, dir });
+  const files = reachedBy(command, dir, view).flatMap(({ file }) => file ?? []);
+  return steps.flatMap((step) => fromCheckout(files.length > 0 ? { ...step, files } : step, view));
 }
 
 export function callsOf(suite: SuiteStep[]): Call[] {

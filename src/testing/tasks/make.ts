@@ -130,7 +130,8 @@ export const make: TaskRunner = {
     const goals = named.length > 0 ? named : [`${usual}`];
     if (!goals.every((goal) => ruleFor(file, goal))) return null;
 
-    let isRough = file.isRough || rest.some((word) => word.startsWith("-"));
+    // A change may have added the file that hides the other.
+    let isRough = file.isRough || make.files.filter(has).length > 1 || rest.some((word) => word.startsWith("-"));
     const made = new Set<string>();
     function textsOf(target: string): string[] {
       const rule = ruleFor(file, target);

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { asWord, isAssignment, splitScript } from "../../script.ts";
+import { asWord, isAssignment, isCompound, splitScript } from "../../script.ts";
 
 /** A command of CI, and what it needs of the shell that it ran in. */
 export interface Placed {
@@ -47,11 +47,10 @@ export function standalone(
 ): { text: string; dir: string } {
   const own = Object.entries(env).filter(([name, value]) => isWanted(name) && shared[name] !== value);
   const settings = own.map(([name, value]) => `${name}=${wordFor(value)}`).join(" ");
-  const isCompound = /^((if|for|while|until|case)\s|\{)/.test(text);
-  const isSimple = splitScript(text)[0]?.words.join(" ") === text && !isCompound && !text.startsWith("(");
+  const isSimple = splitScript(text)[0]?.words.join(" ") === text && !isCompound(text);
   const isDirect = isSimple && preamble.length === 0 && !own.some(([name]) => mentions(text, name));
   // GitHub's shell stops at the first failure, in a loop too.
-  const body = isCompound ? `(set -e; ${text}\n)` : text;
+  const body = isCompound(text) && !text.startsWith("(") ? `(set -e; ${text}\n)` : text;
   const parts = isDirect
     ? [`${settings} ${body}`.trim()]
     : [...(settings ? [`export ${settings}`] : []), ...preamble, body];
