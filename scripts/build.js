@@ -26,7 +26,7 @@ export async function brotliModule(specifier) {
 export const rawImports = {
   name: "raw",
   setup(plugin) {
-    plugin.onLoad({ filter: /\.(py|[cm]js|css|yml|rb|gemfile|sh|gradle)$/ }, async ({ path, suffix }) =>
+    plugin.onLoad({ filter: /\.(py|[cm]js|css|yml|rb|gemfile|php|sh|gradle)$/ }, async ({ path, suffix }) =>
       suffix === "?raw" ? { contents: await readFile(path), loader: "text" } : undefined,
     );
   },

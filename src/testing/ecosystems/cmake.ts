@@ -9,6 +9,21 @@ const FETCHES = /\b(FetchContent_Declare|CPM(Add|Find)Package)\s*\([^)]*\)/gi;
 const TESTS_SWITCH = /^([a-z\d]+_|.*(build|enable|with)_?)?(unit_?)?test(s|ing)?$/i;
 const NO_TESTS_SWITCH = /(^|_)(no|skip|disable|without|system|external|install|fuzz\w*|cuda|perf\w*|long|slow)_/i;
 
+/**
+ * Each run has a clean checkout, in which unchanged files keep their times. So the first call of cmake puts back what the
+ * runner kept in `$DG_BUILDS`: the last build, before its tests ran, of a tree with the same paths and CMake files.
+ */
+const EARLIER_BUILD = `if [ -n "$DG_CACHE" ] && command -v cmake >/dev/null; then
+  dg_paths() { find . -name .git -prune -o -type f "$@"; }
+  dg_key=$({ dg_paths -print; dg_paths '(' -name 'CMake*' -o -name '*.cmake' ')' -exec cksum {} +; } | sort | cksum)
+  export DG_BUILDS="$DG_CACHE/cmake-\${dg_key// /-}"
+  cmake() {
+    if mkdir "$DG_RUN_FOLDER/restored" 2>/dev/null && [ -d "$DG_BUILDS" ]; then cp -a "$DG_BUILDS/." "$DG_ROOT"; fi
+    command cmake "$@"
+  }
+  export -f cmake
+fi`;
+
 const code = (text: string): string => text.replace(/^\s*#.*/gm, "");
 const fetches = (text: string): string => `${code(text).match(FETCHES) ?? ""}`.replace(/\s+/g, " ");
 /** What lets a failing test pass, or keeps it from running. */
@@ -34,11 +49,7 @@ function projectIn(view: View, dir: string): Project {
     test: ADDS_TESTS.test(text)
       ? `${configure}${offline} && cmake --build ${build} && ctest --test-dir ${build}`
       : null,
-    environment: [
-      'export CMAKE_BUILD_PARALLEL_LEVEL="$(getconf _NPROCESSORS_ONLN)"',
-      // Each run builds anew in a clean checkout.
-      '[ -z "$DG_CACHE" ] || ! command -v ccache >/dev/null || export CCACHE_DIR="$DG_CACHE/ccache" CMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache',
-    ],
+    environment: ['export CMAKE_BUILD_PARALLEL_LEVEL="$(getconf _NPROCESSORS_ONLN)"', EARLIER_BUILD],
     setup: () => (needsNetwork ? { install: `${configure} && ${keepSources}` } : null),
     borrow: () => null,
   };

@@ -8,13 +8,15 @@ import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Ecosystem, LocalInstall, Places, Project, Setup } from "../ecosystem.ts";
 import { readText } from "../shared.ts";
 import { commandsOf, follow, type Manifest, manifestIn, parseManifest, reached, scripts } from "./manifest.ts";
+import launcher from "./phpunit.php?raw";
 
-const DUMP = "composer dump-autoload --quiet --no-interaction --no-scripts";
+const DUMP = "composer dump-autoload --dev --quiet --no-interaction --no-scripts";
 const LITTER = /(^|\/)(\.(phpunit(\.result)?|php[-_]cs(-fixer)?)\.cache(\/|$)|composer\.lock$)/;
 
 const folder = (value: unknown, usual: string): string => (typeof value === "string" ? value : usual);
 const vendorOf = ({ config }: Manifest): string => folder(config["vendor-dir"], "vendor");
 const binOf = (manifest: Manifest): string => folder(manifest.config["bin-dir"], `${vendorOf(manifest)}/bin`);
+const isUsual = (manifest: Manifest): boolean => binOf(manifest) === `${vendorOf(manifest)}/bin`;
 const packagesIn = (list: object): string[] => Object.keys(list).filter((name) => name.includes("/"));
 
 function packages(text: string): string {
@@ -43,20 +45,25 @@ function testCommand(view: View, dir: string): string | null {
 function setupOf(view: View, dir: string): Setup | null {
   if (!view.files.has(posix.join(dir, "composer.json"))) return null;
   const manifest = manifestIn(view, dir);
-  const bin = quote(binOf(manifest));
-  const link = `dg_own=$(command -v phpunit) && mkdir -p ${bin} && ln -sf "$dg_own" ${bin}/phpunit`;
-  const install = "composer install --no-interaction --no-progress --no-scripts";
-  const [needed, tools] = [packagesIn(manifest.require), packagesIn(manifest["require-dev"])];
-  // The machine's PHPUnit serves a project that names none.
-  if (needed.length + tools.length === 0) return { install: `${DUMP} && { ${link} || true; }` };
-  return { install, ...(needed.length === 0 && { offline: `${DUMP} && ${link}` }) };
+  return {
+    install: "composer install --no-interaction --no-progress --no-scripts",
+    ...(packagesIn(manifest.require).length === 0 && { offline: `command -v phpunit && ${DUMP}` }),
+  };
+}
+
+/** The machine's PHPUnit serves a project that names none, or whose own could not be installed. */
+function lendPhpunit(vendor: string): string {
+  const [bin, own] = [quote(`${vendor}/bin`), quote(`${vendor}/bin/phpunit`)];
+  const lacksIt = `[ -f ${quote(`${vendor}/autoload.php`)} ] && [ ! -e ${own} ] && dg_own=$(command -v phpunit)`;
+  const lend = `mkdir -p ${bin}; ln -sf "$dg_own" ${bin}/installed-phpunit; printf %s ${quote(launcher)} > ${own}`;
+  return `if ${lacksIt}; then ${lend}; chmod +x ${own}; fi`;
 }
 
 /** A copy, since PHP resolves a link, and its autoloader would then load the checkout's source. */
 function borrow({ checkout, root, view }: Places, dir: string): LocalInstall | null {
   const manifest = manifestIn(view, dir);
   const [from, to] = [checkout, root].map((top) => join(top, dir, vendorOf(manifest))) as [string, string];
-  if (!existsSync(join(from, "autoload.php")) || binOf(manifest) !== `${vendorOf(manifest)}/bin`) return null;
+  if (!existsSync(join(from, "autoload.php")) || !isUsual(manifest)) return null;
   if (!to.startsWith(`${join(root, dir)}/`)) return null;
   const wanted = packagesIn({ ...manifest.require, ...manifest["require-dev"] });
   return {
@@ -70,12 +77,14 @@ function borrow({ checkout, root, view }: Places, dir: string): LocalInstall | n
 
 function projectIn(view: View, dir: string): Project {
   const manifest = manifestIn(view, dir);
+  const bins = [...new Set([binOf(manifest), `${vendorOf(manifest)}/bin`])];
   const listsFiles = [manifest.autoload, manifest["autoload-dev"]].some((one) => one.classmap || one.files);
   return {
     dir,
     test: testCommand(view, dir),
     environment: [
-      `export PATH="$PWD"/${quote(posix.join(dir, binOf(manifest)))}:"$PATH" COMPOSER_ALLOW_SUPERUSER=1`,
+      lendPhpunit(posix.join(dir, vendorOf(manifest))),
+      `export PATH=${bins.map((bin) => `"$PWD"/${quote(posix.join(dir, bin))}:`).join("")}"$PATH" COMPOSER_ALLOW_SUPERUSER=1`,
       // Such an autoloader names the files of the tree that it was made from.
       ...(listsFiles ? [`(cd ${quote(dir)} && ${DUMP}) || true`] : []),
     ],

@@ -1,4 +1,5 @@
 import { join, posix, relative, resolve } from "node:path";
+import picomatch from "picomatch";
 import { z } from "zod";
 import { readUntrusted } from "../../files.ts";
 import { parseJson, type Report } from "../../report.ts";
@@ -16,7 +17,11 @@ const Target = z.object({ nameOnDisk: z.string(), sources: z.array(z.object({ pa
 const SOURCE = /\.(c|cc|cpp|cxx|cu|f90|mm?)$/i;
 const HELPER = /(^|[/_-])(main|utils?|helpers?|common|unity|doctest|catch\w*|gtest-all|gmock\w*)\.\w+$/;
 
-const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path);
+/** Such as xmltest.cpp, and not latest.c. */
+const JOINED_NAMES = "**/*(?<!la|con|at|pro|de|fas|shor|grea|sof|ligh)test{,s}.{c,cc,cpp,cxx}";
+const hasJoinedName = picomatch(JOINED_NAMES);
+
+const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path) || hasJoinedName(path);
 
 /** The test files behind a test: those that declare it, or else all from which its program is built or which it is given. */
 async function locator({ report, root, tracked }: RunOutput): Promise<(name: string) => Promise<string[]>> {
@@ -62,14 +67,16 @@ async function read(output: RunOutput): Promise<Report | Unread> {
   if (!cases) return { trouble: `CTest left no report, which takes CMake 3.21 or later. ${log.slice(-300)}`.trim() };
   const locate = await locator(output);
   // A failed `assert` aborts, and is no crash.
-  const crashes = log.matchAll(/Test +#\d+: (.*?) \.* *\*\*\*(?:Exception: (?!Child aborted)|Timeout|Not Run)/g);
-  const crashed = new Set([...crashes].map(([, name]) => name));
+  const crashes = log.matchAll(/Test +#\d+: (.*?) \.* *\*\*\*(Exception: (?!Child aborted)\w+|Timeout|Not Run)/g);
+  const crashed = new Map([...crashes].map(([, name, how]) => [name, how]));
   const entries: Report = [];
   for (const [test] of cases) {
     const { name = "", status } = test.attributes;
     const reason = childOf(test, /^skipped$/)?.attributes.message ?? "";
     const hasFailed = status === "fail" || (status === "notrun" && !reason.startsWith("SKIP_"));
-    const message = (childOf(test, /^system-out$/)?.text.trim() || reason || "It failed.").slice(-4000);
+    const message = (childOf(test, /^system-out$/)?.text.trim() || reason || crashed.get(name) || "It failed.").slice(
+      -4000,
+    );
     const result = hasFailed
       ? { status: "failed" as const, message, crashed: crashed.has(name) }
       : { status: status === "run" ? ("passed" as const) : ("skipped" as const) };
@@ -102,4 +109,6 @@ export const ctest: Runner = {
   read,
 
   settings: () => ["**/CTest{Config,Custom}.cmake{,.in}"],
+
+  patterns: () => [JOINED_NAMES],
 };

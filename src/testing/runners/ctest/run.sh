@@ -11,6 +11,11 @@ if [ -n "$build" ]; then
     sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$build/CMakeCache.txt" >"$DG_REPORT.unbuilt"
     exit 1
   fi
+  # The next run starts from this build, unless its folder holds files of the repository too.
+  if [ -n "$DG_BUILDS" ] && [[ $build == "$DG_ROOT"/* ]] && own=$(git -C "$build" ls-files) && [ -z "$own" ]; then
+    kept=$DG_BUILDS/${build#"$DG_ROOT"/}
+    rm -rf "$kept" && mkdir -p "$kept" && cp -a "$build/." "$kept"
+  fi
   {
     sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$build/CMakeCache.txt"
     for target in "$api"/reply/target-*.json; do tr -d '\n\t' <"$target" && echo; done
