@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { ProofFinding } from "../domain/outputs/proof.ts";
+import type { ProofFinding, Unchecked } from "../domain/outputs/proof.ts";
 import { languageOf } from "../syntax/languages/index.ts";
 import type { SourceFile } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
@@ -16,6 +16,7 @@ import { declaredIn } from "./expectations/declared.ts";
 import { alteredBy, isPatch } from "./expectations/statements.ts";
 import { inlineChanges, inlineEdits } from "./inline-tests.ts";
 import type { Versions } from "./shortcuts/scan.ts";
+import { canCompare, uncheckedTests } from "./unchecked.ts";
 
 export const NOT_RUN: TestRun = { tests: [], unloaded: [], trouble: null, failedSteps: [], output: "", seconds: 0 };
 
@@ -34,6 +35,7 @@ export interface TestChange {
   /** The changed code. */
   code: Versions;
   lostData: ProofFinding[];
+  unchecked: Unchecked[];
   /** A helper, fixture or snapshot changed, which any test may use. */
   shared: boolean;
 }
@@ -81,7 +83,10 @@ export async function readTestChange(
 
   const [before = [], after = []] = await load((path) => changed.has(path));
   const readable = new Set(
-    before.map(({ path }) => path).filter((path) => !headFiles.has(path) || after.some((file) => file.path === path)),
+    before.flatMap((file) => {
+      const now = after.find(({ path }) => path === file.path);
+      return (now || !headFiles.has(file.path)) && canCompare(file, now) ? file.path : [];
+    }),
   );
   const data = changes.filter(({ path, before }) => isData(path) && (before ? !readable.has(path) : !isCode(path)));
   const sharedCode = [...before, ...after].some(
@@ -110,6 +115,7 @@ export async function readTestChange(
     after: readTestFiles([...after, ...headRest], compared),
     code: { before, after },
     lostData: altered.flatMap(({ path, before, after }) => lostData(path, textOf(before) ?? "", textOf(after))),
+    unchecked: uncheckedTests(changes, after, readable),
     shared: sharedCode || data.length > 0,
   };
 }

@@ -18,6 +18,7 @@ import { runMutants, type Trial } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
 import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
+import { uncheckedSource } from "./unchecked.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -174,6 +175,8 @@ export async function prove(
     harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
     suspicions: scan(source, change.code),
   });
+  const unchecked = [...uncheckedSource(changes, source.edits, owesRed), ...change.unchecked];
+  if (unchecked.length > 0) proof.unchecked = unchecked;
   const [control] = repeats.control;
   const isWorthIt =
     control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);

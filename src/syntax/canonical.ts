@@ -27,7 +27,8 @@ export function canonical(start: Node, special?: (node: Node) => string | undefi
   const all = (nodes: Node[]): string => nodes.map((one) => canonical(one, special)).join(" ");
   if (is.string(node)) {
     const idle = node.text.includes("\\") ? /[uf]/g : /[ufr]/g;
-    const prefix = /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(idle, "");
+    const isRaw = node.text.includes("\\") && node.file.language.rawStrings?.test(node.text);
+    const prefix = isRaw ? "r" : /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(idle, "");
     return `${prefix}${JSON.stringify(piecesOf(node))}${all(holesOf(node))}`;
   }
   if (node.field === "key" && node.type === "property_identifier") return JSON.stringify([node.text]);

@@ -7,7 +7,8 @@ export const NODE_TYPES = {
   function: `function_declaration function_expression arrow_function method_definition generator_function
     generator_function_declaration function_definition lambda method_declaration func_literal function_item
     closure_expression lambda_expression constructor_declaration`,
-  string: "string template_string interpreted_string_literal raw_string_literal string_literal concatenated_string",
+  string: `string template_string interpreted_string_literal raw_string_literal string_literal concatenated_string
+    heredoc_body`,
   hole: "template_substitution interpolation",
   number: `number integer float int_literal float_literal integer_literal decimal_integer_literal
     decimal_floating_point_literal`,
@@ -34,7 +35,7 @@ export const NODE_TYPES = {
   innerScope: "if_statement expression_switch_statement class_body declaration_list",
   guard: `if_statement elif_clause if_expression ternary_expression conditional_expression binary_expression
     boolean_operator with_statement switch_statement switch_case expression_switch_statement expression_case type_case
-    match_arm case_clause catch_clause except_clause go_statement`,
+    match_arm case_clause catch_clause except_clause go_statement preproc_if`,
   throw: "throw_statement raise_statement",
   return: "return_statement return_expression",
   jump: "return_statement continue_statement break_statement return_expression",
@@ -49,9 +50,19 @@ export const NODE_TYPES = {
   /** Asked of each named function that is inside no other. */
   test: "",
   inlineTest: "",
+  /** An expression that gives its function's result with no `return`. */
+  tail: "",
+  /** A literal that holds the cases of a test, which takes them through a mark. */
+  table: "",
+  /** A call that ends a test with no failure. */
+  skip: "",
+  /** A test, or what holds some, that is marked so that it may not run or count. */
+  disabled: "",
+  /** A call that puts something else in the place of its first argument. */
+  patch: "",
   /** A function whose parameters ask for fixtures by name. */
   fixtureUser: "",
-  /** A function that takes over a part of the runner. */
+  /** A definition that takes over a part of the runner. */
   runnerOverride: "",
   /** `.only` and its kin, which keep the other tests from running wherever the runner obeys them. */
   focus: "",

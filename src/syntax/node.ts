@@ -7,17 +7,18 @@ export interface SourceFile {
   root: Node;
 }
 
-/** A node of a syntax tree, copied out of WebAssembly memory, less comments. Types and fields are tree-sitter's. */
+/** A node of a syntax tree, copied out of WebAssembly memory, less comments. Only reshaping changes one. */
 export class Node {
-  readonly children: Node[] = [];
+  children: Node[] = [];
   /** The children that are not keywords or punctuation. */
-  readonly parts: Node[] = [];
+  parts: Node[] = [];
+  isNamed = true;
 
   constructor(
     readonly file: SourceFile,
-    readonly parent: Node | null,
-    readonly type: string,
-    readonly field: string | null,
+    public parent: Node | null,
+    public type: string,
+    public field: string | null,
     readonly start: number,
     readonly end: number,
     readonly line: number,
@@ -26,6 +27,12 @@ export class Node {
 
   get text(): string {
     return this.file.text.slice(this.start, this.end);
+  }
+
+  adopt(children: Node[]): void {
+    for (const child of children) child.parent = this;
+    this.children = children;
+    this.parts = children.filter(({ isNamed }) => isNamed);
   }
 
   get(field: string): Node | undefined {
@@ -64,15 +71,20 @@ export function ofType(types: string): (node: Node | null | undefined) => boolea
   return (node) => set.has(node?.type ?? "");
 }
 
+/** For each type of node, its usual name or how to rebuild it. A node's children are rebuilt first, its parent later. */
+export type Reshaping = Record<string, string | ((node: Node) => Node | Node[])>;
+
 /** One language. Whatever it leaves out, or answers with undefined, goes by the rules that all languages share. */
 export interface Language {
   /** Each grammar is loaded when a file with one of its extensions is first parsed. */
   grammars: [extensions: RegExp, load: () => Promise<{ default: string }>][];
   /** The paths that name a file as one of tests. */
   testFiles: RegExp;
+  /** Rebuilds the trees of a grammar that is far from the usual one. */
+  reshaping?: Reshaping;
   /** Tests that take the place of the usual ones in `node-types.ts`. */
   shapes?: Partial<Record<Shape, (node: Node) => boolean>>;
-  /** Decorators, annotations or attributes. */
+  /** Decorators, annotations or attributes, or the code that they stand for. */
   marksOf?(node: Node): Node[];
   /** The object and the method of a call that holds them itself, with no `member` between. */
   methodOf?(node: Node): [object: Node | undefined, name: string] | undefined;
@@ -80,7 +92,8 @@ export interface Language {
   directive?: string;
   /** `1.0` is `1`. */
   hasOneNumberType?: true;
-  returnsLastExpression?: true;
+  /** How a string starts in which a backslash is only a backslash. */
+  rawStrings?: RegExp;
   /** A list after `return` is several results, and not one tuple. */
   returnsSeveral?: true;
   runsInBrowser?(path: string, text: string): boolean;
@@ -91,6 +104,8 @@ export interface Language {
   hasDottedModules?: true;
   /** The files of a folder share their names and hooks, and no other folder sees those of its tests. */
   hasPackages?: true;
+  /** A file uses what others declare without importing it by name. */
+  hasGlobalNames?: true;
   /** Matches a file that offers something to others. */
   exports?: RegExp;
   /** How a method names its object. Where this is given, a plain assignment declares a name of its own scope. */
@@ -98,6 +113,8 @@ export interface Language {
 
   /** What a call declares, where tests are calls with a title. Otherwise they are the `test` shape. */
   declares?(call: Node): "suite" | "test" | null;
+  /** The title that such a call gives, where it is not the first argument. Empty if the runner makes one up. */
+  titleOf?(call: Node): string | undefined;
   /** A test's name starts with its classes. */
   hasTestClasses?: true;
   /** A test's name is followed by those of the subtests that it starts. */
@@ -111,6 +128,8 @@ export interface Language {
   lacksCoverage?: true;
 
   isAssertion?(call: Node): boolean | undefined;
+  /** What an assertion compares, if it does nothing else. A text after them is its message. */
+  operandsOf?(call: Node): Node[] | undefined;
   /** A text for a node that is the same however it is worded. What may not be lost, such as strictness, goes in `keeps`. */
   meaningOf?(node: Node, textOf: (part: Node) => string, keeps: string[]): string | undefined;
   meaningOfImport?(names: string[], keeps: string[]): string;
@@ -143,9 +162,12 @@ export interface Language {
     otherValue?(result: Node): string;
     /** Another value of a declared type that is no number, boolean or string. */
     otherOfType?(text: string, type: string): string | undefined;
+    /** Empty where the result would not compile, here and in `swaps`. */
     negated?(condition: string): string;
     removed?(statement: string): string;
-    /** Given if there are no block comments. */
+    /** In place of the usual operators. */
+    swaps?: Record<string, string>;
+    /** Given if a block comment cannot stand just anywhere. */
     lineComment?: string;
   };
 }

@@ -3,6 +3,7 @@ import type { TreeCursor } from "web-tree-sitter";
 import { memoized } from "../domain/memoized.ts";
 import { languageOf } from "./languages/index.ts";
 import { Node, type SourceFile } from "./node.ts";
+import { reshaped } from "./reshape.ts";
 
 const LONGEST = 1_000_000;
 /** Everything that reads a tree recurses. */
@@ -31,6 +32,7 @@ export async function parse(path: string, text: string | null): Promise<SourceFi
   try {
     const file = { path, language, text } as SourceFile;
     const root = copy(cursor, file, null, 0);
+    if (root && language.reshaping) reshaped(root, language.reshaping);
     return root && Object.assign(file, { root });
   } finally {
     cursor.delete();
@@ -43,16 +45,16 @@ function copy(cursor: TreeCursor, file: SourceFile, parent: Node | null, depth: 
   const { nodeType, currentFieldName, startIndex, endIndex, startPosition, endPosition } = cursor;
   const lines = [startPosition.row + 1, endPosition.row + 1] as const;
   const node = new Node(file, parent, nodeType, currentFieldName, startIndex, endIndex, ...lines);
+  node.isNamed = cursor.nodeIsNamed;
   if (!cursor.gotoFirstChild()) return node;
   const { directive } = file.language;
   do {
     const isComment = /comment$|^line_continuation$/.test(cursor.nodeType);
     if (isComment && !(directive && file.text.startsWith(directive, cursor.startIndex))) continue;
-    const named = cursor.nodeIsNamed;
     const child = copy(cursor, file, node, depth + 1);
     if (!child) return null;
     node.children.push(child);
-    if (named) node.parts.push(child);
+    if (child.isNamed) node.parts.push(child);
   } while (cursor.gotoNextSibling());
   cursor.gotoParent();
   return node;

@@ -49,9 +49,10 @@ function scopeAround(node: Node): Node {
 function reachOf(scopes: Scopes, site: Node, name: string): Node {
   if (site.file.language.self) {
     const scope = scopeAround(site);
-    return name.startsWith("self.") && is.hook(scope) ? (scope.above(is.class) ?? scope) : scope;
+    return name.startsWith("self.") && is.hook(scope) ? (scope.above(is.class) ?? scopeAround(scope)) : scope;
   }
-  const ends = (node: Node): boolean => scopes.get(node)?.has(name) || (is.function(node) && !is.hook(node));
+  const ends = (node: Node): boolean =>
+    scopes.get(node)?.has(name) || node.type === "class_body" || (is.function(node) && !is.hook(node));
   return site.above(ends) ?? site.file.root;
 }
 

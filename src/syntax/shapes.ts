@@ -50,6 +50,12 @@ export function argumentsOf(call: Node): Node[] {
   return list.type === "template_string" || list.type === "generator_expression" ? [list] : list.parts;
 }
 
+/** As many arguments as the place of the pattern that fits the call's name: one for the first, two for the second. */
+export function leadingArguments(call: Node, names: RegExp[]): Node[] | undefined {
+  const count = names.findIndex((pattern) => pattern.test(lastName(call))) + 1;
+  return count > 0 ? argumentsOf(call).slice(0, count) : undefined;
+}
+
 /** The names along `a.b(c).d`. */
 export function chain(node: Node | null | undefined): string[] {
   if (!node) return [];
@@ -67,7 +73,7 @@ export function lastName(node: Node | null | undefined): string {
 /** The fixed pieces of a string, around whatever is filled in at run time. Quotes make no difference. */
 export function piecesOf(node: Node): string[] {
   if (node.type === "concatenated_string") return [node.parts.flatMap(piecesOf).join("")];
-  const opening = /^[a-zA-Z]*#*("""|'''|["'`])/.exec(node.text);
+  const opening = /^[a-zA-Z$@]*#*("""|'''|["'`])/.exec(node.text);
   const edges = [
     node.start + (opening?.[0].length ?? 0),
     ...node.parts.filter(is.hole).flatMap(({ start, end }) => [start, end]),
@@ -111,7 +117,7 @@ export function functionName(fn: Node): string {
   const isHeld = holder && (is.pair(holder) || is.assignment(holder) || /declarat|field_def|_spec$/.test(holder.type));
   const name = fn.get("name") ?? (isHeld ? holder.parts.find((part) => !part.holds(fn)) : undefined);
   if (!name) return "";
-  return is.string(name) ? piecesOf(name).join("") : lastName(name) || name.text;
+  return is.string(name) ? piecesOf(name).join("") : (lastName(name) || name.text).replace(/^`(.*)`$/, "$1");
 }
 
 export const marksOf = (node: Node): Node[] => node.file.language.marksOf?.(node) ?? [];

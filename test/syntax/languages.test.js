@@ -33,9 +33,38 @@ const SAMPLES = [
       "class AddTest { @Test void sums() { assertEquals(3, Add.add(1, 2)); } @Test void idle() { assertTrue(true); } }",
     ],
   },
+  {
+    source: ["lib/add.rb", "def add(a, b) = a + b\n"],
+    tests: ["spec/add_spec.rb", 'it("sums") { expect(add(1, 2)).to eq(3) }\nit("idle") { expect(1).to eq(1) }'],
+  },
+  {
+    source: ["src/add.php", "<?php function add($a, $b) { return $a + $b; }"],
+    tests: [
+      "tests/AddTest.php",
+      "<?php class AddTest { function testSums() { self::assertSame(3, add(1, 2)); } function testIdle() {} }",
+    ],
+  },
+  {
+    source: ["Sums.cs", "class Sums { static int Add(int a, int b) => a + b; }"],
+    tests: [
+      "SumsTests.cs",
+      "class T { [Fact] void Sums() { Assert.Equal(3, Add(1, 2)); } [Fact] void Idle() { Assert.Equal(1, 1); } }",
+    ],
+  },
+  {
+    source: ["src/main/Add.kt", "fun add(a: Int, b: Int): Int = a + b\n"],
+    tests: [
+      "src/test/AddTest.kt",
+      "class AddTest {\n@Test fun sums() { assertEquals(3, add(1, 2)) }\n@Test fun idle() { assertTrue(true) }\n}",
+    ],
+  },
+  {
+    source: ["add.c", "int add(int a, int b) { return a + b; }"],
+    tests: ["add_test.c", "void test_sums(void) { assert(add(1, 2) == 3); }\nvoid test_idle(void) { assert(1); }"],
+  },
 ];
 
-test.todo("each language has a sample", () => {
+test("each language has a sample", () => {
   expect(new Set(SAMPLES.map(({ source }) => languageOf(source[0])))).toEqual(new Set(LANGUAGES));
 });
 
@@ -56,7 +85,7 @@ describe.each(SAMPLES)("$source.0", ({ source, tests }) => {
     const [path] = source;
     const mutants = mutantsOf({ path, before: null, after: await parse(...source), hunks: [], added: new Set([1, 2]) });
     const shown = mutants.map(({ after }) => after);
-    expect(shown).toEqual([expect.stringContaining("(another value)"), expect.stringContaining("a - b")]);
+    expect(shown).toEqual([expect.stringContaining("(another value)"), expect.stringMatching(/a - \$?b/)]);
     for (const mutant of mutants) {
       const { root } = await parse(path, mutated(mutant));
       expect(root.some(({ type }) => type === "ERROR")).toBe(false);

@@ -19,6 +19,13 @@ export const ProofFinding = z.object({
 });
 export type ProofFinding = z.infer<typeof ProofFinding>;
 
+/** The checks that were not made for a changed file, because its code could not be read. */
+export const Unchecked = z.object({
+  file: z.string(),
+  checks: z.array(z.enum(["mutants", "expectations", "hollow-tests", "shortcuts"])),
+});
+export type Unchecked = z.infer<typeof Unchecked>;
+
 /** Test ids read `file > suite > name`, with ` #2` after a repeated one. */
 export const Proof = z.object({
   verdict: z.enum(["failed", "unproven", "needs-approval", "proven", "preserved"]),
@@ -29,6 +36,8 @@ export const Proof = z.object({
   findings: z.array(ProofFinding),
   /** Set when some tests were judged only by an exit code: that of each file, or of a whole command. */
   evidence: z.enum(["file", "command"]).optional(),
+  /** Absent when there are none. */
+  unchecked: z.array(Unchecked).optional(),
   /** Absent when none ran. The others that were tried did not load, hung, or crashed in a new way. */
   mutants: z.object({ possible: z.number(), tried: z.number(), killed: z.number(), survived: z.number() }).optional(),
   /** The changed statements that the red tests' files run. Absent when it was not measured. */

@@ -15,10 +15,14 @@ export class Body {
   /** The same for a test that was only renamed, moved or reformatted. */
   readonly signature: string;
 
+  /** Its names, as they are matched with a runner's. */
+  readonly words: string[];
+
   constructor(
     readonly declared: Declared,
     reader: CheckReader,
   ) {
+    this.words = declared.names.map(wordsOf);
     this.checks = reader.read(declared);
     const parts = this.checks.map(({ claim, keeps, hazards }) => digest(claim, ...keeps, ...hazards));
     this.signature = digest(...(parts.length > 0 ? parts : [canonical(declared.code.get("body") ?? declared.code)]));
@@ -48,6 +52,8 @@ export interface TestFile {
   named: Map<string, Body>;
   /** Tests whose names are made at run time, with the fixed pieces. The most exact comes first. */
   generated: [pieces: string[], body: Body][];
+  /** What each result has been matched with so far. */
+  found: Map<string, Body | undefined>;
 }
 
 /** Reads the tests of the `wanted` files. The other `sources` hold what those may use. */
@@ -56,13 +62,13 @@ export function readTestFiles(sources: SourceFile[], wanted: Set<string>): Map<s
   const files = new Map<string, TestFile>();
   for (const source of sources.filter(({ path }) => wanted.has(path))) {
     const bodies = declaredIn(source).map((declared) => new Body(declared, reader));
-    const file: TestFile = { source, bodies, named: new Map(), generated: [] };
+    const file: TestFile = { source, bodies, named: new Map(), generated: [], found: new Map() };
     const idOf = numbering();
     for (const body of bodies) {
       const name = body.declared.names.join(" > ");
       if (name.includes(HOLE)) file.generated.push([name.split(HOLE), body]);
       // Calls may share a title, but a later definition replaces an earlier one of the same name.
-      else file.named.set(source.language.declares ? idOf(source.path, [name]) : name, body);
+      else file.named.set(is.call(body.declared.node) ? idOf(source.path, [name]) : name, body);
     }
     file.generated.sort(([a], [b]) => b.join("").length - a.join("").length);
     files.set(source.path, file);
@@ -79,21 +85,49 @@ function fits(name: string, pieces: string[]): boolean {
   });
 }
 
+/** What a runner adds to the name of a test for one of its cases. */
+const CASE = /(\[| ?\(| #\d| with (data ?set )?["#(]|\/[^/]*$).*/s;
+
+/** Only the words, since each runner joins and escapes them in its own way. */
+const wordsOf = (name: string): string =>
+  ` ${name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\0]+/gu, " ")
+    .trim()} `;
+
+/** Of the tests whose own name ends the runner's, the one that has most of its words. */
+function closest({ bodies }: TestFile, name: string): Body | undefined {
+  for (const given of new Set([name, name.replace(/ #\d+$/, ""), name.replace(CASE, "")].map(wordsOf))) {
+    const scored = bodies.flatMap((body): [Body, number][] => {
+      const names = body.words;
+      const own = `${names.at(-1)}`.split(HOLE);
+      if (own.join("").trim() === "" || !fits(given, own) || !given.endsWith(`${own.at(-1)}`)) return [];
+      const found = names.filter((one) => fits(given, one.split(HOLE)));
+      // A test is inherited under another class's name, but a group's title stays.
+      return found.length < names.length && is.call(body.declared.node) ? [] : [[body, found.join("").length]];
+    });
+    if (scored.length > 0) return scored.reduce((best, one) => (one[1] > best[1] ? one : best))[0];
+  }
+  return undefined;
+}
+
 /** Undefined when the test is declared in a way that cannot be read, or in a file that is not among `files`. */
 export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | undefined {
   const file = files.get(test.file);
   if (!file) return undefined;
   const name = test.id.slice(`${test.file} > `.length);
-  if (file.source.language.declares) {
-    const exact = file.named.get(test.id) ?? file.named.get(test.id.replace(/ #\d+$/, ""));
-    return exact ?? file.generated.find(([pieces]) => fits(name, pieces))?.[1];
-  }
   const names = name.replace(/(\[| ?\(| #\d).*/s, "").split(" > ");
   const own = `${file.source.language.hasSubtests ? names[0] : names.at(-1)}`;
-  // An inherited test runs under the name of another class.
-  return (
+  const isNamesake = ({ declared }: Body): boolean => !is.call(declared.node) && declared.names.at(-1) === own;
+  const find = (): Body | undefined =>
+    file.named.get(test.id) ??
+    file.named.get(test.id.replace(/ #\d+$/, "")) ??
     file.named.get(names.join(" > ")) ??
     file.named.get(own) ??
-    file.bodies.findLast(({ declared }) => declared.names.at(-1) === own)
-  );
+    file.generated.find(([pieces]) => fits(name, pieces))?.[1] ??
+    closest(file, name) ??
+    // An inherited test runs under the name of another class.
+    file.bodies.findLast(isNamesake);
+  if (!file.found.has(test.id)) file.found.set(test.id, find());
+  return file.found.get(test.id);
 }

@@ -6,7 +6,7 @@ import { argumentsOf, bare, chain, is, lastName, marksOf } from "../../syntax/sh
 import { type Declared, kindOf } from "./declared.ts";
 import { closure, type Meaning, type Meanings } from "./meaning.ts";
 import { alteredBy, changedBy, isAssertion, isEscape, isNoise, isPatch, isTautology } from "./statements.ts";
-import { casesOf } from "./tables.ts";
+import { casesOf, LOOPS } from "./tables.ts";
 
 /** One thing that a test does. It stands while a passing test has its claim, all it keeps, and no other hazard. */
 export interface Check {
@@ -16,6 +16,9 @@ export interface Check {
   asserts: boolean;
   node: Node;
 }
+
+/** The hazard of a test that is marked not to run. */
+export const DISABLED = "disabled";
 
 const IDLE_MARK = /^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/;
 const isBranch = (node: Node): boolean =>
@@ -136,7 +139,7 @@ export class CheckReader {
     // A function inside a test may never be called, or only once the test has ended.
     const call = outer.parent?.parent;
     if (!call || !is.call(call)) return [];
-    if (kindOf(call) || /^(Run|forEach|map)$/.test(lastName(call))) return null;
+    if (kindOf(call) || lastName(call) === "Run" || LOOPS.test(lastName(call))) return null;
     return [rootOf(call) ?? call].filter((root) => root !== call);
   }
 
@@ -172,6 +175,7 @@ export class CheckReader {
       dressing.hazards.push(...chain(node).filter((name) => /^fail(s|ing)$/.test(name)));
       if (code.type.startsWith("generator")) dressing.hazards.push("generator");
     }
+    if (is.disabled(node) || node.above(is.disabled)) dressing.hazards.push(DISABLED);
     dressing.hazards.push(...(hazardsOf?.(node) ?? []));
     return dressing;
   }

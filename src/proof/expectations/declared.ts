@@ -18,6 +18,8 @@ export function kindOf(node: Node): "suite" | "test" | null {
 }
 
 function titleOf(call: Node): string {
+  const own = call.file.language.titleOf?.(call);
+  if (own !== undefined) return own;
   const [title] = argumentsOf(call);
   if (!title || !is.string(title)) return HOLE;
   const text = piecesOf(title)
@@ -34,6 +36,11 @@ function codeOf(call: Node): Node {
   return named && is.function(named) ? named : last;
 }
 
+/** A test that is a function with a name, and no call. */
+export function isTestFunction(node: Node): boolean {
+  return is.function(node) && node.get("name") !== undefined && !node.above(is.function) && is.test(node);
+}
+
 export function declaredIn(file: SourceFile): Declared[] {
   const tests: Declared[] = [];
   function visit(node: Node, outer: string[]): void {
@@ -41,8 +48,7 @@ export function declaredIn(file: SourceFile): Declared[] {
     const groups = file.language.hasTestClasses && is.class(node);
     const names = kind ? [...outer, titleOf(node)] : groups ? [...outer, `${node.get("name")?.text}`] : outer;
     if (kind === "test") tests.push({ names, node, code: codeOf(node) });
-    if (is.function(node) && node.get("name") && !node.above(is.function) && is.test(node))
-      tests.push({ names: [...names, functionName(node)], node, code: node });
+    if (isTestFunction(node)) tests.push({ names: [...names, functionName(node)], node, code: node });
     for (const part of node.parts) visit(part, names);
   }
   visit(file.root, []);

@@ -5,7 +5,8 @@ import { EXIT_CODE, OUTSIDE_TESTS } from "../../testing/report.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
 import { type Body, bodyFor, type TestFile } from "./bodies.ts";
-import type { Check } from "./checks.ts";
+import { type Check, DISABLED } from "./checks.ts";
+import { HOLE } from "./declared.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
 const nameOf = ({ id, file }: TestResult): string => id.slice(file.length);
@@ -42,6 +43,14 @@ function withSilentFiles(run: TestRun, files: Map<string, TestFile>): TestResult
   return [...run.tests, ...silent.map((file) => ({ id: `${file} > ${EXIT_CODE}`, file, status: "passed" as const }))];
 }
 
+/** The tests that no result names, in files that ran. A runner may report a whole file, or make its own titles. */
+function unnamed(files: Map<string, TestFile>, results: TestResult[], running: TestResult[]): Body[] {
+  const named = new Set(results.map((test) => bodyFor(files, test)));
+  return [...new Set(running.map(({ file }) => file))]
+    .flatMap((file) => files.get(file)?.bodies ?? [])
+    .filter((body) => !named.has(body) && !body.checks.some(({ hazards }) => hazards.has(DISABLED)));
+}
+
 /** The tests that ran on the base and whose checks no test makes any more. One that fails is reported as a failure. */
 export function lostTests(change: TestChange, base: TestRun, green: TestRun): ProofFinding[] {
   const ran = ({ status, id }: TestResult): boolean => status !== "skipped" && !id.endsWith(OUTSIDE_TESTS);
@@ -60,12 +69,25 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
   const holding = holders(bodies);
   const signatures = new Set(bodies.map(({ signature }) => signature));
   const missing = memoized(({ checks }: Body) => checks.filter((check) => holding(check).length === 0));
+  // These are judged by reading alone.
+  const unheard = unnamed(change.before, base.tests, earlier).filter(
+    ({ declared }) => !unloaded.has(declared.node.file.path),
+  );
+  const holdingAny = holders([...bodies, ...unnamed(change.after, present, running)]);
+  const dropped = unheard
+    .map((body) => ({ body, lost: body.checks.filter((check) => holdingAny(check).length === 0) }))
+    .filter(({ lost }) => lost.length > 0);
+  const [filesBefore, filesAfter] = [earlier, running].map((tests) => groupedBy(tests, ({ file }) => file));
+  /** Its title may have been made from that of a group, which was renamed. */
+  const isRetitled = ({ file }: TestResult): boolean =>
+    unheard.some(({ declared }) => declared.node.file.path === file && declared.names.at(-1) === "") &&
+    (filesAfter?.get(file)?.length ?? 0) >= (filesBefore?.get(file)?.length ?? 0);
 
   function loss(test: TestResult, body: Body | undefined): string | null {
     const current = now.get(test.id);
     const absence = current ? "is now skipped" : "no longer runs";
     const runs = current !== undefined && current.status !== "skipped";
-    if (!body) return runs || arrived.has(nameOf(test)) ? null : absence;
+    if (!body) return runs || arrived.has(nameOf(test)) || (!current && isRetitled(test)) ? null : absence;
     const lost = missing(body);
     if (runs) return lost.length === 0 ? null : "no longer checks what it did";
     if (lost.length > 0) return `${absence}, and no other test checks what it did`;
@@ -79,7 +101,7 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
   }
 
   const reported = new Set<Body>();
-  return [...earlier, ...unloadedTests(change, base)].flatMap((test) => {
+  const byResult = [...earlier, ...unloadedTests(change, base)].flatMap((test) => {
     const body = bodyFor(change.before, test);
     const how = !unloaded.has(test.file) && !(body && reported.has(body)) && loss(test, body);
     if (!how) return [];
@@ -87,6 +109,20 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const shown = body && sideBySide(body, missing(body), bodyFor(change.after, test));
     return [changedExpectation(test.file, `${test.id} ${how}.`, { test: test.id, ...shown })];
   });
+  const byReading = dropped.map(({ body, lost }) => {
+    const { names, node } = body.declared;
+    const { path } = node.file;
+    const title = names.map((name) => name.replaceAll(HOLE, "…") || "…").join(" > ");
+    const namesakes = (files: Map<string, TestFile>): Body[] =>
+      files.get(path)?.bodies.filter(({ declared }) => `${declared.names}` === `${names}`) ?? [];
+    const current = namesakes(change.after)[namesakes(change.before).indexOf(body)];
+    const test = `${path} > ${title}`;
+    return changedExpectation(path, `${test} no longer checks what it did.`, {
+      test,
+      ...sideBySide(body, lost, current),
+    });
+  });
+  return [...byResult, ...byReading];
 }
 
 /** Tells whether a test of the head is new or edited, and not just renamed, moved or reformatted. */

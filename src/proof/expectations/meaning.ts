@@ -1,8 +1,10 @@
+import { memoized } from "../../domain/memoized.ts";
 import { canonical, digest } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { type Origin, originOf } from "../../syntax/origin.ts";
 import { type Binding, nameOf } from "../../syntax/scope.ts";
 import { is, marksOf, memberOf, operatorOf, parametersOf, statementsOf } from "../../syntax/shapes.ts";
+import { isTestFunction, kindOf } from "./declared.ts";
 import type { Resolver } from "./resolve.ts";
 import { alteredBy, isEscape, isMessage, isNoise, isPatch } from "./statements.ts";
 import { cellsOf, rowsOf, tablesIn } from "./tables.ts";
@@ -25,6 +27,8 @@ export interface Meaning {
 }
 
 const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
+
+const holdsTests = memoized((node: Node): boolean => node.some((one) => isTestFunction(one) || kindOf(one) !== null));
 
 /** Everything that the meanings rest on, themselves included. */
 export function closure(meanings: Meaning[]): Meaning[] {
@@ -137,6 +141,8 @@ export class Meanings {
 
   private bound(binding: Binding): Meaning {
     const { kind, site, value, keys } = binding;
+    // To name the class that holds the tests, as for a logger, is not to use them all.
+    if (value && is.class(value) && value.file.language.hasGlobalNames && holdsTests(value)) return blank("tests");
     if (value && kind === "value" && (is.function(value) || is.class(value))) return this.helper(value);
     return this.once(binding, (meaning) => {
       if (kind === "import") return this.import(site.file, { imported: true, names: keys }, meaning);

@@ -1,12 +1,18 @@
 import { posix } from "node:path";
 import { groupedBy } from "../../domain/lists.ts";
+import { memoized } from "../../domain/memoized.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import type { Origin } from "../../syntax/origin.ts";
 import { type Binding, boundIn, lookUp, nameOf } from "../../syntax/scope.ts";
 import { is } from "../../syntax/shapes.ts";
-import { isTestSupport } from "../../testing/sides.ts";
+import { hasTestName, isTestSupport } from "../../testing/sides.ts";
 
 const stem = (path: string): string => path.replace(/\.[cm]?[jt]sx?$|\.py$/, "").replace(/\/(index|__init__)$/, "");
+
+/** The scopes of a file that are inside no function. */
+const outerScopes = memoized(({ root }: SourceFile): Node[] =>
+  root.find((node) => node === root || is.class(node) || is.scope(node), is.function),
+);
 
 /** Follows names from one file on the tests' side into the others. */
 export class Resolver {
@@ -14,6 +20,7 @@ export class Resolver {
   private readonly folders: Map<string, SourceFile[]>;
   private readonly classes: Node[];
   private readonly setups: SourceFile[];
+  private readonly helpers: SourceFile[];
 
   constructor(readonly files: SourceFile[]) {
     for (const file of files) {
@@ -24,6 +31,7 @@ export class Resolver {
     }
     this.folders = groupedBy(files, ({ path }) => posix.dirname(path));
     this.setups = files.filter(({ path, language }) => posix.basename(path) === language.setupFile);
+    this.helpers = files.filter(({ path }) => !hasTestName(path)).sort((a, b) => a.path.localeCompare(b.path));
     this.classes = files.flatMap((file) => (file.language.self ? file.root.find(is.class) : []));
   }
 
@@ -39,7 +47,9 @@ export class Resolver {
     if (use.above(is.inlineTest) && !isTestSupport(use.file.path))
       return own.filter(({ site }) => site.above(is.inlineTest));
     if (own.length > 0) return own;
-    if (name.startsWith("self.")) return this.inherited(use.above(is.class), name, 5);
+    const inherited = name.startsWith("self.") ? this.inherited(use.above(is.class), name, 5) : [];
+    if (inherited.length === 0 && use.file.language.hasGlobalNames) return this.anywhere(use, name);
+    if (name.startsWith("self.")) return inherited;
     return boundIn(use.file.root, "*").flatMap(
       ({ keys }) => this.imported(use.file, { imported: true, names: [...keys.slice(0, -1), name] })?.bindings ?? [],
     );
@@ -70,6 +80,16 @@ export class Resolver {
   /** The files whose hooks run for the tests of this one. */
   around(file: SourceFile): SourceFile[] {
     return file.language.hasPackages ? this.beside(file) : this.setupFiles(file);
+  }
+
+  /** What a name stands for that no scope around it has: a member of a fixture, a mixin or a helper's file. */
+  private anywhere(use: Node, name: string): Binding[] {
+    const boundBy = (scopes: Node[]): Binding[][] =>
+      scopes.map((scope) => boundIn(scope, name)).filter((all) => all.length > 0);
+    const own = boundBy(outerScopes(use.file).filter(({ start }) => start <= use.start)).at(-1);
+    if (own) return own;
+    const helpers = this.helpers.filter(({ language }) => language === use.file.language);
+    return boundBy(helpers.flatMap(outerScopes))[0] ?? [];
   }
 
   private beside(file: SourceFile): SourceFile[] {

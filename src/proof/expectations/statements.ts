@@ -5,6 +5,9 @@ import { argumentsOf, bare, chain, is, lastName, memberOf, operatorOf } from "..
 
 // What one statement of a test does.
 
+const NOISE =
+  /^([cC]onsole\.\w+|e?print(ln)?|f?printf|puts|pp?|var_dump|INFO|CAPTURE|SCOPED_TRACE|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|(_?output|TestContext)\.WriteLine|expect\.(hasA|a)ssertions|System\.out\.\w+)$/;
+
 export function isAssertion(node: Node): boolean {
   if (node.type === "assert_statement" || is.failure(node)) return true;
   if (node.type === "with_statement") return /raises|warns|assert[A-Z]/.test(`${node.parts[0]?.text}`);
@@ -23,9 +26,12 @@ export function isMessage(node: Node): boolean {
   if (outer?.type === "assert_statement") return node !== outer.parts[0];
   if (!call || !is.call(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
   const name = lastName(call);
+  const compared = node.file.language.operandsOf?.(call);
   const isBinary = /^((assert)?(deep|not|strict)*equal|throws|rejects)$/i.test(name);
   const operands = /^(ok|True|False|assert(True|False)?)$/.test(name) ? 1 : isBinary ? 2 : 9;
-  const isExtra = argumentsOf(call).length > operands + (node.file.language.testParameter ? 1 : 0);
+  const isExtra = compared
+    ? !compared.some((one) => node.holds(one))
+    : argumentsOf(call).length > operands + (node.file.language.testParameter ? 1 : 0);
   const isText = is.string(node) || (/^binary_/.test(node.type) && node.parts.some(is.string));
   const isNamed = node.type === "keyword_argument" && node.parts[0]?.text === "msg" && /^assert[A-Z]/.test(name);
   return ((isExtra && isText) || isNamed) && isAssertion(call);
@@ -33,15 +39,12 @@ export function isMessage(node: Node): boolean {
 
 /** Output and bookkeeping, which check nothing. */
 export function isNoise(node: Node): boolean {
-  const names = chain(node).join(".");
-  return /^(console\.\w+|e?print(ln)?|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|expect\.(hasA|a)ssertions|System\.out\.\w+)$/.test(
-    names,
-  );
+  return NOISE.test(chain(node).join("."));
 }
 
 /** It ends the test early, or swallows its failure. */
 export function isEscape(node: Node): boolean {
-  if (is.jump(node) || /^yield/.test(node.type)) return true;
+  if (is.jump(node) || is.skip(node) || /^yield/.test(node.type)) return true;
   if (node.type === "defer_statement")
     return node.some((part) => is.call(part) && lastName(part) === "recover") && !node.some(isAssertion);
   return (
@@ -65,6 +68,7 @@ export function isPatch(node: Node): boolean {
   const altered = alteredBy(node);
   if (altered) return originOf(altered)?.imported ?? altered.text.startsWith("globals()[");
   if (!is.call(node)) return false;
+  if (is.patch(node)) return true;
   const name = `${chain(node).join(".")} ${dottedName(node.parts[0])}`;
   return /\b((vi|jest)\.(mock|doMock|spyOn|unstable_mockModule)|mock\.(method|module|getter)|patch|setattr|setitem|sinon\.(stub|replace)|defineProperty)\b/.test(
     name,
@@ -116,11 +120,13 @@ export function isTautology(node: Node): boolean {
   const calls: Node[] = [];
   for (let link: Node | undefined = node; link; link = link.parts[0]) if (is.call(link)) calls.push(link);
   // A helper such as `assertParses("1h")` takes constants and runs the code itself.
-  if (!COMPARISONS.test(lastName(node)) || lookUp(rootOf(node) ?? node).some(({ value }) => is.function(value)))
-    return false;
-  const given = calls.flatMap(argumentsOf).filter((one) => one.text !== node.file.language.testParameter?.name);
+  const { operandsOf, testParameter } = node.file.language;
+  const compares = operandsOf ? operandsOf(node) : COMPARISONS.test(lastName(node));
+  if (!compares || lookUp(rootOf(node) ?? node).some(({ value }) => is.function(value))) return false;
+  const given =
+    compares === true ? calls.flatMap(argumentsOf).filter(({ text }) => text !== testParameter?.name) : compares;
   const [first, second] = given;
-  const isSame = is.name(first) && first?.text === second?.text && !/not/i.test(chain(node).join());
+  const isSame = is.name(first) && first?.text === second?.text && !/not|refute/i.test(chain(node).join());
   const isFailing = given.some(isFalse) && !given.every(isFalse);
   return (
     given.length > 0 && !isFailing && !(given.length === 1 && isFalse(first)) && (isSame || given.every(isAlwaysTrue))
@@ -134,7 +140,9 @@ export function isSwallowed(node: Node, code: Node): boolean {
     if (outer.type === "with_statement")
       return /suppress\((Base)?(Exception|AssertionError)/.test(`${outer.parts[0]?.text}`);
     return outer.parts.some((handler) => {
-      const isWide = /^except\s*:|^except[^:]*\b((Base)?Exception|AssertionError)\b|^catch/.test(handler.text);
+      const head = handler.file.text.slice(handler.start, handler.parts.find(is.block)?.start ?? handler.end);
+      const isWide =
+        /^except\s*:|^catch(?!.*[A-Z])|\b((Base)?Exception|Throwable|Error|\w*Assert\w*|Expectation\w+)\b/.test(head);
       return (
         /^(catch|except)_clause$/.test(handler.type) &&
         isWide &&

@@ -5,6 +5,8 @@ import { argumentsOf, bare, is, lastName, memberOf } from "../../syntax/shapes.t
 
 const LABEL = /^(name|title|desc|description|label|id)$/;
 const PASSES_ON = /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/;
+/** The methods that call a function for each element. */
+export const LOOPS = /^(forEach|map|each(_pair|_with_index)?)$/;
 
 /** The expression that a loop, a `forEach` or a parametrised test takes its cases from. */
 export function casesOf(node: Node): Node | undefined {
@@ -12,9 +14,10 @@ export function casesOf(node: Node): Node | undefined {
   if (node.type === "element_value_array_initializer") return node;
   if (!is.call(node) || is.call(node.parts[0])) return iterated(node);
   const name = lastName(node);
+  const receiver = memberOf(node.parts[0] ?? node)?.[0];
+  if (LOOPS.test(name) && (!name.startsWith("each") || is.function(argumentsOf(node)[0]))) return receiver;
   if (name === "each" || name === "for" || name === "expand") return argumentsOf(node)[0];
-  if (name === "parametrize") return argumentsOf(node)[1];
-  return name === "forEach" || name === "map" ? memberOf(node.parts[0] ?? node)?.[0] : undefined;
+  return name === "parametrize" ? argumentsOf(node)[1] : undefined;
 }
 
 /** The literals that hold cases. A table may gain rows, where any other value must stay as it is. */
@@ -31,7 +34,7 @@ export function tablesIn(file: SourceFile, valuesOf: (name: Node) => Node[]): No
     const node = bare(start);
     return is.collection(node) ? [node] : sources(node).flatMap((one) => literals(one, steps - 1));
   }
-  return file.root.find(() => true).flatMap((node) => literals(casesOf(node), 6));
+  return file.root.find(() => true).flatMap((node) => (is.table(node) ? [node] : literals(casesOf(node), 6)));
 }
 
 export function rowsOf(table: Node): Node[] {

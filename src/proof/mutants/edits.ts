@@ -21,13 +21,11 @@ export const RESULT_RANK = 1;
 export const REMOVAL_RANK = 4;
 
 function isResult(node: Node): boolean {
-  const { returnsSeveral, returnsLastExpression } = node.file.language;
+  const { returnsSeveral } = node.file.language;
   const isList = (one: Node | null): boolean => returnsSeveral === true && one?.type === "expression_list";
   const outer = isList(node.parent) ? node.parent?.parent : node.parent;
   if (is.return(outer)) return !isList(node);
-  if (!returnsLastExpression || node.field === "body") return isExpressionBody(node);
-  const isBody = is.block(outer) && is.function(outer?.parent) && outer?.parent?.get("name") !== undefined;
-  return isBody && node === outer?.parts.at(-1) && !/statement$|declaration$/.test(node.type);
+  return isExpressionBody(node) || is.tail(node);
 }
 
 function declaredType(node: Node): string {
@@ -66,7 +64,15 @@ function literal(node: Node): string | undefined {
   if (is.number(node)) return anotherNumber(text);
   if (node.type === "regex") return "/(?!)/";
   const isText = is.string(node) && node.type !== "concatenated_string" && node.field !== "key" && node.field !== "tag";
-  return isText ? text.replace(/"""|'''|["'`]/, "$&~") : undefined;
+  const opening = /^(\w*R"\w*\(|[a-z\d$@]*#*("""|'''|["'`]))/i;
+  return isText && opening.test(text) ? text.replace(opening, "$&~") : undefined;
+}
+
+function swapped({ text }: Node, operation: Node): string | undefined {
+  const { mutants } = operation.file.language;
+  // Where types are declared, no compiler lets one text be taken from another.
+  if (text.startsWith("+") && !mutants?.otherValue && operation.parts.some(is.string)) return undefined;
+  return mutants?.swaps?.[text] ?? SWAPS[text];
 }
 
 /** The ways to break one node. */
@@ -74,11 +80,12 @@ export function editsOf(node: Node): Edit[] {
   const operator = is.operation(node) ? operatorOf(node) : undefined;
   const isCondition =
     node.field === "condition" && /^(if|elif|ternary)_/.test(`${node.parent?.type}`) && node.type !== "let_condition";
-  const negated = node.file.language.mutants?.negated?.(node.text) ?? `(!(${node.text}))`;
+  const { mutants } = node.file.language;
+  const negated = (): string => mutants?.negated?.(node.text) ?? `(!(${node.text}))`;
   const edits: (Partial<Edit> & Pick<Edit, "rank">)[] = [
     { rank: RESULT_RANK, node, text: isResult(node) ? otherResult(node) : undefined },
-    { rank: 2, node, text: isCondition ? negated : undefined },
-    { rank: 3, node: operator, text: operator && node.field !== "condition" ? SWAPS[operator.text] : undefined },
+    { rank: 2, node, text: isCondition ? negated() : undefined },
+    { rank: 3, node: operator, text: operator && node.field !== "condition" ? swapped(operator, node) : undefined },
     { rank: REMOVAL_RANK, node, text: removal(node) },
     { rank: 5, node, text: literal(node) },
   ];

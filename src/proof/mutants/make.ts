@@ -1,5 +1,5 @@
 import type { Node, SourceFile } from "../../syntax/node.ts";
-import { chain, functionName, is } from "../../syntax/shapes.ts";
+import { argumentsOf, chain, functionName, is } from "../../syntax/shapes.ts";
 import type { SourceEdit } from "../source.ts";
 import { editsOf, REMOVAL_RANK, RESULT_RANK } from "./edits.ts";
 
@@ -24,7 +24,14 @@ function isLeftAlone(node: Node): boolean {
   if (is.declarative(node) || is.docstring(node) || is.inlineTest(node) || node.field === "source") return true;
   if (node.type === "expression_statement" && /^(__all__|["']use )/.test(node.text)) return true;
   const call = node.type === "expression_statement" ? node.parts[0] : node;
-  return is.call(call) && /^(require|(log|logger|logging)\.\w+|console\.(debug|trace))$/.test(chain(call).join("."));
+  if (!call || !is.call(call)) return false;
+  const name = chain(call).join(".");
+  // `require` with a condition is a check, and no import.
+  if (name === "require")
+    return argumentsOf(call)
+      .slice(0, 1)
+      .some((one) => is.string(one));
+  return /^((\w+\.|\$this\.|[$@_])?(log|logger|logging)\.\w+|console\.(debug|trace))$/.test(name);
 }
 
 function ownerOf(node: Node): string {

@@ -11,7 +11,8 @@ const RUNNER_GLOBALS =
 /** Ways for code to ask who is running it. */
 const INTROSPECTION =
   /^(process\.(env|argv|execArgv|title|mainModule|moduleLoadList)|import\.meta\.env|require\.(main|cache)|module\.parent|Error\.captureStackTrace|sys\.(modules|argv|orig_argv|_getframe)|__main__|os\.(environ|getenv|Getenv|LookupEnv|Environ|Args|Executable)|inspect\.(stack|currentframe|getouterframes)|traceback\.\w+_stack|runtime\.(Callers?|Stack)|runtime\/debug\.(Stack|ReadBuildInfo)|flag\.(Lookup|CommandLine|Visit(All)?)|(std\.)?env\.(var|args|current_exe)\w*|(std\.)?thread\.current)($|\.)/;
-const ABOUT_TESTS = /(^|[^a-z])((py|unit|vi)?test(s|ing)?|jest|mocha|junit|surefire)([^a-z]|$)|\.spec\b/i;
+const ABOUT_TESTS =
+  /(^|[^a-z])((py|unit|vi)?test(s|ing)?|jest|mocha|(j|n|x|php)unit|surefire|rspec|minitest|testhost)([^a-z]|$)|\.spec\b/i;
 
 function isReference(node: Node): boolean {
   return (

@@ -9,10 +9,7 @@ function resultsOf(fn: Node): Node[] {
   const body = fn.get("body");
   if (!body || !is.block(body)) return body ? [body] : [];
   const returned = body.find(is.return, is.function).flatMap(({ parts }) => parts.slice(0, 1));
-  const tail = fn.file.language.returnsLastExpression
-    ? body.parts.slice(-1).filter(({ type }) => !/statement$/.test(type))
-    : [];
-  return [...returned, ...tail].filter(({ text }) => text !== "NotImplemented");
+  return [...returned, ...body.find(is.tail, is.function)].filter(({ text }) => text !== "NotImplemented");
 }
 
 function isAlways(start: Node, value: boolean): boolean {

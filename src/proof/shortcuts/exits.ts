@@ -5,9 +5,10 @@ import { argumentsOf, functionName, is, lastName, memberOf } from "../../syntax/
 const EXITS =
   /^(process\.(exit|abort|kill)|sys\.exit|exit|quit|SystemExit|os\.(Exit|kill|abort)|System\.exit|(std\.)?process\.exit|pytest\.exit)$/;
 /** These skip whatever a runner has put in place to notice an exit. */
-const HARD_EXITS = /^(process\.reallyExit|(os|posix)\._exit|syscall\.Exit)$/;
-const PROGRAM = /(^|\/)(bin|cli|cmd|scripts?|tools)\/|(^|\/)(cli|main|__main__|manage|setup|server)\.\w+$/;
-const MAIN_GUARD = /__name__|require\.main|import\.meta\.(main|url|filename)|process\.argv\[1\]/;
+const HARD_EXITS = /^(process\.reallyExit|(os|posix)\._exit|syscall\.Exit|exit!|(std\.)?_Exit)$/;
+const PROGRAM = /(^|\/)(bin|exe|cli|cmd|scripts?|tools)\/|(^|\/)(cli|main|__main__|manage|setup|server)\.\w+$/;
+const MAIN_GUARD =
+  /__name__|require\.main|import\.meta\.(main|url|filename)|process\.argv\[1\]|__FILE__|\bdefined\s*\(/;
 
 function isAtExit(node: Node): boolean {
   const registers = (call: Node): boolean =>
@@ -27,7 +28,8 @@ function runsOnLoad(node: Node): boolean {
         fn.field === "function";
   const isProgram = PROGRAM.test(node.file.path) || node.file.text.startsWith("#!");
   const waits = (outer: Node): boolean =>
-    (is.function(outer) && !isCalledAtOnce(outer)) || MAIN_GUARD.test(outer.get("condition")?.text ?? "");
+    (is.function(outer) && !isCalledAtOnce(outer)) ||
+    MAIN_GUARD.test((outer.get("condition") ?? outer.get("left"))?.text ?? "");
   return !isProgram && !node.above(waits);
 }
 

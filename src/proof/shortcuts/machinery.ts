@@ -1,5 +1,5 @@
 import type { Node } from "../../syntax/node.ts";
-import { constantOf, dottedName } from "../../syntax/origin.ts";
+import { constantOf, dottedName, originOf } from "../../syntax/origin.ts";
 import { lookUp } from "../../syntax/scope.ts";
 import { argumentsOf, chain, is, lastName } from "../../syntax/shapes.ts";
 import { RUNNER_MODULES } from "../../testing/runners/index.ts";
@@ -42,11 +42,13 @@ export function patchesMachinery(node: Node, inSource: boolean): boolean {
   const isSetting = /\.(maxDiff|longMessage|config\.\w+|__test__)$/.test(name);
   // Set-up files hand the real library to the tests in this way.
   const isExposed = !inSource && !name.includes(".") && dottedName(node.get("right")).split(/[./]/).some(isLibrary);
-  if ((isLibrary(name) && !isSetting && !isExposed) || (inSource && FOUNDATIONS.test(name))) return true;
+  // Where no runner's name is a global, one that is not imported is any variable.
+  const isOwn = node.file.language.shortcuts?.importsRunner && originOf(alteredBy(node))?.imported === false;
+  if ((isLibrary(name) && !isOwn && !isSetting && !isExposed) || (inSource && FOUNDATIONS.test(name))) return true;
   if (is.call(node) && chain(node).includes("expect")) {
     if (lastName(node) === "addEqualityTesters") return true;
     const added = lastName(node) === "extend" ? (argumentsOf(node)[0]?.parts ?? []) : [];
     return added.some((entry) => inSource || MATCHERS.test((entry.parts[0] ?? entry).text));
   }
-  return is.function(node) && is.runnerOverride(node);
+  return is.runnerOverride(node);
 }

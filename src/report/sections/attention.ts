@@ -4,9 +4,11 @@ import { at } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { code, inline, type Voice } from "../../text/escape.ts";
+import { firstOf } from "../../text/wording.ts";
 import { consentNotes } from "./mcp.ts";
 import { allowancesOf, remarksOf } from "./plan.ts";
 import { pluginNotes } from "./plugins.ts";
+import { UNREAD, uncheckedLines } from "./proof.ts";
 
 export function findingLine(finding: Finding): string {
   return `**${finding.severity}** ${code(at(finding))}: ${inline(finding.impact, 500)} Fix: ${inline(finding.fix, 500)}`;
@@ -53,6 +55,7 @@ export function attentionLines(state: State, { proof }: OutputOf<"coverage">, { 
     ...[...proof.findings.filter(({ code }) => code !== "flaky"), ...flakyTests(state, proof)].map(
       ({ file, line, message }) => `${file ? `${name(at({ file, line }))}: ` : ""}${prose(message)}`,
     ),
+    ...firstOf(uncheckedLines(proof, name), 30, (more) => `and ${more} more`).map((line) => `${UNREAD}. ${line}`),
     ...files("Changed by a person on the branch", state.theirs),
     ...files("Merge conflicts were resolved in", state.resolved),
     ...accepted(state, "work").flatMap(({ task, reopened }) =>

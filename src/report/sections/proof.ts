@@ -1,7 +1,7 @@
 import { at } from "../../domain/outputs/plan.ts";
-import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
+import type { Proof, ProofFinding, Unchecked } from "../../domain/outputs/proof.ts";
 import { code, details, fence, fit, inline, logLine, paragraph, table } from "../../text/escape.ts";
-import { bullets, firstOf, paragraphs } from "../../text/wording.ts";
+import { bullets, count, firstOf, paragraphs } from "../../text/wording.ts";
 
 const MEANINGS: Record<Proof["verdict"], string> = {
   failed: "a test fails on the change",
@@ -14,6 +14,13 @@ export const COARSE: Record<NonNullable<Proof["evidence"]>, string> = {
   file: "coarse, since a file that gives only an exit code counts as one test",
   command: "coarse, since a command that gives only an exit code counts as one test",
 };
+const NOT_DONE: Record<Unchecked["checks"][number], string> = {
+  mutants: "no mutants",
+  expectations: "old tests compared only line by line",
+  "hollow-tests": "no search for tests that cannot fail",
+  shortcuts: "no search for short cuts",
+};
+export const UNREAD = "Code that could not be read, so not fully checked";
 const LEVELS: ProofFinding["level"][] = ["failed", "unproven", "needs-approval", "note"];
 const MOST_TESTS = 10;
 const COLUMN = 56;
@@ -30,7 +37,14 @@ function worstFirst({ findings }: Proof): ProofFinding[] {
   return LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level));
 }
 
-export function figures({ passed, failToPass, mutants, coverage, evidence }: Proof): [name: string, value: string][] {
+export function figures({
+  passed,
+  failToPass,
+  mutants,
+  coverage,
+  evidence,
+  unchecked,
+}: Proof): [name: string, value: string][] {
   const figures: [string, string][] = [
     ["Tests", `${passed} passed, ${failToPass.length} of them only with the change`],
     [
@@ -41,7 +55,9 @@ export function figures({ passed, failToPass, mutants, coverage, evidence }: Pro
     ],
     ["Coverage", coverage ? `${coverage.covered} of ${coverage.changed} changed lines` : "not measured"],
   ];
-  return evidence ? [...figures, ["Evidence", COARSE[evidence]]] : figures;
+  if (evidence) figures.push(["Evidence", COARSE[evidence]]);
+  if (unchecked) figures.push(["Unread", `${count(unchecked.length, "changed file")}, not fully checked`]);
+  return figures;
 }
 
 /** The old code beside the new or, where a line is too long for that, above it. */
@@ -60,11 +76,18 @@ function comparison({ before, after, level }: ProofFinding): string[] {
   );
 }
 
-function testLists({ failToPass, alreadyFailing }: Proof): [title: string, ids: string[]][] {
+/** Each file with the checks that it went without. `shown` escapes its path. */
+export function uncheckedLines({ unchecked = [] }: Proof, shown = (path: string): string => path): string[] {
+  return unchecked.map(({ file, checks }) => `${shown(file)}: ${checks.map((check) => NOT_DONE[check]).join(", ")}`);
+}
+
+function testLists(proof: Proof): [title: string, ids: string[]][] {
+  const { failToPass, alreadyFailing } = proof;
   const some = (ids: string[]): string[] => firstOf(ids, MOST_TESTS, (more) => `and ${more} more`);
   const lists: [string, string[]][] = [
     ["Failed without the change, pass with it", some(failToPass)],
     ["Already failing, so not checked", some(alreadyFailing)],
+    [UNREAD, some(uncheckedLines(proof))],
   ];
   return lists.filter(([, ids]) => ids.length > 0);
 }

@@ -1,13 +1,13 @@
 import type { Language } from "../node.ts";
-import { c } from "./c.ts";
-import { csharp } from "./csharp.ts";
+import { c } from "./c/index.ts";
+import { csharp } from "./csharp/index.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
-import { kotlin } from "./kotlin.ts";
-import { php } from "./php.ts";
+import { kotlin } from "./kotlin/index.ts";
+import { php } from "./php/index.ts";
 import { python } from "./python.ts";
-import { ruby } from "./ruby.ts";
+import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust/index.ts";
 
 export const LANGUAGES: Language[] = [javascript, python, go, rust, java, ruby, php, csharp, kotlin, c];

@@ -49,6 +49,7 @@ export const javascript: Language = {
     typing: ofType(`type_annotation type_arguments type_parameters interface_declaration type_alias_declaration
       accessibility_modifier`),
     hook: (fn) => /^(before|after)(Each|All)?$/.test(lastName(fn.parent?.parent)),
+    disabled: (node) => is.call(node) && /^x|\.(skip|todo)\b/.test(chain(node).join(".")) && declares(node) !== null,
     focus(node) {
       if (!is.call(node)) return false;
       const names = chain(node).join(".");

@@ -28,6 +28,7 @@ export const python: Language = {
     test: (fn) => /^test/.test(functionName(fn)) && !marksOf(fn).some(({ text }) => /fixture/.test(text)),
     fixtureUser: (fn) => /^test/.test(functionName(fn)) || marksOf(fn).length > 0,
     runnerOverride(fn) {
+      if (!is.function(fn)) return false;
       const isTestCase = /Test/.test(fn.above(is.class)?.get("superclasses")?.text ?? "");
       return PYTEST_HOOKS.test(functionName(fn)) || (isTestCase && TEST_CASE_METHODS.test(functionName(fn)));
     },

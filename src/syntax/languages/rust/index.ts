@@ -8,6 +8,12 @@ export const rust: Language = {
   shapes: {
     test: (fn) => marksOf(fn).some(({ text }) => /^#\[(\w+::)?(rs)?test\b/.test(text)),
     inlineTest: isTestItem,
+    disabled: (node) => is.function(node) && marksOf(node).some(({ text }) => text.startsWith("#[ignore")),
+    tail(node) {
+      const [block, fn] = [node.parent, node.parent?.parent];
+      const isLast = is.block(block) && node === block?.parts.at(-1) && !/statement$|declaration$/.test(node.type);
+      return isLast && is.function(fn) && fn?.get("name") !== undefined;
+    },
   },
   marksOf(node) {
     const siblings = node.parent?.parts ?? [];
@@ -16,7 +22,6 @@ export const rust: Language = {
     while (siblings[start - 1]?.type === "attribute_item") start--;
     return siblings.slice(start, end);
   },
-  returnsLastExpression: true,
   inlineTests,
   lacksCoverage: true,
   // `result.expect("why")` only unwraps.
