@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 
 const PROBES = {
   bubblewrap: ["bwrap", "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "true"],
+  PostgreSQL: ["sh", "-c", "ls /usr/lib/postgresql/*/bin/postgres"],
   "Debian's Maven repository": ["test", "-d", "/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"],
   "Debian's pytest-cov and xdist": ["/usr/bin/python3", "-c", "import pytest_cov, xdist"],
 };

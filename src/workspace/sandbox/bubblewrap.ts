@@ -12,6 +12,8 @@ export interface View {
   hiddenFiles: string[];
   /** The file that stands for /etc/passwd. */
   users: string;
+  /** The user that the command sees itself as, if not the real one. */
+  uid?: number;
   /** Made where no mount shows them already. */
   links: Link[];
   readable: string[];
@@ -60,6 +62,7 @@ export function bubblewrapOptions(view: View): string[] {
   const links = view.links.filter(([link]) => !mounted.some((path) => isInside(link, path) || isInside(path, link)));
   return [
     ...ISOLATION,
+    ...(view.uid ? ["--uid", `${view.uid}`] : []),
     ...system.flatMap(ifPresent),
     ...["--ro-bind", view.users, "/etc/passwd"],
     ...networkOptions(view.network),

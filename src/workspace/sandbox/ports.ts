@@ -9,24 +9,24 @@ export const SOCKETS_INSIDE = "/run/dg-ports";
 const FORWARDER = `
 const net = require("node:net");
 const listen = (port, host) => new Promise((resolve, reject) => {
-  net.createServer({ allowHalfOpen: true }, (client) => {
-    const outside = net.connect({ path: "${SOCKETS_INSIDE}/" + port, allowHalfOpen: true });
+  net.createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    const outside = net.connect({ path: process.argv[1] + "/" + port, allowHalfOpen: true });
     client.on("error", () => outside.destroy());
     outside.on("error", () => client.destroy());
     client.pipe(outside).pipe(client);
   }).on("error", reject).listen(Number(port), host, resolve);
 });
 const both = (port) => [listen(port, "127.0.0.1"), listen(port, "::1").catch(() => {})];
-Promise.all(process.argv.slice(1).flatMap(both)).then(() => console.log("ready"));
+Promise.all(process.argv.slice(2).flatMap(both)).then(() => console.log("ready"));
 `;
 
 /** What answers a connection to each port of the sandbox's loopback. */
 export type Services = Map<number, (inside: Socket) => void>;
 
-/** The shell line that starts the inner half of the forwarding, with the Node in $1, and waits until it listens. */
-export function forwarderLine(services: Services): string {
+/** The shell line that starts the inner half of the forwarding, with the Node in $1, and waits until it listens. `folder` is shell text. */
+export function forwarderLine(services: Services, folder = SOCKETS_INSIDE): string {
   // The environment is emptied so that a project's NODE_OPTIONS does not reach the forwarder.
-  return `read -r _ < <(exec -c "$1" -e '${FORWARDER}' ${[...services.keys()].join(" ")}) || exit`;
+  return `read -r _ < <(exec -c "$1" -e '${FORWARDER}' ${folder} ${[...services.keys()].join(" ")}) || exit`;
 }
 
 export function splice(one: Duplex, other: Duplex): void {

@@ -34,3 +34,9 @@ export function linkedFolder(name: string): Problem {
   const message = `${name} is a symbolic link, which the sandbox cannot keep read-only.`;
   return new Problem("sandbox", message, `Make ${name} a real folder.`);
 }
+
+export function portInUse(port: number): Problem {
+  const message = `Port ${port}, where the tests expect a service, is in use, and they must not reach what is there unasked.`;
+  const fix = `Stop that server for now, or install bubblewrap on Linux. To let the tests use it, list ${port} in sandbox.ports.`;
+  return new Problem("sandbox", message, fix);
+}

@@ -6,8 +6,9 @@ import { certificatePaths, credentialFilesIn, type HostEnv, inheritedEnv } from 
 import { kernelLimits, type Limits, limitsFrom, watch } from "./limits.ts";
 import { type Gateway, type GatewayConfig, gatewayFor } from "./network/gateway.ts";
 import { type Mirror, machineMirrors } from "./network/mirrors.ts";
+import { withHostPorts } from "./plain-ports.ts";
 import { forwarderLine, toHostPorts, withPortSockets } from "./ports.ts";
-import { cannotStart, linkedFolder, missingMount, notInstalled, unsupportedSystem } from "./problems.ts";
+import { cannotStart, linkedFolder, missingMount, notInstalled, portInUse, unsupportedSystem } from "./problems.ts";
 import { type Launch, runProcess, withScratch } from "./process.ts";
 import type { Shell, ShellOptions, ShellResult } from "./shell.ts";
 import { findToolchains, isInside, privateFolders, type Toolchains } from "./toolchains.ts";
@@ -23,6 +24,7 @@ export interface ShellConfig extends GatewayConfig, Partial<Limits> {
   signal?: AbortSignal;
 }
 
+const NOBODY = 65_534;
 const REGISTRY_SETTINGS = ["etc/npmrc", ".condarc", "pip.conf"];
 const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -41,6 +43,7 @@ export async function openSandbox(config: ShellConfig): Promise<Shell> {
   }
   const shell: Shell = {
     sandboxed: true,
+    machine: config,
     async run(command, options) {
       const gateway = await gatewayOf(options);
       const result = await withScratch((scratch) =>
@@ -59,14 +62,45 @@ export async function openPlainShell(config: ShellConfig): Promise<Shell> {
   const toolchains = findToolchains(config.hostEnv);
   return {
     sandboxed: false,
+    machine: config,
     run(command, options) {
       // Bash changes folder itself, so that a missing one is a failed command, as it is in the sandbox.
       const args = ["-c", 'cd -- "$1" && exec bash -c "$2"', "bash", startFolder(options), command];
       const env = commandEnv(config, toolchains, options);
-      const launch = { program: "bash", args, env, cwd: "/", seconds: options.seconds, signal: config.signal };
-      return withScratch((scratch) => runProcess({ ...launch, pipes: options.pipes }, scratch));
+      const { seconds, pipes, services = new Map() } = options;
+      const launch = { program: "bash", args, env, cwd: "/", seconds, signal: config.signal, pipes };
+      return withScratch((scratch) =>
+        withHostPorts(
+          services,
+          () => runProcess(launch, scratch),
+          (port) => runOnOwnLoopback(launch, options, config, port, scratch),
+        ),
+      );
     },
   };
+}
+
+/** Keeps a command that has no sandbox from a person's own server, which is on the `taken` port. */
+async function runOnOwnLoopback(
+  launch: Launch,
+  options: ShellOptions,
+  config: ShellConfig,
+  taken: number,
+  scratch: string,
+): Promise<ShellResult> {
+  const apart = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", "--"];
+  const tried = await withScratch((folder) =>
+    runProcess({ ...launch, program: "bwrap", args: [...apart, "true"], pipes: undefined }, folder),
+  ).catch(() => null);
+  config.signal?.throwIfAborted();
+  if (tried?.exitCode !== 0) throw portInUse(taken);
+  const mirrors = options.network ? await machineMirrors(options.mirrors ?? [], config.hostEnv, launch.env) : null;
+  const gateway = mirrors && gatewayFor({ ...config, hosts: ["*", ...(config.hosts ?? [])] }, mirrors, []);
+  const services = new Map([...(gateway?.services ?? toHostPorts(config.ports)), ...(options.services ?? [])]);
+  const start = [forwarderLine(services, '"$2"'), 'shift 2; exec bash "$@"'].join("\n");
+  const args = [...apart, "bash", "-c", start, "bash", process.execPath, scratch, ...launch.args];
+  const env = { ...launch.env, ...gateway?.env };
+  return withPortSockets(scratch, services, () => runProcess({ ...launch, program: "bwrap", args, env }, scratch));
 }
 
 async function probe(shell: Shell): Promise<void> {
@@ -96,7 +130,8 @@ async function runIsolated(
   scratch: string,
   gateway: Gateway | undefined,
 ): Promise<ShellResult> {
-  const services = gateway?.services ?? toHostPorts(options.network ? [] : config.ports);
+  const forwarded = gateway?.services ?? toHostPorts(options.network ? [] : config.ports);
+  const services = new Map([...forwarded, ...(options.services ?? [])]);
   const offline = { hosts: join(scratch, "hosts"), sockets: join(scratch, "ports") };
   await writeFile(offline.hosts, OFFLINE_HOSTS);
   await mkdir(offline.sockets);
@@ -104,7 +139,8 @@ async function runIsolated(
   const passwd = await readFile("/etc/passwd", "utf8").catch(() => "");
   // Unlike os.userInfo, this also knows a user who has no entry.
   const { uid, gid } = await lstat(scratch);
-  await writeFile(users, usersWithHome(passwd, uid, gid, config.home));
+  const nobody = options.unprivileged && uid === 0 ? NOBODY : undefined;
+  await writeFile(users, usersWithHome(passwd, nobody ?? uid, gid, config.home));
   const readable = [
     ...toolchains.folders,
     ...(services.size > 0 || options.withNode ? ownNode(config.hostEnv) : []),
@@ -123,6 +159,7 @@ async function runIsolated(
       .filter((path) => existsSync(path) && !lstatSync(path).isSymbolicLink())
       .concat(credentialFilesIn(config.hostEnv, ["/usr", ...readable])),
     users,
+    uid: nobody,
     links: toolchains.links,
     readable,
     writable: [config.home, options.root, ...(isSetUp ? [git] : []), ...(options.writable ?? [])],

@@ -1,6 +1,9 @@
 import type { Readable, Writable } from "node:stream";
 import type { Target } from "../../domain/hosts.ts";
+import type { HostEnv } from "./environment.ts";
+import type { Limits } from "./limits.ts";
 import type { MirrorFinder } from "./network/mirrors.ts";
+import type { Services } from "./ports.ts";
 
 /** What a command reads, and where its standard output goes. */
 export interface Pipes {
@@ -9,7 +12,7 @@ export interface Pipes {
 }
 
 export interface ShellOptions {
-  /** The checkout. It is the only place, besides HOME and /tmp, that the command may write; `.git` and `.github` stay read-only. */
+  /** The checkout. It is the only place, besides HOME and /tmp, that the command may write; `.github` stays read-only, and so does `.git` after set-up. */
   root: string;
   /** A folder inside `root` to start in. */
   cwd?: string;
@@ -29,6 +32,12 @@ export interface ShellOptions {
   pipes?: Pipes;
   /** Lets the command run `process.execPath`, since the project's PATH may hold no Node. */
   withNode?: boolean;
+  /** In the sandbox, root becomes nobody. */
+  unprivileged?: boolean;
+  /** Further ports of the command's loopback. */
+  services?: Services;
+  /** The command may well need none of the recipe's services, so each starts only when it is connected to. */
+  servicesOnDemand?: boolean;
 }
 
 export interface ShellResult {
@@ -43,8 +52,18 @@ export interface ShellResult {
   output: string;
 }
 
+/** What a shell was opened with, as far as it concerns what runs beside its commands. */
+export interface Machine extends Partial<Limits> {
+  hostEnv: HostEnv;
+  ports: number[];
+  signal?: AbortSignal;
+}
+
 /** Runs repository code. */
 export interface Shell {
   readonly sandboxed: boolean;
+  readonly machine?: Machine;
+  /** The shell that this one adds to, and shares its HOME with. */
+  readonly beneath?: Shell;
   run(command: string, options: ShellOptions): Promise<ShellResult>;
 }

@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { createServer, type Server, type Socket } from "node:net";
+import type { Services } from "./ports.ts";
+
+const UNAVAILABLE = ["EADDRNOTAVAIL", "EAFNOSUPPORT"];
+
+async function listen(server: Server, port: number, host: string): Promise<boolean> {
+  try {
+    await once(server.listen({ port, host, ipv6Only: host.includes(":") }), "listening");
+    return true;
+  } catch (error) {
+    // This machine has no IPv6.
+    return UNAVAILABLE.includes(`${(error as NodeJS.ErrnoException).code}`);
+  }
+}
+
+/** On macOS, loopback can be had beside a server that listens on every address, and would take its connections. */
+async function isFreeEverywhere(port: number): Promise<boolean> {
+  for (const host of process.platform === "linux" ? [] : ["0.0.0.0", "::"]) {
+    const server = createServer((socket) => socket.destroy());
+    const isFree = await listen(server, port, host);
+    await new Promise((resolve) => server.close(resolve));
+    if (!isFree) return false;
+  }
+  return true;
+}
+
+/** Offers the services on the machine's own loopback while `use` runs. If a port is in use, `otherwise` runs instead. */
+export async function withHostPorts<T>(
+  services: Services,
+  use: () => Promise<T>,
+  otherwise: (port: number) => Promise<T>,
+): Promise<T> {
+  const [servers, open]: [Server[], Set<Socket>] = [[], new Set()];
+  let taken: number | undefined;
+  try {
+    for (const [port, serve] of services) {
+      if (!(await isFreeEverywhere(port))) taken ??= port;
+      for (const host of taken ? [] : ["127.0.0.1", "::1"]) {
+        const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+          open.add(socket);
+          serve(socket.on("close", () => open.delete(socket)).on("error", () => null));
+        });
+        servers.push(server);
+        if (!(await listen(server, port, host))) taken ??= port;
+      }
+    }
+    if (!taken) return await use();
+  } finally {
+    for (const server of servers) server.close();
+    for (const socket of open) socket.destroy();
+  }
+  return otherwise(taken);
+}
