@@ -33,11 +33,14 @@ function pathWith(programs = {}) {
   return `${dir}:${cleanEnv.PATH}`;
 }
 
-async function shellWith(services, { open = openSandbox, programs, ...config } = {}) {
+async function shellWith(services, { open = openSandbox, programs, servicePorts, ...config } = {}) {
   const hostEnv = { PATH: pathWith(programs) };
   const inner = await open({ home: tempDir(), hostEnv, env: {}, ports: [], mounts: [], ...config });
   const [notes, root] = [[], tempDir()];
-  const shell = withServices(services, { shell: inner, scratch: tempDir(), onProgress: (text) => notes.push(text) });
+  const shell = withServices(
+    { services, servicePorts },
+    { shell: inner, scratch: tempDir(), onProgress: (text) => notes.push(text) },
+  );
   const run = async (command, options) => (await shell.run(command, { root, seconds: 60, ...options })).output.trim();
   return { run, notes };
 }
@@ -92,6 +95,8 @@ test("with no sandbox, a person's own server is left alone, whether or not there
   expect([await run(count, SET_UP), await run(count)]).toEqual(["1", "2"]);
   const bare = await shellWith(services, { open: openPlainShell, programs: { bwrap: "exit 1" } });
   await expect(bare.run(count)).rejects.toThrow(`Port ${own.port}, where the tests expect a service, is in use`);
+  const without = await shellWith([], { open: openPlainShell, servicePorts: [own.port] });
+  expect(await without.run(count)).toContain("Connection refused");
   expect(own.visits).toBe(0);
   await own.close();
   expect([await bare.run(count), await bare.run(count)]).toEqual(["1", "1"]);

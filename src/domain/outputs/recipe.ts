@@ -46,6 +46,8 @@ export const Recipe = z.object({
   /** Debian's or Ubuntu's. */
   packages: z.array(z.object({ name: z.string(), source: Source })),
   services: z.array(Service),
+  /** Where CI has services. A recipe that does without them must not find a person's own servers there. */
+  servicePorts: z.array(z.number()).optional(),
   variables: z.array(z.object({ name: z.string(), value: z.string(), source: Source })),
   /** Run once, on the base and with the network, after each project's own install. */
   setup: Commands,

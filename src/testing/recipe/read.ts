@@ -72,6 +72,7 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
     packages: ci.packages,
     checks: [...ci.checks, ...manifests.checks.filter(({ kind }) => !ci.checks.some((check) => check.kind === kind))],
     leftOut: ci.leftOut,
+    ...(ci.services.length > 0 && { servicePorts: ci.services.flatMap(({ ports }) => ports.map(({ host }) => host)) }),
   };
   const served: Recipe = { ...plain, services: ci.services, variables: ci.variables };
   const whole: Recipe = {

@@ -37,7 +37,7 @@ export function cannotStart(service: Service, said?: string): Problem {
   const install = `Install and start Docker or Podman${packages ? `, or install the server: apt-get install ${packages}` : ""}.`;
   const own = `To use a server of your own, list ${service.ports.map(({ host }) => host).join(" and ")} in sandbox.ports in ${SETTINGS_PATH}.`;
   const message = `The ${nameOf(service)} ${said ? "did not start" : `cannot be started: ${lacking}`}.`;
-  return new Problem("tests", message, `${install} ${own}`, said);
+  return new Problem("sandbox", message, `${install} ${own}`, said);
 }
 
 /** Finds a way to run the service, in a container if it can, and has it make its data. */

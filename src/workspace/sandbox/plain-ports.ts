@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer, type Server, type Socket } from "node:net";
-import type { Services } from "./ports.ts";
+import type { ShellOptions } from "./shell.ts";
 
+const LOOPBACK = ["127.0.0.1", "::1"];
 const UNAVAILABLE = ["EADDRNOTAVAIL", "EAFNOSUPPORT"];
 
 async function listen(server: Server, port: number, host: string): Promise<boolean> {
@@ -14,9 +15,9 @@ async function listen(server: Server, port: number, host: string): Promise<boole
   }
 }
 
-/** On macOS, loopback can be had beside a server that listens on every address, and would take its connections. */
-async function isFreeEverywhere(port: number): Promise<boolean> {
-  for (const host of process.platform === "linux" ? [] : ["0.0.0.0", "::"]) {
+/** Found without connecting. On macOS, loopback can be had beside a server that listens on every address. */
+async function isUnused(port: number): Promise<boolean> {
+  for (const host of [...LOOPBACK, ...(process.platform === "linux" ? [] : ["0.0.0.0", "::"])]) {
     const server = createServer((socket) => socket.destroy());
     const isFree = await listen(server, port, host);
     await new Promise((resolve) => server.close(resolve));
@@ -27,16 +28,16 @@ async function isFreeEverywhere(port: number): Promise<boolean> {
 
 /** Offers the services on the machine's own loopback while `use` runs. If a port is in use, `otherwise` runs instead. */
 export async function withHostPorts<T>(
-  services: Services,
+  { services = new Map(), closedPorts = [] }: ShellOptions,
   use: () => Promise<T>,
   otherwise: (port: number) => Promise<T>,
 ): Promise<T> {
   const [servers, open]: [Server[], Set<Socket>] = [[], new Set()];
   let taken: number | undefined;
   try {
+    for (const port of [...services.keys(), ...closedPorts]) if (!(await isUnused(port))) taken ??= port;
     for (const [port, serve] of services) {
-      if (!(await isFreeEverywhere(port))) taken ??= port;
-      for (const host of taken ? [] : ["127.0.0.1", "::1"]) {
+      for (const host of taken ? [] : LOOPBACK) {
         const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
           open.add(socket);
           serve(socket.on("close", () => open.delete(socket)).on("error", () => null));

@@ -67,11 +67,11 @@ export async function openPlainShell(config: ShellConfig): Promise<Shell> {
       // Bash changes folder itself, so that a missing one is a failed command, as it is in the sandbox.
       const args = ["-c", 'cd -- "$1" && exec bash -c "$2"', "bash", startFolder(options), command];
       const env = commandEnv(config, toolchains, options);
-      const { seconds, pipes, services = new Map() } = options;
+      const { seconds, pipes } = options;
       const launch = { program: "bash", args, env, cwd: "/", seconds, signal: config.signal, pipes };
       return withScratch((scratch) =>
         withHostPorts(
-          services,
+          options,
           () => runProcess(launch, scratch),
           (port) => runOnOwnLoopback(launch, options, config, port, scratch),
         ),
@@ -97,7 +97,7 @@ async function runOnOwnLoopback(
   const mirrors = options.network ? await machineMirrors(options.mirrors ?? [], config.hostEnv, launch.env) : null;
   const gateway = mirrors && gatewayFor({ ...config, hosts: ["*", ...(config.hosts ?? [])] }, mirrors, []);
   const services = new Map([...(gateway?.services ?? toHostPorts(config.ports)), ...(options.services ?? [])]);
-  const start = [forwarderLine(services, '"$2"'), 'shift 2; exec bash "$@"'].join("\n");
+  const start = [services.size > 0 ? forwarderLine(services, '"$2"') : "", 'shift 2; exec bash "$@"'].join("\n");
   const args = [...apart, "bash", "-c", start, "bash", process.execPath, scratch, ...launch.args];
   const env = { ...launch.env, ...gateway?.env };
   return withPortSockets(scratch, services, () => runProcess({ ...launch, program: "bwrap", args, env }, scratch));

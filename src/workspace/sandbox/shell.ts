@@ -36,6 +36,8 @@ export interface ShellOptions {
   unprivileged?: boolean;
   /** Further ports of the command's loopback. */
   services?: Services;
+  /** Ports at which the command must find nothing, though it has no sandbox. */
+  closedPorts?: number[];
   /** The command may well need none of the recipe's services, so each starts only when it is connected to. */
   servicesOnDemand?: boolean;
 }
@@ -65,5 +67,7 @@ export interface Shell {
   readonly machine?: Machine;
   /** The shell that this one adds to, and shares its HOME with. */
   readonly beneath?: Shell;
+  /** Only in a shell with services. It rejects if one cannot be had. */
+  ready?(): Promise<unknown>;
   run(command: string, options: ShellOptions): Promise<ShellResult>;
 }
