@@ -1,4 +1,4 @@
-import type { Plan } from "../domain/outputs/plan.ts";
+import { labelOf, type Plan } from "../domain/outputs/plan.ts";
 import { hashOfPart } from "./hash.ts";
 import type { State } from "./state.ts";
 
@@ -20,7 +20,7 @@ export function needsPerson(state: State): string[] {
   const needs: [boolean, string][] = [
     [beyond((of) => of.changedExpectations.map(({ file }) => file)), "changes what existing tests expect"],
     [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
-    [beyond((of) => of.newDependencies.map(({ name, version }) => `${name}@${version}`)), "adds a dependency"],
+    [beyond((of) => of.newDependencies.map(labelOf)), "adds a dependency"],
     [exceeds(scan?.baseline.failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
     [state.specChangedSinceConsent && state.approvedHash !== planHash(state), "follows a change in the spec"],

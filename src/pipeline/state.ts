@@ -17,7 +17,7 @@ import type { Architecture } from "../domain/outputs/architecture.ts";
 import type { Document } from "../domain/outputs/documents.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
 import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs/outputs.ts";
-import type { Dependency, Plan } from "../domain/outputs/plan.ts";
+import { type Dependency, labelOf, type Plan } from "../domain/outputs/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 
 /** One step for one scope: the run, a batch or a task. */
@@ -228,7 +228,7 @@ export function accepted<Kind extends Output["kind"]>(state: State, kind: Kind):
 /** The plan's new dependencies that no task has committed yet. */
 export function dependenciesToAdd(state: State): Dependency[] {
   const installed = new Set(accepted(state, "work").flatMap(({ dependencies }) => dependencies));
-  return state.plan?.newDependencies.filter(({ name, version }) => !installed.has(`${name}@${version}`)) ?? [];
+  return state.plan?.newDependencies.filter((one) => !installed.has(labelOf(one))) ?? [];
 }
 
 /** What the developers, and then QA, have cited for the criteria. */

@@ -301,7 +301,4 @@ test("gate 1 holds a plan to its PRD", () => {
   ]);
   const besides = (file, changed) => productFaults({ ...plan, ...changed }, history.state, { files: new Set([file]) });
   expect(besides("Dockerfile", { tasks: [server, page] })).toEqual([]);
-  const newDependencies = [{ name: "flask", version: "3" }];
-  expect(besides("package.json", { newDependencies })).toEqual([]);
-  expect(besides("go.mod", { newDependencies })).toEqual([expect.stringContaining("No dependency can be added")]);
 });

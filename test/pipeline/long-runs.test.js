@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
+import { needsPerson } from "../../src/pipeline/approval.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { isIdle, liveUnits } from "../../src/pipeline/state.ts";
 import { BASELINE, CLAIM, History, OUTPUTS, PLAN, passing } from "../support/histories.js";
@@ -174,6 +175,14 @@ describe("amendments", () => {
   ])("one that %s waits for a person", (reason, amended) => {
     const { state } = approvedThenAmended(amended);
     expect(state).toMatchObject({ wait: { kind: "approval" }, proposal: { number: 2, needsPerson: [reason] } });
+  });
+
+  test("one that moves an approved dependency to another manifest waits for a person", () => {
+    const { state } = approvedThenAmended(planOf([A]));
+    const withOne = (manifest) => ({ ...state.plan, newDependencies: [{ name: "x", version: "1", manifest }] });
+    const consent = { ...state.consent, plan: withOne("package.json") };
+    expect(needsPerson({ ...state, consent, plan: withOne("package.json") })).toEqual([]);
+    expect(needsPerson({ ...state, consent, plan: withOne("Gemfile") })).toEqual(["adds a dependency"]);
   });
 
   test("a revised plan is shown again even if it comes back unchanged", () => {

@@ -9,7 +9,7 @@ test.each([
   [{}, "node:test", "npm install --no-package-lock --no-audit --no-fund", "npm test"],
   [{ "package-lock.json": "" }, "node:test", "npm ci --no-audit --no-fund", "npm test"],
   [{ "pnpm-lock.yaml": "" }, "node:test", "pnpm install --frozen-lockfile", "pnpm test"],
-  [{ "yarn.lock": "" }, "node:test", "yarn install --frozen-lockfile", "yarn test"],
+  [{ "yarn.lock": "" }, "node:test", "yarn install --frozen-lockfile --no-progress", "yarn test"],
   [{ "yarn.lock": "", ".yarnrc.yml": "" }, "node:test", "yarn install --immutable", "yarn test"],
 ])("detects project %#, and runs nothing yet", async (files, runner, setup, command) => {
   const { testbed, calls } = await open({ "package.json": WITH_PACKAGES, ...files });

@@ -55,13 +55,21 @@ export const Task = z.object({
 export type Task = z.infer<typeof Task>;
 
 export const Dependency = z.object({
-  // A registry name and range only: a URL, path or flag here would reach the package manager.
-  name: z.string().regex(/^(@[a-z0-9][a-z0-9._-]*\/)?[a-z0-9][a-z0-9._-]*$/),
-  version: z.string().regex(/^(latest|[~^]?[0-9][0-9A-Za-z.-]*)$/),
+  // A registry name and range only: a URL, path or flag here would reach the package manager. Each ecosystem is stricter.
+  name: z.string().regex(/^([a-z]+:)?@?[A-Za-z0-9][\w.~-]*([:/,[]\w[\w.~-]*)*\]?$/),
+  version: z.string().regex(/^(latest|[~^v]?[0-9][0-9A-Za-z.+-]*)$/),
   dev: z.boolean(),
   reason: Text,
+  manifest: Text.optional().describe(
+    "Path of the existing manifest that is to list it. By default, the one at the root",
+  ),
 });
 export type Dependency = z.infer<typeof Dependency>;
+
+/** What a person approves of a dependency, and what is recorded once it is added. */
+export function labelOf({ name, version, manifest }: Dependency): string {
+  return `${name}@${version}${manifest ? ` in ${manifest}` : ""}`;
+}
 
 const Exception = z.object({ file: Text, reason: Text });
 

@@ -1,6 +1,6 @@
 import type { EventOf } from "../../domain/events.ts";
 import type { Evidence, Fact, Output } from "../../domain/outputs/outputs.ts";
-import { at } from "../../domain/outputs/plan.ts";
+import { at, labelOf } from "../../domain/outputs/plan.ts";
 import type { Proof } from "../../domain/outputs/proof.ts";
 import { count } from "../../text/wording.ts";
 import { fieldsOf } from "../sections/fields.ts";
@@ -43,7 +43,7 @@ function listsOf(output: Output): Lists {
       return {
         Plan: [output.plan.summary],
         Tasks: output.plan.tasks.map(({ id, title, kind, size }) => `${id} ${title} (${kind}, ${size})`),
-        "New dependencies": output.plan.newDependencies.map((each) => `${each.name}@${each.version}: ${each.reason}`),
+        "New dependencies": output.plan.newDependencies.map((each) => `${labelOf(each)}: ${each.reason}`),
         "Replies to feedback": output.responses.map(({ reply }) => reply),
       };
     case "architecture": {

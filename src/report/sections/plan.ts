@@ -99,7 +99,7 @@ export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): str
     ),
     ...(plan?.newDependencies ?? []).map(
       (added) =>
-        `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}: ${prose(added.reason)}`,
+        `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}${added.manifest ? ` in ${name(added.manifest)}` : ""}: ${prose(added.reason)}`,
     ),
     ...(failing.length > 0 ? [`${count(failing.length, "test")} already failing, and so not checked: ${shown}`] : []),
   ];

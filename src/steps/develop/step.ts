@@ -1,4 +1,4 @@
-import type { Task } from "../../domain/outputs/plan.ts";
+import { labelOf, type Task } from "../../domain/outputs/plan.ts";
 import { addedSecrets } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
@@ -114,7 +114,7 @@ async function prepare(
   const wanted = dependenciesToAdd(state);
   if (wanted.length === 0) return { record, start };
 
-  const names = wanted.map(({ name, version }) => `${name}@${version}`);
+  const names = wanted.map(labelOf);
   const tree = await testbed.addDependencies(start, wanted);
   const subject = `Add ${wanted.map(({ name }) => name).join(", ")}`;
   const sha = await repository.commit(tree, start, commitMessage(state, subject));

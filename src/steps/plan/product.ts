@@ -3,7 +3,6 @@ import type { Section } from "../../expert/brief/brief.ts";
 import { quotesFrom } from "../../expert/judging/citations.ts";
 import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
-import { GROWING_MANIFESTS } from "../../testing/ecosystems/index.ts";
 import type { Ground } from "./judge.ts";
 
 // What is different about planning from a PRD.
@@ -41,9 +40,6 @@ export function productFaults(plan: Plan, state: State, { files }: Pick<Ground, 
   return [
     ...uncopied,
     ...(starter ? firstTaskFaults(plan.tasks) : []),
-    ...(starter && plan.newDependencies.length > 0 && !GROWING_MANIFESTS.some((path) => files.has(path))
-      ? [`No dependency can be added to the ${starter} starter. Plan with its standard library.`]
-      : []),
     ...(isDeployed(state) && !deploying && !hasFiles ? ["No devops task writes the deployment files."] : []),
     ...(!isDeployed(state) && deploying ? ["Nothing is to be deployed, so there is no devops task."] : []),
   ];

@@ -15,12 +15,14 @@ import { Graph } from "../../pipeline/flows/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { planSections, taskDetails } from "../../report/sections/plan.ts";
 import type { Spec } from "../../spec/spec.ts";
+import { viewOf } from "../../testing/ecosystems/index.ts";
 import { withStarter } from "../../testing/starters.ts";
 import { inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
 import { filterReasons, filtersOf } from "../../workspace/git/attributes.ts";
 import { linksTo, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
+import { dependencyFaults } from "./dependencies.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
 import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
@@ -85,6 +87,8 @@ export const plan: Step = {
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
         faults.push(...productFaults(made, state, ground));
+        if (made.newDependencies.length > 0)
+          faults.push(...dependencyFaults(made.newDependencies, state, await viewOf(repository, head)));
         const toWrite = made.tasks.filter(({ id }) => !ground.done.some((task) => task.id === id)).flatMap(filesOf);
         const filters = await filtersOf(
           repository,

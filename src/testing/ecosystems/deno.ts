@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../report.ts";
-import { unquote } from "../script.ts";
+import { quote, unquote } from "../script.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, hasTests, outermost, type View } from "../view.ts";
-import type { Ecosystem } from "./ecosystem.ts";
+import type { Adding, Ecosystem } from "./ecosystem.ts";
 
 const MANIFESTS: [string, string] = ["deno.json", "deno.jsonc"];
 const Task = z.union([
@@ -36,6 +36,19 @@ function tests(text: string): string {
   return JSON.stringify({ tasks: Object.entries(tasks).filter(([name]) => name.includes("test")), test, exclude });
 }
 
+const adding: Adding = {
+  manifests: /(^|\/)deno\.jsonc?$/,
+  names: /^(jsr:@[a-z0-9-]+\/|npm:(@[a-z0-9][\w.-]*\/)?)[a-z0-9][\w.-]*$/,
+  example: "jsr:@std/path or npm:left-pad",
+  add(_view, manifest, { name, version, dev }) {
+    const wanted = quote(version === "latest" ? name : `${name}@${version.replace(/^v/, "")}`);
+    return {
+      dir: posix.dirname(manifest),
+      setup: { install: `deno add --frozen=false ${dev ? "--dev " : ""}${wanted}` },
+    };
+  },
+};
+
 export const deno: Ecosystem = {
   name: "Deno",
   manifests: MANIFESTS,
@@ -59,6 +72,7 @@ export const deno: Ecosystem = {
         };
       }),
   toolchains: async (view, dir) => [await toolchainOf(view, dir, "deno", {}, [".dvmrc"])],
+  adding,
   follow({ words }, view, dir) {
     const at = words.findIndex((word, index) => word === "deno" && words[index + 1] === "task");
     const [word = "", ...extra] = words.slice(at + 2).filter((one, index) => index > 0 || !/^(-q|--quiet)$/.test(one));

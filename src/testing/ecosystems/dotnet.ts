@@ -5,7 +5,8 @@ import { parseJson } from "../report.ts";
 import { quote } from "../script.ts";
 import { nearestFiles, toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, isUnder, outermost, pathsUnder, type View } from "../view.ts";
-import type { Ecosystem, Project } from "./ecosystem.ts";
+import { boundsOf } from "./adding.ts";
+import type { Adding, Ecosystem, Project } from "./ecosystem.ts";
 import { readText, withoutRemarks } from "./shared.ts";
 
 const PROJECT = /\.(cs|fs|vb)proj$/;
@@ -76,6 +77,24 @@ async function mirror({ home }: Machine): Promise<Mirror> {
   };
 }
 
+const adding: Adding = {
+  manifests: PROJECT,
+  names: /^\w[\w.-]*$/,
+  example: "Newtonsoft.Json",
+  add({ files }, manifest, { name, version }) {
+    const least = boundsOf(version)?.least;
+    const add = `dotnet add ${quote(`./${manifest}`)} package ${quote(name)}${least ? ` --version ${quote(least)}` : ""}`;
+    // A project's lockfile also lists the packages of the projects that it refers to.
+    const locked = [...files.keys()].filter(
+      (path) => PROJECT.test(path) && files.has(posix.join(path, "../packages.lock.json")),
+    );
+    const restores = locked.map((path) => `dotnet restore ${quote(`./${path}`)} --force-evaluate`);
+    return {
+      setup: { install: [add, ...restores].join(" && "), environment: `${QUIET} ${ALONE} RestoreLockedMode=false` },
+    };
+  },
+};
+
 export const dotnet: Ecosystem = {
   name: ".NET",
   manifests: ["global.json", "Directory.Build.props"],
@@ -89,6 +108,7 @@ export const dotnet: Ecosystem = {
       isBuild: true,
     },
     { name: /packages\.lock\.json/, kind: "lockfile" },
+    { name: /[^/]*[Tt]ests?(\.(cs|fs|vb)proj|\/packages\.lock\.json)/, isAmongTests: true },
     { name: /[Nn]u[Gg]et\.[Cc]onfig/, sources: withoutRemarks, isInstallSettings: true },
   ],
   version: "dotnet --version",
@@ -120,4 +140,5 @@ export const dotnet: Ecosystem = {
     return project !== undefined && [...files.keys()].some(isProject);
   },
   mirrors: [mirror],
+  adding,
 };

@@ -49,8 +49,7 @@ export interface Ecosystem {
   starter?: StarterKit;
   registry?: Registry;
   mirrors?: MirrorFinder[];
-  /** Adds packages in `root`, a checkout of `view`. Gives `manifest` with them, and the new lockfile. */
-  add?(o: Addition): Promise<{ manifest: string; lockfile?: [path: string, text: string] }>;
+  adding?: Adding;
   audit?: Audit;
 }
 
@@ -83,6 +82,15 @@ export interface Setup {
   environment?: string;
   /** Makes do with what the machine has, when `install` has failed. */
   offline?: string;
+  /** What the output of a failed `install` shows. */
+  mend?(output: string): Mend | undefined | Promise<Mend | undefined>;
+}
+
+/** The cause of a failure and, if a person would get round it, how. */
+export interface Mend {
+  cause: string;
+  remedy?: string;
+  next?: Setup;
 }
 
 /** One file often holds the dependencies, the runner's settings and much else, so each function picks a part. */
@@ -90,6 +98,8 @@ export interface KnownFile {
   /** Matches the whole of a file's name, in any folder. */
   name: RegExp;
   kind?: "list" | "lockfile";
+  /** It names the packages of the tests, so it is no fixture though it lies among them. */
+  isAmongTests?: boolean;
   /** Any change of it alters the install. */
   isInstallSettings?: boolean;
   /** Its text is in every view, as that of a list is. */
@@ -168,13 +178,24 @@ export interface LocalInstall {
   link(): void;
 }
 
-interface Addition {
-  view: View;
-  root: string;
-  manifest: string;
-  dependencies: Dependency[];
-  /** Runs a command in `root`, with the network and with no scripts. */
-  run(command: string): Promise<void>;
+/** How an ecosystem takes an approved dependency. */
+export interface Adding {
+  /** Matches the paths of the files that can list one. */
+  manifests: RegExp;
+  /** Matches a registry's names, and no path, address or flag. */
+  names: RegExp;
+  example: string;
+  add(view: View, manifest: string, dependency: Dependency): Addition | { refusal: string };
+}
+
+export interface Addition {
+  /** The manifest's new text, where no package manager edits it. */
+  text?: string;
+  /** What then runs in `dir` to update the manifest and the lockfile. */
+  setup?: Setup;
+  dir?: string;
+  /** New files that are kept too. */
+  creates?: string[];
 }
 
 export interface Package {

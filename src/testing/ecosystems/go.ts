@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
+import { quote } from "../script.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
-import { foldersWith, hasTests } from "../view.ts";
-import type { Ecosystem } from "./ecosystem.ts";
+import { foldersWith, hasTests, type View } from "../view.ts";
+import { boundsOf } from "./adding.ts";
+import type { Adding, Ecosystem, Setup } from "./ecosystem.ts";
+import { choice } from "./shared.ts";
 
 async function mirror({ ask }: Machine): Promise<Mirror> {
   const all = JSON.parse(await ask("go", "env", "-json", "GOPROXY", "GOSUMDB", "GONOPROXY", "GONOSUMDB"));
@@ -11,12 +14,59 @@ async function mirror({ ask }: Machine): Promise<Mirror> {
   return { file: ".config/go/env", text: lines.join("\n") };
 }
 
+const OWN_GO = choice("machine-go", "export GOTOOLCHAIN=local");
+
+const isVendored = ({ files }: View, dir: string): boolean =>
+  files.has(posix.join(dir, "vendor/modules.txt")) || (files.has("go.work") && files.has("vendor/modules.txt"));
+
+/** Go fetches the toolchain that go.mod names. Failing that, the machine's will do if it is no older than the `go` line. */
+function withToolchain(install: string): Setup {
+  const tooOld = (output: string): { cause: string } | undefined => {
+    const [, wanted, own] = /requires go >= ([\w.]+) \(running go ([\w.]+)/.exec(output) ?? [];
+    return wanted ? { cause: `The project needs Go ${wanted}, and the machine has ${own}.` } : undefined;
+  };
+  const next = { install: `${OWN_GO.make} && ${install}`, mend: tooOld };
+  return {
+    install,
+    mend: (output) =>
+      /download go1\.|cannot find "go1\./.test(output)
+        ? { cause: "The Go toolchain that go.mod names cannot be fetched.", remedy: "Trying the machine's.", next }
+        : tooOld(output),
+  };
+}
+
+function setupOf(view: View, dir: string): Setup | null {
+  const text = view.texts.get(posix.join(dir, "go.mod")) ?? "";
+  if (/^require\b/m.test(text) && !isVendored(view, dir)) return withToolchain("go mod download");
+  // Since Go 1.21 these lines choose the toolchain, which the tests could not fetch.
+  const chooses = /^toolchain\s/m.test(text) || Number(/^go 1\.(\d+)/m.exec(text)?.[1]) > 21;
+  return chooses ? withToolchain("go list -m") : null;
+}
+
+const adding: Adding = {
+  manifests: /(^|\/)go\.mod$/,
+  names: /^(?!.*\.\.)[a-z0-9][a-z0-9.-]*\.[a-z]+(\/\w[\w.~-]*)*$/,
+  example: "github.com/google/uuid",
+  add(view, manifest, { name, version }) {
+    const dir = posix.dirname(manifest);
+    if (isVendored(view, dir)) return { refusal: "Go vendors only what is imported already, so a person must add it" };
+    const least = boundsOf(version)?.least;
+    // Nothing imports it yet, so Go would mark it as indirect.
+    const moduleOf = `go list -e -f '{{with .Module}}{{.Path}}@{{.Version}}{{end}}' ${quote(name)}`;
+    const direct = `m=$(${moduleOf}) && { [ -z "$m" ] || { go mod edit -droprequire="\${m%@*}" && go mod edit -require="$m"; }; }`;
+    const setup = withToolchain(`go get ${quote(`${name}@${least ? `v${least}` : "latest"}`)} && ${direct}`);
+    return { dir, setup, creates: [posix.join(dir, "go.sum")] };
+  },
+};
+
 export const go: Ecosystem = {
   name: "Go",
   manifests: ["go.mod"],
   files: [
     { name: /go\.(mod|work)/, kind: "list" },
     { name: /go(\.work)?\.sum/, kind: "lockfile", sources: (text) => text.replace(/^(?=\S)/gm, "https://") },
+    // Go refuses to build when these are at odds with go.mod, so they go wherever it does.
+    { name: /vendor\/(modules\.txt|[\w-]+(\.[\w-]+)+\/.+\.(go|s))/, kind: "lockfile", sources: () => "" },
   ],
   version: "go version",
   installs: {
@@ -27,8 +77,8 @@ export const go: Ecosystem = {
     foldersWith(view, /^go\.mod$/).map((dir) => ({
       dir,
       test: dir === "." || hasTests(view, dir, /\.go$/) ? "go test ./..." : null,
-      setup: ({ texts }) =>
-        /^require\b/m.test(texts.get(posix.join(dir, "go.mod")) ?? "") ? { install: "go mod download" } : null,
+      environment: [OWN_GO.recall(dir)],
+      setup: (own) => setupOf(own, dir),
     })),
   async toolchains(view, dir) {
     const file = posix.join(dir, "go.mod");
@@ -43,4 +93,5 @@ export const go: Ecosystem = {
   },
   starter: { name: "go", runner: "go test", test: "go test ./...", files: { "go.mod": "module app\n\ngo 1.22\n" } },
   mirrors: [mirror],
+  adding,
 };

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
+import { quote } from "../script.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, hasTests, outermost, type View } from "../view.ts";
-import type { Ecosystem, Project } from "./ecosystem.ts";
+import { boundsOf, foldersAbove } from "./adding.ts";
+import type { Adding, Ecosystem, Project } from "./ecosystem.ts";
 import { withoutRemarks } from "./shared.ts";
 
 const BUILD_FILES: [string, ...string[]] = [
@@ -28,10 +30,14 @@ function blocks(script: string, names: string): string {
 
 const TEST_BLOCKS = `test|testing|named\\b[^{\\n]*["']test["'][^{\\n]*|withType\\W+Test\\b[^{\\n]*`;
 
+function programIn({ files }: View, dir: string): string {
+  const wrapper = files.get(posix.join(dir, "gradlew"));
+  const hasJar = files.has(posix.join(dir, "gradle/wrapper/gradle-wrapper.jar"));
+  return wrapper && hasJar ? (wrapper.mode === "100755" ? "./gradlew" : "bash gradlew") : "gradle";
+}
+
 function projectIn(view: View, dir: string): Project {
-  const wrapper = view.files.get(posix.join(dir, "gradlew"));
-  const hasJar = view.files.has(posix.join(dir, "gradle/wrapper/gradle-wrapper.jar"));
-  const program = wrapper && hasJar ? (wrapper.mode === "100755" ? "./gradlew" : "bash gradlew") : "gradle";
+  const program = programIn(view, dir);
   const run = `${program} --no-daemon -q`;
   return {
     dir,
@@ -42,6 +48,30 @@ function projectIn(view: View, dir: string): Project {
     }),
   };
 }
+
+/** Gradle has no command for this. The line goes first in the script's own block, and reads the same in Groovy and Kotlin. */
+const adding: Adding = {
+  manifests: /(^|\/)build\.gradle(\.kts)?$/,
+  names: /^\w[\w.-]*:\w[\w.-]*$/,
+  example: "com.google.guava:guava",
+  add(view, manifest, { name, version, dev }) {
+    const [before, least] = [view.texts.get(manifest) ?? "", boundsOf(version)?.least];
+    if (!least) return { refusal: "Gradle needs the number of a version" };
+    const line = `${dev ? "testImplementation" : "implementation"}("${name}:${least}")`;
+    const end = before.includes("\r\n") ? "\r\n" : "\n";
+    const opening = /^dependencies[ \t]*\{[ \t]*\r?\n([ \t]*)/m;
+    const text = opening.test(before)
+      ? before.replace(opening, (all, indent) => `${all}${indent ? "" : "    "}${line}${end}${indent}`)
+      : [before.trimEnd(), "", "dependencies {", `    ${line}`, "}", ""].join(end);
+    const folder = posix.dirname(manifest);
+    if (!view.files.has(posix.join(folder, "gradle.lockfile"))) return { text };
+    const isTop = (dir: string): boolean =>
+      ["", ".kts"].some((kind) => view.files.has(posix.join(dir, `settings.gradle${kind}`)));
+    const dir = [...foldersAbove(folder), folder].findLast(isTop) ?? folder;
+    const install = `${programIn(view, dir)} --no-daemon -q -p ${quote(`./${posix.relative(dir, folder)}`)} dependencies --write-locks`;
+    return { text, dir, setup: { install } };
+  },
+};
 
 export const gradle: Ecosystem = {
   name: "Gradle",
@@ -89,6 +119,7 @@ export const gradle: Ecosystem = {
           .replace(/ (clean|jacoco\w+|kover\w+|--refresh-dependencies)(?= |$)/g, "")
           .replace(/ (build|check)(?= |$)/g, " test")
       : command,
+  adding,
   isLitter(path, files) {
     const project = /^(|.*?\/)(build|\.gradle|\.kotlin)\//.exec(path)?.[1];
     return project !== undefined && BUILD_FILES.some((name) => files.has(project + name));

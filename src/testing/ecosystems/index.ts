@@ -36,8 +36,6 @@ export const ECOSYSTEMS: Ecosystem[] = [
 /** The files that say what kind of project a repository holds, for a reader to look at first. */
 export const MANIFESTS = ECOSYSTEMS.flatMap(({ manifests }) => manifests);
 export const MAIN_MANIFESTS = ECOSYSTEMS.map(({ manifests }) => manifests[0]);
-/** The manifests to which a dependency can be added, at the top of a repository. */
-export const GROWING_MANIFESTS = ECOSYSTEMS.flatMap(({ manifests, add }) => (add ? manifests[0] : []));
 export const REGISTRIES = ECOSYSTEMS.flatMap(({ registry }) => registry ?? []);
 export const MIRRORS = ECOSYSTEMS.flatMap(({ mirrors = [] }) => mirrors);
 const PACKS = ECOSYSTEMS.flatMap(({ packs = {} }) => Object.entries(packs));

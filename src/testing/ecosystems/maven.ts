@@ -1,10 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import { orElse } from "../../domain/errors/or-else.ts";
 import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, outermost } from "../view.ts";
-import type { Ecosystem } from "./ecosystem.ts";
+import { boundsOf } from "./adding.ts";
+import type { Adding, Ecosystem } from "./ecosystem.ts";
 import { isInTarget, readText, withoutRemarks } from "./shared.ts";
 
 function xmlElements(text: string, name: string): string[] {
@@ -57,6 +59,42 @@ async function mirror({ env, home }: Machine): Promise<Mirror> {
   };
 }
 
+/** Maven has no command for this. The entry goes last in the project's own list, and not in that of a plugin or profile. */
+const adding: Adding = {
+  manifests: /(^|\/)pom\.xml$/,
+  names: /^\w[\w.-]*:\w[\w.-]*$/,
+  example: "com.google.guava:guava",
+  add(view, manifest, { name, version, dev }) {
+    const [text, least] = [view.texts.get(manifest) ?? "", boundsOf(version)?.least];
+    if (!least) return { refusal: "Maven needs the number of a version" };
+    const project = orElse(() => parseXml(text, { includeOffsets: true }).root, null);
+    if (!project) return { refusal: `${manifest} is not valid XML` };
+    const [groupId, artifactId] = name.split(":");
+    const isSame = (one: XmlElement): boolean =>
+      ["groupId", "artifactId"].map((key) => elements(one, [key])[0]?.text.trim()).join(":") === name;
+    if (elements(project, ["dependencies", "dependency"]).some(isSame))
+      return { refusal: `${manifest} has it already` };
+    const step = /^([ \t]+)<(modelVersion|artifactId)>/m.exec(text)?.[1] ?? "  ";
+    const within = (tag: string, lines: string[]): string[] => [
+      `<${tag}>`,
+      ...lines.map((line) => step + line),
+      `</${tag}>`,
+    ];
+    const fields = Object.entries({ groupId, artifactId, version: least, ...(dev && { scope: "test" }) });
+    const entry = within(
+      "dependency",
+      fields.map(([tag, value]) => `<${tag}>${value}</${tag}>`),
+    );
+    const [list] = elements(project, ["dependencies"]);
+    const isOpen = list && text[list.end - 2] !== "/";
+    const lines = isOpen ? entry.map((line) => step + line) : within("dependencies", entry);
+    const close = text.lastIndexOf("<", (list ?? project).end - 1);
+    const start = text.slice(0, close).trimEnd().length;
+    const added = lines.map((line) => (text.includes("\r\n") ? "\r\n" : "\n") + step + line).join("");
+    return { text: text.slice(0, start) + added + text.slice(list && !isOpen ? list.end : start) };
+  },
+};
+
 export const maven: Ecosystem = {
   name: "Java",
   manifests: ["pom.xml"],
@@ -95,4 +133,5 @@ export const maven: Ecosystem = {
   isLitter: (path, files) => isInTarget(path, files, "pom.xml"),
   packs: { "pom.xml": (text) => /spring-boot-starter-web/.test(text) && "api-only" },
   mirrors: [mirror],
+  adding,
 };

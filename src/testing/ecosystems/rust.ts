@@ -3,11 +3,12 @@ import { parse, stringify } from "smol-toml";
 import { z } from "zod";
 import type { Toolchain } from "../../domain/outputs/recipe.ts";
 import { type Machine, type Mirror, pick } from "../../workspace/sandbox/network/mirrors.ts";
+import { quote } from "../script.ts";
 import { isTestSupport } from "../sides.ts";
 import { nearestFiles, toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, outermost, pathsUnder, type View } from "../view.ts";
-import type { Ecosystem } from "./ecosystem.ts";
-import { isInTarget, readText, tomlAt, tomlList, withoutRemarks } from "./shared.ts";
+import type { Adding, Ecosystem, Setup } from "./ecosystem.ts";
+import { choice, isInTarget, readText, tomlAt, tomlList, withoutRemarks } from "./shared.ts";
 
 const LISTS = ["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch"];
 const TURNED_OFF = /^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm;
@@ -30,6 +31,52 @@ async function toolchains(view: View, dir: string): Promise<Toolchain[]> {
   const { channel } = RustupFile.parse(tomlAt(text, "toolchain") ?? { channel: text.trim() });
   return [{ name: "rust", version: channel, source: { kind: "manifest", file } }];
 }
+
+// The machine's own folder of toolchains is read-only.
+const FETCHED_RUST = choice("fetched-rust", 'export RUSTUP_HOME="$HOME/.dg-rustup"');
+const OWN_RUST = choice("machine-rust", `export RUSTUP_TOOLCHAIN="$(cd / && rustup default | cut -d' ' -f1)"`);
+
+function tooOld(output: string): { cause: string } | undefined {
+  const sign = /lock file version|feature `edition\d+` is required|requires rustc/;
+  return sign.test(output) ? { cause: "The machine's Rust is too old for the project." } : undefined;
+}
+
+/** A toolchain that rust-toolchain.toml names and the machine lacks is fetched. Failing that, the machine's is tried. */
+function withToolchain(install: string): Setup {
+  const own = { install: `${OWN_RUST.make} && ${install}`, mend: tooOld };
+  const fetched: Setup = {
+    install: `RUSTUP_HOME="$HOME/.dg-rustup" rustup toolchain install --no-self-update && ${FETCHED_RUST.make} && ${install}`,
+    mend: () => ({ cause: "It cannot be fetched.", remedy: "Trying the machine's.", next: own }),
+  };
+  const cause = "The machine lacks the Rust toolchain that the project names.";
+  return {
+    install,
+    mend: (output) =>
+      /syncing channel updates|toolchain '.*' is not installed|\.rustup\b|downloading component/.test(output)
+        ? { cause, remedy: "Fetching it.", next: fetched }
+        : tooOld(output),
+  };
+}
+
+const isVendored = ({ files }: View): boolean =>
+  [...files.keys()].some((path) => path.endsWith("/.cargo-checksum.json") && !isTestSupport(path));
+
+const adding: Adding = {
+  manifests: /(^|\/)Cargo\.toml$/,
+  names: /^[A-Za-z][\w-]*$/,
+  example: "serde",
+  add(view, manifest, { name, version, dev }) {
+    if (!tomlAt(view.texts.get(manifest), "package"))
+      return { refusal: `${manifest} has no package, so name a member's` };
+    if (isVendored(view)) return { refusal: "the crates are vendored, so a person must add it" };
+    const crate = quote(version === "latest" ? name : `${name}@${version.replace(/^[v^]/, "")}`);
+    // An older Cargo updates the lockfile only at its next command.
+    return {
+      dir: posix.dirname(manifest),
+      setup: withToolchain(`cargo add ${dev ? "--dev " : ""}${crate} && cargo fetch`),
+    };
+  },
+};
 
 export const rust: Ecosystem = {
   name: "Rust",
@@ -59,8 +106,12 @@ export const rust: Ecosystem = {
       dir,
       test: pathsUnder(view, dir).some((path) => path.endsWith(".rs")) ? "cargo test --workspace" : null,
       // Each run has a new checkout, but the dependencies need to be built only once.
-      environment: ['[ -z "$DG_CACHE" ] || export CARGO_TARGET_DIR="$DG_CACHE/target"'],
-      setup: () => ({ install: "cargo fetch && git clean -qfx Cargo.lock" }),
+      environment: [
+        '[ -z "$DG_CACHE" ] || export CARGO_TARGET_DIR="$DG_CACHE/target"',
+        FETCHED_RUST.recall(dir),
+        OWN_RUST.recall(dir),
+      ],
+      setup: (own) => withToolchain(isVendored(own) ? "cargo --version" : "cargo fetch && git clean -qfx Cargo.lock"),
     })),
   toolchains,
   isLitter: (path, files) =>
@@ -68,4 +119,5 @@ export const rust: Ecosystem = {
   linter: "cargo clippy",
   packs: { "Cargo.toml": (text) => /^(axum|actix-web|rocket)\b/m.test(text) && "api-only" },
   mirrors: [mirror],
+  adding,
 };

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { parse } from "smol-toml";
 import { orElse } from "../../domain/errors/or-else.ts";
+import { quote } from "../script.ts";
 import type { KnownFile } from "./ecosystem.ts";
 
 export const readText = (...path: string[]): Promise<string> => readFile(join(...path), "utf8");
@@ -26,4 +27,15 @@ export function withoutRemarks(text: string): string {
 export function isInTarget(path: string, files: ReadonlyMap<string, unknown>, manifest: string): boolean {
   const project = /^(|.*?\/)target\//.exec(path)?.[1];
   return project !== undefined && files.has(project + manifest);
+}
+
+/** In a project's folder: what set-up fetched or noted because the machine lacks it. */
+export const TOOLS = ".dg-tools";
+
+/** A choice that set-up may make, in the project's folder, and that then holds for the tests too. */
+export function choice(name: string, line: string): { make: string; recall(dir: string): string } {
+  return {
+    make: `mkdir -p ${TOOLS} && touch ${TOOLS}/${name} && ${line}`,
+    recall: (dir) => `[ ! -e ${quote(posix.join(dir, TOOLS, name))} ] || ${line}`,
+  };
 }

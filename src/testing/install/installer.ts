@@ -1,22 +1,24 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mkdtemp, writeFile } from "node:fs/promises";
+import { mkdtemp, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import { targetsIn } from "../../domain/hosts.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
 import type { RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
-import { sentences } from "../../text/wording.ts";
+import { paragraphs, sentences } from "../../text/wording.ts";
 import { storeAs } from "../../workspace/git/attributes.ts";
+import type { Edits } from "../../workspace/git/changes.ts";
 import { Checkout } from "../../workspace/git/checkout.ts";
-import type { Edit, Repository } from "../../workspace/git/repository.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import type { Shell, ShellResult } from "../../workspace/sandbox/shell.ts";
 import type { Places, Setup } from "../ecosystems/ecosystem.ts";
 import {
   dependencyKey,
   type Found,
-  GROWING_MANIFESTS,
+  isLockfile,
+  knownFile,
   MIRRORS,
   namesPackages,
   REGISTRIES,
@@ -29,6 +31,7 @@ import { sourceOf } from "../recipe/projects.ts";
 import { inFolder } from "../script.ts";
 import { isTestSupport } from "../sides.ts";
 import { isUnder, type View } from "../view.ts";
+import { additionOf } from "./additions.ts";
 import { sourcesOf } from "./sources.ts";
 
 export interface InstallOptions {
@@ -130,14 +133,65 @@ function causeOf({ timedOut, exceeded, refused }: ShellResult, o: InstallOptions
   return [cause, `Make it work in a fresh clone, ${hosts}or set commands.setup`];
 }
 
-async function installPart(o: InstallOptions, root: string, from: RecipeCommand, { halves }: Setup): Promise<void> {
-  const run = (text: string, scripts: "on" | "off"): Promise<void> =>
-    online(o, root, inFolder(from.dir, text), scripts, from);
+type Run = (setup: Setup) => Promise<void>;
+
+/** Runs a set-up, and after each failure what its ecosystem would try next. The last failure names every cause. */
+async function persevere(o: InstallOptions, setup: Setup, run: Run, causes: string[] = []): Promise<void> {
+  try {
+    await run(setup);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const { cause, remedy, next } = (await setup.mend?.(error.detail ?? "")) ?? {};
+    const all = cause ? [...causes, cause] : causes;
+    if (!next) throw new Problem(error.kind, sentences(error.message, ...new Set(all)), error.fix, error.detail);
+    o.onProgress?.(sentences(cause, remedy));
+    await persevere(o, next, run, all);
+  }
+}
+
+async function installPart(o: InstallOptions, root: string, from: RecipeCommand, setup: Setup): Promise<void> {
+  const run = (text: string, scripts: "on" | "off"): Promise<void> => runSetup(o, root, from, setup, text, scripts);
   o.onProgress?.(`Setting up: ${inFolder(from.dir, from.text)}`);
-  if (!o.registryToken || !halves) return run(from.text, "on");
-  await run(halves.fetch, "off");
-  // A project's own command may run any script, so it gets the filled cache and not the token.
-  if (!replacesInstalls(o)) await run(halves.finish, "on");
+  let isFetched = false;
+  await persevere(o, setup, async ({ install, halves }) => {
+    if (!o.registryToken || !halves) return run(install, "on");
+    // Once scripts have run, the token stays away.
+    if (!isFetched) await run(halves.fetch, "off");
+    isFetched = true;
+    // A project's own command may run any script, so it gets the filled cache and not the token.
+    if (!replacesInstalls(o)) await run(halves.finish, "on");
+  });
+}
+
+/** People are told of the usual command, and not of the longer ones that get round a failure. */
+function runSetup(
+  o: InstallOptions,
+  root: string,
+  { dir, source }: { dir: string; source?: Source },
+  { install, halves, environment }: Setup,
+  text: string,
+  scripts: "on" | "off",
+): Promise<void> {
+  const told = [halves?.fetch, halves?.finish].includes(text) ? text : install;
+  const script = inFolder(dir, environment ? `${environment} && { ${text}; }` : text);
+  return online(o, root, inFolder(dir, told), scripts, { source, script });
+}
+
+/** After a failed install, makes do with the packages that the machine has, if those are enough. */
+async function makeDo(
+  o: InstallOptions,
+  root: string,
+  from: RecipeCommand,
+  setup: Setup,
+  failure: Problem,
+): Promise<void> {
+  if (!setup.offline) throw failure;
+  await runSetup(o, root, from, setup, setup.offline, "on").catch((error) => {
+    if (!(error instanceof Problem)) throw error;
+    const message = `${failure.message} The machine's own packages are not enough.`;
+    throw new Problem(failure.kind, message, failure.fix, paragraphs(failure.detail?.trimEnd(), error.detail));
+  });
+  o.onProgress?.(`${failure.message} Using the machine's own packages, though they may be of other versions.`);
 }
 
 /** Whether the person's checkout has the same dependency files as the tree. */
@@ -152,28 +206,32 @@ function hasSameLists({ checkout, root, view }: Places, dir: string): boolean {
 
 export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
   const isReplaced = replacesInstalls(o);
+  let isMakingDo = false;
   for (const [project, setup] of plan.parts) {
     if (isReplaced && !(o.registryToken && setup?.halves)) continue;
     const places = o.checkout && !isReplaced ? { shell: o.shell, checkout: o.checkout, root, view: plan.view } : null;
     if (places && !project.borrow) continue;
     const local = places && (await project.borrow?.(places));
     if (local && (!setup || (local.isComplete && hasSameLists(places, project.dir)))) local.link();
-    else if (setup)
-      await installPart(
-        o,
-        root,
-        { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) },
-        setup,
-      ).catch((error) => {
-        if (!local || !(error instanceof Problem)) throw error;
+    else if (setup) {
+      const from = { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) };
+      await installPart(o, root, from, setup).catch(async (error) => {
+        if (!(error instanceof Problem)) throw error;
+        isMakingDo = true;
+        if (!local) return makeDo(o, root, from, setup, error);
         o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
         local.link();
       });
+    }
   }
   for (const { text, dir, source } of o.setup) {
     o.onProgress?.(`Setting up: ${inFolder(dir, text)}`);
     const script = source.kind === "settings" ? text : [...o.environment, inFolder(dir, asStep(text))].join("\n");
-    await online(o, root, inFolder(dir, text), "on", { source, script });
+    await online(o, root, inFolder(dir, text), "on", { source, script }).catch((error) => {
+      // CI's further installs fail as the project's own did. The replay shows whether the tests need them.
+      if (!isMakingDo || !(error instanceof Problem)) throw error;
+      o.onProgress?.(`${error.message} Going on without it.`);
+    });
   }
 }
 
@@ -186,29 +244,60 @@ export async function askRegistry(o: InstallOptions, files: Record<string, strin
   return o.registryToken ? answer.replaceAll(o.registryToken, "***") : answer;
 }
 
-/** Adds packages in a checkout of the plan's tree, and carries the new lists and lockfile over to `treeish`. */
-export async function addPackages(
-  o: InstallOptions,
-  { tree, view, parts }: Install,
-  treeish: string,
-  dependencies: Dependency[],
-): Promise<string> {
-  const ecosystem = parts.find(([{ ecosystem, dir }]) => ecosystem.add && dir === ".")?.[0].ecosystem;
-  if (!ecosystem?.add) {
-    const message = `Dev-Genius can add a dependency only to a ${GROWING_MANIFESTS.join(" or ")} at the top of the repository.`;
-    throw new Problem("tests", message, "Add it on the base branch yourself, and start again.");
-  }
-  const [path] = ecosystem.manifests;
+/** `tree` with one more dependency. Of what the package manager does in a checkout, only lists and lockfiles are kept. */
+async function addPackage(o: InstallOptions, tree: string, dependency: Dependency): Promise<string> {
+  const { repository } = o;
+  const view = await viewOf(repository, tree);
+  const addition = additionOf(view, dependency);
+  if ("refusal" in addition)
+    throw new Problem("tests", addition.refusal, "Revise the plan, or add it on the base branch and start again.");
+  const { manifest, ecosystem, text, setup, dir = ".", creates = [] } = addition;
+  const edited = text ? await repository.edit(tree, [[manifest, text]]) : tree;
+  if (!setup) return edited;
   const root = await mkdtemp(join(o.scratch, "add-"));
+  // The way to a file may have become a link to elsewhere.
+  const read = async (path: string): Promise<string | null> =>
+    (await realpath(join(root, path)).catch(() => null)) === join(root, path) ? readUntrusted(join(root, path)) : null;
   try {
-    await Checkout.create(o.repository, tree, root);
-    const run = (command: string): Promise<void> => online(o, root, command, "off");
-    const before = (await o.repository.read(treeish, path)) ?? "";
-    const { manifest, lockfile } = await ecosystem.add({ view, root, manifest: before, dependencies, run });
-    const edits: [string, Edit][] = [[path, manifest]];
-    if (lockfile) edits.push([lockfile[0], await storeAs(o.repository, treeish, ...lockfile)]);
-    return await o.repository.edit(treeish, edits);
+    await Checkout.create(repository, edited, root);
+    const before = new Map<string, string | null>();
+    for (const path of [...[...view.files.keys()].filter(namesPackages), ...creates])
+      before.set(path, await read(path));
+    // Only where scripts can be turned off for certain does the token go.
+    const scripts = ecosystem.registry ? "off" : "on";
+    await persevere(o, setup, ({ install }) => runSetup(o, root, { dir }, setup, install, scripts));
+    const edits: Edits = [];
+    for (const [path, old] of before) {
+      const now = await read(path);
+      if (now !== null && now !== old) edits.push([path, await storeAs(repository, tree, path, now)]);
+    }
+    // npm does nothing, and exits with 0, in a workspace's member that its lockfile lacks.
+    const isListed =
+      text || edits.some(([path]) => !isLockfile(path)) || before.get(manifest)?.includes(dependency.name);
+    if (!isListed) {
+      const message = `The command "${setup.install}" did not add ${dependency.name} to ${manifest}.`;
+      throw new Problem("tests", message, "Bring the lockfile up to date on the base branch, and start again.");
+    }
+    return await repository.edit(edited, edits);
   } finally {
     removeTree(root);
   }
+}
+
+/** Adds packages to `tree`, the one that set-up runs on, and carries the new lists and lockfiles over to `treeish`. */
+export async function addPackages(
+  o: InstallOptions,
+  { tree }: Install,
+  treeish: string,
+  dependencies: Dependency[],
+): Promise<string> {
+  const { repository } = o;
+  let grown = tree;
+  for (const dependency of dependencies) grown = await addPackage(o, grown, dependency);
+  const edits: Edits = [];
+  for (const { path, after } of await repository.changes(tree, grown)) {
+    const texts = [await repository.read(treeish, path), await repository.read(grown, path)] as const;
+    edits.push([path, knownFile(path).parts?.withPackages(...texts) ?? after]);
+  }
+  return repository.edit(treeish, edits);
 }

@@ -5,13 +5,10 @@ import { isDependencyFile, knownFile } from "../ecosystems/index.ts";
 import { withoutRemarks } from "../ecosystems/shared.ts";
 import { isTestSupport } from "../sides.ts";
 
-/** Those of managers that only `commands.setup` can run. */
-const OTHER_LOCKFILES = /(^|\/)(bun|deno|pdm|Pipfile|Gemfile)\.lock$/;
-
 /** The hosts that a tree's files fetch packages from, and not those of home pages, funds and schemas. */
 export async function sourcesOf(repository: Repository, tree: string): Promise<Target[]> {
   const isWanted = (path: string): boolean =>
-    (Boolean(knownFile(path).sources) || isDependencyFile(path) || OTHER_LOCKFILES.test(path)) && !isTestSupport(path);
+    (Boolean(knownFile(path).sources) || isDependencyFile(path)) && !isTestSupport(path);
   const texts = await readFiles(repository, await repository.files(tree), isWanted);
   return [...texts].flatMap(([path, text]) => {
     const { sources, kind, parts } = knownFile(path);

@@ -6,6 +6,10 @@ import type { Testbed } from "../testbed.ts";
 
 type Sides = Pick<Testbed, "sideOf">;
 
+/** A list among the tests is a fixture, unless it is that of the tests' own packages. */
+const isFixture = (sides: Sides, path: string): boolean =>
+  sides.sideOf(path) === "tests" && !knownFile(path).isAmongTests;
+
 function versions(
   repository: Repository,
   path: string,
@@ -52,7 +56,7 @@ export async function harnessEdits(
 export async function installTree(repository: Repository, sides: Sides, base: string, head: string): Promise<string> {
   const edits: Edits = [];
   for (const { path, after } of await repository.changes(base, head)) {
-    if (sides.sideOf(path) === "tests") continue;
+    if (isFixture(sides, path)) continue;
     const { parts } = knownFile(path);
     if (isDependencyFile(path) || (parts && !after && path.includes("/"))) edits.push([path, after]);
     else {
@@ -71,7 +75,7 @@ export async function installChanges(
 ): Promise<string[]> {
   const paths: string[] = [];
   for (const { path } of await repository.changes(from, to)) {
-    if (sides.sideOf(path) === "tests") continue;
+    if (isFixture(sides, path)) continue;
     const { kind, parts, isInstallSettings } = knownFile(path);
     const isListed = (parts || kind === "list") && (await differs(repository, path, [from, to], parts?.install));
     if (isListed || kind === "lockfile" || isInstallSettings) paths.push(path);

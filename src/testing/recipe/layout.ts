@@ -6,6 +6,7 @@ import { languageOf } from "../../syntax/languages/index.ts";
 import { parse } from "../../syntax/parse.ts";
 import { is, piecesOf } from "../../syntax/shapes.ts";
 import { knownFile, scriptsIn } from "../ecosystems/index.ts";
+import { TOOLS } from "../ecosystems/shared.ts";
 import { splitScript, unquote } from "../script.ts";
 import { hasTestName, isDocs, isTestIn, isTestSupport } from "../sides.ts";
 import type { Side } from "../testbed.ts";
@@ -18,6 +19,7 @@ const ALWAYS_HARNESS = [
   ".github/actions/dev-genius/**",
   "**/{.c8rc*,.nycrc*}",
   "node_modules/**",
+  `**/${TOOLS}/**`,
 ];
 const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|files?)$/;
 const HELPER_NAME = /(help|support|testing|assertions)[^/]*(\/[^/]+)?\.\w+$/i;

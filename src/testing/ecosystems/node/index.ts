@@ -6,7 +6,8 @@ import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
 import { audit } from "./audit.ts";
 import { borrow } from "./borrow.ts";
-import { add, managerOf, npmMirror, yarnMirror } from "./managers.ts";
+import { adding, setupOf, withOwnManager } from "./install.ts";
+import { managerOf, npmMirror, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
 import { scriptsReached } from "./scripts.ts";
 import { toolchains } from "./toolchains.ts";
@@ -33,15 +34,15 @@ function projects(view: View): Project[] {
     const path = posix.join(dir, MANIFEST);
     if (!parseManifest(view.texts.get(path) ?? null))
       throw new Problem("tests", `${path} is not a valid JSON object.`, `Correct ${path}.`);
-    const own = hasTestScript(view, dir) ? `${managerOf(view, dir).name} test` : "npm test --workspaces";
+    const own = hasTestScript(view, dir) ? managerOf(view, dir).test : "npm test --workspaces";
     return {
       dir,
       test: tested(dir) && (dir === "." || hasTests(view, dir, /\.[cm]?[jt]sx?$/)) ? own : null,
+      environment: managerOf(view, dir).stranger && [withOwnManager(dir)],
       setup(current) {
-        const { install, fetch, finish } = managerOf(current, dir);
         const hasPackages =
           current.files.has(posix.join(dir, "pnpm-workspace.yaml")) || hasDependencies(manifestIn(current, dir));
-        return hasPackages ? { install, halves: { fetch, finish } } : null;
+        return hasPackages ? setupOf(current, dir) : null;
       },
       build: async () => (await needingBuild(view, dir)).flatMap((folder) => scriptStep(view, folder, ["build"])),
       rebuild: scriptStep(view, dir, ["build", "prepare", "postinstall"]),
@@ -77,7 +78,8 @@ export const node: Ecosystem = {
   files: [
     { name: /package\.json/, parts, packages, sources: packages },
     { name: /(package-lock|npm-shrinkwrap)\.json/, kind: "lockfile", packages: locked, sources: resolved },
-    { name: /pnpm-lock\.yaml|yarn\.lock/, kind: "lockfile" },
+    { name: /pnpm-lock\.yaml|yarn\.lock|bun\.lockb?/, kind: "lockfile" },
+    { name: /bunfig\.toml/, sources: withoutRemarks },
     { name: /\.npmrc/, isInstallSettings: true, sources: withoutRemarks, tests: scriptOptions },
     { name: /\.yarnrc(\.yml)?/, isInstallSettings: true, sources: withoutRemarks },
     { name: /pnpm-workspace\.yaml/, isInstallSettings: true, sources: withoutRemarks, isRead: true },
@@ -94,7 +96,7 @@ export const node: Ecosystem = {
   projects,
   untested: { message: "package.json has no test script.", fix: 'Add one, such as "node --test"' },
   toolchains,
-  installed: /(^|\/)(node_modules|\.yarn|\.pnpm-store)(\/|$)|^\.pnp\./,
+  installed: /(^|\/)(node_modules|\.yarn|\.pnpm-store|\.dg-tools)(\/|$)|^\.pnp\./,
   launchers: ["npx", "pnpm", "yarn"],
   scripts(view, dir, command) {
     const all = scriptsOf(manifestIn(view, dir));
@@ -128,6 +130,6 @@ export const node: Ecosystem = {
     withoutScripts: { npm_config_ignore_scripts: "true" },
   },
   mirrors: [npmMirror, yarnMirror],
-  add,
+  adding,
   audit,
 };

@@ -7,6 +7,7 @@ import { toolchainOf } from "../../toolchains/stated.ts";
 import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Ecosystem, LocalInstall, Places, Project, Setup } from "../ecosystem.ts";
 import { readText } from "../shared.ts";
+import { adding } from "./adding.ts";
 import { commandsOf, follow, type Manifest, manifestIn, parseManifest, reached, scripts } from "./manifest.ts";
 import launcher from "./phpunit.php?raw";
 
@@ -148,4 +149,5 @@ export const php: Ecosystem = {
       /"(laravel\/framework|symfony\/twig-bundle)"/.test(`${JSON.stringify(parseManifest(text).require)}`) && "web-app",
   },
   mirrors: [mirror],
+  adding,
 };

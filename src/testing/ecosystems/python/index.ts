@@ -5,13 +5,16 @@ import { hasTestName, isTestSupport } from "../../sides.ts";
 import { foldersWith, isUnder, outermost, pathsUnder, type View } from "../../view.ts";
 import type { Ecosystem, Project } from "../ecosystem.ts";
 import { tomlAt, tomlList, withoutRemarks } from "../shared.ts";
-import { borrow, pipMirror, setupOf, uvMirror } from "./setup.ts";
+import { adding } from "./adding.ts";
+import { borrow, pipMirror, uvMirror } from "./machine.ts";
+import { setupOf, withOwnManager } from "./setup.ts";
 import { toolchains } from "./toolchains.ts";
 
-const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|requirements[\w.-]*\.txt)$/;
+const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.(ini|toml)|Pipfile|requirements[\w.-]*\.txt)$/;
 const LISTS = [
   ...["project.dependencies", "project.optional-dependencies", "dependency-groups", "build-system", "tool.uv"],
-  ...["tool.poetry.dependencies", "tool.poetry.group", "tool.poetry.source"],
+  ...["tool.poetry.dependencies", "tool.poetry.group", "tool.poetry.source", "tool.poetry.dev-dependencies"],
+  ...["tool.poetry.extras", "tool.pdm.dev-dependencies", "tool.pdm.source", "tool.hatch.envs"],
 ];
 const LITTER = /(^|\/)((__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|htmlcov)\/|\.coverage(\.[^/]+)?$)/;
 /** Litter too, but a test's fixture may have such a name. */
@@ -59,6 +62,7 @@ async function pythonProjects(view: View, isAlone: boolean): Promise<Project[]> 
       environment: [
         `export PATH="$PWD"/${quote(posix.join(dir, ".venv/bin"))}:"$PATH" PYTHONDONTWRITEBYTECODE=1`,
         `export PYTHONPATH=${importPath(view, dir)}\${PYTHONPATH:+:"$PYTHONPATH"}`,
+        withOwnManager(dir),
       ],
       setup: (own) => setupOf(own, dir, runner?.package),
       borrow: (places) => borrow(places, dir, runner?.package),
@@ -76,7 +80,10 @@ export const python: Ecosystem = {
     { name: /tox\.ini/, tests: iniTests },
     { name: /[\w.-]*requirements[\w.-]*\.txt|requirements\/[^/]+\.txt/, kind: "list" },
     { name: /uv\.lock/, kind: "lockfile", packages: withoutOwnVersion },
-    { name: /poetry\.lock/, kind: "lockfile" },
+    { name: /(poetry|pdm|Pipfile)\.lock/, kind: "lockfile" },
+    { name: /^tests?\/requirements\.txt/, isAmongTests: true },
+    { name: /Pipfile/, kind: "list" },
+    { name: /setup\.py|(tox|hatch)\.toml/, isRead: true },
     { name: /pip\.conf|uv\.toml/, sources: withoutRemarks },
   ],
   version: "python3 --version",
@@ -112,6 +119,7 @@ export const python: Ecosystem = {
     "requirements.txt": (text) => /^(flask|fastapi|starlette|djangorestframework)(?![\w-])/im.test(text) && "api-only",
   },
   mirrors: [pipMirror, uvMirror],
+  adding,
   starter: {
     name: "python",
     runner: "unittest",

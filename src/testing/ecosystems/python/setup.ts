@@ -1,123 +1,149 @@
-import * as fs from "node:fs";
-import { dirname, join, posix } from "node:path";
-import { parse, stringify } from "smol-toml";
-import { removeTree } from "../../../workspace/remove.ts";
-import { type Machine, type Mirror, pick } from "../../../workspace/sandbox/network/mirrors.ts";
+import { posix } from "node:path";
 import { quote } from "../../script.ts";
 import type { View } from "../../view.ts";
-import type { LocalInstall, Places, Setup } from "../ecosystem.ts";
-import { readText, tomlAt } from "../shared.ts";
+import type { Mend, Setup } from "../ecosystem.ts";
+import { TOOLS, tomlAt } from "../shared.ts";
+import { checkOf } from "./machine.ts";
+import { type Manager, managerOf } from "./managers.ts";
+import { nameIn, needsOf, spelledOut } from "./needs.ts";
 
-const FOR_TESTS = /^(dev|tests?|testing)$/;
-const REQUIREMENTS =
-  /^((dev|tests?)[-_])?requirements([-_./](dev|tests?|testing|base))?\.txt$|^tests?\/requirements\.txt$/;
+const PIP = "-m pip install -q --disable-pip-version-check --retries 2";
+const FETCHED = `${TOOLS}/python`;
 
-const strings = (value: unknown): string[] =>
-  Array.isArray(value) ? value.filter((one) => typeof one === "string") : [];
+/** Puts within reach the manager that set-up fetched, if it did. It comes last, as it has a Python of its own. */
+export const withOwnManager = (dir: string): string =>
+  `export PATH="$PATH:$PWD"/${quote(posix.join(dir, FETCHED, "bin"))}`;
 
-/** The requirements that the project cannot run without, as pip reads them. */
-function requirementsOf(pyproject: string | null | undefined): string[] {
-  return strings(tomlAt(pyproject, "project.dependencies"));
+const UNREACHABLE =
+  /NewConnectionError|ProxyError|ConnectTimeout|ConnectError|from versions: none|Failed to (fetch|download)(?! `?https:\/\/(github|releases))|Request failed|[Nn]etwork (connectivity is|was) disabled|All attempts to connect/;
+const OTHER_PYTHON =
+  /python-build-standalone|No interpreter found|requires a different Python|Python version .* is not supported/;
+
+function deadEnd(output: string): Mend | undefined {
+  if (OTHER_PYTHON.test(output)) return { cause: "The machine lacks the Python version that the project asks for." };
+  if (UNREACHABLE.test(output)) return { cause: "The package index cannot be reached, or lacks a package." };
+  return /ensurepip is not available/.test(output) ? { cause: "The machine's Python has no venv module." } : undefined;
 }
 
-function pipSetup({ files, texts }: View, dir: string, runner?: string): Setup | null {
-  const pyproject = texts.get(posix.join(dir, "pyproject.toml"));
-  const forTests = (path: string): string[] =>
-    Object.entries(tomlAt(pyproject, path) ?? {}).flatMap(([name, list]) =>
-      FOR_TESTS.test(name) ? strings(list) : [],
-    );
-  const lists = [...files.keys()].map((path) => posix.relative(dir, path)).filter((path) => REQUIREMENTS.test(path));
-  const names = [
-    ...requirementsOf(pyproject),
-    ...forTests("project.optional-dependencies"),
-    ...forTests("dependency-groups"),
-  ];
-  // Tests may ask for the package's own metadata, and only an install can read the requirements in a setup.py.
-  const isPackage =
-    tomlAt(pyproject, "build-system") ||
-    (!tomlAt(pyproject, "project") && ["setup.py", "setup.cfg"].some((name) => files.has(posix.join(dir, name))));
-  const wanted = [
-    ...lists.map((path) => `-r ${quote(path)}`),
-    ...names.map(quote),
-    ...(isPackage ? ["-e ."] : []),
+/** Tests may ask for the package's own metadata, and only an install can read the requirements in a setup.py. */
+function isPackage({ files, texts }: View, dir: string): boolean {
+  const at = (path: string): unknown => tomlAt(texts.get(posix.join(dir, "pyproject.toml")), path);
+  if (at("tool.poetry.package-mode") === false || at("tool.uv.package") === false) return false;
+  const hasSetup =
+    files.has(posix.join(dir, "setup.py")) ||
+    /^\[(metadata|options)\]/m.test(texts.get(posix.join(dir, "setup.cfg")) ?? "");
+  return Boolean(at("build-system")) || hasSetup;
+}
+
+function pipInstall(view: View, dir: string, runner: string | undefined, isLean: boolean): string | null {
+  const { own, extras, groups, lists, others } = needsOf(view, dir, runner, isLean);
+  const builds = isPackage(view, dir);
+  const names = [...(builds ? [] : [...own, ...extras.values()]), ...groups.values(), ...others].flat();
+  // pip takes a list with hashes only by itself.
+  const isHashed = (path: string): boolean => /--hash[= ]/.test(`${lists.get(path)}`);
+  const rest = [
+    ...[...lists.keys()].flatMap((path) => (isHashed(path) ? [] : `-r ${quote(path)}`)),
+    ...[...new Set(spelledOut(view, dir, names))].filter((line) => !line.startsWith("-")).map(quote),
+    ...(builds ? [extras.size > 0 ? `-e ${quote(`.[${[...extras.keys()]}]`)}` : "-e ."] : []),
     ...(runner ? [runner] : []),
   ];
-  if (wanted.length === 0) return null;
+  const calls = [...[...lists.keys()].filter(isHashed).map((path) => `-r ${quote(path)}`), rest.join(" ")].filter(
+    Boolean,
+  );
+  if (calls.length === 0) return null;
+  const installs = calls.map((call) => `.venv/bin/python ${PIP} ${call}`);
+  return ["python3 -m venv --clear --system-site-packages .venv", ...installs].join(" && ");
+}
+
+/** The first of these commands, then each of the others that differs, as long as the index answers. */
+function inTurn([first, ...others]: [install: string | null, remedy: string][]): Setup | null {
+  const install = first?.[0];
+  if (!install) return null;
+  const rest = others.filter(([other]) => other && other !== install);
   return {
-    install: `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install -q --disable-pip-version-check ${wanted.join(" ")}`,
+    install,
+    mend(output) {
+      const next = inTurn(rest);
+      if (!next || (UNREACHABLE.test(output) && !OTHER_PYTHON.test(output))) return deadEnd(output);
+      return {
+        cause: deadEnd(output)?.cause ?? "Not all of the project's packages install.",
+        remedy: rest[0]?.[1],
+        next,
+      };
+    },
   };
 }
 
-const INSTALLS = {
-  uv: "env -u VIRTUAL_ENV uv sync --frozen --all-packages --all-extras",
-  poetry:
-    "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction --no-root",
-};
-
-/** Null for pip. */
-export function managerOf({ files, texts }: View, dir: string): keyof typeof INSTALLS | null {
-  if (files.has(posix.join(dir, "uv.lock"))) return "uv";
-  const settings = tomlAt(texts.get(posix.join(dir, "pyproject.toml")), "tool.poetry");
-  return settings || files.has(posix.join(dir, "poetry.lock")) ? "poetry" : null;
+/** Fetches a manager that the machine lacks, and then tries again. */
+export function withManager({ name }: Manager, make: (prefix: string) => Setup): Setup {
+  const setup = make("");
+  const fetch = `{ [ -e ${FETCHED}/bin/${name} ] || { python3 -m venv ${FETCHED} && ${FETCHED}/bin/python ${PIP} ${name}; }; }`;
+  const isMissing = new RegExp(`\\b${name}\\W*: (No such file|(command )?not found)`);
+  return {
+    ...setup,
+    mend: (output) =>
+      isMissing.test(output)
+        ? {
+            cause: `The machine has no ${name}.`,
+            remedy: "Fetching it.",
+            next: make(`${fetch} && ${withOwnManager(".")} && `),
+          }
+        : setup.mend?.(output),
+  };
 }
+
+function managerInstall(
+  manager: Manager,
+  view: View,
+  dir: string,
+  runner: string | undefined,
+  isLean: boolean,
+): string {
+  const install = manager.install(view, dir, runner, isLean);
+  const { own, groups, extras } = needsOf(view, dir, runner, isLean);
+  if (!runner || [own, ...groups.values(), ...extras.values()].flat().some((line) => nameIn(line) === runner))
+    return install;
+  // The runner may come with another package, or be left to tox or CI.
+  const pip =
+    manager.name === "uv"
+      ? "uv pip install -q --python .venv"
+      : `.venv/bin/python -m ensurepip >/dev/null && .venv/bin/python ${PIP}`;
+  return `${install} && { .venv/bin/python -c 'import ${runner}' 2>/dev/null || { ${pip} ${runner}; }; }`;
+}
+
+/** The machine's Python as it is, with the project's own metadata where that can be built with no index. */
+function offlineOf(view: View, dir: string, runner?: string): string {
+  const check = checkOf(view, dir, runner);
+  const own = `python3 -m venv --clear --system-site-packages --without-pip .venv && .venv/bin/python ${PIP} --no-index --no-deps --no-build-isolation -e . && .venv/bin/python ${check}`;
+  const plain = `rm -rf .venv && python3 ${check}`;
+  return isPackage(view, dir) ? `{ ${own}; } >/dev/null 2>&1 || { ${plain}; }` : plain;
+}
+
+const OWN_INDEX =
+  /^\[+(tool\.(uv\.(sources|index|workspace)|(poetry|pdm)\.source))\b|^(extra-)?index-url\b|^url = "(?!https:\/\/pypi\.(python\.)?org)/m;
 
 /** `runner` is the package that runs the tests, if Python itself does not. */
 export function setupOf(view: View, dir: string, runner?: string): Setup | null {
   const manager = managerOf(view, dir);
-  return manager ? { install: INSTALLS[manager] } : pipSetup(view, dir, runner);
-}
-
-export async function pipMirror({ ask }: Machine): Promise<Mirror> {
-  const list = await ask("python3", "-m", "pip", "config", "list");
-  const found = list.matchAll(/^(?:global|install)\.((?:extra-)?index-url|trusted-host)='(.*)'$/gm);
-  const values = new Map([...found].map(([, name, value = ""]) => [name, value.replaceAll("\\n", " ")]));
-  return {
-    file: ".config/pip/pip.conf",
-    text: ["[global]", ...[...values].map((pair) => pair.join(" = "))].join("\n"),
-  };
-}
-
-export async function uvMirror({ env, home }: Machine): Promise<Mirror> {
-  const all = await readText(env.XDG_CONFIG_HOME ?? join(home, ".config"), "uv/uv.toml").catch(() =>
-    readText("/etc/uv/uv.toml"),
+  const LEAN = "Trying with only what the tests need.";
+  const pip = (isLean: boolean): string | null => pipInstall(view, dir, runner, isLean);
+  // pip would look for a private package in the public index.
+  const isPublic = !["pyproject.toml", "Pipfile"].some((name) =>
+    OWN_INDEX.test(view.texts.get(posix.join(dir, name)) ?? ""),
   );
-  return { file: ".config/uv/uv.toml", text: stringify(pick(parse(all), /^(index|(extra-)?index-url)$/)) };
-}
-
-const LACKING = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]";
-
-/** The first interpreter that has the runner: the active one, the project's own, the one on PATH, or pytest's. */
-export async function borrow(
-  { shell, checkout, root, view }: Places,
-  dir: string,
-  runner?: string,
-): Promise<LocalInstall | null> {
-  const names = requirementsOf(view.texts.get(join(dir, "pyproject.toml")))
-    .filter((line) => !line.includes(";"))
-    .flatMap((line) => /^[\w.-]+/.exec(line) ?? []);
-  const own = [dir, "."].flatMap((folder) => [".venv", "venv"].map((name) => quote(join(checkout, folder, name))));
-  const hasRunner = runner ? `import importlib.util as u; assert u.find_spec('${runner}')` : "";
-  const poetry = view.files.has(join(dir, "poetry.lock"))
-    ? `"$(cd ${quote(join(checkout, dir))} && poetry env info --path)"`
-    : "";
-  const script = `exec 2>/dev/null; for prefix in "$VIRTUAL_ENV" ${own.join(" ")} ${poetry} PATH "$(dirname "$(realpath "$(command -v pytest)")")/.."; do
-    python="$prefix/bin/python3"; [ "$prefix" = PATH ] && python=python3
-    [ -n "$prefix" ] && "$python" -B -c ${quote(hasRunner)} || continue
-    echo "$prefix"; ${names.length > 0 ? `"$python" -B -c ${quote(LACKING)} ${names.join(" ")} &&` : ""} echo complete; exit
-  done`;
-  const [prefix, state] = (await shell.run(script, { root, seconds: 60 })).output.split("\n");
-  if (!prefix) return null;
-  return {
-    isComplete: state === "complete",
-    link() {
-      removeTree(join(root, dir, ".venv"));
-      if (prefix !== "PATH") fs.symlinkSync(prefix, join(root, dir, ".venv"));
-      // A build writes this file into the package, and git ignores it.
-      for (const path of [...view.files.keys()]
-        .filter((path) => path.endsWith("/__init__.py"))
-        .map((path) => join(dirname(path), "_version.py")))
-        if (!view.files.has(path) && fs.existsSync(join(checkout, path)))
-          fs.copyFileSync(join(checkout, path), join(root, path));
-    },
-  };
+  const setup = manager
+    ? withManager(
+        manager,
+        (prefix) =>
+          inTurn([
+            [prefix + managerInstall(manager, view, dir, runner, false), ""],
+            [prefix + managerInstall(manager, view, dir, runner, true), LEAN],
+            [isPublic ? pip(true) : null, "Trying pip, which does not keep to the lockfile."],
+          ]) as Setup,
+      )
+    : inTurn([
+        [pip(false), ""],
+        [pip(true), LEAN],
+      ]);
+  return setup && { ...setup, offline: offlineOf(view, dir, runner) };
 }

@@ -3,7 +3,7 @@ import type { Toolchain } from "../../../domain/outputs/recipe.ts";
 import { type Stated, toolchainOf } from "../../toolchains/stated.ts";
 import type { View } from "../../view.ts";
 import { tomlAt } from "../shared.ts";
-import { managerOf } from "./setup.ts";
+import { managerOf } from "./managers.ts";
 
 const CLAUSE = /\s*(===?|~=|!=|[<>]=?|\^|~)?\s*(\d+(?:\.\d+){0,2})(\.\*)?\s*,?/gy;
 
@@ -36,9 +36,12 @@ function statedPython(view: View, dir: string): Stated {
 }
 
 export async function toolchains(view: View, dir: string): Promise<Toolchain[]> {
-  const manager = managerOf(view, dir);
+  const manager = managerOf(view, dir)?.name;
   return [
     await toolchainOf(view, dir, "python", statedPython(view, dir)),
-    ...(manager ? [await toolchainOf(view, dir, manager, { file: posix.join(dir, "pyproject.toml") })] : []),
+    // Set-up fetches the others.
+    ...(manager === "uv" || manager === "poetry"
+      ? [await toolchainOf(view, dir, manager, { file: posix.join(dir, "pyproject.toml") })]
+      : []),
   ];
 }

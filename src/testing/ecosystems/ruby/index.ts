@@ -4,7 +4,8 @@ import { quote } from "../../script.ts";
 import { hasTestName, isTestSupport } from "../../sides.ts";
 import { toolchainOf } from "../../toolchains/stated.ts";
 import { foldersWith, outermost, pathsUnder, type View } from "../../view.ts";
-import type { Ecosystem, Project, Setup } from "../ecosystem.ts";
+import { boundsOf } from "../adding.ts";
+import type { Adding, Ecosystem, Project, Setup } from "../ecosystem.ts";
 import { readText, withoutRemarks } from "../shared.ts";
 import standIn from "./installed.gemfile?raw";
 import { buildsExtension, follow, rakefileIn, runsTestsAlone } from "./rakefile.ts";
@@ -109,6 +110,23 @@ async function mirror({ env, home }: Machine): Promise<Mirror> {
   return { file: ".bundle/config", text: ["---", ...mirrors].join("\n"), needsSignIn };
 }
 
+const adding: Adding = {
+  manifests: /(^|\/)Gemfile$/,
+  names: /^[A-Za-z0-9][\w.-]*$/,
+  example: "rack",
+  add({ files }, manifest, { name, version, dev }) {
+    const bounds = boundsOf(version);
+    const range = bounds && (bounds.below ? `>= ${bounds.least}, < ${bounds.below}` : bounds.least);
+    const options = `${range ? ` --version ${quote(range)}` : ""}${dev ? " --group development,test" : ""}`;
+    const lock = files.has(`${manifest}.lock`) ? " && bundle lock" : "";
+    const setup = {
+      install: `bundle add ${quote(name)} --skip-install${options}${lock}`,
+      environment: "export BUNDLE_FROZEN=false BUNDLE_DEPLOYMENT=false",
+    };
+    return { dir: posix.dirname(manifest), setup };
+  },
+};
+
 export const ruby: Ecosystem = {
   name: "Ruby",
   manifests: ["Gemfile"],
@@ -143,4 +161,5 @@ export const ruby: Ecosystem = {
       /^\s*gem ["']rails["']/m.test(text) ? "web-app" : /^\s*gem ["'](grape|sinatra)["']/m.test(text) && "api-only",
   },
   mirrors: [mirror],
+  adding,
 };
