@@ -73,6 +73,8 @@ export const go: Ecosystem = {
     own: /^go (mod (download|verify|tidy)|get( -\w+)*( \.\S*)?$)/,
     other: /^go (get|install \S+@|mod vendor)/,
   },
+  // These only reword what `go test` prints.
+  adapt: (command) => command.replace(/^((?:\w+=\S* )*)(?:richgo test|gotestsum(?: .*?)? --(?= ))/, "$1go test"),
   projects: (view) =>
     foldersWith(view, /^go\.mod$/).map((dir) => ({
       dir,

@@ -312,6 +312,12 @@ describe("a command", () => {
 
   test.each([
     ["go test ./... 2>&1 | tee out.txt", [], "go test ./..."],
+    ["gotestsum --format dots -- -short ./...", [], "go test -short ./..."],
+    [
+      "uv run --frozen --group test --with extra pytest -q",
+      ["uv sync --inexact --group test", "uv pip install extra"],
+      "pytest -q",
+    ],
     ["cargo +stable nextest run --profile ci --workspace", [], "cargo test --workspace"],
     ["pytest -v || status=$?", [], "pytest -v"],
     ["mvn -B clean verify", [], "mvn -B test"],
@@ -326,6 +332,11 @@ describe("a command", () => {
     const recipe = await steps([step], files);
     expect([texts(recipe.setup), texts(recipe.test)]).toEqual([setup, [command]]);
   });
+});
+
+test("pip's installs go through uv where uv made the environment", async () => {
+  const recipe = await steps(["python -m pip install -U pip", "pip install --user extra", "pytest"], { "uv.lock": "" });
+  expect(texts(recipe.setup)).toEqual(["uv pip install extra"]);
 });
 
 describe("services", () => {

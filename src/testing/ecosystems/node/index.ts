@@ -6,12 +6,13 @@ import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
 import { audit } from "./audit.ts";
 import { borrow } from "./borrow.ts";
+import { follow } from "./follow.ts";
 import { adding, setupOf, withOwnManager } from "./install.ts";
 import { managerOf, npmMirror, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
 import { scriptsReached } from "./scripts.ts";
 import { toolchains } from "./toolchains.ts";
-import { follow, membersOf, needingBuild } from "./workspaces.ts";
+import { membersOf, needingBuild } from "./workspaces.ts";
 
 const PAGES = /"(react-dom|vue|svelte|@sveltejs\/kit|next|nuxt|astro|solid-js|preact|@angular\/core)"\s*:/;
 const SERVERS = /"(express|fastify|koa|hono|@nestjs\/core|@hapi\/hapi)"\s*:/;
@@ -89,9 +90,9 @@ export const node: Ecosystem = {
   installs: {
     own: /^((npm|pnpm|bun) (ci|i|install|clean-install)|yarn( install)?)( (?!-g\b|--(global|prefix|cwd|dir|version)\b|-[Cv]\b)-\S+)*$/,
     toolchain:
-      /^(corepack|nvm|yarn set version|(npm|pnpm|yarn) (config|set)|npm (i|install)( (-g|--global|-f|--force|(npm|pnpm|yarn|corepack)(@\S+)?))+$)/,
+      /^(corepack|nvm|yarn set version|(npm|pnpm|yarn) (config|set)|npm (i|install)( (-[fg]+|--global|--force|(npm|pnpm|yarn|corepack)(@\S+)?))+$)/,
     other:
-      /^(npm|pnpm|yarn|bun)( -\S+( \S+)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)/,
+      /^(npm|pnpm|yarn|bun)( -\S+( [^-\s]\S*)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)/,
   },
   projects,
   untested: { message: "package.json has no test script.", fix: 'Add one, such as "node --test"' },

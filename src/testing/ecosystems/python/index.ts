@@ -6,6 +6,7 @@ import { foldersWith, isUnder, outermost, pathsUnder, type View } from "../../vi
 import type { Ecosystem, Project } from "../ecosystem.ts";
 import { tomlAt, tomlList, withoutRemarks } from "../shared.ts";
 import { adding } from "./adding.ts";
+import { adapt, installs } from "./commands.ts";
 import { borrow, pipMirror, uvMirror } from "./machine.ts";
 import { setupOf, withOwnManager } from "./setup.ts";
 import { toolchains } from "./toolchains.ts";
@@ -87,15 +88,8 @@ export const python: Ecosystem = {
     { name: /pip\.conf|uv\.toml/, sources: withoutRemarks },
   ],
   version: "python3 --version",
-  installs: {
-    own: /^((uv )?pip3? install( -[^re]\S*)* ((-e )?\.|-r requirements\.txt)|(uv sync|poetry (install|sync))( (-v+|--(locked|frozen|dev|all-extras|all-packages|no-(interaction|root|ansi))))*)$/,
-    toolchain:
-      /^((uv )?venv|virtualenv|uv python|poetry (config|env|self)|(pip3?|pipx) install( (-\S+|(pip|setuptools|wheel|uv|poetry|virtualenv)([=<>~]\S*)?))+$)/,
-    other:
-      /^((uv )?pip3? (un)?install|pip-sync|uv (pip sync|sync|add|lock|tool install)|(pipx|poetry|pdm|pipenv|flit) (install|sync|add)|setup\.py (develop|install))/,
-  },
-  // Packages go into the project's own environment.
-  adapt: (command) => (/\bpip3? install /.test(command) ? command.replace(/ --(system|user)(?= |$)/g, "") : command),
+  installs,
+  adapt,
   projects: pythonProjects,
   isLastResort: true,
   toolchains,
