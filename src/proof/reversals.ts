@@ -24,9 +24,13 @@ export function reversals({ change, base, green, red, old }: Runs): Reversals {
   // The red run has the last word on a test that both ran.
   const onOldSource = new Map([...base.tests, ...red.tests].map((test) => [test.id, test]));
   const unloaded = new Set(red.unloaded.map(({ file }) => file));
+  // A program of tests keeps its name when it gains one.
+  const hasGrown = (test: TestResult): boolean => test.broad === true && change.files.has(test.file);
   const wasRed = (test: TestResult): boolean => {
     if (unloaded.has(test.file))
-      return (isNew(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots;
+      return (
+        (isNew(test) || hasGrown(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots
+      );
     const earlier = onOldSource.get(test.id);
     return earlier
       ? earlier.status === "failed" && !earlier.snapshot

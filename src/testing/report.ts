@@ -38,6 +38,7 @@ export const Report = z.array(
         message: z.string().optional(),
         snapshot: z.boolean().optional(),
         crashed: z.boolean().optional(),
+        broad: z.literal(true).optional(),
       }),
     ),
   }),

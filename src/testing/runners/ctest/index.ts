@@ -24,7 +24,11 @@ const hasJoinedName = picomatch(JOINED_NAMES);
 const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path) || hasJoinedName(path);
 
 /** The test files behind a test: those that declare it, or else all from which its program is built or which it is given. */
-async function locator({ report, root, tracked }: RunOutput): Promise<(name: string) => Promise<string[]>> {
+async function locator({
+  report,
+  root,
+  tracked,
+}: RunOutput): Promise<(name: string) => Promise<{ files: string[]; broad?: true }>> {
   const listing = parseJson(Listing, await readUntrusted(`${report}.tests`));
   const commands = new Map(listing?.tests.map(({ name, command }) => [name, command]));
   const [home = root, ...lines] = ((await readUntrusted(`${report}.targets`)) ?? "").split("\n");
@@ -37,7 +41,6 @@ async function locator({ report, root, tracked }: RunOutput): Promise<(name: str
     const built = words.flatMap((word) => sources.get(posix.basename(word)) ?? []).filter((path) => SOURCE.test(path));
     const all = [...new Set([...built, ...words])].filter((path) => own.has(path));
     const files = all.some((path) => !HELPER.test(path)) ? all.filter((path) => !HELPER.test(path)) : all;
-    if (files.length < 2) return files;
     for (const path of files) if (!texts.has(path)) texts.set(path, (await readUntrusted(path)) ?? "");
     // As GoogleTest writes it, and as Catch2 and doctest do.
     const [, group, test] = /(\w+)(?:\/\d+)?\.(\w+)/.exec(name) ?? [];
@@ -45,7 +48,7 @@ async function locator({ report, root, tracked }: RunOutput): Promise<(name: str
     const declaring = files.filter(
       (path) => declaration?.test(`${texts.get(path)}`) || texts.get(path)?.includes(`("${name}"`),
     );
-    return declaring.length > 0 ? declaring : files;
+    return declaring.length > 0 ? { files: declaring } : { files, broad: true };
   };
 }
 
@@ -80,9 +83,9 @@ async function read(output: RunOutput): Promise<Report | Unread> {
     const result = hasFailed
       ? { status: "failed" as const, message, crashed: crashed.has(name) }
       : { status: status === "run" ? ("passed" as const) : ("skipped" as const) };
-    const files = await locate(name);
+    const { files, ...reach } = await locate(name);
     for (const file of files.length > 0 ? files : [join(root, "ctest.xml")])
-      entries.push({ file, errors: [], tests: [{ names: [name], ...result }] });
+      entries.push({ file, errors: [], tests: [{ names: [name], ...result, ...reach }] });
   }
   return entries;
 }

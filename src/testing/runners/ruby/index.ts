@@ -3,8 +3,9 @@ import { readUntrusted } from "../../files.ts";
 import { parseJson, type Report } from "../../report.ts";
 import { quote, unquote } from "../../script.ts";
 import { hasTestName } from "../../sides.ts";
+import { readAny } from "../exit-code.ts";
 import type { Runner, RunOutput, Unread } from "../runner.ts";
-import { noneLoaded } from "../shared/unbuilt.ts";
+import { logged, noneLoaded } from "../shared/unbuilt.ts";
 import reporter from "./reporter.rb?raw";
 
 const Event = z.discriminatedUnion("event", [
@@ -26,7 +27,8 @@ async function read(output: RunOutput): Promise<Report | Unread> {
   const lines = ((await readUntrusted(output.report)) ?? "").split("\n");
   const events = lines.flatMap((line) => parseJson(Event, line) ?? []);
   const count = (kind: string): number => events.filter(({ event }) => event === kind).length;
-  if (events.length === 0) return { trouble: "The command ended before RSpec, minitest or test-unit had started." };
+  // The tests are of another framework, or of none.
+  if (events.length === 0) return output.exitCode === 127 ? { trouble: "The command was not found." } : readAny(output);
   if (count("start") > count("end")) return { trouble: "The tests ended before they had all reported." };
   const errors = events.filter((one) => one.event === "error");
   const unloaded = new Set(errors.map(({ file }) => file));
@@ -58,10 +60,11 @@ function rubyRunner(name: string, program: RegExp, runsTests: (rest: string[]) =
       const bundler = words.findIndex((word, index) => /(^|\/)bundler?$/.test(word) && index < at);
       return bundler < 0 ? at : bundler;
     },
-    command: (words, { assets }) => [
-      ...["env", `RUBYLIB=${quote(assets)}\${RUBYLIB:+:"$RUBYLIB"}`, 'RUBYOPT="$RUBYOPT -rdg_reporter"'],
-      ...words.filter((word) => !word.startsWith("--fail-fast")),
-    ],
+    command: (words, { assets }) =>
+      logged([
+        ...["env", `RUBYLIB=${quote(assets)}\${RUBYLIB:+:"$RUBYLIB"}`, 'RUBYOPT="$RUBYOPT -rdg_reporter"'],
+        ...words.filter((word) => !word.startsWith("--fail-fast")),
+      ]),
     read,
     settings: () => ["**/{.rspec,.simplecov,Rakefile,rakefile,Rakefile.rb}"],
   };

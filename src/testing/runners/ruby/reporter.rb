@@ -108,6 +108,9 @@ module DevGenius
       return if Process.pid != PID
 
       if error && !error.is_a?(SystemExit)
+        # With no framework, `raise` is how a script asserts.
+        return if error.instance_of?(RuntimeError) && HOMES.empty?
+
         own = error.is_a?(SyntaxError) || own_frames(error).any?
         write(event: "error", message: describe(error)) if own && !@started
       elsif unloaded
