@@ -133,7 +133,7 @@ const CASES = {
     return {
       files: {
         "api/composer.json": JSON.stringify(about),
-        "api/composer.lock": '{ "packages": [] }',
+        "api/composer.lock": '{ "packages": [], "packages-dev": [] }',
         "api/phpunit.xml": "",
       },
       dependency: wanted("own/tiny", { manifest: "api/composer.json" }),
