@@ -9,6 +9,7 @@ import { verify } from "../proof/verify.ts";
 import { holds, proofLines } from "../report/sections/proof.ts";
 import { loadSettings } from "../settings/parse.ts";
 import type { Settings } from "../settings/schema.ts";
+import { cloneOf } from "../workspace/git/clone/clone.ts";
 import { openPlainShell, openSandbox } from "../workspace/sandbox/sandbox.ts";
 import type { Secrets } from "../workspace/secrets.ts";
 import { EXIT } from "./exit.ts";
@@ -89,6 +90,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
     value === undefined || WITHHELD.test(name) || credentials.includes(name) ? [] : [[name, value]],
   );
   const env = { ...Object.fromEntries(own), ...settings.sandbox.env };
+  const onProgress = process.stderr.isTTY && !options.json ? (text: string) => terminal.warn(`… ${text}`) : undefined;
   return verify({
     repository,
     scratch,
@@ -96,6 +98,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
     kind: options.kind,
     base: await repository.treeOf(base),
     head: await repository.treeOf(head),
+    from: { sha: base },
     checkout: await realpath(user.root),
     baseCache: join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "dev-genius/base-runs"),
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
@@ -104,12 +107,14 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
         home: scratch,
         hostEnv: process.env,
         env: { HOME: homedir(), ...env },
-        ports: [],
+        ports: settings.sandbox.ports,
         mounts: [],
         signal,
       }),
     openSandbox: () => openSandbox({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: process.env, signal }),
-    onProgress: process.stderr.isTTY && !options.json ? (text) => terminal.warn(`… ${text}`) : undefined,
+    onProgress,
+  }).finally(() => {
+    for (const text of (!onProgress && cloneOf(repository, { sha: base })?.missing) || []) terminal.warn(text);
   });
 }
 

@@ -24,6 +24,7 @@ export async function testbedFor(
     shell,
     scratch: join(context.scratch, "testbed"),
     base,
+    from: state.base,
     head: await started(state.head),
     commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },
     recipe: state.scan?.baseline.proven?.recipe,
@@ -35,7 +36,7 @@ export async function testbedFor(
     onProgress: (text) => context.report({ kind: "note", text }),
     ...more,
   });
-  return { testbed, base, shell, seconds };
+  return { testbed, base, shell: testbed.shell, seconds };
 }
 
 export interface Check {

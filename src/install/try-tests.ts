@@ -16,6 +16,8 @@ import { attempt, type Finding, failed, notChecked, ok } from "./finding.ts";
 
 export interface TestSetup {
   repository: Repository;
+  /** The commit that is checked out, if there is one yet. */
+  from?: { sha: string };
   settings: Settings;
   scratch: string;
   hostEnv: HostEnv;

@@ -17,7 +17,7 @@ import { type ProveOptions, prove } from "./prove.ts";
 interface VerifyOptions
   extends Pick<
       TestbedOptions,
-      "repository" | "scratch" | "base" | "head" | "checkout" | "baseCache" | "registryToken" | "onProgress"
+      "repository" | "scratch" | "base" | "head" | "from" | "checkout" | "baseCache" | "registryToken" | "onProgress"
     >,
     Pick<ProveOptions, "kind"> {
   settings: Settings;

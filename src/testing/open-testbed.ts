@@ -5,8 +5,9 @@ import type { Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
 import { digest } from "../syntax/canonical.ts";
 import { applied } from "../workspace/git/changes.ts";
+import { type Clone, cloneOf } from "../workspace/git/clone/clone.ts";
 import { SUBMODULE_MODE } from "../workspace/git/repository.ts";
-import type { ShellResult } from "../workspace/sandbox/shell.ts";
+import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
 import { knownFile, REGISTRIES, viewOf } from "./ecosystems/index.ts";
@@ -25,6 +26,7 @@ import { type Detected, detect } from "./recipe/detect.ts";
 import { readManifests, withSettings } from "./recipe/read.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
+import { withServices } from "./services/with-services.ts";
 import { runSuite, type Selection, type Sightings } from "./suite.ts";
 import { WITH_BINARIES } from "./suite-script.ts";
 import type { CommandOptions, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
@@ -35,6 +37,8 @@ export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environm
   /** Dependencies come from here. */
   head: string;
   commands: Settings["commands"];
+  /** The commit whose history checkouts have, where that is not `base`, and its branch. */
+  from?: { sha: string; branch?: string };
   /** By default, what the manifests say. */
   recipe?: Recipe;
   /** The variables that the settings give, which no recipe overrides. */
@@ -78,7 +82,8 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
     ...variables.map(({ name, value }) => `export ${quote(`${name}=${value}`)}`),
     ...projects.flatMap((project) => project.environment ?? []),
   ];
-  const o = { ...options, scratch, setup: recipe.setup, environment };
+  const shell = withServices(recipe, { ...options, scratch });
+  const o = { ...options, shell, scratch, setup: recipe.setup, environment };
   const tree = await installTree(o.repository, detected, o.base, o.head);
   return new JobTestbed(o, detected, await planInstall(o, detected.projects, tree));
 }
@@ -99,6 +104,18 @@ class JobTestbed implements Testbed {
   get project(): Testbed["project"] {
     const runners = new Set(callsOf(this.detected.suite).map(({ runner }) => runner.name));
     return { runner: [...runners].join(" and "), setup: this.plan.command, test: this.detected.test };
+  }
+
+  get shell(): Shell {
+    return this.o.shell;
+  }
+
+  get missingParts(): string[] {
+    return [...(this.clone?.missing ?? [])];
+  }
+
+  private get clone(): Clone | undefined {
+    return cloneOf(this.o.repository, this.o.from ?? { sha: this.o.base });
   }
 
   get recipe(): Testbed["recipe"] {
@@ -208,14 +225,18 @@ class JobTestbed implements Testbed {
     return this.o.environment;
   }
 
-  private ready(): Promise<CleanCheckout> {
+  private async ready(): Promise<CleanCheckout> {
+    await this.o.shell.ready?.();
     const { repository, scratch, installs, checkout, setup, environment } = this.o;
     const key = JSON.stringify([this.plan.tree, this.plan.command, checkout, setup.length > 0 && environment]);
     this.clean ??=
       installs?.get(key) ??
       mkdtemp(join(scratch, "clean-")).then(async (folder) => {
-        const clean = new CleanCheckout(repository, folder);
-        await clean.setUp(this.plan.tree, (root) => install(this.o, this.plan, root));
+        const clean = new CleanCheckout(repository, folder, this.clone);
+        await clean.setUp(this.plan.tree, (root) => {
+          for (const text of this.missingParts) this.o.onProgress?.(text);
+          return install(this.o, this.plan, root);
+        });
         return clean;
       });
     installs?.set(key, this.clean);
@@ -244,7 +265,7 @@ class JobTestbed implements Testbed {
     const script = [...this.environment, ...this.detected.projects.map(({ ecosystem }) => ecosystem.version)].join(
       "\n",
     );
-    const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds });
+    const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds, servicesOnDemand: true });
     return digest(tree, JSON.stringify(this.detected.suite), await this.effect(), output);
   }
 

@@ -1,6 +1,6 @@
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Recipe, RecipeCommand } from "../domain/outputs/recipe.ts";
-import type { ShellOptions, ShellResult } from "../workspace/sandbox/shell.ts";
+import type { Shell, ShellOptions, ShellResult } from "../workspace/sandbox/shell.ts";
 
 export type Side = "tests" | "harness" | "docs" | "source";
 
@@ -68,6 +68,10 @@ export interface Testbed {
   project: { runner: string; setup: string | null; test: string };
   /** As it applies to the base, with the projects' own installs. */
   recipe: Recipe & { installs: RecipeCommand[] };
+  /** Its commands find the recipe's services. */
+  shell: Shell;
+  /** A sentence or two on each submodule, LFS file or the like that checkouts have had to do without. */
+  missingParts: string[];
   /** Sets up, and gives a digest that is equal for two recipes that come to the same. */
   effect(): Promise<string>;
   sideOf(path: string): Side;

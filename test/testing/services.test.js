@@ -4,10 +4,13 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { runTool } from "../../src/agent/tools/run.ts";
+import { EMPTY_RECIPE } from "../../src/domain/outputs/recipe.ts";
 import { serverFor } from "../../src/testing/services/servers/index.ts";
 import { parseImage } from "../../src/testing/services/servers/server.ts";
 import { withServices } from "../../src/testing/services/with-services.ts";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
+import { manifest, nodeTests, open, outcomes } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
@@ -145,4 +148,30 @@ test("a container engine runs any image, with no network and no mount, and keeps
   expect(calls.find(([verb]) => verb === "create")).toEqual(
     expect.arrayContaining(["--network=none", "--env=NOTE=a 'b'\n$c", "docker.io/example/store:1"]),
   );
+});
+
+test("judged runs, an agent's tests and its commands each find the service as set-up left it", async (context) => {
+  needs(context, "bubblewrap", "redis-server");
+  const hostEnv = { PATH: pathWith() };
+  const shell = await openSandbox({ home: tempDir(), hostEnv, env: {}, ports: [], mounts: [] });
+  const command = (text) => [{ text, dir: ".", source: SOURCE }];
+  const recipe = {
+    ...EMPTY_RECIPE,
+    services: [service("redis", 6379)],
+    setup: command("redis-cli set n 41"),
+    test: command("node --test"),
+  };
+  const counts = nodeTests(
+    'import { execSync } from "node:child_process";',
+    'test("counts", () => assert.equal(Number(execSync("redis-cli incr n")), 42));',
+  );
+  const { testbed, base } = await open(
+    { "package.json": manifest("node --test"), "a.test.js": counts },
+    { shell, recipe },
+  );
+  const passed = ["passed a.test.js > counts"];
+  expect(outcomes(await testbed.runTests(base))).toEqual(passed);
+  const copy = await testbed.openWorkingCopy(base);
+  expect(await runTool(copy, testbed.shell, 60).run({ command: "redis-cli incr n" })).toBe("Exit code 0.\n42");
+  expect(outcomes(await copy.runTests())).toEqual(passed);
 });

@@ -16,7 +16,7 @@ import type { Terminal } from "../terminal.ts";
 import { UserRepository } from "../user-repository.ts";
 
 /** What init, uninstall and doctor start from. */
-export interface Session extends Place {
+export interface Session extends Place, Pick<TestSetup, "from"> {
   user: UserRepository;
   origin: Origin | null;
   terminal: Terminal;
@@ -39,7 +39,8 @@ export async function withSession(
   const interruption = new Problem("usage", "Interrupted.", "Run it again to carry on.");
   return interruptibly(async (scratch, signal) => {
     const repository = await user.privateView(scratch);
-    const head = await user.git("rev-parse", "--verify", "--quiet", "HEAD^{tree}");
+    const head = await user.git("rev-parse", "HEAD", "HEAD^{tree}", "--");
+    const [sha, tree] = head.ok ? head.out.split("\n") : [];
     await user.complete("HEAD");
     return work({
       user,
@@ -49,7 +50,8 @@ export async function withSession(
       repository,
       root: user.root,
       signal,
-      tree: head.ok ? head.out : await repository.edit(null, []),
+      tree: tree ?? (await repository.edit(null, [])),
+      from: sha ? { sha } : undefined,
       installed: await readRecord(user.root),
       origin: await findOrigin(user),
     });
@@ -62,9 +64,10 @@ export async function settingsOnDisk({ root }: Session): Promise<Settings> {
 }
 
 export function testSetupFor(session: Session, settings: Settings): TestSetup {
-  const { repository, scratch, signal, terminal } = session;
+  const { repository, from, scratch, signal, terminal } = session;
   return {
     repository,
+    from,
     scratch,
     signal,
     settings,

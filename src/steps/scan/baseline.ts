@@ -77,7 +77,7 @@ export function baselineOfLastAttempt({ state, unit }: StepContext): Baseline | 
     : undefined;
 }
 
-interface Base extends Pick<StepContext, "repository" | "settings"> {
+interface Base extends Pick<StepContext, "settings"> {
   state: { base: { sha: string } };
 }
 
@@ -86,7 +86,7 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
   const { best, setback } = outcome;
   if (!isTrusted(best)) {
     const { kind, message, fix, detail } = best.problem as Problem;
-    throw new Problem(kind, sentences(message, await missingParts(context)), `${fix} ${then}`, detail);
+    throw new Problem(kind, sentences(message, ...(best.testbed?.missingParts ?? [])), `${fix} ${then}`, detail);
   }
   const { testbed, run, sliver, recipe } = best;
   const checks = await runChecks(testbed, context.state.base.sha, configuredChecks(context.settings));
@@ -101,20 +101,11 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
     sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,
     setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,
     isAnalysts(recipe) && `No file says how to run the tests, so the analyst found a way: \`${testbed.project.test}\`.`,
-    failing.length > 0 && (await missingParts(context)),
+    ...testbed.missingParts,
   ];
   const proven = provenFrom(best, outcome);
   return {
     baseline: { ...testbed.project, passed: passedIds(run).size, failing: failing.sort(), proven },
     caveats: caveats.filter((text): text is string => Boolean(text)),
   };
-}
-
-/** Says so if checkouts lack something that the tests may need, since the failures would not. */
-export async function missingParts({ repository, state }: Base): Promise<string> {
-  const parts = [
-    (await repository.read(state.base.sha, ".gitmodules")) && "submodules",
-    (await repository.read(state.base.sha, ".gitattributes"))?.includes("filter=lfs") && "Git LFS files",
-  ].filter(Boolean);
-  return parts.length > 0 ? `Dev-Genius does not fetch ${parts.join(" or ")}, so tests that need them fail here.` : "";
 }

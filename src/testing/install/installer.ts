@@ -68,7 +68,7 @@ const exposed = new WeakSet<Shell>();
 
 /** Call before a shell runs unapproved code. That code can leave settings in HOME, which set-up would obey. */
 export function closeNetwork(shell: Shell): void {
-  exposed.add(shell);
+  exposed.add(shell.beneath ?? shell);
 }
 
 function tokenVariables(value: string): Record<string, string> {
@@ -98,7 +98,7 @@ async function online(
   scripts: "on" | "off",
   { source, script = command }: { source?: Source; script?: string } = {},
 ): Promise<void> {
-  if (exposed.has(o.shell))
+  if (exposed.has(o.shell.beneath ?? o.shell))
     throw new Error("Nothing may use the network once a working copy is open or a change has run.");
   const token = o.registryToken;
   const secrets = token && scripts === "off" ? tokenVariables(token) : blankToken(token);
