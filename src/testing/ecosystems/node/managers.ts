@@ -63,6 +63,7 @@ const YARN_CLASSIC: Manager = {
   add: (packages, dev) => `yarn add --ignore-scripts --ignore-workspace-root-check ${dev ? "--dev " : ""}${packages}`,
   stranger: /YN\d{4}|(Usage|Syntax) Error|The engine "yarn"|[Cc]orepack/,
   published: ["yarn", "1"],
+  skipsBuilds: true,
 };
 
 const YARN: Manager = {

@@ -78,9 +78,10 @@ const poetry: Manager = {
   install(view, dir, runner, isLean) {
     const { extras, groups }: Needs = needsOf(view, dir, runner, isLean);
     const isOptional = (name: string): unknown => tomlAt(pyprojectIn(view, dir), `tool.poetry.group.${name}.optional`);
-    const chosen = isLean
-      ? flags("--only", ["main", ...groups.keys()])
-      : flags("--with", [...groups.keys()].filter(isOptional));
+    const others = entriesAt(pyprojectIn(view, dir), "tool.poetry.group").flatMap(([name]) =>
+      groups.has(name) ? [] : name,
+    );
+    const chosen = flags("--with", [...groups.keys()].filter(isOptional)) + flags("--without", isLean ? others : []);
     const install = `${POETRY} install --no-interaction --no-root${chosen}${flags("--extras", extras.keys())}`;
     return isLean ? `${POETRY} lock --no-interaction && ${install}` : install;
   },

@@ -21,6 +21,7 @@ const OTHER_PYTHON =
 
 function deadEnd(output: string): Mend | undefined {
   if (OTHER_PYTHON.test(output)) return { cause: "The machine lacks the Python version that the project asks for." };
+  if (/changed significantly since poetry.lock/.test(output)) return { cause: "poetry.lock is out of date." };
   if (UNREACHABLE.test(output)) return { cause: "The package index cannot be reached, or lacks a package." };
   return /ensurepip is not available/.test(output) ? { cause: "The machine's Python has no venv module." } : undefined;
 }
