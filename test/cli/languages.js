@@ -99,7 +99,27 @@ const maven = {
   command: "mvn -q test",
 };
 
-export const LANGUAGES = { python, go, rust, maven };
+const CHECKS = 'const assert = require("node:assert");\nconst { half } = require("../half.js");\n';
+
+/** No runner at all, so the evidence is the exit code of the whole command. */
+const scripts = {
+  name: "A project with its own test script",
+  tools: [],
+  source: "half.js",
+  files: {
+    "package.json": '{ "scripts": { "test": "node run.js" } }\n',
+    "run.js": 'for (const name of require("node:fs").readdirSync("test")) require("./test/" + name);\n',
+    "half.js": "exports.half = function (a) {\n  return a;\n};\n",
+    "test/half.js": `${CHECKS}assert.equal(half(0), 0);\n`,
+  },
+  fix: ["return a", "return a >> 1"],
+  red: ["test/half.js", "assert.equal", "assert.equal(half(4), 2);\nassert.equal"],
+  qa: ["test/odd.js", `${CHECKS}assert.equal(half(7), 3);\n`],
+  id: "(test command) > (exit code)",
+  command: "npm test",
+};
+
+export const LANGUAGES = { python, go, rust, maven, scripts };
 
 export const REQUEST = "half should halve its argument";
 
@@ -115,7 +135,8 @@ export const evidence = (file, name) => ({ evidence: [{ criterion: "AC-1", tests
 
 /** The developer also runs the tests by hand, which leaves their output in a checkout that ignores nothing. */
 export function scriptFor(language) {
-  const { source, fix, red, redId, qa, qaId, command } = language;
+  const { source, fix, red, redId, qa, qaId, id, command } = language;
+  const cite = (file, name) => (id ? evidence(...id.split(" > ")) : evidence(file, name));
   const fact = { text: "Halves a number", file: source, line: 1 };
   const requirement = { id: "R-1", text: "half halves", quote: REQUEST, status: "missing" };
   return Object.entries({
@@ -125,9 +146,9 @@ export function scriptFor(language) {
     docs: replies.docs,
     develop: [
       turn(edit(...red), lock, edit(source, ...fix), call("run", { command })),
-      submit({ summary: "Divides by two.", ...evidence(red[0], redId) }),
+      submit({ summary: "Divides by two.", ...cite(red[0], redId) }),
     ],
-    qa: [turn(write(...qa)), submit(evidence(qa[0], qaId))],
+    qa: [turn(write(...qa)), submit(cite(qa[0], qaId))],
     review: replies.review,
     rescan: [submit({ modules: [fact], gaps: [] })],
   });

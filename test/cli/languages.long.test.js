@@ -65,6 +65,7 @@ test.for(Object.values(LANGUAGES))(
     expect(changed.stdout.split("\n")).toEqual([...new Set([language.source, language.red[0], language.qa[0]])].sort());
     const report = JSON.parse((await run("node", join(built, "dg.mjs"), "report", "--json")).stdout);
     expect(report).toMatchObject({ status: "ready", sandboxed: true, gates: Array(9).fill({ state: "passed" }) });
+    expect(JSON.stringify(report).includes("Evidence: coarse, since a command")).toBe(Boolean(language.id));
     expect(all).toContain(language.measures ? "coverage passed: The tests run 1 of 1" : "coverage not run");
     expect((await run("ls", "-A", temporary)).stdout).toBe("");
   },
