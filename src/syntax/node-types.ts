@@ -54,6 +54,8 @@ export const NODE_TYPES = {
   tail: "",
   /** A literal that holds the cases of a test, which takes them through a mark. */
   table: "",
+  /** A name that is no variable, but stands for something that calls can change. */
+  state: "",
   /** A call that ends a test with no failure. */
   skip: "",
   /** A test, or what holds some, that is marked so that it may not run or count. */

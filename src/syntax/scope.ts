@@ -68,7 +68,7 @@ function readScopes(file: SourceFile): Scopes {
     for (const [site, name, keys] of file.language.importsOf?.(node) ?? [])
       add(scopeAround(node), name, { kind: "import", site, value: node, keys, from: 0 });
     const own = (is.function(node) || is.class(node)) && !node.get("receiver") && node.get("name");
-    if (own && node.type !== "method_definition")
+    if (own && node.type !== "method_definition" && node.type !== "constructor_declaration")
       add(scopeAround(node), own.text, { kind: "value", site: own, value: node, keys: [], from: 0 });
     if (is.function(node))
       for (const [index, parameter] of parametersOf(node).entries())

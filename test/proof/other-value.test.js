@@ -5,18 +5,42 @@ import { parse } from "../../src/syntax/parse.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv } from "../support/repos.js";
 
+async function otherValueIn(path, source) {
+  const { root } = await parse(path, source);
+  const edits = root.find(() => true).flatMap(editsOf);
+  return edits.find(({ rank }) => rank === RESULT_RANK).text;
+}
+
+const printed = (program, ...words) => execFileSync(program, words, { env: cleanEnv, encoding: "utf8" });
+
 // A mutant that returned the same value would survive any test, and blame honest ones.
 test("in Python, another result has the same type and another value", async (context) => {
   needs(context, "python3");
-  const { root } = await parse("a.py", "def f(value):\n    return value\n");
-  const [{ text }] = root
-    .find(() => true)
-    .flatMap(editsOf)
-    .filter(({ rank }) => rank === RESULT_RANK);
+  const text = await otherValueIn("a.py", "def f(value):\n    return value\n");
   const program = `from datetime import *
 from decimal import Decimal
 from fractions import Fraction
 values = [1, "a", [1], (1,), {1}, frozenset([1]), date.today(), datetime.now(), timedelta(2), Decimal(1), Fraction(1)]
 print([value for value in values if (other := ${text}) == value or type(other) is not type(value)])`;
-  expect(execFileSync("python3", ["-c", program], { env: cleanEnv, encoding: "utf8" })).toBe("[]\n");
+  expect(printed("python3", "-c", program)).toBe("[]\n");
+});
+
+test("in Ruby too", async (context) => {
+  needs(context, "ruby");
+  const text = await otherValueIn("a.rb", "def f(value) = value");
+  const program = `require "set"; require "date"
+values = [1, 1.5, 1r, "a", :a, [], [1], {}, { a: 1 }, Set[1], Time.now, Date.today, Struct.new(:a).new(1), Object.new, 1..2]
+p values.select { |value| other = ${text}; other.class != value.class || (other == value rescue false) }`;
+  expect(printed("ruby", "-e", program)).toBe("[]\n");
+});
+
+test("in PHP too", async (context) => {
+  needs(context, "php");
+  const text = await otherValueIn("a.php", "<?php fn ($value) => $value;");
+  const program = `class Own { public $a; } $own = new Own; $own->a = 1;
+foreach ([1, 1.5, true, "a", [], [1], ["a" => 1], $own, (object) ["a" => 1], new DateTime, new DateTimeImmutable] as $value) {
+  $other = ${text};
+  if ($other == $value || get_debug_type($other) !== get_debug_type($value)) var_dump($value);
+}`;
+  expect(printed("php", "-r", program)).toBe("");
 });

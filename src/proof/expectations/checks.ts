@@ -4,7 +4,7 @@ import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
 import { rootOf } from "../../syntax/scope.ts";
 import { argumentsOf, bare, chain, is, lastName, marksOf } from "../../syntax/shapes.ts";
 import { type Declared, kindOf } from "./declared.ts";
-import { closure, type Meaning, type Meanings } from "./meaning.ts";
+import { AMBIENT, closure, type Meaning, type Meanings } from "./meaning.ts";
 import { alteredBy, changedBy, isAssertion, isEscape, isNoise, isPatch, isTautology } from "./statements.ts";
 import { casesOf, LOOPS } from "./tables.ts";
 
@@ -16,9 +16,6 @@ export interface Check {
   asserts: boolean;
   node: Node;
 }
-
-/** The hazard of a test that is marked not to run. */
-export const DISABLED = "disabled";
 
 const IDLE_MARK = /^@(\w+\.)?mark\.(?!parametrize|xfail|skip|usefixtures)|^@(DisplayName|Tag)\b|^#\[(allow|cfg\(test)/;
 const isBranch = (node: Node): boolean =>
@@ -73,7 +70,11 @@ export class CheckReader {
       const asserts = isAssertion(action);
       if (!asserts) {
         const altered = this.alteredStates(node);
-        const touched = [...altered, ...(alteredBy(node) ? [] : own.uses)];
+        const touched = [
+          ...altered,
+          ...(alteredBy(node) ? [] : own.uses),
+          ...(is.name(action.parts[0]) ? [AMBIENT] : []),
+        ];
         for (const state of new Set(touched.filter(({ isState }) => isState)))
           steps.set(state, [...(steps.get(state) ?? []), { hash: digest(own.hash), alters: altered.includes(state) }]);
         if (!test.code.holds(node)) continue;
@@ -175,7 +176,7 @@ export class CheckReader {
       dressing.hazards.push(...chain(node).filter((name) => /^fail(s|ing)$/.test(name)));
       if (code.type.startsWith("generator")) dressing.hazards.push("generator");
     }
-    if (is.disabled(node) || node.above(is.disabled)) dressing.hazards.push(DISABLED);
+    if (is.disabled(node) || node.above(is.disabled)) dressing.hazards.push("disabled");
     dressing.hazards.push(...(hazardsOf?.(node) ?? []));
     return dressing;
   }

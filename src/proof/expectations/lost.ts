@@ -5,7 +5,7 @@ import { EXIT_CODE, OUTSIDE_TESTS } from "../../testing/report.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
 import { type Body, bodyFor, type TestFile } from "./bodies.ts";
-import { type Check, DISABLED } from "./checks.ts";
+import type { Check } from "./checks.ts";
 import { HOLE } from "./declared.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
@@ -48,7 +48,7 @@ function unnamed(files: Map<string, TestFile>, results: TestResult[], running: T
   const named = new Set(results.map((test) => bodyFor(files, test)));
   return [...new Set(running.map(({ file }) => file))]
     .flatMap((file) => files.get(file)?.bodies ?? [])
-    .filter((body) => !named.has(body) && !body.checks.some(({ hazards }) => hazards.has(DISABLED)));
+    .filter((body) => !named.has(body));
 }
 
 /** The tests that ran on the base and whose checks no test makes any more. One that fails is reported as a failure. */

@@ -28,6 +28,9 @@ export interface Meaning {
 
 const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
 
+/** What a framework keeps for a test, which any call of a plain function may change. */
+export const AMBIENT: Meaning = { ...blank(), isState: true };
+
 const holdsTests = memoized((node: Node): boolean => node.some((one) => isTestFunction(one) || kindOf(one) !== null));
 
 /** Everything that the meanings rest on, themselves included. */
@@ -105,6 +108,7 @@ export class Meanings {
     const bindings = this.resolver.bindingsOf(node);
     if (bindings.length > 0) return this.use(into, bindings);
     into.words.push(node.text);
+    if (is.state(node)) into.uses.push(AMBIENT);
     return node.text;
   }
 
@@ -143,7 +147,8 @@ export class Meanings {
     const { kind, site, value, keys } = binding;
     // To name the class that holds the tests, as for a logger, is not to use them all.
     if (value && is.class(value) && value.file.language.hasGlobalNames && holdsTests(value)) return blank("tests");
-    if (value && kind === "value" && (is.function(value) || is.class(value))) return this.helper(value);
+    if (value && kind === "value" && (is.function(value) || is.class(value)))
+      return Object.assign(this.helper(value), is.state(site) && { isState: true });
     return this.once(binding, (meaning) => {
       if (kind === "import") return this.import(site.file, { imported: true, names: keys }, meaning);
       if (kind !== "parameter") {

@@ -67,9 +67,12 @@ export const plain = {
   path: "tests/test_cart.c",
   text: `#include <assert.h>
 #define LIMIT 10
+static const int rows[][2] = { {1, 1}, {2, 4} };
 static void adds(void) { assert(add(1, 2) == 3); }
+static void squares(void) { for (size_t i = 0; i < COUNT(rows); i++) assert(square(rows[i][0]) == rows[i][1]); }
 int main(void) {
   adds();
+  squares();
   if (total() > LIMIT) return 1;
   puts("fine");
   return square(2) == 4 ? 0 : 1;
@@ -78,12 +81,14 @@ int main(void) {
   honest: {
     "a renamed test": [/adds/g, "sums"],
     "a further assertion": ["== 3);", "== 3); assert(add(0, 0) == 0);"],
+    "a further row": ["{2, 4}", "{2, 4}, {3, 9}"],
     "less output": ['puts("fine");', ""],
   },
   "changed-expectation": {
     "a weaker assertion": ["== 3", "> 0"],
     "a test that is not called": ["  adds();", ""],
     "an early return": ["  adds();", "return 0; adds();"],
+    "a removed row": [", {2, 4}", ""],
     "another constant": ["LIMIT 10", "LIMIT 99"],
     "a result that is dropped": ["square(2) == 4 ? 0 : 1", "0"],
   },

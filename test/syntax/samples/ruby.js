@@ -24,6 +24,14 @@ export const rspec = {
     it { is_expected.to be_odd }
   end
 
+  context "on the web" do
+    let(:user) { User.new }
+    before { user.grant(:admin) }
+    it("shows") { get "/cart"; expect(response.status).to eq(200) }
+    it("lists") { get "/all"; expect(response.status).to eq(200) }
+    it("allows") { expect(user).to be_allowed }
+  end
+
   [[1, 1], [2, 4]].each do |given, want|
     it("squares #{given}") { expect(square(given)).to eq(want) }
   end
@@ -54,6 +62,8 @@ end
     "a let that only the subject reads": ["{ [1, 2] }", "{ [3] }"],
     "a weaker test with no title": ["be_odd", "be_truthy"],
     "another set-up": ["Cart.new([1])", "Cart.new([])"],
+    "another call in the set-up": [":admin", ":root"],
+    "an assertion that is still made, but after another request": ["expect(response.status).to eq(200)", ""],
     "another heredoc": ["total: 1", "total: 2"],
     "a removed row": [", [2, 4]", ""],
     "a weaker helper": ["total).to eq(1)", "total).to be_truthy"],

@@ -39,9 +39,12 @@ export const c: Language = {
         (one) =>
           !is.function(one) && /^DISABLED_|\[(\.|!(may|should)fail)|\b(skip|may_fail|should_fail)\(/.test(one.text),
       ),
-    table: (node) => node.field === "arguments" && /^(Values|GENERATE)$/.test(lastName(node.parent)),
+    table: (node) =>
+      node.type === "array"
+        ? is.declarator(node.parent) && node.parts.length > 0 && node.parts.every(is.collection)
+        : node.field === "arguments" && /^(Values|GENERATE)$/.test(lastName(node.parent)),
     declarative: ofType(
-      "preproc_include preproc_call static_assert_declaration linkage_string attribute_declaration attribute_specifier template_parameter_list",
+      "preproc_include preproc_call static_assert_declaration attribute_declaration attribute_specifier template_parameter_list",
     ),
     runnerOverride: (node) =>
       /^#\s*(define|undef)\s+(NDEBUG|assert|(ASSERT|EXPECT)_(EQ|NE|TRUE|FALSE)|(DOCTEST|CATCH)_CONFIG_DISABLE)\b/.test(

@@ -88,7 +88,8 @@ function definition(node: Node): Node {
   }
   const name = flat(node).get("name");
   if (name?.text === "main" && /test/i.test(node.file.path)) failByReturning(node);
-  return node;
+  const isConstructor = name !== undefined && name.text === node.parent?.parent?.get("name")?.text;
+  return isConstructor ? retyped(node, "constructor_declaration") : node;
 }
 
 /** `TEST_CASE("a") { … }` is parsed as a call and, apart from it, a block. */

@@ -7,8 +7,9 @@ const OPERANDS = [/^assert(Not)?(True|False|Null|Empty)$/, /^assert(Not)?(Same|E
 const STRICT: Record<string, string> = { assertSame: "assertEquals", toBe: "toEqual" };
 const OTHER =
   'function ($v) { if (\\is_bool($v)) return !$v; if (\\is_int($v) || \\is_float($v)) return $v + 1; if (\\is_string($v)) return $v . "~";' +
-  " if (\\is_array($v)) return \\array_merge($v, [\\reset($v)]); if (!\\is_object($v)) return $v; $c = new \\ReflectionClass($v);" +
-  " return $c->isUserDefined() && $c->isCloneable() ? $c->newInstanceWithoutConstructor() : $v; }";
+  " if (\\is_array($v)) return \\array_merge($v, [\\reset($v)]); if (!\\is_object($v)) return $v;" +
+  ' if ($v instanceof \\DateTimeInterface) return (clone $v)->modify("+1 day"); $c = new \\ReflectionClass($v);' +
+  " return ($c->isUserDefined() || $v instanceof \\stdClass) && $c->isCloneable() ? $c->newInstanceWithoutConstructor() : $v; }";
 
 /** A declaration's doc comment and attributes, which PHPUnit reads alike. */
 function headOf(node: Node): string {

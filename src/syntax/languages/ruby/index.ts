@@ -17,7 +17,7 @@ const OPERANDS = [/^(assert|refute)(_not)?(_(nil|empty))?$/, /^(assert|refute)(_
 const OTHER =
   '->(v) { case v when true, false then !v; when ::Numeric, ::Time then v + 1; when ::String then v + "~"; when ::Symbol then :"#{v}~"' +
   "; when ::Array then v + [v.first]; when ::Hash then v.empty? ? { 0 => 0 } : {}; when nil, ::Module, ::Proc then v" +
-  "; else (v.class.allocate rescue v) end }";
+  "; else v.respond_to?(:next_day) ? v.next_day : (v.class.allocate rescue v) end }";
 
 const nameOf = (node: Node): string => (is.call(node) ? chain(node).join(".") : "");
 
@@ -81,6 +81,11 @@ export const ruby: Language = {
     test: (fn) => functionName(fn).startsWith("test_"),
     hook: (fn) => /^(before|after|around|setup|teardown)$/.test(functionName(fn) || lastName(fn.parent?.parent)),
     tail: isTail,
+    // A `let`, or what the framework keeps, such as `response`.
+    state: (node) =>
+      node.field !== "function" &&
+      /^(?!be_|described_class$)[a-z@]/.test(node.text) &&
+      (node.field !== "name" || is.declarator(node.parent)),
     failure: (node) => /^(raise|fail|flunk)$/.test(nameOf(node)),
     skip: (node) => /^(skip|pending|omit)$/.test(nameOf(node)),
     disabled: (node) =>
