@@ -47,7 +47,7 @@ const ETC = [
   // Debian's launcher of Chromium fails without this.
   "chromium.d",
 ];
-const ETC_OF_LANGUAGES = /^(java(-.+)?|python[\d.]*|perl|php)$/;
+const ETC_OF_LANGUAGES = /^(java(-.+)?|python[\d.]*|perl|php(\d*|\.ini|\.d)|dotnet)$/;
 const ETC_OF_RESOLVER = ["resolv.conf", "hosts", "host.conf", "gai.conf"];
 
 /** Bubblewrap's options. A later mount covers an earlier one, so their order matters. */

@@ -6,9 +6,9 @@ export type HostEnv = Record<string, string | undefined>;
 const LOCALE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 const PROXIES = /^(https?|all|no)_proxy$/i;
 const REGISTRIES =
-  /^((npm|pnpm)_config_(@.+:)?registry|yarn_(npm_registry_server|registry)|corepack_npm_registry|(pip|uv)_(extra_)?index_url|pip_trusted_host|uv_(default_)?index|go(proxy|sumdb)|cargo_registries_\w+_index|rustup_dist_server)$/i;
+  /^((npm|pnpm)_config_(@.+:)?registry|yarn_(npm_registry_server|registry)|corepack_npm_registry|(pip|uv)_(extra_)?index_url|pip_trusted_host|uv_(default_)?index|go(proxy|sumdb)|cargo_registries_\w+_index|rustup_dist_server|bundle_mirror__\w+)$/i;
 const CERTIFICATES =
-  /^(node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_cert|npm_config_cafile|cargo_http_cainfo)$/i;
+  /^(node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_cert|npm_config_cafile|cargo_http_cainfo|bundle_ssl_ca_cert|composer_cafile)$/i;
 const CREDENTIAL_FILES =
   /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_(SHARED_CREDENTIALS|CONFIG|WEB_IDENTITY_TOKEN)_FILE|(ANTHROPIC_IDENTITY|AZURE_FEDERATED)_TOKEN_FILE)$/;
 

@@ -20,6 +20,7 @@ const LOCATIONS: Record<string, string | null> = {
   GOROOT: null,
   DOTNET_ROOT: null,
   PIPX_HOME: null,
+  GEM_HOME: null,
   RUSTUP_HOME: ".rustup",
   PYENV_ROOT: ".pyenv",
   RBENV_ROOT: ".rbenv",
@@ -30,7 +31,17 @@ const LOCATIONS: Record<string, string | null> = {
 const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "RUSTUP_TOOLCHAIN"];
 
 /** Folders under HOME that mix programs with personal files. A toolchain deeper inside is still fine. */
-const PERSONAL = ["bin", ".local/bin", ".local/lib", ".local/share", ".config", ".cache", ".cargo"];
+const PERSONAL = [
+  "bin",
+  ".local/bin",
+  ".local/lib",
+  ".local/share",
+  ".config",
+  ".cache",
+  ".cargo",
+  ".gem",
+  ".local/share/gem",
+];
 /** What shows that a folder is an installation. A Go distribution has `pkg/tool`, and a conda environment may have no `lib`. */
 const PREFIX_MARKS = ["lib", "libexec", "pkg/tool", "conda-meta"];
 /** Here a program's neighbours are documents, settings or sockets, unless it is part of an installation. */

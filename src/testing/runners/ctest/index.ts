@@ -15,6 +15,7 @@ const Listing = z.object({ tests: z.array(z.object({ name: z.string(), command: 
 const Target = z.object({ nameOnDisk: z.string(), sources: z.array(z.object({ path: z.string() })) });
 
 const SOURCE = /\.(c|cc|cpp|cxx|cu|f90|mm?)$/i;
+const FAULT = /Assertion .* failed|\bFAIL|\[fail|: (Failure|error|ERROR)\b/;
 const HELPER = /(^|[/_-])(main|utils?|helpers?|common|unity|doctest|catch\w*|gtest-all|gmock\w*)\.\w+$/;
 
 /** Such as xmltest.cpp, and not latest.c. */
@@ -77,9 +78,9 @@ async function read(output: RunOutput): Promise<Report | Unread> {
     const { name = "", status } = test.attributes;
     const reason = childOf(test, /^skipped$/)?.attributes.message ?? "";
     const hasFailed = status === "fail" || (status === "notrun" && !reason.startsWith("SKIP_"));
-    const message = (childOf(test, /^system-out$/)?.text.trim() || reason || crashed.get(name) || "It failed.").slice(
-      -4000,
-    );
+    const printed = childOf(test, /^system-out$/)?.text.trim() ?? "";
+    const parts = [crashed.get(name), reason, linesLike(printed, FAULT), printed.slice(-2000)];
+    const message = [...new Set(parts)].filter(Boolean).join("\n") || "It failed, and printed nothing.";
     const result = hasFailed
       ? { status: "failed" as const, message, crashed: crashed.has(name) }
       : { status: status === "run" ? ("passed" as const) : ("skipped" as const) };

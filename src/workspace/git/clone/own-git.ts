@@ -45,7 +45,8 @@ export async function writeOwnGit(
   const files = {
     config: await configFor(repository.format, parts),
     HEAD: branch ? `ref: refs/heads/${branch}\n` : `${head}\n`,
-    "packed-refs": refs.map(([ref, object]) => `${object} ${ref}\n`).join(""),
+    // The .NET SDK refuses the file without git's heading.
+    "packed-refs": ["# pack-refs with: \n", ...refs.map(([ref, object]) => `${object} ${ref}\n`)].join(""),
     shallow: history?.shallow.map((commit) => `${commit}\n`).join(""),
   };
   for (const [name, text] of Object.entries(files)) if (text) await writeFile(join(own, name), text);
