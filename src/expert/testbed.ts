@@ -1,32 +1,37 @@
 import { join } from "node:path";
 import { filesOf } from "../domain/outputs/plan.ts";
 import type { Settings } from "../settings/schema.ts";
+import { viewOf } from "../testing/ecosystems/index.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
-import { starterKit, withStarter } from "../testing/starters.ts";
+import { type Starter, started, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import type { StepContext } from "./step.ts";
 
+/** How the run sets the tests up, while its base has none. */
+export async function starterOf({
+  repository,
+  state,
+}: Pick<StepContext, "repository" | "state">): Promise<Starter | undefined> {
+  const name = state.scan?.starter;
+  return name ? starterFor(await viewOf(repository, state.base.sha), name) : undefined;
+}
+
 /** `base` is what the tests start from: the base, with their set-up if the run has to add that. */
 export async function testbedFor(
   context: StepContext,
-  more: Partial<TestbedOptions> = {},
+  { starter, ...more }: Partial<TestbedOptions> & { starter?: Starter } = {},
 ): Promise<{ testbed: Testbed; base: string; shell: Shell; seconds: number }> {
   const { repository, state, settings } = context;
   const shell = more.shell ?? (await context.openShell());
   const seconds = settings.limits.commandMinutes * 60;
-  const starter = state.scan?.starter;
-  const started = async (commit: string): Promise<string> =>
-    starter ? withStarter(repository, commit, starter) : commit;
-  const base = await started(state.base.sha);
+  const plain = { repository, base: state.base.sha, head: state.head, commands: settings.commands };
+  const trees = await started(plain, starter ?? (await starterOf(context)));
   const testbed = await openTestbed({
-    repository,
+    ...trees,
     shell,
     scratch: join(context.scratch, "testbed"),
-    base,
     from: state.base,
-    head: await started(state.head),
-    commands: { ...(starter && { test: starterKit(starter).test }), ...settings.commands },
     recipe: state.scan?.baseline.proven?.recipe,
     ownVariables: Object.keys(settings.sandbox.env),
     seconds,
@@ -36,7 +41,7 @@ export async function testbedFor(
     onProgress: (text) => context.report({ kind: "note", text }),
     ...more,
   });
-  return { testbed, base, shell: testbed.shell, seconds };
+  return { testbed, base: trees.base, shell: testbed.shell, seconds };
 }
 
 export interface Check {

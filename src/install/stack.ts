@@ -2,6 +2,7 @@ import { COMMAND_CHECKS } from "../quality/commands.ts";
 import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import { scriptFor } from "../testing/recipe/checks.ts";
 import { readRecipe } from "../testing/recipe/read.ts";
+import { starterFor } from "../testing/starters.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 
 /** What a repository is built with. */
@@ -9,6 +10,8 @@ export interface Stack {
   /** Such as `Node and Go (in server)`. Empty when nothing is known. */
   name: string;
   hasTests: boolean;
+  /** Whether it has none, and a plan would set them up. */
+  hasStarter: boolean;
   /** Likely values for the settings under `commands`. */
   commands: Record<string, string>;
   /** The text of the top package.json, whose layout the repository's formatter accepts. */
@@ -30,6 +33,7 @@ export async function detectStack(repository: Repository, tree: string): Promise
   return {
     name: new Intl.ListFormat("en").format(names),
     hasTests: (await readRecipe(view, {})).test.length > 0,
+    hasStarter: Boolean(await starterFor(view)),
     commands,
     manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),
   };

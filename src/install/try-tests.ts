@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
-import { baselineIn } from "../steps/scan/baseline.ts";
-import { openTestbed } from "../testing/open-testbed.ts";
+import { baselineIn, baselineWith } from "../steps/scan/baseline.ts";
+import { viewOf } from "../testing/ecosystems/index.ts";
+import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { describeRecipe, type RecipeLine } from "../testing/recipe/describe.ts";
-import { findRecipe } from "../testing/recipe/find.ts";
+import { findRecipe, isTrusted } from "../testing/recipe/find.ts";
 import { forOwnMachine } from "../testing/recipe/read.ts";
 import { describeSliver } from "../testing/recipe/sliver.ts";
+import { started, starterFor } from "../testing/starters.ts";
+import type { Testbed } from "../testing/testbed.ts";
 import { count, sentences } from "../text/wording.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import type { HostEnv } from "../workspace/sandbox/environment.ts";
@@ -54,14 +57,23 @@ export async function tryTests(
   const { commands, limits, sandbox } = setup.settings;
   const where = { ...setup, commands, base: tree, head: tree, ownVariables: Object.keys(sandbox.env) };
   let recipe: RecipeLine[] = [];
+  // Only the person's own code runs, so a broken test does not cost the next set-up its network.
+  const open = (options: Partial<TestbedOptions>): Promise<Testbed> =>
+    openTestbed({ ...where, ...options, shell: { ...shell }, seconds: limits.commandMinutes * 60 });
   const finding = await attempt(async () => {
     const outcome = await findRecipe({
       ...where,
       adapt: (recipes) => (shell.sandboxed ? recipes : recipes.map(forOwnMachine)),
-      // Only the person's own code runs, so a broken test does not cost the next set-up its network.
-      open: (options) =>
-        openTestbed({ ...where, ...options, shell: { ...shell }, seconds: limits.commandMinutes * 60 }),
+      open,
     });
+    const starter =
+      !commands.test && !isTrusted(outcome.best) && (await starterFor(await viewOf(setup.repository, tree)));
+    if (starter) {
+      const trees = await started(where, starter);
+      await baselineWith(starter, await open(trees), { ...setup, state: { base: { sha: trees.base } } }, THEN);
+      const adding = starter.dependencies.map(({ name }) => ` and add ${name}`).join("");
+      return ok(`There are none yet. Once you approve a plan, its first task will set up ${starter.runner}${adding}.`);
+    }
     const { testbed, run, sliver } = outcome.best;
     recipe = describeRecipe(testbed?.recipe ?? outcome.best.recipe, testbed?.recipe.installs);
     const { baseline } = await baselineIn(outcome, { ...setup, state: { base: { sha: tree } } }, THEN);

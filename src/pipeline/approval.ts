@@ -1,4 +1,5 @@
 import { labelOf, type Plan } from "../domain/outputs/plan.ts";
+import { documentOf } from "./documents.ts";
 import { hashOfPart } from "./hash.ts";
 import type { State } from "./state.ts";
 
@@ -21,6 +22,8 @@ export function needsPerson(state: State): string[] {
     [beyond((of) => of.changedExpectations.map(({ file }) => file)), "changes what existing tests expect"],
     [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
     [beyond((of) => of.newDependencies.map(labelOf)), "adds a dependency"],
+    // A build is asked for a whole new project, whose design names its runner.
+    [Boolean(scan?.starter) && !consent && !documentOf(state, "design"), "sets up the repository's first tests"],
     [exceeds(scan?.baseline.failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
     [state.specChangedSinceConsent && state.approvedHash !== planHash(state), "follows a change in the spec"],

@@ -3,11 +3,13 @@ import type { Proof } from "../domain/outputs/proof.ts";
 import type { ProvenRecipe, Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
 import { cachedRecipe, cacheRecipe } from "../testing/base-cache.ts";
+import { knownFile, viewOf } from "../testing/ecosystems/index.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { findRecipe, isTrusted, provenFrom } from "../testing/recipe/find.ts";
 import { forOwnMachine } from "../testing/recipe/read.ts";
 import { kindOf } from "../testing/recipe/sliver.ts";
+import { hasNoTests } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { isUnder } from "../testing/view.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
@@ -41,9 +43,20 @@ function isOutOfReach(path: string, { leftOut }: Recipe, run: TestRun): boolean 
   return Boolean(kind) && dirs.some((dir) => dir !== "." || !run.tests.some(({ file }) => kindOf(file) === kind));
 }
 
+/** The manifests in which a change says how to run the repository's first tests. The base has no way of its own. */
+async function firstHarness({ repository, base, head, settings }: VerifyOptions): Promise<string[]> {
+  const paths = (await repository.changes(base, head)).flatMap(({ path, before, after }) =>
+    before && after && knownFile(path).parts ? path : [],
+  );
+  if (paths.length === 0 || settings.commands.test) return [];
+  const isBare = async (tree: string): Promise<boolean> => hasNoTests(await viewOf(repository, tree));
+  return (await isBare(base)) && !(await isBare(head)) ? paths : [];
+}
+
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
+  const firstFiles = await firstHarness(o);
   // The recipes that are tried on the base share what they install, and so a HOME.
   let first: Promise<Shell> | undefined;
   const open = async (more: Partial<TestbedOptions> & { recipe: Recipe }): Promise<Testbed> => {
@@ -54,6 +67,7 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
       ...(sandbox && { checkout: undefined }),
       shell: sandbox ?? { ...(await ((more.installs && first) || o.openShell())) },
       commands: settings.commands,
+      approvedHarness: firstFiles,
       ownVariables: Object.keys(settings.sandbox.env),
       seconds: settings.limits.commandMinutes * 60,
       patience: (suiteSeconds) => settings.proof.quietSeconds ?? patience(suiteSeconds),

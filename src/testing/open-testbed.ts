@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { unlessProblem } from "../domain/errors/problem.ts";
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -302,7 +303,8 @@ class JobTestbed implements Testbed {
   ): Promise<TestRun> {
     const { shell, scratch, checkout, patience, approvedHarness } = this.o;
     const { suite, env } = approvedHarness?.some((path) => knownFile(path).parts)
-      ? await detectOn(this.o, tree)
+      ? // A tree from before the first test script is run with that script.
+        ((await unlessProblem(detectOn(this.o, tree))) ?? this.detected)
       : this.detected;
     const isJudged = root === clean.root;
     if (!selection.tests)

@@ -151,7 +151,7 @@ test("the doctor names each fault with its fix, and passes nothing that it could
   writeFiles(dir, { ".github/dev-genius.yml": "budget: lots\n", [STEP]: `${read(dir, STEP)}\n: [` });
   expect(await examine({ GH_ENTERPRISE_TOKEN: github.tokenFor("maintainer") })).toMatchObject({
     failed: ["settings", "workflows"],
-    unchecked: ["additions", "key", "models", "sandbox", "tests", "secret", "pull requests"],
+    unchecked: ["additions", "key", "models", "sandbox", "toolchains", "tests", "secret", "pull requests"],
   });
 });
 

@@ -14,11 +14,11 @@ async function remoteOf(dir) {
 }
 
 test.for([
-  ["Java", { "pom.xml": "", "src/main/java/A.java": "" }, "pom.xml"],
+  ["Java", { "pom.xml": "", "src/main/java/A.java": "" }],
   ["Gradle in a folder", { "app/build.gradle.kts": "" }, "app/build.gradle.kts"],
-  ["Rust", { "Cargo.toml": "", "src/main.rs": "fn main() {}" }, "Cargo.toml"],
-  ["Rust with a test in its source", { "Cargo.toml": "", "src/main.rs": "#[tokio::test]\nfn a() {}" }],
-  ["Java with a test", { "pom.xml": "", "src/test/java/ATest.java": "" }],
+  ["Elixir", { "mix.exs": "", "lib/a.ex": "" }, "mix.exs"],
+  ["Gradle with a test", { "build.gradle": "", "src/test/java/ATest.java": "" }],
+  ["Rust in a folder, beside CMake", { "CMakeLists.txt": "", "a/src/main.rs": "#[tokio::test]\nfn a() {}" }],
   ["Node with a native part", { "package.json": "{}", "native/CMakeLists.txt": "" }],
   ["only a sample", { "examples/pom.xml": "" }],
 ])("a build is refused only where no starter fits and there is no test: %s", async ([, files, manifest]) => {

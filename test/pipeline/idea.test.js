@@ -294,9 +294,8 @@ test("gate 1 holds a plan to its PRD", () => {
   const { server, page, deployment } = idea.tasks;
   const faults = (...tasks) => productFaults({ ...plan, tasks }, history.state, { files: new Set() });
   expect(faults(server, page, deployment)).toEqual([]);
-  expect(faults({ ...server, criteria: server.criteria.slice(0, 2) }, { ...page, dependsOn: [] })).toEqual([
+  expect(faults({ ...server, criteria: server.criteria.slice(0, 2) }, page)).toEqual([
     expect.stringContaining("No task has this criterion of FR-2: A blank message"),
-    "T-002 must depend on T-001, which sets the tests up.",
     "No devops task writes the deployment files.",
   ]);
   const besides = (file, changed) => productFaults({ ...plan, ...changed }, history.state, { files: new Set([file]) });

@@ -11,6 +11,7 @@ import {
 import { checkModels, NO_KEY } from "../../install/model-checks.ts";
 import { refuseOpenConflicts } from "../../install/plan.ts";
 import { detectStack } from "../../install/stack.ts";
+import { checkToolchains } from "../../install/toolchains.ts";
 import { openTestShell, tryTests } from "../../install/try-tests.ts";
 import { checkFiles } from "../../install/workflows.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
@@ -65,15 +66,20 @@ async function examineTests(session: Session, settings: Settings, show: Show): P
   if (!noSandbox) show("sandbox", ok("Bubblewrap works on this machine."));
   else if (elsewhere) show("sandbox", notChecked(`${noSandbox.message} Jobs on GitHub set up their own.`));
   else show("sandbox", findingOf(noSandbox));
+  show("toolchains", await attempt(() => checkToolchains(setup, session.tree)));
   const tests = await attempt(async () => {
-    if (settings.commands.test || (await detectStack(session.repository, session.tree)).hasTests) {
+    const { hasTests, hasStarter } = await detectStack(session.repository, session.tree);
+    if (settings.commands.test || hasTests || hasStarter) {
       const { recipe, ...finding } = await tryTests(setup, shell, session.tree);
       const lines = recipe.map(({ label, text, source }) => `${label.padEnd(10)}${text}  (${source})`);
       session.terminal.print(...lines.map((line, at) => (at ? "" : "recipe").padStart(19).padEnd(30) + line));
       return finding;
     }
-    const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. Only /dg build can start without.`;
-    return notChecked("The last commit has no tests that Dev-Genius can find.", fix);
+    const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. For a new project, /dg build sets them up.`;
+    return notChecked(
+      "The last commit has no tests that Dev-Genius can find, nor a project that it can set them up for.",
+      fix,
+    );
   });
   show("tests", tests);
 }
@@ -113,7 +119,7 @@ export async function doctor(session: Session): Promise<number> {
   const hasSecret = onGitHub.some(([name, finding]) => name === "secret" && finding?.state === "ok");
   if (settings instanceof Problem) {
     show("settings", findingOf(settings));
-    for (const name of ["additions", "key", "models", "sandbox", "tests"])
+    for (const name of ["additions", "key", "models", "sandbox", "toolchains", "tests"])
       show(name, notChecked("It needs the settings."));
   } else {
     show("settings", ok("They are valid."));

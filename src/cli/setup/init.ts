@@ -205,9 +205,10 @@ export async function init(session: Session, options: InitOptions): Promise<numb
     ...(await leftToDo(session, plan)),
     ...[...planned, ...taken].flatMap(({ toDo }) => toDo ?? []),
   ];
-  const start = hasTests
-    ? "comment /dg plan on an issue"
-    : "comment /dg build on an issue that describes a new project. /dg plan needs tests, and none were found";
+  const start =
+    hasTests || stack.hasStarter
+      ? `comment /dg plan on an issue${hasTests ? "" : ". There are no tests yet, so its first task will set them up"}`
+      : "comment /dg build on an issue that describes a new project. /dg plan needs tests, and none were found";
   terminal.print(
     ...(toDo.length > 0 ? ["", "Left to do:", ...toDo.map((step, index) => `  ${index + 1}. ${step}`)] : []),
     "",

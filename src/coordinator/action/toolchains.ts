@@ -4,6 +4,7 @@ import { fetchWork } from "../../blackboard/work.ts";
 import { unlessProblem } from "../../domain/errors/problem.ts";
 import { VERIFY_WORKFLOW } from "../../github/checks/pull-event.ts";
 import { PUBLISH_ONLY, STEP_WORKFLOW } from "../../github/write/jobs.ts";
+import { documentOf } from "../../pipeline/documents.ts";
 import { stepOf } from "../../pipeline/flows/flows.ts";
 import { unitOfAttempt } from "../../pipeline/state.ts";
 import { jobRunsCode } from "../../steps/running-code.ts";
@@ -37,5 +38,6 @@ async function ofStep({ input, env }: ActionJob, remote: Remote): Promise<Source
   if (tip) await keepsBase(remote, state, tip);
   const base = tip ?? state.base.sha;
   if (!(await remote.repository.has(base))) return null;
-  return { base, workflow: { commit: env.GITHUB_SHA ?? base, path: `.github/workflows/${STEP_WORKFLOW}` } };
+  const starter = documentOf(state, "design")?.starter ?? state.scan?.starter;
+  return { base, starter, workflow: { commit: env.GITHUB_SHA ?? base, path: `.github/workflows/${STEP_WORKFLOW}` } };
 }

@@ -1,13 +1,16 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessProblem } from "../../domain/errors/problem.ts";
+import type { Recipe } from "../../domain/outputs/recipe.ts";
 import { loadSettings } from "../../settings/parse.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
 import { readRecipe } from "../../testing/recipe/read.ts";
+import { starterFor } from "../../testing/starters.ts";
 import { toolchainsOf } from "../../testing/toolchains/compare.ts";
 import { probeToolchains } from "../../testing/toolchains/probe.ts";
 import { compositeAction, planSetUp, setUpBy } from "../../testing/toolchains/set-up.ts";
 import type { Remote } from "../../workspace/git/remote.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import type { Log } from "../host.ts";
 import type { ActionJob } from "./context.ts";
 
@@ -17,15 +20,24 @@ const FOLDER = ".dev-genius-toolchains";
 export interface Sources {
   /** The commit whose recipe counts. It is never a change's. */
   base: string;
+  /** The one that the run has chosen for a base with no tests. */
+  starter?: string;
   /** Where a person's own steps are. */
   workflow: { commit: string; path: string };
 }
 
-/** Writes the action that the job's next step runs, if the runner lacks anything. */
-export async function writeSetUp(job: ActionJob, remote: Remote, { base, workflow }: Sources, log: Log): Promise<void> {
-  const { repository } = remote;
+async function recipeOf(repository: Repository, { base, starter: name }: Sources): Promise<Recipe> {
   const settings = await unlessProblem(loadSettings((path) => repository.read(base, path)));
-  const recipe = await unlessProblem(readRecipe(await viewOf(repository, base), settings?.commands ?? {}));
+  const view = await viewOf(repository, base);
+  const [recipe, starter] = [await readRecipe(view, settings?.commands ?? {}), await starterFor(view, name)];
+  const more = (await starter?.ecosystem.toolchains(view, starter.dir)) ?? [];
+  return { ...recipe, toolchains: [...recipe.toolchains, ...more] };
+}
+
+/** Writes the action that the job's next step runs, if the runner lacks anything. */
+export async function writeSetUp(job: ActionJob, remote: Remote, sources: Sources, log: Log): Promise<void> {
+  const { workflow } = sources;
+  const recipe = await unlessProblem(recipeOf(remote.repository, sources));
   if (!recipe) return;
   const [wanted, packages] = [toolchainsOf(recipe), recipe.packages.map(({ name }) => name)];
   const machine = await probeToolchains(wanted, job.env);

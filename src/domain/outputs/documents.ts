@@ -34,14 +34,11 @@ export const Prd = z.object({
 });
 export type Prd = z.infer<typeof Prd>;
 
-const STARTERS = ["node", "python", "go"] as const;
-export const Starter = z.enum(STARTERS);
-export type Starter = z.infer<typeof Starter>;
-
 export const Design = z.object({
   kind: z.literal("design"),
   summary,
-  starter: Starter.optional().describe("Only for a repository that has no tests yet"),
+  /** The name of an ecosystem's starter, for a repository that has no tests yet. */
+  starter: z.string().optional(),
   components: z
     .array(z.object({ name: Text, path: Text.describe("Its file or folder"), purpose: Text, requirements: Texts }))
     .min(1),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PluginFinding } from "../plugins.ts";
 import { Architecture } from "./architecture.ts";
-import { Document, Starter } from "./documents.ts";
+import { Document } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof, ProofFinding } from "./proof.ts";
@@ -53,7 +53,7 @@ export const Scan = z.object({
   precedents: Strings,
   spec: SpecUse.optional(),
   /** Present when the base has no tests, and the first task sets them up. */
-  starter: Starter.optional(),
+  starter: z.string().optional(),
 });
 export type Scan = z.infer<typeof Scan>;
 

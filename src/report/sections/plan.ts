@@ -88,6 +88,11 @@ export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): str
   const shown = firstOf(failing.map(name), LISTED_FAILURES, (more) => `and ${more} more`).join(", ");
   const kept = new Set(plan?.requirements.map(({ id }) => id));
   return [
+    ...(scan?.starter
+      ? [
+          `The repository's first tests: the first task sets up ${prose(scan.baseline.runner)}, run with ${name(scan.baseline.test)}`,
+        ]
+      : []),
     ...(scan?.requirements ?? [])
       .filter(({ id }) => !kept.has(id))
       .map(({ id, text }) => `Dropping ${prose(`${id}: ${text}`)}`),

@@ -4,9 +4,9 @@ import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { latest, tasksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
-import { testbedFor } from "../../expert/testbed.ts";
+import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
-import { dependenciesToAdd } from "../../pipeline/state.ts";
+import { accepted, dependenciesToAdd } from "../../pipeline/state.ts";
 import { withStarter } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
 import { code, fence, inline, paragraph } from "../../text/escape.ts";
@@ -105,8 +105,8 @@ async function prepare(
     reopened: [],
   };
   let start = state.head;
-  const starter = state.head === state.base.sha && state.scan?.starter;
-  const setUp = starter && (await withStarter(repository, start, starter));
+  const starter = accepted(state, "work").length === 0 && (await starterOf({ repository, state }));
+  const setUp = starter && (await withStarter(repository, start, state.base.sha, starter));
   if (setUp && setUp !== (await repository.treeOf(start))) {
     start = await repository.commit(setUp, start, commitMessage(state, "Set up the tests"));
     record = { ...record, from: start, commits: [{ phase: "setup", sha: start }] };

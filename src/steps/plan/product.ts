@@ -1,4 +1,4 @@
-import { criteriaOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
+import { criteriaOf, type Plan } from "../../domain/outputs/plan.ts";
 import type { Section } from "../../expert/brief/brief.ts";
 import { quotesFrom } from "../../expert/judging/citations.ts";
 import { documentOf, doesNotApply } from "../../pipeline/documents.ts";
@@ -9,11 +9,9 @@ import type { Ground } from "./judge.ts";
 
 const DEPLOYMENT_FILE = /^(Dockerfile|Containerfile|Procfile)$/;
 
-export function productSections(state: State, { files }: Ground): Section[] {
-  const there = [...files].filter((path) => !path.startsWith(".github/")).slice(0, 30);
+export function productSections(state: State): Section[] {
   return [
     ...(["prd", "design", "ui"] as const).map((kind): Section => [kind, documentOf(state, kind)]),
-    ["no_tests_yet", state.scan?.starter && { starter: state.scan.starter, filesThatWillExist: there }],
     ["deployment", isDeployed(state) && "The product is to be ready for deployment."],
     [
       "already_built",
@@ -36,24 +34,10 @@ export function productFaults(plan: Plan, state: State, { files }: Pick<Ground, 
     });
   const deploying = plan.tasks.some(({ role }) => role === "devops");
   const hasFiles = state.definition.from !== "deployment" && [...files].some((path) => DEPLOYMENT_FILE.test(path));
-  const starter = state.scan?.starter;
   return [
     ...uncopied,
-    ...(starter ? firstTaskFaults(plan.tasks) : []),
     ...(isDeployed(state) && !deploying && !hasFiles ? ["No devops task writes the deployment files."] : []),
     ...(!isDeployed(state) && deploying ? ["Nothing is to be deployed, so there is no devops task."] : []),
-  ];
-}
-
-/** With no cycle, a plan in which only the first task depends on nothing has every other depend on it. */
-function firstTaskFaults([first, ...others]: Task[]): string[] {
-  return [
-    ...(first && (first.kind !== "feature" || first.dependsOn.length > 0)
-      ? [`${first.id} sets the tests up, so it is a feature that depends on nothing.`]
-      : []),
-    ...others
-      .filter(({ dependsOn }) => dependsOn.length === 0)
-      .map(({ id }) => `${id} must depend on ${first?.id}, which sets the tests up.`),
   ];
 }
 

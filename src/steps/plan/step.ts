@@ -10,6 +10,7 @@ import { consult } from "../../expert/consult.ts";
 import { citationFaults, countLines } from "../../expert/judging/citations.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
+import { starterOf } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
@@ -23,6 +24,7 @@ import { filterReasons, filtersOf } from "../../workspace/git/attributes.ts";
 import { linksTo, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { dependencyFaults } from "./dependencies.ts";
+import { firstTaskFaults, starterSection, withRunner } from "./first-tests.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
 import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
@@ -39,7 +41,8 @@ export const plan: Step = {
   async run(context) {
     const { repository, state, unit } = context;
     const { scan } = state;
-    const head = scan?.starter ? await withStarter(repository, state.head, scan.starter) : state.head;
+    const starter = await starterOf(context);
+    const head = await withStarter(repository, state.head, state.base.sha, starter);
     const ground = groundOf(state, (await repository.files(head)).keys());
     const requirements = asTheSpecNowHas(state);
     const spec = await specOf(context);
@@ -68,7 +71,8 @@ export const plan: Step = {
           "codebase",
           { stack: scan?.stack, modules: scan?.modules, patterns: scan?.patterns, testCommand: scan?.baseline.test },
         ],
-        ...productSections(state, ground),
+        ...productSections(state),
+        starterSection(starter),
         ["decided_in_earlier_changes", scan?.precedents],
         ["repository_map", reported && repositoryMap([...ground.files], request)],
         await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
@@ -83,10 +87,11 @@ export const plan: Step = {
       result: askedOf(state, amending),
       async judge(submitted) {
         const result = { ...NOTHING_AMENDED, ...submitted };
-        const { plan: made, faults } = planFrom(result, state, spec);
+        const { plan: given, faults } = planFrom(result, state, spec);
+        const made = withRunner(given, starter);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
-        faults.push(...productFaults(made, state, ground));
+        faults.push(...productFaults(made, state, ground), ...(starter ? firstTaskFaults(made) : []));
         if (made.newDependencies.length > 0)
           faults.push(...dependencyFaults(made.newDependencies, state, await viewOf(repository, head)));
         const toWrite = made.tasks.filter(({ id }) => !ground.done.some((task) => task.id === id)).flatMap(filesOf);

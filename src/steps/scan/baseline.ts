@@ -7,7 +7,9 @@ import type { ProvenRecipe } from "../../domain/outputs/recipe.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { configuredChecks, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { documentOf } from "../../pipeline/documents.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
+import { viewOf } from "../../testing/ecosystems/index.ts";
 import {
   findRecipe,
   isAnalysts,
@@ -19,16 +21,20 @@ import {
 } from "../../testing/recipe/find.ts";
 import { describeSliver } from "../../testing/recipe/sliver.ts";
 import { failures } from "../../testing/report.ts";
-import { starterKit } from "../../testing/starters.ts";
+import { type Starter, starterFor } from "../../testing/starters.ts";
+import type { Testbed } from "../../testing/testbed.ts";
+import { mismatchesOn } from "../../testing/toolchains/probe.ts";
 import { dollars, sentences } from "../../text/wording.ts";
-import { starterFor } from "../shared/starter.ts";
 import { mayRepair, repair } from "./repair.ts";
 
 /** `caveats` are what a person should know of the recipe before they approve a plan. */
 export interface Baseline {
   baseline: Scan["baseline"];
   caveats: string[];
+  starter?: string;
 }
+
+const NOTHING_SPENT = "Nothing was spent.";
 
 /**
  * Finds the recipe, and runs the base's tests and checks. Without them nothing can be proven, so this comes before any
@@ -36,10 +42,23 @@ export interface Baseline {
  */
 export async function runBaseline(context: StepContext, remembered?: ProvenRecipe): Promise<Baseline> {
   const { repository, state, settings, budget } = context;
-  const starter = await starterFor(context);
-  const kit = starter && starterKit(starter);
-  if (kit)
-    return { baseline: { runner: kit.runner, test: kit.test, setup: null, passed: 0, failing: [] }, caveats: [] };
+  const mend = (spent: string): string =>
+    state.scan ? `Do that on ${state.base.branch}, then sync again.` : `Then start again. ${spent}`.trim();
+  const beforeFirstTests = async (name?: string): Promise<Baseline | undefined> => {
+    // A team that names a test command knows of some tests.
+    const starter = !settings.commands.test && (await starterFor(await viewOf(repository, state.base.sha), name));
+    if (!starter) return undefined;
+    const { testbed, base } = await testbedFor(context, { starter });
+    return baselineWith(
+      starter,
+      testbed,
+      { ...context, state: { base: { sha: base } } },
+      mend(name ? "" : NOTHING_SPENT),
+    );
+  };
+  const chosen = documentOf(state, "design")?.starter ?? state.scan?.starter;
+  const begun = chosen && (await beforeFirstTests(chosen));
+  if (begun) return begun;
   const search: Search = {
     repository,
     base: state.base.sha,
@@ -54,6 +73,9 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
   };
   const trials = new Trials(search);
   let outcome = await findRecipe(search, trials);
+  // Only now, since some tests, such as doctests, show themselves only by running.
+  const bare = !state.scan && !isTrusted(outcome.best) && (await beforeFirstTests());
+  if (bare) return bare;
   const isRepairable = !state.scan && (await mayRepair(context, outcome.best));
   const { found, reason } = isRepairable ? await repair(context, outcome.best, trials) : {};
   if (found) {
@@ -64,31 +86,22 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
     `The analyst found no other way, for ${dollars(budget.spent)}.`,
     reason && `It says: ${reason}`,
   );
-  const spent = budget.spent > 0 ? tried : "Nothing was spent.";
-  const then = state.scan ? `Do that on ${state.base.branch}, then sync again.` : `Then start again. ${spent}`;
-  return baselineIn(outcome, context, then);
+  return baselineIn(outcome, context, mend(budget.spent > 0 ? tried : NOTHING_SPENT));
 }
 
 /** When only the analyst's result was rejected, the base need not run again, unless something failed there. */
 export function baselineOfLastAttempt({ state, unit }: StepContext): Baseline | undefined {
-  const baseline = latest(unit, "scan")?.baseline;
+  const { baseline, starter } = latest(unit, "scan") ?? {};
   return unit.rounds.RETRY && state.base.sha === state.firstBase && baseline?.failing.length === 0
-    ? { baseline, caveats: [] }
+    ? { baseline, starter, caveats: [] }
     : undefined;
 }
 
-interface Base extends Pick<StepContext, "settings"> {
+interface Base extends Pick<StepContext, "settings" | "hostEnv"> {
   state: { base: { sha: string } };
 }
 
-/** Throws a Problem unless the base is one that a run can start from. `then` says how to go on after mending it. */
-export async function baselineIn(outcome: Outcome, context: Base, then: string): Promise<Baseline> {
-  const { best, setback } = outcome;
-  if (!isTrusted(best)) {
-    const { kind, message, fix, detail } = best.problem as Problem;
-    throw new Problem(kind, sentences(message, ...(best.testbed?.missingParts ?? [])), `${fix} ${then}`, detail);
-  }
-  const { testbed, run, sliver, recipe } = best;
+async function assertChecksPass(testbed: Testbed, context: Base, then: string): Promise<void> {
   const checks = await runChecks(testbed, context.state.base.sha, configuredChecks(context.settings));
   const broken = checks.find((check) => !check.passed);
   if (broken) {
@@ -96,6 +109,44 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
     const fix = `Mend that, or change commands.${broken.name} in ${SETTINGS_PATH}. ${then}`;
     throw new Problem("tests", message, fix, broken.output);
   }
+}
+
+/** With no test to run, this shows that set-up and the toolchain work. `context` has the base as the starter leaves it. */
+export async function baselineWith(starter: Starter, testbed: Testbed, context: Base, then: string): Promise<Baseline> {
+  const { name, runner, test, ecosystem } = starter;
+  const { exitCode, output } = await testbed.runCommand(context.state.base.sha, ecosystem.version);
+  if (exitCode !== 0) {
+    const message = `There are no tests yet, and ${runner} cannot be set up, since \`${ecosystem.version}\` fails.`;
+    throw new Problem(
+      "sandbox",
+      message,
+      `Install ${ecosystem.name} and put it on PATH. ${then}`,
+      output.slice(-3_000),
+    );
+  }
+  await assertChecksPass(testbed, context, then);
+  return {
+    baseline: { runner, test, setup: testbed.project.setup, passed: 0, failing: [] },
+    starter: name,
+    caveats: [],
+  };
+}
+
+/** Throws a Problem unless the base is one that a run can start from. `then` says how to go on after mending it. */
+export async function baselineIn(outcome: Outcome, context: Base, then: string): Promise<Baseline> {
+  const { best, setback } = outcome;
+  if (!isTrusted(best)) {
+    const { kind, message, fix, detail } = best.problem as Problem;
+    const mismatches = await mismatchesOn(best.recipe, context.hostEnv);
+    throw new Problem(
+      kind,
+      sentences(message, ...mismatches, ...(best.testbed?.missingParts ?? [])),
+      `${fix} ${then}`,
+      detail,
+    );
+  }
+  const { testbed, run, sliver, recipe } = best;
+  await assertChecksPass(testbed, context, then);
   const failing = failures(run).map(({ id }) => id);
   const caveats = [
     sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,

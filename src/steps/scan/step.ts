@@ -18,7 +18,6 @@ import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe, type RecipeLine } from "../../testing/recipe/describe.ts";
 import { code, inline } from "../../text/escape.ts";
 import { factLine, listed, verdictPage } from "../shared/pages.ts";
-import { starterFor } from "../shared/starter.ts";
 import { promptOf } from "../templates.ts";
 import { baselineOfLastAttempt, runBaseline } from "./baseline.ts";
 import { chooseSpec } from "./choose-spec.ts";
@@ -44,10 +43,11 @@ export const scan: Step = {
     if ("question" in choice) return { ending: { kind: "question", ...choice } };
     const spec = choice.ref && (await specAtCommit(context.remote, choice.ref, state.base.sha));
     const memory = await recall(context.remote, files);
-    const { baseline, caveats } = baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
+    const { baseline, caveats, starter } =
+      baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
     const request = requestText(state);
     const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
-    const known = { kind: "scan" as const, baseline, precedents: memory.decisions };
+    const known = { kind: "scan" as const, baseline, starter, precedents: memory.decisions };
     const withCaveat = (result: StepResult): StepResult => {
       const { concerns = [], assumptions = [] } = result.remarks ?? {};
       return caveats.length > 0 ? { ...result, remarks: { concerns: [...caveats, ...concerns], assumptions } } : result;
@@ -56,8 +56,7 @@ export const scan: Step = {
     if (!context.expert) {
       const modules = likely.map((file) => ({ text: "May bear on the request", file, line: 1 }));
       const { stack, patterns } = memory;
-      const given = { requirements: givenRequirements(state), starter: await starterFor(context) };
-      const output: Scan = { ...known, stack, patterns, modules, ...given };
+      const output: Scan = { ...known, stack, patterns, modules, requirements: givenRequirements(state) };
       return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
     }
     const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);

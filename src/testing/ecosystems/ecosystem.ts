@@ -1,4 +1,3 @@
-import type { Starter } from "../../domain/outputs/documents.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
 import type { Toolchain } from "../../domain/outputs/recipe.ts";
 import type { MirrorFinder } from "../../workspace/sandbox/network/mirrors.ts";
@@ -142,15 +141,27 @@ export type Sign = [file: string, says: RegExp, command: string];
 
 /** How tests are set up in a repository that has none. */
 export interface StarterKit {
-  name: Starter;
-  runner: string;
-  test: string;
+  /** Boards hold it, so it never changes. */
+  name: string;
+  /** Matches the files of code that it can test. */
+  source: RegExp;
   /** Files at the top, besides its manifests, that show a project of this kind. */
   signs?: string[];
+  /** Null for a project that it does not fit. Paths are from the project's folder, and only manifests have a text. */
+  start(project: { paths: string[]; textOf(path: string): string | undefined }): Start | null;
+}
+
+export interface Start {
+  runner: string;
+  test: string;
+  /** Tells the planner where tests go. */
+  guide: string;
   /** Each is written unless it is there. */
   files: Record<string, string>;
-  /** The manifest with a test command, or null to leave it. */
-  manifest?(text: string | null): string | null;
+  /** A new text for the first of its manifests. */
+  manifest?: string;
+  /** The runner's package, if the project lacks it. */
+  dependency?: Pick<Dependency, "name" | "version">;
 }
 
 interface Registry {

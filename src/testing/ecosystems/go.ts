@@ -93,7 +93,16 @@ export const go: Ecosystem = {
   packs: {
     "go.mod": (text) => /\b(gin-gonic\/gin|labstack\/echo|go-chi\/chi|gofiber\/fiber)\b/.test(text) && "api-only",
   },
-  starter: { name: "go", runner: "go test", test: "go test ./...", files: { "go.mod": "module app\n\ngo 1.22\n" } },
+  starter: {
+    name: "go",
+    source: /\.go$/,
+    start: () => ({
+      runner: "go test",
+      test: "go test ./...",
+      guide: "Test files are *_test.go, beside the source.",
+      files: { "go.mod": "module app\n\ngo 1.22\n" },
+    }),
+  },
   mirrors: [mirror],
   adding,
 };

@@ -3,10 +3,11 @@ import { join, posix } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { orElse } from "../../domain/errors/or-else.ts";
 import type { Machine, Mirror } from "../../workspace/sandbox/network/mirrors.ts";
+import { quote } from "../script.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
-import { foldersWith, outermost } from "../view.ts";
+import { foldersWith, outermost, pathsUnder, type View } from "../view.ts";
 import { boundsOf } from "./adding.ts";
-import type { Adding, Ecosystem } from "./ecosystem.ts";
+import type { Adding, Ecosystem, Setup, StarterKit } from "./ecosystem.ts";
 import { isInTarget, readText, withoutRemarks } from "./shared.ts";
 
 function xmlElements(text: string, name: string): string[] {
@@ -95,6 +96,54 @@ const adding: Adding = {
   },
 };
 
+const POM = `<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>app</groupId>
+  <artifactId>app</artifactId>
+  <version>0.1.0</version>
+  <properties>
+    <maven.compiler.source>17</maven.compiler.source>
+    <maven.compiler.target>17</maven.compiler.target>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+  </properties>
+</project>
+`;
+
+const starter: StarterKit = {
+  name: "maven",
+  source: /\.java$/,
+  start({ paths, textOf }) {
+    // Code with no pom.xml is built in some other way.
+    if (!paths.includes("pom.xml") && paths.some((path) => /\.(java|kt|gradle|kts)$/.test(path))) return null;
+    const poms = withoutRemarks(paths.flatMap((path) => (/(^|\/)pom\.xml$/.test(path) && textOf(path)) || []).join());
+    const own = /<artifactId>(junit|junit-jupiter[\w-]*|testng|spring-boot-starter-test)</.exec(poms)?.[1];
+    // The Surefire that comes with Maven 3.8 passes over JUnit 5's tests in silence.
+    const isRecent = /surefire-plugin<\/artifactId>\s*<version>(3|2\.22)|spring-boot-starter-parent/.test(poms);
+    const usual = isRecent
+      ? { name: "org.junit.jupiter:junit-jupiter", version: "5.11.4" }
+      : { name: "junit:junit", version: "4.13.2" };
+    return {
+      runner: "Maven",
+      test: "mvn test",
+      guide: `Test files are src/test/java/**/*Test.java, written with ${own ?? usual.name}.`,
+      files: { "pom.xml": POM, ".gitignore": "target/\n" },
+      dependency: own ? undefined : usual,
+    };
+  },
+};
+
+/** Surefire fetches a part of itself only once it has tests to run, so a project with none is lent an empty one. */
+function setupOf(view: View, dir: string): Setup {
+  const install = "mvn -B -q test -Dmaven.test.failure.ignore=true && git clean -qfdx '*target/*' 'target'";
+  const paths = pathsUnder(view, dir).map((path) => posix.relative(dir, path));
+  if (paths.some((path) => /(^|\/)src\/test\/.*\.(java|kt|groovy|scala)$/.test(path))) return { install };
+  const folders = paths.flatMap((path) =>
+    /(^|\/)pom\.xml$/.test(path) ? quote(posix.join(path, "../src/test/java")) : [],
+  );
+  const lend = folders.map((one) => `mkdir -p ${one} && echo 'class DgEmptyTest {}' > ${one}/DgEmptyTest.java`);
+  return { install: [...lend, install, `git clean -qfdx -- ${folders.join(" ")}`].join(" && ") };
+}
+
 export const maven: Ecosystem = {
   name: "Java",
   manifests: ["pom.xml"],
@@ -116,10 +165,7 @@ export const maven: Ecosystem = {
     outermost(foldersWith(view, /^pom\.xml$/)).map((dir) => ({
       dir,
       test: "mvn test",
-      // Surefire fetches a part of itself only once it has tests to run.
-      setup: () => ({
-        install: "mvn -B -q test -Dmaven.test.failure.ignore=true && git clean -qfdx '*target/*' 'target'",
-      }),
+      setup: (own) => setupOf(own, dir),
     })),
   async toolchains(view, dir) {
     const file = posix.join(dir, "pom.xml");
@@ -134,4 +180,5 @@ export const maven: Ecosystem = {
   packs: { "pom.xml": (text) => /spring-boot-starter-web/.test(text) && "api-only" },
   mirrors: [mirror],
   adding,
+  starter,
 };

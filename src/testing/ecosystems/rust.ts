@@ -7,13 +7,14 @@ import { quote } from "../script.ts";
 import { isTestSupport } from "../sides.ts";
 import { nearestFiles, toolchainOf } from "../toolchains/stated.ts";
 import { foldersWith, outermost, pathsUnder, type View } from "../view.ts";
-import type { Adding, Ecosystem, Setup } from "./ecosystem.ts";
+import type { Adding, Ecosystem, Setup, StarterKit } from "./ecosystem.ts";
 import { choice, isInTarget, readText, tomlAt, tomlList, withoutRemarks } from "./shared.ts";
 
 const LISTS = ["dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies", "patch"];
 const TURNED_OFF = /^\s*(test|doctest|harness|autotests|debug-assertions|overflow-checks)\s*=\s*false/gm;
 
-const RustupFile = z.object({ channel: z.string().optional() }).catch({});
+const Names = z.array(z.string()).optional();
+const RustupFile = z.object({ channel: z.string().optional(), components: Names, targets: Names }).catch({});
 
 async function mirror({ env, home }: Machine): Promise<Mirror> {
   const folder = env.CARGO_HOME ?? join(home, ".cargo");
@@ -28,8 +29,8 @@ async function toolchains(view: View, dir: string): Promise<Toolchain[]> {
   const [own] = await nearestFiles(view, dir, ["rust-toolchain", "rust-toolchain.toml"]);
   if (!own) return [await toolchainOf(view, dir, "rust", { file: posix.join(dir, "Cargo.toml") })];
   const [file, text] = own;
-  const { channel } = RustupFile.parse(tomlAt(text, "toolchain") ?? { channel: text.trim() });
-  return [{ name: "rust", version: channel, source: { kind: "manifest", file } }];
+  const { channel, ...parts } = RustupFile.parse(tomlAt(text, "toolchain") ?? { channel: text.trim() });
+  return [{ name: "rust", version: channel, ...parts, source: { kind: "manifest", file } }];
 }
 
 // The machine's own folder of toolchains is read-only.
@@ -78,6 +79,22 @@ const adding: Adding = {
   },
 };
 
+const starter: StarterKit = {
+  name: "rust",
+  source: /\.rs$/,
+  start: ({ paths }) => ({
+    runner: "cargo test",
+    test: "cargo test --workspace",
+    guide: "Tests go in a #[cfg(test)] module of a source file or, for a library, in tests/*.rs.",
+    files: {
+      "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n',
+      ".gitignore": "/target\n",
+      // Cargo refuses a package with nothing to build.
+      ...(!paths.some((path) => path.endsWith(".rs")) && { "src/lib.rs": "" }),
+    },
+  }),
+};
+
 export const rust: Ecosystem = {
   name: "Rust",
   manifests: ["Cargo.toml"],
@@ -120,4 +137,5 @@ export const rust: Ecosystem = {
   packs: { "Cargo.toml": (text) => /^(axum|actix-web|rocket)\b/m.test(text) && "api-only" },
   mirrors: [mirror],
   adding,
+  starter,
 };

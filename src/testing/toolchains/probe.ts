@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import type { Toolchain } from "../../domain/outputs/recipe.ts";
+import type { Recipe, Toolchain } from "../../domain/outputs/recipe.ts";
 import type { HostEnv } from "../../workspace/sandbox/environment.ts";
 import { findToolchains } from "../../workspace/sandbox/toolchains.ts";
-import type { OnMachine } from "./compare.ts";
+import { compareToolchains, mismatchLine, type OnMachine, toolchainsOf } from "./compare.ts";
 import { KNOWN } from "./known.ts";
 
 const SECONDS = 20;
@@ -34,4 +34,10 @@ export async function probeToolchains(toolchains: Toolchain[], hostEnv: HostEnv)
     }),
   );
   return new Map(answers.flat());
+}
+
+/** A sentence for each of the recipe's toolchains that this machine lacks, or has in another version. */
+export async function mismatchesOn(recipe: Recipe, hostEnv: HostEnv): Promise<string[]> {
+  const wanted = toolchainsOf(recipe);
+  return compareToolchains(wanted, await probeToolchains(wanted, hostEnv)).map(mismatchLine);
 }

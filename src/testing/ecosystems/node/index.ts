@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { Problem } from "../../../domain/errors/problem.ts";
-import { formatJson } from "../../../text/json.ts";
 import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
@@ -11,6 +10,7 @@ import { adding, setupOf, withOwnManager } from "./install.ts";
 import { managerOf, npmMirror, yarnMirror } from "./managers.ts";
 import { dependencyPart, hasDependencies, MANIFEST, manifestIn, parseManifest, parts, scriptsOf } from "./manifest.ts";
 import { scriptsReached } from "./scripts.ts";
+import { starter } from "./starter.ts";
 import { toolchains } from "./toolchains.ts";
 import { membersOf, needingBuild } from "./workspaces.ts";
 
@@ -58,13 +58,6 @@ function packOf(manifest: string): "web-app" | "api-only" | false {
   // An application that is bundled whole keeps its framework among the development dependencies.
   if (PAGES.test(used) || (PAGES.test(manifest) && /"private"\s*:\s*true/.test(manifest))) return "web-app";
   return SERVERS.test(used) && "api-only";
-}
-
-/** Only npm's placeholder of a test script is replaced. */
-function withTestScript(text: string | null): string | null {
-  const manifest = text === null ? { name: "app", private: true, type: "module" } : parseManifest(text);
-  if (!manifest || !/^$|no test specified/.test(scriptsOf(manifest).test ?? "")) return null;
-  return formatJson({ ...manifest, scripts: { ...scriptsOf(manifest), test: "node --test" } }, text ?? "");
 }
 
 const packages = (text: string): string => JSON.stringify(dependencyPart(parseManifest(text) ?? {}));
@@ -117,13 +110,7 @@ export const node: Ecosystem = {
     ],
   },
   packs: { [MANIFEST]: packOf },
-  starter: {
-    name: "node",
-    runner: "node:test",
-    test: "npm test",
-    files: { ".gitignore": "node_modules/\n" },
-    manifest: withTestScript,
-  },
+  starter,
   registry: {
     settings: ".npmrc",
     tokens: ["NODE_AUTH_TOKEN", "NPM_TOKEN"],

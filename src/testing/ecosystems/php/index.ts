@@ -10,6 +10,7 @@ import { readText } from "../shared.ts";
 import { adding } from "./adding.ts";
 import { commandsOf, follow, type Manifest, manifestIn, parseManifest, reached, scripts } from "./manifest.ts";
 import launcher from "./phpunit.php?raw";
+import { starter } from "./starter.ts";
 
 const DUMP = "composer dump-autoload --dev --quiet --no-interaction --no-scripts";
 const LITTER = /(^|\/)(\.(phpunit(\.result)?|php[-_]cs(-fixer)?)\.cache(\/|$)|composer\.lock$)/;
@@ -150,4 +151,5 @@ export const php: Ecosystem = {
   },
   mirrors: [mirror],
   adding,
+  starter,
 };

@@ -9,6 +9,7 @@ import { adding } from "./adding.ts";
 import { adapt, installs } from "./commands.ts";
 import { borrow, pipMirror, uvMirror } from "./machine.ts";
 import { setupOf, withOwnManager } from "./setup.ts";
+import { starter } from "./starter.ts";
 import { toolchains } from "./toolchains.ts";
 
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.(ini|toml)|Pipfile|requirements[\w.-]*\.txt)$/;
@@ -114,11 +115,5 @@ export const python: Ecosystem = {
   },
   mirrors: [pipMirror, uvMirror],
   adding,
-  starter: {
-    name: "python",
-    runner: "unittest",
-    test: "python3 -m unittest",
-    signs: ["setup.py", "requirements.txt"],
-    files: { ".gitignore": "__pycache__/\n", "tests/__init__.py": "" },
-  },
+  starter,
 };

@@ -9,6 +9,7 @@ import type { Adding, Ecosystem, Project, Setup } from "../ecosystem.ts";
 import { readText, withoutRemarks } from "../shared.ts";
 import standIn from "./installed.gemfile?raw";
 import { buildsExtension, follow, rakefileIn, runsTestsAlone } from "./rakefile.ts";
+import { starter } from "./starter.ts";
 
 const STAND_IN = ".installed.gemfile";
 const LITTER = /(^|\/)(\.(rspec_status|byebug_history)$|\.yardoc\/|spec\/examples\.txt$)/;
@@ -162,4 +163,5 @@ export const ruby: Ecosystem = {
   },
   mirrors: [mirror],
   adding,
+  starter,
 };
