@@ -209,7 +209,7 @@ test("in a terminal, a checkout gets what the person's own has, and the rest is 
   expect(["a.bin", "lib/lib.txt"].map((path) => readFileSync(join(root, path), "utf8"))).toEqual(["one", "lib"]);
   expect(git(root, "describe", "--tags", "--dirty")).toBe("v1");
   expect(git(root, "remote", "get-url", "origin")).toBe(`file://${origin}`);
-  expect(() => git(root, "push", "origin", "main")).toThrow("Nothing is pushed from this checkout.");
+  expect(() => git(root, "push", "origin", "main")).toThrow("/dev/null");
   expect([...clone.missing]).toEqual([
     "The checkout lacks the submodule absent: It is not checked out. Run git submodule update --init --recursive.",
     "The checkout lacks the content of 1 Git LFS file: b.bin. Run git lfs pull.",

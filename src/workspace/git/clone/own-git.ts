@@ -6,14 +6,15 @@ import type { Repository } from "../repository.ts";
 import type { Parts } from "./clone.ts";
 
 /** Without a sandbox, a release script under test could push with a person's own keys. */
-const NO_PUSH = '#!/bin/sh\n[ "$1" != origin ] || { echo "Nothing is pushed from this checkout." >&2; exit 1; }\n';
+const NO_PUSH = "pushurl = /dev/null";
 
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
 async function configFor(format: string, { url, submodules }: Partial<Parts>): Promise<string> {
   const lines = ["[core]", "bare = false", `repositoryformatversion = ${format === "sha1" ? 0 : 1}`];
   if (format !== "sha1") lines.push("[extensions]", `objectformat = ${format}`);
-  if (url) lines.push('[remote "origin"]', `url = ${quoted(url)}`, "fetch = +refs/heads/*:refs/remotes/origin/*");
+  if (url)
+    lines.push('[remote "origin"]', `url = ${quoted(url)}`, NO_PUSH, "fetch = +refs/heads/*:refs/remotes/origin/*");
   for (const [path, { name, clone }] of submodules ?? [])
     lines.push(`[submodule ${quoted(name)}]`, "active = true", `url = ${quoted((await clone.url()) ?? `./${path}`)}`);
   return lines.map((line) => (line.startsWith("[") ? `${line}\n` : `\t${line}\n`)).join("");
@@ -50,7 +51,6 @@ export async function writeOwnGit(
     shallow: history?.shallow.map((commit) => `${commit}\n`).join(""),
   };
   for (const [name, text] of Object.entries(files)) if (text) await writeFile(join(own, name), text);
-  if (url) await writeFile(join(own, "hooks/pre-push"), NO_PUSH, { mode: 0o755 });
   await copyFile(index, join(own, "index"));
   for (const name of history ? await readdir(history.folder) : []) {
     const [from, to] = [join(`${history?.folder}`, name), join(packs, name)];
