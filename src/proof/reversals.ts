@@ -24,8 +24,14 @@ export function reversals({ change, base, green, red, old }: Runs): Reversals {
   // The red run has the last word on a test that both ran.
   const onOldSource = new Map([...base.tests, ...red.tests].map((test) => [test.id, test]));
   const unloaded = new Set(red.unloaded.map(({ file }) => file));
-  // A program of tests keeps its name when it gains one.
-  const hasGrown = (test: TestResult): boolean => test.broad === true && change.files.has(test.file);
+  // A program of tests keeps its name when it gains one. Where tests are told apart, only the new ones count.
+  const toldApart = new Set(
+    green.tests
+      .filter((test) => unloaded.has(test.file) && (isNew(test) || bodyFor(change.after, test)))
+      .map(({ file }) => file),
+  );
+  const hasGrown = ({ broad, file }: TestResult): boolean =>
+    broad === true && change.files.has(file) && !toldApart.has(file);
   const wasRed = (test: TestResult): boolean => {
     if (unloaded.has(test.file))
       return (

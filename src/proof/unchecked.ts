@@ -1,11 +1,8 @@
 import type { Unchecked } from "../domain/outputs/proof.ts";
 import type { Node, SourceFile } from "../syntax/node.ts";
-import { is } from "../syntax/shapes.ts";
-import { hasTestName } from "../testing/sides.ts";
 import type { Change } from "../workspace/git/repository.ts";
 import { isData } from "./expectations/data.ts";
-import { declaredIn } from "./expectations/declared.ts";
-import { isAssertion } from "./expectations/statements.ts";
+import { hidesItsTests } from "./expectations/declared.ts";
 import type { SourceEdit } from "./source.ts";
 
 // What the proof cannot do for a file whose code it cannot read.
@@ -14,12 +11,6 @@ const NOT_CODE =
   /\.(json[c5l]?|ya?ml|toml|ini|cfg|conf|properties|xml|[ct]sv|txt|md|log|lock|po|html?|css|snap(shot)?|ambr|golden|out|expected|png|jpe?g|gif|svg|pdf|zip|gz|bin|woff2?|ttf)$|(^|\/)(testdata|(__)?(fixtures|snapshots)(__)?)\//i;
 
 const mayBeCode = (path: string): boolean => isData(path) && !NOT_CODE.test(path);
-
-/** It is a file of tests, but they are plain statements, or written for a framework that is not known. */
-function hidesItsTests(file: SourceFile): boolean {
-  if (declaredIn(file).length > 0) return false;
-  return (hasTestName(file.path) && !file.language.hasPackages) || file.root.find(isAssertion, is.function).length > 0;
-}
 
 /** Whether an edit of a test file can be judged by its meaning. `after` is undefined once the file is gone. */
 export function canCompare(before: SourceFile, after: SourceFile | undefined): boolean {

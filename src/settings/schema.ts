@@ -22,9 +22,7 @@ export const Settings = z.strictObject({
   commands: z
     .strictObject({
       setup: Line.optional().describe("Installs dependencies, in place of the command that the lockfile implies."),
-      test: Line.optional().describe(
-        "Runs the tests, in place of the detected command; it must lead to a known runner or write JUnit XML.",
-      ),
+      test: Line.optional().describe("Runs the tests, in place of the detected command."),
       lint: Line.optional().describe("A linter that must pass at gates 0 and 5."),
       types: Line.optional().describe("A type check that must pass at gates 0 and 5."),
       build: Line.optional().describe("A build that runs before the tests and must pass at gates 0 and 5."),

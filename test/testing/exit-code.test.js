@@ -82,7 +82,8 @@ describe.concurrent.each([
   test("tests that pass without the change prove nothing, and a dropped assertion is seen", async () => {
     const { judge } = await opened(HALF, { "test/add.js": ["add(0, 0), 0", "add(2, 2), 4"] });
     const proof = await judge();
-    expect(faults(proof)).toEqual(["no-red"]);
+    expect(faults(proof)).toEqual(["no-red", "changed-expectation"]);
+    expect(proof.findings[1].before).toContain("add(0, 0)");
   });
 });
 
@@ -90,7 +91,7 @@ test.concurrent("each file has its own result, from its TAP if it prints any, wh
   const files = {
     "package.json": manifest("./measure/c8 sh test/*.sh"),
     "measure/c8": { mode: "100755", content: '#!/bin/sh\necho "measured once"; exec "$@"' },
-    "test/a b.sh": "true",
+    "test/a b.sh": 'test -z "$NO_COLOR"',
     "test/calls.sh": "not-written-yet",
     "test/cut.sh": "echo 1..2; echo ok 1 - first",
     "test/tap.sh": "printf '\\033[32mok 1 - one\\033[0m\\r\\nnot ok 2 - two\\n# got 3\\nok 3 - three # SKIP\\n1..3\\n'",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changed, MODULES, manifest, open, outcomes } from "../proof/support.js";
+import { changed, faults, MODULES, manifest, open, outcomes } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 
 const link = (name, program) =>
@@ -42,6 +42,44 @@ test.concurrent("ava", async () => {
   expect(result.crashes).toEqual(["test.js > throws"]);
   expect(result.named("snap").snapshot).toBe(true);
   expect(result.unloaded).toEqual([{ file: "test/broken.js", message: expect.stringContaining("missing.js") }]);
+});
+
+test.concurrent("tap's stream has a subtest for each file, and assertions inside a test are no tests", async () => {
+  // tap itself is too large to install for this, so a program prints what it would.
+  const stream = `TAP version 14
+1..2
+# Subtest: test/a.js
+    # Subtest: outer
+        ok 1 - should be equal
+        # Subtest: inner
+            not ok 1 - no such thing
+              ---
+              tapCaught: returnedPromiseRejection
+              ...
+            1..1
+        not ok 2 - inner # time=2ms
+        1..2
+    not ok 1 - outer # time=3ms
+    ok 2 - skip # SKIP
+    1..2
+not ok 1 - test/a.js # time=5ms
+# Subtest: test/broken.js
+    1..0 # no tests found
+not ok 2 - test/broken.js # time=5ms
+`;
+  const result = await run({
+    "package.json": manifest("./bin/tap run --bail"),
+    "bin/tap": { mode: "100755", content: `#!/bin/sh\necho '${stream}'; echo Cannot find module >&2; exit 1` },
+    "test/a.js": "",
+    "test/broken.js": "",
+  });
+  expect(outcomes(result)).toEqual([
+    "failed test/a.js > outer",
+    "failed test/a.js > outer > inner",
+    "skipped test/a.js > skip",
+  ]);
+  expect(result.named("inner").crashed).toBe(true);
+  expect(result.unloaded).toEqual([{ file: "test/broken.js", message: "Cannot find module" }]);
 });
 
 const tape = (...lines) => ['import test from "tape";', ...lines].join("\n");
@@ -87,6 +125,8 @@ test.concurrent("a proof under tape has a red, a mutant and coverage, and sees a
   );
   const proof = await (await open(files, { change, commands: LINK_TAPE })).judge();
   expect(proof).toMatchObject({ failToPass: ["test.js > halves"], mutants: { killed: 1 }, coverage: { covered: 1 } });
+  expect(faults(proof)).toEqual(["changed-expectation"]);
+  expect(proof.findings[0].test).toBe("test.js > adds");
 });
 
 test.concurrent("bats, with no manifest", async (context) => {
@@ -126,6 +166,29 @@ test.concurrent("prove, in a Perl distribution", async (context) => {
   ]);
   expect(result.named("differs").message).toContain("expected: '3'");
   expect(result.unloaded).toEqual([{ file: "t/broken.t", message: expect.stringContaining("Missing.pm") }]);
+});
+
+test.concurrent("bun test, with no test script", async (context) => {
+  needs(context, "bun");
+  const result = await run({
+    "package.json": "{}",
+    "bunfig.toml": "",
+    "a.test.ts": `import { describe, expect, test } from "bun:test";
+describe("outer", () => describe("inner", () => { test("differs", () => expect(1).toBe(2)); }));
+test("throws", () => null.x); test.skip("skip", () => {}); test("snap", () => expect(1).toMatchSnapshot()); test("passes", () => {});`,
+    "broken.test.ts": 'import "./missing";',
+  });
+  expect(outcomes(result)).toEqual([
+    "failed a.test.ts > outer > inner > differs",
+    "failed a.test.ts > throws",
+    "skipped a.test.ts > skip",
+    "failed a.test.ts > snap",
+    "passed a.test.ts > passes",
+  ]);
+  expect(result.crashes).toEqual(["a.test.ts > throws"]);
+  expect(result.named("differs").message).toContain("Expected: 2");
+  expect(result.named("snap").snapshot).toBe(true);
+  expect(result.unloaded).toEqual([{ file: "broken.test.ts", message: expect.stringContaining("missing") }]);
 });
 
 test.concurrent("deno test, through a task", async (context) => {

@@ -97,9 +97,7 @@ describe.for([
     const { run } = await shell(context, { hostEnv, env: { A: "1", B: "1" } });
     const offline = (await run("env", { env: { B: "2" } })).output;
     const online = (await run("env", { network: true })).output;
-    expect(offline.split("\n")).toEqual(
-      expect.arrayContaining(["CI=true", "NO_COLOR=1", "LANG=C.UTF-8", "A=1", "B=2"]),
-    );
+    expect(offline.split("\n")).toEqual(expect.arrayContaining(["CI=true", "LANG=C.UTF-8", "A=1", "B=2"]));
     expect(offline).not.toContain("https_proxy");
     expect(online).toContain("https_proxy=http://127.0.0.1:9");
     expect(offline + online).not.toContain(KEY);

@@ -1,10 +1,11 @@
+import { memoized } from "../../domain/memoized.ts";
 import { canonical, digest } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { is, lastName } from "../../syntax/shapes.ts";
-import { numbering } from "../../testing/report.ts";
+import { isExitCode, numbering } from "../../testing/report.ts";
 import type { TestResult } from "../../testing/testbed.ts";
 import { type Check, CheckReader } from "./checks.ts";
-import { type Declared, declaredIn, HOLE } from "./declared.ts";
+import { type Declared, declaredIn, HOLE, hidesItsTests } from "./declared.ts";
 import { Meanings } from "./meaning.ts";
 import { Resolver } from "./resolve.ts";
 import { isSwallowed, isTautology, isUnreached } from "./statements.ts";
@@ -21,9 +22,10 @@ export class Body {
   constructor(
     readonly declared: Declared,
     reader: CheckReader,
+    others: Body[] = [],
   ) {
     this.words = declared.names.map(wordsOf);
-    this.checks = reader.read(declared);
+    this.checks = reader.read(declared).filter(({ node }) => !others.some((body) => body.declared.code.holds(node)));
     const parts = this.checks.map(({ claim, keeps, hazards }) => digest(claim, ...keeps, ...hazards));
     this.signature = digest(...(parts.length > 0 ? parts : [canonical(declared.code.get("body") ?? declared.code)]));
   }
@@ -52,6 +54,8 @@ export interface TestFile {
   named: Map<string, Body>;
   /** Tests whose names are made at run time, with the fixed pieces. The most exact comes first. */
   generated: [pieces: string[], body: Body][];
+  /** What its root checks outside its tests, for which only an exit code stands. */
+  outside(root: Node): Body;
   /** What each result has been matched with so far. */
   found: Map<string, Body | undefined>;
 }
@@ -62,7 +66,8 @@ export function readTestFiles(sources: SourceFile[], wanted: Set<string>): Map<s
   const files = new Map<string, TestFile>();
   for (const source of sources.filter(({ path }) => wanted.has(path))) {
     const bodies = declaredIn(source).map((declared) => new Body(declared, reader));
-    const file: TestFile = { source, bodies, named: new Map(), generated: [], found: new Map() };
+    const outside = memoized((root: Node) => new Body({ names: [], node: root, code: root }, reader, bodies));
+    const file: TestFile = { source, bodies, outside, named: new Map(), generated: [], found: new Map() };
     const idOf = numbering();
     for (const body of bodies) {
       const name = body.declared.names.join(" > ");
@@ -111,10 +116,18 @@ function closest({ bodies }: TestFile, name: string): Body | undefined {
   return undefined;
 }
 
+/** TAP may give a test inside another its own name alone, so one name can stand for several, in their order. */
+function byOwnName({ bodies }: TestFile, name: string): Body | undefined {
+  const [, own, count = 1] = /^(.*?)(?: #(\d+))?$/s.exec(name) ?? [];
+  return bodies.filter(({ declared }) => declared.names.at(-1) === own)[Number(count) - 1];
+}
+
 /** Undefined when the test is declared in a way that cannot be read, or in a file that is not among `files`. */
 export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | undefined {
   const file = files.get(test.file);
   if (!file) return undefined;
+  // A file that hides its tests is compared line by line.
+  if (isExitCode(test)) return hidesItsTests(file.source) ? undefined : file.outside(file.source.root);
   const name = test.id.slice(`${test.file} > `.length);
   const names = name.replace(/(\[| ?\(| #\d).*/s, "").split(" > ");
   const own = `${file.source.language.hasSubtests ? names[0] : names.at(-1)}`;
@@ -124,6 +137,7 @@ export function bodyFor(files: Map<string, TestFile>, test: TestResult): Body | 
     file.named.get(test.id.replace(/ #\d+$/, "")) ??
     file.named.get(names.join(" > ")) ??
     file.named.get(own) ??
+    (test.broad && byOwnName(file, name)) ??
     file.generated.find(([pieces]) => fits(name, pieces))?.[1] ??
     closest(file, name) ??
     // An inherited test runs under the name of another class.

@@ -1,6 +1,8 @@
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { lookUp } from "../../syntax/scope.ts";
 import { argumentsOf, bare, chain, functionName, is, piecesOf } from "../../syntax/shapes.ts";
+import { hasTestName } from "../../testing/sides.ts";
+import { isAssertion } from "./statements.ts";
 
 /** Stands in a name for a piece that is made at run time, as in a table or a loop. */
 export const HOLE = "\0";
@@ -53,4 +55,10 @@ export function declaredIn(file: SourceFile): Declared[] {
   }
   visit(file.root, []);
   return tests;
+}
+
+/** It is a file of tests, but they are plain statements, or written for a framework that is not known. */
+export function hidesItsTests(file: SourceFile): boolean {
+  if (declaredIn(file).length > 0) return false;
+  return (hasTestName(file.path) && !file.language.hasPackages) || file.root.find(isAssertion, is.function).length > 0;
 }

@@ -6,7 +6,7 @@ import { argumentsOf, bare, chain, is, lastName, memberOf, operatorOf } from "..
 // What one statement of a test does.
 
 const NOISE =
-  /^([cC]onsole\.\w+|e?print(ln)?|f?printf|puts|pp?|var_dump|INFO|CAPTURE|SCOPED_TRACE|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|(_?output|TestContext)\.WriteLine|expect\.(hasA|a)ssertions|System\.out\.\w+)$/;
+  /^([cC]onsole\.\w+|e?print(ln)?|f?printf|puts|pp?|var_dump|INFO|CAPTURE|SCOPED_TRACE|(fmt|log)\.Print\w*|\w+\.(Logf?|Helper|Parallel|diagnostic|plan|timeout|slow)|(s?t\d?|tt)\.(end|pass|comment|log)|(_?output|TestContext)\.WriteLine|expect\.(hasA|a)ssertions|System\.out\.\w+)$/;
 
 export function isAssertion(node: Node): boolean {
   if (node.type === "assert_statement" || is.failure(node)) return true;
@@ -27,8 +27,8 @@ export function isMessage(node: Node): boolean {
   if (!call || !is.call(call) || outer?.field !== "arguments" || node !== outer.parts.at(-1)) return false;
   const name = lastName(call);
   const compared = node.file.language.operandsOf?.(call);
-  const isBinary = /^((assert)?(deep|not|strict)*equal|throws|rejects)$/i.test(name);
-  const operands = /^(ok|True|False|assert(True|False)?)$/.test(name) ? 1 : isBinary ? 2 : 9;
+  const isBinary = /^((assert)?(deep|not|strict)*(equal|same)|is|not|throws|rejects)$/i.test(name);
+  const operands = /^(ok|notOk|[Tt]rue|[Ff]alse|truthy|falsy|assert(True|False)?)$/.test(name) ? 1 : isBinary ? 2 : 9;
   const isExtra = compared
     ? !compared.some((one) => node.holds(one))
     : argumentsOf(call).length > operands + (node.file.language.testParameter ? 1 : 0);
@@ -103,7 +103,8 @@ function isAlwaysTrue(start: Node): boolean {
   return isFixed(node) || (/^(===?|is|[<>]=)$/.test(operator) && is.name(left) && left?.text === right?.text);
 }
 
-const COMPARISONS = /^(assert(_eq|Equals?|True|Is(None)?)?|ok|true|(deep|strict)*equal|to(Be\w*|(Strict)?Equal))$/i;
+const COMPARISONS =
+  /^(assert(_eq|Equals?|True|Is(None)?)?|ok|true|truthy|is|(strict)?same|(deep|strict)*equals?|to(Be\w*|(Strict)?Equal))$/i;
 
 /** Asserting this is a way to fail wherever the line is reached. */
 const isFalse = (node: Node | undefined): boolean => /^(false|0)$/i.test(`${node?.text}`);
@@ -122,7 +123,8 @@ export function isTautology(node: Node): boolean {
   // A helper such as `assertParses("1h")` takes constants and runs the code itself.
   const { operandsOf, testParameter } = node.file.language;
   const compares = operandsOf ? operandsOf(node) : COMPARISONS.test(lastName(node));
-  if (!compares || lookUp(rootOf(node) ?? node).some(({ value }) => is.function(value))) return false;
+  if (!compares || lookUp(rootOf(node) ?? node).some(({ kind, value }) => kind !== "parameter" && is.function(value)))
+    return false;
   const given =
     compares === true ? calls.flatMap(argumentsOf).filter(({ text }) => text !== testParameter?.name) : compares;
   const [first, second] = given;

@@ -1,6 +1,6 @@
 import { type Language, type Node, ofType } from "../node.ts";
 import { originOf } from "../origin.ts";
-import { rootOf } from "../scope.ts";
+import { lookUp, rootOf } from "../scope.ts";
 import { argumentsOf, chain, is, lastName, memberOf, piecesOf } from "../shapes.ts";
 
 const STRICT: Record<string, string> = {
@@ -9,7 +9,12 @@ const STRICT: Record<string, string> = {
   toStrictEqual: "toEqual",
   toBe: "toEqual",
 };
-const RUNNERS = /^(node:test|vitest|mocha|@jest\/globals)$/;
+/** What runners offer under the same names, as globals or from their packages. */
+const VOCABULARY = /^(test|it|describe|suite|expect|vi|jest|mock|(before|after)(Each|All)?)$/;
+/** The usual names of the object that a test is given, and the methods by which it asserts. */
+const CONTEXT = /^(s?t\d?|tt|tap|assert)$/;
+const ASSERTS =
+  /^(not|doesNot)?(is(Not)?|not|ok|true|false|truthy|falsy|(strict|deep|loose)*(equals?|same|notSame)|like|regex|match(Only|Strict|Snapshot)*|has(Strict|Props?)?|type|throws?(Async)?|rejects|resolves?(Match)?|(if)?Error|snapshot|fail)$/i;
 const SERVED = /(^|\/)(public|static|www)\//;
 const USES_A_PAGE =
   /\b(document\.(querySelector|getElement|createElement|addEventListener|body\b)|(window|self)\.addEventListener|window\.location)/;
@@ -19,13 +24,35 @@ const OTHER =
   " : v instanceof Map ? new Map() : v instanceof Set ? new Set() : v instanceof Promise ? v.then(other)" +
   ' : v && typeof v === "object" ? Object.create(Object.getPrototypeOf(v)) : v; }';
 
+const isPackage = (module = "."): boolean => !/^[./#]/.test(module);
+
+/** A runner's function by its usual name, whatever it was imported as. */
+function usualName(call: Node, written: string): string {
+  const origin = originOf(rootOf(call));
+  const [module, member] = origin?.imported && isPackage(origin.names[0]) ? origin.names : [];
+  if (!module) return written;
+  if (member) return VOCABULARY.test(member) ? member : written;
+  const context = argumentsOf(call).find(is.function)?.find(is.name)[0]?.text ?? "";
+  return module.endsWith(":test") || (chain(call).length === 1 && CONTEXT.test(context)) ? "test" : written;
+}
+
+/** Such as `t.is(…)`, where `t` is what a test was given. */
+function assertsOnContext(call: Node): true | undefined {
+  const [receiver, method = ""] = (is.call(call) && memberOf(call.parts[0] ?? call)) || [];
+  if (!receiver || !is.name(receiver) || !ASSERTS.test(method)) return undefined;
+  const owner = lookUp(receiver)
+    .findLast(({ kind }) => kind === "parameter")
+    ?.site.above(is.function)?.parent?.parent;
+  const isGiven = owner && is.call(owner) && declares(owner) === "test" && !/^(each|for)$/.test(lastName(owner));
+  return CONTEXT.test(receiver.text) || isGiven ? true : undefined;
+}
+
 function declares(node: Node): "suite" | "test" | null {
   const given = argumentsOf(node);
   if (given.length < 2 && !given.some(is.function)) return null;
   const [root = "", ...rest] = chain(node);
-  const origin = originOf(rootOf(node));
-  const imported = origin?.imported && RUNNERS.test(`${origin.names[0]}`);
-  const names = [imported ? (origin.names[1] ?? "test") : root, ...rest];
+  const names = [usualName(node, root), ...rest];
+  if (CONTEXT.test(root) && rest[0] === "step") return "test";
   if (names.some((name) => /^((before|after)(Each|All)?|extend|mock|fn|spyOn)$/.test(name))) return null;
   if (/^[fx]?(describe|context|suite)$/.test(`${names[0]}`) || /^(describe|suite)$/.test(`${names[1]}`)) return "suite";
   return /^[fx]?(test|it|specify)$/.test(`${names[0]}`) || /^(test|it)$/.test(`${names[1]}`) ? "test" : null;
@@ -56,7 +83,7 @@ export const javascript: Language = {
       const isOption = argumentsOf(node).some(
         (one) => one.type === "object" && one.parts.some(({ text }) => /^only\s*:\s*true$/.test(text)),
       );
-      return /^(test|it|describe|suite|context)\b/.test(names)
+      return /^(Deno\.)?(test|it|describe|suite|context)\b/.test(names)
         ? /\.only\b/.test(names) || isOption
         : /^(fit|fdescribe)$/.test(names) && argumentsOf(node).some(is.function);
     },
@@ -74,6 +101,7 @@ export const javascript: Language = {
   },
   exports: /^export\b|^(module\.)?exports\b/m,
   declares,
+  isAssertion: assertsOnContext,
   meaningOf(node, textOf, keeps) {
     if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return loose(node.text, keeps);
     // `() => { return x; }` says no more than `() => x`.
@@ -90,7 +118,7 @@ export const javascript: Language = {
     if (isStrict && !/^(ok|throws|rejects|match|fail|ifError|doesNot\w+)$/.test(`${names.at(-1)}`))
       keeps.push("strict");
     const own = names.filter((name) => name !== "strict").map((name) => loose(name, keeps));
-    if (RUNNERS.test(module))
+    if (isPackage(module) && VOCABULARY.test(`${own[0]}`))
       return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
     return [/^(node:)?assert/.test(module) ? "assert" : "import", ...own].join(".");
   },

@@ -3,6 +3,7 @@ import type { Repository } from "../../workspace/git/repository.ts";
 import { isTaskFile } from "../tasks/index.ts";
 import type { View } from "../view.ts";
 import { bats } from "./bats.ts";
+import { bun } from "./bun.ts";
 import { cmake } from "./cmake.ts";
 import { deno } from "./deno.ts";
 import { dotnet } from "./dotnet.ts";
@@ -19,6 +20,7 @@ import { rust } from "./rust.ts";
 
 export const ECOSYSTEMS: Ecosystem[] = [
   node,
+  bun,
   python,
   go,
   rust,

@@ -118,7 +118,7 @@ function startFolder({ root, cwd = "." }: ShellOptions): string {
 
 function commandEnv(config: ShellConfig, toolchains: Toolchains, options: ShellOptions): Record<string, string> {
   const inherited = inheritedEnv(config.hostEnv, Boolean(options.network));
-  const own = { HOME: config.home, CI: "true", NO_COLOR: "1" };
+  const own = { HOME: config.home, CI: "true" };
   return { ...inherited, ...toolchains.env, ...own, ...config.env, ...options.env };
 }
 
