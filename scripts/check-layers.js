@@ -7,7 +7,7 @@ const SRC = join(import.meta.dirname, "../src");
 const DOORS = ["action.ts", "app.ts", "cli"];
 const LAYERS = [
   ...["install", "coordinator", "steps", "expert", "agent", "quality", "proof", "testing", "syntax", "spec"],
-  ...["blackboard", "github", "report", "settings", "workspace", "pipeline", "domain", "text"],
+  ...["conventions", "blackboard", "github", "report", "settings", "workspace", "pipeline", "domain", "text"],
 ];
 /** The layers that do no I/O, with the only packages that each may import. */
 const PURE = { pipeline: ["node:crypto", "fastest-levenshtein"], domain: ["zod"] };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parsePattern } from "../domain/hosts.ts";
 import { Product } from "../domain/outputs/product.ts";
+import { ConventionSettings } from "./conventions.ts";
 import { Deploy } from "./deploy.ts";
 import { Experts } from "./experts.ts";
 import { McpServers } from "./mcp/schema.ts";
@@ -99,6 +100,7 @@ export const Settings = z.strictObject({
     .prefault({})
     .describe("What commands in the sandbox are given."),
   quality: Quality.prefault({}).describe("The thresholds and switches of gate 5's quality checks."),
+  conventions: ConventionSettings.prefault({}).describe("Overrides for the customs that are read from the repository."),
   product: Product.optional().describe("How to build, start and probe the product."),
   deploy: Deploy.optional().describe("The workflow that deploys a built idea once its pull request is merged."),
   app: z
