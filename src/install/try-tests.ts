@@ -82,6 +82,7 @@ export async function tryTests(
     const text = sentences(
       `${test}: ${count(passed, ...unit)} in a fresh checkout, ${shell.sandboxed ? "in the sandbox" : "with no sandbox"}.`,
       failing.length > 0 && `${failing.length} already fail, and a run will ask you to accept that.`,
+      ...((await testbed?.detours()) ?? []),
     );
     const { setback } = outcome;
     if (sliver)

@@ -79,6 +79,8 @@ export class CleanCheckout {
   kept: string[] = [];
   /** What set-up built from the base's source, which no other tree may load. */
   built: string[] = [];
+  /** What people should know of how set-up went. */
+  detours: string[] = [];
   private readonly stamps: Stamps = new Map();
   /** The checkout's own files, as they were before anything ran. */
   private readonly tracked: Stamps = new Map();
@@ -92,9 +94,9 @@ export class CleanCheckout {
     this.root = join(folder, "tree");
   }
 
-  async setUp(tree: string, install: (root: string) => Promise<void>): Promise<void> {
+  async setUp(tree: string, install: (root: string) => Promise<string[]>): Promise<void> {
     const checkout = await this.checkOut(tree);
-    await install(this.root);
+    this.detours = await install(this.root);
     const left = (await checkout.untracked()).map((path) => path.replace(/\/$/, ""));
     for (const path of left)
       (isInstalled(path) || !holdsCode(join(this.root, path)) ? this.kept : this.built).push(path);

@@ -111,6 +111,10 @@ class JobTestbed implements Testbed {
     return this.o.shell;
   }
 
+  async detours(): Promise<string[]> {
+    return (this.clean && (await unlessProblem(this.clean))?.detours) ?? [];
+  }
+
   get missingParts(): string[] {
     return [...(this.clone?.missing ?? [])];
   }

@@ -72,6 +72,8 @@ export interface Testbed {
   shell: Shell;
   /** A sentence or two on each submodule, LFS file or the like that checkouts have had to do without. */
   missingParts: string[];
+  /** The same for each project that set-up could not install in the usual way. Empty if set-up has failed or not begun. */
+  detours(): Promise<string[]>;
   /** Sets up, and gives a digest that is equal for two recipes that come to the same. */
   effect(): Promise<string>;
   sideOf(path: string): Side;

@@ -140,7 +140,12 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
     const mismatches = await mismatchesOn(best.recipe, context.hostEnv);
     throw new Problem(
       kind,
-      sentences(message, ...mismatches, ...(best.testbed?.missingParts ?? [])),
+      sentences(
+        message,
+        ...mismatches,
+        ...(best.testbed?.missingParts ?? []),
+        ...((await best.testbed?.detours()) ?? []),
+      ),
       `${fix} ${then}`,
       detail,
     );
@@ -153,6 +158,7 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
     setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,
     isAnalysts(recipe) && `No file says how to run the tests, so the analyst found a way: \`${testbed.project.test}\`.`,
     ...testbed.missingParts,
+    ...(await testbed.detours()),
   ];
   const proven = provenFrom(best, outcome);
   return {

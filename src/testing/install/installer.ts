@@ -135,25 +135,26 @@ function causeOf({ timedOut, exceeded, refused }: ShellResult, o: InstallOptions
 
 type Run = (setup: Setup) => Promise<void>;
 
-/** Runs a set-up, and after each failure what its ecosystem would try next. The last failure names every cause. */
-async function persevere(o: InstallOptions, setup: Setup, run: Run, causes: string[] = []): Promise<void> {
+/** Runs a set-up, and after each failure what its ecosystem would try next. Gives the causes that it got round. */
+async function persevere(o: InstallOptions, setup: Setup, run: Run, causes: string[] = []): Promise<string[]> {
   try {
     await run(setup);
+    return causes;
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const { cause, remedy, next } = (await setup.mend?.(error.detail ?? "")) ?? {};
     const all = cause ? [...causes, cause] : causes;
     if (!next) throw new Problem(error.kind, sentences(error.message, ...new Set(all)), error.fix, error.detail);
     o.onProgress?.(sentences(cause, remedy));
-    await persevere(o, next, run, all);
+    return persevere(o, next, run, all);
   }
 }
 
-async function installPart(o: InstallOptions, root: string, from: RecipeCommand, setup: Setup): Promise<void> {
+async function installPart(o: InstallOptions, root: string, from: RecipeCommand, setup: Setup): Promise<string[]> {
   const run = (text: string, scripts: "on" | "off"): Promise<void> => runSetup(o, root, from, setup, text, scripts);
   o.onProgress?.(`Setting up: ${inFolder(from.dir, from.text)}`);
   let isFetched = false;
-  await persevere(o, setup, async ({ install, halves }) => {
+  return persevere(o, setup, async ({ install, halves }) => {
     if (!o.registryToken || !halves) return run(install, "on");
     // Once scripts have run, the token stays away.
     if (!isFetched) await run(halves.fetch, "off");
@@ -204,7 +205,9 @@ function hasSameLists({ checkout, root, view }: Places, dir: string): boolean {
   return lists.every((path) => keyIn(root, path) === keyIn(checkout, path));
 }
 
-export async function install(o: InstallOptions, plan: Install, root: string): Promise<void> {
+/** Gives a sentence or two on each project that was not installed in the usual way. */
+export async function install(o: InstallOptions, plan: Install, root: string): Promise<string[]> {
+  const detours: string[] = [];
   const isReplaced = replacesInstalls(o);
   let isMakingDo = false;
   for (const [project, setup] of plan.parts) {
@@ -215,13 +218,24 @@ export async function install(o: InstallOptions, plan: Install, root: string): P
     if (local && (!setup || (local.isComplete && hasSameLists(places, project.dir)))) local.link();
     else if (setup) {
       const from = { text: setup.install, dir: project.dir, source: sourceOf(project, plan.view) };
-      await installPart(o, root, from, setup).catch(async (error) => {
+      const what = `${project.ecosystem.name}'s packages${project.dir === "." ? "" : ` in ${project.dir}`}`;
+      try {
+        const causes = await installPart(o, root, from, setup);
+        if (causes.length > 0)
+          detours.push(sentences(`${what} were installed, but not in the usual way.`, ...new Set(causes)));
+      } catch (error) {
         if (!(error instanceof Problem)) throw error;
+        if (local) {
+          o.onProgress?.(
+            `${error.message} Using what is installed in the checkout, though it may be of other versions.`,
+          );
+          local.link();
+        } else await makeDo(o, root, from, setup, error);
         isMakingDo = true;
-        if (!local) return makeDo(o, root, from, setup, error);
-        o.onProgress?.(`${error.message} Using what is installed in the checkout, though it may be of other versions.`);
-        local.link();
-      });
+        detours.push(
+          `${what} could not be installed, so the machine's own were used. Some may be missing or of other versions.`,
+        );
+      }
     }
   }
   for (const { text, dir, source } of o.setup) {
@@ -233,6 +247,7 @@ export async function install(o: InstallOptions, plan: Install, root: string): P
       o.onProgress?.(`${error.message} Going on without it.`);
     });
   }
+  return detours;
 }
 
 /** What `command` prints on standard output, whatever its exit code. It runs in a new folder that holds only `files`. */

@@ -37,7 +37,7 @@ test.concurrent.for([
   );
   await run(lab, "ls node_modules/tiny/built node_modules/plugin node_modules/browser", context);
   for (const cause of ["out of date", "peer dependencies", "engines", "script failed"])
-    context.expect(lab.notes.join("\n")).toContain(cause);
+    context.expect((await lab.testbed.detours()).join()).toContain(cause);
 });
 
 test.concurrent("Yarn 1 is fetched for its lockfile where the machine has a newer one, and stays for the tests", async (context) => {
@@ -76,9 +76,9 @@ test.concurrent("with no index, the machine's Python does if it has what the pro
   const options = { sandbox: true, env: { UV_DEFAULT_INDEX: url, UV_OFFLINE: "1", PIP_NO_INDEX: "1" } };
   const open = (name) =>
     openNoting({ ...TESTS, "pyproject.toml": project(`dependencies = ["${name}"]\n[tool.uv.workspace]`) }, options);
-  const { testbed, base, notes } = await open("pluggy");
+  const { testbed, base } = await open("pluggy");
   expect(outcomes(await testbed.runTests(base))).toEqual(["passed tests/test_a.py > test_a"]);
-  expect(notes.join("\n")).toContain("Using the machine's own packages");
+  expect(await testbed.detours()).toEqual([expect.stringContaining("so the machine's own were used")]);
   const lacking = await open("not-installed");
   await expect(lacking.testbed.runTests(lacking.base)).rejects.toMatchObject({
     message: expect.stringContaining("index cannot be reached"),

@@ -19,9 +19,6 @@ export async function toolchains(view: View, dir: string): Promise<Toolchain[]> 
   const manager = managerOf(view, dir)?.name;
   return [
     await toolchainOf(view, dir, "python", statedPython(view, dir)),
-    // Set-up fetches the others.
-    ...(manager === "uv" || manager === "poetry"
-      ? [await toolchainOf(view, dir, manager, { file: posix.join(dir, "pyproject.toml") })]
-      : []),
+    ...(manager ? [await toolchainOf(view, dir, manager, { file: posix.join(dir, "pyproject.toml") })] : []),
   ];
 }
