@@ -44,6 +44,9 @@ const RUNTIME = [
   "test/{e2e/enterprise,cli/steering,app/dockerfile}.long.test.js",
 ];
 
+/** These mostly wait for other processes, so V8's optimising compiler would cost more than it saves. */
+const execArgv = ["--no-opt"];
+
 export default defineConfig({
   test: {
     globalSetup: ["test/support/build-once.js"],
@@ -51,9 +54,9 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      project("long", { include: [LONG], exclude: [FAULTS, ...RUNTIME] }),
-      project("runtime", { include: RUNTIME }),
-      project("faults", { include: [FAULTS] }),
+      project("long", { include: [LONG], exclude: [FAULTS, ...RUNTIME], execArgv }),
+      project("runtime", { include: RUNTIME, execArgv }),
+      project("faults", { include: [FAULTS], execArgv }),
     ],
   },
 });

@@ -1,5 +1,8 @@
 import { onTestFinished, vi } from "vitest";
 import { STEPS } from "../../src/steps/index.ts";
+import { shareProofs } from "../support/proofs.js";
+
+shareProofs();
 
 const recordings = new Map();
 

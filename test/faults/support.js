@@ -2,6 +2,8 @@ import { expect } from "vitest";
 
 /** `npm run test:crashes` and `.ci/run` set this. Without it the dearest tests try a fixed share of their cases. */
 export const EXHAUSTIVE = process.env.DG_EXHAUSTIVE === "1";
+export const STRIDE = EXHAUSTIVE ? 1 : 23;
+export const LONG = { timeout: 3_600_000 };
 
 export const PLANNING = ["scan", "plan", "architecture", "docs"];
 export const ALL_STEPS = [...PLANNING, "develop", "qa", "review", "rescan", "finish"];
@@ -39,4 +41,27 @@ export function expectDelivered(stage, issue = 1) {
   expect(github.statuses(branch).map(({ state }) => state)).toEqual(Array(9).fill("success"));
   expect(github.labels(issue)).toEqual(["dg:done"]);
   expect(commentKeys(stage, issue).filter((key) => ["status", "ready"].includes(key))).toEqual(["status", "ready"]);
+}
+
+/** What people can see of a run, less what differs from one play to the next. */
+export function outcomeOf(stage) {
+  const { github } = stage;
+  const plain = (text) =>
+    text
+      .replace(/http:[^\s)]+/g, "<link>")
+      .replace(/\b[\da-f]{7,40}\b/g, "<hash>")
+      .replace(/Spent \$.*/g, "<cost>");
+  return {
+    pulls: github.pulls.map(({ title, body, state }) => ({ title, body: plain(body), state })),
+    trees: github.git("rev-parse", "dg/work/1-1^{tree}", "main^{tree}"),
+    statuses: github
+      .statuses("dg/work/1-1")
+      .map(({ context, state }) => `${context} ${state}`)
+      .sort(),
+    labels: github.labels(1),
+    comments: commentKeys(stage),
+    replies: github.pulls.flatMap(({ number }) => github.threads(number).map(({ comments }) => comments.length)),
+    status: stage.statusComments().map(plain),
+    branches: stage.branches(),
+  };
 }

@@ -1,0 +1,96 @@
+import { expect, test } from "vitest";
+import * as feature from "../../examples/feature/scenario.js";
+import { featureStage } from "../support/stage.js";
+import { rejoining } from "./rejoin.js";
+import { replaySteps } from "./replay.js";
+import { expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./support.js";
+
+const { addTest, edit, lock, SOURCE, signOff, submit, TESTS, testCase, turn, usual } = feature;
+const evidence = [{ criterion: "AC-3", tests: [`${TESTS} > ignores spaces`] }];
+const trimming = {
+  ...feature.task,
+  id: "T-002",
+  title: "Ignore spaces around a duration",
+  files: { create: [], modify: [SOURCE], test: [TESTS] },
+  criteria: [{ id: "AC-3", requirement: "R-3", text: "` 1s ` gives 1000", check: "test" }],
+  dependsOn: ["T-001"],
+};
+const amendment = {
+  summary: "Add up the parts, and ignore spaces.",
+  tasks: [feature.task, trimming],
+  addRequirements: [{ id: "R-3", text: "Spaces are ignored", quote: "Trim the text", status: "missing" }],
+  responses: [{ item: "FB-1", reply: "It is trimmed now.", tasks: ["T-002"] }],
+};
+const mending = [
+  turn(addTest(testCase("ignores spaces", 'assert.equal(parseDuration(" 1s "), 1000);')), lock),
+  turn(edit(SOURCE, "parseDuration(text) {", "parseDuration(given) {\n  const text = given.trim();")),
+  submit({ summary: "The text is trimmed.", evidence }),
+];
+const judging = (qa) => [["qa", [submit(qa)]], ...usual("review", "review", "rescan")];
+
+/** What people do once the pull request is open, in order, with the conversations that each act leads to. */
+const LATER_LIFE = {
+  "a person's push": {
+    act: (github) => github.commit({ "NOTES.md": "By hand\n" }, { branch: "dg/work/1-1" }),
+    script: judging(feature.verification),
+  },
+  "/dg sync": {
+    act: (github) => [github.commit({ LICENSE: "MIT\n" }), github.comment(2, "maintainer", "/dg sync")],
+    script: judging(feature.verification),
+  },
+  "/dg fix": {
+    act(github) {
+      github.reviewComment(2, "maintainer", { path: SOURCE, line: 4, body: "Trim the text too." });
+      github.comment(2, "maintainer", "/dg fix");
+    },
+    script: [
+      ["plan", [submit(amendment)]],
+      ["architecture", [submit({ responses: [signOff, { ...signOff, task: "T-002" }] })]],
+      ...usual("docs"),
+      ["develop", mending],
+      ...judging({ evidence }),
+    ],
+  },
+  "/dg merge": { act: (github) => github.comment(2, "maintainer", "/dg merge"), script: [] },
+};
+
+test(
+  "a run that is stopped in a push, a sync, feedback or the merge still ends in the same way",
+  LONG,
+  async (context) => {
+    let phase = "opening";
+    replaySteps({ except: ["sync"], phase: () => phase });
+    const script = [...feature.script, ...Object.values(LATER_LIFE).flatMap((each) => each.script)];
+    const stage = await featureStage({ script });
+    const { github } = stage;
+    await stage.say("/dg run");
+    await leaveToSchedule(stage);
+
+    let seen = 0;
+    for (const [name, { act }] of Object.entries(LATER_LIFE)) {
+      phase = name;
+      const points = [];
+      act(github);
+      const stopWatching = github.onEffect(({ description }) => {
+        if (++seen % STRIDE === 0) points.push({ description, restore: github.snapshot() });
+      });
+      await leaveToSchedule(stage);
+      stopWatching();
+      expectDelivered(stage);
+      const expected = outcomeOf(stage);
+      const carryOn = github.snapshot();
+      const play = rejoining(stage);
+      for (const { description, restore } of points) {
+        restore();
+        await play(async () => {
+          await leaveToSchedule(stage);
+          expect(outcomeOf(stage), `Stopped in ${name}, after ${description}`).toEqual(expected);
+        });
+      }
+      carryOn();
+    }
+    expect(github.git("show", "main:NOTES.md", `main:${SOURCE}`)).toMatch(/^By hand.*trim\(\)/s);
+    expect(github.threads(2)[0].comments).toHaveLength(2);
+    await context.annotate(`Stopped at one in ${STRIDE} of ${seen} points`);
+  },
+);
