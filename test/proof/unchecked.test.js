@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
 import { Proof } from "../../src/domain/outputs/proof.ts";
 import { readTestChange } from "../../src/proof/change.ts";
+import { coverageReport } from "../../src/report/github/comments.ts";
+import { reportPage } from "../../src/report/html/page.ts";
+import { recordOf } from "../../src/report/run/record.ts";
 import { proofLines, proofSummary } from "../../src/report/sections/proof.ts";
 import { breakTest } from "../../src/syntax/break-test.ts";
 import { parse } from "../../src/syntax/parse.ts";
+import { History } from "../support/histories.js";
 import { manifest, nodeTests, open } from "./support.js";
 
 test("a proof names the checks that it did not make, and its reports say so", async () => {
@@ -26,6 +30,13 @@ test("a proof names the checks that it did not make, and its reports say so", as
     expect.arrayContaining([`  ${line}`, "Unread:   1 changed file, not fully checked"]),
   );
   expect(proofSummary(proof, "")).toContain(line);
+
+  const run = new History({ outputs: { finish: { kind: "coverage", head: "head", rows: [], proof } } });
+  run.passUntil();
+  run.say({ name: "approve" });
+  run.passUntil();
+  for (const report of [coverageReport(run.state, null), reportPage(recordOf(run.state, run.entries))])
+    expect(report).toMatch(/not fully checked.*say\.sh.*: no mutants, no search for short cuts/);
 });
 
 test("a test file whose tests cannot be read is compared line by line", async () => {

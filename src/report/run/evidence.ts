@@ -4,7 +4,7 @@ import { at, labelOf } from "../../domain/outputs/plan.ts";
 import type { Proof } from "../../domain/outputs/proof.ts";
 import { count } from "../../text/wording.ts";
 import { fieldsOf } from "../sections/fields.ts";
-import { figures, headline } from "../sections/proof.ts";
+import { figures, headline, UNREAD, uncheckedLines } from "../sections/proof.ts";
 import { qualityLines } from "../sections/quality.ts";
 import { documentLists } from "./documents.ts";
 
@@ -112,6 +112,7 @@ function proofLists(proof: Proof): Lists {
     Proof: [headline(proof), ...figures(proof).map(([name, value]) => `${name}: ${value}`)],
     "Failed without the change, pass with it": proof.failToPass,
     "Already failing, so not checked": proof.alreadyFailing,
+    [UNREAD]: uncheckedLines(proof, (path) => `\`${path}\``),
     "Findings of the proof": proof.findings.map(({ file, message }) => `${file ? `\`${file}\`: ` : ""}${message}`),
   };
 }
