@@ -5,7 +5,7 @@ import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { readUntrusted } from "./files.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
-import { LINTER } from "./recipe/unknown.ts";
+import { LINTER, ONLINE } from "./recipe/unknown.ts";
 import {
   evidenceOf,
   isCrash,
@@ -68,7 +68,9 @@ function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Pl
   const steps = o.suite.flatMap((step, index): Planned[] => {
     const own = exact ? o.files?.flatMap((file) => o.sightings.get(file)?.get(index) ?? []) : o.files;
     const each = filesOf(step, o);
-    const isIdle = step.call ? (each ?? own)?.length === 0 : o.tests && LINTER.test(step.text);
+    const isIdle = step.call
+      ? (each ?? own)?.length === 0
+      : ONLINE.test(step.text) || (o.tests && LINTER.test(step.text));
     // A package that the change adds is not in every tree.
     if (isIdle || (step.dir !== "." && !o.tracked.some((path) => isUnder(path, step.dir)))) return [];
     const files = own?.map((file) => join(o.root, file)) ?? null;
@@ -82,6 +84,11 @@ function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Pl
 async function linesOf(path: string): Promise<string[]> {
   return ((await readUntrusted(path)) ?? "").split("\n").filter(Boolean);
 }
+
+const notInstalled = (program: string): Unread => ({
+  trouble: `"${program}" is not installed.`,
+  cause: "missing-runner",
+});
 
 /** The program that a shell could not start. A tracked one is the change's to add. */
 async function missingProgram({ runner, words }: Call, text: string, output: RunOutput): Promise<string | undefined> {
@@ -100,7 +107,7 @@ async function reportOf(call: Call, text: string, output: RunOutput): Promise<Re
     ? await runner.read(output)
     : (parseJson(Report, await readUntrusted(output.report)) ?? (await unread(output.report)));
   const missing = (runner.captures || !Array.isArray(report)) && (await missingProgram(call, text, output));
-  if (missing) return { trouble: `"${missing}" is not installed.`, cause: "missing-runner" };
+  if (missing) return notInstalled(missing);
   return Array.isArray(report) ? withoutColour(report) : report;
 }
 
@@ -134,6 +141,9 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
       const own = { report: join(out, `${key}.json`), file: join(cwd, file), exitCode: Number(status.get(key)) };
       return status.has(key) ? { ...output, ...own } : [];
     });
+    // A loop that never began lacks the tool around it.
+    if (starts?.length === 0 && exitCode === 127 && !trouble)
+      ({ trouble, cause } = notInstalled(`${call.prefix.find((word) => !word.includes("="))}`));
     for (const start of starts ?? [output]) {
       const report = await reportOf(call, text, start);
       if (!Array.isArray(report)) {

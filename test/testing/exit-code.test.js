@@ -24,6 +24,7 @@ test.each([
   ["node test/run.js test/[abr]*.js", ['node test/run.js "$DG_FILE" for test/a.js,test/b.js']],
   ["./test/a.sh && eslint test/a.js", ['"$DG_FILE" for test/a.sh', "eslint test/a.js"]],
   ["for f in test/*.sh; do sh $f; done", ['(for f in "$DG_FILE"; do sh $f; done) for test/a.sh']],
+  ["node test/a.js && npm audit", ['node "$DG_FILE" for test/a.js', "npm audit"]],
   ["cc -o t test/a.c && ./t", ["whole npm test"]],
   ["karma start test/karma.conf.js", ["whole npm test"]],
   ["browserify test/*.js | tape-run", ["whole npm test"]],

@@ -109,6 +109,11 @@ test.concurrent.each([
   expect(result).toMatchObject({ trouble: null, failedSteps: [] });
 });
 
+test.concurrent("a part of the test script that only asks or tells a service is left out", async () => {
+  const script = "node --test && ./bin/npm audit --production && cat lcov.info | coveralls && ./lint";
+  expect((await run(script, { "a.test.js": PASSES })).failedSteps).toEqual(["./lint"]);
+});
+
 test.concurrent("a selection runs no other file, no helper counts, and a forked process is left alone", async () => {
   const files = {
     "test/a.test.js": nodeTests(
@@ -125,10 +130,13 @@ test.concurrent("a selection runs no other file, no helper counts, and a forked 
   expect(result).toMatchObject({ unloaded: [], trouble: null });
 });
 
-test.concurrent.each(["./jest", "./absent --all", "absent a.test.js"])("the script %s cannot start", async (script) => {
-  const trouble = `"${script.split(" ")[0]}" is not installed.`;
-  expect(await run(script, { "a.test.js": PASSES })).toMatchObject({ cause: "missing-runner", trouble, tests: [] });
-});
+test.concurrent.each(["./jest", "./absent --all", "absent a.test.js", "./nyc node a.test.js"])(
+  "the script %s cannot start",
+  async (script) => {
+    const trouble = `"${script.split(" ")[0]}" is not installed.`;
+    expect(await run(script, { "a.test.js": PASSES })).toMatchObject({ cause: "missing-runner", trouble, tests: [] });
+  },
+);
 
 test.concurrent("a failure in a working copy is shortened to paths in the repository", async () => {
   const files = { "package.json": manifest("node --test"), "a.test.js": nodeTests('test("a", () => assert.fail());') };

@@ -11,7 +11,9 @@ import { isUnder, type View } from "../view.ts";
 
 export const LINTER =
   /\b(lint|eslint|biome|prettier|(semi)?standard|xo|jshint|ruff|flake8|mypy|vet|typecheck|tsd|shellcheck)\b|--noEmit/;
-const CHORE = /^(echo|printf|rm|rimraf|mkdir|cp|mv|cat|chmod|touch|true|export|set|tsc|codecov)$/;
+/** It asks or tells a service, so it says nothing of the code, and fails where there is no network. */
+export const ONLINE = /\b(npm|pnpm|yarn)\S* audit\b|(^|\| *|npx )(aud|codecov|coveralls)( |$)/;
+const CHORE = /^(echo|printf|rm|rimraf|mkdir|cp|mv|cat|chmod|touch|true|export|set|tsc)$/;
 const INTERPRETER =
   /(^|\/)(node|tsx|ts-node|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|lua(jit|[\d.]*)|Rscript|julia)$/;
 const LOOP = /^for (\w+) in ([^;\n$`]+)[;\n]\s*(do\s.*[;\n]\s*done)$/s;
@@ -25,12 +27,14 @@ type Step = Command & { call?: Call };
 
 const programOf = ({ words }: Leaf): string => words.find((word) => !/^(\w+=|npx$)/.test(word)) ?? "";
 
-function isLinter(leaf: Leaf): boolean {
+/** Its failure is no test's. */
+function isOtherCheck(leaf: Leaf): boolean {
+  if (ONLINE.test(leaf.text)) return true;
   const program = programOf(leaf);
   return (!/\s/.test(program) && LINTER.test(program)) || leaf.words.includes("--noEmit");
 }
 
-const isAside = (leaf: Leaf): boolean => isLinter(leaf) || CHORE.test(programOf(leaf));
+const isAside = (leaf: Leaf): boolean => isOtherCheck(leaf) || CHORE.test(programOf(leaf));
 
 /** The call that runs a command once for each test file that it names, if it names any. */
 function callByFile(leaf: Leaf, view: View): Call | undefined {
@@ -85,10 +89,10 @@ export function unknownSteps(command: Command, parts: Command[], view: View): St
       programOf(leaf).includes("/");
     return leaves.map((leaf) => ({ ...plain(leaf), call: runsTests(leaf) ? callByFile(leaf, view) : undefined }));
   }
-  const rest = leaves.filter((leaf) => !isLinter(leaf));
+  const rest = leaves.filter((leaf) => !isOtherCheck(leaf));
   if (rest.length === leaves.length || rest.some((leaf) => leaf.dir !== last.dir)) return [whole(command)];
   return [
-    ...leaves.filter(isLinter).map(plain),
+    ...leaves.filter(isOtherCheck).map(plain),
     whole({ text: rest.map(({ text }) => text).join(" && "), dir: last.dir }),
   ];
 }
