@@ -3,6 +3,7 @@ import { PluginFinding } from "../plugins.ts";
 import { Architecture } from "./architecture.ts";
 import { Document } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
+import { HistoryCustoms } from "./history.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof, ProofFinding } from "./proof.ts";
 import { QualityResult } from "./quality.ts";
@@ -54,6 +55,7 @@ export const Scan = z.object({
   spec: SpecUse.optional(),
   /** Present when the base has no tests, and the first task sets them up. */
   starter: z.string().optional(),
+  history: HistoryCustoms.optional(),
 });
 export type Scan = z.infer<typeof Scan>;
 
@@ -83,7 +85,14 @@ const Work = z.object({
   task: z.string(),
   /** The commit before the task's first. */
   from: z.string(),
-  commits: z.array(z.object({ phase: z.enum(["setup", "dependencies", "red", "green", "rework"]), sha: z.string() })),
+  commits: z.array(
+    z.object({
+      phase: z.enum(["setup", "dependencies", "red", "green", "rework"]),
+      sha: z.string(),
+      /** It is evidence, which the board keeps and the work branch does not. */
+      onBoard: z.literal(true).optional(),
+    }),
+  ),
   /** Every file that those commits changed, and the `name@version` of each package they added. */
   files: Strings,
   dependencies: Strings,
@@ -146,7 +155,7 @@ export type Response = z.infer<typeof Response>;
 export const Output = z.discriminatedUnion("kind", [
   Scan,
   z.object({ kind: z.literal("document"), document: Document }),
-  z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response) }),
+  z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response), title: z.string().optional() }),
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,

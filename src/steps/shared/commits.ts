@@ -1,21 +1,21 @@
 import type { State } from "../../pipeline/state.ts";
-import { plain } from "../../text/escape.ts";
+import { commitBody } from "../../report/commits/pull-request.ts";
+import { type Purpose, subjectOf } from "../../report/commits/subject.ts";
+import { signOffBy } from "../../text/commits.ts";
 import { paragraphs } from "../../text/wording.ts";
 
 const TRAILER = "Dev-Genius-Run: ";
+const LAST_TRAILERS = new RegExp(`(?:^|\n)${TRAILER}(.*)(?:\nSigned-off-by: .*)*$`);
 
-/** GitHub acts on mentions, closing keywords and CI markers in commit messages too. */
-export function commitMessage({ run }: State, subject: string, body?: string): string {
-  const wrapped =
-    body &&
-    plain(body, 1_000)
-      .replace(/(.{1,72})(?: |$)/g, "$1\n")
-      .trimEnd();
-  return `${paragraphs(plain(subject, 100), wrapped, TRAILER + run)}\n`;
+/** In the repository's own style. A bare subject is a chore. */
+export function commitMessage({ run, scan }: State, what: Purpose | string, body?: string): string {
+  const { subjects, signOff } = scan?.history ?? {};
+  const subject = subjectOf(subjects, typeof what === "string" ? { kind: "chore", title: what } : what);
+  const trailers = [TRAILER + run, ...(signOff ? [signOffBy(signOff.by)] : [])];
+  return `${paragraphs(subject, body && commitBody(body, 1_000), trailers.join("\n"))}\n`;
 }
 
 /** The run that a commit's message says made it. */
 export function runOfCommit(message: string): string | undefined {
-  const last = `${message.trimEnd().split("\n").at(-1)}`;
-  return last.startsWith(TRAILER) ? last.slice(TRAILER.length) : undefined;
+  return LAST_TRAILERS.exec(message.trimEnd())?.[1];
 }

@@ -1,0 +1,27 @@
+export const TYPES = ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
+const TYPE_LIKE = new RegExp(`^(${TYPES.join("|")}|feature|bug(fix)?|tests|doc|deps|types|ref|release)$`, "i");
+const PREFIXED = /^([\w./*,-]+(?:, [\w./-]+)*)(?:\(([^()]+)\))?!?: +(\S.*)$/;
+
+/** A subject, as `prefix(scope): text`. */
+export interface Parts {
+  prefix?: string;
+  scope?: string;
+  text: string;
+}
+
+export function partsOf(subject: string): Parts {
+  const [, prefix, scope, text = subject] = PREFIXED.exec(subject) ?? [];
+  return { prefix, scope, text };
+}
+
+export const isType = (prefix = ""): boolean => TYPE_LIKE.test(prefix);
+
+/** Whether a change to the file is one of documentation. */
+export const isProse = (path: string): boolean => /\.(mdx?|markdown|rst|adoc)$|^docs?\//i.test(path);
+
+export const signOffBy = (author: string): string => `Signed-off-by: ${author}`;
+
+/** The message as `author` would end it, if it ends with a sign-off. */
+export function signedOffAs(message: string, author: string): string {
+  return message.replace(/(?<=\n)Signed-off-by: .*(?=\n*$)/, () => signOffBy(author));
+}
