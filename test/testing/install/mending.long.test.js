@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { test } from "vitest";
 import { manifest, outcomes } from "../../proof/support.js";
 import { needs } from "../../support/needs.js";
@@ -96,7 +97,7 @@ test.concurrent("the machine's Go stands in for a toolchain that cannot be fetch
 });
 
 test.concurrent("the machine's Rust stands in for a toolchain that cannot be fetched", async (context) => {
-  needs(context, "rustup", "bubblewrap");
+  needs(context, "cargo", "bubblewrap");
   const url = await serveRegistry(context, () => ({}));
   const files = {
     "Cargo.toml": '[package]\nname = "a"\nversion = "1.0.0"\n',
@@ -109,5 +110,7 @@ test.concurrent("the machine's Rust stands in for a toolchain that cannot be fet
     env: { RUSTUP_DIST_SERVER: url },
   });
   await run(lab, "cargo tree --offline", context);
-  context.expect(lab.notes).toContain("It cannot be fetched. Trying the machine's.");
+  // A distribution's Cargo takes no notice of the file.
+  const isRustups = spawnSync("bash", ["-c", '[ "$(command -v cargo)" -ef "$(command -v rustup)" ]']).status === 0;
+  context.expect(lab.notes.includes("It cannot be fetched. Trying the machine's.")).toBe(isRustups);
 });
