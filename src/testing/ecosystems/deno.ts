@@ -57,6 +57,7 @@ export const deno: Ecosystem = {
     { name: /deno\.lock/, kind: "lockfile" },
   ],
   version: "deno --version",
+  hosts: ["jsr.io", "deno.land", "esm.sh"],
   installs: { own: /^deno (i|install|ci)( (?!-g\b|--global\b)-\S+)*$/, other: /^deno (i|install|add|cache)( |$)/ },
   // A library for Node may have a deno.json only to be published.
   projects: (view) =>

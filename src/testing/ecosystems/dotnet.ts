@@ -112,6 +112,7 @@ export const dotnet: Ecosystem = {
     { name: /[Nn]u[Gg]et\.[Cc]onfig/, sources: withoutRemarks, isInstallSettings: true },
   ],
   version: "dotnet --version",
+  hosts: ["api.nuget.org", "globalcdn.nuget.org"],
   projects,
   async toolchains(view, dir) {
     const [[file, text] = []] = await nearestFiles(view, dir, ["global.json"]);

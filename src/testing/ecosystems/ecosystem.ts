@@ -47,6 +47,8 @@ export interface Ecosystem {
   packs?: Record<string, (text: string) => "web-app" | "api-only" | false>;
   starter?: StarterKit;
   registry?: Registry;
+  /** Its public registries, and where they send downloads. */
+  hosts?: string[];
   mirrors?: MirrorFinder[];
   adding?: Adding;
   audit?: Audit;

@@ -69,6 +69,7 @@ export const go: Ecosystem = {
     { name: /vendor\/(modules\.txt|[\w-]+(\.[\w-]+)+\/.+\.(go|s))/, kind: "lockfile", sources: () => "" },
   ],
   version: "go version",
+  hosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
   installs: {
     own: /^go (mod (download|verify|tidy)|get( -\w+)*( \.\S*)?$)/,
     other: /^go (get|install \S+@|mod vendor)/,

@@ -94,6 +94,7 @@ export const gradle: Ecosystem = {
     },
   ],
   version: "java -version",
+  hosts: ["*.gradle.org", "dl.google.com", "maven.google.com"],
   // A project that has both builds is tested once.
   projects: (view) =>
     outermost(foldersWith(view, /^(build|settings)\.gradle(\.kts)?$/))

@@ -39,6 +39,8 @@ export const ECOSYSTEMS: Ecosystem[] = [
 export const MANIFESTS = ECOSYSTEMS.flatMap(({ manifests }) => manifests);
 export const MAIN_MANIFESTS = ECOSYSTEMS.map(({ manifests }) => manifests[0]);
 export const REGISTRIES = ECOSYSTEMS.flatMap(({ registry }) => registry ?? []);
+/** Any set-up may reach all of these, since one ecosystem's packages often build with another's. */
+export const HOSTS = ECOSYSTEMS.flatMap(({ hosts = [] }) => hosts);
 export const MIRRORS = ECOSYSTEMS.flatMap(({ mirrors = [] }) => mirrors);
 const PACKS = ECOSYSTEMS.flatMap(({ packs = {} }) => Object.entries(packs));
 /** The files at the top of a repository that tell its pack. */

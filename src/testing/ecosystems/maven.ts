@@ -153,6 +153,7 @@ export const maven: Ecosystem = {
     { name: /\.mvn\/.+\.(config|properties)/, sources: withoutRemarks },
   ],
   version: "java -version",
+  hosts: ["repo.maven.apache.org", "repo1.maven.org"],
   installs: { own: /^mvnw? .*dependency:(go-offline|resolve)/ },
   // Set-up fetches the plugins of no later phase.
   adapt: (command) =>

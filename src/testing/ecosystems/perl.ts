@@ -30,6 +30,7 @@ export const perl: Ecosystem = {
     { name: /cpanfile\.snapshot/, kind: "lockfile" },
   ],
   version: "perl --version",
+  hosts: ["www.cpan.org", "cpan.metacpan.org", "cpanmetadb.plackperl.org"],
   installs: { own: /^(cpanm .*--installdeps|carton install|cpm install)/ },
   projects(view, isAlone) {
     const marked = outermost(foldersWith(view, MANIFESTS));

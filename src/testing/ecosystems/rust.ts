@@ -104,6 +104,7 @@ export const rust: Ecosystem = {
     { name: /\.cargo\/config(\.toml)?/, sources: withoutRemarks },
   ],
   version: "cargo --version",
+  hosts: ["crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org"],
   installs: {
     own: /^cargo (fetch|generate-lockfile)/,
     toolchain: /^rustup (?!component|target|run)/,

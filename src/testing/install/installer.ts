@@ -17,6 +17,7 @@ import type { Places, Setup } from "../ecosystems/ecosystem.ts";
 import {
   dependencyKey,
   type Found,
+  HOSTS,
   isLockfile,
   knownFile,
   MIRRORS,
@@ -107,7 +108,7 @@ async function online(
   // A model's command opens no host.
   const named = o.setup.flatMap(({ text, source }) => (source.kind === "analyst" ? [] : targetsIn(text)));
   const network = o.shell.sandboxed ? [...named, ...(await sourcesOf(o.repository, o.base))] : [];
-  const result = await o.shell.run(script, { root, seconds: o.seconds, network, mirrors: MIRRORS, env });
+  const result = await o.shell.run(script, { root, seconds: o.seconds, network, hosts: HOSTS, mirrors: MIRRORS, env });
   const mask = (text: string): string => (token ? text.replaceAll(token, "***") : text);
   const refusal = result.refused && mask(`The sandbox refused to connect to ${listed(result.refused)}.`);
   if (result.exitCode === 0) {

@@ -36,10 +36,10 @@ export async function openSandbox(config: ShellConfig): Promise<Shell> {
   await mkdir(config.home, { recursive: true });
   const toolchains = findToolchains(config.hostEnv);
   let mirrors: Promise<Mirror[]> | undefined;
-  async function gatewayOf({ network, mirrors: finders = [] }: ShellOptions): Promise<Gateway | undefined> {
+  async function gatewayOf({ network, hosts = [], mirrors: finders = [] }: ShellOptions): Promise<Gateway | undefined> {
     if (!Array.isArray(network)) return undefined;
     mirrors ??= machineMirrors(finders, config.hostEnv, toolchains.env);
-    return gatewayFor(config, await mirrors, network);
+    return gatewayFor({ ...config, hosts: [...hosts, ...(config.hosts ?? [])] }, await mirrors, network);
   }
   const shell: Shell = {
     sandboxed: true,

@@ -22,6 +22,8 @@ export interface ShellOptions {
    * `true` is the host's whole network, for an MCP server to which a person has consented.
    */
   network?: boolean | Target[];
+  /** The public registries, for set-up. */
+  hosts?: string[];
   /** How set-up finds where this machine's package managers fetch from. */
   mirrors?: MirrorFinder[];
   env?: Record<string, string>;

@@ -80,6 +80,12 @@ export const node: Ecosystem = {
     { name: /\.pnpmfile\.[cm]js|binding\.gyp|^(\.yarn|patches)\/.*/, isInstallSettings: true },
   ],
   version: "node --version",
+  hosts: [
+    ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "npm.jsr.io", "nodejs.org"],
+    // The install scripts of common test tools fetch their programs from these.
+    ...["cdn.playwright.dev", "playwright.download.prss.microsoft.com", "download.cypress.io", "cdn.cypress.io"],
+    ...["binaries.prisma.sh", "downloads.sentry-cdn.com", "googlechromelabs.github.io", "fastdl.mongodb.org"],
+  ],
   installs: {
     own: /^((npm|pnpm|bun) (ci|i|install|clean-install)|yarn( install)?)( (?!-g\b|--(global|prefix|cwd|dir|version)\b|-[Cv]\b)-\S+)*$/,
     toolchain:

@@ -125,6 +125,7 @@ export const php: Ecosystem = {
     },
   ],
   version: "php --version",
+  hosts: ["packagist.org", "repo.packagist.org"],
   projects: (view) =>
     outermost(foldersWith(view, /^(composer\.json|phpunit(\.dist)?\.xml(\.dist)?)$/)).map((dir) =>
       projectIn(view, dir),

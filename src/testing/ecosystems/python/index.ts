@@ -89,6 +89,7 @@ export const python: Ecosystem = {
     { name: /pip\.conf|uv\.toml/, sources: withoutRemarks },
   ],
   version: "python3 --version",
+  hosts: ["pypi.org", "files.pythonhosted.org", "releases.astral.sh"],
   installs,
   adapt,
   projects: pythonProjects,

@@ -101,12 +101,12 @@ async function projects(view: View): Promise<Project[]> {
 
 async function mirror({ env, home }: Machine): Promise<Mirror> {
   const all = await readText(env.BUNDLE_USER_CONFIG ?? join(env.BUNDLE_USER_HOME ?? join(home, ".bundle"), "config"));
-  const mirrors = all.match(/^"?BUNDLE_MIRROR__.*/gm) ?? [];
+  const mirrors = all.match(/^"?BUNDLE_MIRROR__\S+: "?https?:.*/gm) ?? [];
   // Bundler keeps a host's password under that host's name.
   const keys = [...mirrors.join("\n").matchAll(/: "?https?:\/\/([\w.-]+)/g)].map(([, host = ""]) =>
     host.toUpperCase().replaceAll(".", "__").replaceAll("-", "___"),
   );
-  const others = all.split("\n").filter((line) => !line.includes("BUNDLE_MIRROR__"));
+  const others = all.split("\n").filter((line) => !mirrors.some((one) => line.startsWith(one)));
   const needsSignIn = keys.some((key) => others.some((line) => line.includes(key)));
   return { file: ".bundle/config", text: ["---", ...mirrors].join("\n"), needsSignIn };
 }
@@ -139,6 +139,7 @@ export const ruby: Ecosystem = {
     { name: /Rakefile/, isRead: true },
   ],
   version: "ruby --version",
+  hosts: ["rubygems.org", "index.rubygems.org"],
   projects,
   async toolchains(view, dir) {
     const file = posix.join(dir, "Gemfile");

@@ -13,20 +13,10 @@ export interface AllowList {
 
 export type Lookup = (host: string) => Promise<LookupAddress[]>;
 
-/** The public registries and where they send downloads. One ecosystem's packages often build with another's. */
-export const REGISTRIES: HostPattern[] = [
-  ...["github.com", "*.github.com", "*.githubusercontent.com"],
-  ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "npm.jsr.io", "nodejs.org"],
-  // The install scripts of common test tools fetch their programs from these.
-  ...["cdn.playwright.dev", "playwright.download.prss.microsoft.com", "download.cypress.io", "cdn.cypress.io"],
-  ...["binaries.prisma.sh", "downloads.sentry-cdn.com", "googlechromelabs.github.io", "fastdl.mongodb.org"],
-  ...["jsr.io", "deno.land", "esm.sh", "www.cpan.org", "cpan.metacpan.org", "cpanmetadb.plackperl.org"],
-  ...["pypi.org", "files.pythonhosted.org", "releases.astral.sh"],
-  ...["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
-  ...["crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org"],
-  ...["repo.maven.apache.org", "repo1.maven.org", "*.gradle.org"],
-  ...["rubygems.org", "index.rubygems.org", "api.nuget.org", "repo.packagist.org"],
-].map((host) => ({ host }));
+/** Packages of every ecosystem are fetched from here. */
+export const GITHUB: HostPattern[] = ["github.com", "*.github.com", "*.githubusercontent.com"].map((host) => ({
+  host,
+}));
 
 export function subnets(list: string[]): BlockList {
   const blocks = new BlockList();

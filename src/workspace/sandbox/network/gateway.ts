@@ -3,7 +3,7 @@ import { networkInterfaces } from "node:os";
 import { isLocalhost, parsePattern, type Target, targetsIn } from "../../../domain/hosts.ts";
 import { type HostEnv, registryAddresses } from "../environment.ts";
 import { type Services, toHostPorts } from "../ports.ts";
-import { type Lookup, REGISTRIES } from "./allow-list.ts";
+import { GITHUB, type Lookup } from "./allow-list.ts";
 import type { Mirror } from "./mirrors.ts";
 import { proxyFor } from "./proxy.ts";
 
@@ -42,7 +42,7 @@ export function gatewayFor(config: GatewayConfig, mirrors: Mirror[], named: Targ
     ...github.flatMap((server) => [server, { ...server, host: `*.${server.host}` }]),
   ];
   const list = {
-    trusted: [...REGISTRIES, ...chosen, ...config.ports.map((port) => ({ host: "localhost", port }))],
+    trusted: [...GITHUB, ...chosen, ...config.ports.map((port) => ({ host: "localhost", port }))],
     named,
     own: Object.values(networkInterfaces()).flatMap((addresses = []) => addresses.map(({ address }) => address)),
   };
