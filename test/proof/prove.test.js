@@ -111,7 +111,7 @@ const CASES = [
     "failed",
     ["step-failed"],
     [],
-    { base: { "package.json": manifest("test ! -e bad.md && node --test") } },
+    { base: { "package.json": manifest("sh -c 'test ! -e bad.md' && node --test") } },
   ],
   [
     "source that exits",

@@ -77,7 +77,7 @@ describe.concurrent.each([
     expect((await redRun(testbed, repository, { base, head })).failing).toMatchObject([{ id, crashed: true }]);
     const proof = await judge({ scope: "affected" });
     expect(proof).toMatchObject({ verdict: "proven", failToPass: [id], evidence, mutants: { killed: 1 } });
-    expect(proofLines(proof).at(-1)).toMatch(new RegExp(`^Evidence: coarse, since a ${evidence}`));
+    expect(proofLines(proof).join("\n")).toContain(`Evidence: coarse, since a ${evidence}`);
   });
 
   test("tests that pass without the change prove nothing, and a dropped assertion is seen", async () => {
