@@ -7,7 +7,7 @@ import { packDrafts } from "./drafts.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
 import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
-import { WORK_PACK } from "./work.ts";
+import { redCommitsOf, WORK_PACK } from "./work.ts";
 
 /** A run as it stood at one commit of its board. */
 export interface Board {
@@ -67,7 +67,7 @@ export async function pushBoard(
   remote: Remote,
   board: Board,
   addition: Addition,
-  sign?: (commit: string) => Promise<string>,
+  sign?: (commit: string, kept: string[]) => Promise<string>,
 ): Promise<{ result: PushResult; board: Board }> {
   const { repository } = remote;
   const { state } = addition;
@@ -84,8 +84,13 @@ export async function pushBoard(
   if (committed) edits.push([WORK_PACK, await repository.pack([state.head, `^${state.base.sha}`])]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
   const tree = await repository.edit(board.commit, edits);
-  const unsigned = await repository.commit(tree, board.commit, unbuiltMessage(subject));
-  const commit = sign ? await sign(unsigned) : unsigned;
+  const earlier = board.commit ? [board.commit] : [];
+  const reds = addition.entries
+    .flatMap((entry) => (entry.type === "step.finished" && entry.head ? redCommitsOf(entry.output) : []))
+    .filter((sha) => !board.log.includes(sha));
+  const unsigned = await repository.commit(tree, [...earlier, ...reds], unbuiltMessage(subject));
+  // A signed run's red commits were signed with the rest of their step's.
+  const commit = sign ? await sign(unsigned, state.signed ? [...earlier, ...reds] : earlier) : unsigned;
 
   // A run that is reopened leaves the archive.
   const ref = state.end ? board.ref : liveRef(state.run);

@@ -1,4 +1,5 @@
 import { Problem } from "../domain/errors/problem.ts";
+import type { Output } from "../domain/outputs/outputs.ts";
 import { rootOf, type State } from "../pipeline/state.ts";
 import { isAncestor } from "../workspace/git/history.ts";
 import { isGone, type Remote } from "../workspace/git/remote.ts";
@@ -36,4 +37,9 @@ export async function fetchWork(remote: Remote, { commit, work, state }: Whereab
 /** A lease alone would let the board's copy replace what somebody pushed meanwhile. */
 export async function wouldOverwrite(repository: Repository, { work, state }: Whereabouts): Promise<boolean> {
   return work !== null && work !== state.heldAt && !(await isAncestor(repository, work, state.head));
+}
+
+/** The red commits of a step's output. The board's commit that logs one has it as a parent, and so keeps it. */
+export function redCommitsOf(output: Output | undefined): string[] {
+  return output?.kind === "work" ? output.commits.flatMap(({ sha, onBoard }) => (onBoard ? sha : [])) : [];
 }

@@ -14,10 +14,11 @@ const MOST_BYTES = 20_000_000;
 export async function saveChanges(
   context: StepContext,
   changes: Change[],
+  messages?: { before: string; after: string },
 ): Promise<Pick<Draft, "commit" | "files"> | undefined> {
   const kept = await withoutSecrets(context, await withinLimit(context, changes));
   if (kept.length === 0) return undefined;
-  return { commit: await commitChanges(context.repository, kept), files: kept.map(({ path }) => path) };
+  return { commit: await commitChanges(context.repository, kept, messages), files: kept.map(({ path }) => path) };
 }
 
 /** The changes of the unit's draft, and those that its tests were seen to fail with. */

@@ -74,7 +74,12 @@ test("a finished run reports, knows QA's tests as its own when it is judged agai
       .split("\n")
       .findLast((line) => line.includes('"verification"')),
   ).toContain(`"path":"${QA_TESTS}"`);
+  const before = git(dir, "rev-parse", "main");
   expect(await say("finish", "merge")).toContain(`Merged ${WORK} into main`);
+  // Its work branch has a red commit, so it lands as one.
+  expect(git(dir, "log", "--format=%P %T", `${before}..main`)).toBe(
+    `${before} ${git(dir, "rev-parse", `${WORK}^{tree}`)}`,
+  );
 });
 
 test("a draft whose base has been rewritten away is shown to the developer", async () => {

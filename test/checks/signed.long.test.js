@@ -55,10 +55,11 @@ test("under a rule on every branch, work and board are signed, with each byte an
   }
   expect(github.git("ls-tree", WORK, "old.txt")).toBe("");
 
-  const history = commitsOf(github, WORK);
+  const green = commitsOf(github, `main..${WORK}`).at(-1);
+  const red = github.git("rev-parse", `${github.git("rev-list", "--merges", "dg/board/1-1")}^2`);
   const { output, outcome } = stage.events().find((event) => event.output?.kind === "work");
-  expect(output.commits.map(({ sha }) => sha)).toEqual([history[2], history[1]]);
-  expect(outcome.verdict.subject).toBe(history[1]);
+  expect(output.commits.map(({ sha }) => sha)).toEqual([red, green]);
+  expect(outcome.verdict.subject).toBe(green);
   await stage.say("/dg merge");
   expect(github.pulls[0].merged).toBe(true);
 });

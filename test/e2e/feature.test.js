@@ -30,7 +30,7 @@ describe("the demo", () => {
       QA_TESTS,
       TESTS,
     ]);
-    await expectRedThenGreen(repo);
+    await expectRedThenGreen(repo, summary.pullRequest.body);
     expectEachCommitInOneFolder(repo);
     expect(git(repo, "log", "--patch", "dg/board/1-1")).not.toContain(DUMMY_KEY);
   });
@@ -45,21 +45,23 @@ test("what dg init installs in a fresh repository does the same under act, in th
   expect(summary.pullRequest.body).not.toContain("without the sandbox");
 });
 
-async function expectRedThenGreen(repo) {
+async function expectRedThenGreen(repo, body) {
   const clone = tempDir();
   git(clone, "clone", "--quiet", repo, ".");
-  const exits = [];
-  for (const commit of git(repo, "rev-list", "--reverse", "main..dg/work/1-1").split("\n")) {
-    git(clone, "checkout", "--quiet", commit);
-    exits.push(
-      (await execa("node", ["--test"], { cwd: clone, env: cleanEnv, extendEnv: false, reject: false })).exitCode,
-    );
+  const passes = async () =>
+    !(await execa("node", ["--test"], { cwd: clone, env: cleanEnv, extendEnv: false, reject: false })).failed;
+  const red = git(repo, "rev-parse", `${git(repo, "rev-list", "--merges", "dg/board/1-1")}^2`);
+  expect(body).toContain(red.slice(0, 10));
+  git(clone, "cherry-pick", "--no-commit", red);
+  expect(await passes()).toBe(false);
+  for (const commit of git(repo, "rev-list", "main..dg/work/1-1").split("\n")) {
+    git(clone, "checkout", "--quiet", "--force", commit);
+    expect(await passes()).toBe(true);
   }
-  expect(exits).toEqual([1, 0, 0]);
 }
 
 function expectEachCommitInOneFolder(repo) {
-  const folders = git(repo, "rev-list", "--reverse", "dg/board/1-1")
+  const folders = git(repo, "rev-list", "--reverse", "--first-parent", "dg/board/1-1")
     .split("\n")
     .map((commit) => git(repo, "show", "--name-only", "--format=", commit).match(/(?<=blackboard\/)[^/\n]+(?=\/)/g))
     .filter(Boolean)

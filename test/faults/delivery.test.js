@@ -277,6 +277,6 @@ describe("in the middle of a run", () => {
     expect(JSON.stringify(stage.model.requestsOf("develop").at(-1).messages.at(-1))).toContain("is locked");
     expect(eventsOf(stage, "step.finished").at(-1).outcome.verdict.passed).toBe(true);
     expect(stage.github.git("show", `dg/work/1-1:${TESTS}`)).toContain(addTests.input.new_text);
-    expect(stage.github.git("rev-list", "--count", "main..dg/work/1-1")).toBe("2");
+    expect(stage.github.git("rev-list", "--count", "main..dg/work/1-1")).toBe("1");
   });
 });

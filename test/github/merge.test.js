@@ -3,6 +3,7 @@ import { ciObstacles, closePull, mergePull, pullState } from "../../src/github/w
 import { withPull } from "./connect.js";
 
 const files = { ".github/workflows/ci.yml": "name: CI\non: [push, pull_request]\njobs: { test: { steps: [] } }" };
+const landing = { methods: ["merge", "squash", "rebase"], body: (author) => `Greets.${author ?? ""}` };
 
 test("obstacles are what is not green, apart from Dev-Genius's own", async () => {
   const { server, github, sha } = await withPull();
@@ -44,20 +45,29 @@ test.for(["merge", "squash", "rebase"])("merges by %s, closes the issue and star
   const { server, github, sha } = await withPull({ files, mergeMethods: [method] });
   const runs = server.runs.length;
   server.failNext("/merge", 502, { applied: true });
-  await mergePull(github, 2, sha, "main");
-  await mergePull(github, 2, sha, "main");
+  await mergePull(github, 2, sha, "main", landing);
+  await mergePull(github, 2, sha, "main", landing);
   await closePull(github, 2);
   expect(await pullState(github, 2)).toBe("merged");
   expect(server.git("show", "main:a.js")).toBe("1\n2\n3");
   expect(server.git("rev-list", "--count", "main")).toBe(method === "merge" ? "3" : "2");
   expect((await github.api.issues.get({ ...github.repo, issue_number: 1 })).data.state).toBe("closed");
   expect(server.runs).toHaveLength(runs);
+  if (method !== "rebase") expect(server.git("log", "-1", "--format=%B", "main")).toBe("Greet (#2)\n\nGreets.");
+});
+
+test("a change that may only be squashed is not merged where squashing is off", async () => {
+  const { github, sha } = await withPull({ mergeMethods: ["merge", "rebase"] });
+  await expect(mergePull(github, 2, sha, "main", { ...landing, methods: ["squash"] })).rejects.toThrow(
+    "only by squash",
+  );
+  expect(await pullState(github, 2)).toBe("open");
 });
 
 test("another base, a moved head, a conflict and a closed pull request are not merged", async () => {
   const { server, github, sha, branch } = await withPull();
   const refused = (head, reason) =>
-    expect(mergePull(github, 2, head, "main")).rejects.toMatchObject({
+    expect(mergePull(github, 2, head, "main", landing)).rejects.toMatchObject({
       kind: "pull-request",
       message: expect.stringContaining(reason),
     });

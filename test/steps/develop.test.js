@@ -37,7 +37,7 @@ describe("gate 4", () => {
     expect(local.told("develop").join("\n")).toMatch(
       /No new test fails.*not locked.*Locked\..*is locked.*changed after the lock/s,
     );
-    expect(local.subjects()).toEqual([`Add failing tests: ${task.title}`, task.title]);
+    expect(local.subjects()).toEqual([task.title]);
   });
 
   test("repeats red against the old source after a reopening, and allows two", async () => {
@@ -49,7 +49,7 @@ describe("gate 4", () => {
     const unit = await local.next();
     expect(unit.accepted.reopened).toEqual(["a typo", "a typo"]);
     expect(local.told("develop").at(-1)).toContain("reopened twice");
-    expect(git(local.dir, "diff", "--name-only", "main", unit.accepted.commits[0].sha)).toBe(TESTS);
+    expect(git(local.dir, "show", "--name-only", "--format=", unit.accepted.commits[0].sha)).toBe(TESTS);
   });
 
   test("refuses files outside the task, new packages and evidence that did not run, and hands the draft to the retry", async () => {
@@ -150,7 +150,7 @@ test("a person's commit on the work branch is kept, and the work done without it
   expect((await local.next()).status).toBe("open");
   expect((await local.next()).accepted.theirs).toEqual(["README.md"]);
   await local.next();
-  expect(git(local.dir, "rev-parse", "dg/work/local-1~2")).toBe(theirs);
+  expect(git(local.dir, "rev-parse", "dg/work/local-1~1")).toBe(theirs);
   expect(git(local.dir, "show", "dg/work/local-1:README.md")).toMatch(/^Mine\..*Parts add up/s);
 });
 

@@ -3,6 +3,7 @@ import { statusWriter } from "../../github/checks/statuses.ts";
 import { connectGitHub } from "../../github/client.ts";
 import { openPullRequest } from "../../github/write/pull-request.ts";
 import { type State, workBranch } from "../../pipeline/state.ts";
+import { holdsRedCommits, landingBody, pullTitle } from "../../report/commits/pull-request.ts";
 import { runShowing } from "../../report/github/gate-results.ts";
 import { Links } from "../../report/github/links.ts";
 import { findOrigin } from "../origin.ts";
@@ -40,7 +41,9 @@ async function merge(user: UserRepository, state: State): Promise<string> {
     );
 
   let target = head;
-  if (!(await user.git("merge-base", "--is-ancestor", "HEAD", head)).ok) {
+  const moved = !(await user.git("merge-base", "--is-ancestor", "HEAD", head)).ok;
+  const squash = holdsRedCommits(state);
+  if (moved || squash) {
     const merged = await user.git("merge-tree", "--write-tree", "HEAD", head);
     if (!merged.ok)
       throw refuse(
@@ -48,19 +51,22 @@ async function merge(user: UserRepository, state: State): Promise<string> {
         `Have the conflicts resolved and judged with dg sync, or merge it by hand: git merge ${branch}`,
         merged.error,
       );
-    const commit = await user.git("commit-tree", merged.out, "-p", "HEAD", "-p", head, "-m", `Merge ${branch}`);
+    const rest = squash
+      ? ["-m", pullTitle(state), "-m", landingBody(state)]
+      : ["-p", head, "-m", `Merge branch '${branch}'`];
+    const commit = await user.git("commit-tree", merged.out, "-p", "HEAD", ...rest);
     if (!commit.ok)
       throw refuse("git could not make the merge commit", "Mend that, then run dg finish merge.", commit.error);
     target = commit.out;
   }
-  const moved = await user.git("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target);
-  if (!moved.ok)
+  const updated = await user.git("merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target);
+  if (!updated.ok)
     throw refuse(
       "git refused to update the checkout",
       "Commit or stash your changes, then run dg finish merge.",
-      moved.error,
+      updated.error,
     );
-  return `Merged ${branch} into ${base.branch}.${target === head ? "" : " That branch had moved, so the gates have not judged the merged result."}`;
+  return `Merged ${branch} into ${base.branch}.${moved ? " That branch had moved, so the gates have not judged the merged result." : ""}`;
 }
 
 /** After a run has ended nothing watches its branch, which may since have gained commits that were never judged. */

@@ -13,6 +13,7 @@ import { pullToReview } from "../../github/write/review.ts";
 import { applyCommand, COMMANDS, type GivenCommand, startsReview } from "../../pipeline/commands/index.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
+import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
 import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
@@ -114,7 +115,10 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
     if (!pull || obstacles.length > 0) return { text: notMergedReply(obstacles) };
     await assertBaseKept(host.remote, state);
     // Should this job die before it logs the merge, the next to look finds the pull request merged.
-    await mergePull(github, pull, state.head, state.base.branch);
+    await mergePull(github, pull, state.head, state.base.branch, {
+      methods: mergeMethods(state),
+      body: (author) => landingBody(state, author),
+    });
   }
 
   const answer = await giveCommand(host, run, given, { feedback });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { commitsOf } from "../../blackboard/drafts.ts";
+import { redCommitsOf } from "../../blackboard/work.ts";
 import { Event } from "../../domain/events.ts";
 import type { Host } from "../host.ts";
 import { type Finished, recordResult } from "./record-result.ts";
@@ -18,7 +19,9 @@ export async function holdResult(host: Host, run: Run, finished: Finished): Prom
   const { repository } = host.remote;
   const events = await screened(host, [{ type: "step.finished", attempt, ...result, draft, cost }, ...finished.events]);
   const tree = await repository.edit(null, [[PATH, JSON.stringify({ from, events })]]);
-  const parents = [result.head ?? [], draft ? commitsOf(draft) : []].flat();
+  // Those of earlier attempts are on the board, and may not be here.
+  const reds = redCommitsOf(result.output).filter((sha) => repository.known.has(sha));
+  const parents = [result.head ?? [], reds, draft ? commitsOf(draft) : []].flat();
   const to = await repository.commit(tree, parents, `The result of ${attempt}\n`);
   await host.remote.push([{ ref: heldRef(run, attempt), from: null, to }]);
 }

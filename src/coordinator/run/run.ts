@@ -189,8 +189,7 @@ export class Run implements EventLog {
 
   private async push(addition: Addition): Promise<PushResult> {
     const { remote, signer } = this.host;
-    const kept = this.board.commit ? [this.board.commit] : [];
-    const sign = signer && ((commit: string) => signer.sign(this.state.run, commit, kept));
+    const sign = signer && ((commit: string, kept: string[]) => signer.sign(this.state.run, commit, kept));
     const { result, board } = await pushBoard(remote, this.board, addition, this.signsBoard ? sign : undefined);
     if (result.kind === "refused" && UNSIGNED.test(result.reason) && sign && !this.signsBoard) {
       this.signsBoard = true;

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { redCommitsOf } from "../../blackboard/work.ts";
 import { reject, type StepResult } from "../../expert/step.ts";
 import type { GitHub } from "../../github/client.ts";
 import { createSignedCommit, demandsSignatures } from "../../github/write/signatures.ts";
-import { type State, workBranch } from "../../pipeline/state.ts";
+import { accepted, type State, workBranch } from "../../pipeline/state.ts";
+import { runOfCommit } from "../../steps/shared/commits.ts";
+import { signedOffAs } from "../../text/commits.ts";
 import { records } from "../../workspace/git/git.ts";
 import type { Remote } from "../../workspace/git/remote.ts";
 import { refused, refusedForSecret, SecretRefused } from "./push-refusals.ts";
@@ -14,6 +17,9 @@ const scratchRef = (run: string, name: string): string => `refs/dg/signing/${run
  * byte and mode is as it was judged. No branch moves here: the twins come back, and are pushed like any other commit.
  */
 export class Signer {
+  /** Whom GitHub makes the author, once a commit has shown that. */
+  private author?: string;
+
   constructor(
     private readonly github: GitHub,
     private readonly remote: Remote,
@@ -34,6 +40,9 @@ export class Signer {
     if (!result.head || result.ending.kind !== "pass") return result;
     try {
       const twins = await this.twins(state.run, result.head, [state.head, base]);
+      const earlier = accepted(state, "work").flatMap(redCommitsOf);
+      for (const red of redCommitsOf(result.output).filter((sha) => !earlier.includes(sha)))
+        twins.set(red, await this.sign(state.run, red, []));
       return JSON.parse(JSON.stringify(result).replace(/\b[0-9a-f]{40}\b/g, (sha) => twins.get(sha) ?? sha));
     } catch (error) {
       if (error instanceof SecretRefused) return reject(error.message, [`${error.message} ${error.fix}`]);
@@ -45,6 +54,15 @@ export class Signer {
   async tidy(run: string): Promise<void> {
     const left = [...(await this.remote.refs(scratchRef(run, "*")))];
     if (left.length > 0) await this.remote.push(left.map(([ref, from]) => ({ ref, from, to: null })));
+  }
+
+  /** A DCO check wants the sign-off to name the author, who is now the owner of the token. */
+  private async twin(tree: string, parents: string[], message: string): Promise<string> {
+    const worded = (): string => (this.author && runOfCommit(message) ? signedOffAs(message, this.author) : message);
+    const sent = worded();
+    const { sha, author } = await createSignedCommit(this.github, { tree, parents, message: sent });
+    this.author = author;
+    return worded() === sent ? sha : (await createSignedCommit(this.github, { tree, parents, message: worded() })).sha;
   }
 
   private async twins(run: string, head: string, kept: string[]): Promise<Map<string, string>> {
@@ -66,7 +84,7 @@ export class Signer {
         const [ids = "", ...message] = commit.split("\n");
         const [sha = "", tree = "", ...own] = ids.trim().split(" ");
         const parents = own.map((parent) => twins.get(parent) ?? parent);
-        twins.set(sha, await createSignedCommit(github, { tree, parents, message: message.join("\n") }));
+        twins.set(sha, await this.twin(tree, parents, message.join("\n")));
       }
       // A commit can be fetched only while a ref leads to it.
       const sha = `${twins.get(head)}`;

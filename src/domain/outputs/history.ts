@@ -48,8 +48,8 @@ export type Unread = z.infer<typeof Unread>;
 /** How a repository keeps its history. What is absent is not its custom. */
 export const HistoryCustoms = z.object({
   subjects: SubjectStyle.optional(),
-  /** The repository's own commitlint runs in the sandbox. */
-  commitlint: z.boolean().optional(),
+  /** The settings of the repository's own commitlint, if that runs in the sandbox. */
+  commitlint: z.string().optional(),
   /** `by` is the author of the run's commits, as `Name <address>`. */
   signOff: z.object({ source: z.string(), by: z.string() }).optional(),
   /** Its pull requests land as one commit each. */

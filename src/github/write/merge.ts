@@ -32,23 +32,55 @@ function resultOf({ status, conclusion }: { status: string | null; conclusion: s
   return RESULTS[`${conclusion ?? status}`] ?? (conclusion ? "failed" : "has not finished");
 }
 
-/** Merges only if `sha` is still the head and `base` the base. A merge commit is preferred, since it keeps the red and green commits. */
-export async function mergePull(github: GitHub, pull: number, sha: string, base: string): Promise<void> {
+type Method = "merge" | "squash" | "rebase";
+
+/** How a change is to land. */
+export interface Landing {
+  /** Those that may be used, the best first. */
+  methods: Method[];
+  /** `author` is the pull request's, if that is a bot, since GitHub makes it the commit's. */
+  body(author?: string): string;
+}
+
+/** Merges only if `sha` is still the head and `base` the base. */
+export async function mergePull(
+  github: GitHub,
+  pull: number,
+  sha: string,
+  base: string,
+  landing: Landing,
+): Promise<void> {
   const { api, repo } = github;
   const { data } = await api.repos.get(repo);
   const allowed = { merge: data.allow_merge_commit, squash: data.allow_squash_merge, rebase: data.allow_rebase_merge };
   // GitHub takes no such condition for the base, so it is read at the last moment.
-  if ((await pullStanding(github, pull)).base !== base)
+  const { base: now, title, user } = (await api.pulls.get({ ...repo, pull_number: pull })).data;
+  if (now.ref !== base)
     throw new Problem(
       "pull-request",
       `The pull request's base is no longer ${base}.`,
       "Change it back, then ask for the merge again.",
     );
+  const address = `${user.id}+${user.login}@users.noreply.${new URL(github.url).hostname}`;
+  // Left to itself, GitHub may take the whole report for the message.
+  const commit_message = landing.body(user.type === "Bot" ? `${user.login} <${address}>` : undefined);
   let reason: string | undefined;
-  for (const method of (["merge", "squash", "rebase"] as const).filter((each) => allowed[each] !== false)) {
+  for (const merge_method of landing.methods.filter((each) => allowed[each] !== false)) {
+    const wording = {
+      merge: { commit_message },
+      squash: { commit_title: `${title} (#${pull})`, commit_message },
+      rebase: {},
+    };
     try {
       // The client would repeat a 405 or a 409, and both are final.
-      await api.pulls.merge({ ...repo, pull_number: pull, sha, merge_method: method, request: { retries: 0 } });
+      await api.pulls.merge({
+        ...repo,
+        pull_number: pull,
+        sha,
+        merge_method,
+        ...wording[merge_method],
+        request: { retries: 0 },
+      });
       return;
     } catch (error) {
       reason ??= (error as Error).message;
@@ -57,6 +89,7 @@ export async function mergePull(github: GitHub, pull: number, sha: string, base:
     }
   }
   if ((await pullState(github, pull)) === "merged") return;
+  reason ??= `it can land only by ${landing.methods.join(" or ")}, which the repository does not allow.`;
   const fix = "Mend that and ask for the merge again, or merge it yourself.";
   throw new Problem("pull-request", `GitHub would not merge the pull request: ${reason}`, fix);
 }

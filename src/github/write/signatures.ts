@@ -17,9 +17,9 @@ export async function demandsSignatures({ api, repo }: GitHub, branch: string): 
 export async function createSignedCommit(
   { api, repo }: GitHub,
   commit: { tree: string; parents: string[]; message: string },
-): Promise<string> {
-  const { sha, verification } = (await api.git.createCommit({ ...repo, ...commit })).data;
-  if (verification.verified) return sha;
+): Promise<{ sha: string; author: string }> {
+  const { sha, author, verification } = (await api.git.createCommit({ ...repo, ...commit })).data;
+  if (verification.verified) return { sha, author: `${author.name} <${author.email}>` };
   throw new Problem(
     "push",
     `Commits must be signed, and GitHub did not sign one (${verification.reason}).`,

@@ -53,3 +53,9 @@ export function holdsRedCommits(state: State): boolean {
     commits.some(({ phase, onBoard }) => phase === "red" && !onBoard),
   );
 }
+
+/** The ways in which the pull request may land, with the repository's habit first. */
+export function mergeMethods(state: State): ("merge" | "squash" | "rebase")[] {
+  if (holdsRedCommits(state)) return ["squash"];
+  return state.scan?.history?.squashes ? ["squash", "merge", "rebase"] : ["merge", "squash", "rebase"];
+}

@@ -1,14 +1,18 @@
 import { z } from "zod";
+import { unbuiltMessage } from "../../blackboard/previews.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
 import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/outputs/plan.ts";
 import { remarkFields } from "../../expert/consult.ts";
+import { saveChanges } from "../../expert/drafts.ts";
 import { testsFor } from "../../expert/judging/evidence.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
 import { passedIds } from "../../expert/testbed.ts";
 import { accepted, acceptedEvidence, type State } from "../../pipeline/state.ts";
 import { prove } from "../../proof/prove.ts";
+import { purposeOf } from "../../report/commits/subject.ts";
 import type { Testbed } from "../../testing/testbed.ts";
+import { plain } from "../../text/escape.ts";
 import { removed } from "../../workspace/git/changes.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage } from "../shared/commits.ts";
@@ -63,18 +67,13 @@ export async function deliver(
 
   const commits = [...record.commits];
   let head = start;
-  const commit = async (
-    phase: Work["commits"][number]["phase"],
-    content: string,
-    subject: string,
-    body?: string,
-  ): Promise<void> => {
-    if (content === (await repository.treeOf(head))) return;
-    head = await repository.commit(content, head, commitMessage(state, subject, body));
-    commits.push({ phase, sha: head });
-  };
-  if (lock.red) await commit("red", lock.red, `Add failing tests: ${task.title}`);
-  await commit(rework ? "rework" : "green", tree, rework ? `Rework: ${task.title}` : task.title, result.summary);
+  if (tree !== (await repository.treeOf(start))) {
+    const red = lock.red && (await commitRed(assignment, lock.red));
+    if (red) commits.push({ phase: "red", sha: red, onBoard: true });
+    const purpose = { ...purposeOf(task), label: rework ? "Rework" : undefined };
+    head = await repository.commit(tree, start, commitMessage(state, purpose, result.summary));
+    commits.push({ phase: rework ? "rework" : "green", sha: head });
+  }
   if (commits.length === 0) return reject("Nothing was changed", ["No file has changed."]);
 
   const changed = await repository.changedPaths(state.head, head);
@@ -126,6 +125,16 @@ export async function deliver(
       orphans: orphansOf(state, task, files, passed),
     }),
   };
+}
+
+/** The failing tests, for the board. It holds only the files that changed, and so brings none of the code's history there. */
+async function commitRed({ context, task, start }: Assignment, red: string): Promise<string | undefined> {
+  const subject = `Failing tests of ${task.id}: ${plain(task.title, 72)}`;
+  const messages = {
+    before: unbuiltMessage(`Before the tests of ${task.id}`),
+    after: unbuiltMessage(`${subject}\n\nTo see them fail, cherry-pick this onto the parent of the task's commit.`),
+  };
+  return (await saveChanges(context, await context.repository.changes(start, red), messages))?.commit;
 }
 
 function orphansOf(state: State, task: Task, files: string[], passed: Set<string>): Criterion[] {

@@ -14,6 +14,7 @@ import { commitMessage } from "../shared/commits.ts";
 import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
+import { isOwnEntry, withEntry } from "./changelog.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
 import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
@@ -32,7 +33,7 @@ export const develop: Step = {
     const workingCopy = await testbed.openWorkingCopy(opening);
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
-      const paths = changes.map(({ path }) => path);
+      const paths = changes.map(({ path }) => path).filter((path) => !isOwnEntry(context.state, task, path));
       const reasons = scopeFaults(task, paths, await testbed.installChanges(start, tree));
       if (reasons.length > 0) return { summary: `The change leaves the files of ${task.id}`, reasons };
       return {
@@ -45,7 +46,7 @@ export const develop: Step = {
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
     context.saveWith(() => saveDraft(context, task, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
-      if (!inScope(task, path))
+      if (!inScope(task, path) && !isOwnEntry(context.state, task, path))
         return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
       return lock.guards(path) ? `${path} is locked. If a test is wrong, call reopen_tests.` : null;
     };
@@ -67,7 +68,10 @@ export const develop: Step = {
         if (reasons.length > 0) return reject(summary, reasons);
         const undone = await undoneEdits(context, start, tree);
         if (undone.length > 0) return reject("The change undoes a person's edit", undone);
-        return deliver({ context, task, testbed, lock, record, start }, tree, value);
+        const announced = await withEntry(context, task, tree);
+        if (announced.faults.length > 0)
+          return reject("The changelog entry is not in the repository's form", announced.faults);
+        return deliver({ context, task, testbed, lock, record, start }, announced.tree, value);
       },
     });
     const { ending } = result;
@@ -108,7 +112,7 @@ async function prepare(
   const starter = accepted(state, "work").length === 0 && (await starterOf({ repository, state }));
   const setUp = starter && (await withStarter(repository, start, state.base.sha, starter));
   if (setUp && setUp !== (await repository.treeOf(start))) {
-    start = await repository.commit(setUp, start, commitMessage(state, "Set up the tests"));
+    start = await repository.commit(setUp, start, commitMessage(state, { kind: "tests", title: "Set up the tests" }));
     record = { ...record, from: start, commits: [{ phase: "setup", sha: start }] };
   }
   const wanted = dependenciesToAdd(state);
@@ -116,8 +120,8 @@ async function prepare(
 
   const names = wanted.map(labelOf);
   const tree = await testbed.addDependencies(start, wanted);
-  const subject = `Add ${wanted.map(({ name }) => name).join(", ")}`;
-  const sha = await repository.commit(tree, start, commitMessage(state, subject));
+  const title = `Add ${wanted.map(({ name }) => name).join(", ")}`;
+  const sha = await repository.commit(tree, start, commitMessage(state, { kind: "dependencies", title }));
   const commits = [...record.commits, { phase: "dependencies" as const, sha }];
   return { record: { ...record, commits, dependencies: [...record.dependencies, ...names] }, start: sha };
 }

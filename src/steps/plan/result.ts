@@ -13,6 +13,7 @@ const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.s
 
 const PlanResult = z.object({
   summary: summary.describe("The approach, in two or three sentences for the maintainer"),
+  title: Task.shape.title.optional().describe("Only for several tasks: the imperative title of the whole change"),
   tasks: z.array(Task.omit({ role: true })),
   changedExpectations: changedExpectations.default([]),
   harnessChanges: harnessChanges.default([]),
@@ -60,7 +61,8 @@ export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
 export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {
-  const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, specChange, ...rest } = result;
+  const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, specChange, title, ...rest } =
+    result;
   const { goal, plan: previous } = state;
   const words = [
     ...state.revisions,

@@ -28,6 +28,7 @@ import { firstTaskFaults, starterSection, withRunner } from "./first-tests.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
 import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
+import { historySection, titleFaults } from "./subjects.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -73,6 +74,7 @@ export const plan: Step = {
         ],
         ...productSections(state),
         starterSection(starter),
+        historySection(state),
         ["decided_in_earlier_changes", scan?.precedents],
         ["repository_map", reported && repositoryMap([...ground.files], request)],
         await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
@@ -103,11 +105,13 @@ export const plan: Step = {
         faults.push(
           ...filterReasons(filters).map((reason) => `${reason} Plan without it, or ask for that to be done.`),
         );
+        const title = result.title ?? latest(unit, "plan")?.title;
+        faults.push(...(await titleFaults(context, made, title)));
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");
         return {
-          output: { kind: "plan", plan: made, responses: result.responses },
+          output: { kind: "plan", plan: made, responses: result.responses, title },
           ending: judgePlan(made, ground, faults),
         };
       },

@@ -17,7 +17,7 @@ import { cutAtLine } from "../../text/shorten.ts";
 import { firstLine } from "../../text/wording.ts";
 import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
-import { commitMessage } from "../shared/commits.ts";
+import { testsMessage } from "../shared/commits.ts";
 import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
@@ -131,7 +131,7 @@ export const qa: Step = {
         const mustCite = new Map(
           criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
         );
-        const message = commitMessage(state, `Add QA's tests: ${tasks.map(({ title }) => title).join("; ")}`);
+        const message = testsMessage(state, tasks);
         const textOf = await readBlobs(repository, files);
         const shown = files.map((file) => ({ path: file.path, content: `${textOf(file)}` }));
         const checks = suiteRun.checks.map(({ name, command, passed }) => ({ name, command, passed }));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { connect } from "../../agent/client.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
+import { readCustoms } from "../../conventions/commits/customs.ts";
 import { type Fact, Scan } from "../../domain/outputs/outputs.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -11,12 +12,15 @@ import { consult, remarkFields } from "../../expert/consult.ts";
 import { countLines } from "../../expert/judging/citations.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { Step, StepResult } from "../../expert/step.ts";
+import { testbedFor } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe, type RecipeLine } from "../../testing/recipe/describe.ts";
+import type { Testbed } from "../../testing/testbed.ts";
 import { code, inline } from "../../text/escape.ts";
+import { rulesFrom } from "../shared/commitlint.ts";
 import { factLine, listed, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { baselineOfLastAttempt, runBaseline } from "./baseline.ts";
@@ -25,7 +29,7 @@ import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
 
 const Result = z.object({
-  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true, starter: true }).shape,
+  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true, starter: true, history: true }).shape,
   ...requirementFields,
   ...remarkFields,
 });
@@ -45,9 +49,14 @@ export const scan: Step = {
     const memory = await recall(context.remote, files);
     const { baseline, caveats, starter } =
       baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
+    // Only now, since the checkout of the baseline is what brings a shallow fetch its history.
+    const open = async (): Promise<Testbed> => (await testbedFor(context, { recipe: baseline.proven?.recipe })).testbed;
+    const history =
+      latest(context.unit, "scan")?.history ??
+      (await readCustoms(repository, state.base.sha, context.settings.conventions, rulesFrom(open, state.base.sha)));
     const request = requestText(state);
     const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
-    const known = { kind: "scan" as const, baseline, starter, precedents: memory.decisions };
+    const known = { kind: "scan" as const, baseline, starter, history, precedents: memory.decisions };
     const withCaveat = (result: StepResult): StepResult => {
       const { concerns = [], assumptions = [] } = result.remarks ?? {};
       return caveats.length > 0 ? { ...result, remarks: { concerns: [...caveats, ...concerns], assumptions } } : result;

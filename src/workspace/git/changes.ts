@@ -10,9 +10,18 @@ export const undone = (changes: Change[]): Edits => changes.map(({ path, before 
 export const removed = (paths: string[]): Edits => paths.map((path) => [path, null]);
 
 /** A commit of just these files on a parent of just these files. It needs no history, so no push or rebase can strand it. */
-export async function commitChanges(repository: Repository, changes: Change[]): Promise<string> {
-  const parent = await repository.rootCommit(await repository.edit(null, undone(changes)));
-  return repository.commit(await repository.edit(null, applied(changes)), parent, "Unfinished work\n");
+export async function commitChanges(
+  repository: Repository,
+  changes: Change[],
+  messages?: { before: string; after: string },
+): Promise<string> {
+  const before = await repository.edit(null, undone(changes));
+  const parent = await (messages ? repository.commit(before, null, messages.before) : repository.rootCommit(before));
+  return repository.commit(
+    await repository.edit(null, applied(changes)),
+    parent,
+    messages?.after ?? "Unfinished work\n",
+  );
 }
 
 export function changesOf(repository: Repository, commit: string): Promise<Change[]> {

@@ -105,7 +105,7 @@ export function deleteBranch(world, actor, branch) {
   });
 }
 
-export function mergePull(world, actor, issue, { sha, method }) {
+export function mergePull(world, actor, issue, { sha, method, commit_title, commit_message = "" }) {
   const { number, title, pull } = issue;
   const unmergeable = new Refusal(405, "Pull Request is not mergeable");
   if (!METHODS[method]) throw new Refusal(422, "Invalid request.");
@@ -117,14 +117,19 @@ export function mergePull(world, actor, issue, { sha, method }) {
   enforceOnMerge(world, actor, pull);
   const messages = world.repository.git("log", "--format=%B", `refs/heads/${pull.base.ref}..${pull.head.sha}`);
   const merged = moveBranch(world, actor, pull.base.ref, () => {
-    const head = world.repository.merge(pull.base.ref, headRef(number), method, `${title} (#${number})`);
+    const head = world.repository.merge(
+      pull.base.ref,
+      headRef(number),
+      method,
+      `${commit_title ?? `${title} (#${number})`}\n\n${commit_message}`,
+    );
     if (!head) throw unmergeable;
     return head;
   });
   pull.merged = { sha: merged, at: world.now() };
   editThread(world, actor, issue, { state: "closed" });
   if (pull.base.ref !== world.defaultBranch) return merged;
-  for (const [, closed] of `${issue.body}\n${messages}`.matchAll(CLOSING)) {
+  for (const [, closed] of `${issue.body}\n${messages}\n${commit_message}`.matchAll(CLOSING)) {
     const target = world.issues[closed - 1];
     if (target && !target.pull && !target.gone) editThread(world, actor, target, { state: "closed" });
   }

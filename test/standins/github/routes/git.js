@@ -11,7 +11,8 @@ export const gitRoutes = {
     const verified = actor.login.endsWith("[bot]") && Object.keys(identity).length === 0;
     const sha = repository.writeCommit({ tree, parents, message, by: actor.login, signed: verified });
     const verification = { verified, reason: verified ? "valid" : "unsigned" };
-    return { status: 201, body: { sha, message, tree: { sha: tree }, verification } };
+    const [name, email, date] = repository.git("log", "-1", "--format=%an%n%ae%n%aI", sha).split("\n");
+    return { status: 201, body: { sha, message, author: { name, email, date }, tree: { sha: tree }, verification } };
   },
 
   "PATCH /git/refs/*ref"({ repository }, { actor, params, body: { sha, force = false } }) {

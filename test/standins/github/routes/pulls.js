@@ -48,9 +48,9 @@ export const pullRoutes = {
 
   "GET /pulls/:number": (world, request) => ({ body: pullShape(world, pullFor(world, request, "read")) }),
 
-  "PUT /pulls/:number/merge"(world, { actor, params, body: { sha, merge_method: method = "merge" } }) {
+  "PUT /pulls/:number/merge"(world, { actor, params, body: { sha, merge_method: method = "merge", ...wording } }) {
     authorize(actor, "contents", "write");
-    const merged = mergePull(world, actor, world.pull(params.number), { sha, method });
+    const merged = mergePull(world, actor, world.pull(params.number), { sha, method, ...wording });
     return { body: { sha: merged, merged: true, message: "Pull Request successfully merged" } };
   },
 

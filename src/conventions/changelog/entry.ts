@@ -1,0 +1,155 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { dump, loadAll } from "js-yaml";
+import type { Changelog } from "../../domain/outputs/history.ts";
+import { isProse } from "../../text/commits.ts";
+import { dig, fieldsOf } from "../documents.ts";
+import { type Kind, SECTIONS, withItem } from "./file.ts";
+
+/** What there is to announce. */
+export interface News {
+  kind: Kind;
+  /** Plain, on one line. */
+  sentence: string;
+  files: string[];
+  issue?: number;
+  time: Date;
+}
+
+const BUMPS = ["major", "minor", "patch", "none"];
+const TOWNCRIER_KINDS = ["feature", "bugfix", "doc", "removal", "misc"];
+
+export function isEntry({ form, path }: Changelog, file: string): boolean {
+  if (form === "file") return file === path;
+  return (
+    posix.dirname(file) === path &&
+    !/^(\.|readme|(config|pre)\.json$|scriv\.ini$|.*template)/i.test(posix.basename(file))
+  );
+}
+
+function kindIn({ kinds }: Changelog, kind: Kind): string | undefined {
+  return kinds.find((name) => SECTIONS[kind].like.test(name)) ?? kinds.find((name) => /change/i.test(name)) ?? kinds[0];
+}
+
+/** The packages whose code changes, of those that are released. */
+function packagesOf({ packages = [] }: Changelog, files: string[]): string[] {
+  const innermostFirst = packages.toSorted((a, b) => b.dir.length - a.dir.length);
+  const owners = files
+    .filter((path) => !isProse(path))
+    .map((path) => innermostFirst.find(({ dir }) => dir === "." || path.startsWith(`${dir}/`)));
+  return [...new Set(owners.flatMap((owner) => (owner?.released ? owner.name : [])))].sort();
+}
+
+/** What a fragment needs that code does not know. */
+export function unknownFields({ fields = [] }: Changelog, issue?: number): string[] {
+  return fields.filter((field) => !issue || !/^issues?$/i.test(field));
+}
+
+/** The file that announces the change, if it owes one that code can write. `existing` is the text of a changelog that is a file. */
+export function entryFor(changelog: Changelog, news: News, existing = ""): [path: string, text: string] | undefined {
+  const { kind, sentence, issue, time } = news;
+  const words =
+    sentence
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.slice(0, 5) ?? [];
+  const hash = createHash("sha256").update(`${issue} ${sentence}`).digest("hex");
+  const slug = [...words, issue ?? hash.slice(0, 6)].join("-");
+  const at = (name: string): string => `${changelog.path}/${name}${changelog.extension}`;
+  const stamp = (separator: string): string =>
+    time
+      .toISOString()
+      .replace(/[-:]|\..*/g, "")
+      .replace("T", separator);
+  const named = kindIn(changelog, kind);
+  switch (changelog.form) {
+    case "file":
+      return [changelog.path, withItem(existing, kind, sentence)];
+    case "changesets": {
+      const bump = kind === "feature" ? "minor" : "patch";
+      const releases = packagesOf(changelog, news.files).map((name) => `${JSON.stringify(name)}: ${bump}\n`);
+      return releases.length > 0 ? [at(slug), `---\n${releases.join("")}---\n\n${sentence}\n`] : undefined;
+    }
+    case "towncrier":
+      return [at(`${issue ?? `+${slug}`}.${named ?? kind}`), `${sentence}\n`];
+    case "scriv": {
+      const name = named ?? SECTIONS[kind].name;
+      const heading = changelog.extension === ".md" ? `### ${name}` : `${name}\n${"-".repeat(name.length)}`;
+      return [at(`${stamp("_")}_${slug.replaceAll("-", "_")}`), `${heading}\n\n- ${sentence}\n`];
+    }
+    case "changie": {
+      if (unknownFields(changelog, issue).length > 0) return undefined;
+      const custom = changelog.fields?.map((field) => [field, `${issue}`]) ?? [];
+      const fields = {
+        ...(named && { kind: named }),
+        body: sentence,
+        time,
+        ...(custom.length > 0 && { custom: Object.fromEntries(custom) }),
+      };
+      return [at(`${(named ?? "change").replace(/[^\w-]+/g, "")}-${stamp("-")}`), dump(fields, { lineWidth: -1 })];
+    }
+    case "reno":
+      return [
+        at(`${slug}-${hash.slice(0, 16)}`),
+        `---\n${kind === "feature" ? "features" : "fixes"}:\n  - |\n    ${sentence}\n`,
+      ];
+  }
+}
+
+function yamlOf(text: string): unknown {
+  try {
+    return loadAll(text)[0];
+  } catch {
+    return undefined;
+  }
+}
+
+/** What is wrong with an entry, whoever wrote it. `before` is the file as it was, if it was there. */
+export function entryFaults(
+  changelog: Changelog,
+  path: string,
+  text: string,
+  files: string[],
+  before?: string,
+): string[] {
+  const unless = (holds: unknown, fault: string): string[] => (holds ? [] : [`${path} ${fault}.`]);
+  if (changelog.form === "file") {
+    const now = new Set(text.split(/\r?\n/));
+    return unless(before?.split(/\r?\n/).every((line) => now.has(line)) ?? true, "may gain lines, and must lose none");
+  }
+  if (before !== undefined) return unless(false, "is another change's entry, and must stay as it is");
+  if (text.trim() === "") return unless(false, "is empty");
+  const { kinds, packages = [], extension } = changelog;
+  switch (changelog.form) {
+    case "changesets": {
+      const [, head = "", summary = ""] = /^\s*---\r?\n([\s\S]*?)---\r?\n([\s\S]*)$/.exec(text) ?? [];
+      const releases = fieldsOf(yamlOf(head));
+      return [
+        ...unless(path.endsWith(".md") && summary.trim(), "must be a .md file with front matter and a summary"),
+        ...Object.entries(releases).flatMap(([name, bump]) => [
+          ...unless(
+            packages.some((one) => one.name === name) || files.some((file) => file.endsWith("package.json")),
+            `names ${name}, which is no package here`,
+          ),
+          ...unless(BUMPS.includes(`${bump}`), `must give ${name} one of ${BUMPS.join(", ")}`),
+        ]),
+        ...packagesOf(changelog, files).flatMap((name) => unless(name in releases, `must name ${name}, which changes`)),
+      ];
+    }
+    case "towncrier": {
+      const known = kinds.length > 0 ? kinds : TOWNCRIER_KINDS;
+      const parts = posix.basename(path).split(".").slice(1);
+      return unless(
+        parts.some((part) => known.includes(part)),
+        `must be named <issue>.<type>${extension}, with one of ${known.join(", ")}`,
+      );
+    }
+    case "changie": {
+      const fields = yamlOf(text);
+      const isKnown = kinds.length === 0 || kinds.includes(`${dig(fields, "kind")}`);
+      return unless(isKnown && dig(fields, "body"), `must have a body, and a kind of ${kinds.join(", ")}`);
+    }
+    default:
+      return unless(path.endsWith(extension), `must end in ${extension}`);
+  }
+}
