@@ -137,11 +137,13 @@ function setupOf(view: View, dir: string): Setup {
   const install = "mvn -B -q test -Dmaven.test.failure.ignore=true && git clean -qfdx '*target/*' 'target'";
   const paths = pathsUnder(view, dir).map((path) => posix.relative(dir, path));
   if (paths.some((path) => /(^|\/)src\/test\/.*\.(java|kt|groovy|scala)$/.test(path))) return { install };
-  const folders = paths.flatMap((path) =>
-    /(^|\/)pom\.xml$/.test(path) ? quote(posix.join(path, "../src/test/java")) : [],
-  );
-  const lend = folders.map((one) => `mkdir -p ${one} && echo 'class DgEmptyTest {}' > ${one}/DgEmptyTest.java`);
-  return { install: [...lend, install, `git clean -qfdx -- ${folders.join(" ")}`].join(" && ") };
+  const modules = paths.filter((path) => posix.basename(path) === "pom.xml").map(posix.dirname);
+  const each = (command: string): string =>
+    `for dg_at in ${modules.map((one) => quote(`${one}/src/test/java`)).join(" ")}; do ${command}; done`;
+  const lend = each(`mkdir -p "$dg_at" && echo 'class DgEmptyTest {}' > "$dg_at/DgEmptyTest.java"`);
+  // A folder that set-up leaves is taken for its output, and tests written there would be lost.
+  const remove = each('rm "$dg_at/DgEmptyTest.java" && { rmdir -p "$dg_at" 2>/dev/null || true; }');
+  return { install: `${lend} && ${install} && ${remove}` };
 }
 
 export const maven: Ecosystem = {
