@@ -1,10 +1,22 @@
 import { expect, test } from "vitest";
+import { issue } from "../../examples/feature/scenario.js";
 import { featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
-import { replaySteps } from "./replay.js";
-import { ALL_STEPS, eventsOf, expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./support.js";
+import { isRecorded, replaySteps } from "./replay.js";
+import {
+  ALL_STEPS,
+  commentKeys,
+  EXHAUSTIVE,
+  eventsOf,
+  expectDelivered,
+  LONG,
+  leaveToSchedule,
+  outcomeOf,
+  STRIDE,
+} from "./support.js";
 
 const CAP = 10;
+const ISSUES = EXHAUSTIVE ? 20 : 2;
 
 /** The maintainer's whole part is one approval, given once the plan is there and everything has gone quiet. */
 async function finishRun(stage, approved) {
@@ -60,4 +72,37 @@ test("a run that is stopped after any push or API write still ends in the same p
     }
   }
   await context.annotate(`Stopped at ${tried.length} of ${points.length} points`);
+});
+
+test(`${ISSUES} issues at once get a pull request each, though the rate limit keeps running out`, LONG, async () => {
+  const performed = replaySteps();
+  // The model's script serves one run, so the steps must be on record before many begin.
+  if (!isRecorded("finish")) await (await featureStage()).say("/dg run");
+  performed.length = 0;
+  const stage = await featureStage({ rateLimit: 5000 });
+  const { github } = stage;
+  const numbers = Array.from({ length: ISSUES }, (_, index) => index + 1);
+  for (const _ of numbers.slice(1)) github.openIssue(issue);
+  for (const number of numbers) github.comment(number, "maintainer", "/dg run");
+  let effects = 0;
+  github.onEffect(() => {
+    if (effects++ % (ISSUES * 20) === 0) github.spendRateLimit(2);
+  });
+
+  // The cron beats in the thick of it too, where a sweep could mistake a slow job for a dead one.
+  while (github.queue.length > 0) {
+    github.tick();
+    await Promise.all([...github.queue].map(() => github.runNext(stage.executor)));
+  }
+  await leaveToSchedule(stage);
+
+  expect(github.requests.filter(({ status }) => status === 403).length).toBeGreaterThanOrEqual(ISSUES);
+  expect(github.jobs.filter(({ conclusion }) => conclusion !== "success")).toEqual([]);
+  expect(github.pulls).toHaveLength(ISSUES);
+  for (const number of numbers) {
+    expectDelivered(stage, number);
+    expect(commentKeys(stage, number)).toEqual(["status", "ready"]);
+    expect(eventsOf(stage, "step.died", `${number}-1`)).toEqual([]);
+  }
+  expect(performed.sort()).toEqual(numbers.flatMap((number) => ALL_STEPS.map((step) => `${number}-1 ${step}`)).sort());
 });

@@ -4,20 +4,10 @@ import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { FEATURE_REPO, featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
-import { isRecorded, replaySteps } from "./replay.js";
-import {
-  ALL_STEPS,
-  commentKeys,
-  EXHAUSTIVE,
-  eventsOf,
-  expectDelivered,
-  LONG,
-  leaveToSchedule,
-  STRIDE,
-} from "./support.js";
+import { replaySteps } from "./replay.js";
+import { expectDelivered, LONG, leaveToSchedule, STRIDE } from "./support.js";
 
 const { edit, SOURCE, turn, usual } = feature;
-const ISSUES = EXHAUSTIVE ? 20 : 2;
 
 test("a person's push at any point of a run is never undone, and is judged", LONG, async (context) => {
   // The steps that write files run for real each time. This developer edits, as one that has read the file would.
@@ -79,37 +69,4 @@ test("a person's push at any point of a run is never undone, and is judged", LON
     expect(github.git("rev-list", "dg/work/1-1"), where).toContain(pushed.commit);
   }
   await context.annotate(`Pushed at ${tried.length} of ${effects.length} points`);
-});
-
-test(`${ISSUES} issues at once get a pull request each, though the rate limit keeps running out`, LONG, async () => {
-  const performed = replaySteps();
-  // The model's script serves one run, so the steps must be on record before many begin.
-  if (!isRecorded("finish")) await (await featureStage()).say("/dg run");
-  performed.length = 0;
-  const stage = await featureStage({ rateLimit: 5000 });
-  const { github } = stage;
-  const numbers = Array.from({ length: ISSUES }, (_, index) => index + 1);
-  for (const _ of numbers.slice(1)) github.openIssue(feature.issue);
-  for (const number of numbers) github.comment(number, "maintainer", "/dg run");
-  let effects = 0;
-  github.onEffect(() => {
-    if (effects++ % (ISSUES * 20) === 0) github.spendRateLimit(2);
-  });
-
-  // The cron beats in the thick of it too, where a sweep could mistake a slow job for a dead one.
-  while (github.queue.length > 0) {
-    github.tick();
-    await Promise.all([...github.queue].map(() => github.runNext(stage.executor)));
-  }
-  await leaveToSchedule(stage);
-
-  expect(github.requests.filter(({ status }) => status === 403).length).toBeGreaterThanOrEqual(ISSUES);
-  expect(github.jobs.filter(({ conclusion }) => conclusion !== "success")).toEqual([]);
-  expect(github.pulls).toHaveLength(ISSUES);
-  for (const number of numbers) {
-    expectDelivered(stage, number);
-    expect(commentKeys(stage, number)).toEqual(["status", "ready"]);
-    expect(eventsOf(stage, "step.died", `${number}-1`)).toEqual([]);
-  }
-  expect(performed.sort()).toEqual(numbers.flatMap((number) => ALL_STEPS.map((step) => `${number}-1 ${step}`)).sort());
 });
