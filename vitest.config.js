@@ -54,9 +54,9 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      project("long", { include: [LONG], exclude: [FAULTS, ...RUNTIME], execArgv }),
+      project("long", { include: [LONG], exclude: RUNTIME, execArgv }),
       project("runtime", { include: RUNTIME, execArgv }),
-      project("faults", { include: [FAULTS], execArgv }),
+      project("faults", { include: [FAULTS], exclude: [LONG], execArgv }),
     ],
   },
 });
