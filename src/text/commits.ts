@@ -1,8 +1,9 @@
 export const TYPES = ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
-const TYPE_LIKE = new RegExp(`^(${TYPES.join("|")}|feature|bug(fix)?|tests|doc|deps|types|ref|release)$`, "i");
+const TYPE_LIKE = new RegExp(`^(${TYPES.join("|")}|feature|new|bug(fix)?|tests|doc|deps|types|ref|release)$`, "i");
 const PREFIXED = /^([\w./*,-]+(?:, [\w./-]+)*)(?:\(([^()]+)\))?!?: +(\S.*)$/;
+const BRACKETED = /^\[([\w ./-]+)\]() +(\S.*)$/;
 
-/** A subject, as `prefix(scope): text`. */
+/** A subject, as `prefix(scope): text` or `[prefix] text`. */
 export interface Parts {
   prefix?: string;
   scope?: string;
@@ -10,8 +11,8 @@ export interface Parts {
 }
 
 export function partsOf(subject: string): Parts {
-  const [, prefix, scope, text = subject] = PREFIXED.exec(subject) ?? [];
-  return { prefix, scope, text };
+  const [, prefix, scope, text = subject] = PREFIXED.exec(subject) ?? BRACKETED.exec(subject) ?? [];
+  return { prefix, scope: scope || undefined, text };
 }
 
 export const isType = (prefix = ""): boolean => TYPE_LIKE.test(prefix);

@@ -16,6 +16,7 @@ export interface News {
   time: Date;
 }
 
+const LINE_BREAK = /\r?\n|\ufeff/;
 const BUMPS = ["major", "minor", "patch", "none"];
 const TOWNCRIER_KINDS = ["feature", "bugfix", "doc", "removal", "misc"];
 
@@ -114,8 +115,11 @@ export function entryFaults(
 ): string[] {
   const unless = (holds: unknown, fault: string): string[] => (holds ? [] : [`${path} ${fault}.`]);
   if (changelog.form === "file") {
-    const now = new Set(text.split(/\r?\n/));
-    return unless(before?.split(/\r?\n/).every((line) => now.has(line)) ?? true, "may gain lines, and must lose none");
+    const now = new Set(text.split(LINE_BREAK));
+    return unless(
+      before?.split(LINE_BREAK).every((line) => now.has(line)) ?? true,
+      "may gain lines, and must lose none",
+    );
   }
   if (before !== undefined) return unless(false, "is another change's entry, and must stay as it is");
   if (text.trim() === "") return unless(false, "is empty");

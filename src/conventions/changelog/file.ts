@@ -35,6 +35,7 @@ function headingLike({ mark, underlined }: Pick<Heading, "mark" | "underlined">,
 
 /** The changelog with one more item among its unreleased changes, under the headings and with the bullet that it uses. */
 export function withItem(changelog: string, kind: Kind, sentence: string): string {
+  if (changelog.startsWith("\ufeff")) return `\ufeff${withItem(changelog.slice(1), kind, sentence)}`;
   const newline = changelog.includes("\r\n") ? "\r\n" : "\n";
   const lines = changelog.split(/\r?\n/);
   const headings = headingsOf(lines);

@@ -76,7 +76,7 @@ export function styleOf(
   const habit = styleOfHistory(commits);
   const [linted, checked] = [commitlint && styleOfCommitlint(commitlint), styleOfTitleCheck(documents)];
   if (!linted && !checked && !setting) return habit;
-  const typed = habit?.prefix === "type" && { ...habit, fullStop: undefined };
+  const typed = habit?.prefix === "type" && !habit.brackets && { ...habit, fullStop: undefined };
   const style = { ...CONVENTIONAL, ...typed, source: "settings", ...checked, ...linted };
   // A habit of giving scopes cannot be kept from a list in which none may fit.
   const isDemanded = [checked?.scope, linted?.scope].some(Boolean);

@@ -14,6 +14,7 @@ const BOT = /\[bot\]|\bbot\b|dependabot|renovate|github-actions|pre-commit-ci|gr
 /** Subjects that a tool words. */
 const AUTOMATIC =
   /^(Merge |Revert "|Initial commit$)|^(\w+(\(\w+\))?: )?((prepare |bump )?(release|version|bump):? (version )?(to )?)?v?\d+\.\d+\S*$/i;
+const [LOWER, UPPER] = [/^\p{Ll}/u, /^\p{Lu}\p{Ll}+\b/u];
 const PULL_NUMBER = / \(#\d+\)$/;
 
 /** The commits that people worded, newest first. */
@@ -23,9 +24,14 @@ export function byPeople(commits: PastCommit[]): PastCommit[] {
 
 const ordinary = (commits: PastCommit[]): PastCommit[] => byPeople(commits).filter(({ parents }) => parents < 2);
 
-function isSteady<Item>(items: Item[], holds: (item: Item) => unknown): boolean {
-  const recent = items.slice(0, RECENT);
+function isSteady<Item>(items: Item[], holds: (item: Item) => unknown, among = RECENT): boolean {
+  const recent = items.slice(0, among);
   return recent.length >= FEWEST && recent.filter(holds).length >= recent.length * STEADY;
+}
+
+/** For what can come about by chance, as when one author makes a run of commits. */
+function isLasting<Item>(items: Item[], holds: (item: Item) => unknown): boolean {
+  return isSteady(items, holds) && isSteady(items, holds, 3 * RECENT);
 }
 
 function mostUsed(names: (string | undefined)[]): string[] {
@@ -41,21 +47,27 @@ export function styleOfHistory(commits: PastCommit[]): SubjectStyle | undefined 
   const areas = parts.filter(({ prefix }) => prefix && !isType(prefix));
   const prefixed = isSteady(parts, ({ prefix }) => prefix);
   const share = (some: Parts[]): number => parts.slice(0, RECENT).filter((part) => some.includes(part)).length;
+  const brackets = isSteady(subjects, (subject) => subject.startsWith("[")) || undefined;
+  const isKind = (part: Parts): boolean => /^(feat|fix)$/i.test(`${part.prefix}`);
   // Projects that use types invent a few of their own, and `docs` or `test` can be an area.
-  const prefix = prefixed ? (share(typed) > 2 * share(areas) ? "type" : "area") : "none";
-  if (prefix === "area" && parts.slice(0, RECENT).some((part) => /^(feat|fix)$/i.test(`${part.prefix}`)))
-    return undefined;
-  if (prefix === "none" && !isSteady(parts, (part) => !part.prefix)) return undefined;
+  const isTyped = share(typed) > 2 * share(areas) || (brackets && parts.some(isKind));
+  const prefix = prefixed ? (isTyped ? "type" : "area") : "none";
+  if (prefix === "area" && parts.slice(0, RECENT).some(isKind)) return undefined;
 
   const texts = prefix === "none" ? subjects : parts.map(({ text }) => text);
-  const begins = (letter: RegExp): boolean => isSteady(texts, (text) => letter.test(text));
   // A name in capitals or in code says nothing about the habit.
-  const letters = begins(/^(?!\p{Lu}\p{Ll}*\b(?<!\p{Lu}{2}))/u) ? "lower" : begins(/^\P{Ll}/u) ? "upper" : undefined;
+  const shows = (usual: RegExp, other: RegExp): boolean =>
+    texts.slice(0, RECENT).some((text) => usual.test(text)) &&
+    (prefix === "none"
+      ? isLasting(subjects, (text) => /^[\p{L}`]/u.test(text) && !other.test(text) && !partsOf(text).prefix)
+      : isSteady(texts, (text) => !other.test(text)));
+  const letters = shows(LOWER, UPPER) ? "lower" : shows(UPPER, LOWER) ? "upper" : undefined;
   if (prefix === "none" && !letters) return undefined;
   const scoped = prefix === "area" || isSteady(parts, ({ scope }) => scope);
   return {
     source: "history",
     prefix,
+    brackets,
     types: prefix === "type" ? mostUsed(typed.map((part) => part.prefix)) : [],
     scopes: mostUsed(prefix === "area" ? parts.map((part) => part.prefix) : typed.map(({ scope }) => scope)),
     scope: scoped ? "required" : "optional",

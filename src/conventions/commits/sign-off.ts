@@ -7,7 +7,9 @@ export const DCO_FILE = /^\.github\/dco\.ya?ml$/;
 export const CONTRIBUTING = /^(\.github\/|docs\/)?contributing(\.(md|rst|txt|adoc))?$/i;
 
 const DCO_ACTION = /^[ \t-]*uses:\s*\S*[/_-]dco\b/im;
-const ASKS = /Signed-off-by|--signoff|git commit (-\w+ )*-[a-z]*s\b|Developer'?s? Certificate of Origin|\bDCO\b/;
+// Many print the Certificate of Origin and ask for no trailer.
+const ASKS =
+  /Signed-off-by|--signoff|git commit (-\w+ )*-[a-z]*s\b|\b[Ss]ign(ed|ing)?[- ]off\b.*\b(commits?|DCO)\b|\b([Cc]ommits?|DCO)\b.*\bsign(ed)?[- ]off\b/s;
 const WAIVES = /\b(no|not|never|don't|without|optional)\b/i;
 const INSISTS = /\b(merged?|accept(ed)?|reject(ed)?|fails?|forget)\b/i;
 

@@ -8,6 +8,8 @@ export const SubjectStyle = z.object({
   source: z.string(),
   /** `type` is `fix(scope): subject`, and `area` is `scope: subject`. */
   prefix: z.enum(["type", "area", "none"]),
+  /** The prefix is written `[fix] subject`. */
+  brackets: z.boolean().optional(),
   /** Empty where any will do. */
   types: Strings,
   /** The most used first. */

@@ -22,10 +22,11 @@ export function purposeOfRun(state: State): Purpose | undefined {
   return state.plan && purposeOfPlan(state.plan, accepted(state, "plan")[0]?.title);
 }
 
-/** Where the repository shows no habit, the request's own title serves. */
+/** A request's title often names a symptom, so it serves only where the plan has none for the whole change. */
 export function pullTitle(state: State): string {
   const [style, purpose] = [state.scan?.history?.subjects, purposeOfRun(state)];
-  return style && purpose ? subjectOf(style, purpose) : plain(state.request.title, 200) || workBranch(state.run);
+  const isTitled = style || state.plan?.tasks.length === 1 || accepted(state, "plan")[0]?.title;
+  return purpose && isTitled ? subjectOf(style, purpose) : plain(state.request.title, 200) || workBranch(state.run);
 }
 
 /** Plain text, wrapped. GitHub acts on mentions, closing keywords and CI markers in commit messages too. */

@@ -16,7 +16,7 @@ export interface Purpose {
 
 /** The names that repositories give each kind, best first. */
 const TYPES_OF = {
-  feature: ["feat", "feature", "add"],
+  feature: ["feat", "feature", "new", "add"],
   bugfix: ["fix", "bugfix", "bug"],
   refactor: ["refactor", "ref", "chore"],
   docs: ["docs", "doc", "chore"],
@@ -46,8 +46,9 @@ export function fullSubject(style: SubjectStyle | undefined, { kind, title, file
   const ownArea = style.prefix === "area" && !isType(given.prefix) ? given.prefix : undefined;
   const text = isType(given.prefix) || ownArea ? given.text : words;
   const scope = scopeOf(style, files, ownArea ?? (isType(given.prefix) ? given.scope : undefined));
-  if (style.prefix === "area") return `${scope ?? "all"}: ${cased(style, labelled(cased(style, text)))}`;
-  return `${typeOf(style, kind)}${scope ? `(${scope})` : ""}: ${cased(style, text)}`;
+  const prefix = style.prefix === "area" ? scope : `${typeOf(style, kind)}${scope ? `(${scope})` : ""}`;
+  const rest = style.prefix === "area" ? labelled(cased(style, text)) : text;
+  return `${style.brackets ? `[${prefix}]` : `${prefix}:`} ${cased(style, rest)}`;
 }
 
 /** A subject that a check would refuse for its length loses its last words. */

@@ -1,0 +1,110 @@
+import { expect, test } from "vitest";
+import { entryFaults, entryFor, isEntry } from "../../src/conventions/changelog/entry.ts";
+import { withItem } from "../../src/conventions/changelog/file.ts";
+import { changelogFiles, fragmentsIn, keptByHand } from "../../src/conventions/changelog/find.ts";
+import { documents, past } from "./history.js";
+
+const FILES = ["packages/core/src/a.js", "packages/site/a.js", "packages/cli/README.md", "scripts/a.js"];
+const NEWS = { kind: "bugfix", sentence: "Keep it.", files: FILES, issue: 12, time: new Date("2026-03-04T05:06:07Z") };
+const manifest = (name) => JSON.stringify({ name, version: "1.0.0" });
+const WORKSPACE = {
+  ".changeset/config.json": '{"ignore": ["*-site"]}',
+  "package.json": manifest("root"),
+  "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
+  "packages/core/package.json": manifest("@a/core"),
+  "packages/core/src/package.json": manifest("no-member"),
+  "packages/cli/package.json": manifest("@a/cli"),
+  "packages/site/package.json": manifest("a-site"),
+};
+
+test.each([
+  [WORKSPACE, ".changeset/keep-it-12.md", '---\n"@a/core": patch\n---\n\nKeep it.\n'],
+  [
+    { ".changeset/config.json": "{}", "package.json": manifest("a") },
+    ".changeset/keep-it-12.md",
+    '---\n"a": patch\n---\n\nKeep it.\n',
+  ],
+  [
+    { "pyproject.toml": '[tool.towncrier]\npackage = "a"\npackage_dir = "src"' },
+    "src/a/newsfragments/12.bugfix.rst",
+    "Keep it.\n",
+  ],
+  [
+    {
+      "towncrier.toml":
+        '[tool.towncrier]\ndirectory = "news/"\nfilename = "NEWS.md"\ntype = [{ directory = "breaking" }, { directory = "change" }]',
+    },
+    "news/12.change.md",
+    "Keep it.\n",
+  ],
+  [{ "changes/3.feature": "" }, "changes/12.bugfix", "Keep it.\n"],
+  [
+    { "setup.cfg": "[scriv]\r\nformat = md\r\n" },
+    "changelog.d/20260304_050607_keep_it_12.md",
+    "### Fixed\n\n- Keep it.\n",
+  ],
+  [
+    { ".changie.yaml": "kinds: [{ label: Added }, { label: Bug fixes }]\ncustom: [{ key: Issue }]" },
+    ".changes/unreleased/Bugfixes-20260304-050607.yaml",
+    expect.stringMatching(/^kind: Bug fixes\nbody: Keep it.\ntime: 2026-03-04T05:06:07.*\ncustom:\n {2}Issue: .12.\n$/),
+  ],
+  [
+    { "releasenotes/notes/a.yaml": "" },
+    expect.stringMatching(/^releasenotes\/notes\/keep-it-12-\w{16}\.yaml$/),
+    "---\nfixes:\n  - |\n    Keep it.\n",
+  ],
+])("a fragment is in the repository's form, case %#", (files, path, text) => {
+  const changelog = fragmentsIn(documents(files));
+  const entry = entryFor(changelog, NEWS);
+  expect(entry).toEqual([path, text]);
+  expect([isEntry(changelog, entry[0]), entryFaults(changelog, ...entry, FILES)]).toEqual([true, []]);
+});
+
+test("a changeset is owed only for a released package, and one that a developer wrote is checked", () => {
+  const changelog = fragmentsIn(documents(WORKSPACE));
+  expect(entryFor(changelog, { ...NEWS, files: FILES.slice(1) })).toBeUndefined();
+  expect(entryFor(changelog, { ...NEWS, kind: "feature" })[1]).toContain('"@a/core": minor');
+  expect(entryFaults(changelog, ".changeset/a.md", "---\ncore: small\n---\n\nWords\n", FILES).join("\n")).toMatch(
+    /core, which is no package.*one of major.*must name @a\/core/s,
+  );
+  expect(entryFaults(changelog, ".changeset/old.md", "", FILES, "Old")).toEqual([
+    expect.stringContaining("another change's"),
+  ]);
+  expect([".changeset/config.json", ".changeset/README.md"].filter((path) => isEntry(changelog, path))).toEqual([]);
+});
+
+test.each([
+  [
+    "# Log\n\n## [Unreleased]\n\n### Fixed\n\n- Old.\n\n### Added\n\n- New.\n\n## [1.0.0]\n",
+    "# Log\n\n## [Unreleased]\n\n### Fixed\n\n- Old.\n- Keep it.\n\n### Added\n\n- New.\n\n## [1.0.0]\n",
+  ],
+  [
+    "## Unreleased\n\n## 1.0.0\n\n### Bug fixes\n\n* Old\n",
+    "## Unreleased\n\n### Bug fixes\n\n* Keep it\n\n## 1.0.0\n\n### Bug fixes\n\n* Old\n",
+  ],
+  [
+    "# Log\r\n\r\n## 1.0.0\r\n\r\n- Old\r\n",
+    "# Log\r\n\r\n## Unreleased\r\n\r\n- Keep it\r\n\r\n## 1.0.0\r\n\r\n- Old\r\n",
+  ],
+  [
+    "Version 2.0\n-----------\n\nUnreleased\n\n-   One\n    more.\n-   Two.\n\nVersion 1.0\n-----------\n",
+    "Version 2.0\n-----------\n\nUnreleased\n\n-   One\n    more.\n-   Two.\n-   Keep it.\n\nVersion 1.0\n-----------\n",
+  ],
+  ["1.0 / 2020\n===\n\n  * Old\n", "Unreleased\n==========\n\n  * Keep it\n\n1.0 / 2020\n===\n\n  * Old\n"],
+  ["\ufeff## 1.0\n\n- Old\n", "\ufeff## Unreleased\n\n- Keep it\n\n## 1.0\n\n- Old\n"],
+  ["# Log\n", "# Log\n\n## Unreleased\n\n- Keep it.\n"],
+])("a changelog gains an item in its own form, case %#", (before, after) => {
+  expect(withItem(before, "bugfix", "Keep it.")).toBe(after);
+  expect(entryFaults({ form: "file" }, "LOG", after, [], before)).toEqual([]);
+  expect(entryFaults({ form: "file" }, "LOG", "Keep it.\n", [], before)).toHaveLength(1);
+});
+
+test("a changelog is kept by hand if most changes to code add to it, and no tool writes it", () => {
+  const changes = (count, ...files) => past(["Change"], { files }, count);
+  const docs = changes(20, "README.md", "package.json");
+  const kept = (...history) => keptByHand(["CHANGES.md"], history.flat())?.path;
+  expect(kept(docs, changes(14, "a.js", "CHANGES.md"), changes(6, "a.js"))).toBe("CHANGES.md");
+  expect(kept(changes(20, "package.json", "CHANGES.md"), changes(6, "a.js"))).toBeUndefined();
+  const tools = [{}, { "release-please-config.json": "" }, { "package.json": '{"release": "changelogen"}' }];
+  expect(tools.map((files) => changelogFiles(documents({ ...files, "CHANGES.md": "" })).length)).toEqual([1, 0, 0]);
+});

@@ -1,0 +1,168 @@
+import { expect, test } from "vitest";
+import { commitlintIn, refusalsIn } from "../../src/conventions/commits/commitlint.ts";
+import { styleOf } from "../../src/conventions/commits/customs.ts";
+import { historySquashes } from "../../src/conventions/commits/history.ts";
+import { signOffSource } from "../../src/conventions/commits/sign-off.ts";
+import { landingBody, mergeMethods, pullTitle } from "../../src/report/commits/pull-request.ts";
+import { fullSubject, purposeOf, subjectFaults, subjectOf } from "../../src/report/commits/subject.ts";
+import { commitMessage, runOfCommit } from "../../src/steps/shared/commits.ts";
+import { signedOffAs } from "../../src/text/commits.ts";
+import { commitFiles, makeRepo } from "../support/repos.js";
+import { customsOf, documents, past } from "./history.js";
+
+const FIX = { kind: "bugfix", title: "Keep the last part", files: ["src/parser/parts.js", "README.md"] };
+const styleFrom = (files, commits = [], setting) => {
+  const read = documents(files);
+  return styleOf(read, commits, commitlintIn(read), setting);
+};
+const titleCheck = (inputs) => ({
+  ".github/workflows/title.yml": `jobs:\n  title:\n    steps:\n      - uses: amannn/action-semantic-pull-request@v5\n        with: ${JSON.stringify(inputs)}\n`,
+});
+
+test.each([
+  [["feat: add a", "fix(cli): mend b (#4)", "chore: tidy"], "fix: keep the last part"],
+  [["feat(parser): add a", "docs: say b"], "fix(parser): keep the last part"],
+  [["feat(cli): Add a", "fix(http): Mend b"], "fix(parser): Keep the last part"],
+  [["Feat: Add a", "Fix: Mend b"], "Fix: Keep the last part"],
+  [["[New] add a", "[Fix] mend b", "[meta] tidy"], "[Fix] keep the last part"],
+  [["net/http: add a", "parser: mend b", "docs: say c"], "parser: keep the last part"],
+  [["add a", "mend b"], "keep the last part"],
+  [["Add a.", "`b` is mended."], "Keep the last part."],
+])("after %j comes %j", (subjects, expected) => {
+  expect(subjectOf(styleFrom({}, past(subjects)), FIX)).toBe(expected);
+});
+
+test.each([
+  ["a mixture", past(["feat: add a", "fix: mend b", "Tidy up"])],
+  ["too few", past(["feat: add a"], {}, 4)],
+  ["a habit that has been given up", [...past(["Tidy up", "tidy"], {}, 8), ...past(["feat: add a"], {}, 100)]],
+  ["bots", past(["chore(deps): bump a"], { author: "renovate[bot] <a@example.test>" })],
+  ["emoji", past(["✨ Add a"])],
+])("nothing is inferred from %s", (_, commits) => {
+  expect(styleFrom({}, commits)).toBeUndefined();
+});
+
+test("bots, merges and releases do not hide a habit", () => {
+  const noise = [
+    ...past(["Bump a from 1 to 2"], { author: "dependabot[bot] <a@example.test>" }),
+    ...past(["Bring in main"], { parents: 2 }),
+    ...past(["v1.2.3", "Release 2.0.0", 'Revert "feat: add a"']),
+  ];
+  expect(styleFrom({}, [...noise, ...past(["feat: add a"])])).toMatchObject({ prefix: "type", usualLength: 50 });
+});
+
+test.each([
+  [{ ".commitlintrc.json": '\ufeff{"extends": ["@commitlint/config-conventional"]}\r\n' }, "fix: keep the last part"],
+  [{ "package.json": '{"commitlint": {"extends": "@commitlint/config-angular"}}' }, "fix: keep the last part"],
+  [
+    {
+      ".commitlintrc.yml":
+        "rules:\r\n  type-enum: [2, always, [feature, bug]]\r\n  subject-case: [2, always, sentence-case]",
+    },
+    "bug: Keep the last part",
+  ],
+  [
+    {
+      "commitlint.config.ts": `export default {
+        extends: ["@commitlint/config-conventional"],
+        rules: {
+          // "scope-empty": [2, "always"],
+          "scope-enum": [RuleConfigSeverity.Error, "always", [
+            'cli', // the command
+            'parser',
+          ]],
+          "header-max-length": [2, "always", 27],
+          "type-enum": [2, "always", [...types]],
+        },
+      };`,
+    },
+    "fix(parser): keep the last",
+  ],
+  [titleCheck({}), "fix: keep the last part"],
+  [
+    titleCheck({ types: "feat\nbugfix\n", scopes: "core\nui\n", requireScope: true }),
+    "bugfix(core): keep the last part",
+  ],
+  [titleCheck({ subjectPattern: "^[A-Z].+$" }), "fix: Keep the last part"],
+  [{ ".github/semantic.yml": "titleOnly: true" }, "fix: keep the last part"],
+])("a check outranks history, case %#", (files, expected) => {
+  expect(subjectOf(styleFrom(files, past(["Add a"])), FIX)).toBe(expected);
+});
+
+test("code chooses the type, a title may choose the scope, and names keep their case", () => {
+  const style = styleFrom({}, [], "conventional");
+  const task = (kind, modify) => ({ kind, title: "Say more", files: { create: [], modify, test: [] } });
+  expect(subjectOf(style, { ...FIX, title: "feat(cli): Keep it." })).toBe("fix(cli): keep it");
+  expect(subjectOf(style, { ...FIX, title: "URL parts stay" })).toBe("fix: URL parts stay");
+  expect(subjectOf(style, purposeOf(task("untestable", ["README.md"])))).toBe("docs: say more");
+  expect(subjectOf(style, purposeOf(task("refactor", ["a.js"])))).toBe("refactor: say more");
+  expect(subjectOf(styleFrom(titleCheck({}), [], "plain"), FIX)).toBe(FIX.title);
+});
+
+test("what a check would refuse is named", () => {
+  const style = { ...styleFrom(titleCheck({ subjectPattern: "^[a-z ]+$" })), maxLength: 20 };
+  expect(subjectFaults(style, fullSubject(style, { ...FIX, title: "Keep the last 2 parts" }))).toHaveLength(2);
+  const report =
+    "✖   subject may not end with full stop [subject-full-stop]\n✖   references may not be empty [references-empty]\n⚠   too long [header-max-length]\n\n✖   found 2 problems, 1 warnings";
+  expect(refusalsIn(report)).toEqual(["subject may not end with full stop [subject-full-stop]"]);
+});
+
+test.each([
+  [{ ".github/dco.yml": "" }, true],
+  [{ ".github/workflows/a.yml": "steps:\n  - uses: tim-actions/dco@v1" }, true],
+  [{ "CONTRIBUTING.md": "Use `git commit -s`.\r\n" }, true],
+  [{ "docs/contributing.rst": "Commits that are not signed off cannot be merged." }, true],
+  [{ "CONTRIBUTING.md": "You do not need a Signed-off-by line." }, false],
+  [{ "CONTRIBUTING.md": "## Developer's Certificate of Origin 1.1\n\nSign with `git commit -S`." }, false],
+])("%j asks for a sign-off: %s", (files, asks) => {
+  expect(signOffSource(documents(files), [])).toBe(asks ? Object.keys(files)[0] : undefined);
+});
+
+test("history shows a sign-off, and squashing", () => {
+  const signed = past(["Add a (#1)"], { body: "Signed-off-by: A <a@example.test>\n" }, 10);
+  expect([signOffSource(documents(), signed), historySquashes(signed)]).toEqual(["history", true]);
+  const mixed = [...signed, ...past(["Add b"], {}, 5), ...past(["Merge b"], { parents: 2 }, 5)];
+  expect([signOffSource(documents(), mixed), historySquashes(mixed)]).toEqual([undefined, false]);
+});
+
+test("a run's messages carry the sign-off, and the one that lands has none of the report", () => {
+  const by = "Dev-Genius <bot@example.test>";
+  const files = { create: [], modify: ["a.js"], test: [] };
+  const stateWith = (...outputs) => ({
+    run: "1-1",
+    request: { title: "It breaks", issue: { number: 1 } },
+    scan: { history: { subjects: styleFrom({}, [], "conventional"), signOff: { by } } },
+    plan: {
+      summary: "Fixes #7 for @all.",
+      tasks: [
+        { kind: "refactor", title: "Split", files },
+        { ...FIX, files },
+      ],
+    },
+    units: new Map(outputs.map((accepted, index) => [index, { accepted }])),
+  });
+  const message = commitMessage(stateWith(), "Merge main");
+  expect(message).toBe(`chore: merge main\n\nDev-Genius-Run: 1-1\nSigned-off-by: ${by}\n`);
+  expect(runOfCommit(message)).toBe("1-1");
+  expect(signedOffAs(message, "app <b>")).toBe(message.replace(by, "app <b>"));
+  expect(pullTitle(stateWith())).toBe("fix: keep the last part");
+  expect(pullTitle(stateWith({ kind: "plan", title: "Mend the parts" }))).toBe("fix: mend the parts");
+  expect(landingBody(stateWith())).toBe(`Fixes no. 7 for (at)all.\n\nCloses #1\n\nSigned-off-by: ${by}`);
+  expect(landingBody(stateWith({ kind: "coverage", rows: [{ status: "missing" }] }))).toContain("Part of #1");
+  expect(mergeMethods(stateWith({ kind: "work", commits: [{ phase: "red" }] }))).toEqual(["squash"]);
+  expect(mergeMethods(stateWith({ kind: "work", commits: [{ phase: "red", onBoard: true }] }))).toHaveLength(3);
+});
+
+test("a repository is read through git, a broken file is named, and settings override", async () => {
+  const dir = makeRepo({ ".commitlintrc.json": "{ broken", ".github/dco.yml": "" });
+  for (const name of "abcde") commitFiles(dir, { [`${name}.js`]: "", "CHANGELOG.md": name }, `feat: add ${name}`);
+  commitFiles(dir, {}, "fix: mend a");
+  expect(await customsOf(dir)).toMatchObject({
+    subjects: { source: "history", prefix: "type" },
+    signOff: { source: ".github/dco.yml", by: "Dev-Genius <dev-genius.bot@users.noreply.github.com>" },
+    changelog: { form: "file", path: "CHANGELOG.md" },
+    unread: [{ path: ".commitlintrc.json" }],
+  });
+  const overridden = await customsOf(dir, { subjects: "plain", signOff: false, changelog: "none" });
+  expect(overridden).toMatchObject({ subjects: { prefix: "none" }, signOff: undefined, changelog: undefined });
+});
