@@ -10,6 +10,12 @@ export function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key):
   return groups;
 }
 
+/** The first item with each key. */
+export function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown = JSON.stringify): Item[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
+}
+
 /** Each item with only these fields, in this order. */
 export function withFields<Item>(items: Item[], ...fields: (keyof Item)[]): object[] {
   return items.map((item) => Object.fromEntries(fields.map((field) => [field, item[field]])));

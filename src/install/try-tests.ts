@@ -8,6 +8,7 @@ import { describeRecipe, type RecipeLine } from "../testing/recipe/describe.ts";
 import { findRecipe, isTrusted } from "../testing/recipe/find.ts";
 import { forOwnMachine } from "../testing/recipe/read.ts";
 import { describeSliver } from "../testing/recipe/sliver.ts";
+import { onOneLine } from "../testing/script.ts";
 import { started, starterFor } from "../testing/starters.ts";
 import type { Testbed } from "../testing/testbed.ts";
 import { count, sentences } from "../text/wording.ts";
@@ -77,11 +78,16 @@ export async function tryTests(
     const { testbed, run, sliver } = outcome.best;
     recipe = describeRecipe(testbed?.recipe ?? outcome.best.recipe, testbed?.recipe.installs);
     const { baseline } = await baselineIn(outcome, { ...setup, state: { base: { sha: tree } } }, THEN);
-    const { test, passed, failing } = baseline;
+    const steps = run?.failedSteps ?? [];
+    const failing = baseline.failing.filter((id) => !steps.includes(id));
     const unit = run?.evidence ? UNITS[run.evidence] : UNITS.test;
     const text = sentences(
-      `${test}: ${count(passed, ...unit)} in a fresh checkout, ${shell.sandboxed ? "in the sandbox" : "with no sandbox"}.`,
+      `${onOneLine(baseline.test)}: ${count(baseline.passed, ...unit)} in a fresh checkout, ${shell.sandboxed ? "in the sandbox" : "with no sandbox"}.`,
       failing.length > 0 && `${failing.length} already fail, and a run will ask you to accept that.`,
+      ...steps.map(
+        (step) =>
+          `\`${onOneLine(step)}\`, a part of the test script, already fails. No change will be blamed for it, once you accept that.`,
+      ),
       ...((await testbed?.detours()) ?? []),
     );
     const { setback } = outcome;

@@ -1,5 +1,7 @@
+import { distinct } from "../domain/lists.ts";
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import { isExitCode } from "../testing/report.ts";
+import { onOneLine } from "../testing/script.ts";
 import { hasHung } from "../testing/suite.ts";
 import type { TestResult } from "../testing/testbed.ts";
 import { idsWith, isBroken } from "./change.ts";
@@ -55,9 +57,7 @@ function troubles(evidence: Evidence): ProofFinding[] {
 }
 
 /** One compile error takes down every file of a package, and is worth one finding. */
-function distinct<T extends { message: string }>(errors: T[]): T[] {
-  return [...new Map(errors.toReversed().map((error) => [error.message, error])).values()].reverse();
-}
+const byMessage = <T extends { message: string }>(errors: T[]): T[] => distinct(errors, ({ message }) => message);
 
 function failures({ change, base, green }: Evidence, failed: TestResult[]): ProofFinding[] {
   const brokenBefore = new Set(base.unloaded.map(({ file }) => file));
@@ -69,13 +69,13 @@ function failures({ change, base, green }: Evidence, failed: TestResult[]): Proo
       line: bodyFor(change.after, test)?.declared.node.line ?? lineIn(test),
       test: test.id,
     })),
-    ...distinct(green.unloaded.filter(({ file }) => !brokenBefore.has(file))).map(({ file, message }) => ({
+    ...byMessage(green.unloaded.filter(({ file }) => !brokenBefore.has(file))).map(({ file, message }) => ({
       ...fault("does-not-load", `${file} does not load: ${brief(message)}`, "Mend the file or what it imports."),
       file,
     })),
     ...green.failedSteps
       .filter((step) => !base.failedSteps.includes(step))
-      .map((step) => fault("step-failed", `"${step}", a part of the test script, fails.`, "Make it pass.")),
+      .map((step) => fault("step-failed", `"${onOneLine(step)}", a part of the test script, fails.`, "Make it pass.")),
   ];
 }
 
@@ -99,7 +99,7 @@ function bentExpectations({ change, base, green, old }: Evidence, failed: TestRe
       const message = `${test.id}, as it was, fails on the new source: ${brief(test.message)}`;
       return changedExpectation(test.file, message, { test: test.id, line, before, after });
     }),
-    ...distinct(unloaded).map(({ file, message }) =>
+    ...byMessage(unloaded).map(({ file, message }) =>
       changedExpectation(file, `${file}, as it was, does not load on the new source: ${brief(message)}`),
     ),
     ...lost.filter(({ test }) => !named.has(`${test}`)),
@@ -173,6 +173,7 @@ export function judge(evidence: Evidence): Proof {
     alreadyFailing: [
       ...[...idsWith(green, "failed")].filter((id) => !blamed.has(id)),
       ...green.unloaded.map(({ file }) => file).filter((file) => brokenBefore.has(file)),
+      ...green.failedSteps.filter((step) => base.failedSteps.includes(step)),
     ],
     passed: idsWith(green, "passed").size,
     findings,

@@ -146,3 +146,6 @@ export function failures(run: TestRun): Failure[] {
       .map(({ id, file, message }) => ({ id, file, message: message ?? "" })),
   ];
 }
+
+/** The ids of what failed, and the other steps of the test script that did, such as a linter. */
+export const faultsOf = (run: TestRun): string[] => [...failures(run).map(({ id }) => id), ...run.failedSteps];

@@ -65,6 +65,20 @@ function tokensOf(script: string): Token[] {
   return tokens;
 }
 
+/** `test a || test b` guards what follows it, and `test a || make` does not. */
+function isGuard(tokens: Token[]): boolean {
+  const last = tokens.findLastIndex(({ text }) => text === "||") + 1;
+  return [tokens[0], tokens[last]].every((token) => IS_CONDITION.test(`${token?.text}`));
+}
+
+/** The test in `test a && b`, and what it guards. */
+export function splitGuard(step: string): [guard: string, rest: string] | undefined {
+  const tokens = tokensOf(step);
+  const and = tokens.find(({ text }) => text === "&&");
+  const isPlain = and && isGuard(tokens) && !tokens.some(({ text }) => text === "||");
+  return isPlain ? [step.slice(0, and.start).trim(), step.slice(and.end)] : undefined;
+}
+
 /** Splits at `&&`, `;` and line breaks, but not inside a loop or a condition, nor after a test that guards the rest. */
 export function splitScript(script: string): Step[] {
   const steps: Step[] = [];
@@ -84,7 +98,7 @@ export function splitScript(script: string): Step[] {
     const last = tokens.at(-1);
     if (isFirst) depth += Number(OPENS.test(text)) - Number(CLOSES.test(text));
     isFirst = isOperator ? !REDIRECTS.test(text) : isFirst && LEADS.test(text);
-    const goesOn = text === "&&" ? IS_CONDITION.test(`${tokens[0]?.text}`) : /^(\|\|?|&&)$/.test(`${last?.text}`);
+    const goesOn = text === "&&" ? isGuard(tokens) : /^(\|\|?|&&)$/.test(`${last?.text}`);
     if (depth > 0 || goesOn || !/^(&&|;|\n)$/.test(text)) tokens.push(token);
     else close(tokens.some((one) => /^<<-?$/.test(one.text)) ? token.start : (last?.end ?? 0));
   }
@@ -151,6 +165,13 @@ export function startOf(written: string[]): number {
 
 /** A command from its real program on, without quotes. */
 export const fromProgram = (words: string[]): string[] => words.slice(startOf(words)).map(unquote);
+
+/** A command as a message shows it. */
+export const onOneLine = (command: string): string =>
+  command
+    .trim()
+    .replace(/\s*\\\r?\n\s*/g, " ")
+    .replace(/(\b(?:do|then|else)|[;&|({])?\s*\n\s*/g, (_, open) => `${open ?? ";"} `);
 
 export function inFolder(dir: string, command: string): string {
   return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;

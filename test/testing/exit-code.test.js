@@ -29,6 +29,9 @@ test.each([
   ["karma start test/karma.conf.js", ["whole npm test"]],
   ["browserify test/*.js | tape-run", ["whole npm test"]],
   ["check --junit out.xml test/a.js", ["whole npm test"]],
+  ["test -d test && tape test/a.js", ["test -d test", "tape test/a.js for test/a.js"]],
+  ["test -d dist || make && tape test/a.js", ["test -d dist || make", "tape test/a.js for test/a.js"]],
+  ['[ -n "$DB" ] && tape test/a.js || true', ["whole npm test"]],
   ["standard && make && ./check", ["standard", "whole make && ./check"]],
 ])("the script %s is judged as %j", (script, steps) => {
   expect(stepsIn(script)).toEqual(steps);

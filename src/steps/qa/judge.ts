@@ -29,7 +29,9 @@ export function suiteFaults({ suite, checks, alreadyFailing }: SuiteRun, exceptF
   const failed = failures(suite).filter(({ id, file }) => !known.has(id) && !exceptFiles.includes(file));
   return [
     ...(suite.trouble ? [`The test suite did not run properly: ${suite.trouble}\n${suite.output.slice(-2_000)}`] : []),
-    ...suite.failedSteps.map((step) => `${step}, a part of the test script, fails.\n${suite.output.slice(0, 3_000)}`),
+    ...suite.failedSteps
+      .filter((step) => !known.has(step))
+      .map((step) => `${step}, a part of the test script, fails.\n${suite.output.slice(0, 3_000)}`),
     ...failed
       .slice(0, SHOWN_FAILURES)
       .map(({ id, message }) => `${id} fails in the whole suite.\n${gist(message, 800)}`),

@@ -26,6 +26,8 @@ export interface Ecosystem {
   toolchains(view: View, dir: string): Promise<Toolchain[]>;
   /** Its commands that need the network: a project's `own` install, that of a `toolchain`, and any `other`. */
   installs?: { own: RegExp; toolchain?: RegExp; other?: RegExp };
+  /** Commands that install a tool for the whole machine, and the variables that turn them to `<folder>/bin`. */
+  globals?: { sign: RegExp; into(folder: string): string };
   /** A command of CI as it must be worded here, where its project is installed already and has no network. */
   adapt?(command: string, view: View, dir: string): string;
   /** What an install leaves that does not depend on the project's source. */

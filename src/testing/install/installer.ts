@@ -29,10 +29,11 @@ import { readUntrusted } from "../files.ts";
 import { describeSource } from "../recipe/describe.ts";
 import { asStep } from "../recipe/detect.ts";
 import { sourceOf } from "../recipe/projects.ts";
-import { inFolder } from "../script.ts";
+import { inFolder, onOneLine } from "../script.ts";
 import { isTestSupport } from "../sides.ts";
 import { isUnder, type View } from "../view.ts";
 import { additionOf } from "./additions.ts";
+import { intoCheckout, withGlobals } from "./globals.ts";
 import { sourcesOf } from "./sources.ts";
 
 export interface InstallOptions {
@@ -117,7 +118,7 @@ async function online(
   }
   const [cause, fix] = causeOf(result, o);
   const origin = source && `It comes from ${describeSource(source)}.`;
-  const message = sentences(`The set-up command "${command}" ${cause}.`, result.exceeded, refusal, origin);
+  const message = sentences(`The set-up command "${onOneLine(command)}" ${cause}.`, result.exceeded, refusal, origin);
   throw new Problem("tests", message, `${fix} in ${SETTINGS_PATH}.`, mask(result.output));
 }
 
@@ -240,8 +241,10 @@ export async function install(o: InstallOptions, plan: Install, root: string): P
     }
   }
   for (const { text, dir, source } of o.setup) {
-    o.onProgress?.(`Setting up: ${inFolder(dir, text)}`);
-    const script = source.kind === "settings" ? text : [...o.environment, inFolder(dir, asStep(text))].join("\n");
+    o.onProgress?.(`Setting up: ${onOneLine(inFolder(dir, text))}`);
+    const lines =
+      source.kind === "settings" ? [...withGlobals(o.setup), text] : [...o.environment, inFolder(dir, asStep(text))];
+    const script = [...intoCheckout(text), ...lines].join("\n");
     await online(o, root, inFolder(dir, text), "on", { source, script }).catch((error) => {
       // CI's further installs fail as the project's own did. The replay shows whether the tests need them.
       if (!isMakingDo || !(error instanceof Problem)) throw error;

@@ -9,8 +9,6 @@ import { detectSides } from "./layout.ts";
 import { testsOf } from "./projects.ts";
 import { type SuiteStep, stepsOf } from "./steps.ts";
 
-export const SET_COMMAND = `set commands.test in ${SETTINGS_PATH}`;
-
 export interface Detected {
   recipe: Recipe;
   projects: Found[];
@@ -31,7 +29,7 @@ function nothingToRun(projects: Found[]): Problem {
     (projects.length > 0
       ? { message: "The project has no tests.", fix: "Add a test" }
       : { message: `There is no ${manifests}, so the tests cannot be found.`, fix: "Add one" });
-  return new Problem("tests", message, `${fix}, or ${SET_COMMAND}.`);
+  return new Problem("tests", message, `${fix}, or set commands.test in ${SETTINGS_PATH}.`);
 }
 
 /** Several lines fail at the first that does, as in CI, and leave the folder as it was. */

@@ -1,12 +1,13 @@
 import { Problem } from "../../domain/errors/problem.ts";
+import { distinct } from "../../domain/lists.ts";
 import type { ProvenRecipe, Recipe } from "../../domain/outputs/recipe.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { digest } from "../../syntax/canonical.ts";
 import { viewOf } from "../ecosystems/index.ts";
 import type { TestbedOptions } from "../open-testbed.ts";
-import { failures } from "../report.ts";
+import { faultsOf } from "../report.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
-import { distinct, readRecipes } from "./read.ts";
+import { readRecipes } from "./read.ts";
 import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -41,12 +42,12 @@ export const isAnalysts = ({ test }: Recipe): boolean => test.some(({ source }) 
 
 /** After a setback it has no key, so the next search starts afresh. */
 export function provenFrom({ recipe, run }: Trusted, { key, setback }: Outcome): ProvenRecipe {
-  return { recipe, key: setback ? "" : key, failing: failures(run).length };
+  return { recipe, key: setback ? "" : key, failing: faultsOf(run).length };
 }
 
 /** Lower is better, and the first place counts most. */
 function flawsOf({ run, sliver }: Trusted): number[] {
-  return [Number(Boolean(sliver)), [undefined, "file", "command"].indexOf(run.evidence), failures(run).length];
+  return [Number(Boolean(sliver)), [undefined, "file", "command"].indexOf(run.evidence), faultsOf(run).length];
 }
 
 function byFlaws(one: Trusted, other: Trusted): number {
@@ -100,7 +101,7 @@ export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Out
 
   const known = o.remembered?.find((proven) => proven?.key === key);
   const again = known && (await trials.replay(known.recipe));
-  if (again && isTrusted(again) && failures(again.run).length <= known.failing) return { best: again, key };
+  if (again && isTrusted(again) && faultsOf(again.run).length <= known.failing) return { best: again, key };
 
   const all: Tried[] = again ? [again] : [];
   const chosen = (best: Tried): Outcome => {

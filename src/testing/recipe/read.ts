@@ -1,3 +1,4 @@
+import { distinct } from "../../domain/lists.ts";
 import { CHECK_KINDS, EMPTY_RECIPE, type Recipe, type RecipeCommand } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import { findProjects } from "../ecosystems/index.ts";
@@ -10,11 +11,6 @@ type Commands = Settings["commands"];
 
 /** A build's output that git holds would pass for a fresh one, so the tests cannot show that the build is idle. */
 const OUTPUT = /^(packages\/[^/]+\/)?(dist|build|out)\/.*\.[cm]?js$/;
-
-export function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown = JSON.stringify): Item[] {
-  const seen = new Set<unknown>();
-  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
-}
 
 /** The settings win, also over a recipe that was found under other settings. */
 export function withSettings(recipe: Recipe, commands: Commands): Recipe {

@@ -3,7 +3,7 @@ import type { Command } from "../ecosystems/ecosystem.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
 import { RUNNERS } from "../runners/index.ts";
 import type { Call } from "../runners/runner.ts";
-import { asWord, folderAfter, isAssignment, isCompound, type Step, splitScript } from "../script.ts";
+import { asWord, folderAfter, isAssignment, isCompound, type Step, splitGuard, splitScript } from "../script.ts";
 import type { Followed, ScriptCall } from "../tasks/task-runner.ts";
 import { hasTests, pathsUnder, type View } from "../view.ts";
 import { follow, installIn, reachedBy } from "./follow.ts";
@@ -30,7 +30,9 @@ const SHELL_OPTIONS = /^set( [-+][euxvo]+( pipefail| errexit| nounset)?)+$/;
 const hasCall = (steps: SuiteStep[]): boolean => steps.some(({ call }) => call);
 
 function callOf(words: string[]): SuiteStep["call"] {
-  if (/^(echo|rm|mkdir|eslint|biome|prettier)$/.test(`${words[0]}`) || installIn(words)) return undefined;
+  if (/^(echo|rm|mkdir|eslint|biome|prettier|test|\[\[?|which)$/.test(`${words[0]}`) || installIn(words))
+    return undefined;
+  if (words[0] === "command" && /^-[vV]$/.test(`${words[1]}`)) return undefined;
   for (const runner of RUNNERS) {
     const at = runner.find(words);
     if (at < 0) continue;
@@ -93,13 +95,17 @@ function stepsOfOne(step: Step, dir: string, walk: Walk): SuiteStep[] {
 /** A command's steps, with each call of a script that leads to a runner replaced by that script's own. */
 function expand(command: string, start: string, walk: Walk): SuiteStep[] {
   let [dir, stops] = [start, false];
-  return splitScript(command).flatMap((step): SuiteStep[] => {
+  return splitScript(command).flatMap((step, at, all): SuiteStep[] => {
     const moved = folderAfter(step.words, dir);
     dir = moved ?? dir;
     // All steps share one shell, which must outlive a failure.
     const isOption = SHELL_OPTIONS.test(step.text);
     stops ||= isOption && / -\w*e|errexit/.test(step.text);
     if (moved || isOption) return [];
+    // In the last place, a test that does not hold fails the script. In any other it only skips what it guards.
+    const [guard, rest] = (at === all.length - 1 && splitGuard(step.text)) || [];
+    const guarded = rest ? expand(rest, dir, walk) : [];
+    if (guard && hasCall(guarded)) return [{ text: guard, dir }, ...guarded];
     const isGuarded = stops && !walk.any && /^(for|while|until)\s/.test(step.text);
     return isGuarded ? [{ text: `(set -e; ${step.text}\n)`, dir }] : stepsOfOne(step, dir, walk);
   });

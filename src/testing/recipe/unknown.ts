@@ -10,9 +10,9 @@ import { isUnder, type View } from "../view.ts";
 // How to judge a test command that starts no known runner.
 
 export const LINTER =
-  /\b(lint|eslint|biome|prettier|(semi)?standard|xo|jshint|ruff|flake8|mypy|vet|typecheck|tsd|shellcheck)\b|--noEmit/;
+  /\b((es|ts|ox|pub|style|markdown|py)?lint|biome|prettier|oxfmt|dprint|(semi)?standard|xo|jshint|knip|ruff|flake8|mypy|vet|typecheck|type-coverage|tsd|tstyche|attw|size-limit|shellcheck)\b|--noEmit/;
 /** It asks or tells a service, so it says nothing of the code, and fails where there is no network. */
-export const ONLINE = /\b(npm|pnpm|yarn)\S* audit\b|(^|\| *|npx )(aud|codecov|coveralls)( |$)/;
+export const ONLINE = /\b(npm|pnpm|yarn)(@?(["'])[^"']*\3|\S*) audit\b|(^|\| *|npx )(aud|codecov|coveralls)( |$)/;
 const CHORE = /^(echo|printf|rm|rimraf|mkdir|cp|mv|cat|chmod|touch|true|export|set|tsc)$/;
 const INTERPRETER =
   /(^|\/)(node|tsx|ts-node|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|lua(jit|[\d.]*)|Rscript|julia)$/;

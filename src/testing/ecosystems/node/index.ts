@@ -93,6 +93,11 @@ export const node: Ecosystem = {
     other:
       /^(npm|pnpm|yarn|bun)( -\S+( [^-\s]\S*)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)/,
   },
+  globals: {
+    sign: /\b(npm|pnpm|bun) .*(-g|--global|--location[= ]global)\b|\b(yarn global|npm link)\b/,
+    into: (folder) =>
+      `npm_config_prefix=${folder} YARN_GLOBAL_FOLDER=${folder}/yarn PNPM_HOME=${folder}/bin BUN_INSTALL=${folder}`,
+  },
   projects,
   untested: { message: "package.json has no test script.", fix: 'Add one, such as "node --test"' },
   toolchains,
