@@ -3,17 +3,18 @@ import type { Proof } from "../domain/outputs/proof.ts";
 import type { ProvenRecipe, Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
 import { cachedRecipe, cacheRecipe } from "../testing/base-cache.ts";
-import { knownFile, viewOf } from "../testing/ecosystems/index.ts";
+import { findProjects, knownFile, viewOf } from "../testing/ecosystems/index.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { findRecipe, isTrusted, provenFrom } from "../testing/recipe/find.ts";
 import { forOwnMachine } from "../testing/recipe/read.ts";
 import { kindOf } from "../testing/recipe/sliver.ts";
-import { hasNoTests } from "../testing/starters.ts";
+import { NO_TESTS } from "../testing/report.ts";
+import { hasNoTests, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { isUnder } from "../testing/view.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
-import { idsWith } from "./change.ts";
+import { idsWith, NOT_RUN } from "./change.ts";
 import { type ProveOptions, prove } from "./prove.ts";
 
 interface VerifyOptions
@@ -43,20 +44,39 @@ function isOutOfReach(path: string, { leftOut }: Recipe, run: TestRun): boolean 
   return Boolean(kind) && dirs.some((dir) => dir !== "." || !run.tests.some(({ file }) => kindOf(file) === kind));
 }
 
-/** The manifests in which a change says how to run the repository's first tests. The base has no way of its own. */
-async function firstHarness({ repository, base, head, settings }: VerifyOptions): Promise<string[]> {
-  const paths = (await repository.changes(base, head)).flatMap(({ path, before, after }) =>
-    before && after && knownFile(path).parts ? path : [],
+/** For a change that brings a repository's first tests. The base has no way to run them but its starter's. */
+async function forFirstTests({
+  repository,
+  base,
+  head,
+  settings,
+}: VerifyOptions): Promise<Partial<TestbedOptions> | null> {
+  const before = await viewOf(repository, base);
+  const after = (await hasNoTests(before)) && (await viewOf(repository, head));
+  if (!after || (await hasNoTests(after))) return null;
+  if (settings.commands.test) return {};
+  const approvedHarness = (await repository.changes(base, head)).flatMap((change) =>
+    change.before && change.after && knownFile(change.path).parts ? change.path : [],
   );
-  if (paths.length === 0 || settings.commands.test) return [];
-  const isBare = async (tree: string): Promise<boolean> => hasNoTests(await viewOf(repository, tree));
-  return (await isBare(base)) && !(await isBare(head)) ? paths : [];
+  const test = (await findProjects(after)).length === 0 && (await starterFor(before))?.test;
+  return { approvedHarness, ...(test && { commands: { ...settings.commands, test } }) };
+}
+
+/** For a base with no tests. Runners complain of that in many ways, such as that their folder is missing. */
+function expectingNone(testbed: Testbed): Testbed {
+  const runTests: Testbed["runTests"] = async (...which) => {
+    const run = await testbed.runTests(...which);
+    // An exit code alone shows no test.
+    const isReal = run.cause || (run.tests.length > 0 && !run.evidence);
+    return isReal ? run : { ...NOT_RUN, trouble: NO_TESTS };
+  };
+  return Object.assign(Object.create(testbed), { runTests });
 }
 
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
-  const firstFiles = await firstHarness(o);
+  const firstTests = await forFirstTests(o);
   // The recipes that are tried on the base share what they install, and so a HOME.
   let first: Promise<Shell> | undefined;
   const open = async (more: Partial<TestbedOptions> & { recipe: Recipe }): Promise<Testbed> => {
@@ -67,7 +87,7 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
       ...(sandbox && { checkout: undefined }),
       shell: sandbox ?? { ...(await ((more.installs && first) || o.openShell())) },
       commands: settings.commands,
-      approvedHarness: firstFiles,
+      ...firstTests,
       ownVariables: Object.keys(settings.sandbox.env),
       seconds: settings.limits.commandMinutes * 60,
       patience: (suiteSeconds) => settings.proof.quietSeconds ?? patience(suiteSeconds),
@@ -86,7 +106,7 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
   });
   const { recipe, testbed: baseTestbed, run, problem } = outcome.best;
   // A change may mend a base whose tests do not run, or give it its first. Any other fault is the recipe's.
-  const passes = run && !run.trouble && idsWith(run, "passed").size > 0;
+  const passes = !firstTests && run && !run.trouble && idsWith(run, "passed").size > 0;
   if (!baseTestbed || !run || (problem && (passes || problem.kind !== "tests"))) throw problem;
   if (outcome.setback && (await repository.changes(base, head)).some(({ path }) => isOutOfReach(path, recipe, run)))
     throw outcome.setback;
@@ -94,7 +114,8 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
     await cacheRecipe(baseCache, checkout, provenFrom(outcome.best, outcome));
 
   const testbed = differs ? await open({ recipe }) : baseTestbed;
-  const how = { base, head, kind, scope: "all", limits: settings.proof, baseTestbed } as const;
+  const onBase = firstTests ? expectingNone(baseTestbed) : baseTestbed;
+  const how = { base, head, kind, scope: "all", limits: settings.proof, baseTestbed: onBase } as const;
   const { proof, green } = await prove(testbed, repository, how);
 
   if (problem && run.trouble && run.cause !== "hang" && green.trouble === run.trouble) throw problem;

@@ -3,6 +3,7 @@ import { summarise } from "../demo/stage.js";
 import { dgOf } from "../install/support.js";
 import { dgVerify, faults, manifest, nodeTests, repoWith } from "../proof/support.js";
 import { bundles } from "../support/bundles.js";
+import { needs } from "../support/needs.js";
 import { makeRepo } from "../support/repos.js";
 import { bugStage } from "./first-tests/support.js";
 
@@ -45,4 +46,18 @@ test("dg verify proves a change that brings the first test script, and leaves th
     ["harness-changed"],
     ["even.test.js > even"],
   ]);
+});
+
+test("dg verify proves first tests in a folder that the base lacks", async (context) => {
+  needs(context, "python3");
+  const tests = `import unittest
+from half import half
+
+class Half(unittest.TestCase):
+    def test_even(self):
+        self.assertEqual(half(4), 2)
+`;
+  const change = { "tests/test_half.py": tests, "half.py": ["return a", "return a / 2"] };
+  const { proof } = await dgVerify(repoWith({ "half.py": "def half(a):\n    return a\n" }, change));
+  expect([proof.verdict, faults(proof)]).toEqual(["proven", []]);
 });
