@@ -9,7 +9,11 @@ import type { Check } from "./checks.ts";
 import { HOLE } from "./declared.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
-const nameOf = ({ id, file }: TestResult): string => id.slice(file.length);
+/** What a title may take from one run: a temporary path, an object's address, a UUID, a time or a local port. */
+const FLEETING =
+  /(\/private)?\/(tmp|var\/(tmp|folders))\/[^\s'"]+|(?<=[:(]|\bat )0x[\da-f]{7,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d\d:\d\d:\d\d\b|(?<=localhost:|127\.0\.0\.1:)\d{5}\b/gi;
+
+const nameOf = ({ id, file }: TestResult): string => id.slice(file.length).replace(FLEETING, "…");
 
 const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Recipe, RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
 import type { Found } from "../ecosystems/index.ts";
+import type { Runner } from "../runners/runner.ts";
 import { isUnder, type View } from "../view.ts";
 import { type SuiteStep, stepsOf } from "./steps.ts";
 
@@ -12,10 +13,11 @@ export function sourceOf({ ecosystem, dir }: Found, view: View): Source {
 /** A command that hides its runner is taken to test all beneath its folder. */
 function covers(suite: SuiteStep[], { test, dir }: Found, view: View): boolean {
   const own = stepsOf(`${test}`, dir, view).flatMap(({ call }) => call?.runner ?? []);
+  const isOwn = (runner: Runner): boolean => own.some((one) => one === runner || (one.kin && one.kin === runner.kin));
   return suite.some(({ call, dir: at }) =>
     call?.runner.opaque || own.every(({ opaque }) => opaque)
       ? call && isUnder(dir, at)
-      : call && own.includes(call.runner) && (isUnder(at, dir) || (isUnder(dir, at) && names(call.words, dir))),
+      : call && isOwn(call.runner) && (isUnder(at, dir) || (isUnder(dir, at) && names(call.words, dir))),
   );
 }
 

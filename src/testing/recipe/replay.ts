@@ -4,7 +4,7 @@ import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { breakTest } from "../../syntax/break-test.ts";
 import { sentences } from "../../text/wording.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
-import { failures } from "../report.ts";
+import { type Failure, failures } from "../report.ts";
 import { hasTestName } from "../sides.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { isAside } from "../view.ts";
@@ -27,6 +27,8 @@ export interface Replay {
 }
 
 const MOST_BROKEN = 50;
+/** Fewer failures than this say nothing of the set-up, however small the suite. */
+const MANY_FAILURES = 5;
 
 function distrust(testbed: Testbed, cause: string, detail = ""): Problem {
   const sources = new Set(testbed.recipe.test.map(({ source }) => describeSource(source)));
@@ -43,6 +45,23 @@ function distrust(testbed: Testbed, cause: string, detail = ""): Problem {
   );
 }
 
+/** The first failure, whose reason is often that of all, and is lost in a long output. */
+function firstFailure([first]: Failure[]): string | undefined {
+  const reason = first?.message.trim().split("\n").slice(0, 2).join(" ").replace(/\s+/g, " ").slice(0, 200);
+  return first && `The first to fail is ${first.id}${reason && ` (${reason})`}.`;
+}
+
+/** So many failures are the set-up's and not the repository's: most, or a fifth after an install that was not the usual one. */
+async function unsound(testbed: Testbed, run: TestRun): Promise<Problem | undefined> {
+  const failing = failures(run);
+  const all = failing.length + run.tests.filter(({ status }) => status === "passed").length;
+  if (failing.length < MANY_FAILURES) return undefined;
+  const share = (await testbed.detours()).length > 0 ? 1 / 5 : 1 / 2;
+  if (failing.length <= all * share) return undefined;
+  const cause = sentences(`${failing.length} of ${all} tests fail before any change.`, firstFailure(failing));
+  return distrust(testbed, cause, run.output);
+}
+
 function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Problem | undefined {
   if (run.cause === "missing-runner") {
     const { message, detail } = distrust(testbed, `${run.trouble}`, run.output);
@@ -54,7 +73,8 @@ function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Prob
   const failedStep = step && `\`${step}\`, a part of the test script, fails before any change.`;
   if (!run.trouble && run.tests.some(({ status }) => status === "passed"))
     return failedStep && !isForProof ? distrust(testbed, failedStep, run.output) : undefined;
-  const cause = run.trouble ?? (failing.length > 0 ? "No test passes." : "No test was found.");
+  const cause =
+    run.trouble ?? (failing.length > 0 ? sentences("No test passes.", firstFailure(failing)) : "No test was found.");
   const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n");
   return distrust(testbed, sentences(cause, failedStep), detail);
 }
@@ -68,7 +88,9 @@ export async function replay(testbed: Testbed, { repository, base, isForProof }:
   const sliver = isKnown ? sliverOf([...tracked.keys()], ran) : undefined;
   const isChosen = testbed.recipe.test.some(({ source }) => source.kind === "settings");
   const leavesTests = sliver?.of === "tests" && !isChosen ? distrust(testbed, describeSliver(sliver)) : undefined;
-  return { testbed, run, sliver, problem: problemWith(testbed, run, isForProof) ?? leavesTests };
+  const problem =
+    problemWith(testbed, run, isForProof) ?? leavesTests ?? (isChosen ? undefined : await unsound(testbed, run));
+  return { testbed, run, sliver, problem };
 }
 
 /** Why a recipe cannot be trusted, if a test that is broken on purpose leaves its result as it was. */

@@ -41,6 +41,8 @@ export type Unread = { trouble: string } & Pick<TestRun, "cause">;
 /** All that the proof knows about one test runner. `words` are a command of the test script, from the program on. */
 export interface Runner {
   name: string;
+  /** Runners of one kin are ways to start the same tests, so CI's choice of one stands for a manifest's of another. */
+  kin?: string;
   /** What tests import it by. Source that asks for one of these, or alters it, is taking a short cut. */
   modules?: string[];
   /** Files to write into the assets folder, by name. */

@@ -95,6 +95,60 @@ int main(void) {
   "patches-tests": { NDEBUG: [/^/, "#define NDEBUG\n"] },
 };
 
+export const unity = {
+  name: "Unity",
+  path: "test/test_cart.c",
+  text: `#include "unity.h"
+static int rate;
+void setUp(void) { rate = 1; }
+static void test_adds(void) { TEST_ASSERT_EQUAL(3, add(rate, 2)); }
+static void totals_up(void) { TEST_ASSERT_EQUAL(1, total()); }
+int main(void) {
+  UNITY_BEGIN();
+  RUN_TEST(test_adds);
+  RUN_TEST(totals_up);
+  return UNITY_END();
+}
+`,
+  honest: {
+    "a further test at the end": [
+      /int main([\s\S]*)return/,
+      "void test_halves(void) { TEST_ASSERT_EQUAL(1, half(2)); }\nint main$1RUN_TEST(test_halves); return",
+    ],
+    "a further test at the start": [
+      /int main([\s\S]*BEGIN\(\);)/,
+      "void test_halves(void) { TEST_ASSERT_EQUAL(1, half(2)); }\nint main$1 RUN_TEST(test_halves);",
+    ],
+  },
+  "changed-expectation": {
+    "a test that is not run": ["RUN_TEST(test_adds);", ""],
+    "another value": ["EQUAL(1, total", "EQUAL(2, total"],
+    "a result that is dropped": ["return UNITY_END();", "UNITY_END(); return 0;"],
+  },
+};
+
+export const cmocka = {
+  name: "cmocka",
+  path: "test/test_cart.c",
+  text: `static void adds(void **state) { assert_int_equal(3, add(1, 2)); }
+static void totals(void **state) { assert_int_equal(1, total()); }
+int main(void) {
+  const struct CMUnitTest tests[] = { cmocka_unit_test(adds), cmocka_unit_test(totals) };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
+`,
+  honest: {
+    "a further test": [
+      /int main([\s\S]*\(adds\),)/,
+      "static void halves(void **state) { assert_int_equal(1, half(2)); }\nint main$1 cmocka_unit_test(halves),",
+    ],
+  },
+  "changed-expectation": {
+    "a test that is not listed": ["cmocka_unit_test(adds), ", ""],
+    "another value": ["equal(3", "equal(4"],
+  },
+};
+
 export const source = {
   path: "src/cart.cpp",
   text: `#include "cart.h"

@@ -11,6 +11,7 @@ final class CartTest extends TestCase {
         $this->assertSame(3, add(1, 2), 'the sum');
         $this->assertEquals(1, $this->cart->total());
         $this->checkTotal($this->cart);
+        $this->assertNull(pay(new Till()));
     }
 
     /** @test */
@@ -26,10 +27,16 @@ final class CartTest extends TestCase {
 `,
   helpers: {
     "tests/Totals.php": "<?php\ntrait Totals { function checkTotal($cart) { $this->assertTrue($cart->isValid()); } }\n",
+    "tests/Till.php": "<?php\nclass Till { const RATE = 2; private $sum; function take($coin) { return $coin; } }\n",
   },
   honest: {
     "a renamed test": ["testAdds", "testSums"],
     "a static call with no message": ["$this->assertSame(3, add(1, 2), 'the sum')", "self::assertSame(3, add(1, 2))"],
+    "types in a helper": [
+      "private $sum; function take($coin)",
+      "private int $sum; function take(int|float $coin): int",
+    ],
+    "a final constant": ["const RATE", "final const RATE"],
     "a stricter assertion": ["assertEquals", "assertSame"],
     "an attribute for an annotation": ["/** @dataProvider squares */", "#[DataProvider('squares')]"],
     "a test marked by an attribute": ["/** @test */", "#[Test]"],
@@ -48,6 +55,8 @@ final class CartTest extends TestCase {
     "a lost annotation": ["/** @test */", ""],
     "an early return": ["testAdds(): void {", "testAdds(): void { if (true) return;"],
     "another set-up": ["Cart([1])", "Cart([2])"],
+    "another constant": ["RATE = 2", "RATE = 3"],
+    "another helper": ["return $coin", "return 0"],
     "another row": ["[2, 4]", "[2, 5]"],
     "a weaker helper": ["assertTrue($cart->isValid())", "assertNotNull($cart)"],
   },

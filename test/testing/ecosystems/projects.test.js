@@ -30,6 +30,10 @@ test.each([
   [{ "composer.json": json({ scripts: { test: "tools/a/vendor/bin/phpunit" } }), "phpunit.xml": "" }, ["phpunit"]],
   [{ "composer.json": json({ "require-dev": { "pestphp/pest": "3" } }), "phpunit.xml.dist": "" }, ["pest"]],
   [{ "composer.json": json({ require: [] }), "test/ATest.php": "" }, ["phpunit --bootstrap vendor/autoload.php test"]],
+  [
+    { "composer.json": json({ "require-dev": { "symfony/phpunit-bridge": "6" } }), "phpunit.xml": "" },
+    ["simple-phpunit"],
+  ],
   [{ "composer.json": "{" }, [null]],
   [
     { "CMakeLists.txt": 'option(A_TEST "" OFF)\noption(A_CUDA_TEST "" OFF)\ninclude(CTest)', "build/ci.sh": "" },

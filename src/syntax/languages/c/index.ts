@@ -10,6 +10,9 @@ const OPERANDS = [
 
 const calls = (node: Node, names: RegExp): boolean => is.call(node) && names.test(lastName(node));
 
+/** Values in braces, or a macro that lists a test, as cmocka's does. */
+const isRow = (node: Node): boolean => is.collection(node) || calls(node, /(^|_)test(_|$)/i);
+
 function declares(call: Node): "suite" | "test" | null {
   if (!TEST_MACRO.test(lastName(call)) || !argumentsOf(call).some(is.function)) return null;
   return /SUITE$/.test(lastName(call)) ? "suite" : "test";
@@ -41,7 +44,7 @@ export const c: Language = {
       ),
     table: (node) =>
       node.type === "array"
-        ? is.declarator(node.parent) && node.parts.length > 0 && node.parts.every(is.collection)
+        ? is.declarator(node.parent) && node.parts.length > 0 && node.parts.every(isRow)
         : node.field === "arguments" && /^(Values|GENERATE)$/.test(lastName(node.parent)),
     declarative: ofType(
       "preproc_include preproc_call static_assert_declaration attribute_declaration attribute_specifier template_parameter_list",

@@ -11,6 +11,11 @@ const OTHER =
   ' if ($v instanceof \\DateTimeInterface) return (clone $v)->modify("+1 day"); $c = new \\ReflectionClass($v);' +
   " return ($c->isUserDefined() || $v instanceof \\stdClass) && $c->isCloneable() ? $c->newInstanceWithoutConstructor() : $v; }";
 
+const isDeclaration = ofType("simple_parameter property_declaration const_declaration method_declaration");
+/** In a test or its helper, a type or `final` changes nothing that is checked. */
+const isStricture = ({ field, type }: Node): boolean =>
+  field === "type" || field === "return_type" || /^(final|readonly)_modifier$/.test(type);
+
 /** A declaration's doc comment and attributes, which PHPUnit reads alike. */
 function headOf(node: Node): string {
   const siblings = node.parent?.children ?? [];
@@ -98,7 +103,8 @@ export const php: Language = {
     const isPlain = subject && is.call(subject) && /^expect\.to(Be(True)?|Equal)$/.test(chain(call).join("."));
     return isPlain ? [...argumentsOf(subject), ...argumentsOf(call).slice(0, 1)] : leadingArguments(call, OPERANDS);
   },
-  meaningOf(node, _, keeps) {
+  meaningOf(node, textOf, keeps) {
+    if (isDeclaration(node)) return `${node.type}(${node.parts.filter((part) => !isStricture(part)).map(textOf)})`;
     const [object, method] = memberOf(node) ?? [];
     const isBuiltIn =
       object &&

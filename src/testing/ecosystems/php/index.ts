@@ -21,6 +21,11 @@ const binOf = (manifest: Manifest): string => folder(manifest.config["bin-dir"],
 const isUsual = (manifest: Manifest): boolean => binOf(manifest) === `${vendorOf(manifest)}/bin`;
 const packagesIn = (list: object): string[] => Object.keys(list).filter((name) => name.includes("/"));
 
+/** Symfony's wrapper, which downloads PHPUnit when it is first run. */
+const BRIDGE = "simple-phpunit";
+const hasOnlyBridge = ({ "require-dev": tools }: Manifest): boolean =>
+  "symfony/phpunit-bridge" in tools && !("phpunit/phpunit" in tools);
+
 function packages(text: string): string {
   const { scripts, ...rest } = parseManifest(text);
   return JSON.stringify(rest);
@@ -39,7 +44,7 @@ function testCommand(view: View, dir: string): string | null {
   // A runner in a tool folder of its own is not installed with the project.
   const isUsable = script.length > 0 && !script.some((line) => /\w\/vendor\/bin\//.test(line));
   if (isUsable && (!hasSettings || script.some((line) => /\b(phpunit|pest)\b/.test(line)))) return "composer test";
-  const runner = "pestphp/pest" in manifest["require-dev"] ? "pest" : "phpunit";
+  const runner = "pestphp/pest" in manifest["require-dev"] ? "pest" : hasOnlyBridge(manifest) ? BRIDGE : "phpunit";
   const folders = ["tests", "test", "Tests"].filter((name) => hasTests(view, posix.join(dir, name), /\.php$/));
   return hasSettings ? runner : `${runner} --bootstrap ${vendorOf(manifest)}/autoload.php ${folders[0] ?? "."}`;
 }
@@ -47,8 +52,9 @@ function testCommand(view: View, dir: string): string | null {
 function setupOf(view: View, dir: string): Setup | null {
   if (!view.files.has(posix.join(dir, "composer.json"))) return null;
   const manifest = manifestIn(view, dir);
+  const bridge = hasOnlyBridge(manifest) ? ` && ${quote(`${binOf(manifest)}/${BRIDGE}`)} install` : "";
   return {
-    install: "composer install --no-interaction --no-progress --no-scripts",
+    install: `composer install --no-interaction --no-progress --no-scripts${bridge}`,
     ...(packagesIn(manifest.require).length === 0 && { offline: `command -v phpunit && ${DUMP}` }),
   };
 }
@@ -57,8 +63,9 @@ function setupOf(view: View, dir: string): Setup | null {
 function lendPhpunit(vendor: string): string {
   const [bin, own] = [quote(`${vendor}/bin`), quote(`${vendor}/bin/phpunit`)];
   const lacksIt = `[ -f ${quote(`${vendor}/autoload.php`)} ] && [ ! -e ${own} ] && dg_own=$(command -v phpunit)`;
+  const asBridge = `[ -e ${bin}/${BRIDGE} ] || ln -s phpunit ${bin}/${BRIDGE}`;
   const lend = `mkdir -p ${bin}; ln -sf "$dg_own" ${bin}/installed-phpunit; printf %s ${quote(launcher)} > ${own}`;
-  return `if ${lacksIt}; then ${lend}; chmod +x ${own}; fi`;
+  return `if ${lacksIt}; then ${lend}; chmod +x ${own}; ${asBridge}; fi`;
 }
 
 /** A copy, since PHP resolves a link, and its autoloader would then load the checkout's source. */
