@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
+import { frontMatter } from "../conventions/front-matter.ts";
 import { withoutInvisible } from "../text/invisible.ts";
 import { readFiles } from "../workspace/git/blobs.ts";
 import { type Entry, type Repository, SYMLINK_MODE } from "../workspace/git/repository.ts";
@@ -31,7 +31,7 @@ export async function skillsFor({ repository, state, report }: StepContext): Pro
   const skillFiles = new Set(folders.map(([, folder]) => `${folder}/SKILL.md`));
   const texts = await readFiles(repository, files, (path) => skillFiles.has(path));
   const skills = folders.flatMap(([name, folder]): Skill[] => {
-    const fields = frontMatter(`${texts.get(`${folder}/SKILL.md`)}`);
+    const { fields } = frontMatter(withoutInvisible(`${texts.get(`${folder}/SKILL.md`)}`.slice(0, FRONT_MATTER_CHARS)));
     const description = typeof fields.description === "string" ? oneLine(fields.description) : "";
     if (!description)
       report({ kind: "note", text: `${folder}/SKILL.md has no description, so no expert is told of it.` });
@@ -59,17 +59,6 @@ async function skillFolders(repository: Repository, files: ReadonlyMap<string, E
     }
   }
   return folders;
-}
-
-function frontMatter(text: string): Record<string, unknown> {
-  const start = withoutInvisible(text.slice(0, FRONT_MATTER_CHARS)).trimStart();
-  const [, yaml = ""] = /^--- *\n(.*?)\n--- *(?:\n|$)/s.exec(start) ?? [];
-  try {
-    return Object(load(yaml, { schema: FAILSAFE_SCHEMA }));
-  } catch {
-    // An unquoted colon in the description is common, and other agents accept it.
-    return Object.fromEntries([...yaml.matchAll(/^([\w-]+): +(.*)$/gm)].map(([, key, value]) => [key, value]));
-  }
 }
 
 function oneLine(text: string): string {

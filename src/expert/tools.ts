@@ -4,6 +4,7 @@ import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
 import { editTools } from "../agent/tools/edit.ts";
 import { readTools } from "../agent/tools/read.ts";
 import { runTool } from "../agent/tools/run.ts";
+import type { LeftOut } from "../conventions/left-out.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
 import { EXIT_CODE } from "../testing/report.ts";
@@ -11,6 +12,7 @@ import type { TestRun, WorkingCopy } from "../testing/testbed.ts";
 import { cutAtLine, gist } from "../text/shorten.ts";
 import { Checkout } from "../workspace/git/checkout.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
+import { leftOutOf } from "./left-out.ts";
 import type { StepContext } from "./step.ts";
 
 const SHOWN_TESTS = 120;
@@ -33,7 +35,7 @@ export async function readingTools(context: StepContext): Promise<Tool[]> {
       return tool.run(input);
     },
   });
-  return [...readTools(root).map(onDemand), boardTool(context)];
+  return [...readTools(root, await leftOutOf(context)).map(onDemand), boardTool(context)];
 }
 
 /** Tools for an expert that changes files and runs them. */
@@ -42,8 +44,14 @@ export function writingTools(
   refuse: (path: string) => string | null,
   shell: Shell,
   seconds: number,
+  leftOut?: LeftOut,
 ): Tool[] {
-  return [...readTools(copy.root), ...editTools(copy.root, refuse), runTool(copy, shell, seconds), testTool(copy)];
+  return [
+    ...readTools(copy.root, leftOut),
+    ...editTools(copy.root, refuse),
+    runTool(copy, shell, seconds),
+    testTool(copy),
+  ];
 }
 
 export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {

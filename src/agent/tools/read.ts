@@ -1,17 +1,21 @@
 import { z } from "zod";
+import type { LeftOut } from "../../conventions/left-out.ts";
 import { groupedBy } from "../../domain/lists.ts";
+import { count } from "../../text/wording.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
 import { linesOf, locate, onPath, Path, type Place, readText } from "./files.ts";
 import { guarded } from "./guard.ts";
-import { walk } from "./walk.ts";
+import { type Entry, walk } from "./walk.ts";
 
 // Every result is paid for again on each later turn.
 const PAGE = { lines: 1000, characters: 40_000, lineCharacters: 2000 };
 const MOST_FILES = 400;
 const SEARCH = { matches: 100, lineCharacters: 240, milliseconds: 20_000 };
-const SKIPS = "Skips .git, node_modules and ignored files, unless path names such a folder.";
+/** Enough to tell a generated or minified file by. */
+const SAMPLE_BYTES = 20_000;
+const SKIPS = "Skips .git and ignored, vendored and generated files, unless path names them.";
 
-export function readTools(root: string): Tool[] {
+export function readTools(root: string, leftOut: LeftOut = () => false): Tool[] {
   return [
     defineTool({
       name: "read_file",
@@ -29,7 +33,7 @@ export function readTools(root: string): Tool[] {
       name: "list_files",
       description: `List the files under a folder, at any depth. ${SKIPS}`,
       input: z.object({ path: z.string().max(4096).default(".") }),
-      run: onPath(async ({ path }) => list(await locate(root, path))),
+      run: onPath(async ({ path }) => list(await locate(root, path), leftOut)),
     }),
     defineTool({
       name: "search",
@@ -40,7 +44,7 @@ export function readTools(root: string): Tool[] {
         ignore_case: z.boolean().default(false),
       }),
       run: onPath(async ({ pattern, path, ignore_case }) =>
-        search(await locate(root, path), compile(pattern, ignore_case ? "i" : "")),
+        search(await locate(root, path), compile(pattern, ignore_case ? "i" : ""), leftOut),
       ),
     }),
   ];
@@ -69,9 +73,23 @@ function excerpt(line: string, around: number, length: number): string {
   return `${start > 0 ? "…" : ""}${line.slice(start, start + length)}… [line cut, ${line.length} characters]`;
 }
 
-async function list(start: Place): Promise<string> {
-  const paths: string[] = [];
-  for await (const { path, link } of walk(start)) paths.push(link ? `${path} (symlink)` : path);
+/** What follows a result that passed over these files. */
+function leftOutNote([first, ...others]: string[]): string {
+  if (!first) return "";
+  return `\n[Left out as vendored or generated: ${count(others.length + 1, "file")}, such as ${first}. Name a file or its folder as path to see it.]`;
+}
+
+async function list(start: Place, leftOut: LeftOut): Promise<string> {
+  const all: Entry[] = [];
+  for await (const entry of walk(start)) all.push(entry);
+  const sides = groupedBy(all, ({ path }) => leftOut(path));
+  const kept = sides.get(false);
+  const names = (kept ?? all).map(({ path, link }) => (link ? `${path} (symlink)` : path));
+  // Whoever names a folder that holds nothing else wants to see into it.
+  return summary(start, names) + leftOutNote((kept && sides.get(true)?.map(({ path }) => path)) ?? []);
+}
+
+function summary(start: Place, paths: string[]): string {
   if (paths.length <= MOST_FILES) return paths.join("\n") || "No files.";
 
   // The first few hundred names would hide the rest of the tree.
@@ -91,16 +109,27 @@ function compile(pattern: string, flags: string): RegExp {
   }
 }
 
-async function search(start: Place, regex: RegExp): Promise<string> {
+async function search(start: Place, regex: RegExp, leftOut: LeftOut): Promise<string> {
   const deadline = Date.now() + SEARCH.milliseconds;
   const found: string[] = [];
+  const skipped: string[] = [];
+  let searched = 0;
   const stopped = (why: string): string =>
-    [...found.slice(0, SEARCH.matches), `[${why} Narrow the pattern or the path.]`].join("\n");
+    [...found.slice(0, SEARCH.matches), `[${why} Narrow the pattern or the path.]`].join("\n") + leftOutNote(skipped);
 
   for await (const file of walk(start)) {
     if (file.link) continue;
+    if (leftOut(file.path)) {
+      skipped.push(file.path);
+      continue;
+    }
     const bytes = file.path === start.path ? await readText(file) : await readText(file).catch(() => null);
     if (!bytes) continue;
+    if (leftOut(file.path, bytes.toString("utf8", 0, SAMPLE_BYTES))) {
+      skipped.push(file.path);
+      continue;
+    }
+    searched++;
     const lines = linesOf(bytes);
     guarded(() => {
       for (const [index, line] of lines.entries()) {
@@ -112,5 +141,6 @@ async function search(start: Place, regex: RegExp): Promise<string> {
     if (found.length > SEARCH.matches) return stopped(`Only the first ${SEARCH.matches} matches are shown.`);
     if (Date.now() > deadline) return stopped(`The search ran out of time at ${file.path}.`);
   }
-  return found.join("\n") || "No matches.";
+  if (searched === 0 && skipped.length > 0) return search(start, regex, () => false);
+  return (found.join("\n") || "No matches.") + leftOutNote(skipped);
 }

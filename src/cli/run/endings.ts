@@ -30,7 +30,7 @@ async function merge(user: UserRepository, state: State): Promise<string> {
   const refuse = (why: string, fix: string, detail?: string): Problem =>
     new Problem("usage", `Not merged: ${why}. The change is still on ${branch}.`, fix, detail);
   if ((await user.branch()) !== base.branch)
-    throw refuse(`${base.branch} is no longer checked out`, "Switch back to it, then run dg finish merge.");
+    throw refuse(`${base.branch} is not checked out`, "Switch to it, then run dg finish merge.");
 
   if (!(await user.git("merge-base", "--is-ancestor", base.sha, "HEAD")).ok)
     throw refuse(

@@ -1,5 +1,7 @@
 import { posix } from "node:path";
+import type { LeftOut } from "../../conventions/left-out.ts";
 import { groupedBy } from "../../domain/lists.ts";
+import { count } from "../../text/wording.ts";
 
 const WHOLE_LIST = 150;
 const FOLDERS = 50;
@@ -9,7 +11,13 @@ const NAMES = 10;
 const FIRST_FILES = 3;
 
 /** An overview whose size does not grow with the repository: every path if there are few, else folders and likely files. */
-export function repositoryMap(paths: string[], request: string): string {
+export function repositoryMap(all: string[], request: string, leftOut: LeftOut = () => false): string {
+  const paths = all.filter((path) => !leftOut(path));
+  const more = all.length - paths.length;
+  return mapOf(paths, request) + (more > 0 ? `\nLeft out as vendored or generated: ${count(more, "file")}` : "");
+}
+
+function mapOf(paths: string[], request: string): string {
   if (paths.length <= WHOLE_LIST) return paths.join("\n");
   const byFolder = groupedBy(paths, (path) => posix.dirname(path).split("/", 2).join("/"));
   const folders = [...byFolder].sort(([, a], [, b]) => b.length - a.length).slice(0, FOLDERS);

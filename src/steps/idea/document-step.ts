@@ -4,6 +4,7 @@ import type { Output } from "../../domain/outputs/outputs.ts";
 import { requestText, type Section } from "../../expert/brief/brief.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { Judgement, Step, StepContext } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
@@ -38,7 +39,10 @@ export async function writeDocument<D extends Document>(
     brief: [
       ["request", request],
       ...writing.brief,
-      ["repository_map", paths.length > 0 ? repositoryMap(paths, request) : "The repository is empty."],
+      [
+        "repository_map",
+        paths.length > 0 ? repositoryMap(paths, request, await leftOutOf(context)) : "The repository is empty.",
+      ],
       ["your_previous_version", kind && previous],
     ],
     tools: paths.length > 0 ? await readingTools(context) : [],

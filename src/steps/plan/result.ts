@@ -18,6 +18,7 @@ const PlanResult = z.object({
   changedExpectations: changedExpectations.default([]),
   harnessChanges: harnessChanges.default([]),
   newDependencies: newDependencies.default([]),
+  secondTestFiles: harnessChanges.default([]).describe("New test files for code that has one, and why it will not do"),
   goalChecks: Plan.shape.goalChecks.default([]).describe("Only when the brief has a new goal"),
   responses: z.array(Response).default([]).describe("One for each item of feedback in the brief"),
   expected: Text.optional().describe("Only for a bug report"),
@@ -61,8 +62,18 @@ export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
 export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {
-  const { addRequirements, dropRequirements, concerns, assumptions, responses, expected, specChange, title, ...rest } =
-    result;
+  const {
+    addRequirements,
+    dropRequirements,
+    concerns,
+    assumptions,
+    responses,
+    expected,
+    specChange,
+    title,
+    secondTestFiles,
+    ...rest
+  } = result;
   const { goal, plan: previous } = state;
   const words = [
     ...state.revisions,

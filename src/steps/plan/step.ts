@@ -8,6 +8,7 @@ import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import { specOf } from "../../expert/brief/spec.ts";
 import { consult } from "../../expert/consult.ts";
 import { citationFaults, countLines } from "../../expert/judging/citations.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { starterOf } from "../../expert/testbed.ts";
@@ -29,6 +30,7 @@ import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
 import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
 import { historySection, titleFaults } from "./subjects.ts";
+import { testFileFaults, testFilesSection } from "./test-files.ts";
 
 const TASK_FOLDERS: Record<Task["kind"], string> = {
   feature: "features",
@@ -74,9 +76,10 @@ export const plan: Step = {
         ],
         ...productSections(state),
         starterSection(starter),
+        await testFilesSection(context),
         historySection(state),
         ["decided_in_earlier_changes", scan?.precedents],
-        ["repository_map", reported && repositoryMap([...ground.files], request)],
+        ["repository_map", reported && repositoryMap([...ground.files], request, await leftOutOf(context))],
         await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
         ["your_previous_plan", previous && { ...previous, requirements: undefined }],
         ["tasks_done", ground.done.map(({ id }) => id)],
@@ -107,6 +110,13 @@ export const plan: Step = {
         );
         const title = result.title ?? latest(unit, "plan")?.title;
         faults.push(...(await titleFaults(context, made, title)));
+        // What an earlier plan had, a person may have approved.
+        const had = [...ground.files, ...(state.plan?.tasks.flatMap(filesOf) ?? [])];
+        const excused = result.secondTestFiles.map(({ file }) => file);
+        faults.push(...(await testFileFaults(context, made.tasks, new Set([...had, ...excused]))));
+        result.assumptions.push(
+          ...result.secondTestFiles.map(({ file, reason }) => `${file} is a new test file: ${reason}`),
+        );
         if (result.specChange) result.concerns.push(`The spec changed during the run. ${result.specChange.impact}`);
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");

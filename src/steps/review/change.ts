@@ -75,9 +75,10 @@ export async function examine(
 const BRIEF_CHARS = 60_000;
 const PART_CHARS = 30_000;
 
-export function fitDiffs(diffs: FileDiff[]): string {
+export function fitDiffs(diffs: FileDiff[], leftOut: (path: string) => boolean = () => false): string {
   let room = BRIEF_CHARS;
   const parts = diffs.map(({ path, text }) => {
+    if (leftOut(path)) return `== ${path} (vendored or generated; use read_diff if it matters)`;
     if (text.length > room) return `== ${path} (too long to show here; use read_diff)`;
     room -= text.length;
     return text;

@@ -1,5 +1,6 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { requestText } from "../../expert/brief/brief.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import type { Step } from "../../expert/step.ts";
 import { readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
@@ -27,7 +28,7 @@ export const pullReview: Step = {
       prompt: promptOf(context, "analyst", "analyst-pull-request"),
       brief: [
         ["pull_request", requestText(state)],
-        ["diff", fitDiffs(diffs)],
+        ["diff", fitDiffs(diffs, await leftOutOf(context))],
       ],
       diffs,
       applies: ({ category, severity }) => category !== "unrequested" || severity === "Critical",

@@ -1,11 +1,13 @@
 import { withFields } from "../../domain/lists.ts";
 import type { KeptFinding } from "../../domain/outputs/finding.ts";
-import type { Task } from "../../domain/outputs/plan.ts";
+import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
 import { type Author, authorOf } from "../../expert/judging/authors.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import type { Judgement, Step, StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
+import { isLockfile } from "../../testing/ecosystems/index.ts";
 import { type FileDiff, readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
 import { examine, fitDiffs, renderReview } from "./change.ts";
@@ -42,9 +44,11 @@ export const review: Step = {
 
     const diffs = await diffsFor(context, tasks, isOwn);
     const round = { now: { base: state.base.sha, head: state.head }, mayWithdraw: rejected && sameCommit && !answered };
+    const leftOut = await leftOutOf(context);
+    const shown = fitDiffs(diffs, (path) => leftOut(path) && !isByExpert(state, path));
     return examine(context, {
       prompt: promptOf(context, "analyst"),
-      brief: briefFor(context, tasks, diffs, earlier),
+      brief: briefFor(context, tasks, diffs, shown, earlier),
       diffs,
       conclude({ findings: reported, settled, dropped, withdrawn: unplaced }) {
         const { findings, closed, withdrawn } = withEarlier(reported, settled, earlier, round);
@@ -84,6 +88,13 @@ function plannedAuthorOf(state: State, file: string): Author {
   return { ...author, tasks: author.tasks.filter((task) => planOf(state).tasks.some(({ id }) => id === task)) };
 }
 
+/** What a developer or QA wrote is reviewed whatever it is called. Lockfiles and generated files are the harness's. */
+function isByExpert(state: State, path: string): boolean {
+  const wrote = accepted(state, "work").some(({ files }) => files.includes(path));
+  const planned = planOf(state).tasks.flatMap(filesOf).includes(path);
+  return planned || authorOf(state, path).byQa || (wrote && !isLockfile(path));
+}
+
 async function diffsFor(
   { repository, state, unit }: StepContext,
   tasks: Task[],
@@ -93,7 +104,13 @@ async function diffsFor(
   return readDiffs(repository, from, state.head, (await repository.changedPaths(from, state.head)).filter(isOwn), 5);
 }
 
-function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[], earlier: Earlier[]): Section[] {
+function briefFor(
+  { state, unit }: StepContext,
+  tasks: Task[],
+  diffs: FileDiff[],
+  shown: string,
+  earlier: Earlier[],
+): Section[] {
   const plan = planOf(state);
   const works = worksOf(state, tasks);
   const told = tasks.map((task) => ({ ...task, criteria: task.criteria.map(({ text }) => text) }));
@@ -124,7 +141,7 @@ function briefFor({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]
     ["noted_by_the_proof_before_qa_added_tests", withFields(notes, "file", "line", "message")],
     ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
     ["changed_by_a_maintainer_and_so_not_unrequested", [...state.theirs]],
-    ["diff", fitDiffs(diffs)],
+    ["diff", shown],
     [
       "your_earlier_findings",
       [

@@ -10,6 +10,7 @@ import type { Recipe } from "../../domain/outputs/recipe.ts";
 import { writeBrief } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { describeRun } from "../../expert/tools.ts";
 import { parse } from "../../syntax/parse.ts";
@@ -105,6 +106,7 @@ export async function repair(
     },
   });
 
+  const leftOut = await leftOutOf(context);
   const { spend, end } = await runAgent({
     model: connect(context.model),
     choice: chooseModel(settings, "analyst", 0),
@@ -112,10 +114,10 @@ export async function repair(
     brief: writeBrief([
       ["recipe_that_failed", describeRecipe(failed.testbed?.recipe ?? failed.recipe, failed.testbed?.recipe.installs)],
       ["failure", failureOf(failed)],
-      ["repository_map", repositoryMap([...(await repository.files(state.base.sha)).keys()], "")],
+      ["repository_map", repositoryMap([...(await repository.files(state.base.sha)).keys()], "", leftOut)],
       await excerpts(repository, state.base.sha, [...MANIFESTS, "CONTRIBUTING.md"]),
     ]),
-    tools: [...readTools(root), runTool({ root }, shell, 60), tryTool],
+    tools: [...readTools(root, leftOut), runTool({ root }, shell, 60), tryTool],
     result: Proposal,
     mayAsk: false,
     blockers: ["BLOCKER"],

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { connect } from "../../agent/client.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
 import { readCustoms } from "../../conventions/commits/customs.ts";
+import type { LeftOut } from "../../conventions/left-out.ts";
 import { type Fact, Scan } from "../../domain/outputs/outputs.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -10,8 +11,9 @@ import { firstReading, namesIn, repositoryMap } from "../../expert/brief/reposit
 import { specAtCommit } from "../../expert/brief/spec.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { countLines } from "../../expert/judging/citations.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest } from "../../expert/lookups.ts";
-import type { Step, StepResult } from "../../expert/step.ts";
+import type { Step, StepContext, StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { documentOf } from "../../pipeline/documents.ts";
@@ -55,11 +57,12 @@ export const scan: Step = {
       latest(context.unit, "scan")?.history ??
       (await readCustoms(repository, state.base.sha, context.settings.conventions, rulesFrom(open, state.base.sha)));
     const request = requestText(state);
-    const likely = firstReading(paths, request, await repository.filesHolding(state.base.sha, namesIn(request)));
+    const leftOut = await leftOutOf(context);
+    const likely = await likelyFiles(context, leftOut);
     const known = { kind: "scan" as const, baseline, starter, history, precedents: memory.decisions };
     const withCaveat = (result: StepResult): StepResult => {
-      const { concerns = [], assumptions = [] } = result.remarks ?? {};
-      return caveats.length > 0 ? { ...result, remarks: { concerns: [...caveats, ...concerns], assumptions } } : result;
+      const { concerns, ...remarks } = result.remarks ?? { concerns: [], assumptions: [] };
+      return caveats.length > 0 ? { ...result, remarks: { ...remarks, concerns: [...caveats, ...concerns] } } : result;
     };
 
     if (!context.expert) {
@@ -82,7 +85,7 @@ export const scan: Step = {
           memory.stack.length + memory.patterns.length > 0 && { stack: memory.stack, patterns: memory.patterns },
         ],
         ["changed_since_the_last_scan", memory.changed],
-        ["repository_map", repositoryMap(paths, request)],
+        ["repository_map", repositoryMap(paths, request, leftOut)],
         await excerpts(repository, state.base.sha, [...MANIFESTS, ...likely]),
       ],
       tools: await readingTools(context),
@@ -154,4 +157,13 @@ function givenRequirements(state: State): Requirement[] {
 function joined(fresh: Fact[], remembered: Fact[]): Fact[] {
   const cited = new Set(fresh.map(at));
   return [...fresh, ...remembered.filter((fact) => !cited.has(at(fact))).slice(0, REMEMBERED_FACTS)];
+}
+
+async function likelyFiles({ repository, state }: StepContext, leftOut: LeftOut): Promise<string[]> {
+  const request = requestText(state);
+  const own = (paths: Iterable<string>): string[] => [...paths].filter((path) => !leftOut(path));
+  const mentioning = await repository.filesHolding(state.base.sha, namesIn(request));
+  const paths = firstReading(own((await repository.files(state.base.sha)).keys()), request, own(mentioning));
+  const texts = await Promise.all(paths.map((path) => repository.read(state.base.sha, path)));
+  return paths.filter((path, index) => !leftOut(path, texts[index] ?? ""));
 }
