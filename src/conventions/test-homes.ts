@@ -98,7 +98,7 @@ export async function testHomes({ sources, tests, read }: Tree, files: string[])
 
 /** By a path from the test, or by a module's name in any language's spelling. */
 function imports(test: string, text: string, source: string): boolean {
-  const module = withoutEnding(source).replace(/\/(index|__init__|mod)$/, "");
+  const module = withoutEnding(source).replace(/(^|\/)(index|__init__|mod)$/, "") || ".";
   return (text.match(IMPORT_LINE) ?? []).some((line) => {
     const [, parent, members = ""] = /^\s*from\s+([\w.]+)\s+import\s+(.*)/.exec(line) ?? [];
     const names = [
