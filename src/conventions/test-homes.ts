@@ -29,7 +29,8 @@ interface Tree {
 }
 
 const stemOf = (path: string): string => posix.parse(path).name;
-const subjectOf = (test: string): string => stemOf(test).replace(AFFIX, "");
+const subjectOf = (test: string): string =>
+  ENTRY_POINT.test(stemOf(test)) ? posix.basename(posix.dirname(test)) : stemOf(test).replace(AFFIX, "");
 const folded = (name: string): string => name.toLowerCase().replace(/[-_.]/g, "");
 const withoutEnding = (path: string): string => posix.join(posix.dirname(path), stemOf(path));
 const languageOf = (path: string): string =>
@@ -92,7 +93,7 @@ export async function testHomes({ sources, tests, read }: Tree, files: string[])
       .filter(isOurs);
     const importing = importers.filter((test) => !named.includes(test)).slice(0, MOST_NAMED);
     const isTested = named.length + importing.length > 0;
-    return [{ file, named, importing, pattern: isTested ? undefined : patternOf(candidates.slice(0, 20), sources) }];
+    return [{ file, named, importing, pattern: isTested ? undefined : patternOf(file, candidates, sources) }];
   });
 }
 
@@ -121,12 +122,13 @@ function imports(test: string, text: string, source: string): boolean {
   });
 }
 
-/** The commonest shape among these tests, where `{folder}` is that of the code. */
-function patternOf(tests: string[], sources: string[]): string | undefined {
+/** The commonest shape among the nearest tests, where `{folder}` is that of the code. */
+function patternOf(file: string, tests: string[], sources: string[]): string | undefined {
   const folders = new Set(sources.map(posix.dirname));
   const shapes = tests.flatMap((test) => {
     const { dir, base } = posix.parse(test);
-    if (!subjectOf(test)) return [];
+    if (!subjectOf(test) || !base.includes(subjectOf(test)) || closeness(test, file) < closeness(`${tests[0]}`, file))
+      return [];
     const folder = folders.has(dir || ".") ? "{folder}" : dir.endsWith("/__tests__") ? "{folder}/__tests__" : dir;
     return posix.join(folder, base.replace(subjectOf(test), "{name}"));
   });

@@ -12,7 +12,7 @@ const RULE =
 const MOST_FILES = 12;
 /** Where every file is a test, whatever it is called, unless it is one of the helpers. */
 const IN_TEST_FOLDER =
-  /(^|\/)(tests?|spec|__tests__|t)\/(?!.*(fixture|helper|support|common|conftest|setup|__init__|mock|snapshot|data\/))/i;
+  /(^|\/)(tests?|spec|__tests__|t)\/(?!.*(fixture|helper|utils?\/|support|common|conftest|setup|__init__|mock|snapshot|data\/))/i;
 
 const isTestFile = (path: string): boolean => hasTestName(path) || IN_TEST_FOLDER.test(path);
 
