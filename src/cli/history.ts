@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { Problem } from "../domain/errors/problem.ts";
 import { fold } from "../pipeline/fold/fold.ts";
 import { isIdle, needsSchedule } from "../pipeline/state.ts";
-import { coverageReport } from "../report/github/comments.ts";
+import { coverageReport } from "../report/description/report.ts";
 import { recordOf } from "../report/run/record.ts";
 import { coverageOf } from "../report/sections/coverage.ts";
 import { narrator } from "../report/sections/events.ts";
@@ -129,7 +129,7 @@ async function follow(reader: BoardReader, first: History, terminal: Terminal): 
 }
 
 function markdown(state: History["state"]): string {
-  if (coverageOf(state)) return coverageReport(state, null, Number.POSITIVE_INFINITY);
+  if (coverageOf(state)) return coverageReport(state, null);
   throw new Problem(
     "usage",
     `Run ${state.run} has not reached gate 8, which makes the coverage report.`,

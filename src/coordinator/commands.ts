@@ -4,9 +4,11 @@ import { Problem } from "../domain/errors/problem.ts";
 import type { Event, Request } from "../domain/events.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
+import { changesCode } from "../pipeline/flows/flows.ts";
 import { hashOf } from "../pipeline/hash.ts";
 import type { State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
+import { type Filing, pullCustoms } from "./pull-customs.ts";
 import { Run } from "./run/run.ts";
 import { sweep } from "./run/sweep.ts";
 import { watchSpec } from "./spec-watch.ts";
@@ -20,6 +22,7 @@ export interface Start {
   base: State["base"];
   /** The commit to review. */
   head?: string;
+  filing?: Filing;
 }
 
 export async function latestRun(host: Host, prefix: string): Promise<Run | null> {
@@ -53,7 +56,7 @@ export function startsAnew(latest: State | undefined, given: GivenCommand): bool
 
 /** Creates the run that follows `latest`. Null when another job created it first. */
 export async function startRun(host: Host, given: GivenCommand, start: Start, latest: Run | null): Promise<Run | null> {
-  const { prefix, ...subject } = start;
+  const { prefix, filing, ...subject } = start;
   const { notes, title, body } = start.request;
   const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length);
   if (size > MAX_REQUEST_CHARS) {
@@ -76,6 +79,7 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
   const occasion = { name: flow, options, settings, teamFiles, base: start.base.sha, earlier };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
+  const pull = changesCode(flow) ? await pullCustoms(host, settings.conventions, filing) : undefined;
   const run = `${prefix}-${Number(latest?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (latest && replaceable(latest.state)) {
     await latest.record((state) =>
@@ -103,6 +107,7 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
       slice: settings.budget.stepDollars,
       layouts,
       servers,
+      pull,
     },
     [received(given), ...events, ...(opening?.(command, by) ?? [])],
   );

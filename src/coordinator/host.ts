@@ -20,6 +20,8 @@ export interface Host {
   /** Absent where there is no GitHub to sign commits. */
   signer?: Signer;
   settings(): Promise<Settings>;
+  /** The commit at the tip of the default branch, if it has one. */
+  defaultHead(): Promise<string | undefined>;
   /** From the default branch, like the settings. */
   teamFiles(): Promise<TeamFiles>;
   /** Starts a job for the unit's live attempt; twice is harmless. A `Problem` stops the run, any other error is passing. */

@@ -9,6 +9,7 @@ import { Draft } from "./outputs/draft.ts";
 import { Output } from "./outputs/outputs.ts";
 import { Location } from "./outputs/plan.ts";
 import { PLUGIN_EVENTS } from "./plugins.ts";
+import { PullCustoms } from "./pull-customs.ts";
 
 export const LOG_VERSION = 2;
 
@@ -98,6 +99,7 @@ export const Event = z.discriminatedUnion("type", [
     /** The document templates that the team has edited, by name. */
     layouts: z.record(z.string(), z.string()).optional(),
     servers: z.array(ShownServer).optional(),
+    pull: PullCustoms.optional(),
   }),
   event("command.received", { id: z.string(), by: z.string(), name: z.string(), writtenAt: z.string() }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),

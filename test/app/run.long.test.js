@@ -54,7 +54,7 @@ test("the App takes an issue to a pull request, with the plan approved by its bu
   expect(stage.check("dg/decision").actions).toEqual([]);
 
   const [pull] = github.pulls;
-  expect(pull.body).toMatch(/^## 2 of 2 requirements proven/);
+  expect(pull.body).toMatch(/^<!--.*\n\*\*2 of 2 requirements proven/);
   expect(gatesOn(stage, pull.head.sha).map(({ name, conclusion }) => [name, conclusion])).toEqual(
     GATES.map((gate) => [`dg/${gate}`, "success"]),
   );

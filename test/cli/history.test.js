@@ -36,7 +36,7 @@ test("dg log and dg report show the latest local run, now or at any event", asyn
     /is proposed\n\nRun local-10: Plan 1 is waiting for approval.*✓ dg\/3-docs.*· dg\/4-tdd.*Spent \$0\.40.*T-001/s,
   );
   expect((await dg(dir, ["report"])).stdout).toMatch(
-    /^## 1 of 1 requirement proven\n.*\| R-001 \|.*✅ proven by 1 test.*`test for R-001`: red, then green/s,
+    /^\*\*1 of 1 requirement proven.*\| R-001 \|.*✅ proven by 1 test.*`test for R-001`: red, then green/s,
   );
   expect(JSON.parse((await dg(dir, ["report", "--json", "--at", proposed])).stdout)).toMatchObject({
     version: 1,

@@ -158,7 +158,7 @@ test("an open pull request takes feedback, a person's push, Update branch, and a
     undefined,
   ]);
   expect(github.comments(2).at(-1).body).toMatch(/passed again.*README needs no change.*same missing trim/s);
-  expect(github.pulls[0].body).toMatch(/^## 2 of 2 requirements proven.*Release this on Monday.$/s);
+  expect(github.pulls[0].body).toMatch(/^<!--[^\n]*\n\*\*2 of 2 requirements proven.*Release this on Monday.$/s);
   expect(states(github)).toEqual(ALL_GREEN);
 
   github.commit({ "NOTES.md": "By hand\n" }, { branch: WORK });

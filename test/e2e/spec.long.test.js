@@ -44,7 +44,7 @@ test("a design in prose leads to a draft, a deferral, and ids that the next run 
   expect(briefOf(stage, "review")).toContain("No parser library");
   const finish = () => github.statuses("dg/work/1-1").find(({ context }) => context === "dg/8-finish").state;
   expect([github.pulls[0].draft, finish(), ...github.labels(1)]).toEqual([true, "pending", "dg:needs-you"]);
-  expect(github.pulls[0].body).toMatch(/^## 2 of 3 requirements proven, 1 missing/);
+  expect(github.pulls[0].body).toMatch(/^<!--.*\n\*\*2 of 3 requirements proven, 1 missing/);
   expect(stage.lastPost()).toMatch(/1 requirement not proven.*S-3.*pass without the change too.*\/dg defer/s);
 
   await stage.say("/dg defer S-1 ignore");

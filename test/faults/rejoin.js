@@ -53,9 +53,16 @@ function situationOf({ github }, job) {
   const all = {
     state: withoutCounters(state),
     shown,
-    pulls: pulls.map(({ number, title, body, state, draft }) => {
+    pulls: pulls.map(({ number, title, body, state, draft, requested_reviewers }) => {
       const threads = github.threads(number).map((thread) => ({ ...thread, comments: thread.comments.length }));
-      return { title, body, state, draft, threads };
+      return {
+        title,
+        body: body.replace(/(?<=report )\S+(?= -->)/g, ""),
+        state,
+        draft,
+        threads,
+        reviewers: requested_reviewers.length,
+      };
     }),
     statuses: github
       .statuses(state.head)

@@ -48,11 +48,17 @@ export function outcomeOf(stage) {
   const { github } = stage;
   const plain = (text) =>
     text
+      .replace(/(?<=report )\S+(?= -->)/g, "<digests>")
       .replace(/http:[^\s)]+/g, "<link>")
       .replace(/\b[\da-f]{7,40}\b/g, "<hash>")
       .replace(/Spent \$.*/g, "<cost>");
   return {
-    pulls: github.pulls.map(({ title, body, state }) => ({ title, body: plain(body), state })),
+    pulls: github.pulls.map(({ title, body, state, requested_reviewers }) => ({
+      title,
+      body: plain(body),
+      state,
+      reviewers: requested_reviewers.map(({ login }) => login),
+    })),
     trees: github.git("rev-parse", "dg/work/1-1^{tree}", "main^{tree}"),
     statuses: github
       .statuses("dg/work/1-1")

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Proof } from "../../src/domain/outputs/proof.ts";
 import { readTestChange } from "../../src/proof/change.ts";
-import { coverageReport } from "../../src/report/github/comments.ts";
+import { coverageReport } from "../../src/report/description/report.ts";
 import { reportPage } from "../../src/report/html/page.ts";
 import { recordOf } from "../../src/report/run/record.ts";
 import { proofLines, proofSummary } from "../../src/report/sections/proof.ts";

@@ -17,7 +17,7 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { gateRows } from "../../src/pipeline/gates.ts";
-import { coverageReport } from "../../src/report/github/comments.ts";
+import { coverageReport } from "../../src/report/description/report.ts";
 import { qualityOf } from "../../src/report/sections/quality.ts";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { task } from "../../examples/feature/scenario.js";
-import { coverageReport, waitComment } from "../../src/report/github/comments.ts";
+import { coverageReport } from "../../src/report/description/report.ts";
+import { waitComment } from "../../src/report/github/comments.ts";
 import { Links } from "../../src/report/github/links.ts";
 import { History, PLAN } from "../support/histories.js";
 
@@ -29,7 +30,7 @@ function reportsFor(size, text) {
   const planComment = waitComment(history.state, history.state.wait, links);
   history.say({ name: "approve" });
   history.passUntil();
-  return [planComment, coverageReport(history.state, links)];
+  return [planComment, coverageReport(history.state, links, 60_000)];
 }
 
 test("a model's text stays text in the plan and in the pull request", () => {
@@ -45,5 +46,5 @@ test("both fit GitHub's limit at any size, keep what needs a person, and link to
   const [plan, body] = reportsFor(2000, "A requirement of ordinary length, about this long.");
   expect(Math.max(plan.length, body.length)).toBeLessThan(65_000);
   expect(plan).toMatch(/left-pad.*the full plan.*\/dg approve/s);
-  expect(body).toMatch(/^## 2000 of 2000.*Closes #1.*left-pad.*R-1 .*The full report/s);
+  expect(body).toMatch(/^\*\*2000 of 2000.*Closes #1.*left-pad.*R-1 .*The full report/s);
 });

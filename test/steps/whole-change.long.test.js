@@ -18,7 +18,7 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
-import { coverageReport } from "../../src/report/github/comments.ts";
+import { coverageReport } from "../../src/report/description/report.ts";
 import { featureRepo, plannedRun } from "../support/local-run.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { commitFiles, git } from "../support/repos.js";

@@ -39,6 +39,7 @@ export async function plannedRun({
     remote: Remote.onDisk(await Repository.create(tempDir(), cleanEnv), dir),
     secrets: new Secrets([DUMMY_KEY]),
     settings: async () => parseSettings(settings),
+    defaultHead: () => host.remote.headAsSeen("main"),
     teamFiles: () => fetchTeamFiles(host.remote, "main"),
     dispatch: async () => {},
     publish: async () => {},

@@ -41,9 +41,13 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     remote: Remote.onDisk(repository, user.gitDir, (commit) => user.complete(commit)),
     secrets,
     settings: () => user.settingsFile().then(({ text, path }) => parseSettings(text, path)),
-    async teamFiles() {
+    async defaultHead() {
       const { ok, out } = await user.git("rev-parse", "--verify", `${await user.defaultBranch()}^{commit}`);
-      return ok ? user.complete(out).then(() => readTeamFiles(repository.git, out)) : new Map();
+      return ok ? user.complete(out).then(() => out) : undefined;
+    },
+    async teamFiles() {
+      const tip = await host.defaultHead();
+      return tip ? readTeamFiles(repository.git, tip) : new Map();
     },
     job: { id: records.ownId },
     // `runJobs` finds what is due in the state, and the terminal follows the jobs themselves.

@@ -137,6 +137,11 @@ async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenComman
   return {
     prefix: `${trigger.issue.number}`,
     request: await gatherRequest(host.github, host.authority, trigger, given),
+    filing: {
+      labels: trigger.issue.labels.map(({ name }) => name),
+      milestone: trigger.issue.milestone?.number,
+      by: given.by,
+    },
     base: { branch, sha },
   };
 }

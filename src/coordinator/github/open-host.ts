@@ -64,6 +64,7 @@ export function githubHost(parts: Parts): GitHubHost {
     signer: new Signer(github, remote),
     showGates,
     settings,
+    defaultHead: async () => remote.headAsSeen(await defaultBranch()),
     teamFiles: once(async () => fetchTeamFiles(remote, await defaultBranch())),
     arm: once(() => setSchedule(github, true)),
     dispatch: (state, unit) =>

@@ -1,20 +1,18 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { pullRequestOf, type State, workBranch } from "../../pipeline/state.ts";
-import { coverageReport } from "../../report/github/comments.ts";
+import { describePull } from "../../report/description/description.ts";
+import { AWAITS_DECISION } from "../../report/description/marks.ts";
 import type { Links } from "../../report/github/links.ts";
 import { plain } from "../../text/escape.ts";
 import { type GitHub, isTransient, statusOf } from "../client.ts";
 import { Authority } from "../read/commands/authority.ts";
+import { filePull } from "./filing.ts";
 import { closePull } from "./merge.ts";
 import type { Posted } from "./post-once.ts";
 
 const SETTING =
   'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General, or open it yourself from the link. Either way, a retry then adds the coverage report.';
 
-/** Whatever people write below this line survives a new report. */
-const END_OF_REPORT = "<!-- dev-genius:end-of-report -->";
-
-const AWAITS_DECISION = "<!-- dev-genius:awaits-decision -->";
 // REST can open a draft, but cannot change whether one is.
 const TO_DRAFT = "mutation($id: ID!) { convertPullRequestToDraft(input: {pullRequestId: $id}) { clientMutationId } }";
 const TO_READY =
@@ -25,7 +23,6 @@ export async function openPullRequest(github: GitHub, state: State, links: Links
   const { api, repo } = github;
   const head = workBranch(state.run);
   const draft = state.wait?.kind === "gaps";
-  const report = `${coverageReport(state, links)}\n\n${draft ? AWAITS_DECISION : ""}${END_OF_REPORT}`;
   const adopt = async (): Promise<Posted | null> => {
     const known = pullRequestOf(state)?.id;
     const { data } = await api.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: known ? "all" : "open" });
@@ -34,13 +31,13 @@ export async function openPullRequest(github: GitHub, state: State, links: Links
     // Anyone may propose a public repository's branch, and could then close or retarget what the run depends on.
     if (!known && pull.user?.type === "User" && !(await new Authority(github).canWrite(pull.user.login)))
       return closePull(github, pull.number).then(() => null);
-    const theirs = `${(pull.body ?? "").split(END_OF_REPORT).at(-1)}`.trim();
-    const body = theirs ? `${report}\n\n${theirs}` : report;
+    const body = describePull(state, links, pull.body ?? "");
     // A draft that a person made is theirs to release.
     const wasGap = pull.body?.includes(AWAITS_DECISION) ?? false;
     if (draft ? !pull.draft : pull.draft && wasGap)
       await api.graphql(draft ? TO_DRAFT : TO_READY, { id: pull.node_id });
     if (body !== pull.body) await api.pulls.update({ ...repo, pull_number: pull.number, body });
+    if (!known && state.pull) await filePull(github, pull, state.pull, false);
     return { id: pull.number, url: pull.html_url };
   };
 
@@ -48,7 +45,15 @@ export async function openPullRequest(github: GitHub, state: State, links: Links
     const existing = await adopt();
     if (existing) return existing;
     const title = plain(state.request.title, 200) || head;
-    const { data } = await api.pulls.create({ ...repo, head, base: state.base.branch, title, body: report, draft });
+    const { data } = await api.pulls.create({
+      ...repo,
+      head,
+      base: state.base.branch,
+      title,
+      body: describePull(state, links),
+      draft,
+    });
+    if (state.pull) await filePull(github, data, state.pull, true);
     return { id: data.number, url: data.html_url };
   } catch (error) {
     // GitHub refuses a second pull request for a branch, which is how a repeated request shows.

@@ -3,17 +3,15 @@ import { statusContext } from "../../domain/gate.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
 import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
-import { chunks, code, details, fence, fit, inline, markdown, paragraph, table } from "../../text/escape.ts";
-import { bullets, count, paragraphs, sentences } from "../../text/wording.ts";
-import { coverageOf, coverageSections } from "../sections/coverage.ts";
+import { chunks, code, fence, fit, inline, markdown, paragraph, table } from "../../text/escape.ts";
+import { bullets, count, paragraphs } from "../../text/wording.ts";
+import { coverageOf } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
-import { planSections, scopeLines, statementOf } from "../sections/plan.ts";
+import { planSections, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
-import { COARSE } from "../sections/proof.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
-import { layOut } from "../templates/layouts.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import type { Links } from "./links.ts";
 
@@ -136,49 +134,7 @@ export function orphanIssue(state: State, links: Links): { title: string; body: 
   return { title: `The work of Dev-Genius run ${state.run} is kept`, body: body.join("\n\n") };
 }
 
-/** The coverage report, cut to `max` characters. `links` is null when the board is not where the report is read. */
-export function coverageReport(state: State, links: Links | null, max = MAX_BODY): string {
-  const coverage = coverageOf(state);
-  if (!coverage) throw new Error("There is no coverage report before gate 8");
-  const { attention, proven, evidence } = coverageSections(state, coverage);
-  const { failToPass, passed, evidence: grain } = coverage.proof;
-  const issue = state.issueGone ? undefined : state.request.issue?.number;
-  const whole = coverage.rows.every(({ status }) => status !== "missing");
-  const full = links && `[The full report](${links.report("8-finish")})`;
-  const [source, outOfScope] = scopeLines(state, markdown(300));
-  const red =
-    failToPass.length > 0
-      ? `Without the change, ${failToPass.length} of them fail${failToPass.length === 1 ? "s" : ""}.`
-      : "None of them needs the change, so they show only that behaviour is kept.";
-  const report = [
-    sentences(
-      `At ${coverage.head.slice(0, 10)}, the suite has ${count(passed, "passing test")}. ${red}`,
-      grain && `The evidence is ${COARSE[grain]}.`,
-      state.spec && `${source} ${outOfScope}`,
-    ),
-    ...attention,
-    ...proven,
-    documentLinks(state, links),
-    details(
-      "Gates and cost",
-      `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
-    ),
-  ];
-  const framed = layOut(state, "pull-request", {
-    title: inline(state.request.title, 200),
-    summary: paragraph(state.plan?.summary ?? "", 2_000),
-    root_cause: accepted(state, "work").flatMap(({ rootCause }) => (rootCause ? inline(rootCause, 1_000) : [])),
-    closes: issue ? (whole ? `Closes #${issue}` : `Part of #${issue}, which stays open.`) : "",
-    report,
-    run: state.run,
-    cost: costLine(state),
-  });
-  // The figures come before anything that a template says, so that none can bury them or push them past the limit.
-  const sections = [`## ${coverageLine(coverage.rows, state.deferrals)}`, ...framed, ...evidence];
-  return fit(sections, max, full ? `${full} has the rest.` : "`dg report` prints the rest.");
-}
-
-function gateTable(state: State, links: Links | null): string {
+export function gateTable(state: State, links: Links | null): string {
   const rows = gateRows(state).map(({ gate, expert, state: standing, summary, unit }) => {
     const more = [
       links && unit?.latest && `[report](${links.report(gate)})`,

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { count, dollars } from "../../text/wording.ts";
 import type { RunRecord } from "../run/record.ts";
+import { NOTES, TO_JUDGE } from "../sections/attention.ts";
 import { qualityTally } from "../sections/quality.ts";
 import { coverageCard } from "./coverage.ts";
 import { flowCard } from "./flow.ts";
@@ -19,7 +20,9 @@ export function reportPage(record: RunRecord): string {
   const style = sheet.replace(/\s+/g, " ");
   const hash = createHash("sha256").update(style).digest("base64");
   const timeline = timelineOf(record);
-  const { request, coverage, attention } = record;
+  const { request, coverage, attention, toJudge } = record;
+  const noted = (id: string, title: string, lines: string[]) =>
+    lines.length > 0 && card(id, title, "", folded(count(lines.length, "note"), lines.length, list(lines.map(prose))));
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'">
@@ -30,7 +33,7 @@ export function reportPage(record: RunRecord): string {
     <body>${header(record)}
     <main>${banner(record)}${figures(record, timeline)}
     <div class="overview">${flowCard(record.steps)}<div>${timelineCard(record, timeline)}${costCard(record)}</div></div>
-    ${attention.length > 0 && card("attention", "Worth a look", "", folded(count(attention.length, "note"), attention.length, list(attention.map(prose))))}
+    ${noted("attention", TO_JUDGE, attention.slice(0, toJudge))}${noted("notes", NOTES, attention.slice(toJudge))}
     ${verdictsCard(record)}${coverage && coverageCard(coverage)}${qualityCard(record)}${recordCard(record)}
     </main></body></html>
     `.source;

@@ -4,7 +4,7 @@ import type { QualityResult } from "../../domain/outputs/quality.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { pullRequestOf, type State } from "../../pipeline/state.ts";
-import { attentionLines } from "../sections/attention.ts";
+import { attentionOf } from "../sections/attention.ts";
 import { deploymentLine } from "../sections/deployment.ts";
 import { narrator } from "../sections/events.ts";
 import { pluginReports } from "../sections/plugins.ts";
@@ -40,6 +40,7 @@ export interface RunRecord {
   coverage: Coverage | null;
   quality: Pick<QualityResult, "check" | "status" | "summary">[];
   attention: string[];
+  toJudge: number;
   reports: { title: string; text: string }[];
   cost: Cost & { cap: Cost; estimated: boolean; byExpert: ExpertCost[] };
   events: { number: number; at: string; type: string; text: string }[];
@@ -56,6 +57,9 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
   const quality = gates.some((row) => row.gate === "5-verify" && row.state === "passed") ? qualityOf(state) : [];
   const done = new Graph(state).doneTasks();
   const tell = narrator(state);
+  const { toJudge = [], notes = [] } = coverage
+    ? attentionOf(state, coverage, { name: (text) => `\`${text}\``, prose: (text) => text })
+    : {};
   const door = state.publisher === "cli" ? "dg" : "/dg";
   return {
     version: VERSION,
@@ -81,9 +85,8 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     attempts,
     coverage: steps.some(({ gate }) => gate === "8-finish") ? requirementsOf(state) : null,
     quality: quality.map(({ check, status, summary }) => ({ check, status, summary })),
-    attention: coverage
-      ? attentionLines(state, coverage, { name: (text) => `\`${text}\``, prose: (text) => text })
-      : [],
+    attention: [...toJudge, ...notes],
+    toJudge: toJudge.length,
     reports: pluginReports(state),
     cost: { ...state.spent, cap: state.cap, estimated: state.spendEstimated, byExpert: costByExpert(attempts) },
     events: entries.map((entry, index) => ({ number: index + 1, at: entry.at, type: entry.type, text: tell(entry) })),

@@ -13,7 +13,7 @@ import ui from "./ui.md";
 export const LAYOUTS = {
   "pull-request": {
     text: pullRequest,
-    variables: ["title", "summary", "root_cause", "closes", "report", "run", "cost"],
+    variables: ["title", "summary", "why", "root_cause", "closes", "report", "run", "cost"],
     required: ["report"],
   },
   adr: { text: adr, variables: ["id", "title", "context", "options", "chosen", "consequences", "traces_to"] },

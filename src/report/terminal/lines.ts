@@ -5,7 +5,7 @@ import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../../pipeline/state.ts";
 import { PLAIN } from "../../text/escape.ts";
 import { dollars, firstLine } from "../../text/wording.ts";
-import { attentionLines } from "../sections/attention.ts";
+import { attentionOf, NOTES, TO_JUDGE } from "../sections/attention.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
 import { documentLines } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
@@ -64,7 +64,7 @@ export function coverageLines(state: State): string[] {
   const coverage = coverageOf(state);
   if (!coverage) return [];
   const texts = new Map(state.plan?.requirements.map(({ id, text }) => [id, text]));
-  const notes = attentionLines(state, coverage, PLAIN);
+  const { toJudge, notes } = attentionOf(state, coverage, PLAIN);
   return [
     `${coverageLine(coverage.rows, state.deferrals)}. ${costLine(state)}.`,
     ...coverage.rows.map(
@@ -76,7 +76,8 @@ export function coverageLines(state: State): string[] {
       "Root cause",
       accepted(state, "work").flatMap(({ rootCause }) => rootCause ?? []),
     ),
-    ...section("Worth a look", notes),
+    ...section(TO_JUDGE, toJudge),
+    ...section(NOTES, notes),
     ...section("Quality checks", qualityLines(qualityOf(state))),
     ...pluginReports(state).flatMap(({ title, text }) => section(title, text.split("\n"))),
     ...section(

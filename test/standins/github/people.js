@@ -21,6 +21,8 @@ import {
   editThread,
   openThread,
   removeLabel,
+  setMilestone,
+  setReviewers,
   transferIssue,
 } from "./threads.js";
 
@@ -35,6 +37,13 @@ export function peopleOf(world) {
       const issue = world.issue(number);
       editThread(world, world.person(by ?? issue.author), issue, changes);
     },
+    /** Makes the milestone if there is none of that title. Without a title, it takes the milestone off. */
+    setMilestone(number, title, by = "maintainer") {
+      if (title && !world.milestones.includes(title)) world.milestones.push(title);
+      setMilestone(world, world.person(by), world.issue(number), title ? world.milestones.indexOf(title) + 1 : null);
+    },
+    setReviewers: (number, logins, by = "maintainer") =>
+      setReviewers(world, world.person(by), world.pull(number), logins),
     transferIssue: (number, { readable = false } = {}) =>
       transferIssue(world, world.person("maintainer"), world.issue(number), readable),
     deleteIssue: (number) => deleteIssue(world, world.person("maintainer"), world.issue(number)),

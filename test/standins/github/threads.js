@@ -1,7 +1,7 @@
 // What can happen to an issue or a pull request, whether through REST or at a person's hand.
 import { announce } from "./runs.js";
 import { commentShape, issueShape, labelShape, pullShape, repositoryShape, userShape } from "./shapes.js";
-import { BODY_LIMIT, checkText, Refusal, sameName } from "./world.js";
+import { BODY_LIMIT, checkText, invalid, Refusal, sameName } from "./world.js";
 
 const TITLE_LIMIT = 256;
 const LABEL_LIMIT = 50;
@@ -133,6 +133,25 @@ export function addLabels(world, actor, issue, names) {
     if (issue.labels.some((label) => sameName(label, name))) continue;
     issue.labels.push(name);
     recordLabel(world, actor, issue, "labeled", name);
+  }
+}
+
+/** `number` is null to take it off. */
+export function setMilestone(world, actor, issue, number) {
+  const title = world.milestones[(number ?? issue.milestone) - 1];
+  if (number !== null && !title) throw invalid("Issue", "milestone");
+  if (number === (issue.milestone ?? null)) return;
+  issue.milestone = number;
+  record(world, actor, issue, number ? "milestoned" : "demilestoned", { milestone: { title } });
+}
+
+export function setReviewers(world, actor, issue, logins) {
+  const before = issue.pull.reviewers ?? [];
+  issue.pull.reviewers = [...new Set(logins)];
+  for (const login of new Set([...before, ...logins]).values()) {
+    if (before.includes(login) && logins.includes(login)) continue;
+    const event = logins.includes(login) ? "review_requested" : "review_request_removed";
+    record(world, actor, issue, event, { requested_reviewer: userShape(world, login) });
   }
 }
 

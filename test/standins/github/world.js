@@ -51,6 +51,8 @@ export const everyScope = (level) => Object.fromEntries(SCOPES.map((scope) => [s
 export class World {
   /** Issues and pull requests, which share their numbers. */
   issues = [];
+  /** Their titles, in the order of their numbers. */
+  milestones = [];
   statuses = [];
   runs = [];
   rulesets = [];

@@ -13,6 +13,8 @@ export const Thread = z.object({
   updated_at: z.string(),
   user: User,
   author_association: z.string().optional(),
+  labels: z.array(z.object({ name: z.string() })).catch([]),
+  milestone: z.object({ number: z.number() }).nullish(),
   pull_request: z.unknown().optional(),
 });
 export type Thread = z.infer<typeof Thread>;

@@ -1,5 +1,5 @@
 import { commentShape, issueShape, labelShape, userShape } from "../shapes.js";
-import { addComment, addLabels, editComment, openThread, removeLabel } from "../threads.js";
+import { addComment, addLabels, editComment, editThread, openThread, removeLabel, setMilestone } from "../threads.js";
 import { authorize, invalid, sameName } from "../world.js";
 
 const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
@@ -87,6 +87,19 @@ export const issueRoutes = {
     const issue = issueFor(world, request, "read");
     const closed_by = issue.events.findLast(({ event }) => event === "closed")?.actor ?? null;
     return { body: { ...issueShape(world, issue), closed_by } };
+  },
+
+  "PATCH /issues/:number"(world, request) {
+    const { actor, body } = request;
+    const issue = issueFor(world, request, levelToLabel(actor));
+    if (body.milestone !== undefined) setMilestone(world, actor, issue, body.milestone);
+    // These replace the labels that it has.
+    const names = body.labels?.map((label) => label?.name ?? label) ?? issue.labels;
+    for (const name of issue.labels.filter((has) => !names.some((name) => sameName(has, name))))
+      removeLabel(world, actor, issue, name);
+    addLabels(world, actor, issue, names);
+    editThread(world, actor, issue, body);
+    return { body: issueShape(world, issue) };
   },
 
   "GET /issues/:number/events": (world, request) => ({ body: request.page(issueFor(world, request, "read").events) }),

@@ -1,7 +1,7 @@
 import { mergePull, openPull } from "../pulls.js";
 import { pullShape } from "../shapes.js";
-import { editThread } from "../threads.js";
-import { authorize, invalid, Refusal } from "../world.js";
+import { editThread, setReviewers } from "../threads.js";
+import { authorize, invalid, Refusal, sameName } from "../world.js";
 
 const refused = (message) => invalid("PullRequest", undefined, message);
 
@@ -52,6 +52,18 @@ export const pullRoutes = {
     authorize(actor, "contents", "write");
     const merged = mergePull(world, actor, world.pull(params.number), { sha, method, ...wording });
     return { body: { sha: merged, merged: true, message: "Pull Request successfully merged" } };
+  },
+
+  "POST /pulls/:number/requested_reviewers"(world, request) {
+    const issue = pullFor(world, request, "write");
+    const { reviewers = [] } = request.body;
+    if (reviewers.some((login) => sameName(login, issue.author)))
+      throw new Refusal(422, "Review cannot be requested from pull request author.");
+    if (reviewers.some((login) => (world.users[login] ?? "none") === "none"))
+      throw new Refusal(422, "Reviews may only be requested from collaborators.");
+    setReviewers(world, request.actor, issue, [...(issue.pull.reviewers ?? []), ...reviewers]);
+    const { merged, comments, ...pull } = pullShape(world, issue);
+    return { status: 201, body: pull };
   },
 
   "PATCH /pulls/:number"(world, request) {

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { pullCustoms } from "../../src/coordinator/pull-customs.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { clientOf } from "../github/connect.js";
+import { cleanEnv, tempDir } from "../support/repos.js";
+import { featureStage } from "../support/stage.js";
+
+const FOLDER = ".github/PULL_REQUEST_TEMPLATE";
+const FILES = {
+  [`${FOLDER}/bug.md`]: "## The bug\n",
+  [`${FOLDER}/broken.md`]: "\0",
+  [`${FOLDER}/Feature.md`]:
+    "\ufeff## Description\r\n<!-- Say what. -->\r\n\r\nResolves #\r\n\r\n## Checklist\r\n- [ ] I added tests\r\n- [ ] Lint passes\r\n- [ ] I signed the CLA\r\n",
+};
+
+test("the pull request fills the template, is filed like its issue, asks for a review, and closes the issue", async () => {
+  const stage = await featureStage();
+  const { github } = stage;
+  github.commit(FILES);
+  for (const label of ["enhancement", "needs triage", "automerge"]) github.label(1, "maintainer", label);
+  github.setMilestone(1, "v2");
+  await stage.say("/dg run");
+
+  const [{ body, milestone, requested_reviewers }] = github.pulls;
+  expect(body).toMatch(
+    /^## Description\n\n.*Start with `src\/duration.js`.*Resolves #1.*\*\*2 of 2 requirements proven/s,
+  );
+  expect(body.match(/- \[.\].*/g)).toEqual(["- [x] I added tests", "- [ ] Lint passes", "- [ ] I signed the CLA"]);
+  expect(body).toContain("broken.md` could not be read: it is not UTF-8 text");
+  expect(body).not.toContain("Say what");
+  expect([github.labels(2), milestone.title, requested_reviewers[0].login]).toEqual([
+    ["enhancement"],
+    "v2",
+    "maintainer",
+  ]);
+  github.mergePull(2);
+  const { api, repo } = clientOf(github);
+  expect((await api.issues.get({ ...repo, issue_number: 1 })).data.state).toBe("closed");
+
+  const remote = Remote.onDisk(await Repository.create(tempDir(), cleanEnv), github.gitDir);
+  const host = { remote, defaultHead: () => remote.headAsSeen("main") };
+  const off = { pullRequestTemplate: "none", labels: [], milestone: false, requestReview: false };
+  expect(await pullCustoms(host, off, { labels: ["bug"], milestone: 1, by: "maintainer" })).toEqual({
+    templates: [],
+    unread: [],
+    labels: [],
+  });
+  expect((await pullCustoms(host, { pullRequestTemplate: `${FOLDER}/bug.md` })).templates).toEqual([
+    { path: `${FOLDER}/bug.md`, text: "## The bug\n" },
+  ]);
+  expect((await pullCustoms(host, { pullRequestTemplate: "gone.md" })).unread).toMatchObject([{ path: "gone.md" }]);
+});
