@@ -14,7 +14,7 @@ import { hasNoTests, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { isUnder } from "../testing/view.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
-import { idsWith, NOT_RUN } from "./change.ts";
+import { idsWith, isBroken, NOT_RUN } from "./change.ts";
 import { type ProveOptions, prove } from "./prove.ts";
 
 interface VerifyOptions
@@ -118,7 +118,9 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
   const how = { base, head, kind, scope: "all", limits: settings.proof, baseTestbed: onBase } as const;
   const { proof, green } = await prove(testbed, repository, how);
 
-  if (problem && run.trouble && run.cause !== "hang" && green.trouble === run.trouble) throw problem;
+  const isUnmended = problem && run.trouble && run.cause !== "hang" && green.trouble === run.trouble;
+  // Where there is no test to find, a runner that finds none has worked.
+  if (isUnmended && (isBroken(run) || !(await hasNoTests(await viewOf(repository, head))))) throw problem;
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.
   const approvedHarness = proof.findings.flatMap(({ code, file }) => (code === "harness-changed" && file) || []);

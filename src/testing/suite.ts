@@ -111,7 +111,16 @@ async function reportOf(call: Call, text: string, output: RunOutput): Promise<Re
   return Array.isArray(report) ? withoutColour(report) : report;
 }
 
-async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<Omit<TestRun, "output" | "seconds">> {
+/** How c8, nyc, tap, jest, vitest and pytest-cov say that too little is covered. */
+const BELOW_THRESHOLD =
+  /Coverage for \w+ \(.*\) does not meet|coverage threshold for \w+ \(.*\) not met|ERROR: incomplete \w+ coverage|Required test coverage of .* not reached/i;
+
+async function collect(
+  o: SuiteOptions,
+  steps: Planned[],
+  out: string,
+  printed: string,
+): Promise<Omit<TestRun, "output" | "seconds">> {
   const originOf = origins(o.tracked, (path) => o.sideOf(path) === "tests");
   const fileOf = (path: string): string => originOf(relative(o.root, path));
   const isSource = (frame: string): boolean =>
@@ -150,7 +159,11 @@ async function collect(o: SuiteOptions, steps: Planned[], out: string): Promise<
         if (!trouble) ({ trouble, cause } = report);
         continue;
       }
-      trouble ??= runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, start.exitCode);
+      const odds = runner.lenient || (report.length === 0 && runner.read) ? null : troubleWith(report, start.exitCode);
+      // The results stand, and the threshold is a check like a linter's.
+      if (odds && start.exitCode !== 0 && BELOW_THRESHOLD.test(printed))
+        failedSteps.push(`${text} (its coverage threshold)`);
+      else trouble ??= odds;
       for (const entry of report) {
         const file = fileOf(entry.file);
         o.sightings.set(file, (o.sightings.get(file) ?? new Map()).set(index, relative(o.root, entry.file)));
@@ -213,7 +226,7 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
       readable: [assets],
       writable: [out, ...(o.cache ? [o.cache] : [])],
     });
-    const run = { seconds: (performance.now() - started) / 1000, ...(await collect(o, steps, out)), output };
+    const run = { seconds: (performance.now() - started) / 1000, ...(await collect(o, steps, out, output)), output };
     if (existsSync(join(out, "stalled")))
       return {
         ...run,

@@ -9,7 +9,7 @@ import { changed, faults, manifest, open, outcomes } from "../proof/support.js";
 const PATHS = ["test/a.js", "test/b.js", "test/run.js", "test/setup.js", "test/karma.conf.js", "test/a.c", "test/a.sh"];
 
 function stepsIn(script) {
-  const texts = new Map([["package.json", manifest(script)]]);
+  const texts = new Map([["package.json", manifest(script, { scripts: { api: "node -C dev test/a.js" } })]]);
   const view = { files: new Map([...PATHS, "package.json"].map((path) => [path, {}])), texts };
   return stepsOf("npm test", ".", view).map(({ text, call }) => {
     const files = call?.runner.split?.(call.words, PATHS);
@@ -32,9 +32,21 @@ test.each([
   ["test -d test && tape test/a.js", ["test -d test", "tape test/a.js for test/a.js"]],
   ["test -d dist || make && tape test/a.js", ["test -d dist || make", "tape test/a.js for test/a.js"]],
   ['[ -n "$DB" ] && tape test/a.js || true', ["whole npm test"]],
+  ["bnt && node test/a.js", ["whole bnt", 'node "$DG_FILE" for test/a.js']],
+  ["tape test/a.js && c8 uvu && karma start", ["tape test/a.js for test/a.js", "whole c8 uvu", "karma start"]],
+  [
+    "node test/run.js && tape test/a.js && node test/b.js",
+    ["node test/run.js", "tape test/a.js for test/a.js", 'node "$DG_FILE" for test/b.js'],
+  ],
+  ["remark . && c8 --100 -- npm run api", ["remark .", 'c8 --100 -- node -C dev "$DG_FILE" for test/a.js']],
   ["standard && make && ./check", ["standard", "whole make && ./check"]],
 ])("the script %s is judged as %j", (script, steps) => {
   expect(stepsIn(script)).toEqual(steps);
+});
+
+test("a loader named tsx is not taken for the runner", () => {
+  const view = { files: new Map(), texts: new Map() };
+  expect(stepsOf("node --import tsx --test", ".", view)[0].call.prefix).toEqual([]);
 });
 
 test.each([

@@ -114,6 +114,15 @@ test.concurrent("a part of the test script that only asks or tells a service is 
   expect((await run(script, { "a.test.js": PASSES })).failedSteps).toEqual(["./lint"]);
 });
 
+test.concurrent("a coverage threshold that is not met is a failed step, and the results stand", async () => {
+  const c8 = '"$@"; echo "ERROR: Coverage for lines (90%) does not meet global threshold (100%)" >&2; exit 1';
+  expect(await run("sh c8.sh node --test", { "a.test.js": PASSES, "c8.sh": c8 })).toMatchObject({
+    trouble: null,
+    failedSteps: ["sh c8.sh node --test (its coverage threshold)"],
+    tests: [{ status: "passed" }],
+  });
+});
+
 test.concurrent("a selection runs no other file, no helper counts, and a forked process is left alone", async () => {
   const files = {
     "test/a.test.js": nodeTests(

@@ -5,6 +5,7 @@ import { breakTest } from "../../syntax/break-test.ts";
 import { sentences } from "../../text/wording.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { type Failure, failures } from "../report.ts";
+import { onOneLine } from "../script.ts";
 import { hasTestName } from "../sides.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { isAside } from "../view.ts";
@@ -33,7 +34,7 @@ const MANY_FAILURES = 5;
 function distrust(testbed: Testbed, cause: string, detail = ""): Problem {
   const sources = new Set(testbed.recipe.test.map(({ source }) => describeSource(source)));
   const message = sentences(
-    `The repository's tests cannot be run with \`${testbed.project.test}\`.`,
+    `The repository's tests cannot be run with \`${onOneLine(testbed.project.test)}\`.`,
     cause,
     `The command comes from ${[...sources].join(" and ")}.`,
   );
@@ -70,7 +71,7 @@ function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Prob
   }
   const failing = failures(run);
   const [step] = run.failedSteps;
-  const failedStep = step && `\`${step}\`, a part of the test script, fails before any change.`;
+  const failedStep = step && `\`${onOneLine(step)}\`, a part of the test script, fails before any change.`;
   if (!run.trouble && run.tests.some(({ status }) => status === "passed"))
     return failedStep && !isForProof ? distrust(testbed, failedStep, run.output) : undefined;
   const cause =

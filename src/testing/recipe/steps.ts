@@ -7,7 +7,7 @@ import { asWord, folderAfter, isAssignment, isCompound, type Step, splitGuard, s
 import type { Followed, ScriptCall } from "../tasks/task-runner.ts";
 import { hasTests, pathsUnder, type View } from "../view.ts";
 import { follow, installIn, reachedBy } from "./follow.ts";
-import { unknownSteps } from "./unknown.ts";
+import { alsoTests, unknownSteps } from "./unknown.ts";
 
 const LAUNCHERS = ECOSYSTEMS.flatMap(({ launchers = [] }) => launchers);
 
@@ -76,6 +76,10 @@ function stepsBehind({ prefix, calls, isRough, file, isIsolated }: Followed, dir
         ? { ...one, call: { ...call, prefix: [...prefix, ...call.prefix] } }
         : { ...one, text: isCompound(one.text) ? one.text : [...variables, one.text].join(" ") },
     );
+  // A tool such as c8 can go around a script of one command as well as around its call.
+  const [only, ...more] = walk.any && variables.length < prefix.length ? steps : [];
+  if (only && more.length === 0 && !isCompound(only.text) && !isAssignment(only.text))
+    return [{ ...only, text: [...prefix, only.text].join(" ") }];
   // Unlike a script's, a target's lines cannot be joined by `&&` if one of them forgives a failure.
   const isFollowed =
     walk.any && variables.length === prefix.length && !(file && steps.some(({ text }) => text.includes("||")));
@@ -126,9 +130,13 @@ export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
   // A runner may stand in a loop, or behind a target that cannot be followed.
   const hidesRunner = (step: SuiteStep): boolean =>
     !step.call && reachedBy(step.text, step.dir, view).some(({ words }) => callOf(words));
+  const isTestToo = ({ text, dir }: SuiteStep, isAfter: boolean): boolean =>
+    expand(text, dir, { view, active: [], any: true }).some((leaf) => alsoTests(leaf, isAfter, view));
   const known = expand(command, dir, { view, active: [] });
   const steps = hasCall(known)
-    ? known.flatMap((step) => (hidesRunner(step) ? unknown(step) : step))
+    ? known.flatMap((step, at) =>
+        hidesRunner(step) || (!step.call && isTestToo(step, hasCall(known.slice(0, at)))) ? unknown(step) : step,
+      )
     : unknown({ text: command, dir });
   const files = reachedBy(command, dir, view).flatMap(({ file }) => file ?? []);
   return steps.flatMap((step) => fromCheckout(files.length > 0 ? { ...step, files } : step, view));

@@ -3,7 +3,7 @@ import type { Command } from "../ecosystems/ecosystem.ts";
 import { fileByFile, wholeCommand } from "../runners/exit-code.ts";
 import { type Call, EACH_FILE } from "../runners/runner.ts";
 import { filesMatching, isPreparation } from "../runners/shared/flags.ts";
-import { splitScript, unquote } from "../script.ts";
+import { fromProgram, splitScript, unquote } from "../script.ts";
 import { isTestIn } from "../sides.ts";
 import { isUnder, type View } from "../view.ts";
 
@@ -13,6 +13,9 @@ export const LINTER =
   /\b((es|ts|ox|pub|style|markdown|py)?lint|biome|prettier|oxfmt|dprint|(semi)?standard|xo|jshint|knip|ruff|flake8|mypy|vet|typecheck|type-coverage|tsd|tstyche|attw|size-limit|shellcheck)\b|--noEmit/;
 /** It asks or tells a service, so it says nothing of the code, and fails where there is no network. */
 export const ONLINE = /\b(npm|pnpm|yarn)(@?(["'])[^"']*\3|\S*) audit\b|(^|\| *|npx )(aud|codecov|coveralls)( |$)/;
+/** Runners that give no result for each test here. Those that need a browser are left as plain steps. */
+const OTHER_RUNNER =
+  /^(uvu|jasmine|lab|borp|brittle|bnt|better-node-test|qunit|poku|pta|xv|oletus|nodeunit|(react-scripts|craco|vp) test)( |$)/;
 const CHORE = /^(echo|printf|rm|rimraf|mkdir|cp|mv|cat|chmod|touch|true|export|set|tsc)$/;
 const INTERPRETER =
   /(^|\/)(node|tsx|ts-node|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|lua(jit|[\d.]*)|Rscript|julia)$/;
@@ -71,13 +74,23 @@ function callByFile(leaf: Leaf, view: View): Call | undefined {
   return call([...taken.map((at) => `${words[at]}`), ...(isDriven ? [`!${unquote(`${words[first]}`)}`] : [])], own);
 }
 
+const leafOf = ({ text, dir }: Command): Leaf => ({ text, dir, words: splitScript(text)[0]?.words ?? [] });
+const isOtherRunner = ({ words }: Leaf): boolean => OTHER_RUNNER.test(fromProgram(words).join(" "));
+
+/** Whether a step beside a known runner runs tests too. A script of the tests' that comes before it may prepare them. */
+export function alsoTests(step: Command, isAfter: boolean, view: View): boolean {
+  const leaf = leafOf(step);
+  const isScript = isAfter && leaf.words.some((word) => INTERPRETER.test(word));
+  return isOtherRunner(leaf) || (isScript && Boolean(callByFile(leaf, view)));
+}
+
 function whole({ text, dir }: Command): Step {
   return { text, dir, call: { runner: wholeCommand, prefix: [], words: [`(${text}\n)`] } };
 }
 
 /** By file where the command ends in running test files, and otherwise whole. A linter's verdict is never a test's. */
 export function unknownSteps(command: Command, parts: Command[], view: View): Step[] {
-  const leaves = parts.map(({ text, dir }) => ({ text, dir, words: splitScript(text)[0]?.words ?? [] }));
+  const leaves = parts.map(leafOf);
   const last = leaves.findLast((leaf) => !isAside(leaf));
   if (!last) return [whole(command)];
   const plain = ({ text, dir }: Leaf): Step => ({ text, dir });
@@ -87,7 +100,10 @@ export function unknownSteps(command: Command, parts: Command[], view: View): St
       LOOP.test(leaf.text) ||
       leaf.words.some((word) => INTERPRETER.test(word)) ||
       programOf(leaf).includes("/");
-    return leaves.map((leaf) => ({ ...plain(leaf), call: runsTests(leaf) ? callByFile(leaf, view) : undefined }));
+    return leaves.map((leaf) => {
+      const call = runsTests(leaf) || isOtherRunner(leaf) ? callByFile(leaf, view) : undefined;
+      return !call && isOtherRunner(leaf) ? whole(leaf) : { ...plain(leaf), call };
+    });
   }
   const rest = leaves.filter((leaf) => !isOtherCheck(leaf));
   if (rest.length === leaves.length || rest.some((leaf) => leaf.dir !== last.dir)) return [whole(command)];

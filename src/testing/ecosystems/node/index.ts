@@ -91,7 +91,7 @@ export const node: Ecosystem = {
     toolchain:
       /^(corepack|nvm|yarn set version|(npm|pnpm|yarn) (config|set)|npm (i|install)( (-[fg]+|--global|--force|(npm|pnpm|yarn|corepack)(@\S+)?))+$)/,
     other:
-      /^(npm|pnpm|yarn|bun)( -\S+( [^-\s]\S*)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)/,
+      /^(npm|pnpm|yarn|bun)( -\S+( [^-\s]\S*)?)*( global)? (ci|i|install|add|update|up|upgrade|uninstall|remove|rm)( |$)|^lerna bootstrap\b/,
   },
   globals: {
     sign: /\b(npm|pnpm|bun) .*(-g|--global|--location[= ]global)\b|\b(yarn global|npm link)\b/,

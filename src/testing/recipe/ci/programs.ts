@@ -42,7 +42,7 @@ const COMMANDS: Table = [
 const TOOLS: Table = [
   [
     "test",
-    "ava|tape?|uvu|jasmine|karma|qunit|bats|prove|paratest|nose2|nosetests|trial|ginkgo",
+    "ava|tape?|uvu|jasmine|lab|borp|brittle|bnt|karma|qunit|bats|prove|paratest|nose2|nosetests|trial|ginkgo",
     "cargo tarpaulin|rake$|rake default|make (.* )?check$",
   ],
   ["format", "prettier|black|isort|gofmt|gofumpt|goimports|rustfmt|clang-format|dprint|php-cs-fixer|pint"],

@@ -16,7 +16,10 @@ export const nodeTest: Runner = {
   pulses: true,
 
   find: (words) =>
-    words.findLastIndex((word, index) => /(^|\/)(node|tsx)$/.test(word) && words.includes("--test", index)),
+    words.findLastIndex(
+      (word, index) =>
+        /(^|\/)(node|tsx)$/.test(word) && !VALUED.test(words[index - 1] ?? "") && words.includes("--test", index),
+    ),
 
   command([program = "", ...rest], { assets, files, exact, coverage }) {
     const all = withoutFlags(rest, /^--(watch|test-update-snapshots)$/, /^--test-reporter(-destination)?$/);
