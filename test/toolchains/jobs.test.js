@@ -7,7 +7,8 @@ import { nodeExecutor, startGitHub } from "../standins/github/index.js";
 import { bundles } from "../support/bundles.js";
 import { tempDir } from "../support/repos.js";
 
-const idle = (flow) => flow.steps.filter((def) => !def.person && !jobRunsCode(flow, def)).map(({ name }) => name);
+const idle = (flow, scan) =>
+  flow.steps.filter((def) => !def.person && !jobRunsCode(flow, def, scan)).map(({ name }) => name);
 
 test("a job sets nothing up unless its step, or one that it goes on with, runs the repository's code", () => {
   expect(idle(OUTLINES.feature)).toEqual(["plan", "architecture", "docs", "review", "final-review"]);
@@ -15,13 +16,15 @@ test("a job sets nothing up unless its step, or one that it goes on with, runs t
   expect(idle(OUTLINES.review)).toEqual(["pull-review"]);
   expect(idle(OUTLINES.idea)).toEqual(["brief", "prd", "design", "ui", "plan", "architecture", "docs"]);
   const steps = OUTLINES.feature.steps.map((def) => (def.name === "plan" ? { ...def, after: [{}] } : def));
+  expect(idle(OUTLINES.feature, { history: { commitlint: true } })).not.toContain("plan");
   expect(idle({ steps })).not.toContain("plan");
 });
 
-test("no step that is said only to read opens a testbed", () => {
+test("no step that is said only to read opens a testbed, but for commitlint", () => {
   const folder = join(import.meta.dirname, "../../src/steps");
   const opening = readdirSync(folder, { recursive: true })
     .filter((path) => path.endsWith(".ts") && /testbedFor|runBaseline/.test(readFileSync(join(folder, path), "utf8")))
+    .filter((path) => path !== "plan/subjects.ts")
     .map((path) => dirname(path).replace("idea/", ""));
   expect(opening).toContain("develop");
   expect(opening.filter((name) => ONLY_READING.includes(name))).toEqual([]);

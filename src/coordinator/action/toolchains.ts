@@ -30,7 +30,7 @@ async function ofPull(job: ActionJob, remote: Remote): Promise<Sources> {
 async function ofStep({ input, env }: ActionJob, remote: Remote): Promise<Sources | null> {
   const board = input("step") === PUBLISH_ONLY ? null : await loadBoard(remote, input("run"));
   const unit = board && unitOfAttempt(board.state, input("step"));
-  if (!unit || !jobRunsCode(board.state.definition, stepOf(board.state, unit))) return null;
+  if (!unit || !jobRunsCode(board.state.definition, stepOf(board.state, unit), board.state.scan)) return null;
   const { state } = board;
   await fetchWork(remote, board);
   // A sync tests the base as it is now.
