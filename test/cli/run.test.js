@@ -24,6 +24,7 @@ function copyOf(dir) {
 test("dg run builds beside uncommitted work, and each of the four endings does what it says", async () => {
   const { dg, home } = await machine();
   const dir = featureRepo();
+  commitFiles(dir, { "docs/PULL_REQUEST_TEMPLATE.md": "## Summary\n\n## Checks\n\n- [ ] Tests pass\n" });
   writeFiles(dir, { [SOURCE]: "half-written", "notes.txt": "mine", "staged.txt": "staged" });
   git(dir, "add", "staged.txt");
   const uncommitted = () => [git(dir, "status", "--porcelain"), git(dir, "diff", "HEAD"), git(dir, "stash", "list")];
@@ -75,7 +76,7 @@ test("dg run builds beside uncommitted work, and each of the four endings does w
   expect((await dg(opening, ["finish", "pr"], { GITHUB_TOKEN: token, GITHUB_API_URL: github.apiUrl })).all).toMatch(
     /Opened .*\/pull\/1/,
   );
-  expect(github.pulls[0].body).toContain("2 of 2 requirements proven");
+  expect(github.pulls[0].body).toMatch(/^## Summary\n\nMatch the text.*\[x\] Tests pass.*2 of 2 requirements proven/s);
   expect(github.statuses(head).map(({ state }) => state)).toEqual(Array(9).fill("success"));
 
   expect((await dg(dir, ["finish", "discard"])).all).toContain(`git branch dg/work/local-1 ${head}`);

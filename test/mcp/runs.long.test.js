@@ -103,7 +103,7 @@ mcp:
     "# Entscheidung ADR-1: Ask @\u200bmaintainer {{id}}",
   );
   expect(github.pulls[0].body).toMatch(
-    /\*\*2 of 2 requirements proven[^\n]*\n\n### Checklist.*maintainer allowed these MCP servers.*went on without the MCP server stuck.*Closes #1/s,
+    /\*\*2 of 2 requirements proven[^\n]*\n\n### Checklist.*went on without the MCP server stuck.*maintainer allowed these MCP servers.*Closes #1/s,
   );
 });
 

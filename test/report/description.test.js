@@ -99,7 +99,7 @@ describe("renewing the report", () => {
 
   test("stays within GitHub's limit by cutting only the report", () => {
     for (const theirs of ["x".repeat(10), "x".repeat(58_000), "x".repeat(65_500)]) {
-      const body = renewed(theirs, { size: 2000 });
+      const body = renewed(theirs, { size: 1000 });
       expect(body.length).toBeLessThanOrEqual(65_536);
       expect(body).toContain(theirs);
       expect(body.split("<details>").length).toBe(body.split("</details>").length);

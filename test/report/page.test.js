@@ -40,7 +40,7 @@ test("a finished run: offline, styled, and a keyboard leads from the graph to th
   const page = await open(context, reworked());
   expect(await page.getByRole("heading", { level: 2 }).allInnerTexts()).toEqual([
     "All gates have passed",
-    ...["Flow", "Timeline", "Cost by expert", "Worth a look", "Verdicts", "Coverage", "Record"],
+    ...["Flow", "Timeline", "Cost by expert", "Assumptions and notes", "Verdicts", "Coverage", "Record"],
   ]);
   expect(await page.getByRole("navigation").innerText()).toMatch(/9 of 9\s+Requirements proven\s+2 of 2/);
   expect(await page.getByRole("row", { name: /^developer/ }).innerText()).toMatch(/4\s+4\s+\$0\.40/);
