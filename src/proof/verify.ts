@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { Problem } from "../domain/errors/problem.ts";
 import type { Proof } from "../domain/outputs/proof.ts";
 import type { ProvenRecipe, Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -6,13 +7,14 @@ import { cachedRecipe, cacheRecipe } from "../testing/base-cache.ts";
 import { findProjects, knownFile, viewOf } from "../testing/ecosystems/index.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
-import { findRecipe, isTrusted, provenFrom } from "../testing/recipe/find.ts";
+import { findRecipe, isTrusted, type Outcome, provenFrom, type Search, type Tried } from "../testing/recipe/find.ts";
 import { forOwnMachine } from "../testing/recipe/read.ts";
 import { kindOf } from "../testing/recipe/sliver.ts";
-import { NO_TESTS } from "../testing/report.ts";
+import { failures, NO_TESTS } from "../testing/report.ts";
 import { hasNoTests, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { isUnder } from "../testing/view.ts";
+import { sentences } from "../text/wording.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { idsWith, isBroken, NOT_RUN } from "./change.ts";
 import { type ProveOptions, prove } from "./prove.ts";
@@ -73,6 +75,13 @@ function expectingNone(testbed: Testbed): Testbed {
   return Object.assign(Object.create(testbed), { runTests });
 }
 
+/** An install that was not the usual one is often the cause. */
+async function withDetours({ problem, testbed }: Tried): Promise<Problem | undefined> {
+  const detours = (problem && (await testbed?.detours())) ?? [];
+  if (!problem || detours.length === 0) return problem;
+  return new Problem(problem.kind, sentences(problem.message, ...detours), problem.fix, problem.detail);
+}
+
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
@@ -95,19 +104,33 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
     });
   };
   const differs = await dependenciesDiffer(repository, base, head);
-  const outcome = await findRecipe({
-    ...o,
-    commands: settings.commands,
-    isForProof: true,
-    remembered: [baseCache && checkout ? await cachedRecipe(baseCache, checkout) : o.remembered],
-    adapt: (recipes) => (o.openSandbox ? [...recipes.map(forOwnMachine), ...recipes] : recipes),
-    // A base that has no project of its own yet has no dependencies of its own either.
-    open: (options) => (differs ? open({ ...options, head: base }).catch(() => open(options)) : open(options)),
-  });
-  const { recipe, testbed: baseTestbed, run, problem } = outcome.best;
-  // A change may mend a base whose tests do not run, or give it its first. Any other fault is the recipe's.
+  const remembered = [baseCache && checkout ? await cachedRecipe(baseCache, checkout) : o.remembered];
+  const search = (opening: Search["open"]): Promise<Outcome> => {
+    first = undefined;
+    return findRecipe({
+      ...o,
+      commands: settings.commands,
+      isForProof: true,
+      remembered,
+      adapt: (recipes) => (o.openSandbox ? [...recipes.map(forOwnMachine), ...recipes] : recipes),
+      open: opening,
+    });
+  };
+  // A base that has no project of its own yet has no dependencies of its own either.
+  let outcome = await search((options) =>
+    differs ? open({ ...options, head: base }).catch(() => open(options)) : open(options),
+  );
+  // A change may mend an install. The base then runs on the change's packages, and that run is not kept.
+  if (differs && !outcome.best.run) {
+    const second = await search((options) => open({ ...options, baseCache: undefined }));
+    if (second.best.run) outcome = second;
+  }
+  const { recipe, testbed: baseTestbed, run, sliver } = outcome.best;
+  const problem = await withDetours(outcome.best);
+  // A change may mend a base whose tests do not run or mostly fail, or give it its first. Any other fault is the recipe's.
   const passes = !firstTests && run && !run.trouble && idsWith(run, "passed").size > 0;
-  if (!baseTestbed || !run || (problem && (passes || problem.kind !== "tests"))) throw problem;
+  const isFailing = passes && !sliver && !run.evidence && failures(run).length > idsWith(run, "passed").size;
+  if (!baseTestbed || !run || (problem && !isFailing && (passes || problem.kind !== "tests"))) throw problem;
   if (outcome.setback && (await repository.changes(base, head)).some(({ path }) => isOutOfReach(path, recipe, run)))
     throw outcome.setback;
   if (baseCache && checkout && isTrusted(outcome.best))
@@ -122,14 +145,22 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
   // Where there is no test to find, a runner that finds none has worked.
   if (isUnmended && (isBroken(run) || !(await hasNoTests(await viewOf(repository, head))))) throw problem;
 
+  /** Tests that fail with and without the change say nothing of it. */
+  const ifMended = (judged: Awaited<ReturnType<typeof prove>>): Proof => {
+    const [before, after] = [failures(run).length, failures(judged.green).length];
+    const isNoBetter = idsWith(judged.green, "passed").size === 0 || (isFailing && after >= before);
+    if (problem && !firstTests && !run.trouble && before > 0 && isNoBetter) throw problem;
+    return judged.proof;
+  };
+
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.
   const approvedHarness = proof.findings.flatMap(({ code, file }) => (code === "harness-changed" && file) || []);
-  if (approvedHarness.length === 0 || proof.verdict === "needs-approval") return proof;
+  if (approvedHarness.length === 0 || proof.verdict === "needs-approval") return ifMended({ proof, green });
   o.onProgress?.("Trying again with the change's own test settings");
   const second = await prove(await open({ recipe, approvedHarness }), repository, how);
   const passing = idsWith(second.green, "passed");
   const hidesNothing = [...idsWith(green, "failed")].every(
     (id) => passing.has(id) || proof.alreadyFailing.includes(id),
   );
-  return hidesNothing && second.proof.verdict !== "failed" ? second.proof : proof;
+  return ifMended(hidesNothing && second.proof.verdict !== "failed" ? second : { proof, green });
 }

@@ -64,6 +64,19 @@ test.concurrent("tests that need the change's own settings ask for approval, and
   expect(proof).toMatchObject({ verdict: "needs-approval", findings: [{ code: "harness-changed" }] });
 });
 
+test.concurrent("a change that mends the base's install, and most of its tests, is judged", async () => {
+  const needing = (folder) => manifest("node --test", { dependencies: { rate: `file:${folder}` } });
+  const files = {
+    ...FILES,
+    "package.json": needing("gone.tgz"),
+    "rate/package.json": '{ "name": "rate", "version": "1.0.0" }',
+    "fee.test.js": tests(FREE, ...[1, 2, 3, 4, 5].map((n) => `test("${n}", () => assert.equal(fee(${n}), ${2 * n}));`)),
+    ".github/dev-genius.yml": "proof: { mutants: 1 }",
+  };
+  const { proof } = await dgVerify(repoWith(files, { "package.json": needing("rate"), "fee.js": ["n;", "2 * n;"] }));
+  expect([proof.verdict, proof.failToPass?.length]).toEqual(["proven", 5]);
+});
+
 function shallowClone() {
   const origin = makeRepo(FILES);
   git(origin, "switch", "--quiet", "--create", "topic");
@@ -95,6 +108,13 @@ test.concurrent.each(
       "HEAD~",
       2,
       /still passes with fee.test.js broken[\s\S]*commands\.test/,
+    ],
+    [
+      "tests that load neither with nor without the change",
+      () => repoWith({ ...FILES, "fee.test.js": tests('import "absent";', FREE) }, { "fee.js": ["n;", "n + 0;"] }),
+      "HEAD~",
+      2,
+      /No test passes\. The first to fail is fee\.test\.js[\s\S]*absent/,
     ],
     ["a runner that is not installed", withScript("./jest"), "HEAD~", 2, /is not installed/],
     ["a cut-off report", withScript("echo '<testsuite><testcase' > r.xml"), "HEAD~", 2, /cut off/],
