@@ -20,6 +20,7 @@ export interface Start {
   prefix: string;
   request: Request;
   base: State["base"];
+  baseWasChosen?: boolean;
   /** The commit to review. */
   head?: string;
   filing?: Filing;

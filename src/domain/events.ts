@@ -6,6 +6,7 @@ import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
 import { Document } from "./outputs/documents.ts";
 import { Draft } from "./outputs/draft.ts";
+import { Unread } from "./outputs/history.ts";
 import { Output } from "./outputs/outputs.ts";
 import { Location } from "./outputs/plan.ts";
 import { PLUGIN_EVENTS } from "./plugins.ts";
@@ -52,7 +53,12 @@ export const Outcome = z.discriminatedUnion("kind", [
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-export const Remarks = z.object({ concerns: Strings, assumptions: Strings });
+export const Remarks = z.object({
+  concerns: Strings,
+  assumptions: Strings,
+  /** Noted by code: the files of guidance that the expert was not given whole. */
+  guidance: z.object({ cut: Strings, unread: z.array(Unread) }).optional(),
+});
 export type Remarks = z.infer<typeof Remarks>;
 
 export const Cost = z.object({ dollars: z.number(), minutes: z.number() });
@@ -85,6 +91,8 @@ export const Event = z.discriminatedUnion("type", [
     request: Request,
     by: z.string(),
     base: z.object({ branch: z.string(), sha: z.string() }),
+    /** A command or the settings named the base, and on GitHub it was not the default branch. */
+    baseWasChosen: z.boolean().optional(),
     /** The commit to review, in a flow that builds nothing. */
     head: z.string().optional(),
     waitsForApproval: z.boolean(),

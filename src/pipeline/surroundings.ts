@@ -1,5 +1,5 @@
 import type { Event, EventOf } from "../domain/events.ts";
-import { pullRequestOf, type State } from "./state.ts";
+import { accepted, pullRequestOf, type State } from "./state.ts";
 
 // What follows for a run from what people do to its issue and its pull requests.
 
@@ -17,6 +17,16 @@ export interface Standing {
 /** Where people talk to the run: its issue or, once that has been transferred or deleted, its pull request. */
 export function threadOf(state: State): number | undefined {
   return state.issueGone ? pullRequestOf(state)?.id : state.request.issue?.number;
+}
+
+/** GitHub closes an issue only for what is merged into the default branch, so on another the run does. */
+export function closesIssue(state: State): boolean {
+  if (!state.baseWasChosen || state.end?.outcome !== "merged" || state.issueGone) return false;
+  return (
+    accepted(state, "coverage")
+      .at(-1)
+      ?.rows.every(({ status }) => status !== "missing") ?? false
+  );
 }
 
 /** A close can be undone, and the run then goes on from where it was. */

@@ -100,6 +100,9 @@ export const Settings = z.strictObject({
     .prefault({})
     .describe("What commands in the sandbox are given."),
   quality: Quality.prefault({}).describe("The thresholds and switches of gate 5's quality checks."),
+  base: Line.optional().describe(
+    "The branch that runs start from and make their pull requests to, unless --base names one.",
+  ),
   conventions: ConventionSettings.prefault({}).describe("Overrides for the customs that are read from the repository."),
   product: Product.optional().describe("How to build, start and probe the product."),
   deploy: Deploy.optional().describe("The workflow that deploys a built idea once its pull request is merged."),

@@ -39,7 +39,10 @@ const labels = () =>
 const buildOptions = () =>
   table(
     ["Option", "Effect"],
-    COMMANDS.build.options.map(({ flag, choices, effect }) => [code(words(`--${flag}`, choices?.join("|"))), effect]),
+    COMMANDS.build.options.map(({ flag, choices, value, effect }) => [
+      code(words(`--${flag}`, choices?.join("|") ?? (value && `<${value}>`))),
+      effect,
+    ]),
   );
 
 const cliCommands = () =>

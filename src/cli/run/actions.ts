@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { connect } from "../../agent/client.ts";
+import { chosenBase } from "../../coordinator/choose-base.ts";
 import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/commands.ts";
 import { Run } from "../../coordinator/run/run.ts";
 import { sweep } from "../../coordinator/run/sweep.ts";
@@ -49,17 +50,22 @@ async function start(local: Local, command: Command): Promise<Run> {
   const earlier = optionsOf(command).continueFrom && !typed && (await latestBuild(host, LOCAL_PREFIX))?.request;
   const body = (earlier ? `${earlier.title}\n${earlier.body}` : typed).trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
+  const chosen = await chosenBase(host, command, LOCAL_PREFIX);
   connect(local.worker.model);
-  if (flow === "idea" && (await user.makeFirstCommit()))
+  if (!chosen && flow === "idea" && (await user.makeFirstCommit()))
     local.terminal.print("The repository had no commit, so an empty one was made to build on.");
-  const base = { branch: await user.branch(), sha: await user.head() };
-  await mentionUncommitted(local);
+  const base = chosen ?? { branch: await user.branch(), sha: await user.head() };
+  await mentionUncommitted(local, base.branch);
 
   const [first = "", ...rest] = body.split("\n");
   const long = first.length > MAX_TITLE;
   const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
   const request = { title, body: opening ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
-  return create(local, "text" in command ? { ...command, text: body } : command, { request, base });
+  return create(local, "text" in command ? { ...command, text: body } : command, {
+    request,
+    base,
+    baseWasChosen: chosen && true,
+  });
 }
 
 /** Reviews what the checked-out branch adds to `against`, or to the default branch. */
@@ -118,8 +124,8 @@ export async function findRun({ host }: Local, id: string | undefined): Promise<
   throw new Problem("usage", `This repository has no run${id ? ` ${id}` : ""}.`, 'Start one with dg run "<request>".');
 }
 
-async function mentionUncommitted({ user, terminal }: Local): Promise<void> {
-  if (await user.hasUncommittedWork())
+async function mentionUncommitted({ user, terminal }: Local, base: string): Promise<void> {
+  if (base === (await user.branch()) && (await user.hasUncommittedWork()))
     terminal.print("You have uncommitted work. The run starts from your last commit, and neither sees nor touches it.");
   const { branch, path, text } = await user.settingsFile();
   const onDisk = await findSettingsFile((name) => readFile(join(user.root, name), "utf8").catch(() => null));

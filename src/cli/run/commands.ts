@@ -3,6 +3,7 @@ import { Problem } from "../../domain/errors/problem.ts";
 import { parseCommand } from "../../github/read/commands/parse-command.ts";
 import type { Definition } from "../../pipeline/commands/definition.ts";
 import { CLI_COMMANDS, COMMANDS, type Command } from "../../pipeline/commands/index.ts";
+import { valueSyntax } from "../../pipeline/commands/options.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
@@ -23,11 +24,14 @@ function asTyped(name: string, words: string[]): Command {
 function commandOf(typed: Commander, { options = [], cli = {} }: Definition): Command {
   const [name, values] = [typed.name(), typed.opts()];
   if (cli.number) return { name, [cli.number]: typed.processedArgs[0] } as Command;
-  const flags = options.flatMap(({ flag, key, choices }) =>
-    values[key] ? `--${flag}${choices ? ` ${values[key]}` : ""}` : [],
+  // A name is taken as the shell gave it, with none of a comment's spelling.
+  const given = options.filter(({ key }) => values[key] !== undefined);
+  const names = Object.fromEntries(given.filter(({ value }) => value).map(({ key }) => [key, values[key]]));
+  const flags = given.flatMap(({ flag, key, choices, value }) =>
+    value ? [] : `--${flag}${choices ? ` ${values[key]}` : ""}`,
   );
   if (!cli.verbatim) return asTyped(name, [...flags, ...typed.args]);
-  return { ...(options.length > 0 ? asTyped(name, flags) : {}), name, text: typed.args.join(" ") } as Command;
+  return { ...(options.length > 0 ? asTyped(name, flags) : {}), ...names, name, text: typed.args.join(" ") } as Command;
 }
 
 function positive(text: string): number {
@@ -75,7 +79,9 @@ function describe(typed: Commander, definition: Definition): Commander {
       new Option("--finish <choice>", "what to do once all gates have passed").choices(Object.keys(ENDINGS)),
     );
   }
-  for (const { flag, choices, effect } of options)
-    typed.option(`--${flag}${choices ? ` <${choices.join("|")}>` : ""}`, effect.replaceAll("`", ""));
+  for (const option of options) {
+    const value = valueSyntax(option);
+    typed.option(`--${option.flag}${value ? ` <${value}>` : ""}`, option.effect.replaceAll("`", ""));
+  }
   return typed.description(cli.help ?? help);
 }

@@ -17,6 +17,7 @@ import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts"
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
 import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
+import { chosenBase } from "../choose-base.ts";
 import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
 import type { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
@@ -131,11 +132,13 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
 }
 
 async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenCommand): Promise<Start> {
-  const branch = await host.defaultBranch();
-  const sha = await host.remote.head(branch);
+  const prefix = `${trigger.issue.number}`;
+  const usual = await host.defaultBranch();
+  const chosen = await chosenBase(host, given.command, prefix);
+  const { branch, sha } = chosen ?? { branch: usual, sha: await host.remote.head(usual) };
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
   return {
-    prefix: `${trigger.issue.number}`,
+    prefix,
     request: await gatherRequest(host.github, host.authority, trigger, given),
     filing: {
       labels: trigger.issue.labels.map(({ name }) => name),
@@ -143,6 +146,7 @@ async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenComman
       by: given.by,
     },
     base: { branch, sha },
+    baseWasChosen: branch !== usual || undefined,
   };
 }
 

@@ -2,6 +2,7 @@ import { Problem } from "../../domain/errors/problem.ts";
 import type { PullStanding } from "../../pipeline/surroundings.ts";
 import { type GitHub, statusOf } from "../client.ts";
 import { readCi } from "../read/ci.ts";
+import type { Posted } from "./post-once.ts";
 
 const PASSING = new Set(["success", "neutral", "skipped"]);
 const RESULTS: Record<string, string> = {
@@ -106,4 +107,14 @@ export async function pullState(github: GitHub, pull: number): Promise<PullStand
 export async function closePull(github: GitHub, pull: number): Promise<void> {
   if ((await pullState(github, pull)) !== "open") return;
   await github.api.pulls.update({ ...github.repo, pull_number: pull, state: "closed" });
+}
+
+export async function closeIssue({ api, repo }: GitHub, issue: number): Promise<Posted> {
+  const { data } = await api.issues.update({
+    ...repo,
+    issue_number: issue,
+    state: "closed",
+    state_reason: "completed",
+  });
+  return { id: data.number, url: data.html_url };
 }

@@ -4,7 +4,7 @@ import { stopFor } from "../../domain/events.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { DEPLOYMENT_POST, isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
-import { threadOf } from "../../pipeline/surroundings.ts";
+import { closesIssue, threadOf } from "../../pipeline/surroundings.ts";
 import { type Button, buttonFor, buttonKey } from "../../report/github/buttons.ts";
 import {
   endComment,
@@ -26,7 +26,7 @@ import { replyInThread } from "../read/feedback.ts";
 import { Comments } from "./comments.ts";
 import { openFollowUp } from "./follow-up.ts";
 import { labelFor, showLabel } from "./labels.ts";
-import { closePull } from "./merge.ts";
+import { closeIssue, closePull } from "./merge.ts";
 import type { Posted } from "./post-once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
@@ -108,6 +108,7 @@ export class Publisher {
     if (changesCode(state.flow)) {
       const pull = pullRequestOf(state);
       if (state.end?.outcome === "discarded" && pull) await closePull(this.github, pull.id);
+      if (closesIssue(state)) done.push(await this.post(eventLog, "close-issue", () => closeIssue(this.github, issue)));
       if (isDue(state) && this.app && !isProposed(state) && !(await this.app.mayStartCi())) {
         await this.app.dispatchPublishJob(eventLog, isProposed);
         return false;

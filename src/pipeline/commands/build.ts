@@ -1,11 +1,9 @@
-import { closest } from "fastest-levenshtein";
 import { type BuildOptions, HITL_LEVELS, ROLES, STAGES } from "../../domain/flow.ts";
-import { code } from "../../text/escape.ts";
-import { anyText, type Line } from "./arguments.ts";
+import type { Line } from "./arguments.ts";
 import type { Definition } from "./definition.ts";
+import { BASE, type Option, readOptions, type Starting } from "./options.ts";
 
-/** One with `choices` takes a value. */
-const OPTIONS: NonNullable<Definition["options"]> = [
+const OPTIONS: Option[] = [
   { flag: "skip-ui", key: "skipUi", effect: "Leave out the UI spec and the Lighthouse check" },
   { flag: "skip-deploy", key: "skipDeploy", effect: "Leave out the deployment files, their report and the deployment" },
   { flag: "quick", key: "quick", effect: "Go straight to the PRD, with no brief, question or confirmation" },
@@ -22,9 +20,10 @@ const OPTIONS: NonNullable<Definition["options"]> = [
     choices: STAGES.slice(1),
     effect: "Start at this stage, with the earlier stages' documents from the last build",
   },
+  BASE,
 ];
 
-export const build: Definition<{ text: string; options: BuildOptions }> = {
+export const build: Definition<Starting & { options: BuildOptions }> = {
   syntax: "[options] [text]",
   help: "Take an idea to a running product, even in an empty repository",
   options: OPTIONS,
@@ -33,37 +32,9 @@ export const build: Definition<{ text: string; options: BuildOptions }> = {
   cli: { argument: ["[idea...]", "what you want built"], verbatim: true },
 };
 
-// Phones and word processors turn two hyphens into a dash.
-const OPTION = /(?<=^|\s)`?(?:[-－]{2}|[—–])([\p{L}\p{N}][\p{L}\p{N}_－-]*)`?[,.]?/u;
-const VALUE = /^(?:\s*[=＝]\s*|\s+)["'`]?([\p{L}\p{N}]+)["'`]?[,.]?/u;
-
-const folded = (text: string): string => text.normalize("NFKC").toLowerCase().replaceAll("_", "-");
-
-/** Takes the options out of a command's first line. */
-function read(line: Line): { text: string; options: BuildOptions } | string {
-  const options: Record<string, unknown> = {};
-  const kept: string[] = [];
-  let rest = anyText({ rest: line.rest, below: "" }).text;
-  for (let found = OPTION.exec(rest); found; found = OPTION.exec(rest)) {
-    const typed = folded(`${found[1]}`);
-    const option = OPTIONS.find(({ flag }) => flag === typed);
-    const text = rest.slice(0, found.index);
-    rest = rest.slice(found.index + found[0].length);
-    if (!option) {
-      // Once the idea has begun, it may well speak of options of its own.
-      if (`${kept.join("")}${text}`.trim() === "") return unknownOption(typed);
-      kept.push(text, found[0]);
-      continue;
-    }
-    kept.push(text);
-    const [given = "", value = ""] = (option.choices && VALUE.exec(rest)) ?? [];
-    if (option.choices && !option.choices.includes(folded(value)))
-      return `Nothing was started. \`--${option.flag}\` takes ${option.choices.map(code).join(" or ")}.`;
-    options[option.key] = option.choices ? folded(value) : true;
-    rest = rest.slice(given.length);
-  }
-  const idea = [...kept, rest].flatMap((part) => part.trim() || []).join(" ");
-  return conflictIn(options) ?? { options, ...anyText({ rest: idea, below: line.below }) };
+function read(line: Line): (Starting & { options: BuildOptions }) | string {
+  const given = readOptions(line, OPTIONS, true);
+  return typeof given === "string" ? given : (conflictIn(given.options) ?? given);
 }
 
 function conflictIn({ quick, hitlLevel, skipDeploy, roles, continueFrom }: BuildOptions): string | null {
@@ -73,10 +44,4 @@ function conflictIn({ quick, hitlLevel, skipDeploy, roles, continueFrom }: Build
       (skipDeploy || roles === "core") &&
       `\`--continue-from deployment\` and \`${skipDeploy ? "--skip-deploy" : "--roles core"}\``);
   return pair ? `Nothing was started. ${pair} ask for opposite things.` : null;
-}
-
-function unknownOption(typed: string): string {
-  const flags = OPTIONS.map(({ flag }) => flag);
-  const word = typed.slice(0, 40);
-  return `Nothing was started. ${code(`--${word}`)} is not an option. Did you mean \`--${closest(word, flags)}\`?`;
 }

@@ -1,16 +1,16 @@
 import type { Event, Feedback, Stop } from "../../domain/events.ts";
-import type { BuildOptions } from "../../domain/flow.ts";
 import type { ShownServer } from "../../domain/mcp.ts";
 import type { FlowName } from "../flows/built-in.ts";
 import type { State } from "../state.ts";
 import type { Line } from "./arguments.ts";
+import type { Option } from "./options.ts";
 
 /** All that is known of one command. `Args` is what its arguments are read into. */
 export interface Definition<Args = object> {
   /** The arguments, as help shows them. */
   syntax?: string;
   help: string;
-  options?: { flag: string; key: keyof BuildOptions; choices?: readonly string[]; effect: string }[];
+  options?: Option[];
   /** Gives it with no arguments. In lower case, starting `dg:`, and named in `workflows/dev-genius.yml` too. */
   label?: { name: string; description: string };
   /** A string is a reply in Markdown that says what would work. Without this, the command takes no arguments. */

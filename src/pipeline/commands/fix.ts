@@ -1,17 +1,21 @@
+import { code } from "../../text/escape.ts";
 import { pullRequestOf } from "../state.ts";
-import { anyText } from "./arguments.ts";
 import type { Definition } from "./definition.ts";
+import { type Starting, TEXT_AND_BASE } from "./options.ts";
 
-export const fix: Definition<{ text: string }> = {
-  syntax: "[text]",
+export const fix: Definition<Starting> = {
+  ...TEXT_AND_BASE,
   help: "Reproduce and fix a bug. On a run's pull request, address the text, open review threads and failed CI",
   label: { name: "dg:bug", description: "Have Dev-Genius reproduce and fix this bug" },
-  read: anyText,
   flow: "bug",
   before: ["spec", "feedback"],
-  apply(state, { text }, { by, feedback = [], prefix = "/dg" }) {
+  apply(state, { text, base }, { by, feedback = [], prefix = "/dg" }) {
     if (state.timesReady === 0 && state.wait?.kind !== "gaps" && !pullRequestOf(state))
       return { refusal: "already-running" };
+    if (base && base !== state.base.branch) {
+      const advice = `Nothing was done. A run keeps its base, and this one's is ${code(state.base.branch)}. Leave out \`--base\`, or cancel it and start again.`;
+      return { refusal: "keeps-its-base", text: advice, complete: true };
+    }
     // A thread stays open on GitHub until it is answered, which is after the gates have passed again.
     const underWay = state.feedback.filter(
       ({ id, thread }) => thread !== undefined && !state.posts.get(`thread-${id}`)?.made,

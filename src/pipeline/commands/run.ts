@@ -1,10 +1,9 @@
-import { anyText } from "./arguments.ts";
 import type { Definition } from "./definition.ts";
+import { type Starting, TEXT_AND_BASE } from "./options.ts";
 
-export const run: Definition<{ text: string }> = {
-  syntax: "[text]",
+export const run: Definition<Starting> = {
+  ...TEXT_AND_BASE,
   help: "Plan and build without waiting",
-  read: anyText,
   flow: "feature",
   cli: { argument: ["<request...>", "what you want changed"], verbatim: true },
 };

@@ -11,6 +11,7 @@ import { consentNotes } from "./mcp.ts";
 import { allowancesOf } from "./plan.ts";
 import { pluginNotes } from "./plugins.ts";
 import { UNREAD, uncheckedLines } from "./proof.ts";
+import { guidanceNotes } from "./remarks.ts";
 
 /** A longer list is not read. What ranks lower leads the notes. */
 const MOST_TO_JUDGE = 5;
@@ -74,6 +75,7 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
     ...[...ranked].slice(MOST_TO_JUDGE),
     ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
     ...unreadFiles(state).map(({ path, reason }) => `${name(path)} could not be read: ${prose(reason)}`),
+    ...guidanceNotes(state, voice),
     ...consentNotes(state, voice),
     ...allowancesOf(state, voice).map((line) => `Approved with the plan. ${line}`),
     ...(amended ? [`Plan ${state.consent?.number} was approved, and then amended without dropping a criterion.`] : []),

@@ -87,6 +87,7 @@ export async function startGitHub({
     requests: world.requests,
     comments: (number) => world.issue(number).comments.map((comment) => commentShape(world, comment)),
     labels: (number) => [...world.issue(number).labels],
+    stateOf: (number) => world.issue(number).state,
     /** The newest status of each context. */
     statuses: (ref) => latestStatuses(world, repository.commitOf(ref)),
     reviews(number) {
