@@ -40,7 +40,11 @@ export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   const found = await findProjects(view);
   const { tests, projects } = testsOf(recipe, found, view);
   if (tests.length === 0) throw nothingToRun(found);
-  const suite = tests.flatMap(({ text, dir }) => stepsOf(text, dir, view));
+  const isLeftOut = ({ text, dir }: SuiteStep): boolean =>
+    recipe.leftOut.some((one) => one.reason === "fails" && one.text === text && one.dir === dir);
+  const suite = tests.flatMap(({ text, dir }) =>
+    stepsOf(text, dir, view).filter((step) => step.dir === dir || !isLeftOut(step)),
+  );
   const steps = (commands: RecipeCommand[]): SuiteStep[] =>
     commands.map(({ text, dir, source }) => ({ text: source.kind === "manifest" ? text : asStep(text), dir }));
   const given = recipe.prepare.filter(({ source }) => source.kind !== "manifest");

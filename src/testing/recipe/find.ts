@@ -7,6 +7,7 @@ import { viewOf } from "../ecosystems/index.ts";
 import type { TestbedOptions } from "../open-testbed.ts";
 import { faultsOf } from "../report.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
+import { isUnder, type View } from "../view.ts";
 import { readRecipes } from "./read.ts";
 import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
 import { stepsOf } from "./steps.ts";
@@ -124,8 +125,22 @@ export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Out
   if (old && isTrusted(old) && (await trials.confirm(old))) return { best: old, key };
 
   const best = mostTelling(all);
-  const rest = await withoutBlockers(all, trials);
+  const rest = (await withoutMembers(best, view, trials)) ?? (await withoutBlockers(all, trials));
   return rest ? { best: rest, key, setback: best.problem } : { best, key };
+}
+
+/** Where one command tests many packages: the tests of those in which any passed. */
+async function withoutMembers({ recipe, run }: Tried, view: View, trials: Trials): Promise<Trusted | undefined> {
+  const passed = run?.tests.filter(({ status }) => status === "passed") ?? [];
+  const blockers = recipe.test.flatMap(({ text, dir: top, source }) =>
+    stepsOf(text, top, view)
+      .filter(({ call, dir }) => call && dir !== top && !passed.some(({ file }) => isUnder(file, dir)))
+      .map(({ text, dir }) => ({ text, dir, source, reason: "fails" as const })),
+  );
+  if (passed.length === 0 || blockers.length === 0 || blockers.some(({ source }) => source.kind === "settings"))
+    return undefined;
+  const rest = await trials.replay({ ...recipe, leftOut: [...recipe.leftOut, ...blockers] });
+  return isTrusted(rest) && (await trials.confirm(rest)) ? rest : undefined;
 }
 
 /** The tests of those projects that can run, so that one does not block the others. */
