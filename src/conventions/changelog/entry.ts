@@ -42,8 +42,8 @@ function packagesOf({ packages = [] }: Changelog, files: string[]): string[] {
 }
 
 /** What a fragment needs that code does not know. */
-export function unknownFields({ fields = [] }: Changelog, issue?: number): string[] {
-  return fields.filter((field) => !issue || !/^issues?$/i.test(field));
+export function unknownFields({ fields = [] }: Changelog, hasIssue: boolean): string[] {
+  return fields.filter((field) => !hasIssue || !/^issues?$/i.test(field));
 }
 
 /** The file that announces the change, if it owes one that code can write. `existing` is the text of a changelog that is a file. */
@@ -79,7 +79,7 @@ export function entryFor(changelog: Changelog, news: News, existing = ""): [path
       return [at(`${stamp("_")}_${slug.replaceAll("-", "_")}`), `${heading}\n\n- ${sentence}\n`];
     }
     case "changie": {
-      if (unknownFields(changelog, issue).length > 0) return undefined;
+      if (unknownFields(changelog, issue !== undefined).length > 0) return undefined;
       const custom = changelog.fields?.map((field) => [field, `${issue}`]) ?? [];
       const fields = {
         ...(named && { kind: named }),

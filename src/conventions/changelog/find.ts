@@ -5,6 +5,7 @@ import { isProse } from "../../text/commits.ts";
 import type { PastCommit } from "../../workspace/git/log.ts";
 import { byPeople, FEWEST, RECENT } from "../commits/history.ts";
 import { type Documents, dig, fieldsOf, itemsOf, stringsOf } from "../documents.ts";
+import { unknownFields } from "./entry.ts";
 
 const CHANGESETS = ".changeset/config.json";
 const FRAGMENT_SETTINGS =
@@ -151,7 +152,10 @@ function changie(documents: Documents): Changelog | undefined {
     ...(itemsOf(components).length > 0 ? ["component"] : []),
     ...(itemsOf(projects).length > 0 ? ["project"] : []),
   ];
-  return { ...form("changie", `${changesDir}/${unreleasedDir}`, ".yaml", names), fields };
+  const found = { ...form("changie", `${changesDir}/${unreleasedDir}`, ".yaml", names), fields };
+  const unknown = unknownFields(found, true);
+  if (unknown.length > 0) documents.note(`${path}`, `an entry needs ${unknown.join(", ")}, so a person must add it`);
+  return found;
 }
 
 /** With no settings, the fragments that are there show their form. */

@@ -1,5 +1,5 @@
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
-import type { State } from "../../pipeline/state.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
 import { details, fit, inline, markdown } from "../../text/escape.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { gateTable } from "../github/comments.ts";
@@ -51,8 +51,16 @@ export function coverageReport(state: State, links: Links | null, max = Number.P
       "Gates and cost",
       `${gateTable(state, links)}\n\n${costLine(state)}.${full ? ` ${full} is on the run's board.` : ""}`,
     ),
+    links ? redCommitsLine(state, links) : "",
     ...evidence,
   ];
   const room = max - paragraphs(shown, details(FOLD, "")).length;
   return room < rest.length || shown.endsWith(rest) ? shown : paragraphs(shown, details(FOLD, fit(folded, room, rest)));
+}
+
+function redCommitsLine(state: State, links: Links): string {
+  const reds = accepted(state, "work").flatMap(({ task, commits }) =>
+    commits.flatMap(({ sha, onBoard }) => (onBoard ? `${task} [red ${sha.slice(0, 10)}](${links.ofCommit(sha)})` : [])),
+  );
+  return reds.length > 0 ? `The tests as they failed are kept on the board: ${reds.join(", ")}.` : "";
 }

@@ -20,6 +20,10 @@ export class Links {
     return `${this.repositoryUrl}/compare/${base}...${workBranch(this.state.run)}?expand=1`;
   }
 
+  ofCommit(sha: string): string {
+    return `${this.repositoryUrl}/commit/${sha}`;
+  }
+
   report(gate: Gate): string {
     return this.page(`${FOLDERS[gate].folder}/${FOLDERS[gate].index}`);
   }
