@@ -6,7 +6,7 @@ import { sentences } from "../../text/wording.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { type Failure, failures } from "../report.ts";
 import { onOneLine } from "../script.ts";
-import { hasTestName } from "../sides.ts";
+import { hasTestName, isDocs } from "../sides.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { isAside } from "../view.ts";
 import { describeSource } from "./describe.ts";
@@ -101,10 +101,12 @@ export async function missesBrokenTest(
   { repository, base }: Base,
 ): Promise<Problem | undefined> {
   const tracked = await repository.files(base);
+  // A page with examples in it runs them whatever else it says, so it cannot be broken.
   const sound = [...groupedBy(run.tests, ({ file }) => file)]
     .filter(([file, tests]) => tracked.has(file) && tests.some(({ status }) => status === "passed"))
     .filter(([, tests]) => !tests.some(({ status }) => status === "failed"))
-    .sort(([, one], [, other]) => one.length - other.length);
+    .filter(([file]) => !isDocs(file))
+    .sort(([a, one], [b, other]) => Number(hasTestName(b)) - Number(hasTestName(a)) || one.length - other.length);
   const named = run.evidence === "command" ? [] : sound.slice(0, 1).map(([file]) => file);
   // Where results name no file, nothing says which tests run, so all that may be one are broken.
   const likely = [...tracked.keys()]

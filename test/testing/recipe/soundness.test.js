@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { lostTests } from "../../../src/proof/expectations/lost.ts";
 import { readRecipe } from "../../../src/testing/recipe/read.ts";
-import { replay } from "../../../src/testing/recipe/replay.ts";
+import { missesBrokenTest, replay } from "../../../src/testing/recipe/replay.ts";
 import { CI, job, texts, viewOf, workflow } from "../ci/support.js";
 
 const PYTHON = { "pyproject.toml": '[project]\nname = "a"\n[tool.pytest.ini_options]\n', "tests/test_a.py": "" };
@@ -44,6 +44,20 @@ test.each([
 ])("with %j, the set-up is blamed: %s", async (counts, isBlamed) => {
   const blame = `6 of ${counts.passed + 6} tests fail before any change`;
   expect(await problemOf(counts)).toEqual(isBlamed ? expect.stringContaining(blame) : undefined);
+});
+
+test("the file that is broken on purpose is one of tests, and no page or source with examples", async () => {
+  const files = ["README.md", "usage.txt", "a.py", "tests/test_a.py", "tests/test_a.py"];
+  const run = { ...runOf([]), tests: files.map((file, at) => ({ id: `${at}`, file, status: "passed" })) };
+  const repository = {
+    files: async () => new Map(files.map((file) => [file, {}])),
+    read: async () => "",
+    edit: async (_, edits) => edits.map(([path]) => path),
+  };
+  const broken = [];
+  const runTests = async (tree) => broken.push(...tree) && { ...run, trouble: "It does not load." };
+  await missesBrokenTest({ sideOf: () => "tests", runTests }, run, { repository });
+  expect(broken).toEqual(["tests/test_a.py"]);
 });
 
 test("when no test passes, the first failure is named", async () => {
