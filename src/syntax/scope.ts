@@ -84,7 +84,9 @@ function readScopes(file: SourceFile): Scopes {
       const name = `${nameOf(site)}`;
       const scope = assigns ? reachOf(scopes, site, name) : scopeAround(site);
       const from = node.type === "for_in_clause" ? 0 : (value?.end ?? node.end);
-      if (name !== "_") add(scope, name, { kind: source ? "each" : "value", site, value, keys, from });
+      // A loop is the same whether or not its idle variable has a name.
+      if (name !== "_" || (source && keys.length === 0))
+        add(scope, name, { kind: source ? "each" : "value", site, value, keys, from });
     }
   }
   return scopes;

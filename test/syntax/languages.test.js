@@ -68,6 +68,15 @@ test("each language has a sample", () => {
   expect(new Set(SAMPLES.map(({ source }) => languageOf(source[0])))).toEqual(new Set(LANGUAGES));
 });
 
+test("a loop's idle variable may lose its name", async () => {
+  const signatureWith = async (name, count) => {
+    const text = `def rows():\n    for ${name} in range(${count}):\n        yield 1\ndef test_sums():\n    assert sum(rows()) == 3\n`;
+    return readTestFiles([await parse("test_a.py", text)], new Set(["test_a.py"])).get("test_a.py").bodies[0].signature;
+  };
+  expect(await signatureWith("_", 3)).toBe(await signatureWith("row", 3));
+  expect(await signatureWith("_", 3)).not.toBe(await signatureWith("_", 4));
+});
+
 describe.each(SAMPLES)("$source.0", ({ source, tests }) => {
   test("a file of tests is known by its name", () => {
     expect([source[0], tests[0]].map(hasTestName)).toEqual([false, true]);
