@@ -1,9 +1,9 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { pullRequestOf, type State, workBranch } from "../../pipeline/state.ts";
+import { pullTitle } from "../../report/commits/pull-request.ts";
 import { describePull } from "../../report/description/description.ts";
 import { AWAITS_DECISION } from "../../report/description/marks.ts";
 import type { Links } from "../../report/github/links.ts";
-import { plain } from "../../text/escape.ts";
 import { type GitHub, isTransient, statusOf } from "../client.ts";
 import { Authority } from "../read/commands/authority.ts";
 import { filePull } from "./filing.ts";
@@ -44,7 +44,7 @@ export async function openPullRequest(github: GitHub, state: State, links: Links
   try {
     const existing = await adopt();
     if (existing) return existing;
-    const title = plain(state.request.title, 200) || head;
+    const title = pullTitle(state);
     const { data } = await api.pulls.create({
       ...repo,
       head,
