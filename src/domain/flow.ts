@@ -7,6 +7,8 @@ export const CHECKS = [
   "types",
   "lint",
   "build",
+  "format",
+  "generate",
   "secrets",
   "dependencies",
   "coverage",

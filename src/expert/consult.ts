@@ -28,6 +28,8 @@ interface Consultation<T> {
   /** What it may send the work back with, if more than `BLOCKER`. */
   blockers?: Signal[];
   mayAsk?: boolean;
+  /** What a later gate would object to. The expert hears it once, and it is no part of this verdict. */
+  advise?(): Promise<string[]>;
   /** The gate. */
   judge(value: T): Promise<StepResult>;
 }
@@ -62,7 +64,8 @@ async function converse<T extends Remarks>(
 
   // Asked together, the two share one listing of the base.
   const [skills, closing] = await Promise.all([skillsFor(context), closingSections(context)]);
-  const { spend, end } = await runAgent({
+  let advised: T | undefined;
+  const { spend, end: last } = await runAgent({
     model: connect(context.model),
     // An expert that a team adds gets the analyst's model.
     choice: chooseModel(settings, EXPERTS.find((known) => known === expert) ?? "analyst", escalation),
@@ -83,7 +86,10 @@ async function converse<T extends Remarks>(
     // A slip is cheaper to mend in the same conversation than in a new job.
     objections: async (value) => {
       const { ending } = await judge(value);
-      return ending.kind === "reject" && ending.signal === "RETRY" ? ending.reasons : [];
+      if (ending.kind === "reject" && ending.signal === "RETRY") return ending.reasons;
+      const advice = (ending.kind === "pass" && !advised && (await consultation.advise?.())) || [];
+      if (advice.length > 0) advised = value;
+      return advice;
     },
     limits: {
       turns: settings.limits.turns,
@@ -95,6 +101,9 @@ async function converse<T extends Remarks>(
   });
   budget.spent += spend.dollars;
 
+  // Work that passed its gate is not lost because the conversation broke off over the advice.
+  const isCutOff = last.kind === "problem" || last.kind === "no-result" || last.kind === "budget";
+  const end = advised && advised === judged?.value && isCutOff ? { kind: "result" as const, value: advised } : last;
   switch (end.kind) {
     case "result":
       return {

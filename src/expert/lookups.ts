@@ -40,3 +40,8 @@ export function productOf(state: State, settings: Settings): Product | undefined
 export function latest<Kind extends Output["kind"]>(unit: Unit, kind: Kind): OutputOf<Kind> | undefined {
   return unit.latest?.kind === kind ? (unit.latest as OutputOf<Kind>) : undefined;
 }
+
+/** The files that the harness has generated in this run. */
+export function generatedFiles(state: State): string[] {
+  return [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(({ generated = [] }) => generated);
+}

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { filesOf } from "../domain/outputs/plan.ts";
-import type { Settings } from "../settings/schema.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { type Starter, started, starterFor } from "../testing/starters.ts";
@@ -52,12 +51,6 @@ export interface Check {
 export interface CheckResult extends Check {
   passed: boolean;
   output: string;
-}
-
-export function configuredChecks({ commands }: Settings): Check[] {
-  return (["lint", "types", "build"] as const).flatMap((name) =>
-    commands[name] ? [{ name, command: commands[name] }] : [],
-  );
 }
 
 export async function runChecks(testbed: Testbed, treeish: string, checks: Check[]): Promise<CheckResult[]> {

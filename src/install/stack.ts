@@ -1,4 +1,3 @@
-import { COMMAND_CHECKS } from "../quality/commands.ts";
 import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import { scriptFor } from "../testing/recipe/checks.ts";
 import { readRecipe } from "../testing/recipe/read.ts";
@@ -25,7 +24,7 @@ export async function detectStack(repository: Repository, tree: string): Promise
   const projects = tested.length > 0 ? tested : found;
   const top = projects.find(({ dir }) => dir === ".");
   const commands: Stack["commands"] = { test: top?.test ?? "make test" };
-  for (const setting of COMMAND_CHECKS) {
+  for (const setting of ["types", "lint", "build"] as const) {
     const command = scriptFor(setting, scriptsIn(view, ".")) ?? (setting === "lint" && top?.ecosystem.linter);
     if (command) commands[setting] = command;
   }

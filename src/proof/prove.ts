@@ -31,6 +31,8 @@ export interface ProveOptions {
   baseTestbed?: Testbed;
   /** All that failed in an earlier run of the base. Any other failure there is repeated before it is believed. */
   knownFailing?: string[];
+  /** What a generator wrote owes no test of its own. */
+  generated?: string[];
 }
 
 /** A test that draws on chance is repeated more often before its red is believed. */
@@ -95,7 +97,8 @@ export async function prove(
   o: ProveOptions,
 ): Promise<{ proof: Proof; green: TestRun }> {
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => testbed.sideOf(path) === "source");
-  const source = await readSource(repository, changes);
+  const written = changes.filter(({ path }) => !o.generated?.includes(path));
+  const source = await readSource(repository, written);
   const change = await readTestChange(testbed, repository, o);
   const { base: earlier, green: first } = await baseAndGreen(testbed, o, change);
   const base = inGrainOf(first, earlier);
@@ -175,7 +178,7 @@ export async function prove(
     harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
     suspicions: scan(source, change.code),
   });
-  const unchecked = [...uncheckedSource(changes, source.edits, owesRed), ...change.unchecked];
+  const unchecked = [...uncheckedSource(written, source.edits, owesRed), ...change.unchecked];
   if (unchecked.length > 0) proof.unchecked = unchecked;
   const [control] = repeats.control;
   const isWorthIt =

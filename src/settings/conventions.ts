@@ -13,5 +13,17 @@ export const ConventionSettings = z.strictObject({
     .min(1)
     .optional()
     .describe('The changelog, or the folder of its fragments, that each change adds to, or "none".'),
+  format: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('The command that formats files in place before each commit, or "none".'),
+  generate: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('The command that brings generated files up to date before each commit, or "none".'),
 });
 export type ConventionSettings = z.infer<typeof ConventionSettings>;

@@ -125,6 +125,11 @@ export class CleanCheckout {
     }
   }
 
+  /** Its files as the last command left them, less what came from set-up. */
+  async snapshot(): Promise<string | undefined> {
+    return this.checkout?.snapshot([...this.kept, ...this.built]);
+  }
+
   /** Gives another checkout its own copy of what set-up left. */
   copyInstallTo(root: string): void {
     const relink = (target: string): string =>

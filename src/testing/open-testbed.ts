@@ -30,8 +30,8 @@ import { quote } from "./script.ts";
 import { withServices } from "./services/with-services.ts";
 import { runSuite, type Selection, type Sightings } from "./suite.ts";
 import { WITH_BINARIES } from "./suite-script.ts";
-import type { CommandOptions, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
-import { createWorkingCopy } from "./working-copy.ts";
+import type { CommandOptions, Rewritten, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
+import { createWorkingCopy, withoutLitter } from "./working-copy.ts";
 
 /** Set-up runs on the source of `base`, and the harness comes from there. */
 export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environment"> {
@@ -186,15 +186,28 @@ class JobTestbed implements Testbed {
   }
 
   async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {
-    const { ownBuild = command, ...view } = options;
-    return this.inClean(await this.withHarness(treeish), (clean) => {
-      const builds = this.builds(clean)
-        .filter(({ text }) => text !== ownBuild)
-        .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
-      const script = [...this.environment, ...builds, command].join("\n");
-      const env = { ...blankToken(this.o.registryToken), CI: "true" };
-      return this.o.shell.run(script, { ...view, root: clean.root, seconds: this.o.seconds, env });
+    return this.inClean(await this.withHarness(treeish), (clean) => this.execute(clean, command, options));
+  }
+
+  async rewrite(treeish: string, command: string, options: CommandOptions = {}): Promise<Rewritten> {
+    const tree = await this.withHarness(treeish);
+    return this.inClean(tree, async (clean) => {
+      const result = await this.execute(clean, command, options);
+      const written = (await unlessProblem(clean.snapshot())) ?? tree;
+      if (written === tree) return { ...result, changes: [] };
+      const stored = await withoutLitter(this.o, tree, written);
+      return { ...result, changes: await this.o.repository.changes(tree, stored.tree) };
     });
+  }
+
+  private execute(clean: CleanCheckout, command: string, options: CommandOptions): Promise<ShellResult> {
+    const { ownBuild = command, withoutBuilds, seconds = this.o.seconds, ...view } = options;
+    const builds = this.builds(clean)
+      .filter(({ text }) => !withoutBuilds && text !== ownBuild)
+      .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
+    const script = [...this.environment, ...builds, command].join("\n");
+    const env = { ...blankToken(this.o.registryToken), CI: "true" };
+    return this.o.shell.run(script, { ...view, root: clean.root, seconds: Math.min(seconds, this.o.seconds), env });
   }
 
   async openWorkingCopy(treeish: string): Promise<WorkingCopy> {

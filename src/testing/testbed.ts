@@ -1,5 +1,6 @@
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Recipe, RecipeCommand } from "../domain/outputs/recipe.ts";
+import type { Change } from "../workspace/git/repository.ts";
 import type { Shell, ShellOptions, ShellResult } from "../workspace/sandbox/shell.ts";
 
 export type Side = "tests" | "harness" | "docs" | "source";
@@ -61,6 +62,14 @@ export interface WorkingCopy {
 export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNode"> {
   /** A build that the command makes itself, so it is not made first. */
   ownBuild?: string;
+  withoutBuilds?: boolean;
+  /** A limit below the usual one. */
+  seconds?: number;
+}
+
+/** With what the command did to the files that git would store. */
+export interface Rewritten extends ShellResult {
+  changes: Change[];
 }
 
 /** Where one job runs repository code. Judged runs happen in checkouts that no agent has touched. */
@@ -86,6 +95,8 @@ export interface Testbed {
   /** A part of set-up: runs a package manager among these files and the base's registry settings, with scripts off. Returns its standard output. */
   askRegistry(files: Record<string, string>, command: string): Promise<string>;
   runCommand(treeish: string, command: string, options?: CommandOptions): Promise<ShellResult>;
+  /** The same for a command that writes files, such as a formatter. */
+  rewrite(treeish: string, command: string, options?: CommandOptions): Promise<Rewritten>;
   openWorkingCopy(treeish: string): Promise<WorkingCopy>;
   /** Installs approved dependencies, and returns `treeish` with the regenerated manifest and lockfile. */
   addDependencies(treeish: string, dependencies: Dependency[]): Promise<string>;

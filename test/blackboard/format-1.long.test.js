@@ -60,7 +60,11 @@ test("QA's tests that have yet to pass come back", async () => {
   const { dir, say, carryOn } = await stored("qa-tests", qaLoop.script.slice(6));
   expect(await say("report", "--json")).toContain(qaLoop.bug.title);
   await carryOn("answer", "Yes");
-  expect(`${git(dir, "show", `${WORK}:${QA_TESTS}`)}\n`).toBe(qaTests);
+  expect(
+    logOf(dir)
+      .split("\n")
+      .findLast((line) => line.includes('"written"')),
+  ).toContain(JSON.stringify(qaTests));
 });
 
 test("a finished run reports, knows QA's tests as its own when it is judged again, and merges", async () => {

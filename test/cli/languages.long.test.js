@@ -62,7 +62,7 @@ test.for(Object.values(LANGUAGES))(
     expect(exitCode, all).toBe(0);
     expect(model.unused()).toEqual([]);
     const changed = await run("git", "diff", "--name-only", "main", "dg/work/local-1");
-    expect(changed.stdout.split("\n")).toEqual([...new Set([language.source, language.red[0], language.qa[0]])].sort());
+    expect(changed.stdout.split("\n")).toEqual([...new Set([language.source, language.red[0]])].sort());
     const report = JSON.parse((await run("node", join(built, "dg.mjs"), "report", "--json")).stdout);
     expect(report).toMatchObject({ status: "ready", sandboxed: true, gates: Array(9).fill({ state: "passed" }) });
     expect(JSON.stringify(report).includes("Evidence: coarse, since a command")).toBe(Boolean(language.id));

@@ -4,7 +4,7 @@ import { featureStage } from "../support/stage.js";
 
 const WORK = "dg/work/1-1";
 
-test("a person's edit to the tests that QA wrote is judged, and stays", async () => {
+test("QA's tests that a person edits and commits are judged, and stay", async () => {
   const stage = await featureStage({
     script: [...script, ["qa", [submit(verification)]], ...usual("review", "rescan")],
   });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
-import { QA_TESTS, SOURCE, TESTS } from "../../examples/feature/scenario.js";
+import { SOURCE, TESTS } from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { runInLoopbackNamespace } from "../standins/github/index.js";
@@ -24,12 +24,7 @@ describe("the demo", () => {
     expect(summary.githubRequests).toBeLessThanOrEqual(100);
 
     const repo = join(out, "repo.git");
-    expect(git(repo, "diff", "--name-only", "main", "dg/work/1-1").split("\n")).toEqual([
-      "README.md",
-      SOURCE,
-      QA_TESTS,
-      TESTS,
-    ]);
+    expect(git(repo, "diff", "--name-only", "main", "dg/work/1-1").split("\n")).toEqual(["README.md", SOURCE, TESTS]);
     await expectRedThenGreen(repo, summary.pullRequest.body);
     expectEachCommitInOneFolder(repo);
     expect(git(repo, "log", "--patch", "dg/board/1-1")).not.toContain(DUMMY_KEY);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
-import { SOURCE, submit, turn, usual, write } from "../../examples/feature/scenario.js";
+import { SOURCE, submit, TESTS, turn, usual, write } from "../../examples/feature/scenario.js";
 import { machine } from "../cli/machine.js";
 import { featureRepo } from "../support/local-run.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
@@ -129,14 +129,21 @@ test("commits that wait on the board are joined with what a person pushed meanwh
   const refuse = () => {
     lift = github.refusePushes("dg/work/*");
   };
-  const stage = await bugStage([...during("qa", refuse), ...judgingAgain]);
+  // The developer cites a test that never failed, so QA has one to commit.
+  const weak = submit({
+    summary: "Mended.",
+    rootCause: "A zero.",
+    evidence: [{ criterion: "AC-1", tests: [`${TESTS} > reads one unit`] }],
+  });
+  const script = during("qa", refuse).map(([step, turns]) => [step, step === "develop" ? turns.with(-1, weak) : turns]);
+  const stage = await bugStage([...script, ...judgingAgain]);
   const { github } = stage;
   await stage.say("/dg fix");
   expect(stage.lastPost()).toContain("was refused");
   lift();
   github.commit({ "NOTES.md": "Mine\n" }, { branch: WORK });
   await stage.say("/dg retry");
-  expect(github.git("diff", "--name-only", "main", WORK)).toMatch(/NOTES\.md.*test\/units\.test\.js/s);
+  expect(github.git("diff", "main", WORK)).toMatch(/NOTES\.md.*each unit is 60/s);
   expect(isGreen(github)).toBe(true);
 });
 

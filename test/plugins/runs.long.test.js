@@ -11,6 +11,7 @@ import {
   script,
   source,
   submit,
+  TESTS,
   turn,
   usual,
   verification,
@@ -40,16 +41,19 @@ const briefs = (stage, step) =>
 test("the example blocks, sends each finding to its author, and costs no job", async (context) => {
   needs(context, "bubblewrap");
   const careless = source.replace("  let total", "  debugger;\n  let total");
+  // Only QA's test shows AC-2, and its constant keeps it in a file of its own.
+  const weak = { ...work, evidence: [work.evidence[0], { criterion: "AC-2", tests: [`${TESTS} > reads one unit`] }] };
+  const own = qaTests.replace('"1s2m3s"', "REPEATED").replace("\ntest(", '\nconst REPEATED = "1s2m3s";\n\ntest(');
   const stage = await featureStage({
     sandbox: true,
     files: { [`${PLUGINS}/leftovers/plugin.yml`]: leftovers, [`${PLUGINS}/leftovers/check.mjs`]: check },
     script: [
       ...planning,
-      ["develop", [turn(addTests, lock), turn(write(SOURCE, careless), editReadme), submit(work)]],
-      ...usual("qa"),
-      ["develop", [turn(write(SOURCE, source)), submit(work)], `leftovers at ${SOURCE}:6: Remove the debugger`],
-      ["qa", [turn(write(QA_TESTS, qaTests.replace('test("refuses', 'test.only("refuses'))), submit(verification)]],
-      ["qa", [turn(write(QA_TESTS, qaTests)), submit(verification)], "A focused test"],
+      ["develop", [turn(addTests, lock), turn(write(SOURCE, careless), editReadme), submit(weak)]],
+      ["qa", [turn(write(QA_TESTS, own)), submit(verification)]],
+      ["develop", [turn(write(SOURCE, source)), submit(weak)], `leftovers at ${SOURCE}:6: Remove the debugger`],
+      ["qa", [turn(write(QA_TESTS, own.replace('test("finds', 'test.only("finds'))), submit(verification)]],
+      ["qa", [turn(write(QA_TESTS, own)), submit(verification)], "A focused test"],
       ...usual("review", "rescan"),
     ],
   });

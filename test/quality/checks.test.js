@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { checkCommand, commandFor } from "../../src/quality/commands.ts";
+import { CommandChecks } from "../../src/quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight } from "../../src/quality/coverage.ts";
 import { checkSecrets } from "../../src/quality/secrets.ts";
 import { checkLatency, checkLighthouse } from "../../src/quality/speed.ts";
+import { viewOf } from "../../src/testing/ecosystems/index.ts";
 import { lockedPackages } from "../../src/testing/ecosystems/node/lockfiles.ts";
+import { readRecipe } from "../../src/testing/recipe/read.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { manifest, open } from "../proof/support.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
@@ -59,20 +61,23 @@ describe("commands", () => {
     ["passed", project(clean), { "src/a.js": "" }, /npm run lint passed/],
     ["failed", project(clean), { "src/a.js": "// TODO" }, /npm run lint failed/],
     ["not-run", { ...project(clean), "src/old.js": "// TODO" }, { "src/a.js": "" }, /before the change too/],
-    ["failed", project(), { ...project(clean), "src/a.js": "// TODO" }, /failed/],
+    ["not-run", project(), { ...project(clean), "src/a.js": "// TODO" }, /is not set/],
+    ["failed", { ...project("! grep -rn TODO src"), "src/old.js": "// TODO" }, { "src/a.js": "// TODO" }, /failed/],
     ["not-run", project("no-such-linter"), { "src/a.js": "" }, /not installed/],
     ["not-run", project(), { "src/a.js": "" }, /commands\.lint is not set/],
     ["passed", project("exit 1", "npm run lint && node --test"), { "src/a.js": "" }, /part of the test script/],
   ])("lint is %s: case %#", async ([status, files, change, summary]) => {
     const { testbed, repository, base, head } = await open({ "src/keep.js": "", ...files }, { change });
-    const result = await checkCommand("lint", { testbed, repository, base, commands: {} }, head, true);
+    const result = await new CommandChecks({ testbed, repository, base }).check("lint", head, true);
     expect([result.status, result.summary]).toEqual([status, expect.stringMatching(summary)]);
   });
 
   test("a configured command comes first, then a script, then a tool's settings", async () => {
     const repository = await Repository.create(tempDir(), cleanEnv);
-    const found = async (check, files, commands = {}) =>
-      commandFor(check, repository, await repository.edit(null, Object.entries(files)), commands);
+    const found = async (check, files, commands = {}) => {
+      const view = await viewOf(repository, await repository.edit(null, Object.entries(files)));
+      return (await readRecipe(view, commands)).checks.find(({ kind }) => kind === check)?.text;
+    };
     const both = { "tsconfig.json": "{}", "package.json": `\uFEFF${manifest("x", { scripts: { typecheck: "x" } })}` };
     expect(await found("types", both, { types: "own" })).toBe("own");
     expect(await found("types", both)).toBe("npm run typecheck");

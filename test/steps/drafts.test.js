@@ -77,8 +77,10 @@ test("so do QA's", async () => {
   await local.next();
   await local.next();
   await local.give(answer);
-  expect((await local.next()).status).toBe("passed");
-  expectOddFiles(local);
+  const { files } = (await local.next()).accepted.written;
+  const bytes = files.map(({ path, content, encoding }) => [path, Buffer.from(content, encoding).toString("hex")]);
+  expect(Object.fromEntries(bytes)).toMatchObject(ODD_FILES);
+  expect(files.map(({ mode }) => mode)).toEqual(expect.arrayContaining(["120000", "100755"]));
 });
 
 test("a person's later change to a draft's file is merged, or else stands", async () => {

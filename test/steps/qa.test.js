@@ -78,11 +78,7 @@ test("QA cannot see the developer's tests, finds code fitted to them, and the fi
   while (local.due()) await local.next();
   expect(local.briefs("develop")[1]).toMatch(/sent_back_to_you.*Parse 1s2m3s/s);
   expect(local.run.state.ready).toBeDefined();
-  expect(local.subjects().map((subject) => subject.replace(task.title, "T"))).toEqual([
-    "T",
-    "Rework: T",
-    "Add QA's tests: T",
-  ]);
+  expect(local.subjects().map((subject) => subject.replace(task.title, "T"))).toEqual(["T", "Rework: T"]);
   expect(local.model.unused()).toEqual([]);
 });
 

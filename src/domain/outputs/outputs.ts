@@ -6,7 +6,7 @@ import { Bug, KeptFinding } from "./finding.ts";
 import { HistoryCustoms } from "./history.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
 import { Proof, ProofFinding } from "./proof.ts";
-import { QualityResult } from "./quality.ts";
+import { QualityResult, StepNotRun } from "./quality.ts";
 import { ProvenRecipe } from "./recipe.ts";
 
 const Strings = z.array(z.string());
@@ -96,6 +96,8 @@ const Work = z.object({
   /** Every file that those commits changed, and the `name@version` of each package they added. */
   files: Strings,
   dependencies: Strings,
+  /** Those of the files that the harness generated. */
+  generated: Strings.optional(),
   /** Lines added and removed. */
   lines: z.number(),
   /** Its concerns about correctness or scope, which QA must settle. */
@@ -118,14 +120,28 @@ const Verification = z.object({
   /** The criteria's commands. */
   checks: z.array(z.object({ name: z.string(), command: z.string(), passed: z.boolean() })),
   quality: z.array(QualityResult).optional(),
+  stepsNotRun: z.array(StepNotRun).optional(),
+  /** What the harness generated anew, since a merge had left it stale. */
+  generated: Strings.optional(),
   /** Secrets that any round found on the work branch, where a person may push one. History is never rewritten. */
   exposed: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
   /** A note for each old test that any round found to be flaky. */
   flaky: z.array(ProofFinding).optional(),
   passed: z.number(),
   withdrawn: Withdrawn,
-  /** QA's tests as it left them. They reach the work branch only once they pass. */
+  /** QA's own files on the work branch or, until it passes, as it left them. */
   files: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
+  /** The tests that joined the pull request, and what each adds. `evidence` cites no other test of QA's. */
+  joined: z.array(z.object({ test: z.string(), why: z.string() })).optional(),
+  /** All that QA wrote and cited when it passed. */
+  written: z
+    .object({
+      files: z.array(
+        z.object({ path: z.string(), mode: z.string(), content: z.string(), encoding: z.enum(["utf8", "base64"]) }),
+      ),
+      evidence: z.array(Evidence),
+    })
+    .optional(),
 });
 
 export const CoverageRow = z.object({

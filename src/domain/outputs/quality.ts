@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CheckName } from "../flow.ts";
+import { Recipe } from "./recipe.ts";
 
 /** What one quality check of gate 5 came to. */
 export const QualityResult = z.object({
@@ -14,3 +15,20 @@ export const QualityResult = z.object({
   places: z.array(z.object({ file: z.string(), line: z.number(), message: z.string() })).optional(),
 });
 export type QualityResult = z.infer<typeof QualityResult>;
+
+const LeftOut = Recipe.shape.leftOut.element;
+
+/** A step of CI that says nothing here. `missing` lacks its program, and `base` fails without the change too. */
+export const StepNotRun = LeftOut.extend({ reason: z.enum([...LeftOut.shape.reason.options, "missing", "base"]) });
+export type StepNotRun = z.infer<typeof StepNotRun>;
+
+export const WHY_NOT_RUN: Record<StepNotRun["reason"], string> = {
+  publishes: "it publishes or deploys",
+  secret: "it needs a secret",
+  action: "it is an action",
+  expression: "its expression has no value here",
+  machine: "it changes the machine",
+  fails: "it gives no run that can be trusted",
+  missing: "its program is not installed",
+  base: "it fails without the change too",
+};

@@ -7,7 +7,7 @@ import type { Links } from "../github/links.ts";
 import { attentionLines } from "./attention.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { pluginReports } from "./plugins.ts";
-import { qualityOf, qualityTable } from "./quality.ts";
+import { qualityOf, qualityTable, stepsNotRunOf, stepsNotRunTable } from "./quality.ts";
 
 /** With more proven requirements than this, their table is folded too. */
 const UNFOLDED_ROWS = 12;
@@ -76,7 +76,10 @@ export function coverageSections(
           : chunks(proven).map((part) => details(range(part), tables(part).join())),
       ),
       goalSection(state, "Goal"),
-      ...headed("Quality checks", [qualityTable(qualityOf(state))].filter(Boolean)),
+      ...headed(
+        "Quality checks",
+        [qualityTable(qualityOf(state)), stepsNotRunTable(stepsNotRunOf(state))].filter(Boolean),
+      ),
     ],
     evidence: [
       ...pluginReports(state).map(({ title, text }) => details(inline(title), fence(text))),

@@ -37,7 +37,7 @@ export async function briefFor(
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],
-    await checksSection(context),
+    checksSection(context, testbed),
     ["checkpoint", checkpoint(state, task)],
     await excerpts(repository, tree, filesOf(task), [task]),
     ["changed_by_a_maintainer_so_keep_their_edits", filesOf(task).filter((path) => state.theirs.has(path))],

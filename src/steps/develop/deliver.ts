@@ -40,7 +40,7 @@ export interface Assignment {
   testbed: Testbed;
   lock: TestLock;
   /** What earlier attempts at the task got accepted, and any commit that added dependencies since. */
-  record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "reopened" | "rootCause">;
+  record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "generated" | "reopened" | "rootCause">;
   start: string;
 }
 
@@ -83,6 +83,7 @@ export async function deliver(
     ...trees,
     kind: owesRed(task) ? "change" : "refactor",
     scope: "affected",
+    generated: record.generated,
     limits: context.settings.proof,
   });
 
@@ -166,7 +167,7 @@ async function treesToProve(
   const withoutQa = removed(qaFiles.filter((path) => !inScope(task, path)));
   const original = await repository.files(record.from);
   const undone = files
-    .filter((path) => inScope(task, path))
+    .filter((path) => inScope(task, path) || record.generated?.includes(path))
     .map((path): [string, Edit] => [path, original.get(path) ?? null]);
   return { base: await repository.edit(head, [...withoutQa, ...undone]), head: await repository.edit(head, withoutQa) };
 }

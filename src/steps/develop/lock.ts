@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { Text } from "../../domain/outputs/plan.ts";
-import { describeRun, snapshotOf } from "../../expert/tools.ts";
+import { describeRun } from "../../expert/tools.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import { redRun } from "../../proof/red.ts";
 import { readSource } from "../../proof/source.ts";
-import type { Testbed, WorkingCopy } from "../../testing/testbed.ts";
+import type { Tidier } from "../../quality/tidy.ts";
+import type { Testbed } from "../../testing/testbed.ts";
 import { applied } from "../../workspace/git/changes.ts";
 import type { Edit, Repository } from "../../workspace/git/repository.ts";
 
@@ -14,9 +15,11 @@ const MAX_REOPENINGS = 2;
 interface Workplace {
   repository: Repository;
   testbed: Testbed;
-  workingCopy: WorkingCopy;
   /** The commit that the working copy was opened on. */
   start: string;
+  tidier: Tidier;
+  /** The working copy's files, formatted and generated. */
+  snapshot(): Promise<string>;
   /** Why a tree may not be committed, if there is a reason. */
   faultsOf(tree: string): Promise<string[]>;
 }
@@ -49,7 +52,11 @@ export class TestLock {
 
   /** The files whose tests differ from the locked ones. A command can edit what the file tools would refuse. */
   async tampered(tree: string): Promise<string[]> {
-    return this.red ? (await this.testEdits(this.red, tree)).map(([path]) => path) : [];
+    if (!this.red) return [];
+    const { tidier } = this.place;
+    const edited = (await this.testEdits(this.red, tree)).flatMap(([path]) => (tidier.generated.has(path) ? [] : path));
+    const same = await tidier.onlyReformatted(this.red, tree, edited);
+    return edited.filter((path) => !same.includes(path));
   }
 
   tools(): Tool[] {
@@ -72,8 +79,8 @@ export class TestLock {
 
   private async lock(): Promise<string> {
     if (this.locked) throw new ToolError("The tests are already locked.");
-    const { repository, testbed, workingCopy, start } = this.place;
-    const now = await snapshotOf(workingCopy);
+    const { repository, testbed, start } = this.place;
+    const now = await this.place.snapshot();
     // After a reopening the source is already written, so the mended tests face the source of the first red.
     const tree = this.red ? await repository.edit(this.red, await this.testEdits(this.red, now)) : now;
     const faults = await this.place.faultsOf(tree);

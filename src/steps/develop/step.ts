@@ -1,5 +1,5 @@
 import { labelOf, type Task } from "../../domain/outputs/plan.ts";
-import { addedSecrets } from "../../expert/checks.ts";
+import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { latest, tasksOf } from "../../expert/lookups.ts";
@@ -7,6 +7,7 @@ import { reject, type Step, type StepContext, type StepResult } from "../../expe
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
 import { accepted, dependenciesToAdd } from "../../pipeline/state.ts";
+import { Tidier } from "../../quality/tidy.ts";
 import { withStarter } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
 import { code, fence, inline, paragraph } from "../../text/escape.ts";
@@ -20,6 +21,7 @@ import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
 import { undoneEdits } from "./peoples-edits.ts";
+import { tidied } from "./tidying.ts";
 
 export const develop: Step = {
   async run(context) {
@@ -31,9 +33,14 @@ export const develop: Step = {
     const draft = await restoreDraft(context, task, start);
     const opening = draft && !draft.rejected ? draft.tree : start;
     const workingCopy = await testbed.openWorkingCopy(opening);
+    const checks = commandChecksFor(context, testbed);
+    const tidier = new Tidier(checks);
+    const isAllowed = (path: string): boolean => inScope(task, path) || isOwnEntry(context.state, task, path);
+    const snapshot = async (): Promise<string> =>
+      tidied({ repository, workingCopy, tidier, isAllowed, start }, await snapshotOf(workingCopy));
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
-      const paths = changes.map(({ path }) => path).filter((path) => !isOwnEntry(context.state, task, path));
+      const paths = changes.map(({ path }) => path).filter((path) => !isAllowed(path) && !tidier.generated.has(path));
       const reasons = scopeFaults(task, paths, await testbed.installChanges(start, tree));
       if (reasons.length > 0) return { summary: `The change leaves the files of ${task.id}`, reasons };
       return {
@@ -42,15 +49,15 @@ export const develop: Step = {
       };
     };
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
-    const lock = new TestLock({ repository, testbed, workingCopy, start, faultsOf });
+    const lock = new TestLock({ repository, testbed, tidier, snapshot, start, faultsOf });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
     context.saveWith(() => saveDraft(context, task, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
-      if (!inScope(task, path) && !isOwnEntry(context.state, task, path))
-        return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
+      if (!isAllowed(path)) return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
       return lock.guards(path) ? `${path} is locked. If a test is wrong, call reopen_tests.` : null;
     };
 
+    let delivered = start;
     const result = await consult(context, {
       prompt: promptOf(context, "developer"),
       brief: await briefFor(context, task, testbed, opening, draft?.account),
@@ -62,8 +69,9 @@ export const develop: Step = {
       ],
       result: DevelopResult,
       blockers: ["BLOCKER", "SCOPE_EXPANSION", "ARCH_CONFLICT"],
+      advise: () => quickFaults(context, checks, delivered),
       async judge(value) {
-        const tree = await snapshotOf(workingCopy);
+        const tree = await snapshot();
         const { summary, reasons } = await objectionTo(tree);
         if (reasons.length > 0) return reject(summary, reasons);
         const undone = await undoneEdits(context, start, tree);
@@ -71,7 +79,10 @@ export const develop: Step = {
         const announced = await withEntry(context, task, tree);
         if (announced.faults.length > 0)
           return reject("The changelog entry is not in the repository's form", announced.faults);
-        return deliver({ context, task, testbed, lock, record, start }, announced.tree, value);
+        delivered = await tidier.format(tree, announced.tree);
+        const generated = [...new Set([...(record.generated ?? []), ...tidier.generated])];
+        const noted = generated.length > 0 ? { ...record, generated } : record;
+        return deliver({ context, task, testbed, lock, record: noted, start }, delivered, value);
       },
     });
     const { ending } = result;

@@ -1,7 +1,7 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
-import { latest, planOf } from "../../expert/lookups.ts";
+import { generatedFiles, latest, planOf } from "../../expert/lookups.ts";
 import { confirming, type Says, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
@@ -29,6 +29,7 @@ export const finish: Step = {
       kind,
       scope: "all",
       knownFailing: state.scan?.baseline.failing,
+      generated: generatedFiles(state),
       limits: context.settings.proof,
     });
 

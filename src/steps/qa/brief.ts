@@ -43,7 +43,7 @@ export async function briefFor(
         alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
       },
     ],
-    await checksSection(context),
+    checksSection(context, testbed),
     ["old_tests_that_fail_here_on_purpose", plan.changedExpectations],
     [
       "start_of_an_existing_test_file",

@@ -1,12 +1,13 @@
 import type { CheckName } from "../../domain/flow.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
-import type { QualityResult } from "../../domain/outputs/quality.ts";
+import type { QualityResult, StepNotRun } from "../../domain/outputs/quality.ts";
+import { CHECK_KINDS } from "../../domain/outputs/recipe.ts";
 import { isWanted } from "../../expert/checks.ts";
 import { findingId } from "../../expert/judging/allowances.ts";
-import { planOf, productOf } from "../../expert/lookups.ts";
+import { generatedFiles, planOf, productOf } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { COMMAND_CHECKS, type CommandSetting, checkCommand } from "../../quality/commands.ts";
+import type { CommandChecks, CommandSetting } from "../../quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight, startsProcess } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
@@ -18,26 +19,36 @@ const SHOWN_FAULTS = 20;
 
 /** The quality checks of one attempt at gate 5. Each covers the whole change, and keeps its latest result. */
 export class QualityChecks {
+  /** The changed lines that the suite was seen not to run. */
+  readonly missed = new Map<string, number[]>();
   private readonly checked = new Map<CheckName, Checked>();
 
   constructor(
     private readonly context: StepContext,
     private readonly testbed: Testbed,
+    private readonly own: CommandChecks,
   ) {}
 
-  /** Every check of the pack, in its order. */
+  /** Every check of the pack, in its order. Formatting and generated files are listed only where the repository has them. */
   get results(): QualityResult[] {
     const { state, settings } = this.context;
-    return state.definition.checks.map((check) => {
-      const why = settings.quality.skip.includes(check)
-        ? "quality.skip switches it off."
-        : "Another fault comes first.";
-      const { faults, ...result } = this.checked.get(check) ?? notRun(check, why);
-      const isWaived = faults.length > 0 && faults.every((fault) => state.waivers.has(`${idOf(fault)}`));
-      if (isWaived) return { ...result, status: "waived" };
-      const places = this.faults(check).flatMap((fault) => fault.places ?? []);
-      return places.length > 0 ? { ...result, places: places.slice(0, SHOWN_FAULTS) } : result;
-    });
+    return state.definition.checks
+      .filter((check) => this.applies(check))
+      .map((check) => {
+        const why = settings.quality.skip.includes(check)
+          ? "quality.skip switches it off."
+          : "Another fault comes first.";
+        const { faults, ...result } = this.checked.get(check) ?? notRun(check, why);
+        const isWaived = faults.length > 0 && faults.every((fault) => state.waivers.has(`${idOf(fault)}`));
+        if (isWaived) return { ...result, status: "waived" };
+        const places = this.faults(check).flatMap((fault) => fault.places ?? []);
+        return places.length > 0 ? { ...result, places: places.slice(0, SHOWN_FAULTS) } : result;
+      });
+  }
+
+  get stepsNotRun(): StepNotRun[] | undefined {
+    const steps = this.own.stepsNotRun;
+    return steps.length > 0 ? steps : undefined;
   }
 
   /** What nobody has waived, each with the id by which they could. */
@@ -84,6 +95,10 @@ export class QualityChecks {
     const unseen = executed ? [...lines.keys()].filter((path) => !executed.get(path)?.size) : [];
     const isTest = (path: string): boolean => this.testbed.sideOf(path) === "tests";
     const hidden = await outOfSight(repository, tree, unseen, isTest);
+    for (const [path, numbers] of executed ? lines : []) {
+      const unrun = numbers.filter((line) => !executed?.get(path)?.has(line));
+      if (unrun.length > 0 && !hidden.includes(path)) this.missed.set(path, unrun);
+    }
     const without = (files: string[]): Checked => checkCoverage(lines, executed, settings.quality.coverage, files);
     const gaps = without(hidden).faults.flatMap(({ files = [] }) => files);
     const tests = changes.map(({ path }) => path).filter(isTest);
@@ -94,8 +109,8 @@ export class QualityChecks {
   }
 
   async commands(tree: string, suiteHolds: boolean): Promise<void> {
-    for (const check of COMMAND_CHECKS.filter((name) => this.wants(name)))
-      this.keep(await checkCommand(check, this.setting, tree, suiteHolds));
+    for (const check of CHECK_KINDS.filter((name) => this.applies(name) && isWanted(this.context, name)))
+      this.keep(await this.own.check(check, tree, suiteHolds));
   }
 
   async running(tree: string, checks: readonly RunningCheck[] = RUNNING_CHECKS): Promise<void> {
@@ -119,8 +134,11 @@ export class QualityChecks {
   }
 
   private get setting(): CommandSetting {
-    const { repository, state, settings } = this.context;
-    return { testbed: this.testbed, repository, base: state.base.sha, commands: settings.commands };
+    return this.own.setting;
+  }
+
+  private applies(check: CheckName): boolean {
+    return (check !== "format" && check !== "generate") || this.own.all.some(({ kind }) => kind === check);
   }
 
   /** What could not run on the developer's tree will not run once QA has added tests. */
@@ -143,5 +161,5 @@ function filesOwingNoTest(state: State): Set<string> {
   const filesOf = (owes: boolean): string[] =>
     accepted(state, "work").flatMap(({ task, files }) => (owing.has(task) === owes ? files : []));
   const tested = new Set(filesOf(true));
-  return new Set(filesOf(false).filter((path) => !tested.has(path)));
+  return new Set([...filesOf(false).filter((path) => !tested.has(path)), ...generatedFiles(state)]);
 }

@@ -1,9 +1,11 @@
+import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { defineTool } from "../../agent/tool.ts";
 import { FOLDERS, PLUGIN_PAGES } from "../../domain/folders.ts";
 import { Bug } from "../../domain/outputs/finding.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
 import { at, Text } from "../../domain/outputs/plan.ts";
+import { commandChecksFor } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
@@ -11,16 +13,18 @@ import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
-import { qualityTable } from "../../report/sections/quality.ts";
-import { code, inline } from "../../text/escape.ts";
+import { Tidier } from "../../quality/tidy.ts";
+import { qualityTable, stepsNotRunTable } from "../../report/sections/quality.ts";
+import { code, fence, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
 import { firstLine } from "../../text/wording.ts";
 import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
-import { testsMessage } from "../shared/commits.ts";
+import { commitMessage, testsMessage } from "../shared/commits.ts";
 import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
+import { join } from "./joining.ts";
 import { judgeVerification, withdrawnBugs } from "./judge.ts";
 import { QualityChecks } from "./quality.ts";
 import { disputeOf, SuiteRuns } from "./suite-runs.ts";
@@ -36,6 +40,7 @@ const Result = z.object({
 
 // The developer's report and the reviewer's both quote the developer's tests, and a plugin's gate may.
 const HIDDEN_FOLDERS = [FOLDERS["4-tdd"].folder, FOLDERS["6-review"].folder, PLUGIN_PAGES];
+const SHOWN_CHARS = 30_000;
 const MAX_TEST_BYTES = 1_000_000;
 
 type Verification = OutputOf<"verification">;
@@ -60,8 +65,10 @@ export const qa: Step = {
     const earlier = latest(context.unit, "verification");
     const unjudged = { ...NOTHING_YET, ...earlier };
 
-    const quality = new QualityChecks(context, testbed);
-    const runs = new SuiteRuns(context, testbed, quality);
+    const commands = commandChecksFor(context, testbed);
+    const tidier = new Tidier(commands);
+    const quality = new QualityChecks(context, testbed, commands);
+    const runs = new SuiteRuns(context, testbed, quality, tidier);
     const broken = await runs.withoutQa(view.bare);
     if (broken) {
       const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: firstLine(text) }));
@@ -77,13 +84,13 @@ export const qa: Step = {
     };
     const mayWrite = (path: string): boolean => refuse(path) === null;
     const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
-    const withFiles = (files: Verification["files"]): Promise<string> =>
+    const withFiles = (files: Verification["files"], onto = runs.bare): Promise<string> =>
       repository.edit(
-        view.bare,
+        onto,
         files.map(({ path, ...entry }): [string, Edit] => [path, entry]),
       );
     context.saveWith(async () => {
-      const tree = await withFiles(await ownFiles(context, view, await workingCopy.snapshot(), mayWrite));
+      const tree = await withFiles(await ownFiles(context, view, await workingCopy.snapshot(), mayWrite), view.bare);
       return saveChanges(context, await repository.changes(state.head, tree));
     });
     return consult(context, {
@@ -110,19 +117,22 @@ export const qa: Step = {
             refusals.map((why) => `${why} Undo that change.`),
           );
 
-        const files = await ownFiles(context, view, written, mayWrite);
-        const sizes = await repository.sizes(files);
-        if (files.reduce((sum, { sha }) => sum + (sizes.get(sha) ?? 0), 0) > MAX_TEST_BYTES) {
+        const raw = await ownFiles(context, view, written, mayWrite);
+        const sizes = await repository.sizes(raw);
+        if (raw.reduce((sum, { sha }) => sum + (sizes.get(sha) ?? 0), 0) > MAX_TEST_BYTES) {
           return reject("QA's tests are too large", [
             `Your files come to more than ${MAX_TEST_BYTES} bytes. Generate large inputs in the test.`,
           ]);
         }
-        const tree = await withFiles(files);
+        const tree = await tidier.format(runs.bare, await withFiles(raw));
+        const files = await asIn(context, tree, raw);
         const secrets = await quality.secrets(tree);
         if (secrets.length > 0) return reject("QA's tests hold what looks like a secret", secrets);
         const suiteRun = await runs.withQa(tree);
+        // An earlier submission may have left the results of another tree.
+        await quality.commands(runs.bare, true);
         const failedChecks = quality.faults().map(({ text }) => text);
-        const lines = await countLines(repository, tree, locationsIn(evidence));
+        const lines = await countLines(repository, runs.bare, locationsIn(evidence));
         const criteria = tasks.flatMap((task) => task.criteria);
         const present = planOf(state)
           .requirements.filter(({ status }) => status === "present")
@@ -131,32 +141,56 @@ export const qa: Step = {
         const mustCite = new Map(
           criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
         );
-        const message = testsMessage(state, tasks);
         const textOf = await readBlobs(repository, files);
         const shown = files.map((file) => ({ path: file.path, content: `${textOf(file)}` }));
         const checks = suiteRun.checks.map(({ name, command, passed }) => ({ name, command, passed }));
+        const ending = judgeVerification(
+          { criteria, evidence, bugs, violations, files: shown, lines, doubts, settled, mustCite },
+          suiteRun,
+          { results: quality.results, faults: failedChecks },
+        );
+        const { suite } = suiteRun;
+        const output: Verification = {
+          kind: "verification",
+          evidence,
+          bugs,
+          checks,
+          quality: quality.results,
+          stepsNotRun: quality.stepsNotRun,
+          exposed: earlier?.exposed,
+          flaky: runs.flaky,
+          passed: passedIds(suite).size,
+          files,
+          withdrawn: withdrawnBugs(earlier, bugs, suiteRun),
+        };
+        if (ending.kind !== "pass") return { output, ending };
+
+        const own = suite.tests.filter(
+          ({ file, status }) => status === "passed" && files.some(({ path }) => path === file),
+        );
+        const offer = { context, testbed, tree, suite, own, evidence, missed: quality.missed };
+        const faultsOf = (joined: string): Promise<string[]> => runs.checkJoined(joined);
+        const { tree: final, ids, joined, faults } = await join({ ...offer, bare: runs.bare, files, tidier, faultsOf });
+        if (faults.length > 0) return { ...reject("QA's tests cannot join the pull request", faults), output };
+        const inPull = (id: string): string | string[] =>
+          own.some((test) => test.id === id) ? (ids.get(id) ?? []) : id;
+        const before = context.unit.accepted?.kind === "verification" ? context.unit.accepted : undefined;
+        const generated = [...new Set([...(before?.generated ?? []), ...tidier.generated])];
+        const chore = tidier.generated.size > 0 ? "Update generated files" : "Remove tests that no longer add anything";
+        const message = joined.length > 0 ? testsMessage(state, tasks) : commitMessage(state, chore);
+        const isUnchanged = final === (await repository.treeOf(state.head));
         return {
-          head:
-            tree === (await repository.treeOf(state.head))
-              ? undefined
-              : await repository.commit(tree, state.head, message),
+          head: isUnchanged ? undefined : await repository.commit(final, state.head, message),
           output: {
-            kind: "verification",
-            evidence,
-            bugs,
-            checks,
+            ...output,
+            evidence: evidence.map((item) => ({ ...item, tests: item.tests.flatMap(inPull) })),
             quality: quality.results,
-            exposed: earlier?.exposed,
-            flaky: runs.flaky,
-            passed: passedIds(suiteRun.suite).size,
-            files,
-            withdrawn: withdrawnBugs(earlier, bugs, suiteRun),
+            generated: generated.length > 0 ? generated : undefined,
+            files: await asIn(context, final, files),
+            joined,
+            written: { files: await forTheBoard(context, files), evidence },
           },
-          ending: judgeVerification(
-            { criteria, evidence, bugs, violations, files: shown, lines, doubts, settled, mustCite },
-            suiteRun,
-            { results: quality.results, faults: failedChecks },
-          ),
+          ending,
         };
       },
     });
@@ -171,25 +205,54 @@ export const qa: Step = {
     const checkLine = ({ name, command, passed }: Verification["checks"][number]): string =>
       `${name}, ${code(command)}: ${passed ? "passed" : "failed"}`;
     return unitPages("Verification", state, unit, [
-      listed("Evidence", output?.evidence, evidenceLine),
+      listed("Evidence", output?.written?.evidence ?? output?.evidence, evidenceLine),
+      listed("Tests that joined the pull request", output?.joined, ({ test, why }) => `${code(test)}: ${inline(why)}`),
       listed("Bugs", output?.bugs, bugLine),
       listed("Commands", output?.checks, checkLine),
       listed("Flaky tests", output?.flaky, ({ message }) => inline(message)),
       output?.quality?.length && `## Quality checks\n\n${qualityTable(output.quality)}`,
+      stepsNotRunTable(output?.stepsNotRun ?? []),
+      ...(output?.written?.files ?? []).map(
+        ({ path, content, encoding }) =>
+          encoding === "utf8" && `## QA's ${code(path)}\n\n${fence(cutAtLine(content, SHOWN_CHARS))}`,
+      ),
     ]);
   },
 };
 
+async function forTheBoard(
+  { repository }: StepContext,
+  files: Verification["files"],
+): Promise<NonNullable<Verification["written"]>["files"]> {
+  return Promise.all(
+    files.map(async ({ path, mode, sha }) => {
+      const bytes = await repository.git.bytes(["cat-file", "blob", sha]);
+      const encoding = isUtf8(bytes) && !bytes.includes(0) ? ("utf8" as const) : ("base64" as const);
+      return { path, mode, content: bytes.toString(encoding), encoding };
+    }),
+  );
+}
+
 /** QA's own files as they stand in `written`. */
 async function ownFiles(
-  { repository }: StepContext,
+  context: StepContext,
   view: View,
   written: string,
   mayWrite: (path: string) => boolean,
 ): Promise<Verification["files"]> {
-  const changed = (await repository.changedPaths(view.tree, written)).filter(mayWrite);
-  const entries = await repository.files(written);
-  return [...new Set([...view.ownFiles, ...changed])].flatMap((path) => {
+  const changed = (await context.repository.changedPaths(view.tree, written)).filter(mayWrite);
+  const paths = [...new Set([...view.ownFiles, ...changed])].map((path) => ({ path }));
+  return asIn(context, written, paths);
+}
+
+/** Those of the files that a tree has, as it has them. */
+async function asIn(
+  { repository }: StepContext,
+  tree: string,
+  files: { path: string }[],
+): Promise<Verification["files"]> {
+  const entries = await repository.files(tree);
+  return files.flatMap(({ path }) => {
     const entry = entries.get(path);
     return entry ? { path, ...entry } : [];
   });

@@ -6,6 +6,7 @@ import { latest, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { type Judgement, type StepContext, type StepResult, sendBack } from "../../expert/step.ts";
 import { passedIds, runChecks } from "../../expert/testbed.ts";
 import type { Fault } from "../../quality/result.ts";
+import type { Tidier } from "../../quality/tidy.ts";
 import { type Settled, settle } from "../../testing/flaky.ts";
 import { failures } from "../../testing/report.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
@@ -17,7 +18,8 @@ import type { QualityChecks } from "./quality.ts";
 /** Everything that gate 5 runs. No tree is tried twice in a row. */
 export class SuiteRuns {
   private last?: { tree: string; suiteRun: SuiteRun };
-  private bare?: string;
+  /** The head without QA's files, and with generated files up to date. */
+  bare = "";
   private readonly tasks: Task[];
   private readonly notes = new Map<string | undefined, ProofFinding>();
 
@@ -25,6 +27,7 @@ export class SuiteRuns {
     private readonly context: StepContext,
     private readonly testbed: Testbed,
     private readonly quality: QualityChecks,
+    private readonly tidier: Tidier,
   ) {
     this.tasks = tasksOf(context);
     for (const note of latest(context.unit, "verification")?.flaky ?? []) this.notes.set(note.test, note);
@@ -36,16 +39,19 @@ export class SuiteRuns {
   }
 
   /** What code alone finds wrong costs no model call, and whatever fails later is then down to QA's tests. */
-  async withoutQa(tree: string): Promise<Judgement | undefined> {
+  async withoutQa(head: string): Promise<Judgement | undefined> {
     const { quality } = this;
+    if ((await quality.secrets(head)).length > 0) return this.rejection([]);
+    await quality.dependencies(head);
+    // A merge of tasks or of the base can leave stale what each side had generated.
+    const tree = await this.tidier.generate(head);
     this.bare = tree;
-    if ((await quality.secrets(tree)).length > 0) return this.rejection([]);
-    await quality.dependencies(tree);
     const suite = await quality.suiteWithCoverage(
       tree,
       (run) => this.holds(run),
       async (...runs) => (await this.settle(tree, runs)).run,
     );
+    await quality.commands(tree, this.holds(suite));
     const suiteRun = await this.complete(tree, suite);
     const faults = suiteFaults(suiteRun);
     if (this.holds(suite)) await quality.running(tree);
@@ -67,8 +73,13 @@ export class SuiteRuns {
     return suiteRun;
   }
 
+  /** What the repository's checks say of a tree with some of QA's tests. Those that stay on the board need not pass them. */
+  async checkJoined(tree: string): Promise<string[]> {
+    await this.quality.commands(tree, tree === this.bare || tree === this.last?.tree);
+    return this.quality.faults().map(({ text }) => text);
+  }
+
   private async complete(tree: string, suite: TestRun): Promise<SuiteRun> {
-    await this.quality.commands(tree, this.holds(suite));
     const criteria = this.tasks
       .flatMap((task) => task.criteria)
       .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));

@@ -40,6 +40,16 @@ export async function blindView(context: StepContext, testbed: Testbed, tasks: T
   const bare = await repository.edit(state.head, removed([...own.keys()]));
   const theirs = committed.map(({ path }) => path).filter((path) => !own.has(path));
   const taken = new Set([...(await repository.files(bare)).keys(), ...hidden, ...theirs]);
+  // Its files as it wrote them, most of which are only on the board. A draft is newer.
+  const written = unit.accepted?.kind === "verification" && !unit.draft ? unit.accepted.written?.files : undefined;
+  const free = written?.filter(({ path }) => !taken.has(path)) ?? [];
+  if (free.length > 0) {
+    const edits = free.map(({ path, mode, content, encoding }): [string, Edit] => [
+      path,
+      { mode, content: Buffer.from(content, encoding) },
+    ]);
+    for (const [path, entry] of await repository.files(await repository.edit(null, edits))) own.set(path, entry);
+  }
   const { changes } = await savedChanges(context);
   const overtaken = changes.map(({ path }) => path).filter((path) => taken.has(path));
   for (const { path, after } of changes.filter(({ path }) => !taken.has(path))) {

@@ -19,10 +19,7 @@ export function traceFiles(state: State, changed: string[]): Rescan["trace"] {
   for (const work of accepted(state, "work")) claim(work.files, [work.task]);
   for (const { accepted: output, tasks } of state.units.values()) {
     if (output?.kind === "verification")
-      claim(
-        output.files.map(({ path }) => path),
-        tasks,
-      );
+      claim([...output.files.map(({ path }) => path), ...(output.generated ?? [])], tasks);
   }
   claim([...state.theirs], [BY_A_PERSON]);
   return [...owners].map(([file, tasks]) => ({ file, tasks: [...tasks] }));

@@ -6,7 +6,7 @@ import type { Scan } from "../../domain/outputs/outputs.ts";
 import type { ProvenRecipe } from "../../domain/outputs/recipe.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
-import { configuredChecks, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
@@ -102,7 +102,10 @@ interface Base extends Pick<StepContext, "settings" | "hostEnv"> {
 }
 
 async function assertChecksPass(testbed: Testbed, context: Base, then: string): Promise<void> {
-  const checks = await runChecks(testbed, context.state.base.sha, configuredChecks(context.settings));
+  const configured = testbed.recipe.checks.flatMap(({ kind, text, source }) =>
+    source.kind === "settings" ? { name: kind, command: text } : [],
+  );
+  const checks = await runChecks(testbed, context.state.base.sha, configured);
   const broken = checks.find((check) => !check.passed);
   if (broken) {
     const message = `The ${broken.name} command \`${broken.command}\` fails before any change.`;

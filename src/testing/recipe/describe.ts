@@ -1,14 +1,6 @@
+import { WHY_NOT_RUN } from "../../domain/outputs/quality.ts";
 import type { Recipe, RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
 import { inFolder } from "../script.ts";
-
-const LEFT_OUT: Record<Recipe["leftOut"][number]["reason"], string> = {
-  publishes: "it publishes or deploys",
-  secret: "it needs a secret",
-  action: "it is an action",
-  expression: "its expression has no value here",
-  machine: "it changes the machine",
-  fails: "it gives no run that can be trusted",
-};
 
 export function describeSource({ kind, file, place }: Source): string {
   if (kind === "analyst") return "the codebase analyst";
@@ -45,6 +37,6 @@ export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = []): 
     ...lines(recipe.prepare, "prepare", command),
     ...lines(recipe.test, "test", command),
     ...recipe.checks.flatMap((check) => lines([check], check.kind, command)),
-    ...lines(recipe.leftOut, "left out", (one) => `${command(one)}: ${LEFT_OUT[one.reason]}`),
+    ...lines(recipe.leftOut, "left out", (one) => `${command(one)}: ${WHY_NOT_RUN[one.reason]}`),
   ];
 }

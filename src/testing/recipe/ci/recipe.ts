@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { CHECK_KINDS, type Recipe, type RecipeCommand } from "../../../domain/outputs/recipe.ts";
 import { findProjects } from "../../ecosystems/index.ts";
 import type { View } from "../../view.ts";
+import { comparesFiles } from "../follow.ts";
 import { type Chosen, chooseTests, isSpecialJob } from "./choose.ts";
 import { mayBeShellScript } from "./files.ts";
 import { jobsByEvent } from "./jobs.ts";
@@ -41,10 +42,23 @@ function sharedVariables(tests: Chosen[]): Recipe["variables"] {
   );
 }
 
+/** A job's entries. What it runs just before it asks git for changes is a generator, whatever its name. */
+function withGenerators({ entries }: Reading): Entry[] {
+  const isGit = ({ leaves }: Entry): boolean =>
+    leaves.every(({ purpose, words }) => purpose === "none" || words[0] === "git");
+  return entries.flatMap((entry, index): Entry[] => {
+    if (isGit(entry) || !/^(prepare|build)$/.test(entry.purpose)) return [entry];
+    const later = entries.slice(index + 1);
+    const end = later.findIndex((next) => !isGit(next) && (next.source !== entry.source || next.purpose === "test"));
+    const isCompared = later.slice(0, end < 0 ? undefined : end).some(({ text }) => comparesFiles(text));
+    return [isCompared ? { ...entry, purpose: "generate" } : entry];
+  });
+}
+
 /** A command that mends what it finds is no check. Jobs and cells repeat one with other flags, and build in many ways. */
 function checksOf(readings: Reading[], { paths }: Tree): Chosen[] {
   const all = distinct(readings, ({ instance: { source } }) => `${source.file} ${source.place}`)
-    .flatMap((reading) => reading.entries.map((entry) => ({ reading, entry })))
+    .flatMap((reading) => withGenerators(reading).map((entry) => ({ reading, entry })))
     .filter(
       ({ entry }) => CHECK_KINDS.some((kind) => kind === entry.purpose) && !/\bfix\b(?!.*--dry-run)/.test(entry.text),
     );
@@ -79,10 +93,13 @@ function removesSource({ leaves }: Entry, { paths }: Tree): boolean {
 function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree: Tree): Recipe {
   const lastTests = new Map(tests.map(({ reading, entry }) => [reading, entry]));
   const jobs = [...lastTests.keys(), ...copilot];
-  const checks = checksOf(
-    [...lastTests.keys(), ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one))],
-    tree,
-  );
+  const checking = [...lastTests.keys(), ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one))];
+  // A job that builds the docs is not run, but what it keeps up to date in git is.
+  const comparing = readings
+    .filter((one) => !checking.includes(one) && !one.instance.isOptional && !one.isDownstream)
+    .filter(({ entries }) => entries.some(({ text }) => comparesFiles(text)))
+    .map((one) => ({ ...one, entries: withGenerators(one).filter(({ purpose }) => purpose === "generate") }));
+  const checks = checksOf([...checking, ...comparing], tree);
   const variables = sharedVariables(tests);
   const shared = Object.fromEntries(variables.map(({ name, value }) => [name, value]));
   const command = (entry: Entry): RecipeCommand => ({ ...standalone(entry, shared, tree.paths), source: entry.source });
@@ -95,7 +112,7 @@ function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree
   );
   // Of two set-ups of one tool in a job, the later is on PATH.
   const toolchains = [...jobs, ...checks.map(({ reading }) => reading)].flatMap((one) => one.toolchains.toReversed());
-  const leftOut = (tests.length > 0 ? jobs : [...readings, ...copilot]).flatMap((one) => one.leftOut);
+  const leftOut = (tests.length > 0 ? [...jobs, ...checking] : [...readings, ...copilot]).flatMap((one) => one.leftOut);
   return {
     toolchains: byName(toolchains).sort((a, b) => a.name.localeCompare(b.name)),
     packages: byName(jobs.flatMap(({ packages }) => packages)),

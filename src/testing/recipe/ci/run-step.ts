@@ -1,6 +1,6 @@
 import { ECOSYSTEMS } from "../../ecosystems/index.ts";
 import { asWord, commandsIn, folderAfter, isAssignment, type Step, splitScript, unquote } from "../../script.ts";
-import { follow } from "../follow.ts";
+import { comparesFiles, follow } from "../follow.ts";
 import type { Purpose } from "./programs.ts";
 import { type Leaf, leavesOf, purposeOf, type Tree } from "./purpose.ts";
 import { forAllTests, type Placed, WORKSPACE } from "./shell.ts";
@@ -72,7 +72,7 @@ function sort(written: Step, setting: Setting): Sorted[] {
       return followed.calls.flatMap(({ texts }) => texts.flatMap((one) => readScript(one, inner).commands));
     }
     const purpose = /[^&]&$/.test(step.text) ? "machine" : purposeOf(leaves);
-    if (purpose === "none" || purpose === "report") return [];
+    if ((purpose === "none" && !comparesFiles(step.text)) || purpose === "report") return [];
     if (purpose !== "test") return [{ text: step.text, dir, env, preamble, purpose, leaves }];
     // A target's installs are left out when it is followed to its runner.
     const installs = leaves.flatMap((leaf) =>

@@ -1,0 +1,144 @@
+import { dump } from "js-yaml";
+import { expect, onTestFinished, test } from "vitest";
+import * as feature from "../../examples/feature/scenario.js";
+import { declaredIn } from "../../src/proof/expectations/declared.ts";
+import { stepsNotRunOf } from "../../src/report/sections/quality.ts";
+import { merged, withOnly } from "../../src/steps/qa/placing.ts";
+import { parse } from "../../src/syntax/parse.ts";
+import { readRecipe } from "../../src/testing/recipe/read.ts";
+import { MODULES, manifest } from "../proof/support.js";
+import { OUTPUTS } from "../support/histories.js";
+import { plannedRun } from "../support/local-run.js";
+import { git } from "../support/repos.js";
+import { CI, job, viewOf, workflow } from "../testing/ci/support.js";
+
+const {
+  addTests,
+  edit,
+  lock,
+  QA_TESTS,
+  qaTests,
+  SOURCE,
+  source,
+  submit,
+  TESTS,
+  testCase,
+  turn,
+  usual,
+  verification,
+  work,
+  write,
+} = feature;
+const WORK = "dg/work/local-1";
+
+test.for([
+  [
+    "a.test.js",
+    'import { a } from "a";\nimport { z } from "z";\n\ndescribe("x", () => {\n  // Why\n  it("drop", () => a());\n  it("keep", () => z(a()));\n});\n\ndescribe("y", () => {\n  it("drop", () => a());\n});\n',
+    'import { a, b } from "a";\r\n\r\nit("old", () => b());\r\n',
+    'import { a, b } from "a";\r\nimport { z } from "z";\r\n\r\nit("old", () => b());\r\n\r\ndescribe("x", () => {\r\n  it("keep", () => z(a()));\r\n});\r\n',
+  ],
+  [
+    "test_a.py",
+    "from a import a\n\n\n@mark\ndef test_drop():\n    assert a()\n\n\ndef test_keep():\n    assert a()\n",
+    'from a import a, b\n\n\ndef test_old():\n    assert b()\n\n\nif __name__ == "__main__":\n    main()\n',
+    'from a import a, b\n\n\ndef test_old():\n    assert b()\n\n\ndef test_keep():\n    assert a()\n\n\nif __name__ == "__main__":\n    main()\n',
+  ],
+  ["a.test.js", 'beforeEach(() => reset());\nit("keep", () => a());\n', 'it("old", () => b());\n', undefined],
+])("a test of %s moves in with its imports, unless it needs more: case %#", async ([path, guest, home, expected]) => {
+  const file = await parse(path, guest);
+  const kept = declaredIn(file).filter(({ names }) => names.at(-1).endsWith("keep"));
+  const pruned = withOnly(
+    file,
+    kept.map(({ node }) => node),
+  );
+  expect(merged(await parse(path, pruned), await parse(path, home))).toBe(expected);
+});
+
+test("in a strict repository the head is formatted and generated, and QA's tests join only where they add something", async () => {
+  const biome = `${MODULES}/.bin/biome`;
+  const files = {
+    "package.json": manifest("node --test", {
+      scripts: { style: `${biome} format src test`, lint: "! grep -rn TODO src" },
+    }),
+    "biome.json": JSON.stringify({ formatter: { indentStyle: "space", lineWidth: 120 } }),
+    "tools/lines.sh": `sed -n /seen/= ${SOURCE} > seen.txt\n`,
+    "seen.txt": "",
+    [CI]: dump(
+      workflow({
+        test: job(["npm test"]),
+        checks: job([
+          "npm run style",
+          "npm run lint",
+          "sh tools/lines.sh",
+          "git diff --exit-code",
+          "mypy-absent-lint",
+          { uses: "some/scanner@v1" },
+        ]),
+      }),
+    ),
+  };
+  const untested = source.replace(
+    "  const seen",
+    '  if (text.length > 40) {\n    throw new RangeError("Too long");\n  }\n  const seen',
+  );
+  const long = testCase("refuses a long text", `assert.throws(()=>parseDuration('1'.repeat(50)+'s'), /Too long/)`);
+  const { baseline } = OUTPUTS.scan;
+  baseline.proven = { recipe: await readRecipe(viewOf({ ...files, [TESTS]: "" }), {}), key: "", failing: 0 };
+  onTestFinished(() => delete baseline.proven);
+  const local = await plannedRun({
+    files,
+    script: [
+      [
+        "develop",
+        [
+          turn(
+            addTests,
+            edit(TESTS, '("1h30m"), 5', "('1h30m'),5"),
+            lock,
+            write(SOURCE, `// TODO\n${untested.replaceAll(";\n", "\n")}`),
+          ),
+          submit(work),
+          turn(edit(SOURCE, "// TODO\n", "")),
+          submit(work),
+        ],
+      ],
+      ["qa", [turn(write(QA_TESTS, `${qaTests}\n${long}\n`)), submit(verification)]],
+      ...usual("review", "rescan"),
+    ],
+  });
+  while (local.due()) await local.next();
+  const { state } = local.run;
+  expect([state.wait, local.model.unused()]).toEqual([undefined, []]);
+  expect(state.ready).toBeDefined();
+  expect(local.briefs("develop")[0]).toMatch(/npm run lint.*sh tools\/lines.sh/s);
+  expect(local.told("develop").join()).toMatch(/The command for lint fails.*TODO/s);
+
+  expect(git(local.dir, "diff", "--name-only", "main", WORK).split("\n")).toEqual(["seen.txt", SOURCE, TESTS]);
+  expect(`${git(local.dir, "show", `${WORK}:${SOURCE}`)}\n`).toBe(untested);
+  expect(git(local.dir, "show", `${WORK}:seen.txt`)).toBe("8\n11\n12");
+  const tests = git(local.dir, "show", `${WORK}:${TESTS}`);
+  expect(tests).toContain('("1h30m"), 5_400_000');
+  expect(tests).toContain('assert.throws(() => parseDuration("1".repeat(50) + "s"), /Too long/);');
+  expect(tests).not.toContain("not adjacent");
+  expect(git(local.dir, "grep", "-l", "not adjacent", "dg/board/local-1")).toContain("test-report");
+
+  const outputs = [...state.units.values()].map(({ accepted }) => accepted);
+  const cited = outputs
+    .find((one) => one?.kind === "coverage")
+    .rows.flatMap(({ criteria }) => criteria.flatMap((one) => one.tests));
+  expect(cited.map(({ id }) => id)).toEqual(work.evidence.flatMap((one) => one.tests));
+  expect(stepsNotRunOf(state)).toMatchObject([{ reason: "missing" }, { text: "some/scanner@v1", reason: "action" }]);
+});
+
+test("QA's test joins, under its new name, for a criterion whose own tests never failed", async () => {
+  const weak = { ...work, evidence: [work.evidence[0], { criterion: "AC-2", tests: [`${TESTS} > reads one unit`] }] };
+  const local = await plannedRun({
+    script: [["develop", [turn(addTests, lock, write(SOURCE, source)), submit(weak)]], ...usual("qa")],
+  });
+  await local.next();
+  const { accepted } = await local.next();
+  const moved = `${TESTS} > finds a repeat that is not adjacent`;
+  expect(accepted.joined).toContainEqual({ test: moved, why: "It shows AC-2." });
+  expect(accepted).toMatchObject({ files: [], evidence: [{ tests: [] }, { tests: [moved] }] });
+});
