@@ -13,14 +13,7 @@ export interface Filing {
   by: string;
 }
 
-type PullSettings = ConventionSettings & {
-  pullRequestTemplate?: string;
-  labels?: string[];
-  milestone?: boolean;
-  requestReview?: boolean;
-};
-
-export async function pullCustoms(host: Host, settings: PullSettings, filing?: Filing): Promise<PullCustoms> {
+export async function pullCustoms(host: Host, settings: ConventionSettings, filing?: Filing): Promise<PullCustoms> {
   return {
     ...(await readTemplates(host, settings.pullRequestTemplate)),
     labels: labelsToCopy(filing?.labels ?? [], settings.labels),

@@ -25,5 +25,14 @@ export const ConventionSettings = z.strictObject({
     .min(1)
     .optional()
     .describe('The command that brings generated files up to date before each commit, or "none".'),
+  pullRequestTemplate: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('The pull request template, or a folder of them, or "none".'),
+  labels: z.array(z.string()).optional().describe("The only labels that a pull request takes from its issue."),
+  milestone: z.boolean().optional().describe("Whether a pull request takes its issue's milestone."),
+  requestReview: z.boolean().optional().describe("Whether the person who started a run is asked for a review."),
 });
 export type ConventionSettings = z.infer<typeof ConventionSettings>;

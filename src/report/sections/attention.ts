@@ -111,7 +111,3 @@ function flakyTests(state: State, last: Proof): ProofFinding[] {
   ];
   return [...new Map(notes.filter(({ code }) => code === "flaky").map((note) => [note.test, note])).values()];
 }
-
-export function attentionLines(state: State, coverage: OutputOf<"coverage">, voice: Voice): string[] {
-  return Object.values(attentionOf(state, coverage, voice)).flat();
-}

@@ -4,7 +4,7 @@ import { accepted, type State } from "../../pipeline/state.ts";
 import { chunks, code, details, fence, fit, inline, markdown, plain, table } from "../../text/escape.ts";
 import { bullets, count } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
-import { attentionLines } from "./attention.ts";
+import { attentionOf, NOTES, TO_JUDGE } from "./attention.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { pluginReports } from "./plugins.ts";
 import { qualityOf, qualityTable, stepsNotRunOf, stepsNotRunTable } from "./quality.ts";
@@ -63,11 +63,15 @@ export function coverageSections(
     ...output.rows.filter(({ status }) => status === "missing"),
     ...output.rows.filter(({ status }) => status === "attested"),
   ];
-  const notes = chunks(attentionLines(state, output, markdown())).map(bullets);
+  const { toJudge, notes } = attentionOf(state, output, markdown());
   const range = (rows: CoverageRow[]): string =>
     inline([...new Set([rows[0]?.requirement, rows.at(-1)?.requirement])].join(" to "), 200);
   return {
-    attention: [...headed("Not proven", tables(others)), ...headed("Worth a look", notes)],
+    attention: [
+      ...headed("Not proven", tables(others)),
+      ...headed(TO_JUDGE, chunks(toJudge).map(bullets)),
+      ...chunks(notes).map((part) => details(`${NOTES} (${part.length})`, bullets(part))),
+    ],
     proven: [
       ...headed(
         "Proven",
