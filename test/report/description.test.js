@@ -128,7 +128,9 @@ describe("Worth a look", () => {
       finding("Ugly.", "Medium", { category: "readability" }),
       finding("Wrong at 0.", "Medium"),
     ];
-    const state = finished({ review, findings: [survivor(1), survivor(2)] });
+    const state = finished({ review, findings: [survivor(1), survivor(2), survivor(3)] });
+    const caught = [{ file: "a.js", line: 3 }];
+    state.units.set("qa again", { tasks: [], accepted: { kind: "verification", caught, withdrawn: [] } });
     unitOf(state, "scan").remarks = { concerns: ["Small repository."], assumptions: ["Hours are whole."] };
     unitOf(state, "develop").remarks = { concerns: ["It is slow."], assumptions: ["hours are whole"] };
     unitOf(state, "develop").accepted = { ...WORK, proof: { ...PROOF, findings: [survivor(99)] } };

@@ -133,6 +133,8 @@ const Verification = z.object({
   files: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
   /** The tests that joined the pull request, and what each adds. `evidence` cites no other test of QA's. */
   joined: z.array(z.object({ test: z.string(), why: z.string() })).optional(),
+  /** Gate 4's surviving mutants that a test of the pull request notices, although it may never have gone red. */
+  caught: z.array(ProofFinding.pick({ file: true, line: true, after: true })).optional(),
   /** All that QA wrote and cited when it passed. */
   written: z
     .object({

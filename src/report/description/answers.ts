@@ -5,7 +5,7 @@ import { bullets, count, firstOf, sentences, some } from "../../text/wording.ts"
 import { purposeOfRun } from "../commits/pull-request.ts";
 import type { Purpose } from "../commits/subject.ts";
 import { COARSE } from "../sections/proof.ts";
-import { qualityOf } from "../sections/quality.ts";
+import { qualityOf, stepsNotRunOf } from "../sections/quality.ts";
 import type { ChangeKind, Seen } from "./boxes.ts";
 import type { Answers } from "./form.ts";
 import type { Reference } from "./reference.ts";
@@ -63,7 +63,9 @@ export function seenIn(state: State, { proof }: Coverage): Seen {
     proof.verdict !== "failed" &&
     proof.alreadyFailing.length === 0 &&
     !state.scan?.baseline.failing.length;
-  const checks = qualityOf(state).flatMap(({ check, status }) => (status === "passed" ? check : []));
+  // A check counts as passed even if one of its commands could say nothing.
+  const isWhole = !stepsNotRunOf(state).some(({ reason }) => reason === "base" || reason === "missing");
+  const checks = qualityOf(state).flatMap(({ check, status }) => (isWhole && status === "passed" ? check : []));
   return {
     kind: kindOf(state),
     compatible:

@@ -40,7 +40,11 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
   const waivers = [...state.waivers.values()];
   const open = leftOpen(state, voice);
   // Only gate 8's proof is of the final code and the final tests.
-  const found = proof.findings.filter(({ message }) => !waivers.some(({ finding }) => finding.includes(message)));
+  const caught = accepted(state, "verification").flatMap(({ caught = [] }) => caught);
+  const isSettled = ({ file, line, after, message }: ProofFinding): boolean =>
+    waivers.some(({ finding }) => finding.includes(message)) ||
+    caught.some((mutant) => mutant.file === file && mutant.line === line && mutant.after === after);
+  const found = proof.findings.filter((finding) => !isSettled(finding));
   const survivors = found.filter(({ code }) => code === "mutant-survived");
   const [survivor] = survivors;
   const amended = state.consent && state.proposal && state.proposal.number > state.consent.number;

@@ -8,7 +8,7 @@ import { parse } from "../../syntax/parse.ts";
 import { failures } from "../../testing/report.ts";
 import type { Edits } from "../../workspace/git/changes.ts";
 import { kinship, merged, withOnlyTests } from "./placing.ts";
-import { type Offer, worthOf } from "./worth.ts";
+import { type Caught, type Offer, worthOf } from "./worth.ts";
 
 type Verification = OutputOf<"verification">;
 
@@ -27,6 +27,7 @@ export interface Joined {
   /** By the id that QA gave it, the id of each test that the tree holds. */
   ids: Map<string, string>;
   joined: NonNullable<Verification["joined"]>;
+  caught?: Caught;
   faults: string[];
 }
 
@@ -42,9 +43,9 @@ export async function join(joining: Joining): Promise<Joined> {
   // All that QA has written is in the pull request already.
   if (joining.tree !== bare && joining.tree === (await context.repository.treeOf(context.state.head)))
     return { tree: joining.tree, ids: new Map(own.map(({ id }) => [id, id])), joined: [], faults: [] };
-  const worth = await worthOf(joining);
+  const { worth, caught } = await worthOf(joining);
   const nothing: Joined = { tree: bare, ids: new Map(), joined: [], faults: [] };
-  if (worth.size === 0) return nothing;
+  if (worth.size === 0) return { ...nothing, caught };
   const wanted = own.filter(({ id }) => worth.has(id));
   const tried = new Set<string>();
   let faults: string[] = [];
@@ -77,6 +78,7 @@ export async function join(joining: Joining): Promise<Joined> {
       return {
         tree,
         ids,
+        caught,
         faults,
         joined: wanted.map(({ id }) => ({ test: `${ids.get(id)}`, why: `${worth.get(id)}` })),
       };

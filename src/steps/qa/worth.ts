@@ -1,4 +1,4 @@
-import type { Evidence } from "../../domain/outputs/outputs.ts";
+import type { Evidence, OutputOf } from "../../domain/outputs/outputs.ts";
 import { owesRed } from "../../domain/outputs/plan.ts";
 import { testsFor } from "../../expert/judging/evidence.ts";
 import { planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
@@ -31,11 +31,14 @@ export interface Offer {
 /** By test id, what it shows that the developer's tests miss. */
 export type Worth = Map<string, string>;
 
+export type Caught = NonNullable<OutputOf<"verification">["caught"]>;
+
 /** Nothing is run unless the developer's tests are known to miss something. */
-export async function worthOf(offer: Offer): Promise<Worth> {
+export async function worthOf(offer: Offer): Promise<{ worth: Worth; caught: Caught }> {
   const worth: Worth = new Map();
-  if (offer.own.length > 0) for (const add of [addCriteria, addMutants, addLines]) await add(offer, worth);
-  return worth;
+  const caught: Caught = [];
+  if (offer.own.length > 0) for (const add of [addCriteria, addMutants, addLines]) await add(offer, worth, caught);
+  return { worth, caught };
 }
 
 /** Gate 8 counts only the pull request's tests, so whatever it would need of QA's must join. */
@@ -75,7 +78,7 @@ async function addCriteria({ context, testbed, tree, suite, own, evidence }: Off
   }
 }
 
-async function addMutants({ context, testbed, tree, suite, own }: Offer, worth: Worth): Promise<void> {
+async function addMutants({ context, testbed, tree, suite, own }: Offer, worth: Worth, caught: Caught): Promise<void> {
   const { repository, state } = context;
   const works = worksOf(state, tasksOf(context));
   const survivors = works.flatMap(({ proof }) => proof.findings.filter(({ code }) => code === "mutant-survived"));
@@ -103,6 +106,7 @@ async function addMutants({ context, testbed, tree, suite, own }: Offer, worth: 
     const killers = failed.filter(({ id, crashed }) => !crashed && own.some((test) => test.id === id));
     const isNoticed = failed.some(({ id }) => worth.has(id) || rivals.some((test) => test.id === id));
     if (killers[0] && !isNoticed) worth.set(killers[0].id, `It notices when ${mutant.path}:${mutant.line} is broken.`);
+    if (killers[0] || isNoticed) caught.push({ file: mutant.path, line: mutant.line, after: mutant.after });
   }
 }
 
