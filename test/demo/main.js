@@ -5,6 +5,7 @@ import { Argument, program } from "commander";
 import { buildAndInstall } from "../support/install.js";
 import { has } from "../support/needs.js";
 import { removeTempDirs, tempDir } from "../support/repos.js";
+import { repoOf } from "./repo.js";
 import { EXAMPLES, setStage, summarise } from "./stage.js";
 
 program
@@ -41,7 +42,7 @@ await buildAndInstall(built);
 const stage = await setStage({
   dir,
   built,
-  repo: scenario.empty ? tempDir() : join(EXAMPLES, "feature/repo"),
+  repo: repoOf(scenario),
   files: scenario.files,
   issue: scenario.issue,
   script: scenario.script,
@@ -99,6 +100,8 @@ function showEnd({ github }, { outcome, statuses, jobs, githubRequests }) {
   for (const path of scenario.boardPages ?? [])
     showPost(`On the board: ${path}`, github.git("show", `dg/board/1-1:.dev-genius/${path}`));
   for (const pull of github.pulls) showPost(`Pull request #${pull.number}: ${pull.title}`, pull.body);
+  if (scenario.history && github.pulls.length > 0)
+    showPost("Its commits", github.git("log", "--stat", "--format=%B", "main..dg/work/1-1"));
   for (const { context, state } of statuses) show(`${state === "success" ? "✓" : "✗"} ${context}: ${state}`);
   show(`\nOutcome: ${outcome}, in ${jobs.length} jobs and ${githubRequests} REST requests.`);
   if (out) show(`The repository is at ${join(dir, "repo.git")}.`);
