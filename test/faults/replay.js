@@ -1,4 +1,5 @@
 import { onTestFinished, vi } from "vitest";
+import { redCommitsOf } from "../../src/blackboard/work.ts";
 import { STEPS } from "../../src/steps/index.ts";
 import { shareProofs } from "../support/proofs.js";
 
@@ -35,11 +36,15 @@ export function replaySteps({ except = [], phase = () => "" } = {}) {
 async function record({ head, ...result }, { repository, state, budget }) {
   const changes = head ? await repository.changes(state.head, head) : [];
   const edits = await Promise.all(changes.map(async ({ path }) => [path, await repository.bytes(head, path)]));
-  return { result: structuredClone(result), edits, dollars: budget.spent };
+  // The board keeps the red commits, which have a history of their own.
+  const reds = redCommitsOf(result.output).filter((sha) => repository.known.has(sha));
+  const pack = reds.length > 0 && (await repository.pack(reds));
+  return { result: structuredClone(result), edits, pack, dollars: budget.spent };
 }
 
-async function play({ result, edits, dollars }, { repository, state, unit, budget }) {
+async function play({ result, edits, pack, dollars }, { repository, state, unit, budget }) {
   budget.spent = dollars;
+  if (pack) await repository.git(["unpack-objects", "-q"], { input: pack });
   if (edits.length === 0) return structuredClone(result);
   const head = await repository.commit(
     await repository.edit(state.head, edits),
