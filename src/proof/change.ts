@@ -4,7 +4,6 @@ import { languageOf } from "../syntax/languages/index.ts";
 import type { SourceFile } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
 import { is } from "../syntax/shapes.ts";
-import { NO_TESTS } from "../testing/report.ts";
 import { hasTestName } from "../testing/sides.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { readBlobs, readFiles } from "../workspace/git/blobs.ts";
@@ -137,7 +136,7 @@ export async function runFiles(
 }
 
 /** It cannot be believed, which is worse than having no test. */
-export const isBroken = ({ trouble }: TestRun): boolean => Boolean(trouble) && trouble !== NO_TESTS;
+export const isBroken = ({ trouble, cause }: TestRun): boolean => Boolean(trouble) && cause !== "no-tests";
 
 export function idsWith(run: TestRun, status: "passed" | "failed"): Set<string> {
   return new Set(run.tests.filter((test) => test.status === status).map(({ id }) => id));

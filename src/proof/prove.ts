@@ -54,9 +54,9 @@ async function baseAndGreen(
   }
   const green = await testbed.runTests(o.head, after);
   // A failed step is blamed on the change only if it passed on the base, so the base must run then.
-  if (before.length > 0 || green.failedSteps.length === 0)
-    return { green, base: await runFiles(testbed, o.base, before) };
-  return { green, base: { ...NOT_RUN, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
+  const base = await runFiles(testbed, o.base, before);
+  if (green.failedSteps.every((step) => base.failedSteps.includes(step))) return { green, base };
+  return { green, base: { ...base, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
 }
 
 /** The files of a run that the change may have touched. A file with no result of its own may be behind any broad one. */

@@ -11,7 +11,7 @@ export async function redRun(
 ): Promise<{ run: TestRun; failing: TestResult[] }> {
   const change = await readTestChange(testbed, repository, o);
   const [files, shared] = [filesOn(change, "after"), change.shared];
-  if (!shared && files.length === 0) return { run: { ...NOT_RUN, trouble: NO_TESTS }, failing: [] };
+  if (!shared && files.length === 0) return { run: { ...NOT_RUN, ...NO_TESTS }, failing: [] };
   const run = await testbed.runTests(o.head, shared ? undefined : files);
   const failed = run.tests.filter((test) => test.status === "failed" && !test.snapshot);
   const existing = await repository.files(o.base);

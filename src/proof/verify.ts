@@ -69,8 +69,8 @@ function expectingNone(testbed: Testbed): Testbed {
   const runTests: Testbed["runTests"] = async (...which) => {
     const run = await testbed.runTests(...which);
     // An exit code alone shows no test.
-    const isReal = run.cause || (run.tests.length > 0 && !run.evidence);
-    return isReal ? run : { ...NOT_RUN, trouble: NO_TESTS };
+    const isReal = (run.cause && isBroken(run)) || (run.tests.length > 0 && !run.evidence);
+    return isReal ? run : { ...NOT_RUN, ...NO_TESTS };
   };
   return Object.assign(Object.create(testbed), { runTests });
 }

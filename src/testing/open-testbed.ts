@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { unlessProblem } from "../domain/errors/problem.ts";
 import type { Dependency } from "../domain/outputs/plan.ts";
 import type { Recipe } from "../domain/outputs/recipe.ts";
+import { oneAtATime } from "../domain/promises.ts";
 import type { Settings } from "../settings/schema.ts";
 import { digest } from "../syntax/canonical.ts";
 import { applied } from "../workspace/git/changes.ts";
@@ -12,6 +13,7 @@ import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
 import { knownFile, REGISTRIES, viewOf } from "./ecosystems/index.ts";
+import { withGlobals } from "./install/globals.ts";
 import {
   addPackages,
   askRegistry,
@@ -79,6 +81,7 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
   const { recipe, projects } = detected;
   const variables = recipe.variables.filter(({ name }) => !options.ownVariables?.includes(name));
   const environment = [
+    ...withGlobals(recipe.setup),
     WITH_BINARIES,
     ...variables.map(({ name, value }) => `export ${quote(`${name}=${value}`)}`),
     ...projects.flatMap((project) => project.environment ?? []),
@@ -91,7 +94,8 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
 
 class JobTestbed implements Testbed {
   private clean?: Promise<CleanCheckout>;
-  private queue: Promise<unknown> = Promise.resolve();
+  /** There is one checkout, so callers take turns. */
+  private readonly inTurn = oneAtATime();
   private readonly runs = new Map<string, Promise<TestRun>>();
   private readonly sightings: Sightings = new Map();
   private suiteSeconds?: number;
@@ -259,13 +263,6 @@ class JobTestbed implements Testbed {
       });
     installs?.set(key, this.clean);
     return this.clean;
-  }
-
-  /** There is one checkout, so callers take turns. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work, work);
-    this.queue = result;
-    return result;
   }
 
   private inClean<T>(tree: string, work: (clean: CleanCheckout) => Promise<T>): Promise<T> {

@@ -6,7 +6,7 @@ import { withoutAnsi } from "../text/ansi.ts";
 import { whyUnread } from "./files.ts";
 import type { TestResult, TestRun } from "./testbed.ts";
 
-export const NO_TESTS = "No test ran.";
+export const NO_TESTS = { trouble: "No test ran.", cause: "no-tests" } as const;
 /** The name of the failed entry that stands for an error outside any test, such as a stray rejection. */
 export const OUTSIDE_TESTS = "(outside any test)";
 /** The name of the one result of a program that gives only an exit code. */

@@ -182,7 +182,7 @@ async function collect(
   const { tests, unloaded } = resultsOf(entries);
   for (const test of tests) if (broad.has(test.file)) test.broad = true;
   const evidence = evidenceOf(tests);
-  if (tests.length + unloaded.length === 0) trouble ??= NO_TESTS;
+  if (tests.length + unloaded.length === 0 && !trouble) ({ trouble, cause } = NO_TESTS);
   const displaced = existsSync(join(out, "coverage", "displaced"));
   const measured = { ...(executed.size > 0 && { executed }), ...(displaced && { displaced }) };
   return { tests, unloaded, trouble, failedSteps, ...(cause && { cause }), ...(evidence && { evidence }), ...measured };

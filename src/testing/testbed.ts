@@ -29,7 +29,7 @@ export interface TestRun {
   /** Why the run cannot be believed: no report, a time-out, an early exit, a report at odds with the exit code. */
   trouble: string | null;
   /** Set for the troubles that callers treat apart from the rest. */
-  cause?: "missing-runner" | "hang";
+  cause?: "missing-runner" | "hang" | "no-tests";
   /** Set when some results are only exit codes, each of one test file or of a whole command. The coarsest is named. */
   evidence?: "file" | "command";
   /** Other commands of the test script that failed, such as a linter or a build. The tests run all the same. */

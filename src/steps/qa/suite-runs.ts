@@ -51,7 +51,7 @@ export class SuiteRuns {
       (run) => this.holds(run),
       async (...runs) => (await this.settle(tree, runs)).run,
     );
-    await quality.commands(tree, this.holds(suite));
+    await quality.commands(tree, this.holds(suite) && this.stepsPass);
     const suiteRun = await this.complete(tree, suite);
     const faults = suiteFaults(suiteRun);
     if (this.holds(suite)) await quality.running(tree);
@@ -75,7 +75,7 @@ export class SuiteRuns {
 
   /** What the repository's checks say of a tree with some of QA's tests. Those that stay on the board need not pass them. */
   async checkJoined(tree: string): Promise<string[]> {
-    await this.quality.commands(tree, tree === this.bare || tree === this.last?.tree);
+    await this.quality.commands(tree, this.stepsPass && (tree === this.bare || tree === this.last?.tree));
     return this.quality.faults().map(({ text }) => text);
   }
 
@@ -99,6 +99,11 @@ export class SuiteRuns {
     const settled = await settle(old, { testbed, tree, runs }, { testbed, tree: before, runs: [] });
     for (const note of settled.flaky) this.notes.set(note.test, note);
     return settled;
+  }
+
+  /** Where a part of the test script is excused, a suite that holds does not show that a check in it has passed. */
+  private get stepsPass(): boolean {
+    return !this.context.state.scan?.baseline.proven?.failing;
   }
 
   private get alreadyFailing(): string[] {

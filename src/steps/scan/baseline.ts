@@ -20,7 +20,7 @@ import {
   Trials,
 } from "../../testing/recipe/find.ts";
 import { describeSliver } from "../../testing/recipe/sliver.ts";
-import { failures } from "../../testing/report.ts";
+import { faultsOf } from "../../testing/report.ts";
 import { type Starter, starterFor } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
 import { mismatchesOn } from "../../testing/toolchains/probe.ts";
@@ -155,7 +155,7 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
   }
   const { testbed, run, sliver, recipe } = best;
   await assertChecksPass(testbed, context, then);
-  const failing = failures(run).map(({ id }) => id);
+  const failing = faultsOf(run);
   const caveats = [
     sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,
     setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,

@@ -44,11 +44,10 @@ async function isBrokenCode({ repository, state }: StepContext, output: string):
   return false;
 }
 
-/** No other command would mend broken code, a failing linter, a hang or a missing program. A person's own are theirs to mend. */
+/** No other command would mend broken code, a hang or a missing program. A person's own are theirs to mend. */
 export async function mayRepair(context: StepContext, { recipe, problem, run }: Tried): Promise<boolean> {
   const isChosen = [...recipe.setup, ...recipe.test].some(({ source }) => source.kind === "settings");
-  const onlyStepFails = run?.failedSteps.length && !run.trouble && run.tests.some(({ status }) => status === "passed");
-  if (problem?.kind !== "tests" || isChosen || onlyStepFails || run?.cause === "hang") return false;
+  if (problem?.kind !== "tests" || isChosen || run?.cause === "hang") return false;
   const hasTests = [...(await context.repository.files(context.state.base.sha)).keys()].some(isSignOfTests);
   return hasTests && !(await isBrokenCode(context, problem.detail ?? ""));
 }

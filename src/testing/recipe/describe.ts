@@ -1,6 +1,6 @@
 import { WHY_NOT_RUN } from "../../domain/outputs/quality.ts";
 import type { Recipe, RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
-import { inFolder } from "../script.ts";
+import { inFolder, onOneLine } from "../script.ts";
 
 export function describeSource({ kind, file, place }: Source): string {
   if (kind === "analyst") return "the codebase analyst";
@@ -20,14 +20,7 @@ export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = []): 
     label: string,
     text: (entry: Entry) => string,
   ): RecipeLine[] => entries.map((entry) => ({ label, text: text(entry), source: describeSource(entry.source) }));
-  const command = ({ text, dir = "." }: { text: string; dir?: string }): string =>
-    inFolder(
-      dir,
-      text
-        .trim()
-        .replace(/\s*\\\n\s*/g, " ")
-        .replace(/\s*\n\s*/g, "; "),
-    );
+  const command = ({ text, dir = "." }: { text: string; dir?: string }): string => inFolder(dir, onOneLine(text));
   return [
     ...lines(recipe.toolchains, "toolchain", ({ name, version }) => (version ? `${name} ${version}` : name)),
     ...lines(recipe.packages, "package", ({ name }) => name),

@@ -15,7 +15,7 @@ import { describeSliver, type Sliver, sliverOf } from "./sliver.ts";
 export interface Base {
   repository: Repository;
   base: string;
-  /** A proof can do with a base whose linter fails, where a run could never get to green. */
+  /** A proof has a red run of its own. */
   isForProof?: boolean;
 }
 
@@ -63,7 +63,7 @@ async function unsound(testbed: Testbed, run: TestRun): Promise<Problem | undefi
   return distrust(testbed, cause, run.output);
 }
 
-function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Problem | undefined {
+function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
   if (run.cause === "missing-runner") {
     const { message, detail } = distrust(testbed, `${run.trouble}`, run.output);
     const fix = `Install it and put it on PATH, or name its folder in sandbox.mounts, or set commands.test in ${SETTINGS_PATH}.`;
@@ -72,15 +72,14 @@ function problemWith(testbed: Testbed, run: TestRun, isForProof?: boolean): Prob
   const failing = failures(run);
   const [step] = run.failedSteps;
   const failedStep = step && `\`${onOneLine(step)}\`, a part of the test script, fails before any change.`;
-  if (!run.trouble && run.tests.some(({ status }) => status === "passed"))
-    return failedStep && !isForProof ? distrust(testbed, failedStep, run.output) : undefined;
+  if (!run.trouble && run.tests.some(({ status }) => status === "passed")) return undefined;
   const cause =
     run.trouble ?? (failing.length > 0 ? sentences("No test passes.", firstFailure(failing)) : "No test was found.");
   const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n");
   return distrust(testbed, sentences(cause, failedStep), detail);
 }
 
-export async function replay(testbed: Testbed, { repository, base, isForProof }: Base): Promise<Replay> {
+export async function replay(testbed: Testbed, { repository, base }: Base): Promise<Replay> {
   const run = await testbed.runTests(base);
   const tracked = await repository.files(base);
   const ran = [...new Set([...run.tests, ...run.unloaded].map(({ file }) => file))];
@@ -89,8 +88,7 @@ export async function replay(testbed: Testbed, { repository, base, isForProof }:
   const sliver = isKnown ? sliverOf([...tracked.keys()], ran) : undefined;
   const isChosen = testbed.recipe.test.some(({ source }) => source.kind === "settings");
   const leavesTests = sliver?.of === "tests" && !isChosen ? distrust(testbed, describeSliver(sliver)) : undefined;
-  const problem =
-    problemWith(testbed, run, isForProof) ?? leavesTests ?? (isChosen ? undefined : await unsound(testbed, run));
+  const problem = problemWith(testbed, run) ?? leavesTests ?? (isChosen ? undefined : await unsound(testbed, run));
   return { testbed, run, sliver, problem };
 }
 

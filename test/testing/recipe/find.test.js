@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { suiteFaults } from "../../../src/steps/qa/judge.ts";
 import { openTestbed } from "../../../src/testing/open-testbed.ts";
 import { describeRecipe } from "../../../src/testing/recipe/describe.ts";
 import { findRecipe, provenFrom } from "../../../src/testing/recipe/find.ts";
+import { faultsOf } from "../../../src/testing/report.ts";
+import { onOneLine } from "../../../src/testing/script.ts";
 import { Repository } from "../../../src/workspace/git/repository.ts";
 import { openPlainShell } from "../../../src/workspace/sandbox/sandbox.ts";
 import { manifest, nodeTests } from "../../proof/support.js";
@@ -105,9 +108,29 @@ test("a failed set-up is named, with its last lines, its source and the setting"
   expect(runs).toBe(0);
 });
 
+const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`${dir}/${path}`, text]));
+
+test("a linter that already fails does not stop the start, nor does a workspace's member that cannot run", async () => {
+  const found = await find(
+    {
+      "package.json": manifest("sh -c 'exit 1' lint && npm test --workspaces", { workspaces: ["a", "b"] }),
+      ...under("a", project()),
+      ...under("b", { ...project(), "package.json": manifest("jest") }),
+    },
+    { commands: { setup: "true" } },
+  );
+  expect(found.problem).toBeUndefined();
+  expect(found.run).toMatchObject({
+    tests: [{ id: "a/test/a.test.js > works" }],
+    failedSteps: ["sh -c 'exit 1' lint"],
+  });
+  const faults = (alreadyFailing) => suiteFaults({ suite: found.run, checks: [], alreadyFailing }).length;
+  expect([faults([]), faults(faultsOf(found.run))]).toEqual([1, 0]);
+  expect(found.lines).toContain("left out (cd 'b' && jest): it gives no run that can be trusted");
+  expect(found.outcome.setback.message).toContain('"jest" is not installed');
+});
+
 test("a project that cannot run does not block the others, and is tried again next time", async () => {
-  const under = (dir, files) =>
-    Object.fromEntries(Object.entries(files).map(([path, text]) => [`${dir}/${path}`, text]));
   const found = await find({
     ...under("a", project()),
     ...under("b", { ...project(), "package.json": manifest("jest") }),
@@ -116,6 +139,20 @@ test("a project that cannot run does not block the others, and is tried again ne
   expect(found.lines).toContain("left out (cd 'b' && npm test): it gives no run that can be trusted");
   expect(found.outcome.setback.message).toContain('"jest" is not installed');
   expect(provenFrom(found, found.outcome).key).not.toBe(found.outcome.key);
+});
+
+test("a tool that CI installs globally goes in the checkout, where the tests find it", async () => {
+  const found = await find({
+    ...project('assert.match(fs.readFileSync("greeted", "utf8"), /\\.dg-tools\\/global\\/bin\\/greet/)'),
+    "tool/package.json": JSON.stringify({ name: "greet", version: "1.0.0", bin: "greet.sh" }),
+    "tool/greet.sh": '#!/bin/sh\necho "$0" > greeted\n',
+    ...workflow(["npm i -g --offline --install-links ./tool", "greet", "npm test"]),
+  });
+  expect([found.problem, found.run.failedSteps]).toEqual([undefined, []]);
+});
+
+test("a command of several lines is shown on one", () => {
+  expect(onOneLine("if a; then\r\n  b \\\n  -c &&\n d\nfi\n")).toBe("if a; then b -c && d; fi");
 });
 
 test("a stray test does not stand for an application", async () => {

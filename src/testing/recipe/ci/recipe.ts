@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { distinct } from "../../../domain/lists.ts";
 import { CHECK_KINDS, type Recipe, type RecipeCommand } from "../../../domain/outputs/recipe.ts";
 import { findProjects } from "../../ecosystems/index.ts";
 import type { View } from "../../view.ts";
@@ -19,11 +20,6 @@ async function shellScripts(view: View, texts: Map<string, string>): Promise<Map
   const named = new Set(callers.match(/[\w.-]+/g));
   const files = await view.read((path) => mayBeShellScript(path) && named.has(posix.basename(path)));
   return new Map([...files].filter(([path, text]) => /\.(ba)?sh$/.test(path) || /^#!.*\b(ba)?sh\b/.test(text)));
-}
-
-function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
-  const keys = items.map(keyOf);
-  return items.filter((_, index) => keys.indexOf(`${keys[index]}`) === index);
 }
 
 function pathsOf({ files }: View): Set<string> {
