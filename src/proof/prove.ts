@@ -1,7 +1,7 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
 import { languageOf } from "../syntax/languages/index.ts";
-import { isDependencyFile } from "../testing/ecosystems/index.ts";
+import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
 import { harnessEdits } from "../testing/install/trees.ts";
 import { type Failure, failures } from "../testing/report.ts";
@@ -67,6 +67,13 @@ function touched(change: TestChange, run: TestRun, tree: "before" | "after"): st
   return files.filter((file) => change.shared || own.has(file) || broad.has(file));
 }
 
+/** Whether the red run says nothing of a test that the change adds to these files. */
+function lacksNewTests(red: TestRun, { base, green }: Runs, files: string[]): boolean {
+  const heard = new Set([...base.tests, ...red.tests].map(({ id }) => id));
+  const asked = files.filter((file) => !red.unloaded.some((one) => one.file === file));
+  return green.tests.some(({ id, file }) => asked.includes(file) && !heard.has(id));
+}
+
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
   const [was, is] = [await repository.read(o.base, file), await repository.read(o.head, file)];
   const message = `${file} changes how the tests are run.`;
@@ -125,7 +132,7 @@ export async function prove(
   // The testbed takes the head's harness only as far as it is approved.
   const harness = await harnessEdits(repository, testbed, o.base, o.head);
   const lists = applied(changes.filter(({ path }) => isDependencyFile(path)));
-  const redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
+  let redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
   const oldTree = await repository.edit(o.head, change.backward);
   const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };
   // With the source unchanged, the red and old runs would repeat green and base.
@@ -135,7 +142,14 @@ export async function prove(
       (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
     const present = touched(change, green, "after").filter((file) => !absent.includes(file));
-    const red = inGrainOf(green, await runFiles(testbed, redTree, present), present);
+    const runRed = async (): Promise<TestRun> => inGrainOf(green, await runFiles(testbed, redTree, present), present);
+    let red = await runRed();
+    // A test may exist only where a build file registers it. Those come second, since they may name new source too.
+    const builds = changes.filter(({ path }) => knownFile(path).isBuild && !isDependencyFile(path));
+    if (builds.length > 0 && lacksNewTests(red, runs, present)) {
+      redTree = await repository.edit(redTree, applied(builds));
+      red = await runRed();
+    }
     const unloadable = absent.map((file) => ({ file, message: "It is a new file." }));
     runs.red = { ...red, unloaded: [...red.unloaded, ...unloadable] };
     const files = touched(change, base, "before");

@@ -106,6 +106,18 @@ test("CTest gives each test the file of its program, and a compile error unloads
   });
 });
 
+test("a test that the change registers in the top CMakeLists.txt goes red", async (context) => {
+  needs(context, "bubblewrap", "ctest", "cc", "make");
+  const program = (name) => `add_executable(${name} tests/${name}.c half.c)\nadd_test(NAME ${name} COMMAND ${name})\n`;
+  const check = (given) => `int half(int);\nint main(void) { return half(${given}) != ${given / 2}; }\n`;
+  const top = `cmake_minimum_required(VERSION 3.21)\nproject(half C)\nenable_testing()\n${program("zero")}`;
+  const { judge } = await inSandbox(
+    { "CMakeLists.txt": top, "half.c": CTEST["half.c"], "tests/zero.c": check(0) },
+    { "CMakeLists.txt": top + program("four"), "half.c": ["/ 3", "/ 2"], "tests/four.c": check(4) },
+  );
+  expect(await judge()).toMatchObject({ verdict: "proven", failToPass: ["tests/four.c > four"] });
+});
+
 // With its JDK, Gradle is an install of 650 MB, so this runs only when asked for.
 if (process.env.DG_GRADLE)
   test("Gradle gives each test's result", async (context) => {
