@@ -12,6 +12,7 @@ import { maskSecrets } from "../quality/secrets.ts";
 import { dollars } from "../text/wording.ts";
 import { closingSections, type Section, writeBrief } from "./brief/brief.ts";
 import { documentSummaries, promptsForProduct } from "./brief/documents.ts";
+import { guidanceFor } from "./brief/guidance.ts";
 import { specExcerpt } from "./brief/spec.ts";
 import { type Extras, withServers } from "./mcp/servers.ts";
 import { skillsFor } from "./skills.ts";
@@ -63,7 +64,7 @@ async function converse<T extends Remarks>(
   );
 
   // Asked together, the two share one listing of the base.
-  const [skills, closing] = await Promise.all([skillsFor(context), closingSections(context)]);
+  const [skills, guidance] = await Promise.all([skillsFor(context), guidanceFor(context)]);
   let advised: T | undefined;
   const { spend, end: last } = await runAgent({
     model: connect(context.model),
@@ -77,9 +78,10 @@ async function converse<T extends Remarks>(
       ["from_the_spec", await specExcerpt(context)],
       ...skills.brief,
       ...servers.brief,
-      ...closing,
+      ...guidance.brief,
+      ...closingSections(context),
     ]),
-    tools: [...consultation.tools, ...skills.tools, ...servers.tools],
+    tools: [...consultation.tools, ...skills.tools, ...guidance.tools, ...servers.tools],
     result: consultation.result,
     mayAsk,
     blockers: [...(consultation.blockers ?? ["BLOCKER"]), ...revisions.keys()],
@@ -108,7 +110,7 @@ async function converse<T extends Remarks>(
     case "result":
       return {
         ...(await judge(end.value)),
-        remarks: { concerns: end.value.concerns, assumptions: end.value.assumptions },
+        remarks: { concerns: end.value.concerns, assumptions: end.value.assumptions, guidance: guidance.gaps },
       };
     case "question":
       return { ending: end };

@@ -5,7 +5,7 @@ import { readFiles } from "../workspace/git/blobs.ts";
 import type { StepContext } from "./step.ts";
 
 /** By the base's attributes, so that a change cannot hide its own files. */
-export async function leftOutOf({ repository, state }: StepContext): Promise<LeftOut> {
+export async function leftOutOf({ repository, state, settings }: StepContext): Promise<LeftOut> {
   const attributes = await readFiles(repository, await repository.files(state.base.sha), isAttributesFile);
-  return leftOutBy({ attributes, overrides: [], isLockfile });
+  return leftOutBy({ attributes, overrides: settings.conventions.leaveOut ?? [], isLockfile });
 }

@@ -44,7 +44,7 @@ export function writingTools(
   refuse: (path: string) => string | null,
   shell: Shell,
   seconds: number,
-  leftOut?: LeftOut,
+  leftOut: LeftOut,
 ): Tool[] {
   return [
     ...readTools(copy.root, leftOut),

@@ -39,7 +39,10 @@ test("a run on another base takes the default branch's settings, syncs with its 
   const stage = await featureStage({ files: { [SETTINGS]: "base: other\nbudget:\n  dollars: 7\n" } });
   const { github } = stage;
   const main = github.git("rev-parse", "main");
-  const sha = github.commit({ [SETTINGS]: "budget:\n  dollars: 99\n" }, { branch: "release/1.x" });
+  const sha = github.commit(
+    { [SETTINGS]: "budget:\n  dollars: 99\n", "AGENTS.md": `@gone.md\n\n${"Be brief. ".repeat(2000)}` },
+    { branch: "release/1.x" },
+  );
   await stage.say("/dg run --base release/1.x");
   expect(stage.events()[0]).toMatchObject({
     base: { branch: "release/1.x", sha },
@@ -47,6 +50,7 @@ test("a run on another base takes the default branch's settings, syncs with its 
     request: { notes: [] },
   });
   expect(github.pulls[0].base.ref).toBe("release/1.x");
+  expect(github.pulls[0].body).toMatch(/Guidance was cut.*`AGENTS.md`.*`gone.md` could not be read/s);
 
   await stage.say("/dg fix --base main more");
   expect(stage.lastPost()).toContain("A run keeps its base");

@@ -63,7 +63,7 @@ test("a refactor onto a new dependency passes every gate, guided by an AGENTS.md
   expect(coverageReport(local.run.state, null)).toMatch(
     /behaviour is kept.*Approved with the plan.*tiny.*it held before the change too/s,
   );
-  expect(local.briefs("develop")[0]).toContain("<repository_guidance>\nNever use var.");
+  expect(local.briefs("develop")[0]).toContain("<repository_guidance>\n== AGENTS.md\nNever use var.");
 });
 
 test("a command criterion whose new test file passes on the old source proves nothing", async () => {

@@ -1,18 +1,13 @@
-import { posix } from "node:path";
 import { dump } from "js-yaml";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/sections/plan.ts";
-import { cutAtLine } from "../../text/shorten.ts";
 import { paragraphs } from "../../text/wording.ts";
-import { SYMLINK_MODE } from "../../workspace/git/repository.ts";
 import { planOf } from "../lookups.ts";
 import type { StepContext } from "../step.ts";
 
 /** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
 export type Section = [tag: string, content: unknown];
-
-const GUIDANCE_CHARS = 8_000;
 
 export function writeBrief(sections: Section[]): string {
   return sections
@@ -57,21 +52,11 @@ export function architectureFor({ architecture }: State, tasks: Task[]): Section
   ];
 }
 
-/** What every brief ends with: the repository's own guidance, what people answered, and what went wrong last time. */
-export async function closingSections({ repository, state, unit, settings, events }: StepContext): Promise<Section[]> {
-  const files = await repository.files(state.base.sha);
-  const read = async (path: string): Promise<string | null> => {
-    const text = files.has(path) ? await repository.read(state.base.sha, path) : null;
-    // One of the two is often a link to the other, and git stores a link as its target's path.
-    return text && files.get(path)?.mode === SYMLINK_MODE
-      ? repository.read(state.base.sha, posix.normalize(text))
-      : text;
-  };
-  const guidance = (await read("AGENTS.md")) ?? (await read("CLAUDE.md"));
+/** What every brief ends with: what people answered, and what went wrong last time. */
+export function closingSections({ state, unit, settings, events }: StepContext): Section[] {
   const { verdict } = unit;
   const others = { ...state, units: new Map([...state.units].filter(([key]) => key !== unit.key)) };
   return [
-    ["repository_guidance", guidance && cutAtLine(guidance, GUIDANCE_CHARS)],
     [
       "from_the_teams_plugins",
       events.flatMap((event) =>

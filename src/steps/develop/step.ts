@@ -2,6 +2,7 @@ import { labelOf, type Task } from "../../domain/outputs/plan.ts";
 import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest, tasksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
@@ -62,7 +63,7 @@ export const develop: Step = {
       prompt: promptOf(context, "developer"),
       brief: await briefFor(context, task, testbed, opening, draft?.account),
       tools: [
-        ...writingTools(workingCopy, refuse, shell, seconds),
+        ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),
         boardTool(context),

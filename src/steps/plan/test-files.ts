@@ -29,7 +29,8 @@ async function homesOf({ repository, state }: StepContext, paths: string[]): Pro
 }
 
 /** For the files that the scan found. */
-export async function testFilesSection(context: StepContext, pattern?: string): Promise<Section> {
+export async function testFilesSection(context: StepContext): Promise<Section> {
+  const { testFiles: pattern } = context.settings.conventions;
   if (pattern) return ["where_tests_live", pattern !== ANYWHERE && { pattern }];
   const homes = await homesOf(context, context.state.scan?.modules.map(({ file }) => file).slice(0, MOST_FILES) ?? []);
   const files = homes.map(({ file, named, importing, pattern }) =>
@@ -39,12 +40,8 @@ export async function testFilesSection(context: StepContext, pattern?: string): 
 }
 
 /** Of tasks that have not begun. `existing` are the files that need no reason. */
-export async function testFileFaults(
-  context: StepContext,
-  tasks: Task[],
-  existing: Set<string>,
-  pattern?: string,
-): Promise<string[]> {
+export async function testFileFaults(context: StepContext, tasks: Task[], existing: Set<string>): Promise<string[]> {
+  const { testFiles: pattern } = context.settings.conventions;
   const started = tasks.flatMap(({ id, files }) =>
     [...new Set([...files.test, ...files.create])]
       .filter((test) => isTestFile(test) && !existing.has(test))

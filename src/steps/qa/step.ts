@@ -9,6 +9,7 @@ import { commandChecksFor } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
@@ -97,7 +98,7 @@ export const qa: Step = {
       prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, testbed, tasks, view, doubts),
       tools: [
-        ...writingTools(workingCopy, refuse, shell, seconds),
+        ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
         defineTool({
           name: "read_change",
           description: "Read the developer's change, without its tests.",

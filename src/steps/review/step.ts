@@ -90,7 +90,9 @@ function plannedAuthorOf(state: State, file: string): Author {
 
 /** What a developer or QA wrote is reviewed whatever it is called. Lockfiles and generated files are the harness's. */
 function isByExpert(state: State, path: string): boolean {
-  const wrote = accepted(state, "work").some(({ files }) => files.includes(path));
+  const wrote = accepted(state, "work").some(
+    ({ files, generated }) => files.includes(path) && !generated?.includes(path),
+  );
   const planned = planOf(state).tasks.flatMap(filesOf).includes(path);
   return planned || authorOf(state, path).byQa || (wrote && !isLockfile(path));
 }
