@@ -171,7 +171,13 @@ export const qa: Step = {
         );
         const offer = { context, testbed, tree, suite, own, evidence, missed: quality.missed };
         const faultsOf = (joined: string): Promise<string[]> => runs.checkJoined(joined);
-        const { tree: final, ids, joined, faults } = await join({ ...offer, bare: runs.bare, files, tidier, faultsOf });
+        const {
+          tree: final,
+          ids,
+          joined,
+          caught,
+          faults,
+        } = await join({ ...offer, bare: runs.bare, files, tidier, faultsOf });
         if (faults.length > 0) return { ...reject("QA's tests cannot join the pull request", faults), output };
         const inPull = (id: string): string | string[] =>
           own.some((test) => test.id === id) ? (ids.get(id) ?? []) : id;
@@ -189,6 +195,7 @@ export const qa: Step = {
             generated: generated.length > 0 ? generated : undefined,
             files: await asIn(context, final, files),
             joined,
+            caught,
             written: { files: await forTheBoard(context, files), evidence },
           },
           ending,
