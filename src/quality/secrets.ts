@@ -63,7 +63,8 @@ const TEST_ID_FIELDS = ["failing", "alreadyFailing", "failToPass", "flaky", "tes
 function mapWords(value: unknown, change: (text: string) => string, field = ""): unknown {
   if (typeof value === "string") return TEST_ID_FIELDS.includes(field) && /^\S+ > /.test(value) ? value : change(value);
   if (Array.isArray(value)) return value.map((item) => mapWords(item, change, field));
-  if (value?.constructor !== Object) return value;
+  // A recipe is run again as it is logged. Its passwords are those of CI's throwaway servers, and in the repository already.
+  if (value?.constructor !== Object || field === "recipe") return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapWords(item, change, key)]));
 }
 

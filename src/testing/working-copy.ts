@@ -40,6 +40,7 @@ export async function createWorkingCopy(
   test: (tree: string, files?: string[]) => Promise<TestRun>,
 ): Promise<Omit<WorkingCopy, "prelude">> {
   const checkout = await Checkout.create(place.repository, treeish, root, clean.clone);
+  await checkout.hide(clean.kept);
   clean.copyInstallTo(root);
 
   async function store(): ReturnType<WorkingCopy["store"]> {

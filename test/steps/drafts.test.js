@@ -264,3 +264,9 @@ test("a task's file is kept though it is named like a tool's report", async () =
   await local.next();
   expect(onWork(local, path)).toBe("{}\n");
 });
+
+test("a recipe keeps the address of CI's database, which a summary loses", async () => {
+  const value = ["postgres://stock", "Xk29fjq8@localhost:5432/stock"].join(":");
+  const recipe = { variables: [{ name: "DATABASE_URL", value }] };
+  expect(await maskSecrets({ proven: { recipe }, summary: value })).toEqual({ proven: { recipe }, summary: "***" });
+});

@@ -21,7 +21,7 @@ test("the analyst repairs a set-up without seeing the request, and is not asked 
   const tries = [turn(call("try_recipe", { test: "true" })), turn(call("try_recipe", GOOD)), submit(GOOD)];
   const { dg, model } = await machine([["repair", tries], ...planning, ...planning]);
   const dir = needing();
-  expect((await dg(dir, PLAN)).all).toContain("the analyst found a way");
+  expect((await dg(dir, PLAN)).all).toMatch(/the analyst found a way: variable .UNITS=si.; test .npm test./);
   const requests = model.requestsOf("repair");
   expect(JSON.stringify(requests)).not.toContain("1h30m");
   expect(JSON.stringify(requests[0])).toContain("UNITS is not set");

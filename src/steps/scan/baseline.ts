@@ -10,6 +10,7 @@ import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
+import { describeRecipe, describeSource } from "../../testing/recipe/describe.ts";
 import {
   findRecipe,
   isAnalysts,
@@ -156,10 +157,13 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
   const { testbed, run, sliver, recipe } = best;
   await assertChecksPass(testbed, context, then);
   const failing = faultsOf(run);
+  const found = describeRecipe(recipe)
+    .filter(({ source }) => source === describeSource({ kind: "analyst" }))
+    .map(({ label, text }) => `${label} \`${text}\``);
   const caveats = [
     sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,
     setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,
-    isAnalysts(recipe) && `No file says how to run the tests, so the analyst found a way: \`${testbed.project.test}\`.`,
+    isAnalysts(recipe) && `No file says how to run the tests, so the analyst found a way: ${found.join("; ")}.`,
     ...testbed.missingParts,
     ...(await testbed.detours()),
   ];

@@ -17,6 +17,7 @@ import { parse } from "../../syntax/parse.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe } from "../../testing/recipe/describe.ts";
 import { isTrusted, type Trials, type Tried, type Trusted } from "../../testing/recipe/find.ts";
+import { serverFor } from "../../testing/services/servers/index.ts";
 import { isSignOfTests } from "../../testing/sides.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { Checkout } from "../../workspace/git/checkout.ts";
@@ -24,9 +25,19 @@ import { promptOf } from "../templates.ts";
 
 const MOST = { turns: 25, dollars: 1 };
 
+/** A model chooses no image of its own. */
+const IMAGES = ["postgres", "mysql", "mariadb", "redis"] as const;
+
 const Command = z.string().trim().min(1).max(4_000);
+const Variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({});
 const Proposal = z.object({
-  variables: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({}),
+  variables: Variables,
+  services: z
+    .array(z.object({ image: z.enum(IMAGES), port: z.number().int().min(1024).max(65_535), env: Variables }))
+    .default([])
+    .describe(
+      "Servers on localhost, besides those of the recipe that failed. `env` is as their official images take it",
+    ),
   setup: z.array(Command).default([]),
   prepare: z.array(Command).default([]),
   test: Command.describe("Run at the top of the repository, as the others are"),
@@ -52,7 +63,7 @@ export async function mayRepair(context: StepContext, { recipe, problem, run }: 
   return hasTests && !(await isBrokenCode(context, problem.detail ?? ""));
 }
 
-function applied(recipe: Recipe, { variables, setup, prepare, test }: Proposal): Recipe {
+function applied(recipe: Recipe, { variables, services, setup, prepare, test }: Proposal): Recipe {
   const source = { kind: "analyst" } as const;
   const commands = (texts: string[]): Recipe["test"] => texts.map((text) => ({ text, dir: ".", source }));
   return {
@@ -60,6 +71,13 @@ function applied(recipe: Recipe, { variables, setup, prepare, test }: Proposal):
     variables: [
       ...recipe.variables.filter(({ name }) => !Object.hasOwn(variables, name)),
       ...Object.entries(variables).map(([name, value]) => ({ name, value, source })),
+    ],
+    services: [
+      ...recipe.services.filter(({ ports }) => !ports.some(({ host }) => services.some(({ port }) => port === host))),
+      ...services.map(({ image, port, env }) => {
+        const ports = [{ host: port, container: serverFor(image)?.port ?? port }];
+        return { name: `${image}-${port}`, image, env, ports, source };
+      }),
     ],
     setup: commands(setup),
     prepare: commands(prepare),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { link, lstat, mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
+import { link, lstat, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import { removeTree } from "../remove.ts";
@@ -95,6 +95,12 @@ export class Checkout {
       const { deleted, written } = await submodule.edits();
       return [...new Set([...deleted, ...written]), ...(await submodule.editsInSubmodules())];
     });
+  }
+
+  /** Keeps these paths out of the `git status` that commands see. Call it before any has run. */
+  async hide(paths: string[]): Promise<void> {
+    await mkdir(join(this.root, ".git/info"), { recursive: true });
+    await writeFile(join(this.root, ".git/info/exclude"), paths.map(anchored).join("\n"));
   }
 
   /** Stores the folder as `git add` would, less new files under the `skip` paths. It runs no filter. */
