@@ -31,14 +31,14 @@ test("a live run's commits get no pass elsewhere; its head keeps its verdicts, i
   expect(gatesOn(github, own)).toEqual(verdicts);
   expect(gatesOn(github, group)).toEqual(Array(9).fill(expect.stringMatching(/^success: Before the merge: /)));
 
-  const part = github.propose(github.git("rev-parse", `${WORK}~1`));
+  const copied = github.propose(onTop("copied"));
   const stacked = github.propose(onTop("stacked"), { base: WORK });
   const posing = github.propose(
     github.commit({ a: "a" }, { branch: "posing", message: "Pose\n\nDev-Genius-Run: 1-1" }),
   );
-  github.comment(part.number, "maintainer", "/dg takeover");
+  github.comment(copied.number, "maintainer", "/dg takeover");
   await drain();
-  for (const pull of [part, stacked])
+  for (const pull of [copied, stacked])
     expect(gatesOn(github, pull)).toMatch(/^failure: .*run 1-1.*\/dg takeover on #1$/);
   expect(gatesOn(github, posing)).toBe(NOT_CHECKED);
 
