@@ -79,7 +79,10 @@ test("under a rule on the base alone, merges of a batch are signed too, and the 
   expectDelivered(stage);
   expect(github.git("log", "--merges", "--format=%s", WORK)).toMatch(/^Merge T-00[12]$/);
   expect(unsigned(github, `main..${WORK}`)).toEqual([]);
-  expect(unsigned(github, "dg/board/1-1")).toEqual(commitsOf(github, "dg/board/1-1"));
+  // Its red commits are signed with the work.
+  expect(unsigned(github, "dg/board/1-1")).toEqual(
+    github.git("rev-list", "--first-parent", "dg/board/1-1").split("\n"),
+  );
   github.mergePull(github.pulls[0].number);
 });
 
