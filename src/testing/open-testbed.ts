@@ -25,7 +25,7 @@ import {
   planInstall,
 } from "./install/installer.ts";
 import { harnessEdits, installChanges, installTree } from "./install/trees.ts";
-import { type Detected, detect } from "./recipe/detect.ts";
+import { asStep, type Detected, detect } from "./recipe/detect.ts";
 import { readManifests, withSettings } from "./recipe/read.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
@@ -220,7 +220,12 @@ class JobTestbed implements Testbed {
     const root = await mkdtemp(join(this.o.scratch, "working-copy-"));
     const test = (tree: string, files?: string[]): Promise<TestRun> => this.test(clean, root, tree, { files });
     const workingCopy = await createWorkingCopy(this.o, treeish, root, clean, test);
-    return { ...workingCopy, prelude: this.environment };
+    // Each command finds the services fresh, so what fills them for the tests runs before it too.
+    const { services, prepare } = this.detected.recipe;
+    const filling = prepare
+      .filter(({ isBuild }) => services.length > 0 && !isBuild)
+      .map(({ dir, text }) => `(cd ${quote(dir)} && ${asStep(text)}) >/dev/null 2>&1`);
+    return { ...workingCopy, prelude: [...this.environment, ...filling] };
   }
 
   async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {

@@ -158,7 +158,8 @@ test("judged runs, an agent's tests and its commands each find the service as se
   const recipe = {
     ...EMPTY_RECIPE,
     services: [service("redis", 6379)],
-    setup: command("redis-cli set n 41"),
+    setup: command("redis-cli set n 40"),
+    prepare: command("redis-cli incr n"),
     test: command("node --test"),
   };
   const counts = nodeTests(
