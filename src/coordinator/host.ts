@@ -45,6 +45,8 @@ export interface Worker {
   model: ModelAccess;
   registryToken?: string;
   sandboxed: boolean;
+  /** A person's, and not a runner that is thrown away. */
+  isOwnMachine?: boolean;
   /** Why no step may run on this machine. */
   unfit?: Problem;
   /** Whether its time is billed, and so counts against the cap on runner minutes. */

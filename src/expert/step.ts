@@ -48,6 +48,8 @@ export interface StepContext {
   registryToken?: string;
   secrets: Secrets;
   hostEnv: HostEnv;
+  /** Commands run on a person's own machine, with no sandbox. */
+  isExposed?: boolean;
   /** The shell of the settings, unless told otherwise. */
   openShell(config?: Partial<ShellConfig>): Promise<Shell>;
   confirmCommand: ConfirmCommand;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { filesOf } from "../domain/outputs/plan.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
+import { recipeFor } from "../testing/recipe/find.ts";
 import { type Starter, started, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
@@ -26,12 +27,12 @@ export async function testbedFor(
   const seconds = settings.limits.commandMinutes * 60;
   const plain = { repository, base: state.base.sha, head: state.head, commands: settings.commands };
   const trees = await started(plain, starter ?? (await starterOf(context)));
+  const recipe = more.recipe ?? state.scan?.baseline.proven?.recipe;
   const testbed = await openTestbed({
     ...trees,
     shell,
     scratch: join(context.scratch, "testbed"),
     from: state.base,
-    recipe: state.scan?.baseline.proven?.recipe,
     ownVariables: Object.keys(settings.sandbox.env),
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
@@ -39,6 +40,7 @@ export async function testbedFor(
     registryToken: context.registryToken,
     onProgress: (text) => context.report({ kind: "note", text }),
     ...more,
+    recipe: recipe && recipeFor(context, recipe),
   });
   return { testbed, base: trees.base, shell: testbed.shell, seconds };
 }

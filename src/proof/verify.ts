@@ -82,6 +82,16 @@ async function withDetours({ problem, testbed }: Tried): Promise<Problem | undef
   return new Problem(problem.kind, sentences(problem.message, ...detours), problem.fix, problem.detail);
 }
 
+/** Tests that skip or fail for want of a service look like the repository's own, so the verdict names the cause. */
+export function withSetback(proof: Proof, setback: Problem | undefined): Proof {
+  if (!setback) return proof;
+  const message = sentences(setback.message, "Tests that this keeps from running have not checked the change.");
+  return {
+    ...proof,
+    findings: [...proof.findings, { code: "tests-not-run", level: "note", message, fix: setback.fix }],
+  };
+}
+
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: VerifyOptions): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
@@ -150,7 +160,7 @@ export async function verify(o: VerifyOptions): Promise<Proof> {
     const [before, after] = [failures(run).length, failures(judged.green).length];
     const isNoBetter = idsWith(judged.green, "passed").size === 0 || (isFailing && after >= before);
     if (problem && !firstTests && !run.trouble && before > 0 && isNoBetter) throw problem;
-    return judged.proof;
+    return withSetback(judged.proof, outcome.setback);
   };
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.

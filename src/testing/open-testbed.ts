@@ -25,7 +25,7 @@ import {
   planInstall,
 } from "./install/installer.ts";
 import { harnessEdits, installChanges, installTree } from "./install/trees.ts";
-import { asStep, type Detected, detect } from "./recipe/detect.ts";
+import { asStep, type Detected, detect, reachOf } from "./recipe/detect.ts";
 import { readManifests, withSettings } from "./recipe/read.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { quote } from "./script.ts";
@@ -109,6 +109,10 @@ class JobTestbed implements Testbed {
   get project(): Testbed["project"] {
     const runners = new Set(callsOf(this.detected.suite).map(({ runner }) => runner.name));
     return { runner: [...runners].join(" and "), setup: this.plan.command, test: this.detected.test };
+  }
+
+  get reach(): Testbed["reach"] {
+    return reachOf(this.detected);
   }
 
   get shell(): Shell {

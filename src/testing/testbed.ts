@@ -77,6 +77,8 @@ export interface Testbed {
   project: { runner: string; setup: string | null; test: string };
   /** As it applies to the base, with the projects' own installs. */
   recipe: Recipe & { installs: RecipeCommand[] };
+  /** Whether results name each test file that ran, and what a manifest's command that is judged whole can have run. */
+  reach: { namesFiles: boolean; mayRun?: (path: string) => boolean };
   /** Its commands find the recipe's services. */
   shell: Shell;
   /** A sentence or two on each submodule, LFS file or the like that checkouts have had to do without. */

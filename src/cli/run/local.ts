@@ -64,6 +64,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     model: modelAccess(secrets),
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
     sandboxed,
+    isOwnMachine: true,
     metered: false,
     hostEnv: process.env,
     // Whoever can write this log already owns the repository.

@@ -84,6 +84,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       registryToken: worker.registryToken,
       secrets: host.secrets,
       hostEnv: worker.hostEnv,
+      isExposed: worker.isOwnMachine && !worker.sandboxed,
       openShell: (config) =>
         openShell({ ...settings.sandbox, home: join(scratch, "home"), hostEnv: worker.hostEnv, signal, ...config }),
       confirmCommand: worker.confirmCommand,

@@ -20,6 +20,8 @@ const Baseline = z.object({
   test: z.string(),
   passed: z.number(),
   failing: Strings,
+  /** Those of `failing` that are other parts of the test script, such as a linter. */
+  failedSteps: Strings.optional(),
   /** Absent where the manifests alone say how to test. */
   proven: ProvenRecipe.optional(),
 });

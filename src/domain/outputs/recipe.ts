@@ -11,7 +11,13 @@ export type Source = z.infer<typeof Source>;
 const Variables = z.record(z.string(), z.string());
 
 /** Shell text with no expression left in it, and the folder that it runs in, from the top of the tree. */
-export const RecipeCommand = z.object({ text: z.string(), dir: z.string(), source: Source });
+export const RecipeCommand = z.object({
+  text: z.string(),
+  dir: z.string(),
+  source: Source,
+  /** It may alter what is outside the checkout, so it needs a sandbox or a machine that is thrown away. */
+  isOutside: z.boolean().optional(),
+});
 export type RecipeCommand = z.infer<typeof RecipeCommand>;
 const Commands = z.array(RecipeCommand);
 
@@ -46,7 +52,7 @@ export const Recipe = z.object({
   /** Debian's or Ubuntu's. */
   packages: z.array(z.object({ name: z.string(), source: Source })),
   services: z.array(Service),
-  /** Where CI has services. A recipe that does without them must not find a person's own servers there. */
+  /** Where CI has services, or its variables point. A recipe that does without them must not find a person's own servers there. */
   servicePorts: z.array(z.number()).optional(),
   variables: z.array(z.object({ name: z.string(), value: z.string(), source: Source })),
   /** Run once, on the base and with the network, after each project's own install. */

@@ -84,7 +84,8 @@ export function goalSection({ goal, plan }: State, heading: string): string {
 
 /** What only a person can allow. */
 export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): string[] {
-  const failing = scan?.baseline.failing ?? [];
+  const steps = scan?.baseline.failedSteps ?? [];
+  const failing = scan?.baseline.failing.filter((id) => !steps.includes(id)) ?? [];
   const shown = firstOf(failing.map(name), LISTED_FAILURES, (more) => `and ${more} more`).join(", ");
   const kept = new Set(plan?.requirements.map(({ id }) => id));
   return [
@@ -107,6 +108,7 @@ export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): str
         `New ${added.dev ? "development " : ""}dependency ${name(`${added.name}@${added.version}`)}${added.manifest ? ` in ${name(added.manifest)}` : ""}: ${prose(added.reason)}`,
     ),
     ...(failing.length > 0 ? [`${count(failing.length, "test")} already failing, and so not checked: ${shown}`] : []),
+    ...steps.map((step) => `A part of the test script that already fails, and so is not checked: ${name(step)}`),
   ];
 }
 

@@ -17,6 +17,7 @@ import {
   isTrusted,
   type Outcome,
   provenFrom,
+  recipeFor,
   type Search,
   Trials,
 } from "../../testing/recipe/find.ts";
@@ -65,6 +66,7 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
     base: state.base.sha,
     commands: settings.commands,
     remembered: [state.scan?.baseline.proven, remembered],
+    adapt: (recipes) => recipes.map((recipe) => recipeFor(context, recipe)),
     async open(options) {
       if (!isAnalysts(options.recipe)) return (await testbedFor(context, options)).testbed;
       // It must not lean on what an earlier try left in HOME.
@@ -169,7 +171,13 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
   ];
   const proven = provenFrom(best, outcome);
   return {
-    baseline: { ...testbed.project, passed: passedIds(run).size, failing: failing.sort(), proven },
+    baseline: {
+      ...testbed.project,
+      passed: passedIds(run).size,
+      failing: failing.sort(),
+      ...(run.failedSteps.length > 0 && { failedSteps: run.failedSteps }),
+      proven,
+    },
     caveats: caveats.filter((text): text is string => Boolean(text)),
   };
 }

@@ -16,6 +16,7 @@ function homesIn(view: View): string[] {
 /** Bun runs tests with no script. A project that has one is Node's, with Bun as its package manager. */
 export const bun: Ecosystem = {
   name: "Bun",
+  code: /\.([cm]?[jt]sx?|vue|svelte)$/,
   manifests: ["bunfig.toml"],
   files: [],
   version: "bun --version",

@@ -51,6 +51,7 @@ const adding: Adding = {
 
 export const deno: Ecosystem = {
   name: "Deno",
+  code: /\.([cm]?[jt]sx?|vue|svelte)$/,
   manifests: MANIFESTS,
   files: [
     { name: /deno\.jsonc?/, kind: "list", packages, sources: packages, tests },

@@ -14,6 +14,8 @@ export interface Ecosystem {
   /** The files that say what a project is, for a reader to look at. Messages name the first. */
   manifests: [string, ...string[]];
   files: KnownFile[];
+  /** Its files of code, where a manifest may give a test command that hides its runner. */
+  code?: RegExp;
   /** Prints the version of its toolchain. */
   version: string;
   /** `isAlone` says that no ecosystem has found tests so far. */

@@ -3,11 +3,11 @@ import type { Recipe, RecipeCommand } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { ECOSYSTEMS, type Found, findProjects, MAIN_MANIFESTS } from "../ecosystems/index.ts";
 import { inFolder } from "../script.ts";
-import type { Side } from "../testbed.ts";
-import type { View } from "../view.ts";
+import type { Side, Testbed } from "../testbed.ts";
+import { isUnder, type View } from "../view.ts";
 import { detectSides } from "./layout.ts";
 import { testsOf } from "./projects.ts";
-import { type SuiteStep, stepsOf } from "./steps.ts";
+import { callsOf, type SuiteStep, stepsOf } from "./steps.ts";
 
 export interface Detected {
   recipe: Recipe;
@@ -34,6 +34,15 @@ function nothingToRun(projects: Found[]): Problem {
 
 /** Several lines fail at the first that does, as in CI, and leave the folder as it was. */
 export const asStep = (text: string): string => (/\n|\bcd\s/.test(text) ? `(set -e\n${text}\n)` : text);
+
+export function reachOf({ suite, recipe, projects }: Detected): Testbed["reach"] {
+  const runners = callsOf(suite).map(({ runner }) => runner);
+  const owners = recipe.test.map(({ text, dir }) => projects.find((one) => one.test === text && one.dir === dir));
+  const isBounded = runners.some(({ opaque }) => opaque) && owners.every((one) => one?.ecosystem.code);
+  const mayRun = (path: string): boolean =>
+    owners.some((one) => one?.ecosystem.code?.test(path) && isUnder(path, one.dir));
+  return { namesFiles: runners.every(({ namesFiles }) => namesFiles), ...(isBounded && { mayRun }) };
+}
 
 /** Applies a recipe to a tree. */
 export async function detect(view: View, recipe: Recipe): Promise<Detected> {

@@ -8,7 +8,8 @@ import type { TestbedOptions } from "../open-testbed.ts";
 import { faultsOf } from "../report.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { isUnder, type View } from "../view.ts";
-import { readRecipes } from "./read.ts";
+import { isFlawless, mayRunMore, ranked } from "./rank.ts";
+import { forOwnMachine, readRecipes } from "./read.ts";
 import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -41,19 +42,13 @@ export const isTrusted = (tried: Tried): tried is Trusted => !tried.problem && B
 
 export const isAnalysts = ({ test }: Recipe): boolean => test.some(({ source }) => source.kind === "analyst");
 
+/** What of a recipe a run may use. The analyst's commands are an agent's, which `--no-sandbox` allows. */
+export const recipeFor = ({ isExposed }: { isExposed?: boolean }, recipe: Recipe): Recipe =>
+  isExposed && !isAnalysts(recipe) ? forOwnMachine(recipe) : recipe;
+
 /** After a setback it has no key, so the next search starts afresh. */
 export function provenFrom({ recipe, run }: Trusted, { key, setback }: Outcome): ProvenRecipe {
   return { recipe, key: setback ? "" : key, failing: faultsOf(run).length };
-}
-
-/** Lower is better, and the first place counts most. */
-function flawsOf({ run, sliver }: Trusted): number[] {
-  return [Number(Boolean(sliver)), [undefined, "file", "command"].indexOf(run.evidence), faultsOf(run).length];
-}
-
-function byFlaws(one: Trusted, other: Trusted): number {
-  const theirs = flawsOf(other);
-  return flawsOf(one).reduce((order, flaw, at) => order || flaw - (theirs[at] ?? 0), 0);
 }
 
 /** `recipe` with only these of its tests. */
@@ -93,7 +88,7 @@ export class Trials {
   }
 }
 
-/** The first recipe that gives a flawless run, or else the best one that can be trusted. */
+/** The first recipe that gives a flawless run which no other may add to, or else the best one that can be trusted. */
 export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Outcome> {
   const view = await viewOf(o.repository, o.base);
   const read = await readRecipes(view, o.commands);
@@ -109,15 +104,21 @@ export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Out
     const setback = all.find(({ problem }) => problem?.kind === "sandbox")?.problem;
     return { best, key, setback };
   };
+  const sound: Recipe[] = [];
+  let flawless: Trusted | undefined;
   for (const recipe of distinct(o.adapt?.(read) ?? read)) {
+    if (flawless && !mayRunMore(recipe, flawless, sound)) continue;
     const tried = await trials.replay(recipe);
+    if (isTrusted(tried)) sound.push(recipe);
     if (all.includes(tried)) continue;
     all.push(tried);
-    if (isTrusted(tried) && !flawsOf(tried).some(Boolean) && (await trials.confirm(tried))) return chosen(tried);
+    const [best] = ranked(all.filter(isTrusted));
+    if (best === tried && isFlawless(best) && (await trials.confirm(best))) flawless = best;
     // Another recipe would wait as long.
     if (tried.run?.cause === "hang" && tried.run.tests.length > 0) break;
   }
-  for (const tried of all.filter(isTrusted).sort(byFlaws)) if (await trials.confirm(tried)) return chosen(tried);
+  for (const tried of ranked(all.filter(isTrusted)))
+    if (tried === flawless || (await trials.confirm(tried))) return chosen(tried);
 
   // The analyst's repair outlives a change to files that still give nothing better.
   const repaired = o.remembered?.find((proven) => proven && isAnalysts(proven.recipe));

@@ -7,11 +7,13 @@ import { parse } from "../../syntax/parse.ts";
 import { is, piecesOf } from "../../syntax/shapes.ts";
 import { knownFile, scriptsIn } from "../ecosystems/index.ts";
 import { TOOLS } from "../ecosystems/shared.ts";
-import { splitScript, unquote } from "../script.ts";
+import { RUNNERS } from "../runners/index.ts";
+import { commandsIn, splitScript, unquote } from "../script.ts";
 import { hasTestName, isDocs, isTestIn, isTestSupport } from "../sides.ts";
 import type { Side } from "../testbed.ts";
 import type { View } from "../view.ts";
 import type { SuiteStep } from "./steps.ts";
+import { INTERPRETER } from "./unknown.ts";
 
 const ALWAYS_HARNESS = [
   ...SETTINGS_PATHS,
@@ -21,6 +23,7 @@ const ALWAYS_HARNESS = [
   "node_modules/**",
   `**/${TOOLS}/**`,
 ];
+const TOOLING = /(^|\/)\.?(scripts?|ci|tools|hack|github)\//;
 const TEST_KEYS = /(^|\.)(test\.include|testMatch|spec|setupFiles(AfterEnv)?|globalSetup|require|files?)$/;
 const HELPER_NAME = /(help|support|testing|assertions)[^/]*(\/[^/]+)?\.\w+$/i;
 const ASSERTS =
@@ -54,18 +57,43 @@ async function namedBy(path: string, text: string): Promise<string[]> {
   });
 }
 
+/** The tracked programs that commands start, from any of these folders. */
+function startedBy(commands: string[][], dirs: string[], view: View): string[] {
+  return commands.flatMap((written) => {
+    const words = written.map(unquote).filter((word) => !/^-|=|^(exec|env|time|source|\.)$/.test(word));
+    const script = words[words.findIndex((word) => INTERPRETER.test(word)) + 1];
+    return (words[0] === "make" ? ["Makefile"] : [words[0], script])
+      .flatMap((word = "") => dirs.map((dir) => posix.join(dir, word.replace(/^.*[$`)][^/]*\//, ""))))
+      .filter((path) => view.files.has(path) && !hasTestName(path));
+  });
+}
+
+/** With what the shell scripts among them start in turn. That may be the code under test, which stays source. */
+async function withCalled(programs: string[], dir: string, view: View): Promise<string[]> {
+  const found = new Set(programs);
+  const shellText = async (path: string): Promise<string> => {
+    const text = /(^|\/)[^./]+$|\.(ba|z)?sh$/.test(path) && (await view.read((one) => one === path)).get(path);
+    return text && (path.endsWith("sh") || /^#!.*sh\b/.test(text)) ? text : "";
+  };
+  const startsTests = (words: string[]): boolean =>
+    RUNNERS.some((runner) => runner.find(words) >= 0) || words.some((word) => /^\W*(tests?|spec)\//.test(word));
+  for (const path of found)
+    for (const called of startedBy(commandsIn(await shellText(path)), [dir, posix.dirname(path)], view))
+      if (TOOLING.test(called) || commandsIn(await shellText(called)).some(startsTests)) found.add(called);
+  return [...found];
+}
+
 /** The project's own programs that the test command starts, such as a shell script or a Makefile. */
-function programsOf({ text, dir, call }: SuiteStep, view: View): string[] {
+function programsOf({ text, dir, call }: SuiteStep, view: View): Promise<string[]> {
   const commands =
     call && (!call.runner.opaque || call.runner.split)
       ? [[...call.prefix, ...(call.runner.opaque ? call.words : [])].join(" ")]
       : [text, ...scriptsIn(view, dir, text).map((script) => script.text)];
-  return commands.flatMap(splitScript).flatMap(({ words }) => {
-    const [program = "", ...rest] = words.map(unquote).filter((word) => !/^-|=/.test(word));
-    const path =
-      program === "make" ? "Makefile" : /^(node|tsx|(ba)?sh|python3?)$/.test(program) ? `${rest[0]}` : program;
-    return view.files.has(posix.join(dir, path)) && !hasTestName(path) ? [posix.join(dir, path)] : [];
-  });
+  return withCalled(
+    commands.flatMap(splitScript).flatMap(({ words }) => startedBy([words], [dir], view)),
+    dir,
+    view,
+  );
 }
 
 /** Files outside the test folders that make assertions, and that no source mentions. */
@@ -89,7 +117,8 @@ export async function detectSides(suite: SuiteStep[], view: View): Promise<(path
     suite.flatMap(({ dir, call }) => call?.runner[kind]?.(call.words).map((glob) => posix.join(dir, glob)) ?? []);
   const named = matcher([
     ...globs("settings").filter((glob) => !glob.includes("*")),
-    ...suite.flatMap((step) => [...programsOf(step, view), ...(step.files ?? [])]),
+    ...(await Promise.all(suite.map((step) => programsOf(step, view)))).flat(),
+    ...suite.flatMap(({ files = [] }) => files),
   ]);
   const conventional = matcher([...globs("settings"), ...ALWAYS_HARNESS]);
   // A settings file among the fixtures belongs to a test.

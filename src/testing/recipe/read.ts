@@ -5,6 +5,7 @@ import { findProjects } from "../ecosystems/index.ts";
 import type { View } from "../view.ts";
 import { checkIn } from "./checks.ts";
 import { readCi } from "./ci/index.ts";
+import { portsOf } from "./ci/services.ts";
 import { sourceOf, testsOf } from "./projects.ts";
 
 type Commands = Settings["commands"];
@@ -62,13 +63,14 @@ function withoutBuilds(recipe: Recipe): Recipe {
  */
 export async function readRecipes(view: View, commands: Commands): Promise<[Recipe, ...Recipe[]]> {
   const [ci, manifests] = [await readCi(view), await readManifests(view)];
+  const servicePorts = portsOf(ci);
   const plain: Recipe = {
     ...manifests,
     toolchains: distinct([...ci.toolchains, ...manifests.toolchains], ({ name }) => name),
     packages: ci.packages,
     checks: [...ci.checks, ...manifests.checks.filter(({ kind }) => !ci.checks.some((check) => check.kind === kind))],
     leftOut: ci.leftOut,
-    ...(ci.services.length > 0 && { servicePorts: ci.services.flatMap(({ ports }) => ports.map(({ host }) => host)) }),
+    ...(servicePorts.length > 0 && { servicePorts }),
   };
   const served: Recipe = { ...plain, services: ci.services, variables: ci.variables };
   const whole: Recipe = {
@@ -82,11 +84,21 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
   return distinct(all.map((recipe) => withSettings(recipe, commands))) as [Recipe, ...Recipe[]];
 }
 
-/** CI's steps are written for a machine that is thrown away. A person's own gets only its builds and its tests. */
+/**
+ * CI's steps are written for a machine that is thrown away. A person's own gets only the builds, tests and checks that
+ * stay in the checkout.
+ */
 export function forOwnMachine(recipe: Recipe): Recipe {
-  const isSafe = ({ source, isBuild }: Recipe["prepare"][number]): boolean =>
-    Boolean(isBuild) || source.kind === "settings" || source.kind === "manifest";
-  return { ...recipe, setup: recipe.setup.filter(isSafe), prepare: recipe.prepare.filter(isSafe) };
+  const isInside = ({ isOutside }: RecipeCommand): boolean => !isOutside;
+  const isSafe = ({ source, isBuild, isOutside }: Recipe["prepare"][number]): boolean =>
+    Boolean(isBuild && !isOutside) || source.kind === "settings" || source.kind === "manifest";
+  return {
+    ...recipe,
+    setup: recipe.setup.filter(isSafe),
+    prepare: recipe.prepare.filter(isSafe),
+    test: recipe.test.filter(isInside),
+    checks: recipe.checks.filter(isInside),
+  };
 }
 
 /** The recipe that is tried first. Nothing is run. */

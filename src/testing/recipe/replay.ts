@@ -10,7 +10,7 @@ import { hasTestName, isDocs } from "../sides.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { isAside } from "../view.ts";
 import { describeSource } from "./describe.ts";
-import { describeSliver, type Sliver, sliverOf } from "./sliver.ts";
+import { describeSliver, isOwnTest, loadsOthers, type Sliver, sliverOf } from "./sliver.ts";
 
 export interface Base {
   repository: Repository;
@@ -24,10 +24,13 @@ export interface Replay {
   testbed: Testbed;
   run?: TestRun;
   sliver?: Sliver;
+  /** It runs a minority of the test files. */
+  isPartial?: boolean;
   problem?: Problem;
 }
 
 const MOST_BROKEN = 50;
+const MOST_ENTRIES = 10;
 /** Fewer failures than this say nothing of the set-up, however small the suite. */
 const MANY_FAILURES = 5;
 
@@ -79,17 +82,38 @@ function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
   return distrust(testbed, sentences(cause, failedStep), detail);
 }
 
-export async function replay(testbed: Testbed, { repository, base }: Base): Promise<Replay> {
-  const run = await testbed.runTests(base);
+/** How much of the repository a run tests. */
+async function extentOf(
+  { reach }: Testbed,
+  run: TestRun,
+  { repository, base }: Base,
+  isChosen: boolean,
+): Promise<Pick<Replay, "sliver" | "isPartial">> {
   const tracked = await repository.files(base);
+  const paths = [...tracked.keys()];
   const ran = [...new Set([...run.tests, ...run.unloaded].map(({ file }) => file))];
-  // A result that names no file may stand for any.
-  const isKnown = run.evidence !== "command" && ran.every((file) => tracked.has(file));
-  const sliver = isKnown ? sliverOf([...tracked.keys()], ran) : undefined;
+  // A result that names no file may stand for any that its command can run.
+  if (run.evidence === "command" || !ran.every((file) => tracked.has(file))) {
+    const possible = paths.filter((path) => ran.includes(path) || (reach.mayRun?.(path) && isOwnTest(path)));
+    return { sliver: reach.mayRun && sliverOf(paths, possible) };
+  }
+  const isExact = reach.namesFiles && !isChosen;
+  const [sliver, minority] = [sliverOf(paths, ran, isExact), sliverOf(paths, ran, isExact, 1 / 2)];
+  const isPartial = minority?.of === "tests";
+  if (isExact && sliver?.of === "tests")
+    for (const file of ran.slice(0, MOST_ENTRIES))
+      if (loadsOthers((await repository.read(base, file)) ?? "", sliver.missed))
+        return { sliver: sliverOf(paths, ran), isPartial };
+  return { sliver, isPartial };
+}
+
+export async function replay(testbed: Testbed, where: Base): Promise<Replay> {
+  const run = await testbed.runTests(where.base);
   const isChosen = testbed.recipe.test.some(({ source }) => source.kind === "settings");
+  const { sliver, isPartial } = await extentOf(testbed, run, where, isChosen);
   const leavesTests = sliver?.of === "tests" && !isChosen ? distrust(testbed, describeSliver(sliver)) : undefined;
   const problem = problemWith(testbed, run) ?? leavesTests ?? (isChosen ? undefined : await unsound(testbed, run));
-  return { testbed, run, sliver, problem };
+  return { testbed, run, sliver, isPartial, problem };
 }
 
 /** Why a recipe cannot be trusted, if a test that is broken on purpose leaves its result as it was. */

@@ -12,6 +12,7 @@ const TEST_NAME = /([_.-](tests?|spec)|[a-z](Tests?|Spec|Suite))\.\w+$|(^|\/)tes
 /** Tests that a repository seldom runs with the rest, and data that looks like code. */
 const APART =
   /(^|[/._-])(e2e|cypress|playwright|integration|acceptance|browser|smoke|perf|stories|fixtures?|testdata|deps|extern(al)?|generated|assets|static|public|dist)([/._-])|\.(d|min)\.\w+$/i;
+const LISTS_FILES = /readdir|\bglob|require-?(dir|all)|\bDir\[|\bdiscover\(/i;
 const LEAST_SHARE = 0.2;
 
 /** What a run leaves out: `tests` that exist, or `source` in a language of which nothing is tested. */
@@ -28,11 +29,19 @@ export function kindOf(path: string): unknown {
 /** Code that is the repository's own. */
 export const isOwnCode = (path: string): boolean => Boolean(kindOf(path)) && !isAside(path) && !APART.test(path);
 
+export const isOwnTest = (path: string): boolean => isOwnCode(path) && (hasTestName(path) || TEST_NAME.test(path));
+
+/** Whether a test file may be an entry that loads some of the `others`. */
+export function loadsOthers(text: string, others: string[]): boolean {
+  const imports = text.match(/^.*\b(require\w*|import|from|load|include)\b.*$/gm)?.join("\n") ?? "";
+  return LISTS_FILES.test(text) || others.some((path) => imports.includes(posix.parse(path).name));
+}
+
 /**
- * A runner need not name each file that it loads, so a test file counts as run if one of its language and package did.
- * `ran` are tracked files.
+ * `ran` are tracked files. Unless that list `isExact`, a test file counts as run if one of its language and package did.
+ * A sliver is less than `share`.
  */
-export function sliverOf(paths: string[], ran: string[]): Sliver | undefined {
+export function sliverOf(paths: string[], ran: string[], isExact = false, share = LEAST_SHARE): Sliver | undefined {
   if (!ran.some(kindOf)) return undefined;
   const packages = new Set(paths.filter((path) => MANIFESTS.includes(posix.basename(path))).map(posix.dirname));
   const packageOf = (path: string): string => {
@@ -41,12 +50,17 @@ export function sliverOf(paths: string[], ran: string[]): Sliver | undefined {
   };
   const reached = new Map([...groupedBy(ran, kindOf)].map(([kind, files]) => [kind, new Set(files.map(packageOf))]));
   const code = paths.filter(isOwnCode);
-  const tests = code.filter((path) => hasTestName(path) || TEST_NAME.test(path));
+  const tests = code.filter(isOwnTest);
+  const named = new Set(ran);
+  const hasRun = (path: string): unknown =>
+    isExact ? named.has(path) : reached.get(kindOf(path))?.has(packageOf(path));
+  // Tests need not be named as such.
+  const unnamed = isExact ? ran.filter((path) => !isOwnTest(path)).length : 0;
   const slivers: Sliver[] = [
-    { of: "tests", total: tests.length, missed: tests.filter((one) => !reached.get(kindOf(one))?.has(packageOf(one))) },
+    { of: "tests", total: tests.length + unnamed, missed: tests.filter((path) => !hasRun(path)) },
     { of: "source", total: code.length, missed: code.filter((path) => !reached.has(kindOf(path))) },
   ];
-  return slivers.find(({ missed, total }) => missed.length > 2 && missed.length > total * (1 - LEAST_SHARE));
+  return slivers.find(({ missed, total }) => missed.length > 2 && missed.length > total * (1 - share));
 }
 
 export function describeSliver({ of, missed, total }: Sliver): string {

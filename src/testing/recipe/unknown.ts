@@ -17,7 +17,7 @@ export const ONLINE = /\b(npm|pnpm|yarn)(@?(["'])[^"']*\3|\S*) audit\b|(^|\| *|n
 const OTHER_RUNNER =
   /^(uvu|jasmine|lab|borp|brittle|bnt|better-node-test|qunit|poku|pta|xv|oletus|nodeunit|(react-scripts|craco|vp) test)( |$)/;
 const CHORE = /^(echo|printf|rm|rimraf|mkdir|cp|mv|cat|chmod|touch|true|export|set|tsc)$/;
-const INTERPRETER =
+export const INTERPRETER =
   /(^|\/)(node|tsx|ts-node|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|lua(jit|[\d.]*)|Rscript|julia)$/;
 const LOOP = /^for (\w+) in ([^;\n$`]+)[;\n]\s*(do\s.*[;\n]\s*done)$/s;
 const NOT_RUNNABLE = /\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|html|md|opts)$|\bconf(ig)?\.\w+$/;

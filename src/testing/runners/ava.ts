@@ -122,6 +122,7 @@ async function read(output: RunOutput): Promise<Report | Unread> {
 
 export const ava: Runner = {
   name: "ava",
+  namesFiles: true,
   modules: ["ava"],
   captures: true,
   manifestKey: "ava",

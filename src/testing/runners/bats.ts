@@ -14,6 +14,7 @@ const named = (words: string[]): string[] => withoutFlags(kept(words).slice(1), 
 /** Its TAP names no file, so each file gets a run of its own. */
 export const bats: Runner = {
   name: "bats",
+  namesFiles: true,
   captures: true,
   lenient: true,
 

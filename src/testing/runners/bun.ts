@@ -62,6 +62,7 @@ async function read(output: RunOutput): Promise<Report | Unread> {
 
 export const bun: Runner = {
   name: "bun test",
+  namesFiles: true,
   modules: ["bun:test"],
   captures: true,
 

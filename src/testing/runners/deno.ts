@@ -57,6 +57,7 @@ async function read(output: RunOutput): Promise<Report | Unread> {
 
 export const deno: Runner = {
   name: "deno test",
+  namesFiles: true,
   captures: true,
 
   find: (words) => subcommandAt(words, /(^|\/)deno$/, "test"),

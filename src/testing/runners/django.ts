@@ -47,6 +47,7 @@ async function djangoCommand(view: View, dir: string, tests: string[]): Promise<
 /** Its runner is unittest's, so the same script reports for both. */
 export const django: Runner = {
   name: "Django",
+  namesFiles: true,
   kin: "python",
   assets: unittest.assets,
   pulses: true,

@@ -47,6 +47,7 @@ async function read(output: RunOutput): Promise<Report | Unread> {
 
 export const phpunit: Runner = {
   name: "PHPUnit",
+  namesFiles: true,
   modules: ["PHPUnit"],
   pulses: true,
 

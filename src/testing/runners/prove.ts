@@ -16,6 +16,7 @@ const named = (words: string[]): string[] => withoutFlags(kept(words).slice(1), 
 /** Perl's. Only a run of one file gives that file's TAP, its errors and its exit code together. */
 export const prove: Runner = {
   name: "prove",
+  namesFiles: true,
   captures: true,
   lenient: true,
 

@@ -51,6 +51,8 @@ export interface Runner {
   pulses?: boolean;
   /** Its standard output is written to `$DG_REPORT`, and its standard error to `$DG_REPORT.log`. */
   captures?: boolean;
+  /** Its results name each test file that it runs. */
+  namesFiles?: boolean;
   /** It may exit with 0 though a test has failed. */
   lenient?: boolean;
   /** It stands for a whole command: the first word is not its program, and its results need not name a file. */

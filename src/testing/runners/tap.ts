@@ -16,6 +16,7 @@ const unmeasuredBefore18 = (program: string): string =>
 /** Each file is a subtest of its TAP. */
 export const tap: Runner = {
   name: "tap",
+  namesFiles: true,
   modules: ["tap"],
   captures: true,
   manifestKey: "tap",

@@ -30,6 +30,7 @@ async function problemOf({ passed, failed, detours = [], kind = "manifest" }) {
     detours: async () => detours,
     recipe: { test: [{ source: { kind, file: "a" } }] },
     project: { test: "prove" },
+    reach: {},
   };
   return (await replay(testbed, { repository: { files: async () => new Map([[FILE, {}]]) } })).problem?.message;
 }

@@ -68,6 +68,7 @@ const scriptOptions = (text: string): string => `${text.match(/^\s*(node[-_]opti
 
 export const node: Ecosystem = {
   name: "Node",
+  code: /\.([cm]?[jt]sx?|vue|svelte)$/,
   manifests: [MANIFEST],
   files: [
     { name: /package\.json/, parts, packages, sources: packages },

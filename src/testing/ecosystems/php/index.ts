@@ -115,6 +115,7 @@ async function mirror({ env, home }: Machine): Promise<Mirror> {
 
 export const php: Ecosystem = {
   name: "PHP",
+  code: /\.php$/,
   manifests: ["composer.json"],
   files: [
     {

@@ -75,6 +75,7 @@ async function pythonProjects(view: View, isAlone: boolean): Promise<Project[]> 
 
 export const python: Ecosystem = {
   name: "Python",
+  code: /\.py$/,
   manifests: ["pyproject.toml", "setup.cfg"],
   files: [
     { ...tomlList(/pyproject\.toml/, LISTS), tests: tomlTests },

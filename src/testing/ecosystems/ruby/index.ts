@@ -130,6 +130,7 @@ const adding: Adding = {
 
 export const ruby: Ecosystem = {
   name: "Ruby",
+  code: /\.rb$/,
   manifests: ["Gemfile"],
   files: [
     { name: /Gemfile/, kind: "list", packages: linesWith(/\S/), sources: linesWith(/^\s*(source|git|gem)\b/) },

@@ -33,6 +33,7 @@ const COMMANDS: Table = [
     "(curl|wget) (?!.*(localhost|127\\.0\\.0\\.1))(.* )?(-T|--upload-file|-F|--form|-X ?(POST|PUT)|--data\\S*|-d)",
     "(?!(cp|mv|rm|mkdir) |.*migrat)\\S+ (\\S+ )*?(\\S*:)?(publish(?!ToMavenLocal)\\w*|(gh-)?(?<!db:)deploy|release:perform)",
     "\\S+ upload",
+    "(mvn|gradle)w? (.* )?(\\S*:)?(deploy-file|uploadArchives|(artifactory|bintray)(Publish|Upload)|jib|jib:build)",
   ],
   ["setup", "curl (?!.*(localhost|127\\.0\\.0\\.1)).*|wget|git clone|(playwright|cypress) install\\S*|cpanm?"],
   ["prepare", "mkdir|cp|mv|rm|ln|touch|chmod|sed|tar|unzip|find|git|curl|psql|createdb|mysql"],
@@ -83,5 +84,20 @@ function lookUp(table: Table, before: string, after: string, flags = ""): (text:
 export const purposeOfCommand = lookUp(COMMANDS, "^", "( |$)");
 export const purposeOfTool = lookUp(TOOLS, "^", "( |$)");
 export const purposeOfName = lookUp(NAMES, "(^|[^a-z])", "([^a-z]|$)", "i");
+
+export const INSTALLS_BUILD = /\b(c?make|ninja|meson)\b[^\n;&|]* (--)?install(?![\w-])/;
+const OUTSIDE = [
+  INSTALLS_BUILD,
+  /\b(mvnw?|go|cargo|gem|pipx|rake|dotnet tool)( [-+]\S+| clean)* install\b|publishToMavenLocal/,
+  /\b(npm|pnpm|yarn|bun) (link|global|config set|.* -g)\b|\s--(global|system)\b|\binstall\b.* --user\b/,
+  /(^|[\s="'>])(~(\/|\s|$)|\/(usr\/local|opt|etc|var|home|root)\b)/m,
+  /\$[{(]?(HOME|XDG_\w+|GOPATH|GOBIN|CARGO_HOME)\b|\b(curl|wget)\b.*\|\s*(ba)?sh\b/,
+];
+
+/** Whether shell text installs something, or names a place of the machine's or its user's. */
+export function reachesOutside(text: string): boolean {
+  const code = text.replace(/^\s*#.*|\b\w*PATH=\S+/gm, "");
+  return OUTSIDE.some((pattern) => pattern.test(code));
+}
 
 export const REPORTERS = /codecov|coveralls|goveralls|cc-test-reporter|codacy|ocular|deepsource|sonar/i;

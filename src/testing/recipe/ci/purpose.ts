@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import type { Found } from "../../ecosystems/index.ts";
 import { RUNNERS } from "../../runners/index.ts";
 import { commandsIn, folderAfter, fromProgram, startOf } from "../../script.ts";
+import type { ScriptCall } from "../../tasks/task-runner.ts";
 import type { View } from "../../view.ts";
 import { follow, installIn } from "../follow.ts";
-import { type Purpose, purposeOfCommand, purposeOfName, purposeOfTool, REPORTERS } from "./programs.ts";
+import { type Purpose, purposeOfCommand, purposeOfName, purposeOfTool, REPORTERS, reachesOutside } from "./programs.ts";
 
 /** One program that a command comes to start. */
 export interface Leaf {
@@ -16,6 +17,8 @@ export interface Leaf {
   runner?: string;
   /** An install as it is written, if it can be run apart from the target that holds it. */
   install?: string;
+  /** It may alter what is outside the checkout. */
+  isOutside?: boolean;
 }
 
 /** A tree, with its projects and the shell scripts that CI names. */
@@ -57,6 +60,17 @@ function summary(self: Leaf, name: string, inner: Leaf[]): Leaf[] {
   return inner.length > 0 ? inner : [self];
 }
 
+/** The shell scripts that a word may name. Of one such as `$(dirname $0)/a.sh`, only the end is known. */
+function scriptsAt(word: string, dir: string, { scripts }: Tree): ScriptCall[] {
+  const end = /^.*[$`)][^/]*(?:\/\.\.?)*(\/.+)$/.exec(word)?.[1];
+  return [...scripts]
+    .filter(([path]) => (end ? `/${path}`.endsWith(end) : path === posix.join(dir, word)))
+    .map(([name, text]) => ({ name, dir, texts: [text] }));
+}
+
+const outsideIf = (isOutside: boolean, leaves: Leaf[]): Leaf[] =>
+  isOutside ? leaves.map((leaf) => ({ ...leaf, isOutside })) : leaves;
+
 function leavesOfCommand(written: string[], dir: string, tree: Tree, active: string[]): Leaf[] {
   const [path = "", ...rest] = fromProgram(written);
   const isScript = /^(-\w*c|eval)$/.test(`${written[startOf(written) - 1]}`);
@@ -69,7 +83,10 @@ function leavesOfCommand(written: string[], dir: string, tree: Tree, active: str
   const file = posix.join(dir, path);
   if (!path) return [leaf(runner ? "test" : "none", { runner })];
   const install = installing(written, dir, tree);
-  const known = install ?? (path.includes("/") && tree.view.files.has(file) ? undefined : purposeOfCommand(line));
+  const said = purposeOfCommand(line);
+  // The repository's own program may have any name, but a wrapper publishes when it is told to.
+  const isOwn = path.includes("/") && tree.view.files.has(file);
+  const known = said === "publishes" ? said : (install ?? (isOwn ? undefined : said));
   if (REPORTERS.test(known && operands.length <= 2 ? line : path)) return [leaf(known === "none" ? known : "report")];
   if (known) return [leaf(line.includes("--dry-run") ? "none" : known, { install: install && written.join(" ") })];
 
@@ -78,8 +95,7 @@ function leavesOfCommand(written: string[], dir: string, tree: Tree, active: str
   if (runner && !followed) return [WITHOUT_TESTS.test(line) ? leaf("build") : leaf("test", { runner })];
   if (tool && !followed)
     return [leaf(tool, { runner: tool === "test" && !/^(rake|make)/.test(line) ? words[0] : undefined })];
-  const script = tree.scripts.get(file);
-  const calls = followed?.calls ?? (script ? [{ name: file, dir, texts: [script] }] : []);
+  const calls = followed?.calls ?? scriptsAt(/^(source|\.)$/.test(path) ? `${rest[0]}` : path, dir, tree);
   const inner = calls.flatMap(({ name, dir: folder, texts }) => {
     const key = `${folder} ${name}`;
     return active.includes(key) ? [] : texts.flatMap((text) => leavesOf(text, folder, tree, [...active, key]));
@@ -92,14 +108,19 @@ function leavesOfCommand(written: string[], dir: string, tree: Tree, active: str
     inner.map((one) => (isExact ? one : { ...one, install: undefined })),
   );
   // Where what an isolated target runs cannot be taken out of it, it cannot run without the network.
-  return followed?.isIsolated && !isExact && purposeOf(found) !== "publishes" ? [leaf("machine")] : found;
+  if (followed?.isIsolated && !isExact && purposeOf(found) !== "publishes") return [leaf("machine")];
+  return outsideIf(
+    inner.some(({ isOutside }) => isOutside),
+    found,
+  );
 }
 
 /** The programs that shell text starts, seen through the repository's own scripts. */
 export function leavesOf(text: string, start: string, tree: Tree, active: string[] = []): Leaf[] {
   let dir = start;
-  return commandsIn(text).flatMap((words) => {
+  const leaves = commandsIn(text).flatMap((words) => {
     dir = folderAfter(words, dir) ?? dir;
     return leavesOfCommand(words, dir, tree, active);
   });
+  return outsideIf(reachesOutside(text), leaves);
 }

@@ -59,16 +59,18 @@ function inTree(path: string | Unknown, { checkout }: State): string | undefined
 }
 
 /** What a step needs that cannot be had here. A secret of the whole job is needed only by a step that names it. */
-function lacking(run: string, step: Step, contexts: Contexts, { exports }: State): Unknown["reason"] | undefined {
+function lacking(run: string, step: Step, { contexts, env }: Frame, { exports }: State): Unknown["reason"] | undefined {
   const needed = Object.entries(contexts.env as Contexts).filter(
     ([name, value]) =>
-      (value === SECRET && name in step.env) || (mentions(run, name) && !exports.some(([own]) => own === name)),
+      (value === SECRET && (name in step.env || name in env)) ||
+      (mentions(run, name) && !exports.some(([own]) => own === name)),
   );
   const unknown = [textOf(run, contexts), ...needed.map(([, value]) => value)].filter((one) => one instanceof Unknown);
   return unknown.includes(SECRET) ? "secret" : unknown[0]?.reason;
 }
 
-function readRun(run: string, step: Step, { contexts, defaults, source }: Frame, state: State): void {
+function readRun(run: string, step: Step, frame: Frame, state: State): void {
+  const { contexts, defaults, source } = frame;
   const { reading, tree } = state;
   const hosts = reading.instance.job.container ? reading.instance.services.map(({ name }) => name) : [];
   const here = (text: string, name?: string): string =>
@@ -97,7 +99,7 @@ function readRun(run: string, step: Step, { contexts, defaults, source }: Frame,
   const isUnknown = !dir || commands.some((one) => OF_THE_RUN.test([...one.preamble, one.text].join()));
   const reason = commands.some(({ purpose }) => purpose === "publishes")
     ? "publishes"
-    : (lacking(run, step, contexts, state) ?? (isForeign ? "machine" : isUnknown && "expression"));
+    : (lacking(run, step, frame, state) ?? (isForeign ? "machine" : isUnknown && "expression"));
   reading.packages.push(...packages.map((name) => ({ name, source })));
   for (const [name, value] of handedOn) {
     const isLiteral = !/[$`]/.test(value.replaceAll(WORKSPACE, ""));

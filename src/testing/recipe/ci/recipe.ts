@@ -7,6 +7,7 @@ import { comparesFiles } from "../follow.ts";
 import { type Chosen, chooseTests, isSpecialJob } from "./choose.ts";
 import { mayBeShellScript } from "./files.ts";
 import { jobsByEvent } from "./jobs.ts";
+import { INSTALLS_BUILD } from "./programs.ts";
 import type { Tree } from "./purpose.ts";
 import { type Entry, type Reading, readJob } from "./reading.ts";
 import { isPlain, standalone, trackedAbove } from "./shell.ts";
@@ -14,12 +15,16 @@ import { isPlain, standalone, trackedAbove } from "./shell.ts";
 /** Where no job tests a pull request, the first of these whose jobs run tests is read. */
 const OTHER_EVENTS = ["pull_request_target", "merge_group", "push"];
 
-/** The shell scripts that the workflows or the manifests name. */
-async function shellScripts(view: View, texts: Map<string, string>): Promise<Map<string, string>> {
-  const callers = [...texts, ...view.texts].map(([, text]) => text).join("\n");
-  const named = new Set(callers.match(/[\w.-]+/g));
-  const files = await view.read((path) => mayBeShellScript(path) && named.has(posix.basename(path)));
-  return new Map([...files].filter(([path, text]) => /\.(ba)?sh$/.test(path) || /^#!.*\b(ba)?sh\b/.test(text)));
+/** The shell scripts that these texts name, and those that they name in turn. */
+async function shellScripts(view: View, callers: string[], seen = new Set<string>()): Promise<Map<string, string>> {
+  const named = new Set(callers.join("\n").match(/[\w.-]+/g));
+  const isWanted = (path: string): boolean =>
+    mayBeShellScript(path) && named.has(posix.basename(path)) && !seen.has(path);
+  if (![...view.files.keys()].some(isWanted)) return new Map();
+  const files = [...(await view.read(isWanted))];
+  const found = new Map(files.filter(([path, text]) => /\.(ba)?sh$/.test(path) || /^#!.*\b(ba)?sh\b/.test(text)));
+  const all = new Set([...seen, ...files.map(([path]) => path)]);
+  return new Map([...found, ...(await shellScripts(view, [...found.values()], all))]);
 }
 
 function pathsOf({ files }: View): Set<string> {
@@ -55,6 +60,7 @@ function withGenerators({ entries }: Reading): Entry[] {
 function checksOf(readings: Reading[], { paths }: Tree): Chosen[] {
   const all = distinct(readings, ({ instance: { source } }) => `${source.file} ${source.place}`)
     .flatMap((reading) => withGenerators(reading).map((entry) => ({ reading, entry })))
+    .filter(({ entry }) => !INSTALLS_BUILD.test(entry.text))
     .filter(
       ({ entry }) => CHECK_KINDS.some((kind) => kind === entry.purpose) && !/\bfix\b(?!.*--dry-run)/.test(entry.text),
     );
@@ -98,7 +104,11 @@ function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree
   const checks = checksOf([...checking, ...comparing], tree);
   const variables = sharedVariables(tests);
   const shared = Object.fromEntries(variables.map(({ name, value }) => [name, value]));
-  const command = (entry: Entry): RecipeCommand => ({ ...standalone(entry, shared, tree.paths), source: entry.source });
+  const command = (entry: Entry): RecipeCommand => ({
+    ...standalone(entry, shared, tree.paths),
+    source: entry.source,
+    ...(entry.leaves.some(({ isOutside }) => isOutside) && { isOutside: true }),
+  });
   const once = <One extends RecipeCommand>(all: One[]): One[] => distinct(all, ({ dir, text }) => `${dir} ${text}`);
   const byName = <One extends { name: string }>(all: One[]): One[] => distinct(all, ({ name }) => name);
   const before = [...lastTests].flatMap(([{ entries }, last]) => entries.slice(0, entries.indexOf(last)));
@@ -138,7 +148,10 @@ async function withVersions(recipe: Recipe, { view, projects }: Tree): Promise<R
 /** `texts` holds the workflows, the local actions and the version files. */
 export async function recipeOf(view: View, texts: Map<string, string>): Promise<Recipe> {
   // A broken manifest is reported by those who need it.
-  const [projects, scripts] = await Promise.all([findProjects(view).catch(() => []), shellScripts(view, texts)]);
+  const [projects, scripts] = await Promise.all([
+    findProjects(view).catch(() => []),
+    shellScripts(view, [...texts.values(), ...view.texts.values()]),
+  ]);
   const tree: Tree = { view, paths: pathsOf(view), projects, scripts };
   const jobsFor = jobsByEvent(texts);
   const read = (event: string): Reading[] => jobsFor(event).map((instance) => readJob(instance, tree, texts));

@@ -1,4 +1,4 @@
-import type { Service, Source } from "../../../domain/outputs/recipe.ts";
+import type { Recipe, Service, Source } from "../../../domain/outputs/recipe.ts";
 import { type Contexts, textOf, textsOf } from "./expressions.ts";
 import type { Job } from "./workflow.ts";
 
@@ -44,11 +44,27 @@ export function servicesOf(job: Job, contexts: Contexts, source: Source): Servic
   });
 }
 
+/** The loopback ports where CI expects a server: its services', and those that its variables and commands name. */
+export function portsOf({ services, variables, setup, prepare, test }: Recipe): number[] {
+  const words = [
+    ...variables.map(({ name, value }) => `${name}=${value}`),
+    ...[...setup, ...prepare, ...test].flatMap(({ text }) => text.replace(/["']/g, "").split(/\s+/)),
+  ];
+  const named = words.flatMap((word) => {
+    const given = [...word.matchAll(/(?:(?:localhost|127\.0\.0\.1|\[::1\]):|(?:_|\bPG)PORT=|\bport=)(\d{2,5})\b/gi)];
+    if (given.length > 0 || !/localhost|127\.0\.0\.1|\[::1\]/.test(word)) return given.map(([, port]) => Number(port));
+    const kind = word.toLowerCase().replace(/^pg/, "postgres").replace("amqp", "rabbitmq");
+    return USUAL_PORTS.filter(([pattern]) => pattern.test(kind)).map(([, port]) => port);
+  });
+  const served = services.flatMap(({ ports }) => ports.map(({ host }) => host));
+  return [...new Set([...served, ...named.filter((port) => port < 2 ** 16)])];
+}
+
 /** What expressions read as `job.services`. */
 export function servicesContext(services: Service[]): Contexts {
-  const portsOf = ({ ports }: Service): Contexts =>
+  const published = ({ ports }: Service): Contexts =>
     Object.fromEntries(ports.map((port) => [port.container, `${port.host}`]));
-  return Object.fromEntries(services.map((service) => [service.name, { ports: portsOf(service) }]));
+  return Object.fromEntries(services.map((service) => [service.name, { ports: published(service) }]));
 }
 
 /** In a container a service's name is its host's. Here it is on loopback. `text` is a command, or a variable's value. */

@@ -9,6 +9,7 @@ const VALUED = /^(-[ctw]|--(config|rootDir|env|maxWorkers|testTimeout|selectProj
 
 export const jest: Runner = {
   name: "jest",
+  namesFiles: true,
   modules: ["jest", "@jest/globals"],
   assets: { "jest-reporter.cjs": reporter },
   pulses: true,

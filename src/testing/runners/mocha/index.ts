@@ -6,6 +6,7 @@ import reporter from "./reporter.cjs?raw";
 
 export const mocha: Runner = {
   name: "mocha",
+  namesFiles: true,
   modules: ["mocha"],
   assets: { "mocha-reporter.cjs": reporter },
   pulses: true,

@@ -11,6 +11,7 @@ const THRESHOLD = /^--test-coverage-(lines|branches|functions)$/;
 
 export const nodeTest: Runner = {
   name: "node:test",
+  namesFiles: true,
   modules: ["node:test"],
   assets: { "node-test-preload.cjs": preload, "node-test-reporter.mjs": reporter },
   pulses: true,

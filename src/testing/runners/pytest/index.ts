@@ -17,6 +17,7 @@ async function usesPytest(view: View, dir: string, tests: string[]): Promise<boo
 
 export const pytest: Runner = {
   name: "pytest",
+  namesFiles: true,
   kin: "python",
   modules: ["pytest", "_pytest"],
   assets: { ...SUPPORT, "dg_pytest.py": plugin },

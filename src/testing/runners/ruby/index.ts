@@ -50,6 +50,7 @@ async function read(output: RunOutput): Promise<Report | Unread> {
 function rubyRunner(name: string, program: RegExp, runsTests: (rest: string[]) => boolean): Runner {
   return {
     name,
+    namesFiles: true,
     kin: "ruby",
     modules: ["rspec", "minitest"],
     assets: { "dg_reporter.rb": reporter },

@@ -23,6 +23,7 @@ function unittestCommand({ files }: View, dir: string, tests: string[]): string 
 
 export const unittest: Runner = {
   name: "unittest",
+  namesFiles: true,
   kin: "python",
   modules: ["unittest"],
   assets: { ...SUPPORT, "dg_unittest.py": main },

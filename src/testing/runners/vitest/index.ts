@@ -12,6 +12,7 @@ const HAS_PROVIDER = "$([ -d node_modules/@vitest/coverage-v8 ] && echo true || 
 
 export const vitest: Runner = {
   name: "vitest",
+  namesFiles: true,
   modules: ["vitest"],
   assets: { "vitest-reporter.mjs": reporter },
   pulses: true,
