@@ -8,7 +8,9 @@ const KEPT = { head: 4000, tail: 12_000 };
 
 export function runTool(copy: { root: string; prelude?: string[] }, shell: Shell, seconds: number): Tool {
   const limits = shell.sandboxed ? " There is no network, and .git is read-only." : "";
-  const services = shell.ready ? " The tests' services, such as a database, start afresh for each call, prepared as for the tests." : "";
+  const services = shell.ready
+    ? " The tests' services, such as a database, start afresh for each call, prepared as for the tests."
+    : "";
   return defineTool({
     name: "run",
     description: `Run a shell command in the repository's root, for at most ${seconds} seconds. Each call is a new shell.${limits}${services}`,
