@@ -111,7 +111,8 @@ describe("coverage of changed lines", () => {
     const { testbed, repository, base, head, calls } = await open(files, { change, commands, env: caches });
     const source = (await repository.changes(base, head)).filter(({ path }) => testbed.sideOf(path) === "source");
     const lines = await linesToCover(repository, source);
-    const run = await testbed.measure(head, [...lines.keys()], ({ trouble }) => !trouble);
+    const holds = ({ trouble, failedSteps }) => !trouble && failedSteps.length === 0;
+    const run = await testbed.measure(head, [...lines.keys()], holds);
     expect(run.trouble).toBeNull();
     const result = checkCoverage(lines, run.executed, 70);
     expect([result.status, result.figure?.value]).toEqual([percent ? "failed" : "not-run", percent]);
