@@ -14,7 +14,7 @@ const design = { ...idea.design, components: idea.design.components.slice(0, 1),
 const deploying = { ...deployment, id: "T-001", criteria: server.criteria, dependsOn: [] };
 const evidence = server.criteria.map(({ id }) => ({
   criterion: id,
-  tests: ["test/limits.test.js > takes 280 characters and no more"],
+  tests: ["test/app.test.js > refuses a blank or long message"],
 }));
 const planning = (task) => [
   ["plan", [submit(idea.planOf(task))]],
