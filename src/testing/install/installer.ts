@@ -64,7 +64,8 @@ export interface Install {
   command: string | null;
 }
 
-const replacesInstalls = ({ setup }: InstallOptions): boolean => setup.some(({ source }) => source.kind !== "ci");
+const replacesInstalls = ({ setup }: InstallOptions): boolean =>
+  setup.some(({ source }) => source.kind === "settings" || source.kind === "analyst");
 
 const exposed = new WeakSet<Shell>();
 

@@ -51,8 +51,10 @@ export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   if (tests.length === 0) throw nothingToRun(found);
   const isLeftOut = ({ text, dir }: SuiteStep): boolean =>
     recipe.leftOut.some((one) => one.reason === "fails" && one.text === text && one.dir === dir);
+  const isSetUp = ({ text, dir, call }: SuiteStep): boolean =>
+    !call && recipe.setup.some((one) => one.text === text && one.dir === dir);
   const suite = tests.flatMap(({ text, dir }) =>
-    stepsOf(text, dir, view).filter((step) => step.dir === dir || !isLeftOut(step)),
+    stepsOf(text, dir, view).filter((step) => !isSetUp(step) && (step.dir === dir || !isLeftOut(step))),
   );
   const steps = (commands: RecipeCommand[]): SuiteStep[] =>
     commands.map(({ text, dir, source }) => ({ text: source.kind === "manifest" ? text : asStep(text), dir }));

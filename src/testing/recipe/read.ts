@@ -2,11 +2,14 @@ import { distinct } from "../../domain/lists.ts";
 import { CHECK_KINDS, EMPTY_RECIPE, type Recipe, type RecipeCommand } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH, type Settings } from "../../settings/schema.ts";
 import { findProjects } from "../ecosystems/index.ts";
+import { splitScript } from "../script.ts";
 import type { View } from "../view.ts";
 import { checkIn } from "./checks.ts";
 import { readCi } from "./ci/index.ts";
 import { portsOf } from "./ci/services.ts";
+import { installIn } from "./follow.ts";
 import { sourceOf, testsOf } from "./projects.ts";
+import { stepsOf } from "./steps.ts";
 
 type Commands = Settings["commands"];
 
@@ -57,6 +60,16 @@ function withoutBuilds(recipe: Recipe): Recipe {
   return { ...recipe, prepare: recipe.prepare.filter(({ isBuild }) => !isBuild) };
 }
 
+/** Tests have no network, so an install that their script makes is set-up. */
+function withInstalls(recipe: Recipe, view: View): Recipe {
+  const installs = recipe.test.flatMap(({ text, dir, source }) =>
+    (source.kind === "settings" ? [] : stepsOf(text, dir, view))
+      .filter((step) => !step.call && installIn(splitScript(step.text)[0]?.words ?? []))
+      .map((step) => ({ text: step.text, dir: step.dir, source })),
+  );
+  return { ...recipe, setup: [...recipe.setup, ...installs] };
+}
+
 /**
  * What the base's files say, best first: CI's commands; the manifests' commands with CI's services and variables; and
  * the manifests alone. Each is tried without its builds first.
@@ -81,7 +94,7 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
   };
   const holdsOutput = [...view.files.keys()].some((path) => OUTPUT.test(path));
   const all = [whole, served, plain].flatMap((recipe) => (holdsOutput ? recipe : [withoutBuilds(recipe), recipe]));
-  return distinct(all.map((recipe) => withSettings(recipe, commands))) as [Recipe, ...Recipe[]];
+  return distinct(all.map((recipe) => withInstalls(withSettings(recipe, commands), view))) as [Recipe, ...Recipe[]];
 }
 
 /**

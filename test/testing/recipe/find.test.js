@@ -159,3 +159,14 @@ test("a stray test does not stand for an application", async () => {
   const others = Object.fromEntries([..."abcdef"].map((name) => [`test/${name}_test.exs`, ""]));
   expect((await find({ ...project(), ...others })).problem.message).toMatch(/sliver.*6 of the 7 test files/);
 });
+
+test("an install in the test script is made once, as set-up", async () => {
+  const files = {
+    ...project("", { pretest: "npm install ./tool --no-save --offline" }),
+    "tool/package.json": '{"name":"tool"}',
+  };
+  const found = await find(files);
+  expect([found.problem, found.run.failedSteps]).toEqual([undefined, []]);
+  expect(found.lines).toContain("set-up npm install ./tool --no-save --offline");
+  expect(found.calls.filter((call) => call.includes("./tool"))).toHaveLength(1);
+});
