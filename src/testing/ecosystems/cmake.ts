@@ -34,9 +34,10 @@ function projectIn(view: View, dir: string): Project {
   const all = [...view.texts].filter(([path]) => /(CMakeLists\.txt|\.cmake)$/.test(path) && isUnder(path, dir));
   const text = code(all.map(([, one]) => one).join("\n"));
   const top = code(view.texts.get(posix.join(dir, "CMakeLists.txt")) ?? "");
-  const switches = [...top.matchAll(/\b(?:cmake_dependent_)?option\s*\(\s*(\w+)/gi)]
+  // A switch need not be declared.
+  const switches = [...top.matchAll(/\b(?:(?:cmake_dependent_)?option|if)\s*\(\s*(\w+)/gi)]
     .map(([, name = ""]) => name)
-    .filter((name) => TESTS_SWITCH.test(name) && !NO_TESTS_SWITCH.test(name));
+    .filter((name) => TESTS_SWITCH.test(name) && name !== "TEST" && !NO_TESTS_SWITCH.test(name));
   const isTaken = [...view.files.keys()].some((path) => isUnder(path, posix.join(dir, "build")));
   const build = isTaken ? "cmake-build" : "build";
   const configure = [`cmake -S . -B ${build}`, ...[...new Set(switches)].map((name) => `-D${name}=ON`)].join(" ");

@@ -418,3 +418,18 @@ test("checks come from any job, with what installs their tools and nothing else"
   const recipe = await read({ lint, test: job(["pytest"]) });
   expect([texts(recipe.checks), texts(recipe.setup)]).toEqual([["ruff check ."], ["pip install ruff==0.9"]]);
 });
+
+test("a step's plain output is known to later steps, and one that a shell works out is not", async () => {
+  const recipeWith = (value) =>
+    read(
+      {
+        unit: job([
+          { id: "a", run: `echo "dir=${value}" >> "$GITHUB_OUTPUT"` },
+          `node --test ${x("steps.a.outputs.dir")}`,
+        ]),
+      },
+      { "unit/a.test.js": "" },
+    );
+  expect(texts((await recipeWith("unit")).test)).toEqual(["node --test unit"]);
+  expect((await recipeWith("$(ls)")).test).toEqual([]);
+});

@@ -39,6 +39,10 @@ test.each([
     { "CMakeLists.txt": 'option(A_TEST "" OFF)\noption(A_CUDA_TEST "" OFF)\ninclude(CTest)', "build/ci.sh": "" },
     ["cmake -S . -B cmake-build -DA_TEST=ON && cmake --build cmake-build && ctest --test-dir cmake-build"],
   ],
+  [
+    { "CMakeLists.txt": "if(ENABLE_TESTS)\nenable_testing()\nendif()\nif(TEST a)\nendif()" },
+    ["cmake -S . -B build -DENABLE_TESTS=ON && cmake --build build && ctest --test-dir build"],
+  ],
   [{ "CMakeLists.txt": "# enable_testing()" }, [null]],
   [{ "build.gradle.kts": "", gradlew: "", "gradle/wrapper/gradle-wrapper.jar": "", ...JAVA_TEST }, ["./gradlew test"]],
   [{ "build.gradle": "", gradlew: "", ...JAVA_TEST }, ["gradle test"]],

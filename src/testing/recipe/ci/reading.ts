@@ -155,13 +155,28 @@ function readAction(uses: string, step: Step, frame: Frame, state: State): void 
   else if (!isNeedless(action)) reading.leftOut.push({ text: uses, reason: "action", source });
 }
 
+/** What a step that only writes plain values to `$GITHUB_OUTPUT` gives to later ones. */
+function outputsOf(run: string, contexts: Contexts): Contexts | undefined {
+  const lines = fillIn(run, contexts)
+    .trim()
+    .split(/\s*\n\s*/);
+  const pairs = lines.map((line) =>
+    /^echo "?([\w-]+)=([^"'`]*?)"? *>> *"?\$\{?GITHUB_OUTPUT\}?"?$/.exec(line)?.slice(1),
+  );
+  const isPlain = pairs.every((pair) => pair && !`${pair[1]}`.replaceAll(WORKSPACE, "").includes("$"));
+  return isPlain ? Object.fromEntries(pairs as string[][]) : undefined;
+}
+
 function readSteps(steps: Step[], outer: Frame, state: State): void {
+  const ended = { ...(outer.contexts.steps as Contexts) };
   for (const [index, step] of steps.entries()) {
-    const contexts = withEnv({ ...outer.contexts, env: { ...state.env, ...outer.env } }, step.env);
+    const contexts = withEnv({ ...outer.contexts, steps: ended, env: { ...state.env, ...outer.env } }, step.env);
     if (runsFor(step.if, contexts) === false) continue;
     const name = step.name ? `"${fillIn(step.name, contexts)}"` : index + 1;
     const frame = { ...outer, contexts, source: { ...outer.source, place: `${outer.source.place}, step ${name}` } };
-    if (step.run) readRun(step.run, step, frame, state);
+    const outputs = step.id && step.run && outputsOf(step.run, contexts);
+    if (outputs) ended[`${step.id}`] = { ...(ended["*"] as Contexts), outputs };
+    else if (step.run) readRun(step.run, step, frame, state);
     else if (step.uses && !readComposite(step.uses, step, frame, state)) readAction(step.uses, step, frame, state);
   }
 }
