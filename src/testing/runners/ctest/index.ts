@@ -24,6 +24,16 @@ const hasJoinedName = picomatch(JOINED_NAMES);
 
 const isTest = (path: string): boolean => hasTestName(path) || isTestSupport(path) || hasJoinedName(path);
 
+/** Of one program's files, those that a test is named after, as `join_simple` is after join_test.c. Else all of them. */
+export function namesakes(name: string, files: string[]): string[] {
+  const words = (text: string): string =>
+    `_${text.toLowerCase().replace(/[^a-z\d]+/g, "_")}_`.replace(/_tests?(?=_)/g, "");
+  const named = files.filter(
+    (path) => words(posix.parse(path).name) !== "_" && words(name).startsWith(words(posix.parse(path).name)),
+  );
+  return named.length > 0 ? named : files;
+}
+
 /** The test files behind a test: those that declare it, or else all from which its program is built or which it is given. */
 async function locator({
   report,
@@ -49,7 +59,7 @@ async function locator({
     const declaring = files.filter(
       (path) => declaration?.test(`${texts.get(path)}`) || texts.get(path)?.includes(`("${name}"`),
     );
-    return declaring.length > 0 ? { files: declaring } : { files, broad: true };
+    return declaring.length > 0 ? { files: declaring } : { files: namesakes(name, files), broad: true };
   };
 }
 
