@@ -433,3 +433,12 @@ test("a step's plain output is known to later steps, and one that a shell works 
   expect(texts((await recipeWith("unit")).test)).toEqual(["node --test unit"]);
   expect((await recipeWith("$(ls)")).test).toEqual([]);
 });
+
+test("tests that a build makes do not stand for the others", async () => {
+  const scripts = { test: "mocha test/*.mjs", "test:built": "mocha ./build/test/typed/*.js" };
+  const recipe = await read(
+    { unit: job(["npm test"]), typed: job(["npm run test:built"]) },
+    { "package.json": { scripts }, "test/a.mjs": "" },
+  );
+  expect(texts(recipe.test)).toEqual(["npm test", "npm run test:built"]);
+});

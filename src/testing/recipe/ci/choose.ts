@@ -53,8 +53,11 @@ function partOf({ words: [program = "", ...rest], dir: start, runner }: Leaf, pa
     .filter((word, index) => !word.startsWith("-") && !NOT_A_SCOPE.test(`${rest[index - 1]}`))
     // After `go` or `cargo` that is a subcommand, though a folder may have its name.
     .filter((word, index) => index > 0 || word !== "test" || !/^(go|cargo|deno|bun|dotnet)$/.test(program))
-    .map((word) => posix.join(dir, word.replace(/(^|\/)([^/]*[*{].*|\.\.\.)?$/, "")))
-    .filter((path) => paths.has(path));
+    .flatMap((word) => {
+      const path = posix.join(dir, word.replace(/(^|\/)([^/]*[*{].*|\.\.\.)?$/, ""));
+      // Tests that a build makes are a part of their own, though git does not hold them.
+      return paths.has(path) || (/\/.*\.[cm]?js$/.test(word) && /test|spec/.test(word)) ? path : [];
+    });
   const name = runner ?? [program, ...rest.filter((word) => /^(?!-).*(test|spec)/.test(word))].join();
   return {
     runner,
