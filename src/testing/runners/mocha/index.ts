@@ -4,6 +4,9 @@ import { fromV8 } from "../shared/executed.ts";
 import { scriptGlobs, valuesOf } from "../shared/flags.ts";
 import reporter from "./reporter.cjs?raw";
 
+/** Mocha 5 and older refuse a flag that they do not know. */
+const SERIAL = `$(grep -qs '"version": "[1-5]\\.' node_modules/mocha/package.json "$DG_ROOT/node_modules/mocha/package.json" || echo --no-bail --no-parallel)`;
+
 export const mocha: Runner = {
   name: "mocha",
   namesFiles: true,
@@ -22,7 +25,7 @@ export const mocha: Runner = {
     );
     const path = quote(`${assets}/mocha-reporter.cjs`);
     const measured = coverage ? ["env", `NODE_V8_COVERAGE=${quote(coverage)}`] : [];
-    return [...measured, program, ...own, "--no-bail", "--no-parallel", `--require=${path}`, `--reporter=${path}`];
+    return [...measured, program, ...own, SERIAL, `--require=${path}`, `--reporter=${path}`];
   },
 
   executed: fromV8,
