@@ -9,7 +9,7 @@ import { featureStage } from "../support/stage.js";
 
 const SETTINGS = ".github/dev-genius.yml";
 
-test("broken settings and tests that cannot run are named before any model call", async () => {
+test("broken settings and tests that cannot run are named before any model sees the request", async () => {
   const stage = await featureStage({ files: { [SETTINGS]: "budjet:\n  dollars: 5\n", "package.json": "{}" } });
   await stage.say("/dg plan");
   expect(stage.lastPost()).toMatch(/budjet.*budget/);
@@ -18,6 +18,9 @@ test("broken settings and tests that cannot run are named before any model call"
   stage.github.commit({ [SETTINGS]: null });
   await stage.say("/dg plan");
   expect(stage.lastPost()).toMatch(/## Stopped.*test script.*`\/dg plan`/s);
+  // Tests that nothing says how to run are for the analyst, and broken code is not.
+  const repairs = stage.model.requestsOf("repair").length;
+  expect(repairs).toBeGreaterThan(0);
 
   stage.github.commit({
     "package.json": '{"type":"module","scripts":{"test":"node --test"}}',
@@ -28,7 +31,7 @@ test("broken settings and tests that cannot run are named before any model call"
   expect(stage.events("1-1").filter(({ type }) => type === "run.ended")).toMatchObject([
     { note: "Replaced by run 1-2" },
   ]);
-  expect(stage.model.requests).toEqual([]);
+  expect(stage.model.requests).toHaveLength(repairs);
   expect(stage.github.labels(1)).toEqual(["dg:needs-you"]);
 });
 

@@ -42,7 +42,7 @@ test("a secret is noted on its line, until it is waived", async () => {
   const repository = await Repository.create(tempDir(), cleanEnv);
   const sha = await repository.edit(null, [["a.js", "x"]]);
   const state = { definition: flowFor("feature"), base: { sha }, waivers: new Map() };
-  const checks = new QualityChecks({ repository, state, settings: { quality: { skip: [] } } });
+  const checks = new QualityChecks({ repository, state, settings: { quality: { skip: [] } } }, null, { all: [] });
   const [{ id }] = await checks.secrets(await repository.edit(sha, [["a.js", `\nkey = "${FAKE_TOKEN}";`]]));
   const shown = () => notes("5-verify", "qa", { kind: "verification", bugs: [], quality: checks.results });
   expect(shown()).toEqual(["failure a.js:2 The secrets check"]);
