@@ -1,6 +1,8 @@
 import type { Shape } from "./node-types.ts";
 
 export interface SourceFile {
+  /** The grammar had to skip something, or to supply it. */
+  hasError: boolean;
   path: string;
   language: Language;
   text: string;

@@ -30,7 +30,7 @@ export async function parse(path: string, text: string | null): Promise<SourceFi
   if (!tree) return null;
   const cursor = tree.walk();
   try {
-    const file = { path, language, text } as SourceFile;
+    const file = { path, language, text, hasError: tree.rootNode.hasError } as SourceFile;
     const root = copy(cursor, file, null, 0);
     if (root && language.reshaping) reshaped(root, language.reshaping);
     return root && Object.assign(file, { root });

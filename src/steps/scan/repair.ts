@@ -50,7 +50,7 @@ async function isBrokenCode({ repository, state }: StepContext, output: string):
   const named = [...(await repository.files(state.base.sha)).keys()].filter((path) => output.includes(`${path}:`));
   for (const path of named) {
     const file = await parse(path, await repository.read(state.base.sha, path));
-    if (file?.root.find(({ type }) => type === "ERROR").length) return true;
+    if (file?.hasError) return true;
   }
   return false;
 }
