@@ -14,7 +14,7 @@ import { coverageOf } from "./coverage.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { inGrainOf } from "./grain.ts";
 import { judge, verdictOf } from "./judge.ts";
-import { runMutants, type Trial } from "./mutants/run.ts";
+import { type Mutation, runMutants } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
 import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
@@ -82,8 +82,8 @@ async function harnessChanged(repository: Repository, o: ProveOptions, file: str
 }
 
 /** Adds what coverage and mutants show to a proof in which something went red. */
-async function sharpen(proof: Proof, trial: Trial): Promise<Proof> {
-  const { testbed, head, edits, runs, control } = trial;
+async function sharpen(proof: Proof, mutation: Mutation): Promise<Proof> {
+  const { testbed, head, edits, runs, control } = mutation;
   const ids = new Set(proof.failToPass);
   const reds = runs.green.tests.filter(({ id }) => ids.has(id));
   const cover = edits.filter(({ after }) => after).map(({ path }) => path);
@@ -91,13 +91,13 @@ async function sharpen(proof: Proof, trial: Trial): Promise<Proof> {
   const { executed } = measurable
     ? await testbed.probe(head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
     : NOT_RUN;
-  const { mutants, findings: survivors } = await runMutants(trial, reds, executed);
+  const { mutants, findings: survivors } = await runMutants(mutation, reds, executed);
   const { coverage, findings: gaps } = coverageOf(edits, executed);
   const findings = [...proof.findings, ...survivors, ...gaps];
   return { ...proof, verdict: verdictOf(findings, proof.failToPass), findings, mutants, coverage };
 }
 
-/** Makes the base, green, red and old runs, repeats what flipped, judges them, and tries the mutants. */
+/** Makes the base, green, red and old runs, repeats the tests whose result changed, judges them, and tries the mutants. */
 export async function prove(
   testbed: Testbed,
   repository: Repository,

@@ -2,18 +2,13 @@ import { mkdir, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessProblem } from "../domain/errors/problem.ts";
 import type { Dependency } from "../domain/outputs/plan.ts";
-import type { Recipe } from "../domain/outputs/recipe.ts";
 import { oneAtATime } from "../domain/promises.ts";
-import type { Settings } from "../settings/schema.ts";
 import { digest } from "../syntax/canonical.ts";
-import { applied } from "../workspace/git/changes.ts";
 import { type Clone, cloneOf } from "../workspace/git/clone/clone.ts";
-import { SUBMODULE_MODE } from "../workspace/git/repository.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
 import { cachedRun } from "./base-cache.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
-import { knownFile, REGISTRIES, viewOf } from "./ecosystems/index.ts";
-import { withGlobals } from "./install/globals.ts";
+import { knownFile, REGISTRIES } from "./ecosystems/index.ts";
 import {
   addPackages,
   askRegistry,
@@ -24,34 +19,28 @@ import {
   install,
   planInstall,
 } from "./install/installer.ts";
-import { harnessEdits, installChanges, installTree } from "./install/trees.ts";
-import { asStep, type Detected, detect, reachOf } from "./recipe/detect.ts";
-import { readManifests, withSettings } from "./recipe/read.ts";
+import { installChanges, installTree } from "./install/trees.ts";
+import { asStep, type Detected, environmentOf, reachOf } from "./recipe/detect.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
-import { quote } from "./script.ts";
+import { inSubshell } from "./script.ts";
 import { withServices } from "./services/with-services.ts";
 import { runSuite, type Selection, type Sightings } from "./suite.ts";
-import { WITH_BINARIES } from "./suite-script.ts";
 import type { CommandOptions, Rewritten, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
+import { detectOn, pathsOf, type TreeOptions, withHarness } from "./tree-under-test.ts";
 import { createWorkingCopy, withoutLitter } from "./working-copy.ts";
 
 /** Set-up runs on the source of `base`, and the harness comes from there. */
-export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environment"> {
+export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environment">, TreeOptions {
   /** Dependencies come from here. */
   head: string;
-  commands: Settings["commands"];
   /** The commit whose history checkouts have, where that is not `base`, and its branch. */
   from?: { sha: string; branch?: string };
-  /** By default, what the manifests say. */
-  recipe?: Recipe;
   /** The variables that the settings give, which no recipe overrides. */
   ownVariables?: string[];
   /** Set-ups that testbeds of one base share, by what they install. */
   installs?: Map<string, Promise<CleanCheckout>>;
   /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
   patience?: (suiteSeconds: number | undefined) => number;
-  /** Harness files that a person allowed to change. They come from the tree being run. */
-  approvedHarness?: string[];
   /** These count as an agent's work, though they may be named like what tools leave behind. */
   plannedFiles?: string[];
   /** A folder in which the base's run is kept for next time. */
@@ -60,32 +49,13 @@ export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environm
 
 const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
 
-/** The base, with the head's new files, so that a first test or a new package is found, and its approved manifests. */
-async function detectOn(
-  { repository, base, commands, recipe, approvedHarness }: TestbedOptions,
-  head: string,
-): Promise<Detected> {
-  const changes = (await repository.changes(base, head)).filter(
-    ({ path, before }) => !before || approvedHarness?.includes(path),
-  );
-  const tree = changes.length > 0 ? await repository.edit(base, applied(changes)) : base;
-  const view = await viewOf(repository, tree);
-  return detect(view, withSettings(recipe ?? (await readManifests(view)), commands));
-}
-
 export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
   const detected = await detectOn(options, options.head);
   await mkdir(options.scratch, { recursive: true });
   const scratch = await realpath(await mkdtemp(join(options.scratch, "testbed-")));
   await mkdir(join(scratch, "cache"));
-  const { recipe, projects } = detected;
-  const variables = recipe.variables.filter(({ name }) => !options.ownVariables?.includes(name));
-  const environment = [
-    ...withGlobals(recipe.setup),
-    WITH_BINARIES,
-    ...variables.map(({ name, value }) => `export ${quote(`${name}=${value}`)}`),
-    ...projects.flatMap((project) => project.environment ?? []),
-  ];
+  const { recipe } = detected;
+  const environment = environmentOf(detected, options.ownVariables);
   const shell = withServices(recipe, { ...options, scratch });
   const o = { ...options, shell, scratch, setup: recipe.setup, environment };
   const tree = await installTree(o.repository, detected, o.base, o.head);
@@ -140,17 +110,16 @@ class JobTestbed implements Testbed {
     const { suite, recipe } = this.detected;
     const steps = [...builds, ...suite].map(({ text, dir, call }) => [dir, call ? [call.prefix, call.words] : text]);
     return digest(
-      JSON.stringify([steps, this.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]),
+      JSON.stringify([steps, this.o.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]),
     );
   }
 
   readonly sideOf = (path: string): Side => this.detected.sideOf(path);
 
   async runTests(treeish: string, files?: string[], attempt = 1): Promise<TestRun> {
-    const tree = await this.withHarness(treeish);
+    const tree = await withHarness(this.o, this, treeish);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
-    const some = (files?: string[]): Promise<TestRun> =>
-      this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files }));
+    const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files });
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
     const run =
       this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
@@ -161,9 +130,9 @@ class JobTestbed implements Testbed {
   }
 
   async probe(treeish: string, tests: TestResult[], options: Parameters<Testbed["probe"]>[2] = {}): Promise<TestRun> {
-    const tree = await this.withHarness(treeish);
+    const tree = await withHarness(this.o, this, treeish);
     const files = [...new Set(tests.map(({ file }) => file))];
-    return this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files, tests, ...options }));
+    return this.judge(tree, { files, tests, ...options });
   }
 
   async measure(
@@ -172,9 +141,8 @@ class JobTestbed implements Testbed {
     holds: (run: TestRun) => boolean,
     settle: Settle = async (run) => run,
   ): Promise<TestRun> {
-    const tree = await this.withHarness(treeish);
-    const watch = (files?: string[]): Promise<TestRun> =>
-      this.inClean(tree, (clean) => this.test(clean, clean.root, tree, { files, cover }));
+    const tree = await withHarness(this.o, this, treeish);
+    const watch = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, cover });
     // Our measuring would replace the script's own, whose thresholds must still be met.
     const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
     const first = measuresItself ? undefined : await watch();
@@ -194,11 +162,11 @@ class JobTestbed implements Testbed {
   }
 
   async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {
-    return this.inClean(await this.withHarness(treeish), (clean) => this.execute(clean, command, options));
+    return this.inClean(await withHarness(this.o, this, treeish), (clean) => this.execute(clean, command, options));
   }
 
   async rewrite(treeish: string, command: string, options: CommandOptions = {}): Promise<Rewritten> {
-    const tree = await this.withHarness(treeish);
+    const tree = await withHarness(this.o, this, treeish);
     return this.inClean(tree, async (clean) => {
       const result = await this.execute(clean, command, options);
       const written = (await unlessProblem(clean.snapshot())) ?? tree;
@@ -212,8 +180,8 @@ class JobTestbed implements Testbed {
     const { ownBuild = command, withoutBuilds, seconds = this.o.seconds, ...view } = options;
     const builds = this.builds(clean)
       .filter(({ text }) => !withoutBuilds && text !== ownBuild)
-      .map(({ dir, text }) => `(cd ${quote(dir)} && ${text})`);
-    const script = [...this.environment, ...builds, command].join("\n");
+      .map(({ dir, text }) => inSubshell(dir, text));
+    const script = [...this.o.environment, ...builds, command].join("\n");
     const env = { ...blankToken(this.o.registryToken), CI: "true" };
     return this.o.shell.run(script, { ...view, root: clean.root, seconds: Math.min(seconds, this.o.seconds), env });
   }
@@ -228,8 +196,8 @@ class JobTestbed implements Testbed {
     const { services, prepare } = this.detected.recipe;
     const filling = prepare
       .filter(({ isBuild }) => services.length > 0 && !isBuild)
-      .map(({ dir, text }) => `(cd ${quote(dir)} && ${asStep(text)}) >/dev/null 2>&1`);
-    return { ...workingCopy, prelude: [...this.environment, ...filling] };
+      .map(({ dir, text }) => `${inSubshell(dir, asStep(text))} >/dev/null 2>&1`);
+    return { ...workingCopy, prelude: [...this.o.environment, ...filling] };
   }
 
   async addDependencies(treeish: string, dependencies: Dependency[]): Promise<string> {
@@ -250,10 +218,6 @@ class JobTestbed implements Testbed {
 
   installChanges(from: string, to: string): Promise<string[]> {
     return installChanges(this.o.repository, this, from, to);
-  }
-
-  private get environment(): string[] {
-    return this.o.environment;
   }
 
   private async ready(): Promise<CleanCheckout> {
@@ -283,33 +247,18 @@ class JobTestbed implements Testbed {
     });
   }
 
+  private judge(tree: string, selection: Selection): Promise<TestRun> {
+    return this.inClean(tree, (clean) => this.test(clean, clean.root, tree, selection));
+  }
+
   /** The tree, the commands, the reporters and the toolchains. */
   private async cacheKey(tree: string): Promise<string> {
     const { root } = await this.inTurn(() => this.ready());
-    const script = [...this.environment, ...this.detected.projects.map(({ ecosystem }) => ecosystem.version)].join(
+    const script = [...this.o.environment, ...this.detected.projects.map(({ ecosystem }) => ecosystem.version)].join(
       "\n",
     );
     const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds, servicesOnDemand: true });
     return digest(tree, JSON.stringify(this.detected.suite), await this.effect(), output);
-  }
-
-  private async withHarness(treeish: string): Promise<string> {
-    const { repository, base, approvedHarness } = this.o;
-    const edits = (await harnessEdits(repository, this, treeish, base)).filter(
-      ([path]) => !approvedHarness?.includes(path),
-    );
-    return edits.length > 0 ? repository.edit(treeish, edits) : repository.treeOf(treeish);
-  }
-
-  /** From the base's, since a proof runs dozens of trees that differ from it in a few files. */
-  private async pathsOf(tree: string): Promise<string[]> {
-    const { repository, base } = this.o;
-    const changes = await repository.changes(base, tree);
-    const changed = new Set(changes.map(({ path }) => path));
-    const kept = [...(await repository.files(base)).keys()].filter((path) => !changed.has(path));
-    return kept
-      .concat(changes.flatMap(({ path, after }) => (after && after.mode !== SUBMODULE_MODE ? path : [])))
-      .sort();
   }
 
   /** What set-up built came from the base, so it is made again from the tree being run. */
@@ -318,12 +267,7 @@ class JobTestbed implements Testbed {
     return clean.built.length > 0 ? [...build, ...rebuild] : build;
   }
 
-  private async test(
-    clean: CleanCheckout,
-    root: string,
-    tree: string,
-    selection: Selection & { seconds?: number },
-  ): Promise<TestRun> {
+  private async test(clean: CleanCheckout, root: string, tree: string, selection: Selection): Promise<TestRun> {
     const { shell, scratch, checkout, patience, approvedHarness } = this.o;
     const { suite, env } = approvedHarness?.some((path) => knownFile(path).parts)
       ? // A tree from before the first test script is run with that script.
@@ -343,8 +287,8 @@ class JobTestbed implements Testbed {
       quietSeconds: patience?.(this.suiteSeconds),
       cache: isJudged ? join(scratch, "cache") : undefined,
       env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
-      environment: this.environment,
-      tracked: await this.pathsOf(tree),
+      environment: this.o.environment,
+      tracked: await pathsOf(this.o, tree),
       suite: [...this.builds(clean), ...suite],
       sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
       sideOf: this.sideOf,

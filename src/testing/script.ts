@@ -173,9 +173,9 @@ export const onOneLine = (command: string): string =>
     .replace(/\s*\\\r?\n\s*/g, " ")
     .replace(/(\b(?:do|then|else)|[;&|({])?\s*\n\s*/g, (_, open) => `${open ?? ";"} `);
 
-export function inFolder(dir: string, command: string): string {
-  return dir === "." ? command : `(cd ${quote(dir)} && ${command})`;
-}
+export const inSubshell = (dir: string, command: string): string => `(cd ${quote(dir)} && ${command})`;
+
+export const inFolder = (dir: string, command: string): string => (dir === "." ? command : inSubshell(dir, command));
 
 /** Removes flags. Those that match `valued` take the next word with them, unless written with `=`. */
 export function withoutFlags(words: string[], plain: RegExp, valued: RegExp): string[] {

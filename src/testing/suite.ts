@@ -33,6 +33,7 @@ export interface Selection {
   files?: string[];
   tests?: TestResult[];
   cover?: string[];
+  seconds?: number;
 }
 
 interface SuiteOptions extends Selection {

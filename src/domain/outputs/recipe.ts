@@ -19,6 +19,10 @@ export const RecipeCommand = z.object({
   isOutside: z.boolean().optional(),
 });
 export type RecipeCommand = z.infer<typeof RecipeCommand>;
+
+/** What a person or the analyst gives stands in for the manifests' own commands. CI's only add to them. */
+export const replacesManifests = ({ source }: RecipeCommand): boolean => ["settings", "analyst"].includes(source.kind);
+
 const Commands = z.array(RecipeCommand);
 
 /** `name` is that of the program, such as node, python or pnpm. `version` is as CI's set-up action takes it. */

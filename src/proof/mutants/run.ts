@@ -11,7 +11,7 @@ import type { SourceEdit } from "../source.ts";
 import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
 import { type Mutant, mutantsOf, mutated } from "./make.ts";
 
-export interface Trial {
+export interface Mutation {
   testbed: Testbed;
   repository: Repository;
   head: string;
@@ -65,7 +65,7 @@ function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
 
 /** `reds` are the tests that went red, and `executed` the lines that they run. */
 export async function runMutants(
-  { testbed, repository, head, edits, runs, control, limits }: Trial,
+  { testbed, repository, head, edits, runs, control, limits }: Mutation,
   reds: TestResult[],
   executed: Executed | undefined,
 ): Promise<Pick<Proof, "findings" | "mutants">> {

@@ -8,11 +8,11 @@ import { parse } from "../../syntax/parse.ts";
 import { failures } from "../../testing/report.ts";
 import type { Edits } from "../../workspace/git/changes.ts";
 import { kinship, merged, withOnlyTests } from "./placing.ts";
-import { type Caught, type Offer, worthOf } from "./worth.ts";
+import { type Candidate, type Caught, worthOf } from "./worth.ts";
 
 type Verification = OutputOf<"verification">;
 
-export interface Joining extends Offer {
+export interface Joining extends Candidate {
   /** The head without QA's files. */
   bare: string;
   files: Verification["files"];

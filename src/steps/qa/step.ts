@@ -169,7 +169,7 @@ export const qa: Step = {
         const own = suite.tests.filter(
           ({ file, status }) => status === "passed" && files.some(({ path }) => path === file),
         );
-        const offer = { context, testbed, tree, suite, own, evidence, missed: quality.missed };
+        const candidate = { context, testbed, tree, suite, own, evidence, missed: quality.missed };
         const faultsOf = (joined: string): Promise<string[]> => runs.checkJoined(joined);
         const {
           tree: final,
@@ -177,7 +177,7 @@ export const qa: Step = {
           joined,
           caught,
           faults,
-        } = await join({ ...offer, bare: runs.bare, files, tidier, faultsOf });
+        } = await join({ ...candidate, bare: runs.bare, files, tidier, faultsOf });
         if (faults.length > 0) return { ...reject("QA's tests cannot join the pull request", faults), output };
         const inPull = (id: string): string | string[] =>
           own.some((test) => test.id === id) ? (ids.get(id) ?? []) : id;

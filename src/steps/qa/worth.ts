@@ -16,7 +16,7 @@ import { withOnlyTests } from "./placing.ts";
 const MOST_PROBES = 6;
 
 /** QA's tests, once they have passed in the whole suite. */
-export interface Offer {
+export interface Candidate {
   context: StepContext;
   testbed: Testbed;
   /** The head with all of QA's files, and its run. */
@@ -34,15 +34,16 @@ export type Worth = Map<string, string>;
 export type Caught = NonNullable<OutputOf<"verification">["caught"]>;
 
 /** Nothing is run unless the developer's tests are known to miss something. */
-export async function worthOf(offer: Offer): Promise<{ worth: Worth; caught: Caught }> {
+export async function worthOf(candidate: Candidate): Promise<{ worth: Worth; caught: Caught }> {
   const worth: Worth = new Map();
   const caught: Caught = [];
-  if (offer.own.length > 0) for (const add of [addCriteria, addMutants, addLines]) await add(offer, worth, caught);
+  if (candidate.own.length > 0)
+    for (const add of [addCriteria, addMutants, addLines]) await add(candidate, worth, caught);
   return { worth, caught };
 }
 
 /** Gate 8 counts only the pull request's tests, so whatever it would need of QA's must join. */
-async function addCriteria({ context, testbed, tree, suite, own, evidence }: Offer, worth: Worth): Promise<void> {
+async function addCriteria({ context, testbed, tree, suite, own, evidence }: Candidate, worth: Worth): Promise<void> {
   const { repository, state } = context;
   const works = accepted(state, "work");
   const [passed, red] = [passedIds(suite), new Set(works.flatMap(({ proof }) => proof.failToPass))];
@@ -78,7 +79,11 @@ async function addCriteria({ context, testbed, tree, suite, own, evidence }: Off
   }
 }
 
-async function addMutants({ context, testbed, tree, suite, own }: Offer, worth: Worth, caught: Caught): Promise<void> {
+async function addMutants(
+  { context, testbed, tree, suite, own }: Candidate,
+  worth: Worth,
+  caught: Caught,
+): Promise<void> {
   const { repository, state } = context;
   const works = worksOf(state, tasksOf(context));
   const survivors = works.flatMap(({ proof }) => proof.findings.filter(({ code }) => code === "mutant-survived"));
@@ -110,7 +115,10 @@ async function addMutants({ context, testbed, tree, suite, own }: Offer, worth: 
   }
 }
 
-async function addLines({ context: { repository }, testbed, tree, own, missed }: Offer, worth: Worth): Promise<void> {
+async function addLines(
+  { context: { repository }, testbed, tree, own, missed }: Candidate,
+  worth: Worth,
+): Promise<void> {
   const cover = [...missed.keys()];
   if (cover.length === 0) return;
   const reach = async (tests: TestResult[]): Promise<{ lines: string[]; ran: Set<string> }> => {

@@ -10,16 +10,16 @@ import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
-import { describeRecipe, describeSource } from "../../testing/recipe/describe.ts";
+import { describeRecipe } from "../../testing/recipe/describe.ts";
 import {
   findRecipe,
   isAnalysts,
   isTrusted,
   type Outcome,
   provenFrom,
+  Replayer,
   recipeFor,
   type Search,
-  Trials,
 } from "../../testing/recipe/find.ts";
 import { describeSliver } from "../../testing/recipe/sliver.ts";
 import { faultsOf } from "../../testing/report.ts";
@@ -74,13 +74,13 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
       return (await testbedFor(context, { recipe: options.recipe, shell })).testbed;
     },
   };
-  const trials = new Trials(search);
-  let outcome = await findRecipe(search, trials);
+  const replayer = new Replayer(search);
+  let outcome = await findRecipe(search, replayer);
   // Only now, since some tests, such as doctests, show themselves only by running.
   const bare = !state.scan && !isTrusted(outcome.best) && (await beforeFirstTests());
   if (bare) return bare;
   const isRepairable = !state.scan && (await mayRepair(context, outcome.best));
-  const { found, reason } = isRepairable ? await repair(context, outcome.best, trials) : {};
+  const { found, reason } = isRepairable ? await repair(context, outcome.best, replayer) : {};
   if (found) {
     outcome = { best: found, key: outcome.key };
     await rememberRecipe(context.remote, provenFrom(found, outcome));
@@ -159,9 +159,7 @@ export async function baselineIn(outcome: Outcome, context: Base, then: string):
   const { testbed, run, sliver, recipe } = best;
   await assertChecksPass(testbed, context, then);
   const failing = faultsOf(run);
-  const found = describeRecipe(recipe)
-    .filter(({ source }) => source === describeSource({ kind: "analyst" }))
-    .map(({ label, text }) => `${label} \`${text}\``);
+  const found = describeRecipe(recipe, [], "analyst").map(({ label, text }) => `${label} \`${text}\``);
   const caveats = [
     sliver && `The tests run with \`${testbed.project.test}\`. ${describeSliver(sliver)}`,
     setback && `The tests run with \`${testbed.project.test}\` alone. ${setback.message}`,

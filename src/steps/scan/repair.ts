@@ -16,7 +16,7 @@ import { describeRun } from "../../expert/tools.ts";
 import { parse } from "../../syntax/parse.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe } from "../../testing/recipe/describe.ts";
-import { isTrusted, type Trials, type Tried, type Trusted } from "../../testing/recipe/find.ts";
+import { isTrusted, type Replayer, type Tried, type Trusted } from "../../testing/recipe/find.ts";
 import { serverFor } from "../../testing/services/servers/index.ts";
 import { isSignOfTests } from "../../testing/sides.ts";
 import { paragraphs } from "../../text/wording.ts";
@@ -94,7 +94,7 @@ const failureOf = ({ problem }: Tried): string => paragraphs(problem?.message, p
 export async function repair(
   context: StepContext,
   failed: Tried,
-  trials: Trials,
+  replayer: Replayer,
 ): Promise<{ found?: Trusted; reason?: string }> {
   const { repository, state, settings, budget } = context;
   context.report({ kind: "note", text: `${failed.problem?.message} The analyst looks for another way.` });
@@ -107,8 +107,8 @@ export async function repair(
     const key = JSON.stringify(proposal);
     const known = tries.get(key);
     if (known) return known;
-    const tried = await trials.replay(applied(failed.recipe, proposal));
-    if (isTrusted(tried)) await trials.confirm(tried);
+    const tried = await replayer.replay(applied(failed.recipe, proposal));
+    if (isTrusted(tried)) await replayer.confirm(tried);
     tries.set(key, tried);
     return tried;
   }

@@ -80,8 +80,16 @@ export async function viewOf(repository: Repository, tree: string): Promise<View
 
 export type Found = Project & { ecosystem: Ecosystem };
 
+const projectsByView = new WeakMap<View, Promise<Found[]>>();
+
 /** Every project of the tree, with tests or without. */
-export async function findProjects(view: View): Promise<Found[]> {
+export function findProjects(view: View): Promise<Found[]> {
+  const found = projectsByView.get(view) ?? searchProjects(view);
+  projectsByView.set(view, found);
+  return found;
+}
+
+async function searchProjects(view: View): Promise<Found[]> {
   const found: Found[] = [];
   for (const ecosystem of ECOSYSTEMS.toSorted((a, b) => Number(!b.isLastResort) - Number(!a.isLastResort)))
     for (const project of await ecosystem.projects(view, !found.some(({ test }) => test)))

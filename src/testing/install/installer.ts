@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import { targetsIn } from "../../domain/hosts.ts";
 import type { Dependency } from "../../domain/outputs/plan.ts";
-import type { RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
+import { type RecipeCommand, replacesManifests, type Source } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { paragraphs, sentences } from "../../text/wording.ts";
 import { storeAs } from "../../workspace/git/attributes.ts";
@@ -64,8 +64,7 @@ export interface Install {
   command: string | null;
 }
 
-const replacesInstalls = ({ setup }: InstallOptions): boolean =>
-  setup.some(({ source }) => source.kind === "settings" || source.kind === "analyst");
+const replacesInstalls = ({ setup }: InstallOptions): boolean => setup.some(replacesManifests);
 
 const exposed = new WeakSet<Shell>();
 

@@ -14,12 +14,16 @@ export interface RecipeLine {
   source: string;
 }
 
-export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = []): RecipeLine[] {
+/** `only` leaves out what comes from any other kind of source. */
+export function describeRecipe(recipe: Recipe, installs: RecipeCommand[] = [], only?: Source["kind"]): RecipeLine[] {
   const lines = <Entry extends { source: Source }>(
     entries: Entry[],
     label: string,
     text: (entry: Entry) => string,
-  ): RecipeLine[] => entries.map((entry) => ({ label, text: text(entry), source: describeSource(entry.source) }));
+  ): RecipeLine[] =>
+    entries
+      .filter(({ source }) => !only || source.kind === only)
+      .map((entry) => ({ label, text: text(entry), source: describeSource(entry.source) }));
   const command = ({ text, dir = "." }: { text: string; dir?: string }): string => inFolder(dir, onOneLine(text));
   return [
     ...lines(recipe.toolchains, "toolchain", ({ name, version }) => (version ? `${name} ${version}` : name)),

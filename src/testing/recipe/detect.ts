@@ -1,8 +1,10 @@
 import { Problem } from "../../domain/errors/problem.ts";
-import type { Recipe, RecipeCommand } from "../../domain/outputs/recipe.ts";
+import { type Recipe, type RecipeCommand, replacesManifests } from "../../domain/outputs/recipe.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { ECOSYSTEMS, type Found, findProjects, MAIN_MANIFESTS } from "../ecosystems/index.ts";
-import { inFolder } from "../script.ts";
+import { withGlobals } from "../install/globals.ts";
+import { inFolder, quote } from "../script.ts";
+import { WITH_BINARIES } from "../suite-script.ts";
 import type { Side, Testbed } from "../testbed.ts";
 import { isUnder, type View } from "../view.ts";
 import { detectSides } from "./layout.ts";
@@ -44,6 +46,17 @@ export function reachOf({ suite, recipe, projects }: Detected): Testbed["reach"]
   return { namesFiles: runners.every(({ namesFiles }) => namesFiles), ...(isBounded && { mayRun }) };
 }
 
+/** Shell lines that give commands their variables and tools. `own` names the variables that the settings give. */
+export function environmentOf({ recipe, projects }: Detected, own: string[] = []): string[] {
+  const variables = recipe.variables.filter(({ name }) => !own.includes(name));
+  return [
+    ...withGlobals(recipe.setup),
+    WITH_BINARIES,
+    ...variables.map(({ name, value }) => `export ${quote(`${name}=${value}`)}`),
+    ...projects.flatMap((project) => project.environment ?? []),
+  ];
+}
+
 /** Applies a recipe to a tree. */
 export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   const found = await findProjects(view);
@@ -59,7 +72,7 @@ export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   const steps = (commands: RecipeCommand[]): SuiteStep[] =>
     commands.map(({ text, dir, source }) => ({ text: source.kind === "manifest" ? text : asStep(text), dir }));
   const given = recipe.prepare.filter(({ source }) => source.kind !== "manifest");
-  const isBuilt = given.some(({ isBuild, source }) => isBuild || source.kind !== "ci");
+  const isBuilt = given.some((command) => command.isBuild || replacesManifests(command));
   const builds = isBuilt ? [] : (await Promise.all(projects.map(({ build }) => build?.() ?? []))).flat();
   const variables = ECOSYSTEMS.map((one) =>
     one.variables?.(

@@ -59,7 +59,7 @@ function narrowed(recipe: Recipe, kept: Recipe["test"]): Recipe {
 }
 
 /** Replays recipes of one base, each at most once. */
-export class Trials {
+export class Replayer {
   private readonly installs: NonNullable<TestbedOptions["installs"]> = new Map();
   private readonly byEffect = new Map<string, Tried>();
 
@@ -89,14 +89,14 @@ export class Trials {
 }
 
 /** The first recipe that gives a flawless run which no other may add to, or else the best one that can be trusted. */
-export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Outcome> {
+export async function findRecipe(o: Search, replayer = new Replayer(o)): Promise<Outcome> {
   const view = await viewOf(o.repository, o.base);
   const read = await readRecipes(view, o.commands);
   const scripts = read.flatMap(({ test }) => test.flatMap(({ text, dir }) => stepsOf(text, dir, view)));
   const key = digest(JSON.stringify([read, scripts.map(({ text }) => text)]));
 
   const known = o.remembered?.find((proven) => proven?.key === key);
-  const again = known && (await trials.replay(known.recipe));
+  const again = known && (await replayer.replay(known.recipe));
   if (again && isTrusted(again) && faultsOf(again.run).length <= known.failing) return { best: again, key };
 
   const all: Tried[] = again ? [again] : [];
@@ -108,30 +108,30 @@ export async function findRecipe(o: Search, trials = new Trials(o)): Promise<Out
   let flawless: Trusted | undefined;
   for (const recipe of distinct(o.adapt?.(read) ?? read)) {
     if (flawless && !mayRunMore(recipe, flawless, sound)) continue;
-    const tried = await trials.replay(recipe);
+    const tried = await replayer.replay(recipe);
     if (isTrusted(tried)) sound.push(recipe);
     if (all.includes(tried)) continue;
     all.push(tried);
     const [best] = ranked(all.filter(isTrusted));
-    if (best === tried && isFlawless(best) && (await trials.confirm(best))) flawless = best;
+    if (best === tried && isFlawless(best) && (await replayer.confirm(best))) flawless = best;
     // Another recipe would wait as long.
     if (tried.run?.cause === "hang" && tried.run.tests.length > 0) break;
   }
   for (const tried of ranked(all.filter(isTrusted)))
-    if (tried === flawless || (await trials.confirm(tried))) return chosen(tried);
+    if (tried === flawless || (await replayer.confirm(tried))) return chosen(tried);
 
   // The analyst's repair outlives a change to files that still give nothing better.
   const repaired = o.remembered?.find((proven) => proven && isAnalysts(proven.recipe));
-  const old = repaired && (await trials.replay(repaired.recipe));
-  if (old && isTrusted(old) && (await trials.confirm(old))) return { best: old, key };
+  const old = repaired && (await replayer.replay(repaired.recipe));
+  if (old && isTrusted(old) && (await replayer.confirm(old))) return { best: old, key };
 
   const best = mostTelling(all);
-  const rest = (await withoutMembers(best, view, trials)) ?? (await withoutBlockers(all, trials));
+  const rest = (await withoutMembers(best, view, replayer)) ?? (await withoutBlockers(all, replayer));
   return rest ? { best: rest, key, setback: best.problem } : { best, key };
 }
 
 /** Where one command tests many packages: the tests of those in which any passed. */
-async function withoutMembers({ recipe, run }: Tried, view: View, trials: Trials): Promise<Trusted | undefined> {
+async function withoutMembers({ recipe, run }: Tried, view: View, replayer: Replayer): Promise<Trusted | undefined> {
   const passed = run?.tests.filter(({ status }) => status === "passed") ?? [];
   const blockers = recipe.test.flatMap(({ text, dir: top, source }) =>
     stepsOf(text, top, view)
@@ -140,21 +140,21 @@ async function withoutMembers({ recipe, run }: Tried, view: View, trials: Trials
   );
   if (passed.length === 0 || blockers.length === 0 || blockers.some(({ source }) => source.kind === "settings"))
     return undefined;
-  const rest = await trials.replay({ ...recipe, leftOut: [...recipe.leftOut, ...blockers] });
-  return isTrusted(rest) && (await trials.confirm(rest)) ? rest : undefined;
+  const rest = await replayer.replay({ ...recipe, leftOut: [...recipe.leftOut, ...blockers] });
+  return isTrusted(rest) && (await replayer.confirm(rest)) ? rest : undefined;
 }
 
 /** The tests of those projects that can run, so that one does not block the others. */
-async function withoutBlockers(all: Tried[], trials: Trials): Promise<Trusted | undefined> {
+async function withoutBlockers(all: Tried[], replayer: Replayer): Promise<Trusted | undefined> {
   for (const { recipe } of distinct(all, ({ recipe }) => JSON.stringify(recipe.test))) {
     if (recipe.test.length < 2 || recipe.test.length > MOST_PARTS) continue;
     const working: Recipe["test"] = [];
     for (const command of recipe.test) {
-      const { run } = await trials.replay(narrowed(recipe, [command]));
+      const { run } = await replayer.replay(narrowed(recipe, [command]));
       if (run && !run.trouble && run.failedSteps.length === 0) working.push(command);
     }
-    const rest = working.length > 0 && (await trials.replay(narrowed(recipe, working)));
-    if (rest && isTrusted(rest) && (await trials.confirm(rest))) return rest;
+    const rest = working.length > 0 && (await replayer.replay(narrowed(recipe, working)));
+    if (rest && isTrusted(rest) && (await replayer.confirm(rest))) return rest;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Recipe, RecipeCommand, Source } from "../../domain/outputs/recipe.ts";
+import { type Recipe, type RecipeCommand, replacesManifests, type Source } from "../../domain/outputs/recipe.ts";
 import type { Found } from "../ecosystems/index.ts";
 import type { Runner } from "../runners/runner.ts";
 import { isUnder, type View } from "../view.ts";
@@ -32,7 +32,7 @@ function names(words: string[], dir: string): boolean {
  */
 export function testsOf(recipe: Recipe, found: Found[], view: View): { tests: RecipeCommand[]; projects: Found[] } {
   const own = recipe.test.filter(({ source }) => source.kind !== "manifest");
-  if (own.some(({ source }) => source.kind !== "ci")) return { tests: own, projects: found };
+  if (own.some(replacesManifests)) return { tests: own, projects: found };
   const suite = own.flatMap(({ text, dir }) => stepsOf(text, dir, view));
   const tested = found.filter(
     ({ test, dir }) => test && !recipe.leftOut.some((one) => one.text === test && one.dir === dir),

@@ -2,7 +2,7 @@ import { cpSync, existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { removeTree } from "../../../workspace/remove.ts";
 import type { Machine, Mirror } from "../../../workspace/sandbox/network/mirrors.ts";
-import { quote } from "../../script.ts";
+import { inSubshell, quote } from "../../script.ts";
 import { toolchainOf } from "../../toolchains/stated.ts";
 import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Ecosystem, LocalInstall, Places, Project, Setup } from "../ecosystem.ts";
@@ -95,7 +95,7 @@ function projectIn(view: View, dir: string): Project {
       lendPhpunit(posix.join(dir, vendorOf(manifest))),
       `export PATH=${bins.map((bin) => `"$PWD"/${quote(posix.join(dir, bin))}:`).join("")}"$PATH" COMPOSER_ALLOW_SUPERUSER=1`,
       // Such an autoloader names the files of the tree that it was made from.
-      ...(listsFiles ? [`(cd ${quote(dir)} && ${DUMP}) || true`] : []),
+      ...(listsFiles ? [`${inSubshell(dir, DUMP)} || true`] : []),
     ],
     setup: (own) => setupOf(own, dir),
     borrow: (places) => borrow(places, dir),
