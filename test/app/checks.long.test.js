@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { appStage, instanceOf } from "./stage.js";
+
+shareTestRuns();
 
 const shownOn = ({ app, github }, sha) =>
   app

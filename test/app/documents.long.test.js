@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { submit } from "../../examples/feature/scenario.js";
 import * as idea from "../../examples/idea/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { appStage } from "./stage.js";
+
+shareTestRuns();
 
 test("the button approves the version of the documents that it was made for", async () => {
   const brief = ["brief", [submit(idea.brief)]];

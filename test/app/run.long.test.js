@@ -4,11 +4,11 @@ import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { Authority } from "../../src/github/read/commands/authority.ts";
 import { post } from "../standins/github/app.js";
-import { shareProofs } from "../support/proofs.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { quiet } from "./serve.js";
 import { appStage, instanceOf } from "./stage.js";
 
-shareProofs();
+shareTestRuns();
 
 const CI = {
   ".github/workflows/ci.yml": `name: CI

@@ -5,6 +5,9 @@ import { call, QA_TESTS, qaTests, SOURCE, source, submit, turn, usual, work } fr
 import * as qaLoop from "../../examples/qa-loop/scenario.js";
 import { machine } from "../cli/machine.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/local-1";
 const logOf = (dir) => git(dir, "show", "dg/board/local-1:.dev-genius/events.jsonl");

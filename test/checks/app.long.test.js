@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { SOURCE } from "../../examples/feature/scenario.js";
 import { appStage } from "../app/stage.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { ANSWERING, gatesOn, REQUIRE_GATES, VERIFYING } from "./support.js";
+
+shareTestRuns();
 
 /** What the App's check runs on a commit say, oldest first, with the nine of one answer as one. */
 function answersOn({ app, github }, sha) {

@@ -8,8 +8,11 @@ import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
 import { cleanEnv, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { ANSWERING, CONTEXTS, gatesOn, NOT_CHECKED, REQUIRE_GATES, SETTINGS, VERIFY, VERIFYING } from "./support.js";
+
+shareTestRuns();
 
 const change = (name) => ({ title: "Tidy", files: { [name]: name } });
 

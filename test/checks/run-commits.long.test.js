@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
-import { shareProofs } from "../support/proofs.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES } from "./support.js";
 
-shareProofs();
+shareTestRuns();
 
 const WORK = "dg/work/1-1";
 

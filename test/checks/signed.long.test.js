@@ -7,11 +7,11 @@ import { call, submit, turn } from "../../examples/feature/scenario.js";
 import * as parallel from "../../examples/parallel/scenario.js";
 import { expectDelivered, leaveToSchedule, runUpTo } from "../faults/support.js";
 import { meeting } from "../support/meeting.js";
-import { shareProofs } from "../support/proofs.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { REQUIRE_GATES, SETTINGS } from "./support.js";
 
-shareProofs();
+shareTestRuns();
 
 const WORK = "dg/work/1-1";
 const SIGNATURES = { type: "required_signatures" };

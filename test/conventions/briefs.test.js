@@ -12,7 +12,10 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { plannedRun } from "../support/local-run.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const SECOND = "test/duration-parts.test.js";
 

@@ -5,7 +5,10 @@ import { expect, test } from "vitest";
 import { replies } from "../../examples/feature/scenario.js";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const SETTINGS = ".github/dev-genius.yml";
 

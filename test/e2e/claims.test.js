@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { replies } from "../../examples/feature/scenario.js";
 import { tallyIn, tallyLine } from "../../src/github/read/job-tally.ts";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 test("of two jobs for one step only one pays; a lost runner is charged its slice, and a lost dispatch is made again", async () => {
   const killed = () => {

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { call, issue, plan, replies, submit, task, turn } from "../../examples/feature/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 test("only writers give commands, and a slip gets a reply that says what would work", async () => {
   const stage = await featureStage();

@@ -4,7 +4,10 @@ import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { clientOf } from "../github/connect.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const FOLDER = ".github/PULL_REQUEST_TEMPLATE";
 const FILES = {

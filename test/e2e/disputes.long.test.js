@@ -16,7 +16,10 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 test("QA settles a doubt and withdraws a bug, a disputed finding is waived, and the report shows the last two", async () => {
   const doubts = ["A leading zero, as in 01h, is accepted."];

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { QA_TESTS, qaTests, script, submit, usual, verification } from "../../examples/feature/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/1-1";
 

@@ -8,7 +8,10 @@ import * as idea from "../../examples/idea/scenario.js";
 import { summarise } from "../demo/stage.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const emptyStage = (script, more) => featureStage({ repo: tempDir(), issue: idea.issue, script, ...more });
 const briefOf = (stage, step, index = 0) =>

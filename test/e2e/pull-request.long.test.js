@@ -18,7 +18,10 @@ import {
   write,
 } from "../../examples/feature/scenario.js";
 import { git, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/1-1";
 const briefOf = (request) => request.messages[0].content[0].text;

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { replies, script } from "../../examples/feature/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 test("a refused push, a deleted approval and a refused pull request lose no work and pay for no step twice", async () => {
   const stage = await featureStage({ allowPullRequests: false });

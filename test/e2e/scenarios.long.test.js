@@ -9,7 +9,10 @@ import * as stuck from "../../examples/stuck/scenario.js";
 import { ANSWERING } from "../checks/support.js";
 import { summarise } from "../demo/stage.js";
 import { meeting } from "../support/meeting.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 // A whole run is costly, so each is also used to try one way of ending it.
 

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { DESIGN, files, issue, replies, scan, script } from "../../examples/spec/scenario.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const { submit } = feature;
 const briefOf = (stage, step, index = 0) =>

@@ -6,7 +6,10 @@ import { SOURCE, submit, TESTS, turn, usual, write } from "../../examples/featur
 import { machine } from "../cli/machine.js";
 import { featureRepo } from "../support/local-run.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/1-1";
 const CI = ".github/workflows/ci.yml";

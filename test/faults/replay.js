@@ -1,9 +1,9 @@
 import { onTestFinished, vi } from "vitest";
 import { redCommitsOf } from "../../src/blackboard/work.ts";
 import { STEPS } from "../../src/steps/index.ts";
-import { shareProofs } from "../support/proofs.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 
-shareProofs();
+shareTestRuns();
 
 const recordings = new Map();
 

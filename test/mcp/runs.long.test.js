@@ -6,8 +6,11 @@ import { DUMMY_KEY } from "../demo/stage.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { SERVER_CODE, secret } from "./support.js";
+
+shareTestRuns();
 
 const KEY = "units-key-0123456789";
 const SETTINGS = ".github/dev-genius.yml";

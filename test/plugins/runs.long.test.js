@@ -26,7 +26,10 @@ import { summarise } from "../demo/stage.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
+
+shareTestRuns();
 
 const PLUGINS = ".github/dev-genius/plugins";
 const OWN = `${PLUGINS}/own/plugin.yml`;

@@ -23,7 +23,10 @@ import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { advisory, startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { FAKE_TOKEN, SERVER } from "./support.js";
+
+shareTestRuns();
 
 const developing = (content) => ["develop", [turn(addTests, lock, write(SOURCE, content)), submit(work)]];
 const reworking = (...calls) => ["develop", [turn(...calls), submit(work)]];

@@ -15,6 +15,9 @@ import { DUMMY_KEY } from "../demo/stage.js";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const lock = call("lock_tests");
 const write = (content = source) => call("write_file", { path: SOURCE, content });

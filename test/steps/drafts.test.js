@@ -23,6 +23,9 @@ import { DUMMY_KEY } from "../demo/stage.js";
 import { FAKE_TOKEN } from "../quality/support.js";
 import { plannedRun } from "../support/local-run.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/local-1";
 const run = (command) => call("run", { command });

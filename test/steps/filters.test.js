@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { addTests, call, SOURCE, source, submit, task, turn, work } from "../../examples/feature/scenario.js";
 import { plannedRun } from "../support/local-run.js";
 import { git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const SECRET = "src/keys/live.js";
 const PLAIN = "meant to be encrypted";

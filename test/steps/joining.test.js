@@ -10,7 +10,10 @@ import { MODULES, manifest } from "../proof/support.js";
 import { OUTPUTS } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
 import { git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { CI, job, viewOf, workflow } from "../testing/ci/support.js";
+
+shareTestRuns();
 
 const {
   addTests,

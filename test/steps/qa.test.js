@@ -17,6 +17,9 @@ import {
 import { FAKE_TOKEN } from "../quality/support.js";
 import { plannedRun } from "../support/local-run.js";
 import { git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const write = (path, content) => call("write_file", { path, content });
 const developing = (content) => ["develop", [turn(addTests, call("lock_tests"), write(SOURCE, content)), submit(work)]];

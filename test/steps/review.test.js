@@ -4,6 +4,9 @@ import { reviewOf } from "../../src/report/github/review.ts";
 import { CLAIM, History, OUTPUTS, passing } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 const WORK = "dg/work/local-1";
 const FILE = "src/files.js";

@@ -22,6 +22,9 @@ import { coverageReport } from "../../src/report/description/report.ts";
 import { featureRepo, plannedRun } from "../support/local-run.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
+
+shareTestRuns();
 
 test("a refactor onto a new dependency passes every gate, guided by an AGENTS.md that is a link", async () => {
   const { npmrc, env } = await startRegistry();
