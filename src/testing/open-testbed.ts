@@ -108,7 +108,10 @@ class JobTestbed implements Testbed {
   async effect(): Promise<string> {
     const builds = this.builds(await this.inTurn(() => this.ready()));
     const { suite, recipe } = this.detected;
-    const steps = [...builds, ...suite].map(({ text, dir, call }) => [dir, call ? [call.prefix, call.words] : text]);
+    const steps = [...builds, ...suite].map(({ text, dir, call }) => [
+      dir,
+      call ? [call.runner.name, call.prefix, call.words] : text,
+    ]);
     return digest(
       JSON.stringify([steps, this.o.environment, this.plan.command, recipe.services, this.o.shell.sandboxed]),
     );

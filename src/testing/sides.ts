@@ -12,7 +12,7 @@ const SUPPORT = [
   /(^|\/)test[-_]?(utils?|helpers?|support|setup|fixtures?)(\/|\.\w+$)/i,
 ];
 const DOCS =
-  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(licen[cs]e|changelog|release-notes|changes|history|readme|notice|authors|contributors)(\.txt)?$/i;
+  /\.(md|mdx|markdown|rst|adoc|asciidoc|rdoc|pod|org|textile)$|(^|\/)((mit-)?licen[cs]e(-\w+)?|copying|changelog|release-notes|changes|history|news|readme|notice|authors|contributors)(\.txt)?$/i;
 const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
 /** Deeper down, a `test.js` is as often a program's `test` command. */

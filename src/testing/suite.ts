@@ -91,23 +91,32 @@ const notInstalled = (program: string): Unread => ({
   cause: "missing-runner",
 });
 
+/** As a shell or `env` says it, and as Bundler does. */
+const NOT_FOUND =
+  /^bundler: command not found: (\S+)|([^\s:'‘]+)['’]?: ((command )?not found|No such file or directory)$/m;
+
 /** The program that a shell could not start. A tracked one is the change's to add. */
-async function missingProgram({ runner, words }: Call, text: string, output: RunOutput): Promise<string | undefined> {
+async function missingProgram(
+  { runner, words }: Call,
+  text: string,
+  output: RunOutput,
+  printed: string,
+): Promise<string | undefined> {
   if (output.exitCode !== 127) return undefined;
-  if (!runner.captures) return words[0];
-  const { err } = await printedBy(output);
-  const name = /([^\s:'‘]+)['’]?: ((command )?not found|No such file or directory)$/m.exec(err)?.[1];
+  const err = runner.captures ? (await printedBy(output)).err : printed;
+  const [, gem, name = gem] = NOT_FOUND.exec(err) ?? [];
+  if (!runner.captures) return name ?? words[0];
   // A test may also fail because a command that it tries is not there yet.
   const isOwn = `${text} ${words.join(" ")}`.split(/[\s();]+/).includes(`${name}`) || /^(sh|npm): /m.test(err);
   return isOwn ? name : undefined;
 }
 
-async function reportOf(call: Call, text: string, output: RunOutput): Promise<Report | Unread> {
+async function reportOf(call: Call, text: string, output: RunOutput, printed: string): Promise<Report | Unread> {
   const { runner } = call;
   const report = runner.read
     ? await runner.read(output)
     : (parseJson(Report, await readUntrusted(output.report)) ?? (await unread(output.report)));
-  const missing = (runner.captures || !Array.isArray(report)) && (await missingProgram(call, text, output));
+  const missing = (runner.captures || !Array.isArray(report)) && (await missingProgram(call, text, output, printed));
   if (missing) return notInstalled(missing);
   return Array.isArray(report) ? withoutColour(report) : report;
 }
@@ -155,7 +164,7 @@ async function collect(
     if (starts?.length === 0 && exitCode === 127 && !trouble)
       ({ trouble, cause } = notInstalled(`${call.prefix.find((word) => !word.includes("="))}`));
     for (const start of starts ?? [output]) {
-      const report = await reportOf(call, text, start);
+      const report = await reportOf(call, text, start, printed);
       if (!Array.isArray(report)) {
         if (!trouble) ({ trouble, cause } = report);
         continue;

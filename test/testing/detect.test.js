@@ -61,7 +61,7 @@ test("each file has a side", async () => {
   const sides = {
     tests: ["checks/a.ts", "src/a.spec.tsx", "test/data.md", "src/__snapshots__/a.snap", "test/x/vite.config.js"],
     harness: ["unit.config.ts", "vitest.config.js", ".github/dev-genius.yml"],
-    docs: ["README.md", "LICENSE", "docs/a.png"],
+    docs: ["README.md", "LICENSE", "docs/a.png", "README.rdoc", "lib/A.pod", "MIT-LICENSE", "LICENSE-APACHE"],
     source: ["src/a.ts", "src/spec/a.ts", "src/license.js", "package.json"],
   };
   for (const [side, paths] of Object.entries(sides))

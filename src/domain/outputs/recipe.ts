@@ -64,6 +64,8 @@ export const Recipe = z.object({
   /** Run on each tree before its tests, with no network. One that `isBuild` is dropped if the tests do without it. */
   prepare: z.array(RecipeCommand.extend({ isBuild: z.boolean().optional() })),
   test: Commands,
+  /** Its runners give no results here, as an old version may not, so they are judged like unknown ones. */
+  byExitCode: z.boolean().optional(),
   checks: z.array(RecipeCommand.extend({ kind: z.enum(CHECK_KINDS) })),
   /** CI's steps that are never run here, and the tests of a project that would block the others. */
   leftOut: z.array(

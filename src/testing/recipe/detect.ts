@@ -67,7 +67,9 @@ export async function detect(view: View, recipe: Recipe): Promise<Detected> {
   const isSetUp = ({ text, dir, call }: SuiteStep): boolean =>
     !call && recipe.setup.some((one) => one.text === text && one.dir === dir);
   const suite = tests.flatMap(({ text, dir }) =>
-    stepsOf(text, dir, view).filter((step) => !isSetUp(step) && (step.dir === dir || !isLeftOut(step))),
+    stepsOf(text, dir, view, recipe.byExitCode).filter(
+      (step) => !isSetUp(step) && (step.dir === dir || !isLeftOut(step)),
+    ),
   );
   const steps = (commands: RecipeCommand[]): SuiteStep[] =>
     commands.map(({ text, dir, source }) => ({ text: source.kind === "manifest" ? text : asStep(text), dir }));

@@ -7,7 +7,7 @@ import { viewOf } from "../ecosystems/index.ts";
 import type { TestbedOptions } from "../open-testbed.ts";
 import { faultsOf } from "../report.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
-import { isUnder, type View } from "../view.ts";
+import { hasTests, isUnder, type View } from "../view.ts";
 import { isFlawless, mayRunMore, ranked } from "./rank.ts";
 import { forOwnMachine, readRecipes } from "./read.ts";
 import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
@@ -86,6 +86,12 @@ export class Replayer {
     tried.problem = await missesBrokenTest(tried.testbed, tried.run, this.o);
     return !tried.problem;
   }
+
+  /** Its run, if that can be trusted and is confirmed. */
+  async prove(recipe: Recipe): Promise<Trusted | undefined> {
+    const tried = await this.replay(recipe);
+    return isTrusted(tried) && (await this.confirm(tried)) ? tried : undefined;
+  }
 }
 
 /** The first recipe that gives a flawless run which no other may add to, or else the best one that can be trusted. */
@@ -122,12 +128,21 @@ export async function findRecipe(o: Search, replayer = new Replayer(o)): Promise
 
   // The analyst's repair outlives a change to files that still give nothing better.
   const repaired = o.remembered?.find((proven) => proven && isAnalysts(proven.recipe));
-  const old = repaired && (await replayer.replay(repaired.recipe));
-  if (old && isTrusted(old) && (await replayer.confirm(old))) return { best: old, key };
+  const old = repaired && (await replayer.prove(repaired.recipe));
+  if (old) return { best: old, key };
 
   const best = mostTelling(all);
+  const coarse = await byExitCode(best, view, replayer);
+  if (coarse) return chosen(coarse);
   const rest = (await withoutMembers(best, view, replayer)) ?? (await withoutBlockers(all, replayer));
   return rest ? { best: rest, key, setback: best.problem } : { best, key };
+}
+
+/** Where a known runner ran and gave no results. */
+async function byExitCode({ recipe, run }: Tried, view: View, replayer: Replayer): Promise<Trusted | undefined> {
+  const isMute = run?.trouble && run.tests.length === 0 && (!run.cause || run.cause === "no-tests");
+  if (!isMute || !hasTests(view, ".", /./)) return undefined;
+  return replayer.prove({ ...recipe, byExitCode: true });
 }
 
 /** Where one command tests many packages: the tests of those in which any passed. */
@@ -140,8 +155,7 @@ async function withoutMembers({ recipe, run }: Tried, view: View, replayer: Repl
   );
   if (passed.length === 0 || blockers.length === 0 || blockers.some(({ source }) => source.kind === "settings"))
     return undefined;
-  const rest = await replayer.replay({ ...recipe, leftOut: [...recipe.leftOut, ...blockers] });
-  return isTrusted(rest) && (await replayer.confirm(rest)) ? rest : undefined;
+  return replayer.prove({ ...recipe, leftOut: [...recipe.leftOut, ...blockers] });
 }
 
 /** The tests of those projects that can run, so that one does not block the others. */
@@ -153,8 +167,8 @@ async function withoutBlockers(all: Tried[], replayer: Replayer): Promise<Truste
       const { run } = await replayer.replay(narrowed(recipe, [command]));
       if (run && !run.trouble && run.failedSteps.length === 0) working.push(command);
     }
-    const rest = working.length > 0 && (await replayer.replay(narrowed(recipe, working)));
-    if (rest && isTrusted(rest) && (await replayer.confirm(rest))) return rest;
+    const rest = working.length > 0 && (await replayer.prove(narrowed(recipe, working)));
+    if (rest) return rest;
   }
   return undefined;
 }

@@ -124,7 +124,7 @@ function fromCheckout(step: SuiteStep, view: View): SuiteStep[] {
   return [enter(step.dir), { ...step, dir }, enter(dir)];
 }
 
-export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
+export function stepsOf(command: string, dir: string, view: View, byExitCode = false): SuiteStep[] {
   const unknown = (own: Command): SuiteStep[] =>
     unknownSteps(own, expand(own.text, own.dir, { view, active: [], any: true }), view);
   // A runner may stand in a loop, or behind a target that cannot be followed.
@@ -133,11 +133,12 @@ export function stepsOf(command: string, dir: string, view: View): SuiteStep[] {
   const isTestToo = ({ text, dir }: SuiteStep, isAfter: boolean): boolean =>
     expand(text, dir, { view, active: [], any: true }).some((leaf) => alsoTests(leaf, isAfter, view));
   const known = expand(command, dir, { view, active: [] });
-  const steps = hasCall(known)
-    ? known.flatMap((step, at) =>
-        hidesRunner(step) || (!step.call && isTestToo(step, hasCall(known.slice(0, at)))) ? unknown(step) : step,
-      )
-    : unknown({ text: command, dir });
+  const steps =
+    hasCall(known) && !byExitCode
+      ? known.flatMap((step, at) =>
+          hidesRunner(step) || (!step.call && isTestToo(step, hasCall(known.slice(0, at)))) ? unknown(step) : step,
+        )
+      : unknown({ text: command, dir });
   const files = reachedBy(command, dir, view).flatMap(({ file }) => file ?? []);
   return steps.flatMap((step) => fromCheckout(files.length > 0 ? { ...step, files } : step, view));
 }

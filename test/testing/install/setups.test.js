@@ -125,3 +125,16 @@ test("a failure with no way round names its cause, and no way round is tried twi
 test("vendored Go modules are not fetched", async () => {
   expect(await setupFor({ "go.mod": "go 1.20\nrequire a.test/b v1.0.0", "vendor/modules.txt": "" })).toBeNull();
 });
+
+test.for([
+  ["an application's list", { "requirements.txt": "flask" }, "flask"],
+  [
+    "a list that a package reads",
+    { "setup.py": "setup(r=open('requirements.txt'))", "requirements.txt": "six" },
+    "six",
+  ],
+  ["no list of a package's tools", { "setup.py": "setup()", "requirements.txt": "wheel" }, "pytest"],
+  ["a plugin that pytest's flags need", { "setup.cfg": "[tool:pytest]\naddopts =\n  --cov=a" }, "pytest-cov"],
+])("with no index, the machine's Python must have %s", async ([, files, last]) => {
+  expect((await python(files)).offline).toContain(` ${last} 2>/dev/null`);
+});

@@ -170,3 +170,19 @@ test("an install in the test script is made once, as set-up", async () => {
   expect(found.lines).toContain("set-up npm install ./tool --no-save --offline");
   expect(found.calls.filter((call) => call.includes("./tool"))).toHaveLength(1);
 });
+
+test.each([
+  ["judges it by its exit code", "exec node test/a.js", undefined],
+  ["still refuses it if it cannot fail", "exit 0", expect.stringContaining("report was not written")],
+])("a known runner that writes no report: the search %s", async (_, body, message) => {
+  const setup = `mkdir -p node_modules/.bin; printf '#!/bin/sh\\n${body}\\n' > node_modules/.bin/jest; chmod +x node_modules/.bin/jest`;
+  const files = { "package.json": manifest("jest"), "test/a.js": "console.log(1);\n" };
+  const { problem, run } = await find(files, { commands: { setup } });
+  expect([problem?.message, run.evidence]).toEqual([message, message ? undefined : "command"]);
+});
+
+test("a program that a runner's wrapper cannot find is the one that is named", async () => {
+  const setup = `mkdir -p node_modules/.bin; printf '#!/bin/sh\\nexec gone\\n' > node_modules/.bin/jest; chmod +x node_modules/.bin/jest`;
+  const { problem } = await find({ ...project(), "package.json": manifest("jest") }, { commands: { setup } });
+  expect(problem.message).toContain('"gone" is not installed');
+});

@@ -174,10 +174,30 @@ export function needsOf({ texts }: View, dir: string, runner?: string, isLean = 
   };
 }
 
+/** pytest refuses a flag whose plugin is missing. */
+const PLUGINS = { "pytest-cov": /--(no-)?cov\b/, "pytest-xdist": /-n ?(auto|\d)|--numprocesses/ };
+
 /** The packages without which the project's tests cannot start on any machine. */
 export function essentialNames(view: View, dir: string): string[] {
+  const text = (name: string): string => view.texts.get(posix.join(dir, name)) ?? "";
   const { own, lists } = needsOf(view, dir);
-  const listed = [...lists].flatMap(([path, lines]) => (MAIN.test(purposeOf(path)) ? lines : []));
+  // A package says for itself what it needs. A list that it does not read is for those who develop it.
+  const packaging = ["setup.py", "setup.cfg", "pyproject.toml"].map(text).join("\n");
+  const isPackage =
+    /\bsetup\(|^\[(project|options|tool\.poetry)\]/m.test(packaging) &&
+    (own.length > 0 || !/^\[project\]/m.test(packaging));
+  const isRead = (path: string): boolean => MAIN.test(purposeOf(path)) && (!isPackage || packaging.includes(path));
+  const flags = [
+    tomlAt(text("pyproject.toml"), "tool.pytest.ini_options.addopts"),
+    iniOptions(text("setup.cfg"), "tool:pytest").get("addopts"),
+    ...["pytest.ini", ".pytest.ini", "tox.ini"].map((name) => iniOptions(text(name), "pytest").get("addopts")),
+  ]
+    .flat()
+    .join(" ");
+  const listed = [
+    ...[...lists].flatMap(([path, lines]) => (isRead(path) ? lines : [])),
+    ...Object.entries(PLUGINS).flatMap(([name, flag]) => (flag.test(flags) ? name : [])),
+  ];
   return [...new Set([...own, ...listed].filter((line) => !/;|^\S+:\/\//.test(line)).map(nameIn))].filter(Boolean);
 }
 

@@ -112,12 +112,20 @@ function managerInstall(
   return `${install} && { .venv/bin/python -c 'import ${runner}' 2>/dev/null || { ${pip} ${runner}; }; }`;
 }
 
-/** The machine's Python as it is, with the project's own metadata where that can be built with no index. */
+/** The first of the machine's Pythons that has all, with the project's own metadata where that can be built with no index. */
 function offlineOf(view: View, dir: string, runner?: string): string {
   const check = checkOf(view, dir, runner);
-  const own = `python3 -m venv --clear --system-site-packages --without-pip .venv && .venv/bin/python ${PIP} --no-index --no-deps --no-build-isolation -e . && .venv/bin/python ${check}`;
-  const plain = `rm -rf .venv && python3 ${check}`;
-  return isPackage(view, dir) ? `{ ${own}; } >/dev/null 2>&1 || { ${plain}; }` : plain;
+  const launcher = quote(`#!/bin/sh\nexec "\${0%/*}/python" -m ${runner} "$@"\n`);
+  const venv = [
+    '"$dg_python" -m venv --clear --system-site-packages --without-pip .venv',
+    // The one on PATH may belong to another Python.
+    ...(runner ? [`printf %s ${launcher} > .venv/bin/${runner} && chmod +x .venv/bin/${runner}`] : []),
+  ].join(" && ");
+  const own = `${venv} && .venv/bin/python ${PIP} --no-index --no-deps --no-build-isolation -e . && .venv/bin/python ${check}`;
+  const choose = `dg_python=$(type -ap python3 | while read -r one; do "$one" ${check} 2>/dev/null && echo "$one" && break; done)`;
+  // An active environment's packages are in no environment made from it.
+  const plain = `rm -rf .venv && { python3 ${check} || { [ -n "$dg_python" ] && ${venv}; }; }`;
+  return `${choose}; ${isPackage(view, dir) ? `{ ${own}; } >/dev/null 2>&1 || { ${plain}; }` : plain}`;
 }
 
 const OWN_INDEX =
