@@ -50,8 +50,8 @@ const execArgv = ["--no-opt"];
 export default defineConfig({
   test: {
     globalSetup: ["test/support/build-once.js"],
-    // One more than there are cores, since some tests wait out a back-off or a lease.
-    maxWorkers: availableParallelism() + 1,
+    // More than there are cores, since a run spends a third of its time waiting on timers and sockets.
+    maxWorkers: availableParallelism() + 2,
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
       project("long", { include: [LONG], exclude: RUNTIME, execArgv }),

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { GATES } from "../../src/domain/gate.ts";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { appStage, instanceOf } from "./stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const shownOn = ({ app, github }, sha) =>

@@ -4,10 +4,12 @@ import { GATES } from "../../src/domain/gate.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { Authority } from "../../src/github/read/commands/authority.ts";
 import { post } from "../standins/github/app.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { quiet } from "./serve.js";
 import { appStage, instanceOf } from "./stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const CI = {

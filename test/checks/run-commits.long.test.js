@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { ANSWERING, gatesOn, NOT_CHECKED, REQUIRE_GATES } from "./support.js";
 
+bridgeGit();
 shareTestRuns();
 
 const WORK = "dg/work/1-1";

@@ -6,11 +6,13 @@ import * as bug from "../../examples/bug/scenario.js";
 import { call, submit, turn } from "../../examples/feature/scenario.js";
 import * as parallel from "../../examples/parallel/scenario.js";
 import { expectDelivered, leaveToSchedule, runUpTo } from "../faults/support.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { meeting } from "../support/meeting.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { REQUIRE_GATES, SETTINGS } from "./support.js";
 
+bridgeGit();
 shareTestRuns();
 
 const WORK = "dg/work/1-1";

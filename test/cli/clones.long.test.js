@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { issue, SOURCE, script, source, TESTS } from "../../examples/feature/scenario.js";
-import { featureRepo } from "../support/local-run.js";
+import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
 import { machine } from "./machine.js";
 
@@ -11,11 +11,11 @@ const RUN = ["run", "--no-sandbox", "--finish", "merge", REQUEST];
 
 /** A clone that is on a topic branch, and has never needed the files of `main`, which holds settings. */
 function cloneWith(...flags) {
-  const origin = featureRepo({ "notes.txt": "first" });
+  const origin = featureRepo({ "notes.txt": "first", ".github/dev-genius.yml": "proof: { mutants: 3 }\n" });
   git(origin, "config", "uploadpack.allowFilter", "true");
   commitFiles(origin, { "notes.txt": "second" });
   git(origin, "branch", "topic");
-  commitFiles(origin, { ".github/dev-genius.yml": "batchSize: 2\n", ".github/dev-genius/notes.md": "Ours" });
+  commitFiles(origin, { ...FEW_MUTANTS, ".github/dev-genius/notes.md": "Ours" });
   const dir = tempDir();
   git(dir, "clone", "--quiet", "--no-single-branch", "--branch=topic", ...flags, `file://${origin}`, ".");
   return { origin, dir };
@@ -46,7 +46,7 @@ test("dg verify fetches what a partial clone lacks, and says so when it cannot",
 });
 
 test("a SHA-256 repository works", async () => {
-  const dir = featureRepo();
+  const dir = featureRepo(FEW_MUTANTS);
   rmSync(join(dir, ".git"), { recursive: true });
   git(dir, "init", "--quiet", "--initial-branch=main", "--object-format=sha256");
   commitFiles(dir, {});
@@ -55,7 +55,7 @@ test("a SHA-256 repository works", async () => {
 
 test("a checkout of another user works once safe.directory lists it, which dg says", async () => {
   const local = await machine();
-  const dir = featureRepo();
+  const dir = featureRepo(FEW_MUTANTS);
   // Only root can give a folder away, and this is git's own switch for the same effect.
   const bin = tempDir();
   const asAnother = `#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec ${git(dir, "--exec-path")}/git "$@"\n`;
@@ -82,7 +82,7 @@ test.for([".gitattributes", ".git/info/attributes"])(
       script[0],
       ...Array(3).fill([script[1][0], Array(4).fill(script[1][1].at(-1))]),
     ]);
-    const dir = featureRepo();
+    const dir = featureRepo(FEW_MUTANTS);
     writeFiles(dir, { [path]: "src/** filter=vault\n" });
     commitFiles(dir, {});
     expect((await dg(dir, RUN)).all).toContain(`${SOURCE} is under the git filter "vault"`);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
 import { edit, SOURCE, signOff, submit, turn, usual } from "../../examples/feature/scenario.js";
 import * as parallel from "../../examples/parallel/scenario.js";
-import { featureRepo } from "../support/local-run.js";
+import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { meeting } from "../support/meeting.js";
 import { commitFiles, git } from "../support/repos.js";
 import { machine } from "./machine.js";
@@ -92,7 +92,7 @@ test("dg fix, waive, goal over two rounds, sync and merge", async () => {
     ["qa", [submit({ evidence: [] })]],
     ...usual("review", "review"),
   ]);
-  const dir = featureRepo(bug.files);
+  const dir = featureRepo({ ...bug.files, ...FEW_MUTANTS });
   const check = checker(dg, dir);
   const [id] = /F-\w{4}/.exec(await check(["fix", "--no-sandbox", bug.issue.title], 1, /A magic number.*dg waive/s));
   await check(["waive", "F-none", "No such finding"], 2, /dg waive/);
@@ -121,7 +121,7 @@ test("Ctrl-C stops a whole batch and keeps its drafts; dg pause, loop, resume an
   const developers = parallel.script.filter(([, , about]) => /T-00[12]/.test(about));
   const carryingOn = developers.map(([step, turns, about]) => [step, turns.slice(-1), about]);
   const { dg, model } = await machine([...meeting(parallel.script, ["T-001", "T-002"], interrupt), ...carryingOn]);
-  const dir = featureRepo();
+  const dir = featureRepo(FEW_MUTANTS);
   const check = checker(dg, dir);
   running = dg(dir, ["run", "--no-sandbox", `${parallel.issue.title}\n${parallel.issue.body}`]);
   expect(await running).toMatchObject({ exitCode: 1, all: expect.stringMatching(/interrupted.*Next: dg retry/s) });
@@ -143,7 +143,7 @@ test("Ctrl-C stops a whole batch and keeps its drafts; dg pause, loop, resume an
 
 test("dg review prints the findings on a branch, and fails on a High one", async () => {
   const { dg } = await machine([["review", [submit({ findings: [finding] })]]]);
-  const dir = featureRepo();
+  const dir = featureRepo(FEW_MUTANTS);
   const check = checker(dg, dir);
   await check(["review"], 2, /no commit that main lacks/);
   git(dir, "switch", "--quiet", "--create", "topic");

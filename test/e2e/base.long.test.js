@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { SOURCE, source } from "../../examples/feature/scenario.js";
 import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
 import { replaySteps } from "../faults/replay.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
+
+bridgeGit();
 
 const SETTINGS = ".github/dev-genius.yml";
 

@@ -4,7 +4,10 @@ import { connectGitHub } from "../../src/github/client.ts";
 import { appStage } from "../app/stage.js";
 import { leaveToSchedule } from "../faults/support.js";
 import { runOf } from "../report/runs.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
+
+bridgeGit();
 
 const PATH = ".github/workflows/deploy.yml";
 const SETTINGS = ".github/dev-genius.yml";

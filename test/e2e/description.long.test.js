@@ -3,10 +3,12 @@ import { pullCustoms } from "../../src/coordinator/pull-customs.ts";
 import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { clientOf } from "../github/connect.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const FOLDER = ".github/PULL_REQUEST_TEMPLATE";

@@ -16,9 +16,11 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 test("QA settles a doubt and withdraws a bug, a disputed finding is waived, and the report shows the last two", async () => {

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { QA_TESTS, qaTests, script, submit, usual, verification } from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const WORK = "dg/work/1-1";

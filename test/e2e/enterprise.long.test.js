@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { nodeExecutor } from "../standins/github/index.js";
 import { restFaults } from "../standins/github/published/rest.js";
+import { FEW_MUTANTS } from "../support/local-run.js";
 import { featureStage } from "../support/stage.js";
 
 const OLDEST_SERVER = "ghes-3.17";
 
 test("on an Enterprise Server a run asks only what that offers, and every link and address is the server's", async () => {
-  const stage = await featureStage({ executor: nodeExecutor });
+  const stage = await featureStage({ executor: nodeExecutor, files: FEW_MUTANTS });
   const { github } = stage;
   expect(github.apiUrl).toBe(`${github.serverUrl}/api/v3`);
   await stage.say("/dg run");

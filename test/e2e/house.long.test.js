@@ -4,8 +4,11 @@ import { SOURCE, TESTS } from "../../examples/feature/scenario.js";
 import * as house from "../../examples/house/scenario.js";
 import { repoOf } from "../demo/repo.js";
 import { summarise } from "../demo/stage.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
+
+bridgeGit();
 
 const WORK = "dg/work/1-1";
 const TITLE = "feat(duration): parse durations of several parts";

@@ -6,11 +6,14 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { call, lock, submit, turn, write } from "../../examples/feature/scenario.js";
 import * as idea from "../../examples/idea/scenario.js";
 import { summarise } from "../demo/stage.js";
+import { caches } from "../proof/support.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const emptyStage = (script, more) => featureStage({ repo: tempDir(), issue: idea.issue, script, ...more });
@@ -98,22 +101,25 @@ test.for(Object.keys(LANGUAGES))("a quick build in %s, by the core roles, asks n
   };
   const components = [{ name: "Greeter", path: source, purpose: "Greets", requirements: ["FR-1"] }];
   const cite = ([, , id]) => [{ criterion: "AC-1", tests: [id] }];
-  const stage = await emptyStage([
-    ["prd", [submit({ ...idea.prd, userInterface: false, requirements: [requirement] })]],
-    ["design", [submit({ ...idea.design, starter, components, product: undefined })]],
-    ["plan", [submit(idea.planOf(task))]],
-    ["architecture", [submit(idea.signOffs(task))]],
+  const stage = await emptyStage(
     [
-      "develop",
+      ["prd", [submit({ ...idea.prd, userInterface: false, requirements: [requirement] })]],
+      ["design", [submit({ ...idea.design, starter, components, product: undefined })]],
+      ["plan", [submit(idea.planOf(task))]],
+      ["architecture", [submit(idea.signOffs(task))]],
       [
-        turn(write(...own), write(source, stub), lock),
-        turn(write(source, code)),
-        submit({ summary: "Greets.", evidence: cite(own) }),
+        "develop",
+        [
+          turn(write(...own), write(source, stub), lock),
+          turn(write(source, code)),
+          submit({ summary: "Greets.", evidence: cite(own) }),
+        ],
       ],
+      ["qa", [turn(write(...qa)), submit({ evidence: cite(qa) })]],
+      idea.clean,
     ],
-    ["qa", [turn(write(...qa)), submit({ evidence: cite(qa) })]],
-    idea.clean,
-  ]);
+    { files: { ".github/dev-genius.yml": JSON.stringify({ sandbox: { env: { GOCACHE: caches.GOCACHE } } }) } },
+  );
   await stage.say("/dg build --quick --roles core");
   expect(summarise(stage).outcome, stage.lastPost()).toBe("done");
   expect(summarise(stage).pullRequest.body).toContain("1 of 1 requirement proven");

@@ -17,10 +17,12 @@ import {
   usual,
   write,
 } from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { git, tempDir } from "../support/repos.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const WORK = "dg/work/1-1";

@@ -8,10 +8,12 @@ import * as qaLoop from "../../examples/qa-loop/scenario.js";
 import * as stuck from "../../examples/stuck/scenario.js";
 import { ANSWERING } from "../checks/support.js";
 import { summarise } from "../demo/stage.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { meeting } from "../support/meeting.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 // A whole run is costly, so each is also used to try one way of ending it.

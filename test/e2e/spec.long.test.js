@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { DESIGN, files, issue, replies, scan, script } from "../../examples/spec/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const { submit } = feature;

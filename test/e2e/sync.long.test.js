@@ -4,11 +4,13 @@ import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
 import { SOURCE, submit, TESTS, turn, usual, write } from "../../examples/feature/scenario.js";
 import { machine } from "../cli/machine.js";
-import { featureRepo } from "../support/local-run.js";
+import { bridgeGit } from "../support/git-bridge.js";
+import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const WORK = "dg/work/1-1";
@@ -45,7 +47,7 @@ test.for([
   ["reset", (dir) => git(dir, "reset", "--hard", "HEAD~")],
 ])("dg merge does not bring back a commit that was %s away, and dg sync leads on", async ([, drop]) => {
   const { dg } = await machine([...bug.script, ...judgingAgain]);
-  const dir = featureRepo(bug.files);
+  const dir = featureRepo({ ...bug.files, ...FEW_MUTANTS });
   const dropped = commitFiles(dir, { "dropped.txt": "oops" });
   await dg(dir, ["fix", "--no-sandbox", `${bug.issue.title}\n\n${bug.issue.body}`]);
   const subjects = git(dir, "log", "--format=%s", "main..dg/work/local-1");
@@ -166,7 +168,7 @@ test("a person may rebase the work branch onto a force-pushed base themselves", 
 
 test("dg sync needs none of the files that a partial clone skipped in a pull", async () => {
   const { dg } = await machine([...bug.script, ...judgingAgain]);
-  const [origin, dir] = [featureRepo(bug.files), tempDir()];
+  const [origin, dir] = [featureRepo({ ...bug.files, ...FEW_MUTANTS }), tempDir()];
   git(origin, "config", "uploadpack.allowFilter", "true");
   git(dir, "clone", "--quiet", "--filter=blob:none", `file://${origin}`, ".");
   await dg(dir, ["fix", "--no-sandbox", `${bug.issue.title}\n\n${bug.issue.body}`]);

@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
 import { replaySteps } from "./replay.js";
 import { expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./support.js";
+
+bridgeGit();
 
 const { addTest, edit, lock, SOURCE, signOff, submit, TESTS, testCase, turn, usual } = feature;
 const evidence = [{ criterion: "AC-3", tests: [`${TESTS} > ignores spaces`] }];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { issue } from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
 import { isRecorded, replaySteps } from "./replay.js";
@@ -14,6 +15,8 @@ import {
   outcomeOf,
   STRIDE,
 } from "./support.js";
+
+bridgeGit();
 
 const CAP = 10;
 const ISSUES = EXHAUSTIVE ? 20 : 2;

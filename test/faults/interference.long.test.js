@@ -2,10 +2,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { FEATURE_REPO, featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
 import { replaySteps } from "./replay.js";
 import { expectDelivered, LONG, leaveToSchedule, STRIDE } from "./support.js";
+
+bridgeGit();
 
 const { edit, SOURCE, turn, usual } = feature;
 

@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { appStage } from "../app/stage.js";
 import { ANSWERING, CONTEXTS, REQUIRE_GATES } from "../checks/support.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
 import { replaySteps } from "./replay.js";
 import { leaveToSchedule, runUpTo } from "./support.js";
+
+bridgeGit();
 
 const WORK = "dg/work/1-1";
 const PULL = 2;

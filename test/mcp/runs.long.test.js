@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { call, issue, replies, script, submit, turn } from "../../examples/feature/scenario.js";
 import { DG, machine } from "../cli/machine.js";
 import { DUMMY_KEY } from "../demo/stage.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git } from "../support/repos.js";
@@ -10,6 +11,7 @@ import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 import { SERVER_CODE, secret } from "./support.js";
 
+bridgeGit();
 shareTestRuns();
 
 const KEY = "units-key-0123456789";

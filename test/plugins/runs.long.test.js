@@ -23,12 +23,14 @@ import check from "../../src/install/leftovers/check.mjs?raw";
 import leftovers from "../../src/install/leftovers/plugin.yml?raw";
 import { machine } from "../cli/machine.js";
 import { summarise } from "../demo/stage.js";
+import { bridgeGit } from "../support/git-bridge.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles } from "../support/repos.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
+bridgeGit();
 shareTestRuns();
 
 const PLUGINS = ".github/dev-genius/plugins";

@@ -14,6 +14,9 @@ import { CLAIM, OUTPUTS, passing } from "./histories.js";
 import { cleanEnv, commitFiles, git, tempDir } from "./repos.js";
 import { FEATURE_REPO } from "./stage.js";
 
+/** Settings for a run of the bundle that is not about the proof, where `shareTestRuns` cannot reach. */
+export const FEW_MUTANTS = { ".github/dev-genius.yml": "proof: { mutants: 2 }\n" };
+
 export function featureRepo(files = {}) {
   const dir = tempDir();
   cpSync(FEATURE_REPO, dir, { recursive: true });

@@ -47,7 +47,7 @@ export async function serveGit(world, request, body) {
   if (!SERVICES.includes(service)) return plain(403, "Please upgrade your git client.");
   const protocol = request.headers["git-protocol"] ?? "";
   if (endpoint === "info/refs") return advertise(world.repository, service, protocol);
-  const run = text.includes("command=ls-refs") && !isPush ? listRefs : runService;
+  const run = text.includes("command=ls-refs") && !isPush ? listRefs : isPush ? runService : sendPack;
   const output = await run(world.repository, service, [], Buffer.from(text, "latin1"), {
     GIT_PROTOCOL: protocol,
     IS_JOB: String(actor.isJob || Boolean(actor.app)),
@@ -99,6 +99,15 @@ async function advertise(repository, service, protocol) {
   const refs = refLines(repository, (ref) => !ref.startsWith("refs/pull/"));
   const [first = `${NO_COMMIT} capabilities^{}`, ...rest] = refs;
   return answer(Buffer.concat([greeting, packLines([first + capabilities.push, ...rest])]));
+}
+
+/** Every job fetches the base anew, and what is sent for a commit never changes, but for its tags. */
+function sendPack(repository, service, flags, input, variables) {
+  const send = () => runService(repository, service, flags, input, variables);
+  const text = input.toString("latin1");
+  const base = repository.branch(repository.defaultBranch);
+  const isForBase = text.match(/want \w+/g)?.join() === `want ${base}` && !text.includes("include-tag");
+  return isForBase ? repository.once(text, send) : send();
 }
 
 function listRefs(repository, service, flags, input, variables) {

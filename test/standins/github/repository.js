@@ -83,7 +83,7 @@ export class BareRepository {
     }
   }
 
-  #once(key, find) {
+  once(key, find) {
     const found = this.#known.get(key) ?? find();
     this.#known.set(key, found);
     return found;
@@ -91,7 +91,7 @@ export class BareRepository {
 
   commitOf(ref) {
     const find = () => this.ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
-    return this.branch(ref) ?? (/^[\da-f]{40}$/.test(ref) ? this.#once(ref, find) : find());
+    return this.branch(ref) ?? (/^[\da-f]{40}$/.test(ref) ? this.once(ref, find) : find());
   }
 
   branch(name) {
@@ -125,7 +125,7 @@ export class BareRepository {
 
   /** Every file and folder of the commit with this id, as `{kind, sha, path}`. */
   entries(commit) {
-    return this.#once(`entries ${commit}`, () => {
+    return this.once(`entries ${commit}`, () => {
       const listed = this.#bytes("ls-tree", "-r", "-t", "-z", commit).toString();
       return [...listed.matchAll(/\d+ (?<kind>\w+) (?<sha>\w+)\t(?<path>[^\0]+)/g)].map(({ groups }) => groups);
     });
@@ -133,7 +133,7 @@ export class BareRepository {
 
   file(commit, path) {
     const sha = this.entries(commit).find((entry) => entry.kind === "blob" && entry.path === path)?.sha;
-    return sha ? { sha, bytes: this.#once(`blob ${sha}`, () => this.#bytes("cat-file", "blob", sha)) } : null;
+    return sha ? { sha, bytes: this.once(`blob ${sha}`, () => this.#bytes("cat-file", "blob", sha)) } : null;
   }
 
   #bytes(...args) {
