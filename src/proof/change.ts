@@ -130,9 +130,10 @@ export async function runFiles(
   tree: string,
   files: Iterable<string>,
   attempt?: number,
+  withLinters?: boolean,
 ): Promise<TestRun> {
   const list = [...new Set(files)];
-  return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt);
+  return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt, withLinters);
 }
 
 /** It cannot be believed, which is worse than having no test. */

@@ -52,9 +52,9 @@ async function baseAndGreen(
     const base = await (o.baseTestbed ?? testbed).runTests(o.base);
     return { base, green: hasHung(base) ? NOT_RUN : await testbed.runTests(o.head) };
   }
-  const green = await testbed.runTests(o.head, after);
+  const green = await testbed.runTests(o.head, after, 1, true);
   // A failed step is blamed on the change only if it passed on the base, so the base must run then.
-  const base = await runFiles(testbed, o.base, before);
+  const base = await runFiles(testbed, o.base, before, 1, true);
   if (green.failedSteps.every((step) => base.failedSteps.includes(step))) return { green, base };
   return { green, base: { ...base, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
 }

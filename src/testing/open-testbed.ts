@@ -24,7 +24,7 @@ import { asStep, type Detected, environmentOf, reachOf } from "./recipe/detect.t
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { inSubshell } from "./script.ts";
 import { withServices } from "./services/with-services.ts";
-import { runSuite, type Selection, type Sightings } from "./suite.ts";
+import { isLinter, runSuite, type Selection, type Sightings } from "./suite.ts";
 import type { CommandOptions, Rewritten, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
 import { detectOn, pathsOf, type TreeOptions, withHarness } from "./tree-under-test.ts";
 import { createWorkingCopy, withoutLitter } from "./working-copy.ts";
@@ -119,10 +119,11 @@ class JobTestbed implements Testbed {
 
   readonly sideOf = (path: string): Side => this.detected.sideOf(path);
 
-  async runTests(treeish: string, files?: string[], attempt = 1): Promise<TestRun> {
+  async runTests(treeish: string, files?: string[], attempt = 1, withLinters = !files): Promise<TestRun> {
     const tree = await withHarness(this.o, this, treeish);
-    const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt]);
-    const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files });
+    const withoutLinters = !withLinters && this.detected.suite.some(isLinter);
+    const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt, withoutLinters]);
+    const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, withoutLinters });
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
     const run =
       this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
@@ -135,7 +136,7 @@ class JobTestbed implements Testbed {
   async probe(treeish: string, tests: TestResult[], options: Parameters<Testbed["probe"]>[2] = {}): Promise<TestRun> {
     const tree = await withHarness(this.o, this, treeish);
     const files = [...new Set(tests.map(({ file }) => file))];
-    return this.judge(tree, { files, tests, ...options });
+    return this.judge(tree, { files, tests, withoutLinters: true, ...options });
   }
 
   async measure(

@@ -34,6 +34,7 @@ export interface Selection {
   tests?: TestResult[];
   cover?: string[];
   seconds?: number;
+  withoutLinters?: boolean;
 }
 
 interface SuiteOptions extends Selection {
@@ -51,6 +52,8 @@ interface SuiteOptions extends Selection {
   sightings: Sightings;
   sideOf(path: string): Side;
 }
+
+export const isLinter = ({ call, text }: SuiteStep): boolean => !call && LINTER.test(text);
 
 /** The files for each of which a step is started. A wanted file that is none of them may be loaded by any. */
 function filesOf({ call, dir }: SuiteStep, o: SuiteOptions): string[] | undefined {
@@ -71,7 +74,7 @@ function plan(o: SuiteOptions, assets: string, coverage: string | undefined): Pl
     const each = filesOf(step, o);
     const isIdle = step.call
       ? (each ?? own)?.length === 0
-      : ONLINE.test(step.text) || (o.tests && LINTER.test(step.text));
+      : ONLINE.test(step.text) || (o.withoutLinters && isLinter(step));
     // A package that the change adds is not in every tree.
     if (isIdle || (step.dir !== "." && !o.tracked.some((path) => isUnder(path, step.dir)))) return [];
     const files = own?.map((file) => join(o.root, file)) ?? null;

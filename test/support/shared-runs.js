@@ -28,9 +28,9 @@ async function once(key, make, isSound) {
 const contentOf = (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, "base64");
 
 async function sharedSuite(options) {
-  const { root, tracked, suite, environment, env, files, tests, cover, sightings } = options;
+  const { root, tracked, suite, environment, env, files, tests, cover, withoutLinters, sightings } = options;
   const contents = tracked.map((path) => [path, contentOf(join(root, path))]);
-  const key = [contents, suite, environment, env, files, tests?.map(({ id }) => id), cover, sightings];
+  const key = [contents, suite, environment, env, files, tests?.map(({ id }) => id), cover, withoutLinters, sightings];
   const make = async () => ({ run: await runSuite(options), seen: sightings });
   const { run, seen } = await once(key, make, ({ run }) => !run.trouble);
   for (const [file, steps] of seen) sightings.set(file, steps);

@@ -153,3 +153,21 @@ test.concurrent("a failure in a working copy is shortened to paths in the reposi
   const { tests } = await (await testbed.openWorkingCopy(base)).runTests();
   expect(gist(tests[0].message, 500)).toMatch(/[( ]a\.test\.js:\d+/);
 });
+
+test.concurrent("a runner that Node starts by its file gives each test's result", async () => {
+  const script = "node --expose-gc ./node_modules/vitest/dist/cli.js --run";
+  const files = { "a.test.js": vitestTests('test("a", () => {});') };
+  expect(outcomes(await run(script, files, undefined, { commands: { setup: LINK_VITEST } }))).toEqual([
+    "passed a.test.js > a",
+  ]);
+});
+
+test.concurrent("a linter runs with the whole suite, and with a part of it only if asked", async () => {
+  const { testbed, base } = await open({ "package.json": manifest("./lint && node --test"), "a.test.js": PASSES });
+  const failed = async (...which) => (await testbed.runTests(base, ...which)).failedSteps;
+  expect([await failed(), await failed(["a.test.js"]), await failed(["a.test.js"], 1, true)]).toEqual([
+    ["./lint"],
+    [],
+    ["./lint"],
+  ]);
+});

@@ -51,13 +51,13 @@ test.concurrent("tap's stream has a subtest for each file, and assertions inside
 # Subtest: test/a.js
     # Subtest: outer
         ok 1 - should be equal
-        # Subtest: inner
+        # Subtest: #inner()
             not ok 1 - no such thing
               ---
               tapCaught: returnedPromiseRejection
               ...
             1..1
-        not ok 2 - inner # time=2ms
+        not ok 2 - #inner() # time=2ms
         1..2
     not ok 1 - outer # time=3ms
     ok 2 - skip # SKIP
@@ -75,10 +75,10 @@ not ok 2 - test/broken.js # time=5ms
   });
   expect(outcomes(result)).toEqual([
     "failed test/a.js > outer",
-    "failed test/a.js > outer > inner",
+    "failed test/a.js > outer > #inner()",
     "skipped test/a.js > skip",
   ]);
-  expect(result.named("inner").crashed).toBe(true);
+  expect(result.named("#inner()").crashed).toBe(true);
   expect(result.unloaded).toEqual([{ file: "test/broken.js", message: "Cannot find module" }]);
 });
 

@@ -9,9 +9,9 @@ import type { Check } from "./checks.ts";
 import { HOLE } from "./declared.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
 
-/** What a title may take from one run: a temporary path, an object's address, a UUID, a time or a local port. */
+/** What a title may take from one run: a temporary path, an object's address, a UUID, a time, a duration or a local port. */
 const FLEETING =
-  /(\/private)?\/(tmp|var\/(tmp|folders))\/[^\s'"]+|(?<=[:(]|\bat )0x[\da-f]{7,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d\d:\d\d:\d\d\b|(?<=localhost:|127\.0\.0\.1:)\d{5}\b/gi;
+  /(\/private)?\/(tmp|var\/(tmp|folders))\/[^\s'"]+|(?<=[:(]|\bat )0x[\da-f]{7,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d\d:\d\d:\d\d\b|(?<=\b(ms|time)=)[\d.]+|\b\d+\.\d+ ?ms\b|(?<=localhost:|127\.0\.0\.1:)\d{5}\b/gi;
 
 const nameOf = ({ id, file }: TestResult): string => id.slice(file.length).replace(FLEETING, "…");
 

@@ -54,7 +54,7 @@ export async function join(joining: Joining): Promise<Joined> {
     if (tried.has(tree)) continue;
     tried.add(tree);
     const targets = [...new Set(homes.values())];
-    const run = tree === joining.tree ? suite : await testbed.runTests(tree, targets);
+    const run = tree === joining.tree ? suite : await testbed.runTests(tree, targets, 1, true);
     const passed = passedIds(run);
     const earlier = suite.tests.filter(
       (test) => test.status === "passed" && targets.includes(test.file) && !own.includes(test),

@@ -27,14 +27,17 @@ interface Walk {
 }
 
 const SHELL_OPTIONS = /^set( [-+][euxvo]+( pipefail| errexit| nounset)?)+$/;
+/** A package's command, started by its file so that Node can be given flags. */
+const PACKAGE_ENTRY = /(?:^|\/)node_modules\/([\w-]+)\/(?:\S*\/)?(?:bin\/[^/]+|[^/]*cli[^/]*)$/;
 const hasCall = (steps: SuiteStep[]): boolean => steps.some(({ call }) => call);
 
 function callOf(words: string[]): SuiteStep["call"] {
   if (/^(echo|rm|mkdir|eslint|biome|prettier|test|\[\[?|which)$/.test(`${words[0]}`) || installIn(words))
     return undefined;
   if (words[0] === "command" && /^-[vV]$/.test(`${words[1]}`)) return undefined;
+  const programs = words.map((word) => PACKAGE_ENTRY.exec(word)?.[1] ?? word);
   for (const runner of RUNNERS) {
-    const at = runner.find(words);
+    const at = runner.find(programs);
     if (at < 0) continue;
     // The project's tools are on PATH already, and these would install or change packages on the way.
     const wrapper = words.findIndex((word, index) => LAUNCHERS.includes(word) && index < at);

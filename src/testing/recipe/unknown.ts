@@ -10,7 +10,7 @@ import { isUnder, type View } from "../view.ts";
 // How to judge a test command that starts no known runner.
 
 export const LINTER =
-  /\b((es|ts|ox|pub|style|markdown|py)?lint|biome|prettier|oxfmt|dprint|(semi)?standard|xo|jshint|knip|ruff|flake8|mypy|vet|typecheck|type-coverage|tsd|tstyche|attw|size-limit|shellcheck)\b|--noEmit/;
+  /\b((es|ts|ox|pub|style|markdown|py)?lint|biome|prettier|oxfmt|dprint|(semi)?standard|xo|jshint|lunte|knip|ruff|flake8|mypy|vet|typecheck|type-coverage|tsd|tstyche|attw|size-limit|shellcheck)\b|--noEmit/;
 /** It asks or tells a service, so it says nothing of the code, and fails where there is no network. */
 export const ONLINE = /\b(npm|pnpm|yarn)(@?(["'])[^"']*\3|\S*) audit\b|(^|\| *|npx )(aud|codecov|coveralls)( |$)/;
 /** Runners that give no result for each test here. Those that need a browser are left as plain steps. */

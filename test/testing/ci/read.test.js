@@ -442,3 +442,11 @@ test("tests that a build makes do not stand for the others", async () => {
   );
   expect(texts(recipe.test)).toEqual(["npm test", "npm run test:built"]);
 });
+
+test("of two runs of a crate's tests, the one with its usual features is taken", async () => {
+  const recipe = await steps(["cargo test --no-default-features", "cargo test"], {
+    "Cargo.toml": "[package]",
+    "src/lib.rs": "",
+  });
+  expect(texts(recipe.test)).toEqual(["cargo test"]);
+});

@@ -90,7 +90,10 @@ function candidateOf(reading: Reading, entry: Entry, paths: Set<string>): Candid
   // Among equals, the job with the least to set up is the plainest.
   const steps = reading.entries.filter(({ purpose }) => purpose === "setup" || purpose === "prepare").length;
   const faults =
-    8 * Number(isOptional) + oddness(cell) + 2 * Number(VARIANT.test(title)) + Number(SECOND_BEST.test(title));
+    8 * Number(isOptional) +
+    oddness(cell) +
+    2 * Number(VARIANT.test(title)) +
+    Number(SECOND_BEST.test(title) || /--no-default-features/.test(entry.text));
   return { reading, entry, parts, isVariant, cost: faults + Number(isBlocked) + 1.5 * Number(isHidden) + steps / 100 };
 }
 

@@ -53,7 +53,7 @@ const TOOLS: Table = [
   ],
   [
     "lint",
-    "ruff(?! format)|flake8|xo|standard(rb)?|rubocop|biome|phpcs|shellcheck|staticcheck|knip|codespell|cog .*--check",
+    "ruff(?! format)|flake8|xo|standard(rb)?|rubocop|biome|phpcs|shellcheck|staticcheck|knip|codespell|bandit|cog .*--check",
   ],
   ["build", "tsc|tsup|rollup|webpack|esbuild|babel|cmake|ninja|meson(?! test)|configure|make( -j ?\\S*)*$|make all"],
 ];

@@ -63,7 +63,9 @@ function pointsIn(events: Event[], hasHeadings: boolean): Point[] {
       const result = value as Result;
       const status = result.skip || result.todo ? "skipped" : result.ok ? "passed" : "failed";
       const own = status === "failed" ? failure(result) : {};
-      points.push({ name: result.name.trim(), status, ...own, inner, heading });
+      // Older versions of tap leave a subtest's duration in its name.
+      const name = result.name.replace(/\s*# time=[\d.]+m?s/g, "").trim();
+      points.push({ name, status, ...own, inner, heading });
       inner = undefined;
     }
   }
