@@ -86,7 +86,7 @@ export const python: Ecosystem = {
     { name: /(poetry|pdm|Pipfile)\.lock/, kind: "lockfile" },
     { name: /^tests?\/requirements\.txt/, isAmongTests: true },
     { name: /Pipfile/, kind: "list" },
-    { name: /setup\.py|(tox|hatch)\.toml/, isRead: true },
+    { name: /setup\.py|(tox|hatch)\.toml|\.?pytest\.ini/, isRead: true },
     { name: /pip\.conf|uv\.toml/, sources: withoutRemarks },
   ],
   version: "python3 --version",
