@@ -10,6 +10,7 @@ import { portsOf } from "./ci/services.ts";
 import { installIn } from "./follow.ts";
 import { sourceOf, testsOf } from "./projects.ts";
 import { stepsOf } from "./steps.ts";
+import { testTarget } from "./target.ts";
 
 type Commands = Settings["commands"];
 
@@ -71,8 +72,8 @@ function withInstalls(recipe: Recipe, view: View): Recipe {
 }
 
 /**
- * What the base's files say, best first: CI's commands; the manifests' commands with CI's services and variables; and
- * the manifests alone. Each is tried without its builds first.
+ * What the base's files say, best first: CI's commands; the manifests' commands with CI's services and variables; the
+ * manifests alone; and with no tests in CI, the usual target. Each is tried without its builds first.
  */
 export async function readRecipes(view: View, commands: Commands): Promise<[Recipe, ...Recipe[]]> {
   const [ci, manifests] = [await readCi(view), await readManifests(view)];
@@ -93,7 +94,10 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
     test: testsOf({ ...served, test: ci.test }, await findProjects(view), view).tests,
   };
   const holdsOutput = [...view.files.keys()].some((path) => OUTPUT.test(path));
-  const all = [whole, served, plain].flatMap((recipe) => (holdsOutput ? recipe : [withoutBuilds(recipe), recipe]));
+  const target = ci.test.length === 0 && testTarget(view);
+  const all = [whole, served, plain, ...(target ? [{ ...plain, test: [target] }] : [])].flatMap((recipe) =>
+    holdsOutput ? recipe : [withoutBuilds(recipe), recipe],
+  );
   return distinct(all.map((recipe) => withInstalls(withSettings(recipe, commands), view))) as [Recipe, ...Recipe[]];
 }
 

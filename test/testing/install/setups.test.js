@@ -134,6 +134,12 @@ test.for([
     "six",
   ],
   ["no list of a package's tools", { "setup.py": "setup()", "requirements.txt": "wheel" }, "pytest"],
+  [
+    "no such list of a package that needs nothing",
+    { "pyproject.toml": `[build-system]\n${PROJECT}`, "requirements.txt": "tox" },
+    "pytest",
+  ],
+  ["a plugin that .pytest.ini names", { ".pytest.ini": "[pytest]\naddopts = -n auto" }, "pytest-xdist"],
   ["a plugin that pytest's flags need", { "setup.cfg": "[tool:pytest]\naddopts =\n  --cov=a" }, "pytest-cov"],
 ])("with no index, the machine's Python must have %s", async ([, files, last]) => {
   expect((await python(files)).offline).toContain(` ${last} 2>/dev/null`);

@@ -186,3 +186,15 @@ test("a program that a runner's wrapper cannot find is the one that is named", a
   const { problem } = await find({ ...project(), "package.json": manifest("jest") }, { commands: { setup } });
   expect(problem.message).toContain('"gone" is not installed');
 });
+
+test.each([
+  ["is used where nothing else says how to test", "sh test/a.sh", "make test"],
+  ["is not run if it publishes", "sh test/a.sh && git push", undefined],
+])("a Makefile's target %s", async (_, line, command) => {
+  const found = await find({ Makefile: `test:\n\t${line}\n`, "test/a.sh": "true\n" });
+  expect([found.testbed?.project.test, Boolean(found.problem), found.runs > 0]).toEqual([
+    command,
+    !command,
+    Boolean(command),
+  ]);
+});

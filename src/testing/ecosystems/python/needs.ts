@@ -174,6 +174,16 @@ export function needsOf({ texts }: View, dir: string, runner?: string, isLean = 
   };
 }
 
+/** Tests may ask for the package's own metadata, and only an install can read the requirements in a setup.py. */
+export function isPackage({ files, texts }: View, dir: string): boolean {
+  const at = (path: string): unknown => tomlAt(texts.get(posix.join(dir, "pyproject.toml")), path);
+  if (at("tool.poetry.package-mode") === false || at("tool.uv.package") === false) return false;
+  const hasSetup =
+    files.has(posix.join(dir, "setup.py")) ||
+    /^\[(metadata|options)\]/m.test(texts.get(posix.join(dir, "setup.cfg")) ?? "");
+  return Boolean(at("build-system")) || hasSetup;
+}
+
 /** pytest refuses a flag whose plugin is missing. */
 const PLUGINS = { "pytest-cov": /--(no-)?cov\b/, "pytest-xdist": /-n ?(auto|\d)|--numprocesses/ };
 
@@ -183,10 +193,8 @@ export function essentialNames(view: View, dir: string): string[] {
   const { own, lists } = needsOf(view, dir);
   // A package says for itself what it needs. A list that it does not read is for those who develop it.
   const packaging = ["setup.py", "setup.cfg", "pyproject.toml"].map(text).join("\n");
-  const isPackage =
-    /\bsetup\(|^\[(project|options|tool\.poetry)\]/m.test(packaging) &&
-    (own.length > 0 || !/^\[project\]/m.test(packaging));
-  const isRead = (path: string): boolean => MAIN.test(purposeOf(path)) && (!isPackage || packaging.includes(path));
+  const isRead = (path: string): boolean =>
+    MAIN.test(purposeOf(path)) && (!isPackage(view, dir) || packaging.includes(path));
   const flags = [
     tomlAt(text("pyproject.toml"), "tool.pytest.ini_options.addopts"),
     iniOptions(text("setup.cfg"), "tool:pytest").get("addopts"),

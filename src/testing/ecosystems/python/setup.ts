@@ -5,7 +5,7 @@ import type { Mend, Setup } from "../ecosystem.ts";
 import { TOOLS, tomlAt } from "../shared.ts";
 import { checkOf } from "./machine.ts";
 import { type Manager, managerOf } from "./managers.ts";
-import { nameIn, needsOf, spelledOut } from "./needs.ts";
+import { isPackage, nameIn, needsOf, spelledOut } from "./needs.ts";
 
 const PIP = "-m pip install -q --disable-pip-version-check --retries 2";
 const FETCHED = `${TOOLS}/python`;
@@ -24,16 +24,6 @@ function deadEnd(output: string): Mend | undefined {
   if (/changed significantly since poetry.lock/.test(output)) return { cause: "poetry.lock is out of date." };
   if (UNREACHABLE.test(output)) return { cause: "The package index cannot be reached, or lacks a package." };
   return /ensurepip is not available/.test(output) ? { cause: "The machine's Python has no venv module." } : undefined;
-}
-
-/** Tests may ask for the package's own metadata, and only an install can read the requirements in a setup.py. */
-function isPackage({ files, texts }: View, dir: string): boolean {
-  const at = (path: string): unknown => tomlAt(texts.get(posix.join(dir, "pyproject.toml")), path);
-  if (at("tool.poetry.package-mode") === false || at("tool.uv.package") === false) return false;
-  const hasSetup =
-    files.has(posix.join(dir, "setup.py")) ||
-    /^\[(metadata|options)\]/m.test(texts.get(posix.join(dir, "setup.cfg")) ?? "");
-  return Boolean(at("build-system")) || hasSetup;
 }
 
 function pipInstall(view: View, dir: string, runner: string | undefined, isLean: boolean): string | null {
