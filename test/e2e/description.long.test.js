@@ -13,6 +13,10 @@ shareTestRuns();
 
 const FOLDER = ".github/PULL_REQUEST_TEMPLATE";
 const FILES = {
+  "CLAUDE.md": "@docs/gone.md\n",
+  "AGENTS.md": Array.from({ length: 40 }, (_, n) => `## Topic ${n}\n\n${"Keep to this rule. ".repeat(40)}`).join(
+    "\n\n",
+  ),
   [`${FOLDER}/bug.md`]: "## The bug\n",
   [`${FOLDER}/broken.md`]: "\0",
   [`${FOLDER}/Feature.md`]:
@@ -33,6 +37,8 @@ test("the pull request fills the template, is filed like its issue, asks for a r
   );
   expect(body.match(/- \[.\].*/g)).toEqual(["- [x] I added tests", "- [ ] Lint passes", "- [ ] I signed the CLA"]);
   expect(body).toContain("broken.md` could not be read: it is not UTF-8 text");
+  expect(body).toContain("Guidance was cut to fit `conventions.guidanceTokens`: `AGENTS.md`");
+  expect(body).toContain("`docs/gone.md` could not be read");
   expect(body).not.toContain("Say what");
   expect([github.labels(2), milestone.title, requested_reviewers[0].login]).toEqual([
     ["enhancement"],

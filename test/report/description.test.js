@@ -19,6 +19,7 @@ const WORK = {
   proof: PROOF,
   evidence: [],
 };
+const VERIFIED = { kind: "verification", caught: [], withdrawn: [] };
 const TEMPLATE = "## Summary\n\nFixes #\n\n## Checklist\n- [ ] I signed the CLA\n- [ ] Tests pass";
 
 function finished({
@@ -105,6 +106,14 @@ describe("renewing the report", () => {
       expect(body.split("<details>").length).toBe(body.split("</details>").length);
     }
   });
+});
+
+test("a check is not said to pass while CI's own step for it was not run", () => {
+  const state = finished({ template: "## Summary\n## Testing\n## Checklist\n- [ ] Linter passes\n- [ ] Build passes" });
+  const quality = ["lint", "build"].map((check) => ({ check, status: "passed", summary: "" }));
+  const stepsNotRun = [{ text: "golangci/golangci-lint-action@v6", reason: "action", source: { kind: "ci" } }];
+  state.units.set("qa again", { tasks: [], accepted: { ...VERIFIED, quality, stepsNotRun } });
+  expect(describePull(state, null)).toMatch(/passed too: build\..*\[ \] Linter passes\n- \[x\] Build passes/s);
 });
 
 describe("Worth a look", () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { labelsToCopy } from "../../src/conventions/labels.ts";
 import { readTemplate, templatePaths } from "../../src/conventions/pull-template.ts";
+import { mayBeOfKind } from "../../src/report/description/doubts.ts";
 import { chooseTemplate, fillForm } from "../../src/report/description/form.ts";
 
 const ANSWERS = Object.fromEntries(
@@ -27,6 +28,8 @@ describe("boxes", () => {
     "The [documentation](https://example.test) is updated",
     "I've updated `CHANGELOG.md`",
     "Added a changeset",
+    "README updated (where applicable)",
+    "I added new tests or updated existing tests",
     "🐞 Bug fix (a non-breaking change)",
   ])("%s is ticked only if it was seen", (label) => {
     expect(fill(`- [ ] ${label}`)).toBe(`- [x] ${label}`);
@@ -54,9 +57,44 @@ describe("boxes", () => {
     "Tests pass\n  and I agree to the terms",
     "There are no breaking changes",
     "New feature",
+    "Bug fix (breaking change)",
+    "Bug fix: approved by a maintainer",
+    "Fix - for a security advisory",
+    "Existing tests were modified",
+    "Tests were changed",
+    "I added tests and updated existing tests",
+    "I added tests for the new feature",
     "Breaking change (a fix that changes behaviour)",
     "Добавлены тесты",
   ])("%s is left for a person", (label) => expect(fill(`* [X] ${label}`)).toBe(`* [ ] ${label}`));
+
+  test("a kind's explanation must be seen too, and so must the box above", () => {
+    const labels = ["New feature (non-breaking)", "New feature (breaking change)", "Feature: approved in an RFC"];
+    const template = `- [ ] Bug fix\n  - [ ] Tests added\n${labels.map((label) => `- [ ] ${label}\n  - [ ] Tests pass`).join("\n")}`;
+    const feature = { ...SEEN, kind: "feature" };
+    expect(fill(template, feature).match(/\[x\].*/g)).toEqual(["[x] New feature (non-breaking)", "[x] Tests pass"]);
+    expect(fill(template, { ...feature, compatible: false })).toBe(template);
+  });
+
+  test.each(["## Accessibility testing", "## Database\n\n### Checklist", "## For new features"])(
+    "nothing is ticked under %j",
+    (heading) => expect(fill(`${heading}\n- [ ] Tests pass`)).toBe(`${heading}\n\n- [ ] Tests pass`),
+  );
+
+  test.each([
+    ["golangci/golangci-lint-action@v6", "action", "lint format"],
+    ["psf/black@stable", "action", "format"],
+    ["pre-commit/action@v3", "action", "lint format types build"],
+    ["cypress-io/github-action@v6", "action", "tests"],
+    ["docker/login-action@v3", "action", ""],
+    ["npm run test:live", "secret", "tests"],
+    ["./ci.sh", "expression", "lint format types build tests"],
+    ["npm publish", "publishes", ""],
+    ["make check", "missing", "lint format types build"],
+  ])("the unrun step %s (%s) leaves in doubt: %s", (text, reason, kinds) => {
+    const all = ["lint", "format", "types", "build", "tests", "coverage"];
+    expect(all.filter((kind) => mayBeOfKind({ text, reason, source: { kind: "ci" } }, kind)).join(" ")).toBe(kinds);
+  });
 
   test("one kind is ticked, and nothing that is a reviewer's", () => {
     const template =
@@ -86,6 +124,18 @@ test.each([
   [
     "<!-- preview:start -->\n\n```note\n# Summary <!-- kept -->",
     "<!-- preview:start -->\n\n```note\n# Summary <!-- kept -->\n```",
+  ],
+  [
+    "## Summary\n## Database changes\nDescribe them.\n## Accessibility testing\nHow?\n## Testing (mobile)\n## Tests",
+    "## Summary\n\nSUMMARY\n\nWHY\n\nSTART\n\n## Database changes\n\nDescribe them.\n\n## Accessibility testing\n\nHow?\n\n## Testing (mobile)\n\n## Tests\n\nTESTING",
+  ],
+  [
+    "# Thanks from Acme\n## Changes\n## Test steps\nList them.\n## Summary\n## Tests\n## Storage\n### Motivation",
+    "# Thanks from Acme\n\n## Changes\n\nCHANGES\n\n## Test steps\n\nList them.\n\n## Summary\n\nSUMMARY\n\nWHY\n\nSTART\n\n## Tests\n\nTESTING\n\n## Storage\n\n### Motivation",
+  ],
+  [
+    "## Why\nWhy is it needed? Does it need a migration?\n\nPlease ask on the forum first.\n## Issue\nacme/shop#XXXX\n## Related discussion",
+    "## Why\n\nWHY\n\nDoes it need a migration?\n\nPlease ask on the forum first.\n\n## Issue\n\nCloses #7\n\n## Related discussion",
   ],
   ["<!-- Only advice, never closed\n## Summary", ""],
 ])("template %# is filled", (template, filled) => expect(fill(template)).toBe(filled));

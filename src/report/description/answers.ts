@@ -7,6 +7,7 @@ import type { Purpose } from "../commits/subject.ts";
 import { COARSE } from "../sections/proof.ts";
 import { qualityOf, stepsNotRunOf } from "../sections/quality.ts";
 import type { ChangeKind, Seen } from "./boxes.ts";
+import { mayBeOfKind } from "./doubts.ts";
 import type { Answers } from "./form.ts";
 import type { Reference } from "./reference.ts";
 
@@ -63,15 +64,14 @@ export function seenIn(state: State, { proof }: Coverage): Seen {
     proof.verdict !== "failed" &&
     proof.alreadyFailing.length === 0 &&
     !state.scan?.baseline.failing.length;
-  // A check counts as passed even if one of its commands could say nothing.
-  const isWhole = !stepsNotRunOf(state).some(({ reason }) => reason === "base" || reason === "missing");
-  const checks = qualityOf(state).flatMap(({ check, status }) => (isWhole && status === "passed" ? check : []));
+  const checks = qualityOf(state).flatMap(({ check, status }) => (status === "passed" ? check : []));
+  const isWhole = (kind: string): boolean => !stepsNotRunOf(state).some((step) => mayBeOfKind(step, kind));
   return {
     kind: kindOf(state),
     compatible:
       !state.plan?.changedExpectations.length && !proof.findings.some(({ code }) => code === "changed-expectation"),
     added: { tests: files.tests.length > 0, docs: files.docs.length > 0, changelog: files.changelog.length > 0 },
-    passed: green ? ["tests", ...checks] : checks,
+    passed: (green ? ["tests", ...checks] : checks).filter(isWhole),
     commands: green && state.scan ? [state.scan.baseline.test] : [],
     files: Object.values(files).flat(),
   };

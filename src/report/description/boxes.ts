@@ -22,6 +22,16 @@ const KINDS: Record<ChangeKind, RegExp> = {
   docs: /^(docs?|documentation)( (content )?(updates?|changes?|only|improvements?))?$/,
   tests: /^tests?( (updates?|only|improvements?))?$/,
 };
+/** What may explain a kind's name and claim nothing more. */
+const EXPLAINS: Record<ChangeKind, string> = {
+  fix: "bug bugs bugfix fix fixes fixing resolves issue patch",
+  feature: "new feat feature features functionality enhancement add adds adding introduces minor",
+  refactor: "refactor refactoring",
+  docs: "doc docs documentation only update updates",
+  tests: "test tests add adds adding missing only",
+};
+const EXPLAINS_ANY = "a an the this that which or code change changes";
+const COMPATIBLE = /\b(non.?breaking|backwards?.compatible|no (breaking|functional|behaviou?r(al)?) changes?)\b/gi;
 
 const WRITTEN = {
   tests: /^tests?$/,
@@ -35,11 +45,12 @@ const CHECKED = {
   build: /^builds?$/,
   format: /^format(ter|ting)?$/,
 };
-const ADDS = /^(add(ed|s)?|includ(ed|es?)|updated?|updates|written|wrote|made|created|generated|changed|modified)$/;
+const CREATES = /^(add(ed|s)?|includ(ed|es?)|written|wrote|created)$/;
+const ADDS = new RegExp(`${CREATES.source}|^(update[ds]?|made|generated|changed|modified)$`);
 const PASSES = /^(pass(es|ed|ing)?|succeeds?|successfully|green|ran|runs?)$/;
 const CONDITION = /\b(if|as|where|when) (applicable|necessary|needed|required)\b/gi;
 const FILLER = new Set(
-  `i ve have has had been is are was were a an any the this that these my our it its and or to for of in with as if when
+  `i ve have has had been is are was were a an any the this that these my our it its and or to for of in with as if when there
   where mark ensure make sure pr pull request change changes code new existing unit relevant appropriate
   local verify behavior behaviors behaviour corresponding accordingly locally suite case cases entry item fragment fragments file check checks
   cover covers covering prove proves fix fixes bug feature features effective works functionality reflect still`.split(
@@ -54,8 +65,22 @@ export function kindNamed(label: string): ChangeKind | undefined {
   return (Object.keys(KINDS) as ChangeKind[]).find((kind) => KINDS[kind].test(words));
 }
 
+/** The kind that a label names, if the rest of it only explains that kind. */
+export function kindMeant(label: string): ChangeKind | undefined {
+  const kind = kindNamed(label);
+  const [, rest = ""] = /(?:[(:–—]| - )(.*)/s.exec(label.replace(/:\w+:/g, "")) ?? [];
+  const known = wordsOf(kind ? `${EXPLAINS_ANY} ${EXPLAINS[kind]}` : "");
+  return wordsOf(rest.replace(COMPATIBLE, "")).every((word) => known.includes(word)) ? kind : undefined;
+}
+
 export function isKindSeen(label: string, { kind, compatible }: Seen): boolean {
-  return kind !== undefined && kindNamed(label) === kind && (compatible || !/non.?breaking/i.test(label));
+  return kind !== undefined && kindMeant(label) === kind && (compatible || !label.match(COMPATIBLE));
+}
+
+/** Whether the words speak of fixes or of features, and the change is not one. */
+export function isForOtherKind(words: string[], { kind }: Seen): boolean {
+  const named = words.flatMap((word) => (["fix", "feature"] as const).filter((one) => KINDS[one].test(word)));
+  return named.length > 0 && !named.some((one) => one === kind);
 }
 
 /** Whether code saw everything that a box says. */
@@ -65,7 +90,12 @@ export function isClaimSeen(label: string, seen: Seen): boolean {
       .replace(/type[ -]check/gi, "typecheck")
       .replace(CONDITION, ""),
   );
-  const [adds, passes] = [ADDS, PASSES].map((verb) => words.some((word) => verb.test(word)));
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  const [adds, creates, passes] = [ADDS, CREATES, PASSES].map(has);
+  // Code sees that tests were written, but not what became of those that were there.
+  const altersTests = has(WRITTEN.tests) && has(/^(update[ds]?|changed|modified)$/);
+  const isAboutOld = altersTests || (adds && !passes && words.includes("existing"));
+  if ((isAboutOld && !(creates && /\bor\b|\w ?\/ ?\w/i.test(label))) || isForOtherKind(words, seen)) return false;
   const claims = words.flatMap((word) => {
     // That all tests pass can be seen, but not that all code has them.
     if (FILLER.has(word) || ADDS.test(word) || PASSES.test(word) || (word === "all" && !adds)) return [];
@@ -88,7 +118,8 @@ function withNamesResolved(label: string, { commands, files }: Seen): string {
   const resolve = (name: string): string => {
     if (commands.some((command) => same(command) === same(name))) return " tests ";
     const path = name.replace(/^\.?\/|\/$/g, "");
-    if (!files.some((file) => `/${file}/`.includes(`/${path}/`))) return " unknown ";
+    const isNamed = (file: string): boolean => `/${file}/`.includes(`/${path}/`) || file.startsWith(`${path}.`);
+    if (!files.some(isNamed)) return " unknown ";
     if (/change|news|history/i.test(path)) return " changelog ";
     return /readme|^docs?\b/i.test(path) ? " docs " : " unknown ";
   };

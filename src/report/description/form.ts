@@ -1,31 +1,25 @@
 import type { PullTemplate } from "../../domain/pull-customs.ts";
 import { paragraphs } from "../../text/wording.ts";
-import { type ChangeKind, isClaimSeen, isKindSeen, kindNamed, type Seen, wordsOf } from "./boxes.ts";
+import {
+  type ChangeKind,
+  isClaimSeen,
+  isForOtherKind,
+  isKindSeen,
+  kindMeant,
+  kindNamed,
+  type Seen,
+  wordsOf,
+} from "./boxes.ts";
 import { FENCE, outlineOf, type Section } from "./outline.ts";
 import { CLOSING, markedReference, type Reference } from "./reference.ts";
-
-/** What a heading asks for. The first that matches counts, and `other` is for people. */
-const TOPICS = {
-  other:
-    /check ?list|screenshot|release|changelog|\b(ai|llm|cla)\b|licen[cs]e|manual|security|deploy|performance|\b(additional|other|further|before|please|future|known|alternatives?|docs|documentation|prs|dependenc\w+|environment|configuration)\b/,
-  breaking: /breaking|backwards? compat/,
-  kind: /\b(type|kind|nature)s? of\b|\b(pr|change|request) (type|kind)\b|^(type|kind|category)$/,
-  testing: /\btest(s|ed|ing)?\b|\bverif|\bvalidat/,
-  start: /\breview(ers?)?\b.*\b(focus|notes?|guide|start)\b|\b(notes?|focus)\b.*\breview/,
-  issue: /^(?!.*\b(descri|summary)).*\b(issues?|tickets?)\b|^(related|fixes|closes|resolves|references?|links?)\b/,
-  why: /^(?!.*\b(what (this|does|changed)(?!.*solve)|what and|summary|description)\b).*\b(why|motivation|context|background|problem|rationale|reason|cause|solve|(current|old) behaviou?r)\b/,
-  summary:
-    /\b(summary|descri\w+|overview|what|purpose|changes?|changed|solution|details?|approach|implementation|new behaviou?r)\b|^how$/,
-};
-type Topic = keyof typeof TOPICS;
+import { asksOnlyFor, isExactly, isGeneral, type Topic, topicNamed } from "./topics.ts";
 
 /** Markdown that is already safe, and empty where code has nothing to say. */
-export type Answers = Record<Exclude<Topic, "other" | "issue"> | "changes", string>;
+export type Answers = Record<Exclude<Topic, "issue"> | "changes", string>;
 
 const BOX = /^([ \t>]*(?:[-*+]|\d+[.)]) +)\[[ xX]?\](?!\()(.*(?:\n(?![ \t>]*(?:[-*+]|\d+[.)]) ).*)*)/gm;
-/** Boxes under such a heading are somebody else's, or speak of one part of the repository. */
-const NOT_OURS =
-  /reviewer|maintainer|approver|\b(manual\w*|qa|(front|back) ?end|ui|mobile|ios|android|browsers?|staging|production|after|post)\b/;
+/** Boxes under such a heading are somebody else's, or for later. */
+const NOT_OURS = /reviewer|maintainer|approver|\b(manual\w*|qa|after|post)\b/;
 const BLANK = String.raw`(?:\d+| ?\([^)\n]*\)| ?<[^>\n]*>| ?\[[^\]\n]*\]| ?\{[^}\n]*\}+|[\w.…?#-]*)`;
 const LEAD = String.raw`^([ \t]*(?:[-*+] +(?:\[.?\] +)?)?|\|[^|\n]*\| *|This (?:PR|pull request) )`;
 const REFERENCE = new RegExp(
@@ -33,10 +27,8 @@ const REFERENCE = new RegExp(
   "gim",
 );
 const PLACEHOLDER =
-  /^[ \t]*(?:(?:[-*+]|\d+\.) *(?:\[ \] *)?(?:(?:change|item|step|test) [a-c\d])?|(?:[-*+] +)?(?:\.{3}|…|todo|tbd|\[[^\]]{4,}\]|\{\{.*\}\}))[ \t]*(?:\n|$)/gim;
-const PROMPT =
-  /^[\s>*_(-]*(please|describe|explain|provide|include|add|list|link|write|summari[sz]e|replace|insert|enter|tell|give|mention|outline|briefly|(an? )?(clear|brief|short|concise)|if (this|yes|so|applicable|any)|e\.g|examples?)\b|\?[\s*_)]*$|\[[^\]]{4,}\](?![([:])|\bhere[.:]|\b(link to|please|make sure|should be)\b/i;
-const NOTICE = /licen[cs]e|\b(agree|certify|confirm|cla|dco|by (submitting|contributing|opening))\b|^> \[!|^[|<]/i;
+  /^[ \t]*(?:(?:[-*+]|\d+\.) *(?:\[ \] *)?(?:(?:change|item|step|test) [a-c\d])?|(?:[-*+] +)?(?:\.{3}|…|todo|tbd|[\w./-]*#x+|\[[^\]]{4,}\]|\{\{.*\}\}))[ \t]*(?:\n|$)/gim;
+const SENTENCE_START = /(?<=[.?!][*_)]*\s+)(?=\S)|(?<=\n)(?=[-*+] )/;
 const NAMES: Record<ChangeKind, RegExp> = {
   fix: /bug|(?<!hot)fix/i,
   feature: /feat|enhance/i,
@@ -58,7 +50,7 @@ export function chooseTemplate(templates: PullTemplate[], kind?: ChangeKind): Pu
 /** A repository's template, with what code knows in place of its prompts. */
 export function fillForm(template: string, answers: Answers, seen: Seen, reference?: Reference): string {
   const sections = outlineOf(template);
-  const topics = sections.map((section, index) => topicOf(section, sections[index + 1]));
+  const topics = sections.map((_, index) => topicOf(sections, index));
   const left = { ...answers };
   const take = (name: keyof Answers): string => {
     const text = left[name];
@@ -74,24 +66,35 @@ export function fillForm(template: string, answers: Answers, seen: Seen, referen
   const hasBlank = sections.some(({ blocks }) => blocks.some((block) => !FENCE.test(block) && block.match(REFERENCE)));
   const answerTo = (topic?: Topic): string => {
     if (topic === "issue") return hasBlank ? "" : refer();
-    if (!topic || topic === "other") return "";
+    if (!topic) return "";
     if (topic !== "summary") return take(topic);
     if (!left.summary) return take("changes");
     const homeless = (["why", "start"] as const).filter((name) => !topics.includes(name));
     return paragraphs(take("summary"), ...homeless.map(take));
   };
 
+  // Each answer is given once, so the headings that ask for just that choose first.
+  const asking = sections.map(({ heading }, index) => {
+    const topic = topics[index];
+    return { index, topic, rank: topic && isExactly(topic, heading) ? 0 : 1 };
+  });
+  const given = new Map(asking.sort((a, b) => a.rank - b.rank).map(({ index, topic }) => [index, answerTo(topic)]));
+
   const filled = sections.map(({ heading, blocks }, index) => {
-    const answer = answerTo(topics[index]);
-    const isAnswered = Boolean(answer) || (topics[index] === "issue" && Boolean(reference));
-    const judge = listsKinds(blocks) ? isKindSeen : isClaimSeen;
-    const isOurs = !headingsOver(sections, index).some((over) => NOT_OURS.test(wordsOf(over).join(" ")));
+    const [topic, answer = ""] = [topics[index], given.get(index)];
+    const answered = answer || (topic === "issue" && reference) ? topic : undefined;
+    const over = headingsOver(sections, index).map(wordsOf);
+    const isOurs =
+      isGeneral(heading) &&
+      !isNarrowed(sections, index) &&
+      !over.some((words) => NOT_OURS.test(words.join(" ")) || isForOtherKind(words, seen));
+    const tick = ticker(isOurs ? seen : undefined, listsKinds(blocks));
     const kept = blocks.map((block) => {
       if (FENCE.test(block)) return block;
-      const text = withReference(block.replace(PLACEHOLDER, ""), refer, isAnswered);
+      const text = withReference(withoutPrompt(block.replace(PLACEHOLDER, ""), answered), refer);
       return withKinds(text, seen).replace(
         BOX,
-        (_, lead, label) => `${lead}[${isOurs && judge(label, seen) ? "x" : " "}]${label}`,
+        (_, lead, label) => `${lead}[${tick(lead, label) ? "x" : " "}]${label}`,
       );
     });
     return paragraphs(heading, answer, ...kept.map((block) => block.trimEnd()));
@@ -99,16 +102,38 @@ export function fillForm(template: string, answers: Answers, seen: Seen, referen
   return paragraphs(...filled);
 }
 
-function topicOf({ heading, level, blocks }: Section, next?: Section): Topic | undefined {
-  const named = (text: string): Topic | undefined => {
-    const words = wordsOf(text.replace(/\(.*\)|:\w+:/g, "")).join(" ");
-    return (Object.keys(TOPICS) as Topic[]).find((topic) => TOPICS[topic].test(words));
+/** Judges a section's boxes in their order. One that is indented under an empty box stays empty. */
+function ticker(seen: Seen | undefined, isChoiceOfKind: boolean): (lead: string, label: string) => boolean {
+  let above: { depth: number; isTicked: boolean }[] = [];
+  return (lead, label) => {
+    const depth = lead.search(/[^\s>]/);
+    // One space more does not nest an item.
+    above = above.filter((box) => box.depth < depth - 1);
+    const judge = isChoiceOfKind && (above.length === 0 || kindNamed(label)) ? isKindSeen : isClaimSeen;
+    const isTicked = seen !== undefined && above.every((box) => box.isTicked) && judge(label, seen);
+    above.push({ depth, isTicked });
+    return isTicked;
   };
-  const topic = named(heading);
-  const isOnlyATitle = blocks.length === 0 && next && next.level > level && named(next.heading) === topic;
+}
+
+function topicOf(sections: Section[], index: number): Topic | undefined {
+  const [section, next] = sections.slice(index);
+  if (!section || isNarrowed(sections, index)) return undefined;
+  const { heading, level, blocks } = section;
+  const topic = topicNamed(heading);
+  const isOnlyATitle = blocks.length === 0 && next && next.level > level && topicNamed(next.heading) === topic;
   // Where there are boxes to choose from, they are the answer.
   const isChoice = topic !== "testing" && blocks.every((block) => block.match(BOX)) && blocks.length > 0;
   return isOnlyATitle || isChoice || (topic === "kind" && blocks.some((block) => block.match(BOX))) ? undefined : topic;
+}
+
+/** Whether a heading further up makes a section a person's. The template's title does not. */
+function isNarrowed(sections: Section[], index: number): boolean {
+  const titles = sections.filter(({ level }) => level === 1);
+  const title = titles.length === 1 && titles[0] === sections[1] ? titles[0]?.heading : undefined;
+  return headingsOver(sections, index)
+    .slice(1)
+    .some((heading) => heading !== title && !isGeneral(heading));
 }
 
 function listsKinds(blocks: string[]): boolean {
@@ -128,16 +153,22 @@ function headingsOver(sections: Section[], index: number): string[] {
     });
 }
 
-/** Fills the first blank for an issue, and drops the others. In a section that has its answer, prompts go too. */
-function withReference(block: string, refer: (keyword: string) => string, isAnswered: boolean): string {
-  const isPrompt = isAnswered && PROMPT.test(block) && !NOTICE.test(block);
-  const firstBox = block.search(BOX);
-  let offset = 0;
+/** Drops the opening sentences that ask only for what was answered. Any other question or notice stays. */
+function withoutPrompt(block: string, answered?: Topic): string {
+  if (!answered || /^\s*(> \[!|[|<])/.test(block)) return block;
+  const end = Math.min(block.length, ...[BOX, REFERENCE].map((mark) => block.search(mark)).filter((at) => at >= 0));
+  const sentences = block.slice(0, end).split(SENTENCE_START);
+  const first = sentences.findIndex((one) => wordsOf(one).length === 0 || !asksOnlyFor(answered, one));
+  // What goes on from a quotation or an emphasis would lose its opening mark.
+  if (first > 0 && /^\s*([>_]|\*\S)/.test(block)) return block;
+  return `${first < 0 ? "" : sentences.slice(first).join("")}${block.slice(end)}`;
+}
+
+/** Fills the first blank for an issue, and drops the others. */
+function withReference(block: string, refer: (keyword: string) => string): string {
   const lines = block.split("\n").flatMap((line) => {
-    const isProse = firstBox < 0 || offset < firstBox;
-    offset += line.length + 1;
     const [blank] = line.matchAll(REFERENCE);
-    if (!blank) return isPrompt && isProse ? [] : withoutSamples(line);
+    if (!blank) return withoutSamples(line);
     const [typed, lead = "", keyword = ""] = blank;
     const reference = refer(keyword);
     return reference || lead.startsWith("|") ? `${lead}${reference}${withoutSamples(line.slice(typed.length))}` : [];
@@ -153,6 +184,6 @@ function withoutSamples(line: string): string {
 /** Some templates ask for the kind of change in a table. */
 function withKinds(block: string, { kind }: Seen): string {
   return block.replace(/^(\|([^|\n]+)\| *)yes ?\/ ?no\b/gim, (row, lead, question) =>
-    kind && kindNamed(question) ? `${lead}${kindNamed(question) === kind ? "yes" : "no"}` : row,
+    kind && kindMeant(question) ? `${lead}${kindMeant(question) === kind ? "yes" : "no"}` : row,
   );
 }
