@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { readUntrusted } from "./files.ts";
@@ -96,7 +96,7 @@ const notInstalled = (program: string): Unread => ({
 
 /** As a shell or `env` says it, and as Bundler does. */
 const NOT_FOUND =
-  /^bundler: command not found: (\S+)|([^\s:'‘]+)['’]?: ((command )?not found|No such file or directory)$/m;
+  /^bundler: command not found: (\S+)|([^\s:'‘’]+)['’]?: ((command )?not found|No such file or directory)$/m;
 
 /** The program that a shell could not start. A tracked one is the change's to add. */
 async function missingProgram(
@@ -135,7 +135,7 @@ async function collect(
   printed: string,
 ): Promise<Omit<TestRun, "output" | "seconds">> {
   const originOf = origins(o.tracked, (path) => o.sideOf(path) === "tests");
-  const fileOf = (path: string): string => originOf(relative(o.root, path));
+  const fileOf = (path: string): string => originOf(relative(o.root, resolve(o.root, path)));
   const isSource = (frame: string): boolean =>
     !/node_modules|^node:/.test(frame) && o.sideOf(fileOf(frame)) === "source";
   const [wanted, tracked] = [o.files && new Set(o.files), new Set(o.tracked)];

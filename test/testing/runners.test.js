@@ -171,3 +171,14 @@ test.concurrent("a linter runs with the whole suite, and with a part of it only 
     ["./lint"],
   ]);
 });
+
+test.concurrent("a script that is run with --ignore-scripts goes without its hooks", async () => {
+  const files = { "package.json": manifest("node --test", { scripts: { posttest: "false" } }), "a.test.js": PASSES };
+  const { testbed, base } = await open(files, { commands: { test: "npm test --ignore-scripts" } });
+  expect(await testbed.runTests(base)).toMatchObject({ failedSteps: [], tests: [{ status: "passed" }] });
+});
+
+test.concurrent("the first line of a crash is its error, and not the mark above it", async () => {
+  const { tests } = await run("node test/a.js", { "test/a.js": "null.a;" });
+  expect(tests[0].message).toMatch(/^TypeError/);
+});

@@ -173,9 +173,10 @@ async function withoutBlockers(all: Tried[], replayer: Replayer): Promise<Truste
   return undefined;
 }
 
-/** The one that got furthest, and of those the first, which is nearest to what the repository itself does. */
+/** The one that got furthest, and of those the first with its builds, which is nearest to what the repository itself does. */
 function mostTelling(all: Tried[]): Tried {
   const reach = ({ run, testbed }: Tried): number =>
     Number(Boolean(testbed)) + (run?.tests.filter(({ status }) => status === "passed").length ?? 0);
-  return all.toSorted((one, other) => reach(other) - reach(one))[0] as Tried;
+  const builds = ({ recipe }: Tried): number => Number(recipe.prepare.some(({ isBuild }) => isBuild));
+  return all.toSorted((one, other) => reach(other) - reach(one) || builds(other) - builds(one))[0] as Tried;
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { suiteFaults } from "../../../src/steps/qa/judge.ts";
+import { findProjects } from "../../../src/testing/ecosystems/index.ts";
 import { openTestbed } from "../../../src/testing/open-testbed.ts";
 import { describeRecipe } from "../../../src/testing/recipe/describe.ts";
 import { findRecipe, provenFrom } from "../../../src/testing/recipe/find.ts";
@@ -10,6 +11,7 @@ import { Repository } from "../../../src/workspace/git/repository.ts";
 import { openPlainShell } from "../../../src/workspace/sandbox/sandbox.ts";
 import { manifest, nodeTests } from "../../proof/support.js";
 import { cleanEnv, tempDir } from "../../support/repos.js";
+import { viewWith } from "../install/support.js";
 
 const CI = ".github/workflows/ci.yml";
 const workflow = (steps, job = {}) => ({
@@ -197,4 +199,17 @@ test.each([
     !command,
     Boolean(command),
   ]);
+});
+
+test("when nothing runs, the build's failure is told, and not what its absence causes", async () => {
+  const found = await find({
+    ...project('fs.readFileSync("built")', { build: "exit 1" }),
+    ...workflow(["npm run build", "npm test"]),
+  });
+  expect(found.problem.message).toContain("`npm run build`, a part of the test script, fails");
+});
+
+test("pytest is pointed at a lone test.py, which it would not find", async () => {
+  const view = viewWith({ "setup.py": "", "test.py": "def test_a(): pass" });
+  expect(await findProjects(view)).toMatchObject([{ test: "python3 -m pytest test.py" }]);
 });

@@ -77,11 +77,11 @@ function foldersOf({ chosen, excluded }: Spread, dir: string, view: View): strin
   return [...new Set([...members, ...named.map(posix.dirname)])];
 }
 
-function callIn(view: View, dir: string, name: string, extra: string[]): ScriptCall {
+function callIn(view: View, dir: string, name: string, extra: string[], words: string[]): ScriptCall {
   const scripts = scriptsOf(manifestIn(view, dir));
-  const texts = withHooks(name, scripts).map((script) =>
-    [scripts[script], ...(script === name ? extra : [])].join(" "),
-  );
+  const texts = withHooks(name, scripts)
+    .filter((script) => script === name || !words.includes("--ignore-scripts"))
+    .map((script) => [scripts[script], ...(script === name ? extra : [])].join(" "));
   return { dir, name, texts };
 }
 
@@ -97,7 +97,7 @@ function elsewhere({ words }: Step, dir: string, view: View): ScriptCall[] | nul
   return foldersOf(spread, dir, view).flatMap((folder) =>
     spread.names
       .flatMap((word) => scriptsNamed(word, scriptsOf(manifestIn(view, folder))))
-      .map((name) => callIn(view, folder, name, command.slice(dashes + 1))),
+      .map((name) => callIn(view, folder, name, command.slice(dashes + 1), words)),
   );
 }
 
@@ -105,7 +105,7 @@ export const follow: Ecosystem["follow"] = (step, view, dir) => {
   const far = elsewhere(step, dir, view);
   const near = far ? null : scriptCall(step, scriptsOf(manifestIn(view, dir)));
   const calls = far ?? [
-    ...(near?.scripts ?? []).map(({ name, extra }) => callIn(view, dir, name, extra)),
+    ...(near?.scripts ?? []).map(({ name, extra }) => callIn(view, dir, name, extra, step.words)),
     ...(near?.others ?? []).map((text) => ({ dir, name: text, texts: [text] })),
   ];
   return calls.length > 0

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { quote } from "../../script.ts";
 import type { View } from "../../view.ts";
 import type { Mend, Setup } from "../ecosystem.ts";
-import { TOOLS, tomlAt } from "../shared.ts";
+import { TOOLS } from "../shared.ts";
 import { checkOf } from "./machine.ts";
 import { type Manager, managerOf } from "./managers.ts";
 import { isPackage, nameIn, needsOf, spelledOut } from "./needs.ts";

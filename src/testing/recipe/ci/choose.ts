@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { RUNNERS } from "../../runners/index.ts";
 import { valuesOf } from "../../runners/shared/flags.ts";
 import { isTestSupport } from "../../sides.ts";
 import { isUnder } from "../../view.ts";
@@ -15,7 +16,7 @@ export interface Chosen {
 /** The tests that one runner is told to run. */
 interface Part {
   runner?: string;
-  /** Of the runner, or else of the script that hides it. */
+  /** Of the runner or its kin, or else of the script that hides it. */
   name: string;
   dir: string;
   /** Folders and files, each narrowed by the runner's selectors. */
@@ -58,7 +59,8 @@ function partOf({ words: [program = "", ...rest], dir: start, runner }: Leaf, pa
       // Tests that a build makes are a part of their own, though git does not hold them.
       return paths.has(path) || (/\/.*\.[cm]?js$/.test(word) && /test|spec/.test(word)) ? path : [];
     });
-  const name = runner ?? [program, ...rest.filter((word) => /^(?!-).*(test|spec)/.test(word))].join();
+  const kin = RUNNERS.find((one) => one.name === runner)?.kin;
+  const name = kin ?? runner ?? [program, ...rest.filter((word) => /^(?!-).*(test|spec)/.test(word))].join();
   return {
     runner,
     name,

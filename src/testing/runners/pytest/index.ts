@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { pathsUnder, type View } from "../../view.ts";
 import type { Runner } from "../runner.ts";
 import { valuesOf } from "../shared/flags.ts";
@@ -26,7 +27,12 @@ export const pytest: Runner = {
   project: {
     ecosystem: "Python",
     package: "pytest",
-    command: async (view, dir, tests) => ((await usesPytest(view, dir, tests)) ? "python3 -m pytest" : null),
+    async command(view, dir, tests) {
+      if (!(await usesPytest(view, dir, tests))) return null;
+      // It does not look for a file of this name.
+      const lone = tests.length === 1 && /^tests?\.py$/.exec(posix.relative(dir, `${tests[0]}`))?.[0];
+      return lone ? `python3 -m pytest ${lone}` : "python3 -m pytest";
+    },
   },
 
   find(words) {

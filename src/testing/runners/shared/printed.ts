@@ -10,7 +10,7 @@ export interface Printed {
 
 const ASSERTION = /^.*(\bAssertion\w*(Error|Failed\w*)\b|\bassert(ion)? fail).*/im;
 const CRASH =
-  /^.*(^\W*(\w+ )?(Syntax|Type|Reference|Range|Name|Attribute|Import|ModuleNotFound|Indentation|Key|Index|Value|NoMethod|Load)Error\b|Cannot find (module|package)|Segmentation fault|syntax error|command not found|: (fatal )?error: |undefined reference|Undefined subroutine|Can't locate ).*/m;
+  /^.*(^[^\w\n]*(\w+ )?(Syntax|Type|Reference|Range|Name|Attribute|Import|ModuleNotFound|Indentation|Key|Index|Value|NoMethod|Load)Error\b|Cannot find (module|package)|Segmentation fault|syntax error|command not found|: (fatal )?error: |undefined reference|Undefined subroutine|Can't locate ).*/m;
 
 export async function printedBy({ report }: RunOutput): Promise<Printed> {
   const read = async (path: string): Promise<string> => withoutAnsi((await readUntrusted(path)) ?? "");
