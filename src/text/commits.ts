@@ -1,5 +1,6 @@
 export const TYPES = ["feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert"];
-const TYPE_LIKE = new RegExp(`^(${TYPES.join("|")}|feature|new|bug(fix)?|tests|doc|deps|types|ref|release)$`, "i");
+const OTHER_TYPES = "feature|new|bug(fix)?|tests|doc|deps|types|ref|release|enh|maint|mnt|tst|bld|sty|cln";
+const TYPE_LIKE = new RegExp(`^(${TYPES.join("|")}|${OTHER_TYPES})$`, "i");
 const PREFIXED = /^([\w./*,-]+(?:, [\w./-]+)*)(?:\(([^()]+)\))?!?: +(\S.*)$/;
 const BRACKETED = /^\[([\w ./-]+)\]() +(\S.*)$/;
 

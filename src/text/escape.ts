@@ -68,7 +68,6 @@ export function details(summary: string, markdownBody: string): string {
 export function plain(text: string, max: number): string {
   // Status descriptions refuse 4-byte characters. Joiners go with the emoji they joined.
   const line = oneLine(oneLine(text).replace(/[\u{10000}-\u{10ffff}]/gu, ""))
-    .replace(/@(?=\w)/g, "(at)")
     .replace(/ ?#(?=\d)/g, " no. ")
     .replace(/(gh)-(?=\d)/gi, "$1 ")
     .replace(/(\/(?:issues|pull|discussions))\/(?=\d)/gi, "$1 ")
@@ -76,7 +75,52 @@ export function plain(text: string, max: number): string {
     .replace(/(skip-checks) ?:+/gi, "$1 ")
     .replaceAll("<!--", "<! --")
     .replace(/^[/／ ]+(?=[dｄ][gｇ](?![a-z]))/i, "");
-  return cut(line.trim(), max);
+  return unmentioning(line.trim(), max, cut);
+}
+
+const MENTION = /(?<![a-z\d])@\w(?:[\w./@-]*\w)?/gi;
+
+/**
+ * Puts each `@name` of a line between single backticks, where GitHub sees no mention, in a commit message too. A cut can
+ * open a span, so the line is shortened first, by as much as the backticks need.
+ */
+export function unmentioning(
+  line: string,
+  max = Number.POSITIVE_INFINITY,
+  shorten: (text: string, max: number) => string = cut,
+): string {
+  for (let room = Math.min(max, line.length); ; room--) {
+    const short = shorten(line, room);
+    if (short.search(MENTION) < 0) return short;
+    const quoted = splitAtCode(short)
+      .map((part) => part.replaceAll("`", "'"))
+      .map((part, index) => (index % 2 === 1 ? `\`${part}\`` : part.replace(MENTION, "`$&`")))
+      .join("")
+      .replaceAll("``", "` `");
+    if (quoted.length <= max) return quoted;
+  }
+}
+
+/** One line for a file that people read both raw and rendered. A word that would be markup, or act, becomes code. */
+export function spanned(text: string, max: number, markup: "markdown" | "rst"): string {
+  const asCode = (content: string): string => (markup === "rst" ? `\`\`${content.trim()}\`\`` : span(content));
+  const word = (whole: string, opensLine: boolean): string => {
+    const [, before = "", name = "", after = ""] =
+      /^(\()(.+)(\)[.,;:!?]*)$/.exec(whole) ?? /^()(.+?)([.,;:!?]*)$/.exec(whole) ?? [];
+    const isMarkup = prose(name) !== name || (opensLine && BLOCK_MARKER.test(whole));
+    return isMarkup ? before + asCode(name) + after : whole;
+  };
+  const parts = splitAtCode(cut(oneLine(text), max)).map((part, index) =>
+    index % 2 === 1
+      ? asCode(part)
+      : part
+          .replaceAll("`", "'")
+          .replace(/(?:<[a-z/!][^<>]*>|\S)+/gi, (whole, at) => word(whole, index === 0 && at === 0)),
+  );
+  // Spans that touch would read as one longer mark.
+  return parts
+    .filter(Boolean)
+    .reduce((line, part) => line + (line.endsWith("`") && part.startsWith("`") ? " " : "") + part, "");
 }
 
 /** The text between the double quotes of a Mermaid label. */

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { entryFaults, entryFor, isEntry } from "../../src/conventions/changelog/entry.ts";
+import { entryFaults, entryFor, isEntry, obstacleIn, textOf } from "../../src/conventions/changelog/entry.ts";
 import { withItem } from "../../src/conventions/changelog/file.ts";
 import { changelogFiles, fragmentsIn, keptByHand } from "../../src/conventions/changelog/find.ts";
+import { hadEntry } from "../../src/steps/develop/changelog.ts";
 import { documents, past } from "./history.js";
 
 const FILES = ["packages/core/src/a.js", "packages/site/a.js", "packages/cli/README.md", "scripts/a.js"];
@@ -92,11 +93,63 @@ test.each([
   ],
   ["1.0 / 2020\n===\n\n  * Old\n", "Unreleased\n==========\n\n  * Keep it\n\n1.0 / 2020\n===\n\n  * Old\n"],
   ["\ufeff## 1.0\n\n- Old\n", "\ufeff## Unreleased\n\n- Keep it\n\n## 1.0\n\n- Old\n"],
+  ...["## 2025-03-01", "## v12", "## March 2025", "## Bookworm", "**v12**", '<a name="1"></a>\n## 1.0'].map((name) => [
+    `# Log\n\n${name}\n\n- Old\n`,
+    `# Log\n\n## Unreleased\n\n- Keep it\n\n${name}\n\n- Old\n`,
+  ]),
+  ["===\n1.0\n===\n\n- Old\n", "==========\nUnreleased\n==========\n\n- Keep it\n\n===\n1.0\n===\n\n- Old\n"],
+  ["# Log\n\n- Old\n", "# Log\n\n- Keep it\n- Old\n"],
+  ["## Unreleased\n\n- Old\n\n## v2\r\n\r\n- Older", "## Unreleased\n\n- Old\n- Keep it\n\n## v2\r\n\r\n- Older"],
+  [
+    "## Next\n### Security fixes\n- A\n### Known bugs\n- B\n### Bug fixes\n- C\n",
+    "## Next\n### Security fixes\n- A\n### Known bugs\n- B\n### Bug fixes\n- C\n- Keep it\n",
+  ],
+  ["## Next\n\n### Breaking\n\n- A\n", "## Next\n\n### Breaking\n\n- A\n\n### Fixed\n\n- Keep it\n"],
   ["# Log\n", "# Log\n\n## Unreleased\n\n- Keep it.\n"],
 ])("a changelog gains an item in its own form, case %#", (before, after) => {
   expect(withItem(before, "bugfix", "Keep it.")).toBe(after);
   expect(entryFaults({ form: "file" }, "LOG", after, [], before)).toEqual([]);
   expect(entryFaults({ form: "file" }, "LOG", "Keep it.\n", [], before)).toHaveLength(1);
+});
+
+test("a changelog that is not UTF-8 keeps its bytes, or is named", () => {
+  const file = { form: "file", path: "NEWS", extension: "", kinds: [] };
+  const before = Buffer.from("## 1.0\n\n- By Jos\xe9\n", "latin1");
+  const [, after] = entryFor(file, NEWS, before);
+  expect(after).toEqual(Buffer.concat([Buffer.from("## Unreleased\n\n- Keep it\n\n"), before]));
+  expect(entryFaults(file, "NEWS", before.toString(), [], textOf(before))).toHaveLength(1);
+  const wide = Buffer.from("\ufeff## 1.0\n", "utf16le");
+  expect([entryFor(file, NEWS, wide), obstacleIn(file, wide)]).toEqual([undefined, expect.stringContaining("UTF-16")]);
+});
+
+test("a fragment takes the kind that is plainly its own, or is left to a person", () => {
+  const folder = (...kinds) => ({ form: "towncrier", path: "news", extension: "", kinds });
+  const pathIn = (changelog, kind) => entryFor(changelog, { ...NEWS, kind })?.[0];
+  expect(pathIn(folder("major-feature", "api-feature", "improvement", "feature"), "feature")).toBe("news/12.feature");
+  expect(pathIn(folder("security_fix", "cli_fix"), "bugfix")).toBe("news/12.cli_fix");
+  const unfit = folder("breaking-change", "security-fix", "feature");
+  expect([pathIn(unfit, "bugfix"), obstacleIn(unfit)]).toEqual([undefined, expect.stringContaining("for a bugfix,")]);
+});
+
+test.each([
+  [".md", "Keep <br> and __init__.", "Keep `<br>` and `__init__`."],
+  [".md", "Parse @media in `@types/node` (#12).", "Parse `@media` in `@types/node` (`#12`)."],
+  [".md", '# keeps <a href="b"> in a_b.', '`#` keeps `<a href="b">` in a_b.'],
+  [".rst", "Keep *args and `a`.", "Keep ``*args`` and ``a``."],
+])("in %s, %s stays text", (extension, sentence, text) => {
+  const changelog = { form: "towncrier", path: "news", extension, kinds: [] };
+  expect(entryFor(changelog, { ...NEWS, sentence })[1]).toBe(`${text}\n`);
+});
+
+test("an entry that accepted work or a person has touched is not added again", () => {
+  const had = (files, theirs) =>
+    hadEntry({
+      scan: { history: { changelog: fragmentsIn(documents(WORKSPACE)) } },
+      units: new Map([["develop", { accepted: { kind: "work", files } }]]),
+      theirs: new Set(theirs),
+    });
+  const entry = [".changeset/a.md"];
+  expect([had(entry, []), had([], entry), had(["a.js"], [".changeset/config.json"])]).toEqual([true, true, false]);
 });
 
 test("a changelog is kept by hand if most changes to code add to it, and no tool writes it", () => {

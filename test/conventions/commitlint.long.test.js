@@ -24,6 +24,8 @@ test("the repository's commitlint gives the types, and its refusal of a subject 
   const devDependencies = { "@commitlint/cli": "file:tools" };
   commitFiles(dir, {
     "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" }, devDependencies }, null, 2),
+    ".github/dev-genius.yml": "conventions: { signOff: true, changelog: NEWS.md }",
+    "NEWS.md": "# News\n",
     "tools/package.json": JSON.stringify({
       name: "@commitlint/cli",
       version: "19.0.0",
@@ -48,7 +50,7 @@ module.exports = { rules: { "type-enum": [2, "always", types], "subject-case": [
   expect(JSON.stringify(model.requestsOf("plan").at(-1).messages.at(-1))).toMatch(
     /feature: ISO-like 'parts' add up.*\[subject-case\]/,
   );
-  expect(git(dir, "show", "dg/board/local-1:.dev-genius/events.jsonl")).toContain(
-    '"commitlint":"commitlint.config.cjs"',
+  expect(git(dir, "show", "dg/board/local-1:.dev-genius/events.jsonl")).toMatch(
+    /"commitlint":"commitlint.config.cjs","signOff":{"source":"settings".*"changelog":{"form":"file","path":"NEWS.md"/,
   );
 });

@@ -3,7 +3,7 @@ import { commitlintIn, refusalsIn } from "../../src/conventions/commits/commitli
 import { styleOf } from "../../src/conventions/commits/customs.ts";
 import { historySquashes } from "../../src/conventions/commits/history.ts";
 import { signOffSource } from "../../src/conventions/commits/sign-off.ts";
-import { landingBody, mergeMethods, pullTitle } from "../../src/report/commits/pull-request.ts";
+import { commitBody, landingBody, mergeMethods, pullTitle } from "../../src/report/commits/pull-request.ts";
 import { fullSubject, purposeOf, subjectFaults, subjectOf } from "../../src/report/commits/subject.ts";
 import { commitMessage, runOfCommit } from "../../src/steps/shared/commits.ts";
 import { signedOffAs } from "../../src/text/commits.ts";
@@ -26,6 +26,8 @@ test.each([
   [["Feat: Add a", "Fix: Mend b"], "Fix: Keep the last part"],
   [["[New] add a", "[Fix] mend b", "[meta] tidy"], "[Fix] keep the last part"],
   [["net/http: add a", "parser: mend b", "docs: say c"], "parser: keep the last part"],
+  [["BUG: mend a", "ENH: add b", "MAINT: tidy", "API: drop c", "TYP: say d"], "BUG: keep the last part"],
+  [["feat(PROJ-1): add a", "fix(PROJ-2): mend b"], "fix: keep the last part"],
   [["add a", "mend b"], "keep the last part"],
   [["Add a.", "`b` is mended."], "Keep the last part."],
 ])("after %j comes %j", (subjects, expected) => {
@@ -37,6 +39,12 @@ test.each([
   ["too few", past(["feat: add a"], {}, 4)],
   ["a habit that has been given up", [...past(["Tidy up", "tidy"], {}, 8), ...past(["feat: add a"], {}, 100)]],
   ["bots", past(["chore(deps): bump a"], { author: "renovate[bot] <a@example.test>" })],
+  ...["PROJ-9N: Add a", "[KAFKA-9N] Add a", "gh-9N: Add a", "9N: Add a", "wordN: add a"].map((form) => [
+    form,
+    past(Array.from({ length: 20 }, (_, index) => form.replace("N", index))),
+  ]),
+  ["tickets that recur", past(["PROJ-1: Add a", "PROJ-2: Add b"])],
+  ["types in capitals that code does not know", past(["NF: add a", "BF: mend b", "RF: tidy"])],
   ["emoji", past(["✨ Add a"])],
 ])("nothing is inferred from %s", (_, commits) => {
   expect(styleFrom({}, commits)).toBeUndefined();
@@ -99,6 +107,43 @@ test("code chooses the type, a title may choose the scope, and names keep their 
   expect(subjectOf(styleFrom(titleCheck({}), [], "plain"), FIX)).toBe(FIX.title);
 });
 
+test("a change takes no area, scope or type that is another's", () => {
+  const root = { ...FIX, files: ["src/index.js"] };
+  expect(subjectOf(styleFrom({}, past(["http: add a", "cli: mend b"])), root)).toBe("keep the last part");
+  expect(subjectOf(styleFrom({}, past(["feat(http): add a"])), root)).toBe("fix: keep the last part");
+  const listed = styleFrom(titleCheck({ scopes: "ui\nhttp", requireScope: true }));
+  expect(subjectFaults(listed, fullSubject(listed, root))).toEqual([expect.stringContaining("one of ui, http")]);
+  const capitals = styleFrom({}, past(["MAINT: tidy", "BUG: mend a", "ENH: add b"]));
+  const types = ["feature", "refactor", "chore", "docs"].map((kind) => subjectOf(capitals, { kind, title: "a" }));
+  expect(types).toEqual(["ENH: a", "MAINT: a", "MAINT: a", "DOCS: a"]);
+});
+
+test("a name in capitals goes back to the planner if a check refuses it, and not for a habit", () => {
+  const refused = (style, title = "URL fragments are kept") =>
+    subjectFaults(style, fullSubject(style, { ...FIX, title })).length > 0;
+  const lint = (rules) =>
+    styleFrom({ ".commitlintrc.json": JSON.stringify({ extends: "@commitlint/config-conventional", rules }) });
+  const action = { ".github/workflows/a.yml": "jobs: { a: { steps: [uses: wagoid/commitlint-github-action@v6] } }" };
+  expect([lint(), styleFrom(action)].map((style) => refused(style))).toEqual([true, true]);
+  const lenient = [lint({ "subject-case": [1, "never", "sentence-case"] }), styleFrom({}, past(["fix: mend a"]))];
+  expect(lenient.map((style) => refused(style))).toEqual([false, false]);
+  expect(["`URL` parts stay", "Keep URL parts", "2 URLs stay"].filter((title) => refused(lint(), title))).toEqual([]);
+  expect(refused(lint({ "subject-case": [2, "always", "sentence-case"] }), "parseUrl keeps parts")).toBe(true);
+});
+
+test("a name with @ survives, and mentions nobody however it is cut or wrapped", () => {
+  const style = styleFrom({}, [], "conventional");
+  const titled = (title, maxLength) => subjectOf({ ...style, maxLength }, { ...FIX, title });
+  expect(titled("Parse @media rules")).toBe("fix: parse `@media` rules");
+  expect(titled("Allow `@types/node` and vite@5")).toBe("fix: allow `@types/node` and vite@5");
+  const title = "Tell ``@a b`` `c`@d and `e @f g` or ` @h";
+  for (let most = 8; most < 75; most++) {
+    expect(titled(title, most).length).toBeLessThanOrEqual(most);
+    for (const text of [titled(title, most), commitBody(`${"x".repeat(most)} ${title}`, 100)])
+      expect(text.replace(/`[^`\n]+`/g, " ")).not.toMatch(/(?<!\w)@\w/);
+  }
+});
+
 test("what a check would refuse is named", () => {
   const style = { ...styleFrom(titleCheck({ subjectPattern: "^[a-z ]+$" })), maxLength: 20 };
   expect(subjectFaults(style, fullSubject(style, { ...FIX, title: "Keep the last 2 parts" }))).toHaveLength(2);
@@ -112,6 +157,19 @@ test.each([
   [{ ".github/workflows/a.yml": "steps:\n  - uses: tim-actions/dco@v1" }, true],
   [{ "CONTRIBUTING.md": "Use `git commit -s`.\r\n" }, true],
   [{ "docs/contributing.rst": "Commits that are not signed off cannot be merged." }, true],
+  ...[
+    "All commits must be signed off with your real name (no pseudonyms).",
+    "Use `git commit -sm 'msg'`.",
+    "Sign off on each commit, and do not use a nickname.",
+    "Don't forget to sign your\ncommits off.",
+  ].map((text) => [{ "CONTRIBUTING.md": text }, true]),
+  ...[
+    "A maintainer has to sign off on the design before you commit to a large change.",
+    "Your commits need sign-off from two reviewers.",
+    "No sign-off is needed on commits.",
+    "Please don't sign off your commits.",
+    "Use `git commit --squash`.",
+  ].map((text) => [{ "CONTRIBUTING.md": text }, false]),
   [{ "CONTRIBUTING.md": "You do not need a Signed-off-by line." }, false],
   [{ "CONTRIBUTING.md": "## Developer's Certificate of Origin 1.1\n\nSign with `git commit -S`." }, false],
 ])("%j asks for a sign-off: %s", (files, asks) => {
@@ -147,7 +205,7 @@ test("a run's messages carry the sign-off, and the one that lands has none of th
   expect(signedOffAs(message, "app <b>")).toBe(message.replace(by, "app <b>"));
   expect(pullTitle(stateWith())).toBe("fix: keep the last part");
   expect(pullTitle(stateWith({ kind: "plan", title: "Mend the parts" }))).toBe("fix: mend the parts");
-  expect(landingBody(stateWith())).toBe(`Fixes no. 7 for (at)all.\n\nCloses #1\n\nSigned-off-by: ${by}`);
+  expect(landingBody(stateWith())).toBe(`Fixes no. 7 for \`@all\`.\n\nCloses #1\n\nSigned-off-by: ${by}`);
   expect(landingBody(stateWith({ kind: "coverage", rows: [{ status: "missing" }] }))).toContain("Part of #1");
   expect(mergeMethods(stateWith({ kind: "work", commits: [{ phase: "red" }] }))).toEqual(["squash"]);
   expect(mergeMethods(stateWith({ kind: "work", commits: [{ phase: "red", onBoard: true }] }))).toHaveLength(3);

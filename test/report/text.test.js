@@ -107,7 +107,8 @@ describe("whatever the text", () => {
   test("plain, logLine and mermaidLabel give one harmless line", () => {
     always((text, limit = 72) => {
       expect(plain(text, limit).length).toBeLessThanOrEqual(limit);
-      expect(plain(text, limit)).not.toMatch(ACTIVE);
+      expect(plain(text, limit)).not.toMatch(/#\d|gh-\d|\/issues\/\d/i);
+      expect(plain(text, limit).replace(/`[^`]+`/g, " ")).not.toMatch(/(?<![a-z\d])@\w/i);
       expect(plain(text, limit)).not.toMatch(/\[skip ci\]|<!--|^\/dg\b|[\p{Cc}\p{Cs}\u{10000}-\u{10ffff}]/u);
       expect(logLine(text)).not.toMatch(/^\s*::|##\[|(?!\t)\p{Cc}/u);
       expect(mermaidLabel(text)).not.toMatch(/["<`\n]/);
@@ -131,7 +132,7 @@ test("text is cut between characters", () => {
 
 test("plain rewrites what a commit message can trigger", () => {
   expect(plain("Fixes #12 for @user 👩‍💻 [CI skip]\nskip-checks:true", 99)).toBe(
-    "Fixes no. 12 for (at)user (CI skip) skip-checks true",
+    "Fixes no. 12 for `@user` (CI skip) skip-checks true",
   );
 });
 

@@ -29,6 +29,7 @@ export function featureRepo(files = {}) {
 export async function plannedRun({
   script,
   plan = {},
+  scan = {},
   files,
   dir = featureRepo(files),
   settings = null,
@@ -69,7 +70,11 @@ export async function plannedRun({
   };
   const run = await startRun(host, byMaintainer({ name: "plan", text: "" }), start, null);
   const due = () => liveUnits(run.state)[0];
-  const outputs = { ...OUTPUTS, plan: { kind: "plan", responses: [], plan: { ...OUTPUTS.plan.plan, ...plan } } };
+  const outputs = {
+    ...OUTPUTS,
+    scan: { ...OUTPUTS.scan, ...scan },
+    plan: { kind: "plan", responses: [], plan: { ...OUTPUTS.plan.plan, ...plan } },
+  };
   while (due()) {
     const { live, step } = due();
     await run.record(() => [{ ...CLAIM, attempt: live.id }, passing(live.id, outputs[step])]);

@@ -1,15 +1,18 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { dump, loadAll } from "js-yaml";
 import type { Changelog } from "../../domain/outputs/history.ts";
 import { isProse } from "../../text/commits.ts";
+import { plain, spanned } from "../../text/escape.ts";
 import { dig, fieldsOf } from "../documents.ts";
-import { type Kind, SECTIONS, withItem } from "./file.ts";
+import { withItem } from "./file.ts";
+import { fragmentKind, type Kind, SECTIONS } from "./kinds.ts";
 
 /** What there is to announce. */
 export interface News {
   kind: Kind;
-  /** Plain, on one line. */
+  /** As its author wrote it, not yet escaped. */
   sentence: string;
   files: string[];
   issue?: number;
@@ -17,6 +20,7 @@ export interface News {
 }
 
 const LINE_BREAK = /\r?\n|\ufeff/;
+const LONGEST = 200;
 const BUMPS = ["major", "minor", "patch", "none"];
 const TOWNCRIER_KINDS = ["feature", "bugfix", "doc", "removal", "misc"];
 
@@ -28,8 +32,16 @@ export function isEntry({ form, path }: Changelog, file: string): boolean {
   );
 }
 
-function kindIn({ kinds }: Changelog, kind: Kind): string | undefined {
-  return kinds.find((name) => SECTIONS[kind].like.test(name)) ?? kinds.find((name) => /change/i.test(name)) ?? kinds[0];
+/** Latin-1 gives back every byte, whatever the encoding really is. */
+const encodingOf = (bytes: Buffer): BufferEncoding => (isUtf8(bytes) ? "utf8" : "latin1");
+
+/** With any byte order mark. */
+export const textOf = (bytes: Buffer): string => bytes.toString(encodingOf(bytes));
+
+/** The sentence as text in the markup that the entry ends up in. */
+function marked({ form, extension }: Changelog, sentence: string): string {
+  if (/^\.(md|markdown)$/i.test(extension) || form === "changie") return spanned(sentence, LONGEST, "markdown");
+  return form === "file" && !/^\.rst$/i.test(extension) ? plain(sentence, LONGEST) : spanned(sentence, LONGEST, "rst");
 }
 
 /** The packages whose code changes, of those that are released. */
@@ -41,14 +53,28 @@ function packagesOf({ packages = [] }: Changelog, files: string[]): string[] {
   return [...new Set(owners.flatMap((owner) => (owner?.released ? owner.name : [])))].sort();
 }
 
+/** Why code can write no entry for some changes, or for any. `existing` is a changelog that is a file. */
+export function obstacleIn({ kinds }: Changelog, existing?: Buffer | null): string | undefined {
+  if (existing?.includes(0)) return "it is in UTF-16 or is not text, so a person must add the entry";
+  const lacking = (["feature", "bugfix"] as const).filter((kind) => kinds.length > 0 && !fragmentKind(kind, kinds));
+  return lacking.length > 0
+    ? `none of its kinds is plainly for a ${lacking.join(" or a ")}, so a person must add such an entry`
+    : undefined;
+}
+
 /** What a fragment needs that code does not know. */
 export function unknownFields({ fields = [] }: Changelog, hasIssue: boolean): string[] {
   return fields.filter((field) => !hasIssue || !/^issues?$/i.test(field));
 }
 
-/** The file that announces the change, if it owes one that code can write. `existing` is the text of a changelog that is a file. */
-export function entryFor(changelog: Changelog, news: News, existing = ""): [path: string, text: string] | undefined {
-  const { kind, sentence, issue, time } = news;
+/** The file that announces the change, if it owes one that code can write. `existing` is a changelog that is a file. */
+export function entryFor(
+  changelog: Changelog,
+  news: News,
+  existing: Buffer = Buffer.alloc(0),
+): [path: string, content: string | Buffer] | undefined {
+  const { kind, issue, time } = news;
+  const sentence = marked(changelog, news.sentence);
   const words =
     sentence
       .toLowerCase()
@@ -62,10 +88,14 @@ export function entryFor(changelog: Changelog, news: News, existing = ""): [path
       .toISOString()
       .replace(/[-:]|\..*/g, "")
       .replace("T", separator);
-  const named = kindIn(changelog, kind);
+  const named = fragmentKind(kind, changelog.kinds);
+  if ((!named && changelog.kinds.length > 0) || existing.includes(0)) return undefined;
   switch (changelog.form) {
-    case "file":
-      return [changelog.path, withItem(existing, kind, sentence)];
+    case "file": {
+      const encoding = encodingOf(existing);
+      const item = encoding === "utf8" ? sentence : sentence.replaceAll("…", "...").replace(/[^ -\xff]/gu, "?");
+      return [changelog.path, Buffer.from(withItem(textOf(existing), kind, item), encoding)];
+    }
     case "changesets": {
       const bump = kind === "feature" ? "minor" : "patch";
       const releases = packagesOf(changelog, news.files).map((name) => `${JSON.stringify(name)}: ${bump}\n`);

@@ -1,14 +1,15 @@
-export type Kind = "feature" | "bugfix";
-
-/** What each kind of change is listed under. */
-export const SECTIONS: Record<Kind, { name: string; like: RegExp }> = {
-  feature: { name: "Added", like: /\b(add(ed|itions)?|new|feat(ures?)?|enhancements?|improvements?)\b/i },
-  bugfix: { name: "Fixed", like: /\b((bug ?)?fix(e[sd])?|bugs?)\b/i },
-};
+import { type Kind, nameFor, namesAKind, SECTIONS } from "./kinds.ts";
 
 const PENDING =
   /unreleased|upcoming|in development|not (yet )?released|\btbd\b|\d[.-]dev\b|^\W*(next|main|master|head|dev(elopment)?)\b/i;
 const VERSION = /\d+\.\d+/;
+/** Releases also go by a date or one number. */
+const NUMBERED = /\d\.\d|\b[vr]?\d+\b/i;
+const TITLE = /change ?log|changes|history|news|releases|release notes/i;
+/** A release's name where it is not marked as a heading. */
+const LABEL = /^\W*(\S+ ){0,3}\(?[vr]?\d+\b.{0,60}$/i;
+const ANCHOR = /^(\.\. _|<a )/;
+const BOM = /^(\ufeff|\xef\xbb\xbf)/;
 const UNDERLINE = /^([=~^+*#-])\1{2,}\s*$/;
 const BULLET = /^ {0,4}[*+-] +(?=\S)/;
 
@@ -18,6 +19,7 @@ interface Heading {
   /** Its `#` marks, or the character that underlines it. */
   mark: string;
   underlined: boolean;
+  overlined?: boolean;
 }
 
 function headingsOf(lines: string[]): Heading[] {
@@ -25,63 +27,99 @@ function headingsOf(lines: string[]): Heading[] {
     const [, mark, title = ""] = /^(#+) +(.+)/.exec(text) ?? [];
     if (mark) return { line, text: title, mark, underlined: false };
     const under = /^\S/.test(text) && !BULLET.test(text) && UNDERLINE.exec(lines[line + 1] ?? "")?.[1];
-    return under ? { line, text, mark: under, underlined: true } : [];
+    const overlined = lines[line - 1] === lines[line + 1] && !lines[line - 2]?.trim();
+    return under ? { line, text, mark: under, underlined: true, overlined } : [];
   });
 }
 
-function headingLike({ mark, underlined }: Pick<Heading, "mark" | "underlined">, text: string): string[] {
-  return underlined ? [text, mark.repeat(text.length)] : [`${mark} ${text}`];
+function headingLike({ mark, underlined, overlined }: Omit<Heading, "line" | "text">, text: string): string[] {
+  const rule = mark.repeat(text.length);
+  return underlined ? [...(overlined ? [rule] : []), text, rule] : [`${mark} ${text}`];
+}
+
+/** The heading of the newest changes, however releases are named. */
+function newestOf(headings: Heading[], lines: string[]): Heading | undefined {
+  const [first, ...rest] = headings;
+  const isAlone = !rest.some(({ mark, overlined }) => mark === first?.mark && overlined === first.overlined);
+  const isTitle =
+    first &&
+    !PENDING.test(first.text) &&
+    (NUMBERED.test(first.text)
+      ? isAlone && TITLE.test(first.text) && rest.some(({ text }) => NUMBERED.test(text))
+      : TITLE.test(first.text) || (isAlone && first.mark.length === 1));
+  const below = isTitle ? rest : headings;
+  const named = below.find(({ text }) => PENDING.test(text) || NUMBERED.test(text));
+  if (named && (PENDING.test(named.text) || VERSION.test(named.text))) return named;
+  const line = named?.line ?? lines.findIndex((text, at) => at > (below[0]?.line ?? lines.length) && BULLET.test(text));
+  return below.findLast((heading) => heading.line <= line && heading.mark === below[0]?.mark);
+}
+
+/** Where a heading begins, with its overline and anchors. */
+function topOf({ line, overlined }: Heading, lines: string[]): number {
+  const top = overlined ? line - 1 : line;
+  const above = lines.slice(0, top).findLastIndex((text) => text.trim() !== "" && !ANCHOR.test(text));
+  const anchor = lines.slice(0, top).findIndex((text, at) => at > above && ANCHOR.test(text));
+  return anchor < 0 ? top : anchor;
 }
 
 /** The changelog with one more item among its unreleased changes, under the headings and with the bullet that it uses. */
 export function withItem(changelog: string, kind: Kind, sentence: string): string {
-  if (changelog.startsWith("\ufeff")) return `\ufeff${withItem(changelog.slice(1), kind, sentence)}`;
-  const newline = changelog.includes("\r\n") ? "\r\n" : "\n";
+  const [bom] = BOM.exec(changelog) ?? [];
+  if (bom) return bom + withItem(changelog.slice(bom.length), kind, sentence);
   const lines = changelog.split(/\r?\n/);
   const headings = headingsOf(lines);
-  const release = headings.find(({ text }) => PENDING.test(text) || VERSION.test(text));
-  const start = release?.line ?? lines.length;
+  const release = newestOf(headings, lines);
   const items = lines
     .slice(release?.line)
     .filter((line) => BULLET.test(line))
     .slice(0, 20);
   const stops = items.filter((line) => line.trimEnd().endsWith(".")).length >= items.length / 2;
   const item = `${BULLET.exec(items[0] ?? "")?.[0] ?? "- "}${stops ? sentence : sentence.replace(/\.$/, "")}`;
-
-  const later = headings.filter(({ line }) => line > start);
-  const isSection = ({ mark, text }: Heading): boolean => mark !== release?.mark && !VERSION.test(text);
-  const sections = later.filter(isSection);
-  const usual = sections.slice(0, 10).find(({ text }) => Object.values(SECTIONS).some(({ like }) => like.test(text)));
-  const own = sections.find(({ text }) => SECTIONS[kind].like.test(text));
-  const section = usual ? [...headingLike(usual, own?.text ?? SECTIONS[kind].name), ""] : [];
   const insert = (at: number, added: string[], apart = true): string => {
-    const [before, after] = [lines.slice(0, at), lines.slice(at)];
     const gap = (line: string | undefined): string[] => (apart && line?.trim() ? [""] : []);
-    return [...before, ...gap(before.at(-1)), ...added, ...gap(after[0] ?? "end"), ...after].join(newline);
+    // Each line that is there keeps its own ending.
+    const ends = changelog.match(/\r?\n/g) ?? [];
+    const newline = ends[at - 1] ?? ends[0] ?? "\n";
+    const old = lines.map((line, index) => line + (ends[index] ?? (index < at ? newline : "")));
+    const fresh = [...gap(lines[at - 1]), ...added, ...gap(lines[at])].map((line) => line + newline);
+    return old.toSpliced(at, 0, ...fresh).join("");
   };
 
-  const isPending =
-    release && (PENDING.test(release.text) || /^\W*unreleased\W*$/im.test(lines.slice(start, start + 5).join("\n")));
-  if (!isPending) {
-    const title = release?.text.startsWith("[") ? "[Unreleased]" : "Unreleased";
-    // With no heading to go by, the newest entries are still at the top.
-    const at =
-      release?.line ??
-      Math.max(
-        0,
-        lines.findIndex((line) => VERSION.test(line) || BULLET.test(line)),
-      );
-    const top = at === 0 && !release && headings[0]?.line === 0 ? lines.length : at;
-    return insert(top, [...headingLike(release ?? { mark: "##", underlined: false }, title), "", ...section, item]);
+  if (!release) {
+    const heading = ["## Unreleased", "", item];
+    const at = lines.findIndex(
+      (text, line) => BULLET.test(text) || (LABEL.test(text) && headings.every((each) => each.line !== line)),
+    );
+    if (at < 0) return insert(headings.length > 0 ? lines.length - (lines.at(-1) ? 0 : 1) : 0, heading);
+    // A heading would claim the old items of a bare list.
+    return BULLET.test(`${lines[at]}`) ? insert(at, [item], false) : insert(at, heading);
   }
 
-  const end = later.find((heading) => !isSection(heading))?.line ?? lines.length;
-  const under = own && own.line < end ? own : undefined;
-  const [from, to] = under
-    ? [under.line, later.find(({ line }) => line > under.line)?.line ?? lines.length]
-    : [start, end];
-  // Link definitions, labels and rules stay below the items.
-  const isContent = (line: string): boolean => line.trim() !== "" && !/^(\[.+\]: |\.\. _|<a )/.test(line);
+  const start = release.line;
+  const later = headings.filter(({ line }) => line > start);
+  const isSection = ({ mark, text }: Heading): boolean => mark !== release.mark && !NUMBERED.test(text);
+  const next = later.find((heading) => !isSection(heading));
+  const end = next ? topOf(next, lines) : lines.length;
+  const sections = later.filter(isSection);
+  const newest = sections.filter(({ line }) => line < end);
+  const ownOf = (some: Heading[]): Heading | undefined => {
+    const names = some.map(({ text }) => text);
+    const name = nameFor(kind, names);
+    return some.find(({ text }) => text === name);
+  };
+  const usual = sections.slice(0, 10).find(({ text }) => namesAKind(text)) ?? newest[0];
+  const section = usual ? [...headingLike(usual, ownOf(sections)?.text ?? SECTIONS[kind].name), ""] : [];
+
+  if (!PENDING.test(release.text) && !/^\W*unreleased\W*$/im.test(lines.slice(start, start + 5).join("\n"))) {
+    const title = release.text.startsWith("[") ? "[Unreleased]" : "Unreleased";
+    return insert(topOf(release, lines), [...headingLike(release, title), "", ...section, item]);
+  }
+
+  const under = ownOf(newest);
+  const following = under && later.find(({ line }) => line > under.line);
+  const [from, to] = [under?.line ?? start, following ? topOf(following, lines) : end];
+  // Link definitions and labels stay below the items.
+  const isContent = (line: string): boolean => line.trim() !== "" && !/^\[.+\]: /.test(line) && !ANCHOR.test(line);
   const last = from + lines.slice(from, to).findLastIndex(isContent) + 1;
   if (!under && usual) return insert(last, [...section, item]);
   return insert(last, [item], !lines.slice(from, to).some((line) => BULLET.test(line)));

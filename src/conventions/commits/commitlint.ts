@@ -6,7 +6,7 @@ import { type Documents, dig, type Fields, fieldsOf, itemsOf, stringsOf } from "
 export const COMMITLINT_FILE =
   /^(\.config\/|\.github\/)?(\.?commitlintrc(\.(json|ya?ml|[cm]?[jt]s))?|commitlint\.config\.[cm]?[jt]s)$/;
 
-const CAPITALISED = ["sentence-case", "start-case", "pascal-case", "upper-case"];
+export const CAPITALISED = ["sentence-case", "start-case", "pascal-case", "upper-case"];
 const SHARED = { "subject-case": [2, "never", CAPITALISED], "type-empty": [2, "never"] };
 const PRESETS: [name: RegExp, rules: Fields][] = [
   [/conventional/, { ...SHARED, "type-enum": [2, "always", TYPES], "header-max-length": [2, "always", 100] }],
@@ -69,8 +69,12 @@ export function styleOfCommitlint({ path, rules }: Commitlint): Partial<SubjectS
   const [types, scopes, cases] = [listed("type-enum"), listed("scope-enum"), listed("subject-case")];
   if (types.length === 0 && !ruleOf(rules, "type-empty", "never")) return undefined;
   const maxLength = ruleOf(rules, "header-max-length", "always")?.value;
+  const [caseRule] = (["always", "never"] as const)
+    .map((when) => ({ when, cases: listed("subject-case", when) }))
+    .filter((rule) => rule.cases.length > 0);
   return {
     source: path,
+    caseRule,
     types,
     ...(scopes.length > 0 && { scopes, onlyTheseScopes: true }),
     ...(ruleOf(rules, "scope-empty", "never") && { scope: "required" }),

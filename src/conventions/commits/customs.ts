@@ -3,6 +3,7 @@ import type { ConventionSettings } from "../../settings/conventions.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import { type PastCommit, recentChanges, recentCommits } from "../../workspace/git/log.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { obstacleIn } from "../changelog/entry.ts";
 import { changelogFiles, fragmentsIn, keptByHand, namedChangelog, tellsOfChangelog } from "../changelog/find.ts";
 import { Documents, type Fields } from "../documents.ts";
 import { COMMITLINT_FILE, type Commitlint, commitlintIn, commitlintSignsOff, styleOfCommitlint } from "./commitlint.ts";
@@ -49,6 +50,14 @@ export async function readCustoms(
     return keptByHand(candidates, candidates.length > 0 ? await recentChanges(repository, base).catch(() => []) : []);
   };
   const { changelog: named } = settings;
+  const changelog = named
+    ? named === "none"
+      ? undefined
+      : namedChangelog(documents, named)
+    : (fragmentsIn(documents) ?? (await byHand()));
+  const existing = changelog?.form === "file" ? await repository.bytes(base, changelog.path) : null;
+  const obstacle = changelog && obstacleIn(changelog, existing);
+  if (obstacle) documents.note(changelog.path, obstacle);
   return {
     subjects: styleOf(documents, commits, commitlint, settings.subjects),
     commitlint: typeof resolved === "object" ? commitlint?.path : undefined,
@@ -56,11 +65,7 @@ export async function readCustoms(
       ? { source, by: (await repository.git(["var", "GIT_AUTHOR_IDENT"])).replace(/>[^>]*$/, ">") }
       : undefined,
     squashes: historySquashes(commits) || undefined,
-    changelog: named
-      ? named === "none"
-        ? undefined
-        : namedChangelog(documents, named)
-      : (fragmentsIn(documents) ?? (await byHand())),
+    changelog,
     unread: documents.unread,
   };
 }

@@ -15,6 +15,7 @@ const BOT = /\[bot\]|\bbot\b|dependabot|renovate|github-actions|pre-commit-ci|gr
 const AUTOMATIC =
   /^(Merge |Revert "|Initial commit$)|^(\w+(\(\w+\))?: )?((prepare |bump )?(release|version|bump):? (version )?(to )?)?v?\d+\.\d+\S*$/i;
 const [LOWER, UPPER] = [/^\p{Ll}/u, /^\p{Lu}\p{Ll}+\b/u];
+const TICKET = /^(#|[a-z][a-z\d]*[- #])?\d+\b/i;
 const PULL_NUMBER = / \(#\d+\)$/;
 
 /** The commits that people worded, newest first. */
@@ -43,16 +44,23 @@ function mostUsed(names: (string | undefined)[]): string[] {
 export function styleOfHistory(commits: PastCommit[]): SubjectStyle | undefined {
   const subjects = ordinary(commits).map(({ subject }) => subject.replace(PULL_NUMBER, ""));
   const parts = subjects.map(partsOf);
+  const isKind = (part: Parts): boolean => /^(feat|fix|bug|enh)$/i.test(`${part.prefix}`);
+  const isArea = (name?: string): boolean => name !== undefined && !TICKET.test(name);
+  // As in `BUG:`, `ENH:` and `API:`.
+  const inCapitals = isSteady(parts, ({ prefix = "" }) => /^[A-Z][A-Z, /]+$/.test(prefix));
   const typed = parts.filter(({ prefix }) => isType(prefix));
   const areas = parts.filter(({ prefix }) => prefix && !isType(prefix));
   const prefixed = isSteady(parts, ({ prefix }) => prefix);
   const share = (some: Parts[]): number => parts.slice(0, RECENT).filter((part) => some.includes(part)).length;
   const brackets = isSteady(subjects, (subject) => subject.startsWith("[")) || undefined;
-  const isKind = (part: Parts): boolean => /^(feat|fix)$/i.test(`${part.prefix}`);
   // Projects that use types invent a few of their own, and `docs` or `test` can be an area.
-  const isTyped = share(typed) > 2 * share(areas) || (brackets && parts.some(isKind));
+  const isTyped = share(typed) > 2 * share(areas) || ((brackets || inCapitals) && parts.some(isKind));
   const prefix = prefixed ? (isTyped ? "type" : "area") : "none";
-  if (prefix === "area" && parts.slice(0, RECENT).some(isKind)) return undefined;
+  if (prefix === "area") {
+    const recurring = parts.filter((part) => parts.some((other) => other !== part && other.prefix === part.prefix));
+    const isHabit = isSteady(parts, (part) => isArea(part.prefix)) && 2 * share(recurring) >= share(parts);
+    if (!isHabit || inCapitals || parts.slice(0, RECENT).some(isKind)) return undefined;
+  }
 
   const texts = prefix === "none" ? subjects : parts.map(({ text }) => text);
   // A name in capitals or in code says nothing about the habit.
@@ -63,13 +71,15 @@ export function styleOfHistory(commits: PastCommit[]): SubjectStyle | undefined 
       : isSteady(texts, (text) => !other.test(text)));
   const letters = shows(LOWER, UPPER) ? "lower" : shows(UPPER, LOWER) ? "upper" : undefined;
   if (prefix === "none" && !letters) return undefined;
-  const scoped = prefix === "area" || isSteady(parts, ({ scope }) => scope);
+  const scoped = prefix === "area" || isSteady(parts, ({ scope }) => isArea(scope));
   return {
     source: "history",
     prefix,
     brackets,
     types: prefix === "type" ? mostUsed(typed.map((part) => part.prefix)) : [],
-    scopes: mostUsed(prefix === "area" ? parts.map((part) => part.prefix) : typed.map(({ scope }) => scope)),
+    scopes: mostUsed(prefix === "area" ? parts.map((part) => part.prefix) : typed.map(({ scope }) => scope)).filter(
+      isArea,
+    ),
     scope: scoped ? "required" : "optional",
     letters,
     fullStop: isSteady(texts, (text) => text.endsWith(".")) || undefined,

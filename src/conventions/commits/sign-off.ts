@@ -8,9 +8,18 @@ export const CONTRIBUTING = /^(\.github\/|docs\/)?contributing(\.(md|rst|txt|ado
 
 const DCO_ACTION = /^[ \t-]*uses:\s*\S*[/_-]dco\b/im;
 // Many print the Certificate of Origin and ask for no trailer.
-const ASKS =
-  /Signed-off-by|--signoff|git commit (-\w+ )*-[a-z]*s\b|\b[Ss]ign(ed|ing)?[- ]off\b.*\b(commits?|DCO)\b|\b([Cc]ommits?|DCO)\b.*\bsign(ed)?[- ]off\b/s;
-const WAIVES = /\b(no|not|never|don't|without|optional)\b/i;
+const TRAILER = /Signed-off-by|--signoff|git commit\b[^`\n]*? -[a-zA-Z]*s[a-zA-Z]*\b/;
+const SIGN_OFF = /\bsign(s|ed|ing)?[- ]?off\b|\bsign(ed|ing)? (\w+ ){1,3}off\b/i;
+const OF_COMMITS = /\b(commits|(each|every|your|a|the|git) commit|commit (messages?|sign)|DCO|certificate of origin)/i;
+const APPROVER = "(maintainer|reviewer|owner|lead|team|member|committer)s?";
+/** To sign off is also to approve. */
+const APPROVAL = new RegExp(
+  `\\b${APPROVER}('s)? (\\w+ ){0,3}signs?[- ]?off|off (from|by) (\\w+ ){0,3}${APPROVER}\\b|off on (?!(\\w+ ){0,3}commits?\\b)`,
+  "i",
+);
+/** A denial counts only if it is of the need, or of the sign-off itself. */
+const WAIVES =
+  /(\bnot|n['’]t|\bnever|\bno longer) (\w+ )?(need|require|necessary|mandatory|enforce|have to|ask)|(\bno|\b(do|need) not|n['’]t) ((need|use|add|include|to|for|an?) )*\W?(sign|DCO|git commit|--signoff)|\boptional\b/i;
 const INSISTS = /\b(merged?|accept(ed)?|reject(ed)?|fails?|forget)\b/i;
 
 /** What shows that commits must be signed off: a file, or "history". */
@@ -19,7 +28,11 @@ export function signOffSource(documents: Documents, commits: PastCommit[]): stri
     const told = documents
       .text(path)
       .split(/(?<=[.!?])\s|\n\s*\n/)
-      .filter((sentence) => ASKS.test(sentence));
+      .map((sentence) => sentence.replace(/\s+/g, " "))
+      .filter(
+        (sentence) =>
+          TRAILER.test(sentence) || (SIGN_OFF.test(sentence) && OF_COMMITS.test(sentence) && !APPROVAL.test(sentence)),
+      );
     // "Commits without it are not merged" asks for it, and "We do not require it" does not.
     const waivers = told.filter((sentence) => WAIVES.test(sentence) && !INSISTS.test(sentence));
     return told.length > 2 * waivers.length;

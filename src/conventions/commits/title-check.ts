@@ -1,6 +1,7 @@
 import type { SubjectStyle } from "../../domain/outputs/history.ts";
 import { TYPES } from "../../text/commits.ts";
 import { type Documents, dig, type Fields, fieldsOf, itemsOf, stringsOf } from "../documents.ts";
+import { CAPITALISED } from "./commitlint.ts";
 
 export const WORKFLOW = /^\.github\/workflows\/(?!dev-genius)[^/]+\.ya?ml$/;
 /** The settings of the Semantic PRs app. */
@@ -19,7 +20,13 @@ export function styleOfTitleCheck(documents: Documents): Partial<SubjectStyle> |
     const step = steps.find((each) => isCheck(`${dig(each, "uses")}`));
     // With no settings of its own, that action applies commitlint's conventional preset.
     if (/commitlint/.test(`${dig(step, "uses")}`))
-      return { source: path, types: TYPES, letters: "lower", maxLength: 100 };
+      return {
+        source: path,
+        types: TYPES,
+        letters: "lower",
+        caseRule: { when: "never", cases: CAPITALISED },
+        maxLength: 100,
+      };
     if (step) return styleOf(path, fieldsOf(dig(step, "with")));
   }
   const [path] = documents.find(SEMANTIC_FILE);

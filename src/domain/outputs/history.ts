@@ -19,6 +19,8 @@ export const SubjectStyle = z.object({
   onlyTheseScopes: z.boolean().optional(),
   /** Of the first letter after the prefix or, with `all-lower`, of every letter. */
   letters: z.enum(["lower", "upper", "all-lower"]).optional(),
+  /** commitlint's rule `subject-case`, where a check applies it. */
+  caseRule: z.object({ when: z.enum(["always", "never"]), cases: Strings }).optional(),
   fullStop: z.boolean().optional(),
   /** A check refuses a longer subject. */
   maxLength: z.number().optional(),

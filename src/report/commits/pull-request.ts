@@ -1,7 +1,7 @@
 import type { Plan, Task } from "../../domain/outputs/plan.ts";
 import { accepted, type State, workBranch } from "../../pipeline/state.ts";
 import { signOffBy } from "../../text/commits.ts";
-import { plain } from "../../text/escape.ts";
+import { plain, unmentioning } from "../../text/escape.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { type Purpose, purposeOf, subjectOf } from "./subject.ts";
 
@@ -33,6 +33,7 @@ export function pullTitle(state: State): string {
 export function commitBody(text: string, most: number): string {
   return plain(text, most)
     .replace(/(.{1,72})(?: |$)|(.{72})/g, "$1$2\n")
+    .replace(/.+/g, (line) => unmentioning(line))
     .trimEnd();
 }
 
