@@ -43,5 +43,15 @@ export function latest<Kind extends Output["kind"]>(unit: Unit, kind: Kind): Out
 
 /** The files that the harness has generated in this run. */
 export function generatedFiles(state: State): string[] {
-  return [...accepted(state, "work"), ...accepted(state, "verification")].flatMap(({ generated = [] }) => generated);
+  const authored = authoredFiles(state);
+  return [...accepted(state, "work"), ...accepted(state, "verification")]
+    .flatMap(({ generated = [] }) => generated)
+    .filter((path) => !authored.includes(path));
+}
+
+/** The files that developers wrote themselves. */
+export function authoredFiles(state: State): string[] {
+  return accepted(state, "work").flatMap(({ files, generated = [] }) =>
+    files.filter((path) => !generated.includes(path)),
+  );
 }

@@ -14,14 +14,28 @@ const isFile = ({ before, after }: Change): boolean =>
 
 /** Formats and generates with the repository's own commands, in the sandbox. With none, it runs nothing. */
 export class Tidier {
-  /** The files that it has generated in this job. */
-  readonly generated = new Set<string>();
+  /** By path, the blobs that its generators have written in this job. */
+  readonly rewritten = new Map<string, (string | undefined)[]>();
+  private readonly authored: Set<string>;
   private found?: Promise<string[]>;
 
-  constructor(private readonly checks: CommandChecks) {}
+  /** `authored` are the files that experts wrote in earlier jobs. */
+  constructor(
+    private readonly checks: CommandChecks,
+    authored: string[] = [],
+  ) {
+    this.authored = new Set(authored);
+  }
+
+  /** The files that it has generated, with the `earlier` ones. What an expert wrote stays theirs, though a fixer mends it. */
+  generated(earlier: string[] = []): string[] {
+    return [...new Set([...earlier, ...this.rewritten.keys()])].filter((path) => !this.authored.has(path));
+  }
 
   /** `tree`, with what differs from `from` formatted and what has gone stale generated anew. */
   async tidy(from: string, tree: string): Promise<string> {
+    for (const { path, after } of await this.checks.setting.repository.changes(from, tree))
+      if (!this.rewritten.get(path)?.includes(after?.sha)) this.authored.add(path);
     return this.generate(await this.format(from, tree));
   }
 
@@ -76,7 +90,7 @@ export class Tidier {
       if (stale.length === 0) continue;
       const next = await repository.edit(tree, applied(stale));
       if ((await testbed.installChanges(tree, next)).length > 0) continue;
-      for (const { path } of stale) this.generated.add(path);
+      for (const { path, after } of stale) this.rewritten.set(path, [...(this.rewritten.get(path) ?? []), after?.sha]);
       tree = next;
     }
     return tree;

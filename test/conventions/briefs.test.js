@@ -70,3 +70,25 @@ test("the reviewer has the base's guidance, and sees what the developer wrote in
   expect(brief).toContain("+Hours count.");
   expect(brief).toContain("<repository_guidance>\n== AGENTS.md\nNever use var.\n</");
 });
+
+test("a settings file says what to leave out, where tests go and how much guidance fits", async () => {
+  const settings =
+    "conventions:\n  leaveOut: [data/, '!vendor/']\n  testFiles: test/{name}-parts.test.js\n  guidanceTokens: 500\n";
+  const files = {
+    ".github/dev-genius.yml": settings,
+    "AGENTS.md": ["One", "Two"].map((name) => `## ${name}\n\n${"Keep to this rule. ".repeat(70)}`).join("\n\n"),
+    "data/sample.js": "",
+    "vendor/kept.js": "",
+  };
+  const beside = { ...plan, tasks: [{ ...task, files: { ...task.files, test: [SECOND] } }] };
+  const script = [...usual("scan"), ["plan", [submit(beside)]], ...usual("architecture", "docs")];
+  const stage = await featureStage({ files, script });
+  await stage.say("/dg plan");
+
+  expect(stage.model.unused()).toEqual([]);
+  const briefOf = (step) => stage.model.requestsOf(step)[0].messages[0].content[0].text;
+  expect(briefOf("scan")).toContain("kept.js");
+  expect(briefOf("scan")).not.toContain("sample.js");
+  expect(briefOf("plan")).toContain("test/{name}-parts.test.js");
+  expect(briefOf("plan")).toContain("AGENTS.md was cut");
+});

@@ -58,6 +58,7 @@ test("what CI runs before it asks git for changes is a generator, and every job'
   });
   expect(recipe.checks.map(({ kind, text }) => `${kind}: ${text}`)).toEqual([
     "generate: tsc",
+    "generate: node tools/a.js",
     "generate: node tools/table.js",
   ]);
   expect(recipe.leftOut.map(({ text }) => text)).toEqual(["golangci/golangci-lint-action@v6"]);
@@ -132,6 +133,23 @@ test("only what the change makes stale is generated anew, and a setting replaces
     "in.txt",
     "own.txt",
   ]);
+});
+
+test("a file that an expert wrote is mended by a fixer, and never counts as generated", async () => {
+  const fixer = "sed -i s/var/let/ *.js; cat a.js b.js > all.txt; cp a.js copy.txt";
+  const { repository, base, head, edit, commands } = await checked(
+    { "a.js": "", "b.js": "", "all.txt": "", "copy.txt": "" },
+    { "b.js": "var b" },
+    [["generate", fixer]],
+  );
+  const tidier = new Tidier(commands, ["b.js"]);
+  const tree = await tidier.tidy(head, await edit(head, { "a.js": "var a" }));
+  expect(await repository.read(tree, "all.txt")).toBe("let alet b");
+  expect(await repository.read(tree, "a.js")).toBe("let a");
+  await tidier.tidy(base, tree);
+  expect(tidier.generated(["a.js", "old.txt"])).toEqual(["old.txt", "all.txt", "copy.txt"]);
+  await tidier.tidy(base, await edit(tree, { "copy.txt": "by hand" }));
+  expect(tidier.generated()).toEqual(["all.txt"]);
 });
 
 test("a repository with no such commands runs nothing", async () => {

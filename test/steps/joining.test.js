@@ -2,7 +2,7 @@ import { dump } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { declaredIn } from "../../src/proof/expectations/declared.ts";
-import { stepsNotRunOf } from "../../src/report/sections/quality.ts";
+import { describePull } from "../../src/report/description/description.ts";
 import { merged, withOnly } from "../../src/steps/qa/placing.ts";
 import { parse } from "../../src/syntax/parse.ts";
 import { readRecipe } from "../../src/testing/recipe/read.ts";
@@ -58,6 +58,11 @@ test.for([
   expect(merged(await parse(path, pruned), await parse(path, home))).toBe(expected);
 });
 
+const untested = source.replace(
+  "  const seen",
+  '  if (text.length > 40) {\n    throw new RangeError("Too long");\n  }\n  const seen',
+);
+
 test("in a strict repository the head is formatted and generated, and QA's tests join only where they add something", async () => {
   const biome = `${MODULES}/.bin/biome`;
   const files = {
@@ -76,15 +81,12 @@ test("in a strict repository the head is formatted and generated, and QA's tests
           "sh tools/lines.sh",
           "git diff --exit-code",
           "mypy-absent-lint",
+          "grep -q never README.md",
           { uses: "some/scanner@v1" },
         ]),
       }),
     ),
   };
-  const untested = source.replace(
-    "  const seen",
-    '  if (text.length > 40) {\n    throw new RangeError("Too long");\n  }\n  const seen',
-  );
   const long = testCase("refuses a long text", `assert.throws(()=>parseDuration('1'.repeat(50)+'s'), /Too long/)`);
   const { baseline } = OUTPUTS.scan;
   baseline.proven = { recipe: await readRecipe(viewOf({ ...files, [TESTS]: "" }), {}), key: "", failing: 0 };
@@ -102,7 +104,8 @@ test("in a strict repository the head is formatted and generated, and QA's tests
             write(SOURCE, `// TODO\n${untested.replaceAll(";\n", "\n")}`),
           ),
           submit(work),
-          turn(edit(SOURCE, "// TODO\n", "")),
+          // A locked test that is only reformatted stays locked.
+          turn(edit(SOURCE, "// TODO\n", ""), feature.call("run", { command: `sed -i 's/, 5_4/,5_4/' ${TESTS}` })),
           submit(work),
         ],
       ],
@@ -131,17 +134,34 @@ test("in a strict repository the head is formatted and generated, and QA's tests
     .find((one) => one?.kind === "coverage")
     .rows.flatMap(({ criteria }) => criteria.flatMap((one) => one.tests));
   expect(cited.map(({ id }) => id)).toEqual(work.evidence.flatMap((one) => one.tests));
-  expect(stepsNotRunOf(state)).toMatchObject([{ reason: "missing" }, { text: "some/scanner@v1", reason: "action" }]);
+  expect(describePull(state, null)).toMatch(
+    /CI step that was not run here.*grep -q never.*step 6 \| it fails without the change too.*mypy-absent-lint.*step 5 \| its program is not installed.*some\/scanner@v1.*step 7 \| it is an action/s,
+  );
 });
 
-test("QA's test joins, under its new name, for a criterion whose own tests never failed", async () => {
+test("the settings' commands format and generate, and QA's tests join for a criterion that never failed and for a mutant", async () => {
   const weak = { ...work, evidence: [work.evidence[0], { criterion: "AC-2", tests: [`${TESTS} > reads one unit`] }] };
+  const edge = testCase(
+    "refuses 41 characters",
+    'assert.throws(() => parseDuration("1".repeat(40) + "s"), /Too long/);',
+  );
+  const conventions = { format: `sed -i 's/ *$//' ${SOURCE}`, generate: `sed -n /seen/= ${SOURCE} > seen.txt` };
   const local = await plannedRun({
-    script: [["develop", [turn(addTests, lock, write(SOURCE, source)), submit(weak)]], ...usual("qa")],
+    files: { "seen.txt": "" },
+    settings: dump({ conventions }),
+    script: [
+      ["develop", [turn(addTests, lock, write(SOURCE, untested.replaceAll(";\n", ";  \n"))), submit(weak)]],
+      ["qa", [turn(write(QA_TESTS, `${qaTests}\n${edge}\n`)), submit(verification)]],
+    ],
   });
-  await local.next();
+  expect((await local.next()).accepted.generated).toEqual(["seen.txt"]);
+  expect(`${git(local.dir, "show", `${WORK}:${SOURCE}`)}\n`).toBe(untested);
   const { accepted } = await local.next();
   const moved = `${TESTS} > finds a repeat that is not adjacent`;
   expect(accepted.joined).toContainEqual({ test: moved, why: "It shows AC-2." });
+  expect(accepted.joined).toContainEqual({
+    test: `${TESTS} > refuses 41 characters`,
+    why: `It notices when ${SOURCE}:5 is broken.`,
+  });
   expect(accepted).toMatchObject({ files: [], evidence: [{ tests: [] }, { tests: [moved] }] });
 });

@@ -29,6 +29,13 @@ export const WHY_NOT_RUN: Record<StepNotRun["reason"], string> = {
   expression: "its expression has no value here",
   machine: "it changes the machine",
   fails: "it gives no run that can be trusted",
+  network: "it needs the network",
+  optional: "CI lets it fail",
+  prepares: "it prepares for other steps",
+  tests: "other tests were chosen",
+  variant: "another job's form of it is run",
+  unwritten: "no step that runs here writes what it compares",
+  sandbox: "it runs only in the sandbox",
   missing: "its program is not installed",
   base: "it fails without the change too",
 };

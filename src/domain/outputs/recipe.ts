@@ -66,13 +66,28 @@ export const Recipe = z.object({
   test: Commands,
   /** Its runners give no results here, as an old version may not, so they are judged like unknown ones. */
   byExitCode: z.boolean().optional(),
-  checks: z.array(RecipeCommand.extend({ kind: z.enum(CHECK_KINDS) })),
+  /** One that `isExtra` does not stand in for the manifests' check of its kind. */
+  checks: z.array(RecipeCommand.extend({ kind: z.enum(CHECK_KINDS), isExtra: z.boolean().optional() })),
   /** CI's steps that are never run here, and the tests of a project that would block the others. */
   leftOut: z.array(
     z.object({
       text: z.string(),
       dir: z.string().optional(),
-      reason: z.enum(["publishes", "secret", "action", "expression", "machine", "fails"]),
+      reason: z.enum([
+        "publishes",
+        "secret",
+        "action",
+        "expression",
+        "machine",
+        "fails",
+        "network",
+        "optional",
+        "prepares",
+        "tests",
+        "variant",
+        "unwritten",
+        "sandbox",
+      ]),
       source: Source,
     }),
   ),

@@ -54,7 +54,9 @@ export class TestLock {
   async tampered(tree: string): Promise<string[]> {
     if (!this.red) return [];
     const { tidier } = this.place;
-    const edited = (await this.testEdits(this.red, tree)).flatMap(([path]) => (tidier.generated.has(path) ? [] : path));
+    const edited = (await this.testEdits(this.red, tree)).flatMap(([path]) =>
+      tidier.generated().includes(path) ? [] : path,
+    );
     const same = await tidier.onlyReformatted(this.red, tree, edited);
     return edited.filter((path) => !same.includes(path));
   }

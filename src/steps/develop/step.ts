@@ -3,7 +3,7 @@ import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
-import { latest, tasksOf } from "../../expert/lookups.ts";
+import { authoredFiles, latest, tasksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
@@ -35,13 +35,13 @@ export const develop: Step = {
     const opening = draft && !draft.rejected ? draft.tree : start;
     const workingCopy = await testbed.openWorkingCopy(opening);
     const checks = commandChecksFor(context, testbed);
-    const tidier = new Tidier(checks);
+    const tidier = new Tidier(checks, authoredFiles(context.state));
     const isAllowed = (path: string): boolean => inScope(task, path) || isOwnEntry(context.state, task, path);
     const snapshot = async (): Promise<string> =>
       tidied({ repository, workingCopy, tidier, isAllowed, start }, await snapshotOf(workingCopy));
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
       const changes = await repository.changes(start, tree);
-      const paths = changes.map(({ path }) => path).filter((path) => !isAllowed(path) && !tidier.generated.has(path));
+      const paths = changes.map(({ path }) => path).filter((path) => !isAllowed(path) && !tidier.rewritten.has(path));
       const reasons = scopeFaults(task, paths, await testbed.installChanges(start, tree));
       if (reasons.length > 0) return { summary: `The change leaves the files of ${task.id}`, reasons };
       return {
@@ -81,8 +81,8 @@ export const develop: Step = {
         if (announced.faults.length > 0)
           return reject("The changelog entry is not in the repository's form", announced.faults);
         delivered = await tidier.format(tree, announced.tree);
-        const generated = [...new Set([...(record.generated ?? []), ...tidier.generated])];
-        const noted = generated.length > 0 ? { ...record, generated } : record;
+        const generated = tidier.generated(record.generated);
+        const noted = generated.length > 0 || record.generated ? { ...record, generated } : record;
         return deliver({ context, task, testbed, lock, record: noted, start }, delivered, value);
       },
     });

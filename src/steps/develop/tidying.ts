@@ -23,7 +23,7 @@ export async function tidied(
   if ((await tidier.formatters()).length + (await tidier.generators()).length === 0) return written;
   const outside = (await repository.changes(start, written)).filter(({ path }) => !isAllowed(path));
   const tree = await tidier.tidy(start, await repository.edit(written, undone(outside)));
-  if (outside.some(({ path }) => !tidier.generated.has(path))) return written;
+  if (outside.some(({ path }) => !tidier.rewritten.has(path))) return written;
   if (tree !== written) await workingCopy.switchTo(tree);
   return tree;
 }

@@ -10,7 +10,7 @@ import { consult, remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
-import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { authoredFiles, latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
@@ -67,7 +67,7 @@ export const qa: Step = {
     const unjudged = { ...NOTHING_YET, ...earlier };
 
     const commands = commandChecksFor(context, testbed);
-    const tidier = new Tidier(commands);
+    const tidier = new Tidier(commands, authoredFiles(context.state));
     const quality = new QualityChecks(context, testbed, commands);
     const runs = new SuiteRuns(context, testbed, quality, tidier);
     const broken = await runs.withoutQa(view.bare);
@@ -182,8 +182,8 @@ export const qa: Step = {
         const inPull = (id: string): string | string[] =>
           own.some((test) => test.id === id) ? (ids.get(id) ?? []) : id;
         const before = context.unit.accepted?.kind === "verification" ? context.unit.accepted : undefined;
-        const generated = [...new Set([...(before?.generated ?? []), ...tidier.generated])];
-        const chore = tidier.generated.size > 0 ? "Update generated files" : "Remove tests that no longer add anything";
+        const generated = tidier.generated(before?.generated);
+        const chore = tidier.rewritten.size > 0 ? "Update generated files" : "Remove tests that no longer add anything";
         const message = joined.length > 0 ? testsMessage(state, tasks) : commitMessage(state, chore);
         const isUnchanged = final === (await repository.treeOf(state.head));
         return {

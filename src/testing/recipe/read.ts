@@ -82,7 +82,12 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
     ...manifests,
     toolchains: distinct([...ci.toolchains, ...manifests.toolchains], ({ name }) => name),
     packages: ci.packages,
-    checks: [...ci.checks, ...manifests.checks.filter(({ kind }) => !ci.checks.some((check) => check.kind === kind))],
+    checks: [
+      ...ci.checks,
+      ...manifests.checks.filter(
+        ({ kind, text }) => !ci.checks.some((check) => check.kind === kind && (!check.isExtra || check.text === text)),
+      ),
+    ],
     leftOut: ci.leftOut,
     ...(servicePorts.length > 0 && { servicePorts }),
   };
@@ -115,6 +120,12 @@ export function forOwnMachine(recipe: Recipe): Recipe {
     prepare: recipe.prepare.filter(isSafe),
     test: recipe.test.filter(isInside),
     checks: recipe.checks.filter(isInside),
+    leftOut: [
+      ...recipe.leftOut,
+      ...recipe.checks.flatMap(({ text, dir, source, isOutside }) =>
+        isOutside ? { text, dir, source, reason: "sandbox" as const } : [],
+      ),
+    ],
   };
 }
 

@@ -416,7 +416,10 @@ test("a browser's tests are taken where the repository has no others", async () 
 test("checks come from any job, with what installs their tools and nothing else", async () => {
   const lint = job(["pip install ruff==0.9", "pip install sphinx", "ruff check .", "ruff check --fix src"]);
   const recipe = await read({ lint, test: job(["pytest"]) });
-  expect([texts(recipe.checks), texts(recipe.setup)]).toEqual([["ruff check ."], ["pip install ruff==0.9"]]);
+  expect([texts(recipe.checks), texts(recipe.setup)]).toEqual([
+    ["ruff check .", "ruff check --fix src"],
+    ["pip install ruff==0.9"],
+  ]);
 });
 
 test("a step's plain output is known to later steps, and one that a shell works out is not", async () => {

@@ -100,4 +100,14 @@ export function reachesOutside(text: string): boolean {
   return OUTSIDE.some((pattern) => pattern.test(code));
 }
 
+/** Of the commands that nothing here needs, those by which CI may still refuse a change. */
+export const ASSERTS = /^(grep|test|\[\[?|awk|jq)( |$)/;
+export const NEEDS_NETWORK =
+  /^(\S+ audit|govulncheck|pip-audit|((uv|poetry|hatch|pdm|flit) )?build|twine check)\b|--dry-run/;
+export const TIDIES = /^go mod (tidy|vendor)\b/;
+
+export const MENDS = /\b(fix|write|auto-?correct|apply)\b(?!.*--dry-run)| -[wiaA]( |$)/;
+/** These make room for other steps, and neither check nor generate. */
+export const PLUMBING = /^(mkdir|rm|touch|chmod|ln|git(?! grep)|curl|psql|createdb|mysql)( |$)/;
+
 export const REPORTERS = /codecov|coveralls|goveralls|cc-test-reporter|codacy|ocular|deepsource|sonar/i;

@@ -15,6 +15,8 @@ export interface Entry extends Sorted {
   /** The part of `env` that is not the step's own. */
   jobEnv: Record<string, string>;
   stepName: string;
+  /** Its job later asks git whether it has changed a file. */
+  isCompared?: boolean;
   source: Source;
 }
 
@@ -22,6 +24,8 @@ export interface Entry extends Sorted {
 export interface Reading extends Pick<Recipe, "toolchains" | "packages" | "leftOut"> {
   instance: Instance;
   entries: Entry[];
+  /** Steps that are not run, and that the job's tests do not miss. */
+  aside: Recipe["leftOut"];
   /** It checks out another repository. */
   isDownstream: boolean;
 }
@@ -96,7 +100,9 @@ function readRun(run: string, step: Step, frame: Frame, state: State): void {
 
   const shell = fillIn(step.shell ?? defaults.shell ?? "bash", contexts);
   const isForeign = !/^(\S*\/)?(ba)?sh\b/.test(shell) && !(shell === "pwsh" && !text.includes("$"));
-  const isUnknown = !dir || commands.some((one) => OF_THE_RUN.test([...one.preamble, one.text].join()));
+  const isOfTheRun = (one: Sorted): boolean => OF_THE_RUN.test([...one.preamble, one.text].join());
+  const needed = commands.filter(({ isAside }) => !isAside);
+  const isUnknown = !dir || needed.some(isOfTheRun);
   const reason = commands.some(({ purpose }) => purpose === "publishes")
     ? "publishes"
     : (lacking(run, step, frame, state) ?? (isForeign ? "machine" : isUnknown && "expression"));
@@ -106,12 +112,14 @@ function readRun(run: string, step: Step, frame: Frame, state: State): void {
     state.env[name] = isLiteral ? unquote(value) : reason === "secret" ? SECRET : UNKNOWN;
     if (!isLiteral && !reason && !OF_THE_RUN.test(value)) state.exports.push([name, value]);
   }
-  if (reason && commands.length > 0) reading.leftOut.push({ text, reason, source });
+  if (reason && commands.length > 0) reading[needed.length > 0 ? "leftOut" : "aside"].push({ text, reason, source });
   const isOptional = runsFor(step["continue-on-error"] ?? "false", contexts);
   for (const command of reason ? [] : commands) {
     if (command.purpose === "machine") reading.leftOut.push({ text: command.text, reason: "machine", source });
-    else if (!isOptional || command.purpose === "test")
-      reading.entries.push({ ...command, jobEnv, stepName: step.name ?? "", source });
+    else if (isOfTheRun(command)) reading.aside.push({ text: command.text, reason: "expression", source });
+    else if (isOptional && command.purpose !== "test")
+      reading.aside.push({ text: command.text, reason: "optional", source });
+    else reading.entries.push({ ...command, jobEnv, stepName: step.name ?? "", source });
   }
 }
 
@@ -184,7 +192,15 @@ function readSteps(steps: Step[], outer: Frame, state: State): void {
 export function readJob(instance: Instance, tree: Tree, texts: Map<string, string>): Reading {
   const { job, contexts, defaults, source } = instance;
   const toolchains = toolsOfImage(fillIn(job.container?.image ?? "", contexts)).map((tool) => ({ ...tool, source }));
-  const reading: Reading = { instance, entries: [], toolchains, packages: [], leftOut: [], isDownstream: false };
+  const reading: Reading = {
+    instance,
+    entries: [],
+    toolchains,
+    packages: [],
+    leftOut: [],
+    aside: [],
+    isDownstream: false,
+  };
   const state = { reading, tree, texts, env: { ...(contexts.env as Contexts) }, exports: [], checkout: "." };
   readSteps(job.steps, { contexts, env: {}, defaults, source, actions: [] }, state);
   return reading;

@@ -3,14 +3,13 @@ import { distinct } from "../../../domain/lists.ts";
 import { CHECK_KINDS, type Recipe, type RecipeCommand } from "../../../domain/outputs/recipe.ts";
 import { findProjects } from "../../ecosystems/index.ts";
 import type { View } from "../../view.ts";
-import { comparesFiles } from "../follow.ts";
+import { mainChecks, otherSteps } from "./checks.ts";
 import { type Chosen, chooseTests, isSpecialJob } from "./choose.ts";
 import { mayBeShellScript } from "./files.ts";
 import { jobsByEvent } from "./jobs.ts";
-import { INSTALLS_BUILD } from "./programs.ts";
 import type { Tree } from "./purpose.ts";
 import { type Entry, type Reading, readJob } from "./reading.ts";
-import { isPlain, standalone, trackedAbove } from "./shell.ts";
+import { isPlain, standalone } from "./shell.ts";
 
 /** Where no job tests a pull request, the first of these whose jobs run tests is read. */
 const OTHER_EVENTS = ["pull_request_target", "merge_group", "push"];
@@ -43,36 +42,6 @@ function sharedVariables(tests: Chosen[]): Recipe["variables"] {
   );
 }
 
-/** A job's entries. What it runs just before it asks git for changes is a generator, whatever its name. */
-function withGenerators({ entries }: Reading): Entry[] {
-  const isGit = ({ leaves }: Entry): boolean =>
-    leaves.every(({ purpose, words }) => purpose === "none" || words[0] === "git");
-  return entries.flatMap((entry, index): Entry[] => {
-    if (isGit(entry) || !/^(prepare|build)$/.test(entry.purpose)) return [entry];
-    const later = entries.slice(index + 1);
-    const end = later.findIndex((next) => !isGit(next) && (next.source !== entry.source || next.purpose === "test"));
-    const isCompared = later.slice(0, end < 0 ? undefined : end).some(({ text }) => comparesFiles(text));
-    return [isCompared ? { ...entry, purpose: "generate" } : entry];
-  });
-}
-
-/** A command that mends what it finds is no check. Jobs and cells repeat one with other flags, and build in many ways. */
-function checksOf(readings: Reading[], { paths }: Tree): Chosen[] {
-  const all = distinct(readings, ({ instance: { source } }) => `${source.file} ${source.place}`)
-    .flatMap((reading) => withGenerators(reading).map((entry) => ({ reading, entry })))
-    .filter(({ entry }) => !INSTALLS_BUILD.test(entry.text))
-    .filter(
-      ({ entry }) => CHECK_KINDS.some((kind) => kind === entry.purpose) && !/\bfix\b(?!.*--dry-run)/.test(entry.text),
-    );
-  const builder = (dir: string): Reading | undefined =>
-    all.find(({ entry }) => entry.purpose === "build" && trackedAbove(entry.dir, paths) === trackedAbove(dir, paths))
-      ?.reading;
-  const toolsOf = ({ leaves, purpose, text }: Entry): string =>
-    purpose === "build" ? text : `${leaves.map(({ words }) => words.slice(0, 3).join(" ").replace(/ -.*/, ""))}`;
-  const kept = all.filter(({ reading, entry }) => entry.purpose !== "build" || reading === builder(entry.dir));
-  return distinct(kept, ({ entry }) => `${entry.dir} ${toolsOf(entry)}`);
-}
-
 /** Of a job that only checks, just what installs the checking tool is wanted. */
 function installsFor({ reading, entry }: Chosen): Entry[] {
   const tools = entry.leaves.flatMap(({ purpose, words: [program] }) => (purpose === entry.purpose ? program : []));
@@ -96,12 +65,8 @@ function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree
   const lastTests = new Map(tests.map(({ reading, entry }) => [reading, entry]));
   const jobs = [...lastTests.keys(), ...copilot];
   const checking = [...lastTests.keys(), ...readings.filter((one) => !one.instance.isOptional && !isSpecialJob(one))];
-  // A job that builds the docs is not run, but what it keeps up to date in git is.
-  const comparing = readings
-    .filter((one) => !checking.includes(one) && !one.instance.isOptional && !one.isDownstream)
-    .filter(({ entries }) => entries.some(({ text }) => comparesFiles(text)))
-    .map((one) => ({ ...one, entries: withGenerators(one).filter(({ purpose }) => purpose === "generate") }));
-  const checks = checksOf([...checking, ...comparing], tree);
+  const others = readings.filter((one) => !checking.includes(one) && !one.instance.isOptional && !one.isDownstream);
+  const checks = mainChecks(checking, others, tree);
   const variables = sharedVariables(tests);
   const shared = Object.fromEntries(variables.map(({ name, value }) => [name, value]));
   const command = (entry: Entry): RecipeCommand => ({
@@ -118,18 +83,27 @@ function assemble(readings: Reading[], tests: Chosen[], copilot: Reading[], tree
   );
   // Of two set-ups of one tool in a job, the later is on PATH.
   const toolchains = [...jobs, ...checks.map(({ reading }) => reading)].flatMap((one) => one.toolchains.toReversed());
-  const leftOut = (tests.length > 0 ? [...jobs, ...checking] : [...readings, ...copilot]).flatMap((one) => one.leftOut);
+  const installs = setup.filter(({ purpose }) => purpose === "setup");
+  const rest = otherSteps(checking, checks, [...installs, ...prepare, ...tests.map(({ entry }) => entry)], tree);
+  const leftOut = [
+    ...(tests.length > 0 ? [...jobs, ...checking] : [...readings, ...copilot]).flatMap((one) => one.leftOut),
+    ...checking.flatMap(({ aside }) => aside),
+    ...rest.leftOut,
+  ];
+  const check = (entry: Entry): Recipe["checks"] =>
+    CHECK_KINDS.filter((kind) => kind === entry.purpose).map((kind) => ({ ...command(entry), kind }));
   return {
     toolchains: byName(toolchains).sort((a, b) => a.name.localeCompare(b.name)),
     packages: byName(jobs.flatMap(({ packages }) => packages)),
     services: byName(jobs.flatMap(({ instance }) => instance.services)),
     variables,
-    setup: once(setup.filter(({ purpose }) => purpose === "setup").map(command)),
+    setup: once(installs.map(command)),
     prepare: once(prepare.map((entry) => ({ ...command(entry), ...(entry.purpose === "build" && { isBuild: true }) }))),
     test: once(tests.map(({ entry }) => command(entry))),
-    checks: checks.flatMap(({ entry }) =>
-      CHECK_KINDS.filter((kind) => kind === entry.purpose).map((kind) => ({ ...command(entry), kind })),
-    ),
+    checks: [
+      ...checks.flatMap(({ entry }) => check(entry)),
+      ...rest.extras.flatMap(check).map((one) => ({ ...one, isExtra: true })),
+    ],
     leftOut: distinct(leftOut, ({ text }) => text),
   };
 }

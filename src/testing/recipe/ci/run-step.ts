@@ -1,13 +1,15 @@
 import { ECOSYSTEMS } from "../../ecosystems/index.ts";
 import { asWord, commandsIn, folderAfter, isAssignment, type Step, splitScript, unquote } from "../../script.ts";
 import { comparesFiles, follow } from "../follow.ts";
-import type { Purpose } from "./programs.ts";
+import { ASSERTS, NEEDS_NETWORK, type Purpose, TIDIES } from "./programs.ts";
 import { type Leaf, leavesOf, purposeOf, type Tree } from "./purpose.ts";
 import { forAllTests, type Placed, WORKSPACE } from "./shell.ts";
 
 export interface Sorted extends Placed {
   purpose: Purpose;
   leaves: Leaf[];
+  /** No other command needs it, but it may fail the job. */
+  isAside?: boolean;
 }
 
 /** What the text of a `run` step does. */
@@ -72,7 +74,16 @@ function sort(written: Step, setting: Setting): Sorted[] {
       return followed.calls.flatMap(({ texts }) => texts.flatMap((one) => readScript(one, inner).commands));
     }
     const purpose = /[^&]&$/.test(step.text) ? "machine" : purposeOf(leaves);
-    if ((purpose === "none" && !comparesFiles(step.text)) || purpose === "report") return [];
+    if (purpose === "report") return [];
+    if (purpose === "none" && !comparesFiles(step.text)) {
+      const mayFail = leaves.some(({ words }) =>
+        [ASSERTS, NEEDS_NETWORK, TIDIES].some((one) => one.test(words.join(" "))),
+      );
+      const isOnlyCondition = /^if\s/.test(step.text) && !/\b(exit|false)\b/.test(step.text);
+      return mayFail && !isOnlyCondition
+        ? [{ text: step.text, dir, env, preamble, purpose, leaves, isAside: true }]
+        : [];
+    }
     if (purpose !== "test") return [{ text: step.text, dir, env, preamble, purpose, leaves }];
     // A target's installs are left out when it is followed to its runner.
     const installs = leaves.flatMap((leaf) =>
