@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { entryFaults, entryFor, isEntry, obstacleIn, textOf } from "../../src/conventions/changelog/entry.ts";
 import { withItem } from "../../src/conventions/changelog/file.ts";
-import { changelogFiles, fragmentsIn, keptByHand } from "../../src/conventions/changelog/find.ts";
+import { changelogFiles, fragmentsIn, isUnused, keptByHand } from "../../src/conventions/changelog/find.ts";
 import { hadEntry } from "../../src/steps/develop/changelog.ts";
 import { documents, past } from "./history.js";
 
@@ -160,4 +160,16 @@ test("a changelog is kept by hand if most changes to code add to it, and no tool
   expect(kept(changes(20, "package.json", "CHANGES.md"), changes(6, "a.js"))).toBeUndefined();
   const tools = [{}, { "release-please-config.json": "" }, { "package.json": '{"release": "changelogen"}' }];
   expect(tools.map((files) => changelogFiles(documents({ ...files, "CHANGES.md": "" })).length)).toEqual([1, 0, 0]);
+});
+
+test("a tool for fragments counts while people use it, and from the day that it is set up", () => {
+  const changes = (count, ...files) => past(["Change"], { files }, count);
+  const unused = (...history) => isUnused({ path: "news" }, history.flat());
+  const [withEntry, without] = [(count) => changes(count, "a.js", "news/1.fix"), (count) => changes(count, "a.js")];
+  expect([unused(without(20)), unused(without(11), withEntry(1))]).toEqual([true, true]);
+  expect([unused(without(4)), unused(withEntry(2), without(18)), unused(without(6), withEntry(6))]).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });

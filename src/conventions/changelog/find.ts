@@ -21,6 +21,8 @@ const NOT_CODE =
   /^\.|(^|\/)(tests?|specs?|__tests__|examples?)\/|[._](test|spec)\.\w+$|\.(lock|json|toml|ya?ml|txt|cfg|ini|mod|sum)$|^[^.]+$/;
 /** Of recent changes to code, the share that must have an entry. */
 const MOST = 0.6;
+/** The share below which a tool for fragments is not in use. */
+const FEW = 1 / 3;
 
 export function tellsOfChangelog(path: string, paths: ReadonlyMap<string, unknown>): boolean {
   return (
@@ -50,14 +52,25 @@ export function changelogFiles(documents: Documents): string[] {
   return isWritten ? [] : documents.paths.filter((path) => CHANGELOG_FILE.test(path));
 }
 
-/** The one of `files` that most recent changes to code have added to. */
-export function keptByHand(files: string[], changes: PastCommit[]): Changelog | undefined {
+function recentToCode(changes: PastCommit[]): PastCommit[] {
   const merges = changes.filter(({ parents, subject }) => parents > 1 && !/dependabot|renovate|release/i.test(subject));
   const people = new Set([...byPeople(changes), ...merges]);
-  const recent = changes
+  return changes
     .filter((change) => people.has(change) && change.parents > 0)
     .filter((change) => change.files.some((path) => !isProse(path) && !NOT_CODE.test(path)))
     .slice(0, RECENT);
+}
+
+/** Whether people do without the tool that is set up. What came before its first trace does not count against it. */
+export function isUnused({ path }: Changelog, changes: PastCommit[]): boolean {
+  const hasEntry = ({ files }: PastCommit): boolean => files.some((file) => file.startsWith(`${path}/`));
+  const recent = recentToCode(changes.slice(0, changes.findLastIndex(hasEntry) + 1 || undefined));
+  return recent.length >= FEWEST && recent.filter(hasEntry).length < recent.length * FEW;
+}
+
+/** The one of `files` that most recent changes to code have added to. */
+export function keptByHand(files: string[], changes: PastCommit[]): Changelog | undefined {
+  const recent = recentToCode(changes);
   const share = (path: string): number => recent.filter((change) => change.files.includes(path)).length / recent.length;
   const path = files.find((file) => recent.length >= FEWEST && share(file) >= MOST);
   return path ? form("file", path, posix.extname(path)) : undefined;

@@ -4,7 +4,14 @@ import { readFiles } from "../../workspace/git/blobs.ts";
 import { type PastCommit, recentChanges, recentCommits } from "../../workspace/git/log.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { obstacleIn } from "../changelog/entry.ts";
-import { changelogFiles, fragmentsIn, keptByHand, namedChangelog, tellsOfChangelog } from "../changelog/find.ts";
+import {
+  changelogFiles,
+  fragmentsIn,
+  isUnused,
+  keptByHand,
+  namedChangelog,
+  tellsOfChangelog,
+} from "../changelog/find.ts";
 import { Documents, type Fields } from "../documents.ts";
 import { COMMITLINT_FILE, type Commitlint, commitlintIn, commitlintSignsOff, styleOfCommitlint } from "./commitlint.ts";
 import { historySquashes, styleOfHistory } from "./history.ts";
@@ -44,17 +51,16 @@ export async function readCustoms(
 
   const asked = commitlint && commitlintSignsOff(commitlint) ? commitlint.path : signOffSource(documents, commits);
   const source = settings.signOff === undefined ? asked : settings.signOff && "settings";
-  const byHand = async (): Promise<HistoryCustoms["changelog"]> => {
-    const candidates = changelogFiles(documents);
+  const usual = async (): Promise<HistoryCustoms["changelog"]> => {
+    const [fragments, candidates] = [fragmentsIn(documents), changelogFiles(documents)];
+    if (!fragments && candidates.length === 0) return undefined;
     // A partial clone may lack the trees of old commits.
-    return keptByHand(candidates, candidates.length > 0 ? await recentChanges(repository, base).catch(() => []) : []);
+    const changes = await recentChanges(repository, base).catch(() => []);
+    if (!fragments) return keptByHand(candidates, changes);
+    return isUnused(fragments, changes) ? undefined : fragments;
   };
   const { changelog: named } = settings;
-  const changelog = named
-    ? named === "none"
-      ? undefined
-      : namedChangelog(documents, named)
-    : (fragmentsIn(documents) ?? (await byHand()));
+  const changelog = named ? (named === "none" ? undefined : namedChangelog(documents, named)) : await usual();
   const existing = changelog?.form === "file" ? await repository.bytes(base, changelog.path) : null;
   const obstacle = changelog && obstacleIn(changelog, existing);
   if (obstacle) documents.note(changelog.path, obstacle);
