@@ -50,6 +50,15 @@ describe("set-up", () => {
     expect(notes.at(-1)).toMatch(new RegExp(`a.listed.test:${other.port}.*sandbox.hosts`));
   });
 
+  test("looks a host up once, however often it connects", async (context) => {
+    const { port } = await serve();
+    const names = [];
+    const lookup = async (name) => names.push(name) && [{ address: "127.0.0.1", family: 4 }];
+    const setup = `for _ in 1 2; do curl -fs a.test:${port}; curl -fsp a.test:${port}; done`;
+    const got = await setUp(context, { setup, sandbox: { hosts: [`a.test:${port}`], lookup } });
+    expect([got, names]).toEqual(["served".repeat(4), ["a.test"]]);
+  });
+
   test("can talk to a server that it starts itself", async (context) => {
     const server = 'require("http").createServer((_, out) => out.end("own")).listen(8080, () => console.log())';
     expect(await setUp(context, { setup: `read < <(node -e '${server}'); curl -s localhost:8080` })).toBe("own");

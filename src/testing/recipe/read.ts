@@ -131,5 +131,6 @@ export function forOwnMachine(recipe: Recipe): Recipe {
 
 /** The recipe that is tried first. Nothing is run. */
 export async function readRecipe(view: View, commands: Commands): Promise<Recipe> {
-  return (await readRecipes(view, commands))[0];
+  const all = await readRecipes(view, commands);
+  return all.find(({ test }) => test.length > 0) ?? all[0];
 }

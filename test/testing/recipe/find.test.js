@@ -5,6 +5,7 @@ import { findProjects } from "../../../src/testing/ecosystems/index.ts";
 import { openTestbed } from "../../../src/testing/open-testbed.ts";
 import { describeRecipe } from "../../../src/testing/recipe/describe.ts";
 import { findRecipe, provenFrom } from "../../../src/testing/recipe/find.ts";
+import { readRecipe } from "../../../src/testing/recipe/read.ts";
 import { faultsOf } from "../../../src/testing/report.ts";
 import { onOneLine } from "../../../src/testing/script.ts";
 import { Repository } from "../../../src/workspace/git/repository.ts";
@@ -199,6 +200,11 @@ test.each([
     !command,
     Boolean(command),
   ]);
+});
+
+test("dg doctor and dg init see tests that only a Makefile names", async () => {
+  const { test: commands } = await readRecipe(viewWith({ Makefile: "check:\n\t./t/all\n" }), {});
+  expect(commands).toMatchObject([{ text: "make check", source: { file: "Makefile" } }]);
 });
 
 test("when nothing runs, the build's failure is told, and not what its absence causes", async () => {

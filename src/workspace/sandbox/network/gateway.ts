@@ -54,7 +54,7 @@ export function gatewayFor(config: GatewayConfig, mirrors: Mirror[], named: Targ
   const refused = new Set<string>();
   services.set(
     port,
-    proxyFor({ list, env, refused, lookup: config.lookup ?? ((host) => lookup(host, { all: true })) }),
+    proxyFor({ list, env, refused, lookup: onceEach(config.lookup ?? ((host) => lookup(host, { all: true }))) }),
   );
   // Loopback is the command's own, unless a source that is not forwarded was named there. The proxy then answers for it.
   const isMissed = [...chosen, ...named].some(
@@ -73,6 +73,17 @@ export function gatewayFor(config: GatewayConfig, mirrors: Mirror[], named: Targ
       ({ file }, index) =>
         `[ -e ~/${file} ] || { mkdir -p "$(dirname ~/${file})" && printenv DG_MIRROR_${index} > ~/${file}; }`,
     ),
+  };
+}
+
+/** Behind a proxy, package managers connect anew for each package, and a resolver drops some of so many questions. */
+function onceEach(ask: Lookup): Lookup {
+  const answers = new Map<string, ReturnType<Lookup>>();
+  return (host) => {
+    const answer = answers.get(host) ?? ask(host);
+    answers.set(host, answer);
+    answer.catch(() => answers.delete(host));
+    return answer;
   };
 }
 
