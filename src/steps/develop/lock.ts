@@ -66,7 +66,7 @@ export class TestLock {
       defineTool({
         name: "lock_tests",
         description:
-          "Have the harness run your new tests. If some fail, they are recorded as the red commit and locked.",
+          "Have the harness run your new tests. If some fail, other than on a snapshot, they are recorded as the red commit and locked.",
         input: z.object({}),
         run: () => this.lock(),
       }),
@@ -93,6 +93,10 @@ export class TestLock {
       throw new ToolError(
         `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${describeRun(run)}`,
       );
+    }
+    if (failing.length === 0 && run.tests.some(({ status, snapshot }) => status === "failed" && snapshot)) {
+      const advice = "Keep those, and add at least one test with a plain assertion that fails.";
+      throw new ToolError(`Only snapshots fail, and a snapshot never counts as red. ${advice}\n${describeRun(run)}`);
     }
     if (failing.length === 0) {
       // With the source already changed, passing says nothing about the code as it was.
