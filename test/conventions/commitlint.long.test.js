@@ -2,7 +2,9 @@ import { chmodSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { plan, submit, task, usual } from "../../examples/feature/scenario.js";
+import { rulesFrom } from "../../src/steps/shared/commitlint.ts";
 import { machine } from "../cli/machine.js";
+import { open } from "../proof/support.js";
 import { commitFiles, git, makeRepo, writeFiles } from "../support/repos.js";
 import { FEATURE_REPO } from "../support/stage.js";
 
@@ -53,4 +55,11 @@ module.exports = { rules: { "type-enum": [2, "always", types], "subject-case": [
   expect(git(dir, "show", "dg/board/local-1:.dev-genius/events.jsonl")).toMatch(
     /"commitlint":"commitlint.config.cjs","signOff":{"source":"settings".*"changelog":{"form":"file","path":"NEWS.md"/,
   );
+});
+
+test("commitlint 18, which refuses a format for its settings, is still used", async () => {
+  const content = '#!/bin/sh\ncase "$*" in *json*) echo Unknown argument: json; exit 1 ;; esac; echo "{ rules: {} }"\n';
+  const files = { "node_modules/.bin/commitlint": { mode: "100755", content } };
+  const { testbed, base } = await open(files, { commands: { test: "true" } });
+  expect(await rulesFrom(async () => testbed, base)(".commitlintrc.cjs")).toEqual({});
 });

@@ -19,13 +19,13 @@ export function rulesFrom(open: () => Promise<Testbed>, base: string): ResolveRu
   return async (path) => {
     const { output, exitCode } = await (await open()).runCommand(
       base,
-      `${commitlint(path)} --print-config json --no-color`,
+      `${commitlint(path)} --print-config json --no-color || ${commitlint(path)} --print-config --no-color`,
     );
     if (exitCode !== 0) return `commitlint failed: ${gist(clean(output), 200)}`;
     try {
       return fieldsOf(dig(JSON.parse(`${/^\{.*\}$/m.exec(output)?.[0]}`), "rules"));
     } catch {
-      // An old version prints no JSON, and can still check a subject.
+      // An old version takes no format and prints no JSON, and can still check a subject.
       return {};
     }
   };

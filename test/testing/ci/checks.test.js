@@ -93,3 +93,9 @@ test("a step of no known kind does not displace the linter, and is listed where 
   expect(fates(recipe)).toEqual(["lint: npx cspell .", "lint: npm run lint"]);
   expect(fates(forOwnMachine(recipe))).toEqual(["lint: npm run lint", "sandbox: npx cspell ."]);
 });
+
+test("a script that only asks a registry is listed, whatever its name", async () => {
+  const files = { "package.json": { scripts: { "lint:packages": "pnpm dedupe --check", test: "jest" } } };
+  const { checks, leftOut } = await read({ lint: job(["pnpm lint:packages"]), unit: job(["pnpm test"]) }, files);
+  expect([checks, leftOut]).toMatchObject([[], [{ text: "pnpm lint:packages", reason: "network" }]]);
+});

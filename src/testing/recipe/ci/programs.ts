@@ -12,7 +12,7 @@ const COMMANDS: Table = [
     "none",
     "cd|pushd|popd|set|export|unset|echo|printf|ls|cat|pwd|printenv|which|command|type|true|false|exit|sleep|:",
     "\\[\\[?|test|df|du|free|nproc|uname|whoami|date|tree|head|tail|grep|wc|sort|tr|cut|awk|jq|tee|ulimit|lscpu",
-    "nc|pg_isready|mysqladmin .*ping|s?ccache|nx-cloud|\\S+ audit|govulncheck|pip-audit",
+    "nc|pg_isready|mysqladmin .*ping|s?ccache|nx-cloud|\\S+ (audit|dedupe|outdated)|govulncheck|pip-audit",
     "\\S+( -\\S+)* (--?version|version|--info|env|info|list|ls|freeze|show|tree)( -\\S+)*$",
     "(npm|pnpm|yarn|bun|ruby|gem|perl|mvn|composer|rustc|cargo|gcc|clang) -[vV]+$",
     "git (config|status|diff|log|show|rev-parse|describe|branch|fetch|submodule|lfs|ls-files)",
@@ -103,7 +103,7 @@ export function reachesOutside(text: string): boolean {
 /** Of the commands that nothing here needs, those by which CI may still refuse a change. */
 export const ASSERTS = /^(grep|test|\[\[?|awk|jq)( |$)/;
 export const NEEDS_NETWORK =
-  /^(\S+ audit|govulncheck|pip-audit|((uv|poetry|hatch|pdm|flit) )?build|twine check)\b|--dry-run/;
+  /^(\S+ (audit|dedupe|outdated)|govulncheck|pip-audit|((uv|poetry|hatch|pdm|flit) )?build|twine check)\b|--dry-run/;
 export const TIDIES = /^go mod (tidy|vendor)\b/;
 
 export const MENDS = /\b(fix|write|auto-?correct|apply)\b(?!.*--dry-run)| -[wiaA]( |$)/;

@@ -5,7 +5,15 @@ import { commandsIn, folderAfter, fromProgram, startOf } from "../../script.ts";
 import type { ScriptCall } from "../../tasks/task-runner.ts";
 import type { View } from "../../view.ts";
 import { follow, installIn } from "../follow.ts";
-import { type Purpose, purposeOfCommand, purposeOfName, purposeOfTool, REPORTERS, reachesOutside } from "./programs.ts";
+import {
+  NEEDS_NETWORK,
+  type Purpose,
+  purposeOfCommand,
+  purposeOfName,
+  purposeOfTool,
+  REPORTERS,
+  reachesOutside,
+} from "./programs.ts";
 
 /** One program that a command comes to start. */
 export interface Leaf {
@@ -54,6 +62,9 @@ function summary(self: Leaf, name: string, inner: Leaf[]): Leaf[] {
   if (inner.some(({ runner }) => runner)) return having(/test|setup/);
   const isOnly = (pattern: RegExp): boolean =>
     having(pattern).length > 0 && having(pattern).length + having(/none/).length === inner.length;
+  // Whatever its name, it could only wait for a registry.
+  if (having(/none/).length === inner.length && inner.some(({ words }) => NEEDS_NETWORK.test(words.join(" "))))
+    return inner;
   const named = purposeOfName(name);
   // A script called test may only lint.
   if (named && !(named === "test" && isOnly(/lint|types|format/))) return [{ ...self, purpose: named }];
