@@ -224,3 +224,11 @@ test("a repository is read through git, a broken file is named, and settings ove
   const overridden = await customsOf(dir, { subjects: "plain", signOff: false, changelog: "none" });
   expect(overridden).toMatchObject({ subjects: { prefix: "none" }, signOff: undefined, changelog: undefined });
 });
+
+test.each([
+  ["Titles follow [Conventional Commits](https://www.conventionalcommits.org).", [], "type"],
+  ["We do not use Conventional Commits.", [], undefined],
+  ["Use conventional commits.", past(["Keep the last part"], {}, 60), "none"],
+])("CONTRIBUTING says %s", (text, commits, prefix) => {
+  expect(styleFrom({ ".github/CONTRIBUTING.md": text }, commits)?.prefix).toBe(prefix);
+});

@@ -174,3 +174,9 @@ test("only labels that describe the change are copied", () => {
   expect(labelsToCopy([...fitting, ...others.split(",")])).toEqual(fitting);
   expect(labelsToCopy(["bug", "P1", "dg:plan"], ["p1", "dg:plan"])).toEqual(["P1"]);
 });
+
+test("a blank for the issue is filled at the end of a box too", () => {
+  expect(fill("- [ ] Addresses an existing open issue: fixes #000")).toMatch(
+    /^- \[ \] Addresses an existing open issue: .*fixes #[1-9]/,
+  );
+});

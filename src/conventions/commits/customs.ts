@@ -14,8 +14,9 @@ import {
 } from "../changelog/find.ts";
 import { Documents, type Fields } from "../documents.ts";
 import { COMMITLINT_FILE, type Commitlint, commitlintIn, commitlintSignsOff, styleOfCommitlint } from "./commitlint.ts";
+import { CONTRIBUTING, guideAsking } from "./contributing.ts";
 import { historySquashes, styleOfHistory } from "./history.ts";
-import { CONTRIBUTING, DCO_FILE, signOffSource } from "./sign-off.ts";
+import { DCO_FILE, signOffSource } from "./sign-off.ts";
 import { SEMANTIC_FILE, styleOfTitleCheck, WORKFLOW } from "./title-check.ts";
 
 const TELLING = [COMMITLINT_FILE, WORKFLOW, SEMANTIC_FILE, DCO_FILE, CONTRIBUTING, /^package\.json$/];
@@ -86,7 +87,11 @@ export function styleOf(
   if (setting === "plain") return { ...CONVENTIONAL, source: "settings", prefix: "none", letters: undefined };
   const habit = styleOfHistory(commits);
   const [linted, checked] = [commitlint && styleOfCommitlint(commitlint), styleOfTitleCheck(documents)];
-  if (!linted && !checked && !setting) return habit;
+  if (!linted && !checked && !setting) {
+    // A steady habit says more than a guide, which may be out of date.
+    const guide = !habit && guideAsking(documents, (sentence) => /conventional[ -]?commits?\b/i.test(sentence));
+    return guide ? { ...CONVENTIONAL, source: guide } : habit;
+  }
   const typed = habit?.prefix === "type" && !habit.brackets && { ...habit, fullStop: undefined };
   const style = { ...CONVENTIONAL, ...typed, source: "settings", ...checked, ...linted };
   // A habit of giving scopes cannot be kept from a list in which none may fit.

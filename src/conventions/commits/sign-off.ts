@@ -1,10 +1,10 @@
 import type { PastCommit } from "../../workspace/git/log.ts";
 import type { Documents } from "../documents.ts";
+import { guideAsking } from "./contributing.ts";
 import { historySignsOff } from "./history.ts";
 import { WORKFLOW } from "./title-check.ts";
 
 export const DCO_FILE = /^\.github\/dco\.ya?ml$/;
-export const CONTRIBUTING = /^(\.github\/|docs\/)?contributing(\.(md|rst|txt|adoc))?$/i;
 
 const DCO_ACTION = /^[ \t-]*uses:\s*\S*[/_-]dco\b/im;
 // Many print the Certificate of Origin and ask for no trailer.
@@ -17,30 +17,15 @@ const APPROVAL = new RegExp(
   `\\b${APPROVER}('s)? (\\w+ ){0,3}signs?[- ]?off|off (from|by) (\\w+ ){0,3}${APPROVER}\\b|off on (?!(\\w+ ){0,3}commits?\\b)`,
   "i",
 );
-/** A denial counts only if it is of the need, or of the sign-off itself. */
-const WAIVES =
-  /(\bnot|n['’]t|\bnever|\bno longer) (\w+ )?(need|require|necessary|mandatory|enforce|have to|ask)|(\bno|\b(do|need) not|n['’]t) ((need|use|add|include|to|for|an?) )*\W?(sign|DCO|git commit|--signoff)|\boptional\b/i;
-const INSISTS = /\b(merged?|accept(ed)?|reject(ed)?|fails?|forget)\b/i;
 
 /** What shows that commits must be signed off: a file, or "history". */
 export function signOffSource(documents: Documents, commits: PastCommit[]): string | undefined {
-  const asks = (path: string): boolean => {
-    const told = documents
-      .text(path)
-      .split(/(?<=[.!?])\s|\n\s*\n/)
-      .map((sentence) => sentence.replace(/\s+/g, " "))
-      .filter(
-        (sentence) =>
-          TRAILER.test(sentence) || (SIGN_OFF.test(sentence) && OF_COMMITS.test(sentence) && !APPROVAL.test(sentence)),
-      );
-    // "Commits without it are not merged" asks for it, and "We do not require it" does not.
-    const waivers = told.filter((sentence) => WAIVES.test(sentence) && !INSISTS.test(sentence));
-    return told.length > 2 * waivers.length;
-  };
+  const isAbout = (sentence: string): boolean =>
+    TRAILER.test(sentence) || (SIGN_OFF.test(sentence) && OF_COMMITS.test(sentence) && !APPROVAL.test(sentence));
   return (
     documents.find(DCO_FILE)[0] ??
     documents.find(WORKFLOW).find((path) => DCO_ACTION.test(documents.text(path))) ??
-    documents.find(CONTRIBUTING).find(asks) ??
+    guideAsking(documents, isAbout) ??
     (historySignsOff(commits) ? "history" : undefined)
   );
 }

@@ -21,7 +21,7 @@ const BOX = /^([ \t>]*(?:[-*+]|\d+[.)]) +)\[[ xX]?\](?!\()(.*(?:\n(?![ \t>]*(?:[
 /** Boxes under such a heading are somebody else's, or for later. */
 const NOT_OURS = /reviewer|maintainer|approver|\b(manual\w*|qa|after|post)\b/;
 const BLANK = String.raw`(?:\d+| ?\([^)\n]*\)| ?<[^>\n]*>| ?\[[^\]\n]*\]| ?\{[^}\n]*\}+|[\w.…?#-]*)`;
-const LEAD = String.raw`^([ \t]*(?:[-*+] +(?:\[.?\] +)?)?|\|[^|\n]*\| *|This (?:PR|pull request) )`;
+const LEAD = String.raw`^([ \t]*(?:[-*+] +(?:\[.?\] +(?:[\w ]+ issue: +)?)?)?|\|[^|\n]*\| *|This (?:PR|pull request) )`;
 const REFERENCE = new RegExp(
   `${LEAD}(${CLOSING}|related(?: to)?|refs?|issue(?: number)?):? *(?:#${BLANK}|(?<=:) *(?:N/A)?$)`,
   "gim",
