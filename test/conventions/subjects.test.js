@@ -232,3 +232,8 @@ test.each([
 ])("CONTRIBUTING says %s", (text, commits, prefix) => {
   expect(styleFrom({ ".github/CONTRIBUTING.md": text }, commits)?.prefix).toBe(prefix);
 });
+
+test("a tool that releases by the commits' types asks for them", () => {
+  const files = { "package.json": '{"devDependencies": {"semantic-release": "22"}}' };
+  expect(styleFrom(files)).toMatchObject({ prefix: "type", source: "package.json" });
+});

@@ -77,6 +77,15 @@ export async function readCustoms(
   };
 }
 
+/** A guide that asks for Conventional Commits, or a file that names a tool which releases nothing without them. */
+function askingForTypes(documents: Documents): string | undefined {
+  const files = [...documents.find(/^package\.json$/), ...documents.find(WORKFLOW)];
+  return (
+    guideAsking(documents, (sentence) => /conventional[ -]?commits?\b/i.test(sentence)) ??
+    files.find((path) => /semantic-release|release-please/.test(documents.text(path)))
+  );
+}
+
 /** What the checks demand, over what history shows of all that they leave open. */
 export function styleOf(
   documents: Documents,
@@ -88,9 +97,9 @@ export function styleOf(
   const habit = styleOfHistory(commits);
   const [linted, checked] = [commitlint && styleOfCommitlint(commitlint), styleOfTitleCheck(documents)];
   if (!linted && !checked && !setting) {
-    // A steady habit says more than a guide, which may be out of date.
-    const guide = !habit && guideAsking(documents, (sentence) => /conventional[ -]?commits?\b/i.test(sentence));
-    return guide ? { ...CONVENTIONAL, source: guide } : habit;
+    // A steady habit says more than a guide or a tool, either of which may be out of use.
+    const source = habit ? undefined : askingForTypes(documents);
+    return source ? { ...CONVENTIONAL, source } : habit;
   }
   const typed = habit?.prefix === "type" && !habit.brackets && { ...habit, fullStop: undefined };
   const style = { ...CONVENTIONAL, ...typed, source: "settings", ...checked, ...linted };
