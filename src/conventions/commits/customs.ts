@@ -53,7 +53,8 @@ export async function readCustoms(
   const asked = commitlint && commitlintSignsOff(commitlint) ? commitlint.path : signOffSource(documents, commits);
   const source = settings.signOff === undefined ? asked : settings.signOff && "settings";
   const usual = async (): Promise<HistoryCustoms["changelog"]> => {
-    const [fragments, candidates] = [fragmentsIn(documents), changelogFiles(documents)];
+    const fragments = fragmentsIn(documents);
+    const candidates = fragments ? [] : changelogFiles(documents);
     if (!fragments && candidates.length === 0) return undefined;
     // A partial clone may lack the trees of old commits.
     const changes = await recentChanges(repository, base).catch(() => []);

@@ -1,3 +1,4 @@
+import { memoized } from "../../domain/memoized.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { isTaskFile } from "../tasks/index.ts";
@@ -80,22 +81,14 @@ export async function viewOf(repository: Repository, tree: string): Promise<View
 
 export type Found = Project & { ecosystem: Ecosystem };
 
-const projectsByView = new WeakMap<View, Promise<Found[]>>();
-
 /** Every project of the tree, with tests or without. */
-export function findProjects(view: View): Promise<Found[]> {
-  const found = projectsByView.get(view) ?? searchProjects(view);
-  projectsByView.set(view, found);
-  return found;
-}
-
-async function searchProjects(view: View): Promise<Found[]> {
+export const findProjects = memoized(async (view: View): Promise<Found[]> => {
   const found: Found[] = [];
   for (const ecosystem of ECOSYSTEMS.toSorted((a, b) => Number(!b.isLastResort) - Number(!a.isLastResort)))
     for (const project of await ecosystem.projects(view, !found.some(({ test }) => test)))
       found.push({ ...project, ecosystem });
   return found;
-}
+});
 
 export function scriptsIn(view: View, dir: string, command?: string): Script[] {
   return ECOSYSTEMS.flatMap(({ scripts }) => scripts?.(view, dir, command) ?? []);
