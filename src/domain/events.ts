@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DeploymentEnd } from "./deployment.ts";
 import { type Problem, ProblemKind } from "./errors/problem.ts";
+import { Feedback } from "./feedback.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
@@ -63,15 +64,6 @@ export type Remarks = z.infer<typeof Remarks>;
 
 export const Cost = z.object({ dollars: z.number(), minutes: z.number() });
 export type Cost = z.infer<typeof Cost>;
-
-export const Feedback = z.object({
-  id: z.string(),
-  kind: z.enum(["text", "thread", "ci"]),
-  thread: z.number().optional(),
-  title: z.string(),
-  text: z.string(),
-});
-export type Feedback = z.infer<typeof Feedback>;
 
 /** The command behind a decision that only a person can make. */
 const CommandRef = z.object({ id: z.string(), by: z.string() });

@@ -1,16 +1,6 @@
 import type { Deployment } from "../domain/deployment.ts";
-import type {
-  CommandRef,
-  Cost,
-  EventOf,
-  Feedback,
-  Job,
-  Outcome,
-  Question,
-  Remarks,
-  Stamp,
-  Stop,
-} from "../domain/events.ts";
+import type { CommandRef, Cost, EventOf, Job, Outcome, Question, Remarks, Stamp, Stop } from "../domain/events.ts";
+import type { Feedback } from "../domain/feedback.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";

@@ -1,4 +1,4 @@
-import type { Feedback } from "../../domain/events.ts";
+import type { Feedback } from "../../domain/feedback.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { allNodes, found, type GitHub } from "../client.ts";
 import { isOwnComment, marked, type Posted, postOnce } from "../write/post-once.ts";

@@ -1,19 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
+import { answersOf } from "../../pipeline/answers.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { DEPLOYMENT_POST, isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
 import { closesIssue, threadOf } from "../../pipeline/surroundings.ts";
+import { answerText } from "../../report/github/answers.ts";
 import { type Button, buttonFor, buttonKey } from "../../report/github/buttons.ts";
-import {
-  endComment,
-  orphanIssue,
-  readyComment,
-  statusComment,
-  threadReply,
-  waitComment,
-} from "../../report/github/comments.ts";
+import { endComment, orphanIssue, readyComment, statusComment, waitComment } from "../../report/github/comments.ts";
 import { runShowing } from "../../report/github/gate-results.ts";
 import { Links } from "../../report/github/links.ts";
 import { reviewOf } from "../../report/github/review.ts";
@@ -140,12 +135,12 @@ export class Publisher {
     if (!isProposed(state) && !(await this.propose(eventLog, links))) return false;
     if (!state.ready) return true;
     const pull = pullRequestOf(eventLog.state) as Posted;
-    for (const item of state.feedback) {
-      const { thread } = item;
+    for (const answer of answersOf(state)) {
+      const { thread, id } = answer.item;
       if (thread === undefined) continue;
       const reply = (marker: string): Promise<Posted> =>
-        replyInThread(this.github, pull.id, thread, marker, threadReply(state, item));
-      if (!(await this.post(eventLog, `thread-${item.id}`, reply))) return false;
+        replyInThread(this.github, pull.id, thread, marker, answerText(answer));
+      if (!(await this.post(eventLog, `thread-${id}`, reply))) return false;
     }
     return this.comment(eventLog, key, readyComment(eventLog.state), state.timesReady > 1 ? pull.id : undefined);
   }

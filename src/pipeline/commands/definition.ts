@@ -1,4 +1,5 @@
-import type { Event, Feedback, Stop } from "../../domain/events.ts";
+import type { Event, Stop } from "../../domain/events.ts";
+import type { Feedback } from "../../domain/feedback.ts";
 import type { ShownServer } from "../../domain/mcp.ts";
 import type { FlowName } from "../flows/built-in.ts";
 import type { State } from "../state.ts";

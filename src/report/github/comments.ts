@@ -2,7 +2,7 @@ import type { Stop } from "../../domain/events.ts";
 import { statusContext } from "../../domain/gate.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
-import { accepted, pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
+import { pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
 import { chunks, code, fence, fit, inline, markdown, paragraph, table } from "../../text/escape.ts";
 import { bullets, count, paragraphs } from "../../text/wording.ts";
 import { coverageOf } from "../sections/coverage.ts";
@@ -12,6 +12,7 @@ import { planSections, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
+import { answerLine } from "./answers.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import type { Links } from "./links.ts";
 
@@ -93,21 +94,9 @@ export function readyComment(state: State): string {
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
   return [
     `All ${gatesLeftOut(state).length > 0 ? `gates of the ${inline(state.definition.pack)} pack` : "nine gates"} have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
-    ...justAnswered(state)
-      .slice(0, 20)
-      .map((item) => {
-        const subject = item.kind === "text" ? `To ${item.by}` : `About the check ${item.title}`;
-        return `**${inline(subject, 200)}:** ${threadReply(state, item)}`;
-      }),
+    ...justAnswered(state).slice(0, 20).map(answerLine),
     "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If any are waiting, approve them there.",
   ].join("\n\n");
-}
-
-/** The planner's answer to one piece of feedback, with the commits that followed from it. */
-export function threadReply(state: State, { response }: State["feedback"][number]): string {
-  const works = accepted(state, "work").filter(({ task }) => response?.tasks.includes(task));
-  const commits = works.flatMap((work) => work.commits.map(({ sha }) => sha.slice(0, 10)));
-  return `${inline(response?.reply ?? "", 2_000)} ${commits.length > 0 ? `Done in ${commits.join(", ")}.` : "No code was changed for this."}`;
 }
 
 /** Empty when there is nothing to add: whoever merged or closed it knows, and a review speaks for itself. */

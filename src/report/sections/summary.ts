@@ -1,5 +1,7 @@
+import type { Answer } from "../../domain/feedback.ts";
 import { gateNumber } from "../../domain/gate.ts";
 import type { CoverageRow } from "../../domain/outputs/outputs.ts";
+import { answersOf } from "../../pipeline/answers.ts";
 import type { Command } from "../../pipeline/commands/index.ts";
 import { rejectionOf } from "../../pipeline/decide/routing.ts";
 import { nextRoundAt } from "../../pipeline/decide/starting.ts";
@@ -66,8 +68,8 @@ export function headline(state: State): string {
 }
 
 /** The feedback that the latest round dealt with, less what is answered in its own thread. */
-export function justAnswered({ feedback, ready }: State): State["feedback"] {
-  return feedback.filter(({ kind, response, answeredAt }) => kind !== "thread" && response && answeredAt === ready);
+export function justAnswered(state: State): Answer[] {
+  return answersOf(state).filter(({ item, round }) => item.thread === undefined && round === state.ready);
 }
 
 /** A command that suits the run as it stands, with the reason. */

@@ -82,7 +82,7 @@ export function coverageLines(state: State): string[] {
     ...pluginReports(state).flatMap(({ title, text }) => section(title, text.split("\n"))),
     ...section(
       "The planner's reply",
-      justAnswered(state).map(({ response }) => `${response?.reply}`),
+      justAnswered(state).map(({ reply }) => reply),
     ),
   ];
 }
