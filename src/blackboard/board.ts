@@ -1,5 +1,6 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
+import { isAsideRun } from "../pipeline/flows/flows.ts";
 import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
 import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/git/remote.ts";
 import type { Edit } from "../workspace/git/repository.ts";
@@ -30,8 +31,11 @@ export interface Addition {
   pages: Record<string, string>;
 }
 
+/** Where the boards of live runs are that have no branch. */
+const ASIDES = "refs/dg/aside/";
+
 export function liveRef(run: string): string {
-  return headRef(boardBranch(run));
+  return isAsideRun(run) ? `${ASIDES}${run}` : headRef(boardBranch(run));
 }
 
 export function archiveRef(run: string): string {
@@ -46,14 +50,23 @@ export async function listRuns(remote: Remote, prefix: string): Promise<string[]
 }
 
 export async function listUnarchived(remote: Remote): Promise<string[]> {
-  return [...(await remote.refs(liveRef("*"))).keys()].map((ref) => ref.slice(liveRef("").length));
+  return runsOf(await remote.refs(liveRef("*"), `${ASIDES}*`));
+}
+
+export async function listLiveAsides(remote: Remote): Promise<string[]> {
+  return runsOf(await remote.refs(`${ASIDES}*`));
+}
+
+function runsOf(refs: Map<string, string>): string[] {
+  return [...refs.keys()].map((ref) => ref.replace(ASIDES, "").replace(liveRef(""), ""));
 }
 
 /** Null when there is no such board. */
 export async function loadBoard(remote: Remote, run: string, known?: Board): Promise<Board | null> {
   const heads = await remote.branches();
-  const ref = heads.has(liveRef(run)) ? liveRef(run) : archiveRef(run);
-  const commit = heads.get(ref) ?? (await remote.refs(ref)).get(ref);
+  const refs = heads.has(liveRef(run)) ? heads : await remote.refs(liveRef(run), archiveRef(run));
+  const ref = refs.has(liveRef(run)) ? liveRef(run) : archiveRef(run);
+  const commit = refs.get(ref);
   const work = heads.get(headRef(workBranch(run))) ?? null;
   if (!commit) return null;
   if (known?.commit === commit) return { ...known, ref, work };

@@ -4,7 +4,7 @@ import { Problem } from "../domain/errors/problem.ts";
 import type { Event, Request } from "../domain/events.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
-import { changesCode } from "../pipeline/flows/flows.ts";
+import { changesCode, isAside } from "../pipeline/flows/flows.ts";
 import { hashOf } from "../pipeline/hash.ts";
 import type { State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
@@ -18,6 +18,8 @@ const MAX_REQUEST_CHARS = 200_000;
 export interface Start {
   /** The run's id is this, a dash and a number. */
   prefix: string;
+  /** In place of that, the id of a run that follows no other. */
+  id?: string;
   request: Request;
   base: State["base"];
   baseWasChosen?: boolean;
@@ -57,9 +59,9 @@ export function startsAnew(latest: State | undefined, given: GivenCommand): bool
 
 /** Creates the run that follows `latest`. Null when another job created it first. */
 export async function startRun(host: Host, given: GivenCommand, start: Start, latest: Run | null): Promise<Run | null> {
-  const { prefix, filing, ...subject } = start;
-  const { notes, title, body } = start.request;
-  const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length);
+  const { prefix, id, filing, ...subject } = start;
+  const { notes, title, body, asked = "" } = start.request;
+  const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length + asked.length);
   if (size > MAX_REQUEST_CHARS) {
     const message = `The request is ${size} characters long, and the limit is ${MAX_REQUEST_CHARS}.`;
     throw new Problem("usage", message, "Put a shorter description in a new request.");
@@ -81,7 +83,7 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
   const pull = changesCode(flow) ? await pullCustoms(host, settings.conventions, filing) : undefined;
-  const run = `${prefix}-${Number(latest?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
+  const run = id ?? `${prefix}-${Number(latest?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (latest && replaceable(latest.state)) {
     await latest.record((state) =>
       state.end ? [] : [{ type: "run.ended", outcome: "cancelled", note: `Replaced by run ${run}` }],
@@ -89,7 +91,12 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
     await latest.flush();
   }
   const signed =
-    host.signer && !start.head && (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));
+    host.signer &&
+    changesCode(flow) &&
+    !start.head &&
+    (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));
+  const { budget } = settings;
+  const dollars = isAside(flow) ? Math.min(budget.questionDollars, budget.dollars) : budget.dollars;
   return Run.create(
     host,
     {
@@ -103,11 +110,12 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
       signed: signed || undefined,
       publisher: host.publisher,
       versions: { action: manifest.version, settings: hashOf(settings) },
-      cap: { dollars: settings.budget.dollars, minutes: settings.budget.runnerMinutes },
+      cap: { dollars, minutes: budget.runnerMinutes },
       batchSize: settings.batchSize,
-      slice: settings.budget.stepDollars,
+      slice: budget.stepDollars,
       layouts,
-      servers,
+      // Their use needs consent, for which an aside cannot wait.
+      servers: isAside(flow) ? undefined : servers,
       pull,
     },
     [received(given), ...events, ...(opening?.(command, by) ?? [])],

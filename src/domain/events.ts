@@ -23,6 +23,8 @@ export const Request = z.object({
   /** Writers' comments, then the text given with the command. */
   notes: z.array(z.object({ by: z.string(), text: z.string() })),
   issue: z.object({ number: z.number(), author: z.string() }).nullable(),
+  /** The text of a command that only reads: the question, or what a review is to focus on. */
+  asked: z.string().optional(),
 });
 export type Request = z.infer<typeof Request>;
 

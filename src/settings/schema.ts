@@ -36,6 +36,7 @@ export const Settings = z.strictObject({
   budget: z
     .strictObject({
       dollars: Amount.default(10).describe("The most that one run may spend on models, in dollars."),
+      questionDollars: Amount.default(1).describe("The most that the answer to one question may cost, in dollars."),
       stepDollars: Amount.default(3).describe("The slice of the budget that one job reserves, in dollars."),
       runnerMinutes: Count.default(300).describe(
         "No further expert starts once the jobs of a run have used this many minutes.",

@@ -1,5 +1,6 @@
 import type { Step } from "../expert/step.ts";
 import { architecture } from "./architecture/step.ts";
+import { ask } from "./ask/step.ts";
 import { develop } from "./develop/step.ts";
 import { docs } from "./docs/step.ts";
 import { finish } from "./finish/step.ts";
@@ -35,6 +36,7 @@ export const STEPS: Record<string, Step> = {
   qa,
   review,
   "pull-review": pullReview,
+  ask,
   devops,
   rescan,
   finish,

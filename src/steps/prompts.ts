@@ -1,5 +1,6 @@
 import groundRules from "../expert/ground-rules.md";
 import architect from "./architecture/prompt.md";
+import question from "./ask/prompt.md";
 import backend from "./develop/backend.md";
 import devops from "./develop/devops.md";
 import frontend from "./develop/frontend.md";
@@ -32,6 +33,7 @@ export const PROMPTS = {
   "codebase-analyst-spec": spec,
   "codebase-analyst-set-up": setUp,
   "codebase-analyst-rescan": rescan,
+  "codebase-analyst-question": question,
   planner,
   "planner-amend": amend,
   "planner-bug": bug,

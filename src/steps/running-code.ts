@@ -4,7 +4,7 @@ import type { Scan } from "../domain/outputs/outputs.ts";
 /** The code of `STEPS` that as a rule runs nothing of the repository's. Any other is taken to. */
 export const ONLY_READING = [
   ...["brief", "prd", "design", "ui", "tech-review", "note"],
-  ...["plan", "architecture", "docs", "review", "pull-review", "rescan"],
+  ...["plan", "architecture", "docs", "review", "pull-review", "ask", "rescan"],
 ];
 
 function runsCode({ name, uses = name, person, before = [], after = [] }: StepDef): boolean {

@@ -18,6 +18,7 @@ const HEADINGS = {
   "tech-review": /^# Tech lead\n/,
   note: /^# Specialist\n/,
   scan: /^# Codebase analyst\n/,
+  ask: /^# Codebase analyst, answering/,
   repair: /^# Codebase analyst, repairing/,
   plan: /^# Planner\n/,
   architecture: /^# Architect\n/,

@@ -6,13 +6,23 @@ import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/
 import { Run } from "../../coordinator/run/run.ts";
 import { sweep } from "../../coordinator/run/sweep.ts";
 import { Problem } from "../../domain/errors/problem.ts";
-import { COMMANDS, type Command, optionsOf, startsReview } from "../../pipeline/commands/index.ts";
+import {
+  askedIn,
+  COMMANDS,
+  type Command,
+  optionsOf,
+  startsAside,
+  startsReview,
+} from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { headline } from "../../report/sections/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal/lines.ts";
 import { findSettingsFile } from "../../settings/file.ts";
+import { cut } from "../../text/escape.ts";
+import { firstLine } from "../../text/wording.ts";
 import { EXIT } from "../exit.ts";
+import { answer } from "./ask.ts";
 import { drive, finish, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
 import { givenNow, LOCAL_PREFIX, type Local } from "./local.ts";
@@ -29,6 +39,7 @@ export interface Options {
 /** Starts a run with the command, or gives it to one, as its definition says. Returns the exit code. */
 export async function perform(local: Local, command: Command, options: Options): Promise<number> {
   const { flow, showsStatus, cli = {} } = COMMANDS[command.name];
+  if (startsAside(command)) return ask(local, command);
   if (startsReview(command)) return review(local, command, options.base);
   if (flow && !options.run) {
     const latest = cli.joinsLiveRun && (await latestRun(local.host, LOCAL_PREFIX));
@@ -84,12 +95,30 @@ async function review(local: Local, command: Command, against: string | undefine
   }
   connect(local.worker.model);
   const body = (await user.git("log", "--max-count=50", "--format=%B", `${common.out}..${head}`)).out;
-  const request = { title: `The changes on ${await user.branch()}`, body, notes: [], issue: null };
+  const request = {
+    title: `The changes on ${await user.branch()}`,
+    body,
+    notes: [],
+    issue: null,
+    asked: askedIn(command),
+  };
   return drive(local, await create(local, command, { request, base: { branch, sha: common.out }, head }), undefined);
 }
 
+/** Asks about the checked-out commit. */
+async function ask(local: Local, command: Command): Promise<number> {
+  const asked = askedIn(command)?.trim();
+  if (!asked) throw new Problem("usage", "The question is empty.", 'Ask one: dg ask "Where are dates parsed?"');
+  connect(local.worker.model);
+  const base = { branch: await local.user.branch(), sha: await local.user.head() };
+  await mentionUncommitted(local, base.branch);
+  const request = { title: cut(firstLine(asked), MAX_TITLE), body: "", notes: [], issue: null, asked };
+  return answer(local, await create(local, command, { request, base }));
+}
+
 async function create({ host, terminal }: Local, command: Command, subject: Omit<Start, "prefix">): Promise<Run> {
-  const prefix = startsReview(command) ? "review" : LOCAL_PREFIX;
+  const { flow = "" } = COMMANDS[command.name];
+  const prefix = changesCode(flow) ? LOCAL_PREFIX : flow;
   let run: Run | null = null;
   while (!run) run = await startRun(host, givenNow(command), { prefix, ...subject }, await latestRun(host, prefix));
   terminal.print(`Run ${run.state.run}, from ${subject.base.branch} at ${subject.base.sha.slice(0, 10)}.`);

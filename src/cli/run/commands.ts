@@ -4,7 +4,7 @@ import { parseCommand } from "../../github/read/commands/parse-command.ts";
 import type { Definition } from "../../pipeline/commands/definition.ts";
 import { CLI_COMMANDS, COMMANDS, type Command } from "../../pipeline/commands/index.ts";
 import { valueSyntax } from "../../pipeline/commands/options.ts";
-import { changesCode } from "../../pipeline/flows/flows.ts";
+import { changesCode, isAside } from "../../pipeline/flows/flows.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
 import type { Terminal } from "../terminal.ts";
@@ -72,6 +72,7 @@ function describe(typed: Commander, definition: Definition): Commander {
   if (syntax && cli.number) typed.argument(syntax, about, positive);
   else if (syntax) typed.argument(syntax, about);
   if (apply || showsStatus) typed.option(...RUN);
+  if (flow && isAside(flow)) return typed.description(help);
   if (flow && !changesCode(flow)) typed.option("--base <ref>", "what to compare with (default: the default branch)");
   else if ((flow || apply) && !cli.runsNoStep && !cli.ending) {
     typed.option("--no-sandbox", "run the repository's and the agents' commands with no isolation");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listLiveAsides } from "../../blackboard/board.ts";
 import { parseTrigger } from "../../github/read/commands/parse-command.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { readClick } from "../../github/write/buttons.ts";
@@ -94,7 +95,11 @@ function afterJob(payload: unknown): Work | null {
   const failed = job.conclusion !== "success";
   return {
     name: `${failed ? "failure" : "end"} of a job for #${issue}`,
-    perform: async (host) => follow(host, await latestRun(host, issue), failed),
+    async perform(host) {
+      await follow(host, await latestRun(host, issue), failed);
+      // GitHub tells of no push to their boards.
+      for (const id of await listLiveAsides(host.remote)) await follow(host, await Run.open(host, id), failed);
+    },
   };
 }
 

@@ -10,7 +10,14 @@ import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
-import { applyCommand, COMMANDS, type GivenCommand, startsReview } from "../../pipeline/commands/index.ts";
+import {
+  applyCommand,
+  askedIn,
+  COMMANDS,
+  type GivenCommand,
+  startsAside,
+  startsReview,
+} from "../../pipeline/commands/index.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
@@ -19,12 +26,12 @@ import { Links } from "../../report/github/links.ts";
 import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
 import { chosenBase } from "../choose-base.ts";
 import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
-import type { Run } from "../run/run.ts";
+import { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
 import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkNumber } from "./required-checks.ts";
-import { runFor } from "./runs.ts";
+import { asideId, runFor } from "./runs.ts";
 import { inTurn } from "./turn.ts";
 
 /** A reply. One that no log stands behind is left to the command's own job, while that may still be running. */
@@ -68,6 +75,8 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const given = await authority.commandGiven(trigger, said.command);
   if (!given) return { text: REPLIES.edited };
 
+  if (startsAside(given.command)) return startAside(host, trigger, given);
+
   const reviewing = startsReview(given.command);
   if (reviewing && !issue.pull_request) return { text: REPLIES.notAPullRequest(given.command.name) };
   // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
@@ -75,10 +84,8 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
   if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, given)) {
     if (issue.state === "closed") return { text: REPLIES.closed };
-    // Only a delivered event shows the issue as it stood, and an outsider may have edited it since.
-    const unsure = trigger.missed && !reviewing && !(await authority.canWrite(issue.user.login));
-    if (unsure && (await editedSince(host.github, issue.number, given.at))) return { text: REPLIES.missed };
-    const start = await (reviewing ? reviewStart(host, issue.number) : issueStart(host, trigger, given));
+    if (await mayHaveChanged(host, trigger, given)) return { text: REPLIES.missed };
+    const start = await (reviewing ? reviewStart(host, issue.number, given) : issueStart(host, trigger, given));
     await host.arm();
     const started = await startRun(host, given, start, run);
     if (started) return started.flush().then(() => null);
@@ -94,6 +101,26 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const { state } = run;
   const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(given.id);
   return isPast(state, given) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, given);
+}
+
+/** Only a delivered event shows the issue as it stood, and an outsider may have edited it since. */
+async function mayHaveChanged(host: GitHubHost, { missed, issue }: Trigger, { at }: GivenCommand): Promise<boolean> {
+  if (!missed || issue.pull_request || (await host.authority.canWrite(issue.user.login))) return false;
+  return editedSince(host.github, issue.number, at);
+}
+
+/** It neither looks at the thread's own run nor touches it. */
+async function startAside(host: GitHubHost, trigger: Trigger, given: GivenCommand): Promise<Reply> {
+  const id = asideId(given);
+  if (await Run.open(host, id)) return null;
+  if (await mayHaveChanged(host, trigger, given)) return { text: REPLIES.missed };
+  const { number, pull_request } = trigger.issue;
+  const wordless = { ...given, command: { ...given.command, text: "" } };
+  const start = await (pull_request ? reviewStart(host, number, given) : issueStart(host, trigger, wordless));
+  await host.arm();
+  const request = { ...start.request, asked: askedIn(given.command) };
+  await (await startRun(host, given, { ...start, id, request }, null))?.flush();
+  return null;
 }
 
 async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promise<Reply> {
@@ -150,8 +177,9 @@ async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenComman
   };
 }
 
-async function reviewStart({ github }: GitHubHost, number: number): Promise<Start> {
+async function reviewStart({ github }: GitHubHost, number: number, { command }: GivenCommand): Promise<Start> {
   const { title, body, author, baseBranch, mergeBase, head } = await pullToReview(github, number);
-  const request = { title: visibleText(title), body: visibleText(body), notes: [], issue: { number, author } };
+  const words = { title: visibleText(title), body: visibleText(body), notes: [], asked: askedIn(command) };
+  const request = { ...words, issue: { number, author } };
   return { prefix: `${number}`, request, base: { branch: baseBranch, sha: mergeBase }, head };
 }

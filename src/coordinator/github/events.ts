@@ -3,7 +3,7 @@ import { isTransient } from "../../github/client.ts";
 import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/read/commands/missed.ts";
 import { type Occurrence, replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
-import { startsReview } from "../../pipeline/commands/index.ts";
+import { startsAside, startsReview } from "../../pipeline/commands/index.ts";
 import { needsSchedule, pullRequestOf } from "../../pipeline/state.ts";
 import { isPast } from "../commands.ts";
 import type { Log } from "../host.ts";
@@ -14,7 +14,7 @@ import { handleTrigger } from "./commands.ts";
 import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkMissed, handlePullEvent } from "./required-checks.ts";
-import { handlePush, handleThread, runFor } from "./runs.ts";
+import { asideId, handlePush, handleThread, runFor } from "./runs.ts";
 
 export async function handleEvent(host: GitHubHost, event: Occurrence, log: Log): Promise<void> {
   try {
@@ -92,7 +92,11 @@ async function pickUp(host: GitHubHost, candidates: Missed[], log: Log): Promise
   for (const { thread, given, trigger } of candidates) {
     const failed = await isolated(`A command on #${thread.number}`, log, async () => {
       if (given && !(await isHeard(host, given.by, thread.number, given))) return false;
-      const run = given && (await runFor(host, thread, startsReview(given.command)));
+      const run =
+        given &&
+        (await (startsAside(given.command)
+          ? Run.open(host, asideId(given))
+          : runFor(host, thread, startsReview(given.command))));
       const found = !(run && isPast(run.state, given)) && (await trigger());
       if (found && (given || (await admit(host, found)))) await handleTrigger(host, found);
       return false;

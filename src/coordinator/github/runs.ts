@@ -1,4 +1,5 @@
 import type { Thread } from "../../github/read/commands/trigger.ts";
+import { COMMANDS, type GivenCommand } from "../../pipeline/commands/index.ts";
 import { workBranch } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { latestRun } from "../commands.ts";
@@ -22,6 +23,11 @@ export async function runFor(
     if (own) return own;
   }
   return latestRun(host, `${number}`);
+}
+
+/** Named after its command, so that no second delivery can start another. */
+export function asideId({ id, command }: GivenCommand): string {
+  return `${COMMANDS[command.name].flow}-${id}`;
 }
 
 function runOfBranch(host: GitHubHost, branch: string): Promise<Run | null> | null {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PluginFinding } from "../plugins.ts";
+import { AnswerOutput } from "./answer.ts";
 import { Architecture } from "./architecture.ts";
 import { Document } from "./documents.ts";
 import { Bug, KeptFinding } from "./finding.ts";
@@ -180,6 +181,7 @@ export const Output = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,
   Verification,
+  AnswerOutput,
   z.object({
     kind: z.literal("review"),
     findings: z.array(KeptFinding),

@@ -48,7 +48,10 @@ export async function guidanceFor(context: StepContext): Promise<Extras & { gaps
 
 async function readerOf({ repository, state, unit, expert }: StepContext): Promise<Reader> {
   if (!changesCode(state.flow))
-    return { work: "review", files: await repository.changedPaths(state.base.sha, state.head) };
+    return {
+      work: expert === "analyst" ? "review" : "code",
+      files: await repository.changedPaths(state.base.sha, state.head),
+    };
   const tasks = state.plan?.tasks.filter(({ id }) => unit.tasks.length === 0 || unit.tasks.includes(id)) ?? [];
   const scanned = unit.tasks.length === 0 ? (state.scan?.modules.map(({ file }) => file) ?? []) : [];
   const work = unit.subject === "document" ? "documents" : expert === "analyst" ? "review" : "code";

@@ -8,9 +8,13 @@ export async function countLines(repository: Repository, treeish: string, cited:
   const counts: LineCounts = new Map();
   for (const file of new Set(cited.map((location) => location.file))) {
     const text = await repository.read(treeish, file);
-    if (text !== null) counts.set(file, text.replace(/\n$/, "").split("\n").length);
+    if (text !== null) counts.set(file, lineCountOf(text));
   }
   return counts;
+}
+
+export function lineCountOf(text: string): number {
+  return text.replace(/\n$/, "").split("\n").length;
 }
 
 export function locationsIn(items: { location?: Location }[]): Location[] {
@@ -29,6 +33,23 @@ export function citationFaults(cited: Location[], counts: LineCounts): string[] 
 export function quotesFrom(source: string): (quote: string) => boolean {
   const text = simplify(source);
   return (quote) => simplify(quote) !== "" && text.includes(simplify(quote));
+}
+
+/** The line on which a quotation ends. Undefined unless it begins on `line`. It is compared as by `quotesFrom`. */
+export function lastLineQuoted(source: string, line: number, quote: string): number | undefined {
+  const wanted = simplify(quote);
+  const [first = "", ...rest] = source
+    .split("\n")
+    .slice(line - 1)
+    .map(simplify);
+  let text = first;
+  for (const [index, next] of [...rest, ""].entries()) {
+    const start = text.indexOf(wanted);
+    if (start >= 0) return wanted !== "" && start < first.length ? line + index : undefined;
+    if (text.length >= first.length + wanted.length) break;
+    text += next;
+  }
+  return undefined;
 }
 
 function simplify(text: string): string {

@@ -3,7 +3,7 @@ import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { answersOf } from "../../pipeline/answers.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
-import { changesCode } from "../../pipeline/flows/flows.ts";
+import { changesCode, isAside } from "../../pipeline/flows/flows.ts";
 import { DEPLOYMENT_POST, isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
 import { closesIssue, threadOf } from "../../pipeline/surroundings.ts";
 import { answerText } from "../../report/github/answers.ts";
@@ -12,6 +12,7 @@ import { endComment, orphanIssue, readyComment, statusComment, waitComment } fro
 import { runShowing } from "../../report/github/gate-results.ts";
 import { Links } from "../../report/github/links.ts";
 import { reviewOf } from "../../report/github/review.ts";
+import { answerComment } from "../../report/sections/answer.ts";
 import { followUpIssues } from "../../report/sections/coverage.ts";
 import { deploymentComment } from "../../report/sections/deployment.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
@@ -96,6 +97,8 @@ export class Publisher {
     const links = new Links(this.github.url, state, eventLog.boardCommit);
     if (issue === undefined) return this.leaveWord(eventLog, links);
     const notice = (key: string, text: string): Promise<boolean> => this.comment(eventLog, key, text);
+    if (isAside(state.flow))
+      return Boolean(state.end) || !(state.ready || state.wait) || notice("answer", answerComment(state, links));
     const done: boolean[] = [];
 
     await this.showGates(runShowing(state, links));

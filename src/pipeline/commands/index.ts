@@ -1,6 +1,6 @@
 import type { Event } from "../../domain/events.ts";
 import type { BuildOptions } from "../../domain/flow.ts";
-import { changesCode } from "../flows/flows.ts";
+import { changesCode, isAside } from "../flows/flows.ts";
 import type { State } from "../state.ts";
 import { type Context, type Definition, type Given, type Grants, isStopped, type Refusal } from "./definition.ts";
 import * as list from "./list.ts";
@@ -16,14 +16,16 @@ function sorted(names: string): Record<Command["name"], Definition> {
   return Object.assign(Object.fromEntries(names.split(/\s+/).map((name) => [name, {}])), list);
 }
 
-export const COMMANDS = sorted(`plan run fix build review approve revise answer consent waive defer goal loop
+export const COMMANDS = sorted(`plan run fix build review ask approve revise answer consent waive defer goal loop
   pause resume retry budget sync merge discard takeover cancel status help`);
-export const CLI_COMMANDS = sorted(`run plan build approve revise answer fix review goal retry consent loop waive
+export const CLI_COMMANDS = sorted(`run plan build approve revise answer fix review ask goal retry consent loop waive
   defer resume sync merge discard budget pause takeover cancel status`);
 
 export const grantsOf = (command: Command): Grants => COMMANDS[command.name].grants?.(command) ?? {};
 export const optionsOf = (command: Command): BuildOptions => ("options" in command ? command.options : {});
-export const startsReview = ({ name }: Command): boolean => !changesCode(COMMANDS[name].flow ?? "");
+export const askedIn = (command: Command): string | undefined => ("text" in command && command.text) || undefined;
+export const startsReview = ({ name }: Command): boolean => COMMANDS[name].flow === "review";
+export const startsAside = ({ name }: Command): boolean => isAside(COMMANDS[name].flow ?? "");
 
 /** Whether it starts a change that may be built with nobody's approval. */
 export function buildsUnasked({ name }: Command): boolean {

@@ -1,5 +1,6 @@
 export { answer } from "./answer.ts";
 export { approve } from "./approve.ts";
+export { ask } from "./ask.ts";
 export { budget } from "./budget.ts";
 export { build } from "./build.ts";
 export { cancel } from "./cancel.ts";

@@ -1,5 +1,6 @@
 import type { Entry, Event, Stamp } from "../../domain/events.ts";
 import { openGaps } from "../deferrals.ts";
+import { isAside } from "../flows/flows.ts";
 import { Graph } from "../flows/graph.ts";
 import { apply } from "../fold/fold.ts";
 import { liveUnits, type State } from "../state.ts";
@@ -37,7 +38,8 @@ export function settleInPlace(state: State, events: Event[], stamp: Stamp): Entr
 function decide(state: State, now: string): Event | null {
   if (state.end) return null;
   const graph = new Graph(state);
-  if (state.ready && !graph.flow.reviseAt) return endReview(state);
+  if (isAside(state.flow) && (state.ready || state.wait)) return endOncePosted(state, "answer", "Replied");
+  if (state.ready && !graph.flow.reviseAt) return endOncePosted(state, "review", "Reviewed");
   if (state.headMoved || headUnjudged(state, graph))
     return { type: "steps.reopened", ...reachOfNewHead(state, graph), why: "the work branch moved", notes: [] };
   const live = liveUnits(state);
@@ -68,7 +70,7 @@ function approveUnasked({ wait, proposal }: State): Event | null {
   return { type: "plan.approved", number: proposal.number, hash: proposal.hash, order: null };
 }
 
-function endReview({ posts }: State): Event | null {
-  const review = posts.get("review")?.made;
-  return review ? { type: "run.ended", outcome: "done", note: `Reviewed at ${review.url}` } : null;
+function endOncePosted({ posts }: State, key: string, done: string): Event | null {
+  const post = posts.get(key)?.made;
+  return post ? { type: "run.ended", outcome: "done", note: `${done} at ${post.url}` } : null;
 }

@@ -2,6 +2,7 @@ import type { Stop } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import { gateNumber, type Rejection, type Signal } from "../../domain/gate.ts";
 import { dollars } from "../../text/wording.ts";
+import { isAside } from "../flows/flows.ts";
 import type { State, Unit } from "../state.ts";
 
 // Why a run stops for a person, in plain text.
@@ -39,11 +40,13 @@ export function pastLimit(def: StepDef, { failures }: Unit, { signal, summary, r
   };
 }
 
-export function budgetSpent({ cap }: State): Stop {
+export function budgetSpent({ cap, flow }: State): Stop {
   return {
     cause: "budget",
     message: `What is left of the ${dollars(cap.dollars)} budget cannot pay for another model call.`,
-    fix: "Raise the budget to carry on. Finished steps are kept.",
+    fix: isAside(flow)
+      ? "Put the question more narrowly, or raise budget.questionDollars in .github/dev-genius.yml."
+      : "Raise the budget to carry on. Finished steps are kept.",
   };
 }
 

@@ -105,6 +105,10 @@ const review: Outline = {
   steps: [step("pull-review", { needs: [], each: "run", gate: "6-review", expert: "analyst", subject: "head" })],
 };
 
+const ask: Outline = {
+  steps: [step("ask", { needs: [], each: "run", expert: "codebase-analyst", subject: "head" })],
+};
+
 function writing(name: string, stage: Stage, expert: string, needs: string[], more: Partial<Spec> = {}): StepDef {
   return step(name, { needs, each: "run", expert, subject: "document", stage, ...more });
 }
@@ -155,5 +159,5 @@ const idea: Outline = {
   ],
 };
 
-export const OUTLINES = { feature, bug, review, idea };
+export const OUTLINES = { feature, bug, review, ask, idea };
 export type FlowName = keyof typeof OUTLINES;

@@ -2,7 +2,17 @@ import type { Flow, StepDef } from "../../domain/flow.ts";
 import type { State, Unit } from "../state.ts";
 
 export function changesCode(name: string): boolean {
-  return name !== "review";
+  return name !== "review" && !isAside(name);
+}
+
+/** Such a run stands beside whatever else is live on its thread. It has no branch, takes no command, and speaks once. */
+export function isAside(name: string): boolean {
+  return name === "ask";
+}
+
+/** The id of such a run is its flow's name, a dash, and what tells it from the others. */
+export function isAsideRun(run: string): boolean {
+  return isAside(run.split("-", 1).join());
 }
 
 export function stepNamed({ steps }: Pick<Flow, "steps">, name: string): StepDef {

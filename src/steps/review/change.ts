@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { Finding, type KeptFinding } from "../../domain/outputs/finding.ts";
 import { Text } from "../../domain/outputs/plan.ts";
 import type { Section } from "../../expert/brief/brief.ts";
@@ -10,7 +9,7 @@ import { readingTools } from "../../expert/tools.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { findingLine } from "../../report/sections/attention.ts";
 import { inline } from "../../text/escape.ts";
-import type { FileDiff } from "../shared/diff.ts";
+import { diffTool, type FileDiff } from "../shared/diff.ts";
 import { listed, unitPages } from "../shared/pages.ts";
 import { afterPlacing, placingRequest, type Settlement, siftFindings } from "./judge.ts";
 
@@ -70,33 +69,6 @@ export async function examine(
   });
   // However the conversation broke off, what it had found stands.
   return unplaced && !result.output ? conclude(unplaced) : result;
-}
-
-const BRIEF_CHARS = 60_000;
-const PART_CHARS = 30_000;
-
-export function fitDiffs(diffs: FileDiff[], leftOut: (path: string) => boolean = () => false): string {
-  let room = BRIEF_CHARS;
-  const parts = diffs.map(({ path, text }) => {
-    if (leftOut(path)) return `== ${path} (vendored or generated; use read_diff if it matters)`;
-    if (text.length > room) return `== ${path} (too long to show here; use read_diff)`;
-    room -= text.length;
-    return text;
-  });
-  return parts.join("\n\n");
-}
-
-function diffTool(diffs: FileDiff[]): Tool {
-  return defineTool({
-    name: "read_diff",
-    description: "Read the diff of a file that the brief does not show.",
-    input: z.object({ path: z.string(), part: z.number().int().min(1).default(1) }),
-    async run({ path, part }) {
-      const text = diffs.find((diff) => diff.path === path)?.text;
-      if (!text) throw new ToolError(`${path} is not in the change.`);
-      return `${text.slice((part - 1) * PART_CHARS, part * PART_CHARS)}\n(part ${part} of ${Math.ceil(text.length / PART_CHARS)})`;
-    },
-  });
 }
 
 export function renderReview(state: State, unit: Unit): Pages {

@@ -2,9 +2,9 @@ import { Problem } from "../../domain/errors/problem.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import type { Step } from "../../expert/step.ts";
-import { readDiffs } from "../shared/diff.ts";
+import { fitDiffs, readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
-import { examine, fitDiffs, renderReview } from "./change.ts";
+import { examine, renderReview } from "./change.ts";
 import { judgeReview } from "./judge.ts";
 
 const MAX_FILES = 300;

@@ -8,9 +8,9 @@ import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import type { Judgement, Step, StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { isLockfile } from "../../testing/ecosystems/index.ts";
-import { type FileDiff, readDiffs } from "../shared/diff.ts";
+import { type FileDiff, fitDiffs, readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
-import { examine, fitDiffs, renderReview } from "./change.ts";
+import { examine, renderReview } from "./change.ts";
 import { earlierFindings } from "./earlier.ts";
 import { type Earlier, judgeReview, stands, withEarlier } from "./judge.ts";
 

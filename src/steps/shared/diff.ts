@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 
 export interface FileDiff {
@@ -36,4 +38,31 @@ export async function readDiffs(
   const diffs: FileDiff[] = [];
   for (const path of paths) diffs.push(readFileDiff(path, await repository.diff(from, to, { paths: [path], context })));
   return diffs;
+}
+
+const BRIEF_CHARS = 60_000;
+const PART_CHARS = 30_000;
+
+export function fitDiffs(diffs: FileDiff[], leftOut: (path: string) => boolean = () => false): string {
+  let room = BRIEF_CHARS;
+  const parts = diffs.map(({ path, text }) => {
+    if (leftOut(path)) return `== ${path} (vendored or generated; use read_diff if it matters)`;
+    if (text.length > room) return `== ${path} (too long to show here; use read_diff)`;
+    room -= text.length;
+    return text;
+  });
+  return parts.join("\n\n");
+}
+
+export function diffTool(diffs: FileDiff[]): Tool {
+  return defineTool({
+    name: "read_diff",
+    description: "Read the diff of a file that the brief does not show.",
+    input: z.object({ path: z.string(), part: z.number().int().min(1).default(1) }),
+    async run({ path, part }) {
+      const text = diffs.find((diff) => diff.path === path)?.text;
+      if (!text) throw new ToolError(`${path} is not in the change.`);
+      return `${text.slice((part - 1) * PART_CHARS, part * PART_CHARS)}\n(part ${part} of ${Math.ceil(text.length / PART_CHARS)})`;
+    },
+  });
 }
