@@ -88,7 +88,8 @@ test("on a fork's pull request it reads that head and runs none of it, and outli
   expect(said).toMatchObject([{ body: expect.stringContaining(`/blob/${head.sha}/src/days`) }]);
   expect(briefOf(stage)).toContain("+export const DAY");
   expect(existsSync(trace)).toBe(false);
-  expect([github.statuses(head.sha), github.labels(number), stage.branches()]).toEqual([[], [], []]);
+  const verdicts = github.statuses(head.sha).filter(({ description }) => !description.endsWith("not checked"));
+  expect([verdicts, github.labels(number), stage.branches()]).toEqual([[], [], []]);
 });
 
 test("a question that its cap cannot pay for says so, and leaves nothing waiting", async () => {

@@ -6,6 +6,7 @@ import { Authority } from "../../github/read/commands/authority.ts";
 import { tallyLine } from "../../github/read/job-tally.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { PUBLISH_ONLY, STEP_WORKFLOW } from "../../github/write/jobs.ts";
+import { isAside } from "../../pipeline/flows/flows.ts";
 import { threadOf } from "../../pipeline/surroundings.ts";
 import { describeStop } from "../../report/github/comments.ts";
 import { outcomeLines, stopLines } from "../../report/terminal/lines.ts";
@@ -36,9 +37,10 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
     // The schedule mends a passing fault. This one the log could not take, and nobody watches a job's output.
     if (isTransient(error)) throw error;
     const comments = new Comments(host.github, host.secrets, threadOf(run.state) ?? 0);
+    const next = isAside(run.state.flow) ? "" : "\n\n**Next:** comment `/dg retry`.";
     await comments.createUnlessPresent(
       `job:${host.job.id}`,
-      `${describeStop(host.secrets.redactAll(stopFor(asProblem(error))))}\n\n**Next:** comment \`/dg retry\`.`,
+      `${describeStop(host.secrets.redactAll(stopFor(asProblem(error))))}${next}`,
     );
     throw error;
   }
