@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 import { brotliModule } from "./scripts/build.js";
 import { LEAN_MALLOC } from "./test/support/malloc.js";
 
@@ -25,6 +26,8 @@ const project = (name, options) => ({
     // Vitest would otherwise empty a style sheet, even one that is imported as text.
     css: true,
     env: LEAN_MALLOC,
+    // Loading and warming up the source and the stand-ins takes a second, so one process serves many files.
+    isolate: false,
     setupFiles: ["test/support/setup.js"],
     testTimeout: 600_000,
     hookTimeout: 180_000,
@@ -36,27 +39,38 @@ const project = (name, options) => ({
 const LONG = "test/**/*.long.test.js";
 const FAULTS = "test/faults/*.test.js";
 /**
- * The long files that `.ci/run` gives to Node 24, with the faults: those about Node's own test runner, and a whole run
+ * The long files that `.ci/run` gives to Node 24, with the faults: those about Node's own test runner, and a use
  * of each bundle. conda-forge's Node 24 takes three times as long to start as Node 20, so it gets no more than these.
  */
 const RUNTIME = [
   "test/{proof/table,testing/projects,quality/tools}.long.test.js",
-  "test/{e2e/enterprise,cli/steering,app/dockerfile}.long.test.js",
+  "test/{e2e/enterprise,app/dockerfile}.long.test.js",
 ];
 
 /** These mostly wait for other processes, so V8's optimising compiler would cost more than it saves. */
 const execArgv = ["--no-opt"];
+
+/** Files go largest first, but these are short and take long. */
+const SLOW = /(histories|interference\.long)\.test\.js$/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).sort((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+  }
+}
 
 export default defineConfig({
   test: {
     globalSetup: ["test/support/build-once.js"],
     // More than there are cores, since a run spends a third of its time waiting on timers and sockets.
     maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: SlowFirst },
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
       project("long", { include: [LONG], exclude: RUNTIME, execArgv }),
       project("runtime", { include: RUNTIME, execArgv }),
-      project("faults", { include: [FAULTS], exclude: [LONG], execArgv }),
+      // One of these moves the clock on, and the API client's queue would wait for it in the next file.
+      project("faults", { include: [FAULTS], exclude: [LONG], execArgv, isolate: true }),
     ],
   },
 });

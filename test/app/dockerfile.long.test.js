@@ -6,10 +6,12 @@ import { GitHubApp } from "../standins/github/app.js";
 import { startGitHub } from "../standins/github/index.js";
 import { PATH } from "../standins/github/job.js";
 import { startSite } from "../standins/github/site.js";
+import { withoutTestPackages } from "../support/install.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
 import { MANIFEST, variablesFor } from "./serve.js";
 
 const ROOT = join(import.meta.dirname, "../..");
+const FROM_CACHE = { npm_config_prefer_offline: "true", npm_config_audit: "false" };
 const linesOf = (name) => readFileSync(join(ROOT, name), "utf8").match(/^[^#\n].*/gm);
 
 /** Carries out the Dockerfile with a folder for each stage. The host stands in for the base image and for apt. */
@@ -17,6 +19,7 @@ async function replay() {
   const allowed = linesOf(".dockerignore").flatMap((line) => (line.startsWith("!") ? line.slice(1) : []));
   const context = tempDir();
   for (const path of allowed) cpSync(join(ROOT, path), join(context, path), { recursive: true });
+  await withoutTestPackages(context);
   const stages = {};
   let stage;
   for (const line of linesOf("Dockerfile")) {
@@ -42,7 +45,8 @@ async function replay() {
         );
     } else if (instruction === "RUN") {
       // npm needs this machine's own way to a registry.
-      if (words[0] !== "apt-get") await execa("sh", ["-c", words.join(" ")], { cwd: stage.cwd, env: { PATH } });
+      if (words[0] !== "apt-get")
+        await execa("sh", ["-c", words.join(" ")], { cwd: stage.cwd, env: { PATH, ...FROM_CACHE } });
     } else if (instruction === "ENV")
       Object.assign(stage.env, Object.fromEntries(words.map((pair) => pair.split("="))));
     else stage[instruction] = asJson ? JSON.parse(asJson) : words[0];

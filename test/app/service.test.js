@@ -1,12 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { performJob } from "../../src/coordinator/app/job.ts";
+import * as job from "../../src/coordinator/app/job.ts";
 import { Service } from "../../src/coordinator/app/service.ts";
-
-vi.mock("../../src/coordinator/app/job.ts");
 
 test("work on a pull request that outlasts the queue's tries is tried at each sweep, until it is done", async () => {
   const seen = { tries: 0, sweeps: 0 };
-  performJob.mockImplementation(async (_app, _place, work, arm) => {
+  vi.spyOn(job, "performJob").mockImplementation(async (_app, _place, work, arm) => {
     if (work.name !== "sweep") return ++seen.tries < 8;
     if (seen.tries >= 8) seen.sweeps++;
     arm();

@@ -11,9 +11,9 @@ const APP_ALONE = Object.fromEntries(
 );
 
 /** Starts an instance for the length of the test, and sends the App's deliveries to it. */
-export async function instanceOf(app, variables, options) {
+export async function instanceOf(app, variables, { closing = onTestFinished, ...options } = {}) {
   const server = await serve(bundles(), { ...LEAN_MALLOC, ...variablesFor(app), ...variables }, options);
-  onTestFinished(() => server.stop("SIGKILL"));
+  closing(() => server.stop("SIGKILL"));
   app.url = `${server.url}/api/github/webhooks`;
   return server;
 }
@@ -25,7 +25,7 @@ export async function appStage({ withWorkflows = false, files, variables, ...opt
   const stage = await featureStage({ site, files: { ...(!withWorkflows && APP_ALONE), ...files }, ...options });
   const { github } = stage;
   app.install([github]);
-  const servers = [await instanceOf(app, variables)];
+  const servers = [await instanceOf(app, variables, { closing: options.closing })];
   await quiet(app, ...servers);
   /** Lets the App and the jobs work until both are done. */
   async function settle() {

@@ -1,13 +1,12 @@
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { redCommitsOf } from "../../src/blackboard/work.ts";
 import { STEPS } from "../../src/steps/index.ts";
 import { shareTestRuns } from "../support/shared-runs.js";
 
-shareTestRuns();
-
 const recordings = new Map();
+const keyOf = (phase, step) => `${expect.getState().testPath} ${phase} ${step}`;
 
-export const isRecorded = (step) => recordings.has(` ${step}`);
+export const isRecorded = (step) => recordings.has(keyOf("", step));
 
 /**
  * Each step really runs until it has passed once in this test file, and from then on that result is played back, with
@@ -15,6 +14,7 @@ export const isRecorded = (step) => recordings.has(` ${step}`);
  * A step runs once more for each new `phase`.
  */
 export function replaySteps({ except = [], phase = () => "" } = {}) {
+  shareTestRuns();
   const performed = [];
   const real = new Map([...new Set(Object.values(STEPS))].map((step) => [step, step.run]));
   for (const [step, run] of real) {
@@ -22,7 +22,7 @@ export function replaySteps({ except = [], phase = () => "" } = {}) {
       const name = context.unit.step;
       performed.push(`${context.state.run} ${name}`);
       if (except.includes(name)) return run(context);
-      const key = `${phase()} ${name}`;
+      const key = keyOf(phase(), name);
       if (recordings.has(key)) return play(recordings.get(key), context);
       const result = await run(context);
       if (result.ending.kind === "pass") recordings.set(key, await record(result, context));

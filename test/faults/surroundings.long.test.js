@@ -1,19 +1,19 @@
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { appStage } from "../app/stage.js";
 import { ANSWERING, CONTEXTS, REQUIRE_GATES } from "../checks/support.js";
 import { bridgeGit } from "../support/git-bridge.js";
-import { featureStage } from "../support/stage.js";
+import { featureStage, sharedOpening } from "../support/stage.js";
 import { replaySteps } from "./replay.js";
 import { leaveToSchedule, runUpTo } from "./support.js";
 
 bridgeGit();
+beforeEach(() => void replaySteps({ except: ["sync", "finish"] }));
 
 const WORK = "dg/work/1-1";
 const PULL = 2;
 const USERS = { maintainer: "write", outsider: "read", stranger: "none" };
 
 async function stageOf(door, { files, ...options } = {}) {
-  replaySteps({ except: ["sync", "finish"] });
   const isApp = door === "App";
   const given = { users: USERS, files: { ...(!isApp && ANSWERING), ...files }, ...options };
   const stage = await (isApp ? appStage(given) : featureStage(given));
@@ -39,10 +39,17 @@ async function stageOf(door, { files, ...options } = {}) {
   });
 }
 
-async function delivered(door, command = "/dg run") {
-  const stage = await stageOf(door);
-  await stage.on(1, command);
-  if (command === "/dg plan") await stage.on(1, "/dg approve");
+const openingOf = (door) =>
+  sharedOpening(
+    (options) => stageOf(door, options),
+    (stage) => stage.on(1, "/dg plan"),
+    (stage) => stage.on(1, "/dg approve"),
+  );
+const OPENINGS = { Action: openingOf("Action"), App: openingOf("App") };
+const planned = (door) => OPENINGS[door](1);
+
+async function delivered(door) {
+  const stage = await OPENINGS[door]();
   expect(stage.gates()).toEqual(["success"]);
   return stage;
 }
@@ -86,9 +93,8 @@ describe.each(["Action", "App"])("under the %s", (door) => {
   });
 
   test("an outsider who closes their issue ends nothing, and a writer who does ends the run", async () => {
-    const stage = await stageOf(door);
+    const stage = await planned(door);
     const { github } = stage;
-    await stage.on(1, "/dg plan");
     github.editIssue(1, { state: "closed", by: "outsider" });
     await stage.settle();
     await stage.on(1, "/dg approve");
@@ -101,7 +107,7 @@ describe.each(["Action", "App"])("under the %s", (door) => {
   });
 
   test("a run whose issue is transferred goes on at its pull request, where its approval is asked for again", async () => {
-    const stage = await delivered(door, "/dg plan");
+    const stage = await delivered(door);
     const { github } = stage;
     github.transferIssue(1, { readable: door === "App" });
     await stage.settle();
@@ -157,9 +163,9 @@ describe("with no event to say so", () => {
   });
 
   test("a job that was queued before the base was renamed starts the next, and the pull request opens", async () => {
-    const stage = await stageOf("Action");
+    const stage = await planned("Action");
     const { github } = stage;
-    github.comment(1, "maintainer", "/dg run");
+    github.comment(1, "maintainer", "/dg approve");
     await runUpTo(stage, "review");
     github.beforeNext("/dispatches", () => github.renameBranch("main", "trunk"));
     await stage.settle();
@@ -169,9 +175,9 @@ describe("with no event to say so", () => {
   test.for(["deleteIssue", "transferIssue"])(
     "%s before the pull request ends the run, and a new issue says where the work is",
     async (removal) => {
-      const stage = await stageOf("Action");
+      const stage = await planned("Action");
       const { github } = stage;
-      github.comment(1, "maintainer", "/dg run");
+      github.comment(1, "maintainer", "/dg approve");
       await runUpTo(stage, "qa");
       github[removal](1, { readable: true });
       for (const run of github.queue.filter(({ event }) => event === "issues")) github.drop(run);
@@ -185,9 +191,9 @@ describe("with no event to say so", () => {
 });
 
 test("an outsider's pull request from the work branch does not become the run's, for them to close", async () => {
-  const stage = await stageOf("Action");
+  const stage = await planned("Action");
   const { github } = stage;
-  github.comment(1, "maintainer", "/dg run");
+  github.comment(1, "maintainer", "/dg approve");
   await runUpTo(stage, "review");
   const theirs = github.propose(github.git("rev-parse", WORK), { by: "outsider", branch: WORK });
   await stage.settle();
@@ -222,9 +228,8 @@ test("results that the pull request's own CI has posted merge nothing, and are r
 test.for(["Action", "App"])(
   "under the %s, those without write access are told each reason once, and strangers nothing",
   async (door) => {
-    const stage = await stageOf(door);
+    const stage = await planned(door);
     const { github } = stage;
-    await stage.on(1, "/dg plan");
     const [replies, requests] = [stage.botOn(1).length, github.requests.length];
     for (const body of ["/dg cancel", "/dg help", "/dg answer 1"]) await stage.on(1, body, "stranger");
     expect(stage.botOn(1)).toHaveLength(replies);

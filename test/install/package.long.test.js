@@ -9,7 +9,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { issue } from "../../examples/feature/scenario.js";
 import { inheritedEnv } from "../../src/workspace/sandbox/environment.ts";
 import { machine } from "../cli/machine.js";
-import { featureRepo } from "../support/local-run.js";
+import { withoutTestPackages } from "../support/install.js";
+import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { cleanEnv, commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -74,7 +75,7 @@ async function expectServes(dg, options) {
 
 async function expectWorks(dg) {
   const { options } = await machine();
-  const dir = featureRepo();
+  const dir = featureRepo(FEW_MUTANTS);
   const say = async (...args) => {
     const { all, exitCode } = await execa(dg, args, options(dir));
     expect(exitCode, all).toBe(0);
@@ -96,7 +97,10 @@ test("installed from npm pack, init, run, verify and serve work", async () => {
 });
 
 test("installed from a git URL, they work too", async () => {
-  await expectWorks(await install(`git+file://${sourceRepository()}`));
+  const source = sourceRepository();
+  await withoutTestPackages(source);
+  commitFiles(source, {});
+  await expectWorks(await install(`git+file://${source}`));
 });
 
 test("a release puts the bundle on the tag, once, and leaves main without it", async () => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -71,8 +72,8 @@ export function changed(files, ...changes) {
   return result;
 }
 
-/** Shared by the runs of one test file, as a person's own would be. */
-const home = tempDir();
+/** Shared by the runs of one test file, as a person's own would be. It is removed when the file ends. */
+let home = "";
 export const caches = {
   PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
   GOCACHE: join(tmpdir(), `dg-test-go-cache-${userInfo().uid}`),
@@ -81,6 +82,7 @@ export const caches = {
 
 /** Runs the built `dg verify`. `proof` is what it printed as JSON, if anything. */
 export async function dgVerify(cwd, args = ["--base", "HEAD~", "--json"], env = {}) {
+  if (!existsSync(home)) home = tempDir();
   const options = { cwd, env: { ...cleanEnv, HOME: home, ...caches, ...env }, extendEnv: false, reject: false };
   const result = await execa(process.execPath, [join(bundles(), "dg.mjs"), "verify", ...args], options);
   return { ...result, proof: args.includes("--json") ? JSON.parse(result.stdout) : undefined };

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inject } from "vitest";
@@ -10,14 +10,22 @@ const BUILD = `import { buildAndInstall } from "${INSTALL}"; await buildAndInsta
 /** The folder that `buildAndInstall` has filled. Most tests never ask, so the first that does builds it for all. */
 export function bundles() {
   const shared = join(inject("builds"), "shared");
-  if (existsSync(shared)) return shared;
-  const own = mkdtempSync(join(inject("builds"), "own-"));
-  execFileSync(process.execPath, ["--input-type=module", "--eval", BUILD], { env: { OUT: own } });
-  try {
-    renameSync(own, shared);
-  } catch (error) {
-    // Another worker may have finished first.
-    if (!existsSync(shared)) throw error;
+  const draft = `${shared}-draft`;
+  while (!existsSync(shared)) {
+    try {
+      mkdirSync(draft);
+    } catch {
+      // Another worker is building it.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      continue;
+    }
+    try {
+      if (existsSync(shared)) break;
+      execFileSync(process.execPath, ["--input-type=module", "--eval", BUILD], { env: { OUT: draft } });
+      renameSync(draft, shared);
+    } finally {
+      rmSync(draft, { recursive: true, force: true });
+    }
   }
   return shared;
 }

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
 import { performAction } from "../../src/coordinator/action/job.ts";
 import { EXAMPLES, setStage } from "../demo/stage.js";
@@ -23,8 +23,29 @@ async function withoutBundle() {
   return built;
 }
 
+/**
+ * For tests that differ only after the same opening, which is then played once. `open` makes the stage, passing `closing`
+ * on to it. The function returned gives the stage as it was after the first `count` of the `acts`.
+ */
+export function sharedOpening(open, ...acts) {
+  const closers = [];
+  afterAll(() => Promise.all(closers.map((close) => close())));
+  const moments = [];
+  let stage;
+  return async (count = acts.length) => {
+    stage ??= await open({ closing: (close) => closers.push(close) });
+    moments[Math.min(count, moments.length - 1)]?.();
+    while (moments.length <= count) {
+      await acts[moments.length - 1]?.(stage);
+      moments.push(stage.github.snapshot());
+    }
+    for (const record of [stage.github.jobs, stage.github.requests]) record.length = 0;
+    return stage;
+  };
+}
+
 /** The feature example on both stand-ins, for one test. Jobs run in this process, unless an `executor` is given. */
-export async function featureStage(options = {}) {
+export async function featureStage({ closing = onTestFinished, ...options } = {}) {
   const defaults = {
     dir: tempDir(),
     built: options.executor ? bundles() : await withoutBundle(),
@@ -35,7 +56,7 @@ export async function featureStage(options = {}) {
     sandbox: false,
   };
   const stage = await setStage({ ...defaults, ...options });
-  onTestFinished(stage.close);
+  closing(stage.close);
   const { github } = stage;
   const said = () =>
     github

@@ -3,7 +3,7 @@ import { mkdtemp, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
-import { readEvent } from "../../github/read/commands/trigger.ts";
+import { type Occurrence, readEvent } from "../../github/read/commands/trigger.ts";
 import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../text/escape.ts";
 import { gitEnvironment } from "../../workspace/git/git.ts";
@@ -59,7 +59,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     if (isFetched) await rename(left, store);
     const remote = await openRemote(job, store);
     // The board arrives while the code loads.
-    const runs = event?.kind === "command" ? `${event.trigger.issue.number}-*` : run;
+    const runs = run || runsOf(event);
     if (runs && !isFetched) ahead = remote.fetchAhead(boardBranch(runs));
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
@@ -70,6 +70,12 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     await ahead;
     removeTree(scratch);
   }
+}
+
+/** The runs that an event will look at, as a pattern, where that is known beforehand. */
+function runsOf(event: Occurrence | null | undefined): string | undefined {
+  if (event?.kind === "tick") return "*";
+  return event?.kind === "command" ? `${event.trigger.issue.number}-*` : undefined;
 }
 
 async function openRemote({ input, context, env }: ActionJob, store: string): Promise<Remote> {
