@@ -1,12 +1,17 @@
 import { z } from "zod";
+import { Busy } from "../domain/errors/busy.ts";
+import { orElse } from "../domain/errors/or-else.ts";
+import { Problem } from "../domain/errors/problem.ts";
+import { Lessons, NO_LESSONS } from "../domain/lessons.ts";
 import { Fact } from "../domain/outputs/outputs.ts";
 import { ProvenRecipe } from "../domain/outputs/recipe.ts";
 import type { State } from "../pipeline/state.ts";
-import { isGone, type Remote } from "../workspace/git/remote.ts";
+import { isGone, type PushResult, type Remote } from "../workspace/git/remote.ts";
 import type { Entry } from "../workspace/git/repository.ts";
 
-const REF = "refs/dg/memory";
+export const MEMORY_REF = "refs/dg/memory";
 const PATH = "memory.json";
+const LESSONS = "lessons.json";
 const MOST_DECISIONS = 40;
 const TRIES = 3;
 
@@ -40,7 +45,7 @@ export interface Recollection {
 }
 
 export async function recall(remote: Remote, files: ReadonlyMap<string, Entry>): Promise<Recollection> {
-  const { stack, patterns, decisions, quoted, recipe } = (await load(remote)).memory;
+  const { stack, patterns, decisions, quoted, recipe } = await load(remote);
   const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
   const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);
   const changed = new Set([...stack, ...patterns].filter((fact) => !holds(fact)).map(({ file }) => file));
@@ -77,7 +82,7 @@ export function rememberRecipe(remote: Remote, recipe: ProvenRecipe): Promise<vo
 }
 
 export async function recallRecipe(remote: Remote): Promise<ProvenRecipe | undefined> {
-  return (await load(remote)).memory.recipe;
+  return (await load(remote)).recipe;
 }
 
 /** Has `name` give ids against those known for a spec, and keeps them. It is asked again if another run got in first. */
@@ -98,20 +103,70 @@ export async function rememberQuoted<T extends Quoted>(
   return named;
 }
 
+export async function recallLessons(remote: Remote, ref = MEMORY_REF): Promise<Lessons> {
+  return lessonsIn((await readFile(remote, LESSONS, ref)).text);
+}
+
+/** Returns them as they then stand. Unlike the rest they are no cache, so a change that cannot be made is an error. */
+export async function changeLessons(
+  remote: Remote,
+  change: (lessons: Lessons) => Lessons,
+  ref = MEMORY_REF,
+): Promise<Lessons> {
+  let after = NO_LESSONS;
+  const result = await changeFile(remote, { path: LESSONS, ref, message: "Change the lessons" }, (text) => {
+    const before = lessonsIn(text);
+    after = change(before);
+    return JSON.stringify(after) === JSON.stringify(before) ? text : JSON.stringify(after, null, 2);
+  });
+  if (result.kind === "pushed") return after;
+  if (result.kind !== "refused") throw new Busy("The lessons kept changing");
+  throw new Problem("error", "The lessons could not be changed.", `Allow pushes to ${ref}.`, result.reason);
+}
+
+function lessonsIn(text: string | null): Lessons {
+  const lessons = text === null ? NO_LESSONS : orElse(() => Lessons.parse(JSON.parse(text)), undefined);
+  if (lessons) return lessons;
+  throw new Problem("log", `${LESSONS} at ${MEMORY_REF} cannot be read.`, "Restore it from that ref's history.");
+}
+
 async function update(remote: Remote, message: string, change: (memory: Memory) => Memory): Promise<void> {
+  await changeFile(remote, { path: PATH, ref: MEMORY_REF, message }, (text) =>
+    JSON.stringify(change(memoryIn(text)), null, 2),
+  );
+}
+
+async function load(remote: Remote): Promise<Memory> {
+  return memoryIn((await readFile(remote, PATH, MEMORY_REF)).text);
+}
+
+function memoryIn(text: string | null): Memory {
+  const known = Memory.safeParse(JSON.parse(text || "null")).data;
+  return known ?? { v: 1, stack: [], patterns: [], decisions: [], quoted: {} };
+}
+
+async function changeFile(
+  remote: Remote,
+  { path, ref, message }: { path: string; ref: string; message: string },
+  change: (text: string | null) => string | null,
+): Promise<PushResult> {
   const { repository } = remote;
-  for (let tries = 0; tries < TRIES; tries++) {
-    const { commit, memory } = await load(remote);
-    const tree = await repository.edit(null, [[PATH, JSON.stringify(change(memory), null, 2)]]);
-    const to = await repository.commit(tree, commit, `${message}\n`);
-    if ((await remote.push([{ ref: REF, from: commit, to }])).kind !== "raced") return;
+  for (let tries = 1; ; tries++) {
+    const { commit, text } = await readFile(remote, path, ref);
+    const changed = change(text);
+    if (changed === text) return { kind: "pushed" };
+    const to = await repository.commit(await repository.edit(commit, [[path, changed]]), commit, `${message}\n`);
+    const result = await remote.push([{ ref, from: commit, to }]);
+    if (result.kind !== "raced" || tries === TRIES) return result;
   }
 }
 
-async function load(remote: Remote): Promise<{ commit: string | null; memory: Memory }> {
-  const commit = (await remote.refs(REF)).get(REF) ?? null;
+async function readFile(
+  remote: Remote,
+  path: string,
+  ref: string,
+): Promise<{ commit: string | null; text: string | null }> {
+  const commit = (await remote.refs(ref)).get(ref) ?? null;
   if (commit) await remote.fetchCommit(commit);
-  const text = commit && (await remote.repository.read(commit, PATH));
-  const known = Memory.safeParse(JSON.parse(text || "null")).data;
-  return { commit, memory: known ?? { v: 1, stack: [], patterns: [], decisions: [], quoted: {} } };
+  return { commit, text: commit && (await remote.repository.read(commit, path)) };
 }

@@ -10,6 +10,7 @@ import { firstOf } from "../../text/wording.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Extras } from "../mcp/servers.ts";
 import type { StepContext } from "../step.ts";
+import { lessonSections } from "./lessons.ts";
 
 const TOKENS = 4_000;
 const NAMED = 8;
@@ -21,7 +22,8 @@ export async function guidanceFor(context: StepContext): Promise<Extras & { gaps
   const { repository, state, settings } = context;
   // The briefs of a build hold its documents too.
   const tokens = (settings.conventions.guidanceTokens ?? TOKENS) / (state.flow === "idea" ? 2 : 1);
-  if (tokens === 0) return { brief: [], tools: [], gaps: undefined };
+  const lessons = await lessonSections(context);
+  if (tokens === 0) return { brief: lessons, tools: [], gaps: undefined };
   const files = await repository.files(state.base.sha);
   const tree: Tree = { files, read: (wanted) => readFiles(repository, files, wanted) };
   const { guides, others, unread } = await findGuidance(tree, await readerOf(context));
@@ -37,10 +39,7 @@ export async function guidanceFor(context: StepContext): Promise<Extras & { gaps
   ];
   const readable = [...cut, ...others].map(({ path }) => path);
   return {
-    brief: [
-      ["repository_guidance", text],
-      ["guidance_not_shown", missing.join("\n")],
-    ],
+    brief: [["repository_guidance", text], ["guidance_not_shown", missing.join("\n")], ...lessons],
     tools: readable.length > 0 ? [guidanceTool(tree, readable)] : [],
     gaps: cut.length + unread.length > 0 ? { cut: cut.map(({ path }) => path), unread } : undefined,
   };
