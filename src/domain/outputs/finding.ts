@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { Location, Text } from "./plan.ts";
 
+/** The gravest first. */
+export const SEVERITIES = ["Critical", "High", "Medium", "Low"] as const;
+
 export const Finding = z.object({
   ...Location.shape,
-  severity: z.enum(["Critical", "High", "Medium", "Low"]),
+  severity: z.enum(SEVERITIES),
   category: z.enum([
     "correctness",
     "silent-failure",
@@ -34,6 +37,8 @@ export const KeptFinding = Finding.extend({
   openOn: z.array(Revision).optional(),
   /** The file whose change mended it. */
   mendedIn: z.string().optional(),
+  /** Its fix, as the lines that replace those from `line` to `lastLine`, all in one hunk of the diff. */
+  suggestion: z.object({ line: z.number(), lastLine: z.number(), newLines: z.array(z.string()) }).optional(),
 });
 export type KeptFinding = z.infer<typeof KeptFinding>;
 

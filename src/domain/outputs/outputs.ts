@@ -187,6 +187,10 @@ export const Output = z.discriminatedUnion("kind", [
     findings: z.array(KeptFinding),
     /** The Critical and High findings of earlier rounds that were mended or withdrawn. */
     closed: z.array(KeptFinding).optional(),
+    /** What earlier reviews of a pull request reported, and is still open. */
+    standing: z.array(KeptFinding).optional(),
+    /** Present if it read only what was new: the head that was reviewed last, and how many files have changed. */
+    since: z.object({ head: z.string(), files: z.number() }).optional(),
     dropped: z.number(),
     withdrawn: Withdrawn,
   }),

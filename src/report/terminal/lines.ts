@@ -1,5 +1,7 @@
 import type { Stop } from "../../domain/events.ts";
 import { statusContext } from "../../domain/gate.ts";
+import { rangeOf } from "../../domain/outputs/answer.ts";
+import type { KeptFinding } from "../../domain/outputs/finding.ts";
 import { at, filesOf } from "../../domain/outputs/plan.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
 import { accepted, type State, type Unit, type Wait } from "../../pipeline/state.ts";
@@ -12,6 +14,7 @@ import { consentQuestion } from "../sections/mcp.ts";
 import { allowancesOf, estimate, remarksOf, scopeLines } from "../sections/plan.ts";
 import { pluginReports } from "../sections/plugins.ts";
 import { qualityLines, qualityOf } from "../sections/quality.ts";
+import { sinceLastReview } from "../sections/review.ts";
 import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../sections/summary.ts";
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
@@ -90,15 +93,22 @@ export function coverageLines(state: State): string[] {
 export function reviewLines(state: State): string[] {
   const reviews = [...state.units.values()].flatMap(({ latest }) => (latest?.kind === "review" ? latest : []));
   return [
-    ...reviews.flatMap(({ findings, withdrawn }) => [
-      ...findings.flatMap((finding) => [
-        `${finding.severity} ${at(finding)}: ${finding.impact}`,
-        `    Fix: ${finding.fix}`,
-      ]),
-      ...withdrawn.map((text) => `Reported, then withdrawn: ${text}`),
+    ...reviews.flatMap((review) => [
+      ...sinceLastReview(review, PLAIN),
+      ...review.findings.flatMap(findingLines),
+      ...review.withdrawn.map((text) => `Reported, then withdrawn: ${text}`),
     ]),
     `${costLine(state)}.`,
   ];
+}
+
+function findingLines({ file, line, severity, impact, fix, suggestion }: KeptFinding): string[] {
+  const replacing = suggestion && [
+    `${suggestion.newLines.length > 0 ? "In place of" : "Delete"} ${rangeOf({ file, ...suggestion })}`,
+    ...suggestion.newLines.map((text) => `  ${text}`),
+  ];
+  const details = [...`Fix: ${fix}`.split("\n"), ...(replacing ?? [])];
+  return [`${severity} ${at({ file, line })}: ${impact}`, ...details.map((text) => `    ${text}`)];
 }
 
 function planLines(state: State): string[] {

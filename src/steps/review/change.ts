@@ -20,42 +20,44 @@ const Settled = z.object({
   mendedIn: Text.optional().describe("The file whose change mends it. Leave it out if the finding was mistaken"),
   why: Text,
 });
-const Result = z.object({
+export const Result = z.object({
   findings: z.array(Finding),
   settled: z.array(Settled).default([]).describe("Earlier findings, by id, that you no longer report"),
   ...remarkFields,
 });
 
 /** What the analyst found in one conversation. */
-interface Examination {
+export interface Examination {
   findings: KeptFinding[];
   settled: Settlement[];
   dropped: number;
   withdrawn: string[];
 }
 
-interface Reading {
+interface Reading<Found> {
   prompt: string;
   brief: Section[];
   diffs: FileDiff[];
-  /** Whether a finding can apply to this kind of change. */
-  applies?(finding: Finding): boolean;
+  result: z.ZodType<Found>;
+  /** The findings that can apply to this kind of change. */
+  screen?(found: Found): Finding[];
   conclude(examination: Examination): StepResult;
 }
 
 /** Has the analyst read the change. A Critical or High finding outside it goes back once, to be placed. */
-export async function examine(
+export async function examine<Found extends z.infer<typeof Result>>(
   context: StepContext,
-  { prompt, brief, diffs, applies = () => true, conclude }: Reading,
+  { prompt, brief, diffs, result: schema, screen, conclude }: Reading<Found>,
 ): Promise<StepResult> {
   let unplaced: Examination | undefined;
   const result = await consult(context, {
     prompt,
     brief,
     tools: [...(await readingTools(context)), diffTool(diffs)],
-    result: Result,
-    async judge({ findings: reported, settled }) {
-      const findings = siftFindings(reported.filter(applies), diffs);
+    result: schema,
+    async judge(found) {
+      const { findings: reported, settled } = found;
+      const findings = siftFindings(screen?.(found) ?? reported, diffs);
       const examination = { findings, settled, dropped: reported.length - findings.length, withdrawn: [] };
       if (unplaced) {
         const placed = afterPlacing(unplaced.findings, findings, settled);
@@ -75,6 +77,7 @@ export function renderReview(state: State, unit: Unit): Pages {
   const output = latest(unit, "review");
   const sections = [
     listed("Findings", output?.findings, findingLine),
+    listed("Reported earlier, and still open", output?.standing, findingLine),
     listed("Withdrawn", output?.withdrawn, (text) => inline(text, 1000)),
     output?.dropped && `${output.dropped} more were dropped as unsure, or as minor and outside the change.`,
   ];

@@ -42,7 +42,7 @@ export function siftFindings(findings: Finding[], diffs: FileDiff[]): KeptFindin
   });
 }
 
-function fromRoot(path: string): string {
+export function fromRoot(path: string): string {
   return path.replace(/^\.\//, "");
 }
 
@@ -118,7 +118,7 @@ function withKept(findings: KeptFinding[], kept: KeptFinding[]): KeptFinding[] {
   return [...findings.filter(({ id }) => !kept.some((finding) => finding.id === id)), ...kept];
 }
 
-function withdrawal(finding: Finding, settlement: Settlement | undefined): string {
+export function withdrawal(finding: Finding, settlement: Settlement | undefined): string {
   return `${finding.severity} at ${at(finding)}: ${finding.impact}${settlement ? ` The analyst now says: ${settlement.why}` : ""}`;
 }
 

@@ -10,7 +10,7 @@ import { accepted, type State } from "../../pipeline/state.ts";
 import { isLockfile } from "../../testing/ecosystems/index.ts";
 import { type FileDiff, fitDiffs, readDiffs } from "../shared/diff.ts";
 import { promptOf } from "../templates.ts";
-import { examine, renderReview } from "./change.ts";
+import { examine, Result, renderReview } from "./change.ts";
 import { earlierFindings } from "./earlier.ts";
 import { type Earlier, judgeReview, stands, withEarlier } from "./judge.ts";
 
@@ -50,6 +50,7 @@ export const review: Step = {
       prompt: promptOf(context, "analyst"),
       brief: briefFor(context, tasks, diffs, shown, earlier),
       diffs,
+      result: Result,
       conclude({ findings: reported, settled, dropped, withdrawn: unplaced }) {
         const { findings, closed, withdrawn } = withEarlier(reported, settled, earlier, round);
         const closedBefore = last?.closed?.filter(({ id }) => !earlier.some(({ finding }) => finding.id === id)) ?? [];

@@ -8,12 +8,15 @@ export interface FileDiff {
   text: string;
   /** The line ranges that the hunks span. Null for a file that is gone or has no text, where any line will do. */
   spans: [first: number, last: number][] | null;
+  /** The text of those lines, by their numbers. */
+  lines: Map<number, string>;
 }
 
 /** Reads the unified diff of one file. */
 export function readFileDiff(path: string, diff: string): FileDiff {
   const spans: [number, number][] = [];
   const lines: string[] = [];
+  const shown = new Map<number, string>();
   let number = 0;
   for (const line of diff.replace(/\n$/, "").split("\n")) {
     const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/.exec(line);
@@ -21,11 +24,14 @@ export function readFileDiff(path: string, diff: string): FileDiff {
       number = Number(hunk[1]);
       spans.push([number, number + Number(hunk[2] ?? 1) - 1]);
       lines.push(line);
-    } else if (spans.length > 0) lines.push(/^[-\\]/.test(line) ? `\t${line}` : `${number++}\t${line}`);
-    else if (/^(new|deleted|old) |^Binary /.test(line)) lines.push(line);
+    } else if (spans.length > 0 && /^[-\\]/.test(line)) lines.push(`\t${line}`);
+    else if (spans.length > 0) {
+      shown.set(number, line.slice(1));
+      lines.push(`${number++}\t${line}`);
+    } else if (/^(new|deleted|old) |^Binary /.test(line)) lines.push(line);
   }
   const hasLines = spans.some(([first, last]) => last >= first);
-  return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null };
+  return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null, lines: shown };
 }
 
 export async function readDiffs(
