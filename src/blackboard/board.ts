@@ -1,13 +1,15 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
-import { isAsideRun } from "../pipeline/flows/flows.ts";
+import { withRun } from "../pipeline/daily-spend.ts";
 import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
 import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/git/remote.ts";
 import type { Edit } from "../workspace/git/repository.ts";
 import { packDrafts } from "./drafts.ts";
+import { LEDGER_PATH, type LedgerAt, noteLedger } from "./ledger.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
 import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
+import { ASIDES, archiveRef, LEDGER_REF, liveRef } from "./refs.ts";
 import { redCommitsOf, WORK_PACK } from "./work.ts";
 
 /** A run as it stood at one commit of its board. */
@@ -29,17 +31,8 @@ export interface Addition {
   entries: Entry[];
   /** Pages by their path under `blackboard/`. */
   pages: Record<string, string>;
-}
-
-/** Where the boards of live runs are that have no branch. */
-const ASIDES = "refs/dg/aside/";
-
-export function liveRef(run: string): string {
-  return isAsideRun(run) ? `${ASIDES}${run}` : headRef(boardBranch(run));
-}
-
-export function archiveRef(run: string): string {
-  return `refs/${boardBranch(run)}`;
+  /** The day's ledger as it stands, if the addition is to be entered in it. */
+  ledger?: LedgerAt;
 }
 
 /** The runs whose id starts with `prefix-`, archived ones too, oldest first. */
@@ -75,7 +68,7 @@ export async function loadBoard(remote: Remote, run: string, known?: Board): Pro
   return { ref, commit, work, log, ...readLog(log, boardBranch(run)) };
 }
 
-/** Commits the addition and pushes it, with the work branch if that is behind, as one compare-and-swap. */
+/** Commits the addition and pushes it, with the work branch and the ledger if they change, as one compare-and-swap. */
 export async function pushBoard(
   remote: Remote,
   board: Board,
@@ -93,6 +86,8 @@ export async function pushBoard(
     ...Object.entries(addition.pages).map(([path, text]): [string, Edit] => [`${BLACKBOARD}/${path}`, text]),
     ...(await packDrafts(repository, board.state, state)),
   ];
+  const ledger = addition.ledger && withRun(addition.ledger.ledger, state, entries, `${entries.at(-1)?.at}`);
+  if (ledger) edits.push([LEDGER_PATH, JSON.stringify(ledger, null, 2)]);
   const committed = addition.entries.some((entry) => entry.type === "step.finished" && entry.head);
   if (committed) edits.push([WORK_PACK, await repository.pack([state.head, `^${state.base.sha}`])]);
   const subject = [...new Set(addition.entries.map(({ type }) => type))].join(", ");
@@ -112,7 +107,10 @@ export async function pushBoard(
   const movesWork = committed || addition.entries.some(({ type }) => type === "work.pushed");
   const work = movesWork && !state.held ? state.head : board.work;
   if (work !== board.work) updates.push({ ref: headRef(workBranch(state.run)), from: board.work, to: work });
-  return { result: await remote.push(updates), board: { ref, commit, work, log, entries, state } };
+  if (addition.ledger) updates.push({ ref: LEDGER_REF, from: addition.ledger.commit, to: commit });
+  const result = await remote.push(updates);
+  if (ledger && result.kind === "pushed") noteLedger(remote, { commit, ledger });
+  return { result, board: { ref, commit, work, log, entries, state } };
 }
 
 /** Takes an ended run's board off the branch list, and the work branch too if it was discarded. */

@@ -1,5 +1,5 @@
-import { archiveRef, liveRef } from "../blackboard/board.ts";
 import { LOG_PATH, readLog } from "../blackboard/log.ts";
+import { archiveRef, liveRef } from "../blackboard/refs.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { boardBranch } from "../pipeline/state.ts";
 import { LOCAL_PREFIX } from "./run/local.ts";

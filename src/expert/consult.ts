@@ -129,6 +129,7 @@ async function converse<T extends Remarks>(
     case "no-result":
       return { ...reject(`The ${expert} gave no usable result`, [end.reason]), cutShort: true };
     case "budget":
+      if (budget.shortage) return { ending: { kind: "stop", ...budget.shortage } };
       if (budget.slice < settings.budget.stepDollars) return { ending: { kind: "stop", ...budgetSpent(state) } };
       return {
         ending: {

@@ -1,7 +1,7 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
 import { Problem, type ProblemKind } from "../domain/errors/problem.ts";
-import type { CommandRef, Outcome, Remarks } from "../domain/events.ts";
+import type { CommandRef, Outcome, Remarks, Stop } from "../domain/events.ts";
 import type { Rejection, Signal, SPECIALISTS } from "../domain/gate.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
 import type { Output } from "../domain/outputs/outputs.ts";
@@ -40,8 +40,8 @@ export interface StepContext {
   repository: Repository;
   boardCommit: string;
   scratch: string;
-  /** The dollars reserved for this attempt, and how many of them have gone. */
-  budget: { slice: number; spent: number };
+  /** The dollars reserved for this attempt, and how many of them have gone. With a `shortage`, the day's cap cut the slice. */
+  budget: { slice: number; spent: number; shortage?: Stop };
   /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */
   events: PluginResult[];
   model: ModelAccess;

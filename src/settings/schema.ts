@@ -36,6 +36,9 @@ export const Settings = z.strictObject({
   budget: z
     .strictObject({
       dollars: Amount.default(10).describe("The most that one run may spend on models, in dollars."),
+      dailyDollars: Amount.default(50).describe(
+        "The most that all the repository's runs and questions may spend on models in one UTC day, in dollars.",
+      ),
       questionDollars: Amount.default(1).describe("The most that the answer to one question may cost, in dollars."),
       stepDollars: Amount.default(3).describe("The slice of the budget that one job reserves, in dollars."),
       runnerMinutes: Count.default(300).describe(
@@ -43,7 +46,7 @@ export const Settings = z.strictObject({
       ),
     })
     .prefault({})
-    .describe("What one run may spend."),
+    .describe("What may be spent."),
   limits: z
     .strictObject({
       turns: Count.default(60).describe("The most model calls in one conversation."),

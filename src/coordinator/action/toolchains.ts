@@ -1,5 +1,6 @@
 import { keepsBase } from "../../blackboard/base.ts";
 import { loadBoard } from "../../blackboard/board.ts";
+import { refsForStep } from "../../blackboard/refs.ts";
 import { fetchWork } from "../../blackboard/work.ts";
 import { unlessProblem } from "../../domain/errors/problem.ts";
 import { VERIFY_WORKFLOW } from "../../github/checks/pull-event.ts";
@@ -28,7 +29,9 @@ async function ofPull(job: ActionJob, remote: Remote): Promise<Sources> {
 }
 
 async function ofStep({ input, env }: ActionJob, remote: Remote): Promise<Sources | null> {
-  const board = input("step") === PUBLISH_ONLY ? null : await loadBoard(remote, input("run"));
+  if (input("step") === PUBLISH_ONLY) return null;
+  await remote.fetchAhead(...refsForStep(input("run")));
+  const board = await loadBoard(remote, input("run"));
   const unit = board && unitOfAttempt(board.state, input("step"));
   if (!unit || !jobRunsCode(board.state.definition, stepOf(board.state, unit), board.state.scan)) return null;
   const { state } = board;

@@ -1,4 +1,5 @@
-import { archiveRef, type Board, liveRef, loadBoard } from "../../blackboard/board.ts";
+import { type Board, loadBoard } from "../../blackboard/board.ts";
+import { archiveRef, liveRef } from "../../blackboard/refs.ts";
 import { groupedBy } from "../../domain/lists.ts";
 import type { Ancestry, OpenPull } from "../../github/checks/open-pulls.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";

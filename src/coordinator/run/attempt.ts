@@ -1,7 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
-import { type EventOf, type Outcome, stopFor } from "../../domain/events.ts";
+import { type EventOf, type Outcome, type Stop, stopFor } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
 import type { PluginResult } from "../../domain/plugins.ts";
@@ -29,6 +29,8 @@ interface Attempt {
   /** Settles once the run's commits are in the repository. */
   fetching: Promise<void>;
   dollars: number;
+  /** Why it has fewer dollars than the run could spare. */
+  shortage?: Stop;
   superseded: AbortSignal;
   saver: Saver;
 }
@@ -48,10 +50,10 @@ export interface Attempted {
 
 /** Runs a claimed step. Whatever goes wrong comes back as an outcome, together with what was spent. */
 export async function attemptStep(given: Attempt): Promise<Attempted> {
-  const { host, worker, state, unit, boardCommit, fetching, dollars, superseded, saver } = given;
+  const { host, worker, state, unit, boardCommit, fetching, dollars, shortage, superseded, saver } = given;
   const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
-  const budget = { slice: dollars, spent: 0 };
+  const budget = { slice: dollars, spent: 0, shortage };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   const events: PluginResult[] = [];
   let result: StepResult;
@@ -62,6 +64,9 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
   try {
     noteTally(NOTHING_SPENT);
     if (worker.unfit) throw worker.unfit;
+    // A sync needs its expert only for a conflict.
+    if (shortage && dollars === 0 && def.when !== "sync")
+      throw new Problem("daily-cap", shortage.message, shortage.fix);
     const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
     const settings = await host.settings();

@@ -28,7 +28,7 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   const began = Date.now();
   const claimed = await claim(host, worker, run, attempt);
   if (!claimed) return undefined;
-  const { unit, reserved } = claimed;
+  const { unit, reserved, shortage } = claimed;
   const { state, boardCommit } = run;
   const note = (failed: string) => (error: Error) =>
     worker.report({ kind: "note", text: `${failed}: ${error.message}` });
@@ -40,7 +40,7 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   await run.dispatch();
 
   const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver) =>
-    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, superseded, saver }),
+    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, shortage, superseded, saver }),
   );
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   await run.refresh();

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Addition, archiveBoard, type Board, liveRef, loadBoard, pushBoard } from "../../blackboard/board.ts";
+import { type Addition, archiveBoard, type Board, loadBoard, pushBoard } from "../../blackboard/board.ts";
+import { type LedgerAt, ledgerAsSeen, loadLedger } from "../../blackboard/ledger.ts";
 import { remember } from "../../blackboard/memory.ts";
+import { liveRef } from "../../blackboard/refs.ts";
 import { fetchWork, wouldOverwrite } from "../../blackboard/work.ts";
 import { Busy } from "../../domain/errors/busy.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { type Event, type EventOf, type Stamp, stopFor } from "../../domain/events.ts";
+import { type Ledger, movesDollars } from "../../pipeline/daily-spend.ts";
 import { settle } from "../../pipeline/decide/decide.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
@@ -26,6 +29,8 @@ type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];
 
 const MAX_RACES = 20;
+/** After that many, a result goes in alone. The run's next claim returns its dollars to the day. */
+const RACES_FOR_LEDGER = 10;
 const OWN_SYNC: Event = { type: "sync.requested", by: "Dev-Genius" };
 
 /** One run, as one job sees it: read the log, fold, decide, append, then dispatch and publish. */
@@ -34,6 +39,8 @@ export class Run implements EventLog {
   private readonly owed = new Set<string>();
   /** Learnt from a refusal, which costs no request where there is no such rule. */
   private signsBoard = false;
+  /** What a claim is checked against, and then leased on. */
+  private ledger?: LedgerAt;
 
   private constructor(
     private readonly host: Host,
@@ -90,11 +97,20 @@ export class Run implements EventLog {
     return board.commit !== before.commit;
   }
 
+  /** The repository's spend today, for a change that reserves dollars. It is asked again if that has moved too. */
+  async dailySpend({ afresh = false } = {}): Promise<Ledger> {
+    if (afresh) this.ledger = await loadLedger(this.host.remote);
+    this.ledger ??= await ledgerAsSeen(this.host.remote);
+    return this.ledger.ledger;
+  }
+
   async record(change: Change, pagesFor?: PagesFor): Promise<void> {
+    this.ledger = undefined;
     for (let races = 0; races < MAX_RACES; races++) {
-      if (await this.tryRecord(change, pagesFor)) return;
+      if (await this.tryRecord(change, pagesFor, races < RACES_FOR_LEDGER)) return;
       await sleep(Math.random() * 50 * races);
       await this.refresh();
+      if (this.ledger) await this.dailySpend({ afresh: true });
     }
     throw new Busy(`The board of run ${this.state.run} kept moving`);
   }
@@ -149,14 +165,17 @@ export class Run implements EventLog {
   }
 
   /** False when another writer got in first. */
-  private async tryRecord(change: Change, pagesFor?: PagesFor): Promise<boolean> {
+  private async tryRecord(change: Change, pagesFor: PagesFor | undefined, isPatient: boolean): Promise<boolean> {
     const stamp = stampOf(this.host);
     const drift = driftOf(this.board);
     const noticed = drift.length > 0 ? settle(this.state, drift, stamp) : { state: this.state, entries: [] };
     const events = await screened(this.host, await change(noticed.state));
+    const reserves = events.some(({ type }) => type === "step.claimed");
+    const entered = (reserves || isPatient) && movesDollars(this.state, events) && (await this.dailySpend());
+    const ledger = entered ? this.ledger : undefined;
     const add = (...extra: Event[]): Addition => {
       const { state, entries } = settle(noticed.state, [...events, ...extra], stamp);
-      return { state, entries: [...noticed.entries, ...entries], pages: pagesFor?.(state) ?? {} };
+      return { state, entries: [...noticed.entries, ...entries], pages: pagesFor?.(state) ?? {}, ledger };
     };
 
     let addition = add();

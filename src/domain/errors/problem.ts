@@ -6,6 +6,7 @@ export const ProblemKind = z.enum([
   "key",
   "model",
   "budget",
+  "daily-cap",
   "sandbox",
   "tests",
   "plugin",

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { oneAtATime } from "../../domain/promises.ts";
 import { hostedUpstream, withHeader } from "./clone/hosted.ts";
 import { HISTORY_DEPTH } from "./clone/upstream.ts";
-import { GitError } from "./git.ts";
+import { batchContents, GitError } from "./git.ts";
 import { untilAccepted } from "./new-token.ts";
 import { Repository } from "./repository.ts";
 
@@ -23,6 +23,7 @@ export function headRef(branch: string): string {
 export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance"];
+const AHEAD = "refs/ahead/";
 const TRIES = 4;
 /** About four minutes. The job may hold a result that has been paid for, and only a push can keep it. */
 const TRIES_IN_OUTAGE = 10;
@@ -122,10 +123,20 @@ export class Remote {
     await this.fetch(sha, ["--depth=1"]);
   }
 
-  /** Tries once to bring the tips of the branches that match. Later fetches wait for it, and make up for a failure. */
-  fetchAhead(pattern: string): Promise<unknown> {
-    const args = [...FETCH, "--depth=1", ...this.source, `${headRef(pattern)}:refs/ahead/${pattern}`];
+  /** Tries once to bring the tips of the refs that match. Later fetches wait for it, and make up for a failure. */
+  fetchAhead(...patterns: string[]): Promise<unknown> {
+    const refs = patterns.map((pattern) => (pattern.startsWith("refs/") ? pattern : headRef(pattern)));
+    const args = [...FETCH, "--depth=1", ...this.source, ...refs.map((ref) => `${ref}:${AHEAD}${ref}`)];
     return this.inTurn(() => this.send(args)).catch(() => undefined);
+  }
+
+  /** Where a ref was when it was fetched ahead, with one of its files. Undefined if either was not brought. */
+  async readAhead(ref: string, path: string): Promise<{ commit: string; text: string } | undefined> {
+    const names = [`${AHEAD}${ref}`, `${AHEAD}${ref}:${path}`];
+    const input = `${names.join("\n")}\n`;
+    const output = await this.inTurn(() => this.repository.git.bytes(["cat-file", "--batch"], { input }));
+    if (output.includes(`${names[1]} missing`)) return undefined;
+    return { commit: output.toString("latin1", 0, output.indexOf(" ")), text: `${batchContents(output, names)[1]}` };
   }
 
   /** Brings a commit with all its history. */

@@ -1,0 +1,44 @@
+import { Ledger } from "../pipeline/daily-spend.ts";
+import type { Remote } from "../workspace/git/remote.ts";
+import { LEDGER_REF } from "./refs.ts";
+
+// The ledger is a file in whichever board commit last changed it, and its ref names that commit. So it takes no commit
+// or push of its own, and a claim and its reservation land together or not at all.
+
+export const LEDGER_PATH = ".dev-genius/spend.json";
+
+export interface LedgerAt {
+  /** Null where no step has ever been paid for. */
+  commit: string | null;
+  ledger: Ledger;
+}
+
+const lastSeen = new WeakMap<Remote, LedgerAt>();
+
+/** The ledger as this job last saw it. That may be out of date, in which case a push that rests on it loses its lease. */
+export async function ledgerAsSeen(remote: Remote): Promise<LedgerAt> {
+  const known = lastSeen.get(remote);
+  if (known) return known;
+  const ahead = await remote.readAhead(LEDGER_REF, LEDGER_PATH);
+  return ahead ? noteLedger(remote, { commit: ahead.commit, ledger: parsed(ahead.text) }) : loadLedger(remote);
+}
+
+export async function loadLedger(remote: Remote): Promise<LedgerAt> {
+  const commit = (await remote.refs(LEDGER_REF)).get(LEDGER_REF) ?? null;
+  if (commit) await remote.fetchCommit(commit);
+  return noteLedger(remote, { commit, ledger: parsed(commit && (await remote.repository.read(commit, LEDGER_PATH))) });
+}
+
+export function noteLedger(remote: Remote, seen: LedgerAt): LedgerAt {
+  lastSeen.set(remote, seen);
+  return seen;
+}
+
+/** One that cannot be read starts afresh, and each live run enters its line again. */
+function parsed(text: string | null): Ledger {
+  try {
+    return Ledger.parse(JSON.parse(`${text}`));
+  } catch {
+    return {};
+  }
+}

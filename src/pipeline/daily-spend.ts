@@ -1,0 +1,72 @@
+import { z } from "zod";
+import type { Entry, Event, Stop } from "../domain/events.ts";
+import { dollars, sentences } from "../text/wording.ts";
+import type { State } from "./state.ts";
+
+/** What each run has spent on the day of `at`, and what its running steps have reserved. A day is one of UTC. */
+export const Ledger = z.record(z.string(), z.object({ at: z.iso.datetime(), spent: z.number(), reserved: z.number() }));
+export type Ledger = z.infer<typeof Ledger>;
+
+const LONGEST_JOB_MS = 6 * 3_600_000;
+/** Of the cap. With less than this left, a step is not started only to be cut off. */
+const LEAST_SHARE = 1 / 10;
+
+const dayOf = (at: string): string => at.slice(0, 10);
+
+/** Whether a job that was running at that time can have spent anything today. */
+function reachesToday(at: string, now: string): boolean {
+  return Date.parse(at) + LONGEST_JOB_MS > Date.parse(dayOf(now));
+}
+
+/** Whether the events reserve or release any dollars. `before` is the state that they follow. */
+export function movesDollars(before: State, events: Event[]): boolean {
+  return events.some((event) =>
+    event.type === "step.claimed" ? event.reserved > 0 : "cost" in event && before.claims.get(event.attempt)?.reserved,
+  );
+}
+
+/** The ledger with the run's line worked out from its whole log, which makes up for any update that was missed. */
+export function withRun(ledger: Ledger, state: State, entries: Entry[], now: string): Ledger {
+  const claimedAt = new Map(
+    entries.flatMap((entry) => (entry.type === "step.claimed" ? [[entry.attempt, entry.at]] : [])),
+  );
+  let spent = 0;
+  for (const entry of entries) {
+    // A dead job may be found days later.
+    if ("cost" in entry && dayOf(entry.at) === dayOf(now) && reachesToday(claimedAt.get(entry.attempt) ?? now, now))
+      spent += entry.cost.dollars;
+  }
+  const open = [...state.claims.values()].filter(({ at }) => reachesToday(at, now));
+  const reserved = open.reduce((sum, claim) => sum + claim.reserved, 0);
+  const current = Object.entries(ledger).filter(([, { at }]) => reachesToday(at, now));
+  // The id of a run whose board was deleted is given out again.
+  return { ...Object.fromEntries(current), [`${state.run} ${entries[0]?.at}`]: { at: now, spent, reserved } };
+}
+
+/** How many of the dollars that a step wants the day allows, and the stop that it meets if those do not suffice. */
+export function allowance(
+  ledger: Ledger,
+  cap: number,
+  wanted: number,
+  now: string,
+): { granted: number; shortage?: Stop } {
+  let [spent, reserved] = [0, 0];
+  for (const line of Object.values(ledger)) {
+    if (dayOf(line.at) === dayOf(now)) spent += line.spent;
+    if (reachesToday(line.at, now)) reserved += line.reserved;
+  }
+  const left = cap - spent - reserved;
+  if (left >= wanted) return { granted: wanted };
+  const held = reserved > 0 ? `, and running steps had reserved ${dollars(reserved)}` : "";
+  return {
+    granted: left >= cap * LEAST_SHARE ? left : 0,
+    shortage: {
+      cause: "daily-cap",
+      message: `What is left of this repository's ${dollars(cap)} for one day cannot pay for this step. When it began, ${dollars(spent)} had been spent on ${dayOf(now)}${held}.`,
+      fix: sentences(
+        "Finished steps are kept. Try again after 00:00 UTC, or raise budget.dailyDollars in .github/dev-genius.yml first.",
+        reserved > 0 && "Running steps return what they do not use, so a few minutes may be enough.",
+      ),
+    },
+  };
+}

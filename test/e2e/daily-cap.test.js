@@ -1,0 +1,56 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { issue, replies } from "../../examples/feature/scenario.js";
+import { replaySteps } from "../faults/replay.js";
+import { bridgeGit } from "../support/git-bridge.js";
+import { featureStage } from "../support/stage.js";
+
+bridgeGit();
+
+const capped = (dollars) => ({ ".github/dev-genius.yml": `budget:\n  dailyDollars: ${dollars}\n` });
+const ledgerOf = ({ github }) => Object.values(JSON.parse(github.git("show", "refs/dg/spend:.dev-genius/spend.json")));
+
+test("of two runs that claim at once, one gets the day's last dollars; the other goes on the next day", async () => {
+  vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  vi.setSystemTime(Date.parse(new Date().toISOString().slice(0, 10)) + 25 * 3_600_000);
+  const performed = replaySteps();
+  let firstEnded;
+  const scan = [() => firstEnded.then(() => replies.scan[0]), ...replies.scan.slice(1)];
+  const killed = () => {
+    stage.executor.kill();
+    return { text: "too late" };
+  };
+  const script = [
+    ["scan", scan],
+    ["plan", [killed]],
+  ];
+  const stage = await featureStage({ files: capped(3.2), script });
+  const { github } = stage;
+  const next = () => github.runNext(stage.executor);
+  const say = (number, command) => github.comment(number, "maintainer", command) && next();
+  github.openIssue(issue);
+  for (const number of [1, 2]) github.comment(number, "maintainer", "/dg plan");
+  await next();
+  await next();
+  const both = [next(), next()];
+  firstEnded = Promise.race(both);
+  await Promise.all(both);
+
+  expect(performed).toHaveLength(1);
+  const [winner, loser] = performed[0] === "1-1 scan" ? [1, 2] : [2, 1];
+  const lastOn = (number) => github.comments(number).at(-1).body;
+  expect(lastOn(loser)).toMatch(/3\.20 for one day.*reserved \$3\.00.*budget\.dailyDollars.*comment `\/dg retry`/s);
+  const { dollars } = stage.events(`${winner}-1`).find(({ type }) => type === "step.finished").cost;
+  expect(ledgerOf(stage)).toMatchObject([{ spent: dollars, reserved: 0 }]);
+
+  expect((await next()).conclusion).toBe("cancelled");
+  expect(ledgerOf(stage)).toMatchObject([{ spent: dollars, reserved: 3 }]);
+  await say(winner, "/dg cancel");
+  expect(ledgerOf(stage)).toMatchObject([{ spent: dollars + 3, reserved: 0 }]);
+
+  vi.setSystemTime(Date.now() + 24 * 3_600_000);
+  await say(loser, "/dg retry");
+  await next();
+  expect(performed.at(-1)).toBe(`${loser}-1 scan`);
+  expect(ledgerOf(stage)).toMatchObject([{ spent: dollars, reserved: 0 }]);
+});
