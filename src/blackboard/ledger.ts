@@ -1,4 +1,5 @@
-import { Ledger } from "../pipeline/daily-spend.ts";
+import { z } from "zod";
+import type { Ledger } from "../pipeline/daily-spend.ts";
 import type { Remote } from "../workspace/git/remote.ts";
 import { LEDGER_REF } from "./refs.ts";
 
@@ -13,6 +14,7 @@ export interface LedgerAt {
   ledger: Ledger;
 }
 
+const Stored = z.record(z.string(), z.object({ at: z.iso.datetime(), spent: z.number(), reserved: z.number() }));
 const lastSeen = new WeakMap<Remote, LedgerAt>();
 
 /** The ledger as this job last saw it. That may be out of date, in which case a push that rests on it loses its lease. */
@@ -37,7 +39,7 @@ export function noteLedger(remote: Remote, seen: LedgerAt): LedgerAt {
 /** One that cannot be read starts afresh, and each live run enters its line again. */
 function parsed(text: string | null): Ledger {
   try {
-    return Ledger.parse(JSON.parse(`${text}`));
+    return Stored.parse(JSON.parse(`${text}`));
   } catch {
     return {};
   }

@@ -1,11 +1,9 @@
-import { z } from "zod";
 import type { Entry, Event, Stop } from "../domain/events.ts";
 import { dollars, sentences } from "../text/wording.ts";
 import type { State } from "./state.ts";
 
 /** What each run has spent on the day of `at`, and what its running steps have reserved. A day is one of UTC. */
-export const Ledger = z.record(z.string(), z.object({ at: z.iso.datetime(), spent: z.number(), reserved: z.number() }));
-export type Ledger = z.infer<typeof Ledger>;
+export type Ledger = Record<string, { at: string; spent: number; reserved: number }>;
 
 const LONGEST_JOB_MS = 6 * 3_600_000;
 /** Of the cap. With less than this left, a step is not started only to be cut off. */
