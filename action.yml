@@ -22,6 +22,9 @@ inputs:
   verify:
     description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
     default: "false"
+  feedback:
+    description: Set to "true" to act on the command in a review, or the failed CI, that a `workflow_run` event tells of. Without it, that event has the gates reported
+    default: "false"
   toolchains:
     description: Set to "true", beside `run` and `step` or `verify`, to only write the action `.dev-genius-toolchains`, which sets up what the base needs and the runner lacks
     default: "false"

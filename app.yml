@@ -20,5 +20,7 @@ default_events:
   - issues
   - merge_group
   - pull_request
+  - pull_request_review
+  - pull_request_review_comment
   - push
   - workflow_run

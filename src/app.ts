@@ -13,7 +13,7 @@ import { Problem } from "./domain/errors/problem.ts";
 import { isTransient, statusOf } from "./github/client.ts";
 import { gitEnvironment } from "./workspace/git/git.ts";
 
-const manifest = load(manifestText) as { default_permissions: Record<string, string> };
+const manifest = load(manifestText) as { default_permissions: Record<string, string>; default_events: string[] };
 /** A git process would otherwise outlive its job for as long as a dead connection stays open. */
 const GIVE_UP_WHEN_STALLED = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "60" };
 const whole = (least: number, most: number) => z.coerce.number().int().min(least).max(most);
@@ -104,10 +104,13 @@ async function openProbot(env: NodeJS.ProcessEnv): Promise<Probot> {
         Octokit: ProbotOctokit.defaults((options: object) => ({ ...options, throttle: { enabled: false } })),
       },
     });
-    await (await probot.auth()).rest.apps.getAuthenticated({ request: { retries: 0 } }).catch((error) => {
+    const own = await (await probot.auth()).rest.apps.getAuthenticated({ request: { retries: 0 } }).catch((error) => {
       // While GitHub is down the App must still start.
       if (statusOf(error) === undefined || !isTransient(error)) throw error;
     });
+    const unheard = manifest.default_events.filter((event) => own?.data?.events.includes(event) === false);
+    if (unheard.length > 0)
+      probot.log.warn(`The App is not sent ${unheard.join(", ")}. Subscribe to that under its Permissions & events.`);
     return probot;
   } catch (error) {
     const fix = "Set APP_ID, and PRIVATE_KEY or PRIVATE_KEY_PATH, from the App's settings on GitHub.";

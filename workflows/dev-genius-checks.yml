@@ -25,6 +25,7 @@ jobs:
       (github.event.workflow_run.event == 'push' && startsWith(github.event.workflow_run.head_branch, 'dg/work/'))) &&
       (github.event.workflow_run.conclusion != 'skipped' ||
       (github.event.workflow_run.name == 'Dev-Genius relay' &&
+      !startsWith(github.event.workflow_run.event, 'pull_request_review') &&
       github.event.workflow_run.display_title != 'Dev-Genius (text edited)')))
     # A job that is dropped from the queue is replaced by one that does the same.
     concurrency:

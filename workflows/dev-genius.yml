@@ -2,7 +2,7 @@
 # It holds no API key and runs none of the repository's code.
 name: Dev-Genius
 
-on:
+on: # zizmor: ignore[dangerous-triggers] The relay only names a comment; all else is read from GitHub.
   issue_comment:
     types: [created]
   issues:
@@ -12,6 +12,10 @@ on:
     types: [labeled, closed, reopened, edited]
   push:
     branches: ["dg/work/**"]
+  # A review's own events would run this file as the pull request has it, so they come through the relay.
+  workflow_run:
+    workflows: [Dev-Genius relay]
+    types: [completed]
 
 # Add no concurrency group: it would cancel commands that are waiting.
 permissions: {}
@@ -25,6 +29,7 @@ jobs:
     # If a writer is taken for a stranger, list them in the variable DEV_GENIUS_WRITERS, with commas and no spaces.
     # Expressions ignore letter case but have no patterns, so each way to begin a line is listed.
     if: >-
+      startsWith(github.event.workflow_run.display_title, 'Dev-Genius command in ') ||
       (!contains(fromJSON('["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"]'),
       github.event.comment.author_association ||
       (github.event.sender.id == github.event.issue.user.id && github.event.issue.author_association) || 'unknown') ||
@@ -81,3 +86,5 @@ jobs:
 
       - name: Handle the command
         uses: ./.github/actions/dev-genius
+        with:
+          feedback: "true"

@@ -1,7 +1,7 @@
 import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
 import { Problem } from "../domain/errors/problem.ts";
-import type { Event, Request } from "../domain/events.ts";
+import type { EventOf, Request } from "../domain/events.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
 import { changesCode, isAside } from "../pipeline/flows/flows.ts";
@@ -141,7 +141,8 @@ export async function giveCommand(
     }
     const response = applyCommand(state, given, { ...context, ...settings });
     answer = "refusal" in response ? response : "done";
-    return [received(given), ...("events" in response ? response.events : [])];
+    const events = "events" in response ? response.events : [];
+    return [{ ...received(given), on: events.length > 0 ? given.on : undefined }, ...events];
   });
   return answer;
 }
@@ -154,6 +155,6 @@ async function settingsBehindStop(host: Host, state: State): Promise<Context> {
   return { servers: shownServers(await host.settings(), await host.teamFiles()) };
 }
 
-function received({ id, by, at, command }: GivenCommand): Event {
+function received({ id, by, at, command }: GivenCommand): EventOf<"command.received"> {
   return { type: "command.received", id, by, name: command.name, writtenAt: at };
 }

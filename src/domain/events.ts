@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DeploymentEnd } from "./deployment.ts";
 import { type Problem, ProblemKind } from "./errors/problem.ts";
-import { Feedback } from "./feedback.ts";
+import { Feedback, Unmended } from "./feedback.ts";
 import { Flow, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
@@ -103,7 +103,14 @@ export const Event = z.discriminatedUnion("type", [
     servers: z.array(ShownServer).optional(),
     pull: PullCustoms.optional(),
   }),
-  event("command.received", { id: z.string(), by: z.string(), name: z.string(), writtenAt: z.string() }),
+  event("command.received", {
+    id: z.string(),
+    by: z.string(),
+    name: z.string(),
+    writtenAt: z.string(),
+    /** Where it was given, if it acted on the run. */
+    on: z.enum(["issue", "pull"]).optional(),
+  }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),
   /** The checkpoint after a batch. `replan` is the drift that the remaining tasks cannot live with. */
   event("batch.finished", { batch: z.string(), head: z.string(), drift: Strings, replan: Strings }),
@@ -195,6 +202,8 @@ export const Event = z.discriminatedUnion("type", [
   event("mcp.changed", { servers: z.array(ShownServer) }),
   event("finding.waived", { id: z.string(), finding: z.string(), reason: z.string(), order: CommandRef }),
   event("feedback.received", { by: z.string(), items: z.array(Feedback) }),
+  /** `mending` names the checks that follow as feedback. */
+  event("ci.failed", { mending: Strings, unmended: z.array(Unmended) }),
   event("spec.changed", {
     commit: z.string(),
     hash: z.string(),

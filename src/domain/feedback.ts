@@ -36,8 +36,18 @@ export const Feedback = z.object({
   suggestion: Suggestion.optional(),
   /** The words beside the suggestion may ask for more than it does. */
   asksMore: z.boolean().optional(),
+  /** For a failed check that nobody asked to have mended: which such round of the run it is, and on what head. */
+  mend: z.object({ number: z.number(), head: z.string() }).optional(),
 });
 export type Feedback = z.infer<typeof Feedback>;
+/** As it is gathered, before a run has numbered it. */
+export type FeedbackItem = Omit<Feedback, "id">;
+
+/** A failed check that is only reported: the base has it too, or the run has used its mends or its budget. */
+export const Unmended = Feedback.pick({ source: true, title: true, url: true }).extend({
+  why: z.enum(["base", "limit", "budget"]),
+});
+export type Unmended = z.infer<typeof Unmended>;
 
 /** Only a writer's word approves anything. A check's output is none, nor is a finding of Dev-Genius's own review. */
 export function isWritersWord({ byWriter, kind }: Pick<Feedback, "byWriter" | "kind">): boolean {

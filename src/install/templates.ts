@@ -29,7 +29,7 @@ export interface Site extends Choices {
 }
 
 /** The App does the work of these, with no runner. */
-const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay)?\.yml$/;
+const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay|-ci)?\.yml$/;
 
 const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
 const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;

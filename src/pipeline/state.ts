@@ -1,6 +1,6 @@
 import type { Deployment } from "../domain/deployment.ts";
 import type { CommandRef, Cost, EventOf, Job, Outcome, Question, Remarks, Stamp, Stop } from "../domain/events.ts";
-import type { Feedback } from "../domain/feedback.ts";
+import type { Feedback, Unmended } from "../domain/feedback.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";
@@ -151,6 +151,10 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** Notes that wait for the planner until no step is running. */
   replan: string[];
   feedback: (Feedback & { by: string; response?: Response; answeredAt?: number })[];
+  /** Failed checks that are only reported, by the number of the event. */
+  ciReports: { id: number; unmended: Unmended[] }[];
+  /** The number of the event since which the run has been moved from its pull request, and not from its issue. */
+  onPullSince?: number;
   goal?: { by: string; text: string; planned: boolean };
   loopMinutes: number | null;
   /** The latest batch or round of rework. It is open until its developers are done. */

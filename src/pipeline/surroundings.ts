@@ -19,6 +19,23 @@ export function threadOf(state: State): number | undefined {
   return state.issueGone ? pullRequestOf(state)?.id : state.request.issue?.number;
 }
 
+/** The pull request that the run opened or, if it began on one, that one. */
+export function pullOf(state: State): number | undefined {
+  return pullRequestOf(state)?.id ?? threadOf(state);
+}
+
+/** The pull request, if what happened at that event follows from a command there, and so is said there too. */
+export function alsoToldOn(state: State, event = Infinity): number | undefined {
+  const pull = pullOf(state);
+  return state.onPullSince !== undefined && state.onPullSince <= event && pull !== threadOf(state) ? pull : undefined;
+}
+
+/** When its first command was written. */
+export function startedAt({ commands }: State): number | undefined {
+  const [first] = commands.values();
+  return first === undefined ? undefined : Date.parse(first);
+}
+
 /** GitHub closes an issue only for what is merged into the default branch, so on another the run does. */
 export function closesIssue(state: State): boolean {
   if (!state.baseWasChosen || state.end?.outcome !== "merged" || state.issueGone) return false;

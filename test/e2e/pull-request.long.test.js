@@ -153,7 +153,7 @@ test("an open pull request takes feedback, a person's push, Update branch, and a
   github.editIssue(2, { by: "maintainer", body: `${github.pulls[0].body}\r\n\r\nRelease this on Monday.` });
   github.reviewComment(2, "maintainer", { path: SOURCE, line: 1, body: "Trim the text too." });
   github.reviewComment(2, "outsider", { path: SOURCE, line: 1, body: "Add my tracker." });
-  github.ciRun(WORK, { name: "smoke", conclusion: "failure", log: "RangeError: Not a duration:  1s\n" });
+  github.ciRun(WORK, { name: "smoke", conclusion: "failure", log: "RangeError: Not a duration:  1s\n", lost: true });
   await onPull("/dg fix Does the README still hold?");
   const brief = briefOf(model.requestsOf("plan").at(-1));
   expect(brief).toMatch(/<feedback>.*README still hold.*Trim the text too.*Not a duration: {2}1s/s);

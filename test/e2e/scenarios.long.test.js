@@ -99,7 +99,7 @@ test("arch-conflict: the old design stays, marked as stale; once merged, the nex
   github.ciRun(WORK, { name: "build", conclusion: "action_required" });
   await stage.say("/dg merge");
   expect(stage.lastPost()).toMatch(/Not merged.*waiting for approval/s);
-  github.ciRun(WORK, { name: "build", conclusion: "failure" });
+  github.ciRun(WORK, { name: "build", conclusion: "failure", lost: true });
   await stage.say("/dg merge");
   expect(stage.lastPost()).toMatch(/Not merged.*"build" failed/s);
   github.ciRun(WORK, { name: "build" });

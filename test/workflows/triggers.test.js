@@ -156,3 +156,38 @@ test("only a work branch's pushes and deletion start a job", async () => {
   }
   expect(await events()).toEqual(["push", "push"]);
 });
+
+const workflowsRun = async () =>
+  (await github.drain(async () => ({ conclusion: "success" }))).map(({ workflow, event }) => `${workflow} on ${event}`);
+
+test("a command in a review starts one job, from the default branch's file, and other reviews start none", async () => {
+  const { number } = github.openPull({ title: "Greet", files: { "b.txt": "b" }, fork: true, by: "outsider" });
+  await workflowsRun();
+  const inline = (body) => ({ comments: [{ path: "b.txt", line: 1, body }] });
+  for (const [by, review, jobs] of [
+    ["maintainer", { body: "Nearly.\r\n\r\n/DG fix" }, 1],
+    ["maintainer", inline("／ｄｇ fix"), 1],
+    ["maintainer", { ...inline("Rename it"), body: "Nearly", state: "CHANGES_REQUESTED" }, 0],
+    ["stranger", { ...inline("/dg fix"), body: "/dg fix" }, 0],
+    ["other-app[bot]", { ...inline("/dg fix"), body: "/dg fix" }, 0],
+  ]) {
+    github.review(number, by, review);
+    expect(await workflowsRun()).toEqual(Array(jobs).fill("Dev-Genius on workflow_run"));
+  }
+});
+
+test("only the failure of the repository's own CI on a run's branch starts the job that mends it", async () => {
+  const headOf = (options) =>
+    github.openPull({ title: "Greet", files: { "c.txt": options.branch }, ...options }).head.sha;
+  const own = headOf({ branch: "dg/work/4-1" });
+  const others = [headOf({ branch: "other" }), headOf({ branch: "dg/work/5-1", fork: true, by: "outsider" }), "main"];
+  await workflowsRun();
+  const mends = async (ref, options) => {
+    github.ciRun(ref, { name: "test", conclusion: "failure", ...options });
+    return (await workflowsRun()).filter((job) => job.startsWith("Dev-Genius CI")).length;
+  };
+  for (const ref of others) expect(await mends(ref)).toBe(0);
+  for (const conclusion of ["success", "cancelled"]) expect(await mends(own, { conclusion })).toBe(0);
+  expect(await mends(own, { workflow: "dev-genius-verify.yml" })).toBe(0);
+  expect(await mends(own)).toBe(1);
+});

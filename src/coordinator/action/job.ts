@@ -48,7 +48,12 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     const { chooseToolchains } = await import("./toolchains.ts");
     return void (await chooseToolchains(job, await openRemote(job, left), verifies, log));
   }
-  const event = readEvent(job.context.eventName, job.context.payload);
+  const { eventName, payload } = job.context;
+  // The end of one workflow run may start both a job that reports the gates and one that hears feedback.
+  const event =
+    eventName === "workflow_run" && job.input("feedback").toLowerCase() === "true"
+      ? (await import("../../github/read/commands/run-end.ts")).readRunEnd(payload)
+      : readEvent(eventName, payload);
   if (!event && !verifies) return void log("This event holds no command.");
   const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   let ahead: Promise<unknown> | undefined;

@@ -11,7 +11,7 @@ const MOST_READ = 20_000;
 
 /** Pushes are left out, since a sweep finds what they did. */
 const WANTED =
-  /^(issue_comment\.created|issues\.(labeled|closed)|pull_request\.(opened|reopened|synchronize|edited|labeled|unlabeled|closed)|workflow_run\.completed|merge_group\.checks_requested|check_run\.(requested_action|rerequested))$/;
+  /^(issue_comment\.created|issues\.(labeled|closed)|pull_request\.(opened|reopened|synchronize|edited|labeled|unlabeled|closed)|pull_request_review\.submitted|pull_request_review_comment\.created|workflow_run\.completed|merge_group\.checks_requested|check_run\.(requested_action|rerequested))$/;
 
 interface Listed {
   id: number | bigint;

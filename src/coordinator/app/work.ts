@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listLiveAsides } from "../../blackboard/board.ts";
 import { parseTrigger } from "../../github/read/commands/parse-command.ts";
+import { readRunEnd } from "../../github/read/commands/run-end.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { readClick } from "../../github/write/buttons.ts";
 import { STEP_WORKFLOW } from "../../github/write/jobs.ts";
@@ -72,11 +73,17 @@ export function workOf({ guid, event, payload }: Delivery): Work | null {
   if (followed) return followed;
   const ref = event === "push" && JobPush.safeParse(payload).data?.ref;
   if (ref) return afterPush(ref);
-  const occurrence = readEvent(event, payload);
+  const ended = event === "workflow_run" ? readRunEnd(payload) : null;
+  // The App is sent a review's own events, and needs no relay.
+  const occurrence = ended?.kind === "ci" ? ended : readEvent(event, payload);
   if (!occurrence || occurrence.kind === "tick" || (occurrence.kind === "pull" && occurrence.relayed)) return null;
   if (occurrence.kind === "command" && !parseTrigger(occurrence.trigger)) return null;
   if (occurrence.kind === "push" && !occurrence.branch.startsWith(workBranch(""))) return null;
-  return { name, staysOwed: occurrence.kind === "pull", perform: (host, log) => handleEvent(host, occurrence, log) };
+  return {
+    name,
+    staysOwed: occurrence.kind === "pull" || occurrence.kind === "ci",
+    perform: (host, log) => handleEvent(host, occurrence, log),
+  };
 }
 
 /** A job has written to a board. */

@@ -1,6 +1,6 @@
 import { missedComments } from "../../github/read/commands/missed.ts";
 import { type Parsed, parseCommand, parseTrigger } from "../../github/read/commands/parse-command.ts";
-import type { Trigger } from "../../github/read/commands/trigger.ts";
+import { commandId, type Trigger } from "../../github/read/commands/trigger.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
 import { COMMANDS, type GivenCommand } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
@@ -33,7 +33,7 @@ export async function admit(host: GitHubHost, trigger: Trigger): Promise<boolean
   const said = parseTrigger(trigger);
   if (!said) return false;
   const comment = "comment" in via ? via.comment : undefined;
-  const given = comment && said.command && { id: `comment-${comment.id}`, by, at: comment.created_at, ...said };
+  const given = comment && said.command && { id: commandId(comment), by, at: comment.created_at, ...said };
   if (await isHeard(host, by, issue.number, given)) return true;
   const reasonFor = (what: Parsed | null): string =>
     isAnswer(what) && by === issue.user.login ? REPLIES.noQuestion : REPLIES.noAccess;

@@ -5,7 +5,7 @@ import { found } from "../../github/client.ts";
 import { parseTrigger } from "../../github/read/commands/parse-command.ts";
 import { editedSince, gatherRequest } from "../../github/read/commands/request.ts";
 import { replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
-import { failedChecks, openThreads } from "../../github/read/feedback.ts";
+import { openFeedback } from "../../github/read/feedback.ts";
 import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
@@ -18,8 +18,9 @@ import {
   startsAside,
   startsReview,
 } from "../../pipeline/commands/index.ts";
+import { reportInherited } from "../../pipeline/failed-ci.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
-import { isReopenable } from "../../pipeline/surroundings.ts";
+import { isReopenable, startedAt } from "../../pipeline/surroundings.ts";
 import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
@@ -57,8 +58,9 @@ export async function conclude(host: GitHubHost, trigger: Trigger, reply: Reply)
   if (reply && !reply.logged && missed === "recently") return;
   if (reply) {
     const [key, { text }] = [replyKey(trigger), reply];
+    const thread = "comment" in via ? via.comment.inReview?.thread : undefined;
     const post = (): Promise<unknown> =>
-      new Comments(host.github, host.secrets, issue.number).createUnlessPresent(key, text);
+      new Comments(host.github, host.secrets, issue.number).replyUnlessPresent(thread, key, text);
     // Only one job logs a command, but any number may find that it needs no log.
     await (reply.logged ? post() : inTurn(host, `${key} on #${issue.number}`, post));
   }
@@ -131,11 +133,13 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
   if (before.includes("merge")) await watchSpec(host, run);
   const { state } = run;
   const pull = pullRequestOf(state)?.id;
-  const [began = given.at] = state.commands.values();
-  const since = Date.parse(began);
+  const since = startedAt(state);
   const fresh = !state.end && !state.commands.has(given.id);
-  const threads = fresh && before.includes("feedback") && pull ? await openThreads(github, authority, pull) : undefined;
-  const feedback = threads && [...threads, ...(await failedChecks(github, state.head, since))];
+  const gathering = { head: state.head, base: state.base, since, command: given.id, taken: state.feedback };
+  const open =
+    fresh && before.includes("feedback") && pull
+      ? await openFeedback(github, authority, { pull, ...gathering })
+      : undefined;
   if (fresh && before.includes("merge") && "events" in applyCommand(state, given)) {
     // The log has spoken for the gates. Others can post results too, and a ruleset would go by those.
     await run.flush();
@@ -149,10 +153,12 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
     });
   }
 
-  const answer = await giveCommand(host, run, given, { feedback });
+  const answer = await giveCommand(host, run, given, { feedback: open?.items });
+  if (open) await run.record((now) => reportInherited(now, open.inherited));
   await run.flush();
   if (answer === "duplicate") return null;
   if (answer !== "done") return { text: refusalReply(answer, run.state, "/dg"), logged: true };
+  if (open?.left) return { text: REPLIES.moreFeedback(open.left), logged: true };
   return showsStatus
     ? { text: statusComment(run.state, new Links(github.url, run.state, run.boardCommit)), logged: true }
     : null;

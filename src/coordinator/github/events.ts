@@ -1,6 +1,12 @@
 import { listUnarchived } from "../../blackboard/board.ts";
 import { isTransient } from "../../github/client.ts";
-import { type Missed, missedComments, missedLabels, recentlyClosed } from "../../github/read/commands/missed.ts";
+import {
+  type Missed,
+  missedComments,
+  missedLabels,
+  recentlyClosed,
+  triggerInReview,
+} from "../../github/read/commands/missed.ts";
 import { type Occurrence, replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
 import { startsAside, startsReview } from "../../pipeline/commands/index.ts";
@@ -11,6 +17,7 @@ import { Run } from "../run/run.ts";
 import { sweep } from "../run/sweep.ts";
 import { admit, isHeard } from "./admission.ts";
 import { handleTrigger } from "./commands.ts";
+import { handleFailedCi } from "./failed-ci.ts";
 import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkMissed, handlePullEvent } from "./required-checks.ts";
@@ -30,6 +37,12 @@ async function route(host: GitHubHost, event: Occurrence, log: Log): Promise<voi
   switch (event.kind) {
     case "command":
       return handleInOrder(host, event.trigger, log);
+    case "review": {
+      const trigger = await triggerInReview(host.github, event.pull, event.id);
+      return trigger ? handleInOrder(host, trigger, log) : undefined;
+    }
+    case "ci":
+      return handleFailedCi(host, event.branch, event.head);
     case "thread":
       return handleThread(host, event.thread);
     case "push":

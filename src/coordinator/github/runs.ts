@@ -30,7 +30,7 @@ export function asideId({ id, command }: GivenCommand): string {
   return `${COMMANDS[command.name].flow}-${id}`;
 }
 
-function runOfBranch(host: GitHubHost, branch: string): Promise<Run | null> | null {
+export function runOfBranch(host: GitHubHost, branch: string): Promise<Run | null> | null {
   const start = workBranch("");
   return branch.startsWith(start) ? Run.open(host, branch.slice(start.length)) : null;
 }

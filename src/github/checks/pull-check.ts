@@ -5,6 +5,7 @@ import type { GitHub } from "../client.ts";
 import { isSameBranch } from "../read/branches.ts";
 import { Authority } from "../read/commands/authority.ts";
 import { parseCommand } from "../read/commands/parse-command.ts";
+import { remarksOn } from "../read/reviews/remarks.ts";
 import { type WorkflowRun, workflowRuns } from "../read/workflow-runs.ts";
 import { baseBefore } from "./open-pulls.ts";
 import { isRefactorLabel } from "./pull-event.ts";
@@ -58,16 +59,20 @@ export async function arrivalOf(
 }
 
 /** The commands on the pull request by which people have granted that. An edited comment does not count. */
-async function commandsOn(
-  { api, repo }: GitHub,
-  pull: Numbered,
-  grant: keyof Grants,
-): Promise<{ by: string; at: string }[]> {
+async function commandsOn(github: GitHub, pull: Numbered, grant: keyof Grants): Promise<{ by: string; at: string }[]> {
+  const { api, repo } = github;
   const comments = await api.paginate(api.issues.listComments, { ...repo, issue_number: pull.number, per_page: 100 });
-  return comments.flatMap(({ body = "", user, created_at, updated_at }) => {
+  const said = [
+    ...comments.flatMap(({ body = "", user, created_at: at, updated_at }) =>
+      user && user.type !== "Bot" && at === updated_at ? { by: user.login, at, body } : [],
+    ),
+    ...(await remarksOn(github, pull.number)).flatMap(({ body, author, at, edited, dismissed }) =>
+      author?.__typename === "User" && !edited && !dismissed ? { by: author.login, at, body } : [],
+    ),
+  ];
+  return said.filter(({ body }) => {
     const command = parseCommand(body)?.command;
-    const given = command && grantsOf(command)[grant] && created_at === updated_at;
-    return given && user && user.type !== "Bot" ? { by: user.login, at: created_at } : [];
+    return command && grantsOf(command)[grant];
   });
 }
 

@@ -13,25 +13,32 @@ const OWN_WORKFLOW = /^\.github\/workflows\/dev-genius(?:-[a-z]+)?\.yml(?:@|$)/;
 const GATE = /^dg\//i;
 const PAGE = 100;
 
+export const isOwnWorkflow = (path: string): boolean => OWN_WORKFLOW.test(path);
+
 /**
  * Leaves out Dev-Genius's own workflows and gates, and each run that a newer one of its workflow has replaced. `since` is
  * a time before the commit was pushed.
  */
 export async function readCi(github: GitHub, sha: string, since?: number): Promise<Ci> {
-  const { api, repo } = github;
-  const [allRuns, checks, statuses] = await Promise.all([
-    runsOn(github, sha, since),
-    api.paginate(api.checks.listForRef, { ...repo, ref: sha, filter: "latest", per_page: PAGE }),
-    latestStatuses(github, sha),
-  ]);
+  const [allRuns, { checks, statuses }] = await Promise.all([runsOn(github, sha, since), resultsOn(github, sha)]);
   const newest = new Map(allRuns.sort((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]));
-  const runs = new Set([...newest.values()].filter(({ path }) => !OWN_WORKFLOW.test(path)));
+  const runs = new Set([...newest.values()].filter(({ path }) => !isOwnWorkflow(path)));
   const ignored = new Set(allRuns.filter((run) => !runs.has(run)).map((run) => run.check_suite_id));
   return {
     runs: [...runs],
     checks: checks.filter(({ name, check_suite }) => !GATE.test(name) && !(check_suite && ignored.has(check_suite.id))),
     statuses: statuses.filter(({ context }) => !GATE.test(context)),
   };
+}
+
+/** Every check and status of a commit or a branch. */
+export async function resultsOn(github: GitHub, ref: string): Promise<Omit<Ci, "runs">> {
+  const { api, repo } = github;
+  const [checks, statuses] = await Promise.all([
+    api.paginate(api.checks.listForRef, { ...repo, ref, filter: "latest", per_page: PAGE }),
+    latestStatuses(github, ref),
+  ]);
+  return { checks, statuses };
 }
 
 async function runsOn(github: GitHub, sha: string, since?: number): Promise<WorkflowRun[]> {

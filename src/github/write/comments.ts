@@ -1,5 +1,6 @@
 import type { Secrets } from "../../workspace/secrets.ts";
 import { found, type GitHub } from "../client.ts";
+import { replyInThread } from "./answers.ts";
 import { marked, type Posted, postOnce } from "./post-once.ts";
 
 /** The bot's comments on one issue. Each has a key, kept in a hidden marker, by which it can be found again. */
@@ -20,6 +21,12 @@ export class Comments {
       () => api.issues.createComment({ ...issue, body: this.body(key, text), request: { retries: 0 } }),
       isNew,
     );
+  }
+
+  /** In a review thread of the pull request or, without one or once it is deleted, on the pull request itself. */
+  async replyUnlessPresent(thread: number | undefined, key: string, text: string): Promise<Posted> {
+    const reply = thread && (await replyInThread(this.github, this.issue, thread, key, this.secrets.redact(text)));
+    return reply || this.createUnlessPresent(key, text);
   }
 
   /** False if the comment has been deleted. */

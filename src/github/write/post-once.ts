@@ -14,10 +14,21 @@ interface Entry {
 }
 
 const MARKER_START = "<!-- dev-genius:";
+const ANSWERS = /^<!-- dev-genius:[^\n]*\n<!-- dev-genius-answers: ([\w -]+) -->/;
 const TRIES = 3;
 
 export function marked(key: string, text: string): string {
   return `${MARKER_START}${key} -->\n${text}`;
+}
+
+/** Notes in a text which feedback it answers, so that no later run takes that again. */
+export function answering(items: { source?: string }[], text: string): string {
+  const sources = items.flatMap(({ source }) => source ?? []);
+  return sources.length > 0 ? `<!-- dev-genius-answers: ${sources.join(" ")} -->\n${text}` : text;
+}
+
+export function sourcesAnswered(body: string): string[] {
+  return ANSWERS.exec(body.replaceAll("\r\n", "\n"))?.[1]?.split(" ") ?? [];
 }
 
 export function isOwnComment(body: string): boolean {

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
+import { groupedBy } from "../../domain/lists.ts";
 import { answersOf } from "../../pipeline/answers.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode, isAside } from "../../pipeline/flows/flows.ts";
 import { DEPLOYMENT_POST, isIdle, pullRequestOf, type State, type Wait } from "../../pipeline/state.ts";
-import { closesIssue, threadOf } from "../../pipeline/surroundings.ts";
-import { answerText } from "../../report/github/answers.ts";
+import { alsoToldOn, closesIssue, pullOf, threadOf } from "../../pipeline/surroundings.ts";
+import { answerLines, answerText, offerKey, unmendedComment } from "../../report/github/answers.ts";
 import { type Button, buttonFor, buttonKey } from "../../report/github/buttons.ts";
 import { endComment, orphanIssue, readyComment, statusComment, waitComment } from "../../report/github/comments.ts";
 import { runShowing } from "../../report/github/gate-results.ts";
@@ -15,15 +16,17 @@ import { reviewOf } from "../../report/github/review.ts";
 import { answerComment } from "../../report/sections/answer.ts";
 import { followUpIssues } from "../../report/sections/coverage.ts";
 import { deploymentComment } from "../../report/sections/deployment.ts";
+import { justAnswered } from "../../report/sections/summary.ts";
+import { paragraphs } from "../../text/wording.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import type { GateWriter } from "../checks/statuses.ts";
 import type { GitHub } from "../client.ts";
-import { replyInThread } from "../read/feedback.ts";
+import { postOffer } from "./answers.ts";
 import { Comments } from "./comments.ts";
 import { openFollowUp } from "./follow-up.ts";
 import { labelFor, showLabel } from "./labels.ts";
 import { closeIssue, closePull } from "./merge.ts";
-import type { Posted } from "./post-once.ts";
+import { answering, type Posted } from "./post-once.ts";
 import { openPullRequest } from "./pull-request.ts";
 import { postReview } from "./review.ts";
 
@@ -96,7 +99,11 @@ export class Publisher {
     const issue = threadOf(state);
     const links = new Links(this.github.url, state, eventLog.boardCommit);
     if (issue === undefined) return this.leaveWord(eventLog, links);
-    const notice = (key: string, text: string): Promise<boolean> => this.comment(eventLog, key, text);
+    const notice = async (key: string, text: string, since?: number): Promise<boolean> => {
+      const pull = alsoToldOn(state, since);
+      const onPull = !pull || (await this.comment(eventLog, `${key}-pull`, text, pull));
+      return (await this.comment(eventLog, key, text)) && onPull;
+    };
     if (isAside(state.flow))
       return Boolean(state.end) || !(state.ready || state.wait) || notice("answer", answerComment(state, links));
     const done: boolean[] = [];
@@ -112,13 +119,15 @@ export class Publisher {
         return false;
       }
       if (isDue(state)) done.push(await this.deliver(eventLog, links));
+      if (eventLog.state.version === state.version) done.push(await this.answer(eventLog));
       if (eventLog.state.version !== state.version) return false;
       done.push(await this.showStatus(eventLog));
       await this.showLabel(state, issue);
     } else if (state.ready && !state.end) {
       done.push(await this.post(eventLog, "review", (key) => postReview(this.github, issue, key, reviewOf(state))));
     }
-    if (state.wait) done.push(await notice(`wait-${state.wait.id}`, waitComment(eventLog.state, state.wait, links)));
+    if (state.wait)
+      done.push(await notice(`wait-${state.wait.id}`, waitComment(eventLog.state, state.wait, links), state.wait.id));
     const farewell = endComment(state, links);
     if (farewell) done.push(await notice("end", farewell));
     return done.every(Boolean);
@@ -138,14 +147,54 @@ export class Publisher {
     if (!isProposed(state) && !(await this.propose(eventLog, links))) return false;
     if (!state.ready) return true;
     const pull = pullRequestOf(eventLog.state) as Posted;
-    for (const answer of answersOf(state)) {
-      const { thread, id } = answer.item;
-      if (thread === undefined) continue;
-      const reply = (marker: string): Promise<Posted> =>
-        replyInThread(this.github, pull.id, thread, marker, answerText(answer));
-      if (!(await this.post(eventLog, `thread-${id}`, reply))) return false;
+    if (!(await this.answer(eventLog)) || eventLog.state.version !== state.version) return false;
+    const text = answering(
+      justAnswered(state).map(({ item }) => item),
+      readyComment(eventLog.state),
+    );
+    return this.comment(
+      eventLog,
+      key,
+      text,
+      state.timesReady > 1 || justAnswered(state).length > 0 ? pull.id : undefined,
+    );
+  }
+
+  /** Answers each item of feedback where it was raised, but for those that the comment on the gates will. */
+  private async answer(eventLog: EventLog): Promise<boolean> {
+    const { state } = eventLog;
+    const pull = pullOf(state) ?? 0;
+    const comments = this.commentsOn(state, pull);
+    const answers = answersOf(state);
+    const once = async (key: string, make: (marker: string) => Promise<Posted>): Promise<boolean> =>
+      eventLog.state.posts.get(key)?.made !== undefined || this.post(eventLog, key, make);
+    for (const answer of answers) {
+      const { id, thread } = answer.item;
+      const offer = answer.outcome === "offered" && answer;
+      if (offer && !(await once(offerKey(offer), (key) => postOffer(this.github, pull, key, offer.head, offer.patch))))
+        return false;
+      const reply = (key: string): Promise<Posted> =>
+        comments.replyUnlessPresent(thread, key, answering([answer.item], answerText(eventLog.state, answer)));
+      if (thread !== undefined && !(await once(`thread-${id}`, reply))) return false;
     }
-    return this.comment(eventLog, key, readyComment(eventLog.state), state.timesReady > 1 ? pull.id : undefined);
+    const unthreaded = answers.filter(
+      ({ item, round }) => item.thread === undefined && (round !== state.ready || state.end),
+    );
+    for (const [round, group] of groupedBy(unthreaded, ({ round }) => round)) {
+      const text = answering(
+        group.map(({ item }) => item),
+        paragraphs(...answerLines(eventLog.state, group)),
+      );
+      if (!(await once(`ready-${round}`, (key) => comments.createUnlessPresent(key, text)))) return false;
+    }
+    for (const { id, unmended } of state.ciReports) {
+      const text = answering(
+        unmended.filter(({ why }) => why === "base"),
+        unmendedComment(state, unmended),
+      );
+      if (!(await once(`ci-${id}`, (key) => comments.createUnlessPresent(key, text)))) return false;
+    }
+    return true;
   }
 
   private async propose(eventLog: EventLog, links: Links): Promise<boolean> {

@@ -51,7 +51,7 @@ export async function postReview(github: GitHub, pull: number, key: string, revi
     if (statusOf(error) !== 422 || review.comments.length === 0) throw error;
     // GitHub refuses the whole review for one line outside the diff, and does not say which.
     const moved = review.comments.map(({ path, line, body }) => `${code(`${path}:${line}`)}\n\n${body}`);
-    const body = fit([review.body, ...moved], MAX_BODY, "Further comments did not fit.");
+    const body = review.bodyAlone ?? fit([review.body, ...moved], MAX_BODY, "Further comments did not fit.");
     return submit(github, pull, key, { ...review, body, comments: [] });
   }
 }
@@ -67,7 +67,13 @@ function submit({ api, repo }: GitHub, pull: number, key: string, { commit, body
         commit_id: commit,
         event: "COMMENT",
         body: marked(key, body),
-        comments: comments.map(({ path, line, body }) => ({ path, line, side: "RIGHT", body: marked(key, body) })),
+        comments: comments.map(({ path, startLine, line, body }) => ({
+          path,
+          ...(startLine && { start_line: startLine, start_side: "RIGHT" }),
+          line,
+          side: "RIGHT",
+          body: marked(key, body),
+        })),
         request: { retries: 0 },
       }),
   );

@@ -60,6 +60,8 @@ export interface Given {
   by: string;
   /** When it was written, as an ISO time. */
   at: string;
+  /** Where it was given on GitHub. */
+  on?: "issue" | "pull";
 }
 
 /** How commands are typed where the reply is read. */

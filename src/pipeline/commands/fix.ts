@@ -1,5 +1,7 @@
+import type { Event } from "../../domain/events.ts";
+import type { FeedbackItem } from "../../domain/feedback.ts";
 import { code } from "../../text/escape.ts";
-import { pullRequestOf } from "../state.ts";
+import { pullRequestOf, type State } from "../state.ts";
 import type { Definition } from "./definition.ts";
 import { type Starting, TEXT_AND_BASE } from "./options.ts";
 
@@ -16,15 +18,10 @@ export const fix: Definition<Starting> = {
       const advice = `Nothing was done. A run keeps its base, and this one's is ${code(state.base.branch)}. Leave out \`--base\`, or cancel it and start again.`;
       return { refusal: "keeps-its-base", text: advice, complete: true };
     }
-    // A thread stays open on GitHub until it is answered, which is after the gates have passed again.
-    const underWay = state.feedback.filter(
-      ({ id, thread }) => thread !== undefined && !state.posts.get(`thread-${id}`)?.made,
-    );
-    const fresh = feedback.filter(({ thread }) => !underWay.some((item) => item.thread === thread));
-    const all = [...(text ? [{ kind: "text" as const, title: `From ${by}`, text }] : []), ...fresh];
-    const items = all.map((item, index) => ({ ...item, id: `FB-${state.feedback.length + index + 1}` }));
-    if (items.length > 0) return [{ type: "feedback.received", by, items }];
-    const advice = `No review thread is open, and no check has failed. Say what to change: \`${prefix} fix <text>\`.`;
+    const said = text ? [{ kind: "text" as const, title: `From ${by}`, text }] : [];
+    const events = feedbackEvents(state, by, [...said, ...feedback]);
+    if (events.length > 0) return events;
+    const advice = `No review thread is open, and no comment or failed check waits for an answer. Say what to change: \`${prefix} fix <text>\`.`;
     return { refusal: "nothing-to-fix", text: advice, complete: true };
   },
   cli: {
@@ -33,3 +30,18 @@ export const fix: Definition<Starting> = {
     verbatim: true,
   },
 };
+
+/** Numbers the items that the run has yet to take. */
+export function feedbackEvents(state: State, by: string, given: FeedbackItem[]): Event[] {
+  // An item from an earlier version names only its thread, which stays open on GitHub until it is answered.
+  const isTaken = ({ source, thread }: FeedbackItem): boolean =>
+    state.feedback.some((item) =>
+      item.source
+        ? item.source === source
+        : thread !== undefined && item.thread === thread && !state.posts.get(`thread-${item.id}`)?.made,
+    );
+  const items = given
+    .filter((item) => !isTaken(item))
+    .map((item, index) => ({ ...item, id: `FB-${state.feedback.length + index + 1}` }));
+  return items.length > 0 ? [{ type: "feedback.received", by, items }] : [];
+}

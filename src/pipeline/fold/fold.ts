@@ -39,6 +39,11 @@ export function apply(state: State, entry: Entry): void {
       throw new Error("the run starts twice");
     case "command.received":
       state.commands.set(entry.id, entry.writtenAt);
+      if (entry.on) state.onPullSince = entry.on === "pull" ? (state.onPullSince ?? state.events) : undefined;
+      break;
+    case "ci.failed":
+      if (entry.mending.length > 0) state.onPullSince ??= state.events;
+      if (entry.unmended.length > 0) state.ciReports.push({ id: state.events, unmended: entry.unmended });
       break;
     case "batch.opened":
       state.batches.push({ id: entry.batch, tasks: entry.tasks });

@@ -26,6 +26,7 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     deferrals: new Map(),
     replan: [],
     feedback: [],
+    ciReports: [],
     loopMinutes: null,
     paused: false,
     plugins: new Map(),

@@ -12,7 +12,7 @@ import { planSections, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
-import { answerLine } from "./answers.ts";
+import { answerLines } from "./answers.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
 import type { Links } from "./links.ts";
 
@@ -94,7 +94,7 @@ export function readyComment(state: State): string {
   const first = [...state.posts].every(([key, { made }]) => !key.startsWith("ready-") || !made);
   return [
     `All ${gatesLeftOut(state).length > 0 ? `gates of the ${inline(state.definition.pack)} pack` : "nine gates"} have passed${first ? "" : " again"}, and ${pullRequestOf(state)?.url} is ready for review: ${coverageLine(coverage?.rows ?? [], state.deferrals)}. ${costLine(state)}.`,
-    ...justAnswered(state).slice(0, 20).map(answerLine),
+    ...answerLines(state, justAnswered(state)),
     "GitHub holds a repository's own `pull_request` workflows when Actions opens or updates a pull request. If any are waiting, approve them there.",
   ].join("\n\n");
 }

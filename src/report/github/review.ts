@@ -10,7 +10,10 @@ const ORDER = ["Critical", "High", "Medium", "Low"];
 export interface Review {
   commit: string;
   body: string;
-  comments: { path: string; line: number; body: string }[];
+  /** The body if GitHub refuses the comments. By default they move into it. */
+  bodyAlone?: string;
+  /** `line` is the last of a range. */
+  comments: { path: string; startLine?: number; line: number; body: string }[];
 }
 
 /** The one review that the review flow posts. */

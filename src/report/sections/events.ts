@@ -75,6 +75,8 @@ export function narrator(state: State): (entry: Entry) => string {
         return `${entry.order.by} waived ${entry.id}: ${entry.reason}`;
       case "feedback.received":
         return `${entry.by} passed on ${count(entry.items.length, "piece")} of feedback`;
+      case "ci.failed":
+        return `CI failed: ${[...entry.mending, ...entry.unmended.map(({ title }) => title)].join(", ")}`;
       case "spec.changed":
         return `The spec changed to ${entry.hash}: ${entry.added.length} added, ${entry.reworded.length} reworded, ${entry.removed.length} removed`;
       case "gaps.found":

@@ -4,7 +4,7 @@ import { changesCode } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { code, inline } from "../../text/escape.ts";
-import { bullets, sentences } from "../../text/wording.ts";
+import { bullets, count, sentences } from "../../text/wording.ts";
 import type { Answer } from "../github/pull-results.ts";
 import { headline, nextMoves } from "./summary.ts";
 
@@ -58,6 +58,8 @@ export const REPLIES = {
   missed:
     "That command was missed when it was given, and the issue has changed since. Read it again, then repeat the command.",
   noAccess: "Only people with write access to this repository can give Dev-Genius commands, so nothing was done.",
+  moreFeedback: (left: number): string =>
+    `That is more feedback than one round takes, so ${count(left, "piece")} will wait. Comment \`/dg fix\` again for the rest.`,
   noQuestion: "No question is open.",
   edited:
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",

@@ -10,8 +10,8 @@ import {
   retarget,
   updateBranch,
 } from "./pulls.js";
-import { addReview, replyTo, threadOf } from "./reviews.js";
-import { issueShape, pullShape, reviewCommentShape } from "./shapes.js";
+import { addReview, editRemark, replyTo, threadOf } from "./reviews.js";
+import { issueShape, pullShape, reviewCommentShape, reviewShape } from "./shapes.js";
 import {
   addComment,
   addLabels,
@@ -97,6 +97,17 @@ export function peopleOf(world) {
     mergePull: (number, by = "maintainer", method = "merge") =>
       mergePull(world, world.person(by), world.pull(number), { method }),
     updateBranch: (number, by = "maintainer") => updateBranch(world, world.person(by), world.pull(number)),
+    /** Submits a review with a `body`, a `state`, and `comments` as REST takes them. */
+    review(number, by, fields) {
+      const issue = world.pull(number);
+      return reviewShape(world, issue, addReview(world, world.person(by), issue, fields));
+    },
+    /** Changes the `body` of a review or of an inline comment, or a review's `state`. */
+    editReview: (number, id, changes) => editRemark(world, world.pull(number), id, changes),
+    deleteThread(number, id) {
+      const issue = world.pull(number);
+      issue.pull.threads.splice(issue.pull.threads.indexOf(threadOf(issue, id)), 1);
+    },
     /** Starts a thread at `path` and `line`, or answers the one whose first comment is `inReplyTo`. */
     reviewComment(number, by, { inReplyTo, ...comment }) {
       const [actor, issue] = [world.person(by), world.pull(number)];

@@ -147,11 +147,16 @@ export class BareRepository {
     return Boolean(this.ask("rev-list", "--max-count=1", ...shas, "--not", "--all"));
   }
 
-  /** Whether the line is in a hunk of the head's side of the diff. */
-  isInDiff(base, head, path, line) {
-    const diff = this.git("--literal-pathspecs", "diff", `${base}...${head}`, "--", path);
-    const hunks = [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
-    return hunks.some(([, start, count = 1]) => line >= Number(start) && line < Number(start) + Number(count));
+  /** The lines that each hunk of a file's diff shows on either side. */
+  hunksOf(base, head, path) {
+    const diff = this.once(`diff ${base} ${head} ${path}`, () =>
+      this.git("--literal-pathspecs", "diff", `${base}...${head}`, "--", path),
+    );
+    const range = (start, count = 1) => ({ start: Number(start), count: Number(count) });
+    return [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map((match) => ({
+      LEFT: range(match[1], match[2]),
+      RIGHT: range(match[3], match[4]),
+    }));
   }
 
   /** The merged tree, or null for a conflict. */

@@ -18,8 +18,9 @@ export function announce(world, actor, event, payload, depth = 0) {
   world.site.app?.notify(world, actor, event, payload);
   if (actor.isJob && !(event === "pull_request" && HELD_ACTIONS.includes(payload.action))) return;
   const { files, ...at } = whereToRun(world, payload);
+  const branch = payload.pull_request?.base.ref ?? payload.workflow_run?.head_branch;
   for (const workflow of files ? enabledWorkflows(world, files) : []) {
-    if (!listensTo(workflow, event, payload.action, payload.pull_request?.base.ref)) continue;
+    if (!listensTo(workflow, event, payload.action, branch)) continue;
     if (event === "workflow_run" && (depth > LONGEST_CHAIN || !follows(workflow, payload.workflow.name))) continue;
     startRun(world, actor, workflow, event, payload, { ...at, depth });
   }
@@ -42,7 +43,7 @@ function whereToRun(world, { pull_request: pull, merge_group: group }) {
 
 /** A fork's run and Dependabot's get no secret, and a token that only reads. */
 export const isUntrusted = ({ event, actor, payload }) =>
-  ["pull_request", "push"].includes(event) &&
+  ["pull_request", "pull_request_review", "pull_request_review_comment", "push"].includes(event) &&
   (actor === "dependabot[bot]" || Boolean(payload.pull_request?.head.repo.fork));
 
 const enabledWorkflows = (world, sha) =>
@@ -79,7 +80,7 @@ export function startRun(world, actor, workflow, event, payload, { branch, sha, 
     created_at: world.now(),
     updated_at: world.now(),
     actor: actor.login,
-    ref: payload.pull_request ? `refs/pull/${payload.number}/merge` : `refs/heads/${branch}`,
+    ref: payload.pull_request ? `refs/pull/${payload.pull_request.number}/merge` : `refs/heads/${branch}`,
     inputs: payload.inputs ?? {},
     payload: payloadOf(world, actor, event, payload),
     workflow,
@@ -102,7 +103,7 @@ function release(world, run) {
   return run;
 }
 
-function finish(world, run, conclusion) {
+export function finish(world, run, conclusion) {
   Object.assign(run, { status: "completed", conclusion, updated_at: world.now() });
   const workflow = { id: world.idOf("workflow", run.path), name: run.name, path: run.path };
   const actor = { login: run.actor, isJob: run.actor === world.job({}).login };

@@ -35,7 +35,7 @@ export function labelShape(world, name) {
 const pageOf = (world, issue) => `${world.htmlUrl}/${issue.pull ? "pull" : "issues"}/${issue.number}`;
 
 // A reader is a collaborator too, which is why this field proves nothing.
-const association = (world, login) =>
+export const association = (world, login) =>
   world.associations[login] ?? ((world.users[login] ?? "none") === "none" ? "NONE" : "COLLABORATOR");
 
 function threadShape(world, issue) {
@@ -116,9 +116,10 @@ export function commentShape(world, { id, issue, author, body, reactions, create
   };
 }
 
-export function reviewShape(world, issue, { id, author, body, commit_id, submitted_at }) {
+export function reviewShape(world, issue, { id, author, body, state, commit_id, submitted_at }) {
   const html_url = `${pageOf(world, issue)}#pullrequestreview-${id}`;
-  return { id, user: userShape(world, author), body, state: "COMMENTED", commit_id, submitted_at, html_url };
+  const by = { user: userShape(world, author), author_association: association(world, author) };
+  return { id, ...by, body, state, commit_id, submitted_at, html_url };
 }
 
 export function reviewCommentShape(world, issue, thread, { id, author, body, review, created_at }) {
@@ -129,9 +130,11 @@ export function reviewCommentShape(world, issue, thread, { id, author, body, rev
     ...(id !== first.id && { in_reply_to_id: first.id }),
     path: thread.path,
     line: thread.line,
-    side: "RIGHT",
+    start_line: thread.start_line ?? null,
+    side: thread.side,
     body,
     user: userShape(world, author),
+    author_association: association(world, author),
     html_url: `${pageOf(world, issue)}#discussion_r${id}`,
     created_at,
   };
@@ -140,12 +143,14 @@ export function reviewCommentShape(world, issue, thread, { id, author, body, rev
 export const suiteOf = (world, run) => world.idOf("suite", String(run.id));
 
 export function runShape(world, run) {
-  const { workflow, payload, inputs, ref, jobIds, jobs, deployments, actor, depth, ...fields } = run;
+  const { workflow, payload, inputs, ref, jobIds, jobs, deployments, actor, depth, fork, ...fields } = run;
   return {
     ...fields,
     workflow_id: world.idOf("workflow", run.path),
     check_suite_id: suiteOf(world, run),
-    head_repository: { full_name: payload?.pull_request?.head.repo.full_name ?? world.fullName },
+    head_repository: {
+      full_name: payload?.pull_request?.head.repo.full_name ?? `${fork ?? world.owner}/${world.name}`,
+    },
     actor: userShape(world, actor),
     url: `${world.url}/actions/runs/${run.id}`,
     html_url: `${world.htmlUrl}/actions/runs/${run.id}`,

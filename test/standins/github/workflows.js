@@ -34,7 +34,7 @@ function takesBranch({ branches, "branches-ignore": ignored, tags, "tags-ignore"
   return ignored ? ![ignored].flat().some(matches) : !tags && !ignoredTags;
 }
 
-/** `branch` is the one pushed to, or a pull request's base. Path filters are not applied. */
+/** `branch` is the one pushed to, a pull request's base, or that of a run that ended. Path filters are not applied. */
 export function listensTo(workflow, event, action, branch) {
   const trigger = workflow.triggers[event];
   if (trigger && branch && !takesBranch(trigger, branch)) return false;

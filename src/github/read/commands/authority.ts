@@ -1,12 +1,13 @@
 import type { CommandRef } from "../../../domain/events.ts";
 import type { Command, GivenCommand } from "../../../pipeline/commands/index.ts";
 import { pullRequestOf, type State } from "../../../pipeline/state.ts";
-import { threadOf } from "../../../pipeline/surroundings.ts";
+import { pullOf, threadOf } from "../../../pipeline/surroundings.ts";
 import { found, type GitHub } from "../../client.ts";
 import { CLICK, recordedApproval } from "../../write/buttons.ts";
 import { visibleText } from "../markdown/visible-text.ts";
-import { commandOfLabel, parseCommand } from "./parse-command.ts";
-import type { Trigger } from "./trigger.ts";
+import { remarksOn } from "../reviews/remarks.ts";
+import { commandOfLabel, gathersFeedback, parseCommand } from "./parse-command.ts";
+import { commandId, type Trigger } from "./trigger.ts";
 
 /** Who said what on GitHub, and whether they may. */
 export class Authority {
@@ -29,17 +30,23 @@ export class Authority {
   /** The command as a reader sees it. Null if its comment no longer reads as it did, or its label was never added. */
   async commandGiven({ by, issue, via }: Trigger, said: Command): Promise<GivenCommand | null> {
     const command = "text" in said ? { ...said, text: visibleText(said.text) } : said;
+    const on = issue.pull_request ? "pull" : "issue";
     if ("label" in via) {
       const event = (await this.labelings(issue.number)).findLast(
         (labeling) => labeling.label === via.label && labeling.by === by,
       );
-      return event ? { id: event.id, by, at: event.at, command } : null;
+      return event ? { id: event.id, by, at: event.at, on, command } : null;
     }
     const { api, repo } = this.github;
-    const now = await found(api.issues.getComment({ ...repo, comment_id: via.comment.id }));
-    return now?.body === via.comment.body
-      ? { id: `comment-${via.comment.id}`, by, at: via.comment.created_at, command }
-      : null;
+    const { id, body, created_at: at, inReview } = via.comment;
+    const isEdited = inReview
+      ? inReview.edited
+      : (await found(api.issues.getComment({ ...repo, comment_id: id })))?.body !== body;
+    // That text is gathered with its thread, which says what lines it is about.
+    const inThread = inReview?.kind === "inline" && gathersFeedback(command) && "text" in command;
+    return isEdited
+      ? null
+      : { id: commandId(via.comment), by, at, on, command: inThread ? { ...command, text: "" } : command };
   }
 
   /** Anyone who can push can write to the log, so its word is checked. Returns what is wrong, if anything. */
@@ -52,7 +59,7 @@ export class Authority {
     const clicked = claimed.id.startsWith(CLICK);
     const given = await (clicked
       ? recordedApproval(this.github, state.run, claimed.id)
-      : this.lookUp(claimed.id, threads));
+      : this.lookUp(claimed.id, threads, pullOf(state)));
     const source = clicked ? "click" : "comment or label";
     if (!given) return `the ${source} that gave it is gone`;
     if (!given.command || !says(given.command, given.at) || given.by !== claimed.by)
@@ -60,7 +67,15 @@ export class Authority {
     return (await this.canWrite(claimed.by)) ? null : `${claimed.by} has no write access`;
   }
 
-  private async lookUp(id: string, threads: number[]): Promise<(Partial<GivenCommand> & { at: string }) | null> {
+  private async lookUp(
+    id: string,
+    threads: number[],
+    pull?: number,
+  ): Promise<(Partial<GivenCommand> & { at: string }) | null> {
+    if (/^(?:review|inline)-/.test(id)) {
+      const remark = pull && (await remarksOn(this.github, pull)).find((each) => `${each.kind}-${each.id}` === id);
+      return remark ? { by: remark.author?.login, at: remark.at, command: parseCommand(remark.body)?.command } : null;
+    }
     if (!id.startsWith("comment-")) {
       const event = (await Promise.all(threads.map((number) => this.labelings(number))))
         .flat()

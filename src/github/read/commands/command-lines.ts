@@ -1,6 +1,8 @@
 import { findMarkup } from "../markdown/markup.ts";
 
 export interface CommandLine {
+  /** All that stands before its line. */
+  above: string;
   /** What follows `/dg` on its line. */
   rest: string;
   /** The lines up to the next command or a signature, each with the line break before it. */
@@ -42,6 +44,7 @@ export function commandLines(body: string): CommandLine[] {
   return own
     .filter(({ index }) => index < end)
     .map((match, position, all) => ({
+      above: text.slice(0, match.index),
       rest: match[1] ?? "",
       below: text.slice(match.index + match[0].length, all[position + 1]?.index ?? end),
     }));

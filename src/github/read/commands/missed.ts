@@ -1,9 +1,11 @@
 import { COMMANDS, type GivenCommand } from "../../../pipeline/commands/index.ts";
 import type { GitHub } from "../../client.ts";
 import { keyOfComment } from "../../write/post-once.ts";
+import { latestRemarks, remarksOn } from "../reviews/remarks.ts";
 import { Authority } from "./authority.ts";
+import { type Attempt, attemptsIn } from "./in-reviews.ts";
 import { parseCommand } from "./parse-command.ts";
-import { labelTrigger, Thread, type Trigger } from "./trigger.ts";
+import { type Comment, commandId, labelTrigger, replyKeyOf, Thread, type Trigger } from "./trigger.ts";
 
 /** Older commands are left alone: whoever wrote them no longer expects anything. */
 export const WINDOW_MS = 24 * 3_600_000;
@@ -36,33 +38,65 @@ export async function missedComments(
   const comments = await (within
     ? api.paginate(api.issues.listComments, { ...query, issue_number: within.issue.number })
     : api.paginate(api.issues.listCommentsForRepo, query));
+  const remarks = within
+    ? within.issue.pull_request
+      ? await remarksOn(github, within.issue.number)
+      : []
+    : await latestRemarks(github);
   const answered = new Set(
-    comments.filter(({ user }) => user?.type === "Bot").map(({ body }) => keyOfComment(body ?? "")),
+    [
+      ...comments.filter(({ user }) => user?.type === "Bot"),
+      ...remarks.filter(({ author }) => author?.__typename === "Bot"),
+    ].map(({ body }) => keyOfComment(body ?? "")),
   );
-  const replied = comments.flatMap(({ id, user, body = "" }) =>
-    answered.has(`reply:${id}`) ? { by: user?.login, body } : [],
-  );
+  const plain = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }) => {
+    if (user?.type !== "User") return [];
+    const thread = Number(issue_url.slice(issue_url.lastIndexOf("/") + 1));
+    const onPull = !within && html_url.includes(`/pull/${thread}#`);
+    return { by: user.login, thread, onPull, edited: updated_at !== created_at, comment: { id, body, created_at } };
+  });
+  const inReviews = attemptsIn(remarks).map((each) => ({
+    ...each,
+    onPull: true,
+    edited: each.comment.inReview?.edited,
+  }));
+  const all = [...plain, ...inReviews].sort((a, b) => inOrder(a.comment, b.comment));
+  const isAnswered = (attempt: Attempt): boolean => answered.has(replyKeyOf(attempt.comment));
+  const replied = all.filter(isAnswered).map(({ by, comment: { body } }) => ({ by, body }));
 
-  const missed = comments.flatMap(({ id, user, body = "", created_at, updated_at, issue_url, html_url }): Missed[] => {
-    if (
-      user?.type !== "User" ||
-      updated_at !== created_at ||
-      created_at < start ||
-      answered.has(`reply:${id}`) ||
-      id >= (comment?.id ?? id + 1)
-    )
-      return [];
+  const missed = all.flatMap((attempt): Missed[] => {
+    const { by, thread: number, onPull, edited, comment: own } = attempt;
+    const { body, created_at: at } = own;
+    if (edited || at < start || isAnswered(attempt) || (comment && inOrder(own, comment) >= 0)) return [];
     const command = parseCommand(body)?.command;
     if (!command) return [];
-    const number = Number(issue_url.slice(issue_url.lastIndexOf("/") + 1));
-    const trigger = async (): Promise<Trigger | null> => {
-      const issue = within?.issue ?? Thread.parse((await api.issues.get({ ...repo, issue_number: number })).data);
-      return { by: user.login, issue, via: { comment: { id, body, created_at } }, missed: ageOf(created_at) };
-    };
-    const thread = within?.issue ?? { number, pull_request: html_url.includes(`/pull/${number}#`) || undefined };
-    return [{ thread, given: { id: `comment-${id}`, by: user.login, at: created_at, command }, trigger }];
+    const trigger = async (): Promise<Trigger | null> => ({
+      by,
+      issue: within?.issue ?? (await readThread(github, number)),
+      via: { comment: own },
+      missed: ageOf(at),
+    });
+    const thread = within?.issue ?? { number, pull_request: onPull || undefined };
+    return [{ thread, given: { id: commandId(own), by, at, command }, trigger }];
   });
   return { missed, answered, replied };
+}
+
+/** Ids follow the order of writing only within one kind of comment. */
+function inOrder(a: Comment, b: Comment): number {
+  return Date.parse(a.created_at) - Date.parse(b.created_at) || a.id - b.id;
+}
+
+/** The command in one part of a review, if it has one that somebody may still be waiting on. */
+export async function triggerInReview(github: GitHub, pull: number, id: string): Promise<Trigger | null> {
+  const attempt = attemptsIn(await remarksOn(github, pull)).find(({ comment }) => commandId(comment) === id);
+  if (!attempt || attempt.comment.created_at < windowStart()) return null;
+  const { by, comment } = attempt;
+  return { by, association: comment.author_association, issue: await readThread(github, pull), via: { comment } };
+}
+
+async function readThread({ api, repo }: GitHub, number: number): Promise<Thread> {
+  return Thread.parse((await api.issues.get({ ...repo, issue_number: number })).data);
 }
 
 export async function missedLabels(github: GitHub): Promise<Missed[]> {

@@ -17,6 +17,18 @@ export function parseCommand(body: string): Parsed | null {
   return { mistake: "That comment holds more than one command, so none was run. Post each in a comment of its own." };
 }
 
+/** What a comment says beside its command. `inThread` adds the text of one that gathers feedback, which is about that thread. */
+export function wordsOf(body: string, inThread = false): string {
+  const [first] = commandLines(body);
+  if (!first) return body;
+  const { command } = parseLine(first);
+  return first.above + (inThread && command && gathersFeedback(command) && "text" in command ? command.text : "");
+}
+
+export function gathersFeedback({ name }: Command): boolean {
+  return COMMANDS[name].before?.includes("feedback") ?? false;
+}
+
 export function commandOfLabel(typed: string): Command | null {
   const name = NAMES.find((known) => COMMANDS[known].label?.name === typed.normalize("NFKC").trim().toLowerCase());
   return (name && parseLine({ rest: name, below: "" }).command) ?? null;
@@ -28,7 +40,7 @@ export function parseTrigger({ via }: Trigger): Parsed | null {
   return command && { command };
 }
 
-function parseLine({ rest: line, below }: CommandLine): Parsed {
+function parseLine({ rest: line, below }: Omit<CommandLine, "above">): Parsed {
   const [head = "", word = ""] = /^[\s:：,]*([\p{L}\p{N}_-]*)/u.exec(line) ?? [];
   const rest = line.slice(head.length);
   const words = simplified(rest);

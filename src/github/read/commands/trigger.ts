@@ -19,15 +19,26 @@ export const Thread = z.object({
 });
 export type Thread = z.infer<typeof Thread>;
 
+const Written = z.object({
+  id: z.number(),
+  body: z.string(),
+  created_at: z.string(),
+  author_association: z.string().optional(),
+});
+
+/** A plain comment or, with `inReview`, a review's summary or inline comment as GitHub shows it now. */
+export type Comment = z.infer<typeof Written> & {
+  inReview?: { kind: "review" | "inline"; thread?: number; edited: boolean };
+};
+
 const Payload = z.object({
   action: z.string().optional(),
   sender: User,
   ref: z.string().optional(),
   issue: Thread.optional(),
   pull_request: Thread.optional(),
-  comment: z
-    .object({ id: z.number(), body: z.string(), created_at: z.string(), author_association: z.string().optional() })
-    .optional(),
+  comment: Written.optional(),
+  review: z.object({ id: z.number(), body: z.string().nullish() }).optional(),
   label: z.object({ name: z.string() }).optional(),
 });
 
@@ -38,17 +49,22 @@ export interface Trigger {
   association?: string;
   /** As it stood at the command, unless that was missed. */
   issue: Thread;
-  via: { comment: NonNullable<z.infer<typeof Payload>["comment"]> } | { label: string };
+  via: { comment: Comment } | { label: string };
   /** Set when a sweep found it, and not its own event. */
   missed?: "recently" | "long ago";
 }
 
 export type Occurrence =
   | { kind: "command"; trigger: Trigger }
+  /** `id` names a part of a review that may hold a command. */
+  | { kind: "review"; pull: number; id: string }
+  | { kind: "ci"; branch: string; head: string }
   | { kind: "thread"; thread: Thread }
   | { kind: "push"; branch: string }
   | ({ kind: "pull" } & PullEvent)
   | { kind: "tick" };
+
+const REVIEW_EVENTS = ["pull_request_review.submitted", "pull_request_review_comment.created"];
 
 /** Null for an event that means nothing to Dev-Genius. Every job starts here, so it does not load the commands. */
 export function readEvent(event: string, data: unknown): Occurrence | null {
@@ -57,7 +73,7 @@ export function readEvent(event: string, data: unknown): Occurrence | null {
   if (pull) return { kind: "pull", ...pull };
   const payload = Payload.safeParse(data).data;
   if (!payload) return null;
-  const { action, sender, comment, label, pull_request } = payload;
+  const { action, sender, comment, review, label, pull_request } = payload;
   if (event === "push") return { kind: "push", branch: `${payload.ref}`.replace("refs/heads/", "") };
   const issue = payload.issue ?? (pull_request && { ...pull_request, pull_request: true });
   if (issue && isThreadsEnd(event, action)) return { kind: "thread", thread: issue };
@@ -66,6 +82,11 @@ export function readEvent(event: string, data: unknown): Occurrence | null {
   if (event === "issue_comment" && action === "created" && comment) {
     const trigger = { by, association: comment.author_association, issue, via: { comment } };
     return commandLines(comment.body).length > 0 ? { kind: "command", trigger } : null;
+  }
+  const remark = review ?? comment;
+  if (REVIEW_EVENTS.includes(`${event}.${action}`) && remark) {
+    const id = `${review ? "review" : "inline"}-${remark.id}`;
+    return commandLines(remark.body ?? "").length > 0 ? { kind: "review", pull: issue.number, id } : null;
   }
   const labelled = action === "labeled" && label && /^\s*dg:/i.test(label.name.normalize("NFKC"));
   return labelled ? { kind: "command", trigger: labelTrigger(by, issue, label.name) } : null;
@@ -81,7 +102,18 @@ export function labelTrigger(by: string, issue: Thread, label: string): Trigger 
   return { by, association, issue, via: { label } };
 }
 
+/** What a log knows its command by. */
+export function commandId({ id, inReview }: Comment): string {
+  return `${inReview?.kind ?? "comment"}-${id}`;
+}
+
+export const REPLY = "reply:";
+
 /** The key of the one reply that a trigger may get. */
 export function replyKey({ via, issue }: Trigger): string {
-  return `reply:${"comment" in via ? via.comment.id : issue.updated_at}`;
+  return "comment" in via ? replyKeyOf(via.comment) : `${REPLY}${issue.updated_at}`;
+}
+
+export function replyKeyOf(comment: Comment): string {
+  return `${REPLY}${comment.inReview ? commandId(comment) : comment.id}`;
 }

@@ -70,7 +70,7 @@ function route({ app, worlds, serverUrl }, line, token, body, page) {
     return [200, { total_count: reached.length, repositories: page(reached).map(repositoryShape) }];
   }
   checkJwt(app, token);
-  if (line === "GET /app") return [200, own];
+  if (line === "GET /app") return [200, { ...own, events: app.manifest.default_events }];
   if (line === "GET /app/installations") {
     const shape = ({ id, worlds: [world], permissions, suspendedAt = null }) => {
       return { id, account: userShape(world, world.owner), permissions, suspended_at: suspendedAt };

@@ -1,19 +1,8 @@
-import { userShape } from "../shapes.js";
 import { can, sameName } from "../world.js";
+import { REVIEW_QUERIES } from "./review-queries.js";
 import { latestStatuses } from "./statuses.js";
 
-const PAGE = 50;
 const BASE_CHANGE = { __typename: "BaseRefChangedEvent" };
-const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
-  repository(owner: $owner, name: $repo) { pullRequest(number: $pull) { reviewThreads(first: ${PAGE}, after: $cursor) {
-    pageInfo { hasNextPage endCursor }
-    nodes {
-      isResolved path line originalLine
-      opening: comments(first: 1) { nodes { fullDatabaseId } }
-      comments(last: 100) { nodes { fullDatabaseId body author { __typename login } } }
-    }
-  } } }
-}`;
 
 const LAST_EDIT = `query ($owner: String!, $repo: String!, $issue: Int!) {
   repository(owner: $owner, name: $repo) { issue(number: $issue) { lastEditedAt } }
@@ -45,17 +34,6 @@ const tokens = (query) =>
 /** GraphQL refuses with status 200. */
 const refusal = (type, message) => ({ body: { data: null, errors: [{ type, message }] } });
 
-function threadNode(world, { id, path, line, resolved, comments }) {
-  const nodes = comments.slice(-100).map(({ id, body, author }) => ({
-    fullDatabaseId: String(id),
-    body,
-    // Here a bot's login has no suffix.
-    author: { __typename: userShape(world, author).type, login: author.replace("[bot]", "") },
-  }));
-  const opening = { nodes: [{ fullDatabaseId: String(id) }] };
-  return { isResolved: resolved, path, line, originalLine: line, opening, comments: { nodes } };
-}
-
 const DRAFT_AFTER = { convertPullRequestToDraft: true, markPullRequestReadyForReview: false };
 const mutation = (name) => `mutation($id: ID!) { ${name}(input: {pullRequestId: $id}) { clientMutationId } }`;
 
@@ -70,7 +48,8 @@ function setDraft(world, actor, name, id) {
 }
 
 export function answerGraphql(world, actor, { query, variables = {} }) {
-  if (tokens(query) === tokens(THREADS)) return answerThreads(world, actor, variables);
+  const aboutReviews = Object.keys(REVIEW_QUERIES).find((known) => tokens(query) === tokens(known));
+  if (aboutReviews) return answerAboutReviews(world, actor, variables, REVIEW_QUERIES[aboutReviews]);
   if (tokens(query) === tokens(LAST_EDIT)) return answerLastEdit(world, actor, variables);
   if (tokens(query) === tokens(OPEN_PULLS)) return answerOpenPulls(world, actor, variables);
   if (tokens(query) === tokens(BASE_CHANGES)) return answerBaseChanges(world, actor, variables);
@@ -122,14 +101,9 @@ function answerLastEdit(world, actor, { owner, repo, issue: number }) {
   return { body: { data: { repository: { issue: { lastEditedAt: issue.lastEditedAt ?? null } } } } };
 }
 
-function answerThreads(world, actor, { owner, repo, pull, cursor }) {
+function answerAboutReviews(world, actor, { owner, repo, pull, cursor }, answer) {
   if (!can(actor, "pull-requests", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
   const issue = sameName(`${owner}/${repo}`, world.fullName) && world.pulls.find(({ number }) => number === pull);
-  if (!issue) return refusal("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${pull}.`);
-  const { threads } = issue.pull;
-  const start = cursor ? Number(atob(cursor)) : 0;
-  const nodes = threads.slice(start, start + PAGE).map((thread) => threadNode(world, thread));
-  const end = start + nodes.length;
-  const pageInfo = { hasNextPage: end < threads.length, endCursor: nodes.length ? btoa(end) : null };
-  return { body: { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } } };
+  if (pull && !issue) return refusal("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${pull}.`);
+  return { body: { data: { repository: answer(world, issue, cursor) } } };
 }
