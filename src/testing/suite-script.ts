@@ -29,9 +29,14 @@ function withoutCoverage(prefix: string[]): string[] {
   return at < 0 ? prefix : prefix.slice(0, prefix[at - 1] === "npx" ? at - 1 : at);
 }
 
+/** Steps share a shell, so that what one exports reaches the next. None may end it. */
+function contained(text: string): string {
+  return /\b(exit|exec)\b/.test(text) ? `(${text}\n)` : text;
+}
+
 /** Starts a runner, and notes its exit code under `key`. */
 function start(command: string[], runner: Runner, key: string, out: string): string[] {
-  const text = command.join(" ");
+  const text = contained(command.join(" "));
   return [
     `export DG_REPORT=${quote(out)}/${key}.json`,
     runner.captures ? `{ ${text}\n} >>"$DG_REPORT" 2>>"$DG_REPORT.log"` : text,
@@ -76,7 +81,7 @@ export function scriptFor(steps: Planned[], { root, out, environment, quietSecon
     const { text, dir, call, index, invocation } = step;
     const enter = dir === (steps[position - 1]?.dir ?? ".") ? [] : [`cd ${quote(join(root, dir))}`, WITH_BINARIES];
     const record = `echo "${index} $?" >> ${quote(join(out, "status"))}`;
-    if (!call) return [...enter, text, record];
+    if (!call) return [...enter, contained(text), record, "set +e"];
     // A part of the suite cannot meet a coverage threshold.
     const prefix = invocation.files ? withoutCoverage(call.prefix) : call.prefix;
     const command = call.runner.command(call.words, invocation);

@@ -45,6 +45,14 @@ test("dg verify fetches what a partial clone lacks, and says so when it cannot",
   });
 });
 
+test("a clone that has lost an object is told which file", async () => {
+  const dir = featureRepo({ "notes.txt": "lost" });
+  commitFiles(dir, { [SOURCE]: source });
+  rmSync(join(dir, ".git/objects", git(dir, "rev-parse", "HEAD:notes.txt").replace(/^../, "$&/")));
+  const { all } = await (await machine([])).dg(dir, ["verify", "--base", "HEAD~"]);
+  expect(all).toMatch(/The clone lacks the content of notes\.txt.*git fsck/s);
+});
+
 test("a SHA-256 repository works", async () => {
   const dir = featureRepo(FEW_MUTANTS);
   rmSync(join(dir, ".git"), { recursive: true });

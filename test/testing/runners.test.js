@@ -182,3 +182,23 @@ test.concurrent("the first line of a crash is its error, and not the mark above 
   const { tests } = await run("node test/a.js", { "test/a.js": "null.a;" });
   expect(tests[0].message).toMatch(/^TypeError/);
 });
+
+test.concurrent.each([
+  ["exit 0", []],
+  ["echo none && exit 1", ["exit 1"]],
+  ["false || exit 2", ["false || exit 2"]],
+  ["exec true", []],
+  ["set -e; false", ["false"]],
+])("a package whose script is `%s` hides no other package's tests", async (script, failedSteps) => {
+  const files = {
+    "package.json": manifest("npm test --workspaces", { workspaces: ["a", "b", "c"] }),
+    "a/package.json": manifest(script, { name: "a" }),
+    "b/package.json": manifest("exec node --test", { name: "b" }),
+    "c/package.json": manifest("node --test", { name: "c" }),
+    "b/b.test.js": PASSES,
+    "c/c.test.js": PASSES,
+  };
+  const result = await run("", files, undefined, { commands: { setup: "true" } });
+  expect(outcomes(result)).toEqual(["passed b/b.test.js > passes", "passed c/c.test.js > passes"]);
+  expect(result).toMatchObject({ trouble: null, failedSteps });
+});

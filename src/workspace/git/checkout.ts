@@ -64,7 +64,7 @@ export class Checkout {
     }
     await this.mark("--no-skip-worktree", this.lfs.release(startsAnew ? undefined : parts?.lfs));
     if (startsAnew) await this.run(["read-tree", "--reset", "-u", await this.repository.edit(null, [])]);
-    await this.run(["read-tree", "--reset", "-u", treeish]);
+    await this.run(["read-tree", "--reset", "-u", treeish]).catch(nameLostFile);
     // Git then takes them for their pointers, both here and inside the checkout.
     await this.mark("--skip-worktree", this.lfs.place(parts?.lfs));
     for (const [path, { clone }] of parts?.submodules ?? []) {
@@ -187,4 +187,10 @@ export class Checkout {
 
 function anchored(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+}
+
+function nameLostFile(error: unknown): never {
+  const path = error instanceof GitError && /unable to read sha1 file of (.+) \(\w+\)/.exec(error.stderr)?.[1];
+  if (!path) throw error;
+  throw new Problem("usage", `The clone lacks the content of ${path}.`, "Check it with git fsck, or clone it again.");
 }
