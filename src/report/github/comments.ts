@@ -8,7 +8,7 @@ import { bullets, count, paragraphs } from "../../text/wording.ts";
 import { coverageOf } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
-import { planSections, statementOf } from "../sections/plan.ts";
+import { proposalSections, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
@@ -56,7 +56,7 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
         ? ""
         : `This plan needs a person, because it ${needsPerson.join(" and ")}.`;
     const rest = `The rest is in [the full plan](${links.report("1-plan")}).`;
-    return `${fit([`## Plan ${number}`, why, ...planSections(state)], MAX_BODY - next.length, rest)}\n\n${next}`;
+    return `${fit([`## Plan ${number}`, why, ...proposalSections(state, links.report("1-plan"))], MAX_BODY - next.length, rest)}\n\n${next}`;
   }
   if (wait.kind === "documents") {
     const heading = `## Please approve ${shownNames(state, wait)}${wait.number > 1 ? `, version ${wait.number}` : ""}`;

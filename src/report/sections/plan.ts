@@ -14,6 +14,7 @@ import {
   type Voice,
 } from "../../text/escape.ts";
 import { bullets, count, dollars, firstOf, paragraphs } from "../../text/wording.ts";
+import { planChanges, tasksToRead } from "./plan-changes.ts";
 import { remarkLines } from "./remarks.ts";
 
 /** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
@@ -53,10 +54,46 @@ export function planSections(state: State): string[] {
     ...chunks(tasks).map((rows) => table(["Id", "Task", "Kind", "Files"], rows)),
     plan.tasks.length <= MAX_GRAPH_TASKS ? graph(plan) : "",
     remarks.length > 0 ? `### Concerns and assumptions\n\n${bullets(remarks)}` : "",
-    ...plan.tasks.map((task) =>
-      details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`),
-    ),
+    ...plan.tasks.map((task) => taskSection(state, task)),
   ].filter(Boolean);
+}
+
+/** A plan that follows an approved one, as its difference from that. Undefined for any other. */
+export function amendmentOf(
+  state: State,
+  voice: Voice,
+): { heading: string; changes: string[]; tasks: Task[] } | undefined {
+  const { plan, consent } = state;
+  if (!plan || !consent) return undefined;
+  const changes = planChanges(consent.plan, plan, voice);
+  return {
+    heading: `Changes from plan ${consent.number}, which ${voice.prose(consent.order.by)} approved`,
+    changes: changes.length > 0 ? changes : ["Its requirements, criteria and tasks are the same."],
+    tasks: tasksToRead(consent.plan, plan),
+  };
+}
+
+/** What a person is asked to approve: the plan, or how it differs from the last that they approved. */
+export function proposalSections(state: State, whole: string): string[] {
+  const amendment = amendmentOf(state, markdown(1_000));
+  if (!state.plan || !amendment) return planSections(state);
+  const remarks = remarksOf(state).map((remark) => inline(remark, 500));
+  const allowances = allowancesOf(state, markdown(500));
+  return [
+    paragraph(state.plan.summary, 2_000),
+    allowances.length > 0 ? `### Approving also allows\n\n${bullets(allowances)}` : "",
+    ...(state.spec ? scopeLines(state, markdown(3_000)) : []),
+    `### ${amendment.heading}`,
+    // One section for each, so that a long list is cut at its end.
+    ...amendment.changes.map((line) => `- ${line}`),
+    `[The whole plan](${whole}) has what is unchanged. ${estimate(state, state.plan)}`,
+    remarks.length > 0 ? `### Concerns and assumptions\n\n${bullets(remarks)}` : "",
+    ...amendment.tasks.map((task) => taskSection(state, task)),
+  ];
+}
+
+function taskSection(state: State, task: Task): string {
+  return details(`${task.id} ${inline(task.title)}`, `${taskDetails(task)}${architectNote(state, task)}`);
 }
 
 /** A requirement for a table cell. In a spec, a title and a statement are followed by scenarios and sub-items. */
