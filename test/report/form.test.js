@@ -137,6 +137,10 @@ test.each([
     "## Why\nWhy is it needed? Does it need a migration?\n\nPlease ask on the forum first.\n## Issue\nacme/shop#XXXX\n## Related discussion",
     "## Why\n\nWHY\n\nDoes it need a migration?\n\nPlease ask on the forum first.\n\n## Issue\n\nCloses #7\n\n## Related discussion",
   ],
+  [
+    "### Before the change?\n*\n### After the change?\n*\n### Before\n### After the change is deployed",
+    "### Before the change?\n\nWHY\n\n### After the change?\n\nSUMMARY\n\nSTART\n\n### Before\n\n### After the change is deployed",
+  ],
   ["<!-- Only advice, never closed\n## Summary", ""],
 ])("template %# is filled", (template, filled) => expect(fill(template)).toBe(filled));
 

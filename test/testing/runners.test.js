@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { gist } from "../../src/text/shorten.ts";
-import { LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../proof/support.js";
+import { caches, LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../proof/support.js";
+import { needs } from "../support/needs.js";
 
 const PASSES = nodeTests('test("passes", () => {});');
 
@@ -201,4 +202,16 @@ test.concurrent.each([
   const result = await run("", files, undefined, { commands: { setup: "true" } });
   expect(outcomes(result)).toEqual(["passed b/b.test.js > passes", "passed c/c.test.js > passes"]);
   expect(result).toMatchObject({ trouble: null, failedSteps });
+});
+
+test.concurrent("go runs only the tests of the files asked for, and not their whole package", async (context) => {
+  needs(context, "go");
+  const goTest = (name, body) => `package a\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) { ${body} }\n`;
+  const files = { "go.mod": "module a\n\ngo 1.19\n", "a_test.go": goTest("A", ""), "b c_test.go": goTest("Über", "") };
+  const { testbed, base, head } = await open(files, {
+    change: { "a_test.go": goTest("A", 'panic("ran")') },
+    env: caches,
+  });
+  await testbed.runTests(base);
+  expect(outcomes(await testbed.runTests(head, ["b c_test.go"]))).toEqual(["passed b c_test.go > TestÜber"]);
 });

@@ -8,7 +8,7 @@ const ANYWHERE = `a an the this that these it its is are was were be been being 
   explain explanation provide include add list give tell write brief briefly short clear concise detail details detailed
   relevant applicable appropriate optional required mandatory section below information info note notes`;
 const WHY = `why motivation context background problem problems rationale reason reasons reasoning root cause solve solves
-  solved solving try trying need needed necessary desirable current old behavior behaviour statement related`;
+  solved solving try trying need needed necessary desirable current old behavior behaviour statement related before`;
 const ISSUE = `issue issues ticket tickets related linked link links associated reference references number fix fixes fixed
   close closes resolve resolves address addresses github open`;
 
@@ -50,7 +50,7 @@ const TOPICS = {
   },
   why: {
     loose:
-      /^(?!.*\b(what (this|does|changed)(?!.*solve)|what and|summary|description)\b).*\b(why|motivation|context|background|problem|rationale|reason|cause|solve|(current|old) behaviou?r)\b/,
+      /^(?!.*\b(what (this|does|changed)(?!.*solve)|what and|summary|description)\b).*\b(why|motivation|context|background|problem|rationale|reason|cause|solve|(current|old) behaviou?r|before (the|this) (change|pr)$)\b/,
     exact: /^(why|motivation( and context)?)$/,
     words: WHY,
   },
@@ -59,7 +59,7 @@ const TOPICS = {
       /\b(summary|descri\w+|overview|what|purpose|changes?|changed|solution|details?|approach|implementation|new behaviou?r)\b|^how$/,
     exact: /^((pr|pull request) )?(summary|description|overview|purpose)$/,
     words: `summary summarize summarise overview purpose solution approach implementation implement new key main code thing
-      tl dr ${WHY} ${ISSUE}`,
+      tl dr after ${WHY} ${ISSUE}`,
   },
 } satisfies Record<string, Asking>;
 export type Topic = keyof typeof TOPICS;

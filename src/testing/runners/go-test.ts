@@ -10,6 +10,8 @@ import { valuesOf } from "./shared/flags.ts";
 
 const VALUED = /^--?(tags|timeout|run|skip|p|parallel|cpu|mod|ldflags|gcflags|vet|shuffle|coverpkg|covermode)$/;
 const LIST = '{{.ImportPath}}|{{.Dir}}|{{join .TestGoFiles "|"}}|{{join .XTestGoFiles "|"}}';
+/** Past this many files, a pattern of their tests could outgrow one argument. */
+const MOST_NARROWED = 20;
 const STATUS = { pass: "passed", fail: "failed", skip: "skipped" } as const;
 
 const Event = z.object({
@@ -124,6 +126,12 @@ async function executed(folder: string, paths: string[], { report }: RunOutput):
   return lines;
 }
 
+/** A pattern for the tests that these files declare, as the shell finds them in the tree that is run. */
+function declaredIn(files: string[]): string {
+  const name = quote("s/^func[[:space:]]+((Test|Example|Fuzz)[^[:space:](]*).*/\\1/p");
+  return `"^($(for file in ${files.map(quote).join(" ")}; do sed -nE ${name} "$file"; done 2>/dev/null | paste -sd'|' -))$"`;
+}
+
 export const goTest: Runner = {
   name: "go test",
   pulses: true,
@@ -137,9 +145,12 @@ export const goTest: Runner = {
     const packages = files && exact ? [...new Set(files.map(dirname))].map(quote) : named;
     const names = new Set(tests?.map(({ id, file }) => `${id.slice(`${file} > `.length).split(" > ")[0]}`));
     const tags = valuesOf(own, /^--?tags$/).map((value) => `-tags=${quote(value)}`);
+    // Go runs packages, and the rest of a file's package can take far longer than the file.
+    const narrows = files && exact && files.length <= MOST_NARROWED && valuesOf(own, /^--?run$/).length === 0;
     return [
       ...[program, "test", "-json", "-count=1", ...flags],
       ...(tests ? ["-vet=off", `-run=${quote(`^(${[...names].join("|")})$`)}`] : []),
+      ...(narrows && !tests ? [`-run=${declaredIn(files)}`] : []),
       ...(coverage ? ["-coverpkg=./...", `-coverprofile=${quote(join(coverage, "profile"))}`] : []),
       ...[...packages, '>"$DG_REPORT" 2>&1; dg_exit=$?;'],
       // The events name no file, and a build constraint can leave one out.
