@@ -1,4 +1,4 @@
-# Mends a run's pull request when the repository's own CI fails on it. Disable this workflow to leave that to /dg fix.
+# Mends a run's pull request when the repository's own CI fails on it. The setting mendCi turns that off.
 # It holds no API key and runs none of the repository's code.
 name: Dev-Genius CI
 

@@ -1,27 +1,51 @@
 import { load } from "js-yaml";
-import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
+import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { STEP_WORKFLOW } from "../github/write/jobs.ts";
 import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
 import { type Finding, failed, ok } from "./finding.ts";
 import { type Installed, WORKFLOW_FOLDER } from "./record.ts";
 
+const COMMAND_WORKFLOW = `${WORKFLOW_FOLDER}/dev-genius.yml`;
+const REVIEW_EVENTS = ["pull_request_review", "pull_request_review_comment"];
+
 /** Whether the checkout holds all that init wrote, in a form that GitHub can read. */
 export async function checkFiles(root: string, installed: Installed, settings?: Settings): Promise<Finding> {
   const workflows = Object.keys(installed.originals).filter((path) => path.startsWith(WORKFLOW_FOLDER));
   if (settings?.otherPullRequests === "verify" && !workflows.includes(VERIFY_WORKFLOW))
     return failed(`otherPullRequests is verify, but ${VERIFY_WORKFLOW} is not installed.`, "Run dg init to add it.");
+  const triggers = new Map<string, string[]>();
   for (const path of [...workflows, ...installed.generated]) {
     const text = await readOwn(root, path);
     if (text === null) return failed(`${path} is missing.`, "Run dg init to write it again.");
     if (!workflows.includes(path)) continue;
     try {
-      load(normalised(text));
+      triggers.set(path, eventsOf(load(normalised(text))));
     } catch (error) {
       return failed(`${path} is not valid YAML.`, "Mend it, or delete it and run dg init.", (error as Error).message);
     }
   }
-  return ok(`Dev-Genius ${installed.version} is in this checkout.`);
+  return reviewFault(triggers, installed) ?? ok(`Dev-Genius ${installed.version} is in this checkout.`);
+}
+
+function eventsOf(workflow: unknown): string[] {
+  const { on = [] } = Object(workflow);
+  return [on].flat().flatMap((each) => (typeof each === "string" ? each : Object.keys(each ?? {})));
+}
+
+/** A review's events run a workflow as the pull request has it, so they must reach the relay, and no other. */
+function reviewFault(triggers: Map<string, string[]>, { app }: Installed): Finding | undefined {
+  const isReviews = (event: string): boolean => REVIEW_EVENTS.includes(event);
+  const [exposed] = [...triggers].find(([path, events]) => path !== RELAY_WORKFLOW && events.some(isReviews)) ?? [];
+  if (exposed)
+    return failed(
+      `${exposed} listens to reviews, and would run as a pull request has it.`,
+      "Take those events out: the relay passes them on.",
+    );
+  const needed = [...REVIEW_EVENTS.map((event) => [RELAY_WORKFLOW, event]), [COMMAND_WORKFLOW, "workflow_run"]];
+  const [path, event] = needed.find(([path = "", event = ""]) => !app && !triggers.get(path)?.includes(event)) ?? [];
+  const fix = "Run dg init to upgrade it or, if you took that event out, put it back.";
+  return path ? failed(`${path} does not listen to ${event}, so commands in reviews are not heard.`, fix) : undefined;
 }
 
 /** False once the step workflow names federation, a cloud platform, an environment or another secret. */

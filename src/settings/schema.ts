@@ -125,6 +125,10 @@ export const Settings = z.strictObject({
     .describe(
       "What the nine gates show on a pull request that is not a run's: a pass as not checked, or the result of dg verify.",
     ),
+  mendCi: z
+    .boolean()
+    .default(true)
+    .describe("When the repository's CI fails on a run's pull request, mend it unasked, twice at most."),
   signCommits: z
     .boolean()
     .default(false)

@@ -7,7 +7,7 @@ import { featureStage } from "../support/stage.js";
 import { MANIFEST, quiet, serve, variablesFor } from "./serve.js";
 
 const APP_ALONE = Object.fromEntries(
-  ["", "-schedule"].map((name) => [`.github/workflows/dev-genius${name}.yml`, null]),
+  ["", "-schedule", "-ci"].map((name) => [`.github/workflows/dev-genius${name}.yml`, null]),
 );
 
 /** Starts an instance for the length of the test, and sends the App's deliveries to it. */

@@ -37,6 +37,11 @@ test("what dg init installs in a fresh repository does the same under act, in th
   const summary = JSON.parse(stdout);
   expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [], rulesets: 1 });
   expect(summary.jobs).toHaveLength(10);
+  expect(summary).toMatchObject({
+    heard: ["Dev-Genius", "Dev-Genius CI", "Dev-Genius checks"],
+    replies: [expect.stringMatching(/CI failed: .*audit.*fails in the same way/), expect.stringContaining("/dg plan")],
+    relays: Array(2).fill(expect.stringContaining("act did not run the job relay")),
+  });
   expect(summary.pullRequest.body).not.toContain("without the sandbox");
 });
 

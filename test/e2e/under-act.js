@@ -1,7 +1,8 @@
-// Installs Dev-Genius with dg init and plays the feature example under act. Run inside a loopback-only namespace, with
+// Installs Dev-Genius with dg init and plays the feature example under act, then failed CI and a command in a review.
+// Run inside a loopback-only namespace, with
 // the built folder as argument.
 import { join } from "node:path";
-import { comments, issue, script } from "../../examples/feature/scenario.js";
+import { comments, issue, SOURCE, script } from "../../examples/feature/scenario.js";
 import { EXAMPLES, setStage, summarise } from "../demo/stage.js";
 import { adminClone, dgOf, USERS } from "../install/support.js";
 import { actExecutor } from "../standins/github/index.js";
@@ -27,12 +28,28 @@ try {
   await push();
   inits.push(await init());
   for (const comment of ["Thanks for the report!", ...comments]) await stage.say(comment);
+  const summary = summarise(stage);
+
+  for (const ref of ["main", "dg/work/1-1"])
+    github.ciRun(ref, { name: "audit", conclusion: "failure", log: "Error: old" });
+  github.reviewComment(2, "maintainer", { path: SOURCE, line: 4, body: "/dg help" });
+  const heard = (await stage.drain()).map(({ workflow }) => workflow).sort();
+  const replies = [github.comments(2).at(-1), github.threads(2)[0].comments[1]].map((comment) => comment?.body);
+  // The stand-in skips the relay's job by itself, so act is given it here, and must skip it too.
+  const relays = [];
+  for (const name of ["pull_request_review", "pull_request_review_comment"]) {
+    github.duplicate(github.runs.find(({ event }) => event === name)).jobIds = ["relay"];
+    relays.push(await github.runNext(stage.executor).catch(({ message }) => message));
+    while (github.queue.length > 0) github.drop();
+  }
   const failedLogs = [
     ...inits.filter(({ failed }) => failed).map(({ all }) => all),
     ...github.jobs.filter(({ conclusion }) => conclusion !== "success").map(({ log }) => log),
   ];
   const rulesets = github.rulesets.length;
-  console.log(JSON.stringify({ ...summarise(stage), unused: stage.model.unused(), failedLogs, rulesets }));
+  console.log(
+    JSON.stringify({ ...summary, heard, replies, relays, unused: stage.model.unused(), failedLogs, rulesets }),
+  );
 } finally {
   await stage.close();
   removeTempDirs();

@@ -8,7 +8,7 @@ import { runOfBranch } from "./runs.ts";
 /** A workflow has failed on a run's branch. The event only says where to look. */
 export async function handleFailedCi(host: GitHubHost, branch: string, head: string): Promise<void> {
   const run = await runOfBranch(host, branch);
-  if (!run || !heedsCi(run.state, head)) return;
+  if (!run || !heedsCi(run.state, head) || !(await host.settings()).mendCi) return;
   await observe(host, run);
   const failures = await failedChecks(host.github, { head, base: run.state.base, since: startedAt(run.state) });
   await run.record(async (state) => {

@@ -80,8 +80,8 @@ export async function checkDeployed(github: GitHubRepository, installed: Install
     const name = posix.basename(path);
     const workflow = await found(api.actions.getWorkflow({ ...repo, workflow_id: name }));
     if (!workflow || workflow.state === "deleted") return notThere;
-    // The schedule switches itself off while no run needs it.
-    if (workflow.state !== "active" && !name.includes("schedule"))
+    // The schedule switches itself off while no run needs it, and all else works without the one that mends CI.
+    if (workflow.state !== "active" && !/-(?:schedule|ci)\.yml$/.test(name))
       return failed(`The workflow ${name} is disabled.`, `Enable it at ${url}/actions/workflows/${name}`);
   }
   return ok(`Dev-Genius ${installed.version} is on ${defaultBranch}.`);
