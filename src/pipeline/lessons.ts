@@ -1,19 +1,28 @@
+import { distance } from "fastest-levenshtein";
 import { type Lesson, type Lessons, MOST_LESSONS } from "../domain/lessons.ts";
 
 const FILLERS = new Set("a an the always should must please in on of to for here this that is are be".split(" "));
+const NEGATION = /\b(?:no|not|never|avoid|don t)\b/;
+/** The share of a lesson's letters that may differ in a rewording. */
+const REWORDED = 0.2;
 
 /**
  * Adds a lesson, unless it has been deleted. One that is known already only gains the paths, and counts as new again.
  * Past the limit, the oldest goes.
  */
 export function withLesson(lessons: Lessons, lesson: Omit<Lesson, "id">): Lessons {
-  const isSame = (other: Lesson): boolean => other.url === lesson.url || gistOf(other.text) === gistOf(lesson.text);
+  const isSame = (other: Lesson): boolean => other.url === lesson.url || saysTheSame(other.text, lesson.text);
   if (lessons.forgotten.some(isSame)) return lessons;
   const known = lessons.kept.find(isSame);
   const count = lessons.count + (known ? 0 : 1);
   const paths = [...new Set([...(known?.paths ?? []), ...lesson.paths])];
   const added = { ...(known ?? { id: `L-${count}`, ...lesson }), paths };
   return { ...lessons, count, kept: [...lessons.kept.filter((other) => other !== known), added].slice(-MOST_LESSONS) };
+}
+
+function saysTheSame(first: string, second: string): boolean {
+  const [a, b] = [gistOf(first), gistOf(second)];
+  return NEGATION.test(a) === NEGATION.test(b) && distance(a, b) <= REWORDED * Math.min(a.length, b.length);
 }
 
 /** The words keep their order, since "use A, not B" has the same ones as its opposite. */
