@@ -142,12 +142,14 @@ test("Ctrl-C stops a whole batch and keeps its drafts; dg pause, loop, resume an
 });
 
 test("dg review prints the findings on a branch, and fails on a High one", async () => {
-  const { dg } = await machine([["review", [submit({ findings: [finding] })]]]);
+  const replacement = { before: bug.files[finding.file].split("\n")[0], after: "// Named" };
+  const { dg } = await machine([["review", [submit({ findings: [{ ...finding, replacement }] })], "the numbers"]]);
   const dir = featureRepo(FEW_MUTANTS);
   const check = checker(dg, dir);
   await check(["review"], 2, /no commit that main lacks/);
   git(dir, "switch", "--quiet", "--create", "topic");
   commitFiles(dir, bug.files);
-  await check(["review"], 1, /High src\/duration.js:1: A magic number/);
+  await check(["review", "the", "numbers"], 1, /High src\/duration.js:1: A magic number.*In place of.*Named/s);
+  await check(["review"], 1, /Nothing is new.*still open: src\/duration.js:1/s);
   expect(git(dir, "branch", "--list", "dg/*")).toBe("");
 });

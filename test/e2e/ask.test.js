@@ -68,6 +68,8 @@ test("beside a live run, a question gets one answer with permalinks, and no bran
   expect(live()).toEqual(before);
   expect([branchesMeanwhile, stage.branches()]).toEqual([["dg/board/1-1"], ["dg/board/1-1"]]);
   expect(github.git("for-each-ref", "refs/dg/aside")).toBe("");
+  const [day] = Object.values(JSON.parse(github.git("show", "refs/dg/spend:.dev-genius/spend.json")));
+  expect([day.spent > 0, day.reserved]).toEqual([true, 0]);
 });
 
 test("on a fork's pull request it reads that head and runs none of it, and outlives a job that is lost", async () => {
@@ -92,12 +94,13 @@ test("on a fork's pull request it reads that head and runs none of it, and outli
   expect([verdicts, github.labels(number), stage.branches()]).toEqual([[], [], []]);
 });
 
-test("a question that its cap cannot pay for says so, and leaves nothing waiting", async () => {
-  const stage = await featureStage({ files: { ".github/dev-genius.yml": "budget: { questionDollars: 0.01 }\n" } });
-  await stage.say("/dg ask Why?");
-  expect(stage.posts()).toEqual([
-    expect.stringMatching(/No answer.*budget\.questionDollars.*Spent \$0\.00 of \$0\.01/s),
-  ]);
-  expect(stage.model.requests).toEqual([]);
-  expect(stage.github.git("for-each-ref", "refs/dg/aside")).toBe("");
-});
+test.each(["questionDollars", "dailyDollars"])(
+  "a question past %s says so, and leaves nothing waiting",
+  async (cap) => {
+    const stage = await featureStage({ files: { ".github/dev-genius.yml": `budget: { ${cap}: 0.01 }\n` } });
+    await stage.say("/dg ask Why?");
+    expect(stage.posts()).toEqual([expect.stringMatching(new RegExp(`No answer.*budget.${cap}.*Spent .0.00`, "s"))]);
+    expect(stage.model.requests).toEqual([]);
+    expect(stage.github.git("for-each-ref", "refs/dg/aside")).toBe("");
+  },
+);

@@ -25,6 +25,7 @@ import { EXIT } from "../exit.ts";
 import { answer } from "./ask.ts";
 import { drive, finish, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
+import { showLessons } from "./lessons.ts";
 import { givenNow, LOCAL_PREFIX, type Local } from "./local.ts";
 
 const MAX_TITLE = 100;
@@ -38,7 +39,8 @@ export interface Options {
 
 /** Starts a run with the command, or gives it to one, as its definition says. Returns the exit code. */
 export async function perform(local: Local, command: Command, options: Options): Promise<number> {
-  const { flow, showsStatus, cli = {} } = COMMANDS[command.name];
+  const { flow, forgets, showsStatus, cli = {} } = COMMANDS[command.name];
+  if (forgets) return showLessons(local, forgets(command));
   if (startsAside(command)) return ask(local, command);
   if (startsReview(command)) return review(local, command, options.base);
   if (flow && !options.run) {

@@ -1,4 +1,5 @@
 import { assertBaseKept } from "../../blackboard/base.ts";
+import { changeLessons } from "../../blackboard/memory.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { found } from "../../github/client.ts";
@@ -19,11 +20,13 @@ import {
   startsReview,
 } from "../../pipeline/commands/index.ts";
 import { reportInherited } from "../../pipeline/failed-ci.ts";
+import { withoutLessons } from "../../pipeline/lessons.ts";
 import { pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable, startedAt } from "../../pipeline/surroundings.ts";
 import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
+import { lessonsComment } from "../../report/sections/lessons.ts";
 import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
 import { chosenBase } from "../choose-base.ts";
 import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
@@ -72,11 +75,15 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const { authority } = host;
   const said = parseTrigger(trigger);
   if (!said?.command) return said && { text: said.mistake };
-  const { reply, onReview, rechecksPull, showsStatus } = COMMANDS[said.command.name];
+  const { reply, forgets, onReview, rechecksPull, showsStatus } = COMMANDS[said.command.name];
   if (reply) return { text: reply(said.command, COMMANDS) };
   const given = await authority.commandGiven(trigger, said.command);
   if (!given) return { text: REPLIES.edited };
 
+  if (forgets) {
+    const ids = forgets(given.command);
+    return { text: lessonsComment(await changeLessons(host.remote, (known) => withoutLessons(known, ids)), ids) };
+  }
   if (startsAside(given.command)) return startAside(host, trigger, given);
 
   const reviewing = startsReview(given.command);

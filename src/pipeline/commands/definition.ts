@@ -34,6 +34,8 @@ export interface Definition<Args = object> {
   grants?(args: Args): Grants;
   /** An answer that needs no run. */
   reply?(args: Args, commands: Record<string, Definition>): string;
+  /** It needs no run, and lists the lessons once those with these ids are deleted. */
+  forgets?(args: Args): string[];
   showsStatus?: true;
   /** How `dg` differs. By default it reads the arguments as a comment does, applies the command and runs what is due. */
   cli?: Cli;

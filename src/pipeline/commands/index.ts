@@ -17,9 +17,9 @@ function sorted(names: string): Record<Command["name"], Definition> {
 }
 
 export const COMMANDS = sorted(`plan run fix build review ask approve revise answer consent waive defer goal loop
-  pause resume retry budget sync merge discard takeover cancel status help`);
+  pause resume retry budget sync merge discard takeover cancel status lessons help`);
 export const CLI_COMMANDS = sorted(`run plan build approve revise answer fix review ask goal retry consent loop waive
-  defer resume sync merge discard budget pause takeover cancel status`);
+  defer resume sync merge discard budget pause takeover cancel status lessons`);
 
 export const grantsOf = (command: Command): Grants => COMMANDS[command.name].grants?.(command) ?? {};
 export const optionsOf = (command: Command): BuildOptions => ("options" in command ? command.options : {});

@@ -10,6 +10,7 @@ export { discard } from "./discard.ts";
 export { fix } from "./fix.ts";
 export { goal } from "./goal.ts";
 export { help } from "./help.ts";
+export { lessons } from "./lessons.ts";
 export { loop } from "./loop.ts";
 export { merge } from "./merge.ts";
 export { pause } from "./pause.ts";
