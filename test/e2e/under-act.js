@@ -35,6 +35,11 @@ try {
   github.reviewComment(2, "maintainer", { path: SOURCE, line: 4, body: "/dg help" });
   const heard = (await stage.drain()).map(({ workflow }) => workflow).sort();
   const replies = [github.comments(2).at(-1), github.threads(2)[0].comments[1]].map((comment) => comment?.body);
+  const failedLogs = [
+    ...inits.filter(({ failed }) => failed).map(({ all }) => all),
+    ...github.jobs.filter(({ conclusion }) => conclusion !== "success").map(({ log }) => log),
+  ];
+
   // The stand-in skips the relay's job by itself, so act is given it here, and must skip it too.
   const relays = [];
   for (const name of ["pull_request_review", "pull_request_review_comment"]) {
@@ -42,10 +47,6 @@ try {
     relays.push(await github.runNext(stage.executor).catch(({ message }) => message));
     while (github.queue.length > 0) github.drop();
   }
-  const failedLogs = [
-    ...inits.filter(({ failed }) => failed).map(({ all }) => all),
-    ...github.jobs.filter(({ conclusion }) => conclusion !== "success").map(({ log }) => log),
-  ];
   const rulesets = github.rulesets.length;
   console.log(
     JSON.stringify({ ...summary, heard, replies, relays, unused: stage.model.unused(), failedLogs, rulesets }),
