@@ -1,7 +1,7 @@
 import { findProjects, scriptsIn, viewOf } from "../testing/ecosystems/index.ts";
 import { scriptFor } from "../testing/recipe/checks.ts";
 import { readRecipe } from "../testing/recipe/read.ts";
-import { starterFor } from "../testing/starters.ts";
+import { hasNoTests, starterFor } from "../testing/starters.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 
 /** What a repository is built with. */
@@ -9,6 +9,8 @@ export interface Stack {
   /** Such as `Node and Go (in server)`. Empty when nothing is known. */
   name: string;
   hasTests: boolean;
+  /** Whether its files look like tests, though nothing may say how to run them. */
+  hasTestFiles: boolean;
   /** Whether it has none, and a plan would set them up. */
   hasStarter: boolean;
   /** Likely values for the settings under `commands`. */
@@ -32,6 +34,7 @@ export async function detectStack(repository: Repository, tree: string): Promise
   return {
     name: new Intl.ListFormat("en").format(names),
     hasTests: (await readRecipe(view, {})).test.length > 0,
+    hasTestFiles: !(await hasNoTests(view)),
     hasStarter: Boolean(await starterFor(view)),
     commands,
     manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),

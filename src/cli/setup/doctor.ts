@@ -68,13 +68,18 @@ async function examineTests(session: Session, settings: Settings, show: Show): P
   else show("sandbox", findingOf(noSandbox));
   show("toolchains", await attempt(() => checkToolchains(setup, session.tree)));
   const tests = await attempt(async () => {
-    const { hasTests, hasStarter } = await detectStack(session.repository, session.tree);
+    const { hasTests, hasTestFiles, hasStarter } = await detectStack(session.repository, session.tree);
     if (settings.commands.test || hasTests || hasStarter) {
       const { recipe, ...finding } = await tryTests(setup, shell, session.tree);
       const lines = recipe.map(({ label, text, source }) => `${label.padEnd(10)}${text}  (${source})`);
       session.terminal.print(...lines.map((line, at) => (at ? "" : "recipe").padStart(19).padEnd(30) + line));
       return finding;
     }
+    if (hasTestFiles)
+      return notChecked(
+        "There are test files, but nothing says how to run them. In a run, the codebase analyst looks for a way.",
+        `Set commands.test in ${SETTINGS_PATH} to spare it that.`,
+      );
     const fix = `Commit some, or set commands.test in ${SETTINGS_PATH}. For a new project, /dg build sets them up.`;
     return notChecked(
       "The last commit has no tests that Dev-Genius can find, nor a project that it can set them up for.",

@@ -73,7 +73,7 @@ function withInstalls(recipe: Recipe, view: View): Recipe {
 
 /**
  * What the base's files say, best first: CI's commands; the manifests' commands with CI's services and variables; the
- * manifests alone; and with no tests in CI, the usual target. Each is tried without its builds first.
+ * manifests alone; and with no tests in CI, the usual target or script. Each is tried without its builds first.
  */
 export async function readRecipes(view: View, commands: Commands): Promise<[Recipe, ...Recipe[]]> {
   const [ci, manifests] = [await readCi(view), await readManifests(view)];
@@ -99,7 +99,7 @@ export async function readRecipes(view: View, commands: Commands): Promise<[Reci
     test: testsOf({ ...served, test: ci.test }, await findProjects(view), view).tests,
   };
   const holdsOutput = [...view.files.keys()].some((path) => OUTPUT.test(path));
-  const target = ci.test.length === 0 && testTarget(view);
+  const target = ci.test.length === 0 && (await testTarget(view, manifests.test.length === 0));
   const all = [whole, served, plain, ...(target ? [{ ...plain, test: [target] }] : [])].flatMap((recipe) =>
     holdsOutput ? recipe : [withoutBuilds(recipe), recipe],
   );

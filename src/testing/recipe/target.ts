@@ -1,18 +1,36 @@
 import type { RecipeCommand } from "../../domain/outputs/recipe.ts";
 import type { View } from "../view.ts";
-import { purposeOfCommand, reachesOutside } from "./ci/programs.ts";
+import { isTestScript } from "./ci/files.ts";
 import { reachedBy } from "./follow.ts";
 
-const USUAL = ["make test", "make check", "make tests", "just test"];
+const TARGETS = ["make test", "make check", "make tests", "just test"];
 
-/** The usual target for tests, if the repository has one. It counts as CI's, since a CI elsewhere mostly calls it. */
-export function testTarget(view: View): RecipeCommand | undefined {
-  for (const text of USUAL) {
-    const [call, ...commands] = reachedBy(text, ".", view);
-    if (!call?.isFollowed) continue;
-    const lines = commands.map(({ words }) => words.join(" "));
-    if (lines.some((line) => ["publishes", "machine"].includes(`${purposeOfCommand(line)}`))) continue;
-    return { text, dir: ".", source: { kind: "ci", file: call.file }, isOutside: lines.some(reachesOutside) };
+/**
+ * The usual target for tests or, `withScripts`, the usual shell script. It counts as CI's, since a CI elsewhere mostly
+ * calls it.
+ */
+export async function testTarget(view: View, withScripts: boolean): Promise<RecipeCommand | undefined> {
+  const targets = TARGETS.flatMap((text) => {
+    const [call] = reachedBy(text, ".", view);
+    return call?.isFollowed ? { text, file: call.file } : [];
+  });
+  const scripts = (withScripts ? [...view.files] : [])
+    .filter(([path]) => isTestScript(path))
+    .map(([file, { mode }]) => ({ text: mode === "100755" ? `./${file}` : `bash ${file}`, file, isScript: true }));
+  const candidates: { text: string; file?: string; isScript?: boolean }[] = [...targets, ...scripts];
+  if (candidates.length === 0) return undefined;
+  const [{ treeOf }, { leavesOf, purposeOf }] = await Promise.all([
+    import("./ci/recipe.ts"),
+    import("./ci/purpose.ts"),
+  ]);
+  const tree = await treeOf(
+    view,
+    candidates.map(({ text }) => text),
+  );
+  for (const { text, file, isScript } of candidates) {
+    const leaves = leavesOf(text, ".", tree);
+    if ((isScript && !tree.scripts.has(`${file}`)) || /publishes|machine/.test(purposeOf(leaves))) continue;
+    return { text, dir: ".", source: { kind: "ci", file }, isOutside: leaves.some(({ isOutside }) => isOutside) };
   }
   return undefined;
 }

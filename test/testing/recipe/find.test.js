@@ -5,7 +5,7 @@ import { findProjects } from "../../../src/testing/ecosystems/index.ts";
 import { openTestbed } from "../../../src/testing/open-testbed.ts";
 import { describeRecipe } from "../../../src/testing/recipe/describe.ts";
 import { findRecipe, provenFrom } from "../../../src/testing/recipe/find.ts";
-import { readRecipe } from "../../../src/testing/recipe/read.ts";
+import { readRecipe, readRecipes } from "../../../src/testing/recipe/read.ts";
 import { faultsOf } from "../../../src/testing/report.ts";
 import { onOneLine } from "../../../src/testing/script.ts";
 import { Repository } from "../../../src/workspace/git/repository.ts";
@@ -200,6 +200,18 @@ test.each([
     !command,
     Boolean(command),
   ]);
+});
+
+test.each([
+  [{ test_runner: "#!/bin/sh\nsh a_test.sh\n" }, ["bash test_runner"]],
+  [{ "tests/run.sh": "sh a_test.sh\n" }, ["bash tests/run.sh"]],
+  [{ "run-tests.sh": "sh a_test.sh\nci/ship.sh\n", "ci/ship.sh": "git push\n" }, []],
+  [{ Makefile: "test:\n\tci/ship.sh\n", "ci/ship.sh": "git push\n" }, []],
+  [{ "bin/test": "Not a script" }, []],
+  [{ "script/test": "#!/bin/sh\nnpm test\n", ...project() }, ["npm test"]],
+])("with no CI, %j gives the test commands %j", async (files, commands) => {
+  const recipes = await readRecipes(viewWith({ "a_test.sh": "true\n", ...files }), {});
+  expect([...new Set(recipes.flatMap(({ test }) => test.map(({ text }) => text)))]).toEqual(commands);
 });
 
 test("dg doctor and dg init see tests that only a Makefile names", async () => {

@@ -10,8 +10,14 @@ export const isAction = (path: string): boolean =>
 
 export const isVersionFile = (path: string): boolean => VERSION_FILE.test(path);
 
+/** Where people put a script that runs every test. */
+export const isTestScript = (path: string): boolean =>
+  /^((scripts?|bin|ci|tests?)\/)?((run|all|unit)[-_]?tests?|tests?([-_]?(runner|all))?)(\.(ba)?sh)?$|^tests?\/(run|all)(\.(ba)?sh)?$/.test(
+    path,
+  );
+
 export const mayBeShellScript = (path: string): boolean =>
-  /\.(ba)?sh$|(^|\/)\.?(scripts?|bin|ci|tools)\/[^./]+$/.test(path);
+  /\.(ba)?sh$|(^|\/)\.?(scripts?|bin|ci|tools)\/[^./]+$/.test(path) || isTestScript(path);
 
 /** What `uses` names in this repository. */
 export const localPath = (uses: string): string | undefined =>

@@ -119,14 +119,19 @@ async function withVersions(recipe: Recipe, { view, projects }: Tree): Promise<R
   return { ...recipe, toolchains };
 }
 
-/** `texts` holds the workflows, the local actions and the version files. */
-export async function recipeOf(view: View, texts: Map<string, string>): Promise<Recipe> {
+/** The tree, with the shell scripts that `callers` or its manifests name. */
+export async function treeOf(view: View, callers: string[]): Promise<Tree> {
   // A broken manifest is reported by those who need it.
   const [projects, scripts] = await Promise.all([
     findProjects(view).catch(() => []),
-    shellScripts(view, [...texts.values(), ...view.texts.values()]),
+    shellScripts(view, [...callers, ...view.texts.values()]),
   ]);
-  const tree: Tree = { view, paths: pathsOf(view), projects, scripts };
+  return { view, paths: pathsOf(view), projects, scripts };
+}
+
+/** `texts` holds the workflows, the local actions and the version files. */
+export async function recipeOf(view: View, texts: Map<string, string>): Promise<Recipe> {
+  const tree = await treeOf(view, [...texts.values()]);
   const jobsFor = jobsByEvent(texts);
   const read = (event: string): Reading[] => jobsFor(event).map((instance) => readJob(instance, tree, texts));
   const [forPulls, copilot] = [read("pull_request"), read("copilot")];
