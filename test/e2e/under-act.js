@@ -1,6 +1,5 @@
 // Installs Dev-Genius with dg init and plays the feature example under act, then failed CI and a command in a review.
-// Run inside a loopback-only namespace, with
-// the built folder as argument.
+// Run inside a loopback-only namespace, with the built folder as argument.
 import { join } from "node:path";
 import { comments, issue, SOURCE, script } from "../../examples/feature/scenario.js";
 import { EXAMPLES, setStage, summarise } from "../demo/stage.js";

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { approverSince } from "../../src/github/checks/pull-check.ts";
+import { Authority } from "../../src/github/read/commands/authority.ts";
 import { postReview, pullToReview } from "../../src/github/write/review.ts";
 import { withPull } from "./connect.js";
 
@@ -27,4 +29,25 @@ test("comments move into the body if one is outside the diff", async () => {
   await postReview(github, 2, "review-1", reviewAt(sha, 4));
   expect(server.reviews(2)).toMatchObject([{ body: expect.stringContaining("One finding\n\n`a.js:4`\n\nLeak") }]);
   expect(server.threads(2)).toEqual([]);
+});
+
+test("an approval that was given in a review holds as one in a comment does", async () => {
+  const { server, github } = await withPull();
+  const approver = () => approverSince(github, { number: 2, base: "main" }, 0);
+  const state = { request: { issue: { number: 1 } }, posts: new Map([["pull-request", { made: { id: 2 } }]]) };
+  const confirm = (id, by = "maintainer") =>
+    new Authority(github).confirmCommand(state, { id, by }, ({ name }) => name === "approve");
+  const outsiders = server.review(2, "outsider", { body: "/dg approve" });
+  expect([await approver(), await confirm(`review-${outsiders.id}`)]).toEqual([
+    null,
+    expect.stringContaining("not show"),
+  ]);
+
+  const { id } = server.reviewComment(2, "maintainer", { path: "a.js", line: 1, body: "/dg approve" });
+  expect([await approver(), await confirm(`inline-${id}`)]).toEqual(["maintainer", null]);
+  server.advance(1);
+  server.editReview(2, id, { body: "/dg approve " });
+  expect(await approver()).toBeNull();
+  server.deleteThread(2, id);
+  expect(await confirm(`inline-${id}`)).toContain("is gone");
 });

@@ -82,14 +82,13 @@ export async function openThreads(
     const [opening] = thread.opening.nodes;
     // An outdated thread has only its original line, and one about a whole file has none.
     const line = thread.line ?? thread.originalLine;
-    const writer = all.findLast(({ by }) => by)?.by;
     items.push({
       kind: "thread",
       source: last.source,
       url: opening?.url,
       thread: Number(opening?.fullDatabaseId),
-      author: last.by ?? writer,
-      byWriter: writer !== undefined,
+      author: last.by,
+      byWriter: (asking.length > 0 ? asking : said).some(({ by }) => by !== undefined),
       title: line ? `${thread.path}:${line}` : thread.path,
       text: conversation(said),
       // Dev-Genius's own words beside a suggestion are the finding that it mends.
