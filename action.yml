@@ -19,6 +19,9 @@ inputs:
     description: The run that the step belongs to. Without `run` and `step`, the action handles the event's command or label
   step:
     description: The step to run
+  code-alone:
+    description: Set to "true" in a job that has no model. A command then names a step that needs none in its outputs, for the same job to run
+    default: "false"
   verify:
     description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
     default: "false"
@@ -40,6 +43,10 @@ inputs:
 outputs:
   set-up:
     description: Is "true" when `toolchains` has written an action
+  run:
+    description: With `code-alone`, the run of the step that is left to this job
+  step:
+    description: With `code-alone`, that step
 runs:
   using: node24
   main: dist/action/main

@@ -1,5 +1,5 @@
 # Reads /dg commands and labels, notices what people do to a run's branch, issue and pull request, and dispatches the steps that are due.
-# It holds no API key and runs none of the repository's code.
+# It holds no API key. It runs the repository's code only to judge a suggestion or a merge of the base, in the sandbox.
 name: Dev-Genius
 
 on: # zizmor: ignore[dangerous-triggers] The relay only names a comment; all else is read from GitHub.
@@ -85,6 +85,51 @@ jobs:
           persist-credentials: false
 
       - name: Handle the command
+        id: command
         uses: ./.github/actions/dev-genius
         with:
           feedback: "true"
+          code-alone: "true"
+
+      # The rest is as in dev-genius-step.yml, and saves a job where no model is needed.
+      # If the two differ, as when you add a toolchain there, that workflow does the work.
+      - name: Choose the toolchains
+        id: toolchains
+        if: steps.command.outputs.step
+        uses: ./.github/actions/dev-genius
+        with:
+          toolchains: "true"
+          run: ${{ steps.command.outputs.run }}
+          step: ${{ steps.command.outputs.step }}
+
+      - name: Set up the toolchains
+        if: steps.toolchains.outputs.set-up == 'true'
+        timeout-minutes: 15
+        uses: ./.dev-genius-toolchains
+
+      - name: Prepare the sandbox
+        if: steps.command.outputs.step
+        # The action must run even if this fails: it is what tells the maintainer that the sandbox is missing.
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          if bwrap --unshare-all --unshare-user --ro-bind / / true 2>/dev/null; then
+            exit 0
+          fi
+          # Through sh, since knip would take the builtin for a package that is not listed.
+          if ! sh -c 'command -v bwrap' >/dev/null; then
+            sudo -n apt-get update -qq || echo "Some package lists could not be updated."
+            sudo -n apt-get install -y -qq --no-install-recommends bubblewrap
+          fi
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+
+      - name: Run the step
+        if: steps.command.outputs.step && !cancelled()
+        uses: ./.github/actions/dev-genius
+        with:
+          code-alone: "true"
+          run: ${{ steps.command.outputs.run }}
+          step: ${{ steps.command.outputs.step }}
+          registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]

@@ -58,6 +58,7 @@ const UNLISTED: Entry["type"][] = [
   "command.received",
   "batch.opened",
   "step.claimed",
+  "step.skipped",
   "post.claimed",
   "post.made",
   "run.published",

@@ -43,6 +43,8 @@ export interface Host {
 export interface Worker {
   scratch: string;
   model: ModelAccess;
+  /** It has no access to a model, and so takes only what code may see through. */
+  codeAlone?: boolean;
   registryToken?: string;
   sandboxed: boolean;
   /** A person's, and not a runner that is thrown away. */

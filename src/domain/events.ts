@@ -2,11 +2,12 @@ import { z } from "zod";
 import { DeploymentEnd } from "./deployment.ts";
 import { type Problem, ProblemKind } from "./errors/problem.ts";
 import { Feedback, Unmended } from "./feedback.ts";
-import { Flow, Subject } from "./flow.ts";
+import { Flow, StepDef, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
 import { ShownServer } from "./mcp.ts";
 import { Document } from "./outputs/documents.ts";
 import { Draft } from "./outputs/draft.ts";
+import { Heard } from "./outputs/heard.ts";
 import { Unread } from "./outputs/history.ts";
 import { Output } from "./outputs/outputs.ts";
 import { Location } from "./outputs/plan.ts";
@@ -111,6 +112,8 @@ export const Event = z.discriminatedUnion("type", [
     /** Where it was given, if it acted on the run. */
     on: z.enum(["issue", "pull"]).optional(),
   }),
+  /** From here on the run plays these steps, which include those of a revision. */
+  event("flow.revised", { steps: z.array(StepDef) }),
   event("batch.opened", { batch: z.string(), tasks: Strings }),
   /** The checkpoint after a batch. `replan` is the drift that the remaining tasks cannot live with. */
   event("batch.finished", { batch: z.string(), head: z.string(), drift: Strings, replan: Strings }),
@@ -139,6 +142,7 @@ export const Event = z.discriminatedUnion("type", [
     output: Output.optional(),
     draft: Draft.optional(),
     remarks: Remarks.optional(),
+    heard: Heard.optional(),
     /** The expert declared that it could not go on. */
     blocked: z.boolean().optional(),
     /** The work branch's new head, if the step committed. */
@@ -157,6 +161,8 @@ export const Event = z.discriminatedUnion("type", [
   event("step.retried", { unit: z.string() }),
   /** What it judged has come back unchanged, so its verdict stands again. */
   event("step.reused", { unit: z.string(), batch: z.string().optional() }),
+  /** A step of a revision has nothing to do. */
+  event("step.skipped", { unit: z.string() }),
   /** Every reason for its rejection has been waived. */
   event("step.excused", { unit: z.string(), summary: z.string() }),
   event("steps.reopened", {

@@ -47,9 +47,14 @@ export const StepDef = z.object({
   stage: Stage.optional(),
   /**
    * `interface` and `service` say what the product must have or be for the step to apply. `sync` runs outside the order
-   * of the rest, whenever the work branch must catch up with people or with its base.
+   * of the rest, whenever the work branch must catch up with people or with its base. The last three are a
+   * revision's, and say what must be waiting for the step.
    */
-  when: z.enum(["several-batches", "interface", "service", "sync"]).optional(),
+  when: z.enum(["several-batches", "interface", "service", "sync", "suggestions", "feedback", "new-code"]).optional(),
+  /** For a step of a revision: the one that did its work for the plan's tasks. */
+  again: z.string().optional(),
+  /** Code may find that it needs no expert, so a job without a model can try it. */
+  codeFirst: z.boolean().optional(),
   /** What a team's own expert is asked to write. */
   prompt: z.string().optional(),
   /** The plugin's gate that it is. */
@@ -83,6 +88,8 @@ export const Flow = z.object({
   steps: z.array(StepDef),
   /** Where revisions, goals and feedback go. A flow without it changes no code, and ends with its one verdict. */
   reviseAt: z.string().optional(),
+  /** It has the steps of a revision. */
+  revised: z.boolean().optional(),
   checks: z.array(CheckName),
   /** Experts decide for themselves, and ask nobody. */
   unattended: z.boolean().optional(),

@@ -3,7 +3,8 @@ import type { Output, OutputOf } from "../domain/outputs/outputs.ts";
 import { criteriaOf, type Plan, type Task } from "../domain/outputs/plan.ts";
 import type { Product } from "../domain/outputs/product.ts";
 import { documentOf } from "../pipeline/documents.ts";
-import { accepted, type State, type Unit } from "../pipeline/state.ts";
+import { stepOf } from "../pipeline/flows/flows.ts";
+import { accepted, type State, taskWorks, type Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { StepContext } from "./step.ts";
 
@@ -24,6 +25,18 @@ export function tasksOf({ state, unit }: Pick<StepContext, "state" | "unit">): T
 /** The accepted work for these tasks, earliest first. */
 export function worksOf(state: State, tasks: Task[]): OutputOf<"work">[] {
   return accepted(state, "work").filter((work) => tasks.some(({ id }) => id === work.task));
+}
+
+/** What the developers last said, of these tasks or else of the revision that the unit judges. */
+export function developersSay(
+  { state, unit }: Pick<StepContext, "state" | "unit">,
+  tasks?: string[],
+  did = "says",
+): string[] {
+  if (stepOf(state, unit).again) return [`The developer ${did}: ${state.units.get("revise")?.verdict?.summary}`];
+  return taskWorks(state)
+    .filter(({ task }) => (tasks ?? unit.tasks).includes(task))
+    .map(({ task, summary }) => `The developer of ${task} ${did}: ${summary}`);
 }
 
 export function prdOf(state: State): Prd {

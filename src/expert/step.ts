@@ -4,6 +4,7 @@ import { Problem, type ProblemKind } from "../domain/errors/problem.ts";
 import type { CommandRef, Outcome, Remarks, Stop } from "../domain/events.ts";
 import type { Rejection, Signal, SPECIALISTS } from "../domain/gate.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
+import type { Heard } from "../domain/outputs/heard.ts";
 import type { Output } from "../domain/outputs/outputs.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 import type { Command } from "../pipeline/commands/index.ts";
@@ -16,6 +17,7 @@ import type { HostEnv } from "../workspace/sandbox/environment.ts";
 import type { ShellConfig } from "../workspace/sandbox/sandbox.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import type { Secrets } from "../workspace/secrets.ts";
+import type { Bench } from "./bench.ts";
 import { type Reason, stated } from "./judging/reasons.ts";
 
 export type Activity = Progress | { kind: "note"; text: string };
@@ -30,7 +32,7 @@ export type AddedPrompt = "ground-rules" | "scrum-master" | "qa-tester-product" 
 export interface StepContext {
   state: State;
   unit: Unit;
-  /** Absent where the flow has the step run as code alone. */
+  /** Absent where the flow has the step run as code alone, or the job has no model. */
   expert?: string;
   settings: Settings;
   teamFiles: TeamFiles;
@@ -40,6 +42,8 @@ export interface StepContext {
   repository: Repository;
   boardCommit: string;
   scratch: string;
+  /** Present where the step may use the install of the one before it. */
+  bench?: Bench;
   /** The dollars reserved for this attempt, and how many of them have gone. With a `shortage`, the day's cap cut the slice. */
   budget: { slice: number; spent: number; shortage?: Stop };
   /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */
@@ -66,6 +70,7 @@ export interface StepResult {
   ending: Judgement | Exclude<Outcome, { kind: "verdict" }>;
   output?: Output;
   remarks?: Remarks;
+  heard?: Heard;
   blocked?: boolean;
   /** A rejection that found nothing wrong with what the expert had written. */
   cutShort?: boolean;

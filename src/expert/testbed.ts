@@ -6,6 +6,7 @@ import { recipeFor } from "../testing/recipe/find.ts";
 import { type Starter, started, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
+import { openOnBench } from "./bench.ts";
 import type { StepContext } from "./step.ts";
 
 /** How the run sets the tests up, while its base has none. */
@@ -23,25 +24,29 @@ export async function testbedFor(
   { starter, ...more }: Partial<TestbedOptions> & { starter?: Starter } = {},
 ): Promise<{ testbed: Testbed; base: string; shell: Shell; seconds: number }> {
   const { repository, state, settings } = context;
-  const shell = more.shell ?? (await context.openShell());
   const seconds = settings.limits.commandMinutes * 60;
   const plain = { repository, base: state.base.sha, head: state.head, commands: settings.commands };
   const trees = await started(plain, starter ?? (await starterOf(context)));
   const recipe = more.recipe ?? state.scan?.baseline.proven?.recipe;
-  const testbed = await openTestbed({
+  const options = {
     ...trees,
-    shell,
-    scratch: join(context.scratch, "testbed"),
     from: state.base,
     ownVariables: Object.keys(settings.sandbox.env),
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
     plannedFiles: state.plan?.tasks.flatMap(filesOf),
     registryToken: context.registryToken,
-    onProgress: (text) => context.report({ kind: "note", text }),
+    onProgress: (text: string) => context.report({ kind: "note", text }),
     ...more,
     recipe: recipe && recipeFor(context, recipe),
-  });
+  };
+  const testbed = await (context.bench && Object.keys(more).length === 0
+    ? openOnBench(context.bench, options, context.openShell)
+    : openTestbed({
+        scratch: join(context.scratch, "testbed"),
+        ...options,
+        shell: more.shell ?? (await context.openShell()),
+      }));
   return { testbed, base: trees.base, shell: testbed.shell, seconds };
 }
 

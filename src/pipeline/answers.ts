@@ -1,13 +1,25 @@
 import type { Answer } from "../domain/feedback.ts";
-import { accepted, type State } from "./state.ts";
+import type { Item, State } from "./state.ts";
+
+/** The feedback of the round that is under way, answered or not. */
+export function currentItems({ feedback }: State): Item[] {
+  return feedback.filter(({ answeredAt }) => answeredAt === undefined);
+}
+
+export function openItems(state: State): Item[] {
+  return currentItems(state).filter(({ answer }) => !answer);
+}
+
+export function untriedSuggestions(state: State): Item[] {
+  return openItems(state).filter(({ suggestion, passedOn }) => suggestion && !passedOn);
+}
 
 /** The answer to each item of feedback that has one, in every round so far. An answer never changes its round. */
 export function answersOf(state: State): Answer[] {
-  return state.feedback.flatMap(({ response, answeredAt: round, by, ...rest }): Answer[] => {
-    if (!response || round === undefined) return [];
-    const works = accepted(state, "work").filter(({ task }) => response.tasks.includes(task));
-    const commits = works.flatMap((work) => work.commits.map(({ sha }) => sha));
-    const said = { item: { ...rest, author: rest.author ?? by }, round, reply: response.reply };
+  return state.feedback.flatMap(({ answer, answeredAt: round, by, commits, arrival, passedOn, ...rest }): Answer[] => {
+    if (!answer || round === undefined) return [];
+    const reply = answer.outcome === "not-the-change" ? `The change did not cause this. ${answer.reply}` : answer.reply;
+    const said = { item: { ...rest, author: rest.author ?? by }, round, reply };
     return [commits.length > 0 ? { ...said, outcome: "done", commits } : { ...said, outcome: "not-done" }];
   });
 }

@@ -1,3 +1,4 @@
+import type { Grant } from "../domain/outputs/heard.ts";
 import { labelOf, type Plan } from "../domain/outputs/plan.ts";
 import { documentOf } from "./documents.ts";
 import { hashOfPart } from "./hash.ts";
@@ -18,17 +19,26 @@ export function needsPerson(state: State): string[] {
   const { plan, scan, consent, waitsForApproval } = state;
   const beyond = (termsOf: (of: Plan) => string[]): boolean =>
     exceeds(plan && termsOf(plan), consent && termsOf(consent.plan));
+  // A writer who asked for a change has approved it.
+  const unasked = (kind: Grant["kind"], subjects: string[]): string[] =>
+    subjects.filter((subject) => !state.grants.some((grant) => grant.kind === kind && grant.subject === subject));
+  const expectations = (of: Plan): string[] =>
+    unasked(
+      "expectation",
+      of.changedExpectations.map(({ file }) => file),
+    );
+  const required = unasked("requirement", idsOf((consent?.plan ?? scan)?.requirements));
   const steps = scan?.baseline.failedSteps;
   const failing = scan?.baseline.failing.filter((id) => !steps?.includes(id));
   const needs: [boolean, string][] = [
-    [beyond((of) => of.changedExpectations.map(({ file }) => file)), "changes what existing tests expect"],
+    [beyond(expectations), "changes what existing tests expect"],
     [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
     [beyond((of) => of.newDependencies.map(labelOf)), "adds a dependency"],
     // A build is asked for a whole new project, whose design names its runner.
     [Boolean(scan?.starter) && !consent && !documentOf(state, "design"), "sets up the repository's first tests"],
     [exceeds(failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(steps, consent?.failing), "starts from a test script of which a part already fails"],
-    [exceeds(idsOf((consent?.plan ?? scan)?.requirements), idsOf(plan?.requirements)), "drops a requirement"],
+    [exceeds(required, idsOf(plan?.requirements)), "drops a requirement"],
     [state.specChangedSinceConsent && state.approvedHash !== planHash(state), "follows a change in the spec"],
     [
       waitsForApproval && exceeds(criterionHashes(consent?.plan), criterionHashes(plan)),

@@ -1,6 +1,8 @@
 import { GATES, type Gate } from "../domain/gate.ts";
+import { groupedBy } from "../domain/lists.ts";
+import { stepOf } from "./flows/flows.ts";
 import { Graph } from "./flows/graph.ts";
-import type { State, Unit } from "./state.ts";
+import { codeOf, type State, type Unit } from "./state.ts";
 
 export interface GateRow {
   gate: Gate;
@@ -16,6 +18,10 @@ export function gatesLeftOut({ definition: { steps, reviseAt } }: State): Gate[]
   return reviseAt ? GATES.filter((gate) => !steps.some((def) => def.gate === gate)) : [];
 }
 
+function newest(state: State, units: Unit[]): Unit | undefined {
+  return units.findLast(({ passedAt }) => passedAt === codeOf(state)) ?? units.at(-1);
+}
+
 /** Each gate's verdicts, summed up. A gate has passed only when it has for every task. */
 export function gateRows(state: State): GateRow[] {
   const graph = new Graph(state);
@@ -27,12 +33,16 @@ export function gateRows(state: State): GateRow[] {
     const row = { gate, expert: defs[0]?.expert };
 
     if (units.length > 0 && defs.every((def) => graph.complete(def))) {
-      const added = defs.filter(({ plugin }) => plugin).map(({ name }) => name);
-      const own = units.filter(({ step }) => !added.includes(step));
-      const unit = own.at(-1);
+      // Of a revision's steps, some have had nothing to do.
+      const judged = units.filter(({ verdict }) => verdict?.passed);
+      const pluginOf = (unit: Unit): string | undefined => stepOf(state, unit).plugin?.name;
+      const own = judged.filter((unit) => !pluginOf(unit));
+      const unit = newest(state, own);
+      const added = groupedBy(judged.filter(pluginOf), (each) => `${pluginOf(each)}`);
+      const isForAll = own.length > 1 && unit && !stepOf(state, unit).again;
       const summary = [
-        `${own.length > 1 ? `Passed for all ${state.plan?.tasks.length} tasks. Last: ` : ""}${unit?.verdict?.summary}`,
-        ...added.map((name) => `${name}: ${units.findLast(({ step }) => step === name)?.verdict?.summary}`),
+        `${isForAll ? `Passed for all ${state.plan?.tasks.length} tasks. Last: ` : ""}${unit?.verdict?.summary ?? "Nothing to judge"}`,
+        ...[...added].map(([name, each]) => `${name}: ${newest(state, each)?.verdict?.summary}`),
       ].join(" · ");
       return { ...row, state: "passed", summary, unit };
     }

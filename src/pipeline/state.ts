@@ -6,7 +6,9 @@ import type { Signal, Verdict } from "../domain/gate.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";
 import type { Document } from "../domain/outputs/documents.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
-import type { Evidence, Output, OutputOf, Response, Scan, SpecUse } from "../domain/outputs/outputs.ts";
+import type { Revision } from "../domain/outputs/finding.ts";
+import type { Grant, Reply } from "../domain/outputs/heard.ts";
+import type { Evidence, Output, OutputOf, Scan, SpecUse } from "../domain/outputs/outputs.ts";
 import { type Dependency, labelOf, type Plan } from "../domain/outputs/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 
@@ -53,6 +55,19 @@ export interface Batch {
   id: string;
   tasks: string[];
   checkpoint?: { head: string; drift: string[] };
+}
+
+/** An item of feedback, on its way to an answer. */
+export interface Item extends Feedback {
+  by: string;
+  /** The head when it came, and how many batches had been opened. */
+  arrival: { head: string; batches: number };
+  /** Why code left its suggestion to the developer. */
+  passedOn?: string;
+  answer?: Omit<Reply, "item">;
+  commits: string[];
+  /** The number of the event that ended its round. */
+  answeredAt?: number;
 }
 
 interface Claim {
@@ -150,7 +165,10 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   mcpConsent?: { given: boolean; order: CommandRef };
   /** Notes that wait for the planner until no step is running. */
   replan: string[];
-  feedback: (Feedback & { by: string; response?: Response; answeredAt?: number })[];
+  feedback: Item[];
+  grants: Grant[];
+  /** The change as it was when gate 6 last passed all of it. */
+  reviewed?: Revision;
   /** Failed checks that are only reported, by the number of the event. */
   ciReports: { id: number; unmended: Unmended[] }[];
   /** The number of the event since which the run has been moved from its pull request, and not from its issue. */
@@ -202,6 +220,10 @@ export function codeOf({ base, head }: State): string {
   return `${base.sha}..${head}`;
 }
 
+export function isReviewed({ reviewed, base, head }: State): boolean {
+  return reviewed?.head === head && reviewed.base === base.sha;
+}
+
 export function liveUnits(state: State): Unit[] {
   return [...state.units.values()].filter((unit) => unit.live);
 }
@@ -217,6 +239,13 @@ export function accepted<Kind extends Output["kind"]>(state: State, kind: Kind):
   return [...state.units.values()]
     .map((unit) => unit.accepted)
     .filter((output): output is OutputOf<Kind> => output?.kind === kind);
+}
+
+/** The accepted work of the plan's tasks, without that of revisions. */
+export function taskWorks({ units }: State): OutputOf<"work">[] {
+  return [...units.values()].flatMap(({ accepted: work, tasks }) =>
+    work?.kind === "work" && tasks.length > 0 ? work : [],
+  );
 }
 
 /** The plan's new dependencies that no task has committed yet. */

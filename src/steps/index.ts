@@ -17,6 +17,8 @@ import { qa } from "./qa/step.ts";
 import { rescan } from "./rescan/step.ts";
 import { pullReview } from "./review/pull.ts";
 import { review } from "./review/step.ts";
+import { revise } from "./revise/step.ts";
+import { suggestions } from "./revise/suggestions.ts";
 import { scan } from "./scan/step.ts";
 import { sync } from "./sync/step.ts";
 
@@ -33,6 +35,8 @@ export const STEPS: Record<string, Step> = {
   architecture,
   docs,
   develop,
+  suggestions,
+  revise,
   qa,
   review,
   "pull-review": pullReview,

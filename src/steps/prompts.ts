@@ -21,6 +21,7 @@ import qaTester from "./qa/prompt.md";
 import rescan from "./rescan/prompt.md";
 import analyst from "./review/prompt.md";
 import pull from "./review/pull.md";
+import feedback from "./revise/prompt.md";
 import scan from "./scan/prompt.md";
 import setUp from "./scan/repair.md";
 import spec from "./scan/spec.md";
@@ -41,6 +42,7 @@ export const PROMPTS = {
   "doc-validator": docValidator,
   developer,
   "developer-conflicts": conflicts,
+  "developer-feedback": feedback,
   "qa-tester": qaTester,
   analyst,
   "analyst-pull-request": pull,

@@ -39,6 +39,10 @@ export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environm
   ownVariables?: string[];
   /** Set-ups that testbeds of one base share, by what they install. */
   installs?: Map<string, Promise<CleanCheckout>>;
+  /** The judged runs of testbeds that have the same set-up. */
+  runs?: Map<string, Promise<TestRun>>;
+  /** Opens a shell for questions to a registry, where `shell` may no longer use the network. */
+  registryShell?: () => Promise<Shell>;
   /** How long the tests may go without a result, given how long the whole suite has taken, if that is known. */
   patience?: (suiteSeconds: number | undefined) => number;
   /** These count as an agent's work, though they may be named like what tools leave behind. */
@@ -66,7 +70,7 @@ class JobTestbed implements Testbed {
   private clean?: Promise<CleanCheckout>;
   /** There is one checkout, so callers take turns. */
   private readonly inTurn = oneAtATime();
-  private readonly runs = new Map<string, Promise<TestRun>>();
+  private readonly runs: Map<string, Promise<TestRun>>;
   private readonly sightings: Sightings = new Map();
   private suiteSeconds?: number;
 
@@ -74,7 +78,9 @@ class JobTestbed implements Testbed {
     private readonly o: TestbedOptions & InstallOptions,
     private readonly detected: Detected,
     private plan: Install,
-  ) {}
+  ) {
+    this.runs = o.runs ?? new Map();
+  }
 
   get project(): Testbed["project"] {
     const runners = new Set(callsOf(this.detected.suite).map(({ runner }) => runner.name));
@@ -162,7 +168,7 @@ class JobTestbed implements Testbed {
   async askRegistry(files: Record<string, string>, command: string): Promise<string> {
     const all = { ...files };
     for (const { settings } of REGISTRIES) all[settings] = (await this.o.repository.read(this.o.base, settings)) ?? "";
-    return askRegistry(this.o, all, command);
+    return askRegistry({ ...this.o, shell: (await this.o.registryShell?.()) ?? this.o.shell }, all, command);
   }
 
   async runCommand(treeish: string, command: string, options: CommandOptions = {}): Promise<ShellResult> {

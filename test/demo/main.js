@@ -86,6 +86,15 @@ async function play(stage) {
     github.comment(1, "maintainer", comment);
     await runJobs();
   }
+  if (!scenario.review) return;
+  const [{ number }] = github.pulls;
+  scenario.review(github, number);
+  show(`maintainer reviews #${number}, a check fails, and maintainer comments /dg fix`);
+  await runJobs();
+  for (const { user, body } of github.reviews(number)) if (body) showPost(`${user.login}'s review`, body);
+  for (const { path, line, comments } of github.threads(number))
+    for (const { user, body } of comments) showPost(`${user.login}, in the thread at ${path}:${line}`, body);
+  for (const { user, body } of github.comments(number)) showPost(`${user.login}, on #${number}`, body);
 }
 
 /** A job's verdicts, each rejection with its reasons. */

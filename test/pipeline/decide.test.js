@@ -4,7 +4,7 @@ import { fold } from "../../src/pipeline/fold/fold.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { BASELINE, CLAIM, History, OUTPUTS, PLAN } from "../support/histories.js";
 
-const planWith = (changes) => ({ plan: { kind: "plan", responses: [], plan: { ...PLAN, ...changes } } });
+const planWith = (changes) => ({ plan: { kind: "plan", plan: { ...PLAN, ...changes } } });
 const TWO_TASKS = planWith({ tasks: [{ ...task, id: "T-002", dependsOn: ["T-001"] }, task] });
 const unattended = (outputs) => new History({ waitsForApproval: false, outputs });
 const passedGates = ({ state }) =>

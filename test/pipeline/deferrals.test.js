@@ -58,8 +58,8 @@ test("another round goes to the planner, and settles nothing for good", () => {
 test("a push to the draft is judged, and the old gaps wait no longer", () => {
   expect(withGaps().add({ type: "head.moved", head: "theirs" }).passUntil()).toEqual([
     "sync",
-    "qa.B1",
-    "review.B1",
+    "qa-again",
+    "review-again",
     "rescan",
     "finish",
   ]);

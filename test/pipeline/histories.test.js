@@ -25,7 +25,7 @@ const MUST_REACH = [
   ...["merge", "discard", "takeover", "cancel"].map((name) => `/dg ${name}`),
   ...["limit", "budget", "error", "approval", "waiver"].map((cause) => `stopped: ${cause}`),
   ...["step.reused", "step.excused", "step.discarded", "step.died", "head.moved", "work.held", "run.ready"],
-  ...["gaps.found", "pull.retargeted", "run.reopened"],
+  ...["gaps.found", "pull.retargeted", "run.reopened", "flow.revised", "step.skipped"],
   ...["side by side", "loop rested", "amendment on an earlier approval"],
   ...Object.entries({
     architecture: ["BLOCKER"],
@@ -34,6 +34,9 @@ const MUST_REACH = [
     qa: ["BUG", "BLOCKER"],
     review: ["FINDING", "TEST_FINDING"],
     "final-review": ["FINDING", "TEST_FINDING"],
+    revise: ["BLOCKER", "SCOPE_EXPANSION"],
+    "qa-again": ["BUG"],
+    "review-again": ["FINDING", "TEST_FINDING"],
     finish: ["GOAL_UNMET"],
   }).flatMap(([step, signals]) => signals.map((signal) => `back from ${step} for ${signal}`)),
 ];

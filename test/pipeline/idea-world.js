@@ -35,7 +35,10 @@ class Rules {
   subject(def) {
     const inputs = def.subject === "document" ? this.upstream(def) : this.steps;
     const counts = (each) => this.applies(each) && !(each.prompt && this.carried.has(def.name));
-    const documents = inputs.map((each) => counts(each) && this.documents.get(each.name)?.summary).join();
+    const documents = inputs
+      .filter(({ again }) => !again)
+      .map((each) => counts(each) && this.documents.get(each.name)?.summary)
+      .join();
     if (def.subject === "base") return this.documents.get("prd")?.summary;
     if (def.subject === "document" || def.name === "plan") return documents;
     return `${documents} ${this.plan?.summary} ${def.subject === "head" && this.code}`;
@@ -52,7 +55,7 @@ class Rules {
     this.passes.set(name, this.subject(this.step(name)));
     for (const task of tasks)
       this.passes.set(`${name} ${task}`, this.plan.tasks.find(({ id }) => id === task).description);
-    if (name === "qa") this.verified = this.code;
+    if (name === "qa" || name === "qa-again") this.verified = this.code;
   }
 
   finished({ attempt, outcome, output, head }) {
@@ -66,6 +69,7 @@ class Rules {
 
   read(entry) {
     const { type, unit } = entry;
+    if (type === "flow.revised") this.steps = entry.steps;
     if (type === "step.assigned") {
       this.live.set(entry.attempt, entry).set(unit, entry);
       const inputs = this.upstream(this.step(entry.step)).filter(({ subject }) => subject !== "head");

@@ -6,7 +6,7 @@ import { isIdle, liveUnits } from "../../src/pipeline/state.ts";
 import { BASELINE, CLAIM, History, OUTPUTS, PLAN, passing } from "../support/histories.js";
 
 const taskOn = (id, file, more = {}) => ({ ...task, id, files: { create: [], modify: [file], test: [] }, ...more });
-const planOf = (tasks, more = {}) => ({ kind: "plan", responses: [], plan: { ...PLAN, tasks, ...more } });
+const planOf = (tasks, more = {}) => ({ kind: "plan", plan: { ...PLAN, tasks, ...more } });
 const [A, B, C] = [taskOn("T-001", "a.js"), taskOn("T-002", "b.js"), taskOn("T-003", "c.js")];
 const running = ({ state }) => liveUnits(state).map(({ key }) => key);
 const rowOf = ({ state }, gate) => gateRows(state)[gate].state;
@@ -202,7 +202,7 @@ describe("a branch that moves", () => {
     expect(history.passUntil()).toEqual(["sync"]);
     history.say({ name: "sync" });
     passDue(history, { ...OUTPUTS.sync, base: "newer", baseline: BASELINE }, "merged");
-    expect(history.passUntil()).toEqual(["qa.B1", "review.B1", "rescan", "finish"]);
+    expect(history.passUntil()).toEqual(["qa-again", "review-again", "rescan", "finish"]);
   });
 
   test("tests that fail on the new base need a person", () => {
@@ -220,7 +220,7 @@ describe("a branch that moves", () => {
 
   test("a task that a push reopened, and that the planner then amends, is built again", () => {
     const history = runTo();
-    history.say({ name: "fix", text: "more" });
+    history.say({ name: "goal", text: "more" });
     history.add({ type: "head.moved", head: "theirs" });
     history.outputs.plan = planOf([taskOn("T-001", "b.js")]);
     expect(history.passUntil()).toContain("develop.T-001");

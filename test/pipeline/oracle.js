@@ -9,9 +9,14 @@ const GATE_OF = {
   qa: 5,
   review: 6,
   "final-review": 6,
+  suggestions: 4,
+  revise: 4,
+  "qa-again": 5,
+  "review-again": 6,
   rescan: 7,
   finish: 8,
 };
+const REVISING = ["suggestions", "revise", "qa-again", "review-again"];
 const STEP_OF = Object.fromEntries(Object.entries(GATE_OF).map(([step, gate]) => [gate, step]));
 const ROUNDS = {
   BUG: 3,
@@ -43,6 +48,7 @@ export class Oracle {
   /** What people asked for and no step has dealt with, by the step that must. */
   asked = { plan: 0, sync: 0 };
   served = { plan: 0, sync: 0 };
+  unanswered = new Set();
   spent = 0;
   minutes = 0;
   paused = false;
@@ -63,6 +69,11 @@ export class Oracle {
 
   get code() {
     return `${this.head} ${this.base}`;
+  }
+
+  isFree(step) {
+    const isScan = step.endsWith("scan") && this.start.flow === "bug";
+    return isScan || ["finish", "suggestions", "qa-again"].includes(step) || (step === "rescan" && this.isRevised);
   }
 
   task(id) {
@@ -126,6 +137,7 @@ export class Oracle {
     must(this.approved === this.shown, `${unit} works under the plan that was approved`);
     must(this.withinConsent(), `${unit} stays within what a person allowed`);
     if (step === "final-review") must(this.allReached(6), "the last review comes after every batch's");
+    if (REVISING.includes(step)) must(this.allReached(6), `${unit} comes after every task has been reviewed`);
     if (gate > 4) must(this.allReached(gate - 1, tasks), `${unit} comes after gate ${gate - 1} for its tasks`);
   }
 
@@ -145,8 +157,11 @@ export class Oracle {
     for (const version of tasks.map((id) => this.version(id)))
       this.reached.set(version, Math.max(GATE_OF[step], this.reached.get(version) ?? 3));
     if (step === "develop") this.built.add(tasks[0]);
-    if (step === "qa") this.verified.add(this.code);
-    if (step === "final-review" || (step === "review" && [...this.built].every((id) => tasks.includes(id))))
+    if (step === "qa" || step === "qa-again") this.verified.add(this.code);
+    if (
+      ["final-review", "review-again"].includes(step) ||
+      (step === "review" && [...this.built].every((id) => tasks.includes(id)))
+    )
       this.reviewedWhole.add(this.code);
     for (const kind of ["retry", "death", "continuation"]) this.counts.delete(`${unit.unit} ${kind}`);
   }
@@ -163,7 +178,7 @@ export class Oracle {
     must(!this.live.has(unit), `${unit} has one attempt at a time`);
     this.mustBeDue(entry);
     must((this.counts.get(`${unit} death`) ?? 0) < 3, "a person is asked after three dead jobs");
-    const free = step === "finish" || (this.start.flow === "bug" && step.endsWith("scan"));
+    const free = this.isFree(step);
     must(free || (this.spent < this.cap.dollars && this.minutes < this.cap.minutes), "no expert starts past the cap");
     const files = (id) => Object.values(this.task(id).files).flat();
     for (const other of this.live.values()) {
@@ -204,6 +219,7 @@ export class Oracle {
     unit.outcome = outcome;
     if (!outcome.verdict?.passed) return;
     this.head = entry.head ?? this.head;
+    for (const { item } of entry.heard?.answers ?? []) must(this.unanswered.delete(item), `${item} is answered once`);
     if (unit.asked !== undefined) this.served[unit.step] = unit.asked;
     if (output?.kind === "scan") this.requirements = output.requirements;
     if (output?.kind === "plan") this.plan = output.plan;
@@ -291,10 +307,15 @@ export class Oracle {
         return must(this.withinConsent(), "only a person approves what needs one");
       case "plan.revised":
       case "goal.set":
-      case "feedback.received":
         this.revised ||= entry.type === "plan.revised";
         this.asked.plan += 1;
         return this.renewed();
+      case "feedback.received":
+        for (const { id } of entry.items) this.unanswered.add(id);
+        return this.renewed();
+      case "flow.revised":
+        this.isRevised = true;
+        return;
       case "question.answered":
       case "run.resumed":
         return this.renewed();
@@ -304,6 +325,7 @@ export class Oracle {
       case "sync.requested":
         // A request adds nothing to one that is still being met.
         this.asked.sync = this.served.sync + 1;
+        for (const key of this.counts.keys()) if (REVISING.includes(key.split(" ")[0])) this.counts.delete(key);
         return;
       case "finding.waived":
         this.waived = [...(this.waived ?? []), entry.id];
@@ -331,6 +353,7 @@ export class Oracle {
     this.mustHoldBefore(9, "being ready");
     must(this.approved === this.shown && this.withinConsent(), "what is ready was approved");
     must(this.served.plan === this.asked.plan, "the planner has seen all that people asked for");
+    must(this.unanswered.size === 0, "all feedback has been dealt with");
     must(this.served.sync === this.asked.sync, "a sync that was asked for is done");
   }
 

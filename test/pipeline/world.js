@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { startsAnew } from "../../src/coordinator/commands.ts";
 import { gateNumber } from "../../src/domain/gate.ts";
 import { parseCommand } from "../../src/github/read/commands/parse-command.ts";
+import { answersOf, openItems, untriedSuggestions } from "../../src/pipeline/answers.ts";
 import { applyCommand } from "../../src/pipeline/commands/index.ts";
 import { settle, settleInPlace } from "../../src/pipeline/decide/decide.ts";
 import { Graph } from "../../src/pipeline/flows/graph.ts";
@@ -10,7 +11,7 @@ import { gateRows } from "../../src/pipeline/gates.ts";
 import { accepted, dollarsLeft, isIdle, liveUnits, pullRequestOf, unitOfAttempt } from "../../src/pipeline/state.ts";
 import { followStanding } from "../../src/pipeline/surroundings.ts";
 import { headline, nextCommands } from "../../src/report/sections/summary.ts";
-import { AT, CLAIM, flowFor, START } from "../support/histories.js";
+import { AT, CLAIM, done, flowFor, OUTPUTS, START } from "../support/histories.js";
 import { must, Oracle } from "./oracle.js";
 import { firstPlan, nextPlan, REQUIREMENTS } from "./plans.js";
 
@@ -21,6 +22,9 @@ const SIGNALS = {
   qa: ["BUG", "BUG"],
   review: ["FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
   "final-review": ["FINDING", "FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
+  revise: ["SCOPE_EXPANSION"],
+  "qa-again": ["BUG"],
+  "review-again": ["FINDING", "TEST_FINDING", "DISPUTED"],
   "pull-review": ["FINDING"],
   rescan: ["GAP"],
   finish: ["GAP", "GOAL_UNMET"],
@@ -112,7 +116,9 @@ export class World {
   move(seed) {
     const { dice, state } = this;
     dice.seed = seed;
-    if (dice.below(100) >= this.meddling && !(state.ready && !state.wait)) this.carryOn(this.trouble);
+    const isDone = state.ready && !state.wait;
+    if (isDone && dice.oneIn(2)) this.say({ name: dice.pick(["fix", "fix", "sync"]), text: dice.pick(["", "text"]) });
+    else if (dice.below(100) >= this.meddling && !isDone) this.carryOn(this.trouble);
     else {
       if (dice.oneIn(3)) this.fault();
       else this.command();
@@ -160,6 +166,7 @@ export class World {
       this.checkWayOn();
     }
     this.checkRows();
+    if (state.ready) must(answersOf(state).length === state.feedback.length, "each item of feedback has its answer");
     must(isDeepStrictEqual(fold(this.entries), state), "the log folds to the state");
   }
 
@@ -196,7 +203,7 @@ export class World {
   }
 
   isFree(step) {
-    return step === "finish" || (this.state.flow === "bug" && step.endsWith("scan"));
+    return this.oracle.isFree(step);
   }
 
   work(attempt, trouble) {
@@ -205,6 +212,8 @@ export class World {
     if (unit?.status === "assigned") {
       const reserved = this.isFree(unit.step) ? 0 : Math.min(state.slice, dollarsLeft(state));
       this.record({ ...CLAIM, attempt, reserved });
+      // A job knows only the feedback that had come when it began.
+      this.seen = unit.step === "suggestions" ? untriedSuggestions(state) : openItems(state);
       if (dice.oneIn(4)) return;
     }
     const cost = { dollars: Math.min(state.claims.get(attempt).reserved, dice.below(3) / 4), minutes: 1 };
@@ -262,7 +271,7 @@ export class World {
         const plan = state.plan
           ? nextPlan(dice, state.plan, new Graph(state).doneTasks(), begun)
           : firstPlan(dice, state.flow === "bug" ? 1 : this.tasks);
-        return { output: { kind: "plan", plan, responses: [] } };
+        return { output: { kind: "plan", plan } };
       }
       case "architecture": {
         const changed = { responses: [{ task: dice.pick(state.plan.tasks).id, note: dice.fresh() }], contracts: [] };
@@ -274,7 +283,22 @@ export class World {
         const changed = [...files.modify, ...(dice.oneIn(2) ? files.create : [])];
         return { head: dice.fresh(), output: { kind: "work", task: id, files: changed, dependencies, lines: 1 } };
       }
+      case "suggestions": {
+        const applied = this.seen.filter(() => dice.oneIn(2));
+        const passedOn = this.seen.filter((item) => !applied.includes(item)).map(({ id }) => ({ item: id, why: "w" }));
+        return { head: applied.length > 0 ? dice.fresh() : undefined, heard: { answers: applied.map(done), passedOn } };
+      }
+      case "revise": {
+        const head = dice.oneIn(3) ? undefined : dice.fresh();
+        const answers = this.seen.map((item) => ({ ...done(item), ...(!head && { outcome: "not-done" }) }));
+        return { head, heard: { answers } };
+      }
+      case "review":
+      case "final-review":
+      case "review-again":
+        return { output: OUTPUTS.review };
       case "qa":
+      case "qa-again":
         return dice.oneIn(2) ? { head: dice.fresh() } : {};
       case "sync": {
         const output = { kind: step, base: state.base.sha, rebased: false, theirs: [], resolved: [] };
@@ -356,7 +380,8 @@ export class World {
     const { oracle, state } = this;
     const given = { id: this.dice.fresh(), by: "maintainer", at, command };
     this.given.push(given);
-    const { events = [] } = applyCommand(state, given, { minuteCap: state.spent.minutes + 30 });
+    const feedback = command.name === "fix" && this.dice.oneIn(2) ? [{ kind: "thread", suggestion: {} }] : [];
+    const { events = [] } = applyCommand(state, given, { minuteCap: state.spent.minutes + 30, feedback });
     if (events.length > 0) {
       this.note(`/dg ${command.name}`);
       if (["pause", "resume", "retry"].includes(command.name)) oracle.paused = command.name === "pause";

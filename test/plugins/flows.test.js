@@ -19,7 +19,7 @@ function runWith(gate) {
   return new History({
     definition: composeFlow({ name: "feature", settings, plugins }),
     waitsForApproval: false,
-    outputs: { plan: { kind: "plan", responses: [], plan: { ...PLAN, tasks } }, g: { kind: "plugin", findings: [] } },
+    outputs: { plan: { kind: "plan", plan: { ...PLAN, tasks } }, g: { kind: "plugin", findings: [] } },
   });
 }
 

@@ -23,7 +23,7 @@ function reportsFor(size, text) {
   }));
   const proof = { failToPass: ["t"], passed: 1, findings: [{ message: text }] };
   const history = new History({
-    outputs: { plan: { kind: "plan", plan, responses: [] }, finish: { kind: "coverage", head: "head", rows, proof } },
+    outputs: { plan: { kind: "plan", plan }, finish: { kind: "coverage", head: "head", rows, proof } },
   });
   const links = new Links("http://github.test/o/r", history.state);
   history.passUntil();

@@ -1,4 +1,5 @@
 import * as feature from "../../examples/feature/scenario.js";
+import { openItems } from "../../src/pipeline/answers.ts";
 import { applyCommand } from "../../src/pipeline/commands/index.ts";
 import { settle } from "../../src/pipeline/decide/decide.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
@@ -20,7 +21,8 @@ export const BASELINE = { runner: "node:test", setup: null, test: "npm test", pa
 export const OUTPUTS = {
   sync: { kind: "sync", base: "base", rebased: false, theirs: [], resolved: [] },
   scan: { kind: "scan", ...feature.scan, baseline: BASELINE, precedents: [] },
-  plan: { kind: "plan", plan: PLAN, responses: [] },
+  plan: { kind: "plan", plan: PLAN },
+  review: { kind: "review", findings: [], dropped: 0, withdrawn: [] },
   architecture: { kind: "architecture", architecture: { responses: [feature.signOff], contracts: [], decisions: [] } },
 };
 export const CLAIM = { type: "step.claimed", nonce: "n", job: { id: "1" }, reserved: 1, sandboxed: true };
@@ -46,6 +48,8 @@ export function passing(attempt, output, head) {
   const outcome = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
   return { type: "step.finished", attempt, outcome, output, head, cost: { dollars: 0.1, minutes: 1 } };
 }
+
+export const done = ({ id }) => ({ item: id, outcome: "done", reply: "Done." });
 
 /** A run that is driven through the pure core alone. */
 export class History {
@@ -86,9 +90,17 @@ export class History {
     while (this.due && this.due.key !== stop) {
       const { key, step, live } = this.due;
       passed.push(key);
+      const commits = step === "develop" || step === "revise";
       this.add(
         { ...CLAIM, attempt: live.id },
-        passing(live.id, this.outputs[step], step === "develop" ? `head-${this.entries.length}` : undefined),
+        {
+          ...passing(
+            live.id,
+            this.outputs[step.replace(/^final-|-again$/, "")],
+            commits ? `head-${this.entries.length}` : undefined,
+          ),
+          ...(step === "revise" && { heard: { answers: openItems(this.state).map(done) } }),
+        },
       );
     }
     return passed;

@@ -73,7 +73,7 @@ export async function plannedRun({
   const outputs = {
     ...OUTPUTS,
     scan: { ...OUTPUTS.scan, ...scan },
-    plan: { kind: "plan", responses: [], plan: { ...OUTPUTS.plan.plan, ...plan } },
+    plan: { kind: "plan", plan: { ...OUTPUTS.plan.plan, ...plan } },
   };
   while (due()) {
     const { live, step } = due();

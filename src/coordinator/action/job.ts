@@ -68,6 +68,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     if (runs && !isFetched) ahead = remote.fetchAhead(boardBranch(runs));
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
+    if (!run && job.input("code-alone").toLowerCase() === "true") keepCodeStep(job, host);
     if (run) await (await import("./step.ts")).runStep(job, host, scratch, log);
     else await (await import("../github/events.ts")).handleEvent(host, event, log);
     return undefined;
@@ -81,6 +82,20 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
 function runsOf(event: Occurrence | null | undefined): string | undefined {
   if (event?.kind === "tick") return "*";
   return event?.kind === "command" ? `${event.trigger.issue.number}-*` : undefined;
+}
+
+/** The first step that should need no model is named in the outputs, for the rest of this job, and is not dispatched. */
+function keepCodeStep({ output }: ActionJob, host: GitHubHost): void {
+  const { dispatch } = host;
+  let isFree = true;
+  host.dispatch = async (state, unit) => {
+    const keeps =
+      isFree && state.definition.revised && (await (await import("./own-steps.ts")).mayRunHere(host, state, unit));
+    if (!keeps) return dispatch(state, unit);
+    isFree = false;
+    output("run", state.run);
+    output("step", `${unit.live?.id}`);
+  };
 }
 
 async function openRemote({ input, context, env }: ActionJob, store: string): Promise<Remote> {

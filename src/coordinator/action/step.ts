@@ -71,6 +71,7 @@ function workerFor(job: ActionJob, { github, secrets, job: { url } }: GitHubHost
   return {
     scratch,
     model: guardedAccess({ ...model, env: job.env }, secrets),
+    codeAlone: input("code-alone").toLowerCase() === "true",
     registryToken: input("registry-token") || undefined,
     sandboxed: sandbox === "true",
     unfit: input("job-status") === "failure" ? failedSetUp(url) : undefined,

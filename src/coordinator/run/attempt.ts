@@ -7,6 +7,7 @@ import type { Draft } from "../../domain/outputs/draft.ts";
 import type { PluginResult } from "../../domain/plugins.ts";
 import { oneAtATime } from "../../domain/promises.ts";
 import { NOTHING_SPENT, type Tally } from "../../domain/tally.ts";
+import type { Bench } from "../../expert/bench.ts";
 import type { StepContext, StepResult } from "../../expert/step.ts";
 import { isTransient, statusOf } from "../../github/client.ts";
 import { expertOf, stepOf } from "../../pipeline/flows/flows.ts";
@@ -33,6 +34,7 @@ interface Attempt {
   shortage?: Stop;
   superseded: AbortSignal;
   saver: Saver;
+  bench?: Bench;
 }
 
 /** Gives what the step's expert has written so far, once the step has said how. */
@@ -41,7 +43,7 @@ export interface Saver {
 }
 
 export interface Attempted {
-  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "blocked" | "head">;
+  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "heard" | "blocked" | "head">;
   /** Its files, for whenever they do not reach the work branch. */
   draft?: Draft;
   dollars: number;
@@ -64,8 +66,8 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
   try {
     noteTally(NOTHING_SPENT);
     if (worker.unfit) throw worker.unfit;
-    // A sync needs its expert only for a conflict.
-    if (shortage && dollars === 0 && def.when !== "sync")
+    // These may not need their expert.
+    if (shortage && dollars === 0 && def.when !== "sync" && !def.codeFirst)
       throw new Problem("daily-cap", shortage.message, shortage.fix);
     const step = STEPS[def.uses ?? def.name];
     if (!step) throw new Error(`No code runs the step ${def.name}`);
@@ -75,7 +77,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
     const context: StepContext = {
       state,
       unit,
-      expert: expertOf(state, unit),
+      expert: worker.codeAlone ? undefined : expertOf(state, unit),
       settings,
       teamFiles: await host.teamFiles(),
       promptOf: (...names) => promptOf(context, ...names),
@@ -83,6 +85,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       repository: host.remote.repository,
       boardCommit,
       scratch,
+      bench: given.bench,
       budget,
       events,
       model: worker.model,

@@ -24,7 +24,7 @@ export async function claim(
     if (unit?.status !== "assigned") return [];
     const { expert, subject } = stepOf(state, unit);
     // Even where the base is judged by code alone, its set-up may need the analyst's repair.
-    const wanted = expert || subject === "base" ? Math.min(stepDollars, dollarsLeft(state)) : 0;
+    const wanted = (expert || subject === "base") && !worker.codeAlone ? Math.min(stepDollars, dollarsLeft(state)) : 0;
     const ask = async (afresh: boolean): Promise<typeof day> =>
       allowance(await run.dailySpend({ afresh }), dailyDollars, wanted, new Date().toISOString());
     day = wanted > 0 ? await ask(false) : { granted: 0 };

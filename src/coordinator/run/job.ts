@@ -1,6 +1,12 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
+import type { Bench } from "../../expert/bench.ts";
+import { mayNeedNoModel } from "../../pipeline/decide/revising.ts";
 import { stepOf } from "../../pipeline/flows/flows.ts";
-import { type Unit, unitOfAttempt } from "../../pipeline/state.ts";
+import { type State, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
+import { jobRunsCode } from "../../steps/running-code.ts";
+import { removeCheckouts } from "../../workspace/remove.ts";
 import type { Host, Worker } from "../host.ts";
 import { watchSpec } from "../spec-watch.ts";
 import { attemptStep, type Saver } from "./attempt.ts";
@@ -12,19 +18,46 @@ import type { Run } from "./run.ts";
 const WATCH_MS = 20_000;
 const LOOKS_BETWEEN_SAVES = 6;
 
-/** One job: runs the attempt, then any that follows and needs no model. */
+/** One job: runs the attempt, then any that follows and needs no model. The steps of a revision all share a job. */
 export async function runJob(host: Host, worker: Worker, run: Run, attempt: string): Promise<void> {
-  const fitsHere = (unit: Unit): boolean => !worker.deadline?.aborted && !stepOf(run.state, unit).expert;
+  const first = unitOfAttempt(run.state, attempt);
+  const hasToolchains = first && jobRunsCode(run.state.definition, stepOf(run.state, first), run.state.scan);
+  const fitsHere = (unit: Unit): boolean => {
+    const { expert, again } = stepOf(run.state, unit);
+    if (worker.deadline?.aborted || (again && !hasToolchains)) return false;
+    return worker.codeAlone ? mayNeedNoModel(run.state, unit) : !expert || again !== undefined;
+  };
+  let bench: Bench | undefined;
+  const clearBench = async (): Promise<void> => {
+    if (bench && !worker.interrupted?.aborted) await removeCheckouts(bench.folder).catch(() => null);
+    bench = undefined;
+  };
   for (let next: string | undefined = attempt; next; next = run.keep(fitsHere)) {
-    const unit = await runAttempt(host, worker, run, next);
+    const due = unitOfAttempt(run.state, next);
+    if (due && isRevising(run.state, due)) bench ??= { folder: await mkdtemp(join(worker.scratch, "bench-")) };
+    else await clearBench();
+    const unit = await runAttempt(host, worker, run, next, bench);
+    // A run that was cut short must not be taken for the tree's result.
+    if (unit?.outcome?.kind !== "verdict") await clearBench();
     if (unit) worker.report({ kind: "finished", state: run.state, unit });
     else worker.report({ kind: "note", text: `${next} was taken by another job or is no longer wanted.` });
   }
-  await run.flush();
+  await run.flush().finally(clearBench);
+}
+
+/** Whether it works on the finished change, under the same base and plan as the steps around it. */
+function isRevising(state: State, unit: Unit): boolean {
+  return state.definition.revised === true && unit.subject === "head" && stepOf(state, unit).when !== "sync";
 }
 
 /** Undefined if another job has the attempt, or its result was no longer wanted. */
-async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string): Promise<Unit | undefined> {
+async function runAttempt(
+  host: Host,
+  worker: Worker,
+  run: Run,
+  attempt: string,
+  bench?: Bench,
+): Promise<Unit | undefined> {
   const began = Date.now();
   const claimed = await claim(host, worker, run, attempt);
   if (!claimed) return undefined;
@@ -40,7 +73,19 @@ async function runAttempt(host: Host, worker: Worker, run: Run, attempt: string)
   await run.dispatch();
 
   const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver) =>
-    attemptStep({ host, worker, state, unit, boardCommit, fetching, dollars: reserved, shortage, superseded, saver }),
+    attemptStep({
+      host,
+      worker,
+      state,
+      unit,
+      boardCommit,
+      fetching,
+      dollars: reserved,
+      shortage,
+      superseded,
+      saver,
+      bench,
+    }),
   );
   const cost = { dollars, minutes: worker.metered ? Math.ceil((Date.now() - began) / 60_000) : 0 };
   await run.refresh();

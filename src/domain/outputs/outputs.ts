@@ -165,18 +165,11 @@ export const CoverageRow = z.object({
 });
 export type CoverageRow = z.infer<typeof CoverageRow>;
 
-export const Response = z.object({
-  item: Text.describe("The id of the feedback"),
-  reply: Text.describe("To the person who gave it: what will change, or why nothing will"),
-  tasks: Strings.default([]).describe("The new tasks that deal with it"),
-});
-export type Response = z.infer<typeof Response>;
-
 /** What a step leaves in the log for later steps and reports. */
 export const Output = z.discriminatedUnion("kind", [
   Scan,
   z.object({ kind: z.literal("document"), document: Document }),
-  z.object({ kind: z.literal("plan"), plan: Plan, responses: z.array(Response), title: z.string().optional() }),
+  z.object({ kind: z.literal("plan"), plan: Plan, title: z.string().optional() }),
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,

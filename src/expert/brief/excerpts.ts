@@ -12,7 +12,7 @@ export async function excerpts(
   repository: Repository,
   treeish: string,
   paths: string[],
-  tasks: Task[] = [],
+  tasks: Pick<Task, "description" | "context" | "conventions">[] = [],
 ): Promise<Section> {
   const citing = tasks
     .flatMap(({ description, context, conventions }) => [description, context, ...conventions])

@@ -5,7 +5,7 @@ import { fitGuidance } from "../../conventions/guidance/fit.ts";
 import type { Reader } from "../../conventions/guidance/formats.ts";
 import type { Remarks } from "../../domain/events.ts";
 import { filesOf } from "../../domain/outputs/plan.ts";
-import { changesCode } from "../../pipeline/flows/flows.ts";
+import { changesCode, stepOf } from "../../pipeline/flows/flows.ts";
 import { firstOf } from "../../text/wording.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Extras } from "../mcp/servers.ts";
@@ -46,7 +46,7 @@ export async function guidanceFor(context: StepContext): Promise<Extras & { gaps
 }
 
 async function readerOf({ repository, state, unit, expert }: StepContext): Promise<Reader> {
-  if (!changesCode(state.flow))
+  if (!changesCode(state.flow) || stepOf(state, unit).again)
     return {
       work: expert === "analyst" ? "review" : "code",
       files: await repository.changedPaths(state.base.sha, state.head),

@@ -9,12 +9,24 @@ export function findingId(...parts: unknown[]): string {
   return `F-${hashOf(parts).slice(0, 4)}`;
 }
 
-/** What stands against a proof, once the approved plan's exceptions and people's waivers are allowed. */
-export function proofFaults(proof: Proof, state: State): Reason[] {
-  const plan = planOf(state);
-  const planned = ({ code, file }: ProofFinding): boolean =>
-    (code === "changed-expectation" && plan.changedExpectations.some((exception) => exception.file === file)) ||
-    (code === "harness-changed" && plan.harnessChanges.some((exception) => exception.file === file));
+/** The files whose expectations, or whose way to run the tests, may change. */
+type Allowed = Record<"expectations" | "harness", string[]>;
+
+/** By the approved plan, and by writers' feedback. */
+function allowedIn(state: State): Allowed {
+  const { changedExpectations, harnessChanges } = planOf(state);
+  const asked = state.grants.flatMap(({ kind, subject }) => (kind === "expectation" ? subject : []));
+  return {
+    expectations: [...changedExpectations.map(({ file }) => file), ...asked],
+    harness: harnessChanges.map(({ file }) => file),
+  };
+}
+
+/** What stands against a proof, once the exceptions and people's waivers are allowed. */
+export function proofFaults(proof: Proof, state: State, allowed = allowedIn(state)): Reason[] {
+  const planned = ({ code, file = "" }: ProofFinding): boolean =>
+    (code === "changed-expectation" && allowed.expectations.includes(file)) ||
+    (code === "harness-changed" && allowed.harness.includes(file));
   const faults = proof.findings.flatMap((finding) => {
     const { code, level, file, test, message, fix } = finding;
     const id = level === "needs-approval" ? findingId(code, file, test) : undefined;

@@ -1,4 +1,4 @@
-import { accepted, type State } from "../../pipeline/state.ts";
+import { type State, taskWorks } from "../../pipeline/state.ts";
 import { type Rejected, sendBack } from "../step.ts";
 import type { Reason } from "./reasons.ts";
 
@@ -12,7 +12,7 @@ export function authorOf(state: State, file: string): Author {
   const qa = [...state.units.values()].find(
     ({ accepted: output }) => output?.kind === "verification" && output.files.some(({ path }) => path === file),
   );
-  const tasks = accepted(state, "work").filter(({ files }) => files.includes(file));
+  const tasks = taskWorks(state).filter(({ files }) => files.includes(file));
   return qa && tasks.length === 0
     ? { tasks: qa.tasks, byQa: true }
     : { tasks: tasks.map(({ task }) => task), byQa: false };

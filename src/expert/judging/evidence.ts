@@ -1,9 +1,22 @@
 import { closest } from "fastest-levenshtein";
 import type { Evidence } from "../../domain/outputs/outputs.ts";
-import type { Criterion } from "../../domain/outputs/plan.ts";
+import { type Criterion, criteriaOf } from "../../domain/outputs/plan.ts";
+import { acceptedEvidence, type State } from "../../pipeline/state.ts";
+import { planOf } from "../lookups.ts";
 
 export function testsFor(criterion: Criterion, evidence: Evidence[]): string[] {
   return [...new Set(evidence.filter((item) => item.criterion === criterion.id).flatMap(({ tests }) => tests))];
+}
+
+/** The criteria that have tests cited for them, of which `holds` is true. A person has decided on the deferred ones. */
+export function criteriaShownBy(state: State, holds: (tests: string[]) => boolean): Criterion[] {
+  const [plan, evidence] = [planOf(state), acceptedEvidence(state)];
+  return plan.tasks
+    .flatMap((task) => criteriaOf(plan, task))
+    .filter((criterion) => {
+      const tests = testsFor(criterion, evidence);
+      return tests.length > 0 && !state.deferrals.has(criterion.requirement) && holds(tests);
+    });
 }
 
 /** Each criterion that a test checks must cite tests, and every one of them must have passed. */

@@ -6,6 +6,7 @@ import { apply } from "../fold/fold.ts";
 import { liveUnits, type State } from "../state.ts";
 import { jobsKeepDying } from "./escalation.ts";
 import { headUnjudged, reachOfNewHead } from "./going-back.ts";
+import { beginRevising } from "./revising.ts";
 import { actOn, rejectionOf, stop } from "./routing.ts";
 import { startBeside, startNext } from "./starting.ts";
 
@@ -40,6 +41,8 @@ function decide(state: State, now: string): Event | null {
   const graph = new Graph(state);
   if (isAside(state.flow) && (state.ready || state.wait)) return endOncePosted(state, "answer", "Replied");
   if (state.ready && !graph.flow.reviseAt) return endOncePosted(state, "review", "Reviewed");
+  const revising = beginRevising(state, graph);
+  if (revising) return revising;
   if (state.headMoved || headUnjudged(state, graph))
     return { type: "steps.reopened", ...reachOfNewHead(state, graph), why: "the work branch moved", notes: [] };
   const live = liveUnits(state);

@@ -38,7 +38,8 @@ export function reachOfAll(state: State, graph: Graph, steps: string[], tasks: s
 
 /** What falls when somebody else moves the work branch: the step under way, and every verdict about the old head. */
 export function reachOfNewHead(state: State, graph: Graph): Reach {
-  const last = state.batches.at(-1);
+  // The steps of a revision judge what comes after a finished batch.
+  const last = state.batches.slice(-1).find((batch) => !(graph.flow.revised && graph.batchDone(batch)));
   const aboutHead = graph
     .slots()
     .filter(({ def, batch }) => def.subject === "head" || (def.subject === "batch" && batch === last));
@@ -52,6 +53,7 @@ export function reachOfNewHead(state: State, graph: Graph): Reach {
 
 /** A batch that was to judge a new head may leave the plan first, so that every batch has passed and none on this head. */
 export function headUnjudged(state: State, graph: Graph): boolean {
+  if (graph.flow.revised) return false;
   const atHead = (slot: Slot): boolean => state.units.get(slot.key)?.passedAt === codeOf(state);
   // QA commits its tests after a plugin has had its say at gate 4.
   return graph.flow.steps.some(

@@ -9,6 +9,7 @@ import { nextBatch } from "./batches.ts";
 import { driftOf } from "./drift.ts";
 import { budgetSpent, minutesSpent } from "./escalation.ts";
 import { reachOf } from "./going-back.ts";
+import { isAwaited, isNeedless } from "./revising.ts";
 
 // The part of `decide` that chooses what starts next.
 
@@ -25,6 +26,9 @@ export function startNext(state: State, graph: Graph, now: string): Event | null
   const approval = steps.find((def) => isApproval(def) && state.units.get(def.name)?.status === "passed");
   if (approval && state.approvedHash !== planHash(state))
     return reopen(approval.name, "other tests fail on the new base");
+  const hasPassed = ({ name }: StepDef): boolean => state.units.get(name)?.status === "passed";
+  const behind = steps.find((def) => isAwaited(state, def) && [def, ...graph.after(def)].some(hasPassed));
+  if (behind) return reopen(behind.name, "there is feedback");
   const unmarked = state.batches.find((batch) => !batch.checkpoint && graph.batchDone(batch));
   if (unmarked)
     return { type: "batch.finished", batch: unmarked.id, head: state.head, ...driftOf(state, graph, unmarked) };
@@ -53,6 +57,8 @@ export function startBeside(state: State, graph: Graph, live: Unit[], now: strin
 function begin(state: State, slot: Slot, now: string): Event | null {
   const { key, def, batch } = slot;
   const unit = state.units.get(key);
+  if (isNeedless(state, def)) return { type: "step.skipped", unit: key };
+  if (isAwaited(state, def)) return assign(state, slot, now);
   // A person who asked for a revision sees the plan again, even if it has come back unchanged.
   if (unit?.basis !== undefined && unit.basis === basisOf(state, unit) && !(isApproval(def) && mustWait(state)))
     return { type: "step.reused", unit: key, batch: batch?.id };

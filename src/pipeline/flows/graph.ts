@@ -100,7 +100,8 @@ export class Graph {
   }
 
   private skipped(def: StepDef): boolean {
-    if (def.when === "several-batches") return this.state.batches.length < 2;
+    // A revision's own review reads across whatever batches come later.
+    if (def.when === "several-batches") return this.state.batches.length < 2 || this.flow.revised === true;
     return def.when === "sync" || doesNotApply(this.state, def);
   }
 

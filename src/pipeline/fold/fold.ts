@@ -1,8 +1,21 @@
 import type { Entry } from "../../domain/events.ts";
 import { type State, unitOfAttempt } from "../state.ts";
+import { renewLimits, settleAnswers } from "./feedback.ts";
 import { initialState } from "./initial-state.ts";
 import { applyPeoplesEvent } from "./people.ts";
-import { accept, assign, charge, finish, goBack, keepDraft, knownUnit, liveUnit, reopen, resume } from "./units.ts";
+import {
+  accept,
+  assign,
+  charge,
+  finish,
+  goBack,
+  keepDraft,
+  knownUnit,
+  liveUnit,
+  reopen,
+  resume,
+  skip,
+} from "./units.ts";
 
 /** Events that change nothing that people see. */
 const BOOKKEEPING: Entry["type"][] = [
@@ -44,6 +57,9 @@ export function apply(state: State, entry: Entry): void {
     case "ci.failed":
       if (entry.mending.length > 0) state.onPullSince ??= state.events;
       if (entry.unmended.length > 0) state.ciReports.push({ id: state.events, unmended: entry.unmended });
+      break;
+    case "flow.revised":
+      state.definition = { ...state.definition, steps: entry.steps, revised: true };
       break;
     case "batch.opened":
       state.batches.push({ id: entry.batch, tasks: entry.tasks });
@@ -101,6 +117,9 @@ export function apply(state: State, entry: Entry): void {
       if (!state.specChange && state.units.get(entry.unit)?.attempts === 0) state.specChangedSinceConsent = false;
       Object.assign(knownUnit(state, entry.unit), { status: "passed", batch: entry.batch });
       break;
+    case "step.skipped":
+      skip(state, entry.unit);
+      break;
     case "step.excused": {
       const unit = knownUnit(state, entry.unit);
       unit.verdict = { passed: true, subject: unit.verdict?.subject ?? "", summary: entry.summary };
@@ -140,6 +159,7 @@ export function apply(state: State, entry: Entry): void {
     case "sync.requested":
       if (state.wait?.kind === "gaps") resume(state);
       state.sync = { from: state.sync?.from ?? state.head, merge: true };
+      renewLimits(state);
       state.ready = undefined;
       break;
     case "head.moved":
@@ -191,7 +211,7 @@ export function apply(state: State, entry: Entry): void {
     case "run.ready":
       state.ready = state.events;
       state.timesReady += 1;
-      for (const item of state.feedback) item.answeredAt ??= state.ready;
+      settleAnswers(state);
       break;
     case "run.ended":
       state.end = { outcome: entry.outcome, note: entry.note };

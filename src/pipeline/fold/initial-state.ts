@@ -26,6 +26,7 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     deferrals: new Map(),
     replan: [],
     feedback: [],
+    grants: [],
     ciReports: [],
     loopMinutes: null,
     paused: false,

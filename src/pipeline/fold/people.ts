@@ -1,5 +1,6 @@
 import type { Entry, EventOf } from "../../domain/events.ts";
 import type { State } from "../state.ts";
+import { receiveFeedback, settleAnswers } from "./feedback.ts";
 import { accept, knownUnit, resume, unitFor } from "./units.ts";
 
 // The part of the fold for what a run asks of people, and what they tell it.
@@ -84,6 +85,10 @@ export function applyPeoplesEvent(state: State, entry: PeoplesEvent): void {
       break;
     case "gaps.found":
       state.wait = { id: state.events, unit: entry.unit, kind: "gaps", requirements: entry.requirements };
+      settleAnswers(
+        state,
+        state.feedback.filter(({ answer }) => answer),
+      );
       break;
     case "requirements.deferred": {
       const { requirements, decision, order } = entry;
@@ -104,8 +109,9 @@ export function applyPeoplesEvent(state: State, entry: PeoplesEvent): void {
       sendToPlanner(state, "A maintainer has set a goal.");
       break;
     case "feedback.received":
-      state.feedback.push(...entry.items.map((item) => ({ ...item, by: entry.by })));
-      sendToPlanner(state, "There is feedback on the pull request.");
+      receiveFeedback(state, entry);
+      // It may answer a question or end a stop, but it approves nothing.
+      if (!["approval", "documents", "consent"].includes(`${state.wait?.kind}`)) resume(state);
       break;
     case "question.asked": {
       const { unit, question, options, topic } = entry;

@@ -7,7 +7,8 @@ import { firstLine } from "../../text/wording.ts";
 import { documentsHash, planHash } from "../approval.ts";
 import { afterNewPrd, documentOf, doesNotApply } from "../documents.ts";
 import { hashOfPart } from "../hash.ts";
-import { codeOf, type State, type Unit, unitOfAttempt } from "../state.ts";
+import { codeOf, isReviewed, type State, type Unit, unitOfAttempt } from "../state.ts";
+import { noteHeard } from "./feedback.ts";
 
 // The part of the fold that changes units.
 
@@ -49,7 +50,7 @@ export function keepDraft(state: State, { attempt, draft }: { attempt: string; d
 
 export function finish(
   state: State,
-  { attempt, outcome, output, remarks, head, cost }: EventOf<"step.finished">,
+  { attempt, outcome, output, remarks, heard, head, cost }: EventOf<"step.finished">,
 ): void {
   const unit = liveUnit(state, attempt);
   charge(state, attempt, cost);
@@ -64,9 +65,11 @@ export function finish(
   if (verdict.passed) {
     state.head = head ?? state.head;
     unit.remarks = remarks;
+    if (heard) noteHeard(state, heard, head);
     accept(state, unit, output);
     return;
   }
+  if (output?.kind === "review" && isReviewed(state)) state.reviewed = undefined;
   unit.failures.push(verdict.reasons.map((reason) => firstLine(reason)).join(" "));
   for (const { id, title } of verdict.findings ?? []) state.waivable.set(id, title);
 }
@@ -85,6 +88,8 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   if (output?.kind === "scan") adoptScan(state, output);
   if (output?.kind === "architecture") state.architecture = output.architecture;
   if (output?.kind === "plan") adoptPlan(state, output);
+  const readsAll = unit.subject === "head" || (state.batches.length < 2 && !state.definition.revised);
+  if (output?.kind === "review" && readsAll) state.reviewed = { base: state.base.sha, head: state.head };
   if (output?.kind === "sync") catchUp(state, output);
   // Gate 3 compares the documents with the spec, so a pass that crossed a change to it cannot be reused.
   const crossed = output?.kind === "docs" && state.specChange;
@@ -92,6 +97,12 @@ export function accept(state: State, unit: Unit, output: Output | undefined): vo
   // So is a plugin's gate, which rests on the plugin too.
   unit.basis = crossed || unit.subject === "document" || output?.kind === "plugin" ? undefined : basisOf(state, unit);
   unit.passedAt = codeOf(state);
+}
+
+export function skip(state: State, key: string): void {
+  const unit = unitFor(state, key, key, "head");
+  unit.status = "passed";
+  unit.basis = basisOf(state, unit);
 }
 
 function adoptDocument(state: State, { key }: Unit, { document }: OutputOf<"document">): void {
@@ -107,9 +118,8 @@ function adoptScan(state: State, scan: OutputOf<"scan">): void {
   Object.assign(state, { scan, spec: state.spec ?? scan.spec });
 }
 
-function adoptPlan(state: State, { plan, responses }: OutputOf<"plan">): void {
+function adoptPlan(state: State, { plan }: OutputOf<"plan">): void {
   state.plan = plan;
-  for (const item of state.feedback) item.response ??= responses.find((response) => response.item === item.id);
   // A goal that was set while the planner worked is still among the notes.
   if (state.goal && state.replan.length === 0) state.goal.planned = true;
   if (state.replan.length === 0) state.specChange = undefined;

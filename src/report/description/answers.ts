@@ -1,5 +1,5 @@
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
-import { accepted, type State } from "../../pipeline/state.ts";
+import { accepted, type State, taskWorks } from "../../pipeline/state.ts";
 import { code, inline, paragraph } from "../../text/escape.ts";
 import { bullets, count, firstOf, sentences, some } from "../../text/wording.ts";
 import { purposeOfRun } from "../commits/pull-request.ts";
@@ -126,7 +126,7 @@ export function answersFor(state: State, coverage: Coverage): Answers {
   );
   return {
     summary: summaryOf(state),
-    changes: few(accepted(state, "work").map(({ summary }) => inline(summary, 500))),
+    changes: few(taskWorks(state).map(({ summary }) => inline(summary, 500))),
     why: motiveOf(state) || (cause ? `**Root cause:** ${cause}` : ""),
     start: startOf(state),
     kind: kind ? KIND_NAMES[kind] : "",

@@ -90,5 +90,5 @@ function endingOf(outcome: Outcome): Partial<Attempt> {
       summary: outcome.message,
       reasons: [outcome.detail, outcome.fix].flatMap((text) => text || []),
     };
-  return { result: "continued", summary: "Out of time; its work goes on in a new job" };
+  return { result: "continued", summary: "Its work goes on in a new job" };
 }

@@ -50,7 +50,7 @@ export function stepsOf(state: State, entries: Entry[]): Step[] {
 function standing(state: State, def: StepDef, units: Unit[], complete: boolean): Pick<Step, "state" | "summary"> {
   const passed = units.filter(({ status }) => status === "passed");
   const last = units.at(-1);
-  if (complete && !last) return { state: "skipped", summary: "Not needed" };
+  if (complete && (!last || (def.again && !last.verdict))) return { state: "skipped", summary: "Not needed" };
   if (complete && last && passed.length === units.length) {
     const plan = state.consent
       ? `Plan ${state.consent.number} approved by ${state.consent.order.by}`

@@ -1,10 +1,11 @@
 import type { Finding } from "../../domain/outputs/finding.ts";
+import type { Grant } from "../../domain/outputs/heard.ts";
 import type { Unread } from "../../domain/outputs/history.ts";
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { at } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
-import { code, inline, type Voice } from "../../text/escape.ts";
+import { code, cut, inline, type Voice } from "../../text/escape.ts";
 import { count, firstOf } from "../../text/wording.ts";
 import { leftOpen } from "./left-open.ts";
 import { consentNotes } from "./mcp.ts";
@@ -55,6 +56,7 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
         .filter(({ id }) => !state.waivers.has(id))
         .map(({ text }) => `Removed, but still in the branch's history, so revoke it if it is real: ${prose(text)}`),
     ),
+    ...state.grants.map((grant) => grantLine(state, grant, voice)),
     ...waivers.map(
       ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
     ),
@@ -95,6 +97,17 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
     ...state.batches.flatMap(({ checkpoint }) => checkpoint?.drift.map(prose) ?? []),
   ];
   return { toJudge: [...ranked].slice(0, MOST_TO_JUDGE), notes: [...new Set(notes)] };
+}
+
+function grantLine({ feedback, plan }: State, { item, kind, subject, quote }: Grant, { name, prose }: Voice): string {
+  const asked = feedback.find(({ id }) => id === item);
+  const criterion = plan?.tasks.flatMap(({ criteria }) => criteria).find(({ id }) => id === subject);
+  const what = {
+    expectation: `What ${name(subject)} expects was changed`,
+    criterion: prose(`${subject} (${criterion?.text}) no longer applies`),
+    requirement: prose(`${subject} was dropped`),
+  }[kind];
+  return `${what}, as ${prose(`${asked?.author ?? asked?.by} asked: ${cut(quote, 200)}`)}`;
 }
 
 /** The repository's own files that the run went on without. */

@@ -166,6 +166,6 @@ function taskLines(state: State): string[] {
   const titles = new Map(state.plan?.tasks.map(({ id, title }) => [id, title]));
   return accepted(state, "work").map(
     (work) =>
-      `- **${work.task} ${inline(titles.get(work.task) ?? "")}** (${commitList(work)}). ${inline(work.summary, 1_000)}`,
+      `- **${titles.has(work.task) ? `${work.task} ${inline(`${titles.get(work.task)}`)}` : "After the review"}** (${commitList(work)}). ${inline(work.summary, 1_000)}`,
   );
 }

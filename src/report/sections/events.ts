@@ -18,6 +18,10 @@ export function narrator(state: State): (entry: Entry) => string {
         return `${entry.by} started the ${entry.flow} flow, with the ${entry.definition.pack} pack`;
       case "command.received":
         return `${entry.by} gave the command ${entry.name}`;
+      case "flow.revised":
+        return "From here on, changes are judged as revisions";
+      case "step.skipped":
+        return `${entry.unit} has nothing to do`;
       case "batch.opened":
         batches.set(entry.batch, entry.tasks);
         return `Batch ${entry.batch} is ${entry.tasks.join(", ")}`;

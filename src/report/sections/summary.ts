@@ -30,10 +30,10 @@ export function coverageLine(rows: CoverageRow[], deferrals: State["deferrals"])
 /** `gate 4 · developer · T-002` */
 export function stepTitle(state: State, unit: Unit): string {
   const { step, tasks } = unit;
-  const { gate, when, subject } = stepOf(state, unit);
+  const { gate, when, subject, again } = stepOf(state, unit);
   const expert = expertOf(state, unit);
   if (subject === "document") return [step, expert !== step && expert].filter(Boolean).join(" · ");
-  const scope = when === "several-batches" ? "whole change" : tasks.join(", ");
+  const scope = when === "several-batches" ? "whole change" : again && expert ? "revision" : tasks.join(", ");
   return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, scope].filter(Boolean).join(" · ");
 }
 

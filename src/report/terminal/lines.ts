@@ -84,7 +84,7 @@ export function coverageLines(state: State): string[] {
     ...section("Quality checks", qualityLines(qualityOf(state))),
     ...pluginReports(state).flatMap(({ title, text }) => section(title, text.split("\n"))),
     ...section(
-      "The planner's reply",
+      "Answers",
       justAnswered(state).map(({ reply }) => reply),
     ),
   ];

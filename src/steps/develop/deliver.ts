@@ -53,22 +53,13 @@ export async function deliver(
   const { context, task, testbed, lock, record, start } = assignment;
   const rework = context.unit.accepted !== undefined;
   const { repository, state } = context;
-  if (!lock.locked && (lock.red || (owesRed(task) && !rework))) {
-    return reject("The tests were not seen to fail first", [
-      "The tests are not locked. Call lock_tests while they fail.",
-    ]);
-  }
-  const tampered = await lock.tampered(tree);
-  if (tampered.length > 0) {
-    return reject("Locked tests were changed", [
-      `${tampered.join(", ")} changed after the lock. Undo that, or use reopen_tests.`,
-    ]);
-  }
+  const unlocked = await lockFaults(lock, tree, owesRed(task) && !rework);
+  if (unlocked) return unlocked;
 
   const commits = [...record.commits];
   let head = start;
   if (tree !== (await repository.treeOf(start))) {
-    const red = lock.red && (await commitRed(assignment, lock.red));
+    const red = lock.red && (await commitRed(context, task, start, lock.red));
     if (red) commits.push({ phase: "red", sha: red, onBoard: true });
     const purpose = { ...purposeOf(task), label: rework ? "Rework" : undefined };
     head = await repository.commit(tree, start, commitMessage(state, purpose, result.summary));
@@ -128,8 +119,27 @@ export async function deliver(
   };
 }
 
+/** A rejection, unless the tests that were seen to fail are those of the tree. */
+export async function lockFaults(lock: TestLock, tree: string, isOwed: boolean): Promise<StepResult | undefined> {
+  if (!lock.locked && (lock.red || isOwed)) {
+    return reject("The tests were not seen to fail first", [
+      "The tests are not locked. Call lock_tests while they fail.",
+    ]);
+  }
+  const tampered = await lock.tampered(tree);
+  if (tampered.length === 0) return undefined;
+  return reject("Locked tests were changed", [
+    `${tampered.join(", ")} changed after the lock. Undo that, or use reopen_tests.`,
+  ]);
+}
+
 /** The failing tests, for the board. It holds only the files that changed, and so brings none of the code's history there. */
-async function commitRed({ context, task, start }: Assignment, red: string): Promise<string | undefined> {
+export async function commitRed(
+  context: StepContext,
+  task: Pick<Task, "id" | "title">,
+  start: string,
+  red: string,
+): Promise<string | undefined> {
   const subject = `Failing tests of ${task.id}: ${plain(task.title, 72)}`;
   const messages = {
     before: unbuiltMessage(`Before the tests of ${task.id}`),

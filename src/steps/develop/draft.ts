@@ -1,17 +1,18 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
-import type { Task } from "../../domain/outputs/plan.ts";
 import { draftDiff, saveChanges, savedChanges } from "../../expert/drafts.ts";
 import type { StepContext } from "../../expert/step.ts";
 import type { WorkingCopy } from "../../testing/testbed.ts";
 import { cutAtLine } from "../../text/shorten.ts";
 import { applyChanges } from "../../workspace/git/changes.ts";
 import type { Change } from "../../workspace/git/repository.ts";
-import { inScope } from "./judge.ts";
 import type { TestLock } from "./lock.ts";
 
 const DIFF_CHARS = 30_000;
+
+/** Whether a file is the developer's to change. */
+type Scope = (path: string) => boolean;
 
 /** The last attempt's files, merged with what has been committed since. */
 export interface Restored {
@@ -29,14 +30,14 @@ export interface Restored {
 /** What the attempt has written so far. Undefined if that is nothing. */
 export async function saveDraft(
   context: StepContext,
-  task: Task,
+  isOwn: Scope,
   start: string,
   workingCopy: WorkingCopy,
   { red, locked, reopenings }: TestLock,
   restored: Restored | undefined,
 ): Promise<Draft | undefined> {
   const { repository } = context;
-  const changesIn = async (tree: string): Promise<Change[]> => within(task, await repository.changes(start, tree));
+  const changesIn = async (tree: string): Promise<Change[]> => within(isOwn, await repository.changes(start, tree));
   const tree = await workingCopy.snapshot();
   // What met a conflict stays in the draft until its file has been written again.
   const written = restored ? await repository.changes(restored.rejected ? start : restored.tree, tree) : [];
@@ -52,13 +53,13 @@ export async function saveDraft(
   };
 }
 
-export async function restoreDraft(context: StepContext, task: Task, start: string): Promise<Restored | undefined> {
+export async function restoreDraft(context: StepContext, isOwn: Scope, start: string): Promise<Restored | undefined> {
   const { repository, unit } = context;
   if (!unit.draft) return undefined;
   const { tests, rejected = false } = unit.draft;
   const saved = await savedChanges(context);
-  const { tree, conflicts } = await applyChanges(repository, within(task, saved.changes), start);
-  const red = saved.red && (await applyChanges(repository, within(task, saved.red), start));
+  const { tree, conflicts } = await applyChanges(repository, within(isOwn, saved.changes), start);
+  const red = saved.red && (await applyChanges(repository, within(isOwn, saved.red), start));
   // Tests that lost a part to a conflict, or were refused, have to be seen to fail again.
   const locked = tests?.locked === true && red?.conflicts.length === 0 && !rejected;
   const others = saved.changes.map(({ path }) => path).filter((path) => !conflicts.includes(path));
@@ -91,6 +92,6 @@ export function restoreTool(workingCopy: WorkingCopy, lock: TestLock, { tree, re
   });
 }
 
-function within(task: Task, changes: Change[]): Change[] {
-  return changes.filter(({ path }) => inScope(task, path));
+function within(isOwn: Scope, changes: Change[]): Change[] {
+  return changes.filter(({ path }) => isOwn(path));
 }

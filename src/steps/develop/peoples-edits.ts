@@ -6,8 +6,13 @@ import { applyChanges, changesOf } from "../../workspace/git/changes.ts";
 import { records } from "../../workspace/git/git.ts";
 import { runOfCommit } from "../shared/commits.ts";
 
-/** Edits that people pushed to the work branch, that `start` has, and that `tree` has taken out again. */
-export async function undoneEdits(context: StepContext, start: string, tree: string): Promise<Reason[]> {
+/** Edits that people pushed to the work branch after `since`, that `start` has, and that `tree` has taken out again. */
+export async function undoneEdits(
+  context: StepContext,
+  start: string,
+  tree: string,
+  since?: string,
+): Promise<Reason[]> {
   const { repository, state } = context;
   const wordsOf = async (at: string, path: string): Promise<Set<string>> =>
     new Set((await repository.read(at, path))?.match(/[\p{L}\p{N}_]+/gu));
@@ -15,6 +20,7 @@ export async function undoneEdits(context: StepContext, start: string, tree: str
   // Every push of a person's leads to a sync.
   if (paths.length === 0 || !state.units.has("sync")) return [];
   const log = ["log", "-z", "--no-merges", "--full-history", "--format=%H%n%B", `${state.base.sha}..${state.head}`];
+  if (since && (await repository.has(since))) log.push(`^${since}`);
   const reasons: Reason[] = [];
   for (const record of records(await repository.git([...log, "--", ...paths]))) {
     const commit = record.slice(0, record.indexOf("\n"));

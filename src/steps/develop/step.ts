@@ -3,7 +3,7 @@ import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
-import { authoredFiles, latest, tasksOf } from "../../expert/lookups.ts";
+import { authoredFiles, tasksOf } from "../../expert/lookups.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
@@ -11,9 +11,7 @@ import { accepted, dependenciesToAdd } from "../../pipeline/state.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { withStarter } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
-import { code, fence, inline, paragraph } from "../../text/escape.ts";
 import { commitMessage } from "../shared/commits.ts";
-import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { isOwnEntry, withEntry } from "./changelog.ts";
@@ -22,6 +20,7 @@ import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
 import { undoneEdits } from "./peoples-edits.ts";
+import { renderWork } from "./render.ts";
 import { tidied } from "./tidying.ts";
 
 export const develop: Step = {
@@ -31,7 +30,8 @@ export const develop: Step = {
     if (!task) throw new Error(`${unit.key} has no task in the plan`);
     const { testbed, shell, seconds } = await testbedFor(context);
     const { record, start } = await prepare(context, testbed);
-    const draft = await restoreDraft(context, task, start);
+    const isOwn = (path: string): boolean => inScope(task, path);
+    const draft = await restoreDraft(context, isOwn, start);
     const opening = draft && !draft.rejected ? draft.tree : start;
     const workingCopy = await testbed.openWorkingCopy(opening);
     const checks = commandChecksFor(context, testbed);
@@ -52,7 +52,7 @@ export const develop: Step = {
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
     const lock = new TestLock({ repository, testbed, tidier, snapshot, start, faultsOf });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
-    context.saveWith(() => saveDraft(context, task, start, workingCopy, lock, draft));
+    context.saveWith(() => saveDraft(context, isOwn, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
       if (!isAllowed(path)) return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
       return lock.guards(path) ? `${path} is locked. If a test is wrong, call reopen_tests.` : null;
@@ -93,18 +93,7 @@ export const develop: Step = {
     return { ...result, output: undefined };
   },
 
-  render(state, unit) {
-    const work = latest(unit, "work");
-    return unitPages("Development", state, unit, [
-      work && paragraph(work.summary),
-      work?.rootCause && `**Root cause:** ${inline(work.rootCause)}`,
-      listed("Commits", work?.commits, ({ phase, sha }) => `${phase}: ${sha}`),
-      listed("Failed without the change, pass with it", work?.proof.failToPass, code),
-      listed("Findings of the proof", work?.proof.findings, ({ message }) => inline(message)),
-      listed("Tests reopened", work?.reopened, inline),
-      unit.draft?.diff && `## The unfinished change\n\n${fence(unit.draft.diff, "diff")}`,
-    ]);
-  },
+  render: renderWork,
 };
 
 /** The harness, not the developer, sets up the first tests, installs the approved dependencies and commits the lockfile. */

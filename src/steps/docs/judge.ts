@@ -23,6 +23,16 @@ export function judgeDocs(contradictions: Contradiction[], sources: Map<string, 
   return sendBack(signal, "The documents contradict each other", reasons);
 }
 
+/**
+ * A writer's later word wins. `later` is their feedback and the parts of the plan that follow from it; `earlier` is what
+ * had been asked for and built before they spoke.
+ */
+export function isOverruled({ first, second }: Contradiction, words: Record<"earlier" | "later", string>): boolean {
+  const [isEarlier, isLater] = [quotesFrom(words.earlier), quotesFrom(words.later)];
+  const overrules = (winner: string, loser: string): boolean => isLater(winner) && isEarlier(loser) && !isLater(loser);
+  return overrules(first.quote, second.quote) || overrules(second.quote, first.quote);
+}
+
 /** Every string in a document, so that a quotation is found however the brief laid it out. */
 export function textOf(document: unknown): string {
   if (typeof document !== "object" || document === null) return `${document ?? ""}`;

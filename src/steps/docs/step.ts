@@ -1,16 +1,20 @@
 import { z } from "zod";
+import { isWritersWord } from "../../domain/feedback.ts";
 import { Contradiction } from "../../domain/outputs/outputs.ts";
+import { criteriaOf, type Plan } from "../../domain/outputs/plan.ts";
 import { requestText, writeBrief } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { specOf } from "../../expert/brief/spec.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
+import { quotesFrom } from "../../expert/judging/citations.ts";
 import { referenceFaults } from "../../expert/judging/references.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { type Step, sendBack } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
+import type { State } from "../../pipeline/state.ts";
 import { verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
-import { judgeDocs, textOf } from "./judge.ts";
+import { isOverruled, judgeDocs, textOf } from "./judge.ts";
 
 const Result = z.object({ contradictions: z.array(Contradiction), ...remarkFields });
 
@@ -28,7 +32,8 @@ export const docs: Step = {
       return { output: { kind: "docs", contradictions: [] }, ending: { kind: "pass", summary } };
     }
 
-    const documents = Object.entries({ request: requestText(state), plan, architecture });
+    const standing = { ...plan, tasks: plan.tasks.map((task) => ({ ...task, criteria: criteriaOf(plan, task) })) };
+    const documents = Object.entries({ request: requestText(state), plan: standing, architecture });
     const sources = new Map(
       documents.map(([name, content]) => [name, `${textOf(content)}\n${writeBrief([[name, content]])}`]),
     );
@@ -50,7 +55,9 @@ export const docs: Step = {
       ],
       tools: await readingTools(context),
       result: Result,
-      async judge({ contradictions }) {
+      async judge({ contradictions: reported }) {
+        const words = wordsByAge(state, standing, [...live.values()]);
+        const contradictions = reported.filter((contradiction) => !isOverruled(contradiction, words));
         for (const { source } of contradictions.flatMap(({ first, second }) => [first, second])) {
           if (!sources.has(source)) sources.set(source, (await repository.read(state.head, source)) ?? "");
         }
@@ -60,3 +67,17 @@ export const docs: Step = {
   },
   render: (_, unit) => verdictPage("Consistency of the documents", unit),
 };
+
+function wordsByAge(state: State, plan: Plan, spec: string[]): Record<"earlier" | "later", string> {
+  const feedback = state.feedback.filter(isWritersWord);
+  const said = feedback.map(({ text }) => text).join("\n");
+  const asked = plan.requirements.filter(({ quote }) => quotesFrom(said)(quote));
+  const before = state.batches.filter(({ id }) => Number(id.slice(1)) <= (feedback.at(-1)?.arrival.batches ?? 0));
+  const built = plan.tasks.filter(({ id }) => before.some(({ tasks }) => tasks.includes(id)));
+  const criteria = plan.tasks
+    .flatMap((task) => task.criteria)
+    .filter((each) => asked.some(({ id }) => id === each.requirement));
+  // A criterion that still counts has to be retired, so it is not among what gives way.
+  const descriptions = built.map(({ criteria: _, ...task }) => task);
+  return { earlier: textOf([state.request, spec, descriptions]), later: textOf([said, asked, criteria]) };
+}

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { Response } from "../../domain/outputs/outputs.ts";
+import { isWritersWord } from "../../domain/feedback.ts";
+import type { Grant } from "../../domain/outputs/heard.ts";
 import { Plan, Requirement, Task, Text } from "../../domain/outputs/plan.ts";
 import { remarkFields } from "../../expert/consult.ts";
 import { quotesFrom } from "../../expert/judging/citations.ts";
+import { grantsFor } from "../../expert/judging/grants.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
 import { listedIn } from "../../spec/listed.ts";
@@ -20,7 +22,12 @@ const PlanResult = z.object({
   newDependencies: newDependencies.default([]),
   secondTestFiles: harnessChanges.default([]).describe("New test files for code that has one, and why it will not do"),
   goalChecks: Plan.shape.goalChecks.default([]).describe("Only when the brief has a new goal"),
-  responses: z.array(Response).default([]).describe("One for each item of feedback in the brief"),
+  requested: z
+    .array(z.object({ subject: Text, quote: Text }))
+    .default([])
+    .describe(
+      "Each criterion of a finished task, and each file of changedExpectations, that a writer's feedback overturns",
+    ),
   expected: Text.optional().describe("Only for a bug report"),
   addRequirements: z.array(Requirement.omit({ source: true })).default([]),
   specChange: z
@@ -43,7 +50,7 @@ const PlanResult = z.object({
 });
 type PlanResult = z.infer<typeof PlanResult>;
 
-export const NOTHING_AMENDED = { goalChecks: [], responses: [], addRequirements: [], dropRequirements: [] };
+export const NOTHING_AMENDED = { goalChecks: [], requested: [], addRequirements: [], dropRequirements: [] };
 type Asked = Omit<PlanResult, keyof typeof NOTHING_AMENDED> & Partial<PlanResult>;
 
 /** Whether people have said, or the spec has become, anything that could alter the requirements. */
@@ -56,18 +63,22 @@ export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
   const whole = documentOf(state, "prd")
     ? PlanResult.extend({ tasks: z.array(Task.required({ role: true })) })
     : PlanResult;
-  const { goalChecks, responses, addRequirements, dropRequirements, specChange, ...first } = whole.shape;
+  const { goalChecks, requested, addRequirements, dropRequirements, specChange, ...first } = whole.shape;
   return amending ? whole : z.object(first);
 }
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
-export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan: Plan; faults: string[] } {
+export function planFrom(
+  result: PlanResult,
+  state: State,
+  spec?: Spec,
+): { plan: Plan; faults: string[]; grants: Grant[] } {
   const {
     addRequirements,
     dropRequirements,
     concerns,
     assumptions,
-    responses,
+    requested,
     expected,
     specChange,
     title,
@@ -78,7 +89,7 @@ export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan:
   const words = [
     ...state.revisions,
     ...state.answers,
-    ...state.feedback.filter(({ kind }) => kind !== "ci"),
+    ...state.feedback.filter(isWritersWord),
     ...(goal ? [goal] : []),
   ];
   const quoted = quotesFrom(words.map(({ text }) => text).join("\n"));
@@ -109,7 +120,18 @@ export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan:
   ];
   const goalChecks = goal ? (goal.planned ? (previous?.goalChecks ?? []) : rest.goalChecks) : [];
 
-  const taskIds = new Set(rest.tasks.map(({ id }) => id));
+  const criteria = new Set(previous?.tasks.flatMap((task) => task.criteria.map(({ id }) => id)));
+  const asked = grantsFor(
+    state,
+    requested.map((claim) => ({ ...claim, kind: criteria.has(claim.subject) ? "criterion" : "expectation" })),
+  );
+  // One that rests on other words than feedback is shown for approval.
+  const drops = grantsFor(
+    state,
+    dropRequirements.map(({ id, quote }) => ({ kind: "requirement", subject: id, quote })),
+  );
+  const overturned = asked.grants.flatMap(({ kind, subject }) => (kind === "criterion" ? subject : []));
+  const retiredCriteria = [...new Set([...(previous?.retiredCriteria ?? []), ...retire, ...overturned])];
   const faults = [
     ...(state.specChange && !specChange ? ["The spec has changed, so specChange is needed."] : []),
     ...retire
@@ -129,16 +151,15 @@ export function planFrom(result: PlanResult, state: State, spec?: Spec): { plan:
     ...(reported && (rest.tasks.length !== 1 || rest.tasks[0]?.kind !== "bugfix")
       ? ["A bug report gets exactly one task, of kind bugfix."]
       : []),
-    ...state.feedback
-      .filter(({ id, response }) => !response && !responses.some(({ item }) => item === id))
-      .map(({ id }) => `${id} has no response.`),
-    ...responses.flatMap(({ item, tasks }) =>
-      tasks.filter((id) => !taskIds.has(id)).map((id) => `The response to ${item} names ${id}, which is not a task.`),
-    ),
+    ...asked.faults,
+    ...requested
+      .filter(({ subject }) => !criteria.has(subject) && !rest.changedExpectations.some(({ file }) => file === subject))
+      .map(({ subject }) => `${subject} is neither a criterion nor a file of changedExpectations.`),
   ];
   return {
-    plan: { ...rest, requirements, goalChecks, retiredCriteria: [...(previous?.retiredCriteria ?? []), ...retire] },
+    plan: { ...rest, requirements, goalChecks, retiredCriteria },
     faults,
+    grants: [...asked.grants, ...drops.grants],
   };
 }
 

@@ -1,4 +1,5 @@
 import { page } from "../../blackboard/pages.ts";
+import { isWritersWord } from "../../domain/feedback.ts";
 import { withFields } from "../../domain/lists.ts";
 import type { Output } from "../../domain/outputs/outputs.ts";
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
@@ -13,8 +14,9 @@ import { latest } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { starterOf } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
+import { openItems } from "../../pipeline/answers.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
-import { accepted, type State } from "../../pipeline/state.ts";
+import { type State, taskWorks } from "../../pipeline/state.ts";
 import { planSections, taskDetails } from "../../report/sections/plan.ts";
 import type { Spec } from "../../spec/spec.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
@@ -53,7 +55,7 @@ export const plan: Step = {
     const reported = isBugReport(state);
     const amending = previous !== undefined || hasAmendments(state);
     const request = requestText(state);
-    const unanswered = state.feedback.filter(({ response }) => !response);
+    const feedback = openItems(state).map((item) => ({ ...item, byAWriter: isWritersWord(item) }));
     const finishing = state.units.get("finish");
     const goalUnmet =
       finishing?.status === "open" &&
@@ -86,13 +88,13 @@ export const plan: Step = {
         ["tasks_with_commits", [...ground.begun]],
         ["change_in_the_spec", spec && (await specChangeOf(context, spec))],
         ["new_goal", state.goal?.planned === false && state.goal.text],
-        ["feedback", withFields(unanswered, "id", "kind", "title", "text")],
+        ["feedback", withFields(feedback, "kind", "title", "byAWriter", "text")],
       ],
       tools: await readingTools(context),
       result: askedOf(state, amending),
       async judge(submitted) {
         const result = { ...NOTHING_AMENDED, ...submitted };
-        const { plan: given, faults } = planFrom(result, state, spec);
+        const { plan: given, faults, grants } = planFrom(result, state, spec);
         const made = withRunner(given, starter);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
@@ -121,7 +123,8 @@ export const plan: Step = {
         if (goalUnmet && made.tasks.length === ground.done.length)
           faults.push("The goal is not met, so the plan needs a further task.");
         return {
-          output: { kind: "plan", plan: made, responses: result.responses, title },
+          output: { kind: "plan", plan: made, title },
+          heard: grants.length > 0 ? { grants } : undefined,
           ending: judgePlan(made, ground, faults),
         };
       },
@@ -160,7 +163,7 @@ function groundOf(state: State, files: Iterable<string>): Ground {
   const done = new Graph(state).doneTasks();
   return {
     files: new Set(files),
-    begun: new Set(accepted(state, "work").map(({ task }) => task)),
+    begun: new Set(taskWorks(state).map(({ task }) => task)),
     done: state.plan?.tasks.filter(({ id }) => done.has(id)) ?? [],
   };
 }

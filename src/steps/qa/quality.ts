@@ -14,6 +14,7 @@ import { type Checked, type Fault, notRun } from "../../quality/result.ts";
 import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
+import { firstLine } from "../../text/wording.ts";
 
 const SHOWN_FAULTS = 20;
 
@@ -44,6 +45,11 @@ export class QualityChecks {
         const places = this.faults(check).flatMap((fault) => fault.places ?? []);
         return places.length > 0 ? { ...result, places: places.slice(0, SHOWN_FAULTS) } : result;
       });
+  }
+
+  /** The secrets that are on the work branch already. */
+  get exposed(): { id: string; text: string }[] {
+    return this.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: firstLine(text) }));
   }
 
   get stepsNotRun(): StepNotRun[] | undefined {
@@ -158,6 +164,9 @@ function idOf({ identity }: Fault): string | undefined {
 /** The files changed only by tasks that owe no test, and so may have no test file to put one in. */
 function filesOwingNoTest(state: State): Set<string> {
   const owing = new Set(planOf(state).tasks.flatMap((task) => (owesRed(task) ? task.id : [])));
+  // A revision owes them once it has changed behaviour.
+  for (const { task, commits } of accepted(state, "work"))
+    if (commits.some(({ phase }) => phase === "red")) owing.add(task);
   const filesOf = (owes: boolean): string[] =>
     accepted(state, "work").flatMap(({ task, files }) => (owing.has(task) === owes ? files : []));
   const tested = new Set(filesOf(true));

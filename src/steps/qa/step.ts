@@ -18,13 +18,13 @@ import { Tidier } from "../../quality/tidy.ts";
 import { qualityTable, stepsNotRunTable } from "../../report/sections/quality.ts";
 import { code, fence, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
-import { firstLine } from "../../text/wording.ts";
 import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edit } from "../../workspace/git/repository.ts";
 import { commitMessage, testsMessage } from "../shared/commits.ts";
 import { listed, unitPages } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
+import { verifyByCode } from "./by-code.ts";
 import { join } from "./joining.ts";
 import { judgeVerification, withdrawnBugs } from "./judge.ts";
 import { QualityChecks } from "./quality.ts";
@@ -61,6 +61,7 @@ export const qa: Step = {
     const tasks = tasksOf(context);
     const disputed = disputeOf(context);
     if (disputed) return disputed;
+    if (!context.expert) return verifyByCode(context);
     const { testbed, shell, seconds } = await testbedFor(context);
     const view = await blindView(context, testbed, tasks);
     const earlier = latest(context.unit, "verification");
@@ -72,8 +73,7 @@ export const qa: Step = {
     const runs = new SuiteRuns(context, testbed, quality, tidier);
     const broken = await runs.withoutQa(view.bare);
     if (broken) {
-      const found = quality.faults("secrets").map(({ id, text }) => ({ id: `${id}`, text: firstLine(text) }));
-      const exposed = [...(earlier?.exposed ?? []), ...found];
+      const exposed = [...(earlier?.exposed ?? []), ...quality.exposed];
       return { ending: broken, output: { ...unjudged, quality: quality.results, exposed, flaky: runs.flaky } };
     }
 
@@ -212,7 +212,7 @@ export const qa: Step = {
       `**${priority}** ${inline(`${title}. Steps: ${steps} Expected: ${expected} Actual: ${actual}`)}`;
     const checkLine = ({ name, command, passed }: Verification["checks"][number]): string =>
       `${name}, ${code(command)}: ${passed ? "passed" : "failed"}`;
-    return unitPages("Verification", state, unit, [
+    const sections = [
       listed("Evidence", output?.written?.evidence ?? output?.evidence, evidenceLine),
       listed("Tests that joined the pull request", output?.joined, ({ test, why }) => `${code(test)}: ${inline(why)}`),
       listed("Bugs", output?.bugs, bugLine),
@@ -224,7 +224,8 @@ export const qa: Step = {
         ({ path, content, encoding }) =>
           encoding === "utf8" && `## QA's ${code(path)}\n\n${fence(cutAtLine(content, SHOWN_CHARS))}`,
       ),
-    ]);
+    ];
+    return unitPages("Verification", state, unit, sections, ["qa", "qa-again"]);
   },
 };
 

@@ -2,7 +2,8 @@ import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
-import { latest, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { criteriaShownBy } from "../../expert/judging/evidence.ts";
+import { developersSay, latest, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { type Judgement, type StepContext, type StepResult, sendBack } from "../../expert/step.ts";
 import { passedIds, runChecks } from "../../expert/testbed.ts";
 import type { Fault } from "../../quality/result.ts";
@@ -20,6 +21,7 @@ export class SuiteRuns {
   private last?: { tree: string; suiteRun: SuiteRun };
   /** The head without QA's files, and with generated files up to date. */
   bare = "";
+  bareRun?: SuiteRun;
   private readonly tasks: Task[];
   private readonly notes = new Map<string | undefined, ProofFinding>();
 
@@ -53,6 +55,7 @@ export class SuiteRuns {
     );
     await quality.commands(tree, this.holds(suite) && this.stepsPass);
     const suiteRun = await this.complete(tree, suite);
+    this.bareRun = suiteRun;
     const faults = suiteFaults(suiteRun);
     if (this.holds(suite)) await quality.running(tree);
     return this.rejection(faults.length > 0 ? faults : this.unrun(suite));
@@ -117,6 +120,13 @@ export class SuiteRuns {
   /** The developers' evidence that the whole suite leaves out. */
   private unrun(suite: TestRun): string[] {
     const passed = passedIds(suite);
+    // A revision may rename or drop a test, so long as another shows the criterion.
+    if (!this.context.expert) {
+      const unshown = criteriaShownBy(this.context.state, (tests) => !tests.some((id) => passed.has(id)));
+      return unshown.map(
+        ({ id, text }) => `None of the tests cited for ${id} passes any more. Cite one that shows it: ${text}`,
+      );
+    }
     const counting = new Set(this.tasks.flatMap(({ criteria }) => criteria.map(({ id }) => id)));
     const cited = worksOf(this.context.state, this.tasks).flatMap(({ evidence }) =>
       evidence.flatMap(({ criterion, tests }) => (counting.has(criterion) ? tests : [])),
@@ -155,9 +165,7 @@ export function disputeOf(context: StepContext): StepResult | undefined {
     return undefined;
   const open = verdict.findings?.filter(({ id }) => !waivers.has(id)) ?? [];
   if (open.length < verdict.reasons.length) return undefined;
-  const replies = worksOf(context.state, tasksOf(context))
-    .filter(({ task }) => verdict.tasks?.includes(task) ?? true)
-    .map(({ task, summary }) => `The developer of ${task} says: ${summary}`);
+  const replies = developersSay(context, verdict.tasks);
   const problem = new Problem(
     "waiver",
     `${verdict.summary}. The developer changed nothing.`,

@@ -31,9 +31,13 @@ export const rescan: Step = {
       .map(({ file }) => `${file} has changed, and no task accounts for it.`);
     if (strays.length > 0) return { ending: sendBack("GAP", "A changed file traces to no task", strays) };
 
+    // What the analyst doubted before a revision is still for a person to judge.
+    const doubted = latest(context.unit, "rescan")?.gaps.filter((gap) =>
+      requirements.some(({ id }) => id === gap.requirement),
+    );
     if (!context.expert)
       return {
-        output: { kind: "rescan", modules: [], gaps: [], trace },
+        output: { kind: "rescan", modules: [], gaps: doubted ?? [], trace },
         ending: { kind: "pass", summary: tracedSummary(trace) },
       };
 

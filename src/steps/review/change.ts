@@ -81,5 +81,5 @@ export function renderReview(state: State, unit: Unit): Pages {
     listed("Withdrawn", output?.withdrawn, (text) => inline(text, 1000)),
     output?.dropped && `${output.dropped} more were dropped as unsure, or as minor and outside the change.`,
   ];
-  return unitPages("Review", state, unit, sections, ["review", "final-review", "pull-review"]);
+  return unitPages("Review", state, unit, sections, ["review", "final-review", "review-again", "pull-review"]);
 }

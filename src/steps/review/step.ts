@@ -4,8 +4,10 @@ import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
 import { type Author, authorOf } from "../../expert/judging/authors.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
-import { latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { developersSay, latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import type { Judgement, Step, StepContext } from "../../expert/step.ts";
+import { currentItems } from "../../pipeline/answers.ts";
+import { stepOf } from "../../pipeline/flows/flows.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { isLockfile } from "../../testing/ecosystems/index.ts";
 import { type FileDiff, fitDiffs, readDiffs } from "../shared/diff.ts";
@@ -13,6 +15,7 @@ import { promptOf } from "../templates.ts";
 import { examine, Result, renderReview } from "./change.ts";
 import { earlierFindings } from "./earlier.ts";
 import { type Earlier, judgeReview, stands, withEarlier } from "./judge.ts";
+import { unreadDiffs } from "./unread.ts";
 
 export const review: Step = {
   async run(context) {
@@ -38,17 +41,30 @@ export const review: Step = {
     if (answered && unchanged && last?.findings.some((finding) => stands(finding)))
       return {
         output: last,
-        ending: disputed(state, judge(last.findings), "changed nothing, and says"),
+        ending: disputed(context, judge(last.findings), "changed nothing, and says"),
         remarks: unit.remarks,
       };
 
-    const diffs = await diffsFor(context, tasks, isOwn);
+    const { again } = stepOf(state, unit);
+    const diffs = await (again ? unreadDiffs(context) : diffsFor(context, tasks, isOwn));
+    // What was noted of code that this round does not read still holds.
+    const unread = again
+      ? last?.findings.filter((each) => !stands(each) && !diffs.some(({ path }) => path === each.file))
+      : [];
+    if (again && diffs.length + earlier.length === 0) {
+      const output = { kind: "review" as const, dropped: 0, withdrawn: [], ...last, findings: unread ?? [] };
+      return { output, ending: { kind: "pass", summary: "By code: nothing new but suggestions or the base" } };
+    }
+    if (!context.expert) return { ending: { kind: "continue" } };
     const round = { now: { base: state.base.sha, head: state.head }, mayWithdraw: rejected && sameCommit && !answered };
     const leftOut = await leftOutOf(context);
     const shown = fitDiffs(diffs, (path) => leftOut(path) && !isByExpert(state, path));
     return examine(context, {
       prompt: promptOf(context, "analyst"),
-      brief: briefFor(context, tasks, diffs, shown, earlier),
+      brief: [
+        ...(again ? revisionBrief(context) : taskBrief(context, tasks, diffs)),
+        ...changeBrief(context, shown, earlier),
+      ],
       diffs,
       result: Result,
       conclude({ findings: reported, settled, dropped, withdrawn: unplaced }) {
@@ -58,14 +74,14 @@ export const review: Step = {
         return {
           output: {
             kind: "review",
-            findings,
+            findings: [...findings, ...(unread ?? [])],
             closed: [...closedBefore, ...closed],
             dropped,
             withdrawn: [...(last?.withdrawn ?? []), ...unplaced, ...withdrawn],
           },
           ending:
             answered && !upheld
-              ? disputed(state, judge(findings), "changed nothing that mends it, and says")
+              ? disputed(context, judge(findings), "changed nothing that mends it, and says")
               : judge(findings),
         };
       },
@@ -75,12 +91,9 @@ export const review: Step = {
 };
 
 /** The work has come back with nothing to mend what is open, so a person decides. */
-function disputed(state: State, ending: Judgement, did: string): Judgement {
+function disputed(context: StepContext, ending: Judgement, did: string): Judgement {
   if (ending.kind === "pass") return ending;
-  const replies = accepted(state, "work")
-    .filter(({ task }) => ending.tasks?.includes(task))
-    .map(({ task, summary }) => `The developer of ${task} ${did}: ${summary}`);
-  return { ...ending, signal: "DISPUTED", reasons: [...ending.reasons, ...replies] };
+  return { ...ending, signal: "DISPUTED", reasons: [...ending.reasons, ...developersSay(context, ending.tasks, did)] };
 }
 
 /** A task that has left the plan leaves its commits behind, and whoever is at work answers for them. */
@@ -107,13 +120,22 @@ async function diffsFor(
   return readDiffs(repository, from, state.head, (await repository.changedPaths(from, state.head)).filter(isOwn), 5);
 }
 
-function briefFor(
-  { state, unit }: StepContext,
-  tasks: Task[],
-  diffs: FileDiff[],
-  shown: string,
-  earlier: Earlier[],
-): Section[] {
+function revisionBrief({ state }: StepContext): Section[] {
+  const items = currentItems(state);
+  const work = state.units.get("revise");
+  return [
+    ["goal", planOf(state).summary],
+    [
+      "only_what_is_new",
+      "The rest of the change has passed review. The diff is what has come since: work on the feedback below, a person's commits, or a merge's conflicts. A change of behaviour that no test shows is High.",
+    ],
+    ["feedback", items.map(({ title, text, answer }) => ({ title, text, answer: answer?.reply }))],
+    ["the_proof_says", items.length > 0 && work?.verdict?.summary],
+    ["expectations_changed_on_a_writers_word", state.grants.filter(({ item }) => items.some(({ id }) => id === item))],
+  ];
+}
+
+function taskBrief({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[]): Section[] {
   const plan = planOf(state);
   const works = worksOf(state, tasks);
   const told = tasks.map((task) => ({ ...task, criteria: task.criteria.map(({ text }) => text) }));
@@ -143,6 +165,11 @@ function briefFor(
     ],
     ["noted_by_the_proof_before_qa_added_tests", withFields(notes, "file", "line", "message")],
     ["written_independently_by_qa", diffs.map(({ path }) => path).filter((path) => authorOf(state, path).byQa)],
+  ];
+}
+
+function changeBrief({ state, unit }: StepContext, shown: string, earlier: Earlier[]): Section[] {
+  return [
     ["changed_by_a_maintainer_and_so_not_unrequested", [...state.theirs]],
     ["diff", shown],
     [

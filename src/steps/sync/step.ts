@@ -49,6 +49,8 @@ export const sync: Step = {
       throw new Problem("usage", `Only a person can bring ${branch} in: ${reasons.join("; ")}.`, `${how}. Then retry.`);
     }
 
+    if (merged?.conflicts.length && !context.expert) return { ending: { kind: "continue" } };
+
     const { output, onNewBase } = await moveTo(context, merged ? tip : standsOn);
     const conclude = (newHead: string, summary: string): StepResult => ({
       head: newHead,

@@ -3,7 +3,7 @@ import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { isUntrusted } from "./runs.js";
-import { interpolate } from "./workflows.js";
+import { holds, interpolate } from "./workflows.js";
 
 export const CHECKOUT_ACTION = join(import.meta.dirname, "checkout");
 
@@ -49,14 +49,20 @@ export function killable(run) {
 
 export const secretsOf = ({ run, token }, secrets) => ({ ...(!isUntrusted(run) && secrets), GITHUB_TOKEN: token });
 
+/** Whether a step that depends on the outputs of earlier ones runs. A job that is cancelled has ended before it asks. */
+export function isWanted(step, steps) {
+  return !step.if?.startsWith("steps.") || holds(step.if.replace("cancelled()", "false"), { steps });
+}
+
 /** A step's `env` and its action's inputs, as the runner exports them. `inputs` override the step's `with`. */
-export function actionVariables(job, step, action, { secrets = {}, vars = {}, inputs = {} }) {
+export function actionVariables(job, step, action, { secrets = {}, vars = {}, inputs = {}, steps = {} }) {
   const github = { ...job.github, token: job.token };
   const contexts = {
     github,
     job: { status: "success" },
     inputs: job.run.inputs,
     vars,
+    steps,
     secrets: secretsOf(job, secrets),
   };
   return {

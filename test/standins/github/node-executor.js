@@ -4,8 +4,16 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { actionVariables, CHECKOUT_ACTION, inJobFolder, isCheckout, killable, PATH, variablesOf } from "./job.js";
-import { holds } from "./workflows.js";
+import {
+  actionVariables,
+  CHECKOUT_ACTION,
+  inJobFolder,
+  isCheckout,
+  isWanted,
+  killable,
+  PATH,
+  variablesOf,
+} from "./job.js";
 
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
@@ -21,7 +29,7 @@ export function nodeExecutor({ env = {}, ...settings } = {}) {
     const steps = {};
     for (const step of job.definition.steps) {
       if (!isCheckout(step) && !step.uses?.startsWith("./")) continue;
-      if (step.if?.startsWith("steps.") && !holds(step.if, { steps })) continue;
+      if (!isWanted(step, steps)) continue;
       const folder = isCheckout(step) ? CHECKOUT_ACTION : join(runner.GITHUB_WORKSPACE, step.uses);
       const manifest = join(folder, "action.yml");
       if (!existsSync(manifest))
@@ -32,7 +40,7 @@ export function nodeExecutor({ env = {}, ...settings } = {}) {
         continue;
       }
       await writeFile(runner.GITHUB_OUTPUT, "");
-      const own = actionVariables(job, step, action, { ...settings, ...(isCheckout(step) && { inputs: {} }) });
+      const own = actionVariables(job, step, action, { ...settings, steps, ...(isCheckout(step) && { inputs: {} }) });
       const result = await runNode(join(folder, action.runs.main), { ...runner, ...own }, signal);
       log += result.log;
       if (step.id) steps[step.id] = { outputs: await outputsIn(runner.GITHUB_OUTPUT) };

@@ -1,0 +1,23 @@
+import type { Reply } from "../../domain/outputs/heard.ts";
+import { repeated } from "../../expert/judging/citations.ts";
+import { currentItems } from "../../pipeline/answers.ts";
+import type { State } from "../../pipeline/state.ts";
+
+/** Each item gets one answer, and none is called done that no commit stands behind. */
+export function answerFaults(state: State, answers: Reply[], hasChanged: boolean): string[] {
+  const items = currentItems(state);
+  const faults = answers.flatMap(({ item: id, outcome }) => {
+    const item = items.find((each) => each.id === id);
+    if (!item) return `${id} is not an item of the feedback.`;
+    if (outcome === "not-the-change" && item.kind !== "ci") return `${id} is not a failed check. Use not-done.`;
+    const wasBuilt = item.commits.length > 0 || state.batchesOpened > item.arrival.batches;
+    return outcome === "done" && !hasChanged && !wasBuilt ? `${id} is called done, but no file has changed.` : [];
+  });
+  return [
+    ...faults,
+    ...repeated(answers.map(({ item }) => item)).map((id) => `${id} has two answers.`),
+    ...items
+      .filter(({ id, answer }) => !answer && !answers.some(({ item }) => item === id))
+      .map(({ id }) => `${id} has no answer.`),
+  ];
+}
