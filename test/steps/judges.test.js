@@ -101,7 +101,7 @@ describe("gate 1", () => {
       ...PLAN,
       addRequirements,
       dropRequirements: [],
-      responses: [],
+      requested: [],
       specChange: { adopt: [], unmet: [], retire: [] },
     };
     const { plan, faults } = planFrom(result, state, { requirements: [{ id: "FR-7", text: "Export CSV", ...source }] });
@@ -116,7 +116,7 @@ describe("gate 1", () => {
     const result = {
       ...PLAN,
       addRequirements: [],
-      responses: [],
+      requested: [],
       dropRequirements: [{ id: "R-2", quote: "allow repeats" }],
     };
     const state = { plan: PLAN, revisions: [], answers: [], feedback: [] };
