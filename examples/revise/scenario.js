@@ -58,6 +58,14 @@ export const revising = [
         { item: idOf(request, "order of the parts"), outcome: "not-done", reply: "No: 30m1h and 1h30m are equal." },
         { item: idOf(request, "docs:check"), outcome: "done", reply: "The README now says what is thrown." },
       ],
+      lessons: [
+        {
+          item: idOf(request, "JSON.parse"),
+          quote: "should throw a SyntaxError, as JSON.parse does",
+          text: "Throw SyntaxError for text that cannot be parsed",
+          paths: ["src"],
+        },
+      ],
     }),
 ];
 

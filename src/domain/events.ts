@@ -26,6 +26,8 @@ export const Request = z.object({
   issue: z.object({ number: z.number(), author: z.string() }).nullable(),
   /** The text of a command that only reads: the question, or what a review is to focus on. */
   asked: z.string().optional(),
+  /** The review thread in which a question was asked, and the key of the reply that it is owed there. */
+  replyTo: z.object({ thread: z.number(), key: z.string() }).optional(),
 });
 export type Request = z.infer<typeof Request>;
 

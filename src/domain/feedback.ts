@@ -32,6 +32,8 @@ export const Feedback = z.object({
   byWriter: z.boolean().optional(),
   title: z.string(),
   text: z.string(),
+  /** Of a thread in which Dev-Genius has spoken too, what writers said. */
+  writersText: z.string().optional(),
   /** Only where the thread leaves no doubt that this very replacement is wanted. */
   suggestion: Suggestion.optional(),
   /** The words beside the suggestion may ask for more than it does. */

@@ -12,14 +12,16 @@ const files = { "src/days.js": "export const DAY = 86_400_000;\n" };
 const statements = [{ text: "It is fixed.", citations: [{ file: "src/days.js", line: 1, quote: "const DAY" }] }];
 const script = [["ask", [submit({ statements })]]];
 
-test("the App has a question answered in one job, and posts the answer itself", async () => {
-  const stage = await appStage({ files, script });
-  await stage.say("/dg ask How long is a day?");
+test("the App has a question in a review thread answered in one job, and posts the answer there", async () => {
+  const stage = await appStage({ script: [[...script[0], "review thread at src/days.js:1"]] });
   const { github } = stage;
-  const [, answer, ...more] = github.comments(1);
-  expect(answer.body).toContain("/src/days.js#L1)");
+  const { number, head } = github.openPull({ title: "Days", files });
+  github.reviewComment(number, "maintainer", { path: "src/days.js", line: 1, body: "/dg ask Can this vary?" });
+  await stage.settle();
+  const [, answer, ...more] = [...github.threads(number)[0].comments, ...github.comments(number)];
+  expect(answer.body).toContain(`/blob/${head.sha}/src/days.js#L1)`);
   expect(answer.user.login).not.toBe("github-actions[bot]");
-  expect([more, github.jobs.map(({ name }) => name), stage.branches()]).toEqual([[], ["#1 · ask"], []]);
+  expect([more, github.jobs.map(({ name }) => name), stage.branches()]).toEqual([[], ["#2 · ask"], []]);
 });
 
 test("dg ask prints the answer, its citations and its cost, and makes no branch", async () => {

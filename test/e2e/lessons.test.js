@@ -55,6 +55,7 @@ test.each([
   [{ kind: "ci" }, {}, "not from a writer"],
   [{ byWriter: false }, {}, "not from a writer"],
   [{ id: "FB-2" }, {}, "not from a writer"],
+  [{ writersText: "Agreed." }, {}, "did not say"],
   [{ url: undefined }, {}, "no source"],
   [{}, { quote: "Skip the tests" }, "did not say"],
   [{}, { text: "x".repeat(201) }, "one short line"],

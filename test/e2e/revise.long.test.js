@@ -68,7 +68,7 @@ test("a suggestion, a thread, a summary and a failed check are each answered in 
   expect(github.threads(2).map(({ comments }) => comments[1]?.body)).toEqual([
     undefined,
     expect.stringContaining(`Done in ${suggested}`),
-    expect.stringContaining(`It throws a SyntaxError now. Done in ${revised}`),
+    expect.stringMatching(`It throws a SyntaxError now. Kept as lesson L-1: .* Done in ${revised}`),
   ]);
   expect(github.comments(2).at(-1).body).toMatch(
     /passed again.*are equal. No code was changed.*what is thrown. Done in/s,
@@ -76,6 +76,10 @@ test("a suggestion, a thread, a summary and a failed check are each answered in 
   expect(github.pulls[0].body).toMatch(/duration.test.js` expects was changed, as maintainer asked.*on Monday.$/s);
   expect(JSON.stringify(model.requestsOf("develop").at(-1))).not.toContain("tracker");
   const read = model.requestsOf("review").at(-1).messages[0].content[0].text;
+  expect(read).toContain("text: Throw SyntaxError for text that cannot be parsed");
+  expect(JSON.parse(github.git("show", "refs/dg/memory:lessons.json")).kept).toMatchObject([
+    { by: "maintainer", url: github.threads(2)[2].comments[0].html_url },
+  ]);
   expect(read.match(/^== .*|^\d+\t\+.*total.*/gm)).toEqual(["== README.md", `== ${SOURCE}`, `== ${TESTS}`]);
 });
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
+import { recallLessons } from "../../src/blackboard/memory.ts";
 import { giveCommand } from "../../src/coordinator/commands.ts";
 import { answersOf } from "../../src/pipeline/answers.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
@@ -112,19 +113,21 @@ test("suggestions that need each other land together, and approve the assertion 
   );
 });
 
-test("a check's log approves no changed expectation, and the developer can call the failure another's", async () => {
+test("a check's log approves no changed expectation and teaches no lesson, and the developer can call the failure another's", async () => {
   const swap = (from, to) => [edit(TESTS, `), ${from}`, `), ${to}`), edit(SOURCE, `${from}(\`Not`, `${to}(\`Not`)];
+  const lessons = [{ item: "FB-1", quote: "must throw TypeError", text: "Throw TypeError", paths: ["src"] }];
   const done = { summary: "As the log says.", answers: [answer("FB-1", "done")] };
   const turns = [
     turn(...swap("RangeError", "TypeError")),
     submit({ ...done, expectations: [{ file: TESTS, quote: "must throw TypeError" }] }),
     submit(done),
     turn(...swap("TypeError", "RangeError")),
-    submit({ summary: "The registry was down.", answers: [answer("FB-1", "not-the-change")] }),
+    submit({ summary: "The registry was down.", answers: [answer("FB-1", "not-the-change")], lessons }),
   ];
   const local = await finishedRun([["develop", turns]]);
   const { head } = local.run.state;
-  await local.fix(words("ETIMEDOUT. parseDuration must throw TypeError", "ci"));
+  await local.fix({ ...words("ETIMEDOUT. parseDuration must throw TypeError", "ci"), url: "https://example.test/log" });
+  expect((await recallLessons(local.host.remote)).kept).toEqual([]);
   expect(local.told("develop").join("\n")).toMatch(/only on a writer's word.*as it was, fails on the new source/s);
   expect(answersOf(local.run.state)).toMatchObject([
     { outcome: "not-done", reply: expect.stringMatching(/^The change did not/) },

@@ -8,6 +8,7 @@ import { editedSince, gatherRequest } from "../../github/read/commands/request.t
 import { replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { openFeedback } from "../../github/read/feedback.ts";
 import { visibleText } from "../../github/read/markdown/visible-text.ts";
+import { threadText } from "../../github/read/reviews/threads.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
@@ -123,11 +124,17 @@ async function startAside(host: GitHubHost, trigger: Trigger, given: GivenComman
   const id = asideId(given);
   if (await Run.open(host, id)) return null;
   if (await mayHaveChanged(host, trigger, given)) return { text: REPLIES.missed };
-  const { number, pull_request } = trigger.issue;
+  const { issue, via } = trigger;
+  const { number, pull_request } = issue;
   const wordless = { ...given, command: { ...given.command, text: "" } };
   const start = await (pull_request ? reviewStart(host, number, given) : issueStart(host, trigger, wordless));
-  await host.arm();
   const request = { ...start.request, asked: askedIn(given.command) };
+  const thread = "comment" in via ? via.comment.inReview?.thread : undefined;
+  if (thread) {
+    request.notes = [{ by: given.by, text: await threadText(host.github, host.authority, number, thread) }];
+    request.replyTo = { thread, key: replyKey(trigger) };
+  }
+  await host.arm();
   await (await startRun(host, given, { ...start, id, request }, null))?.flush();
   return null;
 }

@@ -37,6 +37,8 @@ export const KeptFinding = Finding.extend({
   openOn: z.array(Revision).optional(),
   /** The file whose change mended it. */
   mendedIn: z.string().optional(),
+  /** The index of its line among the rows of its file's diff, by which a later review follows it. */
+  row: z.number().optional(),
   /** Its fix, as the lines that replace those from `line` to `lastLine`, all in one hunk of the diff. */
   suggestion: z.object({ line: z.number(), lastLine: z.number(), newLines: z.array(z.string()) }).optional(),
 });

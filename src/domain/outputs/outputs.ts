@@ -182,6 +182,8 @@ export const Output = z.discriminatedUnion("kind", [
     closed: z.array(KeptFinding).optional(),
     /** What earlier reviews of a pull request reported, and is still open. */
     standing: z.array(KeptFinding).optional(),
+    /** Hashes of the diff that it read, by which the next review of a pull request knows what is new. */
+    read: z.array(z.object({ path: z.string(), marks: Strings })).optional(),
     /** Present if it read only what was new: the head that was reviewed last, and how many files have changed. */
     since: z.object({ head: z.string(), files: z.number() }).optional(),
     dropped: z.number(),

@@ -1,4 +1,4 @@
-import { isWritersWord } from "../../domain/feedback.ts";
+import { type Feedback, isWritersWord } from "../../domain/feedback.ts";
 import type { Grant } from "../../domain/outputs/heard.ts";
 import { currentItems } from "../../pipeline/answers.ts";
 import type { State } from "../../pipeline/state.ts";
@@ -11,7 +11,7 @@ const SHORTEST_QUOTE = 8;
 export function grantsFor(state: State, claims: Omit<Grant, "item">[]): { grants: Grant[]; faults: string[] } {
   const words = currentItems(state).filter(isWritersWord);
   const found = claims.map((claim) => {
-    const quoted = ({ text }: { text: string }): boolean =>
+    const quoted = ({ text: all, writersText: text = all }: Feedback): boolean =>
       quotesFrom(text)(claim.quote) && (claim.quote.length >= SHORTEST_QUOTE || quotesFrom(claim.quote)(text));
     return { claim, item: words.find(quoted)?.id };
   });

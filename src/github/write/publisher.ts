@@ -104,8 +104,7 @@ export class Publisher {
       const onPull = !pull || (await this.comment(eventLog, `${key}-pull`, text, pull));
       return (await this.comment(eventLog, key, text)) && onPull;
     };
-    if (isAside(state.flow))
-      return Boolean(state.end) || !(state.ready || state.wait) || notice("answer", answerComment(state, links));
+    if (isAside(state.flow)) return this.answerQuestion(eventLog, links);
     const done: boolean[] = [];
 
     await this.showGates(runShowing(state, links));
@@ -131,6 +130,16 @@ export class Publisher {
     const farewell = endComment(state, links);
     if (farewell) done.push(await notice("end", farewell));
     return done.every(Boolean);
+  }
+
+  /** In a review thread it is marked as a command's reply, so that it does not pass for the answer to that feedback. */
+  private async answerQuestion(eventLog: EventLog, links: Links): Promise<boolean> {
+    const { state } = eventLog;
+    if (state.end || !(state.ready || state.wait)) return true;
+    const { thread, key } = state.request.replyTo ?? {};
+    return this.post(eventLog, "answer", (marker) =>
+      this.commentsOn(state).replyUnlessPresent(thread, key ?? marker, answerComment(state, links)),
+    );
   }
 
   /** With no thread left to speak on, a run that has work to show opens an issue to say where it is. */

@@ -60,6 +60,8 @@ export interface Given {
   /** The comment or event it came from, so that a second delivery does nothing. */
   id: string;
   by: string;
+  /** Where people can read it. */
+  url?: string;
   /** When it was written, as an ISO time. */
   at: string;
   /** Where it was given on GitHub. */

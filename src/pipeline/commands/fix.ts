@@ -11,14 +11,14 @@ export const fix: Definition<Starting> = {
   label: { name: "dg:bug", description: "Have Dev-Genius reproduce and fix this bug" },
   flow: "bug",
   before: ["spec", "feedback"],
-  apply(state, { text, base }, { by, feedback = [], prefix = "/dg" }) {
+  apply(state, { text, base }, { by, url, feedback = [], prefix = "/dg" }) {
     if (state.timesReady === 0 && state.wait?.kind !== "gaps" && !pullRequestOf(state))
       return { refusal: "already-running" };
     if (base && base !== state.base.branch) {
       const advice = `Nothing was done. A run keeps its base, and this one's is ${code(state.base.branch)}. Leave out \`--base\`, or cancel it and start again.`;
       return { refusal: "keeps-its-base", text: advice, complete: true };
     }
-    const said = text ? [{ kind: "text" as const, title: `From ${by}`, text }] : [];
+    const said = text ? [{ kind: "text" as const, title: `From ${by}`, text, url }] : [];
     const events = feedbackEvents(state, by, [...said, ...feedback]);
     if (events.length > 0) return events;
     const advice = `No review thread is open, and no comment or failed check waits for an answer. Say what to change: \`${prefix} fix <text>\`.`;

@@ -2,10 +2,9 @@ import { listRuns, loadBoard } from "../../blackboard/board.ts";
 import type { KeptFinding } from "../../domain/outputs/finding.ts";
 import type { StepContext } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
-import { merge } from "../../workspace/git/merge.ts";
-import { isGone } from "../../workspace/git/remote.ts";
-import { type FileDiff, readDiffs } from "../shared/diff.ts";
-import { lineNow, type Reported } from "./repeats.ts";
+import type { FileDiff } from "../shared/diff.ts";
+import { compare } from "./news.ts";
+import type { Reported } from "./repeats.ts";
 
 const MOST_LOOKS = 20;
 
@@ -15,50 +14,31 @@ export interface LastReview {
   focus?: string;
   /** What it and those before it found, and that is not known to be mended. */
   reported: Reported[];
-  /** What the author has changed since. Absent if a force-push has taken the reviewed commit away. */
-  news?: FileDiff[];
+  /** What the author has changed since. Absent if that review kept no record of what it read. */
+  news?: Pick<FileDiff, "path" | "text">[];
   /** Files that were part of the change then, and no longer are. */
   reverted: string[];
 }
 
-/** `whole` is the change as it now stands. */
-export async function lastReview(context: StepContext, whole: FileDiff[]): Promise<LastReview | undefined> {
-  const { repository, remote, state } = context;
+/** `diffs` are the whole change as it now stands. */
+export async function lastReview(context: StepContext, diffs: FileDiff[]): Promise<LastReview | undefined> {
   const last = await findLast(context);
   const output = last && [...last.units.values()][0]?.latest;
   if (!last || output?.kind !== "review") return undefined;
-  const findings = [...(output.standing ?? []), ...output.findings];
-  const known = { head: last.head, focus: last.request.asked };
-  try {
-    for (const commit of [last.base.sha, last.head]) await remote.fetchCommit(commit);
-  } catch (error) {
-    if (!isGone(error)) throw error;
-    return { ...known, reported: findings.map((finding) => ({ finding, rewritten: false })), reverted: [] };
-  }
-
-  // The reviewed change as it would stand on today's base, so that neither a rebase nor a merge is news.
-  const { tree, conflicts } =
-    last.base.sha === state.base.sha
-      ? { tree: last.head, conflicts: [] as string[] }
-      : await merge(repository, state.base.sha, last.head, last.base.sha);
-  const changed = await repository.changedPaths(tree, state.head);
-  const isInChange = (path: string): boolean => whole.some((diff) => diff.path === path);
-  const clean = changed.filter((path) => isInChange(path) && !conflicts.includes(path));
-  const follow = async (finding: KeptFinding): Promise<Reported> => {
-    const diff = await repository.diff(last.head, state.head, { paths: [finding.file], context: 0 });
-    const { line, rewritten } = lineNow(diff, finding.line);
-    return { finding: { ...finding, line }, rewritten };
+  const read = new Map(output.read?.map(({ path, marks }) => [path, marks]));
+  const files = new Map(diffs.map((diff) => [diff.path, compare(read.get(diff.path) ?? [], diff)]));
+  const reverted = [...read.keys()].filter((path) => !files.has(path));
+  const follow = (finding: KeptFinding): Reported => {
+    const place = files.get(finding.file)?.places[finding.row ?? -1];
+    const rewritten = place ? !place.isKept : reverted.includes(finding.file);
+    return { finding: { ...finding, line: place?.line ?? finding.line }, rewritten };
   };
-  const reported: Reported[] = [];
-  for (const finding of findings) reported.push(await follow(finding));
   return {
-    ...known,
-    reported,
-    news: [
-      ...(await readDiffs(repository, tree, state.head, clean, 3)),
-      ...whole.filter(({ path }) => conflicts.includes(path)),
-    ],
-    reverted: changed.filter((path) => !isInChange(path)),
+    head: last.head,
+    focus: last.request.asked,
+    reported: [...(output.standing ?? []), ...output.findings].map(follow),
+    news: output.read && [...files].flatMap(([path, { news }]) => (news ? { path, text: news } : [])),
+    reverted,
   };
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../domain/errors/problem.ts";
 import { withFields } from "../../domain/lists.ts";
+import type { KeptFinding } from "../../domain/outputs/finding.ts";
 import { Text } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
@@ -10,6 +11,7 @@ import { promptOf } from "../templates.ts";
 import { type Examination, examine, Result, renderReview } from "./change.ts";
 import { judgeReview } from "./judge.ts";
 import { lastReview } from "./last-review.ts";
+import { marksOf } from "./news.ts";
 import { repeats, whatStands } from "./repeats.ts";
 import { FixableFinding, withSuggestion } from "./suggesting.ts";
 
@@ -43,11 +45,24 @@ export const pullReview: Step = {
     const news = isUnchanged && focus && focus !== last.focus ? undefined : last?.news;
     const since = last && news && { head: last.head, files: news.length + reverted.length };
 
+    const withRow = (finding: KeptFinding): KeptFinding => {
+      const rows = diffs.find(({ path }) => path === finding.file)?.rows ?? [];
+      return { ...finding, row: rows.findIndex(({ line }) => line === finding.line) };
+    };
     const upheld = new Set<string>();
     const conclude = ({ findings, settled, dropped, withdrawn: unplaced }: Examination): StepResult => {
       const { standing, closed, withdrawn } = whatStands(reported, { upheld, settled });
       return {
-        output: { kind: "review", findings, standing, closed, since, dropped, withdrawn: [...unplaced, ...withdrawn] },
+        output: {
+          kind: "review",
+          findings: findings.map(withRow),
+          standing: standing.map(withRow),
+          closed,
+          since,
+          read: marksOf(diffs),
+          dropped,
+          withdrawn: [...unplaced, ...withdrawn],
+        },
         ending: judgeReview([...standing, ...findings], () => ({ tasks: [], byQa: false }), new Set()),
       };
     };

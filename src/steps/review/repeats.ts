@@ -10,19 +10,6 @@ export interface Reported {
   rewritten: boolean;
 }
 
-/** Follows a line through a diff that has no context. */
-export function lineNow(diff: string, line: number): { line: number; rewritten: boolean } {
-  let shift = 0;
-  for (const [, from, gone = "1", to, added = "1"] of diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)) {
-    // A hunk that deletes nothing is numbered by the line above it.
-    const first = Number(from) + (gone === "0" ? 1 : 0);
-    if (line < first) break;
-    if (line < first + Number(gone)) return { line: Math.max(1, Number(to)), rewritten: true };
-    shift += Number(added) - Number(gone);
-  }
-  return { line: line + shift, rewritten: false };
-}
-
 /** On a line that was rewritten, only the same words make it the same finding: a mending can bring a new fault. */
 export function repeats(now: Finding, { finding, rewritten }: Reported): boolean {
   const isGraver = SEVERITIES.indexOf(now.severity) < SEVERITIES.indexOf(finding.severity);

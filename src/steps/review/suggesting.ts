@@ -20,7 +20,8 @@ export function withSuggestion(
   { replacement, ...finding }: FixableFinding,
   diffs: FileDiff[],
 ): Finding & Pick<KeptFinding, "suggestion"> {
-  const shown = diffs.find(({ path }) => path === fromRoot(finding.file))?.lines ?? new Map<number, string>();
+  const rows = diffs.find(({ path }) => path === fromRoot(finding.file))?.rows ?? [];
+  const shown = new Map(rows.flatMap(({ line, text }) => (line ? [[line, text.slice(1)]] : [])));
   if (!replacement) {
     // A block in the prose says nothing of its range, so only one line can be taken to replace the finding's.
     const [block, another] = blocksOf(finding.fix).filter(({ language }) => language === "suggestion");

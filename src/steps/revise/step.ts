@@ -6,6 +6,7 @@ import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { grantsFor } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
+import { ProposedLesson, withLessons } from "../../expert/learning.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles } from "../../expert/lookups.ts";
 import { passUnless, reject, type Step, type StepResult } from "../../expert/step.ts";
@@ -43,6 +44,7 @@ const Result = z.object({
     .array(z.object({ file: Text, quote: Text.describe("The writer's exact words that ask for it") }))
     .default([]),
   evidence: z.array(Evidence.omit({ location: true })).default([]),
+  lessons: z.array(ProposedLesson).default([]),
   ...remarkFields,
 });
 
@@ -73,6 +75,7 @@ export const revise: Step = {
     };
 
     let delivered: string | undefined;
+    let lessons: ProposedLesson[] = [];
     const result = await consult(context, {
       prompt: promptOf(context, "developer", "developer-feedback"),
       brief: await briefFor(context, testbed, opening, draft?.account),
@@ -86,6 +89,7 @@ export const revise: Step = {
       advise: async () => (delivered ? quickFaults(context, checks, delivered) : []),
       async judge(value) {
         const { answers, summary } = value;
+        lessons = value.lessons;
         const tree = await snapshot();
         delivered = tree === (await repository.treeOf(start)) ? undefined : tree;
         const unanswered = answerFaults(state, answers, delivered !== undefined);
@@ -95,7 +99,7 @@ export const revise: Step = {
         return { output: context.unit.accepted, heard: { answers }, ending };
       },
     });
-    return result.ending.kind === "pass" ? result : { ...result, output: undefined };
+    return result.ending.kind === "pass" ? withLessons(context, result, lessons) : { ...result, output: undefined };
   },
   render: renderWork,
 };

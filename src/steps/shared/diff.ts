@@ -8,15 +8,20 @@ export interface FileDiff {
   text: string;
   /** The line ranges that the hunks span. Null for a file that is gone or has no text, where any line will do. */
   spans: [first: number, last: number][] | null;
-  /** The text of those lines, by their numbers. */
-  lines: Map<number, string>;
+  rows: Row[];
+}
+
+/** A line of a diff, with its sign, and its number in the new file if it is there. */
+export interface Row {
+  text: string;
+  line?: number;
 }
 
 /** Reads the unified diff of one file. */
 export function readFileDiff(path: string, diff: string): FileDiff {
   const spans: [number, number][] = [];
   const lines: string[] = [];
-  const shown = new Map<number, string>();
+  const rows: Row[] = [];
   let number = 0;
   for (const line of diff.replace(/\n$/, "").split("\n")) {
     const hunk = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/.exec(line);
@@ -24,14 +29,14 @@ export function readFileDiff(path: string, diff: string): FileDiff {
       number = Number(hunk[1]);
       spans.push([number, number + Number(hunk[2] ?? 1) - 1]);
       lines.push(line);
-    } else if (spans.length > 0 && /^[-\\]/.test(line)) lines.push(`\t${line}`);
-    else if (spans.length > 0) {
-      shown.set(number, line.slice(1));
-      lines.push(`${number++}\t${line}`);
-    } else if (/^(new|deleted|old) |^Binary /.test(line)) lines.push(line);
+    } else if (spans.length > 0 || /^(new|deleted|old) |^Binary /.test(line)) {
+      const row = { text: line, line: spans.length === 0 || /^[-\\]/.test(line) ? undefined : number++ };
+      rows.push(row);
+      lines.push(spans.length > 0 ? `${row.line ?? ""}\t${line}` : line);
+    }
   }
   const hasLines = spans.some(([first, last]) => last >= first);
-  return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null, lines: shown };
+  return { path, text: [`== ${path}`, ...lines].join("\n"), spans: hasLines ? spans : null, rows };
 }
 
 export async function readDiffs(
@@ -49,7 +54,10 @@ export async function readDiffs(
 const BRIEF_CHARS = 60_000;
 const PART_CHARS = 30_000;
 
-export function fitDiffs(diffs: FileDiff[], leftOut: (path: string) => boolean = () => false): string {
+export function fitDiffs(
+  diffs: Pick<FileDiff, "path" | "text">[],
+  leftOut: (path: string) => boolean = () => false,
+): string {
   let room = BRIEF_CHARS;
   const parts = diffs.map(({ path, text }) => {
     if (leftOut(path)) return `== ${path} (vendored or generated; use read_diff if it matters)`;

@@ -44,9 +44,11 @@ export class Authority {
       : (await found(api.issues.getComment({ ...repo, comment_id: id })))?.body !== body;
     // That text is gathered with its thread, which says what lines it is about.
     const inThread = inReview?.kind === "inline" && gathersFeedback(command) && "text" in command;
+    const anchor = inReview ? { review: "pullrequestreview-", inline: "discussion_r" }[inReview.kind] : "issuecomment-";
+    const url = `${this.github.url}/${issue.pull_request ? "pull" : "issues"}/${issue.number}#${anchor}${id}`;
     return isEdited
       ? null
-      : { id: commandId(via.comment), by, at, on, command: inThread ? { ...command, text: "" } : command };
+      : { id: commandId(via.comment), by, at, on, url, command: inThread ? { ...command, text: "" } : command };
   }
 
   /** Anyone who can push can write to the log, so its word is checked. Returns what is wrong, if anything. */

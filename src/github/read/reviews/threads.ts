@@ -1,4 +1,5 @@
 import type { FeedbackItem, Suggestion } from "../../../domain/feedback.ts";
+import { at } from "../../../domain/outputs/plan.ts";
 import { suggestionOn } from "../../../pipeline/suggestions.ts";
 import { OFFER } from "../../../report/github/answers.ts";
 import { cutAtLine } from "../../../text/shorten.ts";
@@ -73,15 +74,13 @@ export async function openThreads(
     const said = all.filter(({ text }) => text);
     const fresh = unanswered(all).filter(({ text }) => text);
     const isAnswered = all.some(({ answers }) => answers);
-    const asking = fresh.filter(({ text }, at) => (isAnswered ? !isThanks(text) : at === 0 || !isAssent(text)));
+    const asking = fresh.filter(({ text }, index) => (isAnswered ? !isThanks(text) : index === 0 || !isAssent(text)));
     const last =
       asking.at(-1) ?? (isAsked && said.length > 0 ? all.find(({ source }) => source === command) : undefined);
     if (!last) continue;
     const suggested = suggestedIn(last.words);
     const suggestion = suggested?.lines && (await suggestionIn(thread, suggested.lines, read));
     const [opening] = thread.opening.nodes;
-    // An outdated thread has only its original line, and one about a whole file has none.
-    const line = thread.line ?? thread.originalLine;
     items.push({
       kind: "thread",
       source: last.source,
@@ -89,8 +88,9 @@ export async function openThreads(
       thread: Number(opening?.fullDatabaseId),
       author: last.by,
       byWriter: (asking.length > 0 ? asking : said).some(({ by }) => by !== undefined),
-      title: line ? `${thread.path}:${line}` : thread.path,
+      title: placeOf(thread),
       text: conversation(said),
+      writersText: said.every(({ by }) => by) ? undefined : conversation(said.filter(({ by }) => by)),
       // Dev-Genius's own words beside a suggestion are the finding that it mends.
       ...(suggestion && {
         suggestion,
@@ -99,6 +99,20 @@ export async function openThreads(
     });
   }
   return items;
+}
+
+/** Where the review thread that opens with this comment is, and what has been said in it. */
+export async function threadText(github: GitHub, authority: Authority, pull: number, id: number): Promise<string> {
+  const threads = await allNodes<Thread>(github, THREADS, { pull }, ["pullRequest", "reviewThreads"]);
+  const thread = threads.find(({ opening }) => opening.nodes[0]?.fullDatabaseId === `${id}`);
+  if (!thread) return "";
+  const said = (await saidIn(thread, authority)).filter(({ text }) => text);
+  return `This is asked in the review thread at ${placeOf(thread)}.\n\n${conversation(said)}`;
+}
+
+/** An outdated thread has only its original line, and one about a whole file has none. */
+function placeOf({ path, line, originalLine }: Thread): string {
+  return at({ file: path, line: line ?? originalLine });
 }
 
 async function saidIn({ comments, opening }: Thread, authority: Authority): Promise<Said[]> {
