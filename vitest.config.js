@@ -47,7 +47,7 @@ const RUNTIME = [
   "test/{e2e/enterprise,app/dockerfile}.long.test.js",
 ];
 
-/** These mostly wait for other processes, so V8's optimising compiler would cost more than it saves. */
+/** The faults mostly wait for other processes, so V8's optimising compiler would cost more than it saves. */
 const execArgv = ["--no-opt"];
 
 /** Files go largest first, but these are short and take long. */
@@ -67,8 +67,8 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      project("long", { include: [LONG], exclude: RUNTIME, execArgv }),
-      project("runtime", { include: RUNTIME, execArgv }),
+      project("long", { include: [LONG], exclude: RUNTIME }),
+      project("runtime", { include: RUNTIME }),
       // One of these moves the clock on, and the API client's queue would wait for it in the next file.
       project("faults", { include: [FAULTS], exclude: [LONG], execArgv, isolate: true }),
     ],

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { buffer } from "node:stream/consumers";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, inflateSync } from "node:zlib";
 import { cleanEnv } from "../../support/repos.js";
 import { followPushes } from "./pulls.js";
 import { NO_COMMIT } from "./repository.js";
@@ -48,12 +48,16 @@ export async function serveGit(world, request, body) {
   const protocol = request.headers["git-protocol"] ?? "";
   if (endpoint === "info/refs") return advertise(world.repository, service, protocol);
   const run = text.includes("command=ls-refs") && !isPush ? listRefs : isPush ? runService : sendPack;
-  const output = await run(world.repository, service, [], Buffer.from(text, "latin1"), {
-    GIT_PROTOCOL: protocol,
-    IS_JOB: String(actor.isJob || Boolean(actor.app)),
+  const rules = {
     REFUSED_REFS: [...world.refusedRefs].join(" "),
     SIGNED_REFS: isPush ? signedRefs(world, actor, text) : "",
     FAULT: fault || "",
+  };
+  const output = await run(world.repository, service, [], Buffer.from(text, "latin1"), {
+    ...rules,
+    GIT_PROTOCOL: protocol,
+    IS_JOB: String(actor.isJob || Boolean(actor.app)),
+    skipsHook: isPush && !Object.values(rules).some(Boolean) && onlyExtendsBoard(text),
     RULES_URL: `${world.htmlUrl}/rules`,
   });
   const answer = { status: 200, headers: { "content-type": `application/x-${service}-result` }, body: output };
@@ -64,6 +68,16 @@ export async function serveGit(world, request, body) {
     await world.reportEffect({ kind: "push", token, description: `push ${updates.map(({ ref }) => ref).join(" ")}` });
   }
   return { ...answer, body: withGitHubReasons(answer.body) };
+}
+
+/** One more commit on a board, as most pushes are. It joins no history that has a workflow, so the hook has nothing to judge. */
+function onlyExtendsBoard(request) {
+  const commands = unpack(request).filter((line) => !line.startsWith("shallow "));
+  const [, before, after] = /^(\w+) (\w+) refs\/heads\/dg\/board\//m.exec(commands.join("\n")) ?? [];
+  // The pack begins with that commit, whose header takes two bytes.
+  const [head] = /PACK.{8}[\x90-\x9f][^\x80-\xff](.+)/s.exec(request)?.slice(1) ?? [];
+  if (!after || !head || !commands.every((line) => line.includes(` ${after} `))) return false;
+  return `${inflateSync(Buffer.from(head, "latin1"))}`.match(/^parent .*/gm)?.join() === `parent ${before}`;
 }
 
 function signedRefs(world, actor, request) {
@@ -130,8 +144,9 @@ function refLines(repository, wanted) {
 const packLines = (lines) =>
   Buffer.from(pack(lines.map((line) => `${Buffer.from(line).toString("latin1")}\n`)), "latin1");
 
-function runService(repository, service, flags, input, variables) {
-  const args = [...repository.serverFlags, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];
+function runService(repository, service, flags, input, { skipsHook, ...variables }) {
+  const settings = [...repository.serverFlags, ...(skipsHook ? ["-c", "core.hooksPath=/dev/null"] : [])];
+  const args = [...settings, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];
   const child = spawn("git", args, {
     env: { ...cleanEnv, GIT_CONFIG_NOSYSTEM: "1", ...variables },
     stdio: ["pipe", "pipe", "ignore"],

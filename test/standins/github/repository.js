@@ -19,6 +19,8 @@ export const NO_COMMIT = "0".repeat(40);
 
 const CONFIG = {
   "core.fsync": "none",
+  // A push would otherwise start git to list the refs of its own quarantine.
+  "core.alternateRefsCommand": "true",
   "receive.hideRefs": "refs/pull",
   "receive.fsckObjects": "true",
   "receive.autogc": "false",
