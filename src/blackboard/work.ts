@@ -18,7 +18,7 @@ interface Whereabouts {
 /** Brings the run's base, its head and the commits between: from the work branch, or else from the board's copy. */
 export async function fetchWork(remote: Remote, { commit, work, state }: Whereabouts): Promise<void> {
   try {
-    await remote.fetchCommit(rootOf(state));
+    await remote.fetchRoot(rootOf(state));
     await remote.fetchHistory(state.base.sha);
   } catch (error) {
     if (!isGone(error)) throw error;

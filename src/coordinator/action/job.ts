@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { refsForStep } from "../../blackboard/refs.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { type Occurrence, readEvent } from "../../github/read/commands/trigger.ts";
 import { boardBranch } from "../../pipeline/state.ts";
@@ -64,8 +65,8 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     if (isFetched) await rename(left, store);
     const remote = await openRemote(job, store);
     // The board arrives while the code loads.
-    const runs = run || runsOf(event);
-    if (runs && !isFetched) ahead = remote.fetchAhead(boardBranch(runs));
+    const wanted = run ? refsForStep(run) : boardsOf(event);
+    if (wanted.length > 0 && !isFetched) ahead = remote.fetchAhead(...wanted);
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
     if (!run && job.input("code-alone").toLowerCase() === "true") keepCodeStep(job, host);
@@ -78,10 +79,10 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
   }
 }
 
-/** The runs that an event will look at, as a pattern, where that is known beforehand. */
-function runsOf(event: Occurrence | null | undefined): string | undefined {
-  if (event?.kind === "tick") return "*";
-  return event?.kind === "command" ? `${event.trigger.issue.number}-*` : undefined;
+/** The boards that an event will look at, where that is known beforehand. */
+function boardsOf(event: Occurrence | null | undefined): string[] {
+  if (event?.kind === "tick") return [boardBranch("*")];
+  return event?.kind === "command" ? [boardBranch(`${event.trigger.issue.number}-*`)] : [];
 }
 
 /** The first step that should need no model is named in the outputs, for the rest of this job, and is not dispatched. */

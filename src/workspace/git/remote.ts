@@ -23,6 +23,7 @@ export function headRef(branch: string): string {
 export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance"];
+const UNNEGOTIATED = ["-c", "fetch.negotiationAlgorithm=noop"];
 const AHEAD = "refs/ahead/";
 const TRIES = 4;
 /** About four minutes. The job may hold a result that has been paid for, and only a push can keep it. */
@@ -123,6 +124,11 @@ export class Remote {
     await this.fetch(sha, ["--depth=1"]);
   }
 
+  /** The same for the first commit of a history. Saying what is here, which is only boards, would cost a round trip. */
+  async fetchRoot(sha: string): Promise<void> {
+    await this.fetch(sha, ["--depth=1"], UNNEGOTIATED);
+  }
+
   /** Tries once to bring the tips of the refs that match. Later fetches wait for it, and make up for a failure. */
   fetchAhead(...patterns: string[]): Promise<unknown> {
     const refs = patterns.map((pattern) => (pattern.startsWith("refs/") ? pattern : headRef(pattern)));
@@ -164,8 +170,7 @@ export class Remote {
     const listed = await apart.git(["ls-tree", "-r", sha, "--", ...paths]);
     const blobs = [...listed.matchAll(/^\d+ blob (\w+)/gm)].map(([, blob]) => `${blob}\n`).join("");
     // Told that this repository has the commit, the server would take its files to be here too.
-    if (blobs)
-      await this.read(["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", ...this.source], apart, blobs);
+    if (blobs) await this.read([...UNNEGOTIATED, ...fetch, "--stdin", ...this.source], apart, blobs);
     return apart;
   }
 
@@ -212,11 +217,11 @@ export class Remote {
     return true;
   }
 
-  private fetch(sha: string, flags: string[]): Promise<void> {
+  private fetch(sha: string, flags: string[], settings: string[] = []): Promise<void> {
     return this.inTurn(async () => {
       if (await this.isHere(sha)) return;
       // The ref tells later fetches what is already here.
-      await this.read([...FETCH, ...flags, ...this.source, `${sha}:refs/fetched/${sha}`]);
+      await this.read([...settings, ...FETCH, ...flags, ...this.source, `${sha}:refs/fetched/${sha}`]);
       this.repository.known.add(sha);
     });
   }
