@@ -61,7 +61,7 @@ test("a command in a review follows the rules of a comment, and is answered once
 });
 
 test("the App hears both kinds, also twice over, and no job runs", async () => {
-  const stage = await appStage({ script: [] });
+  const stage = await appStage({ script: [], users: { maintainer: "write", outsider: "read", stranger: "none" } });
   const { github, app, settle } = stage;
   const { number, onPull, inThreads } = onFork(stage);
   github.review(number, "maintainer", { body: "/dg pause", comments: [inline("/dg fxi")] });
@@ -72,5 +72,10 @@ test("the App hears both kinds, also twice over, and no job runs", async () => {
     [expect.stringContaining("not belong")],
     [[expect.stringContaining("Did you mean")]],
   ]);
+
+  const before = github.requests.length;
+  github.review(number, "stranger", { body: "/dg pause" });
+  await settle();
+  expect(github.requests.slice(before).filter(({ path }) => !path.endsWith("/permission"))).toEqual([]);
   expect([github.jobs, stage.servers[0].warnings()]).toEqual([[], []]);
 });

@@ -23,6 +23,14 @@ export async function isHeard(host: GitHubHost, by: string, thread: number, give
   return commands.has(given.id) || (wait?.kind === "question" && !writtenBefore(given.at, wait.at));
 }
 
+/** Whether it is not even worth looking up what they said in a review. */
+export async function isIgnored(
+  host: GitHubHost,
+  { by, association }: Pick<Trigger, "by" | "association">,
+): Promise<boolean> {
+  return STRANGERS.includes(`${association}`) && !(await host.authority.canWrite(by));
+}
+
 function isAnswer(said: Parsed | null): boolean {
   return Boolean(said?.command && COMMANDS[said.command.name].openToAuthor);
 }

@@ -15,7 +15,7 @@ import { isPast } from "../commands.ts";
 import type { Log } from "../host.ts";
 import { Run } from "../run/run.ts";
 import { sweep } from "../run/sweep.ts";
-import { admit, isHeard } from "./admission.ts";
+import { admit, isHeard, isIgnored } from "./admission.ts";
 import { handleTrigger } from "./commands.ts";
 import { handleFailedCi } from "./failed-ci.ts";
 import type { GitHubHost } from "./host.ts";
@@ -38,6 +38,7 @@ async function route(host: GitHubHost, event: Occurrence, log: Log): Promise<voi
     case "command":
       return handleInOrder(host, event.trigger, log);
     case "review": {
+      if (event.spoke && (await isIgnored(host, event.spoke))) return;
       const trigger = await triggerInReview(host.github, event.pull, event.id);
       return trigger ? handleInOrder(host, trigger, log) : undefined;
     }

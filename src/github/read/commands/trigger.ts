@@ -38,7 +38,9 @@ const Payload = z.object({
   issue: Thread.optional(),
   pull_request: Thread.optional(),
   comment: Written.optional(),
-  review: z.object({ id: z.number(), body: z.string().nullish() }).optional(),
+  review: z
+    .object({ id: z.number(), body: z.string().nullish(), author_association: z.string().optional() })
+    .optional(),
   label: z.object({ name: z.string() }).optional(),
 });
 
@@ -56,8 +58,8 @@ export interface Trigger {
 
 export type Occurrence =
   | { kind: "command"; trigger: Trigger }
-  /** `id` names a part of a review that may hold a command. */
-  | { kind: "review"; pull: number; id: string }
+  /** `id` names a part of a review that may hold a command. Only its own event tells who `spoke`. */
+  | { kind: "review"; pull: number; id: string; spoke?: Pick<Trigger, "by" | "association"> }
   | { kind: "ci"; branch: string; head: string }
   | { kind: "thread"; thread: Thread }
   | { kind: "push"; branch: string }
@@ -86,7 +88,8 @@ export function readEvent(event: string, data: unknown): Occurrence | null {
   const remark = review ?? comment;
   if (REVIEW_EVENTS.includes(`${event}.${action}`) && remark) {
     const id = `${review ? "review" : "inline"}-${remark.id}`;
-    return commandLines(remark.body ?? "").length > 0 ? { kind: "review", pull: issue.number, id } : null;
+    const spoke = { by, association: remark.author_association };
+    return commandLines(remark.body ?? "").length > 0 ? { kind: "review", pull: issue.number, id, spoke } : null;
   }
   const labelled = action === "labeled" && label && /^\s*dg:/i.test(label.name.normalize("NFKC"));
   return labelled ? { kind: "command", trigger: labelTrigger(by, issue, label.name) } : null;
