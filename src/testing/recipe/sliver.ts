@@ -3,7 +3,7 @@ import { groupedBy } from "../../domain/lists.ts";
 import { languageOf } from "../../syntax/languages/index.ts";
 import { count } from "../../text/wording.ts";
 import { MANIFESTS } from "../ecosystems/index.ts";
-import { hasTestName } from "../sides.ts";
+import { hasTestName, isTestSupport } from "../sides.ts";
 import { isAside } from "../view.ts";
 
 /** Languages with no grammar here, and which compile to no other that has one. */
@@ -12,6 +12,8 @@ const TEST_NAME = /([_.-](tests?|spec)|[a-z](Tests?|Spec|Suite))\.\w+$|(^|\/)tes
 /** Tests that a repository seldom runs with the rest, and data that looks like code. */
 const APART =
   /(^|[/._-])(e2e|cypress|playwright|integration|acceptance|browser|smoke|perf|stories|fixtures?|testdata|deps|extern(al)?|generated|assets|static|public|dist)([/._-])|\.(d|min)\.\w+$/i;
+/** What serves the work on a repository is in any language, and seldom has tests. */
+const TOOLING = /^(utils?|tools?|scripts?|contrib|hack|misc)\//;
 const LISTS_FILES = /readdir|\bglob|require-?(dir|all)|\bDir\[|\bdiscover\(/i;
 const LEAST_SHARE = 0.2;
 
@@ -51,6 +53,7 @@ export function sliverOf(paths: string[], ran: string[], isExact = false, share 
   const reached = new Map([...groupedBy(ran, kindOf)].map(([kind, files]) => [kind, new Set(files.map(packageOf))]));
   const code = paths.filter(isOwnCode);
   const tests = code.filter(isOwnTest);
+  const source = code.filter((path) => isOwnTest(path) || !(TOOLING.test(path) || isTestSupport(path)));
   const named = new Set(ran);
   const hasRun = (path: string): unknown =>
     isExact ? named.has(path) : reached.get(kindOf(path))?.has(packageOf(path));
@@ -58,7 +61,7 @@ export function sliverOf(paths: string[], ran: string[], isExact = false, share 
   const unnamed = isExact ? ran.filter((path) => !isOwnTest(path)).length : 0;
   const slivers: Sliver[] = [
     { of: "tests", total: tests.length + unnamed, missed: tests.filter((path) => !hasRun(path)) },
-    { of: "source", total: code.length, missed: code.filter((path) => !reached.has(kindOf(path))) },
+    { of: "source", total: source.length, missed: source.filter((path) => !reached.has(kindOf(path))) },
   ];
   return slivers.find(({ missed, total }) => missed.length > 2 && missed.length > total * (1 - share));
 }

@@ -11,6 +11,7 @@ test.each([
   ["source", "an application with no tests of its own", [...JS, ...many("app/*.rb")]],
   [undefined, "files that one test loads", [...JS, ...many("web/*.test.ts")]],
   [undefined, "browser tests and samples", [...JS, ...many("e2e/*_test.py"), ...many("examples/*_test.go")]],
+  [undefined, "tools and tests' inputs", ["web/a.test.js", ...many("utils/libc/*.h"), ...many("tests/inputs/*.c")]],
   [undefined, "a script or two", ["a.py", "b.py", "web/a.test.js"]],
   [undefined, "a second language", [...JS, ...many("web/*.js"), ...many("api/*.go")]],
 ])("a sliver of %s: %s", (of, _, paths) => {
