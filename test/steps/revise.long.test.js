@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
-import { recallLessons } from "../../src/blackboard/memory.ts";
+import { changeLessons, recallLessons } from "../../src/blackboard/memory.ts";
 import { giveCommand } from "../../src/coordinator/commands.ts";
 import { answersOf } from "../../src/pipeline/answers.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
@@ -181,7 +181,11 @@ test("a criterion that has to change goes to the planner, and the writer's word 
     ...usual("review", "review"),
     ["develop", [submit({ summary: "T-002 did it.", answers: [answer("FB-1", "done")] })]],
   ]);
+  const lesson = { id: "L-1", text: "Name each unit", paths: ["src"], by: "maintainer", url: "https://example.test/1" };
+  await changeLessons(local.host.remote, (known) => ({ ...known, kept: [lesson] }));
   await local.fix(words(`On reflection, ${quote}.`));
+  const taught = (step) => local.briefs(step).map((brief) => brief.includes(lesson.text));
+  expect([taught("develop"), taught("plan")]).toEqual([[true, true, true], [false]]);
   const { state } = local.run;
   expect([state.wait, local.model.unused()]).toEqual([undefined, []]);
   expect(answersOf(state)).toMatchObject([{ outcome: "done", commits: [state.head] }]);
