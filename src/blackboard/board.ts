@@ -1,7 +1,7 @@
 import type { Entry } from "../domain/events.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
 import { withRun } from "../pipeline/daily-spend.ts";
-import { boardBranch, type State, workBranch } from "../pipeline/state.ts";
+import { boardBranch, branchOf, type State, workBranch } from "../pipeline/state.ts";
 import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/git/remote.ts";
 import type { Edit } from "../workspace/git/repository.ts";
 import { packDrafts } from "./drafts.ts";
@@ -60,12 +60,13 @@ export async function loadBoard(remote: Remote, run: string, known?: Board): Pro
   const refs = heads.has(liveRef(run)) ? heads : await remote.refs(liveRef(run), archiveRef(run));
   const ref = refs.has(liveRef(run)) ? liveRef(run) : archiveRef(run);
   const commit = refs.get(ref);
-  const work = heads.get(headRef(workBranch(run))) ?? null;
+  const workOf = (state: State): string | null => heads.get(headRef(branchOf(state) ?? "")) ?? null;
   if (!commit) return null;
-  if (known?.commit === commit) return { ...known, ref, work };
+  if (known?.commit === commit) return { ...known, ref, work: workOf(known.state) };
   await remote.fetchCommit(commit);
   const log = (await remote.repository.read(commit, LOG_PATH)) ?? "";
-  return { ref, commit, work, log, ...readLog(log, boardBranch(run)) };
+  const read = readLog(log, boardBranch(run));
+  return { ref, commit, work: workOf(read.state), log, ...read };
 }
 
 /** Commits the addition and pushes it, with the work branch and the ledger if they change, as one compare-and-swap. */
@@ -105,8 +106,9 @@ export async function pushBoard(
   const updates: RefUpdate[] = [{ ref, from: ref === board.ref ? board.commit : null, to: commit }];
   if (ref !== board.ref) updates.push({ ref: board.ref, from: board.commit, to: null });
   const movesWork = committed || addition.entries.some(({ type }) => type === "work.pushed");
-  const work = movesWork && !state.held ? state.head : board.work;
-  if (work !== board.work) updates.push({ ref: headRef(workBranch(state.run)), from: board.work, to: work });
+  const branch = branchOf(state);
+  const work = branch && movesWork && !state.held ? state.head : board.work;
+  if (branch && work !== board.work) updates.push({ ref: headRef(branch), from: board.work, to: work });
   if (addition.ledger) updates.push({ ref: LEDGER_REF, from: addition.ledger.commit, to: commit });
   const result = await remote.push(updates);
   if (ledger && result.kind === "pushed") noteLedger(remote, { commit, ledger });

@@ -1,12 +1,12 @@
 import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
 import { Problem } from "../domain/errors/problem.ts";
-import type { EventOf, Request } from "../domain/events.ts";
+import type { Event, EventOf, Request } from "../domain/events.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
 import { changesCode, isAside } from "../pipeline/flows/flows.ts";
 import { hashOf } from "../pipeline/hash.ts";
-import type { State } from "../pipeline/state.ts";
+import { branchOf, type State } from "../pipeline/state.ts";
 import type { Host } from "./host.ts";
 import { type Filing, pullCustoms } from "./pull-customs.ts";
 import { Run } from "./run/run.ts";
@@ -23,8 +23,11 @@ export interface Start {
   request: Request;
   base: State["base"];
   baseWasChosen?: boolean;
-  /** The commit to review. */
+  /** The commit to review or to revise. */
   head?: string;
+  adopted?: State["adopted"];
+  /** What the run begins with, after its command. */
+  events?: Event[];
   filing?: Filing;
 }
 
@@ -59,7 +62,7 @@ export function startsAnew(latest: State | undefined, given: GivenCommand): bool
 
 /** Creates the run that follows `latest`. Null when another job created it first. */
 export async function startRun(host: Host, given: GivenCommand, start: Start, latest: Run | null): Promise<Run | null> {
-  const { prefix, id, filing, ...subject } = start;
+  const { prefix, id, filing, events: brought = [], ...subject } = start;
   const { notes, title, body, asked = "" } = start.request;
   const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length + asked.length);
   if (size > MAX_REQUEST_CHARS) {
@@ -75,14 +78,16 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
   const layouts = editedLayouts(teamFiles);
   const servers = shownServers(settings, teamFiles);
   const { command, by } = given;
-  const { flow, waitsForApproval, opening } = COMMANDS[command.name];
+  const { flow: usual, waitsForApproval, opening } = COMMANDS[command.name];
+  const { adopted } = start;
+  const flow = adopted ? "revision" : usual;
   if (!flow) throw new Error(`${command.name} starts no run`);
   const options = optionsOf(command);
   const earlier = options.continueFrom ? await latestBuild(host, prefix) : undefined;
   const occasion = { name: flow, options, settings, teamFiles, base: start.base.sha, earlier };
   const { definition, events } = await chooseFlow(host.remote, occasion);
   checkServerExperts(servers, settings, teamFiles);
-  const pull = changesCode(flow) ? await pullCustoms(host, settings.conventions, filing) : undefined;
+  const pull = changesCode(flow) && !adopted ? await pullCustoms(host, settings.conventions, filing) : undefined;
   const run = id ?? `${prefix}-${Number(latest?.state.run.slice(prefix.length + 1) ?? 0) + 1}`;
   if (latest && replaceable(latest.state)) {
     await latest.record((state) =>
@@ -90,11 +95,9 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
     );
     await latest.flush();
   }
+  const work = changesCode(flow) && branchOf({ run, adopted });
   const signed =
-    host.signer &&
-    changesCode(flow) &&
-    !start.head &&
-    (settings.signCommits || (await host.signer.isDemanded(run, start.base.branch)));
+    host.signer && work && (settings.signCommits || (await host.signer.isDemanded(work, start.base.branch)));
   const { budget } = settings;
   const dollars = isAside(flow) ? Math.min(budget.questionDollars, budget.dollars) : budget.dollars;
   return Run.create(
@@ -118,7 +121,7 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
       servers: isAside(flow) ? undefined : servers,
       pull,
     },
-    [received(given), ...events, ...(opening?.(command, by) ?? [])],
+    [received(given), ...events, ...brought, ...(opening?.(command, by) ?? [])],
   );
 }
 

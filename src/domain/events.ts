@@ -90,8 +90,12 @@ export const Event = z.discriminatedUnion("type", [
     base: z.object({ branch: z.string(), sha: z.string() }),
     /** A command or the settings named the base, and on GitHub it was not the default branch. */
     baseWasChosen: z.boolean().optional(),
-    /** The commit to review, in a flow that builds nothing. */
+    /** The commit to review or to revise. */
     head: z.string().optional(),
+    /** The person's pull request that it revises, their latest commit, and their branch if that can take commits. */
+    adopted: z
+      .object({ pull: z.object({ id: z.number(), url: z.string() }), head: z.string(), branch: z.string().optional() })
+      .optional(),
     waitsForApproval: z.boolean(),
     /** The work branch takes only commits that GitHub has signed. */
     signed: z.boolean().optional(),

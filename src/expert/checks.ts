@@ -33,7 +33,9 @@ export async function addedSecrets(
 }
 
 export function commandChecksFor({ repository, state, settings }: StepContext, testbed: Testbed): CommandChecks {
-  return new CommandChecks({ testbed, repository, base: state.base.sha }, settings.conventions);
+  // What a person's own commits fail is not the run's to mend unasked.
+  const before = state.adopted ? { base: state.adopted.head, isUntried: true } : { base: state.base.sha };
+  return new CommandChecks({ testbed, repository, ...before }, settings.conventions);
 }
 
 /** What gate 5 would hold against a tree, as far as that is quickly seen. A build seldom is. */

@@ -10,7 +10,12 @@ import type { StepContext } from "./step.ts";
 
 // What steps look up in a run's state.
 
+/** A person's pull request has none, and so no task, criterion or exception. */
 export function planOf(state: State): Plan {
+  if (state.adopted) {
+    const exceptions = { changedExpectations: [], harnessChanges: [], newDependencies: [], retiredCriteria: [] };
+    return { summary: state.request.title, requirements: [], tasks: [], goalChecks: [], ...exceptions };
+  }
   if (!state.plan) throw new Error("The step needs a plan, and the run has none");
   return state.plan;
 }

@@ -20,6 +20,9 @@ export function answersOf(state: State): Answer[] {
     if (!answer || round === undefined) return [];
     const reply = answer.outcome === "not-the-change" ? `The change did not cause this. ${answer.reply}` : answer.reply;
     const said = { item: { ...rest, author: rest.author ?? by }, round, reply };
-    return [commits.length > 0 ? { ...said, outcome: "done", commits } : { ...said, outcome: "not-done" }];
+    if (commits.length === 0) return [{ ...said, outcome: "not-done" }];
+    if (!state.adopted || state.adopted.branch) return [{ ...said, outcome: "done", commits }];
+    const { adopted, offer: patch } = state;
+    return [patch ? { ...said, outcome: "offered", head: adopted.head, patch } : { ...said, outcome: "not-done" }];
   });
 }

@@ -44,13 +44,17 @@ export function onFailedCi(state: State, head: string, { own, inherited }: Failu
 }
 
 /** Beside a command that gathered them. */
-export function reportInherited(state: State, inherited: FeedbackItem[]): Event[] {
+export function reportInherited(state: Pick<State, "ciReports">, inherited: FeedbackItem[]): Event[] {
   const unmended = unreported(state, inherited, "base");
   return unmended.length > 0 ? [{ type: "ci.failed", mending: [], unmended }] : [];
 }
 
 /** What the base fails, every later head will too, so that is said once for the run. */
-function unreported({ ciReports }: State, failures: FeedbackItem[], why: Unmended["why"]): Unmended[] {
+function unreported(
+  { ciReports }: Pick<State, "ciReports">,
+  failures: FeedbackItem[],
+  why: Unmended["why"],
+): Unmended[] {
   const told = ciReports.flatMap(({ unmended }) => unmended);
   return failures
     .filter(

@@ -14,8 +14,8 @@ export interface GateRow {
 }
 
 /** The gates that a run's pack does without. */
-export function gatesLeftOut({ definition: { steps, reviseAt } }: State): Gate[] {
-  return reviseAt ? GATES.filter((gate) => !steps.some((def) => def.gate === gate)) : [];
+export function gatesLeftOut({ definition: { steps, reviseAt }, adopted }: State): Gate[] {
+  return reviseAt && !adopted ? GATES.filter((gate) => !steps.some((def) => def.gate === gate)) : [];
 }
 
 function newest(state: State, units: Unit[]): Unit | undefined {

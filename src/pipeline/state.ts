@@ -60,8 +60,8 @@ export interface Batch {
 /** An item of feedback, on its way to an answer. */
 export interface Item extends Feedback {
   by: string;
-  /** The head when it came, and how many batches had been opened. */
-  arrival: { head: string; batches: number };
+  /** When it came: the head, how many batches had been opened, and the id of the latest command. */
+  arrival: { head: string; batches: number; command?: string };
   /** Why code left its suggestion to the developer. */
   passedOn?: string;
   answer?: Omit<Reply, "item">;
@@ -167,6 +167,7 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   replan: string[];
   feedback: Item[];
   grants: Grant[];
+  offer?: string;
   /** The change as it was when gate 6 last passed all of it. */
   reviewed?: Revision;
   /** Failed checks that are only reported, by the number of the event. */
@@ -210,6 +211,16 @@ export function rootOf({ root, firstBase }: State): string {
 
 export function workBranch(run: string): string {
   return `dg/work/${run}`;
+}
+
+/** Where the run's commits go. A fork's pull request has no such branch, so they stay on the board. */
+export function branchOf({ run, adopted }: Pick<State, "run" | "adopted">): string | undefined {
+  return adopted ? adopted.branch : workBranch(run);
+}
+
+/** How the ids begin of the runs that revise a person's pull request. */
+export function adoptionPrefix(pull: number | string): string {
+  return `fix-${pull}`;
 }
 
 export function boardBranch(run: string): string {
@@ -265,7 +276,7 @@ export function dollarsLeft(state: State): number {
 }
 
 export function pullRequestOf(state: State): Post["made"] {
-  return state.posts.get("pull-request")?.made;
+  return state.adopted?.pull ?? state.posts.get("pull-request")?.made;
 }
 
 /** Nothing is running, and nothing will until a person acts. */

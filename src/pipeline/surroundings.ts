@@ -1,4 +1,5 @@
 import type { Event, EventOf } from "../domain/events.ts";
+import { changesCode } from "./flows/flows.ts";
 import { accepted, pullRequestOf, type State } from "./state.ts";
 
 // What follows for a run from what people do to its issue and its pull requests.
@@ -44,6 +45,11 @@ export function closesIssue(state: State): boolean {
       .at(-1)
       ?.rows.every(({ status }) => status !== "missing") ?? false
   );
+}
+
+/** Whether the run made its pull request, and has not handed it to a person. */
+export function ownsPull(state: State | undefined): boolean {
+  return state !== undefined && changesCode(state.flow) && !state.adopted && state.end?.outcome !== "taken-over";
 }
 
 /** A close can be undone, and the run then goes on from where it was. */

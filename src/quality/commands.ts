@@ -19,6 +19,8 @@ export interface CommandSetting {
   testbed: Testbed;
   repository: Repository;
   base: string;
+  /** Gate 0 has not run the checks there. */
+  isUntried?: boolean;
 }
 
 const NOT_FOUND = 127;
@@ -148,7 +150,7 @@ export class CommandChecks {
 
     const tail = `${output.slice(-3_000)}${timedOut ? "\n(timed out)" : ""}`;
     // Gate 0 has seen a configured command pass on the base.
-    if (check.source.kind === "settings" && !writes) return failure(tail);
+    if (check.source.kind === "settings" && !writes && !this.setting.isUntried) return failure(tail);
     const isOld = check.source.kind !== "manifest" || (await checkIn(await this.view, check.kind))?.text === check.text;
     const before = isOld ? await this.runCheck(check, base) : undefined;
     if (exitCode === NOT_FOUND && before?.exitCode !== 0) return missing;

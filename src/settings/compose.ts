@@ -2,6 +2,7 @@ import type { BuildOptions, Flow, StepDef } from "../domain/flow.ts";
 import { EXPERTS } from "../domain/gate.ts";
 import { asCodeAlone, type FlowName, OUTLINES, step } from "../pipeline/flows/built-in.ts";
 import { before, inOrder, without } from "../pipeline/flows/reshape.ts";
+import { forPullRequest } from "../pipeline/flows/revision.ts";
 import { advice, mistake, NEW_NAME } from "./mistakes.ts";
 import { BUILT_IN_PACKS, type Layer, type Pack, type PackStep } from "./packs.ts";
 import type { Plugin } from "./plugins/plugins.ts";
@@ -46,7 +47,7 @@ export function composeFlow({ name, settings, detected = "default", options = {}
   const all = applied.reduce(withSteps, outline.steps);
   const shaped = applied.reduce((steps, layer) => withOrder(steps, layer, known), all);
   const out = [...applied.flatMap((layer) => layer.without), ...(name === "idea" ? trimmedBy(options) : [])];
-  return {
+  const flow = {
     pack,
     steps: withPlugins(without(shaped, [...out, ...out.flatMap((gone) => GOES_WITH[gone] ?? [])]), plugins, known),
     reviseAt: outline.reviseAt,
@@ -55,6 +56,7 @@ export function composeFlow({ name, settings, detected = "default", options = {}
     from: options.continueFrom,
     options: name === "idea" ? options : undefined,
   };
+  return name === "revision" ? forPullRequest(flow) : flow;
 }
 
 function trimmedBy({ skipUi, skipDeploy, quick, hitlLevel }: BuildOptions): string[] {

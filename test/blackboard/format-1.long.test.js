@@ -1,7 +1,7 @@
 // Each bundle is a repository as `dg` of commit 2ce646a left it. They stand for users' boards, so they are never made again.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { call, QA_TESTS, qaTests, SOURCE, source, submit, turn, usual, work } from "../../examples/feature/scenario.js";
+import { call, qaTests, SOURCE, source, submit, turn, usual, work, write } from "../../examples/feature/scenario.js";
 import * as qaLoop from "../../examples/qa-loop/scenario.js";
 import { machine } from "../cli/machine.js";
 import { commitFiles, git, tempDir } from "../support/repos.js";
@@ -70,17 +70,18 @@ test("QA's tests that have yet to pass come back", async () => {
   ).toContain(JSON.stringify(qaTests));
 });
 
-test("a finished run reports, knows QA's tests as its own when it is judged again, and merges", async () => {
-  const { dir, say } = await stored("finished", usual("qa", "review", "review", "rescan"));
+test("a finished run reports, syncs with no model, takes feedback, and merges", async () => {
+  const answers = [{ item: "FB-1", outcome: "done", reply: "It is TABLE now." }];
+  const renaming = [turn(write(SOURCE, source.replaceAll("UNITS", "TABLE"))), submit({ summary: "Renamed.", answers })];
+  const { dir, say, model } = await stored("finished", [["develop", renaming], ...usual("review")]);
   expect(await say("report")).toContain("2 of 2");
   commitFiles(dir, { LICENSE: "MIT\n" });
-  const synced = await say("sync", "--no-sandbox");
-  expect(synced).toContain("2 of 2 requirements proven");
-  expect(
-    logOf(dir)
-      .split("\n")
-      .findLast((line) => line.includes('"verification"')),
-  ).toContain(`"path":"${QA_TESTS}"`);
+  expect([await say("sync", "--no-sandbox"), model.requests]).toEqual([
+    expect.stringContaining("2 of 2 requirements"),
+    [],
+  ]);
+  expect(await say("fix", "Rename UNITS", "--run", "local-1", "--no-sandbox")).toMatch(/2 of 2.*It is TABLE now/s);
+  expect(git(dir, "show", `${WORK}:${SOURCE}`)).toContain("TABLE[unit]");
   const before = git(dir, "rev-parse", "main");
   expect(await say("finish", "merge")).toContain(`Merged ${WORK} into main`);
   // Its work branch has a red commit, so it lands as one.

@@ -68,7 +68,7 @@ test("dg build starts from no commit and merges, and a later build adds the depl
 
 test("a build beside untested source takes a new dependency, a newer base and feedback", async () => {
   const { npmrc, env } = await startRegistry();
-  const responses = [{ item: "FB-1", reply: "It does already.", tasks: [] }];
+  const answers = [{ item: "FB-1", outcome: "not-done", reply: "It does already." }];
   const plan = { ...idea.planOf(server), newDependencies: [TINY] };
   const [, signOff] = planning(server);
   const { dg, model } = await machine([
@@ -79,9 +79,7 @@ test("a build beside untested source takes a new dependency, a newer base and fe
     ["develop", idea.building.server],
     ["qa", idea.verifying.server],
     idea.clean,
-    ["qa", [submit({ evidence })]],
-    idea.clean,
-    ["plan", [submit({ ...plan, responses })]],
+    ["develop", [submit({ summary: "Nothing to change.", answers })]],
   ]);
   const dir = tempDir();
   git(dir, "init", "--quiet", "--initial-branch=main");

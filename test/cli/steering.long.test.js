@@ -78,19 +78,16 @@ test("dg fix, waive, goal over two rounds, sync and merge", async () => {
     ["review", [submit({ findings: [finding] })]],
     ["develop", develop[1].slice(-1)],
     [
-      "plan",
+      "develop",
       [
         submit({
-          summary: "Correct the length of an hour.",
-          tasks: [bug.task],
-          responses: [{ item: "FB-1", reply: "Minutes were right." }],
+          summary: "No change.",
+          answers: [{ item: "FB-1", outcome: "not-done", reply: "Minutes were right." }],
         }),
       ],
     ],
     ...documenting(["2h"]),
     ...documenting(["2h", "5m"]),
-    ["qa", [submit({ evidence: [] })]],
-    ...usual("review", "review"),
   ]);
   const dir = featureRepo({ ...bug.files, ...FEW_MUTANTS });
   const check = checker(dg, dir);
@@ -98,7 +95,7 @@ test("dg fix, waive, goal over two rounds, sync and merge", async () => {
   await check(["waive", "F-none", "No such finding"], 2, /dg waive/);
   await check(["waive", "--no-sandbox", id, "It is plain enough"], 0, /Root cause.*was waived by maintainer/s);
   await check(["retry"], 2, /dg fix <what to change> --run local-1/);
-  await check(["fix", "--no-sandbox", "And minutes?", "--run", "local-1"], 0, /reply\n +Minutes were right/);
+  await check(["fix", "--no-sandbox", "And minutes?", "--run", "local-1"], 0, /Answers\n +Minutes were right/);
   await check(
     ["goal", "--no-sandbox", "The README shows 2h and 5m"],
     0,

@@ -81,6 +81,11 @@ test("a suggestion, a thread, a summary and a failed check are each answered in 
     { by: "maintainer", url: github.threads(2)[2].comments[0].html_url },
   ]);
   expect(read.match(/^== .*|^\d+\t\+.*total.*/gm)).toEqual(["== README.md", `== ${SOURCE}`, `== ${TESTS}`]);
+
+  github.deleteComment(github.comments(2).find(({ body }) => body === "/dg fix").id);
+  await stage.say("/dg retry 8");
+  expect(stage.lastPost()).toMatch(/request that allows a changed expectation cannot be confirmed.*`\/dg approve`/s);
+  await costOf(stage, () => github.comment(2, "maintainer", "/dg approve"));
 });
 
 test("a person's push, Update branch and a conflict go past the analyst alone", async () => {

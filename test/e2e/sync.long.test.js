@@ -46,7 +46,7 @@ test.for([
   ],
   ["reset", (dir) => git(dir, "reset", "--hard", "HEAD~")],
 ])("dg merge does not bring back a commit that was %s away, and dg sync leads on", async ([, drop]) => {
-  const { dg } = await machine([...bug.script, ...judgingAgain]);
+  const { dg } = await machine(bug.script);
   const dir = featureRepo({ ...bug.files, ...FEW_MUTANTS });
   const dropped = commitFiles(dir, { "dropped.txt": "oops" });
   await dg(dir, ["fix", "--no-sandbox", `${bug.issue.title}\n\n${bug.issue.body}`]);
@@ -65,7 +65,7 @@ test("a base that is force-pushed under a pull request is not merged into, and a
   const commented = (text) => text.replace("const UNITS", "// In milliseconds.\nconst UNITS");
   const resolve = turn(write(SOURCE, commented(bug.files[SOURCE]).replace("360_000", "3_600_000")));
   const resolving = ["sync", [resolve, submit({ summary: "Kept both." })]];
-  const stage = await bugStage([...bug.script, ...judgingAgain, ...judgingAgain, resolving, ...judgingAgain]);
+  const stage = await bugStage([...bug.script, ...usual("review"), resolving, ...usual("review")]);
   const { github } = stage;
   const dropped = [github.commit({ "first.txt": "oops" }), github.commit({ "second.txt": "oops" })];
   await stage.say("/dg fix");
@@ -116,7 +116,7 @@ test("a workflow that the base edits before the first push stops nothing", async
 });
 
 test("a workflow that both sides edited is left to a person, whose merge leads on", async () => {
-  const stage = await bugStage([...bug.script, ...judgingAgain, ...judgingAgain], { [CI]: workflow("CI", "true") });
+  const stage = await bugStage([...bug.script, ...usual("review")], { [CI]: workflow("CI", "true") });
   const { github } = stage;
   await stage.say("/dg fix");
   github.commit({ [CI]: workflow("Tests", "true") }, { branch: WORK });
@@ -153,7 +153,7 @@ test("commits that wait on the board are joined with what a person pushed meanwh
 });
 
 test("a person may rebase the work branch onto a force-pushed base themselves", async () => {
-  const stage = await bugStage([...bug.script, ...judgingAgain]);
+  const stage = await bugStage(bug.script);
   const { github } = stage;
   const dropped = github.commit({ "dropped.txt": "oops" });
   await stage.say("/dg fix");
@@ -167,7 +167,7 @@ test("a person may rebase the work branch onto a force-pushed base themselves", 
 });
 
 test("dg sync needs none of the files that a partial clone skipped in a pull", async () => {
-  const { dg } = await machine([...bug.script, ...judgingAgain]);
+  const { dg } = await machine(bug.script);
   const [origin, dir] = [featureRepo({ ...bug.files, ...FEW_MUTANTS }), tempDir()];
   git(origin, "config", "uploadpack.allowFilter", "true");
   git(dir, "clone", "--quiet", "--filter=blob:none", `file://${origin}`, ".");

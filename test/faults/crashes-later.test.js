@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import * as feature from "../../examples/feature/scenario.js";
+import { suggestion } from "../../examples/revise/scenario.js";
 import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
@@ -8,51 +9,34 @@ import { expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./sup
 
 bridgeGit();
 
-const { addTest, edit, lock, SOURCE, signOff, submit, TESTS, testCase, turn, usual } = feature;
-const evidence = [{ criterion: "AC-3", tests: [`${TESTS} > ignores spaces`] }];
-const trimming = {
-  ...feature.task,
-  id: "T-002",
-  title: "Ignore spaces around a duration",
-  files: { create: [], modify: [SOURCE], test: [TESTS] },
-  criteria: [{ id: "AC-3", requirement: "R-3", text: "` 1s ` gives 1000", check: "test" }],
-  dependsOn: ["T-001"],
-};
-const amendment = {
-  summary: "Add up the parts, and ignore spaces.",
-  tasks: [feature.task, trimming],
-  addRequirements: [{ id: "R-3", text: "Spaces are ignored", quote: "Trim the text", status: "missing" }],
-  responses: [{ item: "FB-1", reply: "It is trimmed now.", tasks: ["T-002"] }],
-};
+const { addTest, edit, lock, SOURCE, submit, testCase, turn, usual } = feature;
 const mending = [
   turn(addTest(testCase("ignores spaces", 'assert.equal(parseDuration(" 1s "), 1000);')), lock),
   turn(edit(SOURCE, "parseDuration(text) {", "parseDuration(given) {\n  const text = given.trim();")),
-  submit({ summary: "The text is trimmed.", evidence }),
+  submit({
+    summary: "The text is trimmed.",
+    answers: [{ item: "FB-2", outcome: "done", reply: "It is trimmed now." }],
+  }),
 ];
-const judging = (qa) => [["qa", [submit(qa)]], ...usual("review", "review", "rescan")];
+const reviewing = (comment) => (github) => [
+  github.reviewComment(2, "maintainer", comment),
+  github.comment(2, "maintainer", "/dg fix"),
+];
 
 /** What people do once the pull request is open, in order, with the conversations that each act leads to. */
 const LATER_LIFE = {
   "a person's push": {
     act: (github) => github.commit({ "NOTES.md": "By hand\n" }, { branch: "dg/work/1-1" }),
-    script: judging(feature.verification),
+    script: usual("review"),
   },
   "/dg sync": {
     act: (github) => [github.commit({ LICENSE: "MIT\n" }), github.comment(2, "maintainer", "/dg sync")],
-    script: judging(feature.verification),
+    script: [],
   },
-  "/dg fix": {
-    act(github) {
-      github.reviewComment(2, "maintainer", { path: SOURCE, line: 4, body: "Trim the text too." });
-      github.comment(2, "maintainer", "/dg fix");
-    },
-    script: [
-      ["plan", [submit(amendment)]],
-      ["architecture", [submit({ responses: [signOff, { ...signOff, task: "T-002" }] })]],
-      ...usual("docs"),
-      ["develop", mending],
-      ...judging({ evidence }),
-    ],
+  "a suggestion": { act: reviewing(suggestion), script: [] },
+  "a request in words": {
+    act: reviewing({ path: SOURCE, line: 4, body: "Trim the text too." }),
+    script: [["develop", mending], ...usual("review")],
   },
   "/dg merge": { act: (github) => github.comment(2, "maintainer", "/dg merge"), script: [] },
 };
@@ -92,8 +76,8 @@ test(
       }
       carryOn();
     }
-    expect(github.git("show", "main:NOTES.md", `main:${SOURCE}`)).toMatch(/^By hand.*trim\(\)/s);
-    expect(github.threads(2)[0].comments).toHaveLength(2);
+    expect(github.git("show", "main:NOTES.md", `main:${SOURCE}`)).toMatch(/^By hand.*trim\(\).*In milliseconds/s);
+    expect(github.threads(2).map(({ comments }) => comments.length)).toEqual([2, 2]);
     await context.annotate(`Stopped at one in ${STRIDE} of ${seen} points`);
   },
 );

@@ -6,7 +6,7 @@ const HISTORIES = 10_000;
 const SEED = 20270101;
 
 const settings = fc.record({
-  flow: fc.constantFrom("feature", "feature", "feature", "feature", "bug", "bug", "review"),
+  flow: fc.constantFrom("feature", "feature", "feature", "feature", "bug", "bug", "review", "revision"),
   waitsForApproval: fc.boolean(),
   batchSize: fc.integer({ min: 1, max: 3 }),
   cap: fc.record({ dollars: fc.constantFrom(4, 20, 100), minutes: fc.constantFrom(15, 300, 300) }),

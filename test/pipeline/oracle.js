@@ -72,7 +72,7 @@ export class Oracle {
   }
 
   isFree(step) {
-    const isScan = step.endsWith("scan") && this.start.flow === "bug";
+    const isScan = step.endsWith("scan") && ["bug", "revision"].includes(this.start.flow);
     return isScan || ["finish", "suggestions", "qa-again"].includes(step) || (step === "rescan" && this.isRevised);
   }
 
@@ -103,6 +103,10 @@ export class Oracle {
 
   holds(gate) {
     if (this.start.flow === "review") return this.stands("pull-review");
+    if (this.start.adopted) {
+      if (gate === 0) return this.stands("scan");
+      return !this.hasCommitted || ({ 5: this.verified, 6: this.reviewedWhole }[gate]?.has(this.code) ?? true);
+    }
     if (gate === 4) return this.allReached(4);
     if (gate === 5) return this.allReached(5) && this.verified.has(this.code);
     if (gate === 6) return this.allReached(6) && this.reviewedWhole.has(this.code);
@@ -133,7 +137,7 @@ export class Oracle {
     const gate = GATE_OF[step];
     if (gate === undefined) return;
     this.mustHoldBefore(tasks.length > 0 ? 4 : gate, unit);
-    if (gate < 4) return;
+    if (gate < 4 || this.start.adopted) return;
     must(this.approved === this.shown, `${unit} works under the plan that was approved`);
     must(this.withinConsent(), `${unit} stays within what a person allowed`);
     if (step === "final-review") must(this.allReached(6), "the last review comes after every batch's");
@@ -219,6 +223,7 @@ export class Oracle {
     unit.outcome = outcome;
     if (!outcome.verdict?.passed) return;
     this.head = entry.head ?? this.head;
+    this.hasCommitted ||= output?.kind === "work";
     for (const { item } of entry.heard?.answers ?? []) must(this.unanswered.delete(item), `${item} is answered once`);
     if (unit.asked !== undefined) this.served[unit.step] = unit.asked;
     if (output?.kind === "scan") this.requirements = output.requirements;
@@ -343,6 +348,10 @@ export class Oracle {
         return this.mustBeReady();
       case "run.ended":
         this.live.clear();
+        must(
+          !this.start.adopted || ["done", "cancelled"].includes(entry.outcome),
+          "a person's pull request stays theirs",
+        );
         if (entry.outcome === "merged") this.mustBeReady();
     }
   }
@@ -351,7 +360,7 @@ export class Oracle {
     if (this.start.flow === "review")
       return must(this.units.get("pull-review").outcome.verdict, "a review has a verdict");
     this.mustHoldBefore(9, "being ready");
-    must(this.approved === this.shown && this.withinConsent(), "what is ready was approved");
+    must(this.start.adopted || (this.approved === this.shown && this.withinConsent()), "what is ready was approved");
     must(this.served.plan === this.asked.plan, "the planner has seen all that people asked for");
     must(this.unanswered.size === 0, "all feedback has been dealt with");
     must(this.served.sync === this.asked.sync, "a sync that was asked for is done");

@@ -8,7 +8,7 @@ import { settle, settleInPlace } from "../../src/pipeline/decide/decide.ts";
 import { Graph } from "../../src/pipeline/flows/graph.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
-import { accepted, dollarsLeft, isIdle, liveUnits, pullRequestOf, unitOfAttempt } from "../../src/pipeline/state.ts";
+import { dollarsLeft, isIdle, liveUnits, pullRequestOf, taskWorks, unitOfAttempt } from "../../src/pipeline/state.ts";
 import { followStanding } from "../../src/pipeline/surroundings.ts";
 import { headline, nextCommands } from "../../src/report/sections/summary.ts";
 import { AT, CLAIM, done, flowFor, OUTPUTS, START } from "../support/histories.js";
@@ -46,6 +46,7 @@ const STEERING = [
   "fix",
 ];
 const OTHERS = ["plan", "run", "review", "status", "help", "merge", "merge", "discard", "takeover", "cancel"];
+const REVISED = { kind: "work", task: "revise", files: [], dependencies: [] };
 const PASSED = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
 
 function describeEntry({ type, attempt, unit, outcome, tasks, targets, stale }) {
@@ -93,6 +94,12 @@ export class World {
   constructor({ tasks, trouble, meddling, Rules = Oracle, opening = [], ...settings }, note) {
     Object.assign(this, { tasks, trouble, meddling, note });
     const start = { ...START, definition: flowFor(settings.flow ?? "feature"), ...settings, at: AT, writer: "1" };
+    if (start.flow === "revision") {
+      Object.assign(start, { head: "theirs", adopted: { pull: { id: 1, url: "u" }, head: "theirs", branch: "topic" } });
+      opening = [
+        { type: "feedback.received", by: "maintainer", items: [{ id: "FB-1", kind: "thread", suggestion: {} }] },
+      ];
+    }
     this.entries = [start];
     this.state = fold(this.entries);
     this.oracle = new Rules(start, note);
@@ -250,7 +257,7 @@ export class World {
     }
     const finding = how.endsWith("FINDING");
     const id = (finding || (how === "GAP" && step === "finish")) && dice.oneIn(2) ? dice.pick(FINDINGS) : undefined;
-    const built = accepted(state, "work").map(({ task }) => task);
+    const built = taskWorks(state).map(({ task }) => task);
     // A finding falls on every task that changed its file, in this batch or another.
     const tasks =
       finding && built.length > 0 ? [...new Set([dice.pick(own) ?? dice.pick(built), dice.pick(built)])] : undefined;
@@ -267,7 +274,7 @@ export class World {
       case "scan":
         return { output: { kind: "scan", requirements: REQUIREMENTS, baseline: baseline() } };
       case "plan": {
-        const begun = new Set(accepted(state, "work").map(({ task }) => task));
+        const begun = new Set(taskWorks(state).map(({ task }) => task));
         const plan = state.plan
           ? nextPlan(dice, state.plan, new Graph(state).doneTasks(), begun)
           : firstPlan(dice, state.flow === "bug" ? 1 : this.tasks);
@@ -286,12 +293,16 @@ export class World {
       case "suggestions": {
         const applied = this.seen.filter(() => dice.oneIn(2));
         const passedOn = this.seen.filter((item) => !applied.includes(item)).map(({ id }) => ({ item: id, why: "w" }));
-        return { head: applied.length > 0 ? dice.fresh() : undefined, heard: { answers: applied.map(done), passedOn } };
+        return {
+          head: applied.length > 0 ? dice.fresh() : undefined,
+          heard: { answers: applied.map(done), passedOn },
+          output: applied.length > 0 ? REVISED : state.units.get(step).accepted,
+        };
       }
       case "revise": {
         const head = dice.oneIn(3) ? undefined : dice.fresh();
         const answers = this.seen.map((item) => ({ ...done(item), ...(!head && { outcome: "not-done" }) }));
-        return { head, heard: { answers } };
+        return { head, heard: { answers }, output: head ? REVISED : state.units.get(step).accepted };
       }
       case "review":
       case "final-review":
@@ -341,7 +352,7 @@ export class World {
     if (state.held && !state.wait) return this.record({ type: "work.pushed" });
     if (fault === "push" && !state.held) return this.record({ type: "head.moved", head: dice.fresh() });
     if (fault === "held") this.record({ type: "work.held" }, stop);
-    if (fault === "pull") this.changePull();
+    if (fault === "pull" && !state.adopted) this.changePull();
   }
 
   /** Somebody retargets the pull request, or closes it and reopens it. */

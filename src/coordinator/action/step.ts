@@ -11,7 +11,7 @@ import { threadOf } from "../../pipeline/surroundings.ts";
 import { describeStop } from "../../report/github/comments.ts";
 import { outcomeLines, stopLines } from "../../report/terminal/lines.ts";
 import type { GitHubHost } from "../github/host.ts";
-import { followRename } from "../github/observe.ts";
+import { followRename, observe } from "../github/observe.ts";
 import type { Log, Worker } from "../host.ts";
 import { runJob } from "../run/job.ts";
 import { Run } from "../run/run.ts";
@@ -28,7 +28,8 @@ export async function runStep(job: ActionJob, host: GitHubHost, scratch: string,
     );
   try {
     const step = job.input("step");
-    await followRename(host, run);
+    // No event tells that a person's pull request was closed.
+    await (run.state.adopted ? observe : followRename)(host, run);
     await (step === PUBLISH_ONLY
       ? run.catchUp().then(() => run.flush())
       : runJob(host, workerFor(job, host, scratch, log), run, step));

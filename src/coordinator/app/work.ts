@@ -5,7 +5,7 @@ import { readRunEnd } from "../../github/read/commands/run-end.ts";
 import { readEvent } from "../../github/read/commands/trigger.ts";
 import { readClick } from "../../github/write/buttons.ts";
 import { STEP_WORKFLOW } from "../../github/write/jobs.ts";
-import { boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
+import { adoptionPrefix, boardBranch, needsSchedule, workBranch } from "../../pipeline/state.ts";
 import { latestRun } from "../commands.ts";
 import { handleEvent, sweepAll } from "../github/events.ts";
 import type { GitHubHost } from "../github/host.ts";
@@ -103,7 +103,7 @@ function afterJob(payload: unknown): Work | null {
   return {
     name: `${failed ? "failure" : "end"} of a job for #${issue}`,
     async perform(host) {
-      await follow(host, await latestRun(host, issue), failed);
+      for (const prefix of [issue, adoptionPrefix(issue)]) await follow(host, await latestRun(host, prefix), failed);
       // GitHub tells of no push to their boards.
       for (const id of await listLiveAsides(host.remote)) await follow(host, await Run.open(host, id), failed);
     },

@@ -22,17 +22,18 @@ import {
 } from "../../pipeline/commands/index.ts";
 import { reportInherited } from "../../pipeline/failed-ci.ts";
 import { withoutLessons } from "../../pipeline/lessons.ts";
-import { pullRequestOf } from "../../pipeline/state.ts";
-import { isReopenable, startedAt } from "../../pipeline/surroundings.ts";
+import { adoptionPrefix, pullRequestOf } from "../../pipeline/state.ts";
+import { isReopenable, ownsPull, startedAt } from "../../pipeline/surroundings.ts";
 import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
 import { Links } from "../../report/github/links.ts";
 import { lessonsComment } from "../../report/sections/lessons.ts";
 import { gatesReply, notMergedReply, REPLIES, refusalReply } from "../../report/sections/replies.ts";
 import { chosenBase } from "../choose-base.ts";
-import { giveCommand, isPast, type Start, startRun, startsAnew } from "../commands.ts";
+import { giveCommand, isPast, latestRun, type Start, startRun, startsAnew } from "../commands.ts";
 import { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
+import { adoptionStart } from "./adopt.ts";
 import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkNumber } from "./required-checks.ts";
@@ -76,7 +77,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   const { authority } = host;
   const said = parseTrigger(trigger);
   if (!said?.command) return said && { text: said.mistake };
-  const { reply, forgets, onReview, rechecksPull, showsStatus } = COMMANDS[said.command.name];
+  const { reply, forgets, onReview, adoptsPull, rechecksPull, showsStatus } = COMMANDS[said.command.name];
   if (reply) return { text: reply(said.command, COMMANDS) };
   const given = await authority.commandGiven(trigger, said.command);
   if (!given) return { text: REPLIES.edited };
@@ -92,7 +93,20 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   // A run's own pull request can be under review, and the answer is for whichever of the two has asked.
   const review = onReview === "first" && issue.pull_request ? await runFor(host, issue, true) : null;
   let run = review?.state.wait ? review : await runFor(host, issue, reviewing);
-  if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, given)) {
+  if (adoptsPull && issue.pull_request && !ownsPull(run?.state)) {
+    const prefix = adoptionPrefix(issue.number);
+    run = await latestRun(host, prefix);
+    if (startsAnew(run?.state, given)) {
+      if (issue.state === "closed") return { text: REPLIES.closed };
+      const found = await adoptionStart(host, issue.number, given, run?.state);
+      if ("text" in found) return found;
+      await host.arm();
+      const started = await startRun(host, given, found.start, run);
+      await started?.flush();
+      if (started) return found.left > 0 ? { text: REPLIES.moreFeedback(found.left), logged: true } : null;
+      run = await latestRun(host, prefix);
+    }
+  } else if (reviewing === Boolean(issue.pull_request) && startsAnew(run?.state, given)) {
     if (issue.state === "closed") return { text: REPLIES.closed };
     if (await mayHaveChanged(host, trigger, given)) return { text: REPLIES.missed };
     const start = await (reviewing ? reviewStart(host, issue.number, given) : issueStart(host, trigger, given));
@@ -102,7 +116,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     run = await runFor(host, issue, reviewing);
   }
   if (run && isReopenable(run.state) && !isPast(run.state, given)) await observe(host, run);
-  const unjudged = issue.pull_request && (!run || (run.state.end && !isPast(run.state, given)));
+  const unjudged = issue.pull_request && (!run || ((run.state.end || run.state.adopted) && !isPast(run.state, given)));
   if (unjudged && rechecksPull) {
     const answer = await checkNumber(host, issue.number);
     if (answer && !(run && showsStatus)) return { text: gatesReply(answer) };
@@ -149,7 +163,13 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
   const pull = pullRequestOf(state)?.id;
   const since = startedAt(state);
   const fresh = !state.end && !state.commands.has(given.id);
-  const gathering = { head: state.head, base: state.base, since, command: given.id, taken: state.feedback };
+  const gathering = {
+    head: state.adopted && !state.adopted.branch ? state.adopted.head : state.head,
+    base: state.base,
+    since,
+    command: given.id,
+    taken: state.feedback,
+  };
   const open =
     fresh && before.includes("feedback") && pull
       ? await openFeedback(github, authority, { pull, ...gathering })

@@ -9,7 +9,8 @@ import type { Remote } from "../../workspace/git/remote.ts";
 
 /**
  * The runs, live or archived, that have a claim on a head: their commits lead to it, or it is on their branch. A trailer
- * only says which log to read, since anyone can write one. A run that was merged or taken over has given up its claim.
+ * only says which log to read, since anyone can write one. A run that was merged or taken over has given up its claim,
+ * and one that revises a person's pull request makes none.
  */
 export async function claimsOn(
   remote: Remote,
@@ -27,7 +28,7 @@ export async function claimsOn(
   const boards: Board[] = [];
   for (const run of candidates) {
     const board = (refs.has(liveRef(run)) || refs.has(archiveRef(run))) && (await loadBoard(remote, run));
-    if (!board || !changesCode(board.state.flow)) continue;
+    if (!board || !changesCode(board.state.flow) || board.state.adopted) continue;
     if (["merged", "taken-over"].includes(`${board.state.end?.outcome}`)) continue;
     const made = named.get(run)?.some(({ sha }) => board.log.includes(sha));
     if (made || (own.includes(run) && !board.state.end)) boards.push(board);

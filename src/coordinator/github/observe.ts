@@ -50,7 +50,7 @@ export async function baseBranchNow(
 
 export function followRetargets({ github }: GitHubHost, eventLog: EventLog): Promise<void> {
   return eventLog.record(async (state) => {
-    if (state.end) return [];
+    if (state.end || state.adopted) return [];
     const [to, known] = [otherBaseOf(state, state.base.branch, await listOpenPulls(github)), state.otherBase];
     return to?.pull === known?.pull && to?.branch === known?.branch ? [] : [{ type: "pull.retargeted", to }];
   });

@@ -8,7 +8,7 @@ import { type AppParts, Publisher } from "../../github/write/publisher.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
-import { owesDeployment } from "../../pipeline/state.ts";
+import { isIdle, owesDeployment } from "../../pipeline/state.ts";
 import { fetchTeamFiles } from "../../workspace/git/team-files.ts";
 import { Signer } from "../run/signing.ts";
 import { advanceDeployment } from "./deploy.ts";
@@ -42,6 +42,10 @@ export function githubHost(parts: Parts): GitHubHost {
   };
   const publisher = new Publisher(github, secrets, showRun, hasGivenUp, app && { ...app, mayStartCi });
   const publish = async (eventLog: EventLog): Promise<void> => {
+    const { state } = eventLog;
+    // A job's push starts no workflow unasked, so the new head would have no results at all.
+    const hasPushed = state.adopted?.branch && state.head !== state.adopted.head && !state.held;
+    if (hasPushed && isIdle(state) && !state.published) await checkHead(host, state.head);
     await publisher.publish(eventLog);
     if (!owesDeployment(eventLog.state)) return;
     // A job that the App sent for one of the Action's runs has not armed the schedule, which must wait for the end.

@@ -1,7 +1,7 @@
 import type { Thread } from "../../github/read/commands/trigger.ts";
 import { COMMANDS, type GivenCommand } from "../../pipeline/commands/index.ts";
-import { workBranch } from "../../pipeline/state.ts";
-import { isReopenable } from "../../pipeline/surroundings.ts";
+import { adoptionPrefix, workBranch } from "../../pipeline/state.ts";
+import { isReopenable, ownsPull, startedAt } from "../../pipeline/surroundings.ts";
 import { latestRun } from "../commands.ts";
 import { Run } from "../run/run.ts";
 import { sweep } from "../run/sweep.ts";
@@ -16,13 +16,16 @@ export async function runFor(
   { number, pull_request }: Pick<Thread, "number" | "pull_request">,
   reviewing = false,
 ): Promise<Run | null> {
-  if (pull_request && !reviewing) {
-    const { api, repo } = host.github;
-    const { head, base } = (await api.pulls.get({ ...repo, pull_number: number })).data;
-    const own = head.repo?.full_name === base.repo.full_name && (await runOfBranch(host, head.ref));
-    if (own) return own;
-  }
-  return latestRun(host, `${number}`);
+  if (!pull_request || reviewing) return latestRun(host, `${number}`);
+  const { api, repo } = host.github;
+  const { head, base } = (await api.pulls.get({ ...repo, pull_number: number })).data;
+  const own = head.repo?.full_name === base.repo.full_name ? await runOfBranch(host, head.ref) : null;
+  if (ownsPull(own?.state)) return own;
+  const revision = await latestRun(host, adoptionPrefix(number));
+  if (revision && !revision.state.end) return revision;
+  const other = own ?? (await latestRun(host, `${number}`));
+  const isLater = (run: Run): boolean => (startedAt(run.state) ?? 0) > ((other && startedAt(other.state)) ?? 0);
+  return revision && (!other || (other.state.end && isLater(revision))) ? revision : other;
 }
 
 /** Named after its command, so that no second delivery can start another. */

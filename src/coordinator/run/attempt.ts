@@ -105,6 +105,8 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       signal,
     };
     result = await withHooks(context, async () => screenCommits(host, state, await step.run(context)));
+    if (result.head && state.adopted && !state.adopted.branch)
+      result.heard = { ...result.heard, offer: await context.repository.diff(state.adopted.head, result.head) };
     // Only after the screen, since signing sends the commits to GitHub.
     if (state.signed && host.signer) result = await host.signer.signResult(state, result, baseOf(state, result));
   } catch (error) {

@@ -12,14 +12,7 @@ import { settle } from "../../pipeline/decide/decide.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { fold } from "../../pipeline/fold/fold.ts";
-import {
-  needsSchedule,
-  pullRequestOf,
-  type State,
-  type Unit,
-  unitOfAttempt,
-  workBranch,
-} from "../../pipeline/state.ts";
+import { branchOf, needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
 import type { PushResult } from "../../workspace/git/remote.ts";
 import type { Host } from "../host.ts";
 import { refused, refusedForSecret, refusedForWorkflow, SecretRefused, UNSIGNED } from "./push-refusals.ts";
@@ -60,7 +53,7 @@ export class Run implements EventLog {
     const run = new Run(host, {
       ref: liveRef(start.run),
       commit: null,
-      work: null,
+      work: start.adopted?.branch ? start.adopted.head : null,
       log: "",
       entries: [],
       state: fold([first]),
@@ -135,7 +128,8 @@ export class Run implements EventLog {
       await this.dispatch();
     }
     if (!this.state.end || needsSchedule(this.state) || this.board.ref !== liveRef(this.state.run)) return;
-    await remember(this.host.remote, this.state);
+    // What it scanned may be far behind the base.
+    if (!this.state.adopted) await remember(this.host.remote, this.state);
     if (this.state.signed || this.signsBoard) await this.host.signer?.tidy(this.state.run);
     await archiveBoard(this.host.remote, this.board);
   }
@@ -191,13 +185,10 @@ export class Run implements EventLog {
     if (result.kind === "refused" && addition.state.head !== (this.board.work ?? this.state.base.sha)) {
       // The board may still take the commits that the work branch would not.
       const stop = stopFor(
-        refused(
-          `The push to ${workBranch(this.state.run)} was refused. Its commits are kept on the board.`,
-          result.reason,
-        ),
+        refused(`The push to ${branchOf(this.state)} was refused. Its commits are kept on the board.`, result.reason),
       );
       // The base has replaced a workflow file that the work still has, and a sync takes the new one.
-      const lags = refusedForWorkflow(result.reason) && !this.state.held && !this.state.sync;
+      const lags = refusedForWorkflow(result.reason) && !this.state.adopted && !this.state.held && !this.state.sync;
       const held: Event = { type: "work.held", over: this.board.work ?? undefined };
       const next: Event = lags ? OWN_SYNC : { type: "run.stopped", ...stop };
       result = await this.push(add(...(await screened(this.host, [held, next]))));
@@ -223,6 +214,9 @@ export class Run implements EventLog {
 
 /** The event that brings the log up to date with what somebody else did to the work branch. */
 function driftOf({ state, work }: Board): Event[] {
+  // A push would bring the branch back.
+  if (state.adopted?.branch && !work && !state.end)
+    return [{ type: "run.ended", outcome: "closed", note: `${state.adopted.branch} was deleted` }];
   if (state.end || state.held || !work || work === state.head || !changesCode(state.flow)) return [];
   return [{ type: "head.moved", head: work }];
 }

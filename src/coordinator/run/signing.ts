@@ -3,7 +3,7 @@ import { redCommitsOf } from "../../blackboard/work.ts";
 import { reject, type StepResult } from "../../expert/step.ts";
 import type { GitHub } from "../../github/client.ts";
 import { createSignedCommit, demandsSignatures } from "../../github/write/signatures.ts";
-import { accepted, type State, workBranch } from "../../pipeline/state.ts";
+import { accepted, type State } from "../../pipeline/state.ts";
 import { runOfCommit } from "../../steps/shared/commits.ts";
 import { signedOffAs } from "../../text/commits.ts";
 import { records } from "../../workspace/git/git.ts";
@@ -26,8 +26,8 @@ export class Signer {
   ) {}
 
   /** A rule on the base alone lets the work be pushed, and then keeps its pull request from being merged. */
-  async isDemanded(run: string, base: string): Promise<boolean> {
-    return (await demandsSignatures(this.github, base)) || demandsSignatures(this.github, workBranch(run));
+  async isDemanded(work: string, base: string): Promise<boolean> {
+    return (await demandsSignatures(this.github, base)) || demandsSignatures(this.github, work);
   }
 
   /** The twin of `head`. Commits that lead to one of `kept` stay as they are. */

@@ -23,5 +23,7 @@ export const Heard = z.object({
   /** The suggestions that the developer must look at. */
   passedOn: z.array(z.object({ item: z.string(), why: z.string(), applied: z.boolean().optional() })).optional(),
   grants: z.array(Grant).optional(),
+  /** All that the run has changed, as a diff, where there is no branch to push it to. */
+  offer: z.string().optional(),
 });
 export type Heard = z.infer<typeof Heard>;

@@ -121,7 +121,7 @@ export class Publisher {
       if (eventLog.state.version === state.version) done.push(await this.answer(eventLog));
       if (eventLog.state.version !== state.version) return false;
       done.push(await this.showStatus(eventLog));
-      await this.showLabel(state, issue);
+      if (!state.adopted) await this.showLabel(state, issue);
     } else if (state.ready && !state.end) {
       done.push(await this.post(eventLog, "review", (key) => postReview(this.github, issue, key, reviewOf(state))));
     }

@@ -24,6 +24,10 @@ export interface Definition<Args = object> {
   rechecksPull?: true;
   /** The flow that it starts where no run is live. Its `text` joins the request, unless `opening` records it. */
   flow?: FlowName;
+  /** On a pull request that no run owns, it starts the revision flow instead. */
+  adoptsPull?: true;
+  /** It does not apply to such a revision, whose branch and whose aim are a person's. */
+  notOnAdopted?: true;
   waitsForApproval?: true;
   opening?(args: Args, by: string): Event[];
   /** What is done first. `spec` is for a command that lets work go on, which must not follow an outdated plan. */
@@ -83,7 +87,7 @@ export type Grants = Partial<{ approval: number; consent: boolean; deferral: str
 
 /** `report/` words those that are not one command's own, and adds what would work to any that is not `complete`. */
 export type Refusal =
-  | { refusal: "ended" | "already-running" | "only-a-review" | "no-question" | "no-work" | "other-base" }
+  | { refusal: "ended" | "already-running" | "only-a-review" | "not-ours" | "no-question" | "no-work" | "other-base" }
   | { refusal: string; text: string; complete?: true };
 
 /** Ends a stop that the command has dealt with: one of that cause, or any if none is named. A pause holds. */

@@ -8,6 +8,7 @@ export const discard: Definition<{ confirmed: boolean }> = {
     if (words === "confirm" || words === "") return { confirmed: words === "confirm" };
     return "Nothing was discarded. Write `/dg discard`, or `/dg discard confirm` if you are sure.";
   },
+  notOnAdopted: true,
   apply({ run }, { confirmed }, { by, prefix = "/dg" }) {
     if (confirmed) return [{ type: "run.ended", outcome: "discarded", note: `Discarded by ${by}` }];
     const text = `This closes the pull request and deletes ${workBranch(run)}. To go ahead: \`${prefix} discard confirm\`.`;

@@ -2,14 +2,15 @@ import type { Event } from "../../domain/events.ts";
 import type { FeedbackItem } from "../../domain/feedback.ts";
 import { code } from "../../text/escape.ts";
 import { pullRequestOf, type State } from "../state.ts";
-import type { Definition } from "./definition.ts";
+import type { Definition, Given, Prefix } from "./definition.ts";
 import { type Starting, TEXT_AND_BASE } from "./options.ts";
 
 export const fix: Definition<Starting> = {
   ...TEXT_AND_BASE,
-  help: "Reproduce and fix a bug. On a run's pull request, address the text, open review threads and failed CI",
+  help: "Reproduce and fix a bug. On any pull request, address the text, the open reviews and failed CI",
   label: { name: "dg:bug", description: "Have Dev-Genius reproduce and fix this bug" },
   flow: "bug",
+  adoptsPull: true,
   before: ["spec", "feedback"],
   apply(state, { text, base }, { by, url, feedback = [], prefix = "/dg" }) {
     if (state.timesReady === 0 && state.wait?.kind !== "gaps" && !pullRequestOf(state))
@@ -18,11 +19,9 @@ export const fix: Definition<Starting> = {
       const advice = `Nothing was done. A run keeps its base, and this one's is ${code(state.base.branch)}. Leave out \`--base\`, or cancel it and start again.`;
       return { refusal: "keeps-its-base", text: advice, complete: true };
     }
-    const said = text ? [{ kind: "text" as const, title: `From ${by}`, text, url }] : [];
-    const events = feedbackEvents(state, by, [...said, ...feedback]);
+    const events = feedbackEvents(state, by, withText({ by, url }, text, feedback));
     if (events.length > 0) return events;
-    const advice = `No review thread is open, and no comment or failed check waits for an answer. Say what to change: \`${prefix} fix <text>\`.`;
-    return { refusal: "nothing-to-fix", text: advice, complete: true };
+    return { refusal: "nothing-to-fix", text: nothingToFix(prefix), complete: true };
   },
   cli: {
     help: "Reproduce and fix a bug. With --run, change what that run has built",
@@ -31,8 +30,20 @@ export const fix: Definition<Starting> = {
   },
 };
 
+export function withText(
+  { by, url }: Pick<Given, "by" | "url">,
+  text: string,
+  feedback: FeedbackItem[],
+): FeedbackItem[] {
+  return text ? [{ kind: "text", title: `From ${by}`, text, url }, ...feedback] : feedback;
+}
+
+export function nothingToFix(prefix: Prefix): string {
+  return `No review thread is open, and no comment or failed check waits for an answer. Say what to change: \`${prefix} fix <text>\`.`;
+}
+
 /** Numbers the items that the run has yet to take. */
-export function feedbackEvents(state: State, by: string, given: FeedbackItem[]): Event[] {
+export function feedbackEvents(state: Pick<State, "feedback" | "posts">, by: string, given: FeedbackItem[]): Event[] {
   // An item from an earlier version names only its thread, which stays open on GitHub until it is answered.
   const isTaken = ({ source, thread }: FeedbackItem): boolean =>
     state.feedback.some((item) =>

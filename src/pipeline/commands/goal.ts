@@ -7,6 +7,7 @@ export const goal: Definition<{ text: string }> = {
   read: someText,
   flow: "feature",
   opening: ({ text }, by) => [{ type: "goal.set", by, text }],
+  notOnAdopted: true,
   apply: (_, { text }, { by }) => [{ type: "goal.set", by, text }],
   cli: { argument: ["<condition...>"], verbatim: true, joinsLiveRun: true },
 };

@@ -35,10 +35,11 @@ export function buildsUnasked({ name }: Command): boolean {
 
 /** What a command does to a run. */
 export function applyCommand(state: State, given: GivenCommand, context?: Context): { events: Event[] } | Refusal {
-  const { apply, flow, onReview } = COMMANDS[given.command.name];
+  const { apply, flow, onReview, notOnAdopted } = COMMANDS[given.command.name];
   if (!apply && !flow) return { events: [] };
   if (state.end) return { refusal: "ended" };
   if (!changesCode(state.flow) && !onReview) return { refusal: "only-a-review" };
+  if (state.adopted && notOnAdopted) return { refusal: "not-ours" };
   const result = apply?.(state, given.command, { ...given, ...context }) ?? { refusal: "already-running" };
   return Array.isArray(result) ? { events: result } : result;
 }

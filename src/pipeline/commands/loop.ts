@@ -16,6 +16,7 @@ export const loop: Definition<{ minutes: number | null }> = {
     if (minutes >= SHORTEST && minutes <= LONGEST) return { minutes };
     return "Write an interval from 5 minutes to 7 days, such as `/dg loop 10m`, or `/dg loop off`.";
   },
+  notOnAdopted: true,
   apply: (_, { minutes }, { by }) => [{ type: "loop.set", by, minutes }],
   cli: { argument: ["<interval...>"] },
 };

@@ -4,6 +4,7 @@ import { type Definition, endStop, isStopped } from "./definition.ts";
 export const sync: Definition = {
   help: "Merge the base branch in",
   before: ["spec"],
+  notOnAdopted: true,
   apply(state, _, { by }) {
     if (state.head === state.base.sha && !isStopped(state, "base")) return { refusal: "no-work" };
     // A sync that began for a person's push leaves the base out, and its result would pass for this one's.

@@ -41,6 +41,8 @@ function decide(state: State, now: string): Event | null {
   const graph = new Graph(state);
   if (isAside(state.flow) && (state.ready || state.wait)) return endOncePosted(state, "answer", "Replied");
   if (state.ready && !graph.flow.reviseAt) return endOncePosted(state, "review", "Reviewed");
+  // The pull request stays its author's, so there is nothing to wait for.
+  if (state.ready && state.adopted) return { type: "run.ended", outcome: "done", note: "The feedback is answered" };
   const revising = beginRevising(state, graph);
   if (revising) return revising;
   if (state.headMoved || headUnjudged(state, graph))

@@ -4,7 +4,7 @@ import { openItems, untriedSuggestions } from "../answers.ts";
 import { stepOf } from "../flows/flows.ts";
 import type { Graph } from "../flows/graph.ts";
 import { forRevisions } from "../flows/revision.ts";
-import { codeOf, isReviewed, type State, type Unit } from "../state.ts";
+import { accepted, codeOf, isReviewed, type State, type Unit } from "../state.ts";
 
 // The part of `decide` that knows when a revision begins, and which of its steps have work.
 
@@ -28,6 +28,7 @@ export function isNeedless(state: State, def: StepDef): boolean {
   const unit = state.units.get(def.name);
   if (def.when === "suggestions" || def.when === "feedback") return !isAwaited(state, def) && !unit?.feedback.length;
   if (def.when !== "new-code" || (unit && unit.basis === undefined)) return false;
+  if (state.adopted && accepted(state, "work").length === 0) return true;
   if (def.uses === "review") return isReviewed(state);
   const hasJudged = (other: Unit): boolean => other === unit || (other.step === def.again && other.status === "passed");
   return [...state.units.values()].some((other) => hasJudged(other) && other.passedAt === codeOf(state));

@@ -159,5 +159,6 @@ const idea: Outline = {
   ],
 };
 
-export const OUTLINES = { feature, bug, review, ask, idea };
+/** `revision` is for a person's pull request. `forPullRequest` cuts it down, once the pack has had its say. */
+export const OUTLINES = { feature, bug, revision: bug, review, ask, idea };
 export type FlowName = keyof typeof OUTLINES;

@@ -1,5 +1,6 @@
-import type { Route, StepDef } from "../../domain/flow.ts";
+import type { Flow, Route, StepDef } from "../../domain/flow.ts";
 import { asCodeAlone, step, toPlan } from "./built-in.ts";
+import { without } from "./reshape.ts";
 
 const toReviser: Route = { to: "revise", limit: 3 };
 
@@ -20,6 +21,15 @@ export function forRevisions(steps: StepDef[]): StepDef[] {
     ...(def.when === "sync" && { codeFirst: true }),
   }));
   return [...steps.slice(0, end), ...added, ...later];
+}
+
+/** A person's pull request has no plan, and only the run's own commits are judged. A plugin's gate would judge it all. */
+export function forPullRequest(flow: Flow): Flow {
+  const steps = forRevisions(flow.steps);
+  const isKept = ({ gate, when, again, plugin }: StepDef): boolean =>
+    !plugin && (gate === "0-codebase" || when === "sync" || again !== undefined);
+  const others = steps.filter((def) => !isKept(def)).map(({ name }) => name);
+  return { ...flow, steps: without(steps, others), reviseAt: toReviser.to, revised: true };
 }
 
 function again(def: StepDef): StepDef[] {

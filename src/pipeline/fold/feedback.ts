@@ -5,7 +5,7 @@ import type { State } from "../state.ts";
 // The part of the fold that follows each item of feedback to its answer.
 
 export function receiveFeedback(state: State, { by, items }: EventOf<"feedback.received">): void {
-  const arrival = { head: state.head, batches: state.batchesOpened };
+  const arrival = { head: state.head, batches: state.batchesOpened, command: [...state.commands.keys()].at(-1) };
   state.feedback.push(...items.map((item) => ({ ...item, by, arrival, commits: [] })));
   state.ready = undefined;
   renewLimits(state);
@@ -18,7 +18,11 @@ export function renewLimits({ units, definition }: State): void {
 }
 
 /** `commit` is the one that the step made, if any. Without one, what is done was done by the tasks that led to the head. */
-export function noteHeard(state: State, { answers = [], passedOn = [], grants = [] }: Heard, commit?: string): void {
+export function noteHeard(
+  state: State,
+  { answers = [], passedOn = [], grants = [], offer }: Heard,
+  commit?: string,
+): void {
   for (const item of state.feedback.filter(({ answeredAt }) => answeredAt === undefined)) {
     const answer = answers.find((each) => each.item === item.id);
     const passed = passedOn.find((each) => each.item === item.id);
@@ -28,6 +32,7 @@ export function noteHeard(state: State, { answers = [], passedOn = [], grants = 
       item.commits.push(commit ?? state.head);
   }
   state.grants.push(...grants);
+  state.offer = offer ?? state.offer;
 }
 
 /** The gates have spoken, so the answers can be given. */

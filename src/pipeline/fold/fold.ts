@@ -165,6 +165,7 @@ export function apply(state: State, entry: Entry): void {
     case "head.moved":
       state.sync ??= { from: state.head, merge: false };
       state.head = entry.head;
+      state.adopted &&= { ...state.adopted, head: entry.head };
       state.headMoved = true;
       break;
     case "work.held":

@@ -27,6 +27,8 @@ export function initialState({ type, at, writer, head, ...start }: EventOf<"run.
     replan: [],
     feedback: [],
     grants: [],
+    // What a person wrote is not for the run to judge.
+    reviewed: start.adopted && { base: start.base.sha, head: start.adopted.head },
     ciReports: [],
     loopMinutes: null,
     paused: false,

@@ -40,9 +40,9 @@ export function answerLines(state: State, answers: Answer[]): string[] {
   });
 }
 
-export function unmendedComment({ base }: State, unmended: Unmended[]): string {
+export function unmendedComment({ base, adopted }: State, unmended: Unmended[]): string {
   const reasons: Record<Unmended["why"], string> = {
-    base: `${code(base.branch)} fails in the same way, so nothing was changed for that. Once it is mended there, \`/dg sync\` brings that in.`,
+    base: `${code(base.branch)} fails in the same way, so nothing was changed for that. Once it is mended there, ${adopted ? "merging it" : "`/dg sync`"} brings that in.`,
     limit: `Dev-Genius mends CI unasked only ${MOST_MENDS} times in a run. \`/dg fix\` has it try again.`,
     budget: "The run's budget is spent. Raise it with `/dg budget <dollars>`, then comment `/dg fix`.",
   };

@@ -5,6 +5,7 @@ import { type GateRow, gateRows, gatesLeftOut } from "../../pipeline/gates.ts";
 import { pullRequestOf, type State, type Wait, workBranch } from "../../pipeline/state.ts";
 import { chunks, code, fence, fit, inline, markdown, paragraph, table } from "../../text/escape.ts";
 import { bullets, count, paragraphs } from "../../text/wording.ts";
+import { revisionAttention } from "../sections/attention.ts";
 import { coverageOf } from "../sections/coverage.ts";
 import { documentLinks, documentSections, shownNames } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
@@ -34,6 +35,8 @@ export function statusComment(state: State, links: Links): string {
     state.issueGone && "The issue was transferred or deleted, so the run goes on here.",
     documentLinks(state, links),
     gateTable(state, links),
+    state.adopted && "These judge only what Dev-Genius adds. The pull request's required checks judge the whole of it.",
+    state.adopted && bullets(revisionAttention(state, markdown()).slice(0, 20)),
     `${costLine(state)}. Run ${state.run}, [blackboard](${links.board}).${state.unsandboxed ? " **Commands run without the sandbox.**" : ""}`,
     ...pluginLapses(state)
       .slice(0, 10)
@@ -157,7 +160,7 @@ function nextLine(state: State): string {
 }
 
 function workSoFar(state: State, links: Links): string {
-  if (state.head === state.base.sha || !changesCode(state.flow)) return "";
+  if (state.head === state.base.sha || !changesCode(state.flow) || state.adopted) return "";
   if (state.held) return `Once it is pushed, the work will be at ${links.compare}`;
   return `The work is kept on ${code(workBranch(state.run))}: ${links.compare}`;
 }

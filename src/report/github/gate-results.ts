@@ -42,6 +42,8 @@ export function isForeign({ description }: Pick<GateResult, "description">): boo
 export function runShowing(run: State, links: Links | null): Showing | null {
   // A result on a commit of the base branch would pass whatever else points at it.
   if (run.head === run.base.sha || run.held) return null;
+  // A person's pull request keeps the results that any has.
+  if (run.adopted) return null;
   if (["merged", "closed", "discarded"].includes(`${run.end?.outcome}`)) return null;
   const results = gateRows(run).map(({ gate, summary, state }): GateResult => {
     if (run.otherBase) {

@@ -56,10 +56,7 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
         .filter(({ id }) => !state.waivers.has(id))
         .map(({ text }) => `Removed, but still in the branch's history, so revoke it if it is real: ${prose(text)}`),
     ),
-    ...state.grants.map((grant) => grantLine(state, grant, voice)),
-    ...waivers.map(
-      ({ id, finding, reason, order }) => `${id} was waived by ${prose(`${order.by} (${reason}): ${finding}`)}`,
-    ),
+    ...allowedByPeople(state, voice),
     ...[...accepted(state, "verification"), ...accepted(state, "review")].flatMap(({ withdrawn }) =>
       withdrawn.map((text) => `Reported, then withdrawn with no sign of a fix: ${prose(text)}`),
     ),
@@ -97,6 +94,21 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
     ...state.batches.flatMap(({ checkpoint }) => checkpoint?.drift.map(prose) ?? []),
   ];
   return { toJudge: [...ranked].slice(0, MOST_TO_JUDGE), notes: [...new Set(notes)] };
+}
+
+/** What a revision of a person's pull request lets through. It has no gate 8, and so no other report. */
+export function revisionAttention(state: State, voice: Voice): string[] {
+  const { faults, concerns } = leftOpen(state, voice);
+  return [...allowedByPeople(state, voice), ...faults, ...concerns];
+}
+
+function allowedByPeople(state: State, voice: Voice): string[] {
+  return [
+    ...state.grants.map((grant) => grantLine(state, grant, voice)),
+    ...[...state.waivers.values()].map(
+      ({ id, finding, reason, order }) => `${id} was waived by ${voice.prose(`${order.by} (${reason}): ${finding}`)}`,
+    ),
+  ];
 }
 
 function grantLine({ feedback, plan }: State, { item, kind, subject, quote }: Grant, { name, prose }: Voice): string {

@@ -20,6 +20,7 @@ export function typedCommands(state: State, prefix: Prefix, named = false): stri
 
 export function afterTheEnd(state: State, prefix: Prefix): string {
   if (!changesCode(state.flow)) return `\`${prefix} review\` starts a new review.`;
+  if (state.adopted) return `\`${prefix} fix\` takes further feedback.`;
   const afresh = `\`${prefix} plan\`${prefix === "/dg" ? " on an open issue" : ""} starts a new run.`;
   if (!isReopenable(state)) return afresh;
   return `to carry on, reopen its pull request and its issue, and comment \`/dg status\` if nothing follows. ${afresh}`;
@@ -34,6 +35,7 @@ export function refusalReply(refusal: Refusal, state: State, prefix: Prefix): st
     ended: `Run ${state.run} is over: ${afterTheEnd(state, prefix)}`,
     "already-running": `Run ${state.run} is still live. \`${prefix} cancel\` ends it.`,
     "only-a-review": "This pull request is only being reviewed, which is not a run that can do that.",
+    "not-ours": "This pull request is its author's, and is only being revised, so nothing was done.",
     "no-question": REPLIES.noQuestion,
     "no-work": "Nothing has been committed yet.",
     "other-base": `Not merged: ${otherBaseAdvice(state)}`,
@@ -65,6 +67,6 @@ export const REPLIES = {
     "That comment was edited or deleted after it was written, so nothing was done. Give the command in a new comment.",
   noRun: "There is no run here yet. `/dg plan` starts one.",
   notOurPullRequest:
-    "This pull request does not belong to a Dev-Genius run. `/dg review` and `/dg status` work here, and `/dg plan` on an issue starts a run.",
+    "This pull request does not belong to a Dev-Genius run. `/dg fix`, `/dg review` and `/dg status` work here, and `/dg plan` on an issue starts a run.",
   closed: "This is closed. Reopen it, then give the command again.",
 };

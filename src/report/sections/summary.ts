@@ -118,7 +118,8 @@ export function nextMoves(state: State): Next[] {
   if (wait.cause === "budget") return pastBudget(state);
   // The base commit is fixed for a run, so a mended base needs a new one.
   if (!scan && wait.cause === "tests" && flow === "idea") return [["build", buildAgain(state.definition)]];
-  if (!scan && wait.cause === "tests") return [[flow === "bug" ? "fix" : state.waitsForApproval ? "plan" : "run"]];
+  if (!scan && wait.cause === "tests")
+    return [[flow === "bug" || state.adopted ? "fix" : state.waitsForApproval ? "plan" : "run"]];
   if (wait.cause === "base") return [["sync"]];
   if (wait.cause === "mcp") return [["retry"], ["consent", "no"]];
   if (wait.cause === "waiver") return waive;

@@ -5,7 +5,7 @@ import { generatedFiles, latest, planOf } from "../../expert/lookups.ts";
 import { confirming, type Says, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
-import { buildsUnasked, grantsOf } from "../../pipeline/commands/index.ts";
+import { buildsUnasked, COMMANDS, grantsOf } from "../../pipeline/commands/index.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
 import { readTestChange } from "../../proof/change.ts";
 import { prove } from "../../proof/prove.ts";
@@ -80,9 +80,9 @@ async function runCriteria(
   return results;
 }
 
-/** The approval in force and every waiver, against where they were given. A run that waits for nobody rests on its first command. */
+/** The approval in force, every waiver and every request that allowed something, against where they were given. A run that waits for nobody rests on its first command. */
 async function confirmCommands(context: StepContext): Promise<void> {
-  const { consent, commands, by, confirmations, deferrals, waivers } = context.state;
+  const { consent, commands, by, confirmations, deferrals, waivers, feedback, grants } = context.state;
   const [first = ""] = commands.keys();
   const approves =
     (shown: { number: number; shownAt: string }): Says =>
@@ -94,6 +94,14 @@ async function confirmCommands(context: StepContext): Promise<void> {
   const last = [...confirmations.values()].findLast(({ shownAt }) => !consent || shownAt > consent.shownAt);
   const documents = confirming(context, "approval", "The documents' approval", "Approve the plan.");
   if (last?.order) await documents(last.order, approves(last));
+  // The report has shown what a request allowed, so a later approval stands in for it.
+  const given = [...commands.keys()];
+  const request = confirming(context, "approval", "The request that allows a changed expectation", "Approve the plan.");
+  for (const { by: writer, arrival } of feedback.filter(({ id }) => grants.some(({ item }) => item === id))) {
+    const id = `${arrival.command}`;
+    if (consent && given.indexOf(consent.order.id) > given.indexOf(id)) continue;
+    await request({ id, by: writer }, ({ name }) => COMMANDS[name].before?.includes("feedback") === true);
+  }
   const deferral = confirming(context, "deferral", "A decision to defer", "Give it again.");
   for (const { order, decision } of new Set(deferrals.values()))
     await deferral(order, (command) => grantsOf(command).deferral === decision);

@@ -1,6 +1,6 @@
 import { generatedFiles } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
-import { isReviewed } from "../../pipeline/state.ts";
+import { accepted, isReviewed } from "../../pipeline/state.ts";
 import { applyChanges, changesOf } from "../../workspace/git/changes.ts";
 import { merge } from "../../workspace/git/merge.ts";
 import { type FileDiff, readDiffs } from "../shared/diff.ts";
@@ -10,7 +10,10 @@ export async function unreadDiffs(context: StepContext): Promise<FileDiff[]> {
   const { repository, state } = context;
   const from = (await asLastRead(context)) ?? state.base.sha;
   const generated = generatedFiles(state);
-  const paths = (await repository.changedPaths(from, state.head)).filter((path) => !generated.includes(path));
+  const own = accepted(state, "work").flatMap(({ files }) => files);
+  const paths = (await repository.changedPaths(from, state.head)).filter(
+    (path) => !generated.includes(path) && (!state.adopted || own.includes(path)),
+  );
   return readDiffs(repository, from, state.head, paths, 5);
 }
 

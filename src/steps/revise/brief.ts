@@ -34,6 +34,11 @@ export async function briefFor(
   return [
     ["the_change", plan.summary],
     [
+      "a_persons_pull_request",
+      state.adopted &&
+        "Change only what the feedback asks for, in its author's style. There is no planner: answer not-done for what is too large, or needs a package.",
+    ],
+    [
       "feedback",
       items.map((item) => ({
         id: item.id,

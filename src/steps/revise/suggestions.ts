@@ -51,7 +51,7 @@ export const suggestions: Step = {
     const placed = all.filter((item) => !unplaced.has(item));
     const { passed, refused } = await choose(context, placed);
 
-    const heard: Required<Heard> = { answers: [], passedOn: [], grants: passed?.grants ?? [] };
+    const heard: Required<Omit<Heard, "offer">> = { answers: [], passedOn: [], grants: passed?.grants ?? [] };
     for (const item of all) {
       const why = unplaced.get(item);
       const applied = passed?.items.includes(item);

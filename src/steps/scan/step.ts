@@ -3,6 +3,7 @@ import { connect } from "../../agent/client.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
 import { readCustoms } from "../../conventions/commits/customs.ts";
 import type { LeftOut } from "../../conventions/left-out.ts";
+import { Problem } from "../../domain/errors/problem.ts";
 import { type Fact, Scan } from "../../domain/outputs/outputs.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
@@ -51,6 +52,10 @@ export const scan: Step = {
     const memory = await recall(context.remote, files);
     const { baseline, caveats, starter } =
       baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
+    if (starter && state.adopted) {
+      const message = `${state.base.branch} has no tests where this change leaves it, so no revision can be proven.`;
+      throw new Problem("tests", message, "Add tests there and merge them in, then give the command again.");
+    }
     // Only now, since the checkout of the baseline is what brings a shallow fetch its history.
     const open = async (): Promise<Testbed> => (await testbedFor(context, { recipe: baseline.proven?.recipe })).testbed;
     const history =
@@ -145,6 +150,7 @@ export const scan: Step = {
 
 /** Where no analyst lists them: those of the PRD, or else the one of a bug report. */
 function givenRequirements(state: State): Requirement[] {
+  if (state.adopted) return [];
   const { title } = state.request;
   const status = state.definition.from === "deployment" ? "present" : "missing";
   return (

@@ -1,6 +1,6 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import type { StepContext } from "../../expert/step.ts";
-import { workBranch } from "../../pipeline/state.ts";
+import { branchOf } from "../../pipeline/state.ts";
 import { isAncestor } from "../../workspace/git/history.ts";
 import { merge } from "../../workspace/git/merge.ts";
 import { commitMessage } from "../shared/commits.ts";
@@ -8,8 +8,8 @@ import { commitMessage } from "../shared/commits.ts";
 /** The run's head, with whatever a person pushed to the work branch while commits waited on the board. */
 export async function headWithPushed({ remote, repository, state }: StepContext): Promise<string> {
   const { head, heldAt, base } = state;
-  const branch = workBranch(state.run);
-  const pushed = state.held ? await remote.head(branch) : undefined;
+  const branch = branchOf(state);
+  const pushed = state.held && branch ? await remote.head(branch) : undefined;
   if (!pushed || pushed === heldAt) return head;
   await remote.fetchHistory(pushed);
   if (await isAncestor(repository, pushed, head)) return head;

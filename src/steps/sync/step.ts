@@ -16,7 +16,9 @@ export const sync: Step = {
   async run(context) {
     const { repository, remote, state } = context;
     const { branch } = state.base;
-    const { from, merge: withBase } = state.sync ?? { from: state.head, merge: false };
+    const from = state.sync?.from ?? state.head;
+    // On a person's branch, that is for them to do.
+    const withBase = state.sync?.merge && !state.adopted;
     const found = await remote.head(branch);
     if (withBase && !found) {
       const fix = `Bring back a branch of that name that holds ${state.base.sha.slice(0, 10)}, then retry.`;

@@ -28,6 +28,8 @@ import {
 
 /** What people do in the browser. None of it counts as a request. Anyone may label, as an issue template lets them. */
 export function peopleOf(world) {
+  // A branch is pushed before it is proposed.
+  const forkOf = (fork) => ({ fork, pushedAt: new Date(Date.parse(world.now()) - 60_000).toISOString() });
   return {
     openIssue({ title, body, by = "maintainer" }) {
       return issueShape(world, openThread(world, world.person(by), { title, body }));
@@ -60,7 +62,7 @@ export function peopleOf(world) {
       const sha = fork
         ? repository.commit(defaultBranch, files, title, `refs/pull/${world.issues.length + 1}/head`)
         : commitAs(world, actor, branch, files, title);
-      const head = { ref: branch, sha, ...(fork && { fork: actor.login }) };
+      const head = { ref: branch, sha, ...(fork && forkOf(actor.login)) };
       const base = { ref: defaultBranch, sha: repository.branch(defaultBranch) };
       return pullShape(world, openPull(world, actor, { title, body, head, base }));
     },
@@ -68,7 +70,7 @@ export function peopleOf(world) {
     propose(sha, { by = "maintainer", fork = false, branch = `topic-${world.issues.length + 1}`, base } = {}) {
       const { repository, defaultBranch } = world;
       if (!fork) repository.git("update-ref", `refs/heads/${branch}`, sha);
-      const head = { ref: branch, sha, ...(fork && { fork: by }) };
+      const head = { ref: branch, sha, ...(fork && forkOf(by)) };
       const to = { ref: base ?? defaultBranch, sha: repository.branch(base ?? defaultBranch) };
       return pullShape(world, openPull(world, world.person(by), { title: "Change", head, base: to }));
     },

@@ -63,6 +63,7 @@ export function commitInFork(world, actor, issue, files) {
   const { head } = issue.pull;
   const before = head.sha;
   head.sha = world.repository.commit(world.defaultBranch, files, "Change", headRef(issue.number), before);
+  head.pushedAt = world.now();
   announceIssue(world, actor, issue, "synchronize", { before, after: head.sha });
   return head.sha;
 }

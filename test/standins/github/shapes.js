@@ -82,6 +82,7 @@ export function pullShape(world, issue) {
       full_name: `${fork}/${world.name}`,
       owner: userShape(world, fork),
       fork: true,
+      pushed_at: issue.pull.head.pushedAt,
     }),
   });
   const end = ({ ref, sha, fork }) => ({ label: `${fork ?? world.owner}:${ref}`, ref, sha, repo: repoOf(fork) });
