@@ -21,7 +21,7 @@ const SIGNALS = {
   develop: ["SCOPE_EXPANSION", "ARCH_CONFLICT"],
   qa: ["BUG", "BUG"],
   review: ["FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
-  "final-review": ["FINDING", "FINDING", "FINDING", "TEST_FINDING", "DISPUTED"],
+  "final-review": ["FINDING", "FINDING", "TEST_FINDING", "TEST_FINDING", "DISPUTED"],
   revise: ["SCOPE_EXPANSION"],
   "qa-again": ["BUG"],
   "review-again": ["FINDING", "TEST_FINDING", "DISPUTED"],
