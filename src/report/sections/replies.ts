@@ -1,6 +1,6 @@
 import type { Prefix, Refusal } from "../../pipeline/commands/definition.ts";
 import { COMMANDS } from "../../pipeline/commands/index.ts";
-import { changesCode } from "../../pipeline/flows/flows.ts";
+import { changesCode, isAside } from "../../pipeline/flows/flows.ts";
 import type { State } from "../../pipeline/state.ts";
 import { isReopenable } from "../../pipeline/surroundings.ts";
 import { code, inline } from "../../text/escape.ts";
@@ -19,6 +19,7 @@ export function typedCommands(state: State, prefix: Prefix, named = false): stri
 }
 
 export function afterTheEnd(state: State, prefix: Prefix): string {
+  if (isAside(state.flow)) return `\`${prefix} ask\` puts another question.`;
   if (!changesCode(state.flow)) return `\`${prefix} review\` starts a new review.`;
   if (state.adopted) return `\`${prefix} fix\` takes further feedback.`;
   const afresh = `\`${prefix} plan\`${prefix === "/dg" ? " on an open issue" : ""} starts a new run.`;
