@@ -24,9 +24,23 @@ export const WITH_BINARIES = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
 const COVERAGE_TOOL = /(^|\/)(c8|nyc)$/;
 
+/** Whether nyc's settings have it load something first, such as a compiler. */
+const NYC_PRELOADS = `{ cat .nycrc* nyc.config.*; sed -n '/"nyc": *{/,/^  *}/p' package.json; } 2>/dev/null | grep -qE 'require|extends'`;
+
+/** What the tests need of the tool, and the variables that are set after it, stay. */
 function withoutCoverage(prefix: string[]): string[] {
   const at = prefix.findIndex((word) => COVERAGE_TOOL.test(word));
-  return at < 0 ? prefix : prefix.slice(0, prefix[at - 1] === "npx" ? at - 1 : at);
+  if (at < 0) return prefix;
+  const start = prefix[at - 1] === "npx" ? at - 1 : at;
+  const found = prefix.findIndex((word, index) => index > at && /^(cross-)?env$/.test(word));
+  const end = found < 0 ? prefix.length : found;
+  const own = prefix.slice(at, end);
+  const preloads = own.filter(
+    (word, index) => /^(-i|--require)(=|$)/.test(word) || /^(-i|--require)$/.test(`${own[index - 1]}`),
+  );
+  const idle = [...prefix.slice(start, at + 1), ...preloads, "--instrument=false --check-coverage=false --silent=true"];
+  const needed = preloads.length > 0 ? idle : [`$(${NYC_PRELOADS} && echo ${idle.join(" ")})`];
+  return [...prefix.slice(0, start), ...(prefix[at]?.endsWith("nyc") ? needed : []), ...prefix.slice(end)];
 }
 
 /** Steps share a shell, so that what one exports reaches the next. None may end it. */

@@ -215,3 +215,14 @@ test.concurrent("go runs only the tests of the files asked for, and not their wh
   await testbed.runTests(base);
   expect(outcomes(await testbed.runTests(head, ["b c_test.go"]))).toEqual(["passed b c_test.go > TestÜber"]);
 });
+
+test.concurrent.each([
+  ["./nyc --require ./esm node --test", {}, "--require ./esm --instrument=false"],
+  ["./nyc node --test", { ".nycrc": '{ "require": ["esm"] }' }, "--instrument=false"],
+  ["./nyc --all env GIVEN=own node --test", { ".nycrc": "{}" }, "own"],
+])("a part of the suite keeps what `%s` gives its tests", async (script, settings, given) => {
+  const nyc = '#!/bin/sh\nwhile [ "$1" != node ]; do GIVEN="$GIVEN$1 "; shift; done\nGIVEN=$GIVEN exec "$@"\n';
+  const tests = nodeTests(`test("has it", () => assert.match(process.env.GIVEN, /^${given}/));`);
+  const files = { ...settings, nyc: { mode: "100755", content: nyc }, "a.test.js": tests };
+  expect(outcomes(await run(script, files, ["a.test.js"]))).toEqual(["passed a.test.js > has it"]);
+});
