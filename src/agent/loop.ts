@@ -22,6 +22,8 @@ export interface AgentOptions<T> extends ExpertTools<T> {
   brief: string;
   limits: { turns: number; seconds: number; dollars: number };
   onProgress?: (progress: Progress) => void;
+  /** What people have said since it was last asked. It ends the next message. */
+  news?: () => Promise<string>;
   signal?: AbortSignal;
 }
 
@@ -77,7 +79,7 @@ class Conversation<T> {
       charge(this.spend, choice.price, usage);
       announce(0);
     };
-    this.tell([text(brief)]);
+    await this.tell([text(brief)]);
     while (this.turnsLeft > 0) {
       const call = { model, choice, prompt: this.history.prompt(), signal: this.signal, onUsage };
       let since = 0;
@@ -162,21 +164,22 @@ class Conversation<T> {
     }
     if (!anyValid) return this.nudge(results, `making invalid calls (last: ${results.at(-1)?.content})`);
     this.nudges = 0;
-    this.tell(results);
+    await this.tell(results);
     return undefined;
   }
 
-  private nudge(content: UserBlock[], fault: string): End<T> | undefined {
+  private async nudge(content: UserBlock[], fault: string): Promise<End<T> | undefined> {
     if (this.nudges++ === MOST_NUDGES) return noResult(`The model kept ${fault}.`);
-    this.tell(content);
+    await this.tell(content);
     return undefined;
   }
 
-  private tell(content: UserBlock[]): void {
+  private async tell(content: UserBlock[]): Promise<void> {
+    const news = await this.options.news?.();
     const left = this.turnsLeft;
     const warning =
       left === 1 ? "This is your last turn: call submit now." : `${left} turns are left. Finish and submit.`;
-    this.history.addUser(left <= FEW_TURNS ? [...content, text(warning)] : content);
+    this.history.addUser([...content, ...(news ? [text(news)] : []), ...(left <= FEW_TURNS ? [text(warning)] : [])]);
   }
 }
 

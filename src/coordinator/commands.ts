@@ -2,11 +2,13 @@ import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event, EventOf, Request } from "../domain/events.ts";
+import type { Duplicate } from "../domain/material.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
 import { changesCode, isAside } from "../pipeline/flows/flows.ts";
 import { hashOf } from "../pipeline/hash.ts";
 import { branchOf, type State } from "../pipeline/state.ts";
+import { HAS_DUPLICATES } from "../report/sections/request.ts";
 import type { Host } from "./host.ts";
 import { type Filing, pullCustoms } from "./pull-customs.ts";
 import { Run } from "./run/run.ts";
@@ -29,6 +31,7 @@ export interface Start {
   /** What the run begins with, after its command. */
   events?: Event[];
   filing?: Filing;
+  duplicates?: Duplicate[];
 }
 
 export async function latestRun(host: Host, prefix: string): Promise<Run | null> {
@@ -62,7 +65,7 @@ export function startsAnew(latest: State | undefined, given: GivenCommand): bool
 
 /** Creates the run that follows `latest`. Null when another job created it first. */
 export async function startRun(host: Host, given: GivenCommand, start: Start, latest: Run | null): Promise<Run | null> {
-  const { prefix, id, filing, events: brought = [], ...subject } = start;
+  const { prefix, id, filing, duplicates = [], events: brought = [], ...subject } = start;
   const { notes, title, body, asked = "" } = start.request;
   const size = notes.reduce((sum, note) => sum + note.text.length, title.length + body.length + asked.length);
   if (size > MAX_REQUEST_CHARS) {
@@ -120,8 +123,15 @@ export async function startRun(host: Host, given: GivenCommand, start: Start, la
       // Their use needs consent, for which an aside cannot wait.
       servers: isAside(flow) ? undefined : servers,
       pull,
+      duplicates: duplicates.length > 0 ? duplicates : undefined,
     },
-    [received(given), ...events, ...brought, ...(opening?.(command, by) ?? [])],
+    [
+      received(given),
+      ...(duplicates.length > 0 ? [{ type: "run.stopped" as const, ...HAS_DUPLICATES }] : []),
+      ...events,
+      ...brought,
+      ...(opening?.(command, by) ?? []),
+    ],
   );
 }
 

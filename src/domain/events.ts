@@ -4,6 +4,7 @@ import { type Problem, ProblemKind } from "./errors/problem.ts";
 import { Feedback, Unmended } from "./feedback.ts";
 import { Flow, StepDef, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
+import { Duplicate, Material, Omission } from "./material.ts";
 import { ShownServer } from "./mcp.ts";
 import { Document } from "./outputs/documents.ts";
 import { Draft } from "./outputs/draft.ts";
@@ -21,8 +22,12 @@ const Strings = z.array(z.string());
 export const Request = z.object({
   title: z.string(),
   body: z.string(),
-  /** Writers' comments, then the text given with the command. */
-  notes: z.array(z.object({ by: z.string(), text: z.string() })),
+  /** The comments of writers and of the author, then the text given with the command. */
+  notes: z.array(z.object({ by: z.string(), text: z.string(), outsider: z.boolean().optional() })),
+  /** Its author has no write access. */
+  outsider: z.boolean().optional(),
+  material: z.array(Material).optional(),
+  omissions: z.array(Omission).optional(),
   issue: z.object({ number: z.number(), author: z.string() }).nullable(),
   /** The text of a command that only reads: the question, or what a review is to focus on. */
   asked: z.string().optional(),
@@ -109,6 +114,7 @@ export const Event = z.discriminatedUnion("type", [
     layouts: z.record(z.string(), z.string()).optional(),
     servers: z.array(ShownServer).optional(),
     pull: PullCustoms.optional(),
+    duplicates: z.array(Duplicate).optional(),
   }),
   event("command.received", {
     id: z.string(),
@@ -149,6 +155,8 @@ export const Event = z.discriminatedUnion("type", [
     draft: Draft.optional(),
     remarks: Remarks.optional(),
     heard: Heard.optional(),
+    /** How many revisions the expert had heard, if some came while it worked. */
+    revisionsHeard: z.number().optional(),
     /** The expert declared that it could not go on. */
     blocked: z.boolean().optional(),
     /** The work branch's new head, if the step committed. */
@@ -198,6 +206,8 @@ export const Event = z.discriminatedUnion("type", [
     order: CommandRef.nullable(),
   }),
   event("plan.revised", { by: z.string(), text: z.string() }),
+  /** A revision that came while steps were running. */
+  event("plan.steered", { by: z.string(), text: z.string() }),
   /** From the run before, whose stage this one does not play again. */
   event("document.adopted", { unit: z.string(), run: z.string(), document: Document }),
   /** The command that continues a build is a person's word for the documents that it carries over, until they change. */

@@ -14,6 +14,7 @@ import { closingSections, type Section, writeBrief } from "./brief/brief.ts";
 import { documentSummaries, promptsForProduct } from "./brief/documents.ts";
 import { guidanceFor } from "./brief/guidance.ts";
 import { specExcerpt } from "./brief/spec.ts";
+import { Ear } from "./ear.ts";
 import { type Extras, withServers } from "./mcp/servers.ts";
 import { skillsFor } from "./skills.ts";
 import { reject, type StepContext, type StepResult } from "./step.ts";
@@ -66,6 +67,7 @@ async function converse<T extends Remarks>(
   // Asked together, the two share one listing of the base.
   const [skills, guidance] = await Promise.all([skillsFor(context), guidanceFor(context)]);
   let advised: T | undefined;
+  const ear = new Ear(context);
   const { spend, end: last } = await runAgent({
     model: connect(context.model),
     // An expert that a team adds gets the analyst's model.
@@ -79,6 +81,7 @@ async function converse<T extends Remarks>(
       ...skills.brief,
       ...servers.brief,
       ...guidance.brief,
+      ear.briefing,
       ...closingSections(context),
     ]),
     tools: [...consultation.tools, ...skills.tools, ...guidance.tools, ...servers.tools],
@@ -87,9 +90,11 @@ async function converse<T extends Remarks>(
     blockers: [...(consultation.blockers ?? ["BLOCKER"]), ...revisions.keys()],
     // A slip is cheaper to mend in the same conversation than in a new job.
     objections: async (value) => {
+      ear.noteSubmitted(value);
       const { ending } = await judge(value);
       if (ending.kind === "reject" && ending.signal === "RETRY") return ending.reasons;
-      const advice = (ending.kind === "pass" && !advised && (await consultation.advise?.())) || [];
+      if (ending.kind !== "pass") return [];
+      const advice = [...((!advised && (await consultation.advise?.())) || []), ...(await ear.objections())];
       if (advice.length > 0) advised = value;
       return advice;
     },
@@ -99,6 +104,7 @@ async function converse<T extends Remarks>(
       dollars: budget.slice - budget.spent,
     },
     onProgress: context.report,
+    news: () => ear.news(),
     signal: context.signal,
   });
   budget.spent += spend.dollars;
@@ -110,6 +116,7 @@ async function converse<T extends Remarks>(
     case "result":
       return {
         ...(await judge(end.value)),
+        revisionsHeard: ear.heardFor(end.value),
         remarks: { concerns: end.value.concerns, assumptions: end.value.assumptions, guidance: guidance.gaps },
       };
     case "question":

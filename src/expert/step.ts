@@ -60,6 +60,8 @@ export interface StepContext {
   report(activity: Activity): void;
   /** Says how to save what the expert has written. That is done now and then, and however the step ends. */
   saveWith(save: () => Promise<Draft | undefined>): void;
+  /** Adds to `state` the revisions that have come since the claim. */
+  listen?(): Promise<void>;
   signal: AbortSignal;
 }
 
@@ -71,6 +73,9 @@ export interface StepResult {
   output?: Output;
   remarks?: Remarks;
   heard?: Heard;
+  revisionsHeard?: number;
+  /** It has passed, but a person should look before the run goes on. */
+  stopAfter?: Stop;
   blocked?: boolean;
   /** A rejection that found nothing wrong with what the expert had written. */
   cutShort?: boolean;

@@ -35,6 +35,8 @@ export interface Unit {
   draft?: Draft;
   drafter?: string;
   remarks?: Remarks;
+  /** How many revisions there were when its latest attempt began. */
+  revisionsHeard?: number;
   /** What its last pass rested on. While that is unchanged, the pass can be reused. */
   basis?: string;
   /** The code as it stood at its last pass. */
@@ -184,7 +186,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** Every finding that could be waived, by id, and the waivers given. */
   waivable: Map<string, string>;
   waivers: Map<string, Omit<EventOf<"finding.waived">, "type">>;
-  revisions: { by: string; text: string }[];
+  /** One that `steers` came while steps ran. `takenBy` is the unit that then acted on it. */
+  revisions: { by: string; text: string; steers?: true; takenBy?: string }[];
   answers: ({ by: string; text: string } & Omit<Question, "options">)[];
   /** When each command was written, by id, in the order received. */
   commands: Map<string, string>;

@@ -6,6 +6,15 @@ export function cutAtLine(text: string, max: number): string {
   return `${text.slice(0, end)}\n[${text.length - end} more characters left out]`;
 }
 
+/** Keeps both ends, since a log says at its start what ran, and at its end what failed. */
+export function cutMiddle(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const mark = (size: number): string => `\n[${size} characters left out]\n`;
+  const kept = max - mark(text.length).length;
+  const head = Math.floor(kept / 3);
+  return text.slice(0, head) + mark(text.length - kept) + text.slice(head - kept);
+}
+
 /** A test's failure, less the runner's own stack frames and the job's temporary folders. */
 export function gist(message: string, max: number): string {
   const lines = message

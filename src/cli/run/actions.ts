@@ -16,6 +16,7 @@ import {
 } from "../../pipeline/commands/index.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { workBranch } from "../../pipeline/state.ts";
+import { steeringOf } from "../../pipeline/steering.ts";
 import { headline } from "../../report/sections/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../../report/terminal/lines.ts";
 import { findSettingsFile } from "../../settings/file.ts";
@@ -50,7 +51,13 @@ export async function perform(local: Local, command: Command, options: Options):
   const run = await findRun(local, options.run);
   if (showsStatus) return status(local, run, options.run !== undefined);
   if (cli.ending) return finish(local, run, cli.ending);
+  const steered = steeringOf(run.state).length;
   await give(local, run, command);
+  // The dg that is running the steps hears it.
+  if (steeringOf(run.state).length > steered && run.state.claims.size > 0) {
+    local.terminal.print(...statusLines(run.state));
+    return EXIT.done;
+  }
   return cli.runsNoStep ? halted(local, run) : drive(local, run, options.finish);
 }
 

@@ -8,7 +8,7 @@ import { type Occurrence, readEvent } from "../../github/read/commands/trigger.t
 import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../text/escape.ts";
 import { gitEnvironment } from "../../workspace/git/git.ts";
-import { Remote } from "../../workspace/git/remote.ts";
+import { headRef, Remote } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import { Secrets } from "../../workspace/secrets.ts";
@@ -65,7 +65,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     if (isFetched) await rename(left, store);
     const remote = await openRemote(job, store);
     // The board arrives while the code loads.
-    const wanted = run ? refsForStep(run) : boardsOf(event);
+    const wanted = run ? refsForStep(run) : boardsOf(event).map(headRef);
     if (wanted.length > 0 && !isFetched) ahead = remote.fetchAhead(...wanted);
     const host = await openHost(job, secrets, remote);
     if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);

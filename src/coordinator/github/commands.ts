@@ -4,14 +4,17 @@ import { Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { found } from "../../github/client.ts";
 import { parseTrigger } from "../../github/read/commands/parse-command.ts";
-import { editedSince, gatherRequest } from "../../github/read/commands/request.ts";
+import { gatherRequest } from "../../github/read/commands/request.ts";
 import { replyKey, type Trigger } from "../../github/read/commands/trigger.ts";
 import { openFeedback } from "../../github/read/feedback.ts";
 import { visibleText } from "../../github/read/markdown/visible-text.ts";
+import { findDuplicates } from "../../github/read/material/duplicates.ts";
+import { editedSince } from "../../github/read/material/thread.ts";
 import { threadText } from "../../github/read/reviews/threads.ts";
 import { Comments } from "../../github/write/comments.ts";
 import { ciObstacles, mergePull } from "../../github/write/merge.ts";
 import { pullToReview } from "../../github/write/review.ts";
+import { isStopped } from "../../pipeline/commands/definition.ts";
 import {
   applyCommand,
   askedIn,
@@ -110,6 +113,11 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     if (issue.state === "closed") return { text: REPLIES.closed };
     if (await mayHaveChanged(host, trigger, given)) return { text: REPLIES.missed };
     const start = await (reviewing ? reviewStart(host, issue.number, given) : issueStart(host, trigger, given));
+    // To start again after being told of them is to go on anyway.
+    const isTold = run && isStopped(run.state, "duplicate");
+    const text = "text" in given.command ? given.command.text : "";
+    if (!issue.pull_request && !isTold)
+      start.duplicates = await findDuplicates(host.github, start.request, start.base.branch, text);
     await host.arm();
     const started = await startRun(host, given, start, run);
     if (started) return started.flush().then(() => null);
@@ -206,7 +214,7 @@ async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenComman
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
   return {
     prefix,
-    request: await gatherRequest(host.github, host.authority, trigger, given),
+    request: await gatherRequest(host.github, host.authority, trigger, given, branch),
     filing: {
       labels: trigger.issue.labels.map(({ name }) => name),
       milestone: trigger.issue.milestone?.number,

@@ -1,7 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
-import { type EventOf, type Outcome, type Stop, stopFor } from "../../domain/events.ts";
+import { type Event, type EventOf, type Outcome, type Stop, stopFor } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
 import type { Draft } from "../../domain/outputs/draft.ts";
 import type { PluginResult } from "../../domain/plugins.ts";
@@ -34,6 +34,8 @@ interface Attempt {
   shortage?: Stop;
   superseded: AbortSignal;
   saver: Saver;
+  /** The run as it stands now, as far as that can be learnt cheaply. */
+  look(): Promise<State>;
   bench?: Bench;
 }
 
@@ -43,11 +45,14 @@ export interface Saver {
 }
 
 export interface Attempted {
-  result: Pick<EventOf<"step.finished">, "outcome" | "output" | "remarks" | "heard" | "blocked" | "head">;
+  result: Pick<
+    EventOf<"step.finished">,
+    "outcome" | "output" | "remarks" | "heard" | "revisionsHeard" | "blocked" | "head"
+  >;
   /** Its files, for whenever they do not reach the work branch. */
   draft?: Draft;
   dollars: number;
-  events: PluginResult[];
+  events: Event[];
 }
 
 /** Runs a claimed step. Whatever goes wrong comes back as an outcome, together with what was spent. */
@@ -74,8 +79,9 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
     const settings = await host.settings();
     await fetching;
     const openShell = worker.sandboxed ? openSandbox : openPlainShell;
+    const revisions = [...state.revisions];
     const context: StepContext = {
-      state,
+      state: { ...state, revisions },
       unit,
       expert: worker.codeAlone ? undefined : expertOf(state, unit),
       settings,
@@ -102,6 +108,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
         worker.report({ ...activity, unit });
       },
       saveWith: (save) => Object.assign(saver, { save: () => inTurn(save) }),
+      listen: async () => void revisions.push(...(await given.look()).revisions.slice(revisions.length)),
       signal,
     };
     result = await withHooks(context, async () => screenCommits(host, state, await step.run(context)));
@@ -130,12 +137,13 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       : { kind: "continue" };
     result = { output: result.output, ending };
   }
-  const { ending, head, cutShort, ...rest } = result;
+  const { ending, head, cutShort, stopAfter, ...rest } = result;
   if (draft && ending.kind === "reject" && !cutShort) draft.rejected = true;
   // A sync reports the head even when it is a person's, so that the board's copy of the work takes it in.
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
-  return { result: { ...rest, outcome, head: moved }, draft, dollars: budget.spent, events };
+  const stops: Event[] = stopAfter && ending.kind === "pass" ? [{ type: "run.stopped", ...stopAfter }] : [];
+  return { result: { ...rest, outcome, head: moved }, draft, dollars: budget.spent, events: [...events, ...stops] };
 }
 
 function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {

@@ -72,7 +72,7 @@ async function runAttempt(
   await host.showProgress(run).catch(note("Could not publish"));
   await run.dispatch();
 
-  const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver) =>
+  const { dollars, ...performed } = await whileLive(host, run, attempt, (superseded, saver, look) =>
     attemptStep({
       host,
       worker,
@@ -84,6 +84,7 @@ async function runAttempt(
       shortage,
       superseded,
       saver,
+      look,
       bench,
     }),
   );
@@ -104,7 +105,7 @@ async function whileLive<T>(
   host: Host,
   run: Run,
   attempt: string,
-  work: (superseded: AbortSignal, saver: Saver) => Promise<T>,
+  work: (superseded: AbortSignal, saver: Saver, look: () => Promise<State>) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
   const saver: Saver = {};
@@ -130,8 +131,13 @@ async function whileLive<T>(
         () => null,
       );
   }, WATCH_MS);
+  const look = async (): Promise<State> => {
+    looking = looking.then(() => run.refreshIfMoved()).catch(() => null);
+    await looking;
+    return run.state;
+  };
   try {
-    return await work(controller.signal, saver);
+    return await work(controller.signal, saver, look);
   } finally {
     clearInterval(timer);
     await looking;

@@ -90,6 +90,12 @@ export class Run implements EventLog {
     return board.commit !== before.commit;
   }
 
+  /** Starts no process unless the board has moved, so it can be done at every turn of a conversation. */
+  async refreshIfMoved(): Promise<void> {
+    const commit = await this.host.remote.peek(this.board.ref);
+    if (commit && commit !== this.board.commit) await this.refresh();
+  }
+
   /** The repository's spend today, for a change that reserves dollars. It is asked again if that has moved too. */
   async dailySpend({ afresh = false } = {}): Promise<Ledger> {
     if (afresh) this.ledger = await loadLedger(this.host.remote);

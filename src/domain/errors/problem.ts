@@ -7,6 +7,7 @@ export const ProblemKind = z.enum([
   "model",
   "budget",
   "daily-cap",
+  "duplicate",
   "sandbox",
   "tests",
   "plugin",

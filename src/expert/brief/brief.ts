@@ -2,6 +2,7 @@ import { dump } from "js-yaml";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/sections/plan.ts";
+import { noteText } from "../../report/sections/request.ts";
 import { paragraphs } from "../../text/wording.ts";
 import { planOf } from "../lookups.ts";
 import type { StepContext } from "../step.ts";
@@ -25,7 +26,7 @@ export function requestText({ request, answers, revisions, goal, feedback }: Sta
   return paragraphs(
     request.title,
     request.body,
-    ...request.notes.map(({ by, text }) => `${by} adds:\n${text}`),
+    ...request.notes.map(noteText),
     ...answers.map(({ by, question, text }) => `Asked: ${question}\n${by} answers: ${text}`),
     ...revisions.map(({ by, text }) => `${by} revises:\n${text}`),
     ...feedback

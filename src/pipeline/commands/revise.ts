@@ -9,15 +9,16 @@ import { type Definition, endStop, type Refusal } from "./definition.ts";
 
 const NOT_NOW: Refusal = {
   refusal: "nothing-to-revise",
-  text: "A plan can be revised once it is made and the run is waiting for you.",
+  text: "There is no plan to revise yet, and no step is running. Get the run going first.",
 };
 
 export const revise: Definition<{ text: string }> = {
   syntax: "<text>",
-  help: "Change the plan or the documents",
+  help: "Change the plan or the documents, or steer the steps that are running",
   read: someText,
   apply(state, { text }, { by }) {
-    if (!isIdle(state)) return NOT_NOW;
+    const isShown = state.wait?.kind === "approval" || state.wait?.kind === "documents";
+    if (!isIdle(state) && !isShown) return [{ type: "plan.steered", by, text }];
     // A build that has gone back to its documents has a plan too, but that is not what the person is looking at.
     const atDocuments = state.flow === "idea" && state.units.get(state.wait?.unit ?? "")?.subject === "document";
     return !state.plan || atDocuments ? reviseDocuments(state, by, text) : [{ type: "plan.revised", by, text }];

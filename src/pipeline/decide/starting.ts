@@ -5,6 +5,7 @@ import type { Graph, Slot } from "../flows/graph.ts";
 import { basisOf } from "../fold/units.ts";
 import { lacksConsent } from "../mcp.ts";
 import { dependenciesToAdd, dollarsLeft, type State, type Unit } from "../state.ts";
+import { awaitsPlanner, openSteering } from "../steering.ts";
 import { nextBatch } from "./batches.ts";
 import { driftOf } from "./drift.ts";
 import { budgetSpent, minutesSpent } from "./escalation.ts";
@@ -18,11 +19,15 @@ export function startNext(state: State, graph: Graph, now: string): Event | null
   const { reviseAt, steps } = graph.flow;
   const sync = steps.find(({ when }) => when === "sync");
   if (state.sync && sync) return assign(state, { key: sync.name, def: sync, tasks: [] }, now);
-  const reopen = (step: string, why: string, more?: { replan: true; notes: string[] }): Event => {
+  const reopen = (step: string, why: string, more?: { replan?: true; notes: string[] }): Event => {
     return { type: "steps.reopened", ...reachOf(state, graph, step, []), why, notes: [], ...more };
   };
   if (state.replan.length > 0 && reviseAt)
     return reopen(reviseAt, "the plan must change", { replan: true, notes: state.replan });
+  if (reviseAt && awaitsPlanner(state, graph)) {
+    const notes = openSteering(state).map(({ text }) => `A maintainer asks: ${text}`);
+    return reopen(reviseAt, "a revision came while steps ran", { notes });
+  }
   const approval = steps.find((def) => isApproval(def) && state.units.get(def.name)?.status === "passed");
   if (approval && state.approvedHash !== planHash(state))
     return reopen(approval.name, "other tests fail on the new base");

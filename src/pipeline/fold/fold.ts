@@ -80,6 +80,7 @@ export function apply(state: State, entry: Entry): void {
       unit.status = "claimed";
       unit.job = entry.job;
       unit.drafter = entry.attempt;
+      unit.revisionsHeard = state.revisions.length;
       const { nonce, job, reserved } = entry;
       state.claims.set(entry.attempt, { unit: unit.key, nonce, job, reserved, at });
       state.unsandboxed ||= !entry.sandboxed;

@@ -55,6 +55,9 @@ export function applyPeoplesEvent(state: State, entry: PeoplesEvent): void {
       state.revisedSinceConsent = true;
       sendToPlanner(state, `A maintainer asks: ${entry.text}`);
       break;
+    case "plan.steered":
+      state.revisions.push({ by: entry.by, text: entry.text, steers: true });
+      break;
     case "document.adopted":
       accept(state, unitFor(state, entry.unit, entry.unit, "document"), { kind: "document", document: entry.document });
       break;

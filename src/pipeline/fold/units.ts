@@ -8,6 +8,7 @@ import { documentsHash, planHash } from "../approval.ts";
 import { afterNewPrd, documentOf, doesNotApply } from "../documents.ts";
 import { hashOfPart } from "../hash.ts";
 import { codeOf, isReviewed, type State, type Unit, unitOfAttempt } from "../state.ts";
+import { takeSteering } from "../steering.ts";
 import { noteHeard } from "./feedback.ts";
 
 // The part of the fold that changes units.
@@ -50,7 +51,7 @@ export function keepDraft(state: State, { attempt, draft }: { attempt: string; d
 
 export function finish(
   state: State,
-  { attempt, outcome, output, remarks, heard, head, cost }: EventOf<"step.finished">,
+  { attempt, outcome, output, remarks, heard, revisionsHeard, head, cost }: EventOf<"step.finished">,
 ): void {
   const unit = liveUnit(state, attempt);
   charge(state, attempt, cost);
@@ -65,6 +66,7 @@ export function finish(
   if (verdict.passed) {
     state.head = head ?? state.head;
     unit.remarks = remarks;
+    takeSteering(state, unit.key, output, revisionsHeard ?? unit.revisionsHeard ?? 0);
     if (heard) noteHeard(state, heard, head);
     accept(state, unit, output);
     return;

@@ -12,6 +12,7 @@ import { consentQuestion } from "../sections/mcp.ts";
 import { proposalSections, statementOf } from "../sections/plan.ts";
 import { pluginLapses } from "../sections/plugins.ts";
 import { afterTheEnd, otherBaseAdvice } from "../sections/replies.ts";
+import { duplicateLine, steeringLines } from "../sections/request.ts";
 import { costLine, coverageLine, headline, justAnswered, nextCommands, suggestion } from "../sections/summary.ts";
 import { answerLines } from "./answers.ts";
 import { buttonFor, buttonKey } from "./buttons.ts";
@@ -41,6 +42,7 @@ export function statusComment(state: State, links: Links): string {
     ...pluginLapses(state)
       .slice(0, 10)
       .map((line) => `⚠️ ${inline(line, 300)}`),
+    ...steeringLines(state, markdown(300)),
     state.goal && `**Goal:** ${inline(state.goal.text, 500)}`,
     state.loopMinutes &&
       !state.end &&
@@ -85,6 +87,9 @@ export function waitComment(state: State, wait: Wait, links: Links): string {
     const options = wait.options.map((option, index) => `${index + 1}. ${inline(option, 500)}`).join("\n");
     return ["## A question", paragraph(wait.question, 4_000), options, next].join("\n\n");
   }
+  const duplicates = wait.cause === "duplicate" && !state.scan && state.duplicates?.map(duplicateLine);
+  if (duplicates)
+    return paragraphs("## Already done?", paragraph(wait.message), bullets(duplicates), paragraph(wait.fix), next);
   return paragraphs("## Stopped", describeStop(wait), workSoFar(state, links), next);
 }
 

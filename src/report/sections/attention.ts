@@ -13,6 +13,7 @@ import { allowancesOf } from "./plan.ts";
 import { pluginNotes } from "./plugins.ts";
 import { UNREAD, uncheckedLines } from "./proof.ts";
 import { guidanceNotes } from "./remarks.ts";
+import { omissionLines, steeringLines } from "./request.ts";
 
 /** A longer list is not read. What ranks lower leads the notes. */
 const MOST_TO_JUDGE = 5;
@@ -78,6 +79,8 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
     ...[...ranked].slice(MOST_TO_JUDGE),
     ...(state.unsandboxed ? ["Commands ran without the sandbox."] : []),
     ...unreadFiles(state).map(({ path, reason }) => `${name(path)} could not be read: ${prose(reason)}`),
+    ...omissionLines(state, voice).map((line) => `Not read, or not whole: ${line}`),
+    ...steeringLines(state, voice),
     ...guidanceNotes(state, voice),
     ...consentNotes(state, voice),
     ...allowancesOf(state, voice).map((line) => `Approved with the plan. ${line}`),

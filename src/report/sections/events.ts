@@ -64,6 +64,7 @@ export function narrator(state: State): (entry: Entry) => string {
         return `${entry.order.by} approved the documents`;
       case "documents.revised":
       case "plan.revised":
+      case "plan.steered":
         return `${entry.by} asked for a revision: ${entry.text}`;
       case "question.asked":
         return `Question: ${entry.question}`;

@@ -16,6 +16,7 @@ import {
 import { bullets, count, dollars, firstOf, paragraphs } from "../../text/wording.ts";
 import { planChanges, tasksToRead } from "./plan-changes.ts";
 import { remarkLines } from "./remarks.ts";
+import { omissionLines } from "./request.ts";
 
 /** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
 const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
@@ -32,6 +33,7 @@ const MAX_GRAPH_TASKS = 40;
 export function planSections(state: State): string[] {
   const { plan } = state;
   if (!plan) return [];
+  const omissions = omissionLines(state, markdown());
   const requirements = plan.requirements.map(({ id, text, status }) => [inline(id), statementOf(text), status]);
   const tasks = plan.tasks.map((task) => [
     task.id,
@@ -47,6 +49,7 @@ export function planSections(state: State): string[] {
       ? `### Approving also allows\n\n${bullets(allowances)}`
       : "No existing test changes its expectations, none fails today, and no dependency is added.",
     estimate(state, plan),
+    omissions.length > 0 ? `### Not read, or not whole\n\n${bullets(omissions)}` : "",
     `### Requirements\n\n${scopeLines(state, markdown(3_000)).join("\n\n")}`,
     ...chunks(requirements).map((rows) => table(["Id", "Requirement", "Today"], rows)),
     goalSection(state, "Goal"),

@@ -120,6 +120,7 @@ export function nextMoves(state: State): Next[] {
   if (!scan && wait.cause === "tests" && flow === "idea") return [["build", buildAgain(state.definition)]];
   if (!scan && wait.cause === "tests")
     return [[flow === "bug" || state.adopted ? "fix" : state.waitsForApproval ? "plan" : "run"]];
+  if (wait.cause === "duplicate") return [["retry"], ["cancel"]];
   if (wait.cause === "base") return [["sync"]];
   if (wait.cause === "mcp") return [["retry"], ["consent", "no"]];
   if (wait.cause === "waiver") return waive;

@@ -11,9 +11,10 @@ import { attentionOf, NOTES, TO_JUDGE } from "../sections/attention.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
 import { documentLines } from "../sections/documents.ts";
 import { consentQuestion } from "../sections/mcp.ts";
-import { allowancesOf, estimate, remarksOf, scopeLines } from "../sections/plan.ts";
+import { allowancesOf, amendmentOf, estimate, remarksOf, scopeLines } from "../sections/plan.ts";
 import { pluginReports } from "../sections/plugins.ts";
 import { qualityLines, qualityOf } from "../sections/quality.ts";
+import { steeringLines } from "../sections/request.ts";
 import { sinceLastReview } from "../sections/review.ts";
 import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../sections/summary.ts";
 
@@ -30,6 +31,7 @@ export function statusLines(state: State): string[] {
     `Run ${state.run}: ${headline(state)}`,
     ...gates,
     `${costLine(state)}.`,
+    ...steeringLines(state, PLAIN),
     ...(goal ? [`Goal: ${goal.text}`] : []),
     ...(loopMinutes && !end
       ? [`One batch or round of fixes every ${loopMinutes} minutes; dg loop off ends that.`]
@@ -114,14 +116,15 @@ function findingLines({ file, line, severity, impact, fix, suggestion }: KeptFin
 function planLines(state: State): string[] {
   const { plan } = state;
   if (!plan) return [];
+  const amendment = amendmentOf(state, PLAIN);
   return [
     `Plan ${state.proposal?.number}: ${plan.summary}`,
     ...scopeLines(state, PLAIN),
     ...section(
-      "Requirements",
-      plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),
+      amendment?.heading ?? "Requirements",
+      amendment?.changes ?? plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),
     ),
-    ...plan.tasks.flatMap((task) =>
+    ...(amendment ?? plan).tasks.flatMap((task) =>
       section(`${task.id} ${task.title} (${task.kind}, ${task.size})`, [
         task.description,
         `Files: ${filesOf(task).join(", ")}`,

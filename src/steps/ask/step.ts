@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../domain/errors/problem.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
+import { materialSections } from "../../expert/brief/people.ts";
 import { firstReading, namesIn, repositoryMap } from "../../expert/brief/repository-map.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
@@ -37,6 +38,7 @@ export const ask: Step = {
       brief: [
         ["question", question],
         ["asked_on", request.issue && requestText(state)],
+        ...materialSections(state),
         ["diff_of_the_pull_request", fitDiffs(diffs, leftOut)],
         ["also_changed", firstOf(changed.slice(MAX_DIFFS), MAX_DIFFS).join("\n")],
         ["repository_map", repositoryMap([...files.keys()], question, leftOut)],

@@ -1,6 +1,7 @@
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
+import { ownWordsSections } from "../../expert/brief/people.ts";
 import { checksSection } from "../../expert/checks.ts";
 import { planOf } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
@@ -23,6 +24,7 @@ export async function briefFor(
     ["goal", plan.summary],
     ["task", task],
     ["requirements", requirementsFor(state, [task])],
+    ...ownWordsSections(state),
     ...architectureFor(state, [task]),
     [
       "approved_changes",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Document } from "../../domain/outputs/documents.ts";
 import type { Output } from "../../domain/outputs/outputs.ts";
 import { requestText, type Section } from "../../expert/brief/brief.ts";
+import { materialSections } from "../../expert/brief/people.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
@@ -38,6 +39,7 @@ export async function writeDocument<D extends Document>(
     prompt: writing.prompt,
     brief: [
       ["request", request],
+      ...materialSections(state),
       ...writing.brief,
       [
         "repository_map",

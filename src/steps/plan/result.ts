@@ -29,7 +29,10 @@ const PlanResult = z.object({
       "Each criterion of a finished task, and each file of changedExpectations, that a writer's feedback overturns",
     ),
   expected: Text.optional().describe("Only for a bug report"),
-  addRequirements: z.array(Requirement.omit({ source: true })).default([]),
+  addRequirements: z
+    .array(Requirement.omit({ source: true }))
+    .default([])
+    .describe("Only for what people said after the request"),
   specChange: z
     .object({
       impact: Text.describe("What the change means for the plan, in a sentence or two"),
@@ -58,12 +61,12 @@ export function hasAmendments({ answers, revisions, feedback, goal, specChange }
   return answers.length + revisions.length + feedback.length > 0 || goal !== undefined || specChange !== undefined;
 }
 
-/** Every field costs tokens at each turn, so a first plan is asked for none that only an amendment uses. */
+/** Every field costs tokens at each turn, so a first plan is asked only for those of an amendment that may come meanwhile. */
 export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
   const whole = documentOf(state, "prd")
     ? PlanResult.extend({ tasks: z.array(Task.required({ role: true })) })
     : PlanResult;
-  const { goalChecks, requested, addRequirements, dropRequirements, specChange, ...first } = whole.shape;
+  const { goalChecks, requested, specChange, ...first } = whole.shape;
   return amending ? whole : z.object(first);
 }
 

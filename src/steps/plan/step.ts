@@ -5,6 +5,7 @@ import type { Output } from "../../domain/outputs/outputs.ts";
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
+import { materialSections } from "../../expert/brief/people.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import { specOf } from "../../expert/brief/spec.ts";
 import { consult } from "../../expert/consult.ts";
@@ -71,6 +72,7 @@ export const plan: Step = {
       ),
       brief: [
         ["request", request],
+        ...materialSections(state),
         ["requirements", withFields(requirements, "id", "text", "status", "evidence")],
         [
           "codebase",

@@ -8,6 +8,7 @@ import { type Fact, Scan } from "../../domain/outputs/outputs.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
+import { materialSections, quotableText } from "../../expert/brief/people.ts";
 import { firstReading, namesIn, repositoryMap } from "../../expert/brief/repository-map.ts";
 import { specAtCommit } from "../../expert/brief/spec.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
@@ -19,6 +20,7 @@ import { testbedFor } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
+import { alreadyInTheCode } from "../../report/sections/request.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe, type RecipeLine } from "../../testing/recipe/describe.ts";
 import type { Testbed } from "../../testing/testbed.ts";
@@ -34,6 +36,10 @@ import { catalogueOf, gather, requirementFields, specSections, useOf, withLastin
 const Result = z.object({
   ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true, starter: true, history: true }).shape,
   ...requirementFields,
+  alreadyDone: z
+    .boolean()
+    .optional()
+    .describe("Only if the code already does all that is asked, so nothing would change"),
   ...remarkFields,
 });
 
@@ -77,12 +83,14 @@ export const scan: Step = {
       return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
     }
     const catalogue = catalogueOf(spec, memory.quoted[spec?.path ?? ""] ?? []);
+    let isDone = false;
     const result = await consult(context, {
       prompt: spec
         ? promptOf(context, "codebase-analyst", "codebase-analyst-spec")
         : promptOf(context, "codebase-analyst"),
       brief: [
         ["request", request],
+        ...materialSections(state),
         ...specSections(spec, catalogue, request),
         ["tests_today", { ...baseline, proven: undefined, failing: baseline.failing.slice(0, 20) }],
         [
@@ -95,8 +103,9 @@ export const scan: Step = {
       ],
       tools: await readingTools(context),
       result: Result,
-      async judge({ stack, modules, patterns, ...listing }) {
-        const { listed: chosen, quoted, faults } = gather(listing, request, spec, catalogue);
+      async judge({ stack, modules, patterns, alreadyDone, ...listing }) {
+        isDone = alreadyDone === true;
+        const { listed: chosen, quoted, faults } = gather(listing, quotableText(state), spec, catalogue);
         const facts = {
           ...known,
           stack: joined(stack, memory.stack),
@@ -124,7 +133,9 @@ export const scan: Step = {
         };
       },
     });
-    return withCaveat(result);
+    const found = result.output?.kind === "scan" ? result.output.requirements : [];
+    const mayStop = isDone && !state.scan && found.every(({ status }) => status === "present");
+    return withCaveat(mayStop ? { ...result, stopAfter: alreadyInTheCode(found) } : result);
   },
 
   render(_, unit) {

@@ -6,6 +6,7 @@ import { hostedUpstream, withHeader } from "./clone/hosted.ts";
 import { HISTORY_DEPTH } from "./clone/upstream.ts";
 import { batchContents, GitError } from "./git.ts";
 import { untilAccepted } from "./new-token.ts";
+import { type Peek, peekOnDisk, peekOverHttp } from "./peek.ts";
 import { Repository } from "./repository.ts";
 
 export interface RefUpdate {
@@ -41,6 +42,7 @@ const CONTENTION = /cannot lock ref|failed to lock|Unable to create .*\.lock/;
 /** How a repository is reached. */
 interface Route {
   url: string;
+  peek: Peek;
   env?: Record<string, string>;
   fetchFlags?: string[];
   pushFlags?: string[];
@@ -73,7 +75,13 @@ export class Remote {
     const authorization = `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
     const env = withHeader(url, authorization);
     // That is a job's token or an App's, and the workflows that are installed ask for no other.
-    const remote = new Remote(repository, { url, env, tokenIsNew, takesWorkflows: !token.startsWith("ghs_") });
+    const remote = new Remote(repository, {
+      url,
+      peek: peekOverHttp(url, authorization),
+      env,
+      tokenIsNew,
+      takesWorkflows: !token.startsWith("ghs_"),
+    });
     const access = { origin: URL.parse(url)?.origin, authorization };
     repository.upstream = hostedUpstream(repository, url, access, (sha) => remote.fetchWithTags(sha));
     return remote;
@@ -85,6 +93,7 @@ export class Remote {
     const receiving = "-c receive.autogc=false -c receive.denyCurrentBranch=refuse";
     return new Remote(repository, {
       url: path,
+      peek: peekOnDisk(path),
       fetchFlags: [`--upload-pack=${git} upload-pack`],
       pushFlags: [`--receive-pack=${git} ${receiving} receive-pack`],
       takesWorkflows: true,
@@ -102,6 +111,11 @@ export class Remote {
     const flags = patterns.every((pattern) => pattern.startsWith(headRef(""))) ? ["--heads"] : [];
     const output = await this.read(["ls-remote", ...flags, ...this.source, ...patterns]);
     return new Map([...output.matchAll(/^(\w+)\t(.+)$/gm)].map(([, sha = "", ref = ""]) => [ref, sha]));
+  }
+
+  /** Where a ref is, if that can be told without starting git. */
+  peek(ref: string): Promise<string | undefined> {
+    return this.route.peek(ref);
   }
 
   /** Every branch, by its ref. The server sends them all, however few are asked for. */
@@ -131,8 +145,7 @@ export class Remote {
 
   /** Tries once to bring the tips of the refs that match. Later fetches wait for it, and make up for a failure. */
   fetchAhead(...patterns: string[]): Promise<unknown> {
-    const refs = patterns.map((pattern) => (pattern.startsWith("refs/") ? pattern : headRef(pattern)));
-    const args = [...FETCH, "--depth=1", ...this.source, ...refs.map((ref) => `${ref}:${AHEAD}${ref}`)];
+    const args = [...FETCH, "--depth=1", ...this.source, ...patterns.map((ref) => `${ref}:${AHEAD}${ref}`)];
     return this.inTurn(() => this.send(args)).catch(() => undefined);
   }
 

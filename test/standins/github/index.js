@@ -1,3 +1,4 @@
+import { attach } from "./attachments.js";
 import { ciRun } from "./ci.js";
 import { peopleOf } from "./people.js";
 import { commitAs } from "./pulls.js";
@@ -65,6 +66,7 @@ export async function startGitHub({
     ...peopleOf(world),
     ...runnerOf(world),
 
+    attach: (...file) => attach(world, ...file),
     /** Runs git in the bare repository. */
     git: (...args) => repository.git(...args),
     /** Commits `{path: content}` as a person would; null deletes. A new branch starts from the default one. */

@@ -5,7 +5,7 @@ import { announcePush } from "./runs.js";
 import { announceIssue, editThread, openThread, record } from "./threads.js";
 import { Refusal } from "./world.js";
 
-const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
+export const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
 const METHODS = { merge: "Merge commits", squash: "Squash merges", rebase: "Rebase merges" };
 
 const headRef = (number) => `refs/pull/${number}/head`;

@@ -1,18 +1,21 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { serveAttachment } from "./attachments.js";
 import { serveDownload } from "./ci.js";
 import { serveGit } from "./git-http.js";
 import { throwBreaches } from "./published/breaches.js";
 import { serveRest } from "./rest.js";
 import { APP_PATHS, serveApp } from "./routes/app.js";
 
+const SERVICES = { api: serveRest, _downloads: serveDownload, "user-attachments": serveAttachment };
+
 /** A server on loopback for any number of repositories, which `startGitHub` adds, and at most one App. */
 export async function startSite() {
   const server = createServer(async (request, response) => {
     try {
       const body = await buffer(request);
-      const serve = { api: serveRest, _downloads: serveDownload }[request.url.split("/")[1]] ?? serveGit;
+      const serve = SERVICES[request.url.split("/")[1]] ?? serveGit;
       const answer =
         site.app?.notYetAccepted(request) ??
         (await (APP_PATHS.test(request.url)

@@ -73,6 +73,8 @@ export class World {
   disabledWorkflows = new Set();
   /** Texts by their signed path. */
   downloads = new Map();
+  /** Where each public attachment is stored, by its path. */
+  attachments = new Map();
   queue = [];
   requests = [];
   faults = [];

@@ -1,11 +1,12 @@
 import { can, sameName } from "../world.js";
+import { RELATED_PULLS, relatedPulls } from "./related.js";
 import { REVIEW_QUERIES } from "./review-queries.js";
 import { latestStatuses } from "./statuses.js";
 
 const BASE_CHANGE = { __typename: "BaseRefChangedEvent" };
 
 const LAST_EDIT = `query ($owner: String!, $repo: String!, $issue: Int!) {
-  repository(owner: $owner, name: $repo) { issue(number: $issue) { lastEditedAt } }
+  repository(owner: $owner, name: $repo) { issueOrPullRequest(number: $issue) { ... on Comment { __typename lastEditedAt } } }
 }`;
 
 const OPEN_PULLS = `query ($owner: String!, $repo: String!, $context: String!, $cursor: String) {
@@ -51,6 +52,7 @@ export function answerGraphql(world, actor, { query, variables = {} }) {
   const aboutReviews = Object.keys(REVIEW_QUERIES).find((known) => tokens(query) === tokens(known));
   if (aboutReviews) return answerAboutReviews(world, actor, variables, REVIEW_QUERIES[aboutReviews]);
   if (tokens(query) === tokens(LAST_EDIT)) return answerLastEdit(world, actor, variables);
+  if (tokens(query) === tokens(RELATED_PULLS)) return answerRelatedPulls(world, actor, variables);
   if (tokens(query) === tokens(OPEN_PULLS)) return answerOpenPulls(world, actor, variables);
   if (tokens(query) === tokens(BASE_CHANGES)) return answerBaseChanges(world, actor, variables);
   const name = Object.keys(DRAFT_AFTER).find((known) => tokens(query) === tokens(mutation(known)));
@@ -97,8 +99,21 @@ function answerBaseChanges(world, actor, { pull, since }) {
 function answerLastEdit(world, actor, { owner, repo, issue: number }) {
   if (!can(actor, "issues", "read")) return refusal("FORBIDDEN", "Resource not accessible by integration");
   const issue = sameName(`${owner}/${repo}`, world.fullName) && world.issues[number - 1];
+  if (!issue)
+    return refusal("NOT_FOUND", `Could not resolve to an issue or pull request with the number of ${number}.`);
+  const issueOrPullRequest = {
+    __typename: issue.pull ? "PullRequest" : "Issue",
+    lastEditedAt: issue.lastEditedAt ?? null,
+  };
+  return { body: { data: { repository: { issueOrPullRequest } } } };
+}
+
+function answerRelatedPulls(world, actor, { owner, repo, issue: number }) {
+  if (!["issues", "pull-requests"].every((scope) => can(actor, scope, "read")))
+    return refusal("FORBIDDEN", "Resource not accessible by integration");
+  const issue = sameName(`${owner}/${repo}`, world.fullName) && world.present.find((each) => each.number === number);
   if (!issue || issue.pull) return refusal("NOT_FOUND", `Could not resolve to an Issue with the number of ${number}.`);
-  return { body: { data: { repository: { issue: { lastEditedAt: issue.lastEditedAt ?? null } } } } };
+  return { body: { data: { repository: relatedPulls(world, issue) } } };
 }
 
 function answerAboutReviews(world, actor, { owner, repo, pull, cursor }, answer) {

@@ -1,0 +1,11 @@
+import { withoutAnsi } from "./ansi.ts";
+import { withoutInvisible } from "./invisible.ts";
+
+/** A file's text as an editor would show it, or null if it is no text. PowerShell writes its logs in UTF-16. */
+export function decodeText(bytes: Uint8Array): string | null {
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  const text = new TextDecoder(encoding).decode(bytes);
+  const garbled = text.split("\ufffd").length - 1;
+  if (text.includes("\0") || text.startsWith("%PDF-") || garbled > text.length / 5) return null;
+  return withoutInvisible(withoutAnsi(text.replace(/\r\n?/g, "\n")));
+}

@@ -1,0 +1,157 @@
+import { expect, test } from "vitest";
+import { Authority } from "../../src/github/read/commands/authority.ts";
+import { gatherRequest } from "../../src/github/read/commands/request.ts";
+import { isGitHubs } from "../../src/github/read/material/attachments.ts";
+import { findDuplicates } from "../../src/github/read/material/duplicates.ts";
+import { linksIn } from "../../src/github/read/material/links.ts";
+import { withPull } from "./connect.js";
+
+const HOME = "https://github.com/acme/demo";
+const CODE = Array.from({ length: 40 }, (_, line) => `line ${line + 1}\n`).join("");
+
+test.each([
+  ["Same as #2, GH-3 and Acme/Demo#4.", ["issue #2", "issue #3", "issue #4"]],
+  [`[it](${HOME}/pull/5/files) or <${HOME}/issues/6#issuecomment-1>.`, ["issue #5", "issue #6"]],
+  ["`#2` &#38; a#3 #4a\n```\n#5\n```", []],
+  [`other/repo#2 ${HOME}-fork/issues/3`, ["elsewhere other/repo#2", `elsewhere ${HOME}-fork/issues/3`]],
+  [`(${HOME}/files/7/a(1).log)`, [`attachment ${HOME}/files/7/a(1).log`]],
+  ["https://github.com.example.com/user-attachments/files/1/a", [expect.stringMatching(/^elsewhere/)]],
+])("the links of %j", (text, links) => {
+  expect(linksIn(text, HOME).map(({ kind, source }) => `${kind} ${source}`)).toEqual(links);
+});
+
+test("a redirect is followed only to GitHub's own hosts", () => {
+  const allowed = (url) => isGitHubs(new URL(url), new URL(HOME));
+  expect(["https://objects.githubusercontent.com/a", "https://github.com/a"].map(allowed)).toEqual([true, true]);
+  const others = [
+    "http://objects.githubusercontent.com",
+    "https://notgithubusercontent.com",
+    "https://github.com:8443",
+  ];
+  expect(others.filter(allowed)).toEqual([]);
+});
+
+/** Opens an outsider's issue, and returns the function that gives the command, then the one that gathers the request. */
+function report({ server, github }, body) {
+  const issue = server.openIssue({ by: "outsider", title: "It fails", body });
+  const command = () => {
+    const { id, created_at: at } = server.comment(issue.number, "maintainer", "/dg plan");
+    const given = { id: `comment-${id}`, by: "maintainer", at, command: { name: "plan", text: "" } };
+    return () => gatherRequest(github, new Authority(github), { issue }, given, "main");
+  };
+  return { number: issue.number, command };
+}
+
+const open = () =>
+  withPull({ files: { "src/a b.js": CODE }, users: { maintainer: "write", outsider: "read", stranger: "read" } });
+
+test("a request holds its author's comments, and the issues, code and files that it points to", async () => {
+  const site = await open();
+  const { server, github } = site;
+  const utf16 = Buffer.from("\ufeff\x1b[31mBoom\x1b[0m\r\nagain", "utf16le");
+  const twin = server.openIssue({ by: "stranger", title: "Twin", body: `${server.attach("out.log", utf16)} and #1` });
+  server.comment(twin.number, "stranger", "On Mondays<!-- hidden -->");
+  server.comment(twin.number, "outsider", "Unheard here");
+  const permalink = `${github.url}/blob/${server.git("rev-parse", "main").trim()}/src/a%20b.js#L20-L21`;
+  const { number, command } = report(site, `Same as #3, see ${github.url}/pull/2 and ${permalink}`);
+  server.comment(number, "stranger", "Unheard");
+  server.comment(number, "outsider", "Only with 90m");
+  const { notes, material, omissions, outsider } = await command()();
+  expect([notes, omissions, outsider]).toEqual([
+    [{ by: "outsider", text: "Only with 90m", outsider: true }],
+    undefined,
+    true,
+  ]);
+  expect(material.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^Issue, open, by stranger, who has no write access: Twin\n.*adds:\nOn Mondays$/s),
+    "Pull request, open, by maintainer: Greet\n\nCloses #1",
+    expect.stringMatching(/^15\tline 15\n.*\n26\tline 26$/s),
+    "Boom\nagain",
+  ]);
+});
+
+test("nothing that an outsider writes or edits after the command gets in, and what is left out is named", async () => {
+  const site = await open();
+  const { server, github } = site;
+  const twin = server.openIssue({ by: "outsider", title: "Twin", body: "Harmless" });
+  const links = {
+    "#3": "edited after",
+    "#5": "opened after",
+    "#99": "no such issue",
+    [`${github.url}/blob/refs/pull/2/head/a.js`]: "no such file",
+    [server.attach("private.log", "SLIPPED", { isPublic: false })]: "signed in",
+    [server.attach("away.log", "SLIPPED", { storedAt: server.serverUrl.replace("http:", "https:") })]:
+      "away from GitHub",
+    [server.attach("core.zip", Buffer.from("PK\x03\x04\0\0"))]: "not text",
+    [server.attach("huge.log", Buffer.alloc(6e6, "a"))]: "larger than 5 MB",
+    [`${server.serverUrl}/user-attachments/assets/0a1b`]: "images",
+    "other/repo#1": "only this repository's",
+  };
+  const { number, command } = report(site, Object.keys(links).join("\n"));
+  const early = server.comment(number, "outsider", "Harmless");
+  const gather = command();
+  server.comment(number, "outsider", "SLIPPED in the same second");
+  server.advance(2);
+  server.editComment(early.id, "SLIPPED");
+  server.editIssue(twin.number, { body: "SLIPPED" });
+  server.openIssue({ by: "outsider", title: "SLIPPED" });
+  const { omissions, ...request } = await gather();
+  expect(JSON.stringify(request)).not.toContain("SLIPPED");
+  expect(omissions).toEqual(
+    Object.entries({ [early.html_url]: "edited after", ...links }).map(([source, reason]) => ({
+      source,
+      reason: expect.stringContaining(reason),
+    })),
+  );
+});
+
+test("long comments and files are cut in the middle, to one limit for all", async () => {
+  const site = await open();
+  const long = `first\n${"noise\n".repeat(9_000)}last`;
+  const { number, command } = report(site, [1, 2, 3].map((n) => site.server.attach(`${n}.log`, long)).join(" "));
+  for (let n = 0; n < 5; n++) site.server.comment(number, "outsider", long);
+  const { notes, material, omissions } = await command()();
+  const texts = [...notes, ...material].map(({ text }) => text);
+  expect(texts).toEqual(Array(4).fill(expect.stringMatching(/^first\n.*left out.*\nlast$/s)));
+  expect(texts.join("").length).toBeLessThanOrEqual(48_000);
+  expect(omissions.filter(({ reason }) => reason.includes("past the limit"))).toHaveLength(4);
+});
+
+test("a pull request is a duplicate only if it claims the issue, stands, and is somebody else's", async () => {
+  const { server, github, sha } = await withPull();
+  const TITLE = "Parse days in a duration";
+  const found = (number, { body = "", base = "main", text = "" } = {}) =>
+    findDuplicates(github, { title: TITLE, body, notes: [], issue: { number } }, base, text);
+  const propose = (changes, options) => {
+    const { number } = server.propose(sha, { fork: true, by: "outsider", ...options });
+    server.editIssue(number, changes);
+    return number;
+  };
+  expect(await found(1)).toEqual([{ pull: 2, state: "open", closes: 1 }]);
+  expect([await found(1, { text: "Unlike #2" }), await found(1, { base: "v1" })]).toEqual([[], []]);
+
+  const { number } = server.openIssue({ title: TITLE });
+  for (const body of [
+    "See #3",
+    "This does not fix #3",
+    "Partially fixes #3",
+    "Fixes #30",
+    "<!-- Fixes #3 --> `Fixes #3`",
+  ])
+    propose({ title: body === "See #3" ? TITLE : "Change", body });
+  propose({ body: "Fixes #3", state: "closed" });
+  propose({ body: "Closes #3" }, { fork: false, by: "maintainer", branch: "dg/work/3-1" });
+  expect([await found(number), await found(number, { body: "Not the same as #1" })]).toEqual([[], []]);
+  expect(await found(number, { body: "Same as #1" })).toEqual([{ pull: 2, state: "open", closes: 1 }]);
+
+  const pull = propose({ title: `feat: ${TITLE.toLowerCase()}` });
+  server.mergePull(pull);
+  expect(await found(number)).toEqual([{ pull, state: "merged" }]);
+  const restore = server.snapshot();
+  for (const state of ["closed", "open"]) server.editIssue(number, { state });
+  expect(await found(number)).toEqual([]);
+  restore();
+  const revert = { title: 'Revert "feat: parse days"', body: `Reverts acme/demo#${pull}`, files: { "a.js": null } };
+  server.mergePull(server.openPull(revert).number);
+  expect(await found(number)).toEqual([]);
+});
