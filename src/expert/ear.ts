@@ -1,6 +1,5 @@
-import { stepOf } from "../pipeline/flows/flows.ts";
 import type { State } from "../pipeline/state.ts";
-import { steeringOf } from "../pipeline/steering.ts";
+import { steeringOf, steeringRole } from "../pipeline/steering.ts";
 import { type Section, writeBrief } from "./brief/brief.ts";
 import type { StepContext } from "./step.ts";
 
@@ -15,15 +14,14 @@ const ADVICE = {
 
 /** Brings a maintainer's revisions into one conversation, and knows which of them a result follows. */
 export class Ear {
-  private readonly role: "planner" | "developer" | "other";
+  private readonly role: ReturnType<typeof steeringRole>;
   private readonly atStart: number;
   private told: number;
   private readonly submitted = new Map<unknown, number>();
 
   constructor(private readonly context: StepContext) {
     const { state, unit } = context;
-    const isDeveloper = stepOf(state, unit).gate === "4-tdd";
-    this.role = unit.step === state.definition.reviseAt ? "planner" : isDeveloper ? "developer" : "other";
+    this.role = steeringRole(state, unit);
     this.atStart = this.told = state.revisions.length;
   }
 

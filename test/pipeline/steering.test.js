@@ -57,3 +57,15 @@ test("a run that waits for no approval goes on by itself", () => {
   const run = runningStep("review.B1", { waitsForApproval: false }).pass();
   expect(run.passUntil()).toEqual(["plan", "rescan", "finish"]);
 });
+
+test("during a revision of the finished change it goes back to that developer, once, even if nothing is changed", () => {
+  const run = runningStep("develop.T-001").pass(1);
+  run.passUntil();
+  run.say({ name: "fix", text: "Tidy up" });
+  const answers = [{ item: "FB-1", outcome: "not-done", reply: "It is tidy" }];
+  const attempt = run.due.live.id;
+  run.add({ ...CLAIM, attempt }).say(REVISE);
+  run.add({ ...passing(attempt), heard: { answers } });
+  expect(run.passUntil().filter((key) => ["plan", "revise"].includes(key))).toEqual(["revise"]);
+  expect([run.state.revisions[1].takenBy, run.state.ready]).toEqual(["revise", expect.any(Number)]);
+});

@@ -5,7 +5,7 @@ import type { Graph, Slot } from "../flows/graph.ts";
 import { basisOf } from "../fold/units.ts";
 import { lacksConsent } from "../mcp.ts";
 import { dependenciesToAdd, dollarsLeft, type State, type Unit } from "../state.ts";
-import { awaitsPlanner, openSteering } from "../steering.ts";
+import { openSteering, stepToSteer } from "../steering.ts";
 import { nextBatch } from "./batches.ts";
 import { driftOf } from "./drift.ts";
 import { budgetSpent, minutesSpent } from "./escalation.ts";
@@ -24,9 +24,10 @@ export function startNext(state: State, graph: Graph, now: string): Event | null
   };
   if (state.replan.length > 0 && reviseAt)
     return reopen(reviseAt, "the plan must change", { replan: true, notes: state.replan });
-  if (reviseAt && awaitsPlanner(state, graph)) {
+  const steered = stepToSteer(state, graph);
+  if (steered) {
     const notes = openSteering(state).map(({ text }) => `A maintainer asks: ${text}`);
-    return reopen(reviseAt, "a revision came while steps ran", { notes });
+    return reopen(steered, "a revision came while steps ran", { notes });
   }
   const approval = steps.find((def) => isApproval(def) && state.units.get(def.name)?.status === "passed");
   if (approval && state.approvedHash !== planHash(state))

@@ -66,7 +66,7 @@ export function finish(
   if (verdict.passed) {
     state.head = head ?? state.head;
     unit.remarks = remarks;
-    takeSteering(state, unit.key, output, revisionsHeard ?? unit.revisionsHeard ?? 0);
+    takeSteering(state, unit, revisionsHeard ?? unit.revisionsHeard ?? 0);
     if (heard) noteHeard(state, heard, head);
     accept(state, unit, output);
     return;
