@@ -41,6 +41,7 @@ test("what dg init installs in a fresh repository does the same under act, in th
     heard: ["Dev-Genius", "Dev-Genius CI", "Dev-Genius checks"],
     replies: [expect.stringMatching(/CI failed: .*audit.*fails in the same way/), expect.stringContaining("/dg plan")],
     relays: Array(2).fill(expect.stringContaining("act did not run the job relay")),
+    applied: { jobs: 1, reply: expect.stringContaining("The suggestion is applied. Done in") },
   });
   expect(summary.pullRequest.body).not.toContain("without the sandbox");
 });

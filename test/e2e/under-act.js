@@ -1,7 +1,8 @@
-// Installs Dev-Genius with dg init and plays the feature example under act, then failed CI and a command in a review.
+// Installs Dev-Genius with dg init and plays the feature example under act, then failed CI, a command in a review and a suggestion.
 // Run inside a loopback-only namespace, with the built folder as argument.
 import { join } from "node:path";
 import { comments, issue, SOURCE, script } from "../../examples/feature/scenario.js";
+import { suggestion } from "../../examples/revise/scenario.js";
 import { EXAMPLES, setStage, summarise } from "../demo/stage.js";
 import { adminClone, dgOf, USERS } from "../install/support.js";
 import { actExecutor } from "../standins/github/index.js";
@@ -34,6 +35,9 @@ try {
   github.reviewComment(2, "maintainer", { path: SOURCE, line: 4, body: "/dg help" });
   const heard = (await stage.drain()).map(({ workflow }) => workflow).sort();
   const replies = [github.comments(2).at(-1), github.threads(2)[0].comments[1]].map((comment) => comment?.body);
+  github.reviewComment(2, "maintainer", suggestion);
+  const suggested = (await stage.say("/dg fix")).filter(({ event }) => /issue_comment|workflow_dispatch/.test(event));
+  const applied = { jobs: suggested.length, reply: github.threads(2)[1].comments[1]?.body };
   const failedLogs = [
     ...inits.filter(({ failed }) => failed).map(({ all }) => all),
     ...github.jobs.filter(({ conclusion }) => conclusion !== "success").map(({ log }) => log),
@@ -48,7 +52,7 @@ try {
   }
   const rulesets = github.rulesets.length;
   console.log(
-    JSON.stringify({ ...summary, heard, replies, relays, unused: stage.model.unused(), failedLogs, rulesets }),
+    JSON.stringify({ ...summary, heard, replies, applied, relays, unused: stage.model.unused(), failedLogs, rulesets }),
   );
 } finally {
   await stage.close();

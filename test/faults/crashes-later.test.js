@@ -5,7 +5,7 @@ import { bridgeGit } from "../support/git-bridge.js";
 import { featureStage } from "../support/stage.js";
 import { rejoining } from "./rejoin.js";
 import { replaySteps } from "./replay.js";
-import { expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./support.js";
+import { commentKeys, expectDelivered, LONG, leaveToSchedule, outcomeOf, STRIDE } from "./support.js";
 
 bridgeGit();
 
@@ -79,5 +79,34 @@ test(
     expect(github.git("show", "main:NOTES.md", `main:${SOURCE}`)).toMatch(/^By hand.*trim\(\).*In milliseconds/s);
     expect(github.threads(2).map(({ comments }) => comments.length)).toEqual([2, 2]);
     await context.annotate(`Stopped at one in ${STRIDE} of ${seen} points`);
+  },
+);
+
+test(
+  "a revision of a person's pull request that is stopped anywhere adds one commit and one answer",
+  LONG,
+  async () => {
+    replaySteps({ phase: () => "a person's" });
+    const stage = await featureStage({ script: [] });
+    const { github } = stage;
+    const { head } = github.openPull({ title: "Parts", branch: "parts", files: { [SOURCE]: feature.source } });
+    reviewing(suggestion)(github);
+    const points = [];
+    let seen = 0;
+    const stopWatching = github.onEffect(({ description }) => {
+      if (++seen % STRIDE === 0) points.push({ description, restore: github.snapshot() });
+    });
+    await leaveToSchedule(stage);
+    stopWatching();
+    for (const { description, restore } of [{ description: "no stop" }, ...points]) {
+      restore?.();
+      await leaveToSchedule(stage);
+      const shown = [
+        github.git("rev-parse", "parts^"),
+        github.threads(2)[0].comments.length,
+        commentKeys(stage, 2).length,
+      ];
+      expect([...shown, stage.branches()], `After ${description}`).toEqual([head.sha, 2, 1, []]);
+    }
   },
 );

@@ -26,6 +26,7 @@ export function noteHeard(
   for (const item of state.feedback.filter(({ answeredAt }) => answeredAt === undefined)) {
     const answer = answers.find((each) => each.item === item.id);
     const passed = passedOn.find((each) => each.item === item.id);
+    if (answer && answer.outcome !== "done" && item.answer?.outcome === "done") item.commits = [];
     if (answer) item.answer = { outcome: answer.outcome, reply: answer.reply };
     if (passed) item.passedOn = passed.why;
     if ((answer?.outcome === "done" || passed?.applied) && (commit || item.commits.length === 0))

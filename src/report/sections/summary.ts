@@ -33,8 +33,9 @@ export function stepTitle(state: State, unit: Unit): string {
   const { gate, when, subject, again } = stepOf(state, unit);
   const expert = expertOf(state, unit);
   if (subject === "document") return [step, expert !== step && expert].filter(Boolean).join(" · ");
-  const scope = when === "several-batches" ? "whole change" : again && expert ? "revision" : tasks.join(", ");
-  return [gate && `gate ${gateNumber(gate)}`, gate ? (expert ?? step) : step, scope].filter(Boolean).join(" · ");
+  const scope = when === "several-batches" ? "whole change" : again ? "revision" : tasks.join(", ");
+  const who = expert ?? (when === "new-code" ? again : step);
+  return [gate && `gate ${gateNumber(gate)}`, gate ? who : step, scope].filter(Boolean).join(" · ");
 }
 
 const ENDINGS = {
