@@ -222,7 +222,7 @@ test.concurrent.each([
   ["./nyc --all env GIVEN=own node --test", { ".nycrc": "{}" }, "own"],
 ])("a part of the suite keeps what `%s` gives its tests", async (script, settings, given) => {
   const nyc = '#!/bin/sh\nwhile [ "$1" != node ]; do GIVEN="$GIVEN$1 "; shift; done\nGIVEN=$GIVEN exec "$@"\n';
-  const tests = nodeTests(`test("has it", () => assert.match(process.env.GIVEN, /^${given}/));`);
+  const tests = nodeTests(`test("has it", () => assert.ok(process.env.GIVEN.startsWith("${given}")));`);
   const files = { ...settings, nyc: { mode: "100755", content: nyc }, "a.test.js": tests };
   expect(outcomes(await run(script, files, ["a.test.js"]))).toEqual(["passed a.test.js > has it"]);
 });
