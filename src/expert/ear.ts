@@ -9,7 +9,7 @@ const ADVICE = {
   developer:
     "Follow this where it concerns your task, and leave what concerns a later task to that task. If it needs other criteria, other files or a change to finished work, call `blocked` with BLOCKER, and the plan is changed for it.",
   other: "A planner or a developer acts on this after you, so do not object that the work lacks it yet.",
-  taken: "This has been acted on. It stands above the wording of the plan.",
+  taken: "This stands above the wording of the plan. Keep to it wherever it concerns your work.",
 };
 
 /** Brings a maintainer's revisions into one conversation, and knows which of them a result follows. */

@@ -41,7 +41,12 @@ const gatesOn = (stage, sha) => stage.app.checkRuns(stage.github).filter((check)
 test("the App takes an issue to a pull request, with the plan approved by its button", async () => {
   const stage = await appStage({ files: CI, script: WITH_FINDING });
   const { github, app } = stage;
-  await stage.say("/dg plan");
+  for (const command of ["/dg plan", "/dg revise Keep it small"]) {
+    github.comment(1, "maintainer", command);
+    await quiet(app, ...stage.servers);
+  }
+  expect(stage.statusComments()[0]).toContain("Heard from maintainer: “Keep it small”");
+  await stage.settle();
   const decision = stage.check("dg/decision");
   expect(decision).toMatchObject({ conclusion: "action_required", title: "Plan 1 is waiting for approval" });
   expect(decision.summary).toContain("T-001");

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { issue, replies, SOURCE, script, source } from "../../examples/feature/scenario.js";
+import { call, issue, replies, SOURCE, script, source, turn } from "../../examples/feature/scenario.js";
 import { startGitHub } from "../standins/github/index.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
@@ -144,4 +144,23 @@ test("a reader that closes the pipe early causes no crash", async () => {
   const help = dg(tempDir(), ["--help"]);
   help.stdout.destroy();
   expect(await help).toMatchObject({ exitCode: 0, stderr: "" });
+});
+
+test("dg revise steers the dg in another terminal, and the day's cap holds in a clone", async () => {
+  const dir = featureRepo();
+  let second;
+  const steered = async () => {
+    second = await dg(dir, ["revise", "Call it parseUnit"]);
+    return turn(call("read_file", { path: SOURCE }));
+  };
+  const { dg, model } = await machine([
+    ["scan", [steered, turn(call("ask", { question: "Days?", options: ["y", "n"] }))]],
+  ]);
+  await dg(dir, ["plan", "--no-sandbox", REQUEST]);
+  expect([second.exitCode, second.all]).toEqual([0, expect.stringContaining("Heard from maintainer")]);
+  expect(JSON.stringify(model.requestsOf("scan")[1].messages.at(-1))).toContain("Call it parseUnit");
+
+  commitFiles(dir, { ".github/dev-genius.yml": "budget: { dailyDollars: 0.001 }\n" });
+  expect((await dg(dir, ["answer", "--no-sandbox", "y"])).all).toMatch(/for one day.*Next: dg retry/s);
+  expect(model.requests).toHaveLength(2);
 });

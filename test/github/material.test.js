@@ -107,7 +107,7 @@ test("nothing that an outsider writes or edits after the command gets in, and wh
 
 test("long comments and files are cut in the middle, to one limit for all", async () => {
   const site = await open();
-  const long = `first\n${"noise\n".repeat(9_000)}last`;
+  const long = `first\n${"noise\n".repeat(2_200)}last`;
   const { number, command } = report(site, [1, 2, 3].map((n) => site.server.attach(`${n}.log`, long)).join(" "));
   for (let n = 0; n < 5; n++) site.server.comment(number, "outsider", long);
   const { notes, material, omissions } = await command()();
