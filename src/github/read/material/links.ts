@@ -13,7 +13,7 @@ const NUMBER = /(?<![\w&/.-])(?:([\w.-]+\/[\w.-]+)?#|gh-)([1-9]\d{0,8})(?![\w-])
 const LINK = new RegExp(`${ADDRESS.source}|${NUMBER.source}`, "gi");
 
 /** Markdown with LF line ends, less its code, in which GitHub links nothing. */
-export function proseOf(markdown: string): string {
+function proseOf(markdown: string): string {
   let [prose, done] = ["", 0];
   for (const { kind, start, end } of findMarkup(markdown)) {
     if (kind !== "code" || start < done) continue;
