@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=actions/dev-genius/settings-schema
 # Dev-Genius reads this from the default branch. Every setting is optional, and the schema above describes them all.
-
+# prettier-ignore
+---
 budget:
   dollars: 10 # the most that one run may spend on models
 

@@ -34,6 +34,9 @@ const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay|-ci)?\.yml$/;
 const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
 const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;
 
+/** No one layout suits every repository's Prettier, whose check must not fail for being installed into. */
+const UNFORMATTED = "# prettier-ignore\n---\n";
+
 const ATTRIBUTES = `# Written by dg init, which replaces these files on an upgrade.
 * linguist-generated binary
 action.yml diff merge
@@ -75,13 +78,14 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
     const path = `${WORKFLOW_FOLDER}/${name}`;
     const replaced = site.app && DONE_BY_APP.test(name) && !(site.keepsSchedule && name === SCHEDULE_WORKFLOW);
     const needed = path === VERIFY_WORKFLOW ? site.verifies : !replaced;
-    if (needed) editable.set(path, renderWorkflow(template, site));
+    if (needed) editable.set(path, UNFORMATTED + renderWorkflow(template, site));
   }
   for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {
     const path = `${ACTION_FOLDER}/${name}`;
     // The repository's formatter sees these two, and may have its own idea of them.
     if (name === "package.json") editable.set(path, formatJson(JSON.parse(text), site.stack.manifest));
-    else (name === "action.yml" ? editable : generated).set(path, text);
+    else if (name === "action.yml") editable.set(path, UNFORMATTED + text);
+    else generated.set(path, text);
   }
   const commands = Object.entries(site.stack.commands).map(([name, command]) => `#   ${name}: ${command}`);
   return { generated, editable, settings: SETTINGS.replace("#   {commands}", () => commands.join("\n")) };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { execa } from "execa";
 import { load } from "js-yaml";
+import { check } from "prettier";
 import { expect, test } from "vitest";
 import { bundles } from "../support/bundles.js";
 import { needs } from "../support/needs.js";
@@ -146,7 +147,7 @@ test("it writes neither outside a repository nor through a link", async () => {
   expect(readdirSync(outside)).toEqual([]);
 });
 
-test("the workflows pass both linters", async (context) => {
+test("the workflows pass both linters, and Prettier in any style", async (context) => {
   needs(context, "actionlint", "zizmor");
   const dir = makeRepo({ ...PROJECT, [SETTINGS]: "otherPullRequests: verify\n" });
   await dg(dir, `${QUICK} --action acme/dev-genius@${"a".repeat(40)}`);
@@ -156,4 +157,10 @@ test("the workflows pass both linters", async (context) => {
     await run`zizmor --offline --strict-collection --no-progress .github/workflows`,
   ])
     expect(exitCode, all).toBe(0);
+  const own = makeRepo(PROJECT);
+  await dg(own, QUICK);
+  const written = git(own, "ls-files", "--others", "*.yml").split("\n");
+  expect(written).toContain(SETTINGS);
+  for (const filepath of written)
+    expect(await check(read(own, filepath), { filepath, tabWidth: 4, singleQuote: true }), filepath).toBe(true);
 });

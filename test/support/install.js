@@ -25,7 +25,7 @@ export async function installScript(dir, script) {
 
 /** Most of what `npm ci` unpacks, and no part of a build. */
 const FOR_TESTS_ALONE =
-  /^(@octokit\/(openapi|graphql-schema)|@biomejs|@vitest|(ava|jest|knip|lighthouse|mocha|playwright-core|tape|typescript|vitest)$)/;
+  /^(@octokit\/(openapi|graphql-schema)|@biomejs|@vitest|(ava|jest|knip|lighthouse|mocha|playwright-core|prettier|tape|typescript|vitest)$)/;
 
 /** Shortens an install in a copy of the project. `.ci/run` itself installs and builds it with every package. */
 export async function withoutTestPackages(dir) {
