@@ -22,7 +22,8 @@ export function replaySteps({ except = [], phase = () => "" } = {}) {
       const name = context.unit.step;
       performed.push(`${context.state.run} ${name}`);
       if (except.includes(name)) return run(context);
-      const key = keyOf(phase(), name);
+      // The analyst says of a revision what it said of the change.
+      const key = keyOf(phase(), name === "review-again" && context.expert ? "review" : name);
       if (recordings.has(key)) return play(recordings.get(key), context);
       const result = await run(context);
       if (result.ending.kind === "pass") recordings.set(key, await record(result, context));

@@ -212,7 +212,7 @@ test("after a sync, what the linter says of the base's own files is nobody's to 
   expect(local.model.requests).toEqual([]);
 
   await sync({ "lint.sh": "! grep -HnE 'FIXME|seen' src/*.js\n" });
-  expect(local.briefs("develop")).toEqual([expect.stringMatching(/Mend only what is new:\nsrc\/duration.js:5/)]);
+  expect(local.briefs("develop")).toEqual([expect.stringMatching(/Mend only what is new:\s+src\/duration.js:5/)]);
   const diff = /<diff>.*<\/diff>/s.exec(local.briefs("review")[0])[0];
   expect([diff.match(/^== .*/gm), diff.includes("+  const units")]).toEqual([[`== ${SOURCE}`], true]);
   expect(local.run.state.units.get("develop.T-001").attempts).toBe(1);
