@@ -1,4 +1,4 @@
-import type { Answer } from "../domain/feedback.ts";
+import { type Answer, isWritersWord } from "../domain/feedback.ts";
 import type { Item, State } from "./state.ts";
 
 /** The feedback of the round that is under way, answered or not. */
@@ -12,6 +12,14 @@ export function openItems(state: State): Item[] {
 
 export function untriedSuggestions(state: State): Item[] {
   return openItems(state).filter(({ suggestion, passedOn }) => suggestion && !passedOn);
+}
+
+/**
+ * The head at which a writer last spoke in this round. What people had pushed by then may be just what they want changed.
+ * A failed check asks for no such thing, except on a person's pull request, where all the work is theirs.
+ */
+export function headSpokenOf(state: State): string | undefined {
+  return currentItems(state).findLast((item) => state.adopted || isWritersWord(item))?.arrival.head;
 }
 
 /** The answer to each item of feedback that has one, in every round so far. An answer never changes its round. */

@@ -55,6 +55,11 @@ export function placeSuggestions(
   return { text: edited(text, [...edits.values()]), unplaced };
 }
 
+/** Whether the lines that it would replace still stand in their place. */
+export function isOutstanding(text: string, suggestion: Suggestion): boolean {
+  return typeof locate(linesOf(text), suggestion) === "number";
+}
+
 interface Edit {
   start: number;
   end: number;

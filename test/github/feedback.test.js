@@ -86,6 +86,22 @@ test("failed checks come with the failed step's output or their summary", async 
   ]);
 });
 
+test("the repository's workflow runs are read only as far back as a failed check's", async () => {
+  const { server, github, sha } = await withPull();
+  const pagesRead = async () => {
+    const before = server.requests.length;
+    const { own } = await failedChecks(github, checked(sha));
+    return [
+      own.length,
+      server.requests.slice(before).filter((each) => /actions\/runs(?!\/)/.test(JSON.stringify(each))).length,
+    ];
+  };
+  for (let run = 0; run < 100; run++) server.ciRun(sha, { name: `old ${run}`, workflow: `${run}.yml` });
+  expect(await pagesRead()).toEqual([0, 0]);
+  server.ciRun(sha, { name: "test", conclusion: "failure", log: "not ok" });
+  expect(await pagesRead()).toEqual([1, 1]);
+});
+
 test("a long log keeps an early failure and its end, for ten jobs at most", async () => {
   const { server, github, sha } = await withPull();
   const passes = "ok - passes\n".repeat(2000);

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { areAlike } from "../../src/coordinator/action/own-steps.ts";
-import { grantsFor } from "../../src/expert/judging/grants.ts";
-import { answersOf } from "../../src/pipeline/answers.ts";
+import { grantsBySuggestions, grantsFor } from "../../src/expert/judging/grants.ts";
+import { answersOf, headSpokenOf } from "../../src/pipeline/answers.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { isOverruled } from "../../src/steps/docs/judge.ts";
 import { answerFaults } from "../../src/steps/revise/judge.ts";
@@ -78,6 +78,11 @@ test.each([
   [[], true, "FB-1 has no answer."],
   [[["FB-1", "done"]], false, "FB-1 is called done, but no file has changed."],
   [[["FB-1", "not-the-change"]], false, "FB-1 is not a failed check. Use not-done."],
+  [
+    [["FB-1", "not-done"]],
+    true,
+    "Files have changed, but no item is done. Take the change back, or say which item it does.",
+  ],
   [[["FB-9", "done"]], true, "FB-9 is not an item of the feedback."],
 ])("the answers %j are refused", (answers, hasChanged, fault) => {
   const given = answers.map(([item, outcome]) => ({ item, outcome }));
@@ -91,6 +96,23 @@ test("a quotation allows a change only if it says something, and only in its own
   expect(["name the *unit*", "the", "drop the unit"].map(allows)).toEqual([1, 0, 0]);
   history.passUntil();
   expect(allows("name the unit")).toBe(0);
+});
+
+test("only a writer's words, and no failed check, may be about what a person has pushed", () => {
+  const history = delivered();
+  const fail = (id) =>
+    history.add({ type: "feedback.received", by: "CI", items: [{ id, kind: "ci", title: "test", text: "not ok" }] });
+  const { head } = history.state;
+  expect(headSpokenOf(fail("FB-1").state)).toBeUndefined();
+  history.say({ name: "fix", text: "Take my commit back" });
+  history.add({ type: "head.moved", head: "theirs" });
+  expect(headSpokenOf(fail("FB-3").state)).toBe(head);
+});
+
+test("a writer's suggestion approves no assertion that a finding of Dev-Genius's rewrites in the same file", () => {
+  const on = (path, byWriter) => ({ id: path, kind: "thread", byWriter, suggestion: { path, newLines: ["x"] } });
+  const grants = grantsBySuggestions([on("a.test.js", true), on("a.test.js", false), on("b.test.js", true)]);
+  expect(grants.map(({ subject }) => subject)).toEqual(["b.test.js"]);
 });
 
 test("at gate 3 a later word overrules only what came before it", () => {

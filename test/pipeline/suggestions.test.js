@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { placeSuggestions, suggestionOn } from "../../src/pipeline/suggestions.ts";
+import { isOutstanding, placeSuggestions, suggestionOn } from "../../src/pipeline/suggestions.ts";
 import { suggestionBlock } from "../../src/text/suggestion-block.ts";
 
 /** A file with a line for each letter. */
@@ -85,4 +85,10 @@ test("a suggestion block holds its lines exactly, or is not made", () => {
   expect(suggestionBlock(["\t<!-- @a --> ", "```\r", ""])).toBe("````suggestion\n\t<!-- @a --> \n```\n\n````");
   for (const line of ["a\u202eb", "\u001b[31m", "a\rb", "<!-- dev-genius:status -->", "a".repeat(30_000)])
     expect(suggestionBlock([line])).toBeNull();
+});
+
+test("a suggestion is outstanding once a formatter has put its lines back, but not when it has only reworded them", () => {
+  const suggestion = on(file("abcdefghi"), 2, 2, ["X"]);
+  const formatted = ["abcdefghi", "abcdefghY", "aXcdefghi", "axcdefghi"];
+  expect(formatted.map((letters) => isOutstanding(file(letters), suggestion))).toEqual([true, true, false, false]);
 });

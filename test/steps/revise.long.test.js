@@ -106,8 +106,9 @@ test("suggestions that need each other land together, and approve the assertion 
   await local.fix(
     suggest(SOURCE, "RangeError(`Not", "TypeError(`Not"),
     suggest(TESTS, "), RangeError", "), TypeError"),
+    suggest(".github/CODEOWNERS", "@a", "@b", "* @a\n"),
   );
-  expect([local.outcomes(), local.model.requests]).toEqual([["done", "done"], []]);
+  expect([local.outcomes(), local.model.requests]).toEqual([["done", "done", "not-done"], []]);
   expect(coverageLines(local.run.state).join("\n")).toMatch(
     /duration.test.js expects was changed, as maintainer asked/,
   );

@@ -8,6 +8,7 @@ import { feedbackEvents, nothingToFix, withText } from "../../pipeline/commands/
 import type { GivenCommand } from "../../pipeline/commands/index.ts";
 import { reportInherited } from "../../pipeline/failed-ci.ts";
 import { adoptionPrefix, type State } from "../../pipeline/state.ts";
+import { unmendedComment } from "../../report/github/answers.ts";
 import { code } from "../../text/escape.ts";
 import type { Start } from "../commands.ts";
 import type { GitHubHost } from "./host.ts";
@@ -58,17 +59,20 @@ export async function adoptionStart(
   const open = await openFeedback(github, authority, { pull: number, head, base, since, command: given.id, taken });
   const text = namesHead ? typed.slice(first.length).trim() : typed;
   const feedback = feedbackEvents({ feedback: [], posts: new Map() }, by, withText(given, text, open.items));
-  if (feedback.length === 0) return { text: nothingToFix("/dg") };
-
   // A pull request from the default branch, as for a release, must not have commits land there unreviewed.
   const takesCommits = !isFork && pull.head.ref !== (await host.defaultBranch());
+  const adopted = { pull: { id: number, url: pull.html_url }, head, branch: takesCommits ? pull.head.ref : undefined };
+  if (feedback.length === 0) {
+    const unmended = open.inherited.map((check) => ({ ...check, why: "base" as const }));
+    return { text: unmendedComment({ base, adopted }, unmended) || nothingToFix("/dg") };
+  }
   const words = { title: visibleText(pull.title), body: visibleText(pull.body ?? ""), notes: [] };
   const start: Start = {
     prefix: adoptionPrefix(number),
     request: { ...words, issue: { number, author: pull.user.login } },
     base,
     head,
-    adopted: { pull: { id: number, url: pull.html_url }, head, branch: takesCommits ? pull.head.ref : undefined },
+    adopted,
     events: [...feedback, ...reportInherited({ ciReports: [] }, open.inherited)],
   };
   return { start, left: open.left };

@@ -24,3 +24,13 @@ export function grantsFor(state: State, claims: Omit<Grant, "item">[]): { grants
     ),
   };
 }
+
+/** A writer who rewrites an assertion has approved that. A grant covers its file, so nobody else's suggestion may be there. */
+export function grantsBySuggestions(items: Feedback[]): Grant[] {
+  const others = items.filter((item) => !isWritersWord(item)).map(({ suggestion }) => suggestion?.path);
+  return items.flatMap(({ id, suggestion }): Grant[] =>
+    suggestion && !others.includes(suggestion.path)
+      ? [{ item: id, kind: "expectation", subject: suggestion.path, quote: suggestion.newLines.join("\n") }]
+      : [],
+  );
+}

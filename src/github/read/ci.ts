@@ -17,10 +17,19 @@ export const isOwnWorkflow = (path: string): boolean => OWN_WORKFLOW.test(path);
 
 /**
  * Leaves out Dev-Genius's own workflows and gates, and each run that a newer one of its workflow has replaced. `since` is
- * a time before the commit was pushed.
+ * a time before the commit was pushed. With `only`, runs are read just as far back as those checks go, since the list
+ * holds every run of the repository.
  */
-export async function readCi(github: GitHub, sha: string, since?: number): Promise<Ci> {
-  const [allRuns, { checks, statuses }] = await Promise.all([runsOn(github, sha, since), resultsOn(github, sha)]);
+export async function readCi(
+  github: GitHub,
+  sha: string,
+  since?: number,
+  only?: (check: Ci["checks"][number]) => boolean,
+): Promise<Ci> {
+  const { checks: all, statuses } = await resultsOn(github, sha);
+  const checks = only ? all.filter(only) : all;
+  const suites = checks.flatMap(({ app, check_suite }) => (app?.slug === "github-actions" && check_suite?.id) || []);
+  const allRuns = await runsOn(github, sha, since, only && suites);
   const newest = new Map(allRuns.sort((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]));
   const runs = new Set([...newest.values()].filter(({ path }) => !isOwnWorkflow(path)));
   const ignored = new Set(allRuns.filter((run) => !runs.has(run)).map((run) => run.check_suite_id));
@@ -41,9 +50,14 @@ export async function resultsOn(github: GitHub, ref: string): Promise<Omit<Ci, "
   return { checks, statuses };
 }
 
-async function runsOn(github: GitHub, sha: string, since?: number): Promise<WorkflowRun[]> {
+async function runsOn(github: GitHub, sha: string, since?: number, suites?: number[]): Promise<WorkflowRun[]> {
   const runs: WorkflowRun[] = [];
-  for await (const run of workflowRuns(github, { since })) if (run.head_sha === sha) runs.push(run);
+  const hasAll = (): boolean | undefined => suites?.every((id) => runs.some((run) => run.check_suite_id === id));
+  if (hasAll()) return runs;
+  for await (const run of workflowRuns(github, { since })) {
+    if (run.head_sha === sha) runs.push(run);
+    if (hasAll()) break;
+  }
   return runs;
 }
 

@@ -30,7 +30,7 @@ function hasFailed({ conclusion }: { conclusion: string | null }): boolean {
 const isBad = ({ state }: { state: string }): boolean => state === "failure" || state === "error";
 
 export async function failedChecks(github: GitHub, { head, base, since }: Checked): Promise<Failures> {
-  const failures = await failuresOf(github, await readCi(github, head, since));
+  const failures = await failuresOf(github, await readCi(github, head, since, hasFailed));
   const sorted: Failures = { own: [], inherited: [] };
   if (failures.length === 0) return sorted;
   // A pull request's CI runs on its merge with the branch, so the branch's newest word on a check comes first.
@@ -46,8 +46,7 @@ export async function failedChecks(github: GitHub, { head, base, since }: Checke
 }
 
 async function failuresOf(github: GitHub, ci: Ci): Promise<Failure[]> {
-  const failed = ci.checks.filter(hasFailed);
-  const jobs = await failedJobs(github, ci.runs, failed);
+  const jobs = await failedJobs(github, ci.runs, ci.checks);
   const failures: Failure[] = [];
   // A workflow may run for the push and for the pull request.
   for (const { id, name, workflow, html_url } of distinct(jobs, (job) => `${job.workflow} ${job.name}`).slice(
@@ -60,7 +59,7 @@ async function failuresOf(github: GitHub, ci: Ci): Promise<Failure[]> {
     failures.push({ title: name, text, url: html_url ?? undefined, workflow, log });
   }
   const ofJobs = new Set(jobs.map(({ check_run_url }) => check_run_url));
-  for (const { name, output, html_url } of failed.filter(({ url }) => !ofJobs.has(url)))
+  for (const { name, output, html_url } of ci.checks.filter(({ url }) => !ofJobs.has(url)))
     failures.push({ ...summarised(name, [output.title, output.summary, output.text]), url: html_url ?? undefined });
   for (const { context, description } of ci.statuses.filter(isBad)) failures.push(summarised(context, [description]));
   return failures;

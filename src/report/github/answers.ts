@@ -40,7 +40,7 @@ export function answerLines(state: State, answers: Answer[]): string[] {
   });
 }
 
-export function unmendedComment({ base, adopted }: State, unmended: Unmended[]): string {
+export function unmendedComment({ base, adopted }: Pick<State, "base" | "adopted">, unmended: Unmended[]): string {
   const reasons: Record<Unmended["why"], string> = {
     base: `${code(base.branch)} fails in the same way, so nothing was changed for that. Once it is mended there, ${adopted ? "merging it" : "`/dg sync`"} brings that in.`,
     limit: `Dev-Genius mends CI unasked only ${MOST_MENDS} times in a run. \`/dg fix\` has it try again.`,

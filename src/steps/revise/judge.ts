@@ -3,7 +3,7 @@ import { repeated } from "../../expert/judging/citations.ts";
 import { currentItems } from "../../pipeline/answers.ts";
 import type { State } from "../../pipeline/state.ts";
 
-/** Each item gets one answer, and none is called done that no commit stands behind. */
+/** Each item gets one answer. None is called done that no commit stands behind, and no commit stands behind nothing. */
 export function answerFaults(state: State, answers: Reply[], hasChanged: boolean): string[] {
   const items = currentItems(state);
   const faults = answers.flatMap(({ item: id, outcome }) => {
@@ -13,8 +13,15 @@ export function answerFaults(state: State, answers: Reply[], hasChanged: boolean
     const wasBuilt = item.commits.length > 0 || state.batchesOpened > item.arrival.batches;
     return outcome === "done" && !hasChanged && !wasBuilt ? `${id} is called done, but no file has changed.` : [];
   });
+  // A gate, or a writer who steers, may ask for what no item does.
+  const isAskedElsewhere =
+    Boolean(state.units.get("revise")?.feedback.length) ||
+    state.revisions.some(({ steers, takenBy }) => steers && !takenBy);
+  const isDeclined = answers.length > 0 && answers.every(({ outcome }) => outcome !== "done");
+  const isStray = hasChanged && isDeclined && !isAskedElsewhere && items.every(({ commits }) => commits.length === 0);
   return [
     ...faults,
+    ...(isStray ? ["Files have changed, but no item is done. Take the change back, or say which item it does."] : []),
     ...repeated(answers.map(({ item }) => item)).map((id) => `${id} has two answers.`),
     ...items
       .filter(({ id, answer }) => !answer && !answers.some(({ item }) => item === id))

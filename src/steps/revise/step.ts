@@ -12,7 +12,7 @@ import { authoredFiles } from "../../expert/lookups.ts";
 import { passUnless, reject, type Step, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
 import { snapshotOf, writingTools } from "../../expert/tools.ts";
-import { currentItems } from "../../pipeline/answers.ts";
+import { headSpokenOf } from "../../pipeline/answers.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { isLockfile } from "../../testing/ecosystems/index.ts";
 import { commitRed, lockFaults } from "../develop/deliver.ts";
@@ -110,12 +110,10 @@ async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeo
   const { title, summary, answers, expectations, evidence } = result;
   const claims = expectations.map(({ file, quote }) => ({ kind: "expectation" as const, subject: file, quote }));
   const { grants: claimed, faults: misquoted } = grantsFor(state, claims);
-  // What a person had pushed before they spoke may be just what they want changed.
-  const spokenAt = currentItems(state).at(-1)?.arrival.head;
   const objections = [
     ...(await objectionsTo(revision)),
     ...misquoted,
-    ...(await undoneEdits(context, state.head, tree, spokenAt)),
+    ...(await undoneEdits(context, state.head, tree, headSpokenOf(state))),
   ];
   if (objections.length > 0) return reject("The change goes further than it may", objections);
   const unlocked = await lockFaults(lock, tree, false);

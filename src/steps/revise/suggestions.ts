@@ -1,15 +1,15 @@
 import { isUtf8 } from "node:buffer";
-import { isWritersWord } from "../../domain/feedback.ts";
 import { groupedBy } from "../../domain/lists.ts";
 import type { Grant, Heard } from "../../domain/outputs/heard.ts";
 import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
+import { grantsBySuggestions } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { authoredFiles } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
 import { untriedSuggestions } from "../../pipeline/answers.ts";
 import type { Item } from "../../pipeline/state.ts";
-import { placeSuggestions, type Unplaced } from "../../pipeline/suggestions.ts";
+import { isOutstanding, placeSuggestions, type Unplaced } from "../../pipeline/suggestions.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { cutAtLine } from "../../text/shorten.ts";
 import { count } from "../../text/wording.ts";
@@ -32,6 +32,7 @@ import {
 /** Each costs a run of the suite. With more than this, the developer sorts them out. */
 const MOST_TRIED_ALONE = 5;
 
+const UNDONE = "the repository's formatter undoes it";
 const WHY_UNPLACED: Record<Exclude<Unplaced, "already-there">, string> = {
   "no-file": "its file is gone, or is not plain text",
   changed: "its lines have changed since it was made",
@@ -40,15 +41,17 @@ const WHY_UNPLACED: Record<Exclude<Unplaced, "already-there">, string> = {
 };
 
 /** Some of the suggestions, tried together. */
-type Trial = { faults: string[] } | { items: Item[]; revision: Revision; proven: Proven; grants: Grant[] };
+type Passed = { items: Item[]; revision: Revision; proven: Proven; grants: Grant[] };
+type Trial = Passed | { faults: string[] } | { undone: Item[] };
 
 /** Applies reviewers' suggestions with no model. One that cannot be placed, or does not pass gate 4, goes to the developer. */
 export const suggestions: Step = {
   async run(context) {
     const { repository, state, unit } = context;
     const all = untriedSuggestions(state);
+    const barred = all.filter(({ suggestion }) => suggestion?.path.startsWith(".github/"));
     const { unplaced } = await place(context, all);
-    const placed = all.filter((item) => !unplaced.has(item));
+    const placed = all.filter((item) => !unplaced.has(item) && !barred.includes(item));
     const { passed, refused } = await choose(context, placed);
 
     const heard: Required<Omit<Heard, "offer">> = { answers: [], passedOn: [], grants: passed?.grants ?? [] };
@@ -61,6 +64,7 @@ export const suggestions: Step = {
           : heard.answers.push({ item: item.id, outcome, reply });
       if (applied) answer("done", "The suggestion is applied.");
       else if (why === "already-there") answer("not-done", "The file already reads as suggested.");
+      else if (barred.includes(item)) answer("not-done", "Only a person may change .github/, so commit it yourself.");
       else heard.passedOn.push({ item: item.id, why: `Not applied: ${why ? WHY_UNPLACED[why] : refused.get(item)}` });
     }
     const summary = `${passed?.items.length ?? 0} of ${count(all.length, "suggestion")} applied`;
@@ -109,20 +113,25 @@ async function place(
 }
 
 /** All together, since one may need another. Failing that, each is added in turn to those that have passed. */
-async function choose(
-  context: StepContext,
-  items: Item[],
-): Promise<{ passed?: Exclude<Trial, { faults: string[] }>; refused: Map<Item, string> }> {
+async function choose(context: StepContext, placed: Item[]): Promise<{ passed?: Passed; refused: Map<Item, string> }> {
   const refused = new Map<Item, string>();
-  if (items.length === 0) return { refused };
+  if (placed.length === 0) return { refused };
   const attempt = await trialsFor(context);
-  const together = await attempt(items);
+  let items = placed;
+  let together = await attempt(items);
+  while ("undone" in together) {
+    for (const item of together.undone) refused.set(item, UNDONE);
+    items = items.filter((item) => !refused.has(item));
+    if (items.length === 0) return { refused };
+    together = await attempt(items);
+  }
   if ("items" in together) return { passed: together, refused };
-  let passed: Exclude<Trial, { faults: string[] }> | undefined;
+  let passed: Passed | undefined;
   const isWorthIt = items.length > 1 && items.length <= MOST_TRIED_ALONE;
   for (const item of items) {
     const trial = isWorthIt ? await attempt([...(passed?.items ?? []), item]) : together;
     if ("items" in trial) passed = trial;
+    else if ("undone" in trial) refused.set(item, UNDONE);
     else refused.set(item, `gate 4 refused it.\n${cutAtLine(trial.faults.join("\n"), 3_000)}`);
   }
   return { passed, refused };
@@ -138,15 +147,18 @@ async function trialsFor(context: StepContext): Promise<(items: Item[]) => Promi
     if (objections.length > 0) return { faults: objections.map(worded) };
     const tidier = new Tidier(checks, authoredFiles(state));
     const tree = await tidier.tidy(state.head, written);
-    if (tree === (await repository.treeOf(state.head))) return { faults: ["The repository's formatter undoes it."] };
+    if (tree === (await repository.treeOf(state.head))) return { undone: items };
+    const undone: Item[] = [];
+    for (const item of tree === written ? [] : items) {
+      const { suggestion } = item;
+      if (suggestion && isOutstanding((await repository.read(tree, suggestion.path)) ?? "", suggestion))
+        undone.push(item);
+    }
+    if (undone.length > 0) return { undone };
     const revision = { context, testbed, tree, generated: tidier.generated() };
     const proven = await proveRevision(revision);
     const bent = bentIn(proven.proof);
-    // A writer who rewrites an assertion has approved just that.
-    const grants = items.filter(isWritersWord).flatMap(({ id, suggestion }): Grant[] => {
-      if (!suggestion || !bent.some(({ file }) => file === suggestion.path)) return [];
-      return [{ item: id, kind: "expectation", subject: suggestion.path, quote: suggestion.newLines.join("\n") }];
-    });
+    const grants = grantsBySuggestions(items).filter(({ subject }) => bent.some(({ file }) => file === subject));
     const faults = revisionFaults(context, proven, { grants }).map(worded);
     if (faults.length === 0) faults.push(...(await quickFaults(context, checks, tree)));
     return faults.length > 0 ? { faults } : { items, revision, proven, grants };
