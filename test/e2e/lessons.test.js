@@ -29,13 +29,23 @@ const remoteOf = async (dir) => Remote.onDisk(await Repository.create(tempDir(),
 
 test("a lesson is kept once, its opposite is another, and past the limit the oldest goes", () => {
   const reworded = lesson("Always name the durations' units in its variables, @all.", "lib");
-  expect(learnt(UNITS, reworded, lesson("Else", "src", UNITS.url)).kept).toEqual([
+  expect(learnt(UNITS, reworded, lesson("Else", "docs", UNITS.url)).kept).toEqual([
     { ...UNITS, id: "L-1", paths: ["src", "lib"] },
   ]);
   const texts = ["Use tabs, not spaces", "Use spaces, not tabs", UNITS.text, `Never ${UNITS.text}`];
   expect(learnt(...texts.map((text) => lesson(text))).kept).toHaveLength(4);
   const many = Array.from({ length: MOST_LESSONS + 1 }, (_, index) => lesson(hashOf(index)));
   expect(learnt(...many).kept.map(({ text }) => text)).toEqual(many.slice(1).map(({ text }) => text));
+});
+
+test.each([
+  ["Indent YAML files with 2 spaces", "Indent YAML files with 4 spaces"],
+  ["Compare with null by ==, in all source files", "Compare with null by ===, in all source files"],
+  ["Keep timeouts in ms throughout public options", "Keep timeouts in ns throughout public options"],
+  ["Log every failed request with its full body", "Log every failed request only with its full body"],
+])("a writer who deletes %j can teach %j", (old, later) => {
+  const after = withLesson(withoutLessons(learnt(lesson(old)), ["L-1"]), lesson(later));
+  expect(after.kept.map(({ text }) => text)).toEqual([later]);
 });
 
 test("a deleted lesson comes back neither from its source nor reworded, and its id is not used again", () => {
