@@ -4,7 +4,8 @@ import type { Remote } from "../workspace/git/remote.ts";
 import { LEDGER_REF } from "./refs.ts";
 
 // The ledger is a file in whichever board commit last changed it, and its ref names that commit. So it takes no commit
-// or push of its own, and a claim and its reservation land together or not at all.
+// or push of its own, and a claim and its reservation land together or not at all. Only a result that lost a race for it is
+// entered later, by a commit that holds nothing else.
 
 export const LEDGER_PATH = ".dev-genius/spend.json";
 
@@ -34,6 +35,16 @@ export async function loadLedger(remote: Remote): Promise<LedgerAt> {
 export function noteLedger(remote: Remote, seen: LedgerAt): LedgerAt {
   lastSeen.set(remote, seen);
   return seen;
+}
+
+/** False if another job got in first. */
+export async function pushLedger(remote: Remote, from: LedgerAt, ledger: Ledger): Promise<boolean> {
+  const { repository } = remote;
+  const tree = await repository.edit(null, [[LEDGER_PATH, JSON.stringify(ledger, null, 2)]]);
+  const commit = await repository.commit(tree, null, "Return unused dollars\n");
+  const { kind } = await remote.push([{ ref: LEDGER_REF, from: from.commit, to: commit }]);
+  if (kind === "pushed") noteLedger(remote, { commit, ledger });
+  return kind !== "raced";
 }
 
 /** One that cannot be read starts afresh, and each live run enters its line again. */

@@ -9,6 +9,8 @@ const LONGEST_JOB_MS = 6 * 3_600_000;
 /** Of the cap. With less than this left, a step is not started only to be cut off. */
 const LEAST_SHARE = 1 / 10;
 
+const LONGEST_WAIT_MS = 45_000;
+
 const dayOf = (at: string): string => at.slice(0, 10);
 
 /** Whether a job that was running at that time can have spent anything today. */
@@ -37,8 +39,17 @@ export function withRun(ledger: Ledger, state: State, entries: Entry[], now: str
   const open = [...state.claims.values()].filter(({ at }) => reachesToday(at, now));
   const reserved = open.reduce((sum, claim) => sum + claim.reserved, 0);
   const current = Object.entries(ledger).filter(([, { at }]) => reachesToday(at, now));
-  // The id of a run whose board was deleted is given out again.
-  return { ...Object.fromEntries(current), [`${state.run} ${entries[0]?.at}`]: { at: now, spent, reserved } };
+  return { ...Object.fromEntries(current), [keyOf(state, entries)]: { at: now, spent, reserved } };
+}
+
+/** The id of a run whose board was deleted is given out again. */
+export function keyOf({ run }: State, entries: Entry[]): string {
+  return `${run} ${entries[0]?.at}`;
+}
+
+/** The time over which the losers of a race for the ledger spread their next tries. Each loss tells of a larger crowd. */
+export function spreadAfter(losses: number, oneTryMs: number): number {
+  return Math.min(LONGEST_WAIT_MS, (oneTryMs * 4 ** losses) / 2);
 }
 
 /** How many of the dollars that a step wants the day allows, and the stop that it meets if those do not suffice. */

@@ -1,7 +1,14 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { issue, replies } from "../../examples/feature/scenario.js";
+import { loadLedger } from "../../src/blackboard/ledger.ts";
+import { Run } from "../../src/coordinator/run/run.ts";
+import { Remote } from "../../src/workspace/git/remote.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { Secrets } from "../../src/workspace/secrets.ts";
 import { replaySteps } from "../faults/replay.js";
 import { bridgeGit } from "../support/git-bridge.js";
+import { CLAIM, History } from "../support/histories.js";
+import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
@@ -53,4 +60,33 @@ test("of two runs that claim at once, one gets the day's last dollars; the other
   await next();
   expect(performed.at(-1)).toBe(`${loser}-1 scan`);
   expect(ledgerOf(stage)).toMatchObject([{ spent: dollars, reserved: 0 }]);
+});
+
+test("a lost race for the ledger rereads no board, holds up no result, and leaves nothing reserved", async () => {
+  const dir = makeRepo({ "a.js": "" });
+  const sha = git(dir, "rev-parse", "HEAD");
+  const [{ at, writer, ...start }] = new History().entries;
+  const open = async (id) => {
+    const remote = Remote.onDisk(await Repository.create(tempDir(), cleanEnv), dir);
+    await loadLedger(remote);
+    const idle = async () => undefined;
+    const host = { remote, job: { id }, secrets: new Secrets([]), settings: idle, publish: idle, dispatch: idle };
+    const run = await Run.create(host, { ...start, run: id, base: { ...start.base, sha } }, []);
+    const attempt = [...run.state.units.values()].find(({ live }) => live).live.id;
+    return { run, attempt, refresh: vi.spyOn(run, "refresh") };
+  };
+  const [first, second] = [await open("1-1"), await open("2-1")];
+  const lines = () => Object.values(JSON.parse(git(dir, "show", "refs/dg/spend:.dev-genius/spend.json")));
+  for (const { run, attempt } of [first, second]) await run.record(() => [{ ...CLAIM, attempt, reserved: 3 }]);
+  const { run, attempt } = first;
+  await run.record(() => [{ type: "step.died", attempt, cost: { dollars: 1, minutes: 1 } }]);
+  expect([run.state.spent.dollars, lines().map(({ reserved }) => reserved)]).toEqual([1, [3, 3]]);
+  expect(Object.values(await run.dailySpend())).toMatchObject([{ spent: 1, reserved: 0 }]);
+
+  await run.flush();
+  expect(lines()).toMatchObject([
+    { spent: 1, reserved: 0 },
+    { spent: 0, reserved: 3 },
+  ]);
+  expect([...first.refresh.mock.calls, ...second.refresh.mock.calls]).toEqual([]);
 });

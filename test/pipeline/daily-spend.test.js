@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allowance, withRun } from "../../src/pipeline/daily-spend.ts";
+import { allowance, spreadAfter, withRun } from "../../src/pipeline/daily-spend.ts";
 import { CLAIM, History } from "../support/histories.js";
 
 const on = (day, time) => `2027-01-0${day}T${time}:00.000Z`;
@@ -30,4 +30,8 @@ test.each([
   run.now = NOON;
   run.add({ type: "step.died", attempt, cost: { dollars: 1, minutes: 1 } });
   expect(Object.values(withRun(before, run.state, run.entries, NOON))).toEqual([line(NOON, spent)]);
+});
+
+test("the losers of a race spread out further after each loss, up to a limit", () => {
+  expect([1, 2, 3, 4, 40].map((losses) => spreadAfter(losses, 1_000))).toEqual([2_000, 8_000, 32_000, 45_000, 45_000]);
 });

@@ -18,11 +18,14 @@ test("a push moves both branches or neither, and never revives a deleted one", a
     { ref: "refs/heads/board", from: null, to: second },
     { ref: "refs/heads/work", from: null, to: second },
   ];
-  expect(await remote.push(late)).toEqual({ kind: "raced" });
+  expect(await remote.push(late)).toEqual({ kind: "raced", moved: ["refs/heads/board"] });
   expect(await remote.refs("refs/heads/board", "refs/heads/work")).toEqual(new Map([["refs/heads/board", first]]));
 
   git(dir, "branch", "-D", "board");
-  expect(await remote.push([{ ref: "refs/heads/board", from: first, to: second }])).toEqual({ kind: "raced" });
+  expect(await remote.push([{ ref: "refs/heads/board", from: first, to: second }])).toEqual({
+    kind: "raced",
+    moved: ["refs/heads/board"],
+  });
   expect((await remote.refs("refs/heads/board")).size).toBe(0);
 });
 

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Addition, archiveBoard, type Board, loadBoard, pushBoard } from "../../blackboard/board.ts";
-import { type LedgerAt, ledgerAsSeen, loadLedger } from "../../blackboard/ledger.ts";
+import { type LedgerAt, ledgerAsSeen, loadLedger, pushLedger } from "../../blackboard/ledger.ts";
 import { remember } from "../../blackboard/memory.ts";
-import { liveRef } from "../../blackboard/refs.ts";
+import { LEDGER_REF, liveRef } from "../../blackboard/refs.ts";
 import { fetchWork, wouldOverwrite } from "../../blackboard/work.ts";
 import { Busy } from "../../domain/errors/busy.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { type Event, type EventOf, type Stamp, stopFor } from "../../domain/events.ts";
-import { type Ledger, movesDollars } from "../../pipeline/daily-spend.ts";
+import { keyOf, type Ledger, movesDollars, spreadAfter, withRun } from "../../pipeline/daily-spend.ts";
 import { settle } from "../../pipeline/decide/decide.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
@@ -22,8 +22,8 @@ type Change = (state: State) => Event[] | Promise<Event[]>;
 type PagesFor = (state: State) => Addition["pages"];
 
 const MAX_RACES = 20;
-/** After that many, a result goes in alone. The run's next claim returns its dollars to the day. */
-const RACES_FOR_LEDGER = 10;
+/** Each of these is some other run's progress, so the limit only keeps a job from waiting for over a quarter of an hour. */
+const MAX_LEDGER_RACES = 40;
 const OWN_SYNC: Event = { type: "sync.requested", by: "Dev-Genius" };
 
 /** One run, as one job sees it: read the log, fold, decide, append, then dispatch and publish. */
@@ -34,6 +34,8 @@ export class Run implements EventLog {
   private signsBoard = false;
   /** What a claim is checked against, and then leased on. */
   private ledger?: LedgerAt;
+  /** Whether a result went in without the ledger, which so still holds its reservation. */
+  private owesLedger = false;
 
   private constructor(
     private readonly host: Host,
@@ -100,16 +102,24 @@ export class Run implements EventLog {
   async dailySpend({ afresh = false } = {}): Promise<Ledger> {
     if (afresh) this.ledger = await loadLedger(this.host.remote);
     this.ledger ??= await ledgerAsSeen(this.host.remote);
-    return this.ledger.ledger;
+    return withRun(this.ledger.ledger, this.state, this.board.entries, new Date().toISOString());
   }
 
   async record(change: Change, pagesFor?: PagesFor): Promise<void> {
     this.ledger = undefined;
-    for (let races = 0; races < MAX_RACES; races++) {
-      if (await this.tryRecord(change, pagesFor, races < RACES_FOR_LEDGER)) return;
-      await sleep(Math.random() * 50 * races);
-      await this.refresh();
-      if (this.ledger) await this.dailySpend({ afresh: true });
+    let [races, losses] = [0, 0];
+    while (races < MAX_RACES && losses < MAX_LEDGER_RACES) {
+      const began = performance.now();
+      const { moved, reserves } = await this.tryRecord(change, pagesFor, losses === 0);
+      if (moved.length === 0) return;
+      const lostLedger = moved.includes(LEDGER_REF);
+      if (lostLedger) losses++;
+      if (lostLedger && reserves) await sleep(Math.random() * spreadAfter(losses, performance.now() - began));
+      if (moved.some((ref) => ref !== LEDGER_REF)) {
+        await sleep(Math.random() * 50 * races++);
+        await this.refresh();
+      }
+      if (lostLedger && reserves) await this.dailySpend({ afresh: true });
     }
     throw new Busy(`The board of run ${this.state.run} kept moving`);
   }
@@ -132,6 +142,8 @@ export class Run implements EventLog {
       await this.host.publish(this);
     } finally {
       await this.dispatch();
+      // The run's next claim makes up for a failure.
+      await this.returnDollars().catch(() => null);
     }
     if (!this.state.end || needsSchedule(this.state) || this.board.ref !== liveRef(this.state.run)) return;
     // What it scanned may be far behind the base.
@@ -164,14 +176,35 @@ export class Run implements EventLog {
       .filter(({ status }) => status === "assigned");
   }
 
-  /** False when another writer got in first. */
-  private async tryRecord(change: Change, pagesFor: PagesFor | undefined, isPatient: boolean): Promise<boolean> {
+  /** Brings the run's line in the ledger up to date, unless its next claim has. */
+  private async returnDollars(): Promise<void> {
+    const { remote } = this.host;
+    for (let losses = 1; this.owesLedger && losses <= MAX_LEDGER_RACES; losses++) {
+      const began = performance.now();
+      // In this order, the lease on the ledger also vouches that the board holds every reservation.
+      const seen = await loadLedger(remote);
+      const { state, entries } = (await loadBoard(remote, this.state.run, this.board)) ?? this.board;
+      const ledger = withRun(seen.ledger, state, entries, new Date().toISOString());
+      const [before, after] = [seen.ledger, ledger].map((each) => each[keyOf(state, entries)]);
+      const isEntered = before?.spent === after?.spent && before?.reserved === after?.reserved;
+      this.owesLedger = !isEntered && !(await pushLedger(remote, seen, ledger));
+      if (this.owesLedger) await sleep(Math.random() * spreadAfter(losses, performance.now() - began));
+    }
+  }
+
+  /** `moved` has the refs on which another writer got in first. Only a claim waits for a ledger that is contested. */
+  private async tryRecord(
+    change: Change,
+    pagesFor: PagesFor | undefined,
+    isUncontested: boolean,
+  ): Promise<{ moved: string[]; reserves: boolean }> {
     const stamp = stampOf(this.host);
     const drift = driftOf(this.board);
     const noticed = drift.length > 0 ? settle(this.state, drift, stamp) : { state: this.state, entries: [] };
     const events = await screened(this.host, await change(noticed.state));
     const reserves = events.some(({ type }) => type === "step.claimed");
-    const entered = (reserves || isPatient) && movesDollars(this.state, events) && (await this.dailySpend());
+    const moves = movesDollars(this.state, events);
+    const entered = moves && (reserves || isUncontested) && (await this.dailySpend());
     const ledger = entered ? this.ledger : undefined;
     const add = (...extra: Event[]): Addition => {
       const { state, entries } = settle(noticed.state, [...events, ...extra], stamp);
@@ -184,7 +217,7 @@ export class Run implements EventLog {
       const overwrites = await wouldOverwrite(this.host.remote.repository, { ...this.board, state: addition.state });
       addition = add(overwrites ? OWN_SYNC : { type: "work.pushed" });
     }
-    if (addition.entries.length === 0) return true;
+    if (addition.entries.length === 0) return { moved: [], reserves };
     let result = await this.push(addition);
     // The board's copy is compressed, and would carry a secret past the scan that has just found it.
     if (result.kind === "refused" && refusedForSecret(result.reason)) throw new SecretRefused();
@@ -200,7 +233,9 @@ export class Run implements EventLog {
       result = await this.push(add(...(await screened(this.host, [held, next]))));
     }
     if (result.kind === "refused") throw refused("The run's board branch could not be pushed.", result.reason);
-    return result.kind === "pushed";
+    if (result.kind === "raced") return { moved: result.moved, reserves };
+    if (moves) this.owesLedger = !ledger;
+    return { moved: [], reserves };
   }
 
   private async push(addition: Addition): Promise<PushResult> {

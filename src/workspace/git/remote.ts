@@ -21,7 +21,7 @@ export function headRef(branch: string): string {
   return `refs/heads/${branch}`;
 }
 
-export type PushResult = { kind: "pushed" | "raced" } | { kind: "refused"; reason: string };
+export type PushResult = { kind: "pushed" } | { kind: "raced"; moved: string[] } | { kind: "refused"; reason: string };
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-maintenance"];
 const UNNEGOTIATED = ["-c", "fetch.negotiationAlgorithm=noop"];
@@ -202,7 +202,8 @@ export class Remote {
         // Where the branches are now tells a lost answer and a lost race from a refusal.
         const now = await this.refs(...updates.map(({ ref }) => ref));
         if (updates.every(({ ref, to }) => (now.get(ref) ?? null) === to)) return { kind: "pushed" };
-        if (updates.some(({ ref, from }) => (now.get(ref) ?? null) !== from)) return { kind: "raced" };
+        const moved = updates.filter(({ ref, from }) => (now.get(ref) ?? null) !== from).map(({ ref }) => ref);
+        if (moved.length > 0) return { kind: "raced", moved };
         const reason = `${error.stderr}${error.stdout}`.trim();
         // One that lasts is taken for a refusal, since the board may then still take the work.
         const passing = FALSE_REFUSAL.test(reason)
