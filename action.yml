@@ -22,6 +22,9 @@ inputs:
   code-alone:
     description: Set to "true" in a job that has no model. A command then names a step that needs none in its outputs, for the same job to run
     default: "false"
+  has-key:
+    description: Set to "true", beside `code-alone`, if the job's step `question` has an API key. A question is then left to that step
+    default: "false"
   verify:
     description: Set to "true" to judge the event's pull request with the proof. It needs no key, and only a token that reads
     default: "false"
@@ -47,6 +50,8 @@ outputs:
     description: With `code-alone`, the run of the step that is left to this job
   step:
     description: With `code-alone`, that step
+  question:
+    description: With `has-key`, is "true" when that step answers a question
 runs:
   using: node24
   main: dist/action/main

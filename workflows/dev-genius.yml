@@ -1,5 +1,6 @@
 # Reads /dg commands and labels, notices what people do to a run's branch, issue and pull request, and dispatches the steps that are due.
-# It holds no API key. It runs the repository's code only to judge a suggestion or a merge of the base, in the sandbox.
+# Only its last step, which answers a question, gets the API key. It runs the repository's code
+# only to judge a suggestion or a merge of the base, in the sandbox.
 name: Dev-Genius
 
 on: # zizmor: ignore[dangerous-triggers] The relay only names a comment; all else is read from GitHub.
@@ -90,8 +91,9 @@ jobs:
         with:
           feedback: "true"
           code-alone: "true"
+          has-key: ${{ secrets.ANTHROPIC_API_KEY != '' }} # zizmor: ignore[secrets-outside-env]
 
-      # The rest is as in dev-genius-step.yml, and saves a job where no model is needed.
+      # The rest is as in dev-genius-step.yml, and saves a job for a question, and where no model is needed.
       # If the two differ, as when you add a toolchain there, that workflow does the work.
       - name: Choose the toolchains
         id: toolchains
@@ -108,7 +110,7 @@ jobs:
         uses: ./.dev-genius-toolchains
 
       - name: Prepare the sandbox
-        if: steps.command.outputs.step
+        if: steps.command.outputs.step && !steps.command.outputs.question
         # The action must run even if this fails: it is what tells the maintainer that the sandbox is missing.
         continue-on-error: true
         timeout-minutes: 5
@@ -126,10 +128,22 @@ jobs:
           fi
 
       - name: Run the step
-        if: steps.command.outputs.step && !cancelled()
+        if: steps.command.outputs.step && !steps.command.outputs.question && !cancelled()
         uses: ./.github/actions/dev-genius
         with:
           code-alone: "true"
           run: ${{ steps.command.outputs.run }}
           step: ${{ steps.command.outputs.step }}
           registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]
+
+      # To keep the key out of this job, delete this step and `has-key` above. A question then takes a second job.
+      - name: Answer the question
+        id: question
+        if: steps.command.outputs.question && !cancelled()
+        uses: ./.github/actions/dev-genius
+        with:
+          run: ${{ steps.command.outputs.run }}
+          step: ${{ steps.command.outputs.step }}
+          anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
+          anthropic-workspace-id: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]

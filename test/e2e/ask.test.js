@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, SOURCE, submit, turn } from "../../examples/feature/scenario.js";
+import { areAlike } from "../../src/coordinator/action/own-steps.ts";
 import { checkAnswer } from "../../src/steps/ask/judge.ts";
 import { bridgeGit } from "../support/git-bridge.js";
 import { tempDir } from "../support/repos.js";
@@ -39,7 +40,27 @@ test("a place that is named in the prose is checked too, and a host's port is no
   ]);
 });
 
-test("beside a live run, a question gets one answer with permalinks, and no branch or change to that run", async () => {
+const [COMMAND, STEP] = ["dev-genius.yml", "dev-genius-step.yml"].map((name) =>
+  readFileSync(join(import.meta.dirname, "../../workflows", name), "utf8"),
+);
+
+test.each([
+  ["its line ends", /\n/g, "\r\n", true],
+  ["its registry's token", "DEV_GENIUS_REGISTRY_TOKEN", "NPM_TOKEN", true],
+  ["its platform", "          anthropic-base-url:", "          model-platform: bedrock\n$&", false],
+  ["its key", "secrets.ANTHROPIC_API_KEY", "secrets.CLAUDE_KEY", false],
+  ["its environment", "    runs-on:", "    environment: models\n$&", false],
+  ["its permissions", "      checks:", "      id-token: write\n$&", false],
+  ["its network", "      - name: Run the step", "      - run: tailscale up\n$&", false],
+])("a question, where the step workflow has changed %s", (_, from, to, staysHere) => {
+  expect(areAlike(COMMAND, STEP.replace(from, to), true)).toBe(staysHere);
+});
+
+test("a command's job that has no step for a question keeps none", () => {
+  expect(areAlike(COMMAND.replace(/ +- name: Answer the question.*/s, ""), STEP, true)).toBe(false);
+});
+
+test("beside a live run, a question gets, in its command's job, one answer with permalinks, and no branch or change to that run", async () => {
   let branchesMeanwhile;
   const answer = submit({ statements: [sound, invented] });
   const looking = () => {
@@ -58,7 +79,7 @@ test("beside a live run, a question gets one answer with permalinks, and no bran
 
   github.comment(1, "maintainer", "/dg ask How long is a day?");
   github.duplicate();
-  expect(steps(await stage.drain())).toEqual(["#1 · ask"]);
+  expect(steps(await stage.drain())).toEqual([]);
   const link = `/blob/${github.git("rev-parse", "main")}/src/days%20%28old%29.js#L2-L3)`;
   expect(stage.posts()).toEqual([expect.stringContaining(link)]);
   expect(stage.lastPost()).toMatch(/@\u200ball.*did not hold: 1 statement\. Spent \$0\.\d\d of \$1\.00/s);
@@ -81,8 +102,11 @@ test("on a fork's pull request it reads that head and runs none of it, and outli
   const { number, head } = github.openPull({ by: "outsider", fork: true, title: "Days", files: { ...files, ...spy } });
   await stage.drain();
   github.comment(number, "maintainer", "/dg ask What does this add?");
+  // With no key here, the command's job dispatches the step.
+  stage.configure({ secrets: {} });
   await github.runNext(stage.executor);
-  await github.drain(async () => ({ conclusion: "cancelled" }));
+  expect(steps(await github.drain(async () => ({ conclusion: "cancelled" })))).toEqual([`#${number} · ask`]);
+  stage.configure({});
   github.tick();
   await stage.drain();
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { refsForStep } from "../../blackboard/refs.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { type Occurrence, readEvent } from "../../github/read/commands/trigger.ts";
+import { isAside } from "../../pipeline/flows/flows.ts";
 import { boardBranch } from "../../pipeline/state.ts";
 import { logLine } from "../../text/escape.ts";
 import { gitEnvironment } from "../../workspace/git/git.ts";
@@ -55,11 +56,12 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     eventName === "workflow_run" && job.input("feedback").toLowerCase() === "true"
       ? (await import("../../github/read/commands/run-end.ts")).readRunEnd(payload)
       : readEvent(eventName, payload);
-  if (!event && !verifies) return void log("This event holds no command.");
+  // A step that was left to a command's job has that job's event, whichever it was.
+  const run = job.input("step") && job.input("run");
+  if (!event && !verifies && !run) return void log("This event holds no command.");
   const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
   let ahead: Promise<unknown> | undefined;
   try {
-    const run = job.input("step") && job.input("run");
     const store = join(scratch, "store.git");
     const isFetched = left && existsSync(left);
     if (isFetched) await rename(left, store);
@@ -68,10 +70,10 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
     const wanted = run ? refsForStep(run) : boardsOf(event).map(headRef);
     if (wanted.length > 0 && !isFetched) ahead = remote.fetchAhead(...wanted);
     const host = await openHost(job, secrets, remote);
-    if (verifies || !event) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
-    if (!run && job.input("code-alone").toLowerCase() === "true") keepCodeStep(job, host);
+    if (verifies) return await (await import("./verify.ts")).checkPull(job, host, scratch, log);
+    if (!run && job.input("code-alone").toLowerCase() === "true") keepOneStep(job, host);
     if (run) await (await import("./step.ts")).runStep(job, host, scratch, log);
-    else await (await import("../github/events.ts")).handleEvent(host, event, log);
+    else if (event) await (await import("../github/events.ts")).handleEvent(host, event, log);
     return undefined;
   } finally {
     await ahead;
@@ -85,17 +87,19 @@ function boardsOf(event: Occurrence | null | undefined): string[] {
   return event?.kind === "command" ? [boardBranch(`${event.trigger.issue.number}-*`)] : [];
 }
 
-/** The first step that should need no model is named in the outputs, for the rest of this job, and is not dispatched. */
-function keepCodeStep({ output }: ActionJob, host: GitHubHost): void {
+/** The first step that answers a question, or should need no model, is named in the outputs, for the rest of this job, and is not dispatched. */
+function keepOneStep({ input, output }: ActionJob, host: GitHubHost): void {
   const { dispatch } = host;
   let isFree = true;
   host.dispatch = async (state, unit) => {
-    const keeps =
-      isFree && state.definition.revised && (await (await import("./own-steps.ts")).mayRunHere(host, state, unit));
+    const isQuestion = isAside(state.flow);
+    const fits = isQuestion ? input("has-key").toLowerCase() === "true" : state.definition.revised;
+    const keeps = isFree && fits && (await (await import("./own-steps.ts")).mayRunHere(host, state, unit));
     if (!keeps) return dispatch(state, unit);
     isFree = false;
     output("run", state.run);
     output("step", `${unit.live?.id}`);
+    if (isQuestion) output("question", "true");
   };
 }
 
