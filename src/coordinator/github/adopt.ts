@@ -46,7 +46,7 @@ export async function adoptionStart(
     throw new Problem(
       "usage",
       message,
-      `Read the change as it is now, then begin the text of the command with ${head}.`,
+      `Read the change as it is now, then give the command in a plain comment, and begin its text with ${head}.`,
     );
   }
 
