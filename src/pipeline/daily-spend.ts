@@ -52,13 +52,16 @@ export function spreadAfter(losses: number, oneTryMs: number): number {
   return Math.min(LONGEST_WAIT_MS, (oneTryMs * 4 ** losses) / 2);
 }
 
-/** How many of the dollars that a step wants the day allows, and the stop that it meets if those do not suffice. */
+/**
+ * How many of the dollars that a step wants the day allows, and the stop that it meets if those do not suffice.
+ * `isCrowded` says that the day has dollars for several such steps, and only reservations are in the way.
+ */
 export function allowance(
   ledger: Ledger,
   cap: number,
   wanted: number,
   now: string,
-): { granted: number; shortage?: Stop } {
+): { granted: number; shortage?: Stop; isCrowded?: boolean } {
   let [spent, reserved] = [0, 0];
   for (const line of Object.values(ledger)) {
     if (dayOf(line.at) === dayOf(now)) spent += line.spent;
@@ -69,6 +72,7 @@ export function allowance(
   const held = reserved > 0 ? `, and running steps had reserved ${dollars(reserved)}` : "";
   return {
     granted: left >= cap * LEAST_SHARE ? left : 0,
+    isCrowded: cap - spent >= 2 * wanted,
     shortage: {
       cause: "daily-cap",
       message: `What is left of this repository's ${dollars(cap)} for one day cannot pay for this step. When it began, ${dollars(spent)} had been spent on ${dayOf(now)}${held}.`,

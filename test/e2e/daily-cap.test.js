@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { issue, replies } from "../../examples/feature/scenario.js";
 import { loadLedger } from "../../src/blackboard/ledger.ts";
+import { claim } from "../../src/coordinator/run/claim.ts";
 import { Run } from "../../src/coordinator/run/run.ts";
 import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
@@ -11,6 +13,7 @@ import { CLAIM, History } from "../support/histories.js";
 import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
 
+vi.mock("node:timers/promises", { spy: true });
 bridgeGit();
 
 const capped = (dollars) => ({ ".github/dev-genius.yml": `budget:\n  dailyDollars: ${dollars}\n` });
@@ -62,7 +65,7 @@ test("of two runs that claim at once, one gets the day's last dollars; the other
   expect(ledgerOf(stage)).toMatchObject([{ spent: dollars, reserved: 0 }]);
 });
 
-test("a lost race for the ledger rereads no board, holds up no result, and leaves nothing reserved", async () => {
+test("a lost race for the ledger rereads no board and holds up no result, and a claim waits out a crowd", async () => {
   const dir = makeRepo({ "a.js": "" });
   const sha = git(dir, "rev-parse", "HEAD");
   const [{ at, writer, ...start }] = new History().entries;
@@ -73,7 +76,7 @@ test("a lost race for the ledger rereads no board, holds up no result, and leave
     const host = { remote, job: { id }, secrets: new Secrets([]), settings: idle, publish: idle, dispatch: idle };
     const run = await Run.create(host, { ...start, run: id, base: { ...start.base, sha } }, []);
     const attempt = [...run.state.units.values()].find(({ live }) => live).live.id;
-    return { run, attempt, refresh: vi.spyOn(run, "refresh") };
+    return { host, run, attempt, refresh: vi.spyOn(run, "refresh") };
   };
   const [first, second] = [await open("1-1"), await open("2-1")];
   const lines = () => Object.values(JSON.parse(git(dir, "show", "refs/dg/spend:.dev-genius/spend.json")));
@@ -89,4 +92,11 @@ test("a lost race for the ledger rereads no board, holds up no result, and leave
     { spent: 0, reserved: 3 },
   ]);
   expect([...first.refresh.mock.calls, ...second.refresh.mock.calls]).toEqual([]);
+
+  const third = await open("3-1");
+  const host = { ...third.host, settings: async () => ({ budget: { stepDollars: 2.5, dailyDollars: 6 } }) };
+  const ended = { type: "step.died", attempt: second.attempt, cost: { dollars: 1, minutes: 1 } };
+  vi.mocked(sleep).mockImplementationOnce(() => second.run.record(() => [ended]).then(() => second.run.flush()));
+  const claimed = await claim(host, { report() {}, sandboxed: true }, third.run, third.attempt);
+  expect([claimed.reserved, claimed.shortage]).toEqual([2.5, undefined]);
 });
