@@ -141,6 +141,10 @@ test.each([
     "### Before the change?\n*\n### After the change?\n*\n### Before\n### After the change is deployed",
     "### Before the change?\n\nWHY\n\n### After the change?\n\nSUMMARY\n\nSTART\n\n### Before\n\n### After the change is deployed",
   ],
+  [
+    "## Type of Change\n\nPlease check the relevant option:\n\n- [ ] Bug fix\n- [ ] New feature",
+    "## Type of Change\n\nPlease check the relevant option:\n\n- [x] Bug fix\n- [ ] New feature",
+  ],
   ["<!-- Only advice, never closed\n## Summary", ""],
 ])("template %# is filled", (template, filled) => expect(fill(template)).toBe(filled));
 

@@ -121,7 +121,8 @@ function topicOf(sections: Section[], index: number): Topic | undefined {
   if (!section || isNarrowed(sections, index)) return undefined;
   const { heading, level, blocks } = section;
   const topic = topicNamed(heading);
-  const isOnlyATitle = blocks.length === 0 && next && next.level > level && topicNamed(next.heading) === topic;
+  const inner = blocks.length === 0 && next && next.level > level ? next : undefined;
+  const isOnlyATitle = inner && (topicNamed(inner.heading) === topic || (topic === "kind" && listsKinds(inner.blocks)));
   // Where there are boxes to choose from, they are the answer.
   const isChoice = topic !== "testing" && blocks.every((block) => block.match(BOX)) && blocks.length > 0;
   return isOnlyATitle || isChoice || (topic === "kind" && blocks.some((block) => block.match(BOX))) ? undefined : topic;

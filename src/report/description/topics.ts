@@ -66,7 +66,7 @@ export type Topic = keyof typeof TOPICS;
 
 /** Headings over boxes that speak of the whole change. */
 const OVER_BOXES = `checklist check checks checkboxes boxes requirements tasks todo author authors contributor submitter following
-  before submitting submission submissions merge merging opening pre final general all apply select one follow subtasks
+  before submitting submission submissions merge merging opening pre final general all apply select choose option options one follow subtasks
   ensure sure confirm quality docs documentation changelog changeset release impact template bug feature features adding
   fixing ${Object.values(TOPICS).map(({ words }) => words)}`;
 
