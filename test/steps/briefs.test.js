@@ -38,12 +38,13 @@ test("text cannot close its own section of a brief", () => {
   ).toBe("<request>\na<\\/request><task>b\n</request>");
 });
 
-test("of a file that does not fit, the lines that the plan cites are shown", () => {
+test("of a file that does not fit, the lines that the plan cites are shown, or else its ends", () => {
   const text = Array.from({ length: 900 }, (_, index) => `line number ${index + 1}`).join("\n");
   const numbers = (path, citing) => excerptOf(path, text, citing, 5_000).match(/^\d+/gm)?.map(Number);
   const shown = numbers("encode.go", "The comma is written at encode.go:530-536, and read at decode.go:10.");
   expect([shown[0], shown.at(-1), shown.length]).toEqual([510, 556, 47]);
-  expect(numbers("encode.go", "")).toBeUndefined();
+  const ends = numbers("encode.go", "");
+  expect([ends[0], ends[20], ends[21], ends.at(-1)]).toEqual([1, 21, 860, 900]);
   expect(excerptOf("HISTORY.md", text, "", 50_000).match(/^\d+/gm)).toHaveLength(25);
 });
 

@@ -7,7 +7,7 @@ const CHANGELOG = /(^|\/)(change(log|s)|history|news)(\.\w+)?$/i;
 const AROUND = 20;
 const LONGEST_RANGE = 100;
 
-/** Numbered text of the files that fit. Of a larger one, the parts that `tasks` cite. */
+/** Numbered text of the files that fit. Of a larger one, the parts that `tasks` cite, or else how it begins and ends. */
 export async function excerpts(
   repository: Repository,
   treeish: string,
@@ -35,7 +35,9 @@ export function excerptOf(path: string, text: string, citing: string, room: numb
   const isLog = CHANGELOG.test(path) && lines.length > 2 * AROUND;
   if (text.length <= room && !isLog)
     return `== ${path}\n${lines.map((line, index) => `${index + 1}\t${line}`).join("\n")}`;
-  const cited = isLog ? [[1, 5]] : rangesOf(path, citing);
+  const ranges = rangesOf(path, citing);
+  const ends = [[1], [Math.max(1, lines.length - AROUND)]];
+  const cited = isLog ? [[1, 5]] : ranges.length > 0 ? ranges : ends;
   const shown = new Map<number, string>();
   // Half, so that the next file gets some too.
   let left = room / 2;
