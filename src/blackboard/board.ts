@@ -107,7 +107,7 @@ export async function pushBoard(
   if (ref !== board.ref) updates.push({ ref: board.ref, from: board.commit, to: null });
   const movesWork = committed || addition.entries.some(({ type }) => type === "work.pushed");
   const branch = branchOf(state);
-  const work = branch && movesWork && !state.held ? state.head : board.work;
+  const work = !branch ? null : movesWork && !state.held ? state.head : board.work;
   if (branch && work !== board.work) updates.push({ ref: headRef(branch), from: board.work, to: work });
   if (addition.ledger) updates.push({ ref: LEDGER_REF, from: addition.ledger.commit, to: commit });
   const result = await remote.push(updates);

@@ -256,6 +256,8 @@ export const Event = z.discriminatedUnion("type", [
   /** `over` is the commit that the work branch had then. */
   event("work.held", { over: z.string().optional() }),
   event("work.pushed", {}),
+  /** A person's branch takes no commits, so the work is offered, as `patch` on the `head` that it has. */
+  event("work.offered", { head: z.string(), patch: z.string() }),
   event("base.renamed", { branch: z.string() }),
   /** Without `to`, no pull request has the work for another base any more. */
   event("pull.retargeted", { to: z.object({ pull: z.number(), branch: z.string() }).optional() }),

@@ -1,5 +1,5 @@
 import type { Grant } from "../domain/outputs/heard.ts";
-import { labelOf, type Plan } from "../domain/outputs/plan.ts";
+import { filesOf, labelOf, type Plan } from "../domain/outputs/plan.ts";
 import { documentOf } from "./documents.ts";
 import { hashOfPart } from "./hash.ts";
 import type { State } from "./state.ts";
@@ -22,16 +22,13 @@ export function needsPerson(state: State): string[] {
   // A writer who asked for a change has approved it.
   const unasked = (kind: Grant["kind"], subjects: string[]): string[] =>
     subjects.filter((subject) => !state.grants.some((grant) => grant.kind === kind && grant.subject === subject));
-  const expectations = (of: Plan): string[] =>
-    unasked(
-      "expectation",
-      of.changedExpectations.map(({ file }) => file),
-    );
+  const expectations = (of?: Plan): string[] => of?.changedExpectations.map(({ file }) => file) ?? [];
+  const bent = expectations(plan).filter((file) => !isGranted(state, file));
   const required = unasked("requirement", idsOf((consent?.plan ?? scan)?.requirements));
   const steps = scan?.baseline.failedSteps;
   const failing = scan?.baseline.failing.filter((id) => !steps?.includes(id));
   const needs: [boolean, string][] = [
-    [beyond(expectations), "changes what existing tests expect"],
+    [exceeds(bent, expectations(consent?.plan)), "changes what existing tests expect"],
     [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
     [beyond((of) => of.newDependencies.map(labelOf)), "adds a dependency"],
     // A build is asked for a whole new project, whose design names its runner.
@@ -52,6 +49,14 @@ export function needsPerson(state: State): string[] {
 export function mustWait(state: State): boolean {
   const unseen = state.waitsForApproval && (!state.consent || state.revisedSinceConsent);
   return unseen || needsPerson(state).length > 0;
+}
+
+/** A writer's words cover the tasks that were planned on them, and none that a later plan adds or alters. */
+function isGranted({ plan, grants }: State, file: string): boolean {
+  const touching = plan?.tasks.filter((task) => filesOf(task).includes(file)).map(hashOfPart);
+  return grants.some(
+    ({ kind, subject, tasks }) => kind === "expectation" && subject === file && tasks && !exceeds(touching, tasks),
+  );
 }
 
 function idsOf(items: { id: string }[] = []): string[] {

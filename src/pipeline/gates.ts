@@ -2,12 +2,12 @@ import { GATES, type Gate } from "../domain/gate.ts";
 import { groupedBy } from "../domain/lists.ts";
 import { stepOf } from "./flows/flows.ts";
 import { Graph } from "./flows/graph.ts";
-import { codeOf, type State, type Unit } from "./state.ts";
+import { accepted, codeOf, type State, type Unit } from "./state.ts";
 
 export interface GateRow {
   gate: Gate;
   expert?: string;
-  state: "passed" | "failed" | "stopped" | "running" | "pending";
+  state: "passed" | "skipped" | "failed" | "stopped" | "running" | "pending";
   summary: string;
   /** The unit that best shows where the gate stands. */
   unit?: Unit;
@@ -35,6 +35,10 @@ export function gateRows(state: State): GateRow[] {
     if (units.length > 0 && defs.every((def) => graph.complete(def))) {
       // Of a revision's steps, some have had nothing to do.
       const judged = units.filter(({ verdict }) => verdict?.passed);
+      // On a person's pull request only what the run adds is judged.
+      if (state.adopted && gate !== "0-codebase" && accepted(state, "work").length === 0)
+        return { ...row, state: "skipped", summary: "Not checked: nothing was changed", unit: judged.at(-1) };
+      if (judged.length === 0) return { ...row, state: "skipped", summary: "Not checked: nothing to judge" };
       const pluginOf = (unit: Unit): string | undefined => stepOf(state, unit).plugin?.name;
       const own = judged.filter((unit) => !pluginOf(unit));
       const unit = newest(state, own);

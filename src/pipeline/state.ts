@@ -168,7 +168,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   /** Notes that wait for the planner until no step is running. */
   replan: string[];
   feedback: Item[];
-  grants: Grant[];
+  /** One that the planner claimed has the hashes of that plan's tasks. */
+  grants: (Grant & { tasks?: string[] })[];
   offer?: string;
   /** The change as it was when gate 6 last passed all of it. */
   reviewed?: Revision;

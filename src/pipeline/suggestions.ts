@@ -60,6 +60,16 @@ export function isOutstanding(text: string, suggestion: Suggestion): boolean {
   return typeof locate(linesOf(text), suggestion) === "number";
 }
 
+/** Whether an edit has brought back the lines that it replaced, though it may have changed those around them too. */
+export function isUndone(before: string, after: string, suggestion: Suggestion): boolean {
+  if (isOutstanding(after, suggestion)) return !isOutstanding(before, suggestion);
+  const { oldLines, newLines } = suggestion;
+  const times = (text: string, wanted: string[]): number =>
+    placesOf(linesOf(text), wanted, { above: [], below: [] }).length;
+  if (newLines.length === 0) return times(after, oldLines) > times(before, oldLines);
+  return times(after, oldLines) > 0 && times(after, newLines) < times(before, newLines);
+}
+
 interface Edit {
   start: number;
   end: number;

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Authority } from "../../src/github/read/commands/authority.ts";
 import { failedChecks } from "../../src/github/read/failed-checks.ts";
 import { openFeedback } from "../../src/github/read/feedback.ts";
+import { isAssent, isThanks } from "../../src/github/read/reviews/small-talk.ts";
 import { openThreads } from "../../src/github/read/reviews/threads.ts";
 import { postOffer, replyInThread } from "../../src/github/write/answers.ts";
 import { answering, marked } from "../../src/github/write/post-once.ts";
@@ -40,6 +41,13 @@ test("a thread waits until it is resolved or answered, and holds only writers' v
   expect((await threadsOf(github))[0].text).toBe(
     "maintainer: Rename it\n\nDev-Genius: Renamed\n\nmaintainer: Once more",
   );
+});
+
+test.each([
+  ...["?", "？？", "...", "😕", "Good?", "👍?"].map((text) => [text, false]),
+  ...["Thanks!", "👍🏽", "🎉"].map((text) => [text, true]),
+])("the reply %s closes the matter: %s", (text, closes) => {
+  expect([isThanks(text), isAssent(text)]).toEqual([closes, closes]);
 });
 
 test("Dev-Genius's own findings are open threads, on every page", async () => {

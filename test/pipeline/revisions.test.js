@@ -2,12 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { areAlike } from "../../src/coordinator/action/own-steps.ts";
-import { grantsBySuggestions, grantsFor } from "../../src/expert/judging/grants.ts";
+import { proofFaults } from "../../src/expert/judging/allowances.ts";
+import { grantsBySuggestions, grantsFor, grantsUsed } from "../../src/expert/judging/grants.ts";
 import { answersOf, headSpokenOf } from "../../src/pipeline/answers.ts";
+import { needsPerson } from "../../src/pipeline/approval.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
+import { gateRows } from "../../src/pipeline/gates.ts";
+import { suggestionOn } from "../../src/pipeline/suggestions.ts";
 import { isOverruled } from "../../src/steps/docs/judge.ts";
-import { answerFaults } from "../../src/steps/revise/judge.ts";
-import { AT, CLAIM, flowFor, History, passing } from "../support/histories.js";
+import { answerFaults, takenBack } from "../../src/steps/revise/judge.ts";
+import { AT, CLAIM, flowFor, History, PLAN, passing } from "../support/histories.js";
 
 const REST = ["qa-again", "review-again", "rescan", "finish"];
 
@@ -47,6 +51,78 @@ test("what the developer takes back after a finding is not called done", () => {
   history.passUntil("review-again");
   answer(history.reject("FINDING"), "not-done", "undone").passUntil();
   expect(answersOf(history.state)).toMatchObject([{ outcome: "not-done" }]);
+});
+
+const SUGGESTED = { path: "a.js", commit: "c", first: 2, last: 2 };
+
+function onPersonsPull(item) {
+  const adopted = { pull: { id: 1, url: "u" }, head: "theirs", branch: "topic" };
+  const items = [{ id: "FB-1", kind: "thread", title: "a.js:2", text: "So", ...item }];
+  const opening = [{ type: "feedback.received", by: "maintainer", items }];
+  return new History({ flow: "revision", head: "theirs", adopted, opening });
+}
+
+test.each([
+  ["put back", ["new"], "a\nold\nz\n", "not-done"],
+  ["put back among other changes", ["new"], "b\nold\ny\n", "not-done"],
+  ["put back where they were deleted", [], "b\nold\nz\n", "not-done"],
+  ["put back without what was added", ["old", "more"], "b\nold\nz\n", "not-done"],
+  ["left replaced", ["new"], "b\nnew\nz\n", "done"],
+  ["left with what was added", ["old", "more"], "b\nold\nmore\nz\n", "done"],
+])("a suggestion whose old lines are %s, with no new answer", async (_, newLines, after, outcome) => {
+  const history = delivered();
+  const suggestion = suggestionOn("a\nold\nz\n", { ...SUGGESTED, newLines });
+  history.add({ type: "feedback.received", by: "maintainer", items: [{ id: "FB-1", kind: "thread", suggestion }] });
+  answer(history, "done", "applied").passUntil("qa-again");
+  const attempt = history.reject("BUG").due.live.id;
+  const texts = { applied: ["a", ...newLines, "z\n"].join("\n"), after };
+  const heard = { takenBack: await takenBack(history.state, { read: async (at) => texts[at] }, "after") };
+  history.add({ ...CLAIM, attempt }, { ...passing(attempt, undefined, "after"), heard }).passUntil();
+  expect(answersOf(history.state)).toMatchObject([{ outcome }]);
+});
+
+test("on a person's pull request where nothing was changed, no gate of the change has passed", () => {
+  const history = onPersonsPull();
+  history.passUntil("revise");
+  const rows = gateRows(answer(history, "not-done").state);
+  expect(rows.map(({ state }) => state)).toEqual(["passed", "skipped", "skipped", "skipped"]);
+  expect(rows.at(-1).summary).toBe("Not checked: nothing was changed");
+});
+
+const GRANT = { item: "FB-1", kind: "expectation", subject: PLAN.tasks[0].files.test[0], quote: "Name the unit" };
+
+test("a writer's word allows the tests that were changed under it, and no later task's change", () => {
+  const { state } = delivered();
+  const bent = (test) => ({
+    code: "changed-expectation",
+    level: "needs-approval",
+    file: GRANT.subject,
+    test,
+    message: "",
+  });
+  state.grants = grantsUsed([GRANT, { ...GRANT, subject: "unused.test.js" }], [bent("asked")]);
+  const faults = (test, allowed) => proofFaults({ findings: [bent(test)] }, state, allowed).length;
+  expect(state.grants).toHaveLength(1);
+  expect(["asked", "other", undefined].map((test) => faults(test, state))).toEqual([0, 1, 1]);
+  expect(faults("asked")).toBe(1);
+});
+
+test("a writer's word allows the plan that quotes it, and no amendment that goes further in the file", () => {
+  const plan = { ...PLAN, changedExpectations: [{ file: GRANT.subject, reason: "Asked" }] };
+  const needs = (state, ...tasks) => needsPerson({ ...state, plan: { ...plan, tasks: [...plan.tasks, ...tasks] } });
+  const asks = ["changes what existing tests expect"];
+  expect(needs({ ...delivered().state, grants: [{ ...GRANT, tests: ["asked"] }] })).toEqual(asks);
+
+  const history = asked().reject("BLOCKER");
+  const attempt = history.due.live.id;
+  const { state } = history.add(
+    { ...CLAIM, attempt },
+    { ...passing(attempt, { kind: "plan", plan }), heard: { grants: [GRANT] } },
+  );
+  const later = { ...plan.tasks[0], id: "T-002" };
+  expect(needs(state)).toEqual([]);
+  expect(needs(state, { ...later, files: { ...later.files, test: ["other.test.js"] } })).toEqual([]);
+  expect(needs(state, later)).toEqual(asks);
 });
 
 test("a revision has the run's own experts, and no gate that its pack leaves out", () => {

@@ -1,6 +1,7 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { listOpenPulls } from "../../github/checks/open-pulls.ts";
 import { arrivalOfHead } from "../../github/checks/verify-job.ts";
+import type { Trigger } from "../../github/read/commands/trigger.ts";
 import { openFeedback } from "../../github/read/feedback.ts";
 import { visibleText } from "../../github/read/markdown/visible-text.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
@@ -26,7 +27,7 @@ interface Pull {
 /** The start of the run, and how many items were left for another; or the reply, if there is nothing to do. */
 export async function adoptionStart(
   host: GitHubHost,
-  number: number,
+  { issue: { number }, via }: Trigger,
   given: GivenCommand,
   earlier?: State,
 ): Promise<{ start: Start; left: number } | { text: string }> {
@@ -41,8 +42,10 @@ export async function adoptionStart(
   const typed = "text" in command ? command.text.trim() : "";
   const [first = ""] = typed.toLowerCase().split(/\s/, 1);
   const namesHead = first.length >= 12 && head.startsWith(first);
-  if (isFork && !namesHead && !(await wasThere(host, pull, given.at))) {
-    const message = "Nothing was run: the fork may have been pushed to since that command was written.";
+  // A review may have been pending for days, and speaks of the commit that it was begun on.
+  const seen = ("comment" in via && via.comment.inReview?.begun) || { at: given.at, on: head };
+  if (isFork && !namesHead && !(seen.on === head && (await wasThere(host, pull, seen.at)))) {
+    const message = "Nothing was run: the fork may have been pushed to since that command, or its review, was begun.";
     throw new Problem(
       "usage",
       message,

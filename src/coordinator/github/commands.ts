@@ -101,7 +101,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
     run = await latestRun(host, prefix);
     if (startsAnew(run?.state, given)) {
       if (issue.state === "closed") return { text: REPLIES.closed };
-      const found = await adoptionStart(host, issue.number, given, run?.state);
+      const found = await adoptionStart(host, trigger, given, run?.state);
       if ("text" in found) return found;
       await host.arm();
       const started = await startRun(host, given, found.start, run);

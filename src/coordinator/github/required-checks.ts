@@ -200,7 +200,7 @@ function isRunsPass(result: GateResult): boolean {
 /** A live run answers for its branch's head. One that has ended still vouches for a head that passed every gate. */
 function speaksFor({ state, work }: Board, sha: string): boolean {
   if (!state.end) return sha === state.head || sha === work;
-  return sha === state.head && gateRows(state).every((row) => row.state === "passed");
+  return sha === state.head && gateRows(state).every((row) => row.state === "passed" || row.state === "skipped");
 }
 
 async function answerFor(host: ChecksHost, pull: OpenPull, mergeBase: string | null): Promise<Answer> {

@@ -13,7 +13,7 @@ import type { EventLog } from "../../pipeline/event-log.ts";
 import { changesCode } from "../../pipeline/flows/flows.ts";
 import { fold } from "../../pipeline/fold/fold.ts";
 import { branchOf, needsSchedule, pullRequestOf, type State, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
-import type { PushResult } from "../../workspace/git/remote.ts";
+import { FALSE_REFUSAL, type PushResult } from "../../workspace/git/remote.ts";
 import type { Host } from "../host.ts";
 import { refused, refusedForSecret, refusedForWorkflow, SecretRefused, UNSIGNED } from "./push-refusals.ts";
 import { screened } from "./screen.ts";
@@ -221,14 +221,20 @@ export class Run implements EventLog {
     let result = await this.push(addition);
     // The board's copy is compressed, and would carry a secret past the scan that has just found it.
     if (result.kind === "refused" && refusedForSecret(result.reason)) throw new SecretRefused();
-    if (result.kind === "refused" && addition.state.head !== (this.board.work ?? this.state.base.sha)) {
+    const { work } = this.board;
+    const isAhead = addition.state.head !== (work ?? this.state.base.sha);
+    if (result.kind === "refused" && isAhead && work && this.state.adopted && !FALSE_REFUSAL.test(result.reason)) {
+      // The rules of a person's branch are not there to be lifted for a run.
+      const patch = await this.host.remote.repository.diff(work, addition.state.head);
+      result = await this.push(add(...(await screened(this.host, [{ type: "work.offered", head: work, patch }]))));
+    } else if (result.kind === "refused" && isAhead) {
       // The board may still take the commits that the work branch would not.
       const stop = stopFor(
         refused(`The push to ${branchOf(this.state)} was refused. Its commits are kept on the board.`, result.reason),
       );
       // The base has replaced a workflow file that the work still has, and a sync takes the new one.
       const lags = refusedForWorkflow(result.reason) && !this.state.adopted && !this.state.held && !this.state.sync;
-      const held: Event = { type: "work.held", over: this.board.work ?? undefined };
+      const held: Event = { type: "work.held", over: work ?? undefined };
       const next: Event = lags ? OWN_SYNC : { type: "run.stopped", ...stop };
       result = await this.push(add(...(await screened(this.host, [held, next]))));
     }

@@ -14,6 +14,8 @@ export const Grant = z.object({
   kind: z.enum(["expectation", "criterion", "requirement"]),
   subject: z.string(),
   quote: z.string(),
+  /** The tests whose expectations a revision changed under it. An empty id stands for what belongs to no test. */
+  tests: z.array(z.string()).optional(),
 });
 export type Grant = z.infer<typeof Grant>;
 
@@ -22,6 +24,8 @@ export const Heard = z.object({
   answers: z.array(Reply).optional(),
   /** The suggestions that the developer must look at. */
   passedOn: z.array(z.object({ item: z.string(), why: z.string(), applied: z.boolean().optional() })).optional(),
+  /** The items whose suggestions were applied, and no longer are. */
+  takenBack: z.array(z.string()).optional(),
   grants: z.array(Grant).optional(),
   /** All that the run has changed, as a diff, where there is no branch to push it to. */
   offer: z.string().optional(),

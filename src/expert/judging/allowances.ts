@@ -1,3 +1,5 @@
+import type { Grant } from "../../domain/outputs/heard.ts";
+import type { Plan } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { hashOf } from "../../pipeline/hash.ts";
 import type { State } from "../../pipeline/state.ts";
@@ -9,24 +11,24 @@ export function findingId(...parts: unknown[]): string {
   return `F-${hashOf(parts).slice(0, 4)}`;
 }
 
-/** The files whose expectations, or whose way to run the tests, may change. */
-type Allowed = Record<"expectations" | "harness", string[]>;
-
-/** By the approved plan, and by writers' feedback. */
-function allowedIn(state: State): Allowed {
-  const { changedExpectations, harnessChanges } = planOf(state);
-  const asked = state.grants.flatMap(({ kind, subject }) => (kind === "expectation" ? subject : []));
-  return {
-    expectations: [...changedExpectations.map(({ file }) => file), ...asked],
-    harness: harnessChanges.map(({ file }) => file),
-  };
+/** What may change: any expectation or the way to run the tests in the plan's files, and the tests that `grants` name. */
+interface Allowed {
+  plan?: Pick<Plan, "changedExpectations" | "harnessChanges">;
+  grants?: Grant[];
 }
 
 /** What stands against a proof, once the exceptions and people's waivers are allowed. */
-export function proofFaults(proof: Proof, state: State, allowed = allowedIn(state)): Reason[] {
-  const planned = ({ code, file = "" }: ProofFinding): boolean =>
-    (code === "changed-expectation" && allowed.expectations.includes(file)) ||
-    (code === "harness-changed" && allowed.harness.includes(file));
+export function proofFaults(
+  proof: Proof,
+  state: State,
+  { plan, grants = [] }: Allowed = { plan: planOf(state) },
+): Reason[] {
+  const planned = ({ code, file, test = "" }: ProofFinding): boolean => {
+    const lists = (exceptions: { file: string }[] = []): boolean => exceptions.some((each) => each.file === file);
+    if (code === "harness-changed") return lists(plan?.harnessChanges);
+    const isGranted = grants.some(({ subject, tests }) => subject === file && tests?.includes(test));
+    return code === "changed-expectation" && (isGranted || lists(plan?.changedExpectations));
+  };
   const faults = proof.findings.flatMap((finding) => {
     const { code, level, file, test, message, fix } = finding;
     const id = level === "needs-approval" ? findingId(code, file, test) : undefined;

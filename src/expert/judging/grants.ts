@@ -1,5 +1,6 @@
 import { type Feedback, isWritersWord } from "../../domain/feedback.ts";
 import type { Grant } from "../../domain/outputs/heard.ts";
+import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { currentItems } from "../../pipeline/answers.ts";
 import type { State } from "../../pipeline/state.ts";
 import { quotesFrom } from "./citations.ts";
@@ -33,4 +34,12 @@ export function grantsBySuggestions(items: Feedback[]): Grant[] {
       ? [{ item: id, kind: "expectation", subject: suggestion.path, quote: suggestion.newLines.join("\n") }]
       : [],
   );
+}
+
+/** The grants under which something was changed, each narrowed to that. */
+export function grantsUsed(grants: Grant[], bent: ProofFinding[]): Grant[] {
+  return grants.flatMap((grant) => {
+    const tests = bent.filter(({ file }) => file === grant.subject).map(({ test = "" }) => test);
+    return tests.length > 0 ? { ...grant, tests } : [];
+  });
 }

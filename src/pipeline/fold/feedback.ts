@@ -1,5 +1,7 @@
 import type { EventOf } from "../../domain/events.ts";
 import type { Heard } from "../../domain/outputs/heard.ts";
+import type { Plan } from "../../domain/outputs/plan.ts";
+import { hashOfPart } from "../hash.ts";
 import type { State } from "../state.ts";
 
 // The part of the fold that follows each item of feedback to its answer.
@@ -20,19 +22,24 @@ export function renewLimits({ units, definition }: State): void {
 /** `commit` is the one that the step made, if any. Without one, what is done was done by the tasks that led to the head. */
 export function noteHeard(
   state: State,
-  { answers = [], passedOn = [], grants = [], offer }: Heard,
+  { answers = [], passedOn = [], takenBack = [], grants = [], offer }: Heard,
   commit?: string,
+  plan?: Plan,
 ): void {
   for (const item of state.feedback.filter(({ answeredAt }) => answeredAt === undefined)) {
     const answer = answers.find((each) => each.item === item.id);
     const passed = passedOn.find((each) => each.item === item.id);
+    if (takenBack.includes(item.id)) {
+      item.commits = [];
+      item.answer = { outcome: "not-done", reply: "The suggestion was applied, and then taken back." };
+    }
     if (answer && answer.outcome !== "done" && item.answer?.outcome === "done") item.commits = [];
     if (answer) item.answer = { outcome: answer.outcome, reply: answer.reply };
     if (passed) item.passedOn = passed.why;
     if ((answer?.outcome === "done" || passed?.applied) && (commit || item.commits.length === 0))
       item.commits.push(commit ?? state.head);
   }
-  state.grants.push(...grants);
+  state.grants.push(...grants.map((grant) => (plan ? { ...grant, tasks: plan.tasks.map(hashOfPart) } : grant)));
   state.offer = offer ?? state.offer;
 }
 

@@ -175,6 +175,10 @@ export function apply(state: State, entry: Entry): void {
       else if (!state.held) state.heldAt = entry.over;
       state.held = entry.type === "work.held";
       break;
+    case "work.offered":
+      state.adopted &&= { pull: state.adopted.pull, head: entry.head };
+      Object.assign(state, { offer: entry.patch, held: false, heldAt: undefined });
+      break;
     case "base.renamed":
       state.base = { ...state.base, branch: entry.branch };
       break;

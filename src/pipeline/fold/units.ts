@@ -67,7 +67,7 @@ export function finish(
     state.head = head ?? state.head;
     unit.remarks = remarks;
     takeSteering(state, unit, revisionsHeard ?? unit.revisionsHeard ?? 0);
-    if (heard) noteHeard(state, heard, head);
+    if (heard) noteHeard(state, heard, head, output?.kind === "plan" ? output.plan : undefined);
     accept(state, unit, output);
     return;
   }

@@ -23,6 +23,7 @@ const MAX_BODY = 60_000;
 
 const ICONS: Record<GateRow["state"], string> = {
   passed: "✅",
+  skipped: "➖",
   failed: "❌",
   stopped: "⛔",
   running: "⏳",

@@ -25,6 +25,8 @@ export interface Showing {
 
 const STATES = {
   passed: "success",
+  // A status has no neutral state, and one that stayed pending would strand the pull request.
+  skipped: "success",
   failed: "failure",
   stopped: "error",
   running: "pending",

@@ -19,7 +19,12 @@ const TONES: Record<Exclude<Tone, "idle">, Standing[]> = {
   busy: ["running", "partial", "queued", "continued"],
 };
 
-const WORDS: Partial<Record<Standing, string>> = { unchecked: "not checked", partial: "in part", "not-run": "not run" };
+const WORDS: Partial<Record<Standing, string>> = {
+  unchecked: "not checked",
+  skipped: "not checked",
+  partial: "in part",
+  "not-run": "not run",
+};
 
 /** Each tone has a shape too, so that nothing is told by colour alone. */
 const SHAPES: Record<Tone, string> = {

@@ -104,6 +104,8 @@ export function narrator(state: State): (entry: Entry) => string {
         return "The work branch could not be pushed, so its commits wait on the board";
       case "work.pushed":
         return "The work branch was pushed from the board";
+      case "work.offered":
+        return "The pull request's branch refused the push, so the change is offered in a review";
       case "base.renamed":
         return `The base branch is now ${entry.branch}`;
       case "pull.retargeted":

@@ -20,7 +20,14 @@ import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../se
 
 // These return lines of plain text. Whoever prints them passes each through `logLine`.
 
-const MARKS: Record<GateRow["state"], string> = { passed: "✓", failed: "✗", stopped: "!", running: "…", pending: "·" };
+const MARKS: Record<GateRow["state"], string> = {
+  passed: "✓",
+  skipped: "-",
+  failed: "✗",
+  stopped: "!",
+  running: "…",
+  pending: "·",
+};
 
 export function statusLines(state: State): string[] {
   const gates = gateRows(state).map(

@@ -12,7 +12,7 @@ export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">,
   const faults = [
     ...(state.approvedHash === planHash(state) ? [] : ["The plan that was built is not the one that was approved."]),
     ...(mustWait(state) ? ["The plan needs a person's approval, and has none."] : []),
-    ...proofFaults(proof, state),
+    ...proofFaults(proof, state, { plan: state.plan, grants: state.grants }),
     ...proof.alreadyFailing
       .filter((id) => !accepted.has(id))
       .map((id) => `${id} fails on the base, and no person has accepted that.`),

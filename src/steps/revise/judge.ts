@@ -2,6 +2,8 @@ import type { Reply } from "../../domain/outputs/heard.ts";
 import { repeated } from "../../expert/judging/citations.ts";
 import { currentItems } from "../../pipeline/answers.ts";
 import type { State } from "../../pipeline/state.ts";
+import { isUndone } from "../../pipeline/suggestions.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 
 /** Each item gets one answer. None is called done that no commit stands behind, and no commit stands behind nothing. */
 export function answerFaults(state: State, answers: Reply[], hasChanged: boolean): string[] {
@@ -27,4 +29,15 @@ export function answerFaults(state: State, answers: Reply[], hasChanged: boolean
       .filter(({ id, answer }) => !answer && !answers.some(({ item }) => item === id))
       .map(({ id }) => `${id} has no answer.`),
   ];
+}
+
+/** The items of this round whose suggestions the head has, and `tree` no longer does. */
+export async function takenBack(state: State, repository: Pick<Repository, "read">, tree: string): Promise<string[]> {
+  const ids: string[] = [];
+  for (const { id, suggestion, commits } of currentItems(state)) {
+    if (!suggestion || commits.length === 0) continue;
+    const [before, after] = await Promise.all([state.head, tree].map((at) => repository.read(at, suggestion.path)));
+    if (isUndone(before ?? "", after ?? "", suggestion)) ids.push(id);
+  }
+  return ids;
 }

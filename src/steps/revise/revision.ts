@@ -76,9 +76,8 @@ export function revisionFaults(
     state,
     (tests) => tests.some((id) => doubted.includes(id)) || !tests.some((id) => passed.has(id) || failedBefore.has(id)),
   );
-  const allowed = { expectations: grants.map(({ subject }) => subject), harness: [] };
   return [
-    ...proofFaults(proof, state, allowed),
+    ...proofFaults(proof, state, { grants }),
     ...testEvidenceFaults(unshown, evidence, passed).map((fault) => `The tests of a criterion have changed. ${fault}`),
   ];
 }

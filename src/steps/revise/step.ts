@@ -4,7 +4,7 @@ import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
 import { Task, Text } from "../../domain/outputs/plan.ts";
 import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
-import { grantsFor } from "../../expert/judging/grants.ts";
+import { grantsFor, grantsUsed } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { ProposedLesson, withLessons } from "../../expert/learning.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
@@ -24,7 +24,7 @@ import { tidied } from "../develop/tidying.ts";
 import { commitMessage } from "../shared/commits.ts";
 import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
-import { answerFaults } from "./judge.ts";
+import { answerFaults, takenBack } from "./judge.ts";
 import {
   bentIn,
   objectionsTo,
@@ -121,7 +121,7 @@ async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeo
 
   const proven = await proveRevision(revision, lock.red !== undefined);
   const bent = bentIn(proven.proof);
-  const grants = claimed.filter(({ subject }) => bent.some(({ file }) => file === subject));
+  const grants = grantsUsed(claimed, bent);
   const faults = revisionFaults(context, proven, { grants, evidence, doubted: bent.flatMap(({ test }) => test ?? []) });
   const red = lock.red && (await commitRed(context, { id: "the revision", title }, state.head, lock.red));
   const message = commitMessage(state, await purposeOf(revision, proven, title), summary);
@@ -132,7 +132,7 @@ async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeo
   ];
   return {
     head,
-    heard: { answers, grants },
+    heard: { answers, grants, takenBack: await takenBack(state, repository, tree) },
     output: await workWith(revision, { commits, summary, evidence, proof: proven.proof, reopened: lock.reopenings }),
     ending: passUnless(faults, shownBy(proven), "The proof does not hold for the revision"),
   };

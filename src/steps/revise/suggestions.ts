@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { groupedBy } from "../../domain/lists.ts";
 import type { Grant, Heard } from "../../domain/outputs/heard.ts";
 import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
-import { grantsBySuggestions } from "../../expert/judging/grants.ts";
+import { grantsBySuggestions, grantsUsed } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { authoredFiles } from "../../expert/lookups.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
@@ -54,7 +54,11 @@ export const suggestions: Step = {
     const placed = all.filter((item) => !unplaced.has(item) && !barred.includes(item));
     const { passed, refused } = await choose(context, placed);
 
-    const heard: Required<Omit<Heard, "offer">> = { answers: [], passedOn: [], grants: passed?.grants ?? [] };
+    const heard: Required<Omit<Heard, "offer" | "takenBack">> = {
+      answers: [],
+      passedOn: [],
+      grants: passed?.grants ?? [],
+    };
     for (const item of all) {
       const why = unplaced.get(item);
       const applied = passed?.items.includes(item);
@@ -157,8 +161,7 @@ async function trialsFor(context: StepContext): Promise<(items: Item[]) => Promi
     if (undone.length > 0) return { undone };
     const revision = { context, testbed, tree, generated: tidier.generated() };
     const proven = await proveRevision(revision);
-    const bent = bentIn(proven.proof);
-    const grants = grantsBySuggestions(items).filter(({ subject }) => bent.some(({ file }) => file === subject));
+    const grants = grantsUsed(grantsBySuggestions(items), bentIn(proven.proof));
     const faults = revisionFaults(context, proven, { grants }).map(worded);
     if (faults.length === 0) faults.push(...(await quickFaults(context, checks, tree)));
     return faults.length > 0 ? { faults } : { items, revision, proven, grants };

@@ -19,8 +19,14 @@ function checkPlace({ repository }, pull, commit, { path, line, start_line, side
     throw unprocessable("Line could not be resolved");
 }
 
-function newReview(world, actor, { pull }, { commit_id = pull.head.sha, body = "", state = "COMMENTED" }) {
-  pull.reviews.push({ id: world.nextId(), author: actor.login, body, state, commit_id, submitted_at: world.now() });
+function newReview(
+  world,
+  actor,
+  { pull },
+  { commit_id = pull.head.sha, body = "", state = "COMMENTED", pendingSince },
+) {
+  const times = { pendingSince, submitted_at: world.now() };
+  pull.reviews.push({ id: world.nextId(), author: actor.login, body, state, commit_id, ...times });
   return pull.reviews.at(-1);
 }
 

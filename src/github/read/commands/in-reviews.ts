@@ -15,7 +15,7 @@ export interface Attempt {
  */
 export function attemptsIn(remarks: Remark[]): Attempt[] {
   const gathered = new Set<string>();
-  return remarks.flatMap(({ kind, id, pull, review, thread, author, association, body, at, edited }) => {
+  return remarks.flatMap(({ kind, id, pull, review, thread, author, association, body, at, begun, edited }) => {
     const said = author?.__typename === "User" && parseCommand(body);
     if (!author || !said) return [];
     if (said.command && gathersFeedback(said.command) && !edited) {
@@ -23,7 +23,8 @@ export function attemptsIn(remarks: Remark[]): Attempt[] {
       if (gathered.has(key)) return [];
       gathered.add(key);
     }
-    const comment = { id, body, created_at: at, author_association: association, inReview: { kind, thread, edited } };
+    const inReview = { kind, thread, edited, begun };
+    const comment = { id, body, created_at: at, author_association: association, inReview };
     return { by: author.login, thread: pull, comment };
   });
 }

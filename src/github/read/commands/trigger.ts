@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type PullEvent, readPullEvent } from "../../checks/pull-event.ts";
+import type { Remark } from "../reviews/remarks.ts";
 import { commandLines } from "./command-lines.ts";
 
 const User = z.object({ login: z.string(), type: z.string() });
@@ -28,7 +29,7 @@ const Written = z.object({
 
 /** A plain comment or, with `inReview`, a review's summary or inline comment as GitHub shows it now. */
 export type Comment = z.infer<typeof Written> & {
-  inReview?: { kind: "review" | "inline"; thread?: number; edited: boolean };
+  inReview?: Pick<Remark, "kind" | "thread" | "edited" | "begun">;
 };
 
 const Payload = z.object({

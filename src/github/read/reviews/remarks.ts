@@ -14,6 +14,8 @@ export interface Remark {
   url: string;
   /** When its review was submitted. Until then nobody else could see it, and its edits do not count. */
   at: string;
+  /** When its review was begun, and the commit that it is of, unless that is gone. */
+  begun: { at: string; on?: string };
   edited: boolean;
   dismissed: boolean;
 }
@@ -30,14 +32,17 @@ interface Written {
 
 interface Review extends Written {
   state: string;
+  createdAt: string;
   submittedAt: string | null;
+  commit: { oid: string } | null;
   author: Author;
   authorAssociation: string;
   comments: { nodes: (Written & { replyTo: { fullDatabaseId: string } | null })[] };
 }
 
 // REST does not say whether a review was edited, and moves an inline comment's `updated_at` for other reasons.
-const REVIEW = `fullDatabaseId body url lastEditedAt state submittedAt author { __typename login } authorAssociation
+const REVIEW = `fullDatabaseId body url lastEditedAt state createdAt submittedAt commit { oid }
+  author { __typename login } authorAssociation
   comments(first: 100) { nodes { fullDatabaseId body url lastEditedAt replyTo { fullDatabaseId } } }`;
 const OF_PULL = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $pull) { reviews(first: 50, after: $cursor) {
@@ -80,6 +85,7 @@ function remarksOf(pull: number, review: Review): Remark[] {
     body,
     url,
     at,
+    begun: { at: review.createdAt, on: review.commit?.oid },
     edited: lastEditedAt !== null && lastEditedAt > at,
     dismissed: review.state === "DISMISSED",
   });

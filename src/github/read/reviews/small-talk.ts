@@ -11,6 +11,8 @@ const CAPTION = `${THANKS} please nit nitpick minor small tiny optional suggesti
   let s be is it its way like so here line instead rather prefer better clearer simpler shorter cleaner neater more
   readable reads bit little slightly try use something just simply simplify fix`;
 
+const APPLAUSE = /[👍👌👏🙌🙏🎉🚀💯✅✔❤🙂😊😀😄]/u;
+
 function isOnly(vocabulary: string): (text: string) => boolean {
   const known = new Set(vocabulary.split(/\s+/));
   // A thumb down or a cross says no as plainly as a word.
@@ -18,11 +20,18 @@ function isOnly(vocabulary: string): (text: string) => boolean {
   return (text) => (text.toLowerCase().match(words) ?? []).every((word) => known.has(word));
 }
 
+/** A question wants an answer, and so may a reply with no word at all, such as "..." or a frown. */
+function isSettled(vocabulary: string): (text: string) => boolean {
+  const isKnown = isOnly(vocabulary);
+  const says = (text: string): boolean => !text.trim() || /[\p{L}\p{N}]/u.test(text) || APPLAUSE.test(text);
+  return (text) => isKnown(text) && says(text) && !/[?？؟¿❓❔⁉]/u.test(text);
+}
+
 /** After an answer, it does not open the thread again. */
-export const isThanks = isOnly(THANKS);
+export const isThanks = isSettled(THANKS);
 /** After a suggestion, it leaves that standing. */
-export const isAssent = isOnly(ASSENT);
+export const isAssent = isSettled(ASSENT);
 /** As a review's summary or a comment, it only points at the threads. */
-export const isCoveringNote = isOnly(COVERING);
+export const isCoveringNote = isSettled(COVERING);
 /** Beside a suggestion, it only says why. */
 export const isCaption = isOnly(CAPTION);

@@ -13,7 +13,8 @@ const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: S
   } } }
 }`;
 
-const REVIEW = `fullDatabaseId body url lastEditedAt state submittedAt author { __typename login } authorAssociation
+const REVIEW = `fullDatabaseId body url lastEditedAt state createdAt submittedAt commit { oid }
+  author { __typename login } authorAssociation
   comments(first: 100) { nodes { fullDatabaseId body url lastEditedAt replyTo { fullDatabaseId } } }`;
 const REVIEWS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $pull) { reviews(first: ${PAGE}, after: $cursor) {
@@ -69,7 +70,9 @@ function reviewNode(world, issue, review) {
   return {
     ...written(review, reviewShape(world, issue, review)),
     state: review.state,
+    createdAt: review.pendingSince ?? review.submitted_at,
     submittedAt: review.submitted_at,
+    commit: { oid: review.commit_id },
     author: authorNode(world, review.author),
     authorAssociation: association(world, review.author),
     comments: { nodes: comments.slice(0, 100) },
