@@ -34,6 +34,8 @@ export interface StepContext {
   unit: Unit;
   /** Absent where the flow has the step run as code alone, or the job has no model. */
   expert?: string;
+  /** The job has no model. */
+  codeAlone?: boolean;
   settings: Settings;
   teamFiles: TeamFiles;
   promptOf(...names: AddedPrompt[]): string;

@@ -55,10 +55,11 @@ test("a person's branch only gains commits, keeps a push made meanwhile, and tak
   expect(model.requestsOf("review")[0].messages[0].content[0].text.match(/^== .*/gm)).toEqual([`== ${DAYS}`]);
   expect(gatesOn(github, tip)).toBe(NOT_CHECKED);
 
-  const calls = model.requests.length;
+  const [calls, jobs] = [model.requests.length, github.jobs.length];
   github.reviewComment(number, "maintainer", { ...suggestion, body: suggestion.body.replace("D =", "DAY =") });
   await say("/dg fix");
   expect([github.git("rev-parse", "days^"), model.requests.length]).toEqual([tip, calls]);
+  expect(github.jobs.slice(jobs).map(({ workflow }) => workflow)).not.toContain("Dev-Genius step");
   expect(github.git("show", `days:${DAYS}`)).toContain("const DAY = 24 * 3_600_000;");
   expect(gatesOn(github, github.git("rev-parse", "days"))).toBe(NOT_CHECKED);
   expect([github.pulls[0].body, github.labels(number), stage.branches()]).toEqual([change.body, [], []]);

@@ -6,6 +6,7 @@ import { proofFaults } from "../../src/expert/judging/allowances.ts";
 import { grantsBySuggestions, grantsFor, grantsUsed } from "../../src/expert/judging/grants.ts";
 import { answersOf, headSpokenOf } from "../../src/pipeline/answers.ts";
 import { needsPerson } from "../../src/pipeline/approval.ts";
+import { expectsNoModel } from "../../src/pipeline/decide/revising.ts";
 import { fold } from "../../src/pipeline/fold/fold.ts";
 import { gateRows } from "../../src/pipeline/gates.ts";
 import { suggestionOn } from "../../src/pipeline/suggestions.ts";
@@ -87,6 +88,14 @@ test("on a person's pull request where nothing was changed, no gate of the chang
   const rows = gateRows(answer(history, "not-done").state);
   expect(rows.map(({ state }) => state)).toEqual(["passed", "skipped", "skipped", "skipped"]);
   expect(rows.at(-1).summary).toBe("Not checked: nothing was changed");
+});
+
+test("gate 0 of a person's suggestions runs in the command's job, until it turns out to need a model", () => {
+  const staysHere = ({ state, due }) => [due.key, expectsNoModel(state, due)];
+  const history = onPersonsPull({ suggestion: {} });
+  expect(staysHere(history)).toEqual(["scan", true]);
+  expect(staysHere(history.finish({ kind: "continue" }))).toEqual(["scan", false]);
+  expect(staysHere(onPersonsPull())).toEqual(["scan", false]);
 });
 
 const GRANT = { item: "FB-1", kind: "expectation", subject: PLAN.tasks[0].files.test[0], quote: "Name the unit" };

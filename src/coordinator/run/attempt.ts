@@ -84,6 +84,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       state: { ...state, revisions },
       unit,
       expert: worker.codeAlone ? undefined : expertOf(state, unit),
+      codeAlone: worker.codeAlone,
       settings,
       teamFiles: await host.teamFiles(),
       promptOf: (...names) => promptOf(context, ...names),

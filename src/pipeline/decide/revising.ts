@@ -37,12 +37,12 @@ export function isNeedless(state: State, def: StepDef): boolean {
 /** Whether code may see a unit through. One that hands its work on to another job has found that it cannot. */
 export function mayNeedNoModel(state: State, unit: Unit): boolean {
   const { expert, codeFirst } = stepOf(state, unit);
-  return !expert || (codeFirst === true && unit.outcome?.kind !== "continue");
+  return codeFirst ? unit.outcome?.kind !== "continue" : !expert;
 }
 
 /** Whether all that is due may go by with no model: suggestions, or a merge of the base. A person's commits are read. */
 export function expectsNoModel(state: State, unit: Unit): boolean {
   const isPlain = openItems(state).every(({ suggestion, asksMore, passedOn }) => suggestion && !asksMore && !passedOn);
-  const isRevision = state.definition.revised === true && unit.subject === "head";
+  const isRevision = state.definition.revised === true && (unit.subject === "head" || state.adopted !== undefined);
   return isRevision && isPlain && state.sync?.merge !== false && mayNeedNoModel(state, unit);
 }

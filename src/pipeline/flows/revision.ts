@@ -29,7 +29,11 @@ export function forPullRequest(flow: Flow): Flow {
   const isKept = ({ gate, when, again, plugin }: StepDef): boolean =>
     !plugin && (gate === "0-codebase" || when === "sync" || again !== undefined);
   const others = steps.filter((def) => !isKept(def)).map(({ name }) => name);
-  return { ...flow, steps: without(steps, others), reviseAt: toReviser.to, revised: true };
+  // Gate 0 needs a model only to repair the set-up of the tests.
+  const kept = without(steps, others).map((def) =>
+    def.gate === "0-codebase" && !def.expert ? { ...def, codeFirst: true } : def,
+  );
+  return { ...flow, steps: kept, reviseAt: toReviser.to, revised: true };
 }
 
 function again(def: StepDef): StepDef[] {

@@ -36,6 +36,9 @@ export interface Baseline {
   starter?: string;
 }
 
+/** The set-up is for the analyst to repair, and this job has no model. */
+export class NeedsRepair extends Error {}
+
 const NOTHING_SPENT = "Nothing was spent.";
 
 /**
@@ -80,6 +83,7 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
   const bare = !state.scan && !isTrusted(outcome.best) && (await beforeFirstTests());
   if (bare) return bare;
   const isRepairable = !state.scan && (await mayRepair(context, outcome.best));
+  if (isRepairable && context.codeAlone) throw new NeedsRepair();
   const { found, reason } = isRepairable ? await repair(context, outcome.best, replayer) : {};
   if (found) {
     outcome = { best: found, key: outcome.key };

@@ -28,7 +28,7 @@ import { code, inline } from "../../text/escape.ts";
 import { rulesFrom } from "../shared/commitlint.ts";
 import { factLine, listed, verdictPage } from "../shared/pages.ts";
 import { promptOf } from "../templates.ts";
-import { baselineOfLastAttempt, runBaseline } from "./baseline.ts";
+import { baselineOfLastAttempt, NeedsRepair, runBaseline } from "./baseline.ts";
 import { chooseSpec } from "./choose-spec.ts";
 import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
@@ -49,15 +49,20 @@ export const scan: Step = {
   async run(context) {
     const { repository, state } = context;
     // A missing key should not cost a whole test run to find.
-    connect(context.model);
+    if (!context.codeAlone) connect(context.model);
     const files = await repository.files(state.base.sha);
     const paths = [...files.keys()];
     const choice = context.expert ? chooseSpec(state, paths, context.settings.spec) : {};
     if ("question" in choice) return { ending: { kind: "question", ...choice } };
     const spec = choice.ref && (await specAtCommit(context.remote, choice.ref, state.base.sha));
     const memory = await recall(context.remote, files);
-    const { baseline, caveats, starter } =
-      baselineOfLastAttempt(context) ?? (await runBaseline(context, memory.recipe));
+    const tried =
+      baselineOfLastAttempt(context) ??
+      (await runBaseline(context, memory.recipe).catch((error) => {
+        if (!(error instanceof NeedsRepair)) throw error;
+      }));
+    if (!tried) return { ending: { kind: "continue" } };
+    const { baseline, caveats, starter } = tried;
     if (starter && state.adopted) {
       const message = `${state.base.branch} has no tests where this change leaves it, so no revision can be proven.`;
       throw new Problem("tests", message, "Add tests there and merge them in, then give the command again.");
