@@ -23,7 +23,8 @@ export function replaySteps({ except = [], phase = () => "" } = {}) {
       performed.push(`${context.state.run} ${name}`);
       if (except.includes(name)) return run(context);
       // The analyst says of a revision what it said of the change.
-      const key = keyOf(phase(), name === "review-again" && context.expert ? "review" : name);
+      const asBefore = name === "review-again" && context.expert && recordings.has(keyOf(phase(), "review"));
+      const key = keyOf(phase(), asBefore ? "review" : name);
       if (recordings.has(key)) return play(recordings.get(key), context);
       const result = await run(context);
       if (result.ending.kind === "pass") recordings.set(key, await record(result, context));
