@@ -31,7 +31,7 @@ export function ownWordsSections(state: State): Section[] {
   const { title, body, notes } = state.request;
   const words = cutMiddle(paragraphs(title, body, ...notes.map(noteText)), MOST_OF_THE_REQUEST);
   return [
-    ["the_request_in_its_own_words", paragraphs("This is background. The task says what to do.", words)],
+    ["the_request_in_its_own_words", paragraphs("This is background. The rest of the brief says what to do.", words)],
     ...materialSections(state),
   ];
 }

@@ -2,6 +2,7 @@ import { isWritersWord } from "../../domain/feedback.ts";
 import { criteriaOf } from "../../domain/outputs/plan.ts";
 import type { Section } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
+import { ownWordsSections } from "../../expert/brief/people.ts";
 import { checksSection } from "../../expert/checks.ts";
 import { testsFor } from "../../expert/judging/evidence.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
@@ -33,6 +34,7 @@ export async function briefFor(
   );
   return [
     ["the_change", plan.summary],
+    ...ownWordsSections(state),
     [
       "a_persons_pull_request",
       state.adopted &&
