@@ -46,12 +46,24 @@ export async function fromV8(folder: string, paths: string[]): Promise<Executed>
   return executed;
 }
 
+/**
+ * Whether a file's part of a report has a function begin on a blank line or in a comment. It then counts the lines of
+ * compiled code, as where TypeScript is told to make no source map.
+ */
+function isOfOtherText(section: string, text: string): boolean {
+  const lines = text.split("\n");
+  // V8's provider gives a file that never loaded one function, on its first line.
+  const starts = [...section.matchAll(/^FN:(\d+),/gm)].map(([, line]) => Number(line)).filter((line) => line > 1);
+  return starts.some((line) => /^\s*($|\/\/|\/\*(?!.*\*\/.*\w)|\*( [^(]*|\/)?$)/.test(lines[line - 1] ?? ""));
+}
+
 export async function fromLcov(folder: string, paths: string[], { cwd }: RunOutput): Promise<Executed> {
   const executed: Executed = new Map();
   for (const section of ((await readUntrusted(join(folder, "lcov.info"))) ?? "").split("end_of_record")) {
     const path = resolve(cwd, /^SF:(.*)$/m.exec(section)?.[1] ?? "");
     const lines = [...section.matchAll(/^DA:(\d+),[1-9]/gm)].map(([, line]) => Number(line));
-    if (paths.includes(path)) record(executed, path, lines);
+    if (paths.includes(path) && !isOfOtherText(section, (await readUntrusted(path)) ?? ""))
+      record(executed, path, lines);
   }
   return executed;
 }
