@@ -7,7 +7,7 @@ import { coverage } from "../../src/steps/finish/coverage.ts";
 import { judgeFinish } from "../../src/steps/finish/judge.ts";
 import { judgePlan } from "../../src/steps/plan/judge.ts";
 import { planFrom } from "../../src/steps/plan/result.ts";
-import { judgeVerification } from "../../src/steps/qa/judge.ts";
+import { filesToCite, judgeVerification } from "../../src/steps/qa/judge.ts";
 import { traceFiles } from "../../src/steps/rescan/judge.ts";
 import { judgeReview, siftFindings } from "../../src/steps/review/judge.ts";
 import { judgeScan } from "../../src/steps/scan/judge.ts";
@@ -337,4 +337,15 @@ describe("gates 7 and 8", () => {
   ])("%s", (expected, stateChange, change) => {
     expect(reasons(judgeFinish({ ...state, ...stateChange }, { ...proven, ...change }, []))).toContain(expected);
   });
+});
+
+test("a file that a task has put back as the base has it can be cited", () => {
+  const criteria = ["R-1", "R-2"].map((requirement) => ({ id: `AC of ${requirement}`, requirement }));
+  const requirements = [
+    { id: "R-1", status: "missing" },
+    { id: "R-2", status: "present" },
+  ];
+  expect([...filesToCite(criteria, requirements, ["a.js"], [{ files: ["b.js"] }])]).toEqual([
+    ["AC of R-1", new Set(["a.js", "b.js"])],
+  ]);
 });

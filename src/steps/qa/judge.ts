@@ -122,6 +122,18 @@ export function judgeVerification(
   );
 }
 
+/** By criterion, where its evidence must lie, unless its requirement was met before. A task may put a file back as the base has it. */
+export function filesToCite(
+  criteria: { id: string; requirement: string }[],
+  requirements: { id: string; status: string }[],
+  inChange: string[],
+  work: { files: string[] }[],
+): Map<string, Set<string>> {
+  const touched = new Set([...inChange, ...work.flatMap(({ files }) => files)]);
+  const present = requirements.filter(({ status }) => status === "present").map(({ id }) => id);
+  return new Map(criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, touched]));
+}
+
 /** Bugs that sent the work back, and whose tests neither pass now nor are reported again. */
 export function withdrawnBugs(
   earlier: { bugs: Bug[]; withdrawn: string[] } | undefined,

@@ -14,6 +14,7 @@ import { authoredFiles, latest, planOf, tasksOf, worksOf } from "../../expert/lo
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
+import { accepted } from "../../pipeline/state.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { qualityTable, stepsNotRunTable } from "../../report/sections/quality.ts";
 import { code, fence, inline } from "../../text/escape.ts";
@@ -26,7 +27,7 @@ import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { verifyByCode } from "./by-code.ts";
 import { join } from "./joining.ts";
-import { judgeVerification, withdrawnBugs } from "./judge.ts";
+import { filesToCite, judgeVerification, withdrawnBugs } from "./judge.ts";
 import { QualityChecks } from "./quality.ts";
 import { disputeOf, SuiteRuns } from "./suite-runs.ts";
 import { blindView, type View } from "./view.ts";
@@ -135,13 +136,8 @@ export const qa: Step = {
         const failedChecks = quality.faults().map(({ text }) => text);
         const lines = await countLines(repository, runs.bare, locationsIn(evidence));
         const criteria = tasks.flatMap((task) => task.criteria);
-        const present = planOf(state)
-          .requirements.filter(({ status }) => status === "present")
-          .map(({ id }) => id);
-        const inChange = new Set(await repository.changedPaths(state.base.sha, tree));
-        const mustCite = new Map(
-          criteria.filter(({ requirement }) => !present.includes(requirement)).map(({ id }) => [id, inChange]),
-        );
+        const inChange = await repository.changedPaths(state.base.sha, tree);
+        const mustCite = filesToCite(criteria, planOf(state).requirements, inChange, accepted(state, "work"));
         const textOf = await readBlobs(repository, files);
         const shown = files.map((file) => ({ path: file.path, content: `${textOf(file)}` }));
         const checks = suiteRun.checks.map(({ name, command, passed }) => ({ name, command, passed }));
