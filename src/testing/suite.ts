@@ -232,6 +232,8 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
         ...o.env,
         CI: "true",
         npm_lifecycle_event: "test",
+        // A script that installs would wait over a minute each time for a registry that it cannot reach.
+        ...(o.shell.sandboxed && { npm_config_fetch_retries: "0" }),
         DG_RUN_FOLDER: out,
         DG_ROOT: o.root,
         DG_CACHE: o.cache ?? "",

@@ -226,3 +226,10 @@ test.concurrent.each([
   const files = { ...settings, nyc: { mode: "100755", content: nyc }, "a.test.js": tests };
   expect(outcomes(await run(script, files, ["a.test.js"]))).toEqual(["passed a.test.js > has it"]);
 });
+
+test.concurrent("in the sandbox, npm does not wait for a registry", async (context) => {
+  needs(context, "bubblewrap");
+  const script = '[ "$(npm config get fetch-retries)" = 0 ] && node --test';
+  const result = await run(script, { "a.test.js": PASSES }, undefined, { sandbox: true });
+  expect(result).toMatchObject({ failedSteps: [], tests: [{ status: "passed" }] });
+});
