@@ -180,6 +180,7 @@ export class World {
   checkRows() {
     for (const { gate, state } of gateRows(this.state)) {
       if (state === "passed") must(this.oracle.holds(gateNumber(gate)), `${gate} shows as passed only while it holds`);
+      else if (state === "skipped") must(this.state.adopted, `${gate} is skipped only on a person's pull request`);
       else must(!this.state.ready || this.state.flow === "review", `${gate} shows as passed when the run is ready`);
     }
   }
