@@ -4,9 +4,11 @@ import { is, isExpressionBody } from "../syntax/shapes.ts";
 import type { Executed } from "../testing/testbed.ts";
 import type { SourceEdit } from "./source.ts";
 
+const DECLARATION = /^(lexical|variable)_declaration$/;
+
 /** Such as `let total;` or Python's `total: int`, for which runners record nothing. */
 function onlyDeclares({ type, parts }: Node): boolean {
-  if (/^(lexical|variable)_declaration$/.test(type)) return parts.every((part) => !part.get("value"));
+  if (DECLARATION.test(type)) return parts.every((part) => !part.get("value"));
   if (type === "expression_statement") return parts[0]?.type === "assignment" && !parts[0].get("right");
   return type === "function_signature" || type === "ambient_declaration";
 }
@@ -17,10 +19,16 @@ function isStatement(node: Node): boolean {
   return !is.docstring(node) && !is.function(node) && node.above(is.function) !== undefined;
 }
 
+/** Istanbul counts a declaration where its value begins, which a formatter may have put on the next line. */
+function lineOf(statement: Node): number {
+  const value = DECLARATION.test(statement.type) && statement.parts.map((part) => part.get("value")).find(Boolean);
+  return (value || statement).line;
+}
+
 /** The lines on which a changed statement inside a function begins. */
 export function changedStatements({ after, added }: SourceEdit): number[] {
   const statements = after?.root.find((node) => isStatement(node) || isExpressionBody(node), is.inlineTest);
-  return [...new Set(statements?.map(({ line }) => line))].filter((line) => added.has(line));
+  return [...new Set(statements?.map(lineOf))].filter((line) => added.has(line));
 }
 
 /** Line coverage of the changed statements inside functions, in the files that the runner measured. */

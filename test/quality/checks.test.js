@@ -153,15 +153,15 @@ describe("coverage", () => {
     });
   });
 
-  test("types and declarations with no value are no lines to run", async () => {
+  test("types and declarations with no value are no lines to run, and a value counts where it begins", async () => {
     const repository = await Repository.create(tempDir(), cleanEnv);
     const base = await repository.edit(null, [["README.md", "x"]]);
     const head = await repository.edit(base, [
-      ["a.ts", "function f() {\n  type A = 1;\n  let a: A;\n  let b, c = 1;\n  a = 1;\n}\n"],
+      ["a.ts", "function f() {\n  type A = 1;\n  let a: A;\n  let b, c = 1;\n  a = 1;\n  const [d] =\n    g();\n}\n"],
       ["b.py", "def f():\n    a: int\n    b: int = 1\n    a = 1\n"],
     ]);
     const lines = await linesToCover(repository, await repository.changes(base, head));
-    expect(Object.fromEntries(lines)).toEqual({ "a.ts": [4, 5], "b.py": [3, 4] });
+    expect(Object.fromEntries(lines)).toEqual({ "a.ts": [4, 5, 7], "b.py": [3, 4] });
   });
 });
 

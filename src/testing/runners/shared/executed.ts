@@ -62,8 +62,10 @@ export async function fromLcov(folder: string, paths: string[], { cwd }: RunOutp
   for (const section of ((await readUntrusted(join(folder, "lcov.info"))) ?? "").split("end_of_record")) {
     const path = resolve(cwd, /^SF:(.*)$/m.exec(section)?.[1] ?? "");
     const lines = [...section.matchAll(/^DA:(\d+),[1-9]/gm)].map(([, line]) => Number(line));
-    if (paths.includes(path) && !isOfOtherText(section, (await readUntrusted(path)) ?? ""))
-      record(executed, path, lines);
+    if (!paths.includes(path)) continue;
+    // A file that is left out of a report counts as untested.
+    if (isOfOtherText(section, (await readUntrusted(path)) ?? "")) return new Map();
+    record(executed, path, lines);
   }
   return executed;
 }
