@@ -17,7 +17,8 @@ export async function gatherRequest(
 ): Promise<Request> {
   const { by, command } = given;
   const thread = { number: issue.number, author: issue.user.login };
-  const { notes, omissions } = await commentsBefore(github, authority, thread, given);
+  const { notes, omissions } =
+    issue.comments === 0 ? { notes: [], omissions: [] } : await commentsBefore(github, authority, thread, given);
   if ("text" in command && command.text && !COMMANDS[command.name].opening) notes.push({ by, text: command.text });
   const words = { title: visibleText(issue.title), body: visibleText(issue.body ?? ""), notes };
   const outsider = !(await authority.canWrite(thread.author)) || undefined;

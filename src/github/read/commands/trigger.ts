@@ -12,6 +12,7 @@ export const Thread = z.object({
   body: z.string().nullish(),
   state: z.string(),
   updated_at: z.string(),
+  comments: z.number().optional(),
   user: User,
   author_association: z.string().optional(),
   labels: z.array(z.object({ name: z.string() })).catch([]),
