@@ -26,8 +26,6 @@ const project = (name, options) => ({
     // Vitest would otherwise empty a style sheet, even one that is imported as text.
     css: true,
     env: LEAN_MALLOC,
-    // Loading and warming up the source and the stand-ins takes a second, so one process serves many files.
-    isolate: false,
     setupFiles: ["test/support/setup.js"],
     testTimeout: 600_000,
     hookTimeout: 180_000,
@@ -67,10 +65,10 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      project("long", { include: [LONG], exclude: RUNTIME }),
+      // Loading and warming up the source and the stand-ins takes a second, so one process serves many of these files.
+      project("long", { include: [LONG], exclude: RUNTIME, isolate: false }),
       project("runtime", { include: RUNTIME }),
-      // One of these moves the clock on, and the API client's queue would wait for it in the next file.
-      project("faults", { include: [FAULTS], exclude: [LONG], execArgv, isolate: true }),
+      project("faults", { include: [FAULTS], exclude: [LONG], execArgv }),
     ],
   },
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Ledger } from "../pipeline/daily-spend.ts";
-import type { Remote } from "../workspace/git/remote.ts";
+import { isGone, type Remote } from "../workspace/git/remote.ts";
 import { LEDGER_REF } from "./refs.ts";
 
 // The ledger is a file in whichever board commit last changed it, and its ref names that commit. So it takes no commit
@@ -26,9 +26,15 @@ export async function ledgerAsSeen(remote: Remote): Promise<LedgerAt> {
   return ahead ? noteLedger(remote, { commit: ahead.commit, ledger: parsed(ahead.text) }) : loadLedger(remote);
 }
 
-export async function loadLedger(remote: Remote): Promise<LedgerAt> {
+export async function loadLedger(remote: Remote, gone?: string): Promise<LedgerAt> {
   const commit = (await remote.refs(LEDGER_REF)).get(LEDGER_REF) ?? null;
-  if (commit) await remote.fetchCommit(commit);
+  try {
+    if (commit) await remote.fetchCommit(commit);
+  } catch (error) {
+    // No ref leads to a commit that held only the ledger, once another has taken its place.
+    if (commit && commit !== gone && isGone(error)) return loadLedger(remote, commit);
+    throw error;
+  }
   return noteLedger(remote, { commit, ledger: parsed(commit && (await remote.repository.read(commit, LEDGER_PATH))) });
 }
 
