@@ -108,7 +108,7 @@ async function openProbot(env: NodeJS.ProcessEnv): Promise<Probot> {
       // While GitHub is down the App must still start.
       if (statusOf(error) === undefined || !isTransient(error)) throw error;
     });
-    const unheard = manifest.default_events.filter((event) => own?.data?.events.includes(event) === false);
+    const unheard = manifest.default_events.filter((event) => own?.data?.events?.includes(event) === false);
     if (unheard.length > 0)
       probot.log.warn(`The App is not sent ${unheard.join(", ")}. Subscribe to that under its Permissions & events.`);
     return probot;
