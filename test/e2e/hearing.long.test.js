@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as bug from "../../examples/bug/scenario.js";
-import { call, edit, SOURCE, submit, turn, usual } from "../../examples/feature/scenario.js";
+import { call, edit, SOURCE, signOff, submit, TESTS, turn, usual } from "../../examples/feature/scenario.js";
 import { idOf } from "../../examples/revise/scenario.js";
 import { MANIFEST, quiet } from "../app/serve.js";
 import { instanceOf } from "../app/stage.js";
@@ -30,6 +30,18 @@ const ANSWERS = {
   days: ["not-done", "Days are out of scope."],
   released: ["not-done", "On Monday."],
 };
+const ROUNDING = {
+  ...bug.task,
+  id: "T-002",
+  title: "Give whole seconds",
+  criteria: [{ id: "AC-2", requirement: "R-1", text: "`2h` gives 7200", check: "test" }],
+};
+const AMENDMENT = {
+  summary: "Count in seconds.",
+  tasks: [bug.task, ROUNDING],
+  changedExpectations: [{ file: TESTS, reason: "Each result is in seconds" }],
+  requested: [{ subject: "AC-1", quote: "Count in whole seconds" }],
+};
 const script = [
   ...bug.script,
   [
@@ -41,6 +53,10 @@ const script = [
   ["develop", [answer({ ETIMEDOUT: ["not-the-change", "The registry was down."] })], "ETIMEDOUT"],
   ["develop", [QUESTION], "this table"],
   ["develop", [answer(ANSWERS)], "this table"],
+  ["develop", [turn(call("blocked", { cause: "BLOCKER", reason: "AC-1 has to change." }))], "whole seconds"],
+  ["plan", [submit(AMENDMENT)]],
+  ["architecture", [submit({ responses: [signOff, { ...signOff, task: "T-002" }] })]],
+  ...usual("docs"),
 ];
 
 let site;
@@ -125,6 +141,15 @@ test("a review's command gathers all that is open, its question is asked there, 
   github.comment(2, "maintainer", "/dg fix");
   await drain();
   expect(saidOn(stage, 2).at(-1)).toContain("No review thread is open");
+}, 600_000);
+
+test("a plan that feedback changes is put up for approval on the pull request, with the criteria that it drops", async () => {
+  const stage = await delivered();
+  stage.github.comment(2, "maintainer", "/dg fix Count in whole seconds");
+  await stage.drain();
+  expect(saidOn(stage, 2)).toEqual([
+    expect.stringMatching(/Plan 2.*that it drops\n\n- AC-1: .*T-002.*`\/dg approve( 2)?`/s),
+  ]);
 }, 600_000);
 
 test("the App starts a mend too, unless the run is paused or the settings say no", async () => {

@@ -43,8 +43,12 @@ export function planSections(state: State): string[] {
   ]);
   const allowances = allowancesOf(state, markdown(500));
   const remarks = remarksOf(state).map((remark) => inline(remark, 500));
+  const dropped = plan.tasks
+    .flatMap(({ criteria }) => criteria)
+    .flatMap(({ id, text }) => (plan.retiredCriteria.includes(id) ? inline(`${id}: ${text}`, 500) : []));
   return [
     paragraph(plan.summary, 2_000),
+    dropped.length > 0 ? `### Criteria that it drops\n\n${bullets(dropped)}` : "",
     allowances.length > 0
       ? `### Approving also allows\n\n${bullets(allowances)}`
       : "No existing test changes its expectations, none fails today, and no dependency is added.",
