@@ -37,7 +37,8 @@ function report({ server, github }, body) {
   const command = () => {
     const { id, created_at: at } = server.comment(issue.number, "maintainer", "/dg plan");
     const given = { id: `comment-${id}`, by: "maintainer", at, command: { name: "plan", text: "" } };
-    return () => gatherRequest(github, new Authority(github), { issue }, given, "main");
+    const announced = { ...issue, comments: server.comments(issue.number).length };
+    return () => gatherRequest(github, new Authority(github), { issue: announced }, given, "main");
   };
   return { number: issue.number, command };
 }
