@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readLog, writeLines } from "../../src/blackboard/log.ts";
+import { evidenceOf } from "../../src/report/run/evidence.ts";
 import { History } from "../support/histories.js";
 
 const history = new History();
@@ -22,6 +23,17 @@ test("the question about the spec gets its topic in a log of format 1", () => {
   expect(topicOf("Which colour?")).toBeUndefined();
   // An expert may ask in the same words.
   expect(topicOf("Which spec is this change measured against?", 2)).toBeUndefined();
+});
+
+test("the planner's replies to feedback in a log of format 1 are kept, and reported", () => {
+  const responses = [{ item: "FB-1", reply: "The table gets a name.", tasks: ["T-1"] }];
+  const isPlan = ({ output }) => output?.kind === "plan";
+  const stored = history.entries.map((entry) =>
+    isPlan(entry) ? { ...entry, output: { ...entry.output, responses } } : entry,
+  );
+  const read = readLog(writeLines(stored).replaceAll('"v":2', '"v":1'), "b").entries.find(isPlan);
+  expect(read.output.responses).toEqual(responses);
+  expect(evidenceOf(read)).toContainEqual({ heading: "Replies to feedback", items: ["The table gets a name."] });
 });
 
 test.each([

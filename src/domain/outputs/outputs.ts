@@ -169,7 +169,13 @@ export type CoverageRow = z.infer<typeof CoverageRow>;
 export const Output = z.discriminatedUnion("kind", [
   Scan,
   z.object({ kind: z.literal("document"), document: Document }),
-  z.object({ kind: z.literal("plan"), plan: Plan, title: z.string().optional() }),
+  z.object({
+    kind: z.literal("plan"),
+    plan: Plan,
+    title: z.string().optional(),
+    /** The planner's replies to feedback, in a log of format 1. */
+    responses: z.array(z.object({ item: Text, reply: Text, tasks: Strings })).optional(),
+  }),
   z.object({ kind: z.literal("architecture"), architecture: Architecture }),
   z.object({ kind: z.literal("docs"), contradictions: z.array(Contradiction) }),
   Work,

@@ -44,6 +44,7 @@ function listsOf(output: Output): Lists {
         Plan: [output.plan.summary],
         Tasks: output.plan.tasks.map(({ id, title, kind, size }) => `${id} ${title} (${kind}, ${size})`),
         "New dependencies": output.plan.newDependencies.map((each) => `${labelOf(each)}: ${each.reason}`),
+        "Replies to feedback": output.responses?.map(({ reply }) => reply) ?? [],
       };
     case "architecture": {
       const { responses, contracts, decisions } = output.architecture;
