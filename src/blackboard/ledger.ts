@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { orElse } from "../domain/errors/or-else.ts";
 import type { Ledger } from "../pipeline/daily-spend.ts";
 import { isGone, type Remote } from "../workspace/git/remote.ts";
 import { LEDGER_REF } from "./refs.ts";
@@ -55,9 +56,5 @@ export async function pushLedger(remote: Remote, from: LedgerAt, ledger: Ledger)
 
 /** One that cannot be read starts afresh, and each live run enters its line again. */
 function parsed(text: string | null): Ledger {
-  try {
-    return Stored.parse(JSON.parse(`${text}`));
-  } catch {
-    return {};
-  }
+  return orElse(() => Stored.parse(JSON.parse(`${text}`)), {});
 }

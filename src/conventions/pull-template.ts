@@ -1,5 +1,6 @@
 import type { Unread } from "../domain/outputs/history.ts";
 import type { PullTemplate } from "../domain/pull-customs.ts";
+import { decode } from "../text/decode.ts";
 
 /** The folders that GitHub looks in, in its order. */
 const PLACES = [".github/", "", "docs/"];
@@ -24,7 +25,6 @@ export function templatePaths(paths: string[], setting?: string): string[] {
 export function readTemplate(path: string, mode: string, bytes: Buffer): PullTemplate | Unread {
   if (!mode.startsWith("100")) return { path, reason: "it is a link" };
   if (bytes.length > MAX_BYTES) return { path, reason: `it is longer than ${MAX_BYTES} bytes` };
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  const text = decode(bytes).replace(/\r\n?/g, "\n");
   return text.includes("\0") || text.includes("\ufffd") ? { path, reason: "it is not UTF-8 text" } : { path, text };
 }

@@ -25,6 +25,7 @@ export const grantsOf = (command: Command): Grants => COMMANDS[command.name].gra
 export const optionsOf = (command: Command): BuildOptions => ("options" in command ? command.options : {});
 export const askedIn = (command: Command): string | undefined => ("text" in command && command.text) || undefined;
 export const startsReview = ({ name }: Command): boolean => COMMANDS[name].flow === "review";
+export const gathersFeedback = ({ name }: Command): boolean => COMMANDS[name].before?.includes("feedback") ?? false;
 export const startsAside = ({ name }: Command): boolean => isAside(COMMANDS[name].flow ?? "");
 
 /** Whether it starts a change that may be built with nobody's approval. */

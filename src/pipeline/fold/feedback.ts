@@ -1,6 +1,7 @@
 import type { EventOf } from "../../domain/events.ts";
 import type { Heard } from "../../domain/outputs/heard.ts";
 import type { Plan } from "../../domain/outputs/plan.ts";
+import { currentItems } from "../answers.ts";
 import { hashOfPart } from "../hash.ts";
 import type { State } from "../state.ts";
 
@@ -26,7 +27,7 @@ export function noteHeard(
   commit?: string,
   plan?: Plan,
 ): void {
-  for (const item of state.feedback.filter(({ answeredAt }) => answeredAt === undefined)) {
+  for (const item of currentItems(state)) {
     const answer = answers.find((each) => each.item === item.id);
     const passed = passedOn.find((each) => each.item === item.id);
     if (takenBack.includes(item.id)) {

@@ -5,7 +5,7 @@ import { generatedFiles, latest, planOf } from "../../expert/lookups.ts";
 import { confirming, type Says, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
-import { buildsUnasked, COMMANDS, grantsOf } from "../../pipeline/commands/index.ts";
+import { buildsUnasked, gathersFeedback, grantsOf } from "../../pipeline/commands/index.ts";
 import { acceptedEvidence } from "../../pipeline/state.ts";
 import { readTestChange } from "../../proof/change.ts";
 import { prove } from "../../proof/prove.ts";
@@ -100,7 +100,7 @@ async function confirmCommands(context: StepContext): Promise<void> {
   for (const { by: writer, arrival } of feedback.filter(({ id }) => grants.some(({ item }) => item === id))) {
     const id = `${arrival.command}`;
     if (consent && given.indexOf(consent.order.id) > given.indexOf(id)) continue;
-    await request({ id, by: writer }, ({ name }) => COMMANDS[name].before?.includes("feedback") === true);
+    await request({ id, by: writer }, gathersFeedback);
   }
   const deferral = confirming(context, "deferral", "A decision to defer", "Give it again.");
   for (const { order, decision } of new Set(deferrals.values()))

@@ -1,12 +1,12 @@
 import type { CommandRef } from "../../../domain/events.ts";
-import type { Command, GivenCommand } from "../../../pipeline/commands/index.ts";
+import { type Command, type GivenCommand, gathersFeedback } from "../../../pipeline/commands/index.ts";
 import { pullRequestOf, type State } from "../../../pipeline/state.ts";
 import { pullOf, threadOf } from "../../../pipeline/surroundings.ts";
 import { found, type GitHub } from "../../client.ts";
 import { CLICK, recordedApproval } from "../../write/buttons.ts";
 import { visibleText } from "../markdown/visible-text.ts";
 import { remarksOn } from "../reviews/remarks.ts";
-import { commandOfLabel, gathersFeedback, parseCommand } from "./parse-command.ts";
+import { commandOfLabel, parseCommand } from "./parse-command.ts";
 import { commandId, type Trigger } from "./trigger.ts";
 
 /** Who said what on GitHub, and whether they may. */

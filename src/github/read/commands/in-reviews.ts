@@ -1,5 +1,6 @@
+import { gathersFeedback } from "../../../pipeline/commands/index.ts";
 import type { Remark } from "../reviews/remarks.ts";
-import { gathersFeedback, parseCommand } from "./parse-command.ts";
+import { parseCommand } from "./parse-command.ts";
 import type { Comment } from "./trigger.ts";
 
 /** A person's comment on an issue or a pull request. */

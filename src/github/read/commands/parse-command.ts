@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { simplified } from "../../../pipeline/commands/arguments.ts";
-import { COMMANDS, type Command } from "../../../pipeline/commands/index.ts";
+import { COMMANDS, type Command, gathersFeedback } from "../../../pipeline/commands/index.ts";
 import { code } from "../../../text/escape.ts";
 import { type CommandLine, commandLines } from "./command-lines.ts";
 import type { Trigger } from "./trigger.ts";
@@ -23,10 +23,6 @@ export function wordsOf(body: string, inThread = false): string {
   if (!first) return body;
   const { command } = parseLine(first);
   return first.above + (inThread && command && gathersFeedback(command) && "text" in command ? command.text : "");
-}
-
-export function gathersFeedback({ name }: Command): boolean {
-  return COMMANDS[name].before?.includes("feedback") ?? false;
 }
 
 export function commandOfLabel(typed: string): Command | null {
