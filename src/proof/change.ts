@@ -131,9 +131,10 @@ export async function runFiles(
   files: Iterable<string>,
   attempt?: number,
   withLinters?: boolean,
+  seconds?: number,
 ): Promise<TestRun> {
   const list = [...new Set(files)];
-  return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt, withLinters);
+  return list.length === 0 ? NOT_RUN : testbed.runTests(tree, list, attempt, withLinters, seconds);
 }
 
 /** It cannot be believed, which is worse than having no test. */

@@ -9,12 +9,23 @@ import { hasHung } from "../testing/suite.ts";
 import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
 import { applied } from "../workspace/git/changes.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { broadFiles, filesOn, isBroken, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
+import { onlyAppends } from "./appended.ts";
+import {
+  broadFiles,
+  filesOn,
+  idsWith,
+  isBroken,
+  NOT_RUN,
+  readTestChange,
+  runFiles,
+  type TestChange,
+} from "./change.ts";
 import { coverageOf } from "./coverage.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { inGrainOf } from "./grain.ts";
 import { judge, verdictOf } from "./judge.ts";
-import { type Mutation, runMutants } from "./mutants/run.ts";
+import { mutantsOf } from "./mutants/make.ts";
+import { type Mutation, runMutants, treeWith } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
 import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
@@ -33,6 +44,8 @@ export interface ProveOptions {
   knownFailing?: string[];
   /** What a generator wrote owes no test of its own. */
   generated?: string[];
+  /** The findings of earlier proofs of the same source. */
+  earlier?: ProofFinding[];
 }
 
 /** A test that draws on chance is repeated more often before its red is believed. */
@@ -74,6 +87,17 @@ function lacksNewTests(red: TestRun, { base, green }: Runs, files: string[]): bo
   return green.tests.some(({ id, file }) => asked.includes(file) && !heard.has(id));
 }
 
+/** Whether the green run has already run these files' old tests as they were, with nothing new before them. */
+function greenShowsOld({ change, base, green }: Runs, files: string[]): boolean {
+  const passing = idsWith(green, "passed");
+  const versionOf = (side: "before" | "after", file: string) => change.code[side].find(({ path }) => path === file);
+  return (
+    !change.shared &&
+    base.tests.every(({ id, file, status }) => status !== "passed" || !files.includes(file) || passing.has(id)) &&
+    change.backward.every(([path]) => onlyAppends(versionOf("before", path), versionOf("after", path)))
+  );
+}
+
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
   const [was, is] = [await repository.read(o.base, file), await repository.read(o.head, file)];
   const message = `${file} changes how the tests are run.`;
@@ -83,14 +107,10 @@ async function harnessChanged(repository: Repository, o: ProveOptions, file: str
 
 /** Adds what coverage and mutants show to a proof in which something went red. */
 async function sharpen(proof: Proof, mutation: Mutation): Promise<Proof> {
-  const { testbed, head, edits, runs, control } = mutation;
+  const { edits, runs, control } = mutation;
+  const { executed } = control;
   const ids = new Set(proof.failToPass);
   const reds = runs.green.tests.filter(({ id }) => ids.has(id));
-  const cover = edits.filter(({ after }) => after).map(({ path }) => path);
-  const measurable = cover.some((path) => !languageOf(path)?.lacksCoverage);
-  const { executed } = measurable
-    ? await testbed.probe(head, reds, { cover, seconds: Math.ceil(10 + 10 * control.seconds) })
-    : NOT_RUN;
   const { mutants, findings: survivors } = await runMutants(mutation, reds, executed);
   const { coverage, findings: gaps } = coverageOf(edits, executed);
   const findings = [...proof.findings, ...survivors, ...gaps];
@@ -142,7 +162,16 @@ export async function prove(
       (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
     );
     const present = touched(change, green, "after").filter((file) => !absent.includes(file));
-    const runRed = async (): Promise<TestRun> => inGrainOf(green, await runFiles(testbed, redTree, present), present);
+    // The head has run more than this, so much more time is an endless loop.
+    const seconds = o.limits.quietSeconds ?? Math.ceil(5 + 3 * Math.max(base.seconds, green.seconds));
+    const runRed = async (): Promise<TestRun> => {
+      const run = (attempt: number): Promise<TestRun> => runFiles(testbed, redTree, present, attempt, false, seconds);
+      const first = await run(1);
+      const last = hasHung(first) ? await run(0) : first;
+      runs.redHung = hasHung(last);
+      if (!runs.redHung) return inGrainOf(green, last, present);
+      return { ...NOT_RUN, unloaded: [...new Set(present)].map((file) => ({ file, message: `${last.trouble}` })) };
+    };
     let red = await runRed();
     // A test may exist only where a build file registers it. Those come second, since they may name new source too.
     const builds = changes.filter(({ path }) => knownFile(path).isBuild && !isDependencyFile(path));
@@ -153,7 +182,8 @@ export async function prove(
     const unloadable = absent.map((file) => ({ file, message: "It is a new file." }));
     runs.red = { ...red, unloaded: [...red.unloaded, ...unloadable] };
     const files = touched(change, base, "before");
-    runs.old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);
+    if (!greenShowsOld(runs, files))
+      runs.old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);
   }
 
   const all = reversals(runs);
@@ -175,15 +205,40 @@ export async function prove(
     while (files.length > 0 && made.length < times) made.push(await runFiles(testbed, tree, files, ++attempt));
     return made;
   };
+  const owesRed = o.kind === "change" && source.edits.length > 0;
+  const allHave = (status: "passed" | "failed", tests: TestResult[], run: TestRun): boolean => {
+    const ids = idsWith(run, status);
+    return tests.every(({ id }) => ids.has(id));
+  };
+  const again = await repeat(hasHung(green) ? 0 : 2, o.head, reversed.green);
+  // Runs that are made anyway stand for the repeats where they agree: the measured one, and the mutant that undoes it all.
+  const cover = source.edits.flatMap(({ path, after }) => (after && !languageOf(path)?.lacksCoverage ? path : []));
+  const limit = (run: TestRun, times: number): number => Math.ceil(times + times * run.seconds);
+  const measured =
+    owesRed && reversed.red.length > 0 && cover.length > 0
+      ? await testbed.probe(o.head, reversed.red, { cover, seconds: limit(green, 10) })
+      : undefined;
+  const controls =
+    measured && allHave("passed", reversed.red, measured)
+      ? [measured, ...(await repeat(rounds - 1, o.head, reversed.red))]
+      : await repeat(measured ? rounds + 1 : rounds, o.head, reversed.red);
+  const control = controls[0] && { ...controls[0], executed: measured?.executed };
+  const isAlone = owesRed && changes.length === 1 && loaded.length > 0 && o.limits.mutants > 0;
+  const undoing = isAlone ? source.edits.flatMap(mutantsOf).find(({ isWhole }) => isWhole) : undefined;
+  const undone =
+    undoing &&
+    control &&
+    (await testbed.probe(await treeWith(repository, o.head, undoing), reversed.red, { seconds: limit(control, 3) }));
+  // Alone, a test may fail only for want of those before it.
+  const isRepeated = undone && controls[0] === measured && allHave("failed", loaded, undone);
   const repeats: Repeats = {
-    green: await repeat(hasHung(green) ? 0 : 2, o.head, reversed.green),
-    red: await repeat(rounds, redTree, loaded),
-    control: await repeat(rounds, o.head, reversed.red),
+    green: again,
+    red: await repeat(isRepeated ? rounds - 1 : rounds, redTree, loaded),
+    control: controls,
   };
   for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
 
-  const owesRed = o.kind === "change" && source.edits.length > 0;
   const proof = judge({
     ...runs,
     repeats,
@@ -194,9 +249,11 @@ export async function prove(
   });
   const unchecked = [...uncheckedSource(written, source.edits, owesRed), ...change.unchecked];
   if (unchecked.length > 0) proof.unchecked = unchecked;
-  const [control] = repeats.control;
   const isWorthIt =
     control && owesRed && proof.failToPass.length > 0 && proof.verdict !== "failed" && ![base, green].some(isBroken);
   if (!isWorthIt) return { proof, green };
-  return { proof: await sharpen(proof, { ...o, testbed, repository, runs, edits: source.edits, control }), green };
+  return {
+    proof: await sharpen(proof, { ...o, testbed, repository, runs, edits: source.edits, control, undone }),
+    green,
+  };
 }

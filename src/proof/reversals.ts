@@ -9,6 +9,8 @@ export interface Runs {
   green: TestRun;
   red: TestRun;
   old: TestRun;
+  /** The red run never ended, so its files count as not loading. */
+  redHung?: boolean;
 }
 
 type Reversals = Record<"green" | "red" | "old", TestResult[]>;

@@ -8,7 +8,7 @@ import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
 
-interface Hunk {
+export interface Hunk {
   oldStart: number;
   oldCount: number;
   start: number;

@@ -58,6 +58,9 @@ export const Settings = z.strictObject({
   proof: z
     .strictObject({
       mutants: Count.max(500).default(20).describe("The most mutants that are tried for one change."),
+      minMutants: Count.max(500)
+        .optional()
+        .describe("This many are tried though the verdict is settled. Unless set, 6 at gate 4 and none elsewhere."),
       mutantMinutes: Amount.max(60).default(3).describe("No further mutant is tried after this many minutes."),
       quietSeconds: Amount.optional().describe("A test run that reports nothing for this long is taken to hang."),
     })

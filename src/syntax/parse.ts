@@ -31,7 +31,7 @@ export async function parse(path: string, text: string | null): Promise<SourceFi
   const cursor = tree.walk();
   try {
     const file = { path, language, text, hasError: tree.rootNode.hasError } as SourceFile;
-    const root = copy(cursor, file, null, 0);
+    const root = copy(cursor, file, lineAtEachOffset(text), null, cursor.nodeType, 0);
     if (root && language.reshaping) reshaped(root, language.reshaping);
     return root && Object.assign(file, { root });
   } finally {
@@ -40,18 +40,36 @@ export async function parse(path: string, text: string | null): Promise<SourceFi
   }
 }
 
-function copy(cursor: TreeCursor, file: SourceFile, parent: Node | null, depth: number): Node | null {
+/** Each question to the cursor crosses into WebAssembly, so lines are counted here. */
+function lineAtEachOffset(text: string): Int32Array {
+  const lines = new Int32Array(text.length + 1);
+  for (let [start, line] = [0, 1]; start <= text.length; line++) {
+    const end = text.indexOf("\n", start) + 1 || text.length + 1;
+    lines.fill(line, start, end);
+    start = end;
+  }
+  return lines;
+}
+
+function copy(
+  cursor: TreeCursor,
+  file: SourceFile,
+  lines: Int32Array,
+  parent: Node | null,
+  type: string,
+  depth: number,
+): Node | null {
   if (depth > DEEPEST) return null;
-  const { nodeType, currentFieldName, startIndex, endIndex, startPosition, endPosition } = cursor;
-  const lines = [startPosition.row + 1, endPosition.row + 1] as const;
-  const node = new Node(file, parent, nodeType, currentFieldName, startIndex, endIndex, ...lines);
+  const { currentFieldName, startIndex: start, endIndex: end } = cursor;
+  const node = new Node(file, parent, type, currentFieldName, start, end, lines[start] ?? 1, lines[end] ?? 1);
   node.isNamed = cursor.nodeIsNamed;
   if (!cursor.gotoFirstChild()) return node;
   const { directive } = file.language;
   do {
-    const isComment = /comment$|^line_continuation$/.test(cursor.nodeType);
+    const { nodeType } = cursor;
+    const isComment = /comment$|^line_continuation$/.test(nodeType);
     if (isComment && !(directive && file.text.startsWith(directive, cursor.startIndex))) continue;
-    const child = copy(cursor, file, node, depth + 1);
+    const child = copy(cursor, file, lines, node, nodeType, depth + 1);
     if (!child) return null;
     node.children.push(child);
     if (child.isNamed) node.parts.push(child);

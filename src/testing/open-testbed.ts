@@ -125,11 +125,17 @@ class JobTestbed implements Testbed {
 
   readonly sideOf = (path: string): Side => this.detected.sideOf(path);
 
-  async runTests(treeish: string, files?: string[], attempt = 1, withLinters = !files): Promise<TestRun> {
+  async runTests(
+    treeish: string,
+    files?: string[],
+    attempt = 1,
+    withLinters = !files,
+    seconds?: number,
+  ): Promise<TestRun> {
     const tree = await withHarness(this.o, this, treeish);
     const withoutLinters = !withLinters && this.detected.suite.some(isLinter);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt, withoutLinters]);
-    const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, withoutLinters });
+    const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, withoutLinters, seconds });
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
     const run =
       this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));

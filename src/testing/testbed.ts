@@ -92,7 +92,13 @@ export interface Testbed {
    * Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. By default the
    * test script's linters run only with all of them, since they often take longer than a few tests.
    */
-  runTests(treeish: string, files?: string[], attempt?: number, withLinters?: boolean): Promise<TestRun>;
+  runTests(
+    treeish: string,
+    files?: string[],
+    attempt?: number,
+    withLinters?: boolean,
+    seconds?: number,
+  ): Promise<TestRun>;
   /** Runs little more than the given tests, and no linter, each time it is asked. `cover` names source files to measure. */
   probe(treeish: string, tests: TestResult[], options?: { seconds?: number; cover?: string[] }): Promise<TestRun>;
   /** The whole suite, with the lines of `cover` that it ran. A failure that only measuring causes is not held against it. */

@@ -13,7 +13,7 @@ const FILES = {
 };
 
 test.concurrent("it compares from the merge base, leads with the verdict, and leaves the checkout as it was", async () => {
-  const dir = makeRepo(FILES);
+  const dir = makeRepo({ ...FILES, ".github/dev-genius.yml": "proof: { minMutants: 6 }" });
   git(dir, "switch", "--quiet", "--create", "topic");
   commitFiles(dir, {
     "fee.js": "export function fee(n) {\n  if (n > 99) {\n    return 99;\n  }\n  return n * 2;\n}\n",

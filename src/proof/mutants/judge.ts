@@ -6,7 +6,8 @@ import type { SourceEdit } from "../source.ts";
 import { RESULT_RANK } from "./edits.ts";
 import { functionsIn, type Mutant } from "./make.ts";
 
-export type Fate = "killed" | "survived" | "crashed" | "hung" | "unknown";
+/** One that is `caught` passed the tests that went red, and failed another. */
+export type Fate = "killed" | "survived" | "caught" | "crashed" | "hung" | "unknown";
 
 /** Mutants of which the tests must notice at least one. */
 export interface Duty {
@@ -22,8 +23,8 @@ const ENOUGH = 4;
 
 const crashOf = ({ message = "" }: TestResult): string => `${message.split("\n")[0]}`.replace(/0x\w+|\d+/g, "0");
 
-/** A failed assertion kills a mutant, and so does the crash that the red run showed. A load error does not. */
-export function fateOf(run: TestRun, reds: TestResult[], onBase: Map<string, TestResult>): Fate {
+/** A failed assertion kills a mutant, and so does the crash or the hang that the red run showed. A load error does not. */
+export function fateOf(run: TestRun, reds: TestResult[], onBase: Map<string, TestResult>, redHung = false): Fate {
   const now = new Map(run.tests.map((test) => [test.id, test]));
   const results = reds.map(({ id }) => now.get(id));
   const failed = results.filter((test) => test?.status === "failed") as TestResult[];
@@ -33,7 +34,7 @@ export function fateOf(run: TestRun, reds: TestResult[], onBase: Map<string, Tes
   };
   if (failed.some(kills)) return "killed";
   if (failed.length > 0) return "crashed";
-  if (hasHung(run)) return "hung";
+  if (hasHung(run)) return redHung ? "killed" : "hung";
   return !run.trouble && results.every((test) => test?.status === "passed") ? "survived" : "unknown";
 }
 

@@ -1,9 +1,11 @@
-import type { Proof } from "../../domain/outputs/proof.ts";
+import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Node } from "../../syntax/node.ts";
 import { is } from "../../syntax/shapes.ts";
+import { hasHung } from "../../testing/suite.ts";
 import type { Executed, Testbed, TestResult, TestRun } from "../../testing/testbed.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { idsWith } from "../change.ts";
 import { bodyFor } from "../expectations/bodies.ts";
 import { novelty } from "../expectations/lost.ts";
 import type { Runs } from "../reversals.ts";
@@ -20,11 +22,35 @@ export interface Mutation {
   /** A run of the red tests alone. */
   control: TestRun;
   limits: Settings["proof"];
+  /** What earlier proofs of this source found. Their survivors are tried again, since the tests may have grown. */
+  earlier?: ProofFinding[];
+  /** The run of the mutant that undoes the whole change, if that has been made. */
+  undone?: TestRun;
 }
 
-/** Past this many, mutants that can only add a note get this share of the green run's time. */
-const ALWAYS = 6;
+/** Mutants that can only add a note get this share of the green run's time. */
 const SHARE = 0.3;
+/** Of a suite that takes longer, only the red tests' own files are asked about a survivor. */
+const QUICK_SECONDS = 5;
+
+export async function treeWith(repository: Repository, head: string, mutant: Mutant): Promise<string> {
+  const mode = `${(await repository.files(head)).get(mutant.path)?.mode}`;
+  return repository.edit(head, [[mutant.path, { mode, content: mutated(mutant) }]]);
+}
+
+/** Whether a test beside the red ones fails on a survivor, which is then worth no note. */
+async function isCaught({ testbed, runs: { green } }: Mutation, tree: string, run: TestRun): Promise<boolean> {
+  const passing = idsWith(green, "passed");
+  const fails = (one: TestRun): boolean => [...idsWith(one, "failed")].some((id) => passing.has(id));
+  const [heard, near] = [new Set(run.tests.map(({ id }) => id)), new Set(run.tests.map(({ file }) => file))];
+  const rest = green.tests.filter(
+    ({ id, file }) => passing.has(id) && !heard.has(id) && (green.seconds < QUICK_SECONDS || near.has(file)),
+  );
+  if (fails(run) || rest.length === 0) return fails(run);
+  const files = [...new Set(rest.map(({ file }) => file))];
+  const more = await testbed.runTests(tree, files, 1, false, Math.ceil(5 + 3 * green.seconds));
+  return fails(more) || hasHung(more);
+}
 
 /** The names that the new and edited tests use, and that their files did not use before. */
 function namedInTests({ change, base, green }: Runs): Set<string> {
@@ -65,29 +91,41 @@ function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
 
 /** `reds` are the tests that went red, and `executed` the lines that they run. */
 export async function runMutants(
-  { testbed, repository, head, edits, runs, control, limits }: Mutation,
+  mutation: Mutation,
   reds: TestResult[],
   executed: Executed | undefined,
 ): Promise<Pick<Proof, "findings" | "mutants">> {
+  const { testbed, repository, head, edits, runs, control, limits, earlier = [], undone } = mutation;
   const named = namedInTests(runs);
   const mutants = inOrder(edits.flatMap(mutantsOf), named, executed);
   const duties = dutiesOf(edits, mutants, named);
   const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
-  const files = await repository.files(head);
   const fates = new Map<Mutant, Fate>();
+  const survivors: [Mutant, string, TestRun][] = [];
   const seconds = Math.ceil(3 + 3 * control.seconds);
+  const survivedBefore = ({ path, before, after }: Mutant): boolean =>
+    earlier.some((note) => note.file === path && note.before === before && note.after === after);
   let spent = 0;
   while (fates.size < limits.mutants && spent < limits.mutantMinutes * 60) {
-    const hasTime = fates.size < ALWAYS || spent < SHARE * runs.green.seconds;
-    const mutant = owed(duties, fates) ?? (hasTime ? mutants.find((one) => !fates.has(one)) : undefined);
+    const hasTime = fates.size < (limits.minMutants ?? 0) || spent + control.seconds < SHARE * runs.green.seconds;
+    const untried = mutants.filter((one) => !fates.has(one));
+    const known = undone && untried.find(({ isWhole }) => isWhole);
+    const mutant = known ?? owed(duties, fates) ?? untried.find(survivedBefore) ?? (hasTime ? untried[0] : undefined);
     if (!mutant) break;
-    const file = { mode: `${files.get(mutant.path)?.mode}`, content: mutated(mutant) };
-    const tree = await repository.edit(head, [[mutant.path, file]]);
-    const run = await testbed.probe(tree, reds, { seconds });
+    const tree = await treeWith(repository, head, mutant);
+    const run = known ? undone : await testbed.probe(tree, reds, { seconds });
     spent += run.seconds;
-    fates.set(mutant, fateOf(run, reds, onBase));
+    fates.set(mutant, fateOf(run, reds, onBase, runs.redHung));
+    if (fates.get(mutant) === "survived") survivors.push([mutant, tree, run]);
   }
+  for (const [mutant, tree, run] of duties.every((duty) => isMet(duty, fates)) ? survivors : [])
+    if (await isCaught(mutation, tree, run)) fates.set(mutant, "caught");
   const count = (fate: Fate): number => [...fates.values()].filter((one) => one === fate).length;
-  const counts = { possible: mutants.length, tried: fates.size, killed: count("killed"), survived: count("survived") };
+  const counts = {
+    possible: mutants.length,
+    tried: fates.size,
+    killed: count("killed") + count("caught"),
+    survived: count("survived"),
+  };
   return { findings: judgeMutants(duties, fates), mutants: fates.size > 0 ? counts : undefined };
 }

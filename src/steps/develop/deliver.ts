@@ -75,7 +75,8 @@ export async function deliver(
     kind: owesRed(task) ? "change" : "refactor",
     scope: "affected",
     generated: record.generated,
-    limits: context.settings.proof,
+    // QA and the reviewer are shown those that survive.
+    limits: { minMutants: 6, ...context.settings.proof },
   });
 
   // A criterion may rest on an older test, in a file that the change did not touch.

@@ -6,7 +6,7 @@ import { confirming, type Says, type Step, type StepContext } from "../../expert
 import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { writtenBefore } from "../../pipeline/commands/definition.ts";
 import { buildsUnasked, gathersFeedback, grantsOf } from "../../pipeline/commands/index.ts";
-import { acceptedEvidence } from "../../pipeline/state.ts";
+import { accepted, acceptedEvidence } from "../../pipeline/state.ts";
 import { readTestChange } from "../../proof/change.ts";
 import { prove } from "../../proof/prove.ts";
 import { coverageSections } from "../../report/sections/coverage.ts";
@@ -31,6 +31,7 @@ export const finish: Step = {
       knownFailing: state.scan?.baseline.failing,
       generated: generatedFiles(state),
       limits: context.settings.proof,
+      earlier: accepted(state, "work").flatMap(({ proof }) => proof.findings),
     });
 
     const evidence = acceptedEvidence(state);

@@ -113,7 +113,8 @@ export async function findRecipe(o: Search, replayer = new Replayer(o)): Promise
   const sound: Recipe[] = [];
   let flawless: Trusted | undefined;
   for (const recipe of distinct(o.adapt?.(read) ?? read)) {
-    if (flawless && !mayRunMore(recipe, flawless, sound)) continue;
+    const skipping = new Set(flawless?.run.tests.flatMap(({ file, status }) => (status === "skipped" ? file : [])));
+    if (flawless && !mayRunMore(recipe, flawless, sound, await view.read((path) => skipping.has(path)))) continue;
     const tried = await replayer.replay(recipe);
     if (isTrusted(tried)) sound.push(recipe);
     if (all.includes(tried)) continue;

@@ -50,9 +50,28 @@ export function ranked<One extends Ran>(all: One[]): One[] {
   return [best, ...ranked(all.filter((one) => one !== best))];
 }
 
+const SKIPS = /skip|xfail|expectedFailure|\.todo\b|\bx(it|test|describe)\b/i;
+const FOR_GOOD =
+  /^\s*((it|test|describe|suite|context)\.(skip|todo)\s*\(|x(it|test|describe)\s*\(|@[\w.]*\bskip\b)|xfail|expectedFailure|sys\.(version|platform)|process\.(version|platform)|os\.name|GOOS|Short\(\)/m;
+
+/** Whether no set-up could make a file's skipped tests run: they are turned off, or are for another system. */
+export function skipsForGood(text: string): boolean {
+  const lines = text.split("\n");
+  const skips = lines.flatMap((line, at) =>
+    SKIPS.test(line) ? lines.slice(Math.max(0, at - 1), at + 1).join("\n") : [],
+  );
+  return skips.length > 0 && skips.every((skip) => FOR_GOOD.test(skip));
+}
+
 /** Whether a recipe is worth a replay beside a flawless run. `sound` are those that have given a trusted one. */
-export function mayRunMore(recipe: Recipe, { run, isPartial }: Ran, sound: Recipe[]): boolean {
+export function mayRunMore(
+  recipe: Recipe,
+  { run, isPartial }: Ran,
+  sound: Recipe[],
+  texts?: Map<string, string>,
+): boolean {
   const commandsOf = ({ test }: Recipe): string => JSON.stringify(test.map(({ dir, text }) => [dir, text]));
   if (isPartial && sound.every((one) => commandsOf(one) !== commandsOf(recipe))) return true;
-  return having(run, "skipped").length > 0 && sound.every((one) => addsSteps(recipe, one));
+  const mayBeMended = having(run, "skipped").some(({ file }) => !skipsForGood(texts?.get(file) ?? ""));
+  return mayBeMended && sound.every((one) => addsSteps(recipe, one));
 }
