@@ -1,5 +1,4 @@
 import type { Node, SourceFile } from "../syntax/node.ts";
-import { lookUp, rootOf } from "../syntax/scope.ts";
 import { functionName, is } from "../syntax/shapes.ts";
 import { declaredIn, kindOf } from "./expectations/declared.ts";
 
@@ -22,10 +21,15 @@ function tokensOf(file: SourceFile | undefined, gone: (node: Node) => boolean = 
   return file?.root.children.flatMap(visit).join("\0") ?? "";
 }
 
-/** An assignment to what the file does not declare, which the tests of later files may see. */
-function writesOutside(node: Node): boolean {
-  const targets = is.assignment(node) ? (node.get("left")?.find(is.name) ?? []) : [];
-  return targets.some((name) => name.text !== "_" && lookUp(rootOf(name) ?? name).length === 0);
+/** Whether a test assigns to what it does not declare, which the tests of later files may see. */
+function writesOutside(test: Node): boolean {
+  const targets = (fits: (node: Node) => boolean): string[] =>
+    test
+      .find(fits)
+      .flatMap(({ parts: [left] }) => left?.find(is.name) ?? [])
+      .map(({ text }) => text);
+  const own = new Set(["_", ...targets((node) => is.declarator(node) || is.iteration(node))]);
+  return targets(is.assignment).some((name) => !own.has(name));
 }
 
 /**
@@ -45,7 +49,7 @@ export function onlyAppends(before: SourceFile | undefined, after: SourceFile | 
     const own = /^(expression_statement|decorated_definition)$/.test(node.type) ? node.parts.at(-1) : node;
     if (!own || node.start < lastOld) return false;
     const isDefinition = is.function(own) && is.test(own) && isFresh(functionName(own));
-    return (isDefinition || kindOf(own) !== null) && !(after.language.hasPackages && own.some(writesOutside));
+    return (isDefinition || kindOf(own) !== null) && !(after.language.hasPackages && writesOutside(own));
   };
   return tokensOf(before) === tokensOf(after, isNewTest);
 }

@@ -3,7 +3,7 @@ import type { Settings } from "../settings/schema.ts";
 import { languageOf } from "../syntax/languages/index.ts";
 import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
-import { harnessEdits } from "../testing/install/trees.ts";
+import { copiedPackages, harnessEdits } from "../testing/install/trees.ts";
 import { type Failure, failures } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
 import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
@@ -125,7 +125,7 @@ export async function prove(
 ): Promise<{ proof: Proof; green: TestRun }> {
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => testbed.sideOf(path) === "source");
   const written = changes.filter(({ path }) => !o.generated?.includes(path));
-  const source = await readSource(repository, written);
+  const source = await readSource(repository, written, o.head);
   const change = await readTestChange(testbed, repository, o);
   const { base: earlier, green: first } = await baseAndGreen(testbed, o, change);
   const base = inGrainOf(first, earlier);
@@ -151,7 +151,8 @@ export async function prove(
 
   // The testbed takes the head's harness only as far as it is approved.
   const harness = await harnessEdits(repository, testbed, o.base, o.head);
-  const lists = applied(changes.filter(({ path }) => isDependencyFile(path)));
+  const isCopied = await copiedPackages(repository, changes);
+  const lists = applied(changes.filter(({ path }) => isDependencyFile(path) || isCopied(path)));
   let redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
   const oldTree = await repository.edit(o.head, change.backward);
   const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };

@@ -18,13 +18,18 @@ function isIgnored(node: Node): boolean {
 
 /**
  * The same for two pieces of code that differ only in layout, quotes, brackets, comments and type annotations.
- * `special` may give any node a text of its own.
+ * `special` may give any node a text of its own, and `isLeftOut` none.
  */
-export function canonical(start: Node, special?: (node: Node) => string | undefined): string {
+export function canonical(
+  start: Node,
+  special?: (node: Node) => string | undefined,
+  isLeftOut?: (node: Node) => boolean,
+): string {
   const node = bare(start);
   const own = special?.(node);
   if (own !== undefined) return own;
-  const all = (nodes: Node[]): string => nodes.map((one) => canonical(one, special)).join(" ");
+  const all = (nodes: Node[]): string => nodes.map((one) => canonical(one, special, isLeftOut)).join(" ");
+  const counts = (child: Node): boolean => !isIgnored(child) && !isLeftOut?.(child);
   if (is.string(node)) {
     const idle = node.text.includes("\\") ? /[uf]/g : /[ufr]/g;
     const isRaw = node.text.includes("\\") && node.file.language.rawStrings?.test(node.text);
@@ -37,9 +42,13 @@ export function canonical(start: Node, special?: (node: Node) => string | undefi
     return `${Number(node.text)}${node.file.language.hasOneNumberType ? "" : "."}`;
   if (is.number(node)) return node.text.toLowerCase().replaceAll("_", "");
   if (node.children.length === 0 && !is.block(node)) return node.text;
-  if (node.type === "formal_parameters" || node.type.endsWith("ed_parameter") || node.type === "expression_statement")
-    return all(node.children.filter((child) => !isIgnored(child)));
-  const children = (is.block(node) ? statementsOf(node) : node.children).filter((child) => !isIgnored(child));
+  if (
+    node.type === "formal_parameters" ||
+    /(ed|^optional)_parameter$/.test(node.type) ||
+    node.type === "expression_statement"
+  )
+    return all(node.children.filter(counts));
+  const children = (is.block(node) ? statementsOf(node) : node.children).filter(counts);
   if (is.block(node) && children.length === 1 && node.parent?.type !== "arrow_function") return all(children);
   const type = node.type === "typed_default_parameter" ? "default_parameter" : (SAME[node.type] ?? node.type);
   return `${type}(${all(children)})`;

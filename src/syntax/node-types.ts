@@ -47,6 +47,8 @@ export const NODE_TYPES = {
   docstring: "",
   /** A type that does nothing at run time. */
   typing: "",
+  /** Any other code that is there only for a type checker, a linter or the documentation. */
+  inert: "",
   /** Asked of each named function that is inside no other. */
   test: "",
   inlineTest: "",

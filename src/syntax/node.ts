@@ -98,6 +98,8 @@ export interface Language {
   rawStrings?: RegExp;
   /** A list after `return` is several results, and not one tuple. */
   returnsSeveral?: true;
+  /** No caller can tell what a parameter is called. */
+  hasNoNamedArguments?: true;
   runsInBrowser?(path: string, text: string): boolean;
 
   /** The names that an import binds, each with its module and the way into it. */

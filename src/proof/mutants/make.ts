@@ -98,7 +98,9 @@ function namesIn(file: SourceFile | null): Set<string> {
     (is.assignment(node) && is.member(node.parts[0])) ||
     ((is.declarator(node) || is.assignment(node)) && !node.above(is.function));
   return new Set(
-    file?.root.find(names).map((node) => (is.function(node) ? functionName(node) : (node.parts[0] ?? node).text)),
+    file?.root
+      .find(names)
+      .map((node) => (is.function(node) ? functionName(node) : `${node.type} ${(node.parts[0] ?? node).text}`)),
   );
 }
 

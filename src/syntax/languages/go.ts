@@ -35,6 +35,7 @@ export const go: Language = {
   },
   directive: "//go:",
   returnsSeveral: true,
+  hasNoNamedArguments: true,
   importsOf(node) {
     if (node.type !== "import_spec") return [];
     const name = node.get("name")?.text ?? posix.basename(moduleOf(node).replace(/\/v\d+$/, ""));

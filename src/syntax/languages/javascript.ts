@@ -65,6 +65,19 @@ function loose(name: string, keeps: string[]): string {
 }
 
 /** With JSX and TypeScript. */
+const isErased = ofType(`interface_declaration type_alias_declaration function_signature method_signature
+  abstract_method_signature index_signature ambient_declaration implements_clause override_modifier readonly
+  type_predicate_annotation asserts_annotation`);
+
+function isForTypes(node: Node): boolean {
+  const { type, parent, children } = node;
+  if (/^[?!]$/.test(type))
+    return /^(optional_parameter|public_field_definition|variable_declarator)$/.test(`${parent?.type}`);
+  if (type === "class_heritage") return children.every(isErased);
+  if (!/^(im|ex)port_(statement|specifier)$/.test(type)) return isErased(node);
+  return children.some((child) => child.type === "type" || isErased(child));
+}
+
 export const javascript: Language = {
   // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
   grammars: [
@@ -75,6 +88,7 @@ export const javascript: Language = {
   shapes: {
     typing: ofType(`type_annotation type_arguments type_parameters interface_declaration type_alias_declaration
       accessibility_modifier`),
+    inert: isForTypes,
     hook: (fn) => /^(before|after)(Each|All)?$/.test(lastName(fn.parent?.parent)),
     disabled: (node) => is.call(node) && /^x|\.(skip|todo)\b/.test(chain(node).join(".")) && declares(node) !== null,
     focus(node) {
@@ -100,6 +114,7 @@ export const javascript: Language = {
     });
   },
   exports: /^export\b|^(module\.)?exports\b/m,
+  hasNoNamedArguments: true,
   declares,
   isAssertion: assertsOnContext,
   meaningOf(node, textOf, keeps) {

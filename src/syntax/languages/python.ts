@@ -15,6 +15,47 @@ const OTHER =
 
 const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixture";
 
+const TYPE_MAKER = /^((typing|t)\.)?(TypeVar|TypeVarTuple|ParamSpec|Union|Optional|Callable)[[(]/;
+/** Any other base, such as pydantic's, may read the annotations of its class. */
+const PLAIN_BASE = /^((typing|t|abc)\.)?(Generic|Protocol|NamedTuple|TypedDict|ABC|object|\w*Error|Exception)\b/;
+
+function isForTypes(node: Node): boolean {
+  const { type, parts, parent } = node;
+  const basesOf = (owner: Node): Node[] => owner.get("superclasses")?.parts ?? [];
+  const ownerOf = (inner: Node): Node | undefined => inner.above((up) => is.class(up) || is.function(up));
+  switch (type) {
+    case "future_import_statement":
+    case "type_alias_statement":
+    case "type_parameter":
+      return true;
+    case "import_from_statement":
+    case "import_statement":
+      return /^(from typing(_extensions)? |import typing(_extensions)?( as \w+)?$)/.test(node.text);
+    case "if_statement":
+      return /^(\w+\.)?TYPE_CHECKING$/.test(`${node.get("condition")?.text}`) && !node.get("alternative");
+    case "decorated_definition":
+      return parts.some(({ text }) => /^@(\w+\.)?overload$/.test(text));
+    case "class_definition":
+      return (
+        basesOf(node).some(({ text }) => /^(\w+\.)?(Protocol|TypedDict)\b/.test(text)) &&
+        parent?.type !== "decorated_definition"
+      );
+    case "type": {
+      const owner = parent?.type === "assignment" ? ownerOf(node) : undefined;
+      return parent?.type === "assignment" && !(owner && basesOf(owner).some(({ text }) => !PLAIN_BASE.test(text)));
+    }
+    case "expression_statement": {
+      const [name, value, annotation] = ["left", "right", "type"].map((field) => parts[0]?.get(field)?.text);
+      if (parts[0]?.type !== "assignment" || is.class(ownerOf(node))) return false;
+      return (
+        value === undefined || name === "TYPE_CHECKING" || /TypeAlias$/.test(`${annotation}`) || TYPE_MAKER.test(value)
+      );
+    }
+    default:
+      return false;
+  }
+}
+
 export const python: Language = {
   grammars: [[/\.py$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-python.wasm?brotli")]],
   testFiles: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
@@ -25,6 +66,7 @@ export const python: Language = {
     // A class's annotations can be its schema, but a function's do nothing.
     typing: ({ type, field, parent }) =>
       type === "->" || (type === "type" && (field === "return_type" || /parameter$/.test(`${parent?.type}`))),
+    inert: isForTypes,
     test: (fn) => /^test/.test(functionName(fn)) && !marksOf(fn).some(({ text }) => /fixture/.test(text)),
     fixtureUser: (fn) => /^test/.test(functionName(fn)) || marksOf(fn).length > 0,
     runnerOverride(fn) {

@@ -113,6 +113,8 @@ export interface KnownFile {
   packages?(text: string): string;
   /** Where packages come from. By default, all of a list or lockfile but its remarks. */
   sources?(text: string): string;
+  /** The folders, from its own, that hold copies of other people's packages. */
+  copies?(text: string): string[];
   /** Which tests run, and how. */
   tests?(text: string): string;
   /** The tree cannot be built without its own version, so a change of `tests` is only reported. */

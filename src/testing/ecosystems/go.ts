@@ -43,6 +43,13 @@ function setupOf(view: View, dir: string): Setup | null {
   return chooses ? withToolchain("go list -m") : null;
 }
 
+/** A module of the same repository that stands in for itself is the project's own source. */
+function copies(text: string): string[] {
+  const owner = `${/^module\s+"?([^\s"]+)/m.exec(text)?.[1]}`.split("/").slice(0, 3).join("/");
+  const replaced = [...text.matchAll(/^\s*(?:replace\s+)?([^\s/]\S*)(?:\s+v\S+)?\s*=>\s*(\.\/[^\s.]\S*)/gm)];
+  return ["vendor", ...replaced.flatMap(([, name, folder = ""]) => (`${name}/`.startsWith(`${owner}/`) ? [] : folder))];
+}
+
 const adding: Adding = {
   manifests: /(^|\/)go\.mod$/,
   names: /^(?!.*\.\.)[a-z0-9][a-z0-9.-]*\.[a-z]+(\/\w[\w.~-]*)*$/,
@@ -63,7 +70,8 @@ export const go: Ecosystem = {
   name: "Go",
   manifests: ["go.mod"],
   files: [
-    { name: /go\.(mod|work)/, kind: "list" },
+    { name: /go\.mod/, kind: "list", copies },
+    { name: /go\.work/, kind: "list" },
     { name: /go(\.work)?\.sum/, kind: "lockfile", sources: (text) => text.replace(/^(?=\S)/gm, "https://") },
     // Go refuses to build when these are at odds with go.mod, so they go wherever it does.
     { name: /vendor\/(modules\.txt|[\w-]+(\.[\w-]+)+\/.+\.(go|s))/, kind: "lockfile", sources: () => "" },

@@ -1,8 +1,11 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { readBlobs } from "../../workspace/git/blobs.ts";
 import type { Edits } from "../../workspace/git/changes.ts";
-import type { Repository } from "../../workspace/git/repository.ts";
+import type { Change, Repository } from "../../workspace/git/repository.ts";
 import { dependencyKey, isDependencyFile, knownFile, namesPackages } from "../ecosystems/index.ts";
 import type { Testbed } from "../testbed.ts";
+import { isUnder } from "../view.ts";
 
 type Sides = Pick<Testbed, "sideOf">;
 
@@ -52,13 +55,30 @@ export async function harnessEdits(
   return edits;
 }
 
+/** Tells the files of other people's packages that are kept in the tree, where these changes alter the list that names them. */
+export async function copiedPackages(repository: Repository, changes: Change[]): Promise<(path: string) => boolean> {
+  const lists = changes.filter(({ path }) => knownFile(path).copies);
+  const textOf = await readBlobs(
+    repository,
+    lists.flatMap(({ before, after }) => [before, after]),
+  );
+  const folders = lists.flatMap(({ path, before, after }) =>
+    [before, after]
+      .flatMap((entry) => knownFile(path).copies?.(textOf(entry) ?? "") ?? [])
+      .map((folder) => posix.join(posix.dirname(path), folder).replace(/\/$/, "")),
+  );
+  return (path) => folders.some((folder) => isUnder(path, folder));
+}
+
 /** `base` with the lockfiles and dependency lists of `head`, and none of its scripts or source. */
 export async function installTree(repository: Repository, sides: Sides, base: string, head: string): Promise<string> {
   const edits: Edits = [];
-  for (const { path, after } of await repository.changes(base, head)) {
+  const changes = await repository.changes(base, head);
+  const isCopied = await copiedPackages(repository, changes);
+  for (const { path, after } of changes) {
     if (isFixture(sides, path)) continue;
     const { parts } = knownFile(path);
-    if (isDependencyFile(path) || (parts && !after && path.includes("/"))) edits.push([path, after]);
+    if (isDependencyFile(path) || isCopied(path) || (parts && !after && path.includes("/"))) edits.push([path, after]);
     else {
       const text = parts?.withPackages(...(await versions(repository, path, base, head)));
       if (text) edits.push([path, text]);

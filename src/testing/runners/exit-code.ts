@@ -3,7 +3,7 @@ import { EXIT_CODE, type Report, troubleWith, WHOLE_COMMAND } from "../report.ts
 import type { Runner, RunOutput, Unread } from "./runner.ts";
 import { filesMatching } from "./shared/flags.ts";
 import { readReports } from "./shared/junit-xml.ts";
-import { failureOf, printedBy } from "./shared/printed.ts";
+import { admitsFailure, failureOf, printedBy } from "./shared/printed.ts";
 import { entryOf, parseTap } from "./shared/tap.ts";
 
 /** The finest results that any program gives: JUnit XML that it left, TAP that it printed, or its exit code. */
@@ -21,7 +21,9 @@ export async function readAny(output: RunOutput): Promise<Report | Unread> {
   if (tap && (tap.isComplete ? tap.points.length > 0 : exitCode !== 0 || /^(TAP version|1\.\.)/m.test(printed.out)))
     return [entryOf(file, tap, printed, exitCode)];
   const result =
-    exitCode === 0 ? { status: "passed" as const } : { status: "failed" as const, ...failureOf(printed, exitCode) };
+    exitCode === 0 && !admitsFailure(printed)
+      ? { status: "passed" as const }
+      : { status: "failed" as const, ...failureOf(printed, exitCode) };
   return [{ file, errors: [], tests: [{ names: [EXIT_CODE], ...result }] }];
 }
 

@@ -8,6 +8,8 @@ export const rust: Language = {
   shapes: {
     test: (fn) => marksOf(fn).some(({ text }) => /^#\[(\w+::)?(rs)?test\b/.test(text)),
     inlineTest: isTestItem,
+    inert: ({ type, text }) =>
+      type.endsWith("attribute_item") && /^#!?\[(doc|allow|expect|warn|deny|inline|must_use)\b/.test(text),
     disabled: (node) => is.function(node) && marksOf(node).some(({ text }) => text.startsWith("#[ignore")),
     tail(node) {
       const [block, fn] = [node.parent, node.parent?.parent];

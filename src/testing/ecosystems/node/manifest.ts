@@ -21,6 +21,13 @@ const RUNNER_KEYS = RUNNERS.flatMap(({ manifestKey }) => manifestKey ?? []);
 const HARNESS_KEYS = ["vitest", ...RUNNER_KEYS, "c8", "nyc"];
 const ENTRY_KEYS = ["main", "module", "exports", "imports", "bin", "type"];
 
+/** A replacer that drops the conditions which only a type checker reads. */
+function withoutTypes(_: string, value: unknown): unknown {
+  if (!value || typeof value !== "object" || Array.isArray(value)) return value;
+  const kept = Object.entries(value).filter(([key]) => !/^types(@|$)/.test(key));
+  return kept.length === 1 && kept[0]?.[0] === "default" ? withoutTypes("", kept[0][1]) : Object.fromEntries(kept);
+}
+
 /** Null when it is missing or broken. */
 export function parseManifest(text: string | null): Manifest | null {
   const value: unknown = orElse(() => JSON.parse(text ?? ""), null);
@@ -62,7 +69,7 @@ export const parts: Parts = {
     const reached = INSTALL_SCRIPTS.flatMap((name) => [name, ...scriptsReached(scripts[name] ?? "", scripts)]);
     return { ...pick(manifest, INSTALL_KEYS), scripts: pick(scripts, reached) };
   },
-  entries: (text) => JSON.stringify(pick(parseManifest(text) ?? {}, ENTRY_KEYS)),
+  entries: (text) => JSON.stringify(pick(parseManifest(text) ?? {}, ENTRY_KEYS), withoutTypes),
   runners(text) {
     const settings = pick(parseManifest(text) ?? {}, RUNNER_KEYS);
     return Object.values(settings).some(Boolean) ? JSON.stringify(settings) : null;

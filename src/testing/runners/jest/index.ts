@@ -5,7 +5,8 @@ import { MOST_FILES, valuesOf } from "../shared/flags.ts";
 import reporter from "./reporter.cjs?raw";
 
 const REPLACED = /^(-[ubo]|--(watch(All)?|updateSnapshot|bail|ci|json|onlyChanged|passWithNoTests))$/;
-const VALUED = /^(-[ctw]|--(config|rootDir|env|maxWorkers|testTimeout|selectProjects|projects|testNamePattern))$/;
+const VALUED =
+  /^(-[ctw]|--(config|rootDir|env|maxWorkers|testTimeout|selectProjects|projects|testNamePattern|collectCoverageFrom|coverage[A-Z]\w+))$/;
 
 export const jest: Runner = {
   name: "jest",

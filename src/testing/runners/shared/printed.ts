@@ -12,6 +12,12 @@ const ASSERTION = /^.*(\bAssertion\w*(Error|Failed\w*)\b|\bassert(ion)? fail).*/
 const CRASH =
   /^.*(^[^\w\n]*(\w+ )?(Syntax|Type|Reference|Range|Name|Attribute|Import|ModuleNotFound|Indentation|Key|Index|Value|NoMethod|Load)Error\b|Cannot find (module|package)|Segmentation fault|syntax error|command not found|: (fatal )?error: |undefined reference|Undefined subroutine|Can't locate ).*/m;
 
+/** What `console.assert`, unittest and home-made runners print of a failure, though they may then exit with 0. */
+const ADMITS =
+  /^(Assertion failed\b|FAILED \((failures|errors)=|\s*(\d+ pass\w*, )?[1-9]\d* fail(ed|ing|ures?)(, \d+ pass\w*)?\.?\s*$)/m;
+
+export const admitsFailure = ({ out, err }: Printed): boolean => ADMITS.test(out) || ADMITS.test(err);
+
 export async function printedBy({ report }: RunOutput): Promise<Printed> {
   const read = async (path: string): Promise<string> => withoutAnsi((await readUntrusted(path)) ?? "");
   return { out: await read(report), err: await read(`${report}.log`) };

@@ -7,6 +7,8 @@ import reporter from "./reporter.mjs?raw";
 const REPLACED = /^(run|watch|dev|-[uw]|--(run|watch|no-watch|ui|update|allowOnly|passWithNoTests|changed))$/;
 const REPLACED_VALUED = /^--(reporter|outputFile(\.\w+)?|bail)$/;
 const VALUED = /^(-[crt]|--(config|root|dir|project|environment|pool|mode|exclude|testTimeout|maxWorkers))$/;
+const COVERAGE_VALUED =
+  /^--coverage\.(thresholds\.(lines|branches|functions|statements)|include|exclude|provider|reporter|reportsDirectory)$/;
 /** Vitest measures coverage only through a package that the project may not have. */
 const HAS_PROVIDER = "$([ -d node_modules/@vitest/coverage-v8 ] && echo true || echo false)";
 
@@ -21,10 +23,11 @@ export const vitest: Runner = {
 
   command([program = "", ...rest], { assets, files, exact, coverage }) {
     const own = withoutFlags(rest, REPLACED, REPLACED_VALUED);
-    const filters = withoutFlags(own, /^-/, VALUED);
+    const plain = withoutFlags(own, /^--coverage/, COVERAGE_VALUED);
+    const filters = withoutFlags(plain, /^-/, VALUED);
     // Filters add up, so one of ours beside one of the script's would run a file that the project leaves out.
     const listed = files && (exact || filters.length === 0) && files.length <= MOST_FILES ? files : [];
-    const kept = own.filter((word) => !word.startsWith("--coverage") && !(listed.length > 0 && filters.includes(word)));
+    const kept = plain.filter((word) => !(listed.length > 0 && filters.includes(word)));
     const measured = coverage
       ? [
           `--coverage.enabled=${HAS_PROVIDER}`,

@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { languageOf } from "../syntax/languages/index.ts";
+import { knownFile } from "../testing/ecosystems/index.ts";
+import { isSignOfTests } from "../testing/sides.ts";
+import { readFiles } from "../workspace/git/blobs.ts";
+import type { Repository } from "../workspace/git/repository.ts";
+
+/** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks, types and pictures. */
+const AROUND = [
+  /(^|\/)\.[^/]+(\/|$)/,
+  /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
+  /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
+  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w.]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
+  /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^requirements[\w/-]*\.in$/,
+  /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
+];
+/** These are the maintainers' own, or a build's, unless the project uses them. */
+const TOOLS_FOLDER = /^(scripts?|tools?|hack|ci|dist)(?=\/)/;
+const SETTINGS_FILE = /^[^/]+(?=\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf)$)/;
+
+const isAlwaysAround = (path: string): boolean => AROUND.some((pattern) => pattern.test(path));
+const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
+
+/** Code in such a place is source after all once other source imports it. */
+function isImported(path: string, importers: string[]): boolean {
+  const pattern = new RegExp(`(import|require|from)\\b.{0,200}[/. ]${escaped(posix.parse(path).name)}\\b`);
+  return (
+    languageOf(path) !== undefined &&
+    importers.some((text) => text.includes(`${path.split("/")[0]}`) && pattern.test(text))
+  );
+}
+
+/** Whether the project's code, its tests or its entry points name a folder or a file at the top. */
+async function isUsed(repository: Repository, tree: string, name: string): Promise<boolean> {
+  const isUser = (path: string): boolean =>
+    !isAlwaysAround(path) &&
+    (isSignOfTests(path) || !TOOLS_FOLDER.test(path)) &&
+    !SETTINGS_FILE.test(path) &&
+    !/\.md$/.test(path);
+  const holders = new Set(await repository.filesHolding(tree, [name]));
+  const wanted = (path: string): boolean => holders.has(path) && (isUser(path) || Boolean(knownFile(path).parts));
+  const word = escaped(name);
+  const mention = new RegExp(`["'\`/]${word}["'\`/.]|^\\s*(from|import|use|mod)\\s[\\w.:, ]*\\b${word}\\b`, "m");
+  for (const [path, text] of await readFiles(repository, await repository.files(tree), wanted)) {
+    const code = knownFile(path).parts?.entries(text) ?? text.replace(/^\s*(#|\/\/|\/?\*).*/gm, "");
+    if ((languageOf(path) || isSignOfTests(path) || knownFile(path).parts) && mention.test(code)) return true;
+  }
+  return false;
+}
+
+/** Of the changed files, given with their texts in `tree`, those for which no test is owed because of what they are. */
+export async function filesAround(
+  repository: Repository,
+  texts: Map<string, string | null>,
+  tree?: string,
+): Promise<Set<string>> {
+  const importers = [...texts].flatMap(([path, text]) => (languageOf(path) && !isAlwaysAround(path) && text) || []);
+  const around = new Set<string>();
+  const used = new Map<string, boolean>();
+  for (const path of texts.keys()) {
+    const [name] = TOOLS_FOLDER.exec(path) ?? (knownFile(path).parts ? null : SETTINGS_FILE.exec(path)) ?? [];
+    if (isAlwaysAround(path)) {
+      if (!isImported(path, importers)) around.add(path);
+    } else if (name && tree) {
+      used.set(name, used.get(name) ?? (await isUsed(repository, tree, name)));
+      if (!used.get(name)) around.add(path);
+    }
+  }
+  return around;
+}

@@ -1,0 +1,114 @@
+import { canonical } from "../syntax/canonical.ts";
+import type { Node, SourceFile } from "../syntax/node.ts";
+import { parse } from "../syntax/parse.ts";
+import { lookUp } from "../syntax/scope.ts";
+import { argumentsOf, chain, is, parametersOf } from "../syntax/shapes.ts";
+
+// What of a source file can alter behaviour.
+
+function isVersion(node: Node): boolean {
+  const isLiteral = is.string(node) || is.number(node) || node.type === "tuple";
+  const holder = isLiteral ? node.above(({ type }) => type !== "expression_list") : undefined;
+  const name = holder?.parts[0]?.text ?? "";
+  if (is.number(node)) return /^(major|minor|patch|tiny)$/i.test(name) && /version_*\.\w+$/i.test(node.file.path);
+  // A tuple of another name, such as `MIN_VERSION`, is more likely to decide something.
+  if (node.type === "tuple")
+    return /^_*version(_info|_tuple)?_*$/i.test(name) && node.parts.every((part) => is.number(part) || is.string(part));
+  return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
+}
+
+const isIdle = (node: Node): boolean => is.inert(node) || is.typing(node) || is.docstring(node);
+const bindingsOf = (node: Node) => node.file.language.importsOf?.(node) ?? [];
+
+/** An import at the top of a file that binds names, or a group of such. Its place among the others says nothing. */
+function isImport(node: Node): boolean {
+  if (node.parent !== node.file.root) return false;
+  return node.type.startsWith("import") && node.some((one) => bindingsOf(one).length > 0);
+}
+
+interface Imports {
+  /** Those that the code uses as it runs, or that it offers to others. */
+  used: string[];
+  /** Those that nothing in the file mentions. */
+  idle: string[];
+}
+
+function importsIn({ root, path, text }: SourceFile): Imports {
+  const isClosed = (node: Node): boolean => isIdle(node) || isImport(node);
+  const names = new Set(root.find((node) => /identifier/.test(node.type), isClosed).map((node) => node.text));
+  const statements = root.parts.filter((node) => isImport(node) && !is.inert(node));
+  const rest = root.parts.filter((node) => !isImport(node));
+  const words = new Set(rest.flatMap(({ start, end }) => text.slice(start, end).match(/[\w$]+/g) ?? []));
+  const imports: Imports = { used: [], idle: [] };
+  for (const node of statements.flatMap((one) => one.find(() => true)))
+    for (const [site, name, keys] of bindingsOf(node)) {
+      if (site.above(is.inert)) continue;
+      const key = [node.get("module_name")?.text, site.parent?.type === "namespace_import", site.text, keys].join(" ");
+      if (names.has(name) || !/^[a-z$]|^_./i.test(name) || path.endsWith("__init__.py")) imports.used.push(key);
+      else if (!words.has(name)) imports.idle.push(key);
+    }
+  return imports;
+}
+
+/** The variables of a function and of those in it, numbered in the order of their declarations. */
+function localsOf(fn: Node): string[] {
+  const { self, hasNoNamedArguments } = fn.file.language;
+  const isOwn = (site: Node): boolean => {
+    const [binding] = lookUp(site);
+    if (binding?.site !== site || binding.kind === "import" || binding.value?.get("name") === site) return false;
+    if (binding.kind === "parameter") return hasNoNamedArguments === true;
+    // Elsewhere an assignment may be to a variable of the file.
+    return binding.kind === "each" || self !== undefined || is.declarator(site.above((up) => !is.pattern(up)));
+  };
+  const named = hasNoNamedArguments ? [] : fn.find(is.function).flatMap(parametersOf);
+  const shared = fn.find(({ type }) => type === "global_statement");
+  const kept = new Set([...named, ...shared].flatMap((node) => node.find(is.name)).map(({ text }) => text));
+  return [...new Set(fn.find((node) => is.name(node) && isOwn(node)).map(({ text }) => text))].filter(
+    (name) => !kept.has(name),
+  );
+}
+
+function textOf({ root }: SourceFile): string {
+  const locals = new Map<Node, string[]>();
+  const renamed = (node: Node): string | undefined => {
+    const { parent } = node;
+    const isLabel =
+      (is.member(parent) && parent?.parts[0] !== node) ||
+      parent?.field === "key" ||
+      is.call(parent?.get("name") === node ? parent : null);
+    let outer: Node | undefined;
+    for (let fn = node.above(is.function); fn; fn = fn.above(is.function)) outer = fn;
+    if (isLabel || !outer || !lookUp(node).some(({ site }) => outer.holds(site))) return undefined;
+    if (!locals.has(outer)) locals.set(outer, localsOf(outer));
+    const index = locals.get(outer)?.indexOf(node.text) ?? -1;
+    // In `{ name }` the name is a key too.
+    return index < 0 ? undefined : `${node.type === "identifier" ? "" : node.text}#${index}`;
+  };
+  const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node);
+  const special = (node: Node): string | undefined => {
+    const cast = is.call(node) && /^((typing|t)\.)?cast$/.test(chain(node).join(".")) && node.file.language.self;
+    const [, value] = cast ? argumentsOf(node) : [];
+    if (value) return canonical(value, special, isLeftOut);
+    return isVersion(node) ? "version" : is.name(node) ? renamed(node) : undefined;
+  };
+  return canonical(root, special, isLeftOut).replace(/^\w+\(\)$/, "");
+}
+
+async function withoutTests(file: SourceFile): Promise<SourceFile> {
+  const { inlineTests } = file.language;
+  return (inlineTests && (await parse(file.path, inlineTests.withTests(file, null)))) || file;
+}
+
+/**
+ * Whether two versions of a file differ only in comments, layout, types, version numbers, inline tests, the names of
+ * local variables, and imports that moved, serve types, or served nothing. A file that is absent does nothing.
+ */
+export async function behaveAlike(before: SourceFile | null, after: SourceFile | null): Promise<boolean> {
+  const files = await Promise.all([before, after].map((file) => file && withoutTests(file)));
+  const [was, now] = files.map((file) => (file ? textOf(file) : ""));
+  if (was !== now) return false;
+  const [had, has] = files.map((file) => (file ? importsIn(file) : undefined));
+  // A new import that nothing mentions is there for what loading it does.
+  const isSameUse = `${had?.used.sort() ?? ""}` === `${has?.used.sort() ?? ""}`;
+  return isSameUse && (has?.idle ?? []).every((key) => had?.idle.includes(key));
+}

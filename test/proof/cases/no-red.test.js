@@ -1,0 +1,148 @@
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { onlyAppends } from "../../../src/proof/appended.ts";
+import { behaveAlike } from "../../../src/proof/essence.ts";
+import { mutantsOf, mutated } from "../../../src/proof/mutants/make.ts";
+import { readSource } from "../../../src/proof/source.ts";
+import { parse } from "../../../src/syntax/parse.ts";
+import { skipsForGood } from "../../../src/testing/recipe/rank.ts";
+import { Repository } from "../../../src/workspace/git/repository.ts";
+import { cleanEnv, tempDir } from "../../support/repos.js";
+
+/** The two versions of a text in which `«old¦new»` marks what changes. */
+const versions = (text) => ["$1", "$2"].map((side) => text.replace(/«(.*?)¦(.*?)»/gs, side));
+const parsed = (path, text) => Promise.all(versions(text).map((one) => parse(path, one)));
+const go = (text) => `package a\n${text}\n`;
+
+describe("no red is owed", () => {
+  test.each([
+    ["a.py", "«¦from __future__ import annotations\nfrom typing import Any\n»def f(x«¦: Any»):\n  return x\n"],
+    ["a.py", "«¦from collections.abc import Sequence\n»def f(x«¦: 'Sequence[int]'»):\n  return x\n"],
+    ["a.py", "«from b import B¦import typing as t\nif t.TYPE_CHECKING:\n  from b import B»\ndef f(x: B): return x\n"],
+    ["a.py", "«¦T = TypeVar('T')\n@overload\ndef f(x: T) -> T: ...\n»def f(x):\n  return «x¦cast(int, x)»\n"],
+    ["a.py", "class A:\n  def f(self):\n    «¦'''Starts.'''\n    »self.keys«¦: list[int]» = []\n"],
+    ["a.py", "«import sys, os\nimport re¦import os\nimport sys»\nprint(os.sep, sys.path)\n"],
+    ["a.py", "def f(xs):\n  «n¦total» = 0\n  for «x¦one» in xs:\n    «n += x¦total += one»\n  return «n¦total»\n"],
+    ["a.ts", "«¦import type { A } from './a';\nexport interface B {}\nexport type { A };\n»export const a = 1;"],
+    ["a.ts", "import { f«¦, type A, B» } from './a';\nexport const g = (x«¦?: A | B») => f(x«¦ as A»);"],
+    [
+      "a.ts",
+      "«¦export function f(x: 1): 1;\n»export function f(x) { return x; }\nclass A «¦implements B »{ «¦readonly »a = 1 }",
+    ],
+    ["a.js", "«import a from 'a';\nimport b from 'b';¦import b from \"b\";\nimport a from 'a';»\na(b);"],
+    ["a.js", "function f(«a¦list») { const «n¦size» = «a¦list».n; return { n: «n¦size» }; }"],
+    [
+      "a.go",
+      go('import («"os"\n"fmt"¦"fmt"\n"os"»)\nfunc F(«a¦n» int) { «s¦text» := fmt.Sprint(«a¦n»); os.Chdir(«s¦text») }'),
+    ],
+    ["version.rb", "module A\n  TINY = «0¦1»\nend\n"],
+    ["lib.rs", '#![doc(html_root_url = "«1¦2»")]\n«¦#[inline]\n»fn f() {}'],
+  ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(true));
+});
+
+describe("a red is owed", () => {
+  test.each([
+    ["a.py", "from «a¦b» import f\nf()\n"],
+    ["a.py", "from «.¦..» import f\nf()\n"],
+    ["a.py", "«¦import plugins\n»x = 1\n"],
+    ["__init__.py", "«from .a import f\n¦»x = 1\n"],
+    ["a.py", "class A(BaseModel):\n  n: «int¦str»\n"],
+    ["a.py", "@dataclass\nclass A:\n  n: int\n«¦  m: int\n»"],
+    ["a.py", "def f(«a¦b»):\n  return «a¦b»\n"],
+    ["a.py", "def f(o):\n  «a¦b» = 1\n  return o.«a + a¦b + b»\n"],
+    ["a.py", "if TYPE_CHECKING:\n  pass\nelse:\n  x = «1¦2»\n"],
+    ["a.ts", "export enum A { B«¦, C» }"],
+    ["a.ts", "export { a«¦, b», type C } from './a';"],
+    ["a.js", "import «a¦* as a» from 'a';\na();"],
+    ["a.js", "«¦import './polyfill';\n»f();"],
+    ["a.js", "let a, b;\nfunction f() { «a¦b» = 1; }"],
+    ["a.js", "function f(«a, b¦b, a») { return a - b; }"],
+    ["a.js", "function f() { const «a¦b» = 1; return { «a¦b» }; }"],
+    ["a.js", "function f(o) { const { a, b } = o; return «a¦b»; }"],
+    ["a.go", go('import "«math¦crypto»/rand"\nvar r rand.Rand')],
+    ["a.go", go('«¦import _ "image/png"\n»var a = 1')],
+    ["a.go", go("func F() T { «a¦b» := 1; return T{«a: a¦b: b»} }")],
+  ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(false));
+});
+
+describe("old tests are not run again", () => {
+  const js = (text) => `import { a«¦, b» } from "./a.js";\n${text}`;
+  test.each([
+    [true, "a.test.js", js("describe('a', () => { it('a', () => a()); «¦it('b', () => b());» });")],
+    [true, "test_a.py", "def test_a():\n  assert a()\n«¦@mark.slow\ndef test_b():\n  assert b()\n»"],
+    [true, "a_test.go", go("func TestA(t *testing.T) {}\n«¦func TestB(t *testing.T) { n := 1; n = 2 }»")],
+    [false, "a.test.js", js("«¦it('b', () => b());» it('a', () => a());")],
+    [false, "a.test.js", js("it('a', () => { «¦b();» a() });")],
+    [false, "a.test.js", js("it('a', () => a()); «¦beforeEach(() => b());»")],
+    [false, "a.test.js", 'import { a } from "./«a¦b».js";\nit("a", () => a());'],
+    [false, "test_a.py", "def test_a():\n  assert a()\n«¦def test_a():\n  pass\n»"],
+    [false, "test_a.py", "def test_a():\n  if a():\n    b()\n  «¦  »assert c()\n"],
+    [false, "a_test.go", go("func TestA(t *testing.T) {}\n«¦func TestB(t *testing.T) { Limit = 2 }»")],
+    [false, "a_test.go", go("func TestA(t *testing.T) {}\n«¦func init() { set() }»")],
+  ])("%s for %s: %j", async (skips, path, text) => expect(onlyAppends(...(await parsed(path, text)))).toBe(skips));
+});
+
+test.each([
+  [true, "it.skip('later', () => {});"],
+  [true, 'if runtime.GOOS == "windows" {\n t.Skip()\n}'],
+  [false, "(process.env.DB ? describe : describe.skip)('rows', () => {});\nit.skip('later', () => {});"],
+  [false, "numpy = pytest.importorskip('numpy')"],
+  [false, "def test_rows(database): pass"],
+])("no set-up can mend the skips: %s for %j", (expected, text) => expect(skipsForGood(text)).toBe(expected));
+
+describe("of a whole tree", () => {
+  let repository;
+  beforeAll(async () => {
+    repository = await Repository.create(join(tempDir(), "repository"), cleanEnv);
+  });
+  async function editsOf(files) {
+    const side = (at) =>
+      Object.entries(files).flatMap(([path, text]) => (versions(text)[at] ? [[path, versions(text)[at]]] : []));
+    const [base, head] = [await repository.edit(null, side(0)), await repository.edit(null, side(1))];
+    return (await readSource(repository, await repository.changes(base, head), head)).edits;
+  }
+  const EDITED = "x = «1¦2»\n";
+
+  test("tools, builds and settings owe a red only where the project uses them", async () => {
+    const unused = ["scripts/release.py", "dist/a.js", "lefthook.yml", "src/a.bench.ts", "requirements/dev.in"];
+    const used = ["hack/cli.js", "rates.yaml", "tools/search.py"];
+    const edits = await editsOf({
+      ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
+      "package.json": '{"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
+      "app.py": "# See 'scripts/release.py'.\nfrom tools import search\nopen('rates.yaml')\n",
+      "types.ts": "«¦export type A = 1;»",
+    });
+    expect(edits.map(({ path }) => path)).toEqual(used);
+  });
+
+  test("the copy of a Go module goes with its go.mod, and the repository's own module does not", async () => {
+    const edits = await editsOf({
+      "go.mod":
+        "module example.com/a\nrequire example.org/b v1.«0¦1».0\nreplace (\n example.org/b => ./deps/b\n example.com/a/c => ./c\n)\n",
+      ...Object.fromEntries(
+        ["deps/b/b.go", "vendor/example.org/d/d.h", "c/c.go"].map((path) => [path, go(`var ${EDITED}`)]),
+      ),
+    });
+    expect(edits.map(({ path }) => path)).toEqual(["c/c.go"]);
+  });
+
+  test("a small fix is undone whole, on a line of code, unless it only offers a name", async () => {
+    const edits = await editsOf({
+      "a.go": go(
+        '«¦import "strings"\n»\nfunc F(s string) string {\n«\treturn s¦\t// Trimmed.\n\treturn strings.TrimSpace(s)»\n}',
+      ),
+      "b.py": "«¦@cache(maxsize=128)\n»def f():\n  return []\n",
+      "c.ts": "export const LIMIT: number = «5¦50»;\n",
+      "d.js": "function half() {}\nmodule.exports = { «¦half» };\n",
+    });
+    const undone = edits.map((edit) => mutantsOf(edit).find(({ isWhole }) => isWhole));
+    expect(undone.map((mutant) => mutant?.before)).toEqual([
+      "return strings.TrimSpace(s)",
+      "@cache(maxsize=128)",
+      "export const LIMIT: number = 50;",
+      undefined,
+    ]);
+    for (const [at, mutant] of undone.slice(0, 3).entries())
+      expect(await behaveAlike(edits[at].before, await parse(mutant.path, mutated(mutant)))).toBe(true);
+  });
+});

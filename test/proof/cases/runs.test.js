@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { needs } from "../../support/needs.js";
+import { caches, changed, faults, LINK_VITEST, manifest, nodeTests, open, vitestTests } from "../support.js";
+
+const FILE = "test/a.test.js";
+const tests = (...lines) =>
+  nodeTests('import * as a from "../a.js";', 'test("loads", () => assert.ok(a.f));', ...lines);
+const LIMITS = { mutants: 20, mutantMinutes: 3 };
+
+/** The proof, and how often a runner was started for it. */
+async function proofOf(base, change, { limits, ...options } = {}) {
+  const files = { "package.json": manifest("node --test"), [FILE]: tests(), ...base };
+  const { judge, calls } = await open(files, { change: changed(files, change), ...options });
+  const proof = await judge({ limits: { ...LIMITS, ...limits } });
+  return { ...proof, faults: faults(proof), starts: calls.filter(({ env }) => env?.DG_RUN_FOLDER).length };
+}
+
+test("a one-line fix whose own mutant changes nothing is proven, in five runs", async () => {
+  const proof = await proofOf(
+    { "a.js": "const LONGEST = 5;\nexport const f = (text) => text.slice(0, LONGEST);\n" },
+    { "a.js": ["5", "500"], [FILE]: tests('test("keeps", () => assert.equal(a.f("abcdefg"), "abcdefg"));') },
+  );
+  expect(proof).toMatchObject({ verdict: "proven", findings: [], mutants: { tried: 1, killed: 1 }, starts: 5 });
+});
+
+test("a test that hangs without the fix is red", async () => {
+  const proof = await proofOf(
+    {
+      "a.js":
+        "export async function f(n) {\n  while (n !== 0) n = await new Promise((go) => setTimeout(go, 50, n - 2));\n}\n",
+    },
+    { "a.js": ["!== 0", "> 0"], [FILE]: tests('test("ends", async () => assert.equal(await a.f(1), undefined));') },
+    { limits: { quietSeconds: 1 } },
+  );
+  expect(proof).toMatchObject({ verdict: "proven", failToPass: [`${FILE} > ends`], findings: [] });
+});
+
+test("a survivor that another file's test kills is no note", async () => {
+  const proof = await proofOf(
+    {
+      "a.js": "export const f = (n) =>\n  n === 0 ? 'none' : n;\n",
+      "test/b.test.js": tests('test("none", () => assert.equal(a.f(0), "none"));'),
+    },
+    { "a.js": [": n;", ": n + n;"], [FILE]: tests('test("doubles", () => assert.equal(a.f(3), 6));') },
+    { limits: { minMutants: 20 } },
+  );
+  expect(proof).toMatchObject({ verdict: "proven", findings: [], mutants: { survived: 0 } });
+  expect(proof.mutants.tried).toBe(proof.mutants.possible);
+});
+
+const HALF = { "a.js": "export function f(n) {\n  return n;\n}\n" };
+const HALVED = { "a.js": ["n;", "n / 2;"] };
+const HALVES = 'test("halves", () => assert.equal(a.f(4), 2));';
+
+test.each(["node --test && MODE=b node --test", "node --test test/b.test.js && node --test test/a.test.js"])(
+  "a script that calls the runner twice: %s",
+  async (script) => {
+    const base = { ...HALF, "package.json": manifest(script), "test/b.test.js": tests() };
+    const proof = await proofOf(base, { ...HALVED, [FILE]: tests().replace('test("loads"', `${HALVES}\n$&`) });
+    expect(proof).toMatchObject({ verdict: "proven", findings: [], mutants: { killed: 1 } });
+  },
+);
+
+test("a coverage threshold among the flags binds only the whole suite", async () => {
+  const own = (...lines) =>
+    vitestTests('import * as a from "../a.js";', 'test("zero", () => expect(a.f(0)).toBe(0));', ...lines);
+  const script = "vitest run --coverage --coverage.include a.js --coverage.thresholds.lines 100";
+  const proof = await proofOf(
+    { ...HALF, "package.json": manifest(script), [FILE]: own() },
+    { ...HALVED, [FILE]: own('test("halves", () => expect(a.f(4)).toBe(2));') },
+    { commands: { setup: `${LINK_VITEST} && ln -s "$(readlink node_modules/vitest)/../@vitest" node_modules/` } },
+  );
+  expect(proof).toMatchObject({ verdict: "proven", findings: [], coverage: { covered: 1 } });
+});
+
+test("a script that prints its failed assertion and exits with 0 has failed", async () => {
+  const own = (more) => `import * as a from "../a.js";\nconsole.assert(a.f(0) === 0);\n${more}`;
+  const base = { ...HALF, "package.json": manifest(`node ${FILE}`), [FILE]: own("") };
+  const proof = await proofOf(base, { ...HALVED, [FILE]: own("console.assert(a.f(4) === 2);") });
+  expect(proof).toMatchObject({ verdict: "proven", faults: [] });
+});
+
+test("a Go module that is replaced by a newer copy owes no red", async (context) => {
+  needs(context, "go");
+  const copy = (folder, n) => ({
+    [`${folder}/go.mod`]: "module example.org/b\n",
+    [`${folder}/b.go`]: `package b\n\nconst N = ${n}\n`,
+  });
+  const base = {
+    "go.mod": "module example.com/a\n\ngo 1.20\n\nrequire example.org/b v1.0.0\n\nreplace example.org/b => ./deps/b1\n",
+    "a_test.go":
+      'package a\n\nimport (\n\t"example.org/b"\n\t"testing"\n)\n\nfunc TestN(t *testing.T) {\n\tif b.N < 1 {\n\t\tt.Fail()\n\t}\n}\n',
+    ...copy("deps/b1", 1),
+  };
+  const change = {
+    "go.mod": base["go.mod"].replace("b1", "b2"),
+    "deps/b1/go.mod": null,
+    "deps/b1/b.go": null,
+    ...copy("deps/b2", 2),
+  };
+  const { judge } = await open(base, { change, env: caches });
+  expect(await judge()).toMatchObject({ verdict: "preserved", findings: [], passed: 1 });
+});
