@@ -2,7 +2,7 @@ import { labelsToCopy } from "../conventions/labels.ts";
 import { readTemplate, templatePaths } from "../conventions/pull-template.ts";
 import type { PullCustoms } from "../domain/pull-customs.ts";
 import type { ConventionSettings } from "../settings/conventions.ts";
-import { batchContents, records } from "../workspace/git/git.ts";
+import { records } from "../workspace/git/git.ts";
 import { TEAM_FOLDER } from "../workspace/git/team-files.ts";
 import type { Host } from "./host.ts";
 
@@ -42,10 +42,7 @@ async function readTemplates(host: Host, setting?: string): Promise<Pick<PullCus
 
   const names = paths.map((path) => `${entries.get(path)?.sha}`);
   const holder = await host.remote.fetchPaths(tip, paths);
-  const contents = batchContents(
-    await holder.git.bytes(["cat-file", "--batch"], { input: `${names.join("\n")}\n` }),
-    names,
-  );
+  const contents = await holder.git.contents(names);
   const read = paths.map((path, index) => readTemplate(path, `${entries.get(path)?.mode}`, contents[index] as Buffer));
   return { templates: read.filter((each) => "text" in each), unread: read.filter((each) => "reason" in each) };
 }

@@ -57,7 +57,8 @@ async function withinLimit({ repository }: StepContext, changes: Change[]): Prom
 /** A file is kept with its secrets masked, or left out if masking does not clear it. */
 async function withoutSecrets(context: StepContext, changes: Change[]): Promise<Change[]> {
   const { repository, secrets } = context;
-  const bytesOf = ({ after }: Change): Promise<Buffer> => repository.git.bytes(["cat-file", "blob", `${after?.sha}`]);
+  const bytesOf = async ({ after }: Change): Promise<Buffer> =>
+    Buffer.concat(await repository.git.contents([`${after?.sha}`]));
   const leaking = async (some: Change[]): Promise<Change[]> => {
     const { files } = await addedSecrets(context, some);
     const found: Change[] = [];

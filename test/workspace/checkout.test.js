@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Checkout } from "../../src/workspace/git/checkout.ts";
+import { sealedGit } from "../../src/workspace/git/git.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
 
@@ -103,7 +104,20 @@ test("a search may find nothing", async () => {
 test("an object that was missing is read once it has arrived", async () => {
   const repository = await Repository.create(tempDir(), cleanEnv);
   const sha = (await repository.git(["hash-object", "--stdin"], { input: "late" })).trim();
-  expect(`${await repository.objects([sha])}`).toBe(`${sha} missing\n`);
+  await expect(repository.git.contents([sha])).rejects.toThrow("is missing");
   await repository.edit(null, [["a", "late"]]);
-  expect(`${await repository.objects([sha])}`).toBe(`${sha} blob 4\nlate\n`);
+  expect(`${await repository.git.contents([sha])}`).toBe("late");
+});
+
+test("files of any size and name are read side by side, and a folder is no file", async () => {
+  const repository = await Repository.create(tempDir(), cleanEnv);
+  const files = { "a\nb": "two lines", "c\r": "return", empty: "", "d/large": "x\n".repeat(300_000), "e missing": "e" };
+  const tree = await repository.edit(null, Object.entries(files));
+  const read = await Promise.all([...Object.keys(files), "d", "no\nfile"].map((path) => repository.read(tree, path)));
+  expect(read).toEqual([...Object.values(files), null, null]);
+});
+
+test("a read fails, and does not wait, when git cannot start or finds no repository", async () => {
+  for (const env of [{ PATH: tempDir() }, { ...cleanEnv, GIT_DIR: tempDir() }])
+    await expect(sealedGit(env).objects(["HEAD"])).rejects.toThrow(/ENOENT|not a git repository/);
 });

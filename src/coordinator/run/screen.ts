@@ -30,7 +30,7 @@ export async function screenCommits({ remote, secrets }: Host, state: State, res
   const { repository } = remote;
   const range = [result.head, `^${state.head}`, `^${baseOf(state, result)}`];
   const listed = await repository.git(["rev-list", "--objects", "--no-object-names", ...range]);
-  if (secrets.foundIn(await repository.git.bytes(["cat-file", "--batch"], { input: listed }))) {
+  if ((await repository.git.contents(listed.match(/\w+/g) ?? [])).some((bytes) => secrets.foundIn(bytes))) {
     return reject("The change holds a secret", ["The change holds a secret of this job, so it was not pushed."]);
   }
   // A sync only carries over what is on the two branches, which includes what people wrote.

@@ -231,7 +231,7 @@ async function forTheBoard(
 ): Promise<NonNullable<Verification["written"]>["files"]> {
   return Promise.all(
     files.map(async ({ path, mode, sha }) => {
-      const bytes = await repository.git.bytes(["cat-file", "blob", sha]);
+      const bytes = Buffer.concat(await repository.git.contents([sha]));
       const encoding = isUtf8(bytes) && !bytes.includes(0) ? ("utf8" as const) : ("base64" as const);
       return { path, mode, content: bytes.toString(encoding), encoding };
     }),

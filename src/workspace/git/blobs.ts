@@ -1,4 +1,3 @@
-import { batchContents } from "./git.ts";
 import { type Entry, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 type TextOf = (entry: Entry | null) => string | null;
@@ -6,7 +5,7 @@ type TextOf = (entry: Entry | null) => string | null;
 /** Reads many files at once. The text of what is absent, or is a submodule, is null. */
 export async function readBlobs(repository: Repository, entries: (Entry | null)[]): Promise<TextOf> {
   const names = [...new Set(entries.flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? [entry.sha] : [])))];
-  const contents = names.length > 0 ? batchContents(await repository.objects(names), names) : [];
+  const contents = await repository.git.contents(names);
   const texts = new Map(names.map((name, index) => [name, new TextDecoder().decode(contents[index])]));
   return (entry) => (entry && texts.get(entry.sha)) ?? null;
 }

@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { objectReader, type ReadObjects } from "./objects.ts";
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -30,6 +31,9 @@ export interface Git {
   /** Standard output, exactly as written. */
   (args: string[], options?: GitOptions): Promise<string>;
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+  objects: ReadObjects;
+  /** The contents of objects that must be there. */
+  contents(ids: string[]): Promise<Buffer[]>;
 }
 
 // No login holds a dot, so the commits are never credited to a stranger who has registered the name.
@@ -49,7 +53,10 @@ const SEALED = {
   GIT_COMMITTER_EMAIL: IDENTITY.email,
   LC_ALL: "C",
 };
-const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
+const CONFIG = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"].flatMap(
+  (setting) => ["-c", setting],
+);
+const BATCH = ["cat-file", "--batch"];
 
 /** Git as the harness runs it. `env` is all it inherits, and needs a PATH. */
 export function sealedGit(env: Record<string, string>, cwd?: string): Git {
@@ -58,7 +65,7 @@ export function sealedGit(env: Record<string, string>, cwd?: string): Git {
     return new Promise((resolve, reject) => {
       const child = execFile(
         "git",
-        [...CONFIG.flatMap((setting) => ["-c", setting]), ...args],
+        [...CONFIG, ...args],
         { env: { ...SEALED, ...env, ...options.env }, cwd, encoding: "buffer", maxBuffer: 500_000_000 },
         (error, stdout, stderr) =>
           error ? reject(new GitError(args, `${stdout}`, `${stderr}` || error.message, error.code)) : resolve(stdout),
@@ -68,24 +75,21 @@ export function sealedGit(env: Record<string, string>, cwd?: string): Git {
     });
   }
   const text = async (args: string[], options?: GitOptions): Promise<string> => (await bytes(args, options)).toString();
-  return Object.assign(text, { bytes });
+  const objects = objectReader(
+    () => spawn("git", [...CONFIG, ...BATCH], { env: { ...SEALED, ...env }, cwd }),
+    (stderr) => new GitError(BATCH, "", stderr),
+  );
+  const contents = async (ids: string[]): Promise<Buffer[]> =>
+    (await objects(ids)).map((object, index) => {
+      if (!object) throw new GitError(BATCH, "", `The object ${ids[index]} is missing from the repository.`);
+      return object.content;
+    });
+  return Object.assign(text, { bytes, objects, contents });
 }
 
 /** The records of `-z` output. */
 export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
-}
-
-/** The contents of the named objects, from what `cat-file --batch` printed for them. */
-export function batchContents(output: Buffer, names: string[]): Buffer[] {
-  let position = 0;
-  return names.map((name) => {
-    const start = output.indexOf("\n", position) + 1;
-    const size = Number(output.toString("latin1", position, start).split(" ")[2]);
-    if (Number.isNaN(size)) throw new Error(`The object ${name} is missing from the repository.`);
-    position = start + size + 1;
-    return output.subarray(start, start + size);
-  });
 }
 
 const INHERITED = /^(PATH|TMPDIR|(https?|no|all)_proxy|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { oneAtATime } from "../../domain/promises.ts";
 import { hostedUpstream, withHeader } from "./clone/hosted.ts";
 import { HISTORY_DEPTH } from "./clone/upstream.ts";
-import { batchContents, GitError } from "./git.ts";
+import { GitError } from "./git.ts";
 import { untilAccepted } from "./new-token.ts";
 import { type Peek, peekOnDisk, peekOverHttp } from "./peek.ts";
 import { Repository } from "./repository.ts";
@@ -43,6 +43,7 @@ const CONTENTION = /cannot lock ref|failed to lock|Unable to create .*\.lock/;
 interface Route {
   url: string;
   peek: Peek;
+  isProxied?: boolean;
   env?: Record<string, string>;
   fetchFlags?: string[];
   pushFlags?: string[];
@@ -78,6 +79,8 @@ export class Remote {
     const remote = new Remote(repository, {
       url,
       peek: peekOverHttp(url, authorization),
+      // Git reads these variables, and `fetch` does not.
+      isProxied: Object.keys(repository.env).some((name) => /^(https?|all)_proxy$/i.test(name)),
       env,
       tokenIsNew,
       takesWorkflows: !token.startsWith("ghs_"),
@@ -107,6 +110,8 @@ export class Remote {
 
   /** The refs that match, with their commits. A pattern is a full name, and may hold `*`. */
   async refs(...patterns: string[]): Promise<Map<string, string>> {
+    const peeked = !this.route.isProxied && (await this.route.peek(patterns));
+    if (peeked) return peeked;
     // Without the flag the server also lists a ref for every pull request.
     const flags = patterns.every((pattern) => pattern.startsWith(headRef(""))) ? ["--heads"] : [];
     const output = await this.read(["ls-remote", ...flags, ...this.source, ...patterns]);
@@ -114,13 +119,13 @@ export class Remote {
   }
 
   /** Where a ref is, if that can be told without starting git. */
-  peek(ref: string): Promise<string | undefined> {
-    return this.route.peek(ref);
+  async peek(ref: string): Promise<string | undefined> {
+    return (await this.route.peek([ref]))?.get(ref);
   }
 
-  /** Every branch, by its ref. The server sends them all, however few are asked for. */
+  /** Every branch, by its ref. */
   async branches(): Promise<Map<string, string>> {
-    this.seen = await this.refs();
+    this.seen = await this.refs(headRef("*"));
     return this.seen;
   }
 
@@ -152,10 +157,8 @@ export class Remote {
   /** Where a ref was when it was fetched ahead, with one of its files. Undefined if either was not brought. */
   async readAhead(ref: string, path: string): Promise<{ commit: string; text: string } | undefined> {
     const names = [`${AHEAD}${ref}`, `${AHEAD}${ref}:${path}`];
-    const input = `${names.join("\n")}\n`;
-    const output = await this.inTurn(() => this.repository.git.bytes(["cat-file", "--batch"], { input }));
-    if (output.includes(`${names[1]} missing`)) return undefined;
-    return { commit: output.toString("latin1", 0, output.indexOf(" ")), text: `${batchContents(output, names)[1]}` };
+    const [commit, file] = await this.inTurn(() => this.repository.git.objects(names));
+    return commit && file && { commit: commit.sha, text: `${file.content}` };
   }
 
   /** Brings a commit with all its history. */

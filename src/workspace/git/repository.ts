@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import type { Upstream } from "./clone/upstream.ts";
 import { type Edit, type Entry, importScript } from "./edits.ts";
-import { foundNothing, type Git, GitError, records, sealedGit } from "./git.ts";
+import { foundNothing, type Git, records, sealedGit } from "./git.ts";
 
 export type { Edit, Entry };
 
@@ -57,10 +57,9 @@ export class Repository {
 
   async has(commit: string): Promise<boolean> {
     if (this.known.has(commit)) return true;
-    const answer = await this.git(["cat-file", "--batch-check"], { input: `${commit}\n${commit}^{tree}\n` });
-    const tree = /^(\w+) tree \d+$/m.exec(answer)?.[1];
-    if (tree && OBJECT_ID.test(commit)) this.trees.set(commit, tree);
-    if (!/^.* missing\n/.test(answer)) this.known.add(commit);
+    const [object, tree] = await this.git.objects([commit, `${commit}^{tree}`]);
+    if (tree && OBJECT_ID.test(commit)) this.trees.set(commit, tree.sha);
+    if (object) this.known.add(commit);
     return this.known.has(commit);
   }
 
@@ -80,11 +79,6 @@ export class Repository {
   async rootCommit(treeish: string, parent?: string): Promise<string> {
     const tree = await this.treeOf(treeish);
     return `${await this.ask([tree], ["commit-tree", "-m", "Checkout", ...(parent ? ["-p", parent] : []), tree])}`.trim();
-  }
-
-  /** The objects, as `git cat-file --batch` prints them. */
-  objects(ids: string[]): Promise<Buffer> {
-    return this.ask(ids, ["cat-file", "--batch"], `${ids.join("\n")}\n`);
   }
 
   /** These commits with all that they lead to, less what those marked `^` lead to. */
@@ -117,9 +111,10 @@ export class Repository {
   }
 
   /** Null when there is no such file. */
-  bytes(treeish: string, path: string): Promise<Buffer | null> {
-    const asked = this.ask([treeish], ["cat-file", "blob", `${this.alias(treeish)}:${path}`]);
-    return asked.catch((error) => (error instanceof GitError ? null : Promise.reject(error)));
+  async bytes(treeish: string, path: string): Promise<Buffer | null> {
+    const name = /[\n\r\0]/.test(path) ? (await this.files(treeish)).get(path)?.sha : `${treeish}:${path}`;
+    const [object] = name ? await this.git.objects([name]) : [];
+    return object?.type === "blob" ? object.content : null;
   }
 
   async read(treeish: string, path: string): Promise<string | null> {
@@ -188,7 +183,7 @@ export class Repository {
   }
 }
 
-/** `cat-file --batch` reports a missing object without failing, and a later fetch may bring it. */
+/** `cat-file` reports a missing object without failing, and a later fetch may bring it. */
 function isWorthKeeping(output: Buffer): boolean {
   return output.length <= REMEMBERED_BYTES && !output.includes(" missing\n");
 }

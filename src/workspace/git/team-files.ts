@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
-import { batchContents, type Git, records } from "./git.ts";
+import { type Git, records } from "./git.ts";
 import type { Remote } from "./remote.ts";
 
 export const TEAM_FOLDER = ".github/dev-genius";
@@ -27,7 +27,6 @@ export async function fetchTeamFiles(remote: Remote, branch: string): Promise<Te
   return tip ? readTeamFiles((await remote.fetchPaths(tip, [`${TEAM_FOLDER}/`])).git, tip) : new Map();
 }
 
-/** One git process if the folder is absent, and two otherwise. */
 export async function readTeamFiles(git: Git, commit: string): Promise<TeamFiles> {
   const listed = records(await git(["ls-tree", "-r", "-l", "-z", commit, "--", `${TEAM_FOLDER}/`])).map((record) => {
     const tab = record.indexOf("\t");
@@ -35,9 +34,7 @@ export async function readTeamFiles(git: Git, commit: string): Promise<TeamFiles
     return { path: record.slice(tab + 1), mode, sha, size: Number(size) };
   });
   checkLimits(listed);
-  if (listed.length === 0) return new Map();
-  const names = listed.map(({ sha }) => sha);
-  const contents = batchContents(await git.bytes(["cat-file", "--batch"], { input: `${names.join("\n")}\n` }), names);
+  const contents = await git.contents(listed.map(({ sha }) => sha));
   const fileAt = (index: number, mode: string): TeamFile =>
     teamFile(contents[index] as Buffer, mode === EXECUTABLE_MODE);
   return new Map(listed.map(({ path, mode }, index) => [path.slice(TEAM_FOLDER.length + 1), fileAt(index, mode)]));
