@@ -25,6 +25,8 @@ const project = (name, options) => ({
     name,
     // Vitest would otherwise empty a style sheet, even one that is imported as text.
     css: true,
+    // Loading and warming up the source and the stand-ins takes seconds, so one process serves many files.
+    isolate: false,
     env: LEAN_MALLOC,
     setupFiles: ["test/support/setup.js"],
     testTimeout: 600_000,
@@ -45,9 +47,6 @@ const RUNTIME = [
   "test/{e2e/enterprise,app/dockerfile}.long.test.js",
 ];
 
-/** The faults mostly wait for other processes, so V8's optimising compiler would cost more than it saves. */
-const execArgv = ["--no-opt"];
-
 /** Files go largest first, but these are short and take long. */
 const SLOW = /(histories|interference\.long)\.test\.js$/;
 
@@ -65,10 +64,10 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     projects: [
       project("quick", { include: ["test/**/*.test.js"], exclude: [LONG, FAULTS], testTimeout: 180_000 }),
-      // Loading and warming up the source and the stand-ins takes a second, so one process serves many of these files.
-      project("long", { include: [LONG], exclude: RUNTIME, isolate: false }),
+      project("long", { include: [LONG], exclude: RUNTIME }),
       project("runtime", { include: RUNTIME }),
-      project("faults", { include: [FAULTS], exclude: [LONG], execArgv }),
+      // Some move the clock, and a GitHub client that has seen a later day waits for it.
+      project("faults", { include: [FAULTS], exclude: [LONG], isolate: true }),
     ],
   },
 });

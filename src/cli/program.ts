@@ -1,12 +1,17 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import type { Secrets } from "../workspace/secrets.ts";
+import { asProblem } from "../domain/errors/problem.ts";
+import { stopFor } from "../domain/events.ts";
+import { stopLines } from "../report/terminal/lines.ts";
+import { Secrets } from "../workspace/secrets.ts";
+import { EXIT } from "./exit.ts";
 import { addHistory } from "./history.ts";
+import { githubTokens } from "./origin.ts";
 import { addRunCommands } from "./run/commands.ts";
 import { addSetup } from "./setup/commands.ts";
 import { showSpec } from "./spec.ts";
 import { copyTemplates } from "./templates.ts";
-import type { Terminal } from "./terminal.ts";
+import { Terminal } from "./terminal.ts";
 import { addVerify } from "./verify.ts";
 
 /** Every command and option of `dg`. It throws where commander would exit. */
@@ -38,4 +43,18 @@ export function createProgram(terminal: Terminal, secrets: Secrets): Command {
     .option("--url <address>", "when registering: where GitHub will reach the App (default: where you open the page)")
     .action(async ({ url }: { url?: string }) => (await import("../app.ts")).serve(url));
   return program;
+}
+
+/** Carries out one command line, and sets the exit code. */
+export async function runProgram(args: string[]): Promise<void> {
+  const { ANTHROPIC_API_KEY, DEV_GENIUS_REGISTRY_TOKEN } = process.env;
+  const secrets = new Secrets([ANTHROPIC_API_KEY, DEV_GENIUS_REGISTRY_TOKEN, ...githubTokens()]);
+  const terminal = new Terminal(secrets);
+  try {
+    await createProgram(terminal, secrets).parseAsync(args, { from: "user" });
+  } catch (error) {
+    // Commander has already said what was wrong.
+    if (!(error instanceof CommanderError)) terminal.warn(...stopLines(stopFor(asProblem(error))).filter(Boolean));
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  }
 }

@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { call, turn } from "../../examples/feature/scenario.js";
 import { featureRepo } from "../support/local-run.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { machine } from "./machine.js";
+
+shareTestRuns();
 
 test("--base starts from that branch, whatever is checked out, and a tag starts nothing", async () => {
   const { dg } = await machine([["scan", [turn(call("blocked", { reason: "Enough" }))]]]);

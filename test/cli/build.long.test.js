@@ -5,7 +5,10 @@ import { submit, turn, write } from "../../examples/feature/scenario.js";
 import * as idea from "../../examples/idea/scenario.js";
 import { startRegistry, TINY, TOKEN } from "../support/registry.js";
 import { commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { machine } from "./machine.js";
+
+shareTestRuns();
 
 const { server, deployment } = idea.tasks;
 const prd = { ...idea.prd, userInterface: false, requirements: idea.prd.requirements.slice(0, 2) };

@@ -4,7 +4,10 @@ import { expect, test } from "vitest";
 import { issue, SOURCE, script, source, TESTS } from "../../examples/feature/scenario.js";
 import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { machine } from "./machine.js";
+
+shareTestRuns();
 
 const REQUEST = `${issue.title}\n\n${issue.body}`;
 const RUN = ["run", "--no-sandbox", "--finish", "merge", REQUEST];

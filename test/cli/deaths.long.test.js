@@ -14,7 +14,7 @@ const eventsOf = (dir) => git(dir, "show", "dg/board/local-1:.dev-genius/events.
 const deathsIn = (dir) => eventsOf(dir).filter(({ type }) => type === "step.died");
 
 /** Starts `dg plan`, and comes back while its second model call is in flight. */
-async function midCall(start = ({ dg }, dir) => dg(dir, PLAN)) {
+async function midCall(start = ({ spawn }, dir) => spawn(dir, PLAN)) {
   let arrived;
   const inFlight = new Promise((resolve) => {
     arrived = resolve;

@@ -6,7 +6,10 @@ import { LOG_PATH, writeLines } from "../../src/blackboard/log.ts";
 import { runOf } from "../report/runs.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git, makeRepo, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { DG, machine } from "./machine.js";
+
+shareTestRuns();
 
 /** Returns a function that pushes the run's log as it then stands. */
 function boardFor(run, target) {

@@ -7,7 +7,10 @@ import { startGitHub } from "../standins/github/index.js";
 import { featureRepo } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git, tempDir, writeFiles } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { DG, machine } from "./machine.js";
+
+shareTestRuns();
 
 const REQUEST = `${issue.title}\n\n${issue.body}`;
 
@@ -103,9 +106,9 @@ test("Ctrl-C keeps what is finished, and dg retry carries on from there", async 
     running.kill("SIGINT");
     return running.then(() => ({ text: "too late" }));
   };
-  const { dg, model } = await machine([["scan", replies.scan], ["plan", [interrupt]], ...script.slice(1)]);
+  const { dg, spawn, model } = await machine([["scan", replies.scan], ["plan", [interrupt]], ...script.slice(1)]);
   const dir = featureRepo();
-  running = dg(dir, ["plan", "--no-sandbox", REQUEST]);
+  running = spawn(dir, ["plan", "--no-sandbox", REQUEST]);
   expect(await running).toMatchObject({ exitCode: 1, all: expect.stringMatching(/interrupted.*Next: dg retry/s) });
   expect((await dg(dir, ["finish", "merge"])).all).toContain("has not passed its gates");
   expect(await dg(dir, ["retry", "--no-sandbox"])).toMatchObject({
@@ -140,8 +143,8 @@ test("bad input is named, and leaves no branch behind", async () => {
 });
 
 test("a reader that closes the pipe early causes no crash", async () => {
-  const { dg } = await machine([]);
-  const help = dg(tempDir(), ["--help"]);
+  const { spawn } = await machine([]);
+  const help = spawn(tempDir(), ["--help"]);
   help.stdout.destroy();
   expect(await help).toMatchObject({ exitCode: 0, stderr: "" });
 });

@@ -7,7 +7,10 @@ import * as parallel from "../../examples/parallel/scenario.js";
 import { FEW_MUTANTS, featureRepo } from "../support/local-run.js";
 import { meeting } from "../support/meeting.js";
 import { commitFiles, git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { machine } from "./machine.js";
+
+shareTestRuns();
 
 const finding = {
   file: SOURCE,
@@ -117,16 +120,19 @@ test("Ctrl-C stops a whole batch and keeps its drafts; dg pause, loop, resume an
   };
   const developers = parallel.script.filter(([, , about]) => /T-00[12]/.test(about));
   const carryingOn = developers.map(([step, turns, about]) => [step, turns.slice(-1), about]);
-  const { dg, model } = await machine([...meeting(parallel.script, ["T-001", "T-002"], interrupt), ...carryingOn]);
+  const { dg, spawn, model } = await machine([
+    ...meeting(parallel.script, ["T-001", "T-002"], interrupt),
+    ...carryingOn,
+  ]);
   const dir = featureRepo(FEW_MUTANTS);
   const check = checker(dg, dir);
-  running = dg(dir, ["run", "--no-sandbox", `${parallel.issue.title}\n${parallel.issue.body}`]);
+  running = spawn(dir, ["run", "--no-sandbox", `${parallel.issue.title}\n${parallel.issue.body}`]);
   expect(await running).toMatchObject({ exitCode: 1, all: expect.stringMatching(/interrupted.*Next: dg retry/s) });
 
   await check(["pause"], 0, /run is paused/);
   await check(["loop", "--no-sandbox", "1", "hour"], 1, /Next: dg resume/);
   await check(["status"], 0, /every 60 minutes/);
-  running = dg(dir, ["resume", "--no-sandbox"]);
+  running = spawn(dir, ["resume", "--no-sandbox"]);
   running.stdout.on("data", (text) => /^Resting until/m.test(text) && running.kill("SIGINT"));
   const { all } = await running;
   expect(all).toMatch(/✓ gate 6 · analyst · T-001, T-002.*Resting until.*dg retry/s);

@@ -5,8 +5,10 @@ import { machine } from "../cli/machine.js";
 import { bridgeGit } from "../support/git-bridge.js";
 import { featureRepo } from "../support/local-run.js";
 import { git } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 
 bridgeGit();
+shareTestRuns();
 
 const files = { "src/days.js": "export const DAY = 86_400_000;\n" };
 const statements = [{ text: "It is fixed.", citations: [{ file: "src/days.js", line: 1, quote: "const DAY" }] }];

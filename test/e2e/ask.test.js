@@ -6,9 +6,11 @@ import { areAlike } from "../../src/coordinator/action/own-steps.ts";
 import { checkAnswer } from "../../src/steps/ask/judge.ts";
 import { bridgeGit } from "../support/git-bridge.js";
 import { tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
+shareTestRuns();
 
 const DAYS = "src/days (old).js";
 const files = { [DAYS]: "// Lengths\r\nexport const DAY =\r\n  86_400_000;\r\n" };

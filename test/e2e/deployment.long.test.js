@@ -5,9 +5,11 @@ import { appStage } from "../app/stage.js";
 import { leaveToSchedule } from "../faults/support.js";
 import { runOf } from "../report/runs.js";
 import { bridgeGit } from "../support/git-bridge.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
+shareTestRuns();
 
 const PATH = ".github/workflows/deploy.yml";
 const SETTINGS = ".github/dev-genius.yml";

@@ -12,9 +12,11 @@ import { machine } from "../cli/machine.js";
 import { bridgeGit } from "../support/git-bridge.js";
 import { featureRepo } from "../support/local-run.js";
 import { cleanEnv, git, tempDir } from "../support/repos.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
+shareTestRuns();
 
 const lesson = (text, path = "src", url = `https://example.test/${hashOf(text)}`) => ({
   text,

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { appStage } from "../app/stage.js";
 import { bridgeGit } from "../support/git-bridge.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
+shareTestRuns();
 
 const RELAY = ".github/workflows/dev-genius-relay.yml";
 const inline = (body) => ({ path: "a.js", line: 1, body });

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { execa } from "execa";
+import { oneAtATime } from "../../src/domain/promises.ts";
 import { prove } from "../../src/proof/prove.ts";
 import { openTestbed } from "../../src/testing/open-testbed.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { openPlainShell, openSandbox } from "../../src/workspace/sandbox/sandbox.ts";
-import { bundles } from "../support/bundles.js";
 import { cleanEnv, commitFiles, makeRepo, tempDir } from "../support/repos.js";
+import { runDg } from "../support/run-dg.js";
 
 export const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 
@@ -80,11 +80,12 @@ export const caches = {
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
 };
 
-/** Runs the built `dg verify`. `proof` is what it printed as JSON, if anything. */
+const inTurn = oneAtATime();
+
+/** Runs `dg verify`. `proof` is what it printed as JSON, if anything. */
 export async function dgVerify(cwd, args = ["--base", "HEAD~", "--json"], env = {}) {
   if (!existsSync(home)) home = tempDir();
-  const options = { cwd, env: { ...cleanEnv, HOME: home, ...caches, ...env }, extendEnv: false, reject: false };
-  const result = await execa(process.execPath, [join(bundles(), "dg.mjs"), "verify", ...args], options);
+  const result = await inTurn(() => runDg(cwd, ["verify", ...args], { ...cleanEnv, HOME: home, ...caches, ...env }));
   return { ...result, proof: args.includes("--json") ? JSON.parse(result.stdout) : undefined };
 }
 

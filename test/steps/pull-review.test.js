@@ -6,9 +6,11 @@ import { withSuggestion } from "../../src/steps/review/suggesting.ts";
 import { readFileDiff } from "../../src/steps/shared/diff.ts";
 import { proseAndCode } from "../../src/text/blocks.ts";
 import { bridgeGit } from "../support/git-bridge.js";
+import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
+shareTestRuns();
 
 const found = (file, line, impact, more) => {
   return { file, line, impact, severity: "High", category: "correctness", confidence: 90, fix: "Mend it.", ...more };

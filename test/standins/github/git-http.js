@@ -47,7 +47,7 @@ export async function serveGit(world, request, body) {
   if (!SERVICES.includes(service)) return plain(403, "Please upgrade your git client.");
   const protocol = request.headers["git-protocol"] ?? "";
   if (endpoint === "info/refs") return advertise(world.repository, service, protocol);
-  const run = text.includes("command=ls-refs") && !isPush ? listRefs : isPush ? runService : sendPack;
+  const run = isPush ? receivePack : text.includes("command=ls-refs") ? listRefs : sendPack;
   const rules = {
     REFUSED_REFS: [...world.refusedRefs].join(" "),
     SIGNED_REFS: isPush ? signedRefs(world, actor, text) : "",
@@ -57,12 +57,12 @@ export async function serveGit(world, request, body) {
     ...rules,
     GIT_PROTOCOL: protocol,
     IS_JOB: String(actor.isJob || Boolean(actor.app)),
-    skipsHook: isPush && !Object.values(rules).some(Boolean) && onlyExtendsBoard(text),
+    isPlain: isPush && !Object.values(rules).some(Boolean) && onlyExtendsBoard(text),
     RULES_URL: `${world.htmlUrl}/rules`,
   });
   const answer = { status: 200, headers: { "content-type": `application/x-${service}-result` }, body: output };
   if (!isPush) return answer;
-  const updates = acceptedUpdates(text, answer.body.toString("latin1"));
+  const updates = updatesOf(text).filter(({ ref }) => answer.body.includes(`ok ${ref}\n`, "latin1"));
   followPushes(world, actor, updates);
   if (actor.isJob && updates.length) {
     await world.reportEffect({ kind: "push", token, description: `push ${updates.map(({ ref }) => ref).join(" ")}` });
@@ -88,10 +88,10 @@ function signedRefs(world, actor, request) {
     .join(" ");
 }
 
-function acceptedUpdates(request, answer) {
-  return unpack(request)
-    .map((line) => /^(?<before>[\da-f]{40}) (?<after>[\da-f]{40}) (?<ref>[^\0\n]+)/.exec(line)?.groups)
-    .filter((update) => update && answer.includes(`ok ${update.ref}\n`));
+function updatesOf(request) {
+  return unpack(request).flatMap(
+    (line) => /^(?<before>[\da-f]{40}) (?<after>[\da-f]{40}) (?<ref>[^\0\n]+)/.exec(line)?.groups ?? [],
+  );
 }
 
 // Half of a job's requests only list refs. Those are answered from the files, which is far cheaper than starting git.
@@ -144,9 +144,25 @@ function refLines(repository, wanted) {
 const packLines = (lines) =>
   Buffer.from(pack(lines.map((line) => `${Buffer.from(line).toString("latin1")}\n`)), "latin1");
 
-function runService(repository, service, flags, input, { skipsHook, ...variables }) {
-  const settings = [...repository.serverFlags, ...(skipsHook ? ["-c", "core.hooksPath=/dev/null"] : [])];
-  const args = [...settings, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];
+/** Pushes take turns. For a plain one git only checks and stores the objects, which takes one process and not four. */
+function receivePack(repository, service, flags, input, { isPlain, ...variables }) {
+  const text = input.toString("latin1");
+  const updates = updatesOf(text);
+  const holds = () => {
+    const refs = repository.refs();
+    return updates.every(({ ref, before }) => refs.get(ref) === before);
+  };
+  return repository.inTurn(async () => {
+    const objects = input.subarray(pack(unpack(text)).length);
+    if (!(isPlain && holds() && (await repository.store(objects)) && holds()))
+      return runService(repository, service, flags, input, variables);
+    for (const { ref, after } of updates) repository.moveRef(ref, after);
+    return Buffer.from(pack([`\x01${pack(["unpack ok\n", ...updates.map(({ ref }) => `ok ${ref}\n`)])}`]), "latin1");
+  });
+}
+
+function runService(repository, service, flags, input, { isPlain, ...variables }) {
+  const args = [...repository.serverFlags, service.slice("git-".length), "--stateless-rpc", ...flags, repository.dir];
   const child = spawn("git", args, {
     env: { ...cleanEnv, GIT_CONFIG_NOSYSTEM: "1", ...variables },
     stdio: ["pipe", "pipe", "ignore"],

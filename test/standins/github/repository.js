@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import {
   chmodSync,
   copyFileSync,
@@ -8,6 +8,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -45,6 +46,7 @@ function inScratchFolder(work) {
 export class BareRepository {
   /** What git has said of objects that were named by their ids, which never changes. */
   #known = new Map();
+  #last = Promise.resolve();
 
   constructor(parent, defaultBranch) {
     this.dir = resolve(parent, "repo.git");
@@ -117,6 +119,27 @@ export class BareRepository {
     };
     visit("refs");
     return refs;
+  }
+
+  /** Whether git took the pack, which it does only if its objects are sound and all that they name is here. */
+  store(pack) {
+    return new Promise((resolve) => {
+      const args = [...this.serverFlags, "unpack-objects", "-q", "--strict"];
+      const child = execFile("git", args, { cwd: this.dir, env: cleanEnv }, (error) => resolve(!error));
+      child.stdin.on("error", () => {}).end(pack);
+    });
+  }
+
+  moveRef(ref, commit) {
+    const path = join(this.dir, ref);
+    writeFileSync(`${path}.lock`, `${commit}\n`, { flag: "wx" });
+    renameSync(`${path}.lock`, path);
+  }
+
+  /** Starts `work` once all earlier work has ended. */
+  inTurn(work) {
+    this.#last = this.#last.then(work, work);
+    return this.#last;
   }
 
   setRefs(wanted) {

@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { syncBuiltinESMExports } from "node:module";
+import timers from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { issue, replies } from "../../examples/feature/scenario.js";
 import { loadLedger } from "../../src/blackboard/ledger.ts";
@@ -7,13 +8,12 @@ import { Run } from "../../src/coordinator/run/run.ts";
 import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { Secrets } from "../../src/workspace/secrets.ts";
-import { replaySteps } from "../faults/replay.js";
 import { bridgeGit } from "../support/git-bridge.js";
 import { CLAIM, History } from "../support/histories.js";
 import { cleanEnv, git, makeRepo, tempDir } from "../support/repos.js";
 import { featureStage } from "../support/stage.js";
+import { replaySteps } from "./replay.js";
 
-vi.mock("node:timers/promises", { spy: true });
 bridgeGit();
 
 const capped = (dollars) => ({ ".github/dev-genius.yml": `budget:\n  dailyDollars: ${dollars}\n` });
@@ -96,7 +96,9 @@ test("a lost race for the ledger rereads no board and holds up no result, and a 
   const third = await open("3-1");
   const host = { ...third.host, settings: async () => ({ budget: { stepDollars: 2.5, dailyDollars: 6 } }) };
   const ended = { type: "step.died", attempt: second.attempt, cost: { dollars: 1, minutes: 1 } };
-  vi.mocked(sleep).mockImplementationOnce(() => second.run.record(() => [ended]).then(() => second.run.flush()));
+  const sleep = vi.spyOn(timers, "setTimeout");
+  sleep.mockImplementationOnce(() => second.run.record(() => [ended]).then(() => second.run.flush()));
+  syncBuiltinESMExports();
   const claimed = await claim(host, { report() {}, sandboxed: true }, third.run, third.attempt);
   expect([claimed.reserved, claimed.shortage]).toEqual([2.5, undefined]);
 });
