@@ -30,6 +30,7 @@ import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
 import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
 import { uncheckedSource } from "./unchecked.ts";
+import { leftUndone } from "./undone.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -246,7 +247,10 @@ export async function prove(
     flaky: new Map(notes.map((note) => [note.test, note])),
     unproven: owesRed ? source.edits : [],
     harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
-    suspicions: scan(source, change.code),
+    suspicions: [
+      ...scan(source, change.code),
+      ...(await leftUndone(testbed, repository, { ...o, written, source }, runs)),
+    ],
   });
   const unchecked = [...uncheckedSource(written, source.edits, owesRed), ...change.unchecked];
   if (unchecked.length > 0) proof.unchecked = unchecked;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { StepNotRun } from "../domain/outputs/quality.ts";
 import type { Recipe, RecipeCommand } from "../domain/outputs/recipe.ts";
+import { findWeakened } from "../proof/weakened/find.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import { checkIn } from "../testing/recipe/checks.ts";
@@ -144,6 +145,13 @@ export class CommandChecks {
     if (exitCode === 0) {
       if (absent && programs.some(({ words }) => fromProgram(words)[0] === absent) && !command.includes("||"))
         return missing;
+      const { doubt } = check.kind === "lint" ? await findWeakened(repository, base, tree) : {};
+      const asItWas = doubt && (await this.runCheck(check, doubt.tree));
+      if (asItWas?.exitCode && (await this.runCheck(check, base)).exitCode === 0)
+        return failure(
+          `It passes only because its settings changed. With the old ones:\n${asItWas.output.slice(-3_000)}`,
+          doubt?.files,
+        );
       const stale = writes ? (await this.newlyStale(command, writes, changes)).map(({ path }) => path) : [];
       return stale.length > 0 ? failure(`It changes ${some(stale)}.`, stale) : { summary: `${command} passed.` };
     }

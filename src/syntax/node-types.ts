@@ -72,5 +72,5 @@ export const NODE_TYPES = {
   focus: "",
 };
 
-/** The last three take more than a type to tell, and are in `shapes.ts`. */
-export type Shape = keyof typeof NODE_TYPES | "scope" | "hook" | "failure";
+/** The others take more than a type to tell, and are in `shapes.ts`. */
+export type Shape = keyof typeof NODE_TYPES | "scope" | "hook" | "failure" | "catchAll";

@@ -7,7 +7,13 @@ export interface SourceFile {
   language: Language;
   text: string;
   root: Node;
+  comments: Comment[];
 }
+
+export type Comment = Pick<Node, "text" | "start" | "line" | "endLine">;
+
+/** The text of those files of a tree that are wanted and are no tests, by path. */
+export type ReadTree = (wanted: (path: string) => boolean) => Promise<Map<string, string>>;
 
 /** A node of a syntax tree, copied out of WebAssembly memory, less comments. Only reshaping changes one. */
 export class Node {
@@ -112,6 +118,10 @@ export interface Language {
   hasGlobalNames?: true;
   /** Matches a file that offers something to others. */
   exports?: RegExp;
+  /** Whether only the project's own code can call a function. */
+  isInternal?(fn: Node, read: ReadTree): boolean | Promise<boolean>;
+  /** Whether a statement drops an error that is a result. `functions` are those whose declarations are known. */
+  discardsError?(statement: Node, functions: Node[]): boolean;
   /** How a method names its object. Where this is given, a plain assignment declares a name of its own scope. */
   self?: RegExp;
 

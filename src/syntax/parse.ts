@@ -2,7 +2,7 @@ import { brotliDecompressSync } from "node:zlib";
 import type { TreeCursor } from "web-tree-sitter";
 import { memoized } from "../domain/memoized.ts";
 import { languageOf } from "./languages/index.ts";
-import { Node, type SourceFile } from "./node.ts";
+import { type Comment, Node, type SourceFile } from "./node.ts";
 import { reshaped } from "./reshape.ts";
 
 const LONGEST = 1_000_000;
@@ -30,7 +30,7 @@ export async function parse(path: string, text: string | null): Promise<SourceFi
   if (!tree) return null;
   const cursor = tree.walk();
   try {
-    const file = { path, language, text, hasError: tree.rootNode.hasError } as SourceFile;
+    const file = { path, language, text, hasError: tree.rootNode.hasError, comments: [] as Comment[] } as SourceFile;
     const root = copy(cursor, file, lineAtEachOffset(text), null, cursor.nodeType, 0);
     if (root && language.reshaping) reshaped(root, language.reshaping);
     return root && Object.assign(file, { root });
@@ -68,6 +68,15 @@ function copy(
   do {
     const { nodeType } = cursor;
     const isComment = /comment$|^line_continuation$/.test(nodeType);
+    if (nodeType.endsWith("comment")) {
+      const [from, to] = [cursor.startIndex, cursor.endIndex];
+      file.comments.push({
+        text: file.text.slice(from, to),
+        start: from,
+        line: lines[from] ?? 1,
+        endLine: lines[to - 1] ?? 1,
+      });
+    }
     if (isComment && !(directive && file.text.startsWith(directive, cursor.startIndex))) continue;
     const child = copy(cursor, file, lines, node, nodeType, depth + 1);
     if (!child) return null;

@@ -15,6 +15,16 @@ const SHAPES: Record<Shape, (node: Node) => boolean> = {
       named.test(functionName(fn)) || (marked && (fn.parent?.type === "decorated_definition" || /^@/.test(fn.text)))
     );
   },
+  /** A handler of errors that names no kind of them, or the kind that all are. */
+  catchAll(node) {
+    if (is.function(node)) return node.parent?.field === "arguments" && lastName(node.parent.parent) === "catch";
+    if (node.type === "with_statement") return /^with [\w.]*suppress\((Base)?Exception\)/.test(node.text);
+    if (!/^(catch|except)_clause$/.test(node.type)) return false;
+    const kinds = node.file.text.slice(node.start, node.parts.findLast(is.block)?.start ?? node.end);
+    return /^(catch|except|rescue)\s*(\(\w+(: (any|unknown))?\)|=> \w+)?[\s:]*(#.*\s*)*$|\b((Base)?Exception|Throwable|StandardError)\b/.test(
+      kinds,
+    );
+  },
   /** It fails the test whenever it is reached, so what it checks is the condition around it. */
   failure: (node) => is.throw(node) || (is.call(node) && /^(fail|panic|unreachable)$/.test(lastName(node))),
 };

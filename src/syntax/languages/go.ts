@@ -3,6 +3,7 @@ import type { Language, Node } from "../node.ts";
 import { originOf } from "../origin.ts";
 import { lookUp, rootOf } from "../scope.ts";
 import { functionName, is, lastName, memberOf, piecesOf } from "../shapes.ts";
+import { discardsError, isCatchAll } from "./go-errors.ts";
 
 const moduleOf = (spec: Node): string => piecesOf(spec.get("path") ?? spec).join("");
 
@@ -27,6 +28,7 @@ export const go: Language = {
   grammars: [[/\.go$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm?brotli")]],
   testFiles: /_test\.go$/,
   shapes: {
+    catchAll: isCatchAll,
     test: (fn) => /^(Test(?!Main$)|Example|Fuzz)/.test(functionName(fn)),
     failure(node) {
       const fails = is.call(node) && /^((Error|Fatal)f?|Fail(Now)?)$/.test(lastName(node));
@@ -59,6 +61,15 @@ export const go: Language = {
     );
     return cells.filter(([, value]) => !/^(0|false|nil|"")$/.test(value.text)).sort(([a], [b]) => a.localeCompare(b));
   },
+  isInternal(fn) {
+    const isClosed = /(^|\/)internal\//.test(fn.file.path) || /^package main\b/m.test(fn.file.text);
+    // A method with a capital may be called through any interface.
+    return (
+      /^(?!(main|init)$)[a-z_]/.test(functionName(fn)) ||
+      (isClosed && !fn.get("receiver") && /^[A-Z]/.test(functionName(fn)))
+    );
+  },
+  discardsError,
   shortcuts: {
     detectsTests: (node) => (node.type === "import_spec" && moduleOf(node) === "testing") || undefined,
     runsInit: true,

@@ -2,6 +2,7 @@ import { type Language, type Node, ofType } from "../node.ts";
 import { originOf } from "../origin.ts";
 import { lookUp, rootOf } from "../scope.ts";
 import { argumentsOf, chain, is, lastName, memberOf, piecesOf } from "../shapes.ts";
+import { isInternal } from "./surfaces/javascript.ts";
 
 const STRICT: Record<string, string> = {
   strictEqual: "equal",
@@ -144,6 +145,7 @@ export const javascript: Language = {
     const cases = loops ? memberOf(call?.parts[0] ?? fn)?.[0] : undefined;
     return cases && { cases, keys: keys.slice(1) };
   },
+  isInternal,
   shortcuts: { assignsGlobals: true, coercions: /^(valueOf|toPrimitive|\[Symbol\.toPrimitive\])$/ },
   mutants: {
     otherValue: ({ text, file }) =>

@@ -1,6 +1,7 @@
 import { type Language, type Node, ofType } from "../node.ts";
 import { boundIn } from "../scope.ts";
 import { argumentsOf, functionName, is, lastName, marksOf, piecesOf } from "../shapes.ts";
+import { isInternal } from "./surfaces/python.ts";
 
 const TEST_CASE_METHODS =
   /^(assert((Not)?(Almost)?Equal|True|False|Is(Not)?(None)?|(Not)?In|Raises(Regex)?)|fail|run|_callTestMethod)$/;
@@ -121,6 +122,7 @@ export const python: Language = {
     if (marked.some(({ value }) => /xfail|skip/.test(`${value?.text}`))) hazards.push("marked");
     return test.text.startsWith("async") ? [...hazards, "async"] : hazards;
   },
+  isInternal,
   shortcuts: { importsRunner: true },
   mutants: {
     otherValue: ({ text }) => `(${OTHER})((${text}))`,

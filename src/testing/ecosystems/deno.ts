@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { plainJson } from "../../text/json.ts";
 import { parseJson } from "../report.ts";
 import { quote, unquote } from "../script.ts";
 import { toolchainOf } from "../toolchains/stated.ts";
@@ -16,11 +17,7 @@ type Manifest = z.infer<typeof Manifest>;
 
 /** It may have comments and trailing commas, whatever its extension. */
 function manifestOf(text = ""): Manifest {
-  const keepStrings = (part: string): string => (part.startsWith('"') ? part : "");
-  const json = text
-    .replace(/^\uFEFF|"(?:\\.|[^"\\])*"|\/\/[^\n]*|\/\*.*?\*\//gs, keepStrings)
-    .replace(/"(?:\\.|[^"\\])*"|,(?=\s*[\]}])/g, keepStrings);
-  return parseJson(Manifest, json) ?? { tasks: {} };
+  return parseJson(Manifest, plainJson(text)) ?? { tasks: {} };
 }
 
 const manifestIn = ({ texts }: View, dir: string): Manifest =>
