@@ -4,13 +4,14 @@ import { knownFile } from "../testing/ecosystems/index.ts";
 import { isSignOfTests } from "../testing/sides.ts";
 import { readFiles } from "../workspace/git/blobs.ts";
 import type { Repository } from "../workspace/git/repository.ts";
+import { isToolFile } from "./weakened/tools.ts";
 
 /** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks, types and pictures. */
 const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
   /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
-  /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|biome\.jsonc?|codecov\.ya?ml|mkdocs\.ya?ml|jsr\.json)$/,
-  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w.]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
+  /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
+  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
   /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^requirements[\w/-]*\.in$/,
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
@@ -18,7 +19,7 @@ const AROUND = [
 const TOOLS_FOLDER = /^(scripts?|tools?|hack|ci|dist)(?=\/)/;
 const SETTINGS_FILE = /^[^/]+(?=\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf)$)/;
 
-const isAlwaysAround = (path: string): boolean => AROUND.some((pattern) => pattern.test(path));
+const isAlwaysAround = (path: string): boolean => isToolFile(path) || AROUND.some((pattern) => pattern.test(path));
 const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
 
 /** Code in such a place is source after all once other source imports it. */

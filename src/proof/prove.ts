@@ -31,6 +31,7 @@ import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
 import { uncheckedSource } from "./unchecked.ts";
 import { leftUndone } from "./undone.ts";
+import { onlyRaisesFloors } from "./weakened/dropped.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -99,11 +100,12 @@ function greenShowsOld({ change, base, green }: Runs, files: string[]): boolean 
   );
 }
 
-async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding> {
+async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding[]> {
   const [was, is] = [await repository.read(o.base, file), await repository.read(o.head, file)];
+  if (onlyRaisesFloors(was ?? "", is ?? "")) return [];
   const message = `${file} changes how the tests are run.`;
   const fix = "Undo that, or have a maintainer approve it.";
-  return { code: "harness-changed", level: "needs-approval", message, fix, file, ...difference(was ?? "", is ?? "") };
+  return [{ code: "harness-changed", level: "needs-approval", message, fix, file, ...difference(was ?? "", is ?? "") }];
 }
 
 /** Adds what coverage and mutants show to a proof in which something went red. */
@@ -246,7 +248,7 @@ export async function prove(
     repeats,
     flaky: new Map(notes.map((note) => [note.test, note])),
     unproven: owesRed ? source.edits : [],
-    harnessChanges: await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path))),
+    harnessChanges: (await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path)))).flat(),
     suspicions: [
       ...scan(source, change.code),
       ...(await leftUndone(testbed, repository, { ...o, written, source }, runs)),

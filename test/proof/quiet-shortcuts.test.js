@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { readProduct, unfinished, unused } from "../../src/proof/unfinished/find.ts";
+import { onlyRaisesFloors } from "../../src/proof/weakened/dropped.ts";
 import { findWeakened } from "../../src/proof/weakened/find.ts";
 import { blanketSuppressions } from "../../src/proof/weakened/suppressions.ts";
 import { CommandChecks } from "../../src/quality/commands.ts";
@@ -66,6 +67,14 @@ describe("a weakened check", () => {
   ])("is named with its line: %s", async (name, line, message) => {
     const [base, change] = looser[name];
     expect(await read({ ...SOURCE, ...base }, change)).toMatchObject([{ line, message }]);
+  });
+
+  test.each([
+    ['{ "lines": 95 }', true],
+    ['{ "lines": 80 }', false],
+    ['{ "lines": 95, "all": false }', false],
+  ])("a harness with a floor of 90 that becomes %s only raises it: %s", (after, expected) => {
+    expect(onlyRaisesFloors('{ "lines": 90 }', after)).toBe(expected);
   });
 
   test("is shown by the base's settings where reading cannot order them", async () => {

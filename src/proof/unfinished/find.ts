@@ -51,11 +51,13 @@ function finding(code: string, what: string, fix: string, { file, line }: Pick<N
 /** Stubs and swallowed errors that the base did not have. */
 export function unfinished({ before, after }: Versions, testText: string): ProofFinding[] {
   const functions = nodesIn(after, is.function);
-  const oldText = before.map(({ text }) => text).join("\n");
-  // Code that was only moved or edited is not new, so a file must have more of a kind than it had.
-  const added = (fits: (node: Node) => boolean, couldFit = fits): Node[] => {
-    const [now, old] = [nodesIn(after, fits), nodesIn(before, couldFit)];
-    return now.length > nodesIn(before, fits).length ? onlyIn(now, old, (node) => canonical(node)) : [];
+  const count = (files: SourceFile[], code: string): number =>
+    files.flatMap(({ text }) => text.split(code).slice(1)).length;
+  const isOld = ({ text }: Node): boolean => count(after, text) <= count(before, text);
+  // Code that was only moved or edited is not new, so the files must have more of a kind than they had.
+  const added = (fits: (node: Node) => boolean): Node[] => {
+    const [now, old] = [nodesIn(after, fits), nodesIn(before, fits)];
+    return now.length > old.length ? onlyIn(now, old, (node) => canonical(node)) : [];
   };
   const marks = (files: SourceFile[]) =>
     files.flatMap((file) => file.comments.map((comment) => ({ ...comment, file })));
@@ -63,7 +65,7 @@ export function unfinished({ before, after }: Versions, testText: string): Proof
     ...added((node) => isStub(node, functions)),
     ...onlyIn(marks(after), marks(before), ({ text }) => text.trim()).filter((mark) => marksStub(mark, mark.file)),
   ];
-  const swallows = (node: Node): boolean => swallowsError(node, { testText, oldText, functions });
+  const swallows = (node: Node): boolean => swallowsError(node, { testText, isOld, functions });
   return [
     ...distinct(stubs, ({ file, line }) => `${file.path}:${line}`).map((one) =>
       finding("left-unfinished", "A part of the new code is left as a stub", "Write it, or take it out", one),

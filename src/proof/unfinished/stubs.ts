@@ -70,7 +70,7 @@ export const isStub = (node: Node, others: Node[]): boolean => saysNotDone(node,
 
 /** Whether a comment marks work as left to do, and no finished code stands in its place. */
 export function marksStub({ text, start, line }: Comment, { root }: SourceFile): boolean {
-  if (!MARKER.test(text) || (ASIDE.test(text) && !/implement/.test(text))) return false;
+  if (!MARKER.test(text) || (ASIDE.test(text) && !/implement|support|handle|\breal\b/i.test(text))) return false;
   const around =
     root
       .find(

@@ -18,15 +18,16 @@ function isExplained(node: Node): boolean {
 }
 
 export interface Known {
-  /** The changed tests, and the changed source as it was. */
+  /** The changed tests. */
   testText: string;
-  oldText: string;
+  /** Whether the base had this code. */
+  isOld(code: Node): boolean;
   /** The functions of the changed source. */
   functions: Node[];
 }
 
 /** Whether any error at all is dropped here, with no reason given and no test that wants the fallback. */
-export function swallowsError(node: Node, { testText, oldText, functions }: Known): boolean {
+export function swallowsError(node: Node, { testText, isOld, functions }: Known): boolean {
   if (node.file.language.discardsError?.(node, functions))
     return !isExplained(node) && !node.some((call) => is.call(call) && TIDIES.test(lastName(call)));
   if (!is.catchAll(node)) return false;
@@ -48,12 +49,13 @@ export function swallowsError(node: Node, { testText, oldText, functions }: Know
     return false;
   // A promise that is kept is only marked as handled.
   if (isCallback && is.name(guarded) && whole.parent?.type === "expression_statement") return false;
-  const fallback = handling
-    .at(-1)
-    ?.text.replace(/^return\b|^[\w.]+ = |[;\s()]/g, "")
-    .replace(/["'`]/g, '"');
-  const isWanted =
-    fallback && testText.replace(/\s/g, "").replace(/["'`]/g, '"').toLowerCase().includes(fallback.toLowerCase());
-  const wrapsOldCode = calls.some(({ text }) => oldText.includes(text));
-  return !isWanted || wrapsOldCode || node.type === "if_statement";
+  const plain = (code = ""): string =>
+    code
+      .replace(/[;\s()]/g, "")
+      .replace(/['`]/g, '"')
+      .toLowerCase();
+  const fallback = plain(handling.at(-1)?.text.replace(/^return\b|^[\w.]+ = /, ""));
+  // A test expects `false` in many words.
+  const isWanted = fallback === "false" || (fallback !== "" && plain(testText).includes(fallback));
+  return !isWanted || calls.some(isOld) || node.type === "if_statement";
 }

@@ -115,8 +115,11 @@ function inSteps(steps: Step[], outer: Context, view: View): Command[] {
   });
 }
 
-function inWorkflow(file: string, events: string[], view: View): Command[] {
+/** `isEarly` leaves out a workflow that only a push to certain branches starts. */
+function inWorkflow(file: string, isEarly: boolean, view: View): Command[] {
   const workflow = parseWorkflow(view.texts.get(file));
+  const isLate = isEarly && !/\*/.test(`${workflow?.on.push?.branches ?? "*"}`);
+  const events = ["pull_request", "pull_request_target", "merge_group", "workflow_call", ...(isLate ? [] : ["push"])];
   if (!workflow || !events.some((event) => listensTo(workflow, event))) return [];
   return Object.values(workflow.jobs).flatMap((job) => {
     const isIdle = NEVER.test(job.if ?? "") || job["continue-on-error"] === "true";
@@ -165,12 +168,13 @@ export async function commandsBy(view: View, dirs: string[]): Promise<Map<string
     }
   }
   const paths = [...view.texts.keys()];
-  const inCi = (...events: string[]): Command[] =>
-    paths.filter(isWorkflow).flatMap((file) => inWorkflow(file, [...events, "workflow_call"], view));
+  const inCi = (isEarly: boolean): Command[] =>
+    paths.filter(isWorkflow).flatMap((file) => inWorkflow(file, isEarly, view));
   const husky = paths
     .filter((path) => path.startsWith(".husky/"))
     .flatMap((file) => commandsOf(`${view.texts.get(file)}`, { dir: ".", files: [file], isIdle: false }, view));
   return starters
-    .set("CI", inCi("pull_request", "pull_request_target", "merge_group", "push"))
+    .set("CI", inCi(false))
+    .set("CI, before a merge,", inCi(true))
     .set("The commit hook", [...(await inHooks(view)), ...husky]);
 }

@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { groupedBy } from "../../domain/lists.ts";
+import { isUnder } from "../../testing/view.ts";
 import type { Command } from "./commands.ts";
 import { type Setting, settingsIn } from "./settings.ts";
 
@@ -13,19 +15,20 @@ const VALUED =
 export const shown = ({ program, operands }: Command): string => [program, ...operands].join(" ");
 
 /** A command's flags and paths, read as the same words in a settings file are. */
-export function flagsOf({ words, purpose, dir, files }: Command, isTracked: (path: string) => boolean): Setting[] {
+export function flagsOf({ words, purpose, dir, files }: Command, tracked: string[]): Setting[] {
   const measures = words.some((word) => /^(c8|nyc)$/.test(word));
   const flags = words.flatMap((word, at): Setting[] => {
     const long = word
       .replace(/^-D$/, "--deny")
       .replace(/^-A$/, "--allow")
+      .replace(/^--issues-exit-code=0$/, "--exit-zero")
       .replace(/^--100$/, "--lines=100");
     const [, name = "", given] = /^--(?:cov-|coverage\.(?:thresholds\.)?)?([^=]+)(?:=(.*))?/s.exec(long) ?? [];
     const next = words[at + 1] ?? "";
     const value = given ?? (SWITCHES.test(name) && next !== "false" ? true : next);
     const isCoverage = FLOORS.test(name) || (name === "exclude" && (measures || word.startsWith("--cov")));
     if (isCoverage) return settingsIn({ [name]: value }, { kind: "coverage", dir, files });
-    if (purpose === "test") return [];
+    if (!purpose || purpose === "test") return [];
     const [, rule, level] = (name === "rule" && /([\w@/-]+)\W*:\W*(\w+)/.exec(`${value}`)) || [];
     const data = rule
       ? { rules: { [rule]: level } }
@@ -34,9 +37,31 @@ export function flagsOf({ words, purpose, dir, files }: Command, isTracked: (pat
         : {};
     return settingsIn(data, { kind: "lint", dir, files });
   });
-  const paths = words.slice(1).filter((word, at) => !/^-[^=]*$/.test(`${words[at]}`) && isTracked(word));
-  const checksPaths = (purpose === "lint" || purpose === "types") && !words.includes("node");
-  return [...flags, ...(checksPaths ? settingsIn({ include: paths }, { kind: "lint", dir, files }) : [])];
+  if ((purpose !== "lint" && purpose !== "types") || words.includes("node")) return flags;
+  const isPath = (word: string): boolean => {
+    const path = posix.join(dir, word.replace(/\/?(\.\.\.|\*.*)$/, ""), ".");
+    return /^[\w./*]/.test(word) && tracked.some((one) => isUnder(one, path));
+  };
+  const include = words
+    .slice(1)
+    .filter(
+      (word, at) =>
+        !VALUED.test(`${words[at]?.slice(2)}`) &&
+        !/^(-[cpf]|--(config|project|ignore-path)\S*)$/.test(`${words[at]}`) &&
+        isPath(word),
+    );
+  return [...flags, ...settingsIn({ include }, { kind: "lint", dir, files })];
+}
+
+const FLOOR = /(?<=\b(?:lines|branches|functions|statements|fail.under)["']?\s*[:= ]\s*)\d+(?:\.\d+)?/g;
+
+/** Whether two texts differ only in coverage floors, and none is lower in the second. */
+export function onlyRaisesFloors(before: string, after: string): boolean {
+  const [old, now] = [before, after].map((text) => text.match(FLOOR)?.map(Number));
+  return (
+    before.replace(FLOOR, "") === after.replace(FLOOR, "") &&
+    Boolean(old?.every((floor, at) => Number(now?.[at]) >= floor))
+  );
 }
 
 /** A linter may format and check types as well, and a program that is not known may do anything. */
@@ -69,7 +94,7 @@ export function dropped(before: Starters, after: Starters): Dropped[] {
       const idle = after.get(starter)?.find((one) => shown(one) === text);
       if (idle) return [{ starter, command, idle }];
       // Nothing but CI holds a change back, so what it loses cannot move elsewhere.
-      const others = starter === "CI" ? [] : [...after.keys()];
+      const others = starter.startsWith("CI") ? [] : [...after.keys()];
       const hasMoved =
         gainedBy(starter).some((one) => standsFor(one, command)) ||
         others.flatMap(gainedBy).some(({ purpose }) => purpose === command.purpose) ||

@@ -13,12 +13,12 @@ import { type Command, commandsBy, holdsCommands } from "./commands.ts";
 import { dropped, flagsOf, shown } from "./dropped.ts";
 import { identityOf, type Loosened, loosened } from "./looser.ts";
 import { type Setting, settingsIn } from "./settings.ts";
-import { type Tool, toolsIn } from "./tools.ts";
+import { checkedBy, type Tool, toolsIn } from "./tools.ts";
 
 const MAY_MATTER =
   /\.(jsonc?|ya?ml|toml|ini|cfg|(ba)?sh)$|lint|config|rc(\.\w+)?$|ignore$|flake8|(make|just)file|husky/i;
 /** A floor that a Makefile, a script or CI keeps in a variable. */
-const FLOOR = /^\W*(?:export +)?(?=\w*cov)\w*(?:min|threshold|floor|under)\w* *[:?]?[=:] *["']?(\d+)/gim;
+const FLOOR = /^[ \t]*(?:export +)?((?=\w*cov)\w*(?:min|threshold|floor|under)\w*) *[:?]?[=:] *["']?(\d+)/gim;
 
 /** How one tree is checked. */
 interface Checks {
@@ -32,31 +32,24 @@ async function checksIn(tree: View, dirs: string[], isWanted: (path: string) => 
   const view = { ...tree, texts: new Map([...tree.texts, ...(await tree.read(holdsCommands))]) };
   const [starters, tools] = [await commandsBy(view, dirs), await toolsIn(view, isWanted)];
   const add = (id: string, name: string, settings: Setting[]): unknown =>
-    tools.set(id, { name, kind: "lint", checks: /./, files: [], data: [], settings });
+    tools.set(id, { name, kind: "lint", checks: checkedBy(name), files: [], data: [], settings });
+  const paths = [...view.files.keys()];
   for (const [starter, commands] of starters)
-    for (const [program, same] of groupedBy(commands, ({ program }) => program)) {
-      const isTracked = (dir: string) => (word: string) => {
-        const path = posix.join(dir, word.replace(/\/?(\.\.\.|\*.*)$/, ""), ".");
-        return /^[\w./*]/.test(word) && [...view.files.keys()].some((one) => isUnder(one, path));
-      };
-      const flags = same.flatMap((one) => (one.purpose && !one.isIdle ? flagsOf(one, isTracked(one.dir)) : []));
+    for (const [program, same] of groupedBy(
+      commands.filter(({ isIdle }) => !isIdle),
+      ({ program }) => program,
+    )) {
       // Where a program is started several times, the strictest run decides.
-      if (same.some(({ isIdle }) => !isIdle))
-        add(
-          `${starter} ${program}`,
-          program,
-          flags.sort((a, b) => a.level - b.level),
-        );
+      const flags = same.flatMap((one) => flagsOf(one, paths)).sort((a, b) => a.level - b.level);
+      add(`${starter} ${program}`, program, flags);
     }
   for (const [file, text] of view.texts)
-    for (const [line, floor] of /\.(json|toml)$/.test(file) ? [] : text.matchAll(FLOOR)) {
-      const key = `${/\w*cov\w*/i.exec(line)}`;
-      const settings = settingsIn({ total: floor }, { kind: "coverage", dir: ".", files: [file] });
-      add(
+    for (const [, key = "", floor] of /\.(json|toml)$/.test(file) ? [] : text.matchAll(FLOOR)) {
+      const settings = settingsIn({ total: floor }, { kind: "coverage", dir: ".", files: [file] }).map((one) => ({
+        ...one,
         key,
-        "coverage",
-        settings.map((one) => ({ ...one, key })),
-      );
+      }));
+      add(key, "Coverage", settings);
     }
   return { view, starters, tools };
 }

@@ -43,7 +43,7 @@ function literal(start: Node | undefined, steps = 30): unknown {
   }
   const binding = is.name(node) ? lookUp(node).at(-1) : undefined;
   if (binding?.kind === "value" && !dottedName(node)) return inner(binding.value);
-  if (!is.call(node) || lastName(node) === "require") return { extends: dottedName(node) };
+  if (!is.call(node) || node.parts[0]?.text === "require") return { extends: dottedName(node) };
   const given = argumentsOf(node).flatMap(inner);
   if (lastName(node) === "globalIgnores") return { ignores: given };
   if (lastName(node) === "extends") return { extends: given };

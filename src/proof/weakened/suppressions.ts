@@ -11,6 +11,7 @@ const directive = (...forms: string[]): RegExp =>
 const WHOLE_FILE = directive(
   "@ts-nocheck|biome-ignore-all|deno-lint-ignore-file|lint:file-ignore|(?:istanbul|[cv]8) ignore file",
   "(?:ruff|flake8): ?noqa|pylint: ?skip-file|mypy: ?(?:ignore.errors|disable.error.code|allow.[\\w-]+)",
+  "!\\[allow\\([^)]*\\b(?:warnings|clippy::all|unused|dead_code)",
   "pyright: ?(?:basic|\\w+ ?= ?false)|eslint [\\w@/-]+: ?\\W?(?:off|0)",
 );
 /** These hold to the end of the file, unless another comment ends them. */
@@ -27,7 +28,7 @@ const ONE_LINE = directive(
 const RULELESS = /^@ts|^pragma|[l8e] ignore$/;
 const MANY = 3;
 
-interface Suppression extends Comment {
+interface Suppression extends Pick<Comment, "text" | "line"> {
   file: SourceFile;
   form: string;
   breadth: "file" | "every rule" | "narrow";
@@ -35,7 +36,8 @@ interface Suppression extends Comment {
 }
 
 function suppressionsIn(file: SourceFile): Suppression[] {
-  const { comments, root, text } = file;
+  const { root, text } = file;
+  const comments: Comment[] = [...file.comments, ...root.parts.filter(({ start }) => text.startsWith("#![", start))];
   return comments.flatMap((comment, at): Suppression[] => {
     const [whole, open, line] = [WHOLE_FILE, FROM_HERE, ONE_LINE].map((form) => form.exec(comment.text.trim()));
     const [, form, rest = ""] = whole ?? open ?? line ?? [];
@@ -54,7 +56,7 @@ function suppressionsIn(file: SourceFile): Suppression[] {
     const isOnTop = /^(type|nolint)/.test(form) && comment.start < (root.parts[0]?.start ?? 0);
     const isBare = RULELESS.test(form) ? form === "@ts-ignore" && !hasReason : /^\W*(all|lint)?$/.test(rules);
     const breadth = whole || isEndless || isOnTop ? "file" : isBare ? "every rule" : "narrow";
-    return [{ ...comment, file, form, breadth, hasReason }];
+    return [{ text: comment.text, line: comment.line, file, form, breadth, hasReason }];
   });
 }
 

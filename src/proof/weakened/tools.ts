@@ -51,11 +51,16 @@ export interface Tool {
   settings: Setting[];
 }
 
-const holdsSettings = (path: string): boolean => {
-  const name = posix.basename(path);
-  const isKnown = SHARED.test(name) || TOOLS.some(([, , , files]) => files?.test(name));
-  return isKnown && !isAside(path.replace(/^\.github\//, "")) && !isTestSupport(path);
-};
+/** A file that holds nothing but a check's settings. */
+export const isToolFile = (path: string): boolean => TOOLS.some(([, , , files]) => files?.test(posix.basename(path)));
+
+/** The paths of the files that a program can check. */
+export const checkedBy = (program: string): RegExp => TOOLS.find(([name]) => program.startsWith(name))?.[2] ?? ANY;
+
+const holdsSettings = (path: string): boolean =>
+  (SHARED.test(posix.basename(path)) || isToolFile(path)) &&
+  !isAside(path.replace(/^\.github\//, "")) &&
+  !isTestSupport(path);
 
 /** Of a test runner's settings, only those about coverage are a check's. */
 function aboutCoverage(data: unknown): unknown[] {

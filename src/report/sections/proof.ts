@@ -6,7 +6,7 @@ import { bullets, count, firstOf, paragraphs } from "../../text/wording.ts";
 const MEANINGS: Record<Proof["verdict"], string> = {
   failed: "a test fails on the change",
   unproven: "the tests do not show that the change works",
-  "needs-approval": "the change alters what the tests expect, or how they judge",
+  "needs-approval": "the change alters what is checked, or may take a short cut",
   proven: "tests that fail without the change pass with it",
   preserved: "the tests that passed before still pass, and no red is owed",
 };

@@ -138,6 +138,13 @@ export const looser = {
   "a job never runs": ci("  go:", "  go:\n    if: false"),
   "a step is forgiven": ci("run lint", "run lint || true"),
   "CI runs only by hand": ci("[push, pull_request]", "workflow_dispatch"),
+  "CI runs only after a merge": ci("[push, pull_request]", "{ push: { branches: [main] } }"),
+  "a linter always exits with 0": on("Makefile", "lint:\n\tgolangci-lint run\n")("run", "run --issues-exit-code=0"),
+  "a preset's call ignores a file": on("eslint.config.js", 'module.exports = require("neostandard")({});')(
+    "{}",
+    '{ ignores: ["src"] }',
+  ),
+  "Rust allows all": comment("src/lib.rs", "#![allow(clippy::all)]"),
   "a hook dropped": hooks("  - id: mypy\n", ""),
   "a hook spares a file": hooks("mypy", "mypy\n    exclude: ^tram/"),
   "eslint-disable": comment("src/fare.js", "/* eslint-disable */"),
@@ -199,6 +206,10 @@ export const noLooser = {
   "a job in a file of its own": [
     ci()[0],
     { [CI]: [/ {2}go:.*/s, ""], ".github/workflows/go.yml": WORKFLOW.replace(/ {2}test:.*test\n/s, "") },
+  ],
+  "a linter's next version, with an exception": [
+    { "package.json": scripts({}, { devDependencies: { xo: "^1.0.0" }, xo: { rules: {} } }) },
+    { "package.json": scripts({}, { devDependencies: { xo: "^2.0.0" }, xo: { rules: { "no-new-thing": "off" } } }) },
   ],
   "a hook replaced": hooks("flake8", "ruff"),
   "one narrow suppression": comment("src/fare.js", "// eslint-disable-next-line eqeqeq -- null and undefined alike"),
