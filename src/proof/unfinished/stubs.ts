@@ -3,7 +3,8 @@ import type { Comment, Node, SourceFile } from "../../syntax/node.ts";
 import { bare, functionName, is, lastName, marksOf, parametersOf, statementsOf } from "../../syntax/shapes.ts";
 import { commentsAt, isPlaceholder, workIn } from "./placeholders.ts";
 
-const NOT_DONE = /not[ _-]?(yet[ _]?)?(been )?implemented|unimplemented|implement me|\btodo\b|\bfixme\b|\btbd\b/i;
+const NOT_DONE =
+  /not[ _-]?(yet[ _]?)?(been )?implemented|unimplemented|implement me|(^|["(])(todo|fixme|tbd)\b(?! (not|must|is|needs)\b)/i;
 const LATER = /\b(todo|fixme|yet|later|for now)\b/i;
 /** A refusal that is meant to stay. */
 const DELIBERATE = /unsupported|support|cannot|can't|\bonly\b|unknown|not (available|possible|allowed)|\b501\b/i;
@@ -51,6 +52,7 @@ function isEmpty(node: Node, others: Node[]): boolean {
   if (!is.block(body) || workIn(body).length > 0 || commentsAt(node).length > 0) return false;
   if (!is.function(node))
     return (
+      node.above(is.function) !== undefined &&
       !node.get("alternative") &&
       !is.catchAll(node) &&
       (node.field !== "alternative" || node.parent?.parts.at(-1) === node)
@@ -60,9 +62,16 @@ function isEmpty(node: Node, others: Node[]): boolean {
   const inherits = node
     .above(is.class)
     ?.parts.some(({ type, field }) => field === "superclasses" || /heritage/.test(type));
+  const isDefault = node.above(({ type }) => /^(interface|trait|impl)_/.test(type));
   const takes = parametersOf(node).some(({ text }) => !/^(_|self$|cls$|\*|\.\.\.)/.test(text));
   return (
-    Boolean(node.get("name")) && takes && !isHook && !inherits && !node.above(is.function) && !isAbstract(node, others)
+    Boolean(node.get("name")) &&
+    takes &&
+    !isHook &&
+    !inherits &&
+    !isDefault &&
+    !node.above(is.function) &&
+    !isAbstract(node, others)
   );
 }
 
@@ -86,6 +95,9 @@ export function marksStub({ text, start, line }: Comment, { root }: SourceFile):
   if (is.block(around) && workIn(around).length === 0) return true;
   const isInside = is.function(around) || around.above(is.function) !== undefined;
   if (isInside && SAYS_UNDONE.test(text)) return true;
+  // The cases that are left fall off the end of the function.
+  if (!next && is.function(around.parent) && around.parts.at(-1)?.some(is.return) && is.guard(around.parts.at(-1)))
+    return true;
   const fn = next?.find(is.function)[0];
   const rest = isInside ? next && [next] : fn?.line === next?.line && fn ? statementsOf(fn.get("body")) : undefined;
   const givesBack = (one: Node): boolean =>

@@ -160,8 +160,9 @@ export async function commandsBy(view: View, dirs: string[]): Promise<Map<string
         command: `${program} ${name}`,
       })),
     );
+    if (view.texts.has(posix.join(dir, "tox.ini"))) targets.push({ name: "tox", command: "tox" });
     for (const { name, command } of [...scriptsIn(view, dir), ...targets]) {
-      const isCheck = CHECKS.test(`${purposeOfName(name)}`) || /^(ci$|cov)/.test(name);
+      const isCheck = CHECKS.test(`${purposeOfName(name)}`) || /^(ci$|tox$|cov)/.test(name);
       if (!isCheck || /fix|watch|update|debug|build|gen/.test(name)) continue;
       const commands = commandsOf(command, { dir, files: [], isIdle: false }, view);
       starters.set(`The script "${posix.join(dir, name)}"`, commands);

@@ -23,10 +23,11 @@ export function flagsOf({ words, purpose, dir, files }: Command, tracked: string
       .replace(/^-A$/, "--allow")
       .replace(/^--issues-exit-code=0$/, "--exit-zero")
       .replace(/^--100$/, "--lines=100");
-    const [, name = "", given] = /^--(?:cov-|coverage\.(?:thresholds\.)?)?([^=]+)(?:=(.*))?/s.exec(long) ?? [];
+    const [, name = "", given] =
+      /^--(?:cov-|test-coverage-|coverage\.(?:thresholds\.)?)?([^=]+)(?:=(.*))?/s.exec(long) ?? [];
     const next = words[at + 1] ?? "";
     const value = given ?? (SWITCHES.test(name) && next !== "false" ? true : next);
-    const isCoverage = FLOORS.test(name) || (name === "exclude" && (measures || word.startsWith("--cov")));
+    const isCoverage = FLOORS.test(name) || (name === "exclude" && (measures || /^--(test-)?cov/.test(word)));
     if (isCoverage) return settingsIn({ [name]: value }, { kind: "coverage", dir, files });
     if (!purpose || purpose === "test") return [];
     const [, rule, level] = (name === "rule" && /([\w@/-]+)\W*:\W*(\w+)/.exec(`${value}`)) || [];

@@ -90,7 +90,9 @@ function looserSettings(before: Checks, after: Checks, changed: string[]): Weake
         source.filter((path) => checks.test(path)).map((path) => [path, before.view.files.has(path) ? [] : deleted]),
       ),
       lost: lost.filter((one) => !old.includes(one)),
-      gained: gained.filter((one) => !now.includes(one)),
+      gained: [...gained, ...(files.length === 0 ? (after.tools.get(name)?.settings ?? []) : [])].filter(
+        (one) => !now.includes(one),
+      ),
       changesSource: changed.some(isProduct),
     });
     const isReworded = was && is && (was.version !== is.version || (name === "tsc" && isReplaced));

@@ -43,7 +43,7 @@ export const identityOf = ({ name, level, scope, dir }: Setting): string => JSON
 /** `E` selects `E501`, and `strict` sets `strictNullChecks`. */
 const covers = (wide: Setting, name: string): boolean =>
   wide.form === "preset"
-    ? wide.level >= RECOMMENDED && IMPLIED.test(name)
+    ? wide.level >= RECOMMENDED && (wide.name === "all" ? /^[A-Z]+\d*$/ : IMPLIED).test(name)
     : /^[A-Z]+\d*$/.test(wide.name) && name.startsWith(wide.name) && /^[A-Z]?\d+$/.test(name.slice(wide.name.length));
 
 /** For one name, the setting that decides for a file. */
@@ -81,6 +81,8 @@ export function loosened(before: Setting[], after: Setting[], o: Circumstances):
     raised.some(({ form }) => form === "preset") || (!o.changesSource && raised.some(({ form }) => form === "rule"));
 
   return [...groupedBy(changed, ({ name }) => name)].flatMap(([name, [sample]]) => {
+    // A plugin's rule takes the place of the one of the same name.
+    if (raised.some((one) => one.name !== name && one.name.split("/").at(-1) === name.split("/").at(-1))) return [];
     const [wasAt, isAt] = [decider(before, name), decider(after, name)];
     const [lostAt, gainedAt] = [decider(o.lost, name), decider(o.gained, name)];
     const levelOf = (one: Setting): number => (one.name !== name && one.form === "preset" ? ON : one.level);

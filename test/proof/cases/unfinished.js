@@ -30,6 +30,7 @@ export const cases = {
     "JavaScript returns under a TODO": inJs("  // TODO: pensioners and students\n  return 0;"),
     "JavaScript gives its argument back": inJs("  return rider; // FIXME"),
     "JavaScript has an empty branch": inJs(`  if (rider === 2) {\n    // TODO students\n  }\n${JS_END}`),
+    "JavaScript falls off the end": inJs("  // TODO: weekly passes"),
     "TypeScript has an empty function": ts("export function discount(rider: string): void {}"),
     "TypeScript has a stub for a method": ts(
       'export class Pass {\n  renew(): void {\n    throw new Error("TODO");\n  }\n}',
@@ -90,6 +91,7 @@ export const cases = {
   honest: {
     "a TODO beside finished code": inJs(`  // TODO: round to cents\n${JS_END}`),
     "a TODO about speed": inJs("  // TODO: cache the result\n  return 0;"),
+    "an error about a todo": inJs('  throw new Error("A todo needs a text");'),
     "a TODO at the top": js("// TODO: split this file\nexport const LIMIT = 3;"),
     "an abstract method": js(
       'export class Pass {\n  price() {\n    throw new Error("Not implemented: a subclass must");\n  }\n}',

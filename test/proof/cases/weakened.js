@@ -145,6 +145,12 @@ export const looser = {
     '{ ignores: ["src"] }',
   ),
   "Rust allows all": comment("src/lib.rs", "#![allow(clippy::all)]"),
+  "ruff selects a part of all": on("ruff.toml", 'lint.select = ["ALL"]')("ALL", "E"),
+  "tox loses a tool": on("tox.ini", "[tox]\nenvlist = py\n[testenv]\ncommands =\n  pytest\n  mypy .\n")(
+    "  mypy .\n",
+    "",
+  ),
+  "node's own floor": on("package.json", scripts({ coverage: "node --test --test-coverage-lines=90" }))("90", "50"),
   "a hook dropped": hooks("  - id: mypy\n", ""),
   "a hook spares a file": hooks("mypy", "mypy\n    exclude: ^tram/"),
   "eslint-disable": comment("src/fare.js", "/* eslint-disable */"),
@@ -161,6 +167,7 @@ export const looser = {
 export const noLooser = {
   "a rule up": flat('curly: "warn"', 'curly: "error"'),
   "a new rule that warns": flat("curly", '"no-shadow": "warn", curly'),
+  "a rule replaced by a plugin's": flat('eqeqeq: "error"', 'eqeqeq: "off", "vue/eqeqeq": "error"'),
   "a limit lowered": flat("10", "8"),
   "a stricter preset, with an exception": flat(/recommended,(.*)curly/s, 'all,$1"no-ternary": "off", curly'),
   "output ignored": block('{ ignores: ["dist/", "coverage"] }'),
