@@ -4,7 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { commitFiles, tempDir } from "../../test/support/repos.js";
 import { bundled } from "../support/bundle.js";
-import { median, project, seconds } from "./verify.js";
+import { LARGE, project } from "../support/shapes.js";
+import { median, seconds } from "./verify.js";
 
 const WORKFLOW = `on: pull_request
 jobs:
@@ -31,8 +32,8 @@ console.log((performance.now() - started) / 1000);
 `;
 
 export async function measure() {
-  const dir = project();
-  const plain = seconds(dir, ["--test"]).clock;
+  const dir = project(LARGE);
+  const plain = seconds(dir, LARGE.command).clock;
   const exports = `export { Repository } from "./src/workspace/git/repository.ts";
     export { viewOf } from "./src/testing/ecosystems/index.ts";
     export { readRecipe } from "./src/testing/recipe/read.ts";`;

@@ -11,7 +11,7 @@ import { narrator } from "../report/sections/events.ts";
 import { headline } from "../report/sections/summary.ts";
 import { coverageLines, statusLines, waitLines } from "../report/terminal/lines.ts";
 import type { Secrets } from "../workspace/secrets.ts";
-import { BoardReader, type History } from "./boards.ts";
+import type { BoardReader, History } from "./boards.ts";
 import type { Terminal } from "./terminal.ts";
 import { UserRepository } from "./user-repository.ts";
 
@@ -66,7 +66,7 @@ export function addHistory(program: Command, terminal: Terminal, secrets: Secret
 }
 
 async function open({ run, remote }: Options): Promise<BoardReader> {
-  return BoardReader.find(await UserRepository.find(process.cwd()), run, remote);
+  return (await import("./boards.ts")).BoardReader.find(await UserRepository.find(process.cwd()), run, remote);
 }
 
 function eventNumber(text: string): number {

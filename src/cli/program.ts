@@ -9,8 +9,6 @@ import { addHistory } from "./history.ts";
 import { githubTokens } from "./origin.ts";
 import { addRunCommands } from "./run/commands.ts";
 import { addSetup } from "./setup/commands.ts";
-import { showSpec } from "./spec.ts";
-import { copyTemplates } from "./templates.ts";
 import { Terminal } from "./terminal.ts";
 import { addVerify } from "./verify.ts";
 
@@ -26,12 +24,14 @@ export function createProgram(terminal: Terminal, secrets: Secrets): Command {
     .description("List the requirements of the specs in a repository, a folder or a file")
     .argument("[path]")
     .option("--json", "print JSON")
-    .action((path: string | undefined, { json }: { json?: boolean }) => showSpec(path, json === true, terminal));
+    .action(async (path: string | undefined, { json }: { json?: boolean }) =>
+      (await import("./spec.ts")).showSpec(path, json === true, terminal),
+    );
   program
     .command("templates")
     .description("Copy the prompts and document templates into .github/dev-genius/, for the team to edit")
     .argument("[name...]", "which to copy (default: all)")
-    .action((names: string[]) => copyTemplates(names, terminal));
+    .action(async (names: string[]) => (await import("./templates.ts")).copyTemplates(names, terminal));
   program
     .command("plugins")
     .description("Check and list the plugins in .github/dev-genius/plugins/")

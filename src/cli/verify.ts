@@ -5,7 +5,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { credentialVariables } from "../agent/client.ts";
 import { asProblem, Problem } from "../domain/errors/problem.ts";
 import type { Proof } from "../domain/outputs/proof.ts";
-import { verify } from "../proof/verify.ts";
 import { holds, proofLines } from "../report/sections/proof.ts";
 import { loadSettings } from "../settings/parse.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -91,6 +90,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
   );
   const env = { ...Object.fromEntries(own), ...settings.sandbox.env };
   const onProgress = process.stderr.isTTY && !options.json ? (text: string) => terminal.warn(`… ${text}`) : undefined;
+  const { verify } = await import("../proof/verify.ts");
   return verify({
     repository,
     scratch,

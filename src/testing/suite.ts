@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { readUntrusted } from "./files.ts";
@@ -124,9 +124,9 @@ async function reportOf(call: Call, text: string, output: RunOutput, printed: st
   return Array.isArray(report) ? withoutColour(report) : report;
 }
 
-/** How c8, nyc, tap, jest, vitest and pytest-cov say that too little is covered. */
+/** How Node, c8, nyc, tap, jest, vitest and pytest-cov say that too little is covered. */
 const BELOW_THRESHOLD =
-  /Coverage for \w+ \(.*\) does not meet|coverage threshold for \w+ \(.*\) not met|ERROR: incomplete \w+ coverage|Required test coverage of .* not reached/i;
+  /coverage does not meet threshold|Coverage for \w+ \(.*\) does not meet|coverage threshold for \w+ \(.*\) not met|ERROR: incomplete \w+ coverage|Required test coverage of .* not reached/i;
 
 async function collect(
   o: SuiteOptions,
@@ -220,7 +220,10 @@ export async function runSuite(o: SuiteOptions): Promise<TestRun> {
     await Promise.all([mkdir(assets), mkdir(join(out, "coverage"), { recursive: true })]);
     for (const [name, value] of Object.entries(given)) await writeFile(join(out, name), JSON.stringify(value));
     for (const { runner } of callsOf(steps))
-      for (const [name, text] of Object.entries(runner.assets ?? {})) await writeFile(join(assets, name), text);
+      for (const [name, text] of Object.entries(runner.assets ?? {})) {
+        await mkdir(dirname(join(assets, name)), { recursive: true });
+        await writeFile(join(assets, name), text);
+      }
     for (const { index, each } of steps)
       if (each) await writeFile(join(assets, `${index}.files`), each.map((file) => `./${file}\n`).join(""));
     const started = performance.now();

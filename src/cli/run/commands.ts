@@ -8,10 +8,9 @@ import { changesCode, isAside } from "../../pipeline/flows/flows.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
 import { interruptibly } from "../interruptibly.ts";
 import type { Terminal } from "../terminal.ts";
-import { findRun, type Options, perform } from "./actions.ts";
-import { finish } from "./drive.ts";
+import type { Options } from "./actions.ts";
 import { ENDINGS, type Ending } from "./endings.ts";
-import { type Local, openLocal } from "./local.ts";
+import type { Local } from "./local.ts";
 
 const RUN = ["--run <id>", "the run to act on (default: the latest)"] as const;
 
@@ -43,6 +42,7 @@ function positive(text: string): number {
 /** The commands that start, steer and end a local run. */
 export function addRunCommands(program: Commander, terminal: Terminal, secrets: Secrets): void {
   async function withLocal(options: Options, work: (local: Local) => Promise<number>): Promise<void> {
+    const { openLocal } = await import("./local.ts");
     process.exitCode = await interruptibly(async (scratch, signal) =>
       work(await openLocal({ scratch, sandboxed: options.sandbox !== false, secrets, terminal, signal })),
     );
@@ -53,7 +53,7 @@ export function addRunCommands(program: Commander, terminal: Terminal, secrets: 
     const typed: Commander = describe(program.command(name), definition).action(async () => {
       const [command, options] = [commandOf(typed, definition), typed.opts<Options>()];
       if (definition.reply) terminal.print(definition.reply(command, COMMANDS));
-      else await withLocal(options, (local) => perform(local, command, options));
+      else await withLocal(options, async (local) => (await import("./actions.ts")).perform(local, command, options));
     });
   }
   program
@@ -62,7 +62,10 @@ export function addRunCommands(program: Commander, terminal: Terminal, secrets: 
     .option(...RUN)
     .addArgument(new Argument("[choice]").choices(Object.keys(ENDINGS)))
     .action((choice: Ending | undefined, options: Options) =>
-      withLocal(options, async (local) => finish(local, await findRun(local, options.run), choice)),
+      withLocal(options, async (local) => {
+        const [{ finish }, { findRun }] = await Promise.all([import("./drive.ts"), import("./actions.ts")]);
+        return finish(local, await findRun(local, options.run), choice);
+      }),
     );
 }
 

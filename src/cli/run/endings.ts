@@ -1,7 +1,4 @@
 import { Problem } from "../../domain/errors/problem.ts";
-import { statusWriter } from "../../github/checks/statuses.ts";
-import { connectGitHub } from "../../github/client.ts";
-import { openPullRequest } from "../../github/write/pull-request.ts";
 import { type State, workBranch } from "../../pipeline/state.ts";
 import { holdsRedCommits, landingBody, pullTitle } from "../../report/commits/pull-request.ts";
 import { runShowing } from "../../report/github/gate-results.ts";
@@ -122,6 +119,9 @@ async function pullRequest(user: UserRepository, local: State): Promise<string> 
       `Open the pull request at ${compare}, or set it, ${again}`,
     );
   }
+  const { connectGitHub } = await import("../../github/client.ts");
+  const { statusWriter } = await import("../../github/checks/statuses.ts");
+  const { openPullRequest } = await import("../../github/write/pull-request.ts");
   const github = connectGitHub({ ...origin, token });
   await statusWriter(github)(runShowing(state, null));
   return `Opened ${(await openPullRequest(github, state, null)).url}`;

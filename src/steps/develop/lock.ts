@@ -88,8 +88,8 @@ export class TestLock {
     const faults = await this.place.faultsOf(tree);
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
-    const { run, failing } = await redRun(testbed, repository, { base: start, head: tree });
-    if (run.trouble || run.unloaded.length > 0) {
+    const { run, failing, hangs } = await redRun(testbed, repository, { base: start, head: tree });
+    if ((run.trouble && !hangs) || run.unloaded.length > 0) {
       throw new ToolError(
         `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${describeRun(run)}`,
       );
@@ -98,7 +98,7 @@ export class TestLock {
       const advice = "Keep those, and add at least one test with a plain assertion that fails.";
       throw new ToolError(`Only snapshots fail, and a snapshot never counts as red. ${advice}\n${describeRun(run)}`);
     }
-    if (failing.length === 0) {
+    if (failing.length === 0 && !hangs) {
       // With the source already changed, passing says nothing about the code as it was.
       this.offered ||= await this.onlyTestsDiffer(start, tree);
       const advice = "If you have already written the source, put it back as it was until the tests are locked.";

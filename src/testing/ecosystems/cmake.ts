@@ -19,6 +19,10 @@ const EARLIER_BUILD = `if [ -n "$DG_CACHE" ] && command -v cmake >/dev/null; the
   export DG_BUILDS="$DG_CACHE/cmake-\${dg_key// /-}"
   cmake() {
     if mkdir "$DG_RUN_FOLDER/restored" 2>/dev/null && [ -d "$DG_BUILDS" ]; then cp -a "$DG_BUILDS/." "$DG_ROOT"; fi
+    # The runner builds that folder itself, and of a few files' tests only what they need.
+    if [ "$1" = --build ] && [ $# = 2 ] && [ "$(head -c 1 "$DG_RUN_FOLDER/files.json")" = [ ]; then
+      [ -f "$DG_BUILDS$(cd "$2" && echo "\${PWD#"$DG_ROOT"}")/CMakeCache.txt" ] && return 0
+    fi
     command cmake "$@"
   }
   export -f cmake

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../domain/errors/problem.ts";
 import { distinct } from "../../domain/lists.ts";
 import type { ProvenRecipe, Recipe } from "../../domain/outputs/recipe.ts";
@@ -8,7 +9,7 @@ import type { TestbedOptions } from "../open-testbed.ts";
 import { faultsOf } from "../report.ts";
 import type { Testbed, TestRun } from "../testbed.ts";
 import { hasTests, isUnder, type View } from "../view.ts";
-import { isFlawless, mayRunMore, ranked } from "./rank.ts";
+import { isFlawless, lacksNoPackage, mayRunMore, ranked } from "./rank.ts";
 import { forOwnMachine, readRecipes } from "./read.ts";
 import { type Base, missesBrokenTest, type Replay, replay } from "./replay.ts";
 import { stepsOf } from "./steps.ts";
@@ -113,8 +114,13 @@ export async function findRecipe(o: Search, replayer = new Replayer(o)): Promise
   const sound: Recipe[] = [];
   let flawless: Trusted | undefined;
   for (const recipe of distinct(o.adapt?.(read) ?? read)) {
-    const skipping = new Set(flawless?.run.tests.flatMap(({ file, status }) => (status === "skipped" ? file : [])));
-    if (flawless && !mayRunMore(recipe, flawless, sound, await view.read((path) => skipping.has(path)))) continue;
+    // A proof does not blame tests that fail already, so it spares them an install that cannot mend them.
+    const onlyInstalls =
+      o.isForProof && recipe.prepare.length === 0 && !isDeepStrictEqual(recipe, forOwnMachine(recipe));
+    const isSame = ({ recipe: other }: Trusted): boolean => isDeepStrictEqual(other.services, recipe.services);
+    const enough = flawless ?? (onlyInstalls ? all.filter(isTrusted).filter(isSame).find(lacksNoPackage) : undefined);
+    const skipping = new Set(enough?.run.tests.flatMap(({ file, status }) => (status === "skipped" ? file : [])));
+    if (enough && !mayRunMore(recipe, enough, sound, await view.read((path) => skipping.has(path)))) continue;
     const tried = await replayer.replay(recipe);
     if (isTrusted(tried)) sound.push(recipe);
     if (all.includes(tried)) continue;

@@ -17,6 +17,16 @@ const flawsOf = (one: Ran): number[] => [Number(Boolean(one.sliver)), grainOf(on
 
 export const isFlawless = (one: Ran): boolean => !flawsOf(one).some(Boolean);
 
+const WANTS =
+  /cannot (find|open|load)|not ?found|no (module|such)|not installed|(Import|Load|Attribute)Error|ENOENT|missing|requires|version|connect/i;
+
+/** Its only flaws are failed tests, none of which complains of something that an install could bring. */
+export const lacksNoPackage = ({ sliver, run }: Ran): boolean =>
+  !sliver &&
+  !run.evidence &&
+  run.unloaded.length + run.failedSteps.length === 0 &&
+  having(run, "failed").every(({ message = "" }) => !WANTS.test(`${message.split("\n")[0]}`));
+
 /** Whether `run` skips or omits tests that pass in `other`. Titles may vary, so each file's tests are counted too. */
 function loses(run: TestRun, other: TestRun): boolean {
   const skipped = new Set(having(run, "skipped").map(({ id }) => id));

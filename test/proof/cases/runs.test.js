@@ -1,6 +1,10 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { redRun } from "../../../src/proof/red.ts";
 import { needs } from "../../support/needs.js";
-import { caches, changed, faults, LINK_VITEST, manifest, nodeTests, open, vitestTests } from "../support.js";
+import { tempDir } from "../../support/repos.js";
+import { caches, changed, faults, LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../support.js";
 
 const FILE = "test/a.test.js";
 const tests = (...lines) =>
@@ -100,4 +104,41 @@ test("a Go module that is replaced by a newer copy owes no red", async (context)
   };
   const { judge } = await open(base, { change, env: caches });
   expect(await judge()).toMatchObject({ verdict: "preserved", findings: [], passed: 1 });
+});
+
+test("a test that hangs where the old ones did not may be locked", async () => {
+  const { testbed, repository, base, head } = await open(
+    { "package.json": manifest("node --test"), ...HALF, [FILE]: tests() },
+    {
+      change: { [FILE]: tests('test("ends", () => new Promise(() => setInterval(() => {}, 50)));') },
+      patience: () => 2,
+    },
+  );
+  expect(await redRun(testbed, repository, { base, head })).toMatchObject({ hangs: true });
+});
+
+test("CMake builds only what a file's tests may need", async (context) => {
+  needs(context, "cmake");
+  const program = '#include "../a.h"\nint main() { return N; }\n';
+  const lists = [
+    "cmake_minimum_required(VERSION 3.21)\nproject(a C)\nenable_testing()\nadd_executable(tool tools/tool.c)",
+    ...["a", "b"].map((name) => `add_executable(${name} test/${name}.c)\nadd_test(NAME ${name} COMMAND ${name})`),
+    'set_target_properties(tool a b PROPERTIES C_COMPILER_LAUNCHER "sh;../log.sh")',
+  ];
+  const LOG = join(tempDir(), "log");
+  const files = {
+    "CMakeLists.txt": lists.join("\n"),
+    "log.sh": 'echo "$*" >> "$LOG"; exec "$@"',
+    "a.h": "#define N 0\n",
+    ...{ "tools/tool.c": program, "test/a.c": program, "test/b.c": program },
+  };
+  const { testbed, base, head } = await open(files, { change: { "a.h": "#define N 1\n" }, env: { LOG } });
+  await testbed.runTests(base);
+  writeFileSync(LOG, "");
+  expect(outcomes(await testbed.runTests(head, ["test/a.c"]))).toEqual(["failed test/a.c > a"]);
+  expect(
+    readFileSync(LOG, "utf8")
+      .match(/\w+\.c$/gm)
+      .sort(),
+  ).toEqual(["a.c", "tool.c"]);
 });

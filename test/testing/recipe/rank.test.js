@@ -4,7 +4,7 @@ import { withSetback } from "../../../src/proof/verify.ts";
 import { allowancesOf } from "../../../src/report/sections/plan.ts";
 import { proofLines } from "../../../src/report/sections/proof.ts";
 import { detect, reachOf } from "../../../src/testing/recipe/detect.ts";
-import { mayRunMore, ranked } from "../../../src/testing/recipe/rank.ts";
+import { lacksNoPackage, mayRunMore, ranked } from "../../../src/testing/recipe/rank.ts";
 import { readRecipe } from "../../../src/testing/recipe/read.ts";
 import { replay } from "../../../src/testing/recipe/replay.ts";
 import { cannotStart } from "../../../src/testing/services/prepare.ts";
@@ -37,6 +37,15 @@ test("a flawless run ends the search, unless another recipe may run what it left
   expect(goesOn(ran("+a"))).toEqual([false, false]);
   expect(goesOn(ran("+a ?b"))).toEqual([true, false]);
   expect(goesOn(ran("+a", { isPartial: true }))).toEqual([false, true]);
+});
+
+test("a proof installs again only for failures that an install may mend", () => {
+  const failingWith = (message) => {
+    const one = ran("+a -b");
+    return lacksNoPackage({ ...one, run: { ...one.run, tests: one.run.tests.map((test) => ({ ...test, message })) } });
+  };
+  const messages = ["AssertionError: 1 !== 2", "ModuleNotFoundError: No module named 'yaml'"];
+  expect(messages.map(failingWith)).toEqual([true, false]);
 });
 
 const many = (pattern, total) =>

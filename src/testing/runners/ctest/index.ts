@@ -107,7 +107,7 @@ export const ctest: Runner = {
 
   find: (words) => (words.includes("--version") ? -1 : words.findIndex((word) => /(^|\/)ctest$/.test(word))),
 
-  command(words, { assets, tests = [] }) {
+  command(words, { assets, files, exact, tests = [] }) {
     const own = withoutFlags(
       words,
       /^(-Q|-V+|--(quiet|(extra-)?verbose|progress|stop-on-failure))$/,
@@ -117,7 +117,16 @@ export const ctest: Runner = {
     const isPlain = names.length > 0 && names.length <= MOST_FILES && names.every((name) => /^[\w ./:-]+$/.test(name));
     const [config = ""] = valuesOf(words, /^(-C|--build-config)$/);
     const only = isPlain ? ["-R", quote(`^(${names.join("|")})$`)] : [];
-    return ["env", `DG_CONFIG=${quote(config)}`, "bash", quote(`${assets}/dg_ctest.sh`), ...own, ...only];
+    const wanted = exact && files && files.length <= MOST_FILES ? files.join("\n") : "";
+    return [
+      "env",
+      `DG_CONFIG=${quote(config)}`,
+      `DG_FILES=${quote(wanted)}`,
+      "bash",
+      quote(`${assets}/dg_ctest.sh`),
+      ...own,
+      ...only,
+    ];
   },
 
   read,

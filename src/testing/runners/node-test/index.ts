@@ -9,11 +9,14 @@ const VALUED =
   /^(-[rC]|--(require|import|conditions|tsconfig|disable-warning|(experimental-)?loader|env-file(-if-exists)?|test-(name|skip)-pattern|test-(concurrency|timeout|isolation|global-setup|shard)|test-coverage-(\w+clude|lines|branches|functions)))$/;
 const THRESHOLD = /^--test-coverage-(lines|branches|functions)$/;
 
+/** Node leaves such a folder out of the coverage that the project's thresholds are held against. */
+const PRELOAD = "node_modules/node-test-preload.cjs";
+
 export const nodeTest: Runner = {
   name: "node:test",
   namesFiles: true,
   modules: ["node:test"],
-  assets: { "node-test-preload.cjs": preload, "node-test-reporter.mjs": reporter },
+  assets: { [PRELOAD]: preload, "node-test-reporter.mjs": reporter },
   pulses: true,
 
   find: (words) =>
@@ -32,7 +35,7 @@ export const nodeTest: Runner = {
       ...(coverage ? ["env", `NODE_V8_COVERAGE=${quote(coverage)}`] : []),
       program,
       // Flags go first: after a file, Node 20 reads one as a path and Node 24 ignores it.
-      `--require=${quote(`${assets}/node-test-preload.cjs`)}`,
+      `--require=${quote(`${assets}/${PRELOAD}`)}`,
       `--test-reporter=${quote(`${assets}/node-test-reporter.mjs`)}`,
       ...(isListed ? [...flags, ...files.map(quote)] : own),
     ];

@@ -27,6 +27,7 @@ export default async function* report(events) {
       else from.stderr = (from.stderr + data.message).slice(-LIMIT);
       if (data.message.trim()) yield data.message;
     }
+    if (type === "test:diagnostic" && data.message.includes("threshold")) yield `${data.message}\n`;
     if (type === "test:start") path.splice(data.nesting, path.length, data.name);
     if (type !== "test:pass" && type !== "test:fail") continue;
     appendFileSync(`${process.env.DG_RUN_FOLDER}/pulse`, ".");
