@@ -281,6 +281,8 @@ describe("gate 6", () => {
 
 describe("gates 7 and 8", () => {
   const history = new History({ waitsForApproval: false });
+  history.passUntil("develop.T-001");
+  history.outputs.develop = { kind: "work", task: "T-001", files: [SOURCE], dependencies: [], lines: 1 };
   history.passUntil("finish");
   const { state } = history;
 
@@ -336,6 +338,29 @@ describe("gates 7 and 8", () => {
     ["needs a person's approval", { waitsForApproval: true }, {}],
   ])("%s", (expected, stateChange, change) => {
     expect(reasons(judgeFinish({ ...state, ...stateChange }, { ...proven, ...change }, []))).toContain(expected);
+  });
+
+  test.each([
+    ["FINDING", true, { level: "needs-approval", code: "any", file: SOURCE }],
+    ["FINDING", true, { level: "unproven", code: "any", file: SOURCE }],
+    ["GAP", true, { level: "needs-approval", code: "any", file: "by-a-person.js" }],
+    ["GAP", false, { level: "unproven", code: "untrusted-run" }],
+    ["GAP", false, { level: "unproven", code: "no-red", file: SOURCE }],
+    ["GAP", false, { level: "failed", code: "test-failed", file: SOURCE }],
+  ])("gate 8 signals %s, and a person may waive it (%s): %o", (signal, mayWaive, finding) => {
+    const output = { ...proven, proof: { ...proof, verdict: finding.level, findings: [{ ...finding, message: "" }] } };
+    const { waivable = [], ...judged } = judgeFinish(state, output, []);
+    expect([judged.signal, waivable.length > 0]).toEqual([signal, mayWaive]);
+    const waived = { ...state, waivers: new Map(waivable.map((id) => [id, {}])) };
+    expect(judgeFinish(waived, output, []).kind).toBe(mayWaive ? "pass" : "reject");
+  });
+
+  test("gate 8's finding goes to the developer once, and then to a person", () => {
+    const run = new History({ waitsForApproval: false });
+    run.passUntil("finish");
+    expect(run.reject("FINDING", ["T-001"]).due).toMatchObject({ key: "develop.T-001", feedback: ["because FINDING"] });
+    run.passUntil("finish");
+    expect(run.reject("FINDING", ["T-001"]).state.wait).toMatchObject({ cause: "limit", unit: "finish" });
   });
 });
 

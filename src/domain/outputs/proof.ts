@@ -3,7 +3,7 @@ import { z } from "zod";
 export const ProofFinding = z.object({
   /**
    * `changed-expectation` and `harness-changed` are the ones an approved plan can allow.
-   * Any other code is a fault in the change.
+   * Any other code is a fault in the change, unless a person waives it.
    */
   code: z.string(),
   /** The verdict that this finding forces. A `note` forces none. */

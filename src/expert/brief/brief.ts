@@ -75,6 +75,10 @@ export function closingSections({ state, unit, settings, events }: StepContext):
     ["sent_back_to_you", unit.feedback],
     ["why_your_last_attempt_was_rejected", verdict?.passed === false && verdict.signal === "RETRY" && verdict.reasons],
     [
+      "waived_since_and_may_stay",
+      verdict?.passed === false && verdict.findings?.flatMap(({ id }) => (state.waivers.has(id) ? id : [])),
+    ],
+    [
       "language",
       `Write prose for people in ${settings.language ?? `the language of this title: ${state.request.title}`}`,
     ],

@@ -4,7 +4,6 @@ import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { hashOf } from "../../pipeline/hash.ts";
 import type { State } from "../../pipeline/state.ts";
 import { planOf } from "../lookups.ts";
-import { type Reason, waivableId } from "./reasons.ts";
 
 /** The id by which a person waives something. It stays the same for as long as `parts` do. */
 export function findingId(...parts: unknown[]): string {
@@ -17,12 +16,17 @@ interface Allowed {
   grants?: Grant[];
 }
 
+/** A person can judge a piece of code. No judgement makes up for a failing test, a run that broke or a missing red. */
+function isWaivable({ level, file, code }: ProofFinding): boolean {
+  return level === "needs-approval" || (level === "unproven" && file !== undefined && code !== "no-red");
+}
+
 /** What stands against a proof, once the exceptions and people's waivers are allowed. */
 export function proofFaults(
   proof: Proof,
   state: State,
   { plan, grants = [] }: Allowed = { plan: planOf(state) },
-): Reason[] {
+): { id?: string; text: string; file?: string }[] {
   const planned = ({ code, file, test = "" }: ProofFinding): boolean => {
     const lists = (exceptions: { file: string }[] = []): boolean => exceptions.some((each) => each.file === file);
     if (code === "harness-changed") return lists(plan?.harnessChanges);
@@ -31,10 +35,11 @@ export function proofFaults(
   };
   const faults = proof.findings.flatMap((finding) => {
     const { code, level, file, test, message, fix } = finding;
-    const id = level === "needs-approval" ? findingId(code, file, test) : undefined;
+    const id = isWaivable(finding) ? findingId(code, file, test) : undefined;
     if (level === "note" || planned(finding) || (id && state.waivers.has(id))) return [];
-    return { id, text: `${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}` };
+    return { id, file, text: `${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}` };
   });
   const bad = proof.verdict === "failed" || proof.verdict === "unproven";
-  return bad && faults.every(waivableId) ? [...faults, `The proof's verdict is ${proof.verdict}.`] : faults;
+  const isExplained = proof.findings.some(({ level }) => level === proof.verdict);
+  return bad && !isExplained ? [...faults, { text: `The proof's verdict is ${proof.verdict}.` }] : faults;
 }

@@ -1,8 +1,18 @@
+import { rejectionOf } from "../decide/routing.ts";
+import type { State } from "../state.ts";
 import { anyText, simplified } from "./arguments.ts";
 import { type Definition, endStop } from "./definition.ts";
 
 const FINDING_ID = /^[\s:：,]*[`*]*([fｆ][-－][\da-f０-９ａ-ｆ]{4})(?![\p{L}\p{N}])[`*]*/iu;
 const NOT_WAIVABLE = "No finding that can be waived has that id. A Critical finding or a failing test never can.";
+
+/** Whether the run stopped over nothing else, at a gate that must run again to pass. Any other is excused by `decide`. */
+function clearsTheWay({ units, wait, waivers }: State, id: string): boolean {
+  const unit = units.get(wait?.unit ?? "");
+  const { findings = [], reasons = [], waivable } = (unit && rejectionOf(unit)) ?? {};
+  const waived = findings.filter((finding) => finding.id === id || waivers.has(finding.id));
+  return !waivable && waived.length > 0 && waived.length === reasons.length;
+}
 
 export const waive: Definition<{ id: string; reason: string }> = {
   syntax: "<id> <reason>",
@@ -17,7 +27,8 @@ export const waive: Definition<{ id: string; reason: string }> = {
     const finding = state.waivable.get(id);
     if (!finding) return { refusal: "not-waivable", text: NOT_WAIVABLE };
     const order = { id: source, by };
-    return [{ type: "finding.waived", id, finding, reason, order }, ...endStop(state, by, "waiver")];
+    const cause = clearsTheWay(state, id) ? "limit" : "waiver";
+    return [{ type: "finding.waived", id, finding, reason, order }, ...endStop(state, by, cause)];
   },
   grants: ({ id }) => ({ waiver: id }),
   cli: { argument: ["<id-and-reason...>"] },

@@ -88,7 +88,11 @@ const feature: Outline = {
       gate: "8-finish",
       subject: "head",
       // The budget is the real limit on a goal.
-      onReject: { GOAL_UNMET: { to: "plan", limit: 20 } },
+      onReject: {
+        GOAL_UNMET: { to: "plan", limit: 20 },
+        FINDING: { ...toDeveloper, limit: 1 },
+        TEST_FINDING: { ...toQa, limit: 1 },
+      },
     }),
     step("sync", { needs: [], each: "run", when: "sync", expert: "developer", subject: "head" }),
   ],

@@ -1,5 +1,6 @@
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { proofFaults } from "../../expert/judging/allowances.ts";
+import { authorOf, sendToAuthors } from "../../expert/judging/authors.ts";
 import { waivableId } from "../../expert/judging/reasons.ts";
 import { type Judgement, sendBack } from "../../expert/step.ts";
 import { mustWait, planHash } from "../../pipeline/approval.ts";
@@ -9,10 +10,11 @@ import { coverageLine } from "../../report/sections/summary.ts";
 /** Gate 8. The flow does not start it until every task is done. `goalFaults` are the goal's checks that failed. */
 export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">, goalFaults: string[]): Judgement {
   const accepted = new Set(state.scan?.baseline.failing);
+  const found = proofFaults(proof, state, { plan: state.plan, grants: state.grants });
   const faults = [
     ...(state.approvedHash === planHash(state) ? [] : ["The plan that was built is not the one that was approved."]),
     ...(mustWait(state) ? ["The plan needs a person's approval, and has none."] : []),
-    ...proofFaults(proof, state, { plan: state.plan, grants: state.grants }),
+    ...found,
     ...proof.alreadyFailing
       .filter((id) => !accepted.has(id))
       .map((id) => `${id} fails on the base, and no person has accepted that.`),
@@ -22,7 +24,11 @@ export function judgeFinish(state: State, { rows, proof }: OutputOf<"coverage">,
   if (faults.length > 0) {
     const ids = faults.flatMap((fault) => waivableId(fault) ?? []);
     const waivable = ids.length === faults.length && goalFaults.length + gaps.length === 0 ? ids : undefined;
-    return { ...sendBack("GAP", "The change is not proven as a whole", faults), waivable };
+    const summary = "The change is not proven as a whole";
+    // What only the whole change shows, such as source fitted to QA's tests, has been put to nobody yet.
+    const authors = found.map(({ file = "" }) => authorOf(state, file)).filter(({ tasks }) => tasks.length > 0);
+    const isTheirs = ids.length === faults.length && authors.length > 0;
+    return { ...(isTheirs ? sendToAuthors(authors, summary, faults) : sendBack("GAP", summary, faults)), waivable };
   }
   if (goalFaults.length > 0) return sendBack("GOAL_UNMET", "The goal is not met yet", goalFaults);
   const summary = coverageLine(rows, state.deferrals);
