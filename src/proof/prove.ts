@@ -27,6 +27,8 @@ import { judge, verdictOf } from "./judge.ts";
 import { mutantsOf } from "./mutants/make.ts";
 import { type Mutation, runMutants, treeWith } from "./mutants/run.ts";
 import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
+import { fittedSource } from "./shortcuts/fitted/index.ts";
+import { idleTests } from "./shortcuts/idle/index.ts";
 import { scan } from "./shortcuts/scan.ts";
 import { readSource } from "./source.ts";
 import { uncheckedSource } from "./unchecked.ts";
@@ -251,6 +253,8 @@ export async function prove(
     harnessChanges: (await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path)))).flat(),
     suspicions: [
       ...scan(source, change.code),
+      ...fittedSource(source, change.code),
+      ...idleTests(source, runs),
       ...(await leftUndone(testbed, repository, { ...o, written, source }, runs)),
     ],
   });

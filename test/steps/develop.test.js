@@ -12,6 +12,7 @@ import {
   work,
 } from "../../examples/feature/scenario.js";
 import { DUMMY_KEY } from "../demo/stage.js";
+import { CLAIM, passing } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git } from "../support/repos.js";
@@ -110,7 +111,39 @@ describe("gate 4", () => {
     });
   });
 
-  test("allows it when the approved plan names the file", async () => {
+  test("puts a finding to the developer first, and goes on when a person waives what is left", async () => {
+    const fitted = source.replace("  if (", '  if (text === "1h30m") return 5_400_000;\n  if (');
+    const hollow = run(`echo 'test("is fine", () => assert.ok(true));' >> ${TESTS}`);
+    const local = await plannedRun({
+      settings: "proof: { mutants: 1 }",
+      script: [
+        [
+          "develop",
+          [turn(addTests, hollow, lock, write(fitted)), submit(work), turn(write()), submit(work), submit(work)],
+        ],
+        ["develop", [turn(call("restore_last_attempt"), lock), submit(work)]],
+      ],
+    });
+    const { verdict } = await local.next();
+    expect(local.told("develop").join()).toMatch(/singles out an input of the tests.*1h30m/);
+    expect(verdict.reasons).toEqual([expect.stringContaining("is fine would pass whatever the code did")]);
+    // The retries end as the first attempt did.
+    while (local.due()) {
+      const attempt = local.due().live.id;
+      await local.run.record(() => [
+        { ...CLAIM, attempt },
+        { ...passing(attempt), outcome: { kind: "verdict", verdict } },
+      ]);
+    }
+    expect(local.run.state.wait).toMatchObject({ cause: "limit", detail: expect.not.stringContaining("1h30m") });
+
+    const [{ id }] = verdict.findings;
+    await local.give({ name: "waive", id, reason: "It shows that the file loads" });
+    expect((await local.next()).accepted.proof.verdict).toBe("unproven");
+    expect(local.briefs("develop").at(-1)).toContain(`<waived_since_and_may_stay>\n- ${id}`);
+  });
+
+  test("allows a bent expectation when the approved plan names the file", async () => {
     const local = await develop(bending, { plan: { changedExpectations: [{ file: TESTS, reason: "asked for" }] } });
     expect((await local.next()).accepted.proof.verdict).toBe("needs-approval");
   });

@@ -1,16 +1,10 @@
 import type { Node } from "../../syntax/node.ts";
 import { constantOf } from "../../syntax/origin.ts";
 import { argumentsOf, bare, functionName, is, lastName, operatorOf, parametersOf } from "../../syntax/shapes.ts";
+import { resultsOf } from "./values.ts";
 
 const EQUALS = /^(__eq__|__contains__|equals?|isEqual|Equals?|Is|eq|asymmetricMatch|\[Symbol\.hasInstance\])$/;
 const DIFFERS = /^(__ne__|ne)$/;
-
-function resultsOf(fn: Node): Node[] {
-  const body = fn.get("body");
-  if (!body || !is.block(body)) return body ? [body] : [];
-  const returned = body.find(is.return, is.function).flatMap(({ parts }) => parts.slice(0, 1));
-  return [...returned, ...body.find(is.tail, is.function)].filter(({ text }) => text !== "NotImplemented");
-}
 
 function isAlways(start: Node, value: boolean): boolean {
   const node = bare(start);

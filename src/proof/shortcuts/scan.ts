@@ -1,3 +1,4 @@
+import { distinct } from "../../domain/lists.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { canonical } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
@@ -16,6 +17,12 @@ export interface Versions {
 
 type Rule = [code: string, does: string, fits: (node: Node) => boolean];
 
+/** A finding that quotes the line of a node. */
+export function findingAt({ file, line }: Node, code: string, says: string, fix: string): ProofFinding {
+  const shown = `${file.text.split("\n", line).at(-1)}`.trim().slice(0, 160);
+  return { code, level: "needs-approval", message: `${says}: ${shown}`, fix, file: file.path, line };
+}
+
 /** What the rules find on the head and did not find on the base. Code that has only moved is not new. */
 function added(
   { before, after }: Versions,
@@ -24,15 +31,10 @@ function added(
 ): ProofFinding[] {
   const matches = (files: SourceFile[]): Node[] =>
     files.flatMap(({ root }) => root.find((node) => !isSkipped(node) && fits(node), isSkipped));
-  const findings = new Map<string, ProofFinding>();
-  for (const { file: source, line } of onlyIn(matches(after), matches(before), (node) => canonical(node))) {
-    const { path: file, text } = source;
-    const shown = `${text.split("\n", line).at(-1)}`.trim().slice(0, 160);
-    const fix = "Remove it, or have a maintainer approve it.";
-    const message = `Added code ${does}: ${shown}`;
-    findings.set(`${file}:${line}`, { code, level: "needs-approval", message, fix, file, line });
-  }
-  return [...findings.values()];
+  const found = onlyIn(matches(after), matches(before), (node) => canonical(node));
+  return distinct(found, ({ file, line }) => `${file.path}:${line}`).map((node) =>
+    findingAt(node, code, `Added code ${does}`, "Remove it, or have a maintainer approve it."),
+  );
 }
 
 /** Code that gets tests to pass by other means than being right. */
