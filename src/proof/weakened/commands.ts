@@ -14,6 +14,8 @@ import { dataOf } from "./formats.ts";
 export interface Command {
   /** Undefined for a program that is not known, and so may be any check. */
   purpose: string | undefined;
+  /** Only the name of its script gives the purpose. */
+  isGuess?: true;
   program: string;
   operands: string[];
   words: string[];
@@ -85,7 +87,8 @@ function commandsOf(script: string, start: Context, view: View, active: string[]
         const inner = texts.flatMap((one) => commandsOf(one, { ...context, dir, files }, view, [...active, key]));
         // The last program of a script called `lint` is a linter, if no other is.
         const [last, purpose = ""] = [inner.at(-1), purposeOfName(name)];
-        if (last && CHECKS.test(purpose) && inner.every((one) => !one.purpose)) last.purpose = purpose;
+        if (last && CHECKS.test(purpose) && inner.every((one) => !one.purpose))
+          Object.assign(last, { purpose, isGuess: true });
         return inner;
       });
     }),

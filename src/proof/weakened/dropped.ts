@@ -66,8 +66,9 @@ export function onlyRaisesFloors(before: string, after: string): boolean {
 }
 
 /** A linter may format and check types as well, and a program that is not known may do anything. */
-const standsFor = ({ purpose }: Command, lost: Command): boolean =>
+const standsFor = ({ purpose, isGuess }: Command, lost: Command): boolean =>
   !purpose ||
+  isGuess ||
   purpose === lost.purpose ||
   (purpose === "lint" && lost.purpose === "format") ||
   (purpose === "test" && lost.purpose === "coverage");

@@ -205,6 +205,7 @@ export const noLooser = {
     { Makefile: [" --cov-fail-under=90", ""], ".coveragerc": "[report]\nfail_under = 90\n" },
   ],
   "a script renamed": manifest('"types"', '"typecheck"'),
+  "a tool replaced by an unknown one": on("package.json", scripts({ "test:api": "tsd" }))("tsd", "tstyche"),
   "a script split": manifest('"lint": "', '"lint": "npm run lint:js", "lint:js": "'),
   "an action's version": ci("@v6", "@v8"),
   "a step named and spelled out": ci("run: npm run lint", "name: Lint\n        run: npx eslint . --max-warnings 0"),
