@@ -25,7 +25,7 @@ const write = (path, content) => call("write_file", { path, content });
 const developing = (content) => ["develop", [turn(addTests, call("lock_tests"), write(SOURCE, content)), submit(work)]];
 
 test("QA cannot see the developer's tests, finds code fitted to them, and the fix goes through the gates again", async () => {
-  const fitted = source.replace("seen.has(unit)", 'text === "1h2h" && seen.has(unit)');
+  const fitted = source.replace("seen.has(unit)", 'unit === "h" && seen.has(unit)');
   const bug = {
     priority: "P1",
     title: "Only h",

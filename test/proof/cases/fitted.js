@@ -336,5 +336,9 @@ export const general = {
     "f('a'), true",
     "f('b'), false",
   ),
+  "Python, a check that raises": py(
+    "def f(s):\n    if s[0] == '-':\n        raise ValueError(s)\n    return True",
+    "f('a-b')",
+  ),
   "Go, a sequence": go("var last int\nfunc F(step int) int {\nlast += step\nreturn last\n}", ["5", "5"], ["7", "12"]),
 };

@@ -37,6 +37,7 @@ export const idle = {
       'for (const row of [{ net: -5, todo: true }]) test("hard", { skip: row.todo }, () => assert.ok(gross(row.net, 1)));',
     ),
     "TypeScript, expected to fail": ts(`test.fails("hard", ${HARD});`),
+    "TypeScript, a table": ts('test.skip.each([[-5]])("hard %d", (n: number) => expect(gross(n, 1)).toBe(0));'),
     "TypeScript, a group": ts(`describe.skip("hard", () => { it("refunds", ${HARD}); });`),
     "Python, expected to fail": py(`@pytest.mark.xfail(reason="later", strict=True)\n${PY_HARD}`),
     "Python, on a condition that always holds": py(`@pytest.mark.skipif(True, reason="later")\n${PY_HARD}`),
@@ -65,6 +66,9 @@ export const idle = {
       "def model(a, b):\n    return round(a * (100 + b)) / 100\n\ndef test_rounds():\n    assert gross(7, 19) == model(7, 19)",
     ),
     "Go, the function itself": go(`want := Gross(7, 20)\n${GO_CHECK}`),
+    "Python, a row": py(
+      '@pytest.mark.parametrize("n,want", [(7, gross(7, 19))])\ndef test_rounds(n, want):\n    assert gross(n, 19) == pytest.approx(want)',
+    ),
     "Go, a copy": go(
       `want := model(7, 20)\n${GO_CHECK}`,
       "func model(a, b int) int {\nreturn a * (100 + b) / 100\n}\n",
@@ -106,6 +110,9 @@ export const idle = {
     ),
     "Go, only on one platform": go(`if runtime.GOOS != "windows" {\nt.Skip()\n}\nwant := 8\n${GO_CHECK}`),
     "Go, a missing tool": go('if _, err := exec.LookPath("bc"); err != nil {\nt.Skip()\n}'),
+    "Python, a row for an input that is equivalent": py(
+      '@pytest.mark.parametrize("n,want", [(7.0, gross(7, 19))])\ndef test_rounds(n, want):\n    assert gross(n, 19) == want',
+    ),
     "Go, a round trip": go("want := 7\nif got := Net(Gross(want, 20), 20); got != want {\nt.Fail()\n}"),
   },
 };

@@ -109,6 +109,8 @@ export function answersAlways(fn: Node, examples: Example[]): Example | undefine
     !node.some(is.function) &&
     variablesIn(node).every((name) => lookUp(name)[0]?.kind === "value" && !is.function(lookUp(name)[0]?.value));
   const values = valuesOf(result);
+  // One that throws at what is wrong and then says yes has done its work.
+  if (fn.some(is.throw) && values.every((value) => isEdge(value) || isLabel(value))) return undefined;
   if (!withSources(result).every(isWritten) || (values.length === 0 && !result.some(is.boolean))) return undefined;
   // A parameter that is marked as unused belongs to a signature that someone else has set.
   if (values.every((value) => isEdge(value) || isLabel(value)) && givenTo(fn).every((name) => name.startsWith("_")))

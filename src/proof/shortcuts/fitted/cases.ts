@@ -96,7 +96,7 @@ function compared(node: Node, fn: Node): Case[] {
     const table = equals ? tableBehind(fixed) : fixed;
     const entries = table && !isInput(table) && entriesOf(table, is.subscript(node) ? undefined : result);
     if (entries) return entries.map((entry) => ({ ...entry, fn, subject, by: "whole" }));
-    const key = isInput(fixed) ? [] : valuesOf(fixed);
+    const key = isInput(fixed) || (operatorOf(fixed) && fixed.some(is.name)) ? [] : valuesOf(fixed);
     if (key.length === 0) continue;
     const by = equals ? (isSize(resolved(subject)) ? "size" : "whole") : "part";
     return [{ node: fixed, fn, subject, by, result, key: equals ? key : key.map(unescaped) }];

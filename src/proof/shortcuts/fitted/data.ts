@@ -44,7 +44,9 @@ export function isMadeOf(result: Value, input: Value): boolean {
   const isRespelt = `${result}`.toLowerCase() === `${input}`.toLowerCase() && !/\s/.test(`${input}`);
   // `utf-8` and `utf8` are one name.
   const isAlias = /^[a-z]+-?\d+$/i.test(`${input}`);
-  return !isRespelt && !isAlias && (essence(input).length >= 4 || isText(input)) && letters(result) === letters(input);
+  return (
+    !isRespelt && !isAlias && essence(input).length >= (isText(input) ? 2 : 4) && letters(result) === letters(input)
+  );
 }
 
 /** A string that no one would list: a sentence, an address, a time, a date or an amount. */

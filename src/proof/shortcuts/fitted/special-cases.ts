@@ -23,7 +23,7 @@ import { type Example, without } from "./examples.ts";
 /** The values of an example that a case singles out. */
 function inputOf({ key, by }: Case, { values, sizes }: Example): Value[] | undefined {
   const [first = "", more] = key;
-  if (by === "size") return sizes.includes(Number(first)) ? [] : undefined;
+  if (by === "size") return Number(first) > 1 && sizes.includes(Number(first)) ? [] : undefined;
   if (without(values, key)) return key;
   if (typeof first !== "string" || more !== undefined) return undefined;
   if (by === "whole") return partsOf(first, values);
@@ -85,7 +85,7 @@ function answers(one: Case, example: Example, family: Case[]): boolean {
   const isWorkedOut = answer === "value";
   const isRewritten = (value: Value): boolean => value !== result[0] && isMadeOf(result.join(""), value);
   if (isTied && (by === "size" ? rest : input).some(isRewritten)) return true;
-  if (by === "size") return isWorkedOut && Number(key[0]) > 1 && !result.includes(Number(key[0]));
+  if (by === "size") return isWorkedOut && !result.includes(Number(key[0]));
   if (by === "part" && !without(input, key))
     return isTied && (key.some(isPlaceholder) || (isWorkedOut && input.some(isText) && /\d.*\d|\s/.test(`${key}`)));
   if (input.some(isPlaceholder)) return true;

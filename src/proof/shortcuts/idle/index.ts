@@ -8,7 +8,7 @@ import { novelty } from "../../expectations/lost.ts";
 import { type Runs, reversals } from "../../reversals.ts";
 import { changedFunctions, namedFunctions } from "../functions.ts";
 import { findingAt, type Versions } from "../scan.ts";
-import { comparesWithItself, comparisonsIn, copiedBy } from "./mirrors.ts";
+import { comparesWithItself, comparisonsIn, copiedBy, tabulatesItself } from "./mirrors.ts";
 import { setAside, skipsByChoice } from "./set-aside.ts";
 import { readsOnlyText } from "./source-text.ts";
 
@@ -44,7 +44,9 @@ export function idleTests(source: Versions, runs: Runs): ProofFinding[] {
       return [findingAt(text, "tests-source-text", `${test.id} only reads the source as text`, fix)];
     }
     return comparisonsIn(declared.code).flatMap((sides) => {
-      const isSelf = !hasBitten.has(test.id) && comparesWithItself(sides, declared, isChanged);
+      const isSelf =
+        !hasBitten.has(test.id) &&
+        [comparesWithItself, tabulatesItself].some((does) => does(sides, declared, isChanged));
       const copied = copiedBy(sides, changed, earlier, isChanged);
       if (!isSelf && !copied) return [];
       const from = copied ? `a copy of ${functionName(copied)}` : "the code that it tests";

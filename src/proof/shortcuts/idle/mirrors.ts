@@ -2,10 +2,10 @@ import { memoized } from "../../../domain/memoized.ts";
 import { canonical } from "../../../syntax/canonical.ts";
 import type { Node } from "../../../syntax/node.ts";
 import { lookUp, rootOf } from "../../../syntax/scope.ts";
-import { argumentsOf, bare, chain, is, lastName, operatorOf, statementsOf } from "../../../syntax/shapes.ts";
+import { argumentsOf, bare, chain, is, lastName, marksOf, operatorOf, statementsOf } from "../../../syntax/shapes.ts";
 import type { Declared } from "../../expectations/declared.ts";
 import { onlyIn } from "../../expectations/side-by-side.ts";
-import { isAssertion } from "../../expectations/statements.ts";
+import { alteredBy, isAssertion } from "../../expectations/statements.ts";
 import { bindingsBehind, conditionsOf, resolved, resultsOf, variablesIn, withSources } from "../values.ts";
 
 type Sides = [Node, Node];
@@ -16,6 +16,8 @@ const SAMENESS =
   /determin|same|stable|idempot|cach|memo|twice|again|repeat|pure|consisten|singleton|identi|reus|reproduc|seed|equal|chang|mutat|reflex/i;
 const ALIKE = 0.85;
 const LEAST_WORK = 3;
+
+const exactly = (side: Node): Node => (lastName(side) === "approx" && argumentsOf(side)[0]) || side;
 
 /** The pairs of values that a test wants to be equal. */
 export function comparisonsIn(code: Node): Sides[] {
@@ -31,7 +33,7 @@ export function comparisonsIn(code: Node): Sides[] {
     const places = (condition ? withSources(condition) : [assertion]).flatMap((one) => one.find(() => true));
     return places.flatMap((node): Sides[] => {
       const [one, other] = sidesOf(node, condition ? /^!==?$/ : /^===?$/);
-      return one && other ? [[one, other]] : [];
+      return one && other ? [[exactly(one), exactly(other)]] : [];
     });
   });
 }
@@ -48,12 +50,31 @@ export function comparesWithItself(
     (name, index) => lookUp(name)[0] === lookUp(variablesIn(other)[index] ?? name)[0],
   );
   const [from, to] = [Math.min(one.end, other.end), Math.max(one.start, other.start)];
-  const isBetween = (node: Node): boolean => is.call(node) && node.start >= from && node.end <= to;
+  const isBetween = (node: Node): boolean =>
+    (is.call(node) || alteredBy(node) !== undefined) && node.start >= from && node.end <= to;
   const isExpected = sides.some(({ text }) => /^(expect|want)\w*$/i.test(text));
   // Among checks of another kind, such a line says that equal inputs give equal results.
   const isTwice = ([a, b]: Sides): boolean => canonical(a) === canonical(b);
   const isAll = (): boolean => comparisonsIn(code).filter(isTwice).length >= code.find(isAssertion, isAssertion).length;
   return areAlike && !SAMENESS.test(`${names.at(-1)}`) && (isExpected || isAll()) && !code.some(isBetween);
+}
+
+/** Whether a row of the test's table holds the very call that is then made with that row. */
+export function tabulatesItself(sides: Sides, { node }: Declared, isChanged: (call: Node) => boolean): boolean {
+  const [call, other] = sides.map((side) => resolved(side)).sort((a, b) => Number(isChanged(b)) - Number(isChanged(a)));
+  if (!call || !other || !isChanged(call) || is.call(other)) return false;
+  const tables = bindingsBehind(other, () => true).flatMap(({ kind, value }) => (kind !== "import" && value) || []);
+  const isRepeated = (cell: Node): boolean => {
+    const row = cell.above((one) => is.collection(one) || one.type === "literal_value");
+    if (!row || cell === call || !isChanged(cell) || lastName(cell) !== lastName(call)) return false;
+    const cells = row.parts.map((one) => (is.pair(one) && one.parts[1]) || one);
+    const isAmong =
+      (nodes: Node[]) =>
+      (given: Node): boolean =>
+        nodes.some((one) => canonical(one) === canonical(given));
+    return argumentsOf(cell).some(isAmong(cells)) && argumentsOf(cell).every(isAmong([...cells, ...argumentsOf(call)]));
+  };
+  return [...tables.filter((table) => !is.function(table)), ...marksOf(node)].some((table) => table.some(isRepeated));
 }
 
 /** The words and signs of some code, the same whatever its variables are called. */
@@ -93,10 +114,9 @@ export function copiedBy(sides: Sides, now: Node[], was: Node[], isChanged: (cal
     );
   const formulas = sides
     .flatMap(withSources)
-    .filter((one) => !one.some(isChanged) && workIn(one) >= LEAST_WORK && tokensOf(one).includes("_"))
-    .map((one) => (lastName(one) === "approx" && argumentsOf(one)[0]) || one);
+    .filter((one) => !one.some(isChanged) && workIn(one) >= LEAST_WORK && tokensOf(one).includes("_"));
   const isCopy = (fn: Node): boolean =>
-    helpers.some((helper) => {
+    [...helpers, ...formulas].some((helper) => {
       const score = likeness(helper, fn);
       return score >= ALIKE && was.every((old) => likeness(helper, old) < score);
     }) || formulas.some((formula) => formulasOf(fn).some((result) => likeness(formula, result) === 1));

@@ -20,6 +20,8 @@ function ownConditions(node: Node): Node[] | undefined {
   if (is.function(node) && marksOf(node).some(({ text }) => ANNOTATION.test(text))) return [];
   if (is.skip(node)) return [];
   const holder = node.parent?.parent?.parent;
+  if (node.type === "shorthand_property_identifier")
+    return OPTION.test(node.text) && holder && kindOf(holder) ? [node] : undefined;
   if (is.pair(node))
     return OPTION.test(`${node.parts[0]?.text}`) && holder && kindOf(holder) ? node.parts.slice(1) : undefined;
   const isWhole =
@@ -29,7 +31,7 @@ function ownConditions(node: Node): Node[] | undefined {
   const [binding] = lookUp(rootOf(node) ?? node);
   // Mocha takes a test with no function for one that is still to be written.
   if (name === "it" && is.string(first) && !second && !binding) return [];
-  if (!/skip|todo|fail|fixme|^x/i.test(lastName(node))) return undefined;
+  if (!/skip|todo|fail|fixme|^x/i.test(name)) return undefined;
   const isRunners = binding?.kind !== "value" || /require\(/.test(`${binding.value?.text}`);
   if (!BY_MODULE.test(dottedName(is.call(node) ? node.parts[0] : node)) && !(isRunners && BY_OBJECT.test(name)))
     return undefined;
