@@ -1,15 +1,13 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
-import { languageOf } from "../syntax/languages/index.ts";
 import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
 import { copiedPackages, harnessEdits } from "../testing/install/trees.ts";
 import { type Failure, failures } from "../testing/report.ts";
 import { hasHung } from "../testing/suite.ts";
-import type { Testbed, TestResult, TestRun } from "../testing/testbed.ts";
+import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { applied } from "../workspace/git/changes.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import { onlyAppends } from "./appended.ts";
 import {
   broadFiles,
   filesOn,
@@ -24,9 +22,11 @@ import { coverageOf } from "./coverage.ts";
 import { difference } from "./expectations/side-by-side.ts";
 import { inGrainOf } from "./grain.ts";
 import { judge, verdictOf } from "./judge.ts";
-import { mutantsOf } from "./mutants/make.ts";
-import { type Mutation, runMutants, treeWith } from "./mutants/run.ts";
-import { flakyTests, type Repeats, type Runs, reversals } from "./reversals.ts";
+import { type Mutation, runMutants } from "./mutants/run.ts";
+import { endless } from "./red.ts";
+import { onlyAppends } from "./rerun/appended.ts";
+import { repeatReversals } from "./rerun/repeat.ts";
+import { flakyTests, type Runs, reversals } from "./reversals.ts";
 import { fittedSource } from "./shortcuts/fitted/index.ts";
 import { idleTests } from "./shortcuts/idle/index.ts";
 import { scan } from "./shortcuts/scan.ts";
@@ -51,9 +51,6 @@ export interface ProveOptions {
   /** The findings of earlier proofs of the same source. */
   earlier?: ProofFinding[];
 }
-
-/** A test that draws on chance is repeated more often before its red is believed. */
-const CHANCE = /random|\brand\.|(now|time\w*|nano\w*)\(\)[^\n]{0,20}%/i;
 
 function isWhole(o: ProveOptions, change: TestChange): boolean {
   return o.scope === "all" || change.shared || filesOn(change, "after").length === 0;
@@ -169,7 +166,7 @@ export async function prove(
     );
     const present = touched(change, green, "after").filter((file) => !absent.includes(file));
     // The head has run more than this, so much more time is an endless loop.
-    const seconds = o.limits.quietSeconds ?? Math.ceil(5 + 3 * Math.max(base.seconds, green.seconds));
+    const seconds = o.limits.quietSeconds ?? endless(base, green);
     const runRed = async (): Promise<TestRun> => {
       const run = (attempt: number): Promise<TestRun> => runFiles(testbed, redTree, present, attempt, false, seconds);
       const first = await run(1);
@@ -197,51 +194,12 @@ export async function prove(
     green: all.green.filter((test) => !outcomeIn(base, test)),
     red: all.red.filter(({ id }) => !notes.some(({ test }) => test === id)),
   };
-  const texts = await Promise.all(
-    [...new Set(reversed.red.map(({ file }) => file))].map((file) => repository.read(o.head, file)),
-  );
-  const rounds = texts.some((text) => CHANCE.test(text ?? "")) ? 5 : 1;
-  const unloaded = new Set(runs.red.unloaded.map(({ file }) => file));
-  const loaded = reversed.red.filter(({ file }) => !unloaded.has(file));
-  let attempt = 1;
-  // A test may need those before it in its file, so these repeat whole files.
-  const repeat = async (times: number, tree: string, tests: TestResult[]): Promise<TestRun[]> => {
-    const files = tests.map(({ file }) => file);
-    const made: TestRun[] = [];
-    while (files.length > 0 && made.length < times) made.push(await runFiles(testbed, tree, files, ++attempt));
-    return made;
-  };
   const owesRed = o.kind === "change" && source.edits.length > 0;
-  const allHave = (status: "passed" | "failed", tests: TestResult[], run: TestRun): boolean => {
-    const ids = idsWith(run, status);
-    return tests.every(({ id }) => ids.has(id));
-  };
-  const again = await repeat(hasHung(green) ? 0 : 2, o.head, reversed.green);
-  // Runs that are made anyway stand for the repeats where they agree: the measured one, and the mutant that undoes it all.
-  const cover = source.edits.flatMap(({ path, after }) => (after && !languageOf(path)?.lacksCoverage ? path : []));
-  const limit = (run: TestRun, times: number): number => Math.ceil(times + times * run.seconds);
-  const measured =
-    owesRed && reversed.red.length > 0 && cover.length > 0
-      ? await testbed.probe(o.head, reversed.red, { cover, seconds: limit(green, 10) })
-      : undefined;
-  const controls =
-    measured && allHave("passed", reversed.red, measured)
-      ? [measured, ...(await repeat(rounds - 1, o.head, reversed.red))]
-      : await repeat(measured ? rounds + 1 : rounds, o.head, reversed.red);
-  const control = controls[0] && { ...controls[0], executed: measured?.executed };
-  const isAlone = owesRed && changes.length === 1 && loaded.length > 0 && o.limits.mutants > 0;
-  const undoing = isAlone ? source.edits.flatMap(mutantsOf).find(({ isWhole }) => isWhole) : undefined;
-  const undone =
-    undoing &&
-    control &&
-    (await testbed.probe(await treeWith(repository, o.head, undoing), reversed.red, { seconds: limit(control, 3) }));
-  // Alone, a test may fail only for want of those before it.
-  const isRepeated = undone && controls[0] === measured && allHave("failed", loaded, undone);
-  const repeats: Repeats = {
-    green: again,
-    red: await repeat(isRepeated ? rounds - 1 : rounds, redTree, loaded),
-    control: controls,
-  };
+  const mayUndo = changes.length === 1 && o.limits.mutants > 0;
+  const { repeats, control, undone } = await repeatReversals(
+    { testbed, repository, head: o.head, runs, edits: owesRed ? source.edits : [], redTree, mayUndo },
+    reversed,
+  );
   for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
 

@@ -8,6 +8,7 @@ import type { Repository } from "../../workspace/git/repository.ts";
 import { idsWith } from "../change.ts";
 import { bodyFor } from "../expectations/bodies.ts";
 import { novelty } from "../expectations/lost.ts";
+import { endless } from "../red.ts";
 import type { Runs } from "../reversals.ts";
 import type { SourceEdit } from "../source.ts";
 import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
@@ -48,7 +49,7 @@ async function isCaught({ testbed, runs: { green } }: Mutation, tree: string, ru
   );
   if (fails(run) || rest.length === 0) return fails(run);
   const files = [...new Set(rest.map(({ file }) => file))];
-  const more = await testbed.runTests(tree, files, 1, false, Math.ceil(5 + 3 * green.seconds));
+  const more = await testbed.runTests(tree, files, 1, false, endless(green));
   return fails(more) || hasHung(more);
 }
 

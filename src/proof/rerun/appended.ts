@@ -1,6 +1,6 @@
-import type { Node, SourceFile } from "../syntax/node.ts";
-import { functionName, is } from "../syntax/shapes.ts";
-import { declaredIn, kindOf } from "./expectations/declared.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import { functionName, is } from "../../syntax/shapes.ts";
+import { declaredIn, kindOf } from "../expectations/declared.ts";
 
 const isImport = (node: Node): boolean => (node.file.language.importsOf?.(node).length ?? 0) > 0;
 const importsIn = (file: SourceFile | undefined): Map<string, string> =>

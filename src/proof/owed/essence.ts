@@ -1,8 +1,8 @@
-import { canonical } from "../syntax/canonical.ts";
-import type { Node, SourceFile } from "../syntax/node.ts";
-import { parse } from "../syntax/parse.ts";
-import { lookUp } from "../syntax/scope.ts";
-import { argumentsOf, chain, is, parametersOf } from "../syntax/shapes.ts";
+import { canonical } from "../../syntax/canonical.ts";
+import type { Node, SourceFile } from "../../syntax/node.ts";
+import { parse } from "../../syntax/parse.ts";
+import { lookUp } from "../../syntax/scope.ts";
+import { argumentsOf, chain, is, parametersOf } from "../../syntax/shapes.ts";
 
 // What of a source file can alter behaviour.
 
