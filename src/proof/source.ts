@@ -4,8 +4,8 @@ import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { copiedPackages } from "../testing/install/trees.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
-import { filesAround } from "./around.ts";
-import { behaveAlike } from "./essence.ts";
+import { filesAround } from "./owed/around.ts";
+import { behaveAlike } from "./owed/essence.ts";
 
 export interface Hunk {
   oldStart: number;
