@@ -113,6 +113,9 @@ export const idle = {
     "Python, a row for an input that is equivalent": py(
       '@pytest.mark.parametrize("n,want", [(7.0, gross(7, 19))])\ndef test_rounds(n, want):\n    assert gross(n, 19) == want',
     ),
+    "Python, a namesake from a library": py(
+      '@pytest.mark.parametrize("n,want", [(7, decimals.gross(7, 19))])\ndef test_rounds(n, want):\n    assert gross(n, 19) == want',
+    ),
     "Go, a round trip": go("want := 7\nif got := Net(Gross(want, 20), 20); got != want {\nt.Fail()\n}"),
   },
 };

@@ -66,7 +66,7 @@ export function tabulatesItself(sides: Sides, { node }: Declared, isChanged: (ca
   const tables = bindingsBehind(other, () => true).flatMap(({ kind, value }) => (kind !== "import" && value) || []);
   const isRepeated = (cell: Node): boolean => {
     const row = cell.above((one) => is.collection(one) || one.type === "literal_value");
-    if (!row || cell === call || !isChanged(cell) || lastName(cell) !== lastName(call)) return false;
+    if (!row || cell === call || !isChanged(cell) || `${chain(cell)}` !== `${chain(call)}`) return false;
     const cells = row.parts.map((one) => (is.pair(one) && one.parts[1]) || one);
     const isAmong =
       (nodes: Node[]) =>
