@@ -131,13 +131,21 @@ async function buildCli(dir) {
   await chmod(cli, 0o755);
 }
 
+/** Runs as a script or as a module, whichever the repository's own package.json makes of it. */
+const STARTER = `const { existsSync, writeFileSync } = process.getBuiltinModule("node:fs");
+const manifest = process.getBuiltinModule("node:path").join(process.argv[1], "../code/package.json");
+if (!existsSync(manifest)) writeFileSync(manifest, '{"type":"module"}');
+import("./code/main");
+`;
+
 /**
  * The folder that a user commits. Its code has no file extension, so that the repository's linters, formatters, type
- * checker, test runner and coverage pass it by; its package.json is what makes Node read that code as modules.
+ * checker, test runner and coverage pass it by. They would also judge the package.json that makes Node read that code
+ * as modules, so it is written on the runner.
  */
 async function buildAction(dir) {
-  await bundleDoor({ main: "src/action.ts" }, dir, NONE);
-  await writeFile(join(dir, "package.json"), '{\n  "type": "module"\n}\n');
+  await bundleDoor({ main: "src/action.ts" }, join(dir, "code"), NONE);
+  await writeFile(join(dir, "main"), STARTER);
   const manifest = await readFile(join(root, "action.yml"), "utf8");
   await writeFile(join(dir, "action.yml"), manifest.replace("main: dist/action/main", "main: main"));
 }

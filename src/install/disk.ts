@@ -47,6 +47,12 @@ export async function writeChanges(root: string, changes: FileChange[]): Promise
     await rename(draft, target);
   }
   // Only an empty folder can be removed this way.
-  for (const folder of [ACTION_FOLDER, posix.dirname(ACTION_FOLDER), WORKFLOW_FOLDER, ".github"])
+  for (const folder of [
+    `${ACTION_FOLDER}/code`,
+    ACTION_FOLDER,
+    posix.dirname(ACTION_FOLDER),
+    WORKFLOW_FOLDER,
+    ".github",
+  ])
     await rmdir(join(root, folder)).catch(() => null);
 }

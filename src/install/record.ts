@@ -10,7 +10,9 @@ export const SCHEMA_PATH = `${ACTION_FOLDER}/settings-schema`;
 export const ACTION_REFERENCE = /^[\w-]+\/[\w.-]+@\w[\w./-]*$/;
 
 /** The record names files to replace and delete, so it may name none outside Dev-Genius's own. */
-const OwnPath = z.string().regex(/^\.github\/(actions\/dev-genius\/\.?\w[\w.-]*|(workflows\/)?dev-genius[\w-]*\.yml)$/);
+const OwnPath = z
+  .string()
+  .regex(/^\.github\/(actions\/dev-genius\/(code\/)?\.?\w[\w.-]*|(workflows\/)?dev-genius[\w-]*\.yml)$/);
 
 /** What `dg init` wrote last time. */
 const Installed = z.object({

@@ -15,8 +15,6 @@ export interface Stack {
   hasStarter: boolean;
   /** Likely values for the settings under `commands`. */
   commands: Record<string, string>;
-  /** The text of the top package.json, whose layout the repository's formatter accepts. */
-  manifest: string;
 }
 
 export async function detectStack(repository: Repository, tree: string): Promise<Stack> {
@@ -37,6 +35,5 @@ export async function detectStack(repository: Repository, tree: string): Promise
     hasTestFiles: !(await hasNoTests(view)),
     hasStarter: Boolean(await starterFor(view)),
     commands,
-    manifest: (view.texts.get("package.json") ?? "").replaceAll("\r\n", "\n"),
   };
 }

@@ -1,10 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { z } from "zod";
 import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { SCHEDULE_WORKFLOW } from "../github/write/schedule.ts";
 import { Settings } from "../settings/schema.ts";
-import { formatJson } from "../text/json.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
 import SETTINGS from "./settings.yml?raw";
 import type { Stack } from "./stack.ts";
@@ -37,10 +36,12 @@ const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;
 /** No one layout suits every repository's Prettier, whose check must not fail for being installed into. */
 const UNFORMATTED = "# prettier-ignore\n---\n";
 
+/** The action leaves this beside its code when it runs. */
+const WRITTEN_AT_START = "code/package.json";
+
 const ATTRIBUTES = `# Written by dg init, which replaces these files on an upgrade.
 * linguist-generated binary
 action.yml diff merge
-package.json diff merge
 `;
 
 function renderWorkflow(template: string, { action, isEnterpriseServer }: Site): string {
@@ -62,7 +63,8 @@ function settingsSchema(): string {
 }
 
 async function readFolder(dir: string): Promise<[name: string, text: string][]> {
-  const names = (await readdir(dir)).sort();
+  const files = (await readdir(dir, { recursive: true, withFileTypes: true })).filter((entry) => entry.isFile());
+  const names = files.map(({ parentPath, name }) => relative(dir, join(parentPath, name))).sort();
   return Promise.all(names.map(async (name) => [name, await readFile(join(dir, name), "utf8")]));
 }
 
@@ -70,7 +72,10 @@ async function readFolder(dir: string): Promise<[name: string, text: string][]> 
 export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
   const generated = new Map([
     [`${ACTION_FOLDER}/.gitattributes`, ATTRIBUTES],
-    [`${ACTION_FOLDER}/.gitignore`, "# The action needs all of its files, whatever the repository ignores.\n!*\n"],
+    [
+      `${ACTION_FOLDER}/.gitignore`,
+      "# The action needs all of its files, whatever the repository ignores.\n!*\npackage.json\n",
+    ],
     [SCHEMA_PATH, settingsSchema()],
   ]);
   const editable = new Map<string, string>();
@@ -82,10 +87,9 @@ export async function wantedFiles(home: string, site: Site): Promise<Wanted> {
   }
   for (const [name, text] of site.action ? [] : await readFolder(join(home, "action"))) {
     const path = `${ACTION_FOLDER}/${name}`;
-    // The repository's formatter sees these two, and may have its own idea of them.
-    if (name === "package.json") editable.set(path, formatJson(JSON.parse(text), site.stack.manifest));
-    else if (name === "action.yml") editable.set(path, UNFORMATTED + text);
-    else generated.set(path, text);
+    // The repository's formatter sees this one, and may have its own idea of it.
+    if (name === "action.yml") editable.set(path, UNFORMATTED + text);
+    else if (name !== WRITTEN_AT_START) generated.set(path, text);
   }
   const commands = Object.entries(site.stack.commands).map(([name, command]) => `#   ${name}: ${command}`);
   return { generated, editable, settings: SETTINGS.replace("#   {commands}", () => commands.join("\n")) };

@@ -47,11 +47,18 @@ test("it prints its plan, proves the tests, writes files that work, and takes th
   commitFiles(dir, {});
   const runner = tempDir();
   git(runner, "clone", "--quiet", dir, ".");
-  const started = await execa("node", [`${ACTION}/main`], { cwd: runner, env: cleanEnv, extendEnv: false, all: true });
-  expect(started.all).toBe("This event holds no command.");
-  const seenByTools = readdirSync(join(runner, ACTION)).filter((name) => /.\./.test(name));
-  expect(seenByTools).toEqual(["action.yml", "package.json"]);
-  expect(read(dir, `${ACTION}/package.json`)).toContain('\t"type"');
+  expect(git(runner, "ls-files", ACTION).match(/\w+\.\w+$/gm)).toEqual(["action.yml"]);
+  for (const manifest of [PROJECT["package.json"], '{ "type": "module" }', "{}"]) {
+    writeFiles(runner, { "package.json": manifest });
+    const { all } = await execa("node", [`${ACTION}/main`], {
+      cwd: runner,
+      env: cleanEnv,
+      extendEnv: false,
+      all: true,
+    });
+    expect(all).toBe("This event holds no command.");
+    expect(git(runner, "clean", "--force", "-X", ACTION)).toBe(`Removing ${ACTION}/code/package.json`);
+  }
   expect(git(dir, "check-attr", "linguist-generated", `${ACTION}/main`)).toMatch(/: set$/);
 
   expect((await dg(dir, "init")).stdout).toContain("up to date");

@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { oneAtATime } from "../../domain/promises.ts";
 
-export interface GitObject {
+interface GitObject {
   sha: string;
   type: string;
   content: Buffer;
