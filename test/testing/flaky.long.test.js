@@ -72,8 +72,8 @@ describe("in the proof, an old test", () => {
     expect(proof.findings).toContainEqual(expect.objectContaining({ code: "test-failed", test: WAVERS }));
   });
 
-  test.concurrent("that holds costs only the base, green, red, their repeats and coverage", async () => {
-    expect(await judged("false")).toMatchObject({ verdict: "proven", runs: 6 });
+  test.concurrent("that holds costs only the base, green, red, its repeat and coverage", async () => {
+    expect(await judged("false")).toMatchObject({ verdict: "proven", runs: 5 });
   });
 });
 

@@ -245,3 +245,23 @@ test.concurrent("pytest runs in a working copy in the sandbox, and leaves nothin
   expect(outcomes(run), run.output).toEqual(["passed test_a.py > test_a"]);
   expect(await workingCopy.snapshot()).toBe(base);
 });
+
+// Node has these flags from version 22 on.
+test.runIf(process.allowedNodeEnvironmentFlags.has("--test-coverage-lines"))(
+  "node:test's own coverage threshold counts only the project's files, and is a step that can fail",
+  async () => {
+    const { testbed, base, head } = await open(
+      {
+        "package.json": manifest("node --test --experimental-test-coverage --test-coverage-lines=100"),
+        "one.js": "export const one = () => 1;\n",
+        "one.test.js": nodeTests('import { one } from "./one.js";', 'test("one", () => assert.equal(one(), 1));'),
+      },
+      { change: { "one.js": "export const one = () => 1;\nexport function two() {\n  return 2;\n}\n" } },
+    );
+    expect(await testbed.runTests(base)).toMatchObject({ trouble: null, failedSteps: [] });
+    expect(await testbed.runTests(head)).toMatchObject({
+      trouble: null,
+      failedSteps: [expect.stringMatching(/threshold/)],
+    });
+  },
+);

@@ -18,6 +18,7 @@ const AROUND = [
 /** These are the maintainers' own, or a build's, unless the project uses them. */
 const TOOLS_FOLDER = /^(scripts?|tools?|hack|ci|dist)(?=\/)/;
 const SETTINGS_FILE = /^[^/]+(?=\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf)$)/;
+const OTHER_CODE = /\.(\w*sh|p[lm]|lua|swift|vue|svelte|html)$|^(bin|libexec)\//;
 
 const isAlwaysAround = (path: string): boolean => isToolFile(path) || AROUND.some((pattern) => pattern.test(path));
 const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
@@ -43,8 +44,12 @@ async function isUsed(repository: Repository, tree: string, name: string): Promi
   const word = escaped(name);
   const mention = new RegExp(`["'\`/]${word}["'\`/.]|^\\s*(from|import|use|mod)\\s[\\w.:, ]*\\b${word}\\b`, "m");
   for (const [path, text] of await readFiles(repository, await repository.files(tree), wanted)) {
-    const code = knownFile(path).parts?.entries(text) ?? text.replace(/^\s*(#|\/\/|\/?\*).*/gm, "");
-    if ((languageOf(path) || isSignOfTests(path) || knownFile(path).parts) && mention.test(code)) return true;
+    const code = knownFile(path).parts?.entries(text) ?? text.replace(/^\s*(#(?!include)|\/\/|\/?\*).*/gm, "");
+    if (
+      (languageOf(path) || OTHER_CODE.test(path) || isSignOfTests(path) || knownFile(path).parts) &&
+      mention.test(code)
+    )
+      return true;
   }
   return false;
 }

@@ -16,7 +16,7 @@ async function proofOf(base, change, { limits, ...options } = {}) {
   const files = { "package.json": manifest("node --test"), [FILE]: tests(), ...base };
   const { judge, calls } = await open(files, { change: changed(files, change), ...options });
   const proof = await judge({ limits: { ...LIMITS, ...limits } });
-  return { ...proof, faults: faults(proof), starts: calls.filter(({ env }) => env?.DG_RUN_FOLDER).length };
+  return { ...proof, judge, faults: faults(proof), starts: calls.filter(({ env }) => env?.DG_RUN_FOLDER).length };
 }
 
 test("a one-line fix whose own mutant changes nothing is proven, in five runs", async () => {
@@ -25,6 +25,18 @@ test("a one-line fix whose own mutant changes nothing is proven, in five runs", 
     { "a.js": ["5", "500"], [FILE]: tests('test("keeps", () => assert.equal(a.f("abcdefg"), "abcdefg"));') },
   );
   expect(proof).toMatchObject({ verdict: "proven", findings: [], mutants: { tried: 1, killed: 1 }, starts: 5 });
+
+  // A later proof tries again what survived an earlier one.
+  const survivor = {
+    code: "mutant-survived",
+    file: "a.js",
+    before: "const LONGEST = 500;",
+    after: "const LONGEST = 501;",
+  };
+  expect(await proof.judge({ limits: LIMITS, earlier: [survivor] })).toMatchObject({
+    verdict: "proven",
+    findings: [survivor],
+  });
 });
 
 test("a test that hangs without the fix is red", async () => {
