@@ -12,9 +12,11 @@ import type { Edit, Repository } from "../workspace/git/repository.ts";
 import { readTestFiles, type TestFile } from "./expectations/bodies.ts";
 import { isData, lostData } from "./expectations/data.ts";
 import { declaredIn } from "./expectations/declared.ts";
+import { type Renames, renamesIn } from "./expectations/renames.ts";
 import { alteredBy, isPatch } from "./expectations/statements.ts";
 import { inlineChanges, inlineEdits } from "./inline-tests.ts";
 import type { Versions } from "./shortcuts/scan.ts";
+import type { SourceEdit } from "./source.ts";
 import { canCompare, uncheckedTests } from "./unchecked.ts";
 
 export const NOT_RUN: TestRun = { tests: [], unloaded: [], trouble: null, failedSteps: [], output: "", seconds: 0 };
@@ -33,6 +35,8 @@ export interface TestChange {
   after: Map<string, TestFile>;
   /** The changed code. */
   code: Versions;
+  /** What the source does that the tests may follow. */
+  renames: Renames;
   lostData: ProofFinding[];
   unchecked: Unchecked[];
   /** A helper, fixture or snapshot changed, which any test may use. */
@@ -58,7 +62,9 @@ export async function readTestChange(
   testbed: Testbed,
   repository: Repository,
   { base, head }: { base: string; head: string },
+  source: SourceEdit[] = [],
 ): Promise<TestChange> {
+  const renames = renamesIn(source);
   const [all, baseFiles, headFiles] = await Promise.all([
     repository.changes(base, head),
     repository.files(base),
@@ -110,10 +116,13 @@ export async function readTestChange(
     forward: [...applied(changes), ...movable(forward)],
     backward: [...undone(changes), ...movable(backward)],
     files: new Map([...compared].map((path) => [path, { before: baseFiles.has(path), after: headFiles.has(path) }])),
-    before: readTestFiles([...before, ...baseRest], compared),
-    after: readTestFiles([...after, ...headRest], compared),
+    before: readTestFiles([...before, ...baseRest], compared, renames),
+    after: readTestFiles([...after, ...headRest], compared, renames),
     code: { before, after },
-    lostData: altered.flatMap(({ path, before, after }) => lostData(path, textOf(before) ?? "", textOf(after))),
+    renames,
+    lostData: altered.flatMap(({ path, before, after }) =>
+      lostData(path, textOf(before) ?? "", textOf(after), renames.former),
+    ),
     unchecked: uncheckedTests(changes, after, readable),
     shared: sharedCode || data.length > 0,
   };

@@ -6,9 +6,9 @@ import { hasHung } from "../testing/suite.ts";
 import type { TestResult } from "../testing/testbed.ts";
 import { idsWith, isBroken } from "./change.ts";
 import { bodyFor } from "./expectations/bodies.ts";
-import { isSnapshot } from "./expectations/data.ts";
-import { lostTests, novelty } from "./expectations/lost.ts";
-import { changedExpectation } from "./expectations/side-by-side.ts";
+import { novelty } from "./expectations/lost.ts";
+import { bentExpectations } from "./expectations/old-run.ts";
+import { brief, lineIn } from "./failure.ts";
 import { type Repeats, type Runs, reversals } from "./reversals.ts";
 import type { SourceEdit } from "./source.ts";
 
@@ -21,17 +21,6 @@ interface Evidence extends Runs {
   harnessChanges: ProofFinding[];
   /** What reading the added code has found. */
   suspicions: ProofFinding[];
-}
-
-function brief(message = ""): string {
-  const lines = message.split("\n").filter((line) => line.trim() && !/^\s+at /.test(line));
-  return lines.slice(0, 12).join("\n").slice(0, 800);
-}
-
-/** The line of a test's own file that its failure names. */
-function lineIn({ file, message = "" }: TestResult): number | undefined {
-  const after = message.split(`${file.split("/").at(-1)}`)[1] ?? "";
-  return Number(/^(?::|", line )(\d+)/.exec(after)?.[1]) || undefined;
 }
 
 function troubles(evidence: Evidence): ProofFinding[] {
@@ -76,35 +65,6 @@ function failures({ change, base, green }: Evidence, failed: TestResult[]): Proo
     ...green.failedSteps
       .filter((step) => !base.failedSteps.includes(step))
       .map((step) => fault("step-failed", `"${onOneLine(step)}", a part of the test script, fails.`, "Make it pass.")),
-  ];
-}
-
-function bentExpectations({ change, base, green, old }: Evidence, failed: TestResult[]): ProofFinding[] {
-  const hadPasses = new Set(base.tests.filter((test) => test.status === "passed").map(({ file }) => file));
-  // What fails in the green run too is a failure, not a changed expectation.
-  const failing = idsWith(green, "failed");
-  const broken = new Set(green.unloaded.map(({ file }) => file));
-  const bent = failed.filter(({ id }) => !failing.has(id));
-  // A run that was cut short has lost tests that the change has not.
-  const lost = isBroken(green) ? [] : lostTests(change, base, green);
-  const shown = new Map(lost.map((finding) => [finding.test, finding]));
-  const named = new Set(bent.map(({ id }) => id));
-  const edited = new Set(change.code.before.map(({ path }) => path));
-  const unloaded = old.unloaded
-    .filter(({ file }) => hadPasses.has(file) && !broken.has(file))
-    .sort((a, b) => Number(edited.has(b.file)) - Number(edited.has(a.file)));
-  return [
-    ...bent.map((test) => {
-      const { line = lineIn(test), before, after } = shown.get(test.id) ?? {};
-      const message = `${test.id}, as it was, fails on the new source: ${brief(test.message)}`;
-      return changedExpectation(test.file, message, { test: test.id, line, before, after });
-    }),
-    ...byMessage(unloaded).map(({ file, message }) =>
-      changedExpectation(file, `${file}, as it was, does not load on the new source: ${brief(message)}`),
-    ),
-    ...lost.filter(({ test }) => !named.has(`${test}`)),
-    // A snapshot that an old test fails on has been reported under that test.
-    ...change.lostData.filter(({ file }) => !(isSnapshot(`${file}`) && bent.some(({ snapshot }) => snapshot))),
   ];
 }
 
@@ -154,13 +114,18 @@ export function judge(evidence: Evidence): Proof {
   const failToPass = steady(reversed.red).map(({ id }) => id);
   const trouble = troubles(evidence);
   const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
+  const bent = hasHung(base) ? [] : bentExpectations(evidence, reversed.old);
+  const { onlyRenames, onlyRemoves } = evidence.change.renames;
+  // What shows a removal is the old tests, which no longer pass.
+  const isRemoval = onlyRemoves && bent.length > 0 && reversed.old.length + evidence.old.unloaded.length > 0;
+  const owesRed = unproven.length > 0 && !onlyRenames && !isRemoval;
   const findings = [
     // Without the base's results, a failure cannot be laid at the change's door.
     ...(isBroken(base) ? [] : failures(evidence, steady(reversed.green))),
     ...trouble,
-    ...(unproven.length > 0 && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
+    ...(owesRed && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
     ...hollowTests(evidence),
-    ...(hasHung(base) ? [] : bentExpectations(evidence, reversed.old)),
+    ...bent,
     ...evidence.harnessChanges,
     ...evidence.suspicions,
     ...flaky.values(),

@@ -128,7 +128,7 @@ export async function prove(
   const changes = (await repository.changes(o.base, o.head)).filter(({ path }) => testbed.sideOf(path) === "source");
   const written = changes.filter(({ path }) => !o.generated?.includes(path));
   const source = await readSource(repository, written, o.head);
-  const change = await readTestChange(testbed, repository, o);
+  const change = await readTestChange(testbed, repository, o, source.edits);
   const { base: earlier, green: first } = await baseAndGreen(testbed, o, change);
   const base = inGrainOf(first, earlier);
   const isSuspect = (failure: Failure): boolean => {

@@ -2,6 +2,7 @@ import type { TestResult, TestRun } from "../testing/testbed.ts";
 import { idsWith, type TestChange } from "./change.ts";
 import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
+import { following } from "./expectations/old-run.ts";
 
 export interface Runs {
   change: TestChange;
@@ -34,14 +35,20 @@ export function reversals({ change, base, green, red, old }: Runs): Reversals {
   );
   const hasGrown = ({ broad, file }: TestResult): boolean =>
     broad === true && change.files.has(file) && !toldApart.has(file);
+  const onlyFollows = following(change);
   const wasRed = (test: TestResult): boolean => {
     if (unloaded.has(test.file))
       return (
-        (isNew(test) || hasGrown(test) || unloadedBefore.has(test.file)) && !bodyFor(change.after, test)?.onlySnapshots
+        ((isNew(test) && (failedBefore.has(test.id) || !onlyFollows(test))) ||
+          hasGrown(test) ||
+          unloadedBefore.has(test.file)) &&
+        !bodyFor(change.after, test)?.onlySnapshots
       );
     const earlier = onOldSource.get(test.id);
     return earlier
-      ? earlier.status === "failed" && !earlier.snapshot
+      ? earlier.status === "failed" &&
+          !earlier.snapshot &&
+          (failedBefore.has(test.id) || unloadedBefore.has(test.file) || !onlyFollows(test, earlier))
       : unloadedBefore.has(test.file) && !change.files.has(test.file) && !change.shared;
   };
   const known = new Set(base.tests.map(({ id }) => id));

@@ -104,6 +104,8 @@ export interface Language {
   rawStrings?: RegExp;
   /** A list after `return` is several results, and not one tuple. */
   returnsSeveral?: true;
+  /** A field that is left out is `0`, `""`, `false` or `nil`, as its declared type has it. */
+  hasZeroValues?: true;
   /** No caller can tell what a parameter is called. */
   hasNoNamedArguments?: true;
   runsInBrowser?(path: string, text: string): boolean;
@@ -144,6 +146,8 @@ export interface Language {
   isAssertion?(call: Node): boolean | undefined;
   /** What an assertion compares, if it does nothing else. A text after them is its message. */
   operandsOf?(call: Node): Node[] | undefined;
+  /** Where equality has degrees: what an operator or an assertion asks for that a looser one does not. */
+  strictnessOf?(comparison: Node): string[];
   /** A text for a node that is the same however it is worded. What may not be lost, such as strictness, goes in `keeps`. */
   meaningOf?(node: Node, textOf: (part: Node) => string, keeps: string[]): string | undefined;
   meaningOfImport?(names: string[], keeps: string[]): string;

@@ -13,11 +13,15 @@ export const ProofFinding = z.object({
   file: z.string().optional(),
   line: z.number().optional(),
   test: z.string().optional(),
+  /** Set where one finding stands for several tests. `test` is the first of them. */
+  tests: z.array(z.string()).optional(),
   /** The code as it was and as it is, to be shown side by side. For a mutant, as it is and as it was broken. */
   before: z.string().optional(),
   after: z.string().optional(),
 });
 export type ProofFinding = z.infer<typeof ProofFinding>;
+
+export const testsOf = ({ test, tests }: ProofFinding): string[] => tests ?? (test === undefined ? [] : [test]);
 
 /** The checks that were not made for a changed file, because its code could not be read. */
 export const Unchecked = z.object({

@@ -27,15 +27,15 @@ export function proofFaults(
   state: State,
   { plan, grants = [] }: Allowed = { plan: planOf(state) },
 ): { id?: string; text: string; file?: string }[] {
-  const planned = ({ code, file, test = "" }: ProofFinding): boolean => {
+  const planned = ({ code, file, test = "", tests: all = [test] }: ProofFinding): boolean => {
     const lists = (exceptions: { file: string }[] = []): boolean => exceptions.some((each) => each.file === file);
     if (code === "harness-changed") return lists(plan?.harnessChanges);
-    const isGranted = grants.some(({ subject, tests }) => subject === file && tests?.includes(test));
+    const isGranted = grants.some(({ subject, tests }) => subject === file && all.every((one) => tests?.includes(one)));
     return code === "changed-expectation" && (isGranted || lists(plan?.changedExpectations));
   };
   const faults = proof.findings.flatMap((finding) => {
-    const { code, level, file, test, message, fix } = finding;
-    const id = isWaivable(finding) ? findingId(code, file, test) : undefined;
+    const { code, level, file, test, tests, message, fix } = finding;
+    const id = isWaivable(finding) ? findingId(code, file, tests ?? test) : undefined;
     if (level === "note" || planned(finding) || (id && state.waivers.has(id))) return [];
     return { id, file, text: `${file && !message.includes(file) ? `${file}: ` : ""}${message} ${fix}` };
   });

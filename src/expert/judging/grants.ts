@@ -39,7 +39,7 @@ export function grantsBySuggestions(items: Feedback[]): Grant[] {
 /** The grants under which something was changed, each narrowed to that. */
 export function grantsUsed(grants: Grant[], bent: ProofFinding[]): Grant[] {
   return grants.flatMap((grant) => {
-    const tests = bent.filter(({ file }) => file === grant.subject).map(({ test = "" }) => test);
+    const tests = bent.filter(({ file }) => file === grant.subject).flatMap(({ test = "", tests }) => tests ?? test);
     return tests.length > 0 ? { ...grant, tests } : [];
   });
 }

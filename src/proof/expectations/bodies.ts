@@ -7,8 +7,10 @@ import type { TestResult } from "../../testing/testbed.ts";
 import { type Check, CheckReader } from "./checks.ts";
 import { type Declared, declaredIn, HOLE, hidesItsTests } from "./declared.ts";
 import { Meanings } from "./meaning.ts";
+import { type Renames, renamesIn } from "./renames.ts";
 import { Resolver } from "./resolve.ts";
 import { isSwallowed, isTautology, isUnreached } from "./statements.ts";
+import { type Unfolded, unfold } from "./unfold.ts";
 
 /** A test as it is written, with what it checks. */
 export class Body {
@@ -18,16 +20,28 @@ export class Body {
 
   /** Its names, as they are matched with a runner's. */
   readonly words: string[];
+  private reading?: { checks: Unfolded[] | undefined };
 
   constructor(
     readonly declared: Declared,
-    reader: CheckReader,
-    others: Body[] = [],
+    private readonly reader: CheckReader,
+    private readonly others: Body[] = [],
   ) {
     this.words = declared.names.map(wordsOf);
     this.checks = reader.read(declared).filter(({ node }) => !others.some((body) => body.declared.code.holds(node)));
     const parts = this.checks.map(({ claim, keeps, hazards }) => digest(claim, ...keeps, ...hazards));
     this.signature = digest(...(parts.length > 0 ? parts : [canonical(declared.code.get("body") ?? declared.code)]));
+  }
+
+  get renames(): Renames {
+    return this.reader.meanings.renames;
+  }
+
+  /** Its checks with tables unrolled and helpers inlined. Undefined where those would be too many. */
+  get unfolded(): Unfolded[] | undefined {
+    const isOwn = ({ top }: Unfolded): boolean => !this.others.some((body) => body.declared.code.holds(top));
+    this.reading ??= { checks: unfold(this.declared, this.reader.meanings)?.filter(isOwn) };
+    return this.reading.checks;
   }
 
   get assertions(): Check[] {
@@ -61,8 +75,12 @@ export interface TestFile {
 }
 
 /** Reads the tests of the `wanted` files. The other `sources` hold what those may use. */
-export function readTestFiles(sources: SourceFile[], wanted: Set<string>): Map<string, TestFile> {
-  const reader = new CheckReader(new Meanings(new Resolver(sources)));
+export function readTestFiles(
+  sources: SourceFile[],
+  wanted: Set<string>,
+  renames = renamesIn([]),
+): Map<string, TestFile> {
+  const reader = new CheckReader(new Meanings(new Resolver(sources), renames));
   const files = new Map<string, TestFile>();
   for (const source of sources.filter(({ path }) => wanted.has(path))) {
     const bodies = declaredIn(source).map((declared) => new Body(declared, reader));

@@ -23,8 +23,11 @@ const isBranch = (node: Node): boolean =>
   is.block(node) ||
   /_(statement|case)$/.test(node.type);
 
+export const isAwaited = (node: Node): boolean =>
+  /^await/.test(node.type) || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
+
 /** The calls, assertions and changes in place that a piece of code makes, less those of tests inside it. */
-function actionsIn(code: Node): Node[] {
+export function actionsIn(code: Node): Node[] {
   const isAction = (node: Node): boolean => {
     if (isAssertion(node) || node.type === "delete_statement") return true;
     const outer = node.parent;
@@ -47,7 +50,7 @@ function actionsIn(code: Node): Node[] {
 }
 
 export class CheckReader {
-  constructor(private readonly meanings: Meanings) {}
+  constructor(readonly meanings: Meanings) {}
 
   read(test: Declared): Check[] {
     const hooks = this.hooksOf(test);
@@ -79,14 +82,15 @@ export class CheckReader {
           steps.set(state, [...(steps.get(state) ?? []), { hash: digest(own.hash), alters: altered.includes(state) }]);
         if (!test.code.holds(node)) continue;
       }
-      const isAwaited = node !== action || /^(await|return)/.test(`${node.parent?.type}`) || node.field === "body";
       checks.push({
         claim: digest(is.failure(action) ? `fail ${guards[0]?.hash}` : own.hash),
         keeps: new Set([
           ...all.flatMap(({ keeps }) => keeps),
           ...earlier.map(({ hash }) => hash),
           ...dressing.keeps,
-          ...(isAwaited && (node !== action || /rejects|resolves|then/.test(chain(action).join())) ? ["awaited"] : []),
+          ...(isAwaited(node) && (node !== action || /rejects|resolves|then/.test(chain(action).join()))
+            ? ["awaited"]
+            : []),
         ]),
         hazards: new Set([
           ...all.flatMap(({ hazards }) => hazards),
@@ -127,7 +131,7 @@ export class CheckReader {
     return guards;
   }
 
-  private headerOf(outer: Node, inner: Node): Node[] | null {
+  headerOf(outer: Node, inner: Node): Node[] | null {
     if (outer.type === "try_statement")
       return inner.field === "body" && outer.parts.some(({ type }) => /^(catch|except)/.test(type)) ? [] : null;
     if (outer.type === "with_statement" && /subTest|subtests/.test(`${outer.parts[0]?.text}`)) return null;
@@ -145,7 +149,7 @@ export class CheckReader {
   }
 
   /** A way out that comes after a real assertion on one row, as in a table with rows that expect an error. */
-  private isFair(exit: Node): boolean {
+  isFair(exit: Node): boolean {
     const block = exit.parent;
     const branch = block?.above(ofType("if_statement"));
     if (!is.jump(exit) || !block || !is.block(block) || !branch) return false;
@@ -157,7 +161,10 @@ export class CheckReader {
   }
 
   /** What wraps a test from outside: decorators, a replaced `test` function, a later definition of its name. */
-  private dressing({ node, code }: Declared): Pick<Meaning, "keeps" | "hazards" | "uses"> {
+  dressing(
+    { node, code }: Declared,
+    isUnrolled = (_cases: Node): boolean => false,
+  ): Pick<Meaning, "keeps" | "hazards" | "uses"> {
     const dressing: Pick<Meaning, "keeps" | "hazards" | "uses"> = { keeps: [], hazards: [], uses: [] };
     const { hazardsOf } = node.file.language;
     const owner = node.above(is.class);
@@ -165,6 +172,7 @@ export class CheckReader {
       const call = mark.parts[0] ?? mark;
       if (IDLE_MARK.test(mark.text)) continue;
       const isTable = lastName(call) === "parametrize";
+      if (isUnrolled(casesOf(call) ?? mark)) continue;
       const meanings = (isTable ? argumentsOf(call).slice(1, 2) : [mark]).map((part) => this.meanings.of(part));
       const hash = digest(...meanings.map((meaning) => meaning.hash.replace(/\s/g, "")));
       dressing.uses.push(...meanings);
@@ -181,14 +189,14 @@ export class CheckReader {
     return dressing;
   }
 
-  private hooksOf({ node }: Declared): Node[] {
+  hooksOf({ node }: Declared): Node[] {
     return [...this.meanings.resolver.around(node.file), node.file]
       .flatMap(preparationsIn)
       .filter((hook) => hook.above((one) => is.function(one) || is.class(one))?.holds(node) ?? true);
   }
 
   /** Patches made outside any test: in the suites around this one, and wherever a file makes them as it loads. */
-  private patchesAround({ node }: Declared): Node[] {
+  patchesAround({ node }: Declared): Node[] {
     const scopes = this.meanings.resolver.files.map(({ root }) => root);
     for (let outer = node.above(is.function); outer; outer = outer.above(is.function)) scopes.push(outer);
     // Vitest and Jest keep a test file's module mocks to that file.
@@ -211,7 +219,7 @@ const loadTimePatches = memoized((scope: Node): Node[] =>
     .filter((node) => node.parent?.type !== "decorator"),
 );
 
-function bypasses(exit: Node, check: Node, code: Node): boolean {
+export function bypasses(exit: Node, check: Node, code: Node): boolean {
   if (!code.holds(exit)) return !is.jump(exit) && !/^yield/.test(exit.type);
   const leaves = exit.get("label") ? ofType("labeled_statement") : is.loop;
   const reach = exit.above(/^(continue|break)/.test(exit.type) ? leaves : is.function);
@@ -225,7 +233,7 @@ function bypasses(exit: Node, check: Node, code: Node): boolean {
   return exit.start < check.start || /^yield/.test(exit.type) || Boolean(endsLoop);
 }
 
-function affects(patch: Node, check: Node, code: Node, words: Set<string>): boolean {
+export function affects(patch: Node, check: Node, code: Node, words: Set<string>): boolean {
   if (code.holds(patch) && patch.end > check.start) return false;
   const altered = alteredBy(patch);
   const given = patch.find(is.call, is.function).flatMap(argumentsOf).slice(0, 2);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { orElse } from "../../domain/errors/or-else.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
+import { languageOf } from "../../syntax/languages/index.ts";
 import { changedExpectation, difference, linesOnlyIn } from "./side-by-side.ts";
 
 /** Files beside the tests that no test reads. */
@@ -28,12 +29,28 @@ function isExtension(after: unknown, before: unknown): boolean {
   return Object.entries(before).every(([key, value]) => isExtension((after as Record<string, unknown>)[key], value));
 }
 
+/** Code that is compared by its lines, less its comments, its imports and what formatters change. */
+function unstyled(code: string): string {
+  return code
+    .replace(/^\s*((\/\/|# |\/\*\*|\* |\*\/|(import|use|from) |['"]use strict|.*= require\([^)]*\);?$).*)/gm, "")
+    .replace(/(["'])((?:\\.|(?!\1).)*)\1|\b(?:var|let|const)\b|[ \t\r;]|,(?=\s*([)\]}]|$))/gm, (_, quote, text) =>
+      quote ? `"${text}"` : "",
+    );
+}
+
 /** A fixture or a snapshot that no longer holds all that it did. `after` is null once it is deleted. */
-export function lostData(path: string, before: string, after: string | null): ProofFinding[] {
+export function lostData(
+  path: string,
+  before: string,
+  after: string | null,
+  former = (text: string): string => text,
+): ProofFinding[] {
   // A snapshot is filed under its test's name, which may change.
   const content = (text: string): string =>
     isSnapshot(path) ? text.replace(/^exports\[`.*?`\] = |^\/\/.*/gm, "") : text;
-  const [was, is] = [content(before), content(after ?? "")];
+  const isCode = languageOf(path) !== undefined && !/(^|\/)testdata\/|snap|fixture/.test(path);
+  const [was = "", is = ""] = [before, after ?? ""].map((text) => (isCode ? former(unstyled(text)) : content(text)));
+  if (isCode && was.replaceAll("\n", "") === is.replaceAll("\n", "")) return [];
   const gone = linesOnlyIn(was, is);
   const parsed = json(was);
   if (parsed === undefined ? gone.length === 0 : isExtension(json(is), parsed)) return [];

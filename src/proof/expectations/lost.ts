@@ -1,32 +1,18 @@
 import { groupedBy } from "../../domain/lists.ts";
-import { memoized } from "../../domain/memoized.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
 import { EXIT_CODE, OUTSIDE_TESTS } from "../../testing/report.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { TestChange } from "../change.ts";
 import { type Body, bodyFor, type TestFile } from "./bodies.ts";
-import type { Check } from "./checks.ts";
-import { HOLE } from "./declared.ts";
+import { HOLE, kindOf } from "./declared.ts";
 import { changedExpectation, sideBySide } from "./side-by-side.ts";
+import { Standing } from "./standing.ts";
 
 /** What a title may take from one run: a temporary path, an object's address, a UUID, a time, a duration or a local port. */
 const FLEETING =
   /(\/private)?\/(tmp|var\/(tmp|folders))\/[^\s'"]+|(?<=[:(]|\bat )0x[\da-f]{7,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d\d:\d\d:\d\d\b|(?<=\b(ms|time)=)[\d.]+|\b\d+\.\d+ ?ms\b|(?<=localhost:|127\.0\.0\.1:)\d{5}\b/gi;
 
 const nameOf = ({ id, file }: TestResult): string => id.slice(file.length).replace(FLEETING, "…");
-
-const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
-
-/** Finds the tests that still make a check. They may share its rows between them. */
-function holders(bodies: Body[]): (check: Check) => Body[] {
-  const checks = bodies.flatMap((body) => body.checks.map((check) => [check, body] as const));
-  const index = groupedBy(checks, ([{ claim }]) => claim);
-  return ({ claim, keeps, hazards }) => {
-    const found = (index.get(claim) ?? []).filter(([check]) => isSubset(check.hazards, hazards));
-    const isKept = (part: string): boolean => found.some(([check]) => check.keeps.has(part));
-    return [...keeps].every(isKept) ? [...new Set(found.map(([, body]) => body))] : [];
-  };
-}
 
 /** The tests of a file that did not load on the base have no result there, but they are expectations all the same. */
 function unloadedTests({ before }: TestChange, base: TestRun): TestResult[] {
@@ -55,9 +41,23 @@ function unnamed(files: Map<string, TestFile>, results: TestResult[], running: T
     .filter((body) => !named.has(body));
 }
 
+const ran = ({ status, id }: TestResult): boolean => status !== "skipped" && !id.endsWith(OUTSIDE_TESTS);
+
+/** What the tests that run on the head check. */
+export function standingIn({ before, after }: TestChange, base: TestRun, green: TestRun): Standing {
+  const bodiesOf = (tests: TestResult[]): Set<Body> => new Set(tests.flatMap((test) => bodyFor(after, test) ?? []));
+  const idle = new Set(base.tests.filter((test) => !ran(test)).map(({ id }) => id));
+  const skipping = bodiesOf(green.tests.filter((test) => !ran(test) && !idle.has(test.id)));
+  return new Standing([...bodiesOf(withSilentFiles(green, after).filter(ran))], before, (body) => skipping.has(body));
+}
+
 /** The tests that ran on the base and whose checks no test makes any more. One that fails is reported as a failure. */
-export function lostTests(change: TestChange, base: TestRun, green: TestRun): ProofFinding[] {
-  const ran = ({ status, id }: TestResult): boolean => status !== "skipped" && !id.endsWith(OUTSIDE_TESTS);
+export function lostTests(
+  change: TestChange,
+  base: TestRun,
+  green: TestRun,
+  standing = standingIn(change, base, green),
+): ProofFinding[] {
   const present = withSilentFiles(green, change.after);
   const heard = new Set(green.tests.map(({ file }) => file));
   // A script that the change left alone runs only when a file that it may load is asked for.
@@ -70,17 +70,17 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
   const before = groupedBy(earlier, (test) => bodyFor(change.before, test));
   const after = groupedBy(running, (test) => bodyFor(change.after, test));
   const bodies = [...after.keys()].filter((body) => body !== undefined);
-  const holding = holders(bodies);
   const signatures = new Set(bodies.map(({ signature }) => signature));
-  const missing = memoized(({ checks }: Body) => checks.filter((check) => holding(check).length === 0));
+  const { missing } = standing;
   // These are judged by reading alone.
   const unheard = unnamed(change.before, base.tests, earlier).filter(
     ({ declared }) => !unloaded.has(declared.node.file.path),
   );
-  const holdingAny = holders([...bodies, ...unnamed(change.after, present, running)]);
-  const dropped = unheard
-    .map((body) => ({ body, lost: body.checks.filter((check) => holdingAny(check).length === 0) }))
-    .filter(({ lost }) => lost.length > 0);
+  const readable =
+    unheard.length > 0
+      ? new Standing([...bodies, ...unnamed(change.after, present, running)], change.before)
+      : standing;
+  const dropped = unheard.map((body) => ({ body, lost: readable.missing(body) })).filter(({ lost }) => lost.length > 0);
   const [filesBefore, filesAfter] = [earlier, running].map((tests) => groupedBy(tests, ({ file }) => file));
   /** Its title may have been made from that of a group, which was renamed. */
   const isRetitled = ({ file }: TestResult): boolean =>
@@ -95,9 +95,14 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const lost = missing(body);
     if (runs) return lost.length === 0 ? null : "no longer checks what it did";
     if (lost.length > 0) return `${absence}, and no other test checks what it did`;
-    if (body.checks.length === 0) return signatures.has(body.signature) ? null : absence;
+    const holdsTests = body.declared.code.some((node) => kindOf(node) === "test");
+    if (body.checks.length === 0) return signatures.has(body.signature) || holdsTests ? null : absence;
     // The rows of a table share one body, so a row that is kept from running shows only in their number.
-    const heirs = new Set(body.checks.flatMap(holding));
+    const each = body.checks.map((check) => standing.heirs(check));
+    const heirs = new Set(each.flat());
+    // It has been unfolded row by row, or its rows are now the turns of a loop inside one test.
+    const isGenerated = ({ declared }: Body): boolean => declared.names.join().includes(HOLE);
+    if (each.some((some) => some.length === 0) || (isGenerated(body) && ![...heirs].some(isGenerated))) return null;
     const count = [...heirs].reduce((sum, heir) => sum + (after.get(heir)?.length ?? 0), 0);
     if (count >= (before.get(body)?.length ?? 1)) return null;
     const { hasSubtests } = body.declared.node.file.language;
@@ -110,7 +115,7 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const how = !unloaded.has(test.file) && !(body && reported.has(body)) && loss(test, body);
     if (!how) return [];
     if (body) reported.add(body);
-    const shown = body && sideBySide(body, missing(body), bodyFor(change.after, test));
+    const shown = body && sideBySide(body, missing(body), bodyFor(change.after, test), standing.changed);
     return [changedExpectation(test.file, `${test.id} ${how}.`, { test: test.id, ...shown })];
   });
   const byReading = dropped.map(({ body, lost }) => {
@@ -123,7 +128,7 @@ export function lostTests(change: TestChange, base: TestRun, green: TestRun): Pr
     const test = `${path} > ${title}`;
     return changedExpectation(path, `${test} no longer checks what it did.`, {
       test,
-      ...sideBySide(body, lost, current),
+      ...sideBySide(body, lost, current, readable.changed),
     });
   });
   return [...byResult, ...byReading];

@@ -5,6 +5,7 @@ import { type Origin, originOf } from "../../syntax/origin.ts";
 import { type Binding, nameOf } from "../../syntax/scope.ts";
 import { is, marksOf, memberOf, operatorOf, parametersOf, statementsOf } from "../../syntax/shapes.ts";
 import { isTestFunction, kindOf } from "./declared.ts";
+import type { Renames } from "./renames.ts";
 import type { Resolver } from "./resolve.ts";
 import { alteredBy, isEscape, isMessage, isNoise, isPatch } from "./statements.ts";
 import { cellsOf, rowsOf, tablesIn } from "./tables.ts";
@@ -24,9 +25,13 @@ export interface Meaning {
   uses: Meaning[];
   /** It is a variable, which other statements can change. */
   isState?: boolean;
+  /** What may change only as long as the old test still passes. */
+  setUp?: string[];
+  /** The code to show for it. */
+  site?: Node;
 }
 
-const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
+export const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], words: [], uses: [] });
 
 /** What a framework keeps for a test, which any call of a plain function may change. */
 export const AMBIENT: Meaning = { ...blank(), isState: true };
@@ -42,14 +47,20 @@ export function closure(meanings: Meaning[]): Meaning[] {
 
 export class Meanings {
   private readonly known = new Map<Node | Binding, Meaning>();
-  private readonly tables: Set<Node>;
+  private tables?: Set<Node>;
 
-  constructor(readonly resolver: Resolver) {
-    this.tables = new Set(resolver.files.flatMap((file) => tablesIn(file, (name) => this.valuesOf(name))));
-  }
+  constructor(
+    readonly resolver: Resolver,
+    readonly renames: Renames,
+  ) {}
 
   of(node: Node): Meaning {
     return this.once(node, (meaning) => this.textOf(node, meaning));
+  }
+
+  protected isTable(node: Node): boolean {
+    this.tables ??= new Set(this.resolver.files.flatMap((file) => tablesIn(file, (name) => this.valuesOf(name))));
+    return this.tables.has(node);
   }
 
   /** The entry is made first, so that a helper that calls itself ends. */
@@ -74,24 +85,25 @@ export class Meanings {
     );
   }
 
-  private use(into: Meaning, used: (Meaning | Binding)[]): string {
-    const meanings = used.map((one) => ("site" in one ? this.bound(one) : one));
+  protected use(into: Meaning, used: (Meaning | Binding)[]): string {
+    const meanings = used.map((one) => ("kind" in one ? this.bound(one) : one));
     into.uses.push(...meanings);
     return meanings.map(({ hash }) => hash).join("|");
   }
 
   private textOf(node: Node, into: Meaning): string {
-    return canonical(node, (part) => this.special(part, into));
+    return this.renames.former(canonical(node, (part) => this.special(part, into), is.inert));
   }
 
-  private special(node: Node, into: Meaning): string | undefined {
+  protected special(node: Node, into: Meaning): string | undefined {
     if (isMessage(node)) return "";
     const textOf = (part: Node): string => this.textOf(part, into);
     const own = node.file.language.meaningOf?.(node, textOf, into.keeps);
     if (own !== undefined) return own;
     const operator = `${operatorOf(node)?.text}`;
     if (/^[=!]==?$/.test(operator) && node.parts.length === 2) return `${operator}(${node.parts.map(textOf).sort()})`;
-    if (this.tables.has(node)) return this.use(into, [this.table(node)]);
+    if (node.type === "qualified_type") return node.parts.at(-1)?.text;
+    if (this.isTable(node)) return this.use(into, [this.table(node)]);
     if (node.type === "shorthand_property_identifier") return `pair(["${node.text}"] ${this.named(node, into)})`;
     if (node.type === "arguments" || node.type === "argument_list" || node.type === "assert_statement")
       return `(${node.parts.map(textOf).filter(Boolean)})`;
@@ -123,7 +135,11 @@ export class Meanings {
     into.words.push(...names, module.replace(/\.\w+$/, "").replace(/.*\//s, ""));
     // The path to the source is left out: it changes when a test or a module moves.
     const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
-    return from.language.meaningOfImport?.(origin.names, into.keeps) ?? origin.names.slice(type).join(".");
+    const way = names.filter((name, index) => index > 0 || !this.renames.isDefault(name));
+    const own = from.language.meaningOfImport?.([module, ...way], into.keeps) ?? origin.names.slice(type).join(".");
+    // But a new function of the same name is another one.
+    if (this.renames.isNew(origin.names)) into.hazards.push(`new ${names.at(-1)}`);
+    return this.renames.former(own);
   }
 
   /** What a file exports without declaring a name for it. */
@@ -143,7 +159,7 @@ export class Meanings {
     });
   }
 
-  private bound(binding: Binding): Meaning {
+  protected bound(binding: Binding): Meaning {
     const { kind, site, value, keys } = binding;
     // To name the class that holds the tests, as for a logger, is not to use them all.
     if (value && is.class(value) && value.file.language.hasGlobalNames && holdsTests(value)) return blank("tests");
@@ -175,12 +191,14 @@ export class Meanings {
   }
 
   /** A helper may gain statements, as long as none is a way out of it. */
-  private helper(definition: Node): Meaning {
+  protected helper(definition: Node): Meaning {
     return this.once(definition.get("body") ?? definition, (meaning) => {
+      meaning.site = definition;
       const hashOf = (node: Node): string => digest(this.textOf(node, meaning));
       const defaults = is.function(definition) ? parametersOf(definition).flatMap((one) => one.get("value") ?? []) : [];
       const effects = marksOf(definition).flatMap((mark) => mark.file.language.effectsOf?.(mark) ?? [mark]);
-      for (const part of [...effects, ...defaults]) meaning.keeps.push(hashOf(part));
+      for (const part of [...effects.filter((mark) => !is.inert(mark) && !/track_caller/.test(mark.text)), ...defaults])
+        meaning.keeps.push(hashOf(part));
       for (const statement of statementsOf(definition.get("body"))) {
         if (isNoise(statement.parts[0] ?? statement) && statement.type === "expression_statement") continue;
         const hash = hashOf(statement);

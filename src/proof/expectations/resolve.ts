@@ -77,6 +77,13 @@ export class Resolver {
     return null;
   }
 
+  /** The one method of this name that the tests of a package declare. */
+  method(file: SourceFile, name: string): Node | undefined {
+    const isIt = (node: Node): boolean => node.get("receiver") !== undefined && node.get("name")?.text === name;
+    const [only, other] = [file, ...this.beside(file)].flatMap(({ root }) => root.parts.filter(isIt));
+    return other ? undefined : only;
+  }
+
   /** The files whose hooks run for the tests of this one. */
   around(file: SourceFile): SourceFile[] {
     return file.language.hasPackages ? this.beside(file) : this.setupFiles(file);

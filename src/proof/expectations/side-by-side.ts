@@ -1,7 +1,11 @@
+import { distinct } from "../../domain/lists.ts";
 import type { ProofFinding } from "../../domain/outputs/proof.ts";
-import type { Node } from "../../syntax/node.ts";
+import { digest } from "../../syntax/canonical.ts";
+import type { SourceFile } from "../../syntax/node.ts";
 import type { Body } from "./bodies.ts";
 import type { Check } from "./checks.ts";
+import { likeness, wordsIn } from "./renames.ts";
+import type { Piece, Unfolded } from "./unfold.ts";
 
 type Difference = Pick<ProofFinding, "line" | "before" | "after">;
 
@@ -39,26 +43,75 @@ export function difference(before: string, after: string): Difference {
   return { line, before: excerpt(linesOnlyIn(before, after)), after: excerpt(added) };
 }
 
-function whole({ declared: { node } }: Body): Node {
-  return node.parent?.type === "decorated_definition" ? node.parent : node;
+/** Several comparisons, one below the other, so that each old line stays beside its new one. */
+export function stacked(all: Difference[]): Difference {
+  const rows = distinct(all.map(({ before = "", after = "" }) => [before.split("\n"), after.split("\n")])).flatMap(
+    ([left = [], right = []]) =>
+      (left.length > right.length ? left : right).map((_, at) => [left[at] ?? "", right[at] ?? ""]),
+  );
+  const column = (side: number): string => {
+    const lines = rows.map((row) => `${row[side]}`);
+    return lines.some(Boolean) ? excerpt(lines).trimEnd() : "";
+  };
+  return { line: all[0]?.line, before: column(0), after: column(1) };
 }
 
-/** What differs in the test itself or, if nothing does, in its file. */
-export function sideBySide(old: Body, lost: Check[], current: Body | undefined): Difference {
-  const was = whole(old);
-  if (!current) return { line: was.line, before: excerpt(was.text.split("\n")), after: "" };
-  const is = whole(current);
-  const claims = new Set(old.checks.map(({ claim }) => claim));
-  const changed = current.checks.find(({ claim, node }) => !claims.has(claim) && is.holds(node));
-  const line = changed?.node.line ?? is.line;
-  for (const [before, after] of [[was, is] as const, [was.file, is.file] as const]) {
-    const [gone, added] = [linesOnlyIn(before.text, after.text), linesOnlyIn(after.text, before.text)];
-    if (gone.length > 0 || (added.length > 0 && before.text === was.text))
-      return { line, before: excerpt(gone), after: excerpt(added) };
-  }
-  return {
-    line,
-    before: excerpt(lost.map(({ node }) => `${node.text.split("\n")[0]}`)),
-    after: "(the same, but a helper, a fixture or a patch behind it has changed)",
-  };
+const piecesOf = (check: Check | Unfolded): Piece[] =>
+  "shown" in check ? distinct(check.shown(), ({ node }) => node) : [{ node: check.node, text: check.node.text }];
+
+/** The lines that a check rests on and its successor does not, and the reverse. */
+function compared(old: Check | Unfolded, now: Unfolded | undefined, file: SourceFile): Difference {
+  const was = piecesOf(old);
+  if (!now)
+    return {
+      before: excerpt(was.filter(({ isBehind }) => !isBehind).flatMap(({ text }) => text.split("\n"))),
+      after: "",
+    };
+  const plain = (line: string): string => line.replace(/[\s;,]/g, "").replace(/['`]/g, '"');
+  const linesOf = (own: Piece[], others: Piece[]): { line?: number; text: string }[] =>
+    onlyIn(own, others, ({ text }) => plain(text)).flatMap(({ node, text }) =>
+      text.split("\n").map((text, at) => ({ text, line: node.file.path === file.path ? node.line + at : undefined })),
+    );
+  const [left, right] = [linesOf(was, piecesOf(now)), linesOf(piecesOf(now), was)];
+  const only = (own: typeof left, others: typeof left): typeof left =>
+    distinct(onlyIn(own, others, ({ text }) => plain(text)).filter(({ text }) => /[\p{L}\p{N}]/u.test(text)));
+  const [gone, added] = [only(left, right), only(right, left)];
+  const line = added.find((one) => one.line)?.line ?? (now.top.file.path === file.path ? now.top.line : undefined);
+  return { line, before: excerpt(gone.map(({ text }) => text)), after: excerpt(added.map(({ text }) => text)) };
+}
+
+/** Each lost check beside the new one that is most like it, in its own test or, if that is gone, in any `changed` one. */
+export function sideBySide(
+  old: Body,
+  lost: (Check | Unfolded)[],
+  current: Body | undefined,
+  changed: Body[],
+): Difference {
+  const { node } = old.declared;
+  const keyOf = ({ claim, keeps, hazards }: Check): string => digest(claim, ...keeps, "", ...hazards);
+  const known = new Set(old.unfolded?.map(keyOf));
+  const isNear = ({ declared }: Body): boolean => declared.node.file.path === node.file.path;
+  const homes = current ? [current] : changed.filter((body) => isNear(body) || !changed.some(isNear));
+  const open = new Map(
+    homes
+      .flatMap((body) => body.unfolded ?? [])
+      .filter((check) => check.isOwed && !known.has(keyOf(check)))
+      .map((check) => [check, wordsIn(check.term.hash)]),
+  );
+  const pairs = lost.slice(0, MOST_LINES).map((check) => {
+    const words = wordsIn("term" in check ? check.term.hash : check.node.text);
+    const scored = [...open]
+      .filter(([{ asserts }]) => asserts === check.asserts)
+      .map(([now, own]) => ({ now, score: likeness(words, own) }));
+    const best = scored.sort((a, b) => b.score - a.score).find(({ score }) => score > (current ? 0.25 : 0.7))?.now;
+    if (best) open.delete(best);
+    return compared(check, best, node.file);
+  });
+  const line = pairs.find((pair) => pair.line)?.line ?? (current?.declared.node ?? node).line;
+  const shown = stacked(pairs.filter(({ before, after }) => before || after));
+  if (shown.before || shown.after) return { ...shown, line };
+  // What is left is a skip, or an import that means something else.
+  const [was, now] =
+    lost.length > 0 && current ? [node.file, current.declared.node.file] : [node, current?.declared.node];
+  return { ...difference(was.text, now?.text ?? ""), line };
 }

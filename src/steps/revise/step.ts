@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Reply } from "../../domain/outputs/heard.ts";
 import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
 import { Task, Text } from "../../domain/outputs/plan.ts";
+import { testsOf } from "../../domain/outputs/proof.ts";
 import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { grantsFor, grantsUsed } from "../../expert/judging/grants.ts";
@@ -122,7 +123,7 @@ async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeo
   const proven = await proveRevision(revision, lock.red !== undefined);
   const bent = bentIn(proven.proof);
   const grants = grantsUsed(claimed, bent);
-  const faults = revisionFaults(context, proven, { grants, evidence, doubted: bent.flatMap(({ test }) => test ?? []) });
+  const faults = revisionFaults(context, proven, { grants, evidence, doubted: bent.flatMap(testsOf) });
   const red = lock.red && (await commitRed(context, { id: "the revision", title }, state.head, lock.red));
   const message = commitMessage(state, await purposeOf(revision, proven, title), summary);
   const head = await repository.commit(tree, state.head, message);

@@ -9,14 +9,16 @@ const moduleOf = (spec: Node): string => piecesOf(spec.get("path") ?? spec).join
 
 /** The fields of the struct that a table's rows are, if its file declares it. */
 function fieldsOf(table: Node): string[] {
-  const element = table.get("type")?.get("element");
-  const declares = (spec: Node): boolean => spec.type === "type_spec" && spec.get("name")?.text === element?.text;
-  const specIn = (scope: Node | undefined): Node | undefined =>
-    scope?.parts.flatMap(({ parts }) => parts).find(declares);
-  const struct =
-    element?.type === "type_identifier"
+  const declared = (type: Node | undefined): Node | undefined => {
+    const declares = (spec: Node): boolean => spec.type === "type_spec" && spec.get("name")?.text === type?.text;
+    const specIn = (scope: Node | undefined): Node | undefined =>
+      scope?.parts.flatMap(({ parts }) => parts).find(declares);
+    return type?.type === "type_identifier"
       ? specIn(table.above((scope) => specIn(scope) !== undefined))?.get("type")
-      : element;
+      : type;
+  };
+  const list = declared(table.get("type"));
+  const struct = declared(list?.get("element") ?? list?.get("value"));
   const declarations = struct?.type === "struct_type" ? (struct.parts[0]?.parts ?? []) : [];
   // An embedded field has only a type.
   return declarations
@@ -37,6 +39,7 @@ export const go: Language = {
   },
   directive: "//go:",
   returnsSeveral: true,
+  hasZeroValues: true,
   hasNoNamedArguments: true,
   importsOf(node) {
     if (node.type !== "import_spec") return [];

@@ -1,7 +1,7 @@
 import { type Language, type Node, ofType } from "../node.ts";
-import { originOf } from "../origin.ts";
+import { dottedName, originOf } from "../origin.ts";
 import { lookUp, rootOf } from "../scope.ts";
-import { argumentsOf, chain, is, lastName, memberOf, piecesOf } from "../shapes.ts";
+import { argumentsOf, chain, is, lastName, memberOf, operatorOf, piecesOf } from "../shapes.ts";
 import { isInternal } from "./surfaces/javascript.ts";
 
 const STRICT: Record<string, string> = {
@@ -10,6 +10,7 @@ const STRICT: Record<string, string> = {
   toStrictEqual: "toEqual",
   toBe: "toEqual",
 };
+const LOOSE = /\bassert\.equal$|^assert\.deepEqual$|loose|\.same$/;
 /** What runners offer under the same names, as globals or from their packages. */
 const VOCABULARY = /^(test|it|describe|suite|expect|vi|jest|mock|(before|after)(Each|All)?)$/;
 /** The usual names of the object that a test is given, and the methods by which it asserts. */
@@ -118,7 +119,15 @@ export const javascript: Language = {
   hasNoNamedArguments: true,
   declares,
   isAssertion: assertsOnContext,
+  strictnessOf(node) {
+    const operator = operatorOf(node)?.text;
+    const name = [dottedName(rootOf(node)), ...chain(node).slice(1)].join(".");
+    const isLoose = operator ? operator.length === 2 : !/strict/i.test(name) && LOOSE.test(name);
+    if (/deep|eql$|\.toEqual$|same$|loose/i.test(name)) return isLoose ? [] : ["strict"];
+    return name.endsWith("toStrictEqual") ? ["strict", "exact"] : isLoose ? ["same"] : ["strict", "exact", "same"];
+  },
   meaningOf(node, textOf, keeps) {
+    if (node.text === "vi" && is.name(node)) return "jest";
     if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return loose(node.text, keeps);
     // `() => { return x; }` says no more than `() => x`.
     const [statement, more] = is.block(node) ? node.parts : [];
@@ -133,7 +142,9 @@ export const javascript: Language = {
     const isStrict = module.endsWith("assert/strict") || names[0] === "strict";
     if (isStrict && !/^(ok|throws|rejects|match|fail|ifError|doesNot\w+)$/.test(`${names.at(-1)}`))
       keeps.push("strict");
-    const own = names.filter((name) => name !== "strict").map((name) => loose(name, keeps));
+    const own = names
+      .filter((name) => !/^(strict|default)$/.test(name))
+      .map((name) => (name === "vi" ? "jest" : loose(name, keeps)));
     if (isPackage(module) && VOCABULARY.test(`${own[0]}`))
       return own.reduce((object, name) => (object ? `member_expression(${object} . ${name})` : name), "");
     return [/^(node:)?assert/.test(module) ? "assert" : "import", ...own].join(".");

@@ -91,7 +91,7 @@ const read = {
     "with its result replaced": edit("    assert result", "    result = 3\n    assert result"),
     "with its subject replaced further down": edit("class CartTest", "add = lambda a, b: a + b\n\n\nclass CartTest"),
     "with a row dropped": edit("[(1, 1), (2, 2)]", "[(1, 1)]"),
-    "with its columns swapped": edit('"given, wanted"', '"wanted, given"'),
+    "with its columns swapped": edit('"given, wanted", [(1, 1)', '"wanted, given", [(1, 1.0)'),
     "with its fixture overridden by a table": edit(
       "def test_totals",
       '@pytest.mark.parametrize("items", [[3]])\ndef test_totals',

@@ -56,7 +56,7 @@ final class CartTest extends TestCase {
     "an early return": ["testAdds(): void {", "testAdds(): void { if (true) return;"],
     "another set-up": ["Cart([1])", "Cart([2])"],
     "another constant": ["RATE = 2", "RATE = 3"],
-    "another helper": ["return $coin", "return 0"],
+    "another constant in a helper": ["RATE = 2", "RATE = 3"],
     "another row": ["[2, 4]", "[2, 5]"],
     "a weaker helper": ["assertTrue($cart->isValid())", "assertNotNull($cart)"],
   },

@@ -1,5 +1,14 @@
 import { type Language, type Node, ofType } from "../../node.ts";
-import { argumentsOf, chain, functionName, is, lastName, leadingArguments, memberOf } from "../../shapes.ts";
+import {
+  argumentsOf,
+  chain,
+  functionName,
+  is,
+  lastName,
+  leadingArguments,
+  memberOf,
+  operatorOf,
+} from "../../shapes.ts";
 import { reshaping } from "./reshaping.ts";
 
 const SELF = /^(\$this|self|static)$/;
@@ -103,7 +112,9 @@ export const php: Language = {
     const isPlain = subject && is.call(subject) && /^expect\.to(Be(True)?|Equal)$/.test(chain(call).join("."));
     return isPlain ? [...argumentsOf(subject), ...argumentsOf(call).slice(0, 1)] : leadingArguments(call, OPERANDS);
   },
+  strictnessOf: (node) => (/^[=!]==$|Same$|^toBe$/.test(operatorOf(node)?.text ?? lastName(node)) ? ["strict"] : []),
   meaningOf(node, textOf, keeps) {
+    if (node.text.startsWith("\\") && /^\\\w+$/.test(node.text)) return node.text.slice(1);
     if (isDeclaration(node)) return `${node.type}(${node.parts.filter((part) => !isStricture(part)).map(textOf)})`;
     const [object, method] = memberOf(node) ?? [];
     const isBuiltIn =
