@@ -275,6 +275,7 @@ export class Evaluator extends Meanings {
   private reached(node: Node): Term | undefined {
     if (node.field === "attribute" || (node.field === "name" && /argument|invocation/.test(`${node.parent?.type}`)))
       return undefined;
+    if (node.text.endsWith(">") || node.file.language.meaningOf?.(node, () => "", []) !== undefined) return undefined;
     const [binding, other] = this.bindingsOf(node);
     if (binding) return other ? undefined : this.bound(binding);
     if (is.name(node)) {

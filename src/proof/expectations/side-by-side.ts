@@ -50,14 +50,19 @@ export function stacked(all: Difference[]): Difference {
       (left.length > right.length ? left : right).map((_, at) => [left[at] ?? "", right[at] ?? ""]),
   );
   const column = (side: number): string => {
-    const lines = rows.map((row) => `${row[side]}`);
+    const lines = distinct(rows).map((row) => `${row[side]}`);
     return lines.some(Boolean) ? excerpt(lines).trimEnd() : "";
   };
   return { line: all[0]?.line, before: column(0), after: column(1) };
 }
 
-const piecesOf = (check: Check | Unfolded): Piece[] =>
-  "shown" in check ? distinct(check.shown(), ({ node }) => node) : [{ node: check.node, text: check.node.text }];
+function piecesOf(check: Check | Unfolded): Piece[] {
+  const all =
+    "shown" in check ? distinct(check.shown(), ({ node }) => node) : [{ node: check.node, text: check.node.text }];
+  const isWithin = (inner: Piece, outer: Piece): boolean =>
+    outer !== inner && outer.node.holds(inner.node) && outer.text.includes(inner.text);
+  return all.filter((piece) => !piece.isBehind || !all.some((other) => isWithin(piece, other)));
+}
 
 /** The lines that a check rests on and its successor does not, and the reverse. */
 function compared(old: Check | Unfolded, now: Unfolded | undefined, file: SourceFile): Difference {

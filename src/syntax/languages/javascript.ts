@@ -10,6 +10,17 @@ const STRICT: Record<string, string> = {
   toStrictEqual: "toEqual",
   toBe: "toEqual",
 };
+const SYNONYMS = new Map([
+  ["vi", "jest"],
+  ["global", "globalThis"],
+  ["__dirname", "__dirname"],
+  ["import.meta.dirname", "__dirname"],
+  ["Number.parseInt", "parseInt"],
+  ["Number.parseFloat", "parseFloat"],
+  ["Number.isNaN", "isNaN"],
+  ["Number.NaN", "NaN"],
+  ["Number.POSITIVE_INFINITY", "Infinity"],
+]);
 const LOOSE = /\bassert\.equal$|^assert\.deepEqual$|loose|\.same$/;
 /** What runners offer under the same names, as globals or from their packages. */
 const VOCABULARY = /^(test|it|describe|suite|expect|vi|jest|mock|(before|after)(Each|All)?)$/;
@@ -127,7 +138,7 @@ export const javascript: Language = {
     return name.endsWith("toStrictEqual") ? ["strict", "exact"] : isLoose ? ["same"] : ["strict", "exact", "same"];
   },
   meaningOf(node, textOf, keeps) {
-    if (node.text === "vi" && is.name(node)) return "jest";
+    if ((is.name(node) || is.member(node)) && SYNONYMS.has(node.text)) return SYNONYMS.get(node.text);
     if (node.type === "property_identifier" && Object.hasOwn(STRICT, node.text)) return loose(node.text, keeps);
     // `() => { return x; }` says no more than `() => x`.
     const [statement, more] = is.block(node) ? node.parts : [];
