@@ -4,17 +4,18 @@ import { type ProofFinding, testsOf } from "../../domain/outputs/proof.ts";
 import type { SourceFile } from "../../syntax/node.ts";
 import { originOf } from "../../syntax/origin.ts";
 import { is } from "../../syntax/shapes.ts";
-import type { TestResult } from "../../testing/testbed.ts";
+import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import { count, firstOf } from "../../text/wording.ts";
 import { idsWith, isBroken, type TestChange } from "../change.ts";
 import { brief, lineIn } from "../failure.ts";
-import type { Runs } from "../reversals.ts";
 import { type Body, bodyFor } from "./bodies.ts";
 import { isSnapshot } from "./data.ts";
 import { lostTests, standingIn } from "./lost.ts";
 import { wordsIn } from "./renames.ts";
 import { changedExpectation, onlyIn, stacked } from "./side-by-side.ts";
 import { Standing } from "./standing.ts";
+
+type Runs = { change: TestChange } & Record<"base" | "green" | "old", TestRun>;
 
 /** Fewer tests with the same edit are reported one by one. */
 const MANY = 3;

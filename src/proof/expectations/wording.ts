@@ -2,11 +2,18 @@ import type { Node } from "../../syntax/node.ts";
 import { originOf } from "../../syntax/origin.ts";
 import { lookUp, rootOf } from "../../syntax/scope.ts";
 import { argumentsOf, chain, is, lastName, memberOf, operatorOf, statementsOf } from "../../syntax/shapes.ts";
-import type { Evaluator } from "./evaluator.ts";
 import { isMessage } from "./statements.ts";
 import { awaited, constant, equal, joined, lengthOf, logical, member, not, relation, type Term } from "./terms.ts";
 
 // What operators, well-known functions and the assertions of each library say.
+
+/** What gives the values of an assertion's operands. */
+interface Evaluator {
+  of(node: Node): Term;
+  given(call: Node, counts?: (argument: Node) => boolean): Term[];
+  applied(callee: Term, args: Term[]): Term;
+  isForeign(call: Node): boolean;
+}
 
 const FILLER =
   /^(assert|expect|self|this|to|be|is|must|should|that|have|of|than|does|soft|strict(ly)?|deep|loose|resolves)$/;
