@@ -251,6 +251,8 @@ export class Evaluator extends Meanings {
     if (is.table(node)) return undefined;
     if (is.string(node)) return this.text(node);
     if (is.number(node)) return constant(Number(node.text.replaceAll("_", "")), canonical(node));
+    if (/^(simple|hash_key)_symbol$/.test(node.type))
+      return constant(`:${this.renames.former(node.text.replace(/^:/, ""))}`);
     if (is.boolean(node)) return constant(/^true$/i.test(node.text));
     if (is.nothing(node)) return constant(node.text === "undefined" ? undefined : null);
     if (is.collection(node) || node.type === "literal_value") return this.collected(node);

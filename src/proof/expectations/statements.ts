@@ -60,7 +60,8 @@ export function alteredBy(node: Node): Node | undefined {
   if (!left) return undefined;
   const isPlain = (node.get("operator")?.text ?? "=") === "=";
   const target = bare(left);
-  return isPlain && (nameOf(target) || chain(target).length === 0) ? undefined : target;
+  const binds = nameOf(target) || chain(target).length === 0 || (is.pattern(target) && target.parts.every(is.name));
+  return isPlain && binds ? undefined : target;
 }
 
 /** It replaces something that the test imports. */

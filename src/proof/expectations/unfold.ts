@@ -238,7 +238,12 @@ class Unfolding {
       if (!isAction && acts.has(node.parent ?? node)) continue;
       for (const reached of this.waysTo(node, from, code)) {
         const way = this.checks.length <= MOST_CHECKS ? this.past(node, code, reached) : undefined;
-        const action = /^await/.test(node.type) ? bare(node.parts[0] ?? node) : node;
+        const inner = /^await/.test(node.type)
+          ? node.parts[0]
+          : node.get("left")?.text === "_"
+            ? node.get("right")
+            : node;
+        const action = bare(inner ?? node);
         if (!way || (is.call(action) && enter(action, way))) continue;
         const isInlined = is.call(action) && way.evaluator.entered(action) !== undefined;
         const isReached = way.top ? this.isStatement(way.top) : this.test.code.holds(node);
@@ -276,7 +281,7 @@ class Unfolding {
         ...all.flatMap((meaning) => meaning.keeps),
         ...earlier.map(({ hash }) => hash),
         ...dressing.keeps,
-        ...(!stated && isAwaited(node) && (node !== action || isLater || !isAction) ? ["awaited"] : []),
+        ...(!stated && isAwaited(node) && (/^await/.test(node.type) || isLater || !isAction) ? ["awaited"] : []),
       ]);
       this.checks.push({
         claim: digest(term.hash),

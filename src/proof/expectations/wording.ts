@@ -56,6 +56,11 @@ export function operation(node: Node, termOf: (node: Node) => Term): Term | unde
   return operator === "+" && (isText(a) || isText(b)) ? joined([a, b]) : undefined;
 }
 
+function dedented(text: string): string {
+  const margin = Math.min(...[...text.matchAll(/(?<=\n)[ \t]*(?=\S)/g)].map(([indent]) => indent.length), 200);
+  return text.replace(new RegExp(`\\n[ \\t]{0,${margin}}`, "g"), "\n");
+}
+
 const FUNCTIONS: [name: RegExp, op: string][] = [
   [/^(isinstance)$/, "instance"],
   [/(\.includes|^(strings|slices)\.Contains)$/, "contains"],
@@ -70,6 +75,8 @@ const FUNCTIONS: [name: RegExp, op: string][] = [
 export function wellKnown(call: Node, given: () => Term[], termOf: (node: Node) => Term): Term | undefined {
   const [receiver, method] = memberOf(call.parts[0] ?? call) ?? [];
   const name = `${receiver ? `${receiver.text.slice(-20)}.` : ""}${method ?? call.parts[0]?.text}`;
+  const [text] = /\bdedent$/.test(name) ? given() : [];
+  if (text?.op === "constant" && typeof text.value === "string") return constant(dedented(text.value));
   const op = name === "len" ? name : FUNCTIONS.find(([pattern]) => pattern.test(name))?.[1];
   if (!op) return undefined;
   const [a, b, more] = receiver && /^[a-z]/.test(`${method}`) ? [termOf(receiver), ...given()] : given();

@@ -94,6 +94,9 @@ export const python: Language = {
   setupFile: "conftest.py",
   meaningOf(node, textOf) {
     if (node.type === "as_pattern" && node.parent?.type === "with_item") return node.parts[0] && textOf(node.parts[0]);
+    if (node.parent?.type === "raise_statement" && is.call(node) && argumentsOf(node).length === 0)
+      return node.parts[0] && textOf(node.parts[0]);
+    if (/^(list_comprehension|generator_expression)$/.test(node.type)) return `for(${node.parts.map(textOf)})`;
     // A fixture hands over its value by `return` or, once it has something to clean up, by `yield`.
     const fn = /^(return_statement|yield)$/.test(node.type) ? node.above(is.function) : undefined;
     return fn && marksOf(fn).some(isFixtureMark) ? `give(${node.parts.map(textOf)})` : undefined;

@@ -112,6 +112,11 @@ const FORMS = {
       ),
     ],
     [
+      ["b", "c"],
+      py(def('assert fare(1) == dedent("""', "a", '  b""")')),
+      py(def('assert fare(1) == dedent("""', "    a", '      b""")')),
+    ],
+    [
       ["ValueError", "Exception"],
       py(def("with pytest.raises(ValueError):", "    fare(0)")),
       py("class T(TestCase):\n    def test_b(self):\n        self.assertRaises(ValueError, fare, 0)"),
@@ -326,6 +331,14 @@ describe.concurrent("with real runs", () => {
       verdict: "proven",
       failToPass: [`${FILE} > lists`],
     });
+  });
+  test("new set-up cannot hide a change behind a rename", async () => {
+    const source = [/n \* 250/, "n * (process.env.OLD ? 250 : 300)"];
+    const { findings } = await judged(rename, {
+      [SOURCE]: source,
+      [FILE]: ['test("1', 'before(() => { process.env.OLD = "1"; });\ntest("1'],
+    });
+    expect(findings.map(({ code }) => code)).toContain("changed-expectation");
   });
   test("a removal asks for approval, and names what went", async () => {
     const { verdict, findings } = await judged({
