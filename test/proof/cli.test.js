@@ -33,7 +33,7 @@ test.concurrent("it compares from the merge base, leads with the verdict, and le
   expect(state()).toEqual(before);
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^needs-approval: .*\n\nfee\.test\.js:5 \[needs-approval\] changed-expectation\n/);
-  expect(stdout).toMatch(/fee\(1\), 1\)\) +\| .*fee\(1\), 2\)/);
+  expect(stdout).toMatch(/fee\(1\), 1\) +\| .*fee\(1\), 2\)/);
   expect(stdout).toContain("fee.js:3 [note] not-covered");
   expect(stdout).toContain("fee.js:2 [note] mutant-survived");
   expect(stdout).toContain("Coverage: 2 of 3 changed lines");

@@ -16,7 +16,7 @@ import { casesOf, LOOPS } from "./tables.ts";
 import { collection, constant, type Entry, list, member, type Term } from "./terms.ts";
 
 /** One way in which some code is run, with the row to show for it. */
-export type Turn = Omit<Frame, "outer"> & { shown: Node };
+type Turn = Omit<Frame, "outer"> & { shown: Node };
 
 /** A table that some code runs over, and its turns. */
 interface Loop {

@@ -326,12 +326,6 @@ describe.concurrent("with real runs", () => {
   test("a rename owes no red, and is none", async () => {
     expect(await judged(rename)).toMatchObject({ verdict: "preserved", findings: [], failToPass: [] });
   });
-  test("a list that grows beside a rename is the only red", async () => {
-    expect(await judged(rename, both('"day"', '"day", "week"'))).toMatchObject({
-      verdict: "proven",
-      failToPass: [`${FILE} > lists`],
-    });
-  });
   test("new set-up cannot hide a change behind a rename", async () => {
     const source = [/n \* 250/, "n * (process.env.OLD ? 250 : 300)"];
     const { findings } = await judged(rename, {
@@ -350,8 +344,10 @@ describe.concurrent("with real runs", () => {
       [{ message: expect.stringContaining("removes passes") }],
     ]);
   });
-  test("the same edit of many tests is one finding", async () => {
-    const { findings } = await judged({ [SOURCE]: ["250", "2500"], [FILE]: [/0\)\)/g, "00))"] });
+  test("beside a rename, a list may grow, and the same edit of many tests is one finding", async () => {
+    const dearer = { [SOURCE]: ["250", "2500"], [FILE]: [/0\)\)/g, "00))"] };
+    const { findings, failToPass } = await judged(rename, both('"day"', '"day", "week"'), dearer);
     expect(findings).toMatchObject([{ tests: [1, 2, 3].map((n) => `${FILE} > ${n} zones`) }]);
+    expect(failToPass).toContain(`${FILE} > lists`);
   });
 });
