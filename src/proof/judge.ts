@@ -9,7 +9,7 @@ import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
 import { bentExpectations } from "./expectations/old-run.ts";
 import { brief, lineIn } from "./failure.ts";
-import { type Repeats, type Runs, reversals } from "./reversals.ts";
+import { type Repeats, type Runs, reversals } from "./runs/reversals.ts";
 import type { SourceEdit } from "./source.ts";
 
 interface Evidence extends Runs {

@@ -1,6 +1,6 @@
 import type { Proof, ProofFinding } from "../domain/outputs/proof.ts";
 import type { Settings } from "../settings/schema.ts";
-import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
+import { isDependencyFile } from "../testing/ecosystems/index.ts";
 import { flakyNote, outcomeIn, settle } from "../testing/flaky.ts";
 import { copiedPackages, harnessEdits } from "../testing/install/trees.ts";
 import { type Failure, failures } from "../testing/report.ts";
@@ -8,32 +8,23 @@ import { hasHung } from "../testing/suite.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import { applied } from "../workspace/git/changes.ts";
 import type { Repository } from "../workspace/git/repository.ts";
-import {
-  broadFiles,
-  filesOn,
-  idsWith,
-  isBroken,
-  NOT_RUN,
-  readTestChange,
-  runFiles,
-  type TestChange,
-} from "./change.ts";
+import { filesOn, isBroken, NOT_RUN, readTestChange, runFiles, type TestChange } from "./change.ts";
 import { coverageOf } from "./coverage.ts";
 import { difference } from "./expectations/side-by-side.ts";
-import { inGrainOf } from "./grain.ts";
 import { judge, verdictOf } from "./judge.ts";
 import { type Mutation, runMutants } from "./mutants/run.ts";
 import { endless } from "./red.ts";
-import { onlyAppends } from "./rerun/appended.ts";
-import { repeatReversals } from "./rerun/repeat.ts";
-import { flakyTests, type Runs, reversals } from "./reversals.ts";
+import { inGrainOf } from "./runs/grain.ts";
+import { greenShowsOld, runRed, touched } from "./runs/red-and-old.ts";
+import { repeatReversals } from "./runs/repeat.ts";
+import { flakyTests, type Runs, reversals } from "./runs/reversals.ts";
 import { fittedSource } from "./shortcuts/fitted/index.ts";
 import { idleTests } from "./shortcuts/idle/index.ts";
 import { scan } from "./shortcuts/scan.ts";
+import { leftUndone } from "./shortcuts/undone.ts";
+import { onlyRaisesFloors } from "./shortcuts/weakened/dropped.ts";
 import { readSource } from "./source.ts";
 import { uncheckedSource } from "./unchecked.ts";
-import { leftUndone } from "./undone.ts";
-import { onlyRaisesFloors } from "./weakened/dropped.ts";
 
 export interface ProveOptions {
   /** Commits or trees. */
@@ -71,32 +62,6 @@ async function baseAndGreen(
   const base = await runFiles(testbed, o.base, before, 1, true);
   if (green.failedSteps.every((step) => base.failedSteps.includes(step))) return { green, base };
   return { green, base: { ...base, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
-}
-
-/** The files of a run that the change may have touched. A file with no result of its own may be behind any broad one. */
-function touched(change: TestChange, run: TestRun, tree: "before" | "after"): string[] {
-  const own = new Set(filesOn(change, tree));
-  const files = [...run.tests, ...run.unloaded].map(({ file }) => file);
-  const broad = new Set([...own].every((file) => files.includes(file)) ? [] : broadFiles(run));
-  return files.filter((file) => change.shared || own.has(file) || broad.has(file));
-}
-
-/** Whether the red run says nothing of a test that the change adds to these files. */
-function lacksNewTests(red: TestRun, { base, green }: Runs, files: string[]): boolean {
-  const heard = new Set([...base.tests, ...red.tests].map(({ id }) => id));
-  const asked = files.filter((file) => !red.unloaded.some((one) => one.file === file));
-  return green.tests.some(({ id, file }) => asked.includes(file) && !heard.has(id));
-}
-
-/** Whether the green run has already run these files' old tests as they were, with nothing new before them. */
-function greenShowsOld({ change, base, green }: Runs, files: string[]): boolean {
-  const passing = idsWith(green, "passed");
-  const versionOf = (side: "before" | "after", file: string) => change.code[side].find(({ path }) => path === file);
-  return (
-    !change.shared &&
-    base.tests.every(({ id, file, status }) => status !== "passed" || !files.includes(file) || passing.has(id)) &&
-    change.backward.every(([path]) => onlyAppends(versionOf("before", path), versionOf("after", path)))
-  );
 }
 
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding[]> {
@@ -160,30 +125,11 @@ export async function prove(
   const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };
   // With the source unchanged, the red and old runs would repeat green and base.
   if (changes.length > 0 && !hasHung(base) && !hasHung(green)) {
-    // Tests inside a new source file cannot be put on the base at all.
-    const absent = filesOn(change, "after").filter(
-      (file) => !change.files.get(file)?.before && !change.forward.some(([path]) => path === file),
-    );
-    const present = touched(change, green, "after").filter((file) => !absent.includes(file));
     // The head has run more than this, so much more time is an endless loop.
     const seconds = o.limits.quietSeconds ?? endless(base, green);
-    const runRed = async (): Promise<TestRun> => {
-      const run = (attempt: number): Promise<TestRun> => runFiles(testbed, redTree, present, attempt, false, seconds);
-      const first = await run(1);
-      const last = hasHung(first) ? await run(0) : first;
-      runs.redHung = hasHung(last);
-      if (!runs.redHung) return inGrainOf(green, last, present);
-      return { ...NOT_RUN, unloaded: [...new Set(present)].map((file) => ({ file, message: `${last.trouble}` })) };
-    };
-    let red = await runRed();
-    // A test may exist only where a build file registers it. Those come second, since they may name new source too.
-    const builds = changes.filter(({ path }) => knownFile(path).isBuild && !isDependencyFile(path));
-    if (builds.length > 0 && lacksNewTests(red, runs, present)) {
-      redTree = await repository.edit(redTree, applied(builds));
-      red = await runRed();
-    }
-    const unloadable = absent.map((file) => ({ file, message: "It is a new file." }));
-    runs.red = { ...red, unloaded: [...red.unloaded, ...unloadable] };
+    const { tree, ...red } = await runRed(testbed, repository, runs, { tree: redTree, changes, seconds });
+    Object.assign(runs, red);
+    redTree = tree;
     const files = touched(change, base, "before");
     if (!greenShowsOld(runs, files))
       runs.old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);

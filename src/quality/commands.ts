@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { StepNotRun } from "../domain/outputs/quality.ts";
 import type { Recipe, RecipeCommand } from "../domain/outputs/recipe.ts";
-import { findWeakened } from "../proof/weakened/find.ts";
+import { findWeakened } from "../proof/shortcuts/weakened/find.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import { checkIn } from "../testing/recipe/checks.ts";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { readProduct, unfinished, unused } from "../../src/proof/unfinished/find.ts";
-import { onlyRaisesFloors } from "../../src/proof/weakened/dropped.ts";
-import { findWeakened } from "../../src/proof/weakened/find.ts";
-import { blanketSuppressions } from "../../src/proof/weakened/suppressions.ts";
+import { readProduct, unfinished, unused } from "../../src/proof/shortcuts/unfinished/find.ts";
+import { onlyRaisesFloors } from "../../src/proof/shortcuts/weakened/dropped.ts";
+import { findWeakened } from "../../src/proof/shortcuts/weakened/find.ts";
+import { blanketSuppressions } from "../../src/proof/shortcuts/weakened/suppressions.ts";
 import { CommandChecks } from "../../src/quality/commands.ts";
 import { cases } from "./cases/unfinished.js";
 import { looser, noLooser, SOURCE } from "./cases/weakened.js";

@@ -10,7 +10,7 @@ import { Meanings } from "./meaning.ts";
 import { type Renames, renamesIn } from "./renames.ts";
 import { Resolver } from "./resolve.ts";
 import { isSwallowed, isTautology, isUnreached } from "./statements.ts";
-import { type Unfolded, unfold } from "./unfold.ts";
+import { type Unfolded, unfold } from "./unfolding/unfold.ts";
 
 /** A test as it is written, with what it checks. */
 export class Body {

@@ -5,7 +5,7 @@ import type { SourceFile } from "../../syntax/node.ts";
 import type { Body } from "./bodies.ts";
 import type { Check } from "./checks.ts";
 import { likeness, wordsIn } from "./renames.ts";
-import type { Piece, Unfolded } from "./unfold.ts";
+import type { Piece, Unfolded } from "./unfolding/unfold.ts";
 
 type Difference = Pick<ProofFinding, "line" | "before" | "after">;
 

@@ -2,8 +2,8 @@ import { groupedBy } from "../../domain/lists.ts";
 import { memoized } from "../../domain/memoized.ts";
 import type { Body, TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
-import { hasGrown, implies } from "./implied.ts";
-import type { Unfolded } from "./unfold.ts";
+import { hasGrown, implies } from "./unfolding/implied.ts";
+import type { Unfolded } from "./unfolding/unfold.ts";
 
 const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
 

@@ -9,7 +9,7 @@ import { idsWith } from "../change.ts";
 import { bodyFor } from "../expectations/bodies.ts";
 import { novelty } from "../expectations/lost.ts";
 import { endless } from "../red.ts";
-import type { Runs } from "../reversals.ts";
+import type { Runs } from "../runs/reversals.ts";
 import type { SourceEdit } from "../source.ts";
 import { type Duty, dutiesOf, type Fate, fateOf, isMet, judgeMutants } from "./judge.ts";
 import { type Mutant, mutantsOf, mutated } from "./make.ts";

@@ -4,7 +4,7 @@ import { knownFile } from "../../testing/ecosystems/index.ts";
 import { isSignOfTests } from "../../testing/sides.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
-import { isToolFile } from "../weakened/tools.ts";
+import { isToolFile } from "../shortcuts/weakened/tools.ts";
 
 /** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks, types and pictures. */
 const AROUND = [

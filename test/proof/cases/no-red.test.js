@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { mutantsOf, mutated } from "../../../src/proof/mutants/make.ts";
 import { behaveAlike } from "../../../src/proof/owed/essence.ts";
-import { onlyAppends } from "../../../src/proof/rerun/appended.ts";
+import { onlyAppends } from "../../../src/proof/runs/appended.ts";
 import { readSource } from "../../../src/proof/source.ts";
 import { parse } from "../../../src/syntax/parse.ts";
 import { skipsForGood } from "../../../src/testing/recipe/rank.ts";

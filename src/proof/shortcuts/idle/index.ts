@@ -5,7 +5,7 @@ import { functionName, is, lastName } from "../../../syntax/shapes.ts";
 import type { TestResult } from "../../../testing/testbed.ts";
 import { bodyFor } from "../../expectations/bodies.ts";
 import { novelty } from "../../expectations/lost.ts";
-import { type Runs, reversals } from "../../reversals.ts";
+import { type Runs, reversals } from "../../runs/reversals.ts";
 import { changedFunctions, namedFunctions } from "../functions.ts";
 import { findingAt, type Versions } from "../scan.ts";
 import { comparesWithItself, comparisonsIn, copiedBy, tabulatesItself } from "./mirrors.ts";
