@@ -1,9 +1,10 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { asProblem, Problem } from "../domain/errors/problem.ts";
+import type { Image } from "../domain/image.ts";
 import { affordableOutput, charge, type Spend, type Usage, worstCost } from "./budget.ts";
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
-import { History, type UserBlock } from "./history.ts";
+import { contentOf, History, type UserBlock } from "./history.ts";
 import type { ModelChoice } from "./models.ts";
 import { type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
 import { keepingWarm } from "./warm.ts";
@@ -20,6 +21,8 @@ export interface AgentOptions<T> extends ExpertTools<T> {
   choice: ModelChoice;
   system: string;
   brief: string;
+  /** They follow the brief. */
+  images?: Image[];
   limits: { turns: number; seconds: number; dollars: number };
   onProgress?: (progress: Progress) => void;
   /** What people have said since it was last asked. It ends the next message. */
@@ -73,13 +76,13 @@ class Conversation<T> {
   }
 
   async run(): Promise<End<T>> {
-    const { model, choice, brief, limits, onProgress } = this.options;
+    const { model, choice, brief, images = [], limits, onProgress } = this.options;
     const announce = (inFlight: number): void => onProgress?.({ kind: "spend", dollars: this.spend.dollars, inFlight });
     const onUsage = (usage: Usage): void => {
       charge(this.spend, choice.price, usage);
       announce(0);
     };
-    await this.tell([text(brief)]);
+    await this.tell(contentOf(brief, images));
     while (this.turnsLeft > 0) {
       const call = { model, choice, prompt: this.history.prompt(), signal: this.signal, onUsage };
       let since = 0;

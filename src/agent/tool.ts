@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Image } from "../domain/image.ts";
 
 /** A failure that the model can mend. It goes back as an error result; any other throw ends the loop. */
 export class ToolError extends Error {}
@@ -6,19 +7,21 @@ export class ToolError extends Error {}
 /** A call that names no tool or does not fit the tool's schema. */
 export class InvalidCall extends ToolError {}
 
+export type Output = string | { text: string; images: Image[] };
+
 export interface Tool {
   name: string;
   description: string;
   /** JSON Schema for a tool that is not ours. */
   input: z.ZodObject | Record<string, unknown>;
-  run(input: unknown): Promise<string>;
+  run(input: unknown): Promise<Output>;
 }
 
 export function defineTool<S extends z.ZodObject>(tool: {
   name: string;
   description: string;
   input: S;
-  run(input: z.infer<S>): Promise<string>;
+  run(input: z.infer<S>): Promise<Output>;
 }): Tool {
   return { ...tool, run: async (input) => tool.run(parseInput(tool.input, input)) };
 }

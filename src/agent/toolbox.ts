@@ -1,7 +1,8 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import { bullets } from "../text/wording.ts";
-import { InvalidCall, inputSchema, parseInput, type Tool, ToolError } from "./tool.ts";
+import { contentOf } from "./history.ts";
+import { InvalidCall, inputSchema, type Output, parseInput, type Tool, ToolError } from "./tool.ts";
 
 export type Conclusion<T> =
   | { kind: "result"; value: T }
@@ -59,11 +60,11 @@ export class Toolbox<T> {
   }
 
   async answer(call: Anthropic.ToolUseBlock, lastTurn: boolean): Promise<Answer | Conclusion<T>> {
-    const result = (text: string): Anthropic.ToolResultBlockParam => ({
-      type: "tool_result",
-      tool_use_id: call.id,
-      content: text.trim() ? text : "(no output)",
-    });
+    const result = (output: Output): Anthropic.ToolResultBlockParam => {
+      const { text, images } = typeof output === "string" ? { text: output, images: [] } : output;
+      const said = text.trim() ? text : "(no output)";
+      return { type: "tool_result", tool_use_id: call.id, content: images.length > 0 ? contentOf(said, images) : said };
+    };
     try {
       if (call.name === "ask" && this.given.mayAsk !== false)
         return { kind: "question", ...parseInput(Question, call.input) };

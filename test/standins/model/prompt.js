@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { imagesIn, imageTokens } from "./images.js";
 
 const BYTES_PER_TOKEN = 3.5;
 
@@ -18,7 +19,9 @@ export function textOf(content) {
 }
 
 export function tokensOf(block) {
-  return Math.ceil(Buffer.byteLength(JSON.stringify(block)) / BYTES_PER_TOKEN);
+  const images = imagesIn(block);
+  const text = JSON.stringify(block, images.length > 0 ? (_, value) => (images.includes(value) ? "" : value) : null);
+  return images.reduce((sum, image) => sum + imageTokens(image), Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN));
 }
 
 /**

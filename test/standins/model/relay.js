@@ -1,9 +1,10 @@
 // Usage: node relay.js <dir> [port]
 // A model stand-in whose replies come from outside, through files in <dir>. It ends when <dir>/done appears.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileOf, numbersIn, POLL_MS, parseReply, REPLY_FORM, writeWhole } from "./exchange.js";
+import { bytesOf } from "./images.js";
 import { blocksOf, conversationKey, textOf } from "./prompt.js";
 import { startModel } from "./server.js";
 
@@ -31,10 +32,18 @@ function render(number, body) {
   const lastReply = body.messages.findLastIndex((message) => message.role === "assistant");
   const calls = blocksOf(body.messages[lastReply]?.content).filter((block) => block.type === "tool_use");
   const news = body.messages.slice(lastReply + 1).flatMap((message) => blocksOf(message.content));
+  let images = 0;
+  const show = (block) => {
+    if (block.type === "tool_result") return blocksOf(block.content).map(show).join("\n");
+    if (block.type !== "image") return block.text;
+    const file = resolve(fileOf(dir, number, `image-${++images}.${block.source.media_type.split("/")[1]}`));
+    writeFileSync(file, bytesOf(block));
+    return `[An image, to be looked at: ${file}]`;
+  };
   return `${[
     `# Request ${number}: ${opens ? "a new conversation" : `continues the conversation of request ${openers.get(key)}`}`,
     ...(opens ? opening(body) : []),
-    ...news.map((block) => `## ${titleOf(block, calls)}\n\n${block.text ?? textOf(block.content)}`),
+    ...news.map((block) => `## ${titleOf(block, calls)}\n\n${show(block)}`),
   ].join("\n\n")}\n`;
 }
 

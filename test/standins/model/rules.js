@@ -1,3 +1,4 @@
+import { bytesOf, imagesIn, measure } from "./images.js";
 import { blocksOf, flatten, sign, textOf } from "./prompt.js";
 
 const CURRENT = { context: 1_000_000, output: 128_000, leastCached: 512 };
@@ -41,6 +42,7 @@ export function admit(request, bytes, { key, workspace, paused }) {
   checkParameters(body);
   checkTools(body.tools ?? []);
   checkMessages(body, paused);
+  checkImages(body.messages.flatMap(({ content }) => blocksOf(content).flatMap(imagesIn)));
   const prompt = flatten(body);
   checkMarkers(prompt);
   checkSignatures(body, prompt);
@@ -132,10 +134,28 @@ function checkBlock(block, role, where) {
   }
   if (block.type === "tool_use") demand(block.input?.constructor === Object, `${where}: input must be an object`);
   if (block.type === "tool_result") {
+    for (const part of Array.isArray(block.content) ? block.content : []) checkBlock(part, role, where);
     demand(!block.is_error || textOf(block.content).trim(), `${where}: content cannot be empty if is_error is true`);
     demand(block.is_error === undefined || block.status === undefined, `${where}: is_error excludes status`);
   }
   if (block.type === "thinking") demand(!block.cache_control, `${where}: thinking cannot carry cache_control`);
+}
+
+function checkImages(images) {
+  demand(images.length <= 600, "too many images: at most 600 in a request");
+  const side = images.length > 20 ? 2000 : 8000;
+  for (const image of images) {
+    const { type, media_type: claimed, data } = image.source ?? {};
+    demand(type === "base64" && typeof data === "string", "image.source: the stand-in takes only base64");
+    demand(/^image\/(jpeg|png|gif|webp)$/.test(claimed), `image.source.media_type: ${claimed} is not supported`);
+    demand(data.length <= 10 * 2 ** 20, "image exceeds 10 MB maximum");
+    const bytes = bytesOf(image);
+    demand(bytes.toString("base64") === data, "image.source.data: invalid base64 data");
+    const found = measure(bytes);
+    demand(found?.width && found.height, "Could not process image");
+    demand(found.type === claimed, `Image does not match the provided media type ${claimed}`);
+    demand(Math.max(found.width, found.height) <= side, `image dimensions exceed max allowed size: ${side} pixels`);
+  }
 }
 
 function checkMarkers(prompt) {
