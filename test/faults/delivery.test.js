@@ -267,9 +267,11 @@ describe("in the middle of a run", () => {
     const stage = await replayedStage({ except: ["develop"], script: [...develop, ...script] });
     stage.github.comment(1, "maintainer", "/dg run");
     await runUpTo(stage, "develop");
-    const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValueOnce(deadline.signal);
+    const real = AbortSignal.timeout;
+    const timeout = vi.spyOn(AbortSignal, "timeout");
+    timeout.mockImplementation((ms) => (ms === 50 * 60_000 ? deadline.signal : real.call(AbortSignal, ms)));
     await stage.next();
-    expect(timeout).toHaveBeenNthCalledWith(1, 50 * 60_000);
+    expect(timeout).toHaveBeenCalledWith(50 * 60_000);
     timeout.mockRestore();
     expect(eventsOf(stage, "step.finished").at(-1).outcome).toEqual({ kind: "continue" });
 
