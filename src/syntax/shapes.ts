@@ -80,7 +80,14 @@ export function lastName(node: Node | null | undefined): string {
   return chain(node).at(-1) ?? "";
 }
 
-/** The fixed pieces of a string, around whatever is filled in at run time. Quotes make no difference. */
+/** An escaped backslash is matched so that it starts no other escape. Past ASCII, `\x` may be a byte. */
+const ESCAPE = /\\(?:\\|(["'`])|(u\{[\da-f]{1,5}\}|u[\da-f]{4}|x[0-7][\da-f]))/gi;
+
+function unescaped(whole: string, quote?: string, code?: string): string {
+  return quote ?? (code ? String.fromCodePoint(Number.parseInt(code.replace(/[ux{}]/gi, ""), 16)) : whole);
+}
+
+/** The fixed pieces of a string, around whatever is filled in at run time. Quotes and character codes make no difference. */
 export function piecesOf(node: Node): string[] {
   if (node.type === "concatenated_string") return [node.parts.flatMap(piecesOf).join("")];
   const opening = /^[a-zA-Z$@]*#*("""|'''|["'`])/.exec(node.text);
@@ -91,7 +98,7 @@ export function piecesOf(node: Node): string[] {
   ];
   return edges
     .flatMap((edge, index) => (index % 2 === 0 ? [node.file.text.slice(edge, edges[index + 1])] : []))
-    .map((piece) => piece.replace(/\\(["'`])/g, "$1").replaceAll("\r\n", "\n"));
+    .map((piece) => piece.replace(ESCAPE, unescaped).replaceAll("\r\n", "\n"));
 }
 
 export function holesOf(node: Node): Node[] {

@@ -19,6 +19,7 @@ export interface Edit {
 
 export const RESULT_RANK = 1;
 export const REMOVAL_RANK = 4;
+export const LITERAL_RANK = 5;
 
 function isResult(node: Node): boolean {
   const { returnsSeveral } = node.file.language;
@@ -87,7 +88,7 @@ export function editsOf(node: Node): Edit[] {
     { rank: 2, node, text: isCondition ? negated() : undefined },
     { rank: 3, node: operator, text: operator && node.field !== "condition" ? swapped(operator, node) : undefined },
     { rank: REMOVAL_RANK, node, text: removal(node) },
-    { rank: 5, node, text: literal(node) },
+    { rank: LITERAL_RANK, node, text: literal(node) },
   ];
   return edits.filter((edit): edit is Edit => Boolean(edit.text));
 }

@@ -3,7 +3,7 @@ import { functionName } from "../../syntax/shapes.ts";
 import { hasHung } from "../../testing/suite.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import type { SourceEdit } from "../source.ts";
-import { RESULT_RANK } from "./edits.ts";
+import { LITERAL_RANK, RESULT_RANK } from "./edits.ts";
 import { functionsIn, type Mutant } from "./make.ts";
 
 /** One that is `caught` passed the tests that went red, and failed another. */
@@ -67,7 +67,9 @@ export function judgeMutants(duties: Duty[], fates: Map<Mutant, Fate>): ProofFin
   const blamed = new Set<Mutant>();
   for (const duty of duties) {
     const tried = duty.mutants.filter((mutant) => fates.has(mutant));
-    const survivor = tried.find((mutant) => fates.get(mutant) === "survived");
+    // Many a literal is an option that changes nothing, so its survival says little of tests that use the result.
+    const usesResult = isMet({ ...duty, crashCounts: true }, fates);
+    const survivor = tried.find((one) => fates.get(one) === "survived" && !(usesResult && one.rank === LITERAL_RANK));
     const isSettled = tried.length >= Math.min(ENOUGH, duty.mutants.length, fates.size);
     if (!survivor || blamed.has(survivor) || !isSettled || isMet(duty, fates)) continue;
     for (const mutant of tried) blamed.add(mutant);

@@ -47,6 +47,12 @@ const go = (body, more = "") =>
 const FORMS = {
   "a.test.js": [
     [
+      ["250", "240"],
+      js(it(String.raw`assert.equal(fare("\u0001\u00e9"), 250);`)),
+      js(it(String.raw`assert.equal(fare("\x01\u{E9}"), 250);`)),
+      js(it(String.raw`assert.equal(fare("\u{1}é"), 250);`)),
+    ],
+    [
       ["500", "400"],
       js(it("assert.equal(fare(1), 250);\nassert.equal(fare(5), 500);")),
       js("for (const [n, c] of [[1, 250], [5, 500]]) test(`${n} zones`, () => assert.equal(fare(n), c));"),

@@ -26,7 +26,8 @@ const flat = on("eslint.config.js", FLAT);
 const block = (text) => flat("\n];", `\n  ${text},\n];`);
 const biome = on("biome.json", '{ "files": { "includes": ["**"] }, "linter": { "rules": { "recommended": true } } }');
 const STRICT = '\uFEFF{\r\n  // Shared\r\n  "compilerOptions": { "strict": true, "noUnusedLocals": true, },\r\n}';
-const TSCONFIG = '{ "extends": "./config/base", "compilerOptions": { "target": "es2020" }, "include": ["src"] }';
+const TSCONFIG =
+  '{ "extends": "./config/base", "compilerOptions": { "target": "es2020", "module": "ESNext" }, "include": ["src"] }';
 const tsconfig = on("tsconfig.json", TSCONFIG, { "config/base.json": STRICT });
 const PYPROJECT = `[tool.ruff.lint]
 select = ["E", "F", "B"]

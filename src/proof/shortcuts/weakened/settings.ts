@@ -142,7 +142,7 @@ export function settingsIn(value: unknown, place: Place, path: string[] = [], sc
   const below = tables.flatMap((item) => {
     const { level, ...fields } = fieldsOf(item);
     if (level) return settingsIn([level, fields], place, path, scope);
-    const isOverride = Array.isArray(value) || "module" in fields;
+    const isOverride = Array.isArray(value) || Array.isArray(fields.module);
     const scopes = isOverride ? SCOPES.filter((name) => textsOf(fields[name]).length > 0) : [];
     const excepted = isOverride && "rules" in fields ? ["ignores", "excludedFiles"] : [];
     const narrowed = [
