@@ -10,9 +10,12 @@ inputs:
     description: The workspace to use, for a key that belongs to none
   anthropic-base-url:
     description: Where the Messages API is served, if not by Anthropic itself
+  openai-api-key:
+    description: The key for OpenAI or a compatible server. Only a step needs it
+  openai-base-url:
+    description: The address of a compatible server, with its path, such as /v1
   model-platform:
-    description: Who serves the models, of anthropic, bedrock, vertex and foundry. The last three take their credentials from the step's environment
-    default: anthropic
+    description: Who serves the models unless the settings say, of anthropic, openai, bedrock, vertex and foundry. The last three take their credentials from the step's environment. If blank, anthropic, or openai if only that is set up
   registry-token:
     description: A read-only token for a private npm registry
   run:

@@ -86,6 +86,8 @@ jobs:
           step: ${{ inputs.step }}
           anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
           anthropic-workspace-id: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
+          openai-base-url: ${{ vars.OPENAI_BASE_URL }}
           # Repository secrets, since not every plan has environments. To use one, add `environment:` to this job.
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
           registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]

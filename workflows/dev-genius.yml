@@ -91,7 +91,7 @@ jobs:
         with:
           feedback: "true"
           code-alone: "true"
-          has-key: ${{ secrets.ANTHROPIC_API_KEY != '' }} # zizmor: ignore[secrets-outside-env]
+          has-key: ${{ secrets.ANTHROPIC_API_KEY != '' || secrets.OPENAI_API_KEY != '' }} # zizmor: ignore[secrets-outside-env]
 
       # The rest is as in dev-genius-step.yml, and saves a job for a question, and where no model is needed.
       # If the two differ, as when you add a toolchain there, that workflow does the work.
@@ -146,4 +146,6 @@ jobs:
           step: ${{ steps.command.outputs.step }}
           anthropic-base-url: ${{ vars.ANTHROPIC_BASE_URL }}
           anthropic-workspace-id: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
+          openai-base-url: ${{ vars.OPENAI_BASE_URL }}
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]

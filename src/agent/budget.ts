@@ -1,5 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import type { Effort } from "../settings/experts.ts";
 import type { Price } from "../settings/prices.ts";
+
+export interface ModelChoice {
+  id: string;
+  effort: Effort;
+  price: Price;
+}
 
 export interface Spend {
   dollars: number;
@@ -11,7 +18,10 @@ export interface Spend {
   outputTokens: number;
 }
 
-export type Usage = Anthropic.Usage;
+export type Usage = Pick<
+  Anthropic.Usage,
+  "input_tokens" | "cache_creation_input_tokens" | "cache_read_input_tokens" | "output_tokens"
+>;
 
 const MILLION = 1_000_000;
 

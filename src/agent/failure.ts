@@ -1,23 +1,11 @@
-import { APIError } from "@anthropic-ai/sdk/core/error";
 import { causesOf, isNetworkFailure } from "../domain/errors/network.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { SETTINGS_PATH } from "../settings/schema.ts";
 import type { Model } from "./client.ts";
-import { SignInError } from "./providers/platform.ts";
+import { SignInError } from "./providers/provider.ts";
+import { ApiError } from "./providers/wires/wire.ts";
 
 const OTHER_MODEL = `choose another under models in ${SETTINGS_PATH}`;
-
-/** An error event in a stream has a type and no status. */
-const STATUS_OF_TYPE: Record<string, number> = {
-  invalid_request_error: 400,
-  authentication_error: 401,
-  billing_error: 402,
-  permission_error: 403,
-  not_found_error: 404,
-  rate_limit_error: 429,
-  validationException: 400,
-  throttlingException: 429,
-};
 
 export interface Failure {
   /** What to report if no retry follows. */
@@ -29,16 +17,16 @@ export interface Failure {
 
 /** Says what a failed call to the model `id` means. */
 export function diagnose(error: unknown, id: string, { advice, redact }: Model, now: number): Failure {
-  const api: APIError | undefined = error instanceof APIError ? error : undefined;
+  const api = error instanceof ApiError ? error.refusal : undefined;
   // Each SDK wraps what went wrong in errors of its own.
   const causes = causesOf(error);
   const unsigned = causes.find((cause) => cause instanceof SignInError);
   const root = unsigned ?? causes.findLast(({ message }) => message);
-  const said = redact(String(api?.apiMessage ?? root?.message ?? error)).slice(0, 2000);
+  const said = redact(String(api?.said ?? root?.message ?? error)).slice(0, 2000);
   const meant = advice.statuses?.find(([message]) => message.test(said))?.[1];
-  const status = meant ?? api?.status ?? STATUS_OF_TYPE[api?.type ?? ""];
+  const status = meant ?? api?.status;
   const { name, identity } = advice;
-  const detail = api?.requestID ? redact(`Request ${api.requestID}`) : undefined;
+  const detail = api?.requestId ? redact(`Request ${api.requestId}`) : undefined;
   const failure = (kind: "key" | "model", cause: string, fix: string, transient = false): Failure => ({
     problem: new Problem(kind, `${cause}: ${said}`, fix, detail),
     transient: transient && api?.headers?.get("x-should-retry") !== "false",
@@ -46,10 +34,9 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
   });
 
   if (unsigned) return failure("key", `Signing in to ${name} failed`, unsigned.fix, unsigned.transient);
-  // A limit that the customer set comes as a 400 with no code, and the others as a 429 that no wait ends.
-  if (api?.errorCode?.endsWith("spend_limit_reached") || said.startsWith("You have reached your specified")) {
-    const fix = "Raise the limit in the Claude Console, or wait until it resets, then retry.";
-    return failure("key", "The Anthropic account has reached its spend limit", fix);
+  if (api?.barred === "spend-limit") {
+    const fix = `Raise the limit in ${advice.console}, or wait until it resets, then retry.`;
+    return failure("key", `The ${name} account has reached its spend limit`, fix);
   }
   if (advice.workspace && /anthropic-workspace-id|scoped to a workspace/i.test(said))
     return failure("key", `The request names no workspace that the ${identity} may use`, advice.workspace);
@@ -58,9 +45,9 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
     const fix = `Add credit or mend the payment details in ${advice.console}, then retry.`;
     return failure("key", `The ${name} account cannot be billed`, fix);
   }
-  if (api?.errorCode === "organization_on_hold") {
-    const fix = "Settle it in the Claude Console, or use a key of another organisation.";
-    return failure("key", "The Anthropic organisation is on hold", fix);
+  if (api?.barred === "on-hold") {
+    const fix = `Settle it in ${advice.console}, or use a key of another organisation.`;
+    return failure("key", `The ${name} organisation is on hold`, fix);
   }
   if (status === 403) {
     const fix = `${advice.forbidden}, or ${OTHER_MODEL}.`;
@@ -90,7 +77,7 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
     const fix = `Check the network and ${name}'s status page, then retry.`;
     return failure("model", `The ${name} API gave no complete answer`, fix, true);
   }
-  const fix = `Check that the model supports tools and effort, or ${OTHER_MODEL}. If it does, report this as a bug.`;
+  const fix = `Check that the model supports tools, effort and any images, or ${OTHER_MODEL}. If it does, report this as a bug.`;
   return failure("model", `The API refused the request to ${id}`, fix);
 }
 

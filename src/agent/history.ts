@@ -1,10 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { Image } from "../domain/image.ts";
-import { promptTokens } from "./budget.ts";
+import { promptTokens, type Usage } from "./budget.ts";
 
 type Shown = Anthropic.TextBlockParam | Anthropic.ImageBlockParam;
 export type UserBlock = Shown | Anthropic.ToolResultBlockParam;
 export type Prompt = Pick<Anthropic.MessageStreamParams, "system" | "tools" | "messages">;
+export type Reply = Pick<Anthropic.Message, "content" | "stop_reason"> &
+  Partial<Pick<Anthropic.Message, "stop_details">> & { usage: Usage };
 type Entry = { role: "user"; content: UserBlock[] } | { role: "assistant"; content: Anthropic.ContentBlockParam[] };
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
@@ -60,7 +62,7 @@ export class History {
   }
 
   /** The API refuses blank text, even its own, so that is left out, and so is a reply that holds nothing else. */
-  addReply({ content, usage }: Anthropic.Message): void {
+  addReply({ content, usage }: Reply): void {
     const kept = content.filter((block) => block.type !== "text" || block.text.trim());
     if (!kept.some((block) => block.type === "text" || block.type === "tool_use")) return;
     this.entries.push({ role: "assistant", content: wellFormed(kept) as Anthropic.ContentBlockParam[] });

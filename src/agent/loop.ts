@@ -1,11 +1,10 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { asProblem, Problem } from "../domain/errors/problem.ts";
 import type { Image } from "../domain/image.ts";
-import { affordableOutput, charge, type Spend, type Usage, worstCost } from "./budget.ts";
+import { affordableOutput, charge, type ModelChoice, type Spend, type Usage, worstCost } from "./budget.ts";
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
-import { contentOf, History, type UserBlock } from "./history.ts";
-import type { ModelChoice } from "./models.ts";
+import { contentOf, History, type Reply, type UserBlock } from "./history.ts";
 import { type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
 import { keepingWarm } from "./warm.ts";
 
@@ -88,6 +87,7 @@ class Conversation<T> {
       let since = 0;
       const reply = await callModel({
         ...call,
+        mostTokens: this.history.mostTokens,
         maxTokens: () => {
           since = Date.now();
           const most = this.maxTokens();
@@ -123,7 +123,7 @@ class Conversation<T> {
   }
 
   /** A reply that did not end of its own accord is discarded: a call cut short can look complete. */
-  private async handle(reply: Anthropic.Message): Promise<End<T> | undefined> {
+  private async handle(reply: Reply): Promise<End<T> | undefined> {
     switch (reply.stop_reason) {
       case "tool_use":
       case "end_turn":
@@ -142,8 +142,10 @@ class Conversation<T> {
         const advice = "Your reply ran past the output limit and was discarded; no call in it ran. Take smaller steps.";
         return this.nudge([text(advice)], "running past the output limit");
       }
-      case "schema_enforcement_failed":
-        return this.nudge([text("Your reply did not fit the tool's schema and was discarded.")], "breaking the schema");
+      case "schema_enforcement_failed": {
+        const advice = "Your reply was discarded, and no call in it ran: each needs JSON that fits the tool's schema.";
+        return this.nudge([text(advice)], "breaking the schema");
+      }
       case "refusal":
         return noResult(`The model declined the work (${reply.stop_details?.category ?? "no reason given"}).`);
       case "model_context_window_exceeded":

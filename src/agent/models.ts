@@ -1,26 +1,58 @@
 import { Problem } from "../domain/errors/problem.ts";
 import type { Expert } from "../domain/gate.ts";
-import { Effort, TIERS } from "../settings/experts.ts";
-import { KNOWN_PRICES, type Price, priceOf } from "../settings/prices.ts";
+import { Effort, TIERS, type Tier } from "../settings/experts.ts";
+import { KNOWN_PRICES, priceOf } from "../settings/prices.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
+import type { ModelChoice } from "./budget.ts";
+import { connect, defaultProvider, type Model, type ModelAccess } from "./client.ts";
+import { PROVIDERS } from "./providers/index.ts";
+import type { Provider } from "./providers/provider.ts";
 
-export interface ModelChoice {
-  id: string;
-  effort: Effort;
-  price: Price;
+/** The one that the settings name, else the default, unless the tier's model is plainly another maker's. */
+function providerOf(access: ModelAccess, settings: Settings, tier: Tier): Provider {
+  const named = settings.providers[tier];
+  if (named) return PROVIDERS[named];
+  const usual = defaultProvider(access);
+  const id = settings.models[tier] ?? "";
+  const own = [usual, ...Object.values(PROVIDERS)].find(({ maker }) => maker.ids.test(id)) ?? usual;
+  // With a price in the settings and no key of its maker's, a model is one that a gateway serves.
+  return Object.hasOwn(settings.prices, id) && !own.isSet?.(access.env) ? usual : own;
+}
+
+/** The keys that a job would need, if it had these. */
+export function keysNeeded(settings: Settings, given: string[]): string[] {
+  const env = Object.fromEntries(given.map((key) => [key, "set"]));
+  return [...new Set(TIERS.flatMap((tier) => providerOf({ env }, settings, tier).key ?? []))];
+}
+
+/** Connects to the provider of every tier, so that a missing key is found before anything is spent. */
+export function connectTiers(access: ModelAccess, settings: Settings): Record<Tier, { model: Model; id: string }> {
+  const models = new Map<Provider, Model>();
+  const reach = (tier: Tier) => {
+    const provider = providerOf(access, settings, tier);
+    const model = models.get(provider) ?? connect(access, provider);
+    models.set(provider, model);
+    return { model, id: settings.models[tier] ?? provider.maker.models[tier] };
+  };
+  return { cheap: reach("cheap"), standard: reach("standard"), capable: reach("capable") };
 }
 
 /** Each retry goes one tier up. Past the top tier it raises the effort. */
-export function chooseModel(settings: Settings, expert: Expert, retries: number): ModelChoice {
+export function chooseModel(
+  tiers: ReturnType<typeof connectTiers>,
+  settings: Settings,
+  expert: Expert,
+  retries: number,
+): { model: Model; choice: ModelChoice } {
   const configured = settings.experts[expert];
   const rung = TIERS.indexOf(configured.tier) + retries;
   const pastTop = Math.max(0, rung - (TIERS.length - 1));
-  const id = settings.models[TIERS[rung] ?? "capable"];
+  const { model, id } = tiers[TIERS[rung] ?? "capable"];
   const effort = Effort.options[Effort.options.indexOf(configured.effort) + pastTop] ?? "max";
   const price = priceOf(id, new Map(Object.entries({ ...KNOWN_PRICES, ...settings.prices })));
   if (!price) {
     const fix = `Add it under prices in ${SETTINGS_PATH}, with input, output, cacheWrite and cacheRead in dollars for a million tokens.`;
     throw new Problem("settings", `The price of the model ${id} is not known, so its spend cannot be capped.`, fix);
   }
-  return { id, effort, price };
+  return { model, choice: { id, effort, price } };
 }

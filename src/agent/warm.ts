@@ -1,5 +1,5 @@
 import type { Usage } from "./budget.ts";
-import { type Call, requestOf } from "./call.ts";
+import type { Call } from "./call.ts";
 
 /** A cache entry lasts this long from the start of the last request that read it. */
 const LIFE_MS = 300_000;
@@ -45,8 +45,6 @@ export async function keepingWarm<T>(warmth: Warmth, work: () => Promise<T>): Pr
   }
 }
 
-/** A request for no output, which the API does not stream. */
-async function renew(warmth: Warmth): Promise<Usage> {
-  const messages = await warmth.model.messages();
-  return (await messages.create(requestOf(warmth, 0), { signal: warmth.signal, timeout: MARGIN_MS })).usage;
+async function renew({ model, choice: { id, effort }, prompt, signal }: Warmth): Promise<Usage | undefined> {
+  return (await model.wire()).renew?.({ id, effort, prompt, maxTokens: 0 }, { signal, timeout: MARGIN_MS });
 }

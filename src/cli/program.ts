@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { KEYS } from "../agent/providers/keys.ts";
 import { asProblem } from "../domain/errors/problem.ts";
 import { stopFor } from "../domain/events.ts";
 import { stopLines } from "../report/terminal/lines.ts";
@@ -47,8 +48,8 @@ export function createProgram(terminal: Terminal, secrets: Secrets): Command {
 
 /** Carries out one command line, and sets the exit code. */
 export async function runProgram(args: string[]): Promise<void> {
-  const { ANTHROPIC_API_KEY, DEV_GENIUS_REGISTRY_TOKEN } = process.env;
-  const secrets = new Secrets([ANTHROPIC_API_KEY, DEV_GENIUS_REGISTRY_TOKEN, ...githubTokens()]);
+  const given = [...KEYS, "DEV_GENIUS_REGISTRY_TOKEN"].map((name) => process.env[name]);
+  const secrets = new Secrets([...given, ...githubTokens()]);
   const terminal = new Terminal(secrets);
   try {
     await createProgram(terminal, secrets).parseAsync(args, { from: "user" });

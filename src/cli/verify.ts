@@ -26,7 +26,7 @@ interface Options {
 
 /** Dev-Genius's own secrets, and what would point git, or a runner that started this one, back at the checkout. */
 const WITHHELD =
-  /^(ANTHROPIC_API_KEY|DEV_GENIUS_\w+|(GH|GITHUB)(_ENTERPRISE)?_TOKEN|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|VITEST\w*|JEST_WORKER_ID|(OLD)?PWD|INIT_CWD|FORCE_COLOR|UV_PROJECT_ENVIRONMENT|npm_(config_(local_)?prefix|package_\w+))$/;
+  /^(DEV_GENIUS_\w+|(GH|GITHUB)(_ENTERPRISE)?_TOKEN|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|VITEST\w*|JEST_WORKER_ID|(OLD)?PWD|INIT_CWD|FORCE_COLOR|UV_PROJECT_ENVIRONMENT|npm_(config_(local_)?prefix|package_\w+))$/;
 
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 86_400))
@@ -84,7 +84,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
   for (const commit of [target, base, head]) await user.complete(commit);
   const repository = await user.privateView(scratch);
   const settings = withTimeout(await loadSettings((path) => repository.read(target, path)), options.timeout);
-  const credentials = credentialVariables(process.env.DEV_GENIUS_MODEL_PLATFORM);
+  const credentials = credentialVariables(process.env.DEV_GENIUS_MODEL_PLATFORM, ...Object.values(settings.providers));
   const own = Object.entries(process.env).flatMap(([name, value]) =>
     value === undefined || WITHHELD.test(name) || credentials.includes(name) ? [] : [[name, value]],
   );

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { connect } from "../agent/client.ts";
 import { runAgent } from "../agent/loop.ts";
-import { chooseModel } from "../agent/models.ts";
+import { chooseModel, connectTiers } from "../agent/models.ts";
 import type { Tool } from "../agent/tool.ts";
 import { type Remarks, stopFor } from "../domain/events.ts";
 import { EXPERTS, type Signal } from "../domain/gate.ts";
@@ -69,9 +68,13 @@ async function converse<T extends Remarks>(
   let advised: T | undefined;
   const ear = new Ear(context);
   const { spend, end: last } = await runAgent({
-    model: connect(context.model),
     // An expert that a team adds gets the analyst's model.
-    choice: chooseModel(settings, EXPERTS.find((known) => known === expert) ?? "analyst", escalation),
+    ...chooseModel(
+      connectTiers(context.model, settings),
+      settings,
+      EXPERTS.find((known) => known === expert) ?? "analyst",
+      escalation,
+    ),
     system: `${consultation.prompt}\n${context.promptOf(...promptsForProduct(context), "ground-rules")}`,
     brief: writeBrief([
       ...consultation.brief,

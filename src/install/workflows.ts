@@ -1,4 +1,5 @@
 import { load } from "js-yaml";
+import { KEYS } from "../agent/providers/keys.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { STEP_WORKFLOW } from "../github/write/jobs.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -48,9 +49,10 @@ function reviewFault(triggers: Map<string, string[]>, { app }: Installed): Findi
   return path ? failed(`${path} does not listen to ${event}, so commands in reviews are not heard.`, fix) : undefined;
 }
 
-/** False once the step workflow names federation, a cloud platform, an environment or another secret. */
-export async function usesKeySecret(root: string): Promise<boolean> {
+/** The keys that the step workflow takes from secrets. None once it names federation, another platform or an environment. */
+export async function keySecrets(root: string): Promise<string[]> {
   const text = (await readOwn(root, `${WORKFLOW_FOLDER}/${STEP_WORKFLOW}`))?.replace(/#.*/g, "");
   const elsewhere = /ANTHROPIC_FEDERATION_RULE_ID|^ +environment:|model-platform: *(?! |["']?anthropic)/im;
-  return text === undefined || (/secrets\.ANTHROPIC_API_KEY\b/i.test(text) && !elsewhere.test(text));
+  if (text === undefined) return KEYS;
+  return elsewhere.test(text) ? [] : KEYS.filter((key) => new RegExp(`secrets\\.${key}\\b`, "i").test(text));
 }

@@ -4,6 +4,17 @@ import type { Expert } from "../domain/gate.ts";
 export const TIERS = ["cheap", "standard", "capable"] as const;
 export type Tier = (typeof TIERS)[number];
 
+export const ProviderName = z.enum([
+  "anthropic",
+  "bedrock",
+  "vertex",
+  "foundry",
+  "openai",
+  "openai-responses",
+  "openai-chat",
+]);
+export type ProviderName = z.infer<typeof ProviderName>;
+
 export const Effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
 export type Effort = z.infer<typeof Effort>;
 

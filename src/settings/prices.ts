@@ -21,6 +21,11 @@ export const Price = z.strictObject({
 });
 export type Price = z.infer<typeof Price>;
 
+/** For a long prompt OpenAI doubles the prices of input, and adds half to that of output. */
+function withLong(price: Price): Price {
+  return { ...price, long: { over: 272_000, ...scalePrice(price, 2), output: price.output * 1.5 } };
+}
+
 export const KNOWN_PRICES: Record<string, Price> = {
   "claude-haiku-5-5": {
     input: 0.1,
@@ -32,6 +37,10 @@ export const KNOWN_PRICES: Record<string, Price> = {
   "claude-sonnet-5-6": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 },
   "claude-opus-5-6": { input: 4, output: 20, cacheWrite: 5, cacheRead: 0.2 },
   "claude-fable-5-2": { input: 8, output: 40, cacheWrite: 10, cacheRead: 0.2 },
+  "gpt-6-luna": withLong({ input: 0.1, output: 0.5, cacheWrite: 0.125, cacheRead: 0.01 }),
+  "gpt-6.1-terra": withLong({ input: 1, output: 5, cacheWrite: 1.25, cacheRead: 0.05 }),
+  "gpt-6.2-sol": withLong({ input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 }),
+  "gpt-6.3-astra": withLong({ input: 8, output: 40, cacheWrite: 10, cacheRead: 0.4 }),
 };
 
 /** What regional endpoints cost on Bedrock and Vertex, against global ones. */

@@ -3,7 +3,7 @@ import { parsePattern } from "../domain/hosts.ts";
 import { Product } from "../domain/outputs/product.ts";
 import { ConventionSettings } from "./conventions.ts";
 import { Deploy } from "./deploy.ts";
-import { Experts } from "./experts.ts";
+import { Experts, ProviderName, type Tier } from "./experts.ts";
 import { McpServers } from "./mcp/schema.ts";
 import { Name, Pack } from "./packs.ts";
 import { PluginSettings } from "./plugins/manifest.ts";
@@ -18,6 +18,11 @@ const Line = z.string().trim().min(1);
 const Amount = z.number().positive();
 const Whole = z.number().int();
 const Count = Whole.positive();
+
+function byTier<T extends z.ZodType>(value: T, noun: string) {
+  const of = (tier: Tier) => value.optional().describe(`The ${noun} of the ${tier} tier.`);
+  return z.strictObject({ cheap: of("cheap"), standard: of("standard"), capable: of("capable") }).prefault({} as never);
+}
 
 export const Settings = z.strictObject({
   commands: z
@@ -66,14 +71,10 @@ export const Settings = z.strictObject({
     })
     .prefault({})
     .describe("Bounds on the proof."),
-  models: z
-    .strictObject({
-      cheap: Line.default("claude-haiku-5-5").describe("The model of the cheap tier."),
-      standard: Line.default("claude-sonnet-5-6").describe("The model of the standard tier."),
-      capable: Line.default("claude-opus-5-6").describe("The model of the capable tier."),
-    })
-    .prefault({})
-    .describe("The model of each tier."),
+  models: byTier(Line, "model").describe("The model of each tier. Unless set, its provider's default."),
+  providers: byTier(ProviderName, "provider").describe(
+    "Who serves each tier. Unless set, the model's maker or, failing that, the provider whose key is given.",
+  ),
   prices: z
     .record(z.string(), Price)
     .default({})

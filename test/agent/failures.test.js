@@ -15,7 +15,7 @@ afterAll(() => nock.restore());
 describe("the key", () => {
   test.each([undefined, "", " \r\n", "dummy-kéy"])("%j is refused, whatever the environment holds", (apiKey) => {
     vi.stubEnv("ANTHROPIC_API_KEY", KEY);
-    expect(() => connect({ apiKey })).toThrow(expect.objectContaining({ kind: "key" }));
+    expect(() => connect({ env: { ANTHROPIC_API_KEY: apiKey } })).toThrow(expect.objectContaining({ kind: "key" }));
   });
 
   test("works when pasted with a BOM and line breaks", async () => {
@@ -33,21 +33,18 @@ describe("the key", () => {
 });
 
 describe("a key that belongs to no workspace", () => {
-  async function ask(access) {
+  async function ask(id) {
     const { url, workspace, requests } = await standIn(() => submit());
     workspace.ownsKey = false;
-    return { ...(await agent({ baseUrl: url, ...access })), requests };
+    return { ...(await agent({ baseUrl: url, env: { ANTHROPIC_WORKSPACE_ID: id } })), requests };
   }
 
-  test.each([
-    { workspaceId: "wrkspc_dummy" },
-    { workspaceId: "", env: { ANTHROPIC_WORKSPACE_ID: " wrkspc_dummy\r\n" } },
-  ])("works with %j", async (access) => {
-    expect((await ask(access)).end.kind).toBe("result");
+  test("works when given its id", async () => {
+    expect((await ask(" wrkspc_dummy\r\n")).end.kind).toBe("result");
   });
 
   test.each([undefined, "wrkspc_other"])("is told to name its workspace, given %j", async (workspaceId) => {
-    const { end, requests } = await ask({ workspaceId });
+    const { end, requests } = await ask(workspaceId);
     expect(end.problem).toMatchObject({ kind: "key", fix: expect.stringContaining("ANTHROPIC_WORKSPACE_ID") });
     expect(requests).toHaveLength(1);
   });
@@ -66,7 +63,7 @@ test.each([
 });
 
 test("a base URL without a scheme is refused", () => {
-  expect(() => connect({ apiKey: KEY, baseUrl: "localhost:80" })).toThrow(
+  expect(() => connect({ env: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: "localhost:80" } })).toThrow(
     expect.objectContaining({ kind: "settings" }),
   );
 });
@@ -153,9 +150,9 @@ describe("a passing fault", () => {
     [{ "retry-after": "soon" }, 0],
   ])("%j asks for a wait of %i ms", async (headers, wait) => {
     nock(ORIGIN).post("/v1/messages").reply(429, {}, headers);
-    const model = connect({ apiKey: KEY, baseUrl: ORIGIN });
-    const messages = await model.messages();
-    const error = await messages.create({ model: "any", max_tokens: 1, messages: [] }).catch((thrown) => thrown);
+    const model = connect({ env: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: ORIGIN } });
+    const request = { id: "any", maxTokens: 1, prompt: { messages: [] } };
+    const error = await (await model.wire()).send(request, {}).catch((thrown) => thrown);
     expect(diagnose(error, "any", model, 0).retryAfterMs).toBe(wait);
   });
 });

@@ -25,9 +25,13 @@ export async function standIn(reply, options) {
   return server;
 }
 
-export function agent(access, { limits, ...options } = {}) {
+export function agent({ apiKey = KEY, baseUrl, env, ...access }, { limits, ...options } = {}) {
   return runAgent({
-    model: connect({ apiKey: KEY, retryDelayMs: 1, ...access }),
+    model: connect({
+      env: { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl, ...env },
+      retryDelayMs: 1,
+      ...access,
+    }),
     choice: { id: "claude-sonnet-5-6", effort: "medium", price: KNOWN_PRICES["claude-sonnet-5-6"] },
     system: "You are the developer.",
     brief: "Do the task.",

@@ -54,7 +54,7 @@ export async function plannedRun({
   };
   const worker = {
     scratch: tempDir(),
-    model: { apiKey: DUMMY_KEY, baseUrl: model.url },
+    model: { env: { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url } },
     sandboxed,
     registryToken,
     hostEnv: { ...cleanEnv, ANTHROPIC_API_KEY: DUMMY_KEY },

@@ -1,6 +1,16 @@
 import { Problem } from "../../domain/errors/problem.ts";
 import { FEDERATION_FIX, federation, usesFederation } from "./federation.ts";
-import { type Advice, baseUrlOf, CLIENT_OPTIONS, headerValue, type Platform, workspaceOf } from "./platform.ts";
+import {
+  type Advice,
+  baseUrlOf,
+  CLAUDE,
+  CLIENT_OPTIONS,
+  headerValue,
+  overMessages,
+  type Provider,
+  tidy,
+  workspaceOf,
+} from "./provider.ts";
 
 const KEY_FIX =
   "Create a key in the Claude Console and set it as ANTHROPIC_API_KEY: a repository secret for the Action, an environment variable for dg.";
@@ -23,13 +33,15 @@ const BY_FEDERATION: Advice = {
   forbidden: "Point the federation rule at a workspace that may use that model",
 };
 
-export const anthropic: Platform = {
-  variables: ["ANTHROPIC_API_KEY"],
+export const anthropic: Provider = {
+  maker: CLAUDE,
+  key: "ANTHROPIC_API_KEY",
+  isSet: (env) => tidy(env.ANTHROPIC_API_KEY) !== "" || usesFederation(env),
   open(given) {
-    const apiKey = headerValue(given.apiKey, "The Anthropic API key", KEY_FIX);
-    if (!apiKey && !usesFederation(given.env)) throw new Problem("key", "No Anthropic API key is set.", KEY_FIX);
-    given.secrets.add(apiKey);
-    const baseURL = baseUrlOf(given.baseUrl, "The model's base URL") ?? "https://api.anthropic.com";
+    const apiKey = headerValue(given.env.ANTHROPIC_API_KEY, "The Anthropic API key", KEY_FIX);
+    if (!apiKey && !usesFederation(given.env))
+      throw new Problem("key", "No Anthropic API key is set.", `${KEY_FIX} For OpenAI's models, set OPENAI_API_KEY.`);
+    const baseURL = baseUrlOf(given.env.ANTHROPIC_BASE_URL, "The model's base URL") ?? "https://api.anthropic.com";
     const workspace = workspaceOf(given);
     const defaultHeaders = workspace ? { "anthropic-workspace-id": workspace } : {};
     const auth = apiKey ? { apiKey, defaultHeaders } : { credentials: federation(given, baseURL) };
@@ -37,7 +49,7 @@ export const anthropic: Platform = {
       advice: apiKey ? BY_KEY : BY_FEDERATION,
       async load() {
         const { Anthropic } = await import("@anthropic-ai/sdk");
-        return new Anthropic({ ...CLIENT_OPTIONS, ...auth, baseURL }).messages;
+        return overMessages(new Anthropic({ ...CLIENT_OPTIONS, ...auth, baseURL }));
       },
     };
   },

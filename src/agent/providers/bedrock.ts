@@ -5,14 +5,16 @@ import type { HostEnv } from "../../workspace/sandbox/environment.ts";
 import {
   type Advice,
   baseUrlOf,
+  CLAUDE,
   CLIENT_OPTIONS,
   type Credentials,
   headerValue,
   hostLabel,
-  type Platform,
+  overMessages,
+  type Provider,
   signIn,
   tidy,
-} from "./platform.ts";
+} from "./provider.ts";
 
 const FIX =
   "In the step workflow, run aws-actions/configure-aws-credentials first, or set AWS_BEARER_TOKEN_BEDROCK. For dg, set that, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or sign in to the profile that AWS_PROFILE names.";
@@ -38,7 +40,8 @@ interface Keys {
   sessionToken?: string;
 }
 
-export const bedrock: Platform = {
+export const bedrock: Provider = {
+  maker: CLAUDE,
   variables: ["AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"],
   open(given) {
     const { env } = given;
@@ -59,7 +62,9 @@ export const bedrock: Platform = {
       async load() {
         const { AnthropicBedrock } = await import("@anthropic-ai/bedrock-sdk");
         const providerChainResolver = keys && (async () => keys);
-        return new AnthropicBedrock({ ...CLIENT_OPTIONS, baseURL, awsRegion, apiKey, providerChainResolver }).messages;
+        return overMessages(
+          new AnthropicBedrock({ ...CLIENT_OPTIONS, baseURL, awsRegion, apiKey, providerChainResolver }),
+        );
       },
     };
   },

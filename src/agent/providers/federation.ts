@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
 import type { ClientOptions } from "@anthropic-ai/sdk";
-import { oidcFederationProvider } from "@anthropic-ai/sdk/lib/credentials/oidc-federation";
 import { Problem } from "../../domain/errors/problem.ts";
 import type { HostEnv } from "../../workspace/sandbox/environment.ts";
-import { type Credentials, signIn, tidy, workspaceOf } from "./platform.ts";
+import { type Credentials, signIn, tidy, workspaceOf } from "./provider.ts";
 
 const AUDIENCE = "https://api.anthropic.com";
 const SIGN_IN_MS = 30_000;
@@ -25,7 +24,7 @@ export function federation(given: Credentials, baseURL: string): ClientOptions["
     throw new Problem("key", message, "Set it to the organisation's id, which the Claude Console shows.");
   }
   const identify = identitySource(env);
-  const exchange = oidcFederationProvider({
+  const options = {
     async identityTokenProvider() {
       const token = await signIn(PERMISSION_FIX, identify);
       secrets.add(token);
@@ -36,10 +35,12 @@ export function federation(given: Credentials, baseURL: string): ClientOptions["
     serviceAccountId: tidy(env.ANTHROPIC_SERVICE_ACCOUNT_ID),
     workspaceId: workspaceOf(given),
     baseURL,
-    fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(SIGN_IN_MS) }),
-  });
+    fetch: (url: string | URL | Request, init?: RequestInit) =>
+      fetch(url, { ...init, signal: AbortSignal.timeout(SIGN_IN_MS) }),
+  };
   return async () => {
-    const access = await signIn(FEDERATION_FIX, exchange);
+    const { oidcFederationProvider } = await import("@anthropic-ai/sdk/lib/credentials/oidc-federation");
+    const access = await signIn(FEDERATION_FIX, oidcFederationProvider(options));
     secrets.add(access.token);
     return access;
   };

@@ -1,6 +1,16 @@
 import { Problem } from "../../domain/errors/problem.ts";
-import { type Advice, baseUrlOf, CLIENT_OPTIONS, headerValue, hostLabel, type Platform } from "./platform.ts";
+import {
+  type Advice,
+  baseUrlOf,
+  CLAUDE,
+  CLIENT_OPTIONS,
+  headerValue,
+  hostLabel,
+  overMessages,
+  type Provider,
+} from "./provider.ts";
 
+const VARIABLES = ["ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN"];
 const FIX =
   "Set ANTHROPIC_FOUNDRY_API_KEY to a key of that Foundry resource, or ANTHROPIC_FOUNDRY_AUTH_TOKEN to a fresh Microsoft Entra token.";
 
@@ -13,10 +23,11 @@ const ADVICE: Advice = {
   console: "the Foundry portal",
 };
 
-export const foundry: Platform = {
-  variables: ["ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN"],
+export const foundry: Provider = {
+  maker: CLAUDE,
+  variables: VARIABLES,
   open({ env }) {
-    const [apiKey = "", token = ""] = this.variables.map((name) => headerValue(env[name], name, FIX));
+    const [apiKey = "", token = ""] = VARIABLES.map((name) => headerValue(env[name], name, FIX));
     if (!apiKey && !token) throw new Problem("key", "No credentials are set for Microsoft Foundry.", FIX);
     const baseURL = baseUrlOf(env.ANTHROPIC_FOUNDRY_BASE_URL, "ANTHROPIC_FOUNDRY_BASE_URL") ?? null;
     const resource = baseURL ? null : hostLabel(env, "ANTHROPIC_FOUNDRY_RESOURCE", "my-resource");
@@ -27,7 +38,9 @@ export const foundry: Platform = {
       async load() {
         const { AnthropicFoundry } = await import("@anthropic-ai/foundry-sdk");
         const azureADTokenProvider = apiKey ? undefined : async () => token;
-        return new AnthropicFoundry({ ...CLIENT_OPTIONS, baseURL, resource, apiKey, azureADTokenProvider }).messages;
+        return overMessages(
+          new AnthropicFoundry({ ...CLIENT_OPTIONS, baseURL, resource, apiKey, azureADTokenProvider }),
+        );
       },
     };
   },

@@ -5,7 +5,17 @@ import { orElse } from "../../domain/errors/or-else.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { REGIONAL_PREMIUM } from "../../settings/prices.ts";
 import type { HostEnv } from "../../workspace/sandbox/environment.ts";
-import { type Advice, baseUrlOf, CLIENT_OPTIONS, hostLabel, type Platform, signIn, tidy } from "./platform.ts";
+import {
+  type Advice,
+  baseUrlOf,
+  CLAUDE,
+  CLIENT_OPTIONS,
+  hostLabel,
+  overMessages,
+  type Provider,
+  signIn,
+  tidy,
+} from "./provider.ts";
 
 const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 const FIX =
@@ -28,8 +38,8 @@ const CredentialFile = z.looseObject({
 });
 type CredentialFile = z.infer<typeof CredentialFile>;
 
-export const vertex: Platform = {
-  variables: [],
+export const vertex: Provider = {
+  maker: CLAUDE,
   secretsInFiles: (env) => secretsIn(readCredentials(env)),
   open({ env, secrets }) {
     const file = readCredentials(env);
@@ -61,7 +71,7 @@ export const vertex: Platform = {
           secrets.add(headers.get("authorization")?.replace("Bearer ", ""));
           return headers;
         };
-        return new AnthropicVertex({ ...CLIENT_OPTIONS, baseURL, region, projectId, authClient }).messages;
+        return overMessages(new AnthropicVertex({ ...CLIENT_OPTIONS, baseURL, region, projectId, authClient }));
       },
     };
   },

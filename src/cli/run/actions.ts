@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { connect } from "../../agent/client.ts";
+import { connectTiers } from "../../agent/models.ts";
 import { chosenBase } from "../../coordinator/choose-base.ts";
 import { latestBuild, latestRun, type Start, startRun } from "../../coordinator/commands.ts";
 import { Run } from "../../coordinator/run/run.ts";
@@ -71,7 +71,7 @@ async function start(local: Local, command: Command): Promise<Run> {
   const body = (earlier ? `${earlier.title}\n${earlier.body}` : typed).trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
   const chosen = await chosenBase(host, command, LOCAL_PREFIX);
-  connect(local.worker.model);
+  connectTiers(local.worker.model, await local.host.settings());
   if (!chosen && flow === "idea" && (await user.makeFirstCommit()))
     local.terminal.print("The repository had no commit, so an empty one was made to build on.");
   const base = chosen ?? { branch: await user.branch(), sha: await user.head() };
@@ -102,7 +102,7 @@ async function review(local: Local, command: Command, against: string | undefine
     const message = `This branch has no commit that ${branch} lacks.`;
     throw new Problem("usage", message, "Commit the change, or name the base with --base.");
   }
-  connect(local.worker.model);
+  connectTiers(local.worker.model, await local.host.settings());
   const body = (await user.git("log", "--max-count=50", "--format=%B", `${common.out}..${head}`)).out;
   const request = {
     title: `The changes on ${await user.branch()}`,
@@ -118,7 +118,7 @@ async function review(local: Local, command: Command, against: string | undefine
 async function ask(local: Local, command: Command): Promise<number> {
   const asked = askedIn(command)?.trim();
   if (!asked) throw new Problem("usage", "The question is empty.", 'Ask one: dg ask "Where are dates parsed?"');
-  connect(local.worker.model);
+  connectTiers(local.worker.model, await local.host.settings());
   const base = { branch: await local.user.branch(), sha: await local.user.head() };
   await mentionUncommitted(local, base.branch);
   const request = { title: cut(firstLine(asked), MAX_TITLE), body: "", notes: [], issue: null, asked };

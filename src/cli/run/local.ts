@@ -77,8 +77,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
 
 export function modelAccess(secrets: Secrets): ModelAccess {
   const { env } = process;
-  const { DEV_GENIUS_MODEL_PLATFORM: platform, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl } = env;
-  return guardedAccess({ platform, apiKey, baseUrl, env }, secrets);
+  return guardedAccess({ platform: env.DEV_GENIUS_MODEL_PLATFORM, env }, secrets);
 }
 
 export function givenNow(command: Command): GivenCommand {

@@ -1,4 +1,4 @@
-import { connect, type Model } from "../../agent/client.ts";
+import { connectTiers } from "../../agent/models.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { attempt, type Finding, failed, findingOf, notChecked, ok } from "../../install/finding.ts";
 import {
@@ -40,23 +40,24 @@ async function examineModels(
   hasSecret: boolean,
   show: Show,
 ): Promise<void> {
-  let model: Model;
+  let tiers: ReturnType<typeof connectTiers>;
   try {
-    model = connect(modelAccess(secrets));
+    tiers = connectTiers(modelAccess(secrets), settings);
   } catch (error) {
     const problem = asProblem(error);
     // Whoever uses only the Action keeps no key on their machine.
     show(
       "key",
       hasSecret && problem.kind === "key"
-        ? notChecked(`On this machine: ${problem.message}`, "Set ANTHROPIC_API_KEY here too, to try it.")
+        ? notChecked(`On this machine: ${problem.message}`, "Set the key here too, to try it.")
         : findingOf(problem),
     );
     return show("models", NO_KEY);
   }
-  const { key, models } = await checkModels(model, settings, signal);
-  show("key", key);
-  show("models", ...models);
+  for (const { key, models } of await checkModels(tiers, settings, signal)) {
+    show("key", key);
+    show("models", ...models);
+  }
 }
 
 async function examineTests(session: Session, settings: Settings, show: Show): Promise<void> {
@@ -106,7 +107,7 @@ async function examineGitHub(session: Session, settings: Settings | undefined, s
   const ask = (check: (github: GitHubRepository) => Promise<Finding>): Promise<Finding> =>
     attempt(() => check(github), BY_HAND);
   if (installed) show("workflows", await ask((github) => checkDeployed(github, installed)));
-  show("secret", await ask((github) => checkSecret(github, root)));
+  show("secret", await ask((github) => checkSecret(github, root, settings)));
   show("pull requests", await ask(checkPullPermission));
   show("required checks", await ask((github) => checkRequired(github, installed?.app)));
 }

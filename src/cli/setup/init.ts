@@ -23,7 +23,7 @@ import { ACTION_FOLDER, type Choices } from "../../install/record.ts";
 import { detectStack, type Stack } from "../../install/stack.ts";
 import { wantedFiles } from "../../install/templates.ts";
 import { openTestShell, tryTests } from "../../install/try-tests.ts";
-import { usesKeySecret } from "../../install/workflows.ts";
+import { keySecrets } from "../../install/workflows.ts";
 import { stopLines } from "../../report/terminal/lines.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { EXIT } from "../exit.ts";
@@ -117,7 +117,7 @@ async function take(
 
 async function leftToDo(
   { origin, user, root }: Session,
-  { changes, github, choices, scheduleToDo }: Plan,
+  { changes, github, choices, settings, scheduleToDo }: Plan,
 ): Promise<string[]> {
   const url = origin?.url ?? "https://github.com/OWNER/REPO";
   const paths = changes.filter(({ text, verb }) => text && verb !== "conflict").map(({ path }) => path);
@@ -137,7 +137,8 @@ async function leftToDo(
     const state = github instanceof Problem ? "not checked" : (await attempt(() => check(github))).state;
     if (state !== "ok") steps.push(state === "failed" ? step : `${step} (unless that is done)`);
   }
-  if (await usesKeySecret(root)) await unlessDone(addKey(url), (github) => checkSecret(github, root));
+  if ((await keySecrets(root)).length > 0)
+    await unlessDone(addKey(url, settings), (github) => checkSecret(github, root, settings));
   await unlessDone(allowPulls(url), checkPullPermission);
   if (github instanceof Problem)
     steps.push(`Then run dg init again, to create the labels and require the gates. ${github.message} ${github.fix}`);

@@ -1,3 +1,4 @@
+import { KEYS } from "../../agent/providers/keys.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { statusOf } from "../../github/client.ts";
 import { writeChanges } from "../../install/disk.ts";
@@ -66,7 +67,7 @@ export async function uninstall(session: Session, options: UninstallOptions): Pr
   if (installed) terminal.print("Removed the files. Commit that (git add .github) and bring it to the default branch.");
   const app = installed?.app ? " the App's installation," : "";
   terminal.print(
-    `These stay until you delete them:${app} the secret ANTHROPIC_API_KEY, the dg: labels, any dg/ branches, and the refs under refs/dg/ (old boards, the memory and the day's spend), which git ls-remote origin 'refs/dg/*' lists.`,
+    `These stay until you delete them:${app} the secret ${KEYS.join(" or ")}, the dg: labels, any dg/ branches, and the refs under refs/dg/ (old boards, the memory and the day's spend), which git ls-remote origin 'refs/dg/*' lists.`,
   );
   return EXIT.done;
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { inputFor, KEYS } from "../../agent/providers/keys.ts";
 import { refsForStep } from "../../blackboard/refs.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { type Occurrence, readEvent } from "../../github/read/commands/trigger.ts";
@@ -23,7 +24,8 @@ import type { ActionJob } from "./context.ts";
 export async function performAction(job: ActionJob): Promise<string | undefined> {
   const { input, env } = job;
   const secrets = new Secrets([
-    ...["github-token", "anthropic-api-key", "registry-token"].map((name) => input(name)),
+    ...["github-token", "registry-token", ...KEYS.map(inputFor)].map((name) => input(name)),
+    ...KEYS.map((name) => env[name]),
     env.ACTIONS_RUNTIME_TOKEN,
     env.ACTIONS_ID_TOKEN_REQUEST_TOKEN,
   ]);

@@ -11,7 +11,7 @@ import type { GitHubHost } from "../github/host.ts";
 
 const WORKFLOWS = ["dev-genius.yml", STEP_WORKFLOW].map((name) => `.github/workflows/${name}`);
 /** The inputs that say which step to run, and those of no use to it. */
-const NOT_FOR_CODE = /^(run|step|code-alone|model-platform|anthropic-.*)$/;
+const NOT_FOR_CODE = /^(run|step|code-alone|model-platform|(anthropic|openai)-.*)$/;
 const NOT_FOR_QUESTIONS = /^(run|step|registry-token)$/;
 
 const Fields = z.record(z.string(), z.unknown());

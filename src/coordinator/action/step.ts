@@ -1,4 +1,5 @@
 import { guardedAccess } from "../../agent/client.ts";
+import { inputFor, KEYS } from "../../agent/providers/keys.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { stopFor } from "../../domain/events.ts";
 import { isTransient } from "../../github/client.ts";
@@ -62,16 +63,14 @@ function workerFor(job: ActionJob, { github, secrets, job: { url } }: GitHubHost
   if (!(minutes > 0)) throw badInput("The input job-minutes is not a number above 0.");
   const sandbox = input("sandbox").toLowerCase();
   if (sandbox !== "true" && sandbox !== "false") throw badInput("The input sandbox is neither true nor false.");
-  const model = {
-    platform: input("model-platform"),
-    apiKey: input("anthropic-api-key"),
-    workspaceId: input("anthropic-workspace-id"),
-    baseUrl: input("anthropic-base-url"),
-  };
+  // A blank input counts too, so that a runner's own variables choose neither the key nor where it goes.
+  const inputs = [...KEYS, "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"].map((name) => [name, input(inputFor(name))]);
+  const ANTHROPIC_WORKSPACE_ID = input("anthropic-workspace-id") || job.env.ANTHROPIC_WORKSPACE_ID;
+  const env = { ...job.env, ...Object.fromEntries(inputs), ANTHROPIC_WORKSPACE_ID };
   const authority = new Authority(github);
   return {
     scratch,
-    model: guardedAccess({ ...model, env: job.env }, secrets),
+    model: guardedAccess({ platform: input("model-platform"), env }, secrets),
     codeAlone: input("code-alone").toLowerCase() === "true",
     registryToken: input("registry-token") || undefined,
     sandboxed: sandbox === "true",

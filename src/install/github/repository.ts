@@ -1,10 +1,13 @@
 import { posix } from "node:path";
+import { keysNeeded } from "../../agent/models.ts";
+import { KEYS } from "../../agent/providers/keys.ts";
 import { Problem } from "../../domain/errors/problem.ts";
 import { found, type GitHub, statusOf } from "../../github/client.ts";
+import { Settings } from "../../settings/schema.ts";
 import { normalised } from "../disk.ts";
 import { type Finding, failed, notChecked, ok, reasonOf } from "../finding.ts";
 import { formatRecord, type Installed, RECORD_PATH, WORKFLOW_FOLDER } from "../record.ts";
-import { usesKeySecret } from "../workflows.ts";
+import { keySecrets } from "../workflows.ts";
 import { GATE_CONTEXTS, isFreePlan, requiredGates } from "./ruleset.ts";
 
 /** The repository on GitHub, as the person's token sees it. */
@@ -16,7 +19,6 @@ export interface GitHubRepository extends GitHub {
 }
 
 export const FREE_PLAN = "A private repository on the Free plan cannot require checks";
-const KEY = "ANTHROPIC_API_KEY";
 
 export async function openGitHub(github: GitHub, tokenName: string): Promise<GitHubRepository> {
   const { data } = await github.api.repos.get({ ...github.repo, request: { retries: 0 } }).catch((error) => {
@@ -33,20 +35,34 @@ export async function openGitHub(github: GitHub, tokenName: string): Promise<Git
   return { ...github, defaultBranch: data.default_branch, mayWrite: push, isAdmin: admin, isPrivate: data.private };
 }
 
-export const addKey = (url: string): string => `Add the secret ${KEY} at ${url}/settings/secrets/actions`;
+export function addKey(url: string, settings: Settings): string {
+  // Where the settings leave it open, either key makes its provider the default.
+  const enough = KEYS.filter((key) => keysNeeded(settings, [key]).every((needed) => needed === key));
+  return `Add the secret ${enough.join(" or ") || KEYS.join(" and the secret ")} at ${url}/settings/secrets/actions`;
+}
 
-export async function checkSecret({ api, repo, url }: GitHubRepository, root: string): Promise<Finding> {
-  if (!(await usesKeySecret(root)))
+export async function checkSecret(
+  { api, repo, url }: GitHubRepository,
+  root: string,
+  settings = Settings.parse({}),
+): Promise<Finding> {
+  const passed = await keySecrets(root);
+  const among = (secrets: { name: string }[]): string[] =>
+    passed.filter((key) => secrets.some(({ name }) => name === key));
+  if (passed.length === 0 || keysNeeded(settings, passed).length === 0)
     return notChecked("The step workflow gets its credentials in another way, which only a job can try.");
-  const own = await api.paginate(api.actions.listRepoSecrets, { ...repo, per_page: 100 });
-  if (own.some(({ name }) => name === KEY)) return ok(`The repository has the secret ${KEY}.`);
+  const lacking = (keys: string[]): string[] => keysNeeded(settings, keys).filter((key) => !keys.includes(key));
+  const used = (keys: string[]): string => keysNeeded(settings, keys).join(" and the secret ");
+  const own = among(await api.paginate(api.actions.listRepoSecrets, { ...repo, per_page: 100 }));
+  if (lacking(own).length === 0) return ok(`The repository has the secret ${used(own)}.`);
   const shared = await api.paginate(api.actions.listRepoOrganizationSecrets, { ...repo, per_page: 100 }).catch(
     // A person's repository has no organization.
     (error) => (statusOf(error) === 422 ? [] : Promise.reject(error)),
   );
-  return shared.some(({ name }) => name === KEY)
-    ? ok(`The organization shares the secret ${KEY}.`)
-    : failed(`The repository has no secret ${KEY}.`, addKey(url));
+  const all = [...own, ...among(shared)];
+  return lacking(all).length === 0
+    ? ok(`With those that the organization shares, the repository has the secret ${used(all)}.`)
+    : failed(`The step workflow gets no secret ${lacking(all).join(" and no ")}.`, addKey(url, settings));
 }
 
 export const allowPulls = (url: string): string =>

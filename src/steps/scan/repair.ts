@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { connect } from "../../agent/client.ts";
 import { runAgent } from "../../agent/loop.ts";
-import { chooseModel } from "../../agent/models.ts";
+import { chooseModel, connectTiers } from "../../agent/models.ts";
 import { defineTool } from "../../agent/tool.ts";
 import { readTools } from "../../agent/tools/read.ts";
 import { runTool } from "../../agent/tools/run.ts";
@@ -125,8 +124,7 @@ export async function repair(
 
   const leftOut = await leftOutOf(context);
   const { spend, end } = await runAgent({
-    model: connect(context.model),
-    choice: chooseModel(settings, "analyst", 0),
+    ...chooseModel(connectTiers(context.model, settings), settings, "analyst", 0),
     system: promptOf(context, "codebase-analyst-set-up"),
     brief: writeBrief([
       ["recipe_that_failed", describeRecipe(failed.testbed?.recipe ?? failed.recipe, failed.testbed?.recipe.installs)],

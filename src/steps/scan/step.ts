@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { connect } from "../../agent/client.ts";
+import { connectTiers } from "../../agent/models.ts";
 import { recall, rememberQuoted } from "../../blackboard/memory.ts";
 import { readCustoms } from "../../conventions/commits/customs.ts";
 import type { LeftOut } from "../../conventions/left-out.ts";
@@ -49,7 +49,7 @@ export const scan: Step = {
   async run(context) {
     const { repository, state } = context;
     // A missing key should not cost a whole test run to find.
-    if (!context.codeAlone) connect(context.model);
+    if (!context.codeAlone) connectTiers(context.model, context.settings);
     const files = await repository.files(state.base.sha);
     const paths = [...files.keys()];
     const choice = context.expert ? chooseSpec(state, paths, context.settings.spec) : {};

@@ -1,26 +1,39 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { isNetworkFailure } from "../../domain/errors/network.ts";
 import { Problem } from "../../domain/errors/problem.ts";
+import type { Tier } from "../../settings/experts.ts";
 import type { HostEnv } from "../../workspace/sandbox/environment.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
+import type { Messages } from "./wires/messages.ts";
+import type { Wire } from "./wires/wire.ts";
 
-export type Messages = Pick<Anthropic["messages"], "create" | "stream">;
-
-/** What a platform signs in with. It reads nothing else, so no SDK looks for credentials by itself. */
+/** What a provider signs in with. It reads nothing else, so no SDK looks for credentials by itself. */
 export interface Credentials {
-  apiKey?: string;
-  /** Where this is blank, ANTHROPIC_WORKSPACE_ID counts. */
-  workspaceId?: string;
-  baseUrl?: string;
   env: HostEnv;
   /** Learns each token that a sign-in yields. */
   secrets: Secrets;
 }
 
-/** One place that serves the Messages API. */
-export interface Platform {
-  /** The variables that hold its credentials. */
-  variables: string[];
+/** Who makes a family of models. */
+export interface Maker {
+  ids: RegExp;
+  /** The default for each tier. */
+  models: Record<Tier, string>;
+}
+
+export const CLAUDE: Maker = {
+  ids: /^claude-/,
+  models: { cheap: "claude-haiku-5-5", standard: "claude-sonnet-5-6", capable: "claude-opus-5-6" },
+};
+
+/** One place that serves models. */
+export interface Provider {
+  maker: Maker;
+  /** Which of `KEYS` it signs in with. */
+  key?: string;
+  /** The other variables that hold its credentials. */
+  variables?: string[];
+  /** Whether its credentials are there. A provider without this is used only where it is named. */
+  isSet?(env: HostEnv): boolean;
   /** The secrets in its credential files. */
   secretsInFiles?(env: HostEnv): string[];
   /** Throws a Problem if something is missing. It asks no server and loads no SDK. */
@@ -28,15 +41,15 @@ export interface Platform {
 }
 
 interface Endpoint {
-  load(): Promise<Messages>;
+  load(): Promise<Wire>;
   advice: Advice;
-  /** The platform's name for a model, where that is not Anthropic's. */
+  /** The provider's name for a model, where that is not its maker's. */
   idOf?(id: string): string;
   /** What it charges, as a multiple of the list price. */
   premium?: number;
 }
 
-/** How to speak of a platform's failures, and the fix for each. */
+/** How to speak of a provider's failures, and the fix for each. */
 export interface Advice {
   name: string;
   /** What signs in, as the subject of a sentence: "API key". */
@@ -57,20 +70,28 @@ export interface Advice {
 /** The SDK's own retries obey retry-after without a cap and skip a stream that has begun, so `call.ts` retries. */
 export const CLIENT_OPTIONS = { maxRetries: 0, logLevel: "off", openTelemetry: false } as const;
 
+export async function overMessages({ messages }: { messages: Messages }): Promise<Wire> {
+  return (await import("./wires/messages.ts")).messagesWire(messages);
+}
+
 /** A pasted value brings line breaks and invisible marks with it. */
 export function tidy(value: string | undefined): string {
   return (value ?? "").normalize("NFKC").replace(/[\s\p{Cf}]/gu, "");
 }
 
-export function workspaceOf({ workspaceId, env }: Credentials): string {
-  const given = tidy(workspaceId) || env.ANTHROPIC_WORKSPACE_ID;
-  return headerValue(given, "ANTHROPIC_WORKSPACE_ID", "Copy the workspace's id from the Claude Console.");
+export function workspaceOf({ env }: Credentials): string {
+  const fix = "Copy the workspace's id from the Claude Console.";
+  return headerValue(env.ANTHROPIC_WORKSPACE_ID, "ANTHROPIC_WORKSPACE_ID", fix);
 }
 
 /** A value that goes into a header. Left to fetch, a bad one would fail with the whole header in the message. */
 export function headerValue(value: string | undefined, name: string, fix: string): string {
   const tidied = tidy(value);
   if (/[^!-~]/.test(tidied)) throw new Problem("key", `${name} holds a character no key has.`, fix);
+  if (tidied.startsWith("sk-ant-oat")) {
+    const message = `${name} is the token of a Claude subscription, which other products may not use.`;
+    throw new Problem("key", message, `An API key is billed by use, apart from any subscription. ${fix}`);
+  }
   return tidied;
 }
 
