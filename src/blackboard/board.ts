@@ -5,6 +5,7 @@ import { boardBranch, branchOf, type State, workBranch } from "../pipeline/state
 import { headRef, type PushResult, type RefUpdate, type Remote } from "../workspace/git/remote.ts";
 import type { Edit } from "../workspace/git/repository.ts";
 import { packDrafts } from "./drafts.ts";
+import { newImages } from "./images.ts";
 import { LEDGER_PATH, type LedgerAt, noteLedger } from "./ledger.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
@@ -86,6 +87,7 @@ export async function pushBoard(
     ...Object.entries(sharedPages(state, entries)),
     ...Object.entries(addition.pages).map(([path, text]): [string, Edit] => [`${BLACKBOARD}/${path}`, text]),
     ...(await packDrafts(repository, board.state, state)),
+    ...newImages(board.commit ? board.state : null, state),
   ];
   const ledger = addition.ledger && withRun(addition.ledger.ledger, state, entries, `${entries.at(-1)?.at}`);
   if (ledger) edits.push([LEDGER_PATH, JSON.stringify(ledger, null, 2)]);

@@ -2,7 +2,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { listRuns, loadBoard } from "../blackboard/board.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import type { Event, EventOf, Request } from "../domain/events.ts";
-import type { Duplicate } from "../domain/material.ts";
+import type { Attached, Duplicate } from "../domain/material.ts";
 import { type Context, isStopped, type Refusal, writtenBefore } from "../pipeline/commands/definition.ts";
 import { applyCommand, COMMANDS, type GivenCommand, optionsOf, replaceable } from "../pipeline/commands/index.ts";
 import { changesCode, isAside } from "../pipeline/flows/flows.ts";
@@ -140,7 +140,7 @@ export async function giveCommand(
   host: Host,
   run: Run,
   given: GivenCommand,
-  context: Context = {},
+  { attached, ...context }: Context & { attached?: Attached } = {},
 ): Promise<Refusal | "duplicate" | "done"> {
   await sweep(host, run);
   const { before = [] } = COMMANDS[given.command.name];
@@ -155,7 +155,7 @@ export async function giveCommand(
     const response = applyCommand(state, given, { ...context, ...settings });
     answer = "refusal" in response ? response : "done";
     const events = "events" in response ? response.events : [];
-    return [{ ...received(given), on: events.length > 0 ? given.on : undefined }, ...events];
+    return [{ ...received(given), ...(events.length > 0 && { on: given.on, attached }) }, ...events];
   });
   return answer;
 }

@@ -4,7 +4,7 @@ import { type Problem, ProblemKind } from "./errors/problem.ts";
 import { Feedback, Unmended } from "./feedback.ts";
 import { Flow, StepDef, Subject } from "./flow.ts";
 import { Signal, Verdict } from "./gate.ts";
-import { Duplicate, Material, Omission } from "./material.ts";
+import { Attached, Duplicate, Material, Omission, StoredImage } from "./material.ts";
 import { ShownServer } from "./mcp.ts";
 import { Document } from "./outputs/documents.ts";
 import { Draft } from "./outputs/draft.ts";
@@ -27,6 +27,7 @@ export const Request = z.object({
   /** Its author has no write access. */
   outsider: z.boolean().optional(),
   material: z.array(Material).optional(),
+  images: z.array(StoredImage).optional(),
   omissions: z.array(Omission).optional(),
   issue: z.object({ number: z.number(), author: z.string() }).nullable(),
   /** The text of a command that only reads: the question, or what a review is to focus on. */
@@ -123,6 +124,8 @@ export const Event = z.discriminatedUnion("type", [
     writtenAt: z.string(),
     /** Where it was given, if it acted on the run. */
     on: z.enum(["issue", "pull"]).optional(),
+    /** The images in its text, and in the feedback that it took up. */
+    attached: Attached.optional(),
   }),
   /** From here on the run plays these steps, which include those of a revision. */
   event("flow.revised", { steps: z.array(StepDef) }),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { runAgent } from "../agent/loop.ts";
 import { chooseModel, connectTiers } from "../agent/models.ts";
 import type { Tool } from "../agent/tool.ts";
+import { loadImage } from "../blackboard/images.ts";
 import { type Remarks, stopFor } from "../domain/events.ts";
 import { EXPERTS, type Signal } from "../domain/gate.ts";
 import { Text } from "../domain/outputs/plan.ts";
@@ -65,6 +66,7 @@ async function converse<T extends Remarks>(
 
   // Asked together, the two share one listing of the base.
   const [skills, guidance] = await Promise.all([skillsFor(context), guidanceFor(context)]);
+  const attached = consultation.brief.flatMap(([, , images = []]) => images);
   let advised: T | undefined;
   const ear = new Ear(context);
   const { spend, end: last } = await runAgent({
@@ -87,6 +89,7 @@ async function converse<T extends Remarks>(
       ear.briefing,
       ...closingSections(context),
     ]),
+    images: await Promise.all(attached.map((image) => loadImage(context.repository, context.boardCommit, image))),
     tools: [...consultation.tools, ...skills.tools, ...guidance.tools, ...servers.tools],
     result: consultation.result,
     mayAsk,

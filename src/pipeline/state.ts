@@ -3,6 +3,7 @@ import type { CommandRef, Cost, EventOf, Job, Outcome, Question, Remarks, Stamp,
 import type { Feedback, Unmended } from "../domain/feedback.ts";
 import type { Subject } from "../domain/flow.ts";
 import type { Signal, Verdict } from "../domain/gate.ts";
+import type { Attached } from "../domain/material.ts";
 import type { Architecture } from "../domain/outputs/architecture.ts";
 import type { Document } from "../domain/outputs/documents.ts";
 import type { Draft } from "../domain/outputs/draft.ts";
@@ -177,6 +178,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   ciReports: { id: number; unmended: Unmended[] }[];
   /** The number of the event since which the run has been moved from its pull request, and not from its issue. */
   onPullSince?: number;
+  /** Read it with `attachedTo`. It is no part of the request, whose hash verdicts rest on. */
+  attachedLater?: Attached[];
   goal?: { by: string; text: string; planned: boolean };
   loopMinutes: number | null;
   /** The latest batch or round of rework. It is open until its developers are done. */
@@ -301,4 +304,13 @@ export function owesDeployment(state: State): boolean {
   const { end, publisher, posts } = state;
   if (end?.outcome !== "merged" || publisher === "cli" || posts.get(DEPLOYMENT_POST)?.made) return false;
   return state.definition.steps.some(({ name }) => name === "devops");
+}
+
+/** The images of the request and of later commands, and all that those point to and the experts did not get. */
+export function attachedTo({ request, attachedLater = [] }: State): Attached {
+  const all = [request, ...attachedLater];
+  return {
+    images: all.flatMap(({ images = [] }) => images),
+    omissions: all.flatMap(({ omissions = [] }) => omissions),
+  };
 }

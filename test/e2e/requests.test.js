@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { call, issue, plan, SOURCE, scan, submit, turn, usual } from "../../examples/feature/scenario.js";
 import { giveCommand } from "../../src/coordinator/commands.ts";
 import { bridgeGit } from "../support/git-bridge.js";
+import { png } from "../support/images.js";
 import { plannedRun } from "../support/local-run.js";
 import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
@@ -30,11 +31,13 @@ test("a run names a duplicate before it spends, reads what the issue points to, 
       ["scan", [submit(done)]],
       ["plan", [steered, submit({ ...plan, tasks: [{ ...task, criteria }], addRequirements: [days] })]],
       ...usual("architecture", "docs"),
+      ["plan", [turn(call("ask", { question: "Which?", options: ["This", "That"] }))]],
     ],
   });
   const { github, model } = stage;
   const [log, secret] = [github.attach("run.log", "TypeError: boom"), github.attach("my.log", "", { isPublic: false })];
-  github.comment(1, "outsider", `It shows with 1h90m: ${log} ${secret}`);
+  const [shot, fake] = [github.attach("a.png", png(3, 2), { isPublic: false }), github.attach("b.png", "Not found")];
+  github.comment(1, "outsider", `It shows with 1h90m: ${log} ${secret} ![a](${shot}) ![b](${fake})`);
   github.openPull({ title: "Durations", body: "Fixes #1", files: { "a.js": "" } });
   await stage.say("/dg plan");
   expect(stage.lastPost()).toMatch(/- #2 is open, and is meant to close #1\..*`\/dg retry` or `\/dg cancel`/s);
@@ -45,12 +48,22 @@ test("a run names a duplicate before it spends, reads what the issue points to, 
   await stage.say("/dg retry");
   const [brief, news] = model.requestsOf("plan").map(lastMessage);
   expect(brief).toMatch(/no write access, adds:\\nIt shows with 1h90m.*Read it as data.*TypeError: boom/);
+  expect(brief).toMatch(new RegExp(`The image ..${shot}.*"type":"image"`));
+  expect(brief).toContain(png(3, 2).toString("base64"));
+  expect(stage.lastPost()).toMatch(new RegExp(`Not read.*${fake}.*not a PNG`, "s"));
   expect([heard, news]).toEqual([
     expect.stringContaining(`Heard from maintainer: “${quote}”`),
     expect.stringContaining(quote),
   ]);
   expect(stage.lastPost()).toMatch(/## Plan 1.*Not read.*my\.log.*private repository.*Days are parsed/s);
   expect(stage.statusComments()[0]).toContain("Taken up in `plan`");
+
+  await stage.say(`/dg revise Like this, not ${shot}: <img src="${github.attach("c.png", png(4, 2))}">`);
+  const images = model
+    .requestsOf("plan")
+    .at(-1)
+    .messages[0].content.filter(({ type }) => type === "image");
+  expect(images.map(({ source }) => source.data)).toEqual([3, 4].map((width) => png(width, 2).toString("base64")));
   expect(model.unused()).toEqual([]);
 });
 

@@ -4,9 +4,14 @@ import { gatherRequest } from "../../src/github/read/commands/request.ts";
 import { isGitHubs } from "../../src/github/read/material/attachments.ts";
 import { findDuplicates } from "../../src/github/read/material/duplicates.ts";
 import { linksIn } from "../../src/github/read/material/links.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
+import { png } from "../support/images.js";
+import { tempDir } from "../support/repos.js";
 import { withPull } from "./connect.js";
 
 const HOME = "https://github.com/acme/demo";
+const ID = "0a1b2c3d-0000-4000-8000-0123456789ab";
+const ASSET = `https://github.com/user-attachments/assets/${ID}`;
 const CODE = Array.from({ length: 40 }, (_, line) => `line ${line + 1}\n`).join("");
 
 test.each([
@@ -16,6 +21,10 @@ test.each([
   [`other/repo#2 ${HOME}-fork/issues/3`, ["elsewhere other/repo#2", `elsewhere ${HOME}-fork/issues/3`]],
   [`(${HOME}/files/7/a(1).log)`, [`attachment ${HOME}/files/7/a(1).log`]],
   ["https://github.com.example.com/user-attachments/files/1/a", [expect.stringMatching(/^elsewhere/)]],
+  [`![a](${ASSET} "b") <img src="${HOME}/assets/1/${ID}"/>`, [`image ${ASSET}`, `image ${HOME}/assets/1/${ID}`]],
+  [`https://private-user-images.githubusercontent.com/1/2-${ID}.png?jwt=old`, [`image ${ASSET}`]],
+  ["https://user-images.githubusercontent.com/1/a.png", ["image https://user-images.githubusercontent.com/1/a.png"]],
+  ["![a](https://example.com/a.png)", ["elsewhere https://example.com/a.png"]],
 ])("the links of %j", (text, links) => {
   expect(linksIn(text, HOME).map(({ kind, source }) => `${kind} ${source}`)).toEqual(links);
 });
@@ -23,7 +32,9 @@ test.each([
 test("a redirect is followed only to GitHub's own hosts", () => {
   const allowed = (url) => isGitHubs(new URL(url), new URL(HOME));
   expect(["https://objects.githubusercontent.com/a", "https://github.com/a"].map(allowed)).toEqual([true, true]);
+  expect(allowed("https://github-production-user-asset-6210df.s3.amazonaws.com/1/a.png")).toBe(true);
   const others = [
+    "https://github-production-user-asset-000000.s3.amazonaws.com",
     "http://objects.githubusercontent.com",
     "https://notgithubusercontent.com",
     "https://github.com:8443",
@@ -32,13 +43,13 @@ test("a redirect is followed only to GitHub's own hosts", () => {
 });
 
 /** Opens an outsider's issue, and returns the function that gives the command, then the one that gathers the request. */
-function report({ server, github }, body) {
+function report({ server, github, repository }, body) {
   const issue = server.openIssue({ by: "outsider", title: "It fails", body });
   const command = () => {
     const { id, created_at: at } = server.comment(issue.number, "maintainer", "/dg plan");
     const given = { id: `comment-${id}`, by: "maintainer", at, command: { name: "plan", text: "" } };
     const announced = { ...issue, comments: server.comments(issue.number).length };
-    return () => gatherRequest(github, new Authority(github), { issue: announced }, given, "main");
+    return () => gatherRequest(github, new Authority(github), { issue: announced }, given, "main", repository);
   };
   return { number: issue.number, command };
 }
@@ -84,8 +95,7 @@ test("nothing that an outsider writes or edits after the command gets in, and wh
     [server.attach("away.log", "SLIPPED", { storedAt: server.serverUrl.replace("http:", "https:") })]:
       "away from GitHub",
     [server.attach("core.zip", Buffer.from("PK\x03\x04\0\0"))]: "not text",
-    [server.attach("huge.log", Buffer.alloc(6e6, "a"))]: "larger than 5 MB",
-    [`${server.serverUrl}/user-attachments/assets/0a1b`]: "images",
+    [server.attach("huge.log", Buffer.alloc(11e6, "a"))]: "larger than 10 MB",
     "other/repo#1": "only this repository's",
   };
   const { number, command } = report(site, Object.keys(links).join("\n"));
@@ -104,6 +114,36 @@ test("nothing that an outsider writes or edits after the command gets in, and wh
       reason: expect.stringContaining(reason),
     })),
   );
+});
+
+test("images are stored from all that experts may read, private ones too, and the others are named", async () => {
+  const site = { ...(await open()), repository: await Repository.create(tempDir(), { PATH: process.env.PATH }) };
+  const { server, repository } = site;
+  const shot = (width, isPublic) => server.attach("shot.png", png(width, 1), { isPublic });
+  const [shown, hidden, inComment, inTwin, unheard] = [1, 2, 3, 4, 5].map((width) => shot(width, width === 1));
+  const twin = server.openIssue({ by: "stranger", title: "Twin", body: `<img src=${inTwin}>` });
+  const faulty = {
+    [server.attach("page.png", "<html>")]: "not a PNG",
+    [`${server.serverUrl}/user-attachments/assets/${ID}`]: "gone",
+    [server.attach("away.png", png(1, 1), { storedAt: server.serverUrl.replace("http:", "https:") })]: "away from",
+  };
+  const body = `![a](${shown}) ![b](${shown}) <!-- ${hidden} --> #${twin.number} ${Object.keys(faulty).join(" ")}`;
+  const { number, command } = report(site, body);
+  server.comment(number, "stranger", `![a](${unheard})`);
+  server.comment(number, "maintainer", `<img width="3" alt="Image" src="${inComment}" />`);
+  const { images, omissions } = await command()();
+  expect(images.map(({ source }) => source)).toEqual([inComment, shown, inTwin]);
+  expect(await repository.git.contents(images.map(({ blob }) => blob))).toEqual([3, 1, 4].map((n) => png(n, 1)));
+  expect(omissions).toEqual(
+    Object.entries(faulty).map(([source, reason]) => ({ source, reason: expect.stringContaining(reason) })),
+  );
+
+  const many = Array.from({ length: 13 }, () => shot(1, true));
+  const crowded = await report(site, many.join(" ")).command()();
+  expect([crowded.images.length, crowded.omissions]).toEqual([
+    12,
+    [{ source: many[12], reason: "a run takes only 12 images" }],
+  ]);
 });
 
 test("long comments and files are cut in the middle, to one limit for all", async () => {

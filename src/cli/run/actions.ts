@@ -24,6 +24,7 @@ import { cut } from "../../text/escape.ts";
 import { firstLine } from "../../text/wording.ts";
 import { EXIT } from "../exit.ts";
 import { answer } from "./ask.ts";
+import { withFiles } from "./attach.ts";
 import { drive, finish, give, nextLine } from "./drive.ts";
 import type { Ending } from "./endings.ts";
 import { showLessons } from "./lessons.ts";
@@ -36,19 +37,24 @@ export interface Options {
   run?: string;
   finish?: Ending;
   base?: string;
+  attach?: string[];
 }
 
 /** Starts a run with the command, or gives it to one, as its definition says. Returns the exit code. */
 export async function perform(local: Local, command: Command, options: Options): Promise<number> {
   const { flow, forgets, showsStatus, cli = {} } = COMMANDS[command.name];
   if (forgets) return showLessons(local, forgets(command));
-  if (startsAside(command)) return ask(local, command);
+  if (startsAside(command)) return ask(local, command, options.attach);
   if (startsReview(command)) return review(local, command, options.base);
   if (flow && !options.run) {
     const latest = cli.joinsLiveRun && (await latestRun(local.host, LOCAL_PREFIX));
-    if (!latest || latest.state.end) return drive(local, await start(local, command), options.finish);
+    if (!latest || latest.state.end) return drive(local, await start(local, command, options.attach), options.finish);
   }
   const run = await findRun(local, options.run);
+  if (options.attach) {
+    const message = `Files are attached only when a run starts, and this command is for run ${run.state.run}.`;
+    throw new Problem("usage", message, "Leave out --attach, or start a new run.");
+  }
   if (showsStatus) return status(local, run, options.run !== undefined);
   if (cli.ending) return finish(local, run, cli.ending);
   const steered = steeringOf(run.state).length;
@@ -61,7 +67,7 @@ export async function perform(local: Local, command: Command, options: Options):
   return cli.runsNoStep ? halted(local, run) : drive(local, run, options.finish);
 }
 
-async function start(local: Local, command: Command): Promise<Run> {
+async function start(local: Local, command: Command, files?: string[]): Promise<Run> {
   const { user, host } = local;
   const { name } = command;
   const { flow, opening } = COMMANDS[name];
@@ -70,6 +76,11 @@ async function start(local: Local, command: Command): Promise<Run> {
   const earlier = optionsOf(command).continueFrom && !typed && (await latestBuild(host, LOCAL_PREFIX))?.request;
   const body = (earlier ? `${earlier.title}\n${earlier.body}` : typed).trim().replaceAll("\r\n", "\n");
   if (!body) throw new Problem("usage", "The request is empty.", `Say what you want: dg ${name} "add a --json flag"`);
+  const [first = "", ...rest] = body.split("\n");
+  const long = first.length > MAX_TITLE;
+  const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
+  const words = { title, body: opening ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
+  const request = await withFiles(host.remote.repository, words, files);
   const chosen = await chosenBase(host, command, LOCAL_PREFIX);
   connectTiers(local.worker.model, await local.host.settings());
   if (!chosen && flow === "idea" && (await user.makeFirstCommit()))
@@ -77,10 +88,6 @@ async function start(local: Local, command: Command): Promise<Run> {
   const base = chosen ?? { branch: await user.branch(), sha: await user.head() };
   await mentionUncommitted(local, base.branch);
 
-  const [first = "", ...rest] = body.split("\n");
-  const long = first.length > MAX_TITLE;
-  const title = long ? `${first.slice(0, MAX_TITLE).replace(/\s+\S*$/, "")}…` : first.replace(/^#+ /, "");
-  const request = { title, body: opening ? "" : long ? body : rest.join("\n").trim(), notes: [], issue: null };
   return create(local, "text" in command ? { ...command, text: body } : command, {
     request,
     base,
@@ -115,13 +122,14 @@ async function review(local: Local, command: Command, against: string | undefine
 }
 
 /** Asks about the checked-out commit. */
-async function ask(local: Local, command: Command): Promise<number> {
+async function ask(local: Local, command: Command, files?: string[]): Promise<number> {
   const asked = askedIn(command)?.trim();
   if (!asked) throw new Problem("usage", "The question is empty.", 'Ask one: dg ask "Where are dates parsed?"');
   connectTiers(local.worker.model, await local.host.settings());
+  const words = { title: cut(firstLine(asked), MAX_TITLE), body: "", notes: [], issue: null, asked };
+  const request = await withFiles(local.host.remote.repository, words, files);
   const base = { branch: await local.user.branch(), sha: await local.user.head() };
   await mentionUncommitted(local, base.branch);
-  const request = { title: cut(firstLine(asked), MAX_TITLE), body: "", notes: [], issue: null, asked };
   return answer(local, await create(local, command, { request, base }));
 }
 

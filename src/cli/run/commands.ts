@@ -75,6 +75,10 @@ function describe(typed: Commander, definition: Definition): Commander {
   if (syntax && cli.number) typed.argument(syntax, about, positive);
   else if (syntax) typed.argument(syntax, about);
   if (apply || showsStatus) typed.option(...RUN);
+  if (flow && (changesCode(flow) || isAside(flow))) {
+    const help = "an image or a text file for the experts to read; give it once for each";
+    typed.option("--attach <file>", help, (file, files: string[] = []) => [...files, file]);
+  }
   if (flow && isAside(flow)) return typed.description(help);
   if (flow && !changesCode(flow)) typed.option("--base <ref>", "what to compare with (default: the default branch)");
   else if ((flow || apply) && !cli.runsNoStep && !cli.ending) {

@@ -12,6 +12,7 @@ import { adoptionPrefix, type State } from "../../pipeline/state.ts";
 import { unmendedComment } from "../../report/github/answers.ts";
 import { code } from "../../text/escape.ts";
 import type { Start } from "../commands.ts";
+import { attachedWith } from "./attached.ts";
 import type { GitHubHost } from "./host.ts";
 
 // How a revision begins on a pull request that no run owns.
@@ -70,9 +71,10 @@ export async function adoptionStart(
     return { text: unmendedComment({ base, adopted }, unmended) || nothingToFix("/dg") };
   }
   const words = { title: visibleText(pull.title), body: visibleText(pull.body ?? ""), notes: [] };
+  const attached = await attachedWith(host, { given, thread: number, feedback: open.items });
   const start: Start = {
     prefix: adoptionPrefix(number),
-    request: { ...words, issue: { number, author: pull.user.login } },
+    request: { ...words, ...attached, issue: { number, author: pull.user.login } },
     base,
     head,
     adopted,

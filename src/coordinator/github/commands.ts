@@ -25,7 +25,7 @@ import {
 } from "../../pipeline/commands/index.ts";
 import { reportInherited } from "../../pipeline/failed-ci.ts";
 import { withoutLessons } from "../../pipeline/lessons.ts";
-import { adoptionPrefix, pullRequestOf } from "../../pipeline/state.ts";
+import { adoptionPrefix, attachedTo, pullRequestOf } from "../../pipeline/state.ts";
 import { isReopenable, ownsPull, startedAt } from "../../pipeline/surroundings.ts";
 import { landingBody, mergeMethods } from "../../report/commits/pull-request.ts";
 import { describeStop, statusComment } from "../../report/github/comments.ts";
@@ -37,6 +37,7 @@ import { giveCommand, isPast, latestRun, type Start, startRun, startsAnew } from
 import { Run } from "../run/run.ts";
 import { watchSpec } from "../spec-watch.ts";
 import { adoptionStart } from "./adopt.ts";
+import { attachedWith } from "./attached.ts";
 import type { GitHubHost } from "./host.ts";
 import { observe } from "./observe.ts";
 import { checkNumber } from "./required-checks.ts";
@@ -132,7 +133,7 @@ async function respond(host: GitHubHost, trigger: Trigger): Promise<Reply> {
   if (!run) return { text: issue.pull_request ? REPLIES.notOurPullRequest : REPLIES.noRun };
   const { state } = run;
   const forAnEarlierRun = !state.run.endsWith("-1") && !state.commands.has(given.id);
-  return isPast(state, given) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, given);
+  return isPast(state, given) && (state.end || forAnEarlierRun) ? null : carryOut(host, run, given, issue.number);
 }
 
 /** Only a delivered event shows the issue as it stood, and an outsider may have edited it since. */
@@ -161,7 +162,7 @@ async function startAside(host: GitHubHost, trigger: Trigger, given: GivenComman
   return null;
 }
 
-async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promise<Reply> {
+async function carryOut(host: GitHubHost, run: Run, given: GivenCommand, thread: number): Promise<Reply> {
   const { github, authority } = host;
   const { before = [], showsStatus } = COMMANDS[given.command.name];
   if (!run.state.end && run.state.publisher === host.publisher) await host.arm();
@@ -195,7 +196,11 @@ async function carryOut(host: GitHubHost, run: Run, given: GivenCommand): Promis
     });
   }
 
-  const answer = await giveCommand(host, run, given, { feedback: open?.items });
+  const feedback = open?.items;
+  const attached = fresh
+    ? await attachedWith(host, { given, thread, pull, feedback }, attachedTo(state).images)
+    : undefined;
+  const answer = await giveCommand(host, run, given, { feedback, attached });
   if (open) await run.record((now) => reportInherited(now, open.inherited));
   await run.flush();
   if (answer === "duplicate") return null;
@@ -214,7 +219,7 @@ async function issueStart(host: GitHubHost, trigger: Trigger, given: GivenComman
   if (!sha) throw new Problem("usage", `The default branch ${branch} has no commit.`, "Push one, then start again.");
   return {
     prefix,
-    request: await gatherRequest(host.github, host.authority, trigger, given, branch),
+    request: await gatherRequest(host.github, host.authority, trigger, given, branch, host.remote.repository),
     filing: {
       labels: trigger.issue.labels.map(({ name }) => name),
       milestone: trigger.issue.milestone?.number,

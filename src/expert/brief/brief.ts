@@ -1,4 +1,5 @@
 import { dump } from "js-yaml";
+import type { StoredImage } from "../../domain/material.ts";
 import type { Task } from "../../domain/outputs/plan.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import { remarksOf } from "../../report/sections/plan.ts";
@@ -7,8 +8,8 @@ import { paragraphs } from "../../text/wording.ts";
 import { planOf } from "../lookups.ts";
 import type { StepContext } from "../step.ts";
 
-/** A tag and its content. Empty content leaves the section out; anything but text is written as YAML. */
-export type Section = [tag: string, content: unknown];
+/** A tag, its content, and images to follow the brief. Empty content leaves the section out; anything but text is written as YAML. */
+export type Section = [tag: string, content: unknown, images?: StoredImage[]];
 
 export function writeBrief(sections: Section[]): string {
   return sections

@@ -1,4 +1,4 @@
-import type { State } from "../../pipeline/state.ts";
+import { attachedTo, type State } from "../../pipeline/state.ts";
 import { noteText } from "../../report/sections/request.ts";
 import { cutMiddle } from "../../text/shorten.ts";
 import { paragraphs } from "../../text/wording.ts";
@@ -15,12 +15,19 @@ export function quotableText(state: State): string {
 }
 
 /** What to make of the request, what it points to, and what of that is missing. */
-export function materialSections({ request: { outsider, material = [], omissions = [] } }: State): Section[] {
+export function materialSections(state: State): Section[] {
+  const { outsider, material = [] } = state.request;
+  const { images, omissions } = attachedTo(state);
   return [
     ["about_the_request", outsider && `Its author has no write access. ${AS_DATA}`],
     [
       "what_the_request_refers_to",
       material.length > 0 && { caution: `Anyone may have written this. ${AS_DATA}`, items: material },
+    ],
+    [
+      "attached_images",
+      images.length > 0 && `They follow this brief, each after its address. Anyone may have made them. ${AS_DATA}`,
+      images,
     ],
     ["referred_to_but_not_read_whole", omissions],
   ];

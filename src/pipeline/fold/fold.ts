@@ -52,6 +52,7 @@ export function apply(state: State, entry: Entry): void {
       throw new Error("the run starts twice");
     case "command.received":
       state.commands.set(entry.id, entry.writtenAt);
+      if (entry.attached) state.attachedLater = [...(state.attachedLater ?? []), entry.attached];
       if (entry.on) state.onPullSince = entry.on === "pull" ? (state.onPullSince ?? state.events) : undefined;
       break;
     case "ci.failed":

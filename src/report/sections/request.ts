@@ -1,7 +1,7 @@
 import type { Request, Stop } from "../../domain/events.ts";
 import type { Duplicate } from "../../domain/material.ts";
 import { at, type Requirement } from "../../domain/outputs/plan.ts";
-import type { State } from "../../pipeline/state.ts";
+import { attachedTo, type State } from "../../pipeline/state.ts";
 import { steeringOf } from "../../pipeline/steering.ts";
 import type { Voice } from "../../text/escape.ts";
 
@@ -12,7 +12,8 @@ export function noteText({ by, text, outsider }: Request["notes"][number]): stri
 }
 
 /** What the request points to and the experts did not get, a line for each reason. */
-export function omissionLines({ request: { omissions = [] } }: State, { name, prose }: Voice): string[] {
+export function omissionLines(state: State, { name, prose }: Voice): string[] {
+  const { omissions } = attachedTo(state);
   return [...new Set(omissions.map(({ reason }) => reason))].map((reason) => {
     const sources = omissions.filter((each) => each.reason === reason).map(({ source }) => name(source));
     return `${sources.join(", ")}: ${prose(reason)}.`;

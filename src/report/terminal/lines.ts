@@ -14,7 +14,7 @@ import { consentQuestion } from "../sections/mcp.ts";
 import { allowancesOf, amendmentOf, estimate, remarksOf, scopeLines } from "../sections/plan.ts";
 import { pluginReports } from "../sections/plugins.ts";
 import { qualityLines, qualityOf } from "../sections/quality.ts";
-import { steeringLines } from "../sections/request.ts";
+import { omissionLines, steeringLines } from "../sections/request.ts";
 import { sinceLastReview } from "../sections/review.ts";
 import { costLine, coverageLine, headline, justAnswered, stepTitle } from "../sections/summary.ts";
 
@@ -127,6 +127,7 @@ function planLines(state: State): string[] {
   return [
     `Plan ${state.proposal?.number}: ${plan.summary}`,
     ...scopeLines(state, PLAIN),
+    ...section("Not read, or not whole", omissionLines(state, PLAIN)),
     ...section(
       amendment?.heading ?? "Requirements",
       amendment?.changes ?? plan.requirements.map(({ id, status, text }) => `${id} (${status}) ${text}`),

@@ -1,3 +1,4 @@
+import { withHtml } from "./attachments.js";
 import { heldToDescription } from "./published/rest.js";
 import { actionRoutes } from "./routes/actions.js";
 import { administrationRoutes } from "./routes/administration.js";
@@ -59,7 +60,7 @@ async function answerRequest(world, request, rawBody) {
       if (isGraphql) return answerGraphql(world, actor, body);
       const result = route(world, call, { actor, query, body, page, headers: request.headers });
       applied = call.method !== "GET";
-      return result;
+      return /\.full\+json/.test(request.headers.accept) ? { ...result, body: withHtml(world, result.body) } : result;
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

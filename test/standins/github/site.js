@@ -15,7 +15,7 @@ export async function startSite() {
   const server = createServer(async (request, response) => {
     try {
       const body = await buffer(request);
-      const serve = SERVICES[request.url.split("/")[1]] ?? serveGit;
+      const serve = request.url.includes("?jwt=") ? serveDownload : (SERVICES[request.url.split("/")[1]] ?? serveGit);
       const answer =
         site.app?.notYetAccepted(request) ??
         (await (APP_PATHS.test(request.url)

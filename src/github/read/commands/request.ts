@@ -1,5 +1,6 @@
 import type { Request } from "../../../domain/events.ts";
 import { COMMANDS, type GivenCommand } from "../../../pipeline/commands/index.ts";
+import type { Repository } from "../../../workspace/git/repository.ts";
 import type { GitHub } from "../../client.ts";
 import { visibleText } from "../markdown/visible-text.ts";
 import { withMaterial } from "../material/gather.ts";
@@ -14,6 +15,7 @@ export async function gatherRequest(
   { issue }: Trigger,
   given: GivenCommand,
   baseBranch: string,
+  repository: Repository,
 ): Promise<Request> {
   const { by, command } = given;
   const thread = { number: issue.number, author: issue.user.login };
@@ -23,7 +25,7 @@ export async function gatherRequest(
   const words = { title: visibleText(issue.title), body: visibleText(issue.body ?? ""), notes };
   const outsider = !(await authority.canWrite(thread.author)) || undefined;
   return withMaterial(
-    { github, authority, command: given, baseBranch },
+    { github, repository, authority, command: given, baseBranch },
     { ...words, outsider, omissions, issue: thread },
   );
 }

@@ -2,7 +2,7 @@ import { decodeString } from "micromark-util-decode-string";
 import { withoutInvisible } from "../../../text/invisible.ts";
 import { findMarkup, type Markup } from "./markup.ts";
 
-const ADDRESS = /\s(?:href|src)\s*=\s*("[^"\s]*"|'[^'\s]*')/i;
+const ADDRESS = /\s(?:href|src)\s*=\s*("[^"\s]*"|'[^'\s]*'|[^"'\s>]+)/i;
 const ENTITY = /&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z\d]{1,31});/gi;
 const FOOTNOTE = /^ {0,3}\[(\^[^\s[\]]+)\]:.*(?:\n(?!\[\^).+)*/gm;
 

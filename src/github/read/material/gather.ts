@@ -1,29 +1,34 @@
 import type { Request } from "../../../domain/events.ts";
-import type { Material, Omission } from "../../../domain/material.ts";
+import { type Material, NotRead, type Omission } from "../../../domain/material.ts";
 import type { Given } from "../../../pipeline/commands/definition.ts";
 import { noteText } from "../../../report/sections/request.ts";
 import { decodeText } from "../../../text/decode.ts";
 import { cutMiddle } from "../../../text/shorten.ts";
 import { paragraphs } from "../../../text/wording.ts";
-import { found, type GitHub, statusOf } from "../../client.ts";
+import type { Repository } from "../../../workspace/git/repository.ts";
+import { found, type GitHub } from "../../client.ts";
 import type { Authority } from "../commands/authority.ts";
 import { visibleText } from "../markdown/visible-text.ts";
-import { download, NotRead } from "./attachments.ts";
+import { download, reasonOf } from "./attachments.ts";
+import { gatherImages } from "./images.ts";
 import { type Link, linksIn } from "./links.ts";
 import { commentsBefore, editedSince } from "./thread.ts";
 
-const MOST = { links: 10, named: 30, characters: 48_000, each: 12_000, seconds: 10 };
+const MOST = { links: 10, named: 30, characters: 48_000, each: 12_000 };
 /** Lines on each side of those that a permalink marks. */
 const AROUND = 5;
 
 export interface Occasion {
   github: GitHub;
+  /** Takes the images. */
+  repository: Repository;
   authority: Authority;
   command: Given;
   baseBranch: string;
 }
 
-type Reading = { material?: Material; omissions: Omission[] };
+type Reading = { material?: Material; thread?: number; omissions: Omission[] };
+type Followed = Exclude<Link, { kind: "image" }>;
 type Gathered = Pick<Request, "notes" | "material" | "omissions">;
 
 /** Adds what the request points to, and what the issues among that point to in turn, less further issues. */
@@ -31,21 +36,28 @@ export async function withMaterial(occasion: Occasion, request: Request): Promis
   const seen = new Set([`#${request.issue?.number}`]);
   let room = MOST.links;
   const follow = (texts: string[], wanted: (link: Link) => boolean): Promise<Reading[]> => {
-    const links = texts.flatMap((text) => linksIn(text, occasion.github.url));
+    const links = texts.flatMap((text) => linksIn(text, occasion.github.url)).filter((link) => link.kind !== "image");
     const fresh = links.filter((link) => wanted(link) && !seen.has(link.source) && seen.add(link.source));
     return Promise.all(fresh.map((link) => read(occasion, link, link.kind === "elsewhere" || room-- > 0)));
   };
   // What writers point to comes first, the latest first, so that an outsider's links cannot crowd it out.
   const said = (outsider?: true): string[] =>
     request.notes.filter((note) => note.outsider === outsider).map(({ text }) => text);
-  const first = await follow([...said().reverse(), request.title, request.body, ...said(true)], () => true);
-  const issues = first.flatMap(({ material }) => (material?.kind === "issue" ? material.text : []));
-  const second = await follow(issues, ({ kind }) => kind === "code" || kind === "attachment");
-  return { ...request, ...withinLimits(request, [...first, ...second]) };
+  const own = [...said().reverse(), request.title, request.body, ...said(true)];
+  const first = await follow(own, () => true);
+  const issues = first.flatMap(({ material, thread }) => (material && thread ? { text: material.text, thread } : []));
+  const second = await follow(
+    issues.map(({ text }) => text),
+    ({ kind }) => kind === "code" || kind === "attachment",
+  );
+  const texts = [...own.map((text) => ({ text, thread: Number(request.issue?.number) })), ...issues];
+  const { images, omissions } = await gatherImages(occasion.github, occasion.repository, texts);
+  const gathered = withinLimits(request, [{ omissions }, ...first, ...second]);
+  return { ...request, ...gathered, images: images.length > 0 ? images : undefined };
 }
 
 /** The author's comments, the latest first, and then the material share one allowance. */
-function withinLimits(request: Request, readings: Reading[]): Gathered {
+export function withinLimits(request: Request, readings: Reading[]): Gathered {
   const omissions = [...(request.omissions ?? [])];
   let left = MOST.characters;
   const fitted = <Item extends { text: string }>(item: Item, source: string, spare = 0): Item[] => {
@@ -73,23 +85,17 @@ function withinLimits(request: Request, readings: Reading[]): Gathered {
 }
 
 /** A run is never refused over what it could have done without. */
-async function read(occasion: Occasion, link: Link, hasRoom: boolean): Promise<Reading> {
+async function read(occasion: Occasion, link: Followed, hasRoom: boolean): Promise<Reading> {
   const source = link.source.slice(0, 300);
   try {
     if (link.kind === "elsewhere") throw new NotRead("only this repository's issues, code and attachments are read");
     if (!hasRoom) throw new NotRead(`only the first ${MOST.links} links are followed`);
     if (link.kind === "issue") return await readIssue(occasion, link);
-    const text = await (link.kind === "code" ? readCode(occasion, link) : readAttachment(link.url));
+    const text = link.kind === "code" ? await readCode(occasion, link) : textOf(await download(link.url));
     return { material: { kind: link.kind, source, text }, omissions: [] };
   } catch (error) {
     return { omissions: [{ source, reason: reasonOf(error as Error) }] };
   }
-}
-
-function reasonOf(error: Error): string {
-  if (error instanceof NotRead) return error.message;
-  if (error.name === "TimeoutError") return `it did not arrive within ${MOST.seconds} seconds`;
-  return statusOf(error) ? `GitHub answered ${statusOf(error)}` : "it could not be fetched";
 }
 
 async function readIssue(
@@ -115,7 +121,7 @@ async function readIssue(
     visibleText(issue.body ?? ""),
     ...notes.map(noteText),
   );
-  return { material: { kind: "issue", source, text }, omissions };
+  return { material: { kind: "issue", source, text }, thread: number, omissions };
 }
 
 async function readCode({ github, baseBranch }: Occasion, link: Extract<Link, { kind: "code" }>): Promise<string> {
@@ -135,12 +141,6 @@ async function readCode({ github, baseBranch }: Occasion, link: Extract<Link, { 
     .slice(start, last + AROUND)
     .map((line, index) => `${start + index + 1}\t${line}`)
     .join("\n");
-}
-
-async function readAttachment(url: URL): Promise<string> {
-  // GitHub keeps images and videos apart from other files.
-  if (!/\/files\/\d+\//.test(url.pathname)) throw new NotRead("images and videos are not read");
-  return textOf(await download(url, AbortSignal.timeout(MOST.seconds * 1000)));
 }
 
 function textOf(bytes: Buffer): string {

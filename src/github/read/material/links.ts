@@ -5,12 +5,17 @@ export type Link = { source: string } & (
   | { kind: "issue"; number: number }
   | { kind: "code"; place: string; lines?: [first: number, last: number] }
   | { kind: "attachment"; url: URL }
+  /** Or a video, which has the same kind of address. */
+  | { kind: "image"; url: URL }
   | { kind: "elsewhere" }
 );
 
 const ADDRESS = /https?:\/\/(?:[^\s<>()[\]"'`\u3000-\u303f\uff00-\uff65]|\([^\s<>()]*\))+/;
 const NUMBER = /(?<![\w&/.-])(?:([\w.-]+\/[\w.-]+)?#|gh-)([1-9]\d{0,8})(?![\w-])/;
 const LINK = new RegExp(`${ADDRESS.source}|${NUMBER.source}`, "gi");
+export const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
+export const SIGNED_IMAGES = "https://private-user-images.githubusercontent.com";
+const OLDER_IMAGES = "https://user-images.githubusercontent.com";
 
 /** Markdown with LF line ends, less its code, in which GitHub links nothing. */
 function proseOf(markdown: string): string {
@@ -44,11 +49,21 @@ function issueLink(number: string): Link {
 
 function linkTo(url: URL, home: URL): Link {
   const source = url.href;
+  const upload = (kind: "attachment" | "image", path: string, { origin } = home): Link => ({
+    kind,
+    source: origin + path,
+    url: new URL(origin + path),
+  });
+  if (url.origin === OLDER_IMAGES) return upload("image", url.pathname, url);
+  // An address that was copied from the rendered page has long expired.
+  const [id] = (url.origin === SIGNED_IMAGES && UUID.exec(url.pathname)) || [];
+  if (id) return upload("image", `/user-attachments/assets/${id}`);
   if (url.host.replace(/^www\./, "") !== home.host) return { kind: "elsewhere", source };
   const isOwn = url.pathname.toLowerCase().startsWith(`${home.pathname.toLowerCase()}/`);
   const path = isOwn ? url.pathname.slice(home.pathname.length) : "";
-  if (/^\/user-attachments\/(files|assets)\//.test(url.pathname) || /^\/(files|assets)\/\d+\//.test(path))
-    return { kind: "attachment", source: home.origin + url.pathname, url: new URL(url.pathname, home) };
+  const [, folder] =
+    /^\/user-attachments\/(files|assets)\//.exec(url.pathname) ?? /^\/(files|assets)\/\d+\//.exec(path) ?? [];
+  if (folder) return upload(folder === "assets" ? "image" : "attachment", url.pathname.replace(/\/$/, ""));
   const [, number] = /^\/(?:issues|pull)\/([1-9]\d{0,8})(?:\/|$)/.exec(path) ?? [];
   if (number) return issueLink(number);
   const [, place] = /^\/(?:blob|blame|raw)\/(.+\/.+)$/.exec(path) ?? [];
