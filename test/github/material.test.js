@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { attachedWith } from "../../src/coordinator/github/attached.ts";
 import { Authority } from "../../src/github/read/commands/authority.ts";
 import { gatherRequest } from "../../src/github/read/commands/request.ts";
+import { openFeedback } from "../../src/github/read/feedback.ts";
 import { isGitHubs } from "../../src/github/read/material/attachments.ts";
 import { findDuplicates } from "../../src/github/read/material/duplicates.ts";
 import { linksIn } from "../../src/github/read/material/links.ts";
@@ -137,6 +139,16 @@ test("images are stored from all that experts may read, private ones too, and th
   expect(omissions).toEqual(
     Object.entries(faulty).map(([source, reason]) => ({ source, reason: expect.stringContaining(reason) })),
   );
+
+  const [inReview, inThread] = [6, 7].map((width) => shot(width, false));
+  const comments = [{ path: "a.js", line: 1, body: `This is cut off: ![a](${inThread}) ![b](${shown})` }];
+  server.review(2, "maintainer", { body: `Make it look like ![this](${inReview})`, comments });
+  const { github, sha } = site;
+  const gathering = { pull: 2, head: sha, base: { branch: "main", sha }, since: 0 };
+  const { items: feedback } = await openFeedback(github, new Authority(github), gathering);
+  const words = { given: { command: { name: "fix", text: "" } }, thread: 1, pull: 2, feedback };
+  const later = await attachedWith({ github, remote: { repository } }, words, images);
+  expect(later).toMatchObject({ images: [{ source: inThread }, { source: inReview }], omissions: [] });
 
   const many = Array.from({ length: 13 }, () => shot(1, true));
   const crowded = await report(site, many.join(" ")).command()();
