@@ -78,7 +78,7 @@ export function diagnose(error: unknown, id: string, { advice, redact }: Model, 
     return failure("model", `The ${name} API gave no complete answer`, fix, true);
   }
   const fix = `Check that the model supports tools, effort and any images, or ${OTHER_MODEL}. If it does, report this as a bug.`;
-  return failure("model", `The API refused the request to ${id}`, fix);
+  return failure("model", `The API refused the request to ${id}`, advice.refused ? `${advice.refused} ${fix}` : fix);
 }
 
 function retryAfter(headers: Headers | undefined, now: number): number {

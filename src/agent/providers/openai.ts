@@ -36,6 +36,8 @@ export function openai(format?: "responses" | "chat"): Provider {
           forbidden: "Use a key whose project may use that model, from a country that is served",
           unknownModel:
             "Check the model's id, and that any OPENAI_BASE_URL has its whole path, such as /v1. For a server without the Responses API set the tier's provider to openai-chat",
+          refused:
+            "If the server wants the other of OpenAI's two APIs, set the tier's provider to openai-responses or openai-chat.",
           console: server ? "that server's console" : "OpenAI's dashboard",
         },
         load: async () => (await import("./wires/openai.ts")).openaiWire(client, formatOf),

@@ -63,6 +63,8 @@ export interface Advice {
   retention?: string;
   /** How to name the workspace, where a request may have to. */
   workspace?: string;
+  /** What else to try when a request is refused for no known reason. */
+  refused?: string;
   /** Messages that the platform sends under another status than Anthropic does, with Anthropic's. */
   statuses?: [RegExp, number][];
 }

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileOf, numbersIn, POLL_MS, parseReply, REPLY_FORM, writeWhole } from "./exchange.js";
 import { bytesOf } from "./images.js";
+import { OPENAI_KEY } from "./openai/serve.js";
 import { blocksOf, conversationKey, textOf } from "./prompt.js";
 import { startModel } from "./server.js";
 
@@ -87,6 +88,8 @@ async function reply(body, gone) {
 }
 
 const model = await startModel({ key: KEY, reply, port: Number(port) });
-console.log(`ANTHROPIC_BASE_URL=${model.url}\nANTHROPIC_API_KEY=${KEY}`);
+console.log(
+  `ANTHROPIC_BASE_URL=${model.url}\nANTHROPIC_API_KEY=${KEY}\nOPENAI_BASE_URL=${model.url}/v1\nOPENAI_API_KEY=${OPENAI_KEY}`,
+);
 while (!existsSync(join(dir, "done"))) await sleep(POLL_MS);
 await model.close();

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { PromptCache } from "./cache.js";
+import * as openai from "./openai/serve.js";
 import { flatten, sign, tokensOf } from "./prompt.js";
 import { admit, Refusal } from "./rules.js";
 
@@ -19,7 +20,8 @@ const ERROR_TYPES = {
 };
 
 /**
- * Serves the Messages API on loopback. `reply(body, signal)` gives, or resolves to:
+ * Serves the Messages API on loopback, and OpenAI's two under a key of their own.
+ * `reply(body, signal)` gives, or resolves to:
  *
  *   { text?, calls?: [{ name, input }], stop?, usage? }       a reply; `usage` overrides the counted fields
  *   { httpError: { status, message?, code?, headers? } }      a refusal
@@ -27,22 +29,35 @@ const ERROR_TYPES = {
  *   { drop: true, text?, calls? }                             a connection lost after the content
  *   { cutOff: true, text?, calls? }                           a clean end with no message_stop
  *
+ * A call may have `json`, the text that is sent for its input.
  * Any of them may have `thinking`: output tokens that are billed and never sent. `workspace.ownsKey` may be set to false.
  * `signal` aborts when the client has gone. A reply that takes over `pingMs` is waited for on an open stream.
  * A request for no output only touches the cache, and `reply` is not asked.
- * `requests` gains `{ headers, body?, status, error?, usage? }` for each request.
+ * `requests` gains `{ headers, path, body?, status, error?, usage? }` for each request.
  */
 export async function startModel({ key, reply, now = Date.now, pingMs = 5000, port = 0 }) {
   const workspace = { id: "wrkspc_dummy", ownsKey: true };
-  const service = { key, workspace, reply, now, pingMs, cache: new PromptCache(), paused: new Set() };
+  async function ask(body, response, ping) {
+    const gone = new AbortController();
+    const pings = setInterval(ping, pingMs);
+    response.on("close", () => {
+      clearInterval(pings);
+      gone.abort();
+    });
+    const answer = await reply(body, gone.signal);
+    clearInterval(pings);
+    return answer;
+  }
+  const service = { key, workspace, ask, now, cache: new PromptCache(), prefixes: new Map(), paused: new Set() };
   const requests = [];
   const server = createServer((request, response) => {
-    const record = { headers: request.headers };
+    const record = { headers: request.headers, path: request.url };
     requests.push(record);
-    serve(service, request, response, record).catch((error) => {
+    const api = Object.hasOwn(openai.FORMATS, request.url) ? openai : { serve, refuse };
+    api.serve(service, request, response, record).catch((error) => {
       // A mistake in a script must show at once, and not be retried as a 500 would be.
       const message = error instanceof Refusal ? error.message : `The model stand-in failed: ${error.stack}`;
-      refuse(response, record, { status: error instanceof Refusal ? error.status : 400, message });
+      api.refuse(response, record, error instanceof Refusal ? { ...error, message } : { status: 400, message });
     });
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
@@ -78,17 +93,10 @@ async function serve(service, request, response, record) {
     send(response, "message_start", { message: { ...emptyMessage(body), usage: record.usage } });
   };
 
-  const gone = new AbortController();
-  const pings = setInterval(() => {
+  const answer = await service.ask(body, response, () => {
     begin();
     send(response, "ping");
-  }, service.pingMs);
-  response.on("close", () => {
-    clearInterval(pings);
-    gone.abort();
   });
-  const answer = await service.reply(body, gone.signal);
-  clearInterval(pings);
   if (answer.httpError) return refuse(response, record, answer.httpError);
 
   begin(answer.usage);
@@ -122,11 +130,11 @@ function emptyMessage({ model }) {
 function contentOf({ text, calls = [] }, signature) {
   const visible = [
     ...(text === undefined ? [] : [{ type: "text", text, citations: null }]),
-    ...calls.map(({ name, input = {} }) => ({
+    ...calls.map(({ name, input = {}, json }) => ({
       type: "tool_use",
       id: id("toolu"),
       name,
-      input,
+      input: json ?? input,
       caller: { type: "direct" },
     })),
   ];
@@ -154,7 +162,11 @@ function sendBlock(response, index, block, truncated) {
     delta("text_delta", "text", block.text);
   } else {
     start({ input: {} });
-    delta("input_json_delta", "partial_json", JSON.stringify(block.input));
+    delta(
+      "input_json_delta",
+      "partial_json",
+      typeof block.input === "string" ? block.input : JSON.stringify(block.input),
+    );
   }
   send(response, "content_block_stop", { index });
 }
