@@ -9,6 +9,7 @@ import { newImages } from "./images.ts";
 import { LEDGER_PATH, type LedgerAt, noteLedger } from "./ledger.ts";
 import { LOG_PATH, readLog, writeLines } from "./log.ts";
 import { sharedPages } from "./pages.ts";
+import { pictureEdits } from "./pictures.ts";
 import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
 import { ASIDES, archiveRef, LEDGER_REF, liveRef } from "./refs.ts";
 import { redCommitsOf, WORK_PACK } from "./work.ts";
@@ -86,6 +87,9 @@ export async function pushBoard(
     ...vercelOptOuts(board.commit ? [] : await pathsOf(remote, state.base.sha)),
     ...Object.entries(sharedPages(state, entries)),
     ...Object.entries(addition.pages).map(([path, text]): [string, Edit] => [`${BLACKBOARD}/${path}`, text]),
+    ...addition.entries.flatMap((entry) =>
+      entry.type === "step.finished" ? pictureEdits(entry.output, board.log) : [],
+    ),
     ...(await packDrafts(repository, board.state, state)),
     ...newImages(board.commit ? board.state : null, state),
   ];

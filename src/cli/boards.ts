@@ -1,3 +1,4 @@
+import { execa } from "execa";
 import { LOG_PATH, readLog } from "../blackboard/log.ts";
 import { archiveRef, liveRef } from "../blackboard/refs.ts";
 import { Problem } from "../domain/errors/problem.ts";
@@ -56,6 +57,17 @@ export class BoardReader {
     const { out } = await user.git("cat-file", "blob", `${commit}:${LOG_PATH}`);
     this.seen = { commit, history: readLog(out, boardBranch(run)) };
     return this.seen.history;
+  }
+
+  /** Files of the board that was read, by their ids. One that is missing is left out. */
+  async blobs(ids: string[]): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>();
+    for (const id of ids) {
+      const options = { cwd: this.user.root, encoding: "buffer", stripFinalNewline: false, reject: false } as const;
+      const { failed, stdout } = await execa("git", ["cat-file", "blob", id], options);
+      if (!failed) found.set(id, Buffer.from(stdout));
+    }
+    return found;
   }
 }
 

@@ -49,7 +49,8 @@ export function addHistory(program: Command, terminal: Terminal, secrets: Secret
     .addOption(new Option("--json", "print JSON").conflicts("html"))
     .option("--html", "print a page that opens offline; at a terminal, save it as dg-<run>.html")
     .action(async (options: Options) => {
-      const { state, entries } = upTo(await (await open(options)).read(), options.at);
+      const reader = await open(options);
+      const { state, entries } = upTo(await reader.read(), options.at);
       if (!options.json && !options.html) {
         for (const line of markdown(state).split("\n")) terminal.print(line);
         return;
@@ -57,7 +58,10 @@ export function addHistory(program: Command, terminal: Terminal, secrets: Secret
       const record = secrets.redactAll(recordOf(state, entries));
       // The terminal rewrites what looks like a workflow command, which would change the data.
       if (options.json) return void process.stdout.write(`${JSON.stringify(record, null, 2)}\n`);
-      const page = (await import("../report/html/page.ts")).reportPage(record);
+      const pictures = await reader.blobs(
+        record.pictures.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()),
+      );
+      const page = (await import("../report/html/page.ts")).reportPage(record, pictures);
       if (!process.stdout.isTTY) return void process.stdout.write(page);
       const file = `dg-${state.run.replace(/[^\w-]/g, "")}.html`;
       await writeFile(file, page);

@@ -15,6 +15,7 @@ export const CHECKS = [
   "e2e",
   "lighthouse",
   "latency",
+  "pages",
 ] as const;
 export const CheckName = z.enum(CHECKS);
 export type CheckName = z.infer<typeof CheckName>;

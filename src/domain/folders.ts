@@ -18,6 +18,11 @@ export function documentPath(step: string): string {
   return `documents/${step}.md`;
 }
 
+/** Where a picture of gate 5 stands, under `blackboard/`, by its id in git. */
+export function picturePath(sha: string): string {
+  return `${FOLDERS["5-verify"].folder}/pictures/${sha}.png`;
+}
+
 /** Where the pages of the gates that plugins add stand, under `blackboard/`. */
 export const PLUGIN_PAGES = "plugins";
 

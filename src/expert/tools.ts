@@ -60,7 +60,9 @@ export function boardTool({ repository, boardCommit }: StepContext, hiddenFolder
     description: "Read a report that an expert wrote earlier in this run. With no path, list them. Rarely needed.",
     input: z.object({ path: z.string().optional() }),
     async run({ path }) {
-      const pages = [...(await repository.files(`${boardCommit}:${BLACKBOARD}`)).keys()];
+      const pages = [...(await repository.files(`${boardCommit}:${BLACKBOARD}`)).keys()].filter(
+        (page) => !page.endsWith(".png"),
+      );
       const visible = pages.filter((page) => !hiddenFolders.some((folder) => page.startsWith(`${folder}/`)));
       if (!path) return visible.join("\n");
       if (!visible.includes(path)) throw new ToolError(`There is no report ${path}. Call with no path for the list.`);

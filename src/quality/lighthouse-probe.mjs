@@ -3,8 +3,7 @@ import { spawnSync } from "node:child_process";
 
 const [path, limit] = process.argv.slice(1);
 const TRIES = 3;
-const BROWSERS = [process.env.CHROME_PATH, "chromium", "google-chrome", "chromium-browser"];
-const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+const { BASE_URL, CHROME_PATH, CHROME_FLAGS } = process.env;
 const METRICS = [
   "first-contentful-paint",
   "largest-contentful-paint",
@@ -12,17 +11,12 @@ const METRICS = [
   "cumulative-layout-shift",
 ];
 
-const locate = (name) => spawnSync("bash", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
-
-function measure(browser) {
-  const flags = ["--headless", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage"];
-  // Chromium will not start as root with its own sandbox.
-  if (process.getuid() === 0) flags.push("--no-sandbox");
+function measure() {
   const options = ["--only-categories=performance", "--output=json", "--quiet", "--no-enable-error-reporting"];
   const { stdout, stderr } = spawnSync(
     "lighthouse",
-    [process.env.BASE_URL + path, ...options, "--disable-full-page-screenshot", `--chrome-flags=${flags.join(" ")}`],
-    { env: { ...process.env, CHROME_PATH: browser }, encoding: "utf8", maxBuffer: 2 ** 28, timeout: 180_000 },
+    [BASE_URL + path, ...options, "--disable-full-page-screenshot", `--chrome-flags=${CHROME_FLAGS}`],
+    { encoding: "utf8", maxBuffer: 2 ** 28, timeout: 180_000 },
   );
   let report;
   try {
@@ -43,13 +37,12 @@ function measure(browser) {
 }
 
 function probe() {
-  if (!locate("lighthouse")) return { missing: "lighthouse" };
-  const browser = [...BROWSERS, MAC_CHROME].filter(Boolean).map(locate).find(Boolean);
-  if (!browser) return { missing: "browser" };
+  if (spawnSync("bash", ["-c", "command -v lighthouse"]).status !== 0) return { missing: "lighthouse" };
+  if (!CHROME_PATH) return { missing: "browser" };
   // A busy machine only ever lowers a score, so the best of a few is the fairest.
-  let best = measure(browser);
+  let best = measure();
   for (let tries = 1; tries < TRIES && !(best.score >= Number(limit)); tries++) {
-    const next = measure(browser);
+    const next = measure();
     if (next.score > (best.score ?? -1)) best = next;
   }
   return best;

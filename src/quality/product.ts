@@ -15,6 +15,9 @@ export interface Probes {
   commands?: string[];
   /** Host folders that those commands need. */
   readable?: string[];
+  writable?: string[];
+  /** The start command may ignore $PORT, or serve nothing at all. Any answer on a port that it opens will do. */
+  isGuess?: boolean;
 }
 
 const Tail = z.string().transform(withoutAnsi);
@@ -38,6 +41,11 @@ const ProductRun = z.object({
 });
 export type ProductRun = z.infer<typeof ProductRun>;
 
+/** The command that runs a module of ours. */
+export function ownProgram(source: string, ...args: string[]): string {
+  return `NODE_OPTIONS= ${quote(process.execPath)} --input-type=module -e ${[source, "--", ...args].map(quote).join(" ")}`;
+}
+
 /** Builds, starts, probes and stops the product, all in one command: each has a loopback of its own. */
 export async function runProduct(
   testbed: Testbed,
@@ -45,12 +53,17 @@ export async function runProduct(
   product: Product,
   probes: Probes = {},
 ): Promise<ProductRun> {
-  const { startSeconds = 60, requests = 0, commands = [], readable } = probes;
+  const { startSeconds = 60, requests = 0, commands = [], readable, writable, isGuess } = probes;
   const marker = `${randomUUID()} `;
-  const input = JSON.stringify({ product, probes: { startSeconds, requests, commands }, marker });
+  const input = JSON.stringify({ product, probes: { startSeconds, requests, commands, isGuess }, marker });
   // The project's NODE_OPTIONS are for its own Node, so they go round the driver.
-  const command = `NODE_OPTIONS= ${quote(process.execPath)} --input-type=module -e ${quote(driver)} ${quote(input)} "$NODE_OPTIONS"`;
-  const { output } = await testbed.runCommand(treeish, command, { withNode: true, readable, ownBuild: product.build });
+  const command = `${ownProgram(driver, input)} "$NODE_OPTIONS"`;
+  const { output } = await testbed.runCommand(treeish, command, {
+    withNode: true,
+    readable,
+    writable,
+    ownBuild: product.build,
+  });
   const report = output.split("\n").find((line) => line.startsWith(marker));
   return ProductRun.parse(
     report ? JSON.parse(report.slice(marker.length)) : { status: "cut-short", output: output.slice(-3_000) },
@@ -58,7 +71,10 @@ export async function runProduct(
 }
 
 /** One sentence on how the start went. */
-export function describeStart({ status, healthyMs, healthStatus, exitCode }: ProductRun, product: Product): string {
+export function describeStart(
+  { status, healthyMs, healthStatus, exitCode }: ProductRun,
+  product: Product & Pick<Probes, "isGuess">,
+): string {
   const ending = typeof exitCode === "number" ? `with exit code ${exitCode}` : "on a signal";
   switch (status) {
     case "healthy":
@@ -70,7 +86,7 @@ export function describeStart({ status, healthyMs, healthStatus, exitCode }: Pro
     case "unhealthy":
       return healthStatus
         ? `${product.health} answered ${healthStatus}, and never a 2xx status.`
-        : `\`${product.start}\` did not answer on the port in $PORT in time.`;
+        : `\`${product.start}\` did not answer on ${product.isGuess ? "any port" : "the port in $PORT"} in time.`;
     case "cut-short":
       return "Building, starting and probing the product was cut short, by limits.commandMinutes or a signal.";
   }

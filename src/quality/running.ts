@@ -1,16 +1,13 @@
-import { existsSync } from "node:fs";
 import type { Product } from "../domain/outputs/product.ts";
 import type { Quality } from "../settings/quality.ts";
 import type { Testbed } from "../testing/testbed.ts";
+import { browserFolders } from "./browser.ts";
 import { describeStart, runProduct } from "./product.ts";
 import { type Checked, notRun, ran } from "./result.ts";
 import { checkLatency, checkLighthouse, lighthouseCommand, REQUESTS } from "./speed.ts";
 
 export const RUNNING_CHECKS = ["e2e", "lighthouse", "latency"] as const;
 export type RunningCheck = (typeof RUNNING_CHECKS)[number];
-
-/** Where Chrome's Linux package lives. The command on PATH is only a link to it. */
-const CHROME = "/opt/google/chrome";
 
 export interface RunningSetting {
   testbed: Testbed;
@@ -34,7 +31,7 @@ export function unconfigured(check: RunningCheck, { product, e2e }: RunningSetti
 export async function checkRunning(checks: RunningCheck[], setting: RunningSetting, tree: string): Promise<Checked[]> {
   const { testbed, product, quality, whole, e2e = "" } = setting;
   if (checks.length === 0) return [];
-  if (!product) return [await judgeE2e(setting, await testbed.runCommand(tree, e2e, { readable: browsers() }))];
+  if (!product) return [await judgeE2e(setting, await testbed.runCommand(tree, e2e, { readable: browserFolders() }))];
 
   const pages = checks.includes("lighthouse") ? product.pages : [];
   const run = await runProduct(testbed, tree, product, {
@@ -45,7 +42,7 @@ export async function checkRunning(checks: RunningCheck[], setting: RunningSetti
       ...pages.map((page) => lighthouseCommand(page, quality.lighthouse)),
       ...(checks.includes("e2e") ? [e2e] : []),
     ],
-    readable: browsers(),
+    readable: browserFolders(),
   });
   if (run.status !== "healthy") {
     const why = describeStart(run, product);
@@ -64,17 +61,13 @@ export async function checkRunning(checks: RunningCheck[], setting: RunningSetti
   return results;
 }
 
-function browsers(): string[] {
-  return [CHROME].filter((path) => existsSync(path));
-}
-
 /** A test that the change broke can never be waived. */
 async function judgeE2e(
   { testbed, base, product, quality, whole, e2e = "" }: RunningSetting,
   result: { exitCode: number | null; output: string } | undefined,
 ): Promise<Checked> {
   if (result?.exitCode === 0) return ran("e2e", `${e2e} passed.`);
-  const readable = browsers();
+  const readable = browserFolders();
   const before = product
     ? (await runProduct(testbed, base, product, { startSeconds: quality.startSeconds, commands: [e2e], readable }))
         .commands[0]

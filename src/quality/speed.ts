@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../testing/report.ts";
-import { quote } from "../testing/script.ts";
 import { some } from "../text/wording.ts";
+import { NO_BROWSER, withBrowser } from "./browser.ts";
 import probe from "./lighthouse-probe.mjs?raw";
 import type { ProductRun } from "./product.ts";
 import { type Checked, type Fault, notRun, ran } from "./result.ts";
@@ -17,7 +17,7 @@ const Score = z.object({
 
 const MISSING = {
   lighthouse: "Lighthouse is not installed. Add it to devDependencies, or put it on PATH in the step workflow.",
-  browser: "Neither Chromium nor Chrome is installed. Put one on PATH, or set CHROME_PATH in sandbox.env.",
+  browser: NO_BROWSER,
 };
 
 /** What came of one page or API path. */
@@ -30,7 +30,7 @@ interface Reading {
 }
 
 export function lighthouseCommand(page: string, limit: number): string {
-  return `NODE_OPTIONS= ${quote(process.execPath)} --input-type=module -e ${quote(probe)} ${quote(page)} ${limit}`;
+  return withBrowser(probe, page, `${limit}`);
 }
 
 /** `outputs` are those of `lighthouseCommand`, one for each page. */

@@ -59,7 +59,7 @@ export interface WorkingCopy {
   runTests(files?: string[]): Promise<TestRun & { unchanged?: true }>;
 }
 
-export interface CommandOptions extends Pick<ShellOptions, "readable" | "withNode"> {
+export interface CommandOptions extends Pick<ShellOptions, "readable" | "writable" | "withNode"> {
   /** A build that the command makes itself, so it is not made first. */
   ownBuild?: string;
   withoutBuilds?: boolean;

@@ -37,6 +37,8 @@ show(
     : "bubblewrap is not available here, so the scenario's own commands run without the sandbox.",
 );
 
+if (scenario.page && !has("chromium")) show("This scenario needs Chromium. Without it, no page is taken.");
+
 const built = tempDir();
 await buildAndInstall(built);
 const stage = await setStage({
@@ -45,6 +47,7 @@ const stage = await setStage({
   repo: repoOf(scenario),
   files: scenario.files,
   issue: scenario.issue,
+  attachments: scenario.attachments,
   script: scenario.script,
   sandbox,
 });
@@ -61,6 +64,7 @@ try {
 async function play(stage) {
   const { github } = stage;
   showPost(`Issue #1: ${scenario.issue.title}`, scenario.issue.body);
+  for (const name of Object.keys(scenario.attachments ?? {})) show(`Attached: ${name}`);
   let shown = 0;
   const showComments = () => {
     const comments = github.comments(1);

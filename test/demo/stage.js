@@ -49,7 +49,18 @@ export async function startScriptedModel(script, now) {
 }
 
 /** Both stand-ins, with Dev-Genius installed from `built` in a copy of `repo`, and one issue open. */
-export async function setStage({ dir, built, repo, issue, script, sandbox, now, executor = nodeExecutor, ...options }) {
+export async function setStage({
+  dir,
+  built,
+  repo,
+  issue,
+  attachments = {},
+  script,
+  sandbox,
+  now,
+  executor = nodeExecutor,
+  ...options
+}) {
   const model = await startScriptedModel(script, now);
   const github = await startGitHub({ dir, from: [repo, join(built, "install")], ...options });
   const settings = {
@@ -73,7 +84,8 @@ export async function setStage({ dir, built, repo, issue, script, sandbox, now, 
     },
     close: () => Promise.all([github.close(), model.close()]),
   };
-  github.openIssue({ by: "outsider", ...issue });
+  const shown = Object.entries(attachments).map(([name, bytes]) => `\n\n![${name}](${github.attach(name, bytes)})`);
+  github.openIssue({ by: "outsider", ...issue, ...(shown.length > 0 && { body: issue.body + shown.join("") }) });
   return stage;
 }
 

@@ -12,9 +12,9 @@ const needsOf = ({ steps }, name) => steps.find((def) => def.name === name).need
 test("the settings override what is detected, and a pack sets steps and checks", () => {
   const composed = (text) => composeFlow({ name: "idea", detected: "api-only", settings: parseSettings(text) });
   const shape = ({ steps, checks }) => [steps.some(({ name }) => name === "ui"), checks.slice(9)];
-  expect(shape(composed(null))).toEqual([false, ["latency"]]);
-  expect(shape(composed("pack: web-app"))).toEqual([true, ["lighthouse", "latency"]]);
-  expect(shape(composed("Pack: Default"))).toEqual([true, []]);
+  expect(shape(composed(null))).toEqual([false, ["pages", "latency"]]);
+  expect(shape(composed("pack: web-app"))).toEqual([true, ["lighthouse", "latency", "pages"]]);
+  expect(shape(composed("Pack: Default"))).toEqual([true, ["pages"]]);
 });
 
 test("a build on a product that uses no framework is measured like the first", () => {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { commitsOf } from "../../blackboard/drafts.ts";
+import { LOG_PATH } from "../../blackboard/log.ts";
+import { pictureEdits } from "../../blackboard/pictures.ts";
 import { redCommitsOf } from "../../blackboard/work.ts";
 import { Event } from "../../domain/events.ts";
 import type { Host } from "../host.ts";
@@ -18,7 +20,8 @@ export async function holdResult(host: Host, run: Run, finished: Finished): Prom
   const { attempt, from, result, draft, cost } = finished;
   const { repository } = host.remote;
   const events = await screened(host, [{ type: "step.finished", attempt, ...result, draft, cost }, ...finished.events]);
-  const tree = await repository.edit(null, [[PATH, JSON.stringify({ from, events })]]);
+  const pictures = pictureEdits(result.output, (await repository.read(run.boardCommit, LOG_PATH)) ?? "");
+  const tree = await repository.edit(null, [[PATH, JSON.stringify({ from, events })], ...pictures]);
   // Those of earlier attempts are on the board, and may not be here.
   const reds = redCommitsOf(result.output).filter((sha) => repository.known.has(sha));
   const parents = [result.head ?? [], reds, draft ? commitsOf(draft) : []].flat();

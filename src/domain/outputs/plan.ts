@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SPECIALISTS } from "../gate.ts";
+import { Page } from "./pages.ts";
 
 export const Text = z.string().trim().min(1);
 
@@ -51,6 +52,13 @@ export const Task = z.object({
   architecture: Level,
   milestone: Text.optional(),
   role: z.enum(SPECIALISTS).optional(),
+  pages: z
+    .array(Page)
+    .max(4)
+    .optional()
+    .describe(
+      "If the task changes what a page shows: each is pictured before and after, and must load with no new error",
+    ),
 });
 export type Task = z.infer<typeof Task>;
 

@@ -1,8 +1,6 @@
 import { z } from "zod";
+import { Path } from "./pages.ts";
 import { Text } from "./plan.ts";
-
-// After two slashes or a backslash, a URL parser would read another host.
-const Path = Text.regex(/^\/(?!\/)[^\s\\]*$/, "a path such as /health, with no host");
 
 /** How to run what the repository builds. */
 export const Product = z.strictObject({

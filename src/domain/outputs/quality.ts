@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CheckName } from "../flow.ts";
+import { Pictured } from "./pages.ts";
 import { Recipe } from "./recipe.ts";
 
 /** What one quality check of gate 5 came to. */
@@ -13,6 +14,7 @@ export const QualityResult = z.object({
   figure: z.object({ value: z.number(), limit: z.number() }).optional(),
   /** The lines at fault, where the check knows them. */
   places: z.array(z.object({ file: z.string(), line: z.number(), message: z.string() })).optional(),
+  pictures: z.array(Pictured).optional(),
 });
 export type QualityResult = z.infer<typeof QualityResult>;
 

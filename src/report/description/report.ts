@@ -6,7 +6,9 @@ import { gateTable } from "../github/comments.ts";
 import type { Links } from "../github/links.ts";
 import { coverageOf, coverageSections } from "../sections/coverage.ts";
 import { documentLinks } from "../sections/documents.ts";
+import { pictureSections } from "../sections/pictures.ts";
 import { scopeLines } from "../sections/plan.ts";
+import { qualityOf } from "../sections/quality.ts";
 import { costLine, coverageLine } from "../sections/summary.ts";
 import { layOut } from "../templates/layouts.ts";
 import { motiveOf, referenceOf, rootCauses, startOf, summaryOf, testsLine } from "./answers.ts";
@@ -31,13 +33,14 @@ export function coverageReport(state: State, links: Links | null, max = Number.P
   const unsaid = (text: string): string => (said.replaceAll("\r\n", "\n").includes(text) ? "" : text);
   const full = links && `[The full report](${links.report("8-finish")})`;
   const rest = full ? `${full} has the rest.` : "`dg report` prints the rest.";
+  const pictures = pictureSections(qualityOf(state), links?.page.bind(links));
   const framed = layOut(state, "pull-request", {
     title: inline(state.request.title, 200),
     summary: unsaid(summaryOf(state)),
     why: unsaid(motiveOf(state)),
     root_cause: rootCauses(state).map(unsaid),
     closes: reference && !hasReference(said, reference) ? referenceLine(reference) : "",
-    report: [unsaid(startOf(state)), documentLinks(state, links), ...attention],
+    report: [unsaid(startOf(state)), documentLinks(state, links), ...pictures, ...attention],
     run: state.run,
     cost: costLine(state),
   });

@@ -7,6 +7,7 @@ import { coverageCard } from "./coverage.ts";
 import { flowCard } from "./flow.ts";
 import { badge, duration, icon, meter, toneOf } from "./marks.ts";
 import { type Content, card, html, link, list, Markup, prose, row } from "./markup.ts";
+import { picturesCard } from "./pictures.ts";
 import sheet from "./style.css?raw";
 import { type Timeline, timelineCard, timelineOf } from "./timeline.ts";
 import { verdictsCard } from "./verdicts.ts";
@@ -14,8 +15,8 @@ import { verdictsCard } from "./verdicts.ts";
 /** A longer list of lines is folded. */
 const UNFOLDED_LINES = 12;
 
-/** One file with no script. Its policy allows its own style sheet, and nothing else. */
-export function reportPage(record: RunRecord): string {
+/** One file with no script. Its policy allows its own style sheet and the `pictures` inside it, and nothing else. */
+export function reportPage(record: RunRecord, pictures = new Map<string, Buffer>()): string {
   // On one line, the sheet keeps its hash whatever is done to the file's line ends.
   const style = sheet.replace(/\s+/g, " ");
   const hash = createHash("sha256").update(style).digest("base64");
@@ -25,14 +26,14 @@ export function reportPage(record: RunRecord): string {
     lines.length > 0 && card(id, title, "", folded(count(lines.length, "note"), lines.length, list(lines.map(prose))));
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${hash}'; ${pictures.size > 0 && "img-src data:; "}base-uri 'none'; form-action 'none'">
     <meta http-equiv="x-dns-prefetch-control" content="off">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Run ${record.run}: ${request.title}</title>
     <style>${new Markup(style)}</style></head>
     <body>${header(record)}
     <main>${banner(record)}${figures(record, timeline)}
-    <div class="overview">${flowCard(record.steps)}<div>${timelineCard(record, timeline)}${costCard(record)}</div></div>
+    ${picturesCard(record, pictures)}<div class="overview">${flowCard(record.steps)}<div>${timelineCard(record, timeline)}${costCard(record)}</div></div>
     ${noted("attention", TO_JUDGE, attention.slice(0, toJudge))}${noted("notes", NOTES, attention.slice(toJudge))}
     ${verdictsCard(record)}${coverage && coverageCard(coverage)}${qualityCard(record)}${recordCard(record)}
     </main></body></html>

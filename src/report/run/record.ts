@@ -1,5 +1,6 @@
 import type { Cost, Entry } from "../../domain/events.ts";
 import { groupedBy } from "../../domain/lists.ts";
+import { nameOf } from "../../domain/outputs/pages.ts";
 import type { QualityResult } from "../../domain/outputs/quality.ts";
 import { Graph } from "../../pipeline/flows/graph.ts";
 import { type GateRow, gateRows } from "../../pipeline/gates.ts";
@@ -39,6 +40,7 @@ export interface RunRecord {
   attempts: Attempt[];
   coverage: Coverage | null;
   quality: Pick<QualityResult, "check" | "status" | "summary">[];
+  pictures: { page: string; before: string | null; after: string | null }[];
   attention: string[];
   toJudge: number;
   reports: { title: string; text: string }[];
@@ -85,6 +87,7 @@ export function recordOf(state: State, entries: Entry[]): RunRecord {
     attempts,
     coverage: steps.some(({ gate }) => gate === "8-finish") ? requirementsOf(state) : null,
     quality: quality.map(({ check, status, summary }) => ({ check, status, summary })),
+    pictures: quality.flatMap(({ pictures = [] }) => pictures.map((each) => ({ ...each, page: nameOf(each.page) }))),
     attention: [...toJudge, ...notes],
     toJudge: toJudge.length,
     reports: pluginReports(state),

@@ -2,6 +2,7 @@ import { at } from "../../domain/outputs/plan.ts";
 import type { State } from "../../pipeline/state.ts";
 import { sentences } from "../../text/wording.ts";
 import { coverageOf, deferralNote } from "../sections/coverage.ts";
+import { pagesShowing } from "../sections/pictures.ts";
 import { coverageLine } from "../sections/summary.ts";
 
 export interface CoveredRequirement {
@@ -44,11 +45,14 @@ export function requirementsOf(state: State): Coverage {
     summary: coverageLine(coverage.rows, state.deferrals),
     requirements: coverage.rows.map((row) => {
       const deferred = deferralNote(state, row.requirement);
+      const pictured = pagesShowing(state, row)
+        .map((name) => `\`${name}\``)
+        .join(", ");
       return {
         id: row.requirement,
         text: texts.get(row.requirement) ?? "",
         status: deferred ? "deferred" : row.status,
-        reason: sentences(row.reason, deferred && `(${deferred})`) || null,
+        reason: sentences(row.reason, deferred && `(${deferred})`, pictured && `Pictured at ${pictured}.`) || null,
         criteria: row.criteria.map(({ id, met, tests, command, location }) => ({
           id,
           text: criteria.get(id) ?? "",

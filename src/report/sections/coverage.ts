@@ -5,6 +5,7 @@ import { chunks, code, details, fence, fit, inline, markdown, plain, table } fro
 import { bullets, count } from "../../text/wording.ts";
 import type { Links } from "../github/links.ts";
 import { attentionOf, NOTES, TO_JUDGE } from "./attention.ts";
+import { pagesShowing } from "./pictures.ts";
 import { goalSection, statementOf } from "./plan.ts";
 import { pluginReports } from "./plugins.ts";
 import { qualityOf, qualityTable, stepsNotRunOf, stepsNotRunTable } from "./quality.ts";
@@ -140,13 +141,15 @@ export function deferralNote(state: State, id: string): string {
   }[deferral.decision];
 }
 
-function result(state: State, { requirement, status, reason, criteria }: CoverageRow): string {
+function result(state: State, row: CoverageRow): string {
+  const { requirement, status, reason, criteria } = row;
+  const pictured = pagesShowing(state, row).map(code).join(", ");
   if (status === "missing") {
     const note = deferralNote(state, requirement);
     return `${note ? `⏭️ ${note}` : "❌ missing"}. ${inline(reason ?? "")}`;
   }
   if (status === "attested")
-    return `👁️ attested at ${criteria.flatMap(({ location }) => (location ? code(at(location)) : [])).join(", ")}. The plan said that no test can show it.`;
+    return `👁️ attested at ${criteria.flatMap(({ location }) => (location ? code(at(location)) : [])).join(", ")}${pictured && `, and pictured at ${pictured}`}. The plan said that no test can show it.`;
   const checks = new Map(
     criteria.flatMap(({ tests, command }) => [
       ...tests.map(({ id, red }) => [id, red] as const),

@@ -7,6 +7,7 @@ const TASK_PARTS: [part: string, of: (task: Task) => unknown][] = [
   ["size", (task) => task.size],
   ["description", (task) => task.description],
   ["tests", (task) => task.tests],
+  ["pages", (task) => task.pages],
   ["non-goals", (task) => task.nonGoals],
   ["order", (task) => task.dependsOn],
   ["notes for the developer", (task) => [task.context, task.conventions, task.architecture, task.role]],

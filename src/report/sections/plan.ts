@@ -1,3 +1,4 @@
+import { nameOf } from "../../domain/outputs/pages.ts";
 import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
@@ -178,6 +179,7 @@ export function taskDetails(task: Task): string {
     paragraph(task.description, 4_000),
     list("Acceptance criteria", criteria),
     list("Tests to write", prose(task.tests)),
+    list("Pages to picture, before and after", task.pages?.map(nameOf).map(code) ?? []),
     list("Conventions", prose(task.conventions)),
     list("Not in this task", prose(task.nonGoals)),
     `**Context:** ${inline(task.context, 2_000)}`,

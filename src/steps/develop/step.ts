@@ -4,6 +4,7 @@ import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles, tasksOf } from "../../expert/lookups.ts";
+import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
@@ -64,6 +65,7 @@ export const develop: Step = {
       brief: await briefFor(context, task, testbed, opening, draft?.account),
       tools: [
         ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await pageTools(context, testbed, workingCopy)),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),
         boardTool(context),

@@ -16,7 +16,7 @@ const { summary, changedExpectations, harnessChanges, newDependencies } = Plan.s
 const PlanResult = z.object({
   summary: summary.describe("The approach, in two or three sentences for the maintainer"),
   title: Task.shape.title.optional().describe("Only for several tasks: the imperative title of the whole change"),
-  tasks: z.array(Task.omit({ role: true })),
+  tasks: z.array(Task),
   changedExpectations: changedExpectations.default([]),
   harnessChanges: harnessChanges.default([]),
   newDependencies: newDependencies.default([]),
@@ -62,10 +62,9 @@ export function hasAmendments({ answers, revisions, feedback, goal, specChange }
 }
 
 /** Every field costs tokens at each turn, so a first plan is asked only for those of an amendment that may come meanwhile. */
-export function askedOf(state: State, amending: boolean): z.ZodType<Asked> {
-  const whole = documentOf(state, "prd")
-    ? PlanResult.extend({ tasks: z.array(Task.required({ role: true })) })
-    : PlanResult;
+export function askedOf(state: State, amending: boolean, hasPages = false): z.ZodType<Asked> {
+  const task = (documentOf(state, "prd") ? Task.required({ role: true }) : Task.omit({ role: true })) as typeof Task;
+  const whole = PlanResult.extend({ tasks: z.array(hasPages ? task : task.omit({ pages: true })) });
   const { goalChecks, requested, specChange, ...first } = whole.shape;
   return amending ? whole : z.object(first);
 }
@@ -151,7 +150,7 @@ export function planFrom(
       .map(({ id, status }) => `${id} is marked ${status}, but cites no evidence.`),
     ...(goal && goalChecks.length === 0 ? ["The goal needs goalChecks."] : []),
     ...(reported && !expected ? ["A bug report needs `expected`."] : []),
-    ...(reported && (rest.tasks.length !== 1 || rest.tasks[0]?.kind !== "bugfix")
+    ...(reported && (rest.tasks.length !== 1 || !rest.tasks.every(mendsABug))
       ? ["A bug report gets exactly one task, of kind bugfix."]
       : []),
     ...asked.faults,
@@ -164,6 +163,11 @@ export function planFrom(
     faults,
     grants: [...asked.grants, ...drops.grants],
   };
+}
+
+/** No test shows a fault of styling, so there the pictures are the evidence. */
+function mendsABug({ kind, pages = [] }: Task): boolean {
+  return kind === "bugfix" || (kind === "untestable" && pages.length > 0);
 }
 
 /** Code, not the planner, carries the spec's new wording and its removals into the list. */

@@ -12,6 +12,7 @@ import { consult } from "../../expert/consult.ts";
 import { citationFaults, countLines } from "../../expert/judging/citations.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import { latest } from "../../expert/lookups.ts";
+import { showsPages } from "../../expert/pages.ts";
 import type { Step, StepContext } from "../../expert/step.ts";
 import { starterOf } from "../../expert/testbed.ts";
 import { readingTools } from "../../expert/tools.ts";
@@ -43,6 +44,9 @@ const TASK_FOLDERS: Record<Task["kind"], string> = {
   untestable: "infrastructure",
 };
 
+const STYLING_BUG =
+  "If the fault is one of styling or layout alone, which no test here can show, make the task `untestable`, with `inspection` criteria and the `pages` that show it.";
+
 export const plan: Step = {
   async run(context) {
     const { repository, state, unit } = context;
@@ -55,6 +59,7 @@ export const plan: Step = {
     const previous = latest(unit, "plan")?.plan;
     const reported = isBugReport(state);
     const amending = previous !== undefined || hasAmendments(state);
+    const hasPages = await showsPages(context);
     const request = requestText(state);
     const feedback = openItems(state).map((item) => ({ ...item, byAWriter: isWritersWord(item) }));
     const finishing = state.units.get("finish");
@@ -80,6 +85,7 @@ export const plan: Step = {
         ],
         ...productSections(state),
         starterSection(starter),
+        ["pages", hasPages && reported && STYLING_BUG],
         await testFilesSection(context),
         historySection(state),
         ["decided_in_earlier_changes", scan?.precedents],
@@ -93,7 +99,7 @@ export const plan: Step = {
         ["feedback", withFields(feedback, "kind", "title", "byAWriter", "text")],
       ],
       tools: await readingTools(context),
-      result: askedOf(state, amending),
+      result: askedOf(state, amending, hasPages),
       async judge(submitted) {
         const result = { ...NOTHING_AMENDED, ...submitted };
         const { plan: given, faults, grants } = planFrom(result, state, spec);

@@ -29,7 +29,7 @@ export async function briefFor(
   return [
     // The plan's summary says how the change is made, which QA should not start from.
     ["goal", state.request.title],
-    ["tasks", withFields(tasks, "id", "title", "kind", "description", "criteria", "conventions", "nonGoals")],
+    ["tasks", withFields(tasks, "id", "title", "kind", "description", "criteria", "conventions", "nonGoals", "pages")],
     ["requirements", requirementsFor(state, tasks)],
     ...architectureFor(state, tasks).filter(([tag]) => tag === "contracts"),
     ["doubts_to_settle", doubts.map((text, index) => ({ doubt: index + 1, text }))],

@@ -1,5 +1,7 @@
 import type { CheckName } from "../../domain/flow.ts";
-import { owesRed } from "../../domain/outputs/plan.ts";
+import { distinct } from "../../domain/lists.ts";
+import { nameOf } from "../../domain/outputs/pages.ts";
+import { owesRed, type Task } from "../../domain/outputs/plan.ts";
 import type { QualityResult, StepNotRun } from "../../domain/outputs/quality.ts";
 import { CHECK_KINDS } from "../../domain/outputs/recipe.ts";
 import { isWanted } from "../../expert/checks.ts";
@@ -10,8 +12,15 @@ import { accepted, type State } from "../../pipeline/state.ts";
 import type { CommandChecks, CommandSetting } from "../../quality/commands.ts";
 import { checkCoverage, linesToCover, outOfSight, startsProcess } from "../../quality/coverage.ts";
 import { checkDependencies } from "../../quality/dependencies.ts";
+import { checkPages } from "../../quality/pages/check.ts";
 import { type Checked, type Fault, notRun } from "../../quality/result.ts";
-import { checkRunning, RUNNING_CHECKS, type RunningCheck, unconfigured } from "../../quality/running.ts";
+import {
+  checkRunning,
+  RUNNING_CHECKS,
+  type RunningCheck,
+  type RunningSetting,
+  unconfigured,
+} from "../../quality/running.ts";
 import { checkSecrets } from "../../quality/secrets.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
 import { firstLine } from "../../text/wording.ts";
@@ -30,7 +39,7 @@ export class QualityChecks {
     private readonly own: CommandChecks,
   ) {}
 
-  /** Every check of the pack, in its order. Formatting and generated files are listed only where the repository has them. */
+  /** Every check of the pack, in its order. Formatting and generated files are listed only where the repository has them, and pages where the plan does. */
   get results(): QualityResult[] {
     const { state, settings } = this.context;
     return state.definition.checks
@@ -120,15 +129,8 @@ export class QualityChecks {
   }
 
   async running(tree: string, checks: readonly RunningCheck[] = RUNNING_CHECKS): Promise<void> {
-    const { state, settings, report } = this.context;
-    const built = new Set(accepted(state, "work").map(({ task }) => task));
-    const setting = {
-      ...this.setting,
-      product: productOf(state, settings),
-      e2e: settings.commands.e2e,
-      quality: settings.quality,
-      whole: planOf(state).tasks.every(({ id }) => built.has(id)),
-    };
+    const { report } = this.context;
+    const setting = this.runningSetting;
     const ready: RunningCheck[] = [];
     for (const check of checks.filter((name) => this.wants(name))) {
       const why = unconfigured(check, setting);
@@ -139,11 +141,39 @@ export class QualityChecks {
     for (const result of await checkRunning(ready, setting, tree)) this.keep(result);
   }
 
+  /** Takes the pages of every task that is built, before and after. */
+  async pages(tree: string): Promise<void> {
+    if (!this.applies("pages") || !this.wants("pages")) return;
+    const pages = distinct(
+      this.built.flatMap(({ pages = [] }) => pages),
+      nameOf,
+    );
+    this.context.report({ kind: "note", text: "Taking the pages, before and after" });
+    this.keep(await checkPages(pages, this.runningSetting, tree));
+  }
+
+  private get built(): Task[] {
+    const { state } = this.context;
+    return planOf(state).tasks.filter(({ id }) => accepted(state, "work").some(({ task }) => task === id));
+  }
+
+  private get runningSetting(): CommandSetting & RunningSetting {
+    const { state, settings } = this.context;
+    return {
+      ...this.setting,
+      product: productOf(state, settings),
+      e2e: settings.commands.e2e,
+      quality: settings.quality,
+      whole: this.built.length === planOf(state).tasks.length,
+    };
+  }
+
   private get setting(): CommandSetting {
     return this.own.setting;
   }
 
   private applies(check: CheckName): boolean {
+    if (check === "pages") return planOf(this.context.state).tasks.some(({ pages }) => pages?.length);
     return (check !== "format" && check !== "generate") || this.own.all.some(({ kind }) => kind === check);
   }
 

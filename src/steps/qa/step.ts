@@ -11,11 +11,13 @@ import { saveChanges } from "../../expert/drafts.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles, latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
+import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
 import { passedIds, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
 import { accepted } from "../../pipeline/state.ts";
 import { Tidier } from "../../quality/tidy.ts";
+import { pictureSections } from "../../report/sections/pictures.ts";
 import { qualityTable, stepsNotRunTable } from "../../report/sections/quality.ts";
 import { code, fence, inline } from "../../text/escape.ts";
 import { cutAtLine } from "../../text/shorten.ts";
@@ -100,6 +102,7 @@ export const qa: Step = {
       brief: await briefFor(context, testbed, tasks, view, doubts),
       tools: [
         ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await pageTools(context, testbed, workingCopy)),
         defineTool({
           name: "read_change",
           description: "Read the developer's change, without its tests.",
@@ -215,6 +218,7 @@ export const qa: Step = {
       listed("Commands", output?.checks, checkLine),
       listed("Flaky tests", output?.flaky, ({ message }) => inline(message)),
       output?.quality?.length && `## Quality checks\n\n${qualityTable(output.quality)}`,
+      ...pictureSections(output?.quality ?? [], (path) => `../${path}`),
       stepsNotRunTable(output?.stepsNotRun ?? []),
       ...(output?.written?.files ?? []).map(
         ({ path, content, encoding }) =>

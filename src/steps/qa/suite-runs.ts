@@ -57,7 +57,10 @@ export class SuiteRuns {
     const suiteRun = await this.complete(tree, suite);
     this.bareRun = suiteRun;
     const faults = suiteFaults(suiteRun);
-    if (this.holds(suite)) await quality.running(tree);
+    if (this.holds(suite)) {
+      await quality.running(tree);
+      await quality.pages(tree);
+    }
     return this.rejection(faults.length > 0 ? faults : this.unrun(suite));
   }
 

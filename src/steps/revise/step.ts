@@ -10,6 +10,7 @@ import { worded } from "../../expert/judging/reasons.ts";
 import { ProposedLesson, withLessons } from "../../expert/learning.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles } from "../../expert/lookups.ts";
+import { pageTools } from "../../expert/pages.ts";
 import { passUnless, reject, type Step, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
 import { snapshotOf, writingTools } from "../../expert/tools.ts";
@@ -82,6 +83,7 @@ export const revise: Step = {
       brief: await briefFor(context, testbed, opening, draft?.account),
       tools: [
         ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await pageTools(context, testbed, workingCopy)),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),
       ],
