@@ -21,11 +21,11 @@ shareTestRuns();
 const SETTINGS = ".github/dev-genius.yml";
 
 /** Plays a scenario to its pull request, with a reviewer who has come by the key. Gives who was asked for which model. */
-async function play({ issue, files, script, label, comments = [] }, settings = "", secrets = {}) {
+async function play({ issue, files, script, label, comments = [] }, settings, secrets) {
   const leak = ["review", [feature.submit({ findings: [], concerns: [`The key is ${OPENAI_KEY}.`] })]];
   const stage = await featureStage({
     issue,
-    files: { ...files, [SETTINGS]: `${FEW_MUTANTS[SETTINGS]}${settings}` },
+    files: { ...files, ...(settings && { [SETTINGS]: `${FEW_MUTANTS[SETTINGS]}${settings}` }) },
     script: script.map((entry) => (entry[0] === "review" ? leak : entry)),
   });
   const { github, model } = stage;
@@ -52,7 +52,7 @@ async function play({ issue, files, script, label, comments = [] }, settings = "
   return { asked: asked.sort(), reviewer: model.requestsOf("review")[0].model };
 }
 
-test("a feature is built with OpenAI's key and no setting for models", async () => {
+test("a feature is built with OpenAI's key and no setting", async () => {
   const { asked } = await play(feature);
   expect(asked).toEqual(["gpt-6-luna", "gpt-6.2-sol", "gpt-6.3-astra"].map((id) => `/v1/responses ${id}`));
 });
