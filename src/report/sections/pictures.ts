@@ -11,6 +11,9 @@ export const PICTURES = "Before and after";
 export const NO_PICTURE = { before: "It does not load without the change.", after: "It does not load." };
 export const UNCHANGED = "The two pictures are the same.";
 
+/** Two fit beside each other in a description, which would otherwise shrink them unequally. */
+const WIDTH = 380;
+
 export function pagesCheckIn<Result extends Pick<QualityResult, "check">>(results: Result[]): Result | undefined {
   return results.find(({ check }) => check === "pages");
 }
@@ -26,7 +29,9 @@ export function pictureSections(results: QualityResult[], address?: (path: strin
     const sha = pictured[side];
     // GitHub serves this form of address to whoever may read the repository, so it shows in a private one too.
     const url = sha && address(picturePath(sha));
-    return url ? `[![The page ${side} the change](${url}?raw=true)](${url})` : NO_PICTURE[side];
+    return url
+      ? `[<img alt="The page ${side} the change" width="${WIDTH}" src="${url}?raw=true">](${url})`
+      : NO_PICTURE[side];
   };
   return pictures.map((pictured, index) =>
     paragraphs(
