@@ -31,6 +31,11 @@ test.each([
   expect(linksIn(text, HOME).map(({ kind, source }) => `${kind} ${source}`)).toEqual(links);
 });
 
+test("another server's issue has no image on github.com's old host", () => {
+  const [link] = linksIn("https://user-images.githubusercontent.com/1/a.png", "https://git.example.test/acme/demo");
+  expect(link.kind).toBe("elsewhere");
+});
+
 test("a redirect is followed only to GitHub's own hosts", () => {
   const allowed = (url) => isGitHubs(new URL(url), new URL(HOME));
   expect(["https://objects.githubusercontent.com/a", "https://github.com/a"].map(allowed)).toEqual([true, true]);

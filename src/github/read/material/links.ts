@@ -54,7 +54,7 @@ function linkTo(url: URL, home: URL): Link {
     source: origin + path,
     url: new URL(origin + path),
   });
-  if (url.origin === OLDER_IMAGES) return upload("image", url.pathname, url);
+  if (url.origin === OLDER_IMAGES && home.host === "github.com") return upload("image", url.pathname, url);
   // An address that was copied from the rendered page has long expired.
   const [id] = (url.origin === SIGNED_IMAGES && UUID.exec(url.pathname)) || [];
   if (id) return upload("image", `/user-attachments/assets/${id}`);
