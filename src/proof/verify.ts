@@ -40,6 +40,14 @@ export function withSetback(proof: Proof, setback: Problem | undefined): Proof {
   };
 }
 
+/** A test may fail only because the packages are not the project's own. */
+export function withDoubt(proof: Proof, detours: string[]): Proof {
+  if (proof.verdict !== "failed" || detours.length === 0) return proof;
+  const message = sentences(...detours, "That may be why a test fails.");
+  const fix = "Install the project's packages, and try again.";
+  return { ...proof, findings: [...proof.findings, { code: "unusual-install", level: "note", message, fix }] };
+}
+
 /** Judges any change, from its merge base, with no plan behind it. */
 export async function verify(o: BaseOptions & Pick<ProveOptions, "kind">): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
@@ -61,9 +69,9 @@ export async function verify(o: BaseOptions & Pick<ProveOptions, "kind">): Promi
 
   if (distrusted && hasSameTrouble(distrusted, green, !(await hasNoTests(await viewOf(repository, head)))))
     throw problem;
-  const ifMended = (judged: Awaited<ReturnType<typeof prove>>): Proof => {
+  const ifMended = async (judged: Awaited<ReturnType<typeof prove>>): Promise<Proof> => {
     if (distrusted && failsAsBefore(distrusted, judged.green)) throw problem;
-    return withSetback(judged.proof, outcome.setback);
+    return withSetback(withDoubt(judged.proof, await testbed.detours()), outcome.setback);
   };
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.

@@ -32,7 +32,10 @@ function isExtension(after: unknown, before: unknown): boolean {
 /** Code that is compared by its lines, less its comments, its imports and what formatters change. */
 function unstyled(code: string): string {
   return code
-    .replace(/^\s*((\/\/|# |\/\*\*|\* |\*\/|(import|use|from) |['"]use strict|.*= require\([^)]*\);?$).*)/gm, "")
+    .replace(
+      /^\s*((\/\/|# |\/\*\*|\* |\*\/|(import|use|from|require(_relative)?) |['"]use strict|.*= require\([^)]*\);?$).*)/gm,
+      "",
+    )
     .replace(/(["'])((?:\\.|(?!\1).)*)\1|\b(?:var|let|const)\b|[ \t\r;]|,(?=\s*([)\]}]|$))/gm, (_, quote, text) =>
       quote ? `"${text}"` : "",
     );
@@ -51,7 +54,9 @@ export function lostData(
   const isCode = languageOf(path) !== undefined && !/(^|\/)testdata\/|snap|fixture/.test(path);
   const [was = "", is = ""] = [before, after ?? ""].map((text) => (isCode ? former(unstyled(text)) : content(text)));
   if (isCode && was.replaceAll("\n", "") === is.replaceAll("\n", "")) return [];
-  const gone = linesOnlyIn(was, is);
+  // What is appended to a file whose last line has no end lands on that line.
+  const isAppended = is.startsWith(was.trimEnd()) && is.trimEnd().includes("\n", was.trimEnd().length);
+  const gone = isAppended ? [] : linesOnlyIn(was, is);
   const parsed = json(was);
   if (parsed === undefined ? gone.length === 0 : isExtension(json(is), parsed)) return [];
   const message = `${path}, which the tests may read, ${after === null ? "is gone" : "no longer holds all that it did"}.`;
