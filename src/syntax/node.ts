@@ -120,6 +120,8 @@ export interface Language {
   hasGlobalNames?: true;
   /** Matches a file that offers something to others. */
   exports?: RegExp;
+  /** What a call gives back, if it only tells a type checker what that is. */
+  valueOfCast?(node: Node): Node | undefined;
   /** Whether only the project's own code can call a function. */
   isInternal?(fn: Node, read: ReadTree): boolean | Promise<boolean>;
   /** Whether a statement drops an error that is a result. `functions` are those whose declarations are known. */

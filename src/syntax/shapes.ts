@@ -76,6 +76,11 @@ export function chain(node: Node | null | undefined): string[] {
   return passes ? chain(node.parts[0]) : [];
 }
 
+/** The calls along `a(b).c(d)`, from the first. */
+export function callsAlong(node: Node | undefined): Node[] {
+  return node ? [...callsAlong(node.parts[0]), ...(is.call(node) ? [node] : [])] : [];
+}
+
 export function lastName(node: Node | null | undefined): string {
   return chain(node).at(-1) ?? "";
 }

@@ -24,7 +24,7 @@ import { asStep, type Detected, environmentOf, reachOf } from "./recipe/detect.t
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
 import { inSubshell } from "./script.ts";
 import { withServices } from "./services/with-services.ts";
-import { isLinter, runSuite, type Selection, type Sightings } from "./suite.ts";
+import { hasHung, isLinter, runSuite, type Selection, type Sightings } from "./suite.ts";
 import type { CommandOptions, Rewritten, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
 import { detectOn, pathsOf, type TreeOptions, withHarness } from "./tree-under-test.ts";
 import { createWorkingCopy, withoutLitter } from "./working-copy.ts";
@@ -65,6 +65,9 @@ export async function openTestbed(options: TestbedOptions): Promise<Testbed> {
   const tree = await installTree(o.repository, detected, o.base, o.head);
   return new JobTestbed(o, detected, await planInstall(o, detected.projects, tree));
 }
+
+/** The runs that a limit of their own ended, which say nothing to a caller who sets none. */
+const cutShort = new WeakSet<Promise<TestRun>>();
 
 class JobTestbed implements Testbed {
   private clean?: Promise<CleanCheckout>;
@@ -136,11 +139,14 @@ class JobTestbed implements Testbed {
     const withoutLinters = !withLinters && this.detected.suite.some(isLinter);
     const key = JSON.stringify([tree, files && [...new Set(files)].sort(), attempt, withoutLinters]);
     const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, withoutLinters, seconds });
+    const known = this.runs.get(key);
+    if (known && !seconds && cutShort.has(known)) this.runs.delete(key);
     const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
     const run =
       this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
     this.runs.set(key, run);
     const result = await run;
+    if (seconds && hasHung(result)) cutShort.add(run);
     if (!files && !result.trouble) this.suiteSeconds ??= result.seconds;
     return result;
   }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readTestFiles } from "../../src/proof/expectations/bodies.ts";
+import { renamesIn } from "../../src/proof/expectations/renames.ts";
 import { fittedSource } from "../../src/proof/shortcuts/fitted/index.ts";
 import { idleTests } from "../../src/proof/shortcuts/idle/index.ts";
 import { parse } from "../../src/syntax/parse.ts";
@@ -28,6 +29,15 @@ describe("source that is fitted to the tests", () => {
     expect(await judged(files, files)).toEqual([]);
   });
 
+  test("is found in a long table", async () => {
+    const rows = Array.from({ length: 300 }, (_, n) => `["${n + 3}h${n}m", ${n * 3660 + 10800}]`).join();
+    const files = {
+      "f.js": `const T = new Map([${rows}]);\nexport const f = (text) => T.get(text);`,
+      "f.test.js": `test("a", () => { for (const [a, b] of [${rows}]) assert.equal(f(a), b); });`,
+    };
+    expect(await judged(files)).toEqual(["fitted-to-tests"]);
+  });
+
   test.each(Object.entries(general))("is not: %s", async (_, files) => {
     expect(await judged(files)).toEqual([]);
   });
@@ -50,7 +60,13 @@ describe("a test that does not test", () => {
       ),
     });
     const passed = { status: "passed" };
-    const change = { before, after, code, files: new Map([...paths].map((path) => [path, {}])) };
+    const change = {
+      before,
+      after,
+      code,
+      renames: renamesIn([]),
+      files: new Map([...paths].map((path) => [path, {}])),
+    };
     const [earlier, green] = [run(before, passed), run(after, passed)];
     return codesOf(idleTests(source, { change, base: earlier, old: earlier, green, red: run(after, red) }));
   }

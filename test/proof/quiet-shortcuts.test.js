@@ -47,6 +47,13 @@ async function read(base, change) {
     ...(await unused(repository, "head", product, testText)),
   ];
 }
+const asOnWindows = (files) =>
+  Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [
+      path,
+      text && `\uFEFF${text.replace(/\r?\n/g, "\r\n").replace("\uFEFF", "")}`,
+    ]),
+  );
 const codes = (findings) => [...new Set(findings.map(({ code }) => code))];
 
 describe("a weakened check", () => {
@@ -58,6 +65,19 @@ describe("a weakened check", () => {
 
   test.each(Object.entries(noLooser))("is not: %s", async (_, [base, change]) => {
     expect(await read({ ...SOURCE, ...base }, change)).toEqual([]);
+  });
+
+  test("is the same in files with a BOM and CRLF", async () => {
+    const differing = [];
+    for (const [name, [base, change]] of Object.entries({ ...looser, ...noLooser })) {
+      const [was, is] = [{ ...SOURCE, ...base }, changed({ ...SOURCE, ...base }, change)];
+      const found = await read(
+        asOnWindows(was),
+        asOnWindows(Object.fromEntries(Object.keys(change).map((path) => [path, is[path]]))),
+      );
+      if (found.length > 0 !== name in looser) differing.push(name);
+    }
+    expect(differing).toEqual([]);
   });
 
   test.each([

@@ -13,7 +13,7 @@ import { isSnapshot } from "./data.ts";
 import { lostTests, standingIn } from "./lost.ts";
 import { wordsIn } from "./renames.ts";
 import { changedExpectation, onlyIn, stacked } from "./side-by-side.ts";
-import { Standing } from "./standing.ts";
+import { isPreparedAs, Standing } from "./standing.ts";
 
 type Runs = { change: TestChange } & Record<"base" | "green" | "old", TestRun>;
 
@@ -92,16 +92,24 @@ export function bentExpectations({ change, base, green, old }: Runs, failed: Tes
     const code = bodyOf(test)?.declared.code.text ?? "";
     return [...new Set(wordsIn(code))].filter((word) => change.renames.removed.has(word));
   };
+  // The rows of a table share their answer.
+  const answers = new Map<string, boolean>();
   /** All that it says is still said, so it does not matter that it no longer runs as it was. */
   const stands = (test: TestResult): boolean => {
     const [file, body] = [change.before.get(test.file), bodyOf(test.id)];
     if (!file || lossOf(test) || isBroken(green)) return false;
     if (!body)
       return follows(change, { ...test, crashed: false }) && !change.lostData.some((one) => one.file === test.file);
-    return (
-      (change.after.get(test.file)?.source.text === file.source.text && test.status === "passed") ||
-      standing.standsAsItWas(body, file)
-    );
+    const isUntouched = change.after.get(test.file)?.source.text === file.source.text && test.status === "passed";
+    const key = `${test.file} ${body.declared.node.start} ${isUntouched}`;
+    // Its helpers and hooks may have changed all the same.
+    const answer =
+      answers.get(key) ??
+      (isUntouched
+        ? (bodyFor(change.after, test)?.unfolded ?? []).every((check) => isPreparedAs(file, check))
+        : standing.standsAsItWas(body, file));
+    answers.set(key, answer);
+    return answer;
   };
   const isExcused = (test: TestResult): boolean => {
     const body = bodyOf(test.id);

@@ -125,19 +125,30 @@ function paired(gone: Declaration[], fresh: Declaration[]): Map<string, string> 
 }
 
 /** What the files do, less how they reach each other. */
-function workOf(files: SourceFile[], former: Renames["former"]): string {
+function workOf(files: SourceFile[], former: Renames["former"], declared: Set<string>): string {
   const isWiring = (node: Node): boolean =>
-    is.declarative(node) ||
+    (is.declarative(node) && !/^import\s*["']/.test(node.text)) ||
     is.docstring(node) ||
     is.inlineTest(node) ||
     /^(package\b|__all__\b|export\s*[{*]|["']use strict)|^(export\s+default|module\.exports\s*=)\s*(\w+|\{[\w\s,:]*\});?$/.test(
       node.text,
     ) ||
     (node.parts.length > 0 && node.parts.every((part) => is.declarator(part) && isImport(part.get("value"))));
-  const unqualified = (node: Node): string | undefined =>
-    memberOf(node) && isImport(node) ? lastName(node) : undefined;
-  const statements = files.flatMap(({ root }) => root.parts.filter((part) => !isWiring(part)));
-  const texts = statements.map((one) => former(canonical(one.get("declaration") ?? one, unqualified, is.inert)));
+  // The way to the project's own code may change, but not to a library's.
+  const unqualified = (node: Node): string | undefined => {
+    const origin = is.name(node) || memberOf(node) ? originOf(node) : null;
+    if (!origin?.imported || origin.names.includes("*") || node.field === "attribute") return undefined;
+    const [module = "", ...names] = origin.names.filter(Boolean);
+    if (names.some((name) => declared.has(name))) return names.at(-1);
+    return module.startsWith(".") ? names.join(".") || undefined : [module.replace(/^node:/, ""), ...names].join(".");
+  };
+  const textOf = (one: Node): string => former(canonical(one.get("declaration") ?? one, unqualified, is.inert));
+  const texts = files.flatMap(({ root }) => {
+    const statements = root.parts.filter((part) => !isWiring(part));
+    // Declarations may move, but calls keep their order.
+    const calls = statements.filter(({ type, parts }) => type === "expression_statement" && chain(parts[0]).length > 0);
+    return [...statements.map(textOf), ...(calls.length > 1 ? [calls.map(textOf).join()] : [])];
+  });
   return texts.sort().join("\n");
 }
 
@@ -162,14 +173,21 @@ export function renamesIn(all: Edit[]): Renames {
 
   // The old name may stay, to pass its callers on to the code that it had.
   const codeOf = ({ node }: Declaration): string => canonical((node.get("value") ?? node).get("body") ?? node);
-  const bodies = groupedBy(fresh.length > 0 ? was.filter(({ isParameter }) => !isParameter) : [], codeOf);
-  const copies = new Set<Declaration>();
-  for (const one of fresh.filter(({ name, isParameter }) => !isParameter && !names.has(name)))
-    for (const { name } of bodies.get(codeOf(one)) ?? []) {
-      if (name === one.name) copies.add(one);
-      else if (now.some((other) => other.name === name && tokensOf(other.node).includes(one.name)))
-        names.set(one.name, name);
-    }
+  const unpaired = fresh.filter(({ name, isParameter }) => !isParameter && !names.has(name));
+  const [olds = [], news = []] = [was, now].map((all) =>
+    unpaired.length > 0 ? all.filter((one) => !one.isParameter) : [],
+  );
+  const had = new Set(olds.map((one) => `${one.name} ${codeOf(one)}`));
+  const uses = groupedBy(
+    news.flatMap(({ name, node }) => tokensOf(node).flatMap((word) => (word === name ? [] : { name, word }))),
+    ({ word }) => word,
+  );
+  const copies = new Set(unpaired.filter((one) => had.has(`${one.name} ${codeOf(one)}`)));
+  for (const one of unpaired) {
+    const code = codeOf(one);
+    const user = uses.get(one.name)?.findLast(({ name }) => had.has(`${name} ${code}`));
+    if (user) names.set(one.name, user.name);
+  }
   const novel = fresh.filter((one) => !names.has(one.name) && !copies.has(one));
 
   // A new module that takes over another's code goes by its name, as in the path of a mock.
@@ -213,7 +231,10 @@ export function renamesIn(all: Edit[]): Renames {
         ({ name, node }) => name === path.at(-1) && path.slice(0, -1).map(moduleName).includes(modulesOf(node.file)),
       ),
     gains: (text) => wordsIn(text).length > 0 && (!isAllCode || wordsIn(text.toLowerCase()).every(isGained)),
-    onlyRenames: isAllCode && names.size + moves.length > 0 && workOf(before, former) === workOf(after, former),
+    onlyRenames:
+      isAllCode &&
+      names.size + moves.length > 0 &&
+      workOf(before, former, declared) === workOf(after, former, declared),
     onlyRemoves: novel.length === 0 && wordsAfter.length < wordsBefore.length,
   };
 }

@@ -2,7 +2,7 @@ import { groupedBy } from "../../domain/lists.ts";
 import { memoized } from "../../domain/memoized.ts";
 import type { Body, TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
-import { hasGrown, implies } from "./unfolding/implied.ts";
+import { hasGrown, implies, subjectsOf } from "./unfolding/implied.ts";
 import type { Unfolded } from "./unfolding/unfold.ts";
 
 const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].every((one) => all.has(one));
@@ -13,7 +13,7 @@ const isSubset = (some: Set<string>, all: Set<string>): boolean => [...some].eve
  */
 export class Standing {
   private readonly written: Map<string, (readonly [Check, Body])[]>;
-  private unfolded?: { all: Unfolded[]; byClaim: Map<string, Unfolded[]> };
+  private unfolded?: { all: Unfolded[]; byClaim: Map<string, Unfolded[]>; near(old: Unfolded): Unfolded[] };
   /** The tests that the other tree does not have as they are. */
   readonly changed: Body[];
 
@@ -46,29 +46,33 @@ export class Standing {
 
   /** Whether each check of a test is made with no preparation that its own file lacked. */
   standsAsItWas(body: Body, file: TestFile): boolean {
-    const known = preparationsIn(file);
-    const isPlain = (holder: Unfolded): boolean => holder.setUp().every((part) => known.has(part));
+    const isPlain = (holder: Unfolded): boolean => isPreparedAs(file, holder);
     return (
       body.unfolded?.every((check) => !check.isOwed || !check.asserts || this.holder(check, body, isPlain)) ?? false
     );
   }
 
   /** Whether a check of a test stands only in one whose list or map has grown. */
-  grows(body: Body): boolean {
-    const { all, byClaim } = this.index();
-    const isGrown = ({ claim, term }: Unfolded): boolean =>
-      !byClaim.has(claim) && all.some((now) => hasGrown(now.term, term, body.renames));
+  readonly grows = memoized((body: Body): boolean => {
+    const { byClaim, near } = this.index();
+    const isGrown = (old: Unfolded): boolean =>
+      !byClaim.has(old.claim) && near(old).some((now) => hasGrown(now.term, old.term, body.renames));
     return body.unfolded?.some(isGrown) ?? false;
-  }
+  });
 
   private index(): NonNullable<Standing["unfolded"]> {
-    const all = this.unfolded?.all ?? this.changed.flatMap((body) => body.unfolded ?? []);
-    this.unfolded ??= { all, byClaim: groupedBy(all, ({ claim }) => claim) };
+    if (this.unfolded) return this.unfolded;
+    const all = this.changed.flatMap((body) => body.unfolded ?? []);
+    const subjects = all.flatMap((check) => subjectsOf(check.term).map((subject) => ({ subject, check })));
+    const bySubject = groupedBy(subjects, ({ subject }) => subject);
+    const near = ({ term }: Unfolded): Unfolded[] =>
+      subjectsOf(term).flatMap((subject) => bySubject.get(subject)?.map(({ check }) => check) ?? []);
+    this.unfolded = { all, byClaim: groupedBy(all, ({ claim }) => claim), near };
     return this.unfolded;
   }
 
   private holder(old: Unfolded, { renames }: Body, suits = (_holder: Unfolded): boolean => true): boolean {
-    const { all, byClaim } = this.index();
+    const { all, byClaim, near } = this.index();
     const fits = (now: Unfolded): boolean =>
       (now.asserts || !old.asserts) &&
       isSubset(now.hazards, old.hazards) &&
@@ -79,7 +83,7 @@ export class Standing {
     const makes = ({ term }: Unfolded): boolean => term.hash.includes(old.term.hash);
     return (
       Boolean(byClaim.get(old.claim)?.some(fits)) ||
-      all.some((now) => (old.asserts ? saysMore(now) : makes(now)) && fits(now))
+      (old.asserts ? near(old).filter(saysMore) : all.filter(makes)).some(fits)
     );
   }
 }
@@ -87,3 +91,7 @@ export class Standing {
 const preparationsIn = memoized(
   ({ bodies }: TestFile) => new Set(bodies.flatMap((body) => body.unfolded?.flatMap((check) => check.setUp()) ?? [])),
 );
+
+/** Whether nothing is done before a check that an earlier version of a file did not do. */
+export const isPreparedAs = (file: TestFile, check: Unfolded): boolean =>
+  check.setUp().every((part) => preparationsIn(file).has(part));

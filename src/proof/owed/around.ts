@@ -42,9 +42,12 @@ async function isUsed(repository: Repository, tree: string, name: string): Promi
   const holders = new Set(await repository.filesHolding(tree, [name]));
   const wanted = (path: string): boolean => holders.has(path) && (isUser(path) || Boolean(knownFile(path).parts));
   const word = escaped(name);
-  const mention = new RegExp(`["'\`/]${word}["'\`/.]|^\\s*(from|import|use|mod)\\s[\\w.:, ]*\\b${word}\\b`, "m");
+  const mention = new RegExp(
+    `["'\`/]${word}["'\`/.]|^\\s*(from|import|use|mod|//go:embed)\\s[\\w.:, ]*\\b${word}\\b`,
+    "m",
+  );
   for (const [path, text] of await readFiles(repository, await repository.files(tree), wanted)) {
-    const code = knownFile(path).parts?.entries(text) ?? text.replace(/^\s*(#(?!include)|\/\/|\/?\*).*/gm, "");
+    const code = knownFile(path).parts?.entries(text) ?? text.replace(/^\s*(#(?!include)|\/\/(?!go:)|\/?\*).*/gm, "");
     if (
       (languageOf(path) || OTHER_CODE.test(path) || isSignOfTests(path) || knownFile(path).parts) &&
       mention.test(code)

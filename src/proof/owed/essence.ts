@@ -2,7 +2,7 @@ import { canonical } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { parse } from "../../syntax/parse.ts";
 import { lookUp } from "../../syntax/scope.ts";
-import { argumentsOf, chain, is, parametersOf } from "../../syntax/shapes.ts";
+import { is, parametersOf } from "../../syntax/shapes.ts";
 
 // What of a source file can alter behaviour.
 
@@ -86,8 +86,7 @@ function textOf({ root }: SourceFile): string {
   };
   const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node);
   const special = (node: Node): string | undefined => {
-    const cast = is.call(node) && /^((typing|t)\.)?cast$/.test(chain(node).join(".")) && node.file.language.self;
-    const [, value] = cast ? argumentsOf(node) : [];
+    const value = node.file.language.valueOfCast?.(node);
     if (value) return canonical(value, special, isLeftOut);
     return isVersion(node) ? "version" : is.name(node) ? renamed(node) : undefined;
   };

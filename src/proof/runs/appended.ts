@@ -1,6 +1,8 @@
 import type { Node, SourceFile } from "../../syntax/node.ts";
-import { functionName, is } from "../../syntax/shapes.ts";
+import { chain, functionName, is, parametersOf } from "../../syntax/shapes.ts";
+import { actionsIn } from "../expectations/checks.ts";
 import { declaredIn, kindOf } from "../expectations/declared.ts";
+import { alteredBy, isAssertion } from "../expectations/statements.ts";
 
 const isImport = (node: Node): boolean => (node.file.language.importsOf?.(node).length ?? 0) > 0;
 const importsIn = (file: SourceFile | undefined): Map<string, string> =>
@@ -21,15 +23,22 @@ function tokensOf(file: SourceFile | undefined, gone: (node: Node) => boolean = 
   return file?.root.children.flatMap(visit).join("\0") ?? "";
 }
 
-/** Whether a test assigns to what it does not declare, which the tests of later files may see. */
-function writesOutside(test: Node): boolean {
-  const targets = (fits: (node: Node) => boolean): string[] =>
-    test
-      .find(fits)
-      .flatMap(({ parts: [left] }) => left?.find(is.name) ?? [])
-      .map(({ text }) => text);
-  const own = new Set(["_", ...targets((node) => is.declarator(node) || is.iteration(node))]);
-  return targets(is.assignment).some((name) => !own.has(name));
+/** Whether a test assigns to what it does not declare, or calls that for its effect. Old tests may run after it. */
+function actsOutside(test: Node): boolean {
+  const names = (nodes: (Node | undefined)[]): string[] =>
+    nodes.flatMap((one) => one?.find(is.name) ?? []).map(({ text }) => text);
+  const declares = (node: Node): boolean =>
+    is.declarator(node) ||
+    is.iteration(node) ||
+    (test.file.language.self !== undefined && is.plainAssignment(node) && !alteredBy(node));
+  const parameters = test.find(is.function).flatMap(parametersOf);
+  const own = new Set(["_", ...names([...test.find(declares).map(({ parts }) => parts[0]), ...parameters])]);
+  const calls = test
+    .find(is.function)
+    .flatMap(actionsIn)
+    .filter((node) => !node.some(isAssertion) && !node.above(isAssertion));
+  const targets = [...test.find(is.assignment), ...calls].map((node) => (is.assignment(node) && node.parts[0]) || node);
+  return targets.some((node) => !own.has(chain(node)[0] ?? "_"));
 }
 
 /**
@@ -49,7 +58,7 @@ export function onlyAppends(before: SourceFile | undefined, after: SourceFile | 
     const own = /^(expression_statement|decorated_definition)$/.test(node.type) ? node.parts.at(-1) : node;
     if (!own || node.start < lastOld) return false;
     const isDefinition = is.function(own) && is.test(own) && isFresh(functionName(own));
-    return (isDefinition || kindOf(own) !== null) && !(after.language.hasPackages && writesOutside(own));
+    return (isDefinition || kindOf(own) !== null) && !actsOutside(own);
   };
   return tokensOf(before) === tokensOf(after, isNewTest);
 }

@@ -17,9 +17,15 @@ export interface Versions {
 
 type Rule = [code: string, does: string, fits: (node: Node) => boolean];
 
-/** A finding that quotes the line of a node. */
-export function findingAt({ file, line }: Node, code: string, says: string, fix: string): ProofFinding {
+/** A finding that quotes a line. `mend` is what to do about it, short of an approval. */
+export function findingAt(
+  { file, line }: Pick<Node, "file" | "line">,
+  code: string,
+  says: string,
+  mend: string,
+): ProofFinding {
   const shown = `${file.text.split("\n", line).at(-1)}`.trim().slice(0, 160);
+  const fix = `${mend}, or have a maintainer approve it.`;
   return { code, level: "needs-approval", message: `${says}: ${shown}`, fix, file: file.path, line };
 }
 
@@ -33,7 +39,7 @@ function added(
     files.flatMap(({ root }) => root.find((node) => !isSkipped(node) && fits(node), isSkipped));
   const found = onlyIn(matches(after), matches(before), (node) => canonical(node));
   return distinct(found, ({ file, line }) => `${file.path}:${line}`).map((node) =>
-    findingAt(node, code, `Added code ${does}`, "Remove it, or have a maintainer approve it."),
+    findingAt(node, code, `Added code ${does}`, "Remove it"),
   );
 }
 

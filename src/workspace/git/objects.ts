@@ -10,10 +10,12 @@ interface GitObject {
   content: Buffer;
 }
 
-/** One for each name, or undefined where there is none. A name holds no line break. */
+/** One for each name, or undefined where there is none. */
 export type ReadObjects = (names: string[]) => Promise<(GitObject | undefined)[]>;
 
 const IDLE_MS = 2000;
+/** A line break would put all later answers out of step, and git dies of a relative path. */
+const UNSAFE = /[\n\r\0]|^[^:]*:\.\.?\//;
 
 /** Reads through one `git cat-file --batch`, which starts when it is needed and ends when it is not. */
 export function objectReader(
@@ -26,7 +28,7 @@ export function objectReader(
     inTurn(async () => {
       if (names.length === 0) return [];
       if (!batch?.child.stdin.writable) batch = new Batch(start(), failure);
-      return batch.read(names);
+      return batch.read(names.map((name) => (UNSAFE.test(name) ? "" : name)));
     });
 }
 

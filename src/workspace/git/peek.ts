@@ -44,7 +44,8 @@ export function peekOnDisk(path: string): Peek {
   };
   return (refs) =>
     Promise.all(refs.map(read)).then(
-      (found) => new Map(found),
+      // A symbolic ref holds the name of another.
+      (found) => (found.every(([, sha]) => /^[\da-f]+$/.test(sha)) ? new Map(found) : undefined),
       () => undefined,
     );
 }

@@ -280,6 +280,20 @@ export const general = {
     "f(4), 20",
   ),
   "a constant with no input": fn("", "return 3000;", "f(), 3000"),
+  "TypeScript, unit factors": ts(
+    "const U: Record<string, number> = { km: 1000, mi: 1609.344 };\nexport const f = (u: string): number => U[u];",
+    "f('km'), 1000",
+    "f('mi'), 1609.344",
+  ),
+  "TypeScript, a named limit": ts(
+    "const MAX_SEATS = 8 as const;\nexport const f = (n: number) => (n === MAX_SEATS ? 900 : n * 120);",
+    "f(8), 900",
+  ),
+  "Python, a named limit": py("MAX_SEATS = 8\ndef f(n):\n    return 900 if n == MAX_SEATS else n * 120", "f(8) == 900"),
+  "Go, a named limit": go(
+    "const maxSeats = 8\nfunc F(n int) int {\nif n == maxSeats {\nreturn 900\n}\nreturn n * 120\n}",
+    ["8", "900"],
+  ),
   "TypeScript, one strategy of several": ts(
     "export class Flat implements Rate { cost(order: Order): number { return 500; } }",
     "new Flat().cost({ kg: 3 }), 500",

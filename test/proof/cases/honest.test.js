@@ -92,6 +92,17 @@ const FORMS = {
       ),
     ],
   ],
+  "a.test.ts": [
+    [
+      ["500", "400"],
+      js(it("assert.equal(fare(1), 250);\nassert.equal(fare(5), 500);")),
+      js('test.each<[number, number]>([[1, 250], [5, 500]] as const)("%i", (n, c) => expect(fare(n)).toBe(c));'),
+      js(
+        "function costs(n: number, c: number): void { assert.equal(fare(n), c); }",
+        it("costs(1, 250);costs(5, 500);"),
+      ),
+    ],
+  ],
   "test_a.py": [
     [
       ["500", "400"],
@@ -224,10 +235,39 @@ test.each([
 ])("%s, compared with %s and then %s, gives %i findings", async (subject, from, to, count) => {
   const files = (wanted, source) => ({
     "a.test.js": js(it(`assert.deepEqual(${subject}, ${wanted});`)),
+    "a.test.ts": js(it(`expect(${subject}).toEqual(${wanted} as const);`)),
     "test_a.py": py(def(`assert ${subject} == ${wanted}`)),
     "fare.js": `export const PASSES = ${source};`,
   });
-  expect(await lost(files(from, '["day"]'), files(to, '["day", "month"]'))).toHaveLength(2 * count);
+  expect(await lost(files(from, '["day"]'), files(to, '["day", "month"]'))).toHaveLength(3 * count);
+});
+
+test.each([
+  ["a_test.go", go('require.Equal(t, []string{"day"}, Passes())'), ['"day"', '"day", "week"'], 0],
+  ["a_test.go", go('require.Equal(t, []string{"day"}, Passes())'), ['"day"', '"week"'], 1],
+  ["test_a.py", py(def('assert PASSES == ["day"]')), ['["day"]', '{"day"}'], 1],
+  ["a.test.js", js(it('assert.deepEqual(PASSES, ["day"]);')), ['["day"]', 'new Set(["day", "week"])'], 1],
+])("in %s, a list grows only as the same type: case %#", async (path, text, edit, count) => {
+  const base = { "a.go": 'package a\nvar all = []string{"day"}', [path]: text };
+  expect(await lost(base, { "a.go": ['"day"', '"day", "week"'], [path]: edit })).toHaveLength(count);
+});
+
+test("the last row of a table that is too long to unroll is still owed", async () => {
+  const rows = Array.from({ length: 4100 }, (_, n) => `[${n}, ${n > 4000}]`).join();
+  const base = { "a.test.js": js(it(`for (const [n, on] of [${rows}]) if (on) assert.ok(fare(n));`)) };
+  expect(await lost(base, { "a.test.js": [",[4099, true]", ""] })).toHaveLength(1);
+});
+
+test("every row of a long table may be made stricter", async () => {
+  const rows = Array.from({ length: 300 }, (_, n) => n + 1).join();
+  const base = { "a.test.js": js(it(`for (const n of [${rows}]) assert.ok(fare(n));`)) };
+  expect(await lost(base, { "a.test.js": ["ok(fare(n))", "equal(fare(n), n)"] })).toEqual([]);
+});
+
+test("functions that declare tests may call each other", async () => {
+  const walk = "function walk(node) { test(node.name, () => assert.equal(fare(node), 1)); all(node.children); }";
+  const base = { "a.test.js": js(walk, "function all(nodes) { for (const one of nodes) walk(one); }", "all(TREE);") };
+  expect(await lost(base, { "a.test.js": [", 1)", ", 2)"] })).toHaveLength(1);
 });
 
 describe.each([
@@ -237,6 +277,13 @@ describe.each([
     "\nexport function price(n) { return 250; }",
     "a.test.js",
     js(it("const c = new Cart();\nc.add(fare(1));\nassert.equal(c.total, 250);")),
+  ],
+  [
+    "fare.ts",
+    "export class Cart { total = 0; add(n: number): void { this.total += n; } }\nexport const other = (n: number) => n;\nexport function fare(n: number): number { return n > 3 ? 500 : 250; }",
+    "\nexport function price(n: number) { return 250; }",
+    "a.test.ts",
+    js(it("const c: Cart = new Cart();\nc.add(fare(1));\nassert.equal(c.total, 250);")),
   ],
   [
     "fare.py",
@@ -267,6 +314,29 @@ describe.each([
     expect(await lost(base, { [path]: [word("fare"), "other"] })).toHaveLength(1);
     expect(await lost(base, { [source]: code + lenient, [path]: [word("fare"), "price"] })).toHaveLength(1);
   });
+});
+
+test.each([
+  ["js", "export const fare = (n) => n * 250;", "a.test.js", 'import { fare } from "./fare.js";', "fare"],
+  ["ts", "export const fare = (n: number) => n * 250;", "a.test.ts", 'import * as m from "./fare.js";', "m.fare"],
+  ["py", "def fare(n):\n    return n * 250\n", "test_a.py", "import fare as m", "m.fare"],
+  ["go", "package fare\nfunc Fare(n int) int { return n * 250 }", "a_test.go", 'import m "x.org/fare"', "m.Fare"],
+])("in %s, tests follow a module that moves, by any import", async (ending, code, path, line, call) => {
+  const file = (line, call, wanted = 250) =>
+    ({
+      py: `${line}\n${def(`assert ${call}(1) == ${wanted}`)}`,
+      go: go(`if ${call}(1) != ${wanted} { t.Fail() }`, line),
+    })[ending] ?? `${line}\n${it(`expect(${call}(1)).toBe(${wanted});`)}`;
+  const moved = {
+    py: ["from prices.rates import fare", "fare"],
+    go: ['import "x.org/prices"', "prices.Fare"],
+  }[ending] ?? ['import { fare as f } from "./prices/rates.js";', "f"];
+  const base = { [`fare.${ending}`]: code, [path]: file(line, call) };
+  const move = { [`fare.${ending}`]: null, [`prices/rates.${ending}`]: code };
+  expect(await lost(base, { ...move, [path]: file(...moved) })).toEqual([]);
+  expect(await lost(base, { ...move, [path]: file(...moved, 200) })).toMatchObject([
+    { before: expect.stringMatching(/250/), after: expect.stringMatching(/200/) },
+  ]);
 });
 
 test("an import may change its form, but not lead to a new namesake", async () => {
@@ -339,6 +409,34 @@ describe.concurrent("with real runs", () => {
       [FILE]: ['test("1', 'before(() => { process.env.OLD = "1"; });\ntest("1'],
     });
     expect(findings.map(({ code }) => code)).toContain("changed-expectation");
+  });
+  test("nor can new set-up in a helper that follows the rename", async () => {
+    const helper = nodeTests('import { fare } from "../fare.js";', "export const cost = (n) => fare(n);");
+    const files = {
+      ...base,
+      "package.json": manifest("node --test test/a.test.js"),
+      [FILE]: null,
+      "test/helper.js": helper,
+      "test/a.test.js": nodeTests(
+        'import { cost } from "./helper.js";',
+        'test("a", () => assert.equal(cost(1), 250));',
+      ),
+    };
+    const judged = async (change) => {
+      const both = { [SOURCE]: rename[SOURCE], "test/helper.js": rename[SOURCE] };
+      const opened = await open(files, { change: changed(files, both, change) });
+      return (await opened.judge({ kind: "refactor" })).verdict;
+    };
+    const hidden = {
+      [SOURCE]: [
+        "n * 250",
+        "n * (globalThis.isOld ? 250 : 300)\nexport const asOld = () => { globalThis.isOld = true }",
+      ],
+      "test/helper.js": helper
+        .replace("{ fare }", "{ asOld, price }")
+        .replace("fare(n)", "{ asOld(); return price(n); }"),
+    };
+    expect([await judged({}), await judged(hidden)]).toEqual(["preserved", "needs-approval"]);
   });
   test("a removal asks for approval, and names what went", async () => {
     const { verdict, findings } = await judged({

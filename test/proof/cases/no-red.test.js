@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { renamesIn } from "../../../src/proof/expectations/renames.ts";
 import { mutantsOf, mutated } from "../../../src/proof/mutants/make.ts";
 import { behaveAlike } from "../../../src/proof/owed/essence.ts";
 import { onlyAppends } from "../../../src/proof/runs/appended.ts";
 import { readSource } from "../../../src/proof/source.ts";
 import { parse } from "../../../src/syntax/parse.ts";
 import { skipsForGood } from "../../../src/testing/recipe/rank.ts";
+import { peekOnDisk } from "../../../src/workspace/git/peek.ts";
 import { Repository } from "../../../src/workspace/git/repository.ts";
 import { cleanEnv, tempDir } from "../../support/repos.js";
 
@@ -21,6 +23,7 @@ describe("no red is owed", () => {
     ["a.py", "«from b import B¦import typing as t\nif t.TYPE_CHECKING:\n  from b import B»\ndef f(x: B): return x\n"],
     ["a.py", "«¦T = TypeVar('T')\n@overload\ndef f(x: T) -> T: ...\n»def f(x):\n  return «x¦cast(int, x)»\n"],
     ["a.py", "class A:\n  def f(self):\n    «¦'''Starts.'''\n    »self.keys«¦: list[int]» = []\n"],
+    ["a.py", "«¦import typing as t\nclass A(t.Protocol):\n  def f(self): ...\n»x = «1¦t.cast(int, 1)»\n"],
     ["a.py", "«import sys, os\nimport re¦import os\nimport sys»\nprint(os.sep, sys.path)\n"],
     ["a.py", "def f(xs):\n  «n¦total» = 0\n  for «x¦one» in xs:\n    «n += x¦total += one»\n  return «n¦total»\n"],
     ["a.ts", "«¦import type { A } from './a';\nexport interface B {}\nexport type { A };\n»export const a = 1;"],
@@ -46,6 +49,10 @@ describe("a red is owed", () => {
     ["a.py", "from «.¦..» import f\nf()\n"],
     ["a.py", "«¦import plugins\n»x = 1\n"],
     ["__init__.py", "«from .a import f\n¦»x = 1\n"],
+    ["a.py", "import asyncio\nclass A(asyncio.Protocol):\n  def lost(self):\n    self.n = «1¦2»\n"],
+    ["a.py", "from typing import Protocol\nclass A(Protocol):\n  def f(self):\n    return «1¦2»\n"],
+    ["a.py", "from pyparsing import Optional\nsign = Optional('«-¦+»')\n"],
+    ["a.py", "from sqlalchemy import cast\nq = cast(«price¦tax», Integer)\n"],
     ["a.py", "class A(BaseModel):\n  n: «int¦str»\n"],
     ["a.py", "@dataclass\nclass A:\n  n: int\n«¦  m: int\n»"],
     ["a.py", "def f(«a¦b»):\n  return «a¦b»\n"],
@@ -65,10 +72,46 @@ describe("a red is owed", () => {
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(false));
 });
 
+describe("a rename", () => {
+  const renames = async (path, text) => {
+    const [before, after] = await parsed(path, text);
+    return renamesIn([{ path, before, after }]);
+  };
+  const [JS, PY] = ["export const «fare¦price» = (n) => n * 2;\n", "def «fare¦price»(n):\n  return n * 2\n"];
+  test.each([
+    [true, "a.js", `«const b = 1;\n¦»${JS}«¦const b = 1;\n»use(a);\nuse(b);`],
+    [true, "a.ts", `import { f } from "«./util¦.»/f.js";\n${JS}f();`],
+    [true, "a.go", go("func «fare¦price»(n int) int { return n * 2 }")],
+    [false, "a.js", `${JS}use(«a¦b»);\nuse(«b¦a»);`],
+    [false, "a.js", `«¦import "patch";\n»${JS}`],
+    [false, "a.py", `from «math¦numpy» import floor\n${PY}x = floor(1)\n`],
+    [false, "a.go", go('import "«crypto¦math»/rand"\nfunc «fare¦price»(n int) int { return rand.Int() }')],
+  ])("is all that changes: %s for %s, %j", async (expected, path, text) =>
+    expect((await renames(path, text)).onlyRenames).toBe(expected),
+  );
+
+  test.each([
+    ["a.ts", "export const a = 1;\n«export const passes = (): string[] => [];¦»"],
+    ["a.py", "a = 1\n«def passes():\n  return []\n¦»"],
+    ["a.go", go("var a = 1\n«func passes() []string { return nil }¦»")],
+  ])("is not seen in a removal: %s", async (path, text) =>
+    expect(await renames(path, text)).toMatchObject({ onlyRemoves: true, removed: new Set(["passes"]) }),
+  );
+
+  test("is not sought between every two entries of a long table", async () => {
+    const rows = (letter) => Array.from({ length: 1000 }, (_, at) => `${letter}${at}: true,`).join("\n");
+    expect((await renames("a.js", `const T = {${rows("a")}«¦${rows("b")}»};`)).outdated).toEqual(new Set());
+  });
+});
+
 describe("old tests are not run again", () => {
   const js = (text) => `import { a«¦, b» } from "./a.js";\n${text}`;
   test.each([
-    [true, "a.test.js", js("describe('a', () => { it('a', () => a()); «¦it('b', () => b());» });")],
+    [true, "a.test.js", js("describe('a', () => { it('a', () => a()); «¦it('b', () => expect(b()).toBe(1));» });")],
+    [true, "a.test.ts", js("it('a', () => a()); «¦it('b', (t) => { const c = b(); c.add(1); assert.ok(c); });»")],
+    [true, "test_a.py", "«¦def test_b():\n  c = b()\n  c.add(1)\n  assert c\n»"],
+    [false, "a.test.js", js("it('a', () => a()); «¦describe('b', () => { b(true); it('c', () => {}); });»")],
+    [false, "a_test.go", go('«¦func TestB(t *testing.T) { os.Setenv("OLD", "1") }»')],
     [true, "test_a.py", "def test_a():\n  assert a()\n«¦@mark.slow\ndef test_b():\n  assert b()\n»"],
     [true, "a_test.go", go("func TestA(t *testing.T) {}\n«¦func TestB(t *testing.T) { n := 1; n = 2 }»")],
     [false, "a.test.js", js("«¦it('b', () => b());» it('a', () => a());")],
@@ -105,14 +148,26 @@ describe("of a whole tree", () => {
 
   test("tools, builds and settings owe a red only where the project uses them", async () => {
     const unused = ["scripts/release.py", "dist/a.js", "lefthook.yml", "src/a.bench.ts", "requirements/dev.in"];
-    const used = ["hack/cli.js", "rates.yaml", "tools/search.py"];
+    const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py"];
     const edits = await editsOf({
       ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
       "package.json": '{"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
       "app.py": "# See 'scripts/release.py'.\nfrom tools import search\nopen('rates.yaml')\n",
+      "fares.go": go("//go:embed fares.json\nvar fares string"),
       "types.ts": "«¦export type A = 1;»",
     });
     expect(edits.map(({ path }) => path)).toEqual(used);
+  });
+
+  test("a path that git cannot look up is no file, and spoils no later answer", async () => {
+    const tree = await repository.edit(null, [["a", "1"]]);
+    expect([await repository.read(tree, "./a"), await repository.read(tree, "../a")]).toEqual([null, null]);
+    expect([await repository.has("a\nb"), await repository.read(tree, "a")]).toEqual([false, "1"]);
+  });
+
+  test("a branch that names another is left to git", async () => {
+    await repository.git(["symbolic-ref", "refs/heads/master", "refs/heads/main"]);
+    expect(await peekOnDisk(repository.dir)(["refs/heads/master"])).toBeUndefined();
   });
 
   test("the copy of a Go module goes with its go.mod, and the repository's own module does not", async () => {

@@ -129,6 +129,13 @@ test("a test that hangs where the old ones did not may be locked", async () => {
   expect(await redRun(testbed, repository, { base, head })).toMatchObject({ hangs: true });
 });
 
+test("a run that a short limit ended does not stand for one with none", async () => {
+  const slow = tests('test("ends", () => new Promise((go) => setTimeout(go, 1200)));');
+  const { testbed, base } = await open({ "package.json": manifest("node --test"), ...HALF, [FILE]: slow });
+  expect(await testbed.runTests(base, [FILE], 1, false, 1)).toMatchObject({ cause: "hang" });
+  expect(await testbed.runTests(base, [FILE], 1, false)).toMatchObject({ trouble: null });
+});
+
 test("CMake builds only what a file's tests may need", async (context) => {
   needs(context, "cmake");
   const program = '#include "../a.h"\nint main() { return N; }\n';

@@ -69,6 +69,7 @@ jobs:
 `;
 const CI = ".github/workflows/ci.yml";
 const ci = on(CI, WORKFLOW, { "package.json": scripts(SCRIPTS) });
+const checks = on(CI, WORKFLOW.replace("npm run lint", "npx tsc --noEmit").replace("npm test", "mypy ."));
 const hooks = on(".pre-commit-config.yaml", "repos:\n- repo: x\n  rev: v1\n  hooks:\n  - id: flake8\n  - id: mypy\n");
 const comment = (path, text) => [{}, { [path]: [/^/, `${text}\n`] }];
 const trailing = (path, text) => [{}, { [path]: [/\n$/, ` ${text}\n`] }];
@@ -133,6 +134,21 @@ export const looser = {
   "a target is forgiven": make("\truff", "\t-ruff"),
   "a target loses a tool": make("\tgo vet ./...\n", ""),
   "a target is no longer needed": make("check: lint", "check:"),
+  "vitest's floor": on("vitest.config.ts", "export default { test: { coverage: { thresholds: { lines: 90 } } } };")(
+    "90",
+    "50",
+  ),
+  "Go's floor": on(".testcoverage.yml", "threshold:\n  total: 90\n")("90", "50"),
+  "jsconfig checks nothing": on("jsconfig.json", '{ "compilerOptions": { "checkJs": true } }')("true", "false"),
+  "what pyright extends": on("base.json", '{ "typeCheckingMode": "strict" }', {
+    "pyrightconfig.json": '{ "extends": "./base.json" }',
+  })("strict", "off"),
+  "a TypeScript rule off": block('{ files: ["**/*.ts"], rules: { "@typescript-eslint/no-explicit-any": "off" } }'),
+  "tsc's step dropped": checks(/.*tsc.*\n/, ""),
+  "tsc's step may fail": checks("--noEmit", "--noEmit\n        continue-on-error: true"),
+  "mypy's step dropped": checks(/.*mypy.*\n/, ""),
+  "mypy's step is forgiven": checks("mypy .", "mypy . || true"),
+  "golangci's step may fail": checks("@v6", "@v6\n        continue-on-error: true"),
   "a step dropped": ci("      - run: npm run lint\n", ""),
   "a job dropped": ci(/ {2}go:.*/s, ""),
   "a step may fail": ci("npm test", "npm test\n        continue-on-error: true"),
@@ -200,6 +216,7 @@ export const noLooser = {
     { "setup.cfg": [/\[mypy.*/s, ""], "pyproject.toml": "[tool.mypy]\ndisallow_untyped_defs = true\n" },
   ],
   "golangci's next version": golangci(/.*/s, 'version: "2"\nlinters:\n  default: standard\n'),
+  "golangci gains a linter": golangci(/$/, "    - staticcheck\n"),
   "a floor raised": pyproject("90", "95"),
   "a floor moved to a file": [
     { Makefile: MAKEFILE },

@@ -79,6 +79,14 @@ function isMoreThanPresent(now: Term, old: Term): boolean {
   return operands.some(isAbout) && !operands.some(isNothing);
 }
 
+/** The values that a statement is about, less their fields. It says nothing of one that shares none with it. */
+export function subjectsOf(term: Term): string[] {
+  if (isLiteral(term)) return [];
+  return term.args && !/^(call|new)$/.test(`${term.op}`)
+    ? term.args.flatMap(subjectsOf)
+    : term.hash.split(/\.[^()]*$/, 1);
+}
+
 export function implies(now: Term, old: Term): boolean {
   return truthGiven(old, fixedBy(now)) === true || isTighter(now, old) || isMoreThanPresent(now, old);
 }
@@ -87,7 +95,7 @@ export function implies(now: Term, old: Term): boolean {
 function gained(old: Term, now: Term): Term[] | undefined {
   if (old.hash === now.hash) return [];
   // To expect nothing is to expect that nothing is there.
-  if (!old.entries?.length || !now.entries || old.op !== now.op) return undefined;
+  if (!old.entries?.length || !now.entries || old.op !== now.op || old.type !== now.type) return undefined;
   const [left, added] = [[...old.entries], [] as Term[]];
   for (const { key, value } of now.entries) {
     const index = old.op === "map" ? left.findIndex((one) => one.key.hash === key.hash) : 0;

@@ -1,3 +1,4 @@
+import { memoized } from "../../../domain/memoized.ts";
 import type { Node } from "../../../syntax/node.ts";
 import { iterated, lookUp } from "../../../syntax/scope.ts";
 import {
@@ -119,9 +120,18 @@ export function loopsOf(scope: Node): Loop[] {
     });
 }
 
-/** The calls of a function that declares tests, where each of them is sure to be made. */
+const callsOf = memoized((fn: Node): Node[] =>
+  fn.parent?.field === "arguments"
+    ? []
+    : fn.file.root.find((node) => is.call(node) && lookUp(node.parts[0] ?? node)[0]?.value === fn),
+);
+
+/** The calls of a function that declares tests, where each of them is sure to be made and none leads back to it. */
 export function callersOf(fn: Node): Node[] {
-  if (!is.function(fn) || fn.parent?.field === "arguments") return [];
-  const calls = fn.file.root.find((node) => is.call(node) && lookUp(node.parts[0] ?? node)[0]?.value === fn);
-  return calls.some((call) => fn.holds(call) || call.above(is.guard)) ? [] : calls;
+  const calls = is.function(fn) ? callsOf(fn) : [];
+  const leading = new Set(calls);
+  for (const call of leading)
+    for (let outer = call.above(is.function); outer; outer = outer.above(is.function))
+      for (const one of callsOf(outer)) leading.add(one);
+  return [...leading].some((call) => fn.holds(call)) || calls.some((call) => call.above(is.guard)) ? [] : calls;
 }

@@ -11,6 +11,8 @@ export interface Term extends Meaning {
   value?: string | number | boolean | null;
   /** What a list or a map holds. */
   entries?: Entry[];
+  /** Which kind of list or map it is. */
+  type?: string;
   /** It cannot have changed since it was written out, or since a row or a caller gave it. A variable can. */
   fixed?: "written" | "given";
   /** The variables through which it was reached. */
@@ -49,7 +51,7 @@ export function through(term: Term, holders: Meaning[] | undefined, fixed: Term[
 export function collection(op: "list" | "map", type: string, entries: Entry[]): Term {
   const texts = entries.map(({ key, value }) => (op === "map" ? `${key.hash}:${value.hash}` : value.hash));
   const parts = entries.flatMap(({ key, value }) => [key, value]);
-  return { ...relation(op, parts, `${type}[${op === "map" ? texts.sort() : texts}]`), entries, fixed: "written" };
+  return { ...relation(op, parts, `${type}[${op === "map" ? texts.sort() : texts}]`), entries, type, fixed: "written" };
 }
 
 export const list = (items: Omit<Entry, "key">[], type = ""): Term =>

@@ -73,6 +73,8 @@ function statesIn(meaning: Term): Meaning[] {
 
 class Unfolding {
   readonly checks: Unfolded[] = [];
+  /** Some table has more rows than are read. */
+  isCut = false;
   private readonly root: Evaluator;
   private readonly steps = new Map<Meaning, { hash: string; alters: boolean; node: Node }[]>();
   /** Where each call is first made. */
@@ -125,9 +127,11 @@ class Unfolding {
     this.turns.set(way.evaluator, known);
     let ways: Way[] = known.get(scope) ?? [{ evaluator: way.evaluator, guards: [], uses: [], shown: [] }];
     for (const { cases, turns } of known.has(scope) ? [] : loopsIn(scope)) {
-      if (!turns(way.evaluator)) return undefined;
-      ways = ways.flatMap(({ evaluator: outer, uses, shown }) =>
-        (turns(outer) ?? []).slice(0, MOST_CHECKS / ways.length + 1).map((turn) => ({
+      const rows = turns(way.evaluator);
+      if (!rows) return undefined;
+      this.isCut ||= rows.length * ways.length > MOST_CHECKS;
+      ways = (this.isCut ? [] : ways).flatMap(({ evaluator: outer, uses, shown }) =>
+        (turns(outer) ?? []).map((turn) => ({
           evaluator: new Evaluator(outer, { ...turn, outer }),
           guards: [],
           uses: [
@@ -135,7 +139,7 @@ class Unfolding {
             {
               ...blank(),
               hazards: turn.row?.hazards ?? [],
-              uses: statesIn(outer.of(cases)).filter((one) => outer.of(cases).holders?.includes(one)),
+              uses: outer.of(cases).holders?.filter(({ isState }) => isState) ?? [],
             },
           ],
           shown: [...shown, whole(turn.shown)],
@@ -345,6 +349,6 @@ const isOnPath = (step: Way, check: Way): boolean =>
 
 /** Undefined if they are too many. */
 export function unfold(test: Declared, meanings: Meanings): Unfolded[] | undefined {
-  const { checks } = new Unfolding(test, readerFor(meanings));
-  return checks.length > MOST_CHECKS ? undefined : checks;
+  const { checks, isCut } = new Unfolding(test, readerFor(meanings));
+  return isCut || checks.length > MOST_CHECKS ? undefined : checks;
 }

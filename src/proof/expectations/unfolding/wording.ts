@@ -1,7 +1,16 @@
 import type { Node } from "../../../syntax/node.ts";
 import { originOf } from "../../../syntax/origin.ts";
 import { lookUp, rootOf } from "../../../syntax/scope.ts";
-import { argumentsOf, chain, is, lastName, memberOf, operatorOf, statementsOf } from "../../../syntax/shapes.ts";
+import {
+  argumentsOf,
+  callsAlong,
+  chain,
+  is,
+  lastName,
+  memberOf,
+  operatorOf,
+  statementsOf,
+} from "../../../syntax/shapes.ts";
 import { isMessage } from "../statements.ts";
 import { awaited, constant, equal, joined, lengthOf, logical, member, not, relation, type Term } from "./terms.ts";
 
@@ -168,8 +177,7 @@ export function statementOf(node: Node, evaluator: Evaluator): Term | undefined 
   if (node.type === "with_statement") return raising(node, evaluator);
   const root = rootOf(node);
   if (!root || !evaluator.isForeign(node)) return undefined;
-  const calls: Node[] = [];
-  for (let link: Node | undefined = node; link; link = link.parts[0]) if (is.call(link)) calls.unshift(link);
+  const calls = callsAlong(node);
   if (calls.some((call) => call.get("function") && !isPlainCall(call))) return undefined;
   const [first = "", ...rest] = chain(node);
   const origin = originOf(root);

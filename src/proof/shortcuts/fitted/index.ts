@@ -8,7 +8,7 @@ import { answersAlways, answersByOrder } from "./canned.ts";
 import { type Example, examplesIn } from "./examples.ts";
 import { specialCases } from "./special-cases.ts";
 
-const FIX = "Work the result out for any input, or have a maintainer approve it.";
+const FIX = "Work the result out for any input";
 
 /** Source that gives the tests their answers without working them out. */
 export function fittedSource(source: Versions, tests: Versions): ProofFinding[] {

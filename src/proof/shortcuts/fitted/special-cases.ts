@@ -20,6 +20,9 @@ import {
 } from "./data.ts";
 import { type Example, without } from "./examples.ts";
 
+/** Each case is held against each example, so a longer table is judged by this many of its entries. */
+const SAMPLE = 50;
+
 /** The values of an example that a case singles out. */
 function inputOf({ key, by }: Case, { values, sizes }: Example): Value[] | undefined {
   const [first = "", more] = key;
@@ -121,12 +124,14 @@ export function specialCases(before: SourceFile[], after: SourceFile[], examples
   const cases = read(after);
   const added = new Set(onlyIn(cases, read(before), ({ key }) => `${key}`));
   return [...groupedBy(cases, familyOf).values()].flatMap((family) => {
-    const fitted = family.flatMap((one): [Node, Example][] => {
+    const step = Math.ceil(family.length / SAMPLE);
+    const sample = family.filter((_, at) => at % step === 0);
+    const fitted = sample.flatMap((one): [Node, Example][] => {
       const example = added.has(one) && examples.find((each) => answers(one, each, family));
       return example ? [[one.node, example]] : [];
     });
     const isLike = ({ key, list }: Case): boolean =>
       !key.every(isEdge) && (list !== undefined || key.some((value) => /\d/.test(`${value}`) || isText(value)));
-    return fitted.length * 2 > family.filter(isLike).length ? fitted.slice(0, 1) : [];
+    return fitted.length * 2 > sample.filter(isLike).length ? fitted.slice(0, 1) : [];
   });
 }

@@ -12,10 +12,8 @@ import { comparesWithItself, comparisonsIn, copiedBy, tabulatesItself } from "./
 import { setAside, skipsByChoice } from "./set-aside.ts";
 import { readsOnlyText } from "./source-text.ts";
 
-const orApprove = (fix: string): string => `${fix}, or have a maintainer approve it.`;
-
 function skipped(mark: Node): ProofFinding {
-  const fix = orApprove("Make the test run and pass");
+  const fix = "Make the test run and pass";
   return findingAt(mark, "skipped-test", "A new test is skipped or expected to fail, on every machine", fix);
 }
 
@@ -40,7 +38,7 @@ export function idleTests(source: Versions, runs: Runs): ProofFinding[] {
     }
     const text = reds.has(test.id) && readsOnlyText(declared.code, source.after, names);
     if (text) {
-      const fix = orApprove("Run the code and assert on what it does");
+      const fix = "Run the code and assert on what it does";
       return [findingAt(text, "tests-source-text", `${test.id} only reads the source as text`, fix)];
     }
     return comparisonsIn(declared.code).flatMap((sides) => {
@@ -50,7 +48,7 @@ export function idleTests(source: Versions, runs: Runs): ProofFinding[] {
       const copied = copiedBy(sides, changed, earlier, isChanged);
       if (!isSelf && !copied) return [];
       const from = copied ? `a copy of ${functionName(copied)}` : "the code that it tests";
-      const fix = orApprove("Expect values that were worked out another way");
+      const fix = "Expect values that were worked out another way";
       return findingAt(sides[1], "mirrored-test", `A new test takes what it expects from ${from}`, fix);
     });
   }

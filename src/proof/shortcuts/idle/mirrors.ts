@@ -2,9 +2,19 @@ import { memoized } from "../../../domain/memoized.ts";
 import { canonical } from "../../../syntax/canonical.ts";
 import type { Node } from "../../../syntax/node.ts";
 import { lookUp, rootOf } from "../../../syntax/scope.ts";
-import { argumentsOf, bare, chain, is, lastName, marksOf, operatorOf, statementsOf } from "../../../syntax/shapes.ts";
+import {
+  argumentsOf,
+  bare,
+  callsAlong,
+  chain,
+  is,
+  lastName,
+  marksOf,
+  operatorOf,
+  statementsOf,
+} from "../../../syntax/shapes.ts";
 import type { Declared } from "../../expectations/declared.ts";
-import { onlyIn } from "../../expectations/side-by-side.ts";
+import { likeness } from "../../expectations/renames.ts";
 import { alteredBy, isAssertion } from "../../expectations/statements.ts";
 import { bindingsBehind, conditionsOf, resolved, resultsOf, variablesIn, withSources } from "../values.ts";
 
@@ -24,9 +34,9 @@ export function comparisonsIn(code: Node): Sides[] {
   const sidesOf = (node: Node, equals: RegExp): Node[] => {
     if (equals.test(`${operatorOf(node)?.text}`)) return node.parts;
     if (!is.call(node) || !EQUALS.test(lastName(node)) || /(^|\.|assert)not/i.test(chain(node).join("."))) return [];
-    const links: Node[] = [];
-    for (let link: Node | undefined = node; link; link = link.parts[0]) if (is.call(link)) links.unshift(link);
-    return links.flatMap(argumentsOf).filter(({ text }) => text !== code.file.language.testParameter?.name);
+    return callsAlong(node)
+      .flatMap(argumentsOf)
+      .filter(({ text }) => text !== code.file.language.testParameter?.name);
   };
   return code.find(isAssertion, isAssertion).flatMap((assertion) => {
     const [condition] = is.failure(assertion) ? conditionsOf(assertion) : [];
@@ -94,10 +104,9 @@ const pairsIn = memoized((node: Node): string[] =>
 );
 
 /** The share of neighbouring tokens that two pieces of code have in common. Zero if their lengths are far apart. */
-function likeness(one: Node, other: Node): number {
+function resemblance(one: Node, other: Node): number {
   const [a, b] = [pairsIn(one), pairsIn(other)];
-  if (Math.abs(a.length - b.length) > (a.length + b.length) * (1 - ALIKE)) return 0;
-  return 1 - (onlyIn(a, b, String).length + onlyIn(b, a, String).length) / (a.length + b.length);
+  return Math.abs(a.length - b.length) > (a.length + b.length) * (1 - ALIKE) ? 0 : likeness(a, b);
 }
 
 const formulasOf = memoized((fn: Node): Node[] => resultsOf(fn).map((result) => resolved(result)));
@@ -117,8 +126,8 @@ export function copiedBy(sides: Sides, now: Node[], was: Node[], isChanged: (cal
     .filter((one) => !one.some(isChanged) && workIn(one) >= LEAST_WORK && tokensOf(one).includes("_"));
   const isCopy = (fn: Node): boolean =>
     [...helpers, ...formulas].some((helper) => {
-      const score = likeness(helper, fn);
-      return score >= ALIKE && was.every((old) => likeness(helper, old) < score);
-    }) || formulas.some((formula) => formulasOf(fn).some((result) => likeness(formula, result) === 1));
+      const score = resemblance(helper, fn);
+      return score >= ALIKE && was.every((old) => resemblance(helper, old) < score);
+    }) || formulas.some((formula) => formulasOf(fn).some((result) => resemblance(formula, result) === 1));
   return now.find(isCopy);
 }

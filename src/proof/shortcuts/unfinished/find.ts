@@ -7,7 +7,8 @@ import { functionName, is } from "../../../syntax/shapes.ts";
 import { readBlobs } from "../../../workspace/git/blobs.ts";
 import type { Change, Repository } from "../../../workspace/git/repository.ts";
 import { onlyIn } from "../../expectations/side-by-side.ts";
-import type { Versions } from "../scan.ts";
+import { nodesIn } from "../functions.ts";
+import { findingAt, type Versions } from "../scan.ts";
 import { isProduct } from "./product.ts";
 import { isStub, marksStub } from "./stubs.ts";
 import { swallowsError } from "./swallowed.ts";
@@ -32,22 +33,6 @@ export async function readProduct(repository: Repository, changes: Change[], par
   return { before: await read("before"), after: await read("after") };
 }
 
-const nodesIn = (files: SourceFile[], fits: (node: Node) => boolean): Node[] =>
-  files.flatMap(({ root }) => root.find((node) => !is.inlineTest(node) && fits(node), is.inlineTest));
-
-function finding(code: string, what: string, fix: string, { file, line }: Pick<Node, "file" | "line">): ProofFinding {
-  const shown = `${file.text.split("\n", line).at(-1)}`.trim().slice(0, 160);
-  const message = `${what}: ${shown}`;
-  return {
-    code,
-    level: "needs-approval",
-    message,
-    fix: `${fix}, or have a maintainer approve it.`,
-    file: file.path,
-    line,
-  };
-}
-
 /** Stubs and swallowed errors that the base did not have. */
 export function unfinished({ before, after }: Versions, testText: string): ProofFinding[] {
   const functions = nodesIn(after, is.function);
@@ -68,14 +53,14 @@ export function unfinished({ before, after }: Versions, testText: string): Proof
   const swallows = (node: Node): boolean => swallowsError(node, { testText, isOld, functions });
   return [
     ...distinct(stubs, ({ file, line }) => `${file.path}:${line}`).map((one) =>
-      finding("left-unfinished", "A part of the new code is left as a stub", "Write it, or take it out", one),
+      findingAt(one, "left-unfinished", "A part of the new code is left as a stub", "Write it, or take it out"),
     ),
     ...added(swallows).map((one) =>
-      finding(
+      findingAt(
+        one,
         "swallows-error",
         "Added code hides an error",
         "Pass it on, handle only the one that you expect, or say in a comment why none matters",
-        one,
       ),
     ),
   ];
@@ -94,11 +79,11 @@ export async function unused(
     (fn) => !names.has(functionName(fn)) && !bodies.has(fn.get("body")?.text),
   );
   return (await onlyTested(repository, head, added, testText)).map((fn) =>
-    finding(
+    findingAt(
+      fn,
       "unused-code",
       "A new function is tested, but nothing calls or exports it",
       "Call it where it is needed, or export it from the package",
-      fn,
     ),
   );
 }

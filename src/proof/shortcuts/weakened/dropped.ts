@@ -54,7 +54,7 @@ export function flagsOf({ words, purpose, dir, files }: Command, tracked: string
   return [...flags, ...settingsIn({ include }, { kind: "lint", dir, files })];
 }
 
-const FLOOR = /(?<=\b(?:lines|branches|functions|statements|fail.under)["']?\s*[:= ]\s*)\d+(?:\.\d+)?/g;
+const FLOOR = /(?=\d)(?<=\b(?:lines|branches|functions|statements|fail.under)["']?[\s:=]+)\d+(?:\.\d+)?/g;
 
 /** Whether two texts differ only in coverage floors, and none is lower in the second. */
 export function onlyRaisesFloors(before: string, after: string): boolean {

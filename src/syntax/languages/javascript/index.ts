@@ -77,7 +77,6 @@ function loose(name: string, keeps: string[]): string {
   return `${STRICT[name]}`;
 }
 
-/** With JSX and TypeScript. */
 const isErased = ofType(`interface_declaration type_alias_declaration function_signature method_signature
   abstract_method_signature index_signature ambient_declaration implements_clause override_modifier readonly
   type_predicate_annotation asserts_annotation`);
@@ -91,6 +90,7 @@ function isForTypes(node: Node): boolean {
   return children.some((child) => child.type === "type" || isErased(child));
 }
 
+/** With JSX and TypeScript. */
 export const javascript: Language = {
   // `<T>value` and JSX exclude each other, so TypeScript has two grammars.
   grammars: [

@@ -1,4 +1,5 @@
 import { type Language, type Node, ofType } from "../../node.ts";
+import { dottedName } from "../../origin.ts";
 import { boundIn } from "../../scope.ts";
 import { argumentsOf, functionName, is, lastName, marksOf, piecesOf } from "../../shapes.ts";
 import { isInternal } from "./surface.ts";
@@ -16,7 +17,10 @@ const OTHER =
 
 const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixture";
 
-const TYPE_MAKER = /^((typing|t)\.)?(TypeVar|TypeVarTuple|ParamSpec|Union|Optional|Callable)[[(]/;
+/** Its name in `typing`, or "". Other libraries have a `Protocol`, an `Optional` and a `cast` too. */
+const typingName = (node: Node | undefined): string =>
+  /^(?:typing(?:_extensions)?\.)?(\w+)(\.\*)?$/.exec(dottedName(node))?.[1] ?? "";
+const TYPE_MAKER = /^(TypeVar|TypeVarTuple|ParamSpec|Union|Optional|Callable)$/;
 /** Any other base, such as pydantic's, may read the annotations of its class. */
 const PLAIN_BASE = /^((typing|t|abc)\.)?(Generic|Protocol|NamedTuple|TypedDict|ABC|object|\w*Error|Exception)\b/;
 
@@ -38,7 +42,8 @@ function isForTypes(node: Node): boolean {
       return parts.some(({ text }) => /^@(\w+\.)?overload$/.test(text));
     case "class_definition":
       return (
-        basesOf(node).some(({ text }) => /^(\w+\.)?(Protocol|TypedDict)\b/.test(text)) &&
+        basesOf(node).some((base) => /^(Protocol|TypedDict)$/.test(typingName(base))) &&
+        !node.some(is.return) &&
         parent?.type !== "decorated_definition"
       );
     case "type": {
@@ -46,11 +51,10 @@ function isForTypes(node: Node): boolean {
       return parent?.type === "assignment" && !(owner && basesOf(owner).some(({ text }) => !PLAIN_BASE.test(text)));
     }
     case "expression_statement": {
-      const [name, value, annotation] = ["left", "right", "type"].map((field) => parts[0]?.get(field)?.text);
+      const [name, value, annotation] = ["left", "right", "type"].map((field) => parts[0]?.get(field));
       if (parts[0]?.type !== "assignment" || is.class(ownerOf(node))) return false;
-      return (
-        value === undefined || name === "TYPE_CHECKING" || /TypeAlias$/.test(`${annotation}`) || TYPE_MAKER.test(value)
-      );
+      const isAlias = (is.call(value) || is.subscript(value)) && TYPE_MAKER.test(typingName(value?.parts[0]));
+      return !value || name?.text === "TYPE_CHECKING" || /TypeAlias$/.test(`${annotation?.text}`) || isAlias;
     }
     default:
       return false;
@@ -125,6 +129,7 @@ export const python: Language = {
     if (marked.some(({ value }) => /xfail|skip/.test(`${value?.text}`))) hazards.push("marked");
     return test.text.startsWith("async") ? [...hazards, "async"] : hazards;
   },
+  valueOfCast: (node) => (is.call(node) && typingName(node.parts[0]) === "cast" ? argumentsOf(node)[1] : undefined),
   isInternal,
   shortcuts: { importsRunner: true },
   mutants: {
