@@ -12,11 +12,11 @@ const AROUND = [
   /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
   /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
-  /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^requirements[\w/-]*\.in$/,
+  /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^(requirements[\w/-]*|pyproject|package)\.in\b/,
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
 /** These are the maintainers' own, or a build's, unless the project uses them. */
-const TOOLS_FOLDER = /^(scripts?|tools?|hack|ci|dist)(?=\/)/;
+const TOOLS_FOLDER = /^(scripts?|tools?|support|dev(tools)?|tasks|misc|contrib|hack|ci|dist|build)(?=\/)/;
 const SETTINGS_FILE = /^[^/]+(?=\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf)$)/;
 const OTHER_CODE = /\.(\w*sh|p[lm]|lua|swift|vue|svelte|html)$|^(bin|libexec)\//;
 

@@ -147,7 +147,15 @@ describe("of a whole tree", () => {
   const EDITED = "x = «1¦2»\n";
 
   test("tools, builds and settings owe a red only where the project uses them", async () => {
-    const unused = ["scripts/release.py", "dist/a.js", "lefthook.yml", "src/a.bench.ts", "requirements/dev.in"];
+    const unused = [
+      "scripts/release.py",
+      "support/gen.mjs",
+      "pyproject.in.toml",
+      "dist/a.js",
+      "lefthook.yml",
+      "src/a.bench.ts",
+      "requirements/dev.in",
+    ];
     const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py"];
     const edits = await editsOf({
       ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
