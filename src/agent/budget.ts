@@ -38,7 +38,8 @@ export function charge(spend: Spend, price: Price, usage: Usage): void {
   const cached = usage.cache_read_input_tokens ?? 0;
   const cost =
     usage.input_tokens * rates.input +
-    (usage.cache_creation_input_tokens ?? 0) * rates.cacheWrite +
+    // Where the cache has no price of its own, what is written to it is still input.
+    (usage.cache_creation_input_tokens ?? 0) * Math.max(rates.input, rates.cacheWrite) +
     cached * rates.cacheRead +
     usage.output_tokens * rates.output;
   spend.dollars += cost / MILLION;

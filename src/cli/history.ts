@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Problem } from "../domain/errors/problem.ts";
+import { blobsOf } from "../domain/outputs/pages.ts";
 import { fold } from "../pipeline/fold/fold.ts";
 import { isIdle, needsSchedule } from "../pipeline/state.ts";
 import { coverageReport } from "../report/description/report.ts";
@@ -58,9 +59,7 @@ export function addHistory(program: Command, terminal: Terminal, secrets: Secret
       const record = secrets.redactAll(recordOf(state, entries));
       // The terminal rewrites what looks like a workflow command, which would change the data.
       if (options.json) return void process.stdout.write(`${JSON.stringify(record, null, 2)}\n`);
-      const pictures = await reader.blobs(
-        record.pictures.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()),
-      );
+      const pictures = await reader.blobs(blobsOf(record.pictures));
       const page = (await import("../report/html/page.ts")).reportPage(record, pictures);
       if (!process.stdout.isTTY) return void process.stdout.write(page);
       const file = `dg-${state.run.replace(/[^\w-]/g, "")}.html`;

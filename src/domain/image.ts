@@ -13,3 +13,6 @@ export interface Image {
   /** Said just before it, so that the model can tell it from the others. */
   caption?: string;
 }
+
+/** The id of an image's file in git. */
+export const BlobId = z.string().regex(/^[0-9a-f]{40,64}$/);

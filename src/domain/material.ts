@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Problem } from "./errors/problem.ts";
-import { MediaType } from "./image.ts";
+import { BlobId, MediaType } from "./image.ts";
 
 /** `megabytes` is for one file as it comes, and `megabytesInAll` for a run's images once they are scaled down. */
 export const ATTACHED = { megabytes: 10, images: 12, megabytesInAll: 12 };
@@ -30,7 +30,7 @@ export type Omission = z.infer<typeof Omission>;
 export const StoredImage = z.object({
   source: z.string(),
   mediaType: MediaType,
-  blob: z.string().regex(/^[0-9a-f]{40,64}$/),
+  blob: BlobId,
   size: z.number(),
 });
 export type StoredImage = z.infer<typeof StoredImage>;

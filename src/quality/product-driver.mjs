@@ -20,7 +20,9 @@ await once(placeholder, "listening");
 const { port } = placeholder.address();
 await once(placeholder.close(), "close");
 let origin = `http://localhost:${port}`;
-const env = { ...process.env, NODE_OPTIONS: process.argv[2], PORT: `${port}`, BROWSER: "none" };
+const env = { ...process.env, NODE_OPTIONS: process.argv[2], PORT: `${port}` };
+// A development server would open a window.
+if (probes.isGuess) env.BROWSER = "none";
 
 function launch(command, input = "ignore") {
   const child = spawn("bash", ["-c", command], { env: { ...env, BASE_URL: origin }, stdio: [input, "pipe", "pipe"] });

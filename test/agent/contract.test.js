@@ -15,9 +15,9 @@ import { agent, call, KEY, lastMessage, standIn, submit, tool } from "./harness.
 
 const PRICE = { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 };
 
-function reach(url, id, provider, env) {
+function reach(url, id, provider, env, price = PRICE) {
   const every = (value) => ({ cheap: value, standard: value, capable: value });
-  const settings = Settings.parse({ models: every(id), providers: every(provider), prices: { [id]: PRICE } });
+  const settings = Settings.parse({ models: every(id), providers: every(provider), prices: { [id]: price } });
   const both = {
     ANTHROPIC_API_KEY: KEY,
     ANTHROPIC_BASE_URL: url,
@@ -220,6 +220,17 @@ describe("a server that speaks OpenAI's formats", () => {
     expect(requests.length).toBeLessThanOrEqual(3);
   });
 
+  test("is not given a password in its URL, which fetch would refuse and quote", async () => {
+    const { url } = await standIn(() => submit());
+    const play = async () => converse(reach(url.replace("//", "//team:dummy-password@"), "local", "openai"));
+    const { message, fix } = await play().then(
+      ({ end }) => end.problem,
+      (error) => error,
+    );
+    expect(message).not.toContain("dummy-password");
+    expect(fix).toContain("OPENAI_CUSTOM_HEADERS");
+  });
+
   test("may take no key, give its calls one index and no id, and count nothing", async () => {
     const piece = (id, name, json) => ({ index: 0, id, function: { name, arguments: json } });
     const turns = [
@@ -234,15 +245,18 @@ describe("a server that speaks OpenAI's formats", () => {
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => server.close().closeAllConnections());
-    const { end, spend } = await converse(
-      reach(`http://127.0.0.1:${server.address().port}`, "local", "openai", { OPENAI_API_KEY: "" }),
-    );
+    const url = `http://127.0.0.1:${server.address().port}`;
+    const uncached = { input: 1, output: 0, cacheWrite: 0, cacheRead: 0 };
+    const { end, spend } = await converse(reach(url, "local", "openai", { OPENAI_API_KEY: "" }, uncached));
     expect(end.value).toEqual({ answer: "done" });
     expect(sent[1].messages.slice(-2)).toMatchObject([
       { tool_call_id: "a", content: "one" },
       { tool_call_id: "b", content: "two" },
     ]);
     expect(spend.outputTokens).toBe(64_000);
+    // The prompt grows by what was sent back, not by the output limit, and is not free where the cache has no price.
+    expect.soft(spend.inputTokens).toBeLessThan(20_000);
+    expect.soft(spend.dollars).toBeCloseTo(spend.inputTokens / 1e6, 9);
   });
 });
 

@@ -6,7 +6,7 @@ import { checkPages, judgePages } from "../../src/quality/pages/check.ts";
 import { lookAt } from "../../src/quality/pages/look.ts";
 import { hasPages, serversFor } from "../../src/quality/pages/servers.ts";
 import { pictureSections } from "../../src/report/sections/pictures.ts";
-import { askedOf } from "../../src/steps/plan/result.ts";
+import { askedOf, mendsABug } from "../../src/steps/plan/result.ts";
 import { manifest, nodeTests, open } from "../proof/support.js";
 import { needs } from "../support/needs.js";
 
@@ -53,6 +53,24 @@ test("an old error is not new for having moved, nor on a new page", () => {
   const pages = [seen(...old("Zk2-77cd", 9), "fresh", "fresh"), seen(...old("Zk2-77cd", 9))];
   const { faults } = judgePages([{ path: "/" }, { path: "/new" }], before, { server: { name: "x" }, pages });
   expect(faults.map(({ text }) => text)).toEqual(["/ has a new console error: fresh"]);
+});
+
+test.for([
+  ["demo/demo.css", true],
+  ["src/Menu.tsx", true],
+  ["templates/base.html.twig", true],
+  ["src/total.js", false],
+  ["shop/views.py", false],
+  ["test/fixtures/page.html", false],
+])("a bug that is mended in %s alone may go without a red test: %s", ([path, expected]) => {
+  expect(mendsABug({ ...task, files: { create: [], modify: [path], test: [] } })).toBe(expected);
+});
+
+test("a fix that only its pictures show fails if they are the same as before", () => {
+  const seen = (byte) => [{ errors: [], unreached: [], picture: Buffer.of(byte) }];
+  const status = (after, mustDiffer) =>
+    judgePages([{ path: "/" }], seen(1), { server: { name: "x" }, pages: seen(after) }, mustDiffer).status;
+  expect([status(1, true), status(2, true), status(1, false)]).toEqual(["failed", "passed", "passed"]);
 });
 
 describe("in the sandbox", () => {

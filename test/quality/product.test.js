@@ -51,8 +51,10 @@ test("starts a product in another language", async (context) => {
   expect(run.status).toBe("healthy");
 });
 
-test("stops the product where there is no sandbox", async () => {
-  const run = await play({ start: "node server.js", health: "/health" }, { commands: ["echo $BASE_URL"] });
+test("stops the product where there is no sandbox, and leaves the tests' choice of a browser alone", async () => {
+  const commands = ["echo $BASE_URL", "printenv BROWSER"];
+  const run = await play({ start: "node server.js", health: "/health" }, { commands });
+  expect(run.commands[1].output).toBe("");
   await expect(fetch(run.commands[0].output.trim())).rejects.toThrow();
 });
 

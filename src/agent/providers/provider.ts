@@ -102,6 +102,12 @@ export function baseUrlOf(value: string | undefined, name: string): string | und
   if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url))) {
     throw new Problem("settings", `${name} is not a URL.`, "Give one that starts with https://, or none.");
   }
+  // Left to fetch, it would be refused with the whole URL in the message.
+  if (URL.parse(url)?.username || URL.parse(url)?.password) {
+    const fix =
+      "Take it out, and send it as an Authorization header in ANTHROPIC_CUSTOM_HEADERS or OPENAI_CUSTOM_HEADERS.";
+    throw new Problem("settings", `${name} holds a user name or a password.`, fix);
+  }
   return url || undefined;
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { IMAGE_LIMITS } from "../image.ts";
+import { BlobId, IMAGE_LIMITS } from "../image.ts";
 
 // After two slashes or a backslash, a URL parser would read another host.
 export const Path = z
@@ -22,11 +22,13 @@ export const Page = z.object({
 });
 export type Page = z.infer<typeof Page>;
 
-const Blob = z.string().regex(/^[0-9a-f]{40,64}$/);
-
 /** A page on the base and on the head, as the ids of PNG files in git. Null where it did not load. */
-export const Pictured = z.object({ page: Page, before: Blob.nullable(), after: Blob.nullable() });
+export const Pictured = z.object({ page: Page, before: BlobId.nullable(), after: BlobId.nullable() });
 export type Pictured = z.infer<typeof Pictured>;
+
+export function blobsOf(pictures: Omit<Pictured, "page">[]): string[] {
+  return pictures.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+}
 
 /** `/shop (375 px wide; click "Menu")` */
 export function nameOf({ path, width, actions = [] }: Page): string {

@@ -15,6 +15,7 @@ export async function checkPages(
   pages: Page[],
   { testbed, repository, base, product, quality, whole }: RunningSetting & { repository: Repository },
   tree: string,
+  mustDiffer = false,
 ): Promise<Checked> {
   if (pages.length === 0) return notRun("pages", "The tasks that change a page are not built yet.");
   if (!(await hasBrowser(testbed.shell))) return notRun("pages", NO_BROWSER);
@@ -41,7 +42,7 @@ export async function checkPages(
     pictures.push({ page, before: await stored(repository, was), after: await stored(repository, is) });
   }
   const passedOver = before ? onBase.slice(0, -1) : onHead.slice(0, onHead.indexOf(after));
-  const checked = judgePages(pages, before?.pages ?? [], after);
+  const checked = judgePages(pages, before?.pages ?? [], after, mustDiffer);
   const summary = sentences(checked.summary, ...passedOver.map(({ trouble }) => trouble));
   return { ...checked, summary, pictures };
 }
@@ -55,7 +56,13 @@ function essenceOf(error: string): string {
   return firstLine(error).replace(/(:\d+)+|\?\S*|[-.](?=[\w-]*[\dA-Z])[\w-]{8,}(?=\.(m?js|css)\b)/g, "");
 }
 
-export function judgePages(pages: Page[], before: Seen[], { server, output, pages: after }: Look): Checked {
+/** `mustDiffer` is for a fix that has no evidence but its pictures. */
+export function judgePages(
+  pages: Page[],
+  before: Seen[],
+  { server, output, pages: after }: Look,
+  mustDiffer = false,
+): Checked {
   const faults = pages.flatMap((page, index): Fault[] => {
     const name = nameOf(page);
     const { failure, notFound, errors = [] } = after[index] ?? {};
@@ -72,6 +79,8 @@ export function judgePages(pages: Page[], before: Seen[], { server, output, page
         .map(([essence, error]) => ({ text: `${name} has a new console error: ${error}`, identity: [name, essence] })),
     ];
   });
+  if (mustDiffer && after.every(({ picture }, index) => picture && before[index]?.picture?.equals(picture)))
+    faults.push({ text: "Every page looks as it did before, so nothing shows the fix.", identity: ["same"] });
   const hosts = after.flatMap(({ unreached }) => unreached.flatMap((url) => URL.parse(url)?.host || []));
   const summary = sentences(
     `${count(pages.length, "page")} opened, served by ${server.name}, with`,

@@ -18,6 +18,8 @@ export interface Server extends Pick<Product, "build" | "start" | "health"> {
 
 const HTML = /\.html?$/i;
 const TEMPLATE = /\.([jt]sx|vue|svelte|astro|ejs|pug|hbs|handlebars|njk|liquid)$/;
+const STYLE_OR_MARKUP =
+  /\.(p?css|s[ac]ss|less|styl|svg|erb|haml|slim|twig|jinja2?|j2|cshtml|razor|heex|tmpl|blade\.php)$/i;
 const NOT_THE_PRODUCT = /(^|\/)(\.[^/]+|node_modules|vendor|third_party|coverage|htmlcov|fixtures?)\//;
 /** The first as a rule needs no build. */
 const SCRIPTS = ["dev", "start", "serve", "preview"];
@@ -27,6 +29,7 @@ const MOST_PACKAGES = 3;
 
 const isOwn = (path: string): boolean => !NOT_THE_PRODUCT.test(path) && !isTestSupport(path);
 const isPageFile = (path: string): boolean => (HTML.test(path) || TEMPLATE.test(path)) && isOwn(path);
+export const shapesAPage = (path: string): boolean => isPageFile(path) || (STYLE_OR_MARKUP.test(path) && isOwn(path));
 const shallowFirst = (paths: string[]): string[] => paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
 
 /** Whether there is anything to look at. The `view` is made only if the files' names leave that open. */

@@ -7,6 +7,7 @@ import { quotesFrom } from "../../expert/judging/citations.ts";
 import { grantsFor } from "../../expert/judging/grants.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import type { State } from "../../pipeline/state.ts";
+import { shapesAPage } from "../../quality/pages/servers.ts";
 import { listedIn } from "../../spec/listed.ts";
 import { locateQuote } from "../../spec/read.ts";
 import type { Spec } from "../../spec/spec.ts";
@@ -151,7 +152,9 @@ export function planFrom(
     ...(goal && goalChecks.length === 0 ? ["The goal needs goalChecks."] : []),
     ...(reported && !expected ? ["A bug report needs `expected`."] : []),
     ...(reported && (rest.tasks.length !== 1 || !rest.tasks.every(mendsABug))
-      ? ["A bug report gets exactly one task, of kind bugfix."]
+      ? [
+          "A bug report gets exactly one task, of kind bugfix, unless it is mended in a style sheet or markup that `pages` show.",
+        ]
       : []),
     ...asked.faults,
     ...requested
@@ -166,8 +169,9 @@ export function planFrom(
 }
 
 /** No test shows a fault of styling, so there the pictures are the evidence. */
-function mendsABug({ kind, pages = [] }: Task): boolean {
-  return kind === "bugfix" || (kind === "untestable" && pages.length > 0);
+export function mendsABug({ kind, files, pages = [] }: Task): boolean {
+  const isStyling = pages.length > 0 && [...files.create, ...files.modify].some(shapesAPage);
+  return kind === "bugfix" || (kind === "untestable" && isStyling);
 }
 
 /** Code, not the planner, carries the spec's new wording and its removals into the list. */

@@ -149,7 +149,8 @@ export class QualityChecks {
       nameOf,
     );
     this.context.report({ kind: "note", text: "Taking the pages, before and after" });
-    this.keep(await checkPages(pages, this.runningSetting, tree));
+    const isFixWithNoRed = this.context.state.flow === "bug" && this.built[0]?.kind === "untestable";
+    this.keep(await checkPages(pages, this.runningSetting, tree, isFixWithNoRed));
   }
 
   private get built(): Task[] {

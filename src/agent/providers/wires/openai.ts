@@ -59,7 +59,9 @@ export function openaiWire(options: ClientOptions, formatOf: (id: string) => key
       if (failure) throw failure;
       signal.throwIfAborted();
       if (!heard.stop) throw new Error("The stream ended before the reply did");
-      return replyOf(heard, heard.stop, heard.usage ?? worst);
+      // Only what is sent back adds to the next prompt.
+      const kept = Math.min(request.maxTokens, Buffer.byteLength(JSON.stringify(heard.own)));
+      return replyOf(heard, heard.stop, heard.usage ?? { ...worst, output_tokens: kept });
     },
   };
 }
