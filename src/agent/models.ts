@@ -14,9 +14,9 @@ function providerOf(access: ModelAccess, settings: Settings, tier: Tier): Provid
   if (named) return PROVIDERS[named];
   const usual = defaultProvider(access);
   const id = settings.models[tier] ?? "";
-  const own = [usual, ...Object.values(PROVIDERS)].find(({ maker }) => maker.ids.test(id)) ?? usual;
-  // With a price in the settings and no key of its maker's, a model is one that a gateway serves.
-  return Object.hasOwn(settings.prices, id) && !own.isSet?.(access.env) ? usual : own;
+  // It may be behind a gateway, which a key that happens to be set must not lead round.
+  if (Object.hasOwn(settings.prices, id)) return usual;
+  return [usual, ...Object.values(PROVIDERS)].find(({ maker }) => maker.ids.test(id)) ?? usual;
 }
 
 /** The keys that a job would need, if it had these. */

@@ -44,11 +44,7 @@ test.each([
     { models: { standard: "a", capable: "b" } },
     "localhost:1 a, localhost:1 b",
   ],
-  [
-    ANTHROPIC,
-    { models: { capable: "gpt-5" }, prices: { "gpt-5": FREE } },
-    "Anthropic claude-sonnet-5-6, Anthropic gpt-5",
-  ],
+  [BOTH, { models: { capable: "gpt-5" }, prices: { "gpt-5": FREE } }, "Anthropic claude-sonnet-5-6, Anthropic gpt-5"],
 ])("with %j and %j, the upper tiers are %s", (env, given, expected) => {
   const { standard, capable } = connectTiers({ env }, Settings.parse(given));
   expect([standard, capable].map(({ model, id }) => `${model.advice.name} ${id}`).join(", ")).toBe(expected);

@@ -152,9 +152,7 @@ export function planFrom(
     ...(goal && goalChecks.length === 0 ? ["The goal needs goalChecks."] : []),
     ...(reported && !expected ? ["A bug report needs `expected`."] : []),
     ...(reported && (rest.tasks.length !== 1 || !rest.tasks.every(mendsABug))
-      ? [
-          "A bug report gets exactly one task, of kind bugfix, unless it is mended in a style sheet or markup that `pages` show.",
-        ]
+      ? ["A bug report gets exactly one task, of kind bugfix."]
       : []),
     ...asked.faults,
     ...requested

@@ -45,7 +45,7 @@ const TASK_FOLDERS: Record<Task["kind"], string> = {
 };
 
 const STYLING_BUG =
-  "If the fault is one of styling or layout alone, which no test here can show, make the task `untestable`, with `inspection` criteria and the `pages` that show it.";
+  "If the fault is one of styling or layout alone, which no test here can show, and the fix is in a style sheet, a template or a component, make the task `untestable`, with `inspection` criteria and the `pages` that show it.";
 
 export const plan: Step = {
   async run(context) {
