@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { languageOf } from "../../syntax/languages/index.ts";
 import { knownFile } from "../../testing/ecosystems/index.ts";
-import { isSignOfTests } from "../../testing/sides.ts";
+import { isDocs, isSignOfTests } from "../../testing/sides.ts";
 import { readFiles } from "../../workspace/git/blobs.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { isToolFile } from "../shortcuts/weakened/tools.ts";
@@ -17,7 +17,7 @@ const AROUND = [
 ];
 /** These are the maintainers' own, or a build's, unless the project uses them. */
 const TOOLS_FOLDER = /^(scripts?|tools?|support|dev(tools)?|tasks|misc|contrib|hack|ci|dist|build)(?=\/)/;
-const SETTINGS_FILE = /^[^/]+(?=\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf)$)/;
+const DATA = /\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf|txt|csv|xml|xml\.dist)$|^[A-Z][A-Z_-]+$/;
 const OTHER_CODE = /\.(\w*sh|p[lm]|lua|swift|vue|svelte|html)$|^(bin|libexec)\//;
 
 const isAlwaysAround = (path: string): boolean => isToolFile(path) || AROUND.some((pattern) => pattern.test(path));
@@ -37,7 +37,7 @@ async function isUsed(repository: Repository, tree: string, name: string): Promi
   const isUser = (path: string): boolean =>
     !isAlwaysAround(path) &&
     (isSignOfTests(path) || !TOOLS_FOLDER.test(path)) &&
-    !SETTINGS_FILE.test(path) &&
+    !DATA.test(path) &&
     !/\.md$/.test(path);
   const holders = new Set(await repository.filesHolding(tree, [name]));
   const wanted = (path: string): boolean => holders.has(path) && (isUser(path) || Boolean(knownFile(path).parts));
@@ -57,6 +57,15 @@ async function isUsed(repository: Repository, tree: string, name: string): Promi
   return false;
 }
 
+/** For data that lies apart from all code, the name by which code would reach it: its own, or that of its folder at the top. */
+function nameOfData(path: string, files: ReadonlyMap<string, unknown>): string | undefined {
+  if (!DATA.test(path) || knownFile(path).parts) return undefined;
+  const [top = "", below] = path.split("/");
+  if (!below) return top.replace(DATA, "") || top;
+  const isApart = [...files.keys()].every((one) => !one.startsWith(`${top}/`) || DATA.test(one) || isDocs(one));
+  return isApart ? top : undefined;
+}
+
 /** Of the changed files, given with their texts in `tree`, those for which no test is owed because of what they are. */
 export async function filesAround(
   repository: Repository,
@@ -66,8 +75,9 @@ export async function filesAround(
   const importers = [...texts].flatMap(([path, text]) => (languageOf(path) && !isAlwaysAround(path) && text) || []);
   const around = new Set<string>();
   const used = new Map<string, boolean>();
+  const files = tree ? await repository.files(tree) : new Map();
   for (const path of texts.keys()) {
-    const [name] = TOOLS_FOLDER.exec(path) ?? (knownFile(path).parts ? null : SETTINGS_FILE.exec(path)) ?? [];
+    const name = TOOLS_FOLDER.exec(path)?.[0] ?? nameOfData(path, files);
     if (isAlwaysAround(path)) {
       if (!isImported(path, importers)) around.add(path);
     } else if (name && tree) {

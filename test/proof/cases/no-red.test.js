@@ -155,12 +155,14 @@ describe("of a whole tree", () => {
       "lefthook.yml",
       "src/a.bench.ts",
       "requirements/dev.in",
+      "BSDL",
+      "evidence/a.yaml",
     ];
-    const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py"];
+    const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py", "words/en.txt"];
     const edits = await editsOf({
       ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
       "package.json": '{"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
-      "app.py": "# See 'scripts/release.py'.\nfrom tools import search\nopen('rates.yaml')\n",
+      "app.py": "# See 'scripts/release.py'.\nfrom tools import search\nopen('rates.yaml')\nopen('words/en.txt')\n",
       "fares.go": go("//go:embed fares.json\nvar fares string"),
       "types.ts": "«¦export type A = 1;»",
     });
