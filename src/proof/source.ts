@@ -3,7 +3,7 @@ import { parse } from "../syntax/parse.ts";
 import { isDependencyFile, knownFile } from "../testing/ecosystems/index.ts";
 import { copiedPackages } from "../testing/install/trees.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
-import { type Change, type Repository, SUBMODULE_MODE } from "../workspace/git/repository.ts";
+import { type Change, type Repository, SUBMODULE_MODE, SYMLINK_MODE } from "../workspace/git/repository.ts";
 import { filesAround } from "./owed/around.ts";
 import { behaveAlike } from "./owed/essence.ts";
 
@@ -69,7 +69,10 @@ export async function readSource(
   for (const change of relevant) {
     const { path } = change;
     const [was, now] = [textOf(change.before), textOf(change.after)];
-    if (around.has(path)) continue;
+    // Hermit pins each tool with such a link.
+    const isPin = (side: Change["before"]): boolean =>
+      !side || (side.mode === SYMLINK_MODE && /^\.[^/]+\.pkg$/.test(`${textOf(side)}`));
+    if (around.has(path) || (isPin(change.before) && isPin(change.after))) continue;
     if (change.before?.sha === change.after?.sha && change.after?.mode !== SUBMODULE_MODE) continue;
     // A version bump or a new dependency is no change of source; a new entry point is.
     const entries = knownFile(path).parts?.entries;

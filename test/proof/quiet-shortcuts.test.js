@@ -67,6 +67,12 @@ describe("a weakened check", () => {
     expect(await read({ ...SOURCE, ...base }, change)).toEqual([]);
   });
 
+  test("is asked about when a pattern backtracks without end", async () => {
+    const base = { [`${"a".repeat(60)}.py`]: "a = 1\n", "mypy.ini": "[mypy]\nstrict = True\n" };
+    const findings = await read(base, { "mypy.ini": `${base["mypy.ini"]}exclude = ^(a+)+$\n` });
+    expect(findings).toMatchObject([{ file: "mypy.ini", message: expect.stringContaining("take too long") }]);
+  });
+
   test("is the same in files with a BOM and CRLF", async () => {
     const differing = [];
     for (const [name, [base, change]] of Object.entries({ ...looser, ...noLooser })) {

@@ -134,7 +134,8 @@ export class Meanings {
     const [module = "", ...names] = origin.names;
     into.words.push(...names, module.replace(/\.\w+$/, "").replace(/.*\//s, ""));
     // The path to the source is left out: it changes when a test or a module moves.
-    const type = origin.names.findIndex((name) => /^[A-Z]/.test(name));
+    // That goes for a module that is named after its class too, as `StringIO.StringIO` was.
+    const type = origin.names.findIndex((name, at) => /^[A-Z]/.test(name) && name !== origin.names[at + 1]);
     const way = names.filter((name, index) => index > 0 || !this.renames.isDefault(name));
     const own = from.language.meaningOfImport?.([module, ...way], into.keeps) ?? origin.names.slice(type).join(".");
     // But a new function of the same name is another one.

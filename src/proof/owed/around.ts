@@ -13,6 +13,7 @@ const AROUND = [
   /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
   /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^(requirements[\w/-]*|pyproject|package)\.in\b/,
+  /^bin\/((activate-)?hermit(\.\w+)?)$/,
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
 /** These are the maintainers' own, or a build's, unless the project uses them. */

@@ -134,12 +134,29 @@ const FORMS = {
       py(def('assert fare(1) == dedent("""', "    a", '      b""")')),
     ],
     [
+      ['"a"', '"b"'],
+      py(`from io import StringIO\n${def('assert fare(StringIO("a")) == 1')}`),
+      py(`import io\n${def('assert fare(io.StringIO("a")) == 1')}`),
+      py(`from StringIO import StringIO\n${def('assert fare(StringIO("a")) == 1')}`),
+    ],
+    [
       ["ValueError", "Exception"],
       py(def("with pytest.raises(ValueError):", "    fare(0)")),
       py("class T(TestCase):\n    def test_b(self):\n        self.assertRaises(ValueError, fare, 0)"),
     ],
   ],
   "a_test.go": [
+    [
+      ['"b"', '"c"'],
+      go(
+        'd, _ := ioutil.TempDir("", "a")\nb, _ := ioutil.ReadFile(d)\nif Fare(b) != strings.Replace(d, "a", "b", -1) { t.Fail() }',
+        'import ("io/ioutil"; "strings")',
+      ),
+      go(
+        'd, _ := os.MkdirTemp("", "a")\nb, _ := os.ReadFile(d)\nif Fare(b) != strings.ReplaceAll(d, "a", "b") { t.Fail() }',
+        'import ("os"; "strings")',
+      ),
+    ],
     [
       ["500", "400"],
       go('if got := Fare(0); got != 0 { t.Error("x") }\nif Fare(5) != 500 { t.Fatal("y") }'),

@@ -156,6 +156,7 @@ describe("of a whole tree", () => {
       "src/a.bench.ts",
       "requirements/dev.in",
       "BSDL",
+      "bin/activate-hermit",
       "evidence/a.yaml",
     ];
     const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py", "words/en.txt"];

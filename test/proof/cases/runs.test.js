@@ -77,12 +77,16 @@ test.each(["node --test && MODE=b node --test", "node --test test/b.test.js && n
   },
 );
 
-test("a coverage threshold among the flags binds only the whole suite", async () => {
+test("a coverage threshold among the flags binds only the whole suite, of JavaScript and TypeScript", async () => {
   const own = (...lines) =>
     vitestTests('import * as a from "../a.js";', 'test("zero", () => expect(a.f(0)).toBe(0));', ...lines);
-  const script = "vitest run --coverage --coverage.include a.js --coverage.thresholds.lines 100";
+  const script = "vitest run --coverage --coverage.include '[ab].*' --coverage.thresholds.lines 100";
+  const typed = {
+    "b.ts": "export const g = (n: number): number => {\n  return n;\n};\n",
+    "test/b.test.ts": vitestTests('import { g } from "../b.ts";', 'test("one", () => expect(g(1)).toBe(1));'),
+  };
   const proof = await proofOf(
-    { ...HALF, "package.json": manifest(script), [FILE]: own() },
+    { ...HALF, ...typed, "package.json": manifest(script), [FILE]: own() },
     { ...HALVED, [FILE]: own('test("halves", () => expect(a.f(4)).toBe(2));') },
     { commands: { setup: `${LINK_VITEST} && ln -s "$(readlink node_modules/vitest)/../@vitest" node_modules/` } },
   );

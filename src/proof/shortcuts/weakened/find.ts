@@ -76,7 +76,7 @@ function looserSettings(before: Checks, after: Checks, changed: string[]): Weake
   const source = [...after.view.files.keys()].filter(isProduct);
   const runs = ({ starters }: Checks, name: string): boolean =>
     [...starters.values()].flat().some(({ program }) => program.startsWith(name));
-  return [...new Map([...before.tools, ...after.tools])].flatMap(([id, { name, kind, checks, files }]) => {
+  return [...new Map([...before.tools, ...after.tools])].flatMap(([id, { name, kind, checks, files }]): Weakening[] => {
     const [was, is] = [before.tools.get(id), after.tools.get(id)];
     const isReplaced = [...after.tools].some(
       ([other, tool]) => tool.kind === kind && tool.files.length > 0 && !before.tools.has(other),
@@ -95,6 +95,8 @@ function looserSettings(before: Checks, after: Checks, changed: string[]): Weake
       ),
       changesSource: changed.some(isProduct),
     });
+    if (!found)
+      return [[`The file patterns of ${name} take too long to match, so what it checks is not known.`, files, ""]];
     const isReworded = was && is && (was.version !== is.version || (name === "tsc" && isReplaced));
     return found.filter((one) => !isReworded || (one.was && one.is?.rank)).map((one) => worded(name, one));
   });

@@ -1,3 +1,4 @@
+import { createContext, Script } from "node:vm";
 import picomatch from "picomatch";
 import { orElse } from "../../../domain/errors/or-else.ts";
 import { groupedBy } from "../../../domain/lists.ts";
@@ -61,8 +62,19 @@ export interface Loosened {
   path: string;
 }
 
-/** The settings of one tool that ask less of some source file than they did. */
-export function loosened(before: Setting[], after: Setting[], o: Circumstances): Loosened[] {
+/** The settings of one tool that ask less of some source file than they did. Undefined if their patterns take too long. */
+export function loosened(before: Setting[], after: Setting[], o: Circumstances): Loosened[] | undefined {
+  // The patterns are the repository's, and only V8's watchdog can stop one that backtracks without end.
+  const context = createContext({ work: () => compared(before, after, o) });
+  try {
+    return new Script("work()").runInContext(context, { timeout: 2000 + 10 * o.files.size });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
+}
+
+function compared(before: Setting[], after: Setting[], o: Circumstances): Loosened[] {
   const [old, now] = [new Set(before.map(identityOf)), new Set(after.map(identityOf))];
   const changed = [
     ...after.filter((one) => !old.has(identityOf(one))),

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Language, Node } from "../../node.ts";
-import { originOf } from "../../origin.ts";
+import { dottedName, originOf } from "../../origin.ts";
 import { lookUp, rootOf } from "../../scope.ts";
-import { functionName, is, lastName, memberOf, piecesOf } from "../../shapes.ts";
+import { argumentsOf, functionName, is, lastName, memberOf, piecesOf } from "../../shapes.ts";
 import { discardsError, isCatchAll } from "./errors.ts";
 
 const moduleOf = (spec: Node): string => piecesOf(spec.get("path") ?? spec).join("");
@@ -24,6 +24,16 @@ function fieldsOf(table: Node): string[] {
   return declarations
     .flatMap((one) => (one.get("name") ? one.parts.filter(({ field }) => field === "name") : [one]))
     .map(({ text }) => text);
+}
+
+/** For a call that the standard library has an older and a newer way to write, the newer name and its arguments. */
+function newerCall(call: Node): [name: string, given: Node[]] | undefined {
+  const [name, given] = [dottedName(call.parts[0]), argumentsOf(call)];
+  if (/^(strings|bytes)\.Replace$/.test(name) && given[3]?.text === "-1") return [`${name}All`, given.slice(0, 3)];
+  const newer = name
+    .replace(/^io\/ioutil\.TempDir$/, "os.MkdirTemp")
+    .replace(/^io\/ioutil\.TempFile$/, "os.CreateTemp");
+  return /^((strings|bytes)\.ReplaceAll|os\.(Mkdir|Create)Temp)$/.test(newer) ? [newer, given] : undefined;
 }
 
 export const go: Language = {
@@ -51,8 +61,10 @@ export const go: Language = {
   testParameter: { name: "t", type: /testing\./ },
   // Testify's `require`, which elsewhere loads a module.
   isAssertion: (call) => /(^|\/)(assert|require)$/.test(`${originOf(rootOf(call))?.names[0]}`) || undefined,
-  meaningOf(node) {
+  meaningOf(node, textOf) {
     if (is.failure(node)) return "fail";
+    const renewed = is.call(node) ? newerCall(node) : undefined;
+    if (renewed) return `${renewed[0]}(${renewed[1].map(textOf)})`;
     return node.parent?.field === "key" && (is.name(node) || memberOf(node)) ? node.text : undefined;
   },
   // A row is the same with and without its keys, and a field that it leaves out is zero.
