@@ -41,6 +41,11 @@ export function inputSchema(schema: z.ZodType | Tool["input"]): Record<string, u
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
     io: "input",
     override: ({ jsonSchema }) => {
+      // The input is still checked against these.
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      if ((jsonSchema.maxLength ?? 0) >= 1000) delete jsonSchema.maxLength;
+      if (["[]", "false", '""'].includes(JSON.stringify(jsonSchema.default))) delete jsonSchema.default;
+      if (jsonSchema.minimum === 0 || jsonSchema.minimum === 1) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },

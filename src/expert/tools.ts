@@ -1,63 +1,48 @@
-import { join } from "node:path";
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../agent/tool.ts";
-import { editTools } from "../agent/tools/edit.ts";
+import { editTools, type Refuse } from "../agent/tools/edit.ts";
 import { readTools } from "../agent/tools/read.ts";
 import { runTool } from "../agent/tools/run.ts";
-import type { LeftOut } from "../conventions/left-out.ts";
+import { commitSource, folderSource } from "../agent/tools/sources.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { BLACKBOARD } from "../domain/folders.ts";
-import { EXIT_CODE } from "../testing/report.ts";
-import type { TestRun, WorkingCopy } from "../testing/testbed.ts";
-import { cutAtLine, gist } from "../text/shorten.ts";
-import { Checkout } from "../workspace/git/checkout.ts";
+import type { WorkingCopy } from "../testing/testbed.ts";
+import { cutAtLine } from "../text/shorten.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { leftOutOf } from "./left-out.ts";
 import type { StepContext } from "./step.ts";
+import { describeRun, editedTests } from "./test-results.ts";
 
-const SHOWN_TESTS = 120;
-const SMALL_SUITE = 30;
-const SHOWN_FAILURES = 10;
-const BY_EXIT_CODE = `A result named ${EXIT_CODE} stands for all the checks of its file or command: cite its id for any of them. A check counts only if its failure makes the exit code non-zero, and a new file only if the test command runs it.`;
 const UNCHANGED =
   "Not run again, as only ignored files can have changed since your last call. To force a run, use `run`.";
 
 /** Tools for an expert that reads the run's head and the board, and runs nothing. */
 export async function readingTools(context: StepContext): Promise<Tool[]> {
-  const root = join(context.scratch, "reading");
-  let checkout: Promise<Checkout> | undefined;
-  // The brief often holds all that the expert needs, so the files are written only when it asks.
-  const onDemand = (tool: Tool): Tool => ({
-    ...tool,
-    async run(input) {
-      checkout ??= Checkout.forReading(context.repository, context.state.head, root);
-      await checkout;
-      return tool.run(input);
-    },
-  });
-  return [...readTools(root, await leftOutOf(context)).map(onDemand), boardTool(context)];
+  const source = commitSource(context.repository, context.state.head);
+  return [...readTools(source, await leftOutOf(context)), boardTool(context)];
 }
 
-/** Tools for an expert that changes files and runs them. */
-export function writingTools(
+/** Tools for an expert that changes files and runs them. Tests that differ from those of `since` count as its own. */
+export async function writingTools(
+  context: StepContext,
   copy: WorkingCopy,
-  refuse: (path: string) => string | null,
+  refuse: Refuse,
   shell: Shell,
   seconds: number,
-  leftOut: LeftOut,
-): Tool[] {
+  since = context.state.head,
+): Promise<Tool[]> {
   return [
-    ...readTools(copy.root, leftOut),
+    ...readTools(folderSource(context.repository, copy.root), await leftOutOf(context)),
     ...editTools(copy.root, refuse),
     runTool(copy, shell, seconds),
-    testTool(copy),
+    testTool(context, copy, since),
   ];
 }
 
 export function boardTool({ repository, boardCommit }: StepContext, hiddenFolders: string[] = []): Tool {
   return defineTool({
     name: "read_board",
-    description: "Read a report that an expert wrote earlier in this run. With no path, list them. Rarely needed.",
+    description: "Read an earlier expert's report, or list them. Rarely needed.",
     input: z.object({ path: z.string().optional() }),
     async run({ path }) {
       const pages = [...(await repository.files(`${boardCommit}:${BLACKBOARD}`)).keys()].filter(
@@ -82,38 +67,16 @@ export async function snapshotOf(workingCopy: WorkingCopy): Promise<string> {
   }
 }
 
-function testTool(workingCopy: WorkingCopy): Tool {
+function testTool({ repository, state }: StepContext, workingCopy: WorkingCopy, since: string): Tool {
   return defineTool({
     name: "run_tests",
-    description:
-      "Run test files, or the whole suite if none is given. Prints the failures and, for files that you name or a small suite, each test's id.",
-    input: z.object({ files: z.array(z.string()).default([]) }),
-    async run({ files }) {
+    description: "Run test files, or all. Prints failures, and the ids of tests that you added or edited.",
+    input: z.object({ files: z.array(z.string()).default([]), all_ids: z.boolean().default(false) }),
+    async run({ files, all_ids }) {
       const run = await workingCopy.runTests(files.length > 0 ? files : undefined);
-      const result = describeRun(run, () => files.length > 0 || run.tests.length <= SMALL_SUITE);
+      const wanted = all_ids ? () => true : await editedTests(repository, since, await workingCopy.snapshot(), run);
+      const result = describeRun(run, wanted, state.scan?.baseline.failing);
       return run.unchanged ? `${UNCHANGED}\n${result}` : result;
     },
   });
-}
-
-/** `only` narrows the passing tests that are listed to those that matter. */
-export function describeRun(run: TestRun, only: (id: string) => boolean = () => true): string {
-  const { tests, unloaded, trouble, failedSteps, output } = run;
-  if (trouble) return `${trouble}\n${output.slice(-4_000)}`;
-  const failed = tests.filter(({ status }) => status === "failed");
-  const others = tests.filter(({ status }) => status !== "failed");
-  const passed = others.filter(({ status }) => status === "passed").length;
-  // New tests usually stand at the end of their file.
-  const shown = others.filter(({ id }) => only(id)).slice(-SHOWN_TESTS);
-  return [
-    `In the files that ran: ${passed} passed, ${failed.length} failed, ${others.length - passed} skipped`,
-    ...(run.evidence ? [BY_EXIT_CODE] : []),
-    ...failedSteps.map((step) => `FAILED STEP of the test script: ${step}. Run it to see why.`),
-    ...unloaded.map(({ file, message }) => `DID NOT LOAD ${file}\n${gist(message, 1_500)}`),
-    ...failed
-      .slice(0, SHOWN_TESTS)
-      .map(({ id, message }, index) => `FAILED ${id}${index < SHOWN_FAILURES ? `\n${gist(message ?? "", 800)}` : ""}`),
-    ...shown.map(({ id, status }) => `${status} ${id}`),
-    ...(shown.length < others.length ? [`(${others.length - shown.length} other tests not listed)`] : []),
-  ].join("\n");
 }

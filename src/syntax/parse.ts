@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from "node:zlib";
-import type { TreeCursor } from "web-tree-sitter";
+import type { Tree, TreeCursor } from "web-tree-sitter";
 import { memoized } from "../domain/memoized.ts";
 import { languageOf } from "./languages/index.ts";
 import { type Comment, Node, type SourceFile } from "./node.ts";
@@ -21,13 +21,31 @@ const parserFor = memoized(async (load: () => Promise<{ default: string }>) => {
   return new Parser().setLanguage(await Language.load(unpack(await load())));
 });
 
+async function treeOf(path: string, text: string): Promise<Tree | null> {
+  const load = languageOf(path)?.grammars.find(([extensions]) => extensions.test(path))?.[1];
+  return load && text.length <= LONGEST ? (await parserFor(load)).parse(text) : null;
+}
+
+/** The lines at which the file's grammar, if it has one, finds something wrong or missing. */
+export async function syntaxErrors(path: string, text: string): Promise<{ line: number; text: string }[]> {
+  const tree = await treeOf(path, text);
+  const rows = new Set<number>();
+  const faulty = tree?.rootNode.hasError ? [tree.rootNode] : [];
+  for (const node of faulty) {
+    const inner = node.children.flatMap((child) => (child?.hasError ? child : []));
+    if (inner.length === 0) rows.add(node.startPosition.row);
+    faulty.push(...inner);
+  }
+  tree?.delete();
+  const lines = text.split("\n");
+  return [...rows].sort((a, b) => a - b).map((row) => ({ line: row + 1, text: lines[row]?.trim() ?? "" }));
+}
+
 /** Null for another language, and for a file that is too long or too deeply nested to be written by hand. */
 export async function parse(path: string, text: string | null): Promise<SourceFile | null> {
   const language = languageOf(path);
-  const load = language?.grammars.find(([extensions]) => extensions.test(path))?.[1];
-  if (!load || text === null || text.length > LONGEST) return null;
-  const tree = (await parserFor(load)).parse(text);
-  if (!tree) return null;
+  const tree = text !== null && (await treeOf(path, text));
+  if (!language || !tree) return null;
   const cursor = tree.walk();
   try {
     const file = { path, language, text, hasError: tree.rootNode.hasError, comments: [] as Comment[] } as SourceFile;

@@ -2,13 +2,28 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { ToolError } from "../../src/agent/tool.ts";
 import { editTools } from "../../src/agent/tools/edit.ts";
 import { readTools } from "../../src/agent/tools/read.ts";
 import { runTool } from "../../src/agent/tools/run.ts";
+import { commitSource, folderSource } from "../../src/agent/tools/sources.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { needs } from "../support/needs.js";
 import { cleanEnv, git, tempDir, writeFiles } from "../support/repos.js";
+
+let repository;
+beforeEach(async () => {
+  repository = await Repository.create(tempDir(), { PATH: process.env.PATH });
+});
+
+const using =
+  (tools) =>
+  (name, input = {}) =>
+    tools
+      .find((tool) => tool.name === name)
+      .run(input)
+      .catch((error) => (error instanceof ToolError ? `error: ${error.message}` : Promise.reject(error)));
 
 /** A root with a sibling folder whose name starts the same. A ToolError comes back as "error: ...". */
 function workingCopy(files, refuse = () => null) {
@@ -16,12 +31,7 @@ function workingCopy(files, refuse = () => null) {
   const outside = `${root}-outside`;
   writeFiles(root, { "a.txt": "one\n", ...files });
   writeFiles(outside, { "private.txt": "private\n" });
-  const tools = [...readTools(root), ...editTools(root, refuse)];
-  const use = (name, input = {}) =>
-    tools
-      .find((tool) => tool.name === name)
-      .run(input)
-      .catch((error) => (error instanceof ToolError ? `error: ${error.message}` : Promise.reject(error)));
+  const use = using([...readTools(folderSource(repository, root)), ...editTools(root, refuse)]);
   const link = (path, target) => symlinkSync(target, join(root, path));
   return { root, outside, use, link, read: (path) => readFileSync(join(root, path), "utf8") };
 }
@@ -50,12 +60,12 @@ describe("the boundary", () => {
     expect(readFileSync(join(outside, "private.txt"), "utf8")).toBe("private\n");
   });
 
-  test("a walk follows no symlink, and deleting one leaves its target", async () => {
+  test("a search follows no symlink, and deleting one leaves its target", async () => {
     const { use, link, outside } = workingCopy();
     link("folder", outside);
     link("file", join(outside, "private.txt"));
     expect(await use("search", ANY)).toBe("No matches.");
-    expect(await use("list_files")).toBe("a.txt\nfile (symlink)\nfolder (symlink)");
+    expect(await use("list_files")).toBe("a.txt\nfile\nfolder");
     expect(await use("delete_file", { path: "file" })).toBe("Deleted file.");
     expect(readdirSync(outside)).toEqual(["private.txt"]);
   });
@@ -89,8 +99,8 @@ describe("the boundary", () => {
   test("no tool opens a FIFO", async (context) => {
     needs(context, "mkfifo");
     const { use, root } = workingCopy();
-    execFileSync("mkfifo", [join(root, "pipe"), join(root, ".gitignore")]);
-    for (const name of ["read_file", "search", ...EDITS]) {
+    execFileSync("mkfifo", [join(root, "pipe")]);
+    for (const name of ["read_file", ...EDITS]) {
       expect(await use(name, { ...ANY, path: "pipe" })).toBe("error: pipe is not a regular file.");
     }
     expect(await use("search", { pattern: "one" })).toBe("a.txt:1:one");
@@ -104,7 +114,7 @@ describe("the boundary", () => {
     ["read_file", { path: "huge" }, "over the limit"],
     ["read_file", { path: "a.txt", offset: 2 }, "ends at line 1"],
     ["read_file", {}, "at path"],
-    ["search", { pattern: "(" }, "Invalid regular expression"],
+    ["search", { pattern: "(" }, "missing closing parenthesis"],
     ["write_file", { path: "a.txt/b/c", content: "" }, "not a directory"],
     ["write_file", { path: "x".repeat(300), content: "" }, "too long"],
     ["edit_file", { path: "latin", old_text: "a", new_text: "b" }, "not UTF-8"],
@@ -150,6 +160,32 @@ describe("reading", () => {
       expect(await use("list_files", { path })).toBe(git(root, "ls-files", "--others", "--exclude-standard", path));
     }
     expect(await use("list_files", { path: "dist" })).toBe("dist/a");
+    expect(await use("search", { pattern: "one", path: "dist" })).toBe("dist/a:1:one");
+    expect(await use("search", { pattern: "one", path: "src" })).toBe(
+      "src/a.js:1:one\nsrc/dist:1:one\nsrc/y.log:1:one",
+    );
+  });
+
+  test("the folder's own git settings do not apply, and a repository inside it is seen", async () => {
+    const { use, root } = workingCopy({ "sub/in/b.txt": "École" });
+    git(root, "init", "--quiet");
+    git(join(root, "sub"), "init", "--quiet");
+    writeFiles(root, { ".git/config": "not a setting [" });
+    expect(await use("search", { pattern: "one|école", ignore_case: true })).toBe("a.txt:1:one\nsub/in/b.txt:1:École");
+    for (const path of ["sub", "sub/in"]) expect(await use("list_files", { path })).toBe("sub/in/b.txt");
+  });
+
+  test("a commit is read with no checkout, several files to a call", async () => {
+    const link = { mode: "120000", content: Buffer.from("a.txt") };
+    const files = { "src/a.txt": "one\n", "src/link": link, "src2/long": "x\n".repeat(301) };
+    const use = using(readTools(commitSource(repository, await repository.edit(null, Object.entries(files)))));
+    expect(await use("list_files", { path: "./src/" })).toBe("src/a.txt\nsrc/link");
+    expect(await use("search", { pattern: "one|txt" })).toBe("src/a.txt:1:one");
+    expect(await use("read_file", { path: "src2/long" })).toMatch(/Continue with offset 301/);
+    const more = ["src/link", "../a", "src", "nope"].map((path) => ({ path }));
+    expect(await use("read_file", { path: "src/a.txt", more })).toMatch(
+      /failed: 2, 3, 4, 5.*1\tone.*symlink to src\/a.txt.*outside.*is a folder.*no such file/s,
+    );
   });
 
   test("sums up a large tree by folder", async () => {
@@ -158,20 +194,19 @@ describe("reading", () => {
     expect(await use("list_files", { path: "src" })).toMatch(/^src\/0\/ \(225 files\)\nsrc\/1\/ \(225 files\)/);
   });
 
-  test("search skips binary files and dependencies, and stops at 100 matches", async () => {
+  test("search skips binary files, gives a few matches their context, and stops at 100 matches", async () => {
     const { use } = workingCopy({
       "b.txt": "x\r\nONE\r\n",
       c: "one\n\0",
-      "node_modules/d": "one",
       many: "z\n".repeat(500),
     });
-    expect(await use("search", { pattern: "^one$", ignore_case: true })).toBe("a.txt:1:one\nb.txt:2:ONE");
+    expect(await use("search", { pattern: "^one$", ignore_case: true })).toBe("a.txt:1:one\n1\tx\nb.txt:2:ONE");
     expect(await use("search", { pattern: "z" })).toMatch(/many:100:z\n\[Only the first 100/);
   });
 
   test("search stops a pattern that would never end", async () => {
     const { use } = workingCopy({ trap: `${"a".repeat(60)}!` });
-    expect(await use("search", { pattern: "^(a+)+$" })).toMatch(/^error: The pattern takes too long on trap/);
+    expect(await use("search", { pattern: "^(a+)+$" })).toMatch(/^error: .*simplify the pattern/s);
   });
 });
 
@@ -185,6 +220,24 @@ describe("editing", () => {
     const { use, read } = workingCopy({ file: before });
     await use("edit_file", { path: "file", old_text, new_text });
     expect(read("file")).toBe(after);
+  });
+
+  test("an edit shows its surroundings, and not the middle of what it wrote", async () => {
+    const { use } = workingCopy({ file: "a\nb\nc\nd\ne\nf\ng\n" });
+    expect(await use("edit_file", { path: "file", old_text: "d", new_text: "w\nx\ny\nz" })).toBe(
+      "Edited file.\n2\tb\n3\tc\n4\tw\n[2 lines]\n7\tz\n8\te\n9\tf",
+    );
+  });
+
+  test("several edits say which were made, and only the syntax errors that they leave behind", async () => {
+    const { use, read } = workingCopy({ "a.js": "f(1);\ng(2);\n" });
+    const edit = (old_text, new_text) => ({ path: "a.js", old_text, new_text });
+    const result = await use("edit_file", { ...edit("f(", "f(h("), more: [edit("nope", ""), edit("1)", "1))")] });
+    expect(result).toMatch(/^error: Of 3, these failed: 2\. The others are done/);
+    expect([read("a.js"), /syntax/.test(result)]).toEqual(["f(h(1));\ng(2);\n", false]);
+    expect(await use("edit_file", edit("g(2)", "g(2"))).toMatch(/syntax error at a.js:2: g\(2;$/);
+    expect(await use("edit_file", edit("h(", "k("))).not.toMatch(/syntax/);
+    expect(await use("write_file", { path: "b.py", content: "def f(:\n  pass\n" })).toMatch(/syntax error at b.py:1/);
   });
 
   test("write_file creates folders, keeps the style and mode of a file, and has a size limit", async () => {
@@ -214,6 +267,12 @@ describe("run", () => {
   test("gives the exit code and plain output", async () => {
     expect(await run("printf '\\033[31mred\\033[0m '; cat a.txt; exit 3")).toBe("Exit code 3.\nred one");
     expect(await run("exec sleep 60", 0.1)).toBe("Stopped after 0.1 seconds.");
+  });
+
+  test("says little of tests that pass", async () => {
+    const passes = "seq 1 500 | sed 's/.*/ok & - adds\\n  duration_ms: 1/'";
+    expect(await run(`${passes}; echo '# pass 500'`)).toMatch(/^Exit code 0.\n\[500 lines.{0,950}# pass 500$/s);
+    expect(await run(`echo 'not ok 0'; ${passes}; exit 1`)).toContain("not ok 0");
   });
 
   test("keeps the head and the tail of long output", async () => {

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { readTools } from "../../src/agent/tools/read.ts";
+import { folderSource } from "../../src/agent/tools/sources.ts";
 import { leftOutBy } from "../../src/conventions/left-out.ts";
 import { repositoryMap } from "../../src/expert/brief/repository-map.ts";
 import { isLockfile } from "../../src/testing/ecosystems/index.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { git, makeRepo, tempDir, writeFiles } from "../support/repos.js";
 
 const ruleOf = (attributes = {}, overrides = []) =>
@@ -68,12 +70,15 @@ test("maps, listings and searches say how many were left out, and show what is n
   const root = tempDir();
   const files = { "a.js": "word", "made.js": "// @generated\nword", "vendor/b/c.js": "word", "vendor/d.js": "word" };
   writeFiles(root, files);
-  const [, list, search] = readTools(root, ruleOf());
+  const [, list, search] = readTools(
+    folderSource(await Repository.create(tempDir(), { PATH: process.env.PATH }), root),
+    ruleOf(),
+  );
   const found = (path) => search.run({ pattern: "word", path });
   expect(repositoryMap(Object.keys(files), "", ruleOf())).toMatch(/^a.js\nmade.js\nLeft out.*2 files$/);
   expect(await list.run({})).toMatch(/^a.js\nmade.js\n\[Left out.*2 files/);
   expect(await list.run({ path: "vendor" })).toBe("vendor/b/c.js\nvendor/d.js");
   expect(await found(".")).toMatch(/^a.js:1:word\n\[Left out.*3 files/);
   expect(await found("vendor/b")).toBe("vendor/b/c.js:1:word");
-  expect(await found("made.js")).toBe("made.js:2:word");
+  expect(await found("made.js")).toBe("1\t// @generated\nmade.js:2:word");
 });

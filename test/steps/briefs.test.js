@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { writeBrief } from "../../src/expert/brief/brief.ts";
 import { excerptOf } from "../../src/expert/brief/excerpts.ts";
 import { firstReading, namesIn, repositoryMap } from "../../src/expert/brief/repository-map.ts";
-import { namedIn } from "../../src/steps/develop/lock.ts";
 import { gist } from "../../src/text/shorten.ts";
 
 test("the first analyst is shown the source that holds the request's names, not its tests", () => {
@@ -50,14 +49,4 @@ test("of a file that does not fit, the lines that the plan cites are shown, or e
 
 test("a method that a report calls is looked for in the source", () => {
   expect(namesIn("bs, err := toml.Marshal(t) gives an extra comma")).toEqual(["Marshal"]);
-});
-
-test("a lock lists the tests that the change adds, and no others", () => {
-  const isNew = namedIn('+++ b/encode_test.go\n+\t{"table first", "invalid"},\n');
-  const ids = [
-    "encode_test.go > TestCommas > table_first",
-    "encode_test.go > TestOld",
-    "toml_test.go > TestAll > invalid",
-  ];
-  expect(ids.filter(isNew)).toEqual([ids[0]]);
 });

@@ -2,6 +2,7 @@ import { lstat, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { z } from "zod";
+import { count } from "../../text/wording.ts";
 import { ToolError } from "../tool.ts";
 
 /** A path inside the root with no symlink left in it. */
@@ -38,10 +39,29 @@ export async function readText(place: Place): Promise<Buffer> {
   const stats = await stat(place.absolute);
   if (stats.isDirectory()) throw new ToolError(`${place.path || "."} is a folder. Use list_files.`);
   if (!stats.isFile()) throw new ToolError(`${place.path} is not a regular file.`);
-  if (stats.size > MOST_BYTES) throw new ToolError(`${place.path} is over the limit of ${MOST_BYTES} bytes.`);
-  const bytes = await readFile(place.absolute);
-  if (bytes.includes(0)) throw new ToolError(`${place.path} is a binary file.`);
+  withinLimit(place.path, stats.size);
+  return asText(place.path, await readFile(place.absolute));
+}
+
+export function withinLimit(path: string, size: number): void {
+  if (size > MOST_BYTES) throw new ToolError(`${path} is over the limit of ${MOST_BYTES} bytes.`);
+}
+
+export function asText(path: string, bytes: Buffer): Buffer {
+  if (bytes.includes(0)) throw new ToolError(`${path} is a binary file.`);
   return bytes;
+}
+
+export function excerpt(line: string, around: number, length: number): string {
+  if (line.length <= length) return line;
+  const start = Math.max(0, Math.min(around, line.length) - length / 2);
+  return `${start > 0 ? "…" : ""}${line.slice(start, start + length)}… [line cut, ${line.length} characters]`;
+}
+
+/** What follows a result that passed over these files. */
+export function leftOutNote([first, ...others]: string[]): string {
+  if (!first) return "";
+  return `\n[Left out as vendored or generated: ${count(others.length + 1, "file")}, such as ${first}. Name a file or its folder as path to see it.]`;
 }
 
 /** Without the BOM and the line ends. */

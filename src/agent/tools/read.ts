@@ -1,50 +1,39 @@
 import { z } from "zod";
 import type { LeftOut } from "../../conventions/left-out.ts";
 import { groupedBy } from "../../domain/lists.ts";
-import { count } from "../../text/wording.ts";
 import { defineTool, type Tool, ToolError } from "../tool.ts";
-import { linesOf, locate, onPath, Path, type Place, readText } from "./files.ts";
-import { guarded } from "./guard.ts";
-import { type Entry, walk } from "./walk.ts";
+import { excerpt, leftOutNote, linesOf, onPath, Path } from "./files.ts";
+import { search } from "./search.ts";
+import { defineRepeatable } from "./several.ts";
+import type { Source } from "./sources.ts";
 
 // Every result is paid for again on each later turn.
-const PAGE = { lines: 1000, characters: 40_000, lineCharacters: 2000 };
+const PAGE = { lines: 300, characters: 40_000, lineCharacters: 2000 };
 const MOST_FILES = 400;
-const SEARCH = { matches: 100, lineCharacters: 240, milliseconds: 20_000 };
-/** Enough to tell a generated or minified file by. */
-const SAMPLE_BYTES = 20_000;
-const SKIPS = "Skips .git and ignored, vendored and generated files, unless path names them.";
+const Start = z.string().max(4096).default("");
 
-export function readTools(root: string, leftOut: LeftOut = () => false): Tool[] {
+export function readTools(source: Source, leftOut: LeftOut = () => false): Tool[] {
   return [
-    defineTool({
+    defineRepeatable({
       name: "read_file",
-      description: "Read a text file, with line numbers. Paths in all tools are relative to the repository's root.",
-      input: z.object({
-        path: Path,
-        offset: z.number().int().min(0).default(1).describe("First line"),
-        limit: z.number().int().min(1).default(PAGE.lines).describe("Number of lines"),
-      }),
-      run: onPath(async ({ path, offset, limit }) =>
-        page(linesOf(await readText(await locate(root, path))), Math.max(offset, 1), limit),
+      description: `Read \`limit\` lines (${PAGE.lines}) from line \`offset\`. All paths are from the repository's root.`,
+      input: z.object({ path: Path, offset: z.int().min(0).optional(), limit: z.int().min(1).optional() }),
+      run: onPath(async ({ path, offset, limit = PAGE.lines }) =>
+        page(linesOf(await source.read(await source.find(path))), offset || 1, limit),
       ),
     }),
     defineTool({
       name: "list_files",
-      description: `List the files under a folder, at any depth. ${SKIPS}`,
-      input: z.object({ path: z.string().max(4096).default(".") }),
-      run: onPath(async ({ path }) => list(await locate(root, path), leftOut)),
+      description: "List the files under a folder, at any depth.",
+      input: z.object({ path: Start }),
+      run: onPath(async ({ path }) => list(source, await source.find(path), leftOut)),
     }),
     defineTool({
       name: "search",
-      description: `Find lines that match a JavaScript regular expression, as path:line:text. ${SKIPS}`,
-      input: z.object({
-        pattern: z.string().min(1).max(2000),
-        path: z.string().max(4096).default(".").describe("A folder or file"),
-        ignore_case: z.boolean().default(false),
-      }),
+      description: "Find lines by Perl regex. Skips ignored and generated files, unless path names them.",
+      input: z.object({ pattern: z.string().min(1).max(2000), path: Start, ignore_case: z.boolean().default(false) }),
       run: onPath(async ({ pattern, path, ignore_case }) =>
-        search(await locate(root, path), compile(pattern, ignore_case ? "i" : ""), leftOut),
+        search(source, await source.find(path), { pattern, ignoreCase: ignore_case }, leftOut),
       ),
     }),
   ];
@@ -67,80 +56,22 @@ function page(lines: string[], offset: number, limit: number): string {
   return shown.join("\n");
 }
 
-function excerpt(line: string, around: number, length: number): string {
-  if (line.length <= length) return line;
-  const start = Math.max(0, around - length / 2);
-  return `${start > 0 ? "…" : ""}${line.slice(start, start + length)}… [line cut, ${line.length} characters]`;
-}
-
-/** What follows a result that passed over these files. */
-function leftOutNote([first, ...others]: string[]): string {
-  if (!first) return "";
-  return `\n[Left out as vendored or generated: ${count(others.length + 1, "file")}, such as ${first}. Name a file or its folder as path to see it.]`;
-}
-
-async function list(start: Place, leftOut: LeftOut): Promise<string> {
-  const all: Entry[] = [];
-  for await (const entry of walk(start)) all.push(entry);
-  const sides = groupedBy(all, ({ path }) => leftOut(path));
+async function list(source: Source, start: string, leftOut: LeftOut): Promise<string> {
+  const all = await source.list(start);
+  const sides = groupedBy(all, (path) => leftOut(path));
   const kept = sides.get(false);
-  const names = (kept ?? all).map(({ path, link }) => (link ? `${path} (symlink)` : path));
   // Whoever names a folder that holds nothing else wants to see into it.
-  return summary(start, names) + leftOutNote((kept && sides.get(true)?.map(({ path }) => path)) ?? []);
+  return summary(start, kept ?? all) + leftOutNote((kept && sides.get(true)) ?? []);
 }
 
-function summary(start: Place, paths: string[]): string {
+function summary(start: string, paths: string[]): string {
   if (paths.length <= MOST_FILES) return paths.join("\n") || "No files.";
 
   // The first few hundred names would hide the rest of the tree.
-  const prefix = start.path ? start.path.length + 1 : 0;
+  const prefix = start ? start.length + 1 : 0;
   const byTop = groupedBy(paths, (path) => path.slice(0, path.indexOf("/", prefix) + 1) || path);
   const rows = [...byTop].map(([top, { length }]) => (top.endsWith("/") ? `${top} (${length} files)` : top));
   const cut = rows.length > MOST_FILES ? `, and only ${MOST_FILES} of ${rows.length} entries are shown` : "";
   const note = `[${paths.length} files, so folders are summed up${cut}. List one of them, or use search.]`;
   return [...rows.slice(0, MOST_FILES), note].join("\n");
-}
-
-function compile(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch (error) {
-    throw new ToolError(`${(error as Error).message}. Escape characters that are meant literally.`);
-  }
-}
-
-async function search(start: Place, regex: RegExp, leftOut: LeftOut): Promise<string> {
-  const deadline = Date.now() + SEARCH.milliseconds;
-  const found: string[] = [];
-  const skipped: string[] = [];
-  let searched = 0;
-  const stopped = (why: string): string =>
-    [...found.slice(0, SEARCH.matches), `[${why} Narrow the pattern or the path.]`].join("\n") + leftOutNote(skipped);
-
-  for await (const file of walk(start)) {
-    if (file.link) continue;
-    if (leftOut(file.path)) {
-      skipped.push(file.path);
-      continue;
-    }
-    const bytes = file.path === start.path ? await readText(file) : await readText(file).catch(() => null);
-    if (!bytes) continue;
-    if (leftOut(file.path, bytes.toString("utf8", 0, SAMPLE_BYTES))) {
-      skipped.push(file.path);
-      continue;
-    }
-    searched++;
-    const lines = linesOf(bytes);
-    guarded(() => {
-      for (const [index, line] of lines.entries()) {
-        const at = line.search(regex);
-        if (at >= 0) found.push(`${file.path}:${index + 1}:${excerpt(line, at, SEARCH.lineCharacters)}`);
-        if (found.length > SEARCH.matches) break;
-      }
-    }, `The pattern takes too long on ${file.path}. Use a simpler one, without nested repetition or a leading .*`);
-    if (found.length > SEARCH.matches) return stopped(`Only the first ${SEARCH.matches} matches are shown.`);
-    if (Date.now() > deadline) return stopped(`The search ran out of time at ${file.path}.`);
-  }
-  if (searched === 0 && skipped.length > 0) return search(start, regex, () => false);
-  return (found.join("\n") || "No matches.") + leftOutNote(skipped);
 }

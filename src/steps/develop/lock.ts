@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool, ToolError } from "../../agent/tool.ts";
 import { Text } from "../../domain/outputs/plan.ts";
-import { describeRun } from "../../expert/tools.ts";
+import { describeRun, editedTests } from "../../expert/test-results.ts";
 import { inlineChanges, inlineEdits } from "../../proof/inline-tests.ts";
 import { redRun } from "../../proof/red.ts";
 import { readSource } from "../../proof/source.ts";
@@ -18,6 +18,7 @@ interface Workplace {
   /** The commit that the working copy was opened on. */
   start: string;
   tidier: Tidier;
+  failingOnBase?: string[];
   /** The working copy's files, formatted and generated. */
   snapshot(): Promise<string>;
   /** Why a tree may not be committed, if there is a reason. */
@@ -65,8 +66,7 @@ export class TestLock {
     return [
       defineTool({
         name: "lock_tests",
-        description:
-          "Have the harness run your new tests. If some fail, other than on a snapshot, they are recorded as the red commit and locked.",
+        description: "Run your new tests and, if some fail other than on a snapshot, lock them as the red commit.",
         input: z.object({}),
         run: () => this.lock(),
       }),
@@ -89,25 +89,25 @@ export class TestLock {
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
     const { run, failing, hangs } = await redRun(testbed, repository, { base: start, head: tree });
+    const account = describeRun(run, await editedTests(repository, start, tree, run), this.place.failingOnBase);
     if ((run.trouble && !hangs) || run.unloaded.length > 0) {
       throw new ToolError(
-        `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${describeRun(run)}`,
+        `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${account}`,
       );
     }
     if (failing.length === 0 && run.tests.some(({ status, snapshot }) => status === "failed" && snapshot)) {
       const advice = "Keep those, and add at least one test with a plain assertion that fails.";
-      throw new ToolError(`Only snapshots fail, and a snapshot never counts as red. ${advice}\n${describeRun(run)}`);
+      throw new ToolError(`Only snapshots fail, and a snapshot never counts as red. ${advice}\n${account}`);
     }
     if (failing.length === 0 && !hangs) {
       // With the source already changed, passing says nothing about the code as it was.
       this.offered ||= await this.onlyTestsDiffer(start, tree);
       const advice = "If you have already written the source, put it back as it was until the tests are locked.";
-      throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${describeRun(run)}`);
+      throw new ToolError(`No new test fails, so none shows that the change is needed. ${advice}\n${account}`);
     }
     this.red = tree;
     this.locked = true;
-    const diff = await repository.diff(start, tree, { context: 0 });
-    return `Locked. Now write the source.\n${describeRun(run, namedIn(diff))}`;
+    return `Locked. Now write the source.\n${account}`;
   }
 
   private reopen(reason: string): string {
@@ -138,16 +138,4 @@ export class TestLock {
   private isTest(path: string): boolean {
     return this.place.testbed.sideOf(path) === "tests" && !/\.snap(shot)?$/.test(path);
   }
-}
-
-/** Makes a test for the ids of tests that a diff seems to add. Go writes a subtest's spaces as underscores. */
-export function namedIn(diff: string): (id: string) => boolean {
-  const spaced = (text: string): string => text.replaceAll("_", " ");
-  const added = spaced(diff.match(/^\+(?!\+\+ ).*/gm)?.join("\n") ?? "");
-  return (id) => {
-    const [file, ...names] = id.split(" > ");
-    return (
-      diff.includes(`+++ b/${file}`) && names.slice(-2).some((name) => name.length > 5 && added.includes(spaced(name)))
-    );
-  };
 }

@@ -2,7 +2,6 @@ import { labelOf, type Task } from "../../domain/outputs/plan.ts";
 import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
-import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles, tasksOf } from "../../expert/lookups.ts";
 import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
@@ -51,7 +50,15 @@ export const develop: Step = {
       };
     };
     const faultsOf = async (tree: string): Promise<string[]> => (await objectionTo(tree)).reasons.map(worded);
-    const lock = new TestLock({ repository, testbed, tidier, snapshot, start, faultsOf });
+    const lock = new TestLock({
+      repository,
+      testbed,
+      tidier,
+      snapshot,
+      start,
+      faultsOf,
+      failingOnBase: context.state.scan?.baseline.failing,
+    });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
     context.saveWith(() => saveDraft(context, isOwn, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
@@ -64,7 +71,7 @@ export const develop: Step = {
       prompt: promptOf(context, "developer"),
       brief: await briefFor(context, task, testbed, opening, draft?.account),
       tools: [
-        ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await writingTools(context, workingCopy, refuse, shell, seconds)),
         ...(await pageTools(context, testbed, workingCopy)),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),

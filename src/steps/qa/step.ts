@@ -9,7 +9,6 @@ import { commandChecksFor } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
 import { countLines, locationsIn } from "../../expert/judging/citations.ts";
-import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles, latest, planOf, tasksOf, worksOf } from "../../expert/lookups.ts";
 import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext } from "../../expert/step.ts";
@@ -101,7 +100,7 @@ export const qa: Step = {
       prompt: promptOf(context, "qa-tester"),
       brief: await briefFor(context, testbed, tasks, view, doubts),
       tools: [
-        ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await writingTools(context, workingCopy, refuse, shell, seconds, view.bare)),
         ...(await pageTools(context, testbed, workingCopy)),
         defineTool({
           name: "read_change",

@@ -8,7 +8,6 @@ import { consult, remarkFields } from "../../expert/consult.ts";
 import { grantsFor, grantsUsed } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { ProposedLesson, withLessons } from "../../expert/learning.ts";
-import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles } from "../../expert/lookups.ts";
 import { pageTools } from "../../expert/pages.ts";
 import { passUnless, reject, type Step, type StepResult } from "../../expert/step.ts";
@@ -68,7 +67,15 @@ export const revise: Step = {
       tidied({ repository, workingCopy, tidier, isAllowed, start }, await snapshotOf(workingCopy));
     const faultsOf = async (tree: string): Promise<string[]> =>
       (await objectionsTo({ context, testbed, tree })).map(worded);
-    const lock = new TestLock({ repository, testbed, tidier, snapshot, start, faultsOf });
+    const lock = new TestLock({
+      repository,
+      testbed,
+      tidier,
+      snapshot,
+      start,
+      faultsOf,
+      failingOnBase: context.state.scan?.baseline.failing,
+    });
     if (resumed) lock.restore(resumed.red, resumed.locked, resumed.reopened);
     context.saveWith(() => saveDraft(context, isAllowed, start, workingCopy, lock, draft));
     const refuse = (path: string): string | null => {
@@ -82,7 +89,7 @@ export const revise: Step = {
       prompt: promptOf(context, "developer", "developer-feedback"),
       brief: await briefFor(context, testbed, opening, draft?.account),
       tools: [
-        ...writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+        ...(await writingTools(context, workingCopy, refuse, shell, seconds)),
         ...(await pageTools(context, testbed, workingCopy)),
         ...lock.tools(),
         ...(draft?.rejected ? [restoreTool(workingCopy, lock, draft)] : []),

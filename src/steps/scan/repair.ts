@@ -5,13 +5,14 @@ import { chooseModel, connectTiers } from "../../agent/models.ts";
 import { defineTool } from "../../agent/tool.ts";
 import { readTools } from "../../agent/tools/read.ts";
 import { runTool } from "../../agent/tools/run.ts";
+import { folderSource } from "../../agent/tools/sources.ts";
 import type { Recipe } from "../../domain/outputs/recipe.ts";
 import { writeBrief } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { repositoryMap } from "../../expert/brief/repository-map.ts";
 import { leftOutOf } from "../../expert/left-out.ts";
 import type { StepContext } from "../../expert/step.ts";
-import { describeRun } from "../../expert/tools.ts";
+import { describeRun } from "../../expert/test-results.ts";
 import { parse } from "../../syntax/parse.ts";
 import { MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { describeRecipe } from "../../testing/recipe/describe.ts";
@@ -118,7 +119,7 @@ export async function repair(
     input: Proposal,
     async run(proposal) {
       const tried = await attempt(proposal);
-      return isTrusted(tried) ? `It can be trusted.\n${describeRun(tried.run, () => false)}` : failureOf(tried);
+      return isTrusted(tried) ? `It can be trusted.\n${describeRun(tried.run)}` : failureOf(tried);
     },
   });
 
@@ -132,7 +133,7 @@ export async function repair(
       ["repository_map", repositoryMap([...(await repository.files(state.base.sha)).keys()], "", leftOut)],
       await excerpts(repository, state.base.sha, [...MANIFESTS, "CONTRIBUTING.md"]),
     ]),
-    tools: [...readTools(root, leftOut), runTool({ root }, shell, 60), tryTool],
+    tools: [...readTools(folderSource(repository, root), leftOut), runTool({ root }, shell, 60), tryTool],
     result: Proposal,
     mayAsk: false,
     blockers: ["BLOCKER"],

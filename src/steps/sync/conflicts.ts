@@ -6,7 +6,6 @@ import { addedSecrets } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { draftDiff, saveChanges, savedChanges } from "../../expert/drafts.ts";
 import type { Reason } from "../../expert/judging/reasons.ts";
-import { leftOutOf } from "../../expert/left-out.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
 import { testbedFor } from "../../expert/testbed.ts";
@@ -58,7 +57,7 @@ export async function resolveConflicts(
       await excerpts(repository, opening, files),
       ["your_earlier_resolution_that_no_longer_fits", await draftDiff(context, overtaken)],
     ],
-    tools: writingTools(workingCopy, refuse, shell, seconds, await leftOutOf(context)),
+    tools: await writingTools(context, workingCopy, refuse, shell, seconds),
     result: Result,
     async judge() {
       const tree = await snapshotOf(workingCopy);

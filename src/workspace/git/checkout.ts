@@ -40,14 +40,6 @@ export class Checkout {
     return checkout;
   }
 
-  /** Just the files, for a folder in which nothing will run. */
-  static async forReading(repository: Repository, treeish: string, root: string): Promise<Checkout> {
-    await mkdir(root, { recursive: true });
-    const checkout = new Checkout(repository, root);
-    await checkout.switchTo(treeish);
-    return checkout;
-  }
-
   /**
    * Makes the tracked files those of `treeish`. Untracked ones stay. A caller who knows that all is as it was written,
    * but for some `removed` paths, spares the other submodules a look.

@@ -4,6 +4,9 @@ import { objectReader, type ReadObjects } from "./objects.ts";
 interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
+  cwd?: string;
+  /** Past this it is ended, and its error has a null exit code. */
+  seconds?: number;
 }
 
 export class GitError extends Error {
@@ -66,7 +69,13 @@ export function sealedGit(env: Record<string, string>, cwd?: string): Git {
       const child = execFile(
         "git",
         [...CONFIG, ...args],
-        { env: { ...SEALED, ...env, ...options.env }, cwd, encoding: "buffer", maxBuffer: 500_000_000 },
+        {
+          env: { ...SEALED, ...env, ...options.env },
+          cwd: options.cwd ?? cwd,
+          timeout: (options.seconds ?? 0) * 1000,
+          encoding: "buffer",
+          maxBuffer: 500_000_000,
+        },
         (error, stdout, stderr) =>
           error ? reject(new GitError(args, `${stdout}`, `${stderr}` || error.message, error.code)) : resolve(stdout),
       );
