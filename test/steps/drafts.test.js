@@ -71,7 +71,40 @@ test("a developer's files of any kind come back as they were", async () => {
   expectOddFiles(local);
 });
 
-test("so do QA's", async () => {
+test("a file that was granted outlasts a question and rework, and the reviewer and the report are told why", async () => {
+  const path = "src/units.js";
+  const units = (more) =>
+    call("write_file", {
+      path,
+      content: "export const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };\n",
+      ...more,
+    });
+  const importing = source.replace(/^.*/, 'import { UNITS } from "./units.js";');
+  const manifest = call("write_file", { path: "package.json", content: "{}", why: "Tidier" });
+  const asking = turn(addTests, lock, units(), manifest, units({ why: "Units are shared" }), write(SOURCE, importing));
+  const at = { file: path, line: 1, severity: "High", category: "readability", confidence: 90 };
+  const finding = { ...at, impact: "A reader cannot tell the unit", fix: "Add a comment" };
+  const local = await plannedRun({
+    script: [
+      ...develop([asking, turn(ask)], [submit(work)]),
+      ...usual("qa"),
+      ["review", [submit({ findings: [finding] })]],
+      ...develop([turn(edit(path, "export", "// In milliseconds.\nexport")), submit(work)]),
+    ],
+  });
+  await local.next();
+  expect(local.told("develop").join()).toMatch(/with `why`.*package.json may not.*not ordinary.*Created src\/units/s);
+  await local.give(answer);
+  for (const _ of ["develop", "qa", "review"]) await local.next();
+  expect(local.briefs("review")[0]).toContain("Units are shared");
+  const reworked = await local.next();
+  expect([reworked.key, reworked.status]).toEqual(["develop.T-001", "passed"]);
+  expect(reworked.accepted.extraFiles).toEqual([{ path, why: "Units are shared", isTest: false }]);
+  expect(onWork(local, path)).toMatch(/^\/\/ In milliseconds/);
+  expect(git(local.dir, "grep", "-h", "Units are shared", "dg/board/local-1", "--", "*.md")).toContain(path);
+});
+
+test("QA's files of any kind come back as they were", async () => {
   const qa = [
     ["qa", [turn(writeOddFiles, write(QA_TESTS, qaTests)), turn(ask)]],
     ["qa", [submit(verification)]],

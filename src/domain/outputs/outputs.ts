@@ -3,6 +3,7 @@ import { PluginFinding } from "../plugins.ts";
 import { AnswerOutput } from "./answer.ts";
 import { Architecture } from "./architecture.ts";
 import { Document } from "./documents.ts";
+import { ExtraFile } from "./draft.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { HistoryCustoms } from "./history.ts";
 import { Location, Plan, Requirement, Text } from "./plan.ts";
@@ -111,6 +112,7 @@ const Work = z.object({
   proof: Proof,
   /** Why the developer unlocked its tests, each time it did. */
   reopened: Strings,
+  extraFiles: z.array(ExtraFile).optional(),
 });
 
 /** What once sent the work back, and was then dropped with nothing to show that it had been mended. */

@@ -37,8 +37,10 @@ const MOST_LISTED = 10;
 /** The files that the tasks changed, each in one group. */
 function filesOf(state: State): Record<"source" | "tests" | "docs" | "changelog", string[]> {
   const tasks = state.plan?.tasks ?? [];
-  const tests = new Set(tasks.flatMap(({ files }) => files.test));
-  const planned = new Set(tasks.flatMap(({ files }) => [...files.create, ...files.modify]));
+  const extra = accepted(state, "work").flatMap(({ extraFiles = [] }) => extraFiles);
+  const granted = (asTest: boolean): string[] => extra.flatMap(({ path, isTest }) => (isTest === asTest ? path : []));
+  const tests = new Set([...tasks.flatMap(({ files }) => files.test), ...granted(true)]);
+  const planned = new Set([...tasks.flatMap(({ files }) => [...files.create, ...files.modify]), ...granted(false)]);
   const log = state.scan?.history?.changelog?.path;
   const changed = [...new Set(accepted(state, "work").flatMap(({ files }) => files))];
   const changelog = changed.filter((path) => CHANGELOG.test(path) || (log && `${path}/`.startsWith(`${log}/`)));

@@ -70,6 +70,7 @@ function listsOf(output: Output): Lists {
         Criteria: output.evidence.map(shownBy),
         Commits: output.commits.map(({ phase, sha }) => `${phase} \`${sha.slice(0, 10)}\``),
         Files: output.files,
+        "Files beyond the plan": (output.extraFiles ?? []).map(({ path, why }) => `${path}: ${why}`),
         "Tests reopened after red": output.reopened,
       };
     case "verification":

@@ -91,6 +91,11 @@ export function attentionOf(state: State, { proof }: OutputOf<"coverage">, voice
       .filter((line) => !ranked.has(line)),
     ...firstOf(uncheckedLines(proof, name), 30, (more) => `and ${more} more`).map((line) => `${UNREAD}. ${line}`),
     ...files("Changed by a person on the branch", state.theirs),
+    ...accepted(state, "work").flatMap(({ task, extraFiles = [] }) =>
+      extraFiles.map(
+        ({ path, why }) => `${task} also changed ${name(path)}, which the plan did not list: ${prose(why)}`,
+      ),
+    ),
     ...accepted(state, "work").flatMap(({ task, reopened }) =>
       reopened.map((reason) => `${task} reopened its tests after red: ${prose(reason)}`),
     ),

@@ -40,7 +40,10 @@ export interface Assignment {
   testbed: Testbed;
   lock: TestLock;
   /** What earlier attempts at the task got accepted, and any commit that added dependencies since. */
-  record: Pick<Work, "from" | "commits" | "files" | "dependencies" | "generated" | "reopened" | "rootCause">;
+  record: Pick<
+    Work,
+    "from" | "commits" | "files" | "dependencies" | "generated" | "reopened" | "rootCause" | "extraFiles"
+  >;
   start: string;
 }
 
@@ -91,6 +94,7 @@ export async function deliver(
     0,
   );
   const rootCause = result.rootCause ?? record.rootCause;
+  const extraFiles = record.extraFiles?.filter(({ path }) => files.includes(path));
   const reopened = [...record.reopened, ...lock.reopenings];
   return {
     head,
@@ -105,6 +109,7 @@ export async function deliver(
       evidence,
       proof,
       reopened,
+      extraFiles: extraFiles?.length ? extraFiles : undefined,
       lines,
       doubts,
     },
@@ -175,10 +180,10 @@ async function treesToProve(
   if (!context.unit.accepted) return { base: start, head };
   const { repository, state } = context;
   const qaFiles = accepted(state, "verification").flatMap((verification) => verification.files.map(({ path }) => path));
-  const withoutQa = removed(qaFiles.filter((path) => !inScope(task, path)));
+  const withoutQa = removed(qaFiles.filter((path) => !inScope(task, path, record.extraFiles)));
   const original = await repository.files(record.from);
   const undone = files
-    .filter((path) => inScope(task, path) || record.generated?.includes(path))
+    .filter((path) => inScope(task, path, record.extraFiles) || record.generated?.includes(path))
     .map((path): [string, Edit] => [path, original.get(path) ?? null]);
   return { base: await repository.edit(head, [...withoutQa, ...undone]), head: await repository.edit(head, withoutQa) };
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { ExtraFile } from "../../domain/outputs/draft.ts";
 import type { Evidence } from "../../domain/outputs/outputs.ts";
 import { type Criterion, filesOf, owesRed, type Task } from "../../domain/outputs/plan.ts";
 import type { Proof } from "../../domain/outputs/proof.ts";
@@ -9,13 +10,14 @@ import { type Judgement, passUnless } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
 import { count } from "../../text/wording.ts";
 
-/** The task's files, and the snapshots that runners keep for its tests. */
-export function inScope(task: Task, path: string): boolean {
-  const snapshots = task.files.test.flatMap((file) => [
+/** The task's files, those granted since, and the snapshots that runners keep for their tests. */
+export function inScope(task: Task, path: string, extraFiles: ExtraFile[] = []): boolean {
+  const granted = extraFiles.map((file) => file.path);
+  const snapshots = [...task.files.test, ...granted].flatMap((file) => [
     `${file}.snapshot`,
     posix.join(posix.dirname(file), "__snapshots__", `${posix.basename(file)}.snap`),
   ]);
-  return [...filesOf(task), ...snapshots].includes(path);
+  return [...filesOf(task), ...granted, ...snapshots].includes(path);
 }
 
 export function scopeFaults(task: Task, changed: string[], installChanges: string[]): string[] {
@@ -23,7 +25,10 @@ export function scopeFaults(task: Task, changed: string[], installChanges: strin
   return [
     ...changed
       .filter((path) => !inScope(task, path))
-      .map((path) => `${path} has changed, and is not one of the task's files. ${way}`),
+      .map(
+        (path) =>
+          `${path} has changed, and is not one of the task's files. ${way} To be granted it, make the change with edit_file or write_file, and say \`why\`.`,
+      ),
     ...installChanges.map(
       (path) => `The change to ${path} alters what is installed, which needs a maintainer's approval. ${way}`,
     ),

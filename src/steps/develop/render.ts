@@ -12,6 +12,7 @@ export function renderWork(state: State, unit: Unit): Pages {
     listed("Commits", work?.commits, ({ phase, sha }) => `${phase}: ${sha}`),
     listed("Failed without the change, pass with it", work?.proof.failToPass, code),
     listed("Findings of the proof", work?.proof.findings, ({ message }) => inline(message)),
+    listed("Files beyond the plan", work?.extraFiles, ({ path, why }) => `${code(path)}: ${inline(why)}`),
     listed("Tests reopened", work?.reopened, inline),
     unit.draft?.diff && `## The unfinished change\n\n${fence(unit.draft.diff, "diff")}`,
   ];

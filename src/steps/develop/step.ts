@@ -2,12 +2,14 @@ import { labelOf, type Task } from "../../domain/outputs/plan.ts";
 import { addedSecrets, commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult } from "../../expert/consult.ts";
 import { type Reason, worded } from "../../expert/judging/reasons.ts";
+import { leftOutOf } from "../../expert/left-out.ts";
 import { authoredFiles, tasksOf } from "../../expert/lookups.ts";
 import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
 import { accepted, dependenciesToAdd } from "../../pipeline/state.ts";
+import { maskSecrets } from "../../quality/secrets.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { withStarter } from "../../testing/starters.ts";
 import type { Testbed } from "../../testing/testbed.ts";
@@ -17,6 +19,7 @@ import { briefFor } from "./brief.ts";
 import { isOwnEntry, withEntry } from "./changelog.ts";
 import { type Assignment, DevelopResult, deliver } from "./deliver.ts";
 import { restoreDraft, restoreTool, saveDraft } from "./draft.ts";
+import { extraFilesOf, harmOf } from "./extra-files.ts";
 import { inScope, scopeFaults } from "./judge.ts";
 import { TestLock } from "./lock.ts";
 import { undoneEdits } from "./peoples-edits.ts";
@@ -30,13 +33,14 @@ export const develop: Step = {
     if (!task) throw new Error(`${unit.key} has no task in the plan`);
     const { testbed, shell, seconds } = await testbedFor(context);
     const { record, start } = await prepare(context, testbed);
-    const isOwn = (path: string): boolean => inScope(task, path);
+    const extraFiles = extraFilesOf(unit);
+    const isOwn = (path: string): boolean => inScope(task, path, extraFiles);
     const draft = await restoreDraft(context, isOwn, start);
     const opening = draft && !draft.rejected ? draft.tree : start;
     const workingCopy = await testbed.openWorkingCopy(opening);
     const checks = commandChecksFor(context, testbed);
     const tidier = new Tidier(checks, authoredFiles(context.state));
-    const isAllowed = (path: string): boolean => inScope(task, path) || isOwnEntry(context.state, task, path);
+    const isAllowed = (path: string): boolean => isOwn(path) || isOwnEntry(context.state, task, path);
     const snapshot = async (): Promise<string> =>
       tidied({ repository, workingCopy, tidier, isAllowed, start }, await snapshotOf(workingCopy));
     const objectionTo = async (tree: string): Promise<{ summary: string; reasons: Reason[] }> => {
@@ -60,10 +64,20 @@ export const develop: Step = {
       failingOnBase: context.state.scan?.baseline.failing,
     });
     if (draft && !draft.rejected) lock.restore(draft.red, draft.locked, draft.reopened);
-    context.saveWith(() => saveDraft(context, isOwn, start, workingCopy, lock, draft));
-    const refuse = (path: string): string | null => {
-      if (!isAllowed(path)) return `${path} is not one of the task's files. If the task needs it, call \`blocked\`.`;
-      return lock.guards(path) ? `${path} is locked. If a test is wrong, call reopen_tests.` : null;
+    context.saveWith(async () => {
+      const saved = await saveDraft(context, isOwn, start, workingCopy, lock, draft);
+      return saved && extraFiles.length > 0 ? { ...saved, extraFiles: [...extraFiles] } : saved;
+    });
+    const refuse = async (path: string, why?: string): Promise<string | null> => {
+      if (lock.guards(path)) return `${path} is locked. If a test is wrong, call reopen_tests.`;
+      if (isAllowed(path)) return null;
+      const isLeftOut = (await leftOutOf(context))(path, (await repository.read(start, path)) ?? undefined);
+      const side = testbed.sideOf(path);
+      const harm = harmOf(context.state, task, extraFiles.length, { path, side, isLeftOut });
+      if (harm) return `It is not one of the task's files. ${harm} If the task needs it, call \`blocked\`.`;
+      if (!why) return "It is not one of the task's files. If the task needs it, write or edit it with `why`.";
+      extraFiles.push({ path, why: await maskSecrets(why, () => context.settings), isTest: side === "tests" });
+      return null;
     };
 
     let delivered = start;
@@ -92,7 +106,7 @@ export const develop: Step = {
         delivered = await tidier.format(tree, announced.tree);
         const generated = tidier.generated(record.generated);
         const noted = generated.length > 0 || record.generated ? { ...record, generated } : record;
-        return deliver({ context, task, testbed, lock, record: noted, start }, delivered, value);
+        return deliver({ context, task, testbed, lock, record: { ...noted, extraFiles }, start }, delivered, value);
       },
     });
     const { ending } = result;

@@ -156,11 +156,12 @@ function taskBrief({ state, unit }: StepContext, tasks: Task[], diffs: FileDiff[
     ["approved_changes", [...plan.changedExpectations, ...plan.harnessChanges, ...plan.newDependencies]],
     [
       "developer_says",
-      works.map(({ task, summary, rootCause, reopened }) => ({
+      works.map(({ task, summary, rootCause, reopened, extraFiles }) => ({
         task,
         summary,
         rootCause,
         reopenedTestsBecause: reopened,
+        filesBeyondThePlan: extraFiles && withFields(extraFiles, "path", "why"),
       })),
     ],
     ["noted_by_the_proof_before_qa_added_tests", withFields(notes, "file", "line", "message")],
