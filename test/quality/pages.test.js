@@ -19,6 +19,11 @@ test.for([
   [["cli.js"], { start: "node cli.js" }, false],
   [["test/fixtures/page.html", "coverage/index.html"], {}, false],
   [["src/Button.tsx"], { build: "tsc" }, false],
+  [["src/useA.ts", "stories/A.tsx", "stories/a.css"], { build: "tsc" }, false],
+  [["templates/index.js.ejs"], { build: "tsc" }, false],
+  [["docs/index.html.ejs"], { build: "node build.js" }, true],
+  [["style.scss"], { build: "node build.js" }, true],
+  [["style.css", "docs/index.html.ejs"], {}, false],
   [["app/page.tsx"], { dev: "next dev" }, true],
   [["demo/index.html"], {}, true],
 ])("%j with the scripts %j has pages: %s", async ([paths, scripts, expected]) => {

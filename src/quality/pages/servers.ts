@@ -18,6 +18,10 @@ export interface Server extends Pick<Product, "build" | "start" | "health"> {
 
 const HTML = /\.html?$/i;
 const TEMPLATE = /\.([jt]sx|vue|svelte|astro|ejs|pug|hbs|handlebars|njk|liquid)$/;
+/** Not `index.js.ejs`, from which a generator makes code. */
+const PAGE_TEMPLATE = /(^|\/)[^./]+(\.html?)?\.(ejs|pug|hbs|handlebars|njk|liquid)$/;
+const COMPONENT = /\.([jt]sx|vue|svelte)$/;
+const STYLE_SHEET = /\.(p?css|s[ac]ss|less|styl)$/i;
 const STYLE_OR_MARKUP =
   /\.(p?css|s[ac]ss|less|styl|svg|erb|haml|slim|twig|jinja2?|j2|cshtml|razor|heex|tmpl|blade\.php)$/i;
 const NOT_THE_PRODUCT = /(^|\/)(\.[^/]+|node_modules|vendor|third_party|coverage|htmlcov|fixtures?)\//;
@@ -38,9 +42,16 @@ export async function hasPages(
   view: () => Promise<View>,
   product: Product | undefined,
 ): Promise<boolean> {
-  const files = [...paths].filter(isPageFile);
+  const shaping = [...paths].filter(shapesAPage);
+  const files = shaping.filter(isPageFile);
   if (product?.pages.length || files.some((path) => product || HTML.test(path))) return true;
-  return files.length > 0 && scriptServers(await view(), "/").length > 0;
+  // The style sheets of a library of components are for other people's pages.
+  const isSite =
+    files.some((path) => PAGE_TEMPLATE.test(path)) ||
+    (shaping.some((path) => STYLE_SHEET.test(path)) && !files.some((path) => COMPONENT.test(path)));
+  if (files.length === 0 && !isSite) return false;
+  const seen = await view();
+  return scriptServers(seen, "/").length > 0 || (isSite && Boolean(scriptFor("build", endingScripts(seen, "."))));
 }
 
 /** The ways that are worth trying for these pages, the likeliest first. */
@@ -55,7 +66,7 @@ export function serversFor(view: View, pages: Page[], product: Product | undefin
     path.split("/").map((_, end, parts) => `.${parts.slice(0, end + 1).join("/")}`),
   );
   const folders = [
-    ...new Set([".", ...around, posix.dirname(index ?? "."), "dist", "build"].map(posix.normalize)),
+    ...new Set([".", ...around, posix.dirname(index ?? "."), "dist", "build", "_site"].map(posix.normalize)),
   ].filter((folder) => !HTML.test(folder) && !folder.startsWith(".."));
   const isFile = (path: string): boolean =>
     folders.some((folder) => ["", "index.html"].some((name) => view.files.has(posix.join(folder, path, name))));
