@@ -4,7 +4,7 @@ import { buildAndInstall } from "../test/support/install.js";
 import { removeTempDirs, tempDir } from "../test/support/repos.js";
 
 // Each is a file of measures/ whose `measure(built)` gives rows of `{what, value, most | least}`. A row may have no target.
-const USUAL = ["start", "feature", "bug", "revise", "cache", "tokens", "large", "log", "verify", "recipe"];
+const USUAL = ["start", "feature", "bug", "revise", "cache", "tokens", "large", "search", "log", "verify", "recipe"];
 const WHEN_NAMED = ["app"];
 
 program

@@ -3,7 +3,7 @@ import { Busy } from "../domain/errors/busy.ts";
 import { orElse } from "../domain/errors/or-else.ts";
 import { Problem } from "../domain/errors/problem.ts";
 import { Lessons, NO_LESSONS } from "../domain/lessons.ts";
-import { Fact } from "../domain/outputs/outputs.ts";
+import { Fact, PastRun } from "../domain/outputs/outputs.ts";
 import { ProvenRecipe } from "../domain/outputs/recipe.ts";
 import type { State } from "../pipeline/state.ts";
 import { isGone, type PushResult, type Remote } from "../workspace/git/remote.ts";
@@ -13,6 +13,7 @@ export const MEMORY_REF = "refs/dg/memory";
 const PATH = "memory.json";
 const LESSONS = "lessons.json";
 const MOST_DECISIONS = 40;
+const MOST_RUNS = 5;
 const TRIES = 3;
 
 /** `blob` is the cited file as it was, so that a later run can tell which facts still hold. */
@@ -30,6 +31,7 @@ const Memory = z.object({
   decisions: z.array(z.string()),
   quoted: z.record(z.string(), z.array(Quoted)),
   recipe: ProvenRecipe.optional().catch(undefined),
+  pastRuns: z.array(PastRun).optional().catch(undefined),
 });
 type Memory = z.infer<typeof Memory>;
 
@@ -42,18 +44,28 @@ export interface Recollection {
   /** By the spec's path. */
   quoted: Memory["quoted"];
   recipe?: ProvenRecipe;
+  pastRuns?: PastRun[];
 }
 
 export async function recall(remote: Remote, files: ReadonlyMap<string, Entry>): Promise<Recollection> {
-  const { stack, patterns, decisions, quoted, recipe } = await load(remote);
+  const { stack, patterns, decisions, quoted, recipe, pastRuns } = await load(remote);
   const holds = ({ file, blob }: Memory["stack"][number]): boolean => files.get(file)?.sha === blob;
   const standing = (facts: Memory["stack"]): Fact[] => facts.filter(holds).map(({ blob, ...fact }) => fact);
   const changed = new Set([...stack, ...patterns].filter((fact) => !holds(fact)).map(({ file }) => file));
-  return { stack: standing(stack), patterns: standing(patterns), changed: [...changed], decisions, quoted, recipe };
+  return {
+    stack: standing(stack),
+    patterns: standing(patterns),
+    changed: [...changed],
+    decisions,
+    quoted,
+    recipe,
+    pastRuns,
+  };
 }
 
-/** Keeps an ended run's scan and, if its change was merged, its decisions. */
-export async function remember(remote: Remote, { scan, architecture, end, firstBase, run }: State): Promise<void> {
+/** Keeps an ended run's scan, its cost and, if its change was merged, its decisions. */
+export async function remember(remote: Remote, state: State): Promise<void> {
+  const { scan, architecture, end, firstBase, run } = state;
   if (!scan) return;
   const { repository } = remote;
   // A force-push may have dropped it, and then no fact is known to hold.
@@ -73,7 +85,16 @@ export async function remember(remote: Remote, { scan, architecture, end, firstB
     patterns: pinned(scan.patterns),
     recipe: scan.baseline.proven ?? memory.recipe,
     decisions: [...new Set([...memory.decisions, ...added])].slice(-MOST_DECISIONS),
+    pastRuns: withCostOf(state, memory.pastRuns),
   }));
+}
+
+/** A run that never passed every gate says little of what one costs. */
+function withCostOf({ run, plan, spent, spentPlanning, timesReady }: State, runs?: PastRun[]): PastRun[] | undefined {
+  if (!plan || !spentPlanning || timesReady === 0) return runs;
+  const cost = { dollars: spent.dollars - spentPlanning.dollars, minutes: spent.minutes - spentPlanning.minutes };
+  const others = runs?.filter((other) => other.run !== run) ?? [];
+  return [...others, { run, sizes: plan.tasks.map(({ size }) => size), ...cost }].slice(-MOST_RUNS);
 }
 
 /** Kept at once, so that a run which never ends has not paid for it in vain. */

@@ -197,6 +197,8 @@ export interface State extends Omit<EventOf<"run.started">, "type" | "head"> {
   commands: Map<string, string>;
   posts: Map<string, Post>;
   spent: Cost;
+  /** What had been spent when a plan was first approved. */
+  spentPlanning?: Cost;
   /** True once a dead job has been charged more than it is known to have spent. */
   spendEstimated: boolean;
   unsandboxed: boolean;

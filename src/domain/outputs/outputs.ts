@@ -6,7 +6,7 @@ import { Document } from "./documents.ts";
 import { ExtraFile } from "./draft.ts";
 import { Bug, KeptFinding } from "./finding.ts";
 import { HistoryCustoms } from "./history.ts";
-import { Location, Plan, Requirement, Text } from "./plan.ts";
+import { Location, Plan, Requirement, Task, Text } from "./plan.ts";
 import { Proof, ProofFinding } from "./proof.ts";
 import { QualityResult, StepNotRun } from "./quality.ts";
 import { ProvenRecipe } from "./recipe.ts";
@@ -27,6 +27,15 @@ const Baseline = z.object({
   /** Absent where the manifests alone say how to test. */
   proven: ProvenRecipe.optional(),
 });
+
+/** What an earlier run cost from the approval of its plan on, and the sizes of its tasks. */
+export const PastRun = z.object({
+  run: z.string(),
+  sizes: z.array(Task.shape.size),
+  dollars: z.number(),
+  minutes: z.number(),
+});
+export type PastRun = z.infer<typeof PastRun>;
 
 const SpecRef = z.object({
   format: z.enum(["design-interrogator", "spec-kit", "kiro", "openspec", "bmad", "boss", "markdown"]),
@@ -60,6 +69,7 @@ export const Scan = z.object({
   /** Present when the base has no tests, and the first task sets them up. */
   starter: z.string().optional(),
   history: HistoryCustoms.optional(),
+  pastRuns: z.array(PastRun).optional(),
 });
 export type Scan = z.infer<typeof Scan>;
 

@@ -47,6 +47,7 @@ export function applyPeoplesEvent(state: State, entry: PeoplesEvent): void {
         state.specChangedSinceConsent = false;
       }
       state.approvedHash = entry.hash;
+      state.spentPlanning ??= state.spent;
       state.wait = undefined;
       break;
     }

@@ -14,19 +14,12 @@ import {
   table,
   type Voice,
 } from "../../text/escape.ts";
-import { bullets, count, dollars, firstOf, paragraphs } from "../../text/wording.ts";
+import { bullets, count, firstOf, paragraphs } from "../../text/wording.ts";
+import { estimate } from "../run/estimate.ts";
 import { planChanges, tasksToRead } from "./plan-changes.ts";
 import { remarkLines } from "./remarks.ts";
 import { omissionLines } from "./request.ts";
 
-/** Gates 4 to 6 for one task, at the default models. docs/testing.md says how these follow from the trials. */
-const TASK_COST: Record<Task["size"], { dollars: number; minutes: number }> = {
-  S: { dollars: 0.2, minutes: 8 },
-  M: { dollars: 0.45, minutes: 12 },
-  L: { dollars: 0.9, minutes: 20 },
-  XL: { dollars: 1.8, minutes: 30 },
-};
-const CLOSING_COST = { dollars: 0.05, minutes: 3 };
 const LISTED_FAILURES = 30;
 const MAX_GRAPH_TASKS = 40;
 
@@ -184,16 +177,6 @@ export function taskDetails(task: Task): string {
     list("Not in this task", prose(task.nonGoals)),
     `**Context:** ${inline(task.context, 2_000)}`,
   );
-}
-
-export function estimate({ spent, cap, publisher }: State, { tasks }: Plan): string {
-  const costs = [CLOSING_COST, ...tasks.map(({ size }) => TASK_COST[size])];
-  const total = costs.reduce((sum, cost) => sum + cost.dollars, 0);
-  const minutes =
-    publisher === "cli" ? "" : ` and ${costs.reduce((sum, cost) => sum + cost.minutes, 0)} runner minutes`;
-  const left = cap.dollars - spent.dollars;
-  const warning = total > left ? ` That is more than the ${dollars(left)} left in the budget.` : "";
-  return `A rough estimate for the rest, from the tasks' sizes: ${dollars(total)}${minutes}.${warning}`;
 }
 
 function architectNote({ architecture }: State, { id }: Task): string {

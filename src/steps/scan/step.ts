@@ -34,7 +34,15 @@ import { citedIn, judgeScan, scanSummary } from "./judge.ts";
 import { catalogueOf, gather, requirementFields, specSections, useOf, withLastingIds } from "./requirements.ts";
 
 const Result = z.object({
-  ...Scan.omit({ kind: true, baseline: true, precedents: true, spec: true, starter: true, history: true }).shape,
+  ...Scan.omit({
+    kind: true,
+    baseline: true,
+    precedents: true,
+    pastRuns: true,
+    spec: true,
+    starter: true,
+    history: true,
+  }).shape,
   ...requirementFields,
   alreadyDone: z
     .boolean()
@@ -75,7 +83,14 @@ export const scan: Step = {
     const request = requestText(state);
     const leftOut = await leftOutOf(context);
     const likely = await likelyFiles(context, leftOut);
-    const known = { kind: "scan" as const, baseline, starter, history, precedents: memory.decisions };
+    const known = {
+      kind: "scan" as const,
+      baseline,
+      starter,
+      history,
+      precedents: memory.decisions,
+      pastRuns: memory.pastRuns,
+    };
     const withCaveat = (result: StepResult): StepResult => {
       const { concerns, ...remarks } = result.remarks ?? { concerns: [], assumptions: [] };
       return caveats.length > 0 ? { ...result, remarks: { ...remarks, concerns: [...caveats, ...concerns] } } : result;
