@@ -12,6 +12,7 @@ import { sharedPages } from "./pages.ts";
 import { pictureEdits } from "./pictures.ts";
 import { pathsOf, unbuiltMessage, vercelOptOuts } from "./previews.ts";
 import { ASIDES, archiveRef, LEDGER_REF, liveRef } from "./refs.ts";
+import { type NewRuns, runEdits } from "./runs.ts";
 import { redCommitsOf, WORK_PACK } from "./work.ts";
 
 /** A run as it stood at one commit of its board. */
@@ -33,6 +34,7 @@ export interface Addition {
   entries: Entry[];
   /** Pages by their path under `blackboard/`. */
   pages: Record<string, string>;
+  runs?: NewRuns;
   /** The day's ledger as it stands, if the addition is to be entered in it. */
   ledger?: LedgerAt;
 }
@@ -90,6 +92,7 @@ export async function pushBoard(
     ...addition.entries.flatMap((entry) =>
       entry.type === "step.finished" ? pictureEdits(entry.output, board.log) : [],
     ),
+    ...runEdits(addition.runs),
     ...(await packDrafts(repository, board.state, state)),
     ...newImages(board.commit ? board.state : null, state),
   ];

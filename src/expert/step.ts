@@ -1,5 +1,6 @@
 import type { ModelAccess } from "../agent/client.ts";
 import type { Progress } from "../agent/loop.ts";
+import type { NewRuns } from "../blackboard/runs.ts";
 import { Problem, type ProblemKind } from "../domain/errors/problem.ts";
 import type { CommandRef, Outcome, Remarks, Stop } from "../domain/events.ts";
 import type { Rejection, Signal, SPECIALISTS } from "../domain/gate.ts";
@@ -50,6 +51,8 @@ export interface StepContext {
   budget: { slice: number; spent: number; shortage?: Stop };
   /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */
   events: PluginResult[];
+  /** The whole test runs that this attempt has made. They go on the board with its result. */
+  runs: NewRuns;
   model: ModelAccess;
   registryToken?: string;
   secrets: Secrets;

@@ -1,8 +1,11 @@
 import { join } from "node:path";
+import { readRun } from "../blackboard/runs.ts";
 import { filesOf } from "../domain/outputs/plan.ts";
+import { hashOf } from "../pipeline/hash.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { recipeFor } from "../testing/recipe/find.ts";
+import type { RunStore } from "../testing/recorded-runs.ts";
 import { type Starter, started, starterFor } from "../testing/starters.ts";
 import type { Testbed, TestRun } from "../testing/testbed.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
@@ -16,6 +19,15 @@ export async function starterOf({
 }: Pick<StepContext, "repository" | "state">): Promise<Starter | undefined> {
   const name = state.scan?.starter;
   return name ? starterFor(await viewOf(repository, state.base.sha), name) : undefined;
+}
+
+/** The settings give the tests variables and ports, and may change during a run. */
+function runsOnBoard({ repository, boardCommit, runs, settings }: StepContext): RunStore {
+  const named = (key: string): string => hashOf([key, settings.sandbox]);
+  return {
+    get: async (key) => runs.get(named(key)) ?? readRun(repository, boardCommit, named(key)),
+    put: async (key, text) => void runs.set(named(key), text),
+  };
 }
 
 /** `base` is what the tests start from: the base, with their set-up if the run has to add that. */
@@ -35,6 +47,7 @@ export async function testbedFor(
     seconds,
     approvedHarness: state.plan?.harnessChanges.map(({ file }) => file),
     plannedFiles: state.plan?.tasks.flatMap(filesOf),
+    recorded: runsOnBoard(context),
     registryToken: context.registryToken,
     onProgress: (text: string) => context.report({ kind: "note", text }),
     ...more,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ProvenRecipe, Recipe } from "../domain/outputs/recipe.ts";
 import type { Settings } from "../settings/schema.ts";
-import { cachedRecipe } from "../testing/base-cache.ts";
+import { cachedRecipe, runsIn } from "../testing/base-cache.ts";
 import { findProjects, knownFile, viewOf } from "../testing/ecosystems/index.ts";
 import { dependenciesDiffer } from "../testing/install/trees.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
@@ -14,9 +14,11 @@ import type { Shell } from "../workspace/sandbox/shell.ts";
 export interface BaseOptions
   extends Pick<
     TestbedOptions,
-    "repository" | "scratch" | "base" | "head" | "from" | "checkout" | "baseCache" | "registryToken" | "onProgress"
+    "repository" | "scratch" | "base" | "head" | "from" | "checkout" | "registryToken" | "onProgress"
   > {
   settings: Settings;
+  /** A folder in which the base's recipe and run are kept for next time. */
+  baseCache?: string;
   /** Each set-up gets a shell that has run none of the change's code. */
   openShell(): Promise<Shell>;
   /** With a `checkout`: where CI's own steps run, which must not touch a person's machine. */
@@ -70,6 +72,7 @@ export async function findBase(o: BaseOptions): Promise<Base> {
       ...(sandbox && { checkout: undefined }),
       shell: sandbox ?? { ...(await ((more.installs && first) || o.openShell())) },
       commands: settings.commands,
+      recorded: baseCache ? runsIn(baseCache) : undefined,
       ...firstTests,
       ownVariables: Object.keys(settings.sandbox.env),
       seconds: settings.limits.commandMinutes * 60,
@@ -96,7 +99,7 @@ export async function findBase(o: BaseOptions): Promise<Base> {
   );
   // A change may mend an install. The base then runs on the change's packages, and that run is not kept.
   if (differs && !outcome.best.run) {
-    const second = await search((options) => open({ ...options, baseCache: undefined }));
+    const second = await search((options) => open({ ...options, recorded: undefined }));
     if (second.best.run) outcome = second;
   }
   return { outcome, differs, bringsFirstTests: Boolean(firstTests), open };

@@ -6,7 +6,6 @@ import { oneAtATime } from "../domain/promises.ts";
 import { digest } from "../syntax/canonical.ts";
 import { type Clone, cloneOf } from "../workspace/git/clone/clone.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
-import { cachedRun } from "./base-cache.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
 import { knownFile, REGISTRIES } from "./ecosystems/index.ts";
 import {
@@ -22,6 +21,7 @@ import {
 import { installChanges, installTree } from "./install/trees.ts";
 import { asStep, type Detected, environmentOf, reachOf } from "./recipe/detect.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
+import { type RunStore, recall, record, type Slot } from "./recorded-runs.ts";
 import { inSubshell } from "./script.ts";
 import { withServices } from "./services/with-services.ts";
 import { hasHung, isLinter, runSuite, type Selection, type Sightings } from "./suite.ts";
@@ -47,8 +47,8 @@ export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environm
   patience?: (suiteSeconds: number | undefined) => number;
   /** These count as an agent's work, though they may be named like what tools leave behind. */
   plannedFiles?: string[];
-  /** A folder in which the base's run is kept for next time. */
-  baseCache?: string;
+  /** Keeps whole runs for other testbeds and jobs. */
+  recorded?: RunStore;
 }
 
 const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
@@ -76,6 +76,7 @@ class JobTestbed implements Testbed {
   private readonly runs: Map<string, Promise<TestRun>>;
   private readonly sightings: Sightings = new Map();
   private suiteSeconds?: number;
+  private recipeKey?: Promise<string>;
 
   constructor(
     private readonly o: TestbedOptions & InstallOptions,
@@ -141,9 +142,15 @@ class JobTestbed implements Testbed {
     const some = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, withoutLinters, seconds });
     const known = this.runs.get(key);
     if (known && !seconds && cutShort.has(known)) this.runs.delete(key);
-    const folder = !files && attempt === 1 && treeish === this.o.base ? this.o.baseCache : undefined;
-    const run =
-      this.runs.get(key) ?? (folder ? this.cacheKey(tree).then((name) => cachedRun(folder, name, some)) : some(files));
+    const whole = async (): Promise<TestRun> => {
+      const slot = await this.slotFor(treeish, tree);
+      const earlier = slot && (await recall(slot, some));
+      if (earlier) return earlier;
+      const fresh = await some();
+      if (slot) await record(slot, fresh);
+      return fresh;
+    };
+    const run = this.runs.get(key) ?? (!files && attempt === 1 && !withoutLinters ? whole() : some(files));
     this.runs.set(key, run);
     const result = await run;
     if (seconds && hasHung(result)) cutShort.add(run);
@@ -167,8 +174,14 @@ class JobTestbed implements Testbed {
     const watch = (files?: string[]): Promise<TestRun> => this.judge(tree, { files, cover });
     // Our measuring would replace the script's own, whose thresholds must still be met.
     const measuresItself = this.detected.suite.some(({ text }) => OWN_COVERAGE.test(text));
+    const slot = measuresItself ? undefined : await this.slotFor(treeish, tree, cover);
+    const earlier = slot && (await recall(slot, (files) => this.judge(tree, { files })));
+    if (earlier && holds(earlier)) return earlier;
     const first = measuresItself ? undefined : await watch();
-    if (first && !first.displaced && holds(first)) return first;
+    if (first && !first.displaced && holds(first)) {
+      if (slot) await record(slot, first);
+      return first;
+    }
     const plain = await settle(await this.runTests(treeish), ...(first ? [first] : []));
     if (!holds(plain)) return plain;
     const passed = ({ tests }: TestRun): number => tests.filter(({ status }) => status === "passed").length;
@@ -232,6 +245,7 @@ class JobTestbed implements Testbed {
       const tree = await addPackages(this.o, await planFor(treeish), treeish, dependencies);
       this.plan = await planFor(tree);
       this.clean = undefined;
+      this.recipeKey = undefined;
       this.runs.clear();
       await this.ready();
       return tree;
@@ -273,14 +287,22 @@ class JobTestbed implements Testbed {
     return this.inClean(tree, (clean) => this.test(clean, clean.root, tree, selection));
   }
 
-  /** The tree, the commands, the reporters and the toolchains. */
-  private async cacheKey(tree: string): Promise<string> {
-    const { root } = await this.inTurn(() => this.ready());
-    const script = [...this.o.environment, ...this.detected.projects.map(({ ecosystem }) => ecosystem.version)].join(
-      "\n",
-    );
-    const { output } = await this.o.shell.run(script, { root, seconds: this.o.seconds, servicesOnDemand: true });
-    return digest(tree, JSON.stringify(this.detected.suite), await this.effect(), output);
+  private async slotFor(treeish: string, tree: string, cover?: string[]): Promise<Slot | undefined> {
+    const store = this.o.recorded;
+    if (!store || (store.onlyBase && treeish !== this.o.base)) return undefined;
+    this.recipeKey ??= this.keyOfRecipe();
+    return { store, key: digest(tree, await this.recipeKey), sightings: this.sightings, cover };
+  }
+
+  /** The packages, the commands, the reporters and the toolchains. */
+  private async keyOfRecipe(): Promise<string> {
+    const { suite, env, projects } = this.detected;
+    const script = [...this.o.environment, ...projects.map(({ ecosystem }) => ecosystem.version)].join("\n");
+    const { output } = await this.inTurn(async () => {
+      const { root } = await this.ready();
+      return this.o.shell.run(script, { root, seconds: this.o.seconds, servicesOnDemand: true });
+    });
+    return digest(this.plan.tree, JSON.stringify([suite, env]), await this.effect(), output);
   }
 
   /** What set-up built came from the base, so it is made again from the tree being run. */

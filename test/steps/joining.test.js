@@ -145,18 +145,33 @@ test("the settings' commands format and generate, and QA's tests join for a crit
     "refuses 41 characters",
     'assert.throws(() => parseDuration("1".repeat(40) + "s"), /Too long/);',
   );
+  const house = feature.testFile([
+    'import { readdirSync, readFileSync } from "node:fs";',
+    testCase(
+      "no test is unfinished",
+      'for (const name of readdirSync("test")) assert.doesNotMatch(readFileSync("test/" + name, "utf8"), /FIX[M]E/);',
+    ),
+  ]);
   const conventions = { format: `sed -i 's/ *$//' ${SOURCE}`, generate: `sed -n /seen/= ${SOURCE} > seen.txt` };
   const local = await plannedRun({
-    files: { "seen.txt": "" },
+    files: { "seen.txt": "", "test/house.test.js": house },
     settings: dump({ conventions }),
     script: [
       ["develop", [turn(addTests, lock, write(SOURCE, untested.replaceAll(";\n", ";  \n"))), submit(weak)]],
-      ["qa", [turn(write(QA_TESTS, `${qaTests}\n${edge}\n`)), submit(verification)]],
+      [
+        "qa",
+        [edge.replace(");\n", "); // FIXME\n"), edge].flatMap((text) => [
+          turn(write(QA_TESTS, `${qaTests}\n${text}\n`)),
+          submit(verification),
+        ]),
+      ],
     ],
   });
   expect((await local.next()).accepted.generated).toEqual(["seen.txt"]);
   expect(`${git(local.dir, "show", `${WORK}:${SOURCE}`)}\n`).toBe(untested);
   const { accepted } = await local.next();
+  // It passes alone, and breaks another test once it has joined.
+  expect(local.told("qa").join()).toMatch(/With your tests added: .*no test is unfinished fails in the whole suite/);
   const moved = `${TESTS} > finds a repeat that is not adjacent`;
   expect(accepted.joined).toContainEqual({ test: moved, why: "It shows AC-2." });
   expect(accepted.joined).toContainEqual({

@@ -1,5 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import type { NewRuns } from "../../blackboard/runs.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
 import { type Event, type EventOf, type Outcome, type Stop, stopFor } from "../../domain/events.ts";
 import type { StepDef } from "../../domain/flow.ts";
@@ -19,7 +20,7 @@ import { promptOf } from "../../steps/templates.ts";
 import { removeCheckouts } from "../../workspace/remove.ts";
 import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { Host, Worker } from "../host.ts";
-import { baseOf, screenCommits } from "./screen.ts";
+import { baseOf, screenCommits, screenRuns } from "./screen.ts";
 
 interface Attempt {
   host: Host;
@@ -51,6 +52,7 @@ export interface Attempted {
   >;
   /** Its files, for whenever they do not reach the work branch. */
   draft?: Draft;
+  runs?: NewRuns;
   dollars: number;
   events: Event[];
 }
@@ -63,6 +65,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
   const budget = { slice: dollars, spent: 0, shortage };
   const scratch = await mkdtemp(join(worker.scratch, "step-"));
   const events: PluginResult[] = [];
+  const runs: NewRuns = new Map();
   let result: StepResult;
   let draft: Draft | undefined;
   const inTurn = oneAtATime();
@@ -95,6 +98,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       bench: given.bench,
       budget,
       events,
+      runs,
       model: worker.model,
       registryToken: worker.registryToken,
       secrets: host.secrets,
@@ -144,7 +148,13 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
   const moved = ending.kind === "pass" && (head !== state.head || def.when === "sync") ? head : undefined;
   const outcome = outcomeOf(ending, subjectOf(def, state, result, moved));
   const stops: Event[] = stopAfter && ending.kind === "pass" ? [{ type: "run.stopped", ...stopAfter }] : [];
-  return { result: { ...rest, outcome, head: moved }, draft, dollars: budget.spent, events: [...events, ...stops] };
+  return {
+    result: { ...rest, outcome, head: moved },
+    draft,
+    runs: signal.aborted ? undefined : await screenRuns(host, runs),
+    dollars: budget.spent,
+    events: [...events, ...stops],
+  };
 }
 
 function subjectOf(def: StepDef, state: State, { output }: StepResult, head: string | undefined): string {

@@ -7,7 +7,7 @@ import { pagesOf } from "./pages.ts";
 import { SecretRefused } from "./push-refusals.ts";
 import type { Run } from "./run.ts";
 
-export interface Finished extends Pick<Attempted, "result" | "draft"> {
+export interface Finished extends Pick<Attempted, "result" | "draft" | "runs"> {
   /** Logged with it, if it counts. */
   events: Event[];
   attempt: string;
@@ -30,12 +30,17 @@ export async function recordResult(host: Host, run: Run, finished: Finished): Pr
       summary: error.message,
       reasons: [`${error.message} ${error.fix}`],
     };
-    return record(host, run, { ...finished, draft: undefined, result: { outcome: { kind: "verdict", verdict } } });
+    return record(host, run, {
+      ...finished,
+      draft: undefined,
+      runs: undefined,
+      result: { outcome: { kind: "verdict", verdict } },
+    });
   }
 }
 
 async function record(host: Host, run: Run, finished: Finished): Promise<boolean> {
-  const { attempt, unit, from, result, draft, events, cost } = finished;
+  const { attempt, unit, from, result, draft, runs, events, cost } = finished;
   const delivered = result.outcome.kind === "verdict" && result.outcome.verdict.passed;
   let counted = false;
   await run.record(
@@ -51,7 +56,7 @@ async function record(host: Host, run: Run, finished: Finished): Promise<boolean
       const ending = head ? { ...result, head } : { outcome: { kind: "continue" as const }, draft };
       return [...events, { type: "step.finished", attempt, cost, ...ending }];
     },
-    (after) => (counted && (result.output || draft) ? pagesOf(after, unit.key) : {}),
+    (after) => ({ pages: counted && (result.output || draft) ? pagesOf(after, unit.key) : {}, runs }),
   );
   return counted;
 }

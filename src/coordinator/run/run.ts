@@ -19,7 +19,7 @@ import { refused, refusedForSecret, refusedForWorkflow, SecretRefused, UNSIGNED 
 import { screened } from "./screen.ts";
 
 type Change = (state: State) => Event[] | Promise<Event[]>;
-type PagesFor = (state: State) => Addition["pages"];
+type FilesFor = (state: State) => Pick<Addition, "pages" | "runs">;
 
 const MAX_RACES = 20;
 /** Each of these is some other run's progress, so the limit only keeps a job from waiting for over a quarter of an hour. */
@@ -105,12 +105,12 @@ export class Run implements EventLog {
     return withRun(this.ledger.ledger, this.state, this.board.entries, new Date().toISOString());
   }
 
-  async record(change: Change, pagesFor?: PagesFor): Promise<void> {
+  async record(change: Change, filesFor?: FilesFor): Promise<void> {
     this.ledger = undefined;
     let [races, losses] = [0, 0];
     while (races < MAX_RACES && losses < MAX_LEDGER_RACES) {
       const began = performance.now();
-      const { moved, reserves } = await this.tryRecord(change, pagesFor, losses === 0);
+      const { moved, reserves } = await this.tryRecord(change, filesFor, losses === 0);
       if (moved.length === 0) return;
       const lostLedger = moved.includes(LEDGER_REF);
       if (lostLedger) losses++;
@@ -195,7 +195,7 @@ export class Run implements EventLog {
   /** `moved` has the refs on which another writer got in first. Only a claim waits for a ledger that is contested. */
   private async tryRecord(
     change: Change,
-    pagesFor: PagesFor | undefined,
+    filesFor: FilesFor | undefined,
     isUncontested: boolean,
   ): Promise<{ moved: string[]; reserves: boolean }> {
     const stamp = stampOf(this.host);
@@ -208,7 +208,7 @@ export class Run implements EventLog {
     const ledger = entered ? this.ledger : undefined;
     const add = (...extra: Event[]): Addition => {
       const { state, entries } = settle(noticed.state, [...events, ...extra], stamp);
-      return { state, entries: [...noticed.entries, ...entries], pages: pagesFor?.(state) ?? {}, ledger };
+      return { state, entries: [...noticed.entries, ...entries], pages: {}, ...filesFor?.(state), ledger };
     };
 
     let addition = add();

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import type { NewRuns } from "../../blackboard/runs.ts";
 import { Event } from "../../domain/events.ts";
 import { reject, type StepResult } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
@@ -18,6 +20,17 @@ export async function screened(host: Host, events: Event[]): Promise<Event[]> {
 function wordsOf(event: Event): object {
   if (event.type === "mcp.changed") return {};
   return event.type === "run.started" ? { request: event.request } : event;
+}
+
+/** A test's name may hold a secret. To mask it would change the test's id, so that run is not kept. */
+export async function screenRuns(host: Host, runs: NewRuns): Promise<NewRuns> {
+  const kept: NewRuns = new Map();
+  for (const [key, text] of runs) {
+    const run: unknown = JSON.parse(text);
+    const masked = await maskSecrets(host.secrets.redactAll(run), () => host.settings().catch(() => undefined));
+    if (isDeepStrictEqual(masked, run)) kept.set(key, text);
+  }
+  return kept;
 }
 
 export function baseOf(state: State, { output }: StepResult): string {

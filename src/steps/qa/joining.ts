@@ -17,8 +17,8 @@ export interface Joining extends Candidate {
   bare: string;
   files: Verification["files"];
   tidier: Tidier;
-  /** Why the repository's checks would refuse a tree. */
-  faultsOf(tree: string): Promise<string[]>;
+  /** Why the repository's suite or checks would refuse a tree that these tests have joined. */
+  faultsOf(tree: string, tests: string[]): Promise<string[]>;
 }
 
 /** What the pull request gets of QA's work. */
@@ -72,7 +72,10 @@ export async function join(joining: Joining): Promise<Joined> {
       earlier.every(({ id }) => passed.has(id)) &&
       failures(run).every(({ id }) => known.has(id));
     faults = holds
-      ? await joining.faultsOf(tree)
+      ? await joining.faultsOf(
+          tree,
+          wanted.map(({ id }) => `${ids.get(id)}`),
+        )
       : ["Your tests do not pass once they are formatted, or each file by itself."];
     if (faults.length === 0)
       return {

@@ -55,7 +55,9 @@ export interface Report {
   mustCite: Map<string, Set<string>>;
 }
 
-/** Gate 5, on a run of the suite at the head with QA's tests added. The head passed the same run without them. */
+export const madeFlaky = (unsteady: string[]): Judgement => sendBack("BUG", "The change makes a test flaky", unsteady);
+
+/** Gate 5, on the results of the suite at the head with QA's tests added. The head passed the same run without them. */
 export function judgeVerification(
   report: Report,
   suiteRun: SuiteRun,
@@ -67,7 +69,7 @@ export function judgeVerification(
     ...report.violations.map((violation) => `Against the task's intent or non-goals: ${violation}`),
     ...justified.map(({ doubt, why }) => `Your doubt was justified (${doubts[doubt - 1]}): ${why}`),
   ];
-  if (suiteRun.unsteady?.length) return sendBack("BUG", "The change makes a test flaky", suiteRun.unsteady);
+  if (suiteRun.unsteady?.length) return madeFlaky(suiteRun.unsteady);
   const blocking = bugs.filter(isBlocking);
   const failing = new Map(failures(suiteRun.suite).map((failure) => [failure.id, failure]));
   const unshown = blocking.filter(({ test }) => !failing.has(test ?? ""));

@@ -28,7 +28,7 @@ import { promptOf } from "../templates.ts";
 import { briefFor } from "./brief.ts";
 import { verifyByCode } from "./by-code.ts";
 import { join } from "./joining.ts";
-import { filesToCite, judgeVerification, withdrawnBugs } from "./judge.ts";
+import { filesToCite, judgeVerification, madeFlaky, withdrawnBugs } from "./judge.ts";
 import { QualityChecks } from "./quality.ts";
 import { disputeOf, SuiteRuns } from "./suite-runs.ts";
 import { blindView, type View } from "./view.ts";
@@ -168,7 +168,7 @@ export const qa: Step = {
           ({ file, status }) => status === "passed" && files.some(({ path }) => path === file),
         );
         const candidate = { context, testbed, tree, suite, own, evidence, missed: quality.missed };
-        const faultsOf = (joined: string): Promise<string[]> => runs.checkJoined(joined);
+        const faultsOf = (joined: string, tests: string[]): Promise<string[]> => runs.checkJoined(joined, tests);
         const {
           tree: final,
           ids,
@@ -176,6 +176,8 @@ export const qa: Step = {
           caught,
           faults,
         } = await join({ ...candidate, bare: runs.bare, files, tidier, faultsOf });
+        output.flaky = runs.flaky;
+        if (runs.unsteady.length > 0) return { output, ending: madeFlaky(runs.unsteady) };
         if (faults.length > 0) return { ...reject("QA's tests cannot join the pull request", faults), output };
         const inPull = (id: string): string | string[] =>
           own.some((test) => test.id === id) ? (ids.get(id) ?? []) : id;

@@ -10,6 +10,7 @@ import type { Fault } from "../../quality/result.ts";
 import type { Tidier } from "../../quality/tidy.ts";
 import { type Settled, settle } from "../../testing/flaky.ts";
 import { failures } from "../../testing/report.ts";
+import { hasTestName } from "../../testing/sides.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
 import { gist } from "../../text/shorten.ts";
 import { firstLine } from "../../text/wording.ts";
@@ -22,6 +23,10 @@ export class SuiteRuns {
   /** The head without QA's files, and with generated files up to date. */
   bare = "";
   bareRun?: SuiteRun;
+  /** Tests that failed with QA's added, and then without them too. */
+  unsteady: string[] = [];
+  /** The other tests that QA's break. No other way to lay them out would mend that. */
+  private broken: string[] = [];
   private readonly tasks: Task[];
   private readonly notes = new Map<string | undefined, ProofFinding>();
 
@@ -66,23 +71,64 @@ export class SuiteRuns {
 
   /** QA adds only tests, so coverage, packages and speed stand as they were measured. */
   async withQa(tree: string): Promise<SuiteRun> {
+    [this.unsteady, this.broken] = [[], []];
     if (this.last?.tree === tree) return this.last.suiteRun;
-    const { run } = await this.settle(tree, [await this.testbed.runTests(tree)]);
-    // What still fails is QA's doing only if it holds without QA's tests.
-    const { run: suite, failedOnBase } = await this.settle(tree, [run], this.bare);
-    const unsteady = failedOnBase.map(
-      ({ id, message }) => `${id} fails now and then, without QA's tests too.\n${gist(message, 800)}`,
-    );
-    const suiteRun = { ...(await this.complete(tree, suite)), unsteady };
+    const suite = (await this.withOnlyQaRun(tree)) ?? (await this.whole(tree));
+    const suiteRun = { ...(await this.complete(tree, suite)), unsteady: this.unsteady };
     this.last = { tree, suiteRun };
     if (this.holds(suite)) await this.quality.running(tree, ["e2e"]);
     return suiteRun;
   }
 
-  /** What the repository's checks say of a tree with some of QA's tests. Those that stay on the board need not pass them. */
-  async checkJoined(tree: string): Promise<string[]> {
-    await this.quality.commands(tree, this.stepsPass && (tree === this.bare || tree === this.last?.tree));
+  /**
+   * What the whole suite and the repository's checks say of a tree that some of QA's tests, `joining`, have joined.
+   * Those that stay on the board need not pass them.
+   */
+  async checkJoined(tree: string, joining: string[]): Promise<string[]> {
+    if (this.broken.length > 0) return this.broken;
+    const suite = tree === this.bare && this.bareRun ? this.bareRun.suite : await this.whole(tree);
+    const passed = passedIds(suite);
+    const faults = suiteFaults({ suite, checks: [], alreadyFailing: this.alreadyFailing }).map(
+      (fault) => `With your tests added: ${fault}`,
+    );
+    if (!this.holds({ ...suite, failedSteps: [] })) this.broken = faults;
+    if (faults.length > 0) return faults;
+    const unrun = joining.filter((id) => !passed.has(id));
+    if (unrun.length > 0) return unrun.map((id) => `${id} does not run under the project's own test command.`);
+    await this.quality.commands(tree, this.stepsPass);
     return this.quality.faults().map(({ text }) => text);
+  }
+
+  private async whole(tree: string): Promise<TestRun> {
+    const { run } = await this.settle(tree, [await this.testbed.runTests(tree)]);
+    // What still fails is QA's doing only if it holds without QA's tests.
+    const { run: suite, failedOnBase } = await this.settle(tree, [run], this.bare);
+    this.unsteady = failedOnBase.map(
+      ({ id, message }) => `${id} fails now and then, without QA's tests too.\n${gist(message, 800)}`,
+    );
+    return suite;
+  }
+
+  /** The suite's run without QA's files, plus a run of those alone. Undefined where that may not tell the whole story. */
+  private async withOnlyQaRun(tree: string): Promise<TestRun | undefined> {
+    const { repository, state } = this.context;
+    const before = this.bareRun?.suite;
+    if (tree === this.bare) return before;
+    const changes = await repository.changes(this.bare, tree);
+    // A helper or a fixture may act on any test.
+    const areNewTests = changes.every((change) => !change.before && hasTestName(change.path));
+    if (!before || before.evidence || !areNewTests || tree === (await repository.treeOf(state.head))) return undefined;
+    const files = changes.map(({ path }) => path);
+    const own = await this.testbed.runTests(tree, files, 1, true);
+    const heard = new Set([...own.tests, ...own.unloaded].map(({ file }) => file));
+    if (own.trouble || heard.size !== files.length || !files.every((file) => heard.has(file))) return undefined;
+    return {
+      ...before,
+      tests: [...before.tests, ...own.tests],
+      unloaded: [...before.unloaded, ...own.unloaded],
+      failedSteps: [...new Set([...before.failedSteps, ...own.failedSteps])],
+      output: own.output,
+    };
   }
 
   private async complete(tree: string, suite: TestRun): Promise<SuiteRun> {

@@ -15,7 +15,7 @@ import { withOnlyTests } from "./placing.ts";
 /** Each costs one run of a few tests. */
 const MOST_PROBES = 6;
 
-/** QA's tests, once they have passed in the whole suite. */
+/** QA's tests, once they have passed. */
 export interface Candidate {
   context: StepContext;
   testbed: Testbed;
