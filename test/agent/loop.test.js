@@ -42,7 +42,7 @@ describe("a conversation", () => {
     expect(end.value).toEqual({ count: 1, tags: [] });
     expect(requests[0].body.tools.find(({ name }) => name === "submit").input_schema).toEqual({
       type: "object",
-      properties: { count: { type: "integer" }, tags: { type: "array", items: { type: "string" }, default: [] } },
+      properties: { count: { type: "integer" }, tags: { type: "array", items: { type: "string" } } },
       required: ["count"],
     });
   });

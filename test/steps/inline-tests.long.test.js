@@ -68,7 +68,7 @@ test("QA sees Rust's source on its own lines, and none of the developer's inline
             call("run", { command: "grep -rn '' src; git log -p --all" }),
             call("read_change"),
             write(...qa),
-            call("run_tests"),
+            call("run_tests", { all_ids: true }),
           ),
           submit(evidence(qa[0], qaId)),
         ],
