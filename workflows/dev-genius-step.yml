@@ -17,6 +17,9 @@ on:
         description: The name shown in the list of workflow runs
         type: string
         required: true
+      cache:
+        description: Is "write" for gate 0
+        type: string
 
 permissions: {}
 # A dispatched run could otherwise write caches that every other workflow restores.
@@ -24,10 +27,11 @@ cache-mode: read
 
 jobs:
   step:
+    if: inputs.cache != 'write'
     name: Step
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    permissions:
+    permissions: &permissions
       actions: write # dispatch the next steps
       checks: read # confirm an approval that was given by button
       contents: write # push the run's branches
@@ -35,7 +39,7 @@ jobs:
       issues: write # comment and label
       pull-requests: write # open the pull request
       statuses: write # report the gates
-    steps:
+    steps: &steps
       - name: Fetch the action
         uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
@@ -91,3 +95,14 @@ jobs:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
           openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
           registry-token: ${{ secrets.DEV_GENIUS_REGISTRY_TOKEN }} # zizmor: ignore[secrets-outside-env]
+
+  # Gate 0 saves what it has installed for the later steps, so its job alone may write the cache.
+  # Whatever else you give the job above, such as a runner, give this one too. While they differ, each step installs.
+  scan:
+    if: inputs.cache == 'write'
+    name: Scan
+    cache-mode: write
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions: *permissions
+    steps: *steps

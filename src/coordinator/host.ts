@@ -6,6 +6,7 @@ import type { Activity, ConfirmCommand } from "../expert/step.ts";
 import type { EventLog } from "../pipeline/event-log.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { InstallStore } from "../testing/install/stores.ts";
 import type { Remote } from "../workspace/git/remote.ts";
 import type { TeamFiles } from "../workspace/git/team-files.ts";
 import type { Secrets } from "../workspace/secrets.ts";
@@ -46,6 +47,8 @@ export interface Worker {
   /** It has no access to a model, and so takes only what code may see through. */
   codeAlone?: boolean;
   registryToken?: string;
+  /** Keeps what set-up left for later steps. */
+  installStore?: InstallStore;
   sandboxed: boolean;
   /** A person's, and not a runner that is thrown away. */
   isOwnMachine?: boolean;

@@ -11,6 +11,7 @@ import type { PluginResult } from "../domain/plugins.ts";
 import type { Command } from "../pipeline/commands/index.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { InstallStore } from "../testing/install/stores.ts";
 import type { Remote } from "../workspace/git/remote.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import type { TeamFiles } from "../workspace/git/team-files.ts";
@@ -47,6 +48,7 @@ export interface StepContext {
   scratch: string;
   /** Present where the step may use the install of the one before it. */
   bench?: Bench;
+  installStore?: InstallStore;
   /** The dollars reserved for this attempt, and how many of them have gone. With a `shortage`, the day's cap cut the slice. */
   budget: { slice: number; spent: number; shortage?: Stop };
   /** How the plugins' commands of this attempt have ended so far. They are logged with its result. */

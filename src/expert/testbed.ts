@@ -3,6 +3,7 @@ import { readRun } from "../blackboard/runs.ts";
 import { filesOf } from "../domain/outputs/plan.ts";
 import { hashOf } from "../pipeline/hash.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
+import type { InstallCache } from "../testing/install/saved.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
 import { recipeFor } from "../testing/recipe/find.ts";
 import type { RunStore } from "../testing/recorded-runs.ts";
@@ -27,6 +28,22 @@ function runsOnBoard({ repository, boardCommit, runs, settings }: StepContext): 
   return {
     get: async (key) => runs.get(named(key)) ?? readRun(repository, boardCommit, named(key)),
     put: async (key, text) => void runs.set(named(key), text),
+  };
+}
+
+/**
+ * For the step's usual HOME. `saved` is gate 0's, and gets the archives that it makes. Whoever can read the store could
+ * read a private registry's packages, so with a token there is none.
+ */
+export function installCacheOf(context: StepContext, saved?: Map<string, string>): InstallCache | undefined {
+  const { installStore: store, registryToken, scratch, settings, state } = context;
+  if (!store || registryToken) return undefined;
+  return {
+    store,
+    home: join(scratch, "home"),
+    known: store.own ?? saved ?? new Map(Object.entries(state.scan?.baseline.saved ?? {})),
+    settings: settings.sandbox,
+    isUntouched: saved !== undefined,
   };
 }
 
@@ -57,6 +74,7 @@ export async function testbedFor(
     ? openOnBench(context.bench, options, context.openShell)
     : openTestbed({
         scratch: join(context.scratch, "testbed"),
+        cache: more.shell ? undefined : installCacheOf(context),
         ...options,
         shell: more.shell ?? (await context.openShell()),
       }));

@@ -7,6 +7,7 @@ import { GitError } from "../workspace/git/git.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { type FileChange, normalised, readOwn } from "./disk.ts";
 import { type Choices, formatRecord, type Installed, RECORD_PATH } from "./record.ts";
+import { withoutSavingJob, withSavingJob } from "./saving-job.ts";
 import type { Wanted } from "./templates.ts";
 import { thaw } from "./thaw.ts";
 
@@ -45,7 +46,9 @@ async function planEditable(place: Place, path: string, wanted: string): Promise
   if (found === wanted || installed === undefined || installed === wanted) return [];
   const asBefore = (text: string): string => (raw.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
   if (found === installed) return [{ path, verb: "update", text: asBefore(wanted) }];
-  const { text, clean } = await mergeThreeWays(place.repository, ...thaw(found, installed, wanted), wanted);
+  const target = withoutSavingJob(installed) === installed ? withoutSavingJob(wanted) : wanted;
+  const { text: merged, clean } = await mergeThreeWays(place.repository, ...thaw(found, installed, target), target);
+  const text = target === wanted ? merged : withSavingJob(merged, wanted);
   if (clean) return text === found ? [] : [{ path, verb: "merge", text: asBefore(text), note: "your edits are kept" }];
   return [{ path: conflictPath(path), verb: "conflict", text: asBefore(text), note: "your file stays as it is" }];
 }

@@ -5,6 +5,7 @@ import { VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
 import { SCHEDULE_WORKFLOW } from "../github/write/schedule.ts";
 import { Settings } from "../settings/schema.ts";
 import { ACTION_FOLDER, type Choices, SCHEMA_PATH, WORKFLOW_FOLDER } from "./record.ts";
+import { withoutSavingJob } from "./saving-job.ts";
 import SETTINGS from "./settings.yml?raw";
 import type { Stack } from "./stack.ts";
 
@@ -32,7 +33,6 @@ const DONE_BY_APP = /^dev-genius(-schedule|-checks|-relay|-ci)?\.yml$/;
 
 const FETCH_STEP = /^( +)- name: Fetch the action\n(?:\1 .*\n)*\n/gm;
 const CACHE_MODE = /^(?: *#.*\n)* *cache-mode:.*\n/gm;
-
 /** No one layout suits every repository's Prettier, whose check must not fail for being installed into. */
 const UNFORMATTED = "# prettier-ignore\n---\n";
 
@@ -48,8 +48,10 @@ function renderWorkflow(template: string, { action, isEnterpriseServer }: Site):
   const text = action
     ? template.replaceAll(`uses: ./${ACTION_FOLDER}`, `uses: ${action}`).replace(FETCH_STEP, "")
     : template;
-  // Enterprise Server refuses a whole workflow for that key, and has only the runners that its owner labels.
-  return isEnterpriseServer ? text.replace(CACHE_MODE, "").replaceAll("ubuntu-slim", "ubuntu-24.04") : text;
+  // Enterprise Server refuses a whole workflow for that key, may know no anchors, and has only the runners that its owner labels.
+  return isEnterpriseServer
+    ? withoutSavingJob(text).replace(CACHE_MODE, "").replaceAll("ubuntu-slim", "ubuntu-24.04")
+    : text;
 }
 
 function settingsSchema(): string {

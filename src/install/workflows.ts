@@ -1,6 +1,7 @@
 import { load } from "js-yaml";
 import { KEYS } from "../agent/providers/keys.ts";
 import { RELAY_WORKFLOW, VERIFY_WORKFLOW } from "../github/checks/pull-event.ts";
+import { savingJobIn } from "../github/read/saving-job.ts";
 import { STEP_WORKFLOW } from "../github/write/jobs.ts";
 import type { Settings } from "../settings/schema.ts";
 import { normalised, readOwn } from "./disk.ts";
@@ -26,7 +27,12 @@ export async function checkFiles(root: string, installed: Installed, settings?: 
       return failed(`${path} is not valid YAML.`, "Mend it, or delete it and run dg init.", (error as Error).message);
     }
   }
-  return reviewFault(triggers, installed) ?? ok(`Dev-Genius ${installed.version} is in this checkout.`);
+  const isUnlike =
+    savingJobIn(normalised((await readOwn(root, `${WORKFLOW_FOLDER}/${STEP_WORKFLOW}`)) ?? "")) === "unlike";
+  const slow = isUnlike
+    ? ` The two jobs of ${STEP_WORKFLOW} differ, so each step installs. Make them alike to install once.`
+    : "";
+  return reviewFault(triggers, installed) ?? ok(`Dev-Genius ${installed.version} is in this checkout.${slow}`);
 }
 
 function eventsOf(workflow: unknown): string[] {

@@ -95,15 +95,18 @@ export class CleanCheckout {
   }
 
   async setUp(tree: string, install: (root: string) => Promise<string[]>): Promise<void> {
-    const checkout = await this.checkOut(tree);
+    await this.checkOut(tree);
     this.detours = await install(this.root);
-    const left = (await checkout.untracked()).map((path) => path.replace(/\/$/, ""));
-    for (const path of left)
+    for (const path of await this.untracked())
       (isInstalled(path) || !holdsCode(join(this.root, path)) ? this.kept : this.built).push(path);
     for (const [index, path] of this.kept.entries()) {
       copy(join(this.root, path), this.original(index));
       stamp(join(this.root, path), this.stamps);
     }
+  }
+
+  async untracked(): Promise<string[]> {
+    return ((await this.checkout?.untracked()) ?? []).map((path) => path.replace(/\/$/, ""));
   }
 
   async load(tree: string): Promise<void> {
@@ -145,13 +148,12 @@ export class CleanCheckout {
     return [...this.kept.entries()].filter(([, path]) => hasRealParent(join(root, path)) && !statOf(join(root, path)));
   }
 
-  private async checkOut(tree: string, removed?: string[]): Promise<Checkout> {
+  private async checkOut(tree: string, removed?: string[]): Promise<void> {
     if (this.checkout) await this.checkout.renew(tree, removed);
     else this.checkout = await Checkout.create(this.repository, tree, this.root, this.clone);
     this.tracked.clear();
     stamp(this.root, this.tracked);
     this.tracked.delete(join(this.root, ".git"));
-    return this.checkout;
   }
 
   private restore(original: string, path: string): void {

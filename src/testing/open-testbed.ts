@@ -1,11 +1,12 @@
 import { mkdir, mkdtemp, realpath } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { unlessProblem } from "../domain/errors/problem.ts";
 import type { Dependency } from "../domain/outputs/plan.ts";
 import { oneAtATime } from "../domain/promises.ts";
 import { digest } from "../syntax/canonical.ts";
 import { type Clone, cloneOf } from "../workspace/git/clone/clone.ts";
 import type { Shell, ShellResult } from "../workspace/sandbox/shell.ts";
+import { takeFolder } from "../workspace/take-folder.ts";
 import { CleanCheckout } from "./clean-checkout.ts";
 import { knownFile, REGISTRIES } from "./ecosystems/index.ts";
 import {
@@ -15,9 +16,9 @@ import {
   closeNetwork,
   type Install,
   type InstallOptions,
-  install,
   planInstall,
 } from "./install/installer.ts";
+import { type InstallCache, setUp } from "./install/saved.ts";
 import { installChanges, installTree } from "./install/trees.ts";
 import { asStep, type Detected, environmentOf, reachOf } from "./recipe/detect.ts";
 import { callsOf, type SuiteStep } from "./recipe/steps.ts";
@@ -49,6 +50,8 @@ export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environm
   plannedFiles?: string[];
   /** Keeps whole runs for other testbeds and jobs. */
   recorded?: RunStore;
+  /** The same for what set-up leaves. */
+  cache?: InstallCache;
 }
 
 const OWN_COVERAGE = /\b(c8|nyc|coverage|collectCoverage)\b|--cov\b|\s-cover/;
@@ -262,12 +265,9 @@ class JobTestbed implements Testbed {
     const key = JSON.stringify([this.plan.tree, this.plan.command, checkout, setup.length > 0 && environment]);
     this.clean ??=
       installs?.get(key) ??
-      mkdtemp(join(scratch, "clean-")).then(async (folder) => {
+      takeFolder(dirname(scratch), `clean-${digest(key).slice(0, 6)}`).then(async (folder) => {
         const clean = new CleanCheckout(repository, folder, this.clone);
-        await clean.setUp(this.plan.tree, (root) => {
-          for (const text of this.missingParts) this.o.onProgress?.(text);
-          return install(this.o, this.plan, root);
-        });
+        await setUp(this.o, this.plan, clean, () => this.missingParts);
         return clean;
       });
     installs?.set(key, this.clean);

@@ -22,7 +22,7 @@ export function gist(message: string, max: number): string {
     .split("\n")
     .filter((line) => !/^\s*at .*(node_modules|node:|<anonymous>\)$)/.test(line));
   return cutAtLine(
-    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(clean-\w+\/tree|working-copy-\w+)\//g, ""),
+    lines.join("\n").replace(/(?<![\w/.-])(file:\/\/)?\/\S{0,300}?\/(clean-[\w-]+\/tree|working-copy-\w+)\//g, ""),
     max,
   );
 }

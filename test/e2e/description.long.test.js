@@ -1,15 +1,15 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { pullCustoms } from "../../src/coordinator/pull-customs.ts";
 import { Remote } from "../../src/workspace/git/remote.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { clientOf } from "../github/connect.js";
+import { startCounting } from "../support/counted.js";
 import { bridgeGit } from "../support/git-bridge.js";
+import { needs } from "../support/needs.js";
 import { cleanEnv, tempDir } from "../support/repos.js";
-import { shareTestRuns } from "../support/shared-runs.js";
 import { featureStage } from "../support/stage.js";
 
 bridgeGit();
-shareTestRuns();
 
 const FOLDER = ".github/PULL_REQUEST_TEMPLATE";
 const FILES = {
@@ -23,13 +23,21 @@ const FILES = {
     "\ufeff## Description\r\n<!-- Say what. -->\r\n\r\nResolves #\r\n\r\n## Checklist\r\n- [ ] I added tests\r\n- [ ] Lint passes\r\n- [ ] I signed the CLA\r\n",
 };
 
-test("the pull request fills the template, is filed like its issue, asks for a review, and closes the issue", async () => {
-  const stage = await featureStage();
+test("the pull request fills the template, is filed like its issue, asks for a review, and closes the issue", async (context) => {
+  needs(context, "bubblewrap");
+  const { counts, files, env, close } = await startCounting();
+  onTestFinished(close);
+  const stage = await featureStage({ files, sandbox: true });
+  stage.configure({ env });
   const { github } = stage;
   github.commit(FILES);
   for (const label of ["enhancement", "needs triage", "automerge"]) github.label(1, "maintainer", label);
   github.setMilestone(1, "v2");
   await stage.say("/dg run");
+  expect(counts).toEqual({ installs: 1, wholeRuns: 2 });
+  expect(github.runs.filter(({ inputs }) => inputs.cache).map(({ display_title }) => display_title)).toEqual([
+    expect.stringContaining("gate 0"),
+  ]);
 
   const [{ body, milestone, requested_reviewers }] = github.pulls;
   expect(body).toMatch(

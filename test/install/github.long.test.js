@@ -39,7 +39,7 @@ test("the gates are required only once they can be answered, and released before
   expect(first.stdout).toMatch(
     /Add the secret.*Allow GitHub Actions to create.*Once that is on main, run dg init again/s,
   );
-  expect(read(dir, STEP)).not.toContain("cache-mode");
+  expect(read(dir, STEP)).not.toMatch(/cache-mode|&steps|scan:/);
   expect(read(dir, ".github/workflows/dev-genius-checks.yml")).toContain("runs-on: ubuntu-24.04");
   expect(github.settings.labels).toHaveLength(8);
   expect((await dg(QUICK)).stdout).toContain("main on GitHub does not hold");

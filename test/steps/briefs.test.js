@@ -24,7 +24,7 @@ test("the map of a large repository is small, and still points at the likely fil
 
 test("a failure keeps the project's frames, as paths in the repository", () => {
   const message =
-    "Error: no\n    at f (file:///tmp/x/testbed/clean-Ab1/tree/src/a.js:3:1)\n    at g (/tmp/x/node_modules/r.js:1:1)\n    at h (node:internal/x:1:1)";
+    "Error: no\n    at f (file:///tmp/x/testbed/clean-Ab1-1/tree/src/a.js:3:1)\n    at g (/tmp/x/node_modules/r.js:1:1)\n    at h (node:internal/x:1:1)";
   expect(gist(message, 500)).toBe("Error: no\n    at f (src/a.js:3:1)");
 });
 

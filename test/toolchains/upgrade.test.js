@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { savingJobIn } from "../../src/github/read/saving-job.ts";
 import { planInstall } from "../../src/install/plan.ts";
+import { withoutSavingJob } from "../../src/install/saving-job.ts";
 import { Repository } from "../../src/workspace/git/repository.ts";
 import { cleanEnv, tempDir, writeFiles } from "../support/repos.js";
 
@@ -66,4 +68,21 @@ test("with a released action, the checkout stays only for a person's step that r
   const after = (...edit) => upgrade(original, original.replace(...edit), withFetch(""));
   expect(await after(PNPM, `${PNPM}\n${OWN}`)).toBe(withOwn(withFetch(""), OWN));
   expect(await after(".nvmrc", ".node-version")).toBe(withOwn(withFetch(oldFetch), byFile(".node-version")));
+});
+
+test.each([
+  ["nothing", "name: Dev-Genius step", "name: Ours", "fit"],
+  ["a variable on its last step", /$/, "        env:\n          TZ: UTC\n", "fit"],
+  ["a permission", "      actions: write", "      id-token: write\n$&", "fit"],
+  ["a runner", "ubuntu-24.04", "self-hosted", "unlike"],
+  ["a service", "    steps:", "    services: { db: { image: postgres } }\n$&", "unlike"],
+  ["no sandbox", "          anthropic-base-url:", '          sandbox: "false"\n$&', "none"],
+])("a step workflow from before gate 0 had a job, given %s, upgrades with no conflict", async (_, from, to, found) => {
+  const wanted = shipped("step");
+  const original = withoutSavingJob(wanted).replace(/^ +(if: inputs.*|cache:\n.*\n.*)\n/gm, "");
+  expect(savingJobIn(original)).toBe("none");
+  const upgraded = await upgrade(original, original.replace(from, to), wanted);
+  expect(withoutSavingJob(upgraded)).toBe(withoutSavingJob(wanted).replace(from, to));
+  expect(savingJobIn(upgraded)).toBe(found);
+  expect(savingJobIn(wanted.replace(/cache-mode: write/, ""))).toBe("none");
 });

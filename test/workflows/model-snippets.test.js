@@ -22,6 +22,7 @@ test("the step workflow passes actionlint with each snippet of the models page",
     const { permissions, steps } = load(snippet);
     // That key is newer than actionlint's schema.
     const { "cache-mode": _, ...workflow } = load(read("workflows/dev-genius-step.yml"));
+    delete workflow.jobs.scan["cache-mode"];
     Object.assign(workflow.jobs.step.permissions, permissions);
     workflow.jobs.step.steps.splice(-1, 1, ...steps);
     return [`.github/workflows/${index}.yml`, dump(workflow)];

@@ -6,6 +6,7 @@ import type { Run } from "../../coordinator/run/run.ts";
 import type { Command, GivenCommand } from "../../pipeline/commands/index.ts";
 import { liveUnits } from "../../pipeline/state.ts";
 import { parseSettings } from "../../settings/parse.ts";
+import { installsIn } from "../../testing/install/stores.ts";
 import { Remote } from "../../workspace/git/remote.ts";
 import { readTeamFiles } from "../../workspace/git/team-files.ts";
 import type { Secrets } from "../../workspace/secrets.ts";
@@ -63,6 +64,7 @@ export async function openLocal({ scratch, sandboxed, secrets, terminal, signal 
     scratch,
     model: modelAccess(secrets),
     registryToken: process.env.DEV_GENIUS_REGISTRY_TOKEN || undefined,
+    installStore: installsIn(scratch),
     sandboxed,
     isOwnMachine: true,
     metered: false,

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rename } from "node:fs/promises";
+import { rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inputFor, KEYS } from "../../agent/providers/keys.ts";
@@ -14,6 +14,7 @@ import { headRef, Remote } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import { Secrets } from "../../workspace/secrets.ts";
+import { takeFolder } from "../../workspace/take-folder.ts";
 import type { GitHubHost } from "../github/host.ts";
 import type { Log } from "../host.ts";
 import type { ActionJob } from "./context.ts";
@@ -61,7 +62,7 @@ async function perform(job: ActionJob, secrets: Secrets, log: Log): Promise<stri
   // A step that was left to a command's job has that job's event, whichever it was.
   const run = job.input("step") && job.input("run");
   if (!event && !verifies && !run) return void log("This event holds no command.");
-  const scratch = await mkdtemp(join(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius-"));
+  const scratch = await takeFolder(job.env.RUNNER_TEMP ?? tmpdir(), "dev-genius");
   let ahead: Promise<unknown> | undefined;
   try {
     const store = join(scratch, "store.git");

@@ -16,6 +16,7 @@ import { followRename, observe } from "../github/observe.ts";
 import type { Log, Worker } from "../host.ts";
 import { runJob } from "../run/job.ts";
 import { Run } from "../run/run.ts";
+import { actionsCache } from "./cache.ts";
 import type { ActionJob } from "./context.ts";
 
 export async function runStep(job: ActionJob, host: GitHubHost, scratch: string, log: Log): Promise<void> {
@@ -73,6 +74,7 @@ function workerFor(job: ActionJob, { github, secrets, job: { url } }: GitHubHost
     model: guardedAccess({ platform: input("model-platform"), env }, secrets),
     codeAlone: input("code-alone").toLowerCase() === "true",
     registryToken: input("registry-token") || undefined,
+    installStore: sandbox === "true" ? actionsCache(job.env) : undefined,
     sandboxed: sandbox === "true",
     unfit: input("job-status") === "failure" ? failedSetUp(url) : undefined,
     metered: true,

@@ -3,12 +3,12 @@ import { type GateWriter, statusWriter } from "../../github/checks/statuses.ts";
 import { isTransient } from "../../github/client.ts";
 import { Authority } from "../../github/read/commands/authority.ts";
 import { settingsReader } from "../../github/read/settings-file.ts";
-import { activeStepTitles, dispatchJob, jobEnded, jobTitle } from "../../github/write/jobs.ts";
+import { activeStepTitles, dispatchJob, jobEnded, jobTitle, STEP_WORKFLOW } from "../../github/write/jobs.ts";
 import { type AppParts, Publisher } from "../../github/write/publisher.ts";
 import { setSchedule } from "../../github/write/schedule.ts";
 import type { EventLog } from "../../pipeline/event-log.ts";
-import { changesCode } from "../../pipeline/flows/flows.ts";
-import { isIdle, owesDeployment } from "../../pipeline/state.ts";
+import { changesCode, stepOf } from "../../pipeline/flows/flows.ts";
+import { isIdle, owesDeployment, type State, type Unit } from "../../pipeline/state.ts";
 import { fetchTeamFiles } from "../../workspace/git/team-files.ts";
 import { Signer } from "../run/signing.ts";
 import { advanceDeployment } from "./deploy.ts";
@@ -71,11 +71,12 @@ export function githubHost(parts: Parts): GitHubHost {
     defaultHead: async () => remote.headAsSeen(await defaultBranch()),
     teamFiles: once(async () => fetchTeamFiles(remote, await defaultBranch())),
     arm: once(() => setSchedule(github, true)),
-    dispatch: (state, unit) =>
+    dispatch: async (state, unit) =>
       dispatchJob(github, parts.defaultBranch, {
         run: state.run,
         step: `${unit.live?.id}`,
         title: jobTitle(state, unit),
+        ...((await savesSetUp(host, state, unit)) && { cache: "write" }),
       }),
     async publish(eventLog) {
       const { ready, wait, end } = eventLog.state;
@@ -94,6 +95,15 @@ export function githubHost(parts: Parts): GitHubHost {
     isQueued: async (state, unit) => (await activeStepTitles(github)).has(jobTitle(state, unit)),
   };
   return host;
+}
+
+/** Only gate 0's job may write the cache, and not on a person's pull request, whose other steps share that job. */
+async function savesSetUp(host: GitHubHost, state: State, unit: Unit): Promise<boolean> {
+  const head = stepOf(state, unit).gate === "0-codebase" && !state.adopted && !state.scan && (await host.defaultHead());
+  if (!head) return false;
+  const path = `.github/workflows/${STEP_WORKFLOW}`;
+  const text = await (await host.remote.fetchPaths(head, [path])).read(head, path);
+  return (await import("../../github/read/saving-job.ts")).savingJobIn(text ?? "") === "fit";
 }
 
 function once<T>(make: () => Promise<T>): () => Promise<T> {

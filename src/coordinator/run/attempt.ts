@@ -1,4 +1,3 @@
-import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { NewRuns } from "../../blackboard/runs.ts";
 import { asProblem, Problem } from "../../domain/errors/problem.ts";
@@ -19,6 +18,7 @@ import { withHooks } from "../../steps/plugin/hooks.ts";
 import { promptOf } from "../../steps/templates.ts";
 import { removeCheckouts } from "../../workspace/remove.ts";
 import { openPlainShell, openSandbox } from "../../workspace/sandbox/sandbox.ts";
+import { takeFolder } from "../../workspace/take-folder.ts";
 import type { Host, Worker } from "../host.ts";
 import { baseOf, screenCommits, screenRuns } from "./screen.ts";
 
@@ -63,7 +63,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
   const def = stepOf(state, unit);
   const signal = AbortSignal.any([superseded, worker.interrupted ?? [], worker.deadline ?? []].flat());
   const budget = { slice: dollars, spent: 0, shortage };
-  const scratch = await mkdtemp(join(worker.scratch, "step-"));
+  const scratch = await takeFolder(worker.scratch, "step");
   const events: PluginResult[] = [];
   const runs: NewRuns = new Map();
   let result: StepResult;
@@ -96,6 +96,7 @@ export async function attemptStep(given: Attempt): Promise<Attempted> {
       boardCommit,
       scratch,
       bench: given.bench,
+      installStore: worker.installStore,
       budget,
       events,
       runs,

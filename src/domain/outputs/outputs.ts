@@ -26,6 +26,8 @@ const Baseline = z.object({
   failedSteps: Strings.optional(),
   /** Absent where the manifests alone say how to test. */
   proven: ProvenRecipe.optional(),
+  /** The SHA-256 of each archive of set-up that gate 0 saved, by what it was made for. */
+  saved: z.record(z.string(), z.string().regex(/^[\da-f]{64}$/)).optional(),
 });
 
 /** What an earlier run cost from the approval of its plan on, and the sizes of its tasks. */

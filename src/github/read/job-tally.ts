@@ -28,7 +28,8 @@ export function tallyIn(log: string, attempt: string): Tally | undefined {
 export async function tallyOfJob({ api, repo }: GitHub, run: string, attempt: string): Promise<Tally | undefined> {
   try {
     const { data } = await api.actions.listJobsForWorkflowRun({ ...repo, run_id: Number(run) });
-    for (const { id } of data.jobs) {
+    // A job that was skipped has no log.
+    for (const { id } of data.jobs.filter(({ conclusion }) => conclusion !== "skipped")) {
       const log = await api.actions.downloadJobLogsForWorkflowRun({ ...repo, job_id: id });
       const tally = tallyIn(String(log.data), attempt);
       if (tally) return tally;

@@ -6,6 +6,8 @@ import { leaseIsOver } from "../lease.ts";
 import { workflowRuns } from "../read/workflow-runs.ts";
 
 export const STEP_WORKFLOW = "dev-genius-step.yml";
+/** Its one job that may write GitHub's cache. */
+export const SAVING_JOB = "scan";
 /** In the place of a step, for a job that only publishes. */
 export const PUBLISH_ONLY = "publish";
 /** GitHub drops a job that has been queued for 24 hours, and ends one that has run for 6. */
@@ -23,7 +25,7 @@ export function jobTitle(state: State, unit: Unit): string {
 export async function dispatchJob(
   github: GitHub,
   defaultBranch: string,
-  inputs: { run: string; step: string; title: string },
+  inputs: { run: string; step: string; title: string; cache?: "write" },
 ): Promise<void> {
   const { api, repo } = github;
   try {

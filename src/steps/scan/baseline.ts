@@ -6,10 +6,11 @@ import type { Scan } from "../../domain/outputs/outputs.ts";
 import type { ProvenRecipe } from "../../domain/outputs/recipe.ts";
 import { latest } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
-import { passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
+import { installCacheOf, passedIds, runChecks, testbedFor } from "../../expert/testbed.ts";
 import { documentOf } from "../../pipeline/documents.ts";
 import { SETTINGS_PATH } from "../../settings/schema.ts";
 import { viewOf } from "../../testing/ecosystems/index.ts";
+import type { TestbedOptions } from "../../testing/open-testbed.ts";
 import { describeRecipe } from "../../testing/recipe/describe.ts";
 import {
   findRecipe,
@@ -46,6 +47,18 @@ const NOTHING_SPENT = "Nothing was spent.";
  * model sees the request. Once a run has its scan, a base that fails is for people to mend, and not for the analyst.
  */
 export async function runBaseline(context: StepContext, remembered?: ProvenRecipe): Promise<Baseline> {
+  const { state } = context;
+  // Only the first scan's tree and HOME are sure to hold nothing of a change or an agent. A repair has a HOME of its own.
+  const saved = !state.scan && state.head === state.base.sha ? new Map<string, string>() : undefined;
+  const found = await findBaseline(context, remembered, saved && { cache: installCacheOf(context, saved) });
+  return saved?.size ? { ...found, baseline: { ...found.baseline, saved: Object.fromEntries(saved) } } : found;
+}
+
+async function findBaseline(
+  context: StepContext,
+  remembered?: ProvenRecipe,
+  saving?: Pick<TestbedOptions, "cache">,
+): Promise<Baseline> {
   const { repository, state, settings, budget } = context;
   const mend = (spent: string): string =>
     state.scan ? `Do that on ${state.base.branch}, then sync again.` : `Then start again. ${spent}`.trim();
@@ -53,7 +66,7 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
     // A team that names a test command knows of some tests.
     const starter = !settings.commands.test && (await starterFor(await viewOf(repository, state.base.sha), name));
     if (!starter) return undefined;
-    const { testbed, base } = await testbedFor(context, { starter });
+    const { testbed, base } = await testbedFor(context, { starter, ...saving });
     return baselineWith(
       starter,
       testbed,
@@ -71,7 +84,7 @@ export async function runBaseline(context: StepContext, remembered?: ProvenRecip
     remembered: [state.scan?.baseline.proven, remembered],
     adapt: (recipes) => recipes.map((recipe) => recipeFor(context, recipe)),
     async open(options) {
-      if (!isAnalysts(options.recipe)) return (await testbedFor(context, options)).testbed;
+      if (!isAnalysts(options.recipe)) return (await testbedFor(context, { ...options, ...saving })).testbed;
       // It must not lean on what an earlier try left in HOME.
       const shell = await context.openShell({ home: await mkdtemp(join(context.scratch, "home-")) });
       return (await testbedFor(context, { recipe: options.recipe, shell })).testbed;

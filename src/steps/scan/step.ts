@@ -112,7 +112,7 @@ export const scan: Step = {
         ["request", request],
         ...materialSections(state),
         ...specSections(spec, catalogue, request),
-        ["tests_today", { ...baseline, proven: undefined, failing: baseline.failing.slice(0, 20) }],
+        ["tests_today", { ...baseline, proven: undefined, saved: undefined, failing: baseline.failing.slice(0, 20) }],
         [
           "still_true_from_the_last_scan",
           memory.stack.length + memory.patterns.length > 0 && { stack: memory.stack, patterns: memory.patterns },

@@ -31,7 +31,17 @@ export function inProcessExecutor(perform, manifest, { env = {}, ...settings } =
             serverUrl: server_url,
             repo: { owner, repo },
           },
-          env: { PATH, HOME: home, RUNNER_TEMP: dir, LANG: "C.UTF-8", CI: "true", ...env, ...variables },
+          env: {
+            PATH,
+            HOME: home,
+            RUNNER_TEMP: dir,
+            LANG: "C.UTF-8",
+            CI: "true",
+            GITHUB_JOB: job.id,
+            ...job.runtime,
+            ...env,
+            ...variables,
+          },
           print(line) {
             log += `${line}\n`;
           },

@@ -87,6 +87,7 @@ export async function startGitHub({
     settings: world.settings,
     rulesets: world.rulesets,
     requests: world.requests,
+    caches: site.cache.entries,
     comments: (number) => world.issue(number).comments.map((comment) => commentShape(world, comment)),
     labels: (number) => [...world.issue(number).labels],
     stateOf: (number) => world.issue(number).state,

@@ -1,5 +1,5 @@
 // What the executors give a job.
-import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdir, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { isUntrusted } from "./runs.js";
@@ -17,9 +17,15 @@ export function variablesOf({ event, ...github }) {
   return Object.fromEntries(Object.entries(github).map(([name, value]) => [`GITHUB_${name.toUpperCase()}`, value]));
 }
 
-/** Gives the work a folder that holds the event and lasts as long as the job. */
+const firstFree = (prefix, number = 1) =>
+  mkdir(`${prefix}-${number}`, { mode: 0o700 }).then(
+    () => `${prefix}-${number}`,
+    (error) => (error.code === "EEXIST" ? firstFree(prefix, number + 1) : Promise.reject(error)),
+  );
+
+/** Gives the work a folder that holds the event and lasts as long as the job. As on GitHub, the next job has the same path. */
 export async function inJobFolder(job, work) {
-  const dir = await realpath(await mkdtemp(join(tmpdir(), "dg-job-")));
+  const dir = await realpath(await firstFree(join(tmpdir(), `dg-job-${new URL(job.github.server_url).port}`)));
   try {
     const eventPath = join(dir, "event.json");
     await writeFile(eventPath, JSON.stringify(job.github.event));

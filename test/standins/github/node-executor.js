@@ -24,7 +24,7 @@ const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STA
  */
 export function nodeExecutor({ env = {}, ...settings } = {}) {
   async function runSteps(job, dir, eventPath, signal) {
-    const runner = { ...(await prepareRunner(dir, eventPath)), ...variablesOf(job.github), ...env };
+    const runner = { ...(await prepareRunner(dir, eventPath)), ...variablesOf(job.github), ...job.runtime, ...env };
     let log = "";
     const steps = {};
     for (const step of job.definition.steps) {
@@ -72,7 +72,6 @@ async function prepareRunner(dir, eventPath) {
     GITHUB_EVENT_PATH: eventPath,
     RUNNER_OS: "Linux",
     RUNNER_ENVIRONMENT: "github-hosted",
-    ACTIONS_RUNTIME_TOKEN: "dummy-runtime-token",
   };
 }
 

@@ -1,3 +1,4 @@
+import { cacheAccessOf } from "./cache.js";
 import { checkedPayload } from "./published/payloads.js";
 import { pushShape } from "./push-shape.js";
 import { recordDeployment } from "./routes/deployments.js";
@@ -137,8 +138,9 @@ function contextsOf(world, run) {
 }
 
 /**
- * The queue of workflow runs. An executor is `async ({run, id, definition, github, token, revoke}) => ({conclusion, log})`,
- * where `github` is the context of that name. The jobs of a run go in the file's order; `needs` is not read.
+ * The queue of workflow runs. An executor is `async ({run, id, definition, github, token, revoke, runtime}) => ({conclusion, log})`,
+ * where `github` is the context of that name, and `runtime` the variables for the cache.
+ * The jobs of a run go in the file's order; `needs` is not read.
  */
 export function runnerOf(world) {
   const jobs = [];
@@ -159,10 +161,17 @@ export function runnerOf(world) {
     jobs.push(job);
     const listed = { id: world.nextId(), name: definition.name ?? id, attempt: 1, result: job };
     run.jobs.push(listed);
-    const revoke = () => world.tokens.delete(token);
+    const cache = cacheAccessOf(world, run, definition);
+    const revoke = () => {
+      world.tokens.delete(token);
+      cache.revoke();
+    };
     try {
       const github = { ...contextsOf(world, run).github, job: id };
-      return Object.assign(job, await executor({ run, id, definition, github, token, revoke }));
+      return Object.assign(
+        job,
+        await executor({ run, id, definition, github, token, revoke, runtime: cache.variables }),
+      );
     } finally {
       revoke();
       const { environment } = definition;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { serveAttachment } from "./attachments.js";
+import { isForCache, serveCache } from "./cache.js";
 import { serveDownload } from "./ci.js";
 import { serveGit } from "./git-http.js";
 import { throwBreaches } from "./published/breaches.js";
@@ -17,7 +18,7 @@ export async function startSite() {
       const body = await buffer(request);
       const serve = request.url.includes("?jwt=") ? serveDownload : (SERVICES[request.url.split("/")[1]] ?? serveGit);
       const answer =
-        site.app?.notYetAccepted(request) ??
+        (isForCache(request) ? serveCache(site, request, body) : site.app?.notYetAccepted(request)) ??
         (await (APP_PATHS.test(request.url)
           ? serveApp(site, request, body)
           : serve(worldOf(site, request), request, body)));
@@ -32,6 +33,7 @@ export async function startSite() {
     serverUrl: `http://127.0.0.1:${server.address().port}`,
     worlds: [],
     app: null,
+    cache: { tokens: new Map(), entries: [] },
     async close() {
       const closed = once(server.close(), "close");
       server.closeAllConnections();
