@@ -1,6 +1,6 @@
 import { Problem } from "../domain/errors/problem.ts";
 import type { Expert } from "../domain/gate.ts";
-import { Effort, TIERS, type Tier } from "../settings/experts.ts";
+import { Effort, TIERS, type Tier, USUAL } from "../settings/experts.ts";
 import { KNOWN_PRICES, priceOf } from "../settings/prices.ts";
 import { SETTINGS_PATH, type Settings } from "../settings/schema.ts";
 import type { ModelChoice } from "./budget.ts";
@@ -37,18 +37,29 @@ export function connectTiers(access: ModelAccess, settings: Settings): Record<Ti
   return { cheap: reach("cheap"), standard: reach("standard"), capable: reach("capable") };
 }
 
+/** How a step departs from what its expert usually gets. The settings outrank it. */
+export interface Sizing {
+  atMost?: Tier;
+  thinksHarder?: boolean;
+}
+
 /** Each retry goes one tier up. Past the top tier it raises the effort. */
 export function chooseModel(
   tiers: ReturnType<typeof connectTiers>,
   settings: Settings,
   expert: Expert,
   retries: number,
+  { atMost = "capable", thinksHarder = false }: Sizing = {},
 ): { model: Model; choice: ModelChoice } {
-  const configured = settings.experts[expert];
-  const rung = TIERS.indexOf(configured.tier) + retries;
-  const pastTop = Math.max(0, rung - (TIERS.length - 1));
+  const [usualTier, usualEffort] = USUAL[expert];
+  const set = settings.experts[expert];
+  const sized = Math.min(TIERS.indexOf(usualTier), TIERS.indexOf(atMost));
+  const rung = (set?.tier ? TIERS.indexOf(set.tier) : sized) + retries;
+  // The cheap model's thinking costs next to nothing, so it does more of it in a dearer one's place.
+  const isHarder = !set?.effort && (thinksHarder || (rung === 0 && !set?.tier && usualTier !== "cheap"));
+  const raised = Number(isHarder) + Math.max(0, rung - (TIERS.length - 1));
   const { model, id } = tiers[TIERS[rung] ?? "capable"];
-  const effort = Effort.options[Effort.options.indexOf(configured.effort) + pastTop] ?? "max";
+  const effort = Effort.options[Effort.options.indexOf(set?.effort ?? usualEffort) + raised] ?? "max";
   const price = priceOf(id, new Map(Object.entries({ ...KNOWN_PRICES, ...settings.prices })));
   if (!price) {
     const fix = `Add it under prices in ${SETTINGS_PATH}, with input, output, cacheWrite and cacheRead in dollars for a million tokens.`;

@@ -56,6 +56,8 @@ export const StepDef = z.object({
   again: z.string().optional(),
   /** Code may find that it needs no expert, so a job without a model can try it. */
   codeFirst: z.boolean().optional(),
+  /** Code signs a small change off, and asks the expert only about others. */
+  signsOff: z.boolean().optional(),
   /** What a team's own expert is asked to write. */
   prompt: z.string().optional(),
   /** The plugin's gate that it is. */

@@ -16,6 +16,7 @@ import { guidanceFor } from "./brief/guidance.ts";
 import { specExcerpt } from "./brief/spec.ts";
 import { Ear } from "./ear.ts";
 import { type Extras, withServers } from "./mcp/servers.ts";
+import { sizingOf } from "./sizing.ts";
 import { skillsFor } from "./skills.ts";
 import { reject, type StepContext, type StepResult } from "./step.ts";
 
@@ -30,6 +31,8 @@ interface Consultation<T> {
   /** What it may send the work back with, if more than `BLOCKER`. */
   blockers?: Signal[];
   mayAsk?: boolean;
+  /** The work is larger than the run's state shows. */
+  isLarge?: boolean;
   /** What a later gate would object to. The expert hears it once, and it is no part of this verdict. */
   advise?(): Promise<string[]>;
   /** The gate. */
@@ -76,6 +79,7 @@ async function converse<T extends Remarks>(
       settings,
       EXPERTS.find((known) => known === expert) ?? "analyst",
       escalation,
+      sizingOf(state, unit, consultation.isLarge),
     ),
     system: `${consultation.prompt}\n${context.promptOf(...promptsForProduct(context), "ground-rules")}`,
     brief: writeBrief([

@@ -23,7 +23,7 @@ export function checkModels(
   // Retries climb the tiers, so these are all the models that a run can reach.
   for (const expert of Object.keys(settings.experts) as Expert[]) {
     for (const retries of TIERS.keys()) {
-      const { model, choice } = chooseModel(tiers, settings, expert, retries);
+      const { model, choice } = chooseModel(tiers, settings, expert, retries, { atMost: "cheap" });
       reached.set(model, (reached.get(model) ?? new Set<string>()).add(model.offer(choice).id));
     }
   }

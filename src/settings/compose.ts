@@ -164,5 +164,7 @@ function withStep(steps: StepDef[], name: string, { expert, prompt }: PackStep, 
     throw mistake(source, `${field}.expert`, `is none, but only ${CODE_ALONE.join(" and ")} can run as code alone.`);
   if (expert !== "none" && !EXPERTS.some((known) => known === expert))
     throw mistake(source, `${field}.expert`, `is ${expert}, which is not an expert. ${advice(expert, [...EXPERTS])}`);
-  return steps.map((def) => (def !== existing ? def : expert === "none" ? asCodeAlone(def) : { ...def, expert }));
+  // An expert whom a pack names is asked about every change.
+  const { signsOff, ...asked } = existing;
+  return steps.map((def) => (def !== existing ? def : expert === "none" ? asCodeAlone(def) : { ...asked, expert }));
 }

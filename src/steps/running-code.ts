@@ -11,6 +11,8 @@ function runsCode({ name, uses = name, person, before = [], after = [] }: StepDe
   return before.length + after.length > 0 || !(person || ONLY_READING.includes(uses));
 }
 
+const mayBeCode = ({ expert, signsOff }: StepDef): boolean => !expert || signsOff === true;
+
 /** Whether the job of a step may run the repository's code. It goes on with any step that follows and needs no model. */
 export function jobRunsCode({ steps }: Pick<Flow, "steps">, first: StepDef, scan?: Scan): boolean {
   // Gate 1 gives the commits' subjects to the repository's commitlint.
@@ -21,7 +23,8 @@ export function jobRunsCode({ steps }: Pick<Flow, "steps">, first: StepDef, scan
   for (const { name, onReject } of reached) {
     const routes = name === first.name ? Object.values(onReject).flatMap(({ to, or = [] }) => [to, ...or]) : [];
     for (const next of steps)
-      if ((next.needs.includes(name) || routes.includes(next.name)) && (!next.expert || next.when)) reached.add(next);
+      if ((next.needs.includes(name) || routes.includes(next.name)) && (mayBeCode(next) || next.when))
+        reached.add(next);
   }
-  return [...reached].some((def) => !def.expert && runsCode(def));
+  return [...reached].some((def) => mayBeCode(def) && runsCode(def));
 }

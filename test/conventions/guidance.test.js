@@ -118,7 +118,7 @@ test("the budget cuts at sections, or else at a sentence, and leaves room for th
     {
       "src/AGENTS.md": long,
       "AGENTS.md": `## Layout\n\n${long}\n\n## Style\n\n\`\`\`sh\n# not a heading\n\`\`\`\n\n${"Short lines. ".repeat(15)}`,
-      "CONTRIBUTING.md": `# Conduct\n\n${long}`,
+      "CONTRIBUTING.md": `# Conduct\n\nBe kind.\n\n# History\n\n${long}`,
     },
     { files: ["src/a.js"], tokens: 250 },
   );
@@ -127,6 +127,7 @@ test("the budget cuts at sections, or else at a sentence, and leaves room for th
   expect(cut).toEqual([
     { path: "src/AGENTS.md", headings: [] },
     { path: "AGENTS.md", headings: ["Layout"] },
-    { path: "CONTRIBUTING.md", headings: ["Conduct"] },
+    { path: "CONTRIBUTING.md", headings: ["History"] },
   ]);
+  expect(text).not.toContain("Be kind");
 });

@@ -32,7 +32,10 @@ const HEADINGS = {
 
 /** The model stand-in, playing `[step, turns]` in order. A third item is text that the brief must hold. */
 export async function startScriptedModel(script, now) {
-  const reply = scripted(script.map(([step, turns, about]) => ({ when: HEADINGS[step], turns, about })));
+  // Code signs a small change off.
+  const reply = scripted(
+    script.map(([step, turns, about]) => ({ when: HEADINGS[step], turns, about, optional: step === "architecture" })),
+  );
   const model = await startModel({ key: DUMMY_KEY, reply, now });
   const requestsOf = (step) =>
     model.requests.map(({ body }) => body).filter((body) => HEADINGS[step].test(body?.system[0].text));

@@ -5,6 +5,7 @@ import { createProgram } from "../../src/cli/program.ts";
 import { commandOfLabel } from "../../src/github/read/commands/parse-command.ts";
 import { LABELS } from "../../src/install/github/labels.ts";
 import { COMMANDS } from "../../src/pipeline/commands/index.ts";
+import { USUAL } from "../../src/settings/experts.ts";
 import { Settings } from "../../src/settings/schema.ts";
 import { read } from "./pages.js";
 
@@ -104,7 +105,7 @@ function settings() {
   const { experts, ...others } = properties;
   const [anyExpert] = Object.values(experts.properties);
   const expertRows = Object.entries(anyExpert.properties).flatMap(([key, field]) =>
-    settingRows({ ...field, default: undefined }, ["experts", "<name>", key]),
+    settingRows(field, ["experts", "<name>", key]),
   );
   return table(["Key", "Default", "Meaning"], [...settingRows({ ...schema, properties: others }, []), ...expertRows]);
 }
@@ -112,12 +113,7 @@ function settings() {
 const experts = () =>
   table(
     ["Expert", "Tier", "Effort", "Work"],
-    Object.entries(settingsSchema().properties.experts.properties).map(([name, { properties, description }]) => [
-      code(name),
-      properties.tier.default,
-      properties.effort.default,
-      sentence(description),
-    ]),
+    Object.entries(USUAL).map(([name, [tier, effort, work]]) => [code(name), tier, effort, sentence(work)]),
   );
 
 const actionInputs = () =>

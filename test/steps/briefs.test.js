@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { writeBrief } from "../../src/expert/brief/brief.ts";
-import { excerptOf } from "../../src/expert/brief/excerpts.ts";
-import { firstReading, namesIn, repositoryMap } from "../../src/expert/brief/repository-map.ts";
+import { excerptOf, filesCited } from "../../src/expert/brief/excerpts.ts";
+import { firstReading, linesDefining, namesIn, repositoryMap } from "../../src/expert/brief/repository-map.ts";
 import { gist } from "../../src/text/shorten.ts";
 
 test("the first analyst is shown the source that holds the request's names, not its tests", () => {
@@ -41,10 +41,29 @@ test("of a file that does not fit, the lines that the plan cites are shown, or e
   const text = Array.from({ length: 900 }, (_, index) => `line number ${index + 1}`).join("\n");
   const numbers = (path, citing) => excerptOf(path, text, citing, 5_000).match(/^\d+/gm)?.map(Number);
   const shown = numbers("encode.go", "The comma is written at encode.go:530-536, and read at decode.go:10.");
-  expect([shown[0], shown.at(-1), shown.length]).toEqual([510, 556, 47]);
+  expect([shown[7], shown[8], shown.at(-1), shown.length]).toEqual([8, 522, 544, 31]);
+  expect(numbers("encode.go", "See encode.go:100.").at(-1)).toBe(130);
   const ends = numbers("encode.go", "");
-  expect([ends[0], ends[20], ends[21], ends.at(-1)]).toEqual([1, 21, 860, 900]);
-  expect(excerptOf("HISTORY.md", text, "", 50_000).match(/^\d+/gm)).toHaveLength(25);
+  expect([ends[0], ends[19], ends[20], ends.at(-1)]).toEqual([1, 20, 880, 900]);
+  expect(excerptOf("HISTORY.md", text, undefined, 50_000).match(/^\d+/gm)).toHaveLength(20);
+});
+
+test("a file that would fit is shown whole only if it is small, or nothing says which part matters", () => {
+  const text = "a line of source\n".repeat(400);
+  expect(excerptOf("a.js", text, undefined, 16_000)).toContain("\n300\t");
+  expect(excerptOf("a.js", text, "a.js:20-30", 16_000)).toMatch(/^== a.js \(400 lines, partly shown\)/);
+  expect(excerptOf("a.js", text.slice(0, 2_000), "a.js:20-30", 16_000)).toContain("\n100\t");
+  expect(filesCited("Like `lib/b.js:4-9` (and c.js:7), see http://localhost:80-1")).toEqual(["lib/b.js"]);
+});
+
+test.each([
+  ["import { parseAll } from 'a';\n\nexport function parseAll(text) {", [3]],
+  ["// parseAll\nfunc (p *Parser) parseAll() {\n}\nfunc to_text() {", [2, 4]],
+  ["class A {\n  go() { this.parseAll(); }\n  parseAll(text) {", [3]],
+  ["one\nx = parseAll(y)", [2]],
+  ["nothing", [1]],
+])("the request's names are defined in %j at %j", (text, lines) => {
+  expect(linesDefining(text, ["parseAll", "to_text"])).toEqual(lines);
 });
 
 test("a method that a report calls is looked for in the source", () => {

@@ -6,6 +6,9 @@ const BYTES_PER_TOKEN = 3.5;
 const SHARE_OF_THE_REST = 1 / 3;
 /** Of a file for people, the sections that bear on a change get the room first. */
 const ABOUT_THE_CODE = /style|convention|standard|guideline|test|lint|format|commit|pull request|changelog|document/i;
+/** And these are of no use to one. */
+const ABOUT_THE_PEOPLE =
+  /conduct|report|issues?\b|question|support|releas|publish|licen[cs]|\bCLA\b|certificate|sponsor|thank|contact|community|vulnerab|\bfork|\bclon|governance|contents/i;
 
 export interface Fitted {
   /** Each file under a line with its name. */
@@ -45,7 +48,9 @@ function withoutRepeats(guides: Guide[]): (Guide & { parts: Part[] })[] {
   return guides.map((guide) => {
     const keyOf = ({ text }: Part, index: number): string =>
       `${guide.scope}\0${(index === 0 ? text.replace(/^# .*/, "") : text).replace(/\s+/g, " ").trim()}`;
-    const all = sectionsOf(guide.text);
+    const all = sectionsOf(guide.text).filter(
+      ({ heading }) => !guide.forPeople || ABOUT_THE_CODE.test(heading) || !ABOUT_THE_PEOPLE.test(heading),
+    );
     const fresh = all.filter((part, index) => !said.has(keyOf(part, index)));
     for (const key of all.map(keyOf)) said.add(key);
     return { ...guide, parts: fresh };

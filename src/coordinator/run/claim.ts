@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { unlessProblem } from "../../domain/errors/problem.ts";
 import type { Event, Stop } from "../../domain/events.ts";
 import { allowance } from "../../pipeline/daily-spend.ts";
-import { stepOf } from "../../pipeline/flows/flows.ts";
+import { expertOf } from "../../pipeline/flows/flows.ts";
 import { dollarsLeft, type State, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
 import type { Host, Worker } from "../host.ts";
 import type { Run } from "./run.ts";
@@ -30,9 +30,10 @@ export async function claim(
     day = { granted: 0 };
     const unit = unitOfAttempt(state, attempt);
     if (unit?.status !== "assigned") return [];
-    const { expert, subject } = stepOf(state, unit);
+    const expert = expertOf(state, unit);
     // Even where the base is judged by code alone, its set-up may need the analyst's repair.
-    const wanted = (expert || subject === "base") && !worker.codeAlone ? Math.min(stepDollars, dollarsLeft(state)) : 0;
+    const wanted =
+      (expert || unit.subject === "base") && !worker.codeAlone ? Math.min(stepDollars, dollarsLeft(state)) : 0;
     const ask = async (afresh: boolean): Promise<typeof day> =>
       allowance(await run.dailySpend({ afresh }), dailyDollars, wanted, new Date().toISOString());
     if (wanted > 0) day = await ask(false);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Problem } from "../../domain/errors/problem.ts";
 import type { Bench } from "../../expert/bench.ts";
 import { mayNeedNoModel } from "../../pipeline/decide/revising.ts";
-import { stepOf } from "../../pipeline/flows/flows.ts";
+import { expertOf, stepOf } from "../../pipeline/flows/flows.ts";
 import { type State, type Unit, unitOfAttempt } from "../../pipeline/state.ts";
 import { jobRunsCode } from "../../steps/running-code.ts";
 import { removeCheckouts } from "../../workspace/remove.ts";
@@ -23,9 +23,9 @@ export async function runJob(host: Host, worker: Worker, run: Run, attempt: stri
   const first = unitOfAttempt(run.state, attempt);
   const hasToolchains = first && jobRunsCode(run.state.definition, stepOf(run.state, first), run.state.scan);
   const fitsHere = (unit: Unit): boolean => {
-    const { expert, again } = stepOf(run.state, unit);
+    const { again } = stepOf(run.state, unit);
     if (worker.deadline?.aborted || (again && !hasToolchains)) return false;
-    return worker.codeAlone ? mayNeedNoModel(run.state, unit) : !expert || again !== undefined;
+    return worker.codeAlone ? mayNeedNoModel(run.state, unit) : !expertOf(run.state, unit) || again !== undefined;
   };
   let bench: Bench | undefined;
   const clearBench = async (): Promise<void> => {

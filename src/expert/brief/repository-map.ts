@@ -3,12 +3,13 @@ import type { LeftOut } from "../../conventions/left-out.ts";
 import { groupedBy } from "../../domain/lists.ts";
 import { count } from "../../text/wording.ts";
 
-const WHOLE_LIST = 150;
+const WHOLE_LIST = 100;
 const FOLDERS = 50;
 const MATCHES = 30;
 const TINY = 20;
 const NAMES = 10;
 const FIRST_FILES = 3;
+const LONGEST_LINE = 300;
 
 /** An overview whose size does not grow with the repository: every path if there are few, else folders and likely files. */
 export function repositoryMap(all: string[], request: string, leftOut: LeftOut = () => false): string {
@@ -36,6 +37,22 @@ export function namesIn(request: string): string[] {
   const words = request.match(/[A-Za-z_]\w{3,}/g) ?? [];
   const called = request.match(/(?<=\.)[A-Za-z_]\w{3,}(?=\()/g) ?? [];
   return [...new Set([...words.filter((word) => /[a-z][A-Z]|_/.test(word)), ...called])].slice(0, NAMES);
+}
+
+/** Where a file seems to define the names. Failing that, where it first has one, or its first line. */
+export function linesDefining(text: string, names: string[]): number[] {
+  const lines = text.split("\n");
+  const first = (pattern: string): number => {
+    const regex = new RegExp(pattern);
+    return lines.findIndex((line) => regex.test(line.slice(0, LONGEST_LINE))) + 1;
+  };
+  const defined = names.map((name) =>
+    first(
+      `\\b(function|def|func|fn|class|const|type)\\s+(\\(.*?\\) )?${name}\\b|^\\s*${name}\\s*\\(.*\\{$|\\.${name} = `,
+    ),
+  );
+  const found = [...new Set(defined.filter(Boolean))].slice(0, FIRST_FILES);
+  return found.length > 0 ? found : [names.map(first).find(Boolean) ?? 1];
 }
 
 /** The few files to show unasked: source that holds the request's names, before files that merely sound related. */

@@ -29,6 +29,7 @@ const feature: Outline = {
       each: "run",
       gate: "2-architecture",
       expert: "architect",
+      signsOff: true,
       subject: "plan",
       onReject: { BLOCKER: toPlan },
     }),

@@ -1,4 +1,5 @@
 import type { Flow, StepDef } from "../../domain/flow.ts";
+import { needsNoArchitect } from "../stakes.ts";
 import type { State, Unit } from "../state.ts";
 
 export function changesCode(name: string): boolean {
@@ -25,9 +26,10 @@ export function stepOf({ definition }: Pick<State, "definition">, { step }: Pick
   return stepNamed(definition, step);
 }
 
-/** Who works on a unit. A task may call for a specialist in the developer's place. */
+/** Who works on a unit, if anyone need. A task may call for a specialist in the developer's place. */
 export function expertOf(state: State, unit: Pick<Unit, "step" | "tasks">): string | undefined {
-  const { expert, each } = stepOf(state, unit);
+  const { expert, each, signsOff } = stepOf(state, unit);
+  if (signsOff && needsNoArchitect(state, state.units.get(unit.step) ?? unit)) return undefined;
   const task = each === "task" && expert ? state.plan?.tasks.find(({ id }) => unit.tasks.includes(id)) : undefined;
   return task?.role ?? expert;
 }

@@ -1,7 +1,7 @@
 import type { Architecture } from "../../domain/outputs/architecture.ts";
 import { LEVELS, type Task } from "../../domain/outputs/plan.ts";
 import { repeated } from "../../expert/judging/citations.ts";
-import { type Judgement, passUnless } from "../../expert/step.ts";
+import { type Judgement, passUnless, type StepResult } from "../../expert/step.ts";
 
 const SIGN_OFF = { lines: 3, characters: 600 };
 const DIAGRAM = /^(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram(-v2)?|erDiagram)\b/;
@@ -25,6 +25,16 @@ export function judgeArchitecture(architecture: Architecture, tasks: Task[]): Ju
   );
   const summary = tally.filter(([total]) => total > 0).map((pair) => pair.join(" "));
   return passUnless(faults, `Every task answered: ${summary.join(", ")}`, "The architecture leaves a task unanswered");
+}
+
+/** Gate 2 with no architect. */
+export function signOff(tasks: Task[]): StepResult {
+  const note = "A small change within files that exist.";
+  const responses = tasks.map(({ id }) => ({ task: id, level: "sign-off" as const, note, modules: [] }));
+  return {
+    output: { kind: "architecture", architecture: { responses, contracts: [], decisions: [] } },
+    ending: { kind: "pass", summary: "Signed off by code: one small task, within files that exist" },
+  };
 }
 
 function responseFaults(task: Task, { responses, contracts, decisions }: Architecture): string[] {

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { Architecture } from "../../domain/outputs/architecture.ts";
 import { requirementsFor } from "../../expert/brief/brief.ts";
-import { excerpts } from "../../expert/brief/excerpts.ts";
+import { citedBy, excerpts } from "../../expert/brief/excerpts.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { referenceFaults } from "../../expert/judging/references.ts";
 import { latest, planOf } from "../../expert/lookups.ts";
 import { passUnless, type Step } from "../../expert/step.ts";
 import { readingTools } from "../../expert/tools.ts";
 import { promptOf } from "../templates.ts";
-import { judgeArchitecture } from "./judge.ts";
+import { judgeArchitecture, signOff } from "./judge.ts";
 import { architecturePages, renderArchitecture } from "./render.ts";
 
 const Result = z.object({
@@ -22,6 +22,7 @@ export const architecture: Step = {
   async run(context) {
     const { repository, state, unit } = context;
     const plan = planOf(state);
+    if (!context.expert) return signOff(plan.tasks);
     const files = new Set((await repository.files(state.head)).keys());
     return consult(context, {
       prompt: promptOf(context, "architect"),
@@ -36,7 +37,7 @@ export const architecture: Step = {
           repository,
           state.head,
           plan.tasks.flatMap((task) => task.files.modify),
-          plan.tasks,
+          citedBy(plan.tasks),
         ),
         ["your_previous_answer", latest(unit, "architecture")?.architecture],
       ],

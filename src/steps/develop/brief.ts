@@ -1,6 +1,6 @@
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { architectureFor, requirementsFor, type Section } from "../../expert/brief/brief.ts";
-import { excerpts } from "../../expert/brief/excerpts.ts";
+import { citedBy, excerpts, filesCited } from "../../expert/brief/excerpts.ts";
 import { ownWordsSections } from "../../expert/brief/people.ts";
 import { checksSection } from "../../expert/checks.ts";
 import { planOf } from "../../expert/lookups.ts";
@@ -20,6 +20,7 @@ export async function briefFor(
   const { repository, state } = context;
   const plan = planOf(state);
   const own = accepted(state, "work").find((work) => work.task === task.id);
+  const citing = citedBy([task]);
   return [
     ["goal", plan.summary],
     ["task", task],
@@ -41,7 +42,7 @@ export async function briefFor(
     ],
     checksSection(context, testbed),
     ["checkpoint", checkpoint(state, task)],
-    await excerpts(repository, tree, filesOf(task), [task]),
+    await excerpts(repository, tree, [...filesOf(task), ...filesCited(citing)], citing),
     ["changed_by_a_maintainer_so_keep_their_edits", filesOf(task).filter((path) => state.theirs.has(path))],
     ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],
     ["unfinished_diff_from_your_last_attempt", draft],

@@ -3,7 +3,7 @@ import { isWritersWord } from "../../domain/feedback.ts";
 import { Contradiction } from "../../domain/outputs/outputs.ts";
 import { criteriaOf, type Plan } from "../../domain/outputs/plan.ts";
 import { requestText, writeBrief } from "../../expert/brief/brief.ts";
-import { excerpts } from "../../expert/brief/excerpts.ts";
+import { citedBy, excerpts } from "../../expert/brief/excerpts.ts";
 import { specOf } from "../../expert/brief/spec.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { quotesFrom } from "../../expert/judging/citations.ts";
@@ -50,7 +50,7 @@ export const docs: Step = {
           repository,
           state.head,
           plan.tasks.flatMap(({ files }) => [...files.modify, ...files.test]),
-          plan.tasks,
+          citedBy(plan.tasks),
         ),
       ],
       tools: await readingTools(context),

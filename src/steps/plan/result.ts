@@ -55,7 +55,20 @@ const PlanResult = z.object({
 type PlanResult = z.infer<typeof PlanResult>;
 
 export const NOTHING_AMENDED = { goalChecks: [], requested: [], addRequirements: [], dropRequirements: [] };
-type Asked = Omit<PlanResult, keyof typeof NOTHING_AMENDED> & Partial<PlanResult>;
+type Asked = Omit<PlanResult, keyof typeof NOTHING_AMENDED> & Partial<PlanResult> & { keep?: string[] };
+
+const Keep = z
+  .array(Text)
+  .optional()
+  .describe("Ids of tasks that stay as you last wrote them. Leave those out of tasks");
+
+/** The tasks that are written out, and those that are kept of `known`, in which the newest come first. */
+export function withKept(written: Task[], keep: string[], known: Task[]): { tasks: Task[]; unknown: string[] } {
+  const wanted = [...new Set(keep)].filter((id) => !written.some((task) => task.id === id));
+  const kept = wanted.flatMap((id) => known.find((task) => task.id === id) ?? []);
+  const tasks = kept.length > 0 ? [...kept, ...written].sort((a, b) => a.id.localeCompare(b.id)) : written;
+  return { tasks, unknown: wanted.filter((id) => !kept.some((task) => task.id === id)) };
+}
 
 /** Whether people have said, or the spec has become, anything that could alter the requirements. */
 export function hasAmendments({ answers, revisions, feedback, goal, specChange }: State): boolean {
@@ -65,7 +78,7 @@ export function hasAmendments({ answers, revisions, feedback, goal, specChange }
 /** Every field costs tokens at each turn, so a first plan is asked only for those of an amendment that may come meanwhile. */
 export function askedOf(state: State, amending: boolean, hasPages = false): z.ZodType<Asked> {
   const task = (documentOf(state, "prd") ? Task.required({ role: true }) : Task.omit({ role: true })) as typeof Task;
-  const whole = PlanResult.extend({ tasks: z.array(hasPages ? task : task.omit({ pages: true })) });
+  const whole = PlanResult.extend({ tasks: z.array(hasPages ? task : task.omit({ pages: true })), keep: Keep });
   const { goalChecks, requested, specChange, ...first } = whole.shape;
   return amending ? whole : z.object(first);
 }

@@ -2,7 +2,7 @@ import { page } from "../../blackboard/pages.ts";
 import { isWritersWord } from "../../domain/feedback.ts";
 import { withFields } from "../../domain/lists.ts";
 import type { Output } from "../../domain/outputs/outputs.ts";
-import { filesOf, type Task } from "../../domain/outputs/plan.ts";
+import { at, filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { materialSections } from "../../expert/brief/people.ts";
@@ -32,7 +32,7 @@ import { dependencyFaults } from "./dependencies.ts";
 import { firstTaskFaults, starterSection, withRunner } from "./first-tests.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
-import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom } from "./result.ts";
+import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom, withKept } from "./result.ts";
 import { historySection, titleFaults } from "./subjects.ts";
 import { testFileFaults, testFilesSection } from "./test-files.ts";
 
@@ -51,6 +51,7 @@ export const plan: Step = {
   async run(context) {
     const { repository, state, unit } = context;
     const { scan } = state;
+    const modules = scan?.modules ?? [];
     const starter = await starterOf(context);
     const head = await withStarter(repository, state.head, state.base.sha, starter);
     const ground = groundOf(state, (await repository.files(head)).keys());
@@ -68,6 +69,7 @@ export const plan: Step = {
       finishing.verdict?.passed === false &&
       finishing.verdict.signal === "GOAL_UNMET" &&
       state.goal?.planned;
+    let known = previous?.tasks ?? [];
     return consult(context, {
       prompt: promptOf(
         context,
@@ -79,10 +81,7 @@ export const plan: Step = {
         ["request", request],
         ...materialSections(state),
         ["requirements", withFields(requirements, "id", "text", "status", "evidence")],
-        [
-          "codebase",
-          { stack: scan?.stack, modules: scan?.modules, patterns: scan?.patterns, testCommand: scan?.baseline.test },
-        ],
+        ["codebase", { stack: scan?.stack, modules, patterns: scan?.patterns, testCommand: scan?.baseline.test }],
         ...productSections(state),
         starterSection(starter),
         ["pages", hasPages && reported && STYLING_BUG],
@@ -90,7 +89,12 @@ export const plan: Step = {
         historySection(state),
         ["decided_in_earlier_changes", scan?.precedents],
         ["repository_map", reported && repositoryMap([...ground.files], request, await leftOutOf(context))],
-        await excerpts(repository, state.head, scan?.modules.map(({ file }) => file) ?? []),
+        await excerpts(
+          repository,
+          state.head,
+          modules.map(({ file }) => file),
+          modules.map(at).join("\n"),
+        ),
         ["your_previous_plan", previous && { ...previous, requirements: undefined }],
         ["tasks_done", ground.done.map(({ id }) => id)],
         ["tasks_with_commits", [...ground.begun]],
@@ -100,9 +104,12 @@ export const plan: Step = {
       ],
       tools: await readingTools(context),
       result: askedOf(state, amending, hasPages),
-      async judge(submitted) {
-        const result = { ...NOTHING_AMENDED, ...submitted };
+      async judge({ keep = [], ...submitted }) {
+        const { tasks, unknown } = withKept(submitted.tasks, keep, known);
+        known = [...tasks, ...known];
+        const result = { ...NOTHING_AMENDED, ...submitted, tasks };
         const { plan: given, faults, grants } = planFrom(result, state, spec);
+        faults.push(...unknown.map((id) => `${id} cannot be kept, since you have not written it before.`));
         const made = withRunner(given, starter);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));

@@ -64,9 +64,7 @@ export async function briefFor(
     ["tests", { command: testbed.project.test, alreadyFailing: state.scan?.baseline.failing.slice(0, 20) }],
     checksSection(context, testbed),
     ["files_of_the_change", changed.slice(0, MOST_FILES)],
-    await excerpts(repository, tree, [...named, ...changed].slice(0, MOST_FILES), [
-      { description: said, context: "", conventions: [] },
-    ]),
+    await excerpts(repository, tree, [...named, ...changed].slice(0, MOST_FILES), said),
     ["unfinished_diff_from_your_last_attempt", draft],
   ];
 }

@@ -9,7 +9,7 @@ import { at, type Requirement } from "../../domain/outputs/plan.ts";
 import { requestText } from "../../expert/brief/brief.ts";
 import { excerpts } from "../../expert/brief/excerpts.ts";
 import { materialSections, quotableText } from "../../expert/brief/people.ts";
-import { firstReading, namesIn, repositoryMap } from "../../expert/brief/repository-map.ts";
+import { firstReading, linesDefining, namesIn, repositoryMap } from "../../expert/brief/repository-map.ts";
 import { specAtCommit } from "../../expert/brief/spec.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
 import { countLines } from "../../expert/judging/citations.ts";
@@ -97,7 +97,9 @@ export const scan: Step = {
     };
 
     if (!context.expert) {
-      const modules = likely.map((file) => ({ text: "May bear on the request", file, line: 1 }));
+      const modules = likely.flatMap(({ file, lines }) =>
+        lines.map((line) => ({ text: "May bear on the request", file, line })),
+      );
       const { stack, patterns } = memory;
       const output: Scan = { ...known, stack, patterns, modules, requirements: givenRequirements(state) };
       return withCaveat({ output, ending: { kind: "pass", summary: scanSummary(output) } });
@@ -119,10 +121,11 @@ export const scan: Step = {
         ],
         ["changed_since_the_last_scan", memory.changed],
         ["repository_map", repositoryMap(paths, request, leftOut)],
-        await excerpts(repository, state.base.sha, [...MANIFESTS, ...likely]),
+        await excerpts(repository, state.base.sha, [...MANIFESTS, ...likely.map(({ file }) => file)]),
       ],
       tools: await readingTools(context),
       result: Result,
+      isLarge: spec !== undefined,
       async judge({ stack, modules, patterns, alreadyDone, ...listing }) {
         isDone = alreadyDone === true;
         const { listed: chosen, quoted, faults } = gather(listing, quotableText(state), spec, catalogue);
@@ -196,11 +199,18 @@ function joined(fresh: Fact[], remembered: Fact[]): Fact[] {
   return [...fresh, ...remembered.filter((fact) => !cited.has(at(fact))).slice(0, REMEMBERED_FACTS)];
 }
 
-async function likelyFiles({ repository, state }: StepContext, leftOut: LeftOut): Promise<string[]> {
+async function likelyFiles(
+  { repository, state }: StepContext,
+  leftOut: LeftOut,
+): Promise<{ file: string; lines: number[] }[]> {
   const request = requestText(state);
+  const names = namesIn(request);
   const own = (paths: Iterable<string>): string[] => [...paths].filter((path) => !leftOut(path));
-  const mentioning = await repository.filesHolding(state.base.sha, namesIn(request));
+  const mentioning = await repository.filesHolding(state.base.sha, names);
   const paths = firstReading(own((await repository.files(state.base.sha)).keys()), request, own(mentioning));
   const texts = await Promise.all(paths.map((path) => repository.read(state.base.sha, path)));
-  return paths.filter((path, index) => !leftOut(path, texts[index] ?? ""));
+  return paths.flatMap((file, index) => {
+    const text = texts[index] ?? "";
+    return leftOut(file, text) ? [] : { file, lines: linesDefining(text, names) };
+  });
 }

@@ -4,7 +4,8 @@ import { blocksOf, conversationKey, textOf } from "./prompt.js";
  * A `reply` for `startModel` that plays `[{ when, turns }]`. A new conversation takes the first unused entry whose
  * `when` matches its system text and whose `about`, if it has one, is in its first message. The number of assistant
  * messages picks the turn. A turn is a reply, a function from the request to one, or a list of those for successive
- * attempts at that turn, of which the last repeats.
+ * attempts at that turn, of which the last repeats. An `optional` entry need not be taken, and gives way to a later
+ * one of its kind once the script has gone past it.
  */
 export function scripted(conversations) {
   const entries = conversations.map((entry, index) => ({ ...entry, index, taken: false, attempts: [] }));
@@ -14,10 +15,12 @@ export function scripted(conversations) {
     const key = conversationKey(body);
     // A first request that comes again after a passing fault is a retry; otherwise it opens a conversation.
     if (body.messages.length > 1 || live.get(key)?.retrying) return live.get(key);
-    const entry = entries.find(
+    const fitting = entries.filter(
       ({ when, about = "", taken }) =>
         !taken && textOf(body.system).search(when) >= 0 && textOf(body.messages[0].content).includes(about),
     );
+    const reached = entries.findLastIndex(({ taken }) => taken);
+    const entry = fitting.find(({ optional, index }) => !optional || index > reached) ?? fitting[0];
     if (entry) entry.taken = true;
     live.set(key, entry);
     return entry;
@@ -39,7 +42,7 @@ export function scripted(conversations) {
   reply.unused = () =>
     entries.flatMap((entry) =>
       [...entry.turns.keys()]
-        .filter((turn) => !entry.attempts[turn])
+        .filter((turn) => !entry.attempts[turn] && (entry.taken || !entry.optional))
         .map((turn) => `${nameOf(entry)}, turn ${turn + 1}`),
     );
   return reply;
