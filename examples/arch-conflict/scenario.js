@@ -1,5 +1,5 @@
 // The developer finds that the design cannot be built. It goes back to the architect, and the old text stays, marked as stale.
-import { call, SOURCE, submit, turn, usual } from "../feature/scenario.js";
+import { call, plan, SOURCE, submit, task, turn, usual } from "../feature/scenario.js";
 
 export { issue } from "../feature/scenario.js";
 export const comments = ["/dg run"];
@@ -26,7 +26,8 @@ const design = (note, chosen, consequences) => ({
 export const sound = design("Check the whole text, then scan it.", SCAN, "`ms` must be tried before `m`.");
 
 export const script = [
-  ...usual("scan", "plan"),
+  ...usual("scan"),
+  ["plan", [submit({ ...plan, tasks: [{ ...task, architecture: "impact" }] })]],
   ["architecture", [submit(design("Split the text, and parse each piece as today.", SPLIT, "The pattern stays."))]],
   ...usual("docs"),
   [

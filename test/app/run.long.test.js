@@ -75,7 +75,7 @@ test("the App takes an issue to a pull request, with the plan approved by its bu
   const bots = github.comments(1).filter(({ user }) => user.type === "Bot");
   expect(bots.map(({ user }) => user.login)).toEqual(Array(3).fill("dev-genius[bot]"));
   expect(github.jobs.filter(({ event }) => event === "workflow_dispatch").map(({ name }) => name)).toEqual(
-    Array(8).fill(expect.stringMatching(/^#1 · gate/)),
+    Array(7).fill(expect.stringMatching(/^#1 · gate/)),
   );
   expect(pull.user.login).toBe("github-actions[bot]");
   expect(ciRuns(github)).toEqual(["action_required"]);
@@ -132,7 +132,7 @@ test("with two instances and the workflows too, each command, reply and gate hap
   expect(github.pulls).toHaveLength(1);
   expect(gatesOn(stage, github.pulls[0].head.sha)).toHaveLength(9);
   expect(github.statuses(github.pulls[0].head.sha)).toEqual([]);
-  expect(github.jobs.filter(({ event }) => event === "workflow_dispatch")).toHaveLength(8);
+  expect(github.jobs.filter(({ event }) => event === "workflow_dispatch")).toHaveLength(7);
   expect(github.git("for-each-ref", "refs/dg/turn")).toBe("");
   expect(servers.flatMap((server) => server.warnings())).toEqual([]);
 });

@@ -36,7 +36,7 @@ test("what dg init installs in a fresh repository does the same under act, in th
   const { stdout } = await runInLoopbackNamespace(join(import.meta.dirname, "under-act.js"), [bundles()]);
   const summary = JSON.parse(stdout);
   expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, unused: [], failedLogs: [], rulesets: 1 });
-  expect(summary.jobs).toHaveLength(10);
+  expect(summary.jobs).toHaveLength(9);
   expect(summary).toMatchObject({
     heard: ["Dev-Genius", "Dev-Genius CI", "Dev-Genius checks"],
     replies: [expect.stringMatching(/CI failed: .*audit.*fails in the same way/), expect.stringContaining("/dg plan")],

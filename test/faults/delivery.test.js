@@ -244,9 +244,9 @@ describe("in the middle of a run", () => {
     const broken = [["plan", [[{ ...submit, drop: true }, submit]]], ...script];
     const stage = await replayedStage({ except: ["plan"], script: broken });
     stage.github.comment(1, "maintainer", "/dg plan");
-    await runUpTo(stage, "architecture");
+    await runUpTo(stage, "docs");
     expect(stage.model.requestsOf("plan")).toHaveLength(2);
-    expect(eventsOf(stage, "step.finished").at(-1)).toMatchObject({
+    expect(eventsOf(stage, "step.finished").at(-2)).toMatchObject({
       attempt: "plan.1",
       outcome: { verdict: { passed: true } },
     });

@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { call, issue, replies, script, submit, turn } from "../../examples/feature/scenario.js";
+import { call, issue, plan, replies, script, submit, task, turn } from "../../examples/feature/scenario.js";
 import { DG, machine } from "../cli/machine.js";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { bridgeGit } from "../support/git-bridge.js";
@@ -39,13 +39,14 @@ test("a run on GitHub uses a stdio server in the sandbox, a skill, the team's te
     options: ["A", "B"].map((name) => ({ name, tradeoff: "t" })),
   };
   const architecture = [submit({ ...replies.architecture[0].calls[0].input, decisions: [decision] })];
+  const ofSizeM = submit({ ...plan, tasks: [{ ...task, size: "M" }] });
   const look = call("mcp__units__surroundings");
   const stage = await featureStage({
     sandbox: true,
     script: withTurns({
       plan: [turn(call("mcp__units__lookup", { unit: "h" }), call("load_skill", { name: "units" }))],
       qa: [turn(look)],
-    }).map(([step, turns]) => [step, step === "architecture" ? architecture : turns]),
+    }).map(([step, turns]) => [step, { architecture, plan: [...turns.slice(0, -1), ofSizeM] }[step] ?? turns]),
     files: {
       [SERVER]: SERVER_CODE,
       [SETTINGS]: `language: Deutsch
@@ -130,7 +131,8 @@ test("in the CLI a mended server is shown again, and without consent the run goe
   const { stdout, exitCode } = await say("consent", "no");
   expect(stdout).toMatch(/2 of 2 requirements proven.*maintainer withheld consent.*: units/s);
   expect(exitCode).toBe(0);
-  expect(script.flatMap(([step]) => toolsOf(model, step)).filter((name) => /^mcp__|skill/.test(name))).toEqual([]);
+  const offered = model.requests.flatMap(({ body }) => body.tools.map(({ name }) => name));
+  expect(offered.filter((name) => /^mcp__|skill/.test(name))).toEqual([]);
 });
 
 test("at a terminal the question is put on the spot, and Enter allows nothing", async (context) => {

@@ -7,7 +7,7 @@ const PLANNING = ["plan", "architecture", "docs"];
 
 function runningStep(key, start) {
   const run = new History({
-    outputs: { develop: { kind: "work", task: "T-001", files: [], lines: 1, dependencies: [] } },
+    outputs: { develop: { kind: "work", task: "T-001", files: [], lines: 1, dependencies: [], doubts: [] } },
     ...start,
   });
   run.passUntil(key);

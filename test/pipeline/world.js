@@ -46,7 +46,7 @@ const STEERING = [
   "fix",
 ];
 const OTHERS = ["plan", "run", "review", "status", "help", "merge", "merge", "discard", "takeover", "cancel"];
-const REVISED = { kind: "work", task: "revise", files: [], dependencies: [] };
+const REVISED = { kind: "work", task: "revise", files: [], dependencies: [], lines: 1, doubts: [] };
 const PASSED = { kind: "verdict", verdict: { passed: true, subject: "s", summary: "fine" } };
 
 function describeEntry({ type, attempt, unit, outcome, tasks, targets, stale }) {
@@ -289,7 +289,10 @@ export class World {
         const { id, files } = state.plan.tasks.find((task) => task.id === tasks[0]);
         const dependencies = state.plan.newDependencies.map(({ name, version }) => `${name}@${version}`);
         const changed = [...files.modify, ...(dice.oneIn(2) ? files.create : [])];
-        return { head: dice.fresh(), output: { kind: "work", task: id, files: changed, dependencies, lines: 1 } };
+        return {
+          head: dice.fresh(),
+          output: { kind: "work", task: id, files: changed, dependencies, lines: 1, doubts: [] },
+        };
       }
       case "suggestions": {
         const applied = this.seen.filter(() => dice.oneIn(2));

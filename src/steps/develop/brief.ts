@@ -7,6 +7,7 @@ import { planOf } from "../../expert/lookups.ts";
 import type { StepContext } from "../../expert/step.ts";
 import { accepted, type State } from "../../pipeline/state.ts";
 import type { Testbed } from "../../testing/testbed.ts";
+import { extraFilesOf } from "./extra-files.ts";
 import { inScope } from "./judge.ts";
 
 /** `tree` is what the working copy holds. `draft` says what the last attempt left. */
@@ -24,6 +25,7 @@ export async function briefFor(
   return [
     ["goal", plan.summary],
     ["task", task],
+    ["further_files_granted_to_you", extraFilesOf(context.unit)],
     ["requirements", requirementsFor(state, [task])],
     ...ownWordsSections(state),
     ...architectureFor(state, [task]),
