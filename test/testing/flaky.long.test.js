@@ -7,6 +7,7 @@ import {
   SOURCE,
   source,
   submit,
+  TESTS,
   turn,
   usual,
   verification,
@@ -79,15 +80,17 @@ describe("in the proof, an old test", () => {
 
 describe("in a run, an old test", () => {
   const developing = ["develop", [turn(addTests, lock, write(SOURCE, source)), submit(work)]];
+  // No test of its own goes red for AC-2, so one of QA's joins, and the whole suite runs with it.
+  const weak = { ...work, evidence: [work.evidence[0], { criterion: "AC-2", tests: [`${TESTS} > reads one unit`] }] };
+  const needingQa = ["develop", [developing[1][0], submit(weak)]];
   const testing = ["qa", [turn(write(QA_TESTS, qaTests)), submit(verification)]];
-  const SIDE = `fs.existsSync("${QA_TESTS}") ? "qa" : fs.readFileSync("${SOURCE}", "utf8").includes("seen") ? "head" : "base"`;
+  const SIDE = `fs.readFileSync("${TESTS}", "utf8").includes("not adjacent") ? "qa" : fs.readFileSync("${SOURCE}", "utf8").includes("seen") ? "head" : "base"`;
   const start = (fails, script) =>
     plannedRun({ script, files: { [OLD]: wavering(SIDE, fails) }, settings: "proof:\n  mutants: 1" });
   const report = ({ state }) => coverageSections(state, coverageOf(state)).attention.join("\n");
 
   test("that is flaky costs QA and gate 8 no round, and the report names it once", async () => {
-    // Each job has a HOME of its own, so at gate 8 the test fails on both sides.
-    const local = await start('side !== "head" && n === 1', [developing, testing, ...usual("review", "rescan")]);
+    const local = await start('side !== "head" && n === 1', [needingQa, testing, ...usual("review", "rescan")]);
     while (local.due()) expect((await local.next()).verdict).toMatchObject({ passed: true });
     expect(local.run.state.ready).toBeDefined();
     expect(report(local.run).match(/wavers is flaky/g)).toHaveLength(1);
@@ -100,17 +103,17 @@ describe("in a run, an old test", () => {
   });
 
   test.for([
-    ["before QA", 'side === "head" && n % 2', []],
-    ["once QA has added tests", 'side === "qa" || (side === "head" && n % 2 === 0)', [testing]],
-  ])("that the change made flaky goes back to the developer, when it shows %s", async ([, fails, qa]) => {
-    const local = await start(fails, [developing, ...qa]);
+    ["before QA", 'side === "head" && n % 2', [developing]],
+    ["once QA has added tests", 'side === "qa" || (side === "head" && n % 2 === 0)', [needingQa, testing]],
+  ])("that the change made flaky goes back to the developer, when it shows %s", async ([, fails, script]) => {
+    const local = await start(fails, script);
     await local.next();
     expect((await local.next()).verdict).toMatchObject({ signal: "BUG", reasons: [expect.stringContaining(WAVERS)] });
   });
 
   test("that QA's tests break goes back to QA", async () => {
     const again = submit(verification);
-    const local = await start('side === "qa"', [developing, ["qa", [...testing[1], again, again]]]);
+    const local = await start('side === "qa"', [needingQa, ["qa", [...testing[1], again, again]]]);
     await local.next();
     expect((await local.next()).verdict).toMatchObject({ signal: "RETRY", reasons: [expect.stringContaining(WAVERS)] });
   });

@@ -53,14 +53,25 @@ export const checkRoutes = {
     authorize(actor, "actions", "read");
     const run = world.runs.find(({ id }) => id === Number(params.id));
     if (!run) throw notFound();
-    const jobs = (query.filter === "all" ? run.jobs : latestJobs(run)).map(({ id, name, attempt, result }) => ({
-      id,
-      name,
-      run_id: run.id,
-      run_attempt: attempt,
-      check_run_url: checkUrl(world, id),
-      ...progress(result.conclusion),
-    }));
+    // A job that its `if` left out is listed too, and has no log.
+    const skipped = Object.entries(run.jobs.length > 0 ? (run.workflow?.jobs ?? {}) : {})
+      .filter(([id]) => !run.jobIds.includes(id))
+      .map(([id, { name = id }]) => ({
+        id: world.idOf("job", `${run.id} ${id}`),
+        name,
+        attempt: 1,
+        result: { conclusion: "skipped" },
+      }));
+    const jobs = [...skipped, ...(query.filter === "all" ? run.jobs : latestJobs(run))].map(
+      ({ id, name, attempt, result }) => ({
+        id,
+        name,
+        run_id: run.id,
+        run_attempt: attempt,
+        check_run_url: checkUrl(world, id),
+        ...progress(result.conclusion),
+      }),
+    );
     return { body: { total_count: jobs.length, jobs: page(jobs) } };
   },
 
