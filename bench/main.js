@@ -5,11 +5,13 @@ import { removeTempDirs, tempDir } from "../test/support/repos.js";
 
 // Each is a file of measures/ whose `measure(built)` gives rows of `{what, value, most | least}`. A row may have no target.
 const USUAL = ["start", "feature", "bug", "revise", "cache", "tokens", "large", "search", "log", "verify", "recipe"];
-const WHEN_NAMED = ["app"];
+const WHEN_NAMED = ["app", "commands"];
 
 program
   .name("npm run bench --")
-  .addArgument(new Argument("[measures...]").choices([...USUAL, ...WHEN_NAMED]).default(USUAL, "all but app"))
+  .addArgument(
+    new Argument("[measures...]").choices([...USUAL, ...WHEN_NAMED]).default(USUAL, "all but app and commands"),
+  )
   .parse();
 
 const shown = (number) => number.toLocaleString("en", { maximumFractionDigits: 2 });

@@ -6,7 +6,7 @@ import { play } from "../support/play.js";
 export async function measure(built) {
   const { jobs, githubRequests } = summarise(await play(built, bug));
   return [
-    { what: "One-task bug fix, jobs", value: jobs.length, most: 8 },
+    { what: "One-task bug fix, jobs", value: jobs.length, most: 7 },
     { what: "One-task bug fix, REST requests", value: githubRequests, most: 75 },
   ];
 }

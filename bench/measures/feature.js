@@ -11,7 +11,8 @@ export async function measure(built) {
   const { counts, files, env, close } = await startCounting();
   await play(built, { ...feature, files }, { env }).finally(close);
   return [
-    { what: "One-task feature, jobs", value: jobs.length, most: 11 },
+    { what: "One-task feature, jobs", value: jobs.length, most: 9 },
+    { what: "One-task feature, cents", value: 100 * stage.model.dollars(), most: 4.5 },
     { what: "One-task feature, REST requests", value: githubRequests, most: 100 },
     { what: "One-task feature with a dependency, installs", value: counts.installs, most: 1 },
     { what: "One-task feature with a dependency, whole-suite runs", value: counts.wholeRuns, most: 2 },

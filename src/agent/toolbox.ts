@@ -29,15 +29,13 @@ export interface ExpertTools<T> {
 
 const MOST_OBJECTIONS = 2;
 
-const SUBMIT =
-  "Hand in your result. This ends your work, so call it last. It is the only output that anyone reads: prose is discarded.";
+const SUBMIT = "Hand in your result, and end. Nobody reads anything else.";
 const ASK =
-  "Stop and ask a maintainer one question. This ends your work and a person must wait on it, so use it only for a decision that neither the brief nor the repository settles and that would be costly to guess.";
-const BLOCKED =
-  "Stop because the assignment cannot be done as it stands. This ends your work. Say what you expected, what you found, and what would resolve it.";
+  "End with one question, which may wait days for a person. Only where the likely readings lead to different products and the repository does not settle it. Otherwise choose, and list an assumption.";
+const BLOCKED = "End, since the assignment cannot be done. Say what you expected and found, and what would resolve it.";
 const Question = z.object({
   question: z.string().trim().min(1),
-  options: z.array(z.string().trim().min(1)).min(2).max(4).describe("Possible answers, the one you recommend first"),
+  options: z.array(z.string().trim().min(1)).min(2).max(4).describe("Your choice first"),
 });
 
 /** The tools of one conversation, with those that end it. */

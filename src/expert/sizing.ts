@@ -18,5 +18,7 @@ export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const stakes = stakesOf(state, unit);
   // A change in which a gate has found fault is no routine one.
   const isRoutine = stakes === "low" && !isLarge && ![...state.units.values()].some(({ rounds }) => rounds.BUG);
-  return { atMost: isRoutine ? ENOUGH[uses] : undefined, thinksHarder: stakes === "high" };
+  // A bug's plan only says where to look and what should happen, and the developer confirms both.
+  const enough = uses === "plan" && state.flow === "bug" ? "cheap" : ENOUGH[uses];
+  return { atMost: isRoutine ? enough : undefined, thinksHarder: stakes === "high" };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { nodeExecutor, startGitHub } from "../standins/github/index.js";
 import { promptTokensOf } from "../standins/model/cache.js";
+import { costOf } from "../standins/model/prices.js";
 import { scripted } from "../standins/model/script.js";
 import { startModel } from "../standins/model/server.js";
 
@@ -48,7 +49,9 @@ export async function startScriptedModel(script, now) {
     }
     return largest;
   };
-  return Object.assign(model, { unused: reply.unused, requestsOf, firstRequests });
+  const dollars = () =>
+    model.requests.reduce((sum, { body, usage }) => sum + (usage ? costOf(body.model, usage) : 0), 0);
+  return Object.assign(model, { unused: reply.unused, requestsOf, firstRequests, dollars });
 }
 
 /** Both stand-ins, with Dev-Genius installed from `built` in a copy of `repo`, and one issue open. */

@@ -20,7 +20,7 @@ describe("the demo", () => {
     expect(summary).toMatchObject({ outcome: "done", statuses: ALL_GREEN, pullRequest: { head: "dg/work/1-1" } });
     expect(summary.pullRequest.body).toMatch(/^<!--[^\n]*\n\*\*2 of 2 requirements proven.*\nCloses #1\n/s);
     expect(summary.jobs.map(({ name }) => name)).toContain("#1 · gate 4 · developer · T-001");
-    expect(summary.jobs.length).toBeLessThanOrEqual(11);
+    expect(summary.jobs.length).toBeLessThanOrEqual(9);
     expect(summary.githubRequests).toBeLessThanOrEqual(100);
 
     const repo = join(out, "repo.git");

@@ -63,6 +63,11 @@ test.each([
   expect(chosen(at("plan", { request: { ...START.request, ...request } }))).toBe(expected);
 });
 
+test("a small bug is planned by the cheap model, and by the capable one if that plan will not do", () => {
+  expect(chosen(at("plan", { flow: "bug" }))).toBe("haiku high");
+  expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("opus medium");
+});
+
 test("whoever is sent back, or has found a bug, is no longer spared", () => {
   expect(chosen(at("develop.T-001").reject("ARCH_CONFLICT"))).toBe("sonnet medium");
   expect(chosen(at("develop.T-001").reject("BLOCKER"))).toBe("opus medium");

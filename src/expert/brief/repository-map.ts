@@ -28,7 +28,9 @@ function mapOf(paths: string[], request: string): string {
     "Largest folders:",
     ...folders.map(([folder, { length }]) => `${folder}/ (${length})`).sort(),
     "Files whose names share words with the request:",
-    ...likelyFiles(paths, request).slice(0, MATCHES),
+    ...likelyFiles(paths, request)
+      .filter((path) => !path.startsWith("."))
+      .slice(0, MATCHES),
   ].join("\n");
 }
 
@@ -58,7 +60,9 @@ export function linesDefining(text: string, names: string[]): number[] {
 /** The few files to show unasked: source that holds the request's names, before files that merely sound related. */
 export function firstReading(paths: string[], request: string, mentioning: string[]): string[] {
   const isAside = (path: string): boolean =>
-    /(^|[/._-])(tests?|spec|bench\w*|examples?|docs?|fixtures?|lock)([/._-]|$)|^\.|\.(md|json|ya?ml)$/i.test(path);
+    /(^|[/._-])(tests?|spec|bench\w*|examples?|docs?|fixtures?|tools|scripts|lock)([/._-]|$)|^\.|\.(md|json|ya?ml)$/i.test(
+      path,
+    );
   const likely = likelyFiles(paths, request);
   const rank = new Map(likely.map((path, index) => [path, index]));
   const named = mentioning.toSorted((a, b) => (rank.get(a) ?? likely.length) - (rank.get(b) ?? likely.length));

@@ -29,7 +29,7 @@ export function judgeArchitecture(architecture: Architecture, tasks: Task[]): Ju
 
 /** Gate 2 with no architect. */
 export function signOff(tasks: Task[]): StepResult {
-  const note = "A small change within files that exist.";
+  const note = "Fits as planned.";
   const responses = tasks.map(({ id }) => ({ task: id, level: "sign-off" as const, note, modules: [] }));
   return {
     output: { kind: "architecture", architecture: { responses, contracts: [], decisions: [] } },
