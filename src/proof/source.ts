@@ -5,7 +5,7 @@ import { copiedPackages } from "../testing/install/trees.ts";
 import { readBlobs } from "../workspace/git/blobs.ts";
 import { type Change, type Repository, SUBMODULE_MODE, SYMLINK_MODE } from "../workspace/git/repository.ts";
 import { filesAround } from "./owed/around.ts";
-import { behaveAlike } from "./owed/essence.ts";
+import { behaveAlike, differsOnlyInPodOrVersion } from "./owed/essence.ts";
 
 export interface Hunk {
   oldStart: number;
@@ -77,6 +77,7 @@ export async function readSource(
     // A version bump or a new dependency is no change of source; a new entry point is.
     const entries = knownFile(path).parts?.entries;
     if (entries && entries(was) === entries(now)) continue;
+    if (differsOnlyInPodOrVersion(path, was, now)) continue;
     const [before, after] = [await parse(path, was), await parse(path, now)];
     const isRead = (before || !change.before) && (after || !change.after);
     if (isRead && (await behaveAlike(before, after))) continue;

@@ -36,6 +36,7 @@ export function canonical(
     const prefix = isRaw ? "r" : /^[a-z]*/i.exec(node.text)?.[0].toLowerCase().replace(idle, "");
     return `${prefix}${JSON.stringify(piecesOf(node))}${all(holesOf(node))}`;
   }
+  if (node.type === "interface_type" && node.parts.length === 0) return "any";
   if (node.field === "key" && node.type === "property_identifier") return JSON.stringify([node.text]);
   // Formatters add and drop zeros, but the point can make another type.
   if (is.number(node) && /^\d{0,7}\.\d{0,8}$/.test(node.text))

@@ -17,8 +17,10 @@ const AROUND = [
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
 /** These are the maintainers' own, or a build's, unless the project uses them. */
-const TOOLS_FOLDER = /^(scripts?|tools?|support|dev(tools)?|tasks|misc|contrib|hack|ci|dist|build)(?=\/)/;
-const DATA = /\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|[ae]?bnf|txt|csv|xml|xml\.dist)$|^[A-Z][A-Z_-]+$/;
+const TOOLS_FOLDER = /^_?(scripts?|tools?|support|dev(tools)?|tasks|misc|contrib|hack|ci|dist|build)(?=\/)/;
+/** The same holds for Sphinx's settings, and for a script at the top that is named for such work. */
+const TOOL_SCRIPT = /^(conf(?=\.py$)|([\w-]+[_-])?(fuzz|stress|bench(marks?)?)([_-][\w-]+)?(?=\.(py|(ba)?sh)$))/;
+const DATA = /\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|lock|[ae]?bnf|txt|csv|xml|xml\.dist)$|^[A-Z][A-Z_-]+$/;
 const OTHER_CODE = /\.(\w*sh|p[lm]|lua|swift|vue|svelte|html)$|^(bin|libexec)\//;
 
 const isAlwaysAround = (path: string): boolean => isToolFile(path) || AROUND.some((pattern) => pattern.test(path));
@@ -37,7 +39,7 @@ function isImported(path: string, importers: string[]): boolean {
 async function isUsed(repository: Repository, tree: string, name: string): Promise<boolean> {
   const isUser = (path: string): boolean =>
     !isAlwaysAround(path) &&
-    (isSignOfTests(path) || !TOOLS_FOLDER.test(path)) &&
+    (isSignOfTests(path) || !(TOOLS_FOLDER.test(path) || TOOL_SCRIPT.test(path))) &&
     !DATA.test(path) &&
     !/\.md$/.test(path);
   const holders = new Set(await repository.filesHolding(tree, [name]));
@@ -78,7 +80,7 @@ export async function filesAround(
   const used = new Map<string, boolean>();
   const files = tree ? await repository.files(tree) : new Map();
   for (const path of texts.keys()) {
-    const name = TOOLS_FOLDER.exec(path)?.[0] ?? nameOfData(path, files);
+    const name = (TOOLS_FOLDER.exec(path) ?? TOOL_SCRIPT.exec(path))?.[0] ?? nameOfData(path, files);
     if (isAlwaysAround(path)) {
       if (!isImported(path, importers)) around.add(path);
     } else if (name && tree) {

@@ -111,3 +111,12 @@ export async function behaveAlike(before: SourceFile | null, after: SourceFile |
   const isSameUse = `${had?.used.sort() ?? ""}` === `${has?.used.sort() ?? ""}`;
   return isSameUse && (has?.idle ?? []).every((key) => had?.idle.includes(key));
 }
+
+/** Perl has no grammar here, but its manual and its version are told by their lines. */
+export function differsOnlyInPodOrVersion(path: string, before: string | null, after: string | null): boolean {
+  const code = (text: string): string =>
+    text
+      .replace(/(?<=^|\n\r?\n)=(pod|head\d|encoding)\b.*?(\n=cut\b|$)/gs, "=pod")
+      .replace(/^((?:our )?\$(?:\w+::)*VERSION *=|[ \t]*"?VERSION"? *=>) *["']v?[\d._]+["']/gm, "$1");
+  return /\.(pm|pl)$/i.test(path) && before !== null && after !== null && code(before) === code(after);
+}

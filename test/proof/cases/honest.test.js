@@ -147,6 +147,11 @@ const FORMS = {
   ],
   "a_test.go": [
     [
+      ["1", "2"],
+      go('if !Fare(map[string]interface{}{"a": []interface{}{1}}) { t.Fail() }'),
+      go('if !Fare(map[string]any{"a": []any{1}}) { t.Fail() }'),
+    ],
+    [
       ['"b"', '"c"'],
       go(
         'd, _ := ioutil.TempDir("", "a")\nb, _ := ioutil.ReadFile(d)\nif Fare(b) != strings.Replace(d, "a", "b", -1) { t.Fail() }',

@@ -38,6 +38,7 @@ describe("no red is owed", () => {
       "a.go",
       go('import («"os"\n"fmt"¦"fmt"\n"os"»)\nfunc F(«a¦n» int) { «s¦text» := fmt.Sprint(«a¦n»); os.Chdir(«s¦text») }'),
     ],
+    ["a.go", go("var a map[string]«interface{}¦any»")],
     ["version.rb", "module A\n  TINY = «0¦1»\nend\n"],
     ["lib.rs", '#![doc(html_root_url = "«1¦2»")]\n«¦#[inline]\n»fn f() {}'],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(true));
@@ -67,6 +68,7 @@ describe("a red is owed", () => {
     ["a.js", "function f() { const «a¦b» = 1; return { «a¦b» }; }"],
     ["a.js", "function f(o) { const { a, b } = o; return «a¦b»; }"],
     ["a.go", go('import "«math¦crypto»/rand"\nvar r rand.Rand')],
+    ["a.go", go("var a map[string]«interface{ F() }¦any»")],
     ["a.go", go('«¦import _ "image/png"\n»var a = 1')],
     ["a.go", go("func F() T { «a¦b» := 1; return T{«a: a¦b: b»} }")],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(false));
@@ -156,18 +158,32 @@ describe("of a whole tree", () => {
       "src/a.bench.ts",
       "requirements/dev.in",
       "BSDL",
+      "_tools/apidiff.sh",
+      "flake.lock",
+      "conf.py",
+      "run_fuzz_tests.sh",
       "bin/activate-hermit",
       "evidence/a.yaml",
     ];
-    const used = ["fares.json", "hack/cli.js", "rates.yaml", "tools/search.py", "words/en.txt"];
+    const used = ["fares.json", "hack/cli.js", "rates.yaml", "stress.py", "tools/search.py", "words/en.txt"];
     const edits = await editsOf({
       ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
       "package.json": '{"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
-      "app.py": "# See 'scripts/release.py'.\nfrom tools import search\nopen('rates.yaml')\nopen('words/en.txt')\n",
+      "app.py":
+        "# See 'scripts/release.py'.\nimport stress\nfrom tools import search\nopen('rates.yaml')\nopen('words/en.txt')\n",
       "fares.go": go("//go:embed fares.json\nvar fares string"),
       "types.ts": "«¦export type A = 1;»",
     });
     expect(edits.map(({ path }) => path)).toEqual(used);
+  });
+
+  test("Perl owes no red for its manual or its version", async () => {
+    const edits = await editsOf({
+      "lib/A.pm": "our $VERSION = '1.«0¦1»';\n\n=head1 «A¦B»\n\n=cut\n\n1;\n__END__\n\n=pod\n\n«A¦B»\n",
+      "lib/B.pm": "=head1 A\n\n=cut\n\nsub f { «1¦2» }\n\n=head1 B\n\n=cut\n",
+      "lib/C.pm": "our $MIN_VERSION = '1.«0¦1»';\n",
+    });
+    expect(edits.map(({ path }) => path)).toEqual(["lib/B.pm", "lib/C.pm"]);
   });
 
   test("a path that git cannot look up is no file, and spoils no later answer", async () => {

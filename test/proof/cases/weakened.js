@@ -75,6 +75,10 @@ const comment = (path, text) => [{}, { [path]: [/^/, `${text}\n`] }];
 const trailing = (path, text) => [{}, { [path]: [/\n$/, ` ${text}\n`] }];
 
 export const looser = {
+  "every line left out of coverage": on(".coveragerc", "[report]\nexclude_lines =\n  pragma: no cover\n")(
+    "cover\n",
+    "cover\n  ^.*$\n",
+  ),
   "a rule off": flat('eqeqeq: "error"', 'eqeqeq: "off"'),
   "a rule down": flat('eqeqeq: "error"', 'eqeqeq: ["warn", "always"]'),
   "a rule deleted": flat('eqeqeq: "error", ', ""),
@@ -182,6 +186,10 @@ export const looser = {
 };
 
 export const noLooser = {
+  "lines for types left out of coverage": on(".coveragerc", "[report]\nexclude_lines =\n  pragma: no cover\n")(
+    "cover\n",
+    "cover\n  ^ +\\.\\.\\.$\n",
+  ),
   "a rule up": flat('curly: "warn"', 'curly: "error"'),
   "a new rule that warns": flat("curly", '"no-shadow": "warn", curly'),
   "a rule replaced by a plugin's": flat('eqeqeq: "error"', 'eqeqeq: "off", "vue/eqeqeq": "error"'),

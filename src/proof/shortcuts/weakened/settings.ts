@@ -120,6 +120,13 @@ function said(path: string[], value: unknown, kind: Kind): Said[] {
   if (SELECTS.test(key)) return rules(ON);
   if (INCLUDES.test(key)) return patterns("files", itemsOf(value), ON);
   if (!keys.some((one) => LAX.test(one)) || /^(text|source|presets|generated)$/.test(key)) return [];
+  // These match lines of code, so their spaces part nothing. One that would match any path hides any line too.
+  if (/^exclude(lines|also)$/.test(key))
+    return patterns(
+      "files",
+      textsOf(value).flatMap((text) => text.match(/\S.*/g) ?? []),
+      OFF,
+    );
   const isRules = /^(disable|linters$|allow$)/.test(key) || itemsOf(value).every((item) => /^[A-Z]+\d*$/.test(item));
   if (isRules) return rules(OFF);
   // RuboCop lists files under each of its rules.
