@@ -72,7 +72,7 @@ async function onGitHub(built, repo, withApp) {
     files,
   });
   const { github, model } = stage;
-  const app = withApp && new GitHubApp(site, MANIFEST);
+  const app = withApp ? new GitHubApp(site, MANIFEST) : undefined;
   const server = app && (await serve(built, variablesFor(app)));
   if (app) Object.assign(app, { url: `${server.url}/api/github/webhooks` }).install([github]);
   return {
@@ -85,7 +85,7 @@ async function onGitHub(built, repo, withApp) {
       do if (app) await quiet(app, server);
       while (await github.runNext(stage.executor));
     },
-    close: () => Promise.all([server && server.stop(), stage.close()]),
+    close: () => Promise.all([server?.stop(), stage.close()]),
   };
 }
 
