@@ -32,7 +32,7 @@ test("SIGHUP ends dg as Ctrl-C does, even when it comes twice", async () => {
   running.kill("SIGHUP");
   running.stdout.once("data", () => running.kill("SIGHUP"));
   expect((await running).all).toMatch(/interrupted.*Next: dg retry/s);
-  expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.5);
+  expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.05);
 });
 
 test("a terminal that closes ends it that way too, though nothing can be printed", async (context) => {
@@ -42,7 +42,7 @@ test("a terminal that closes ends it that way too, though nothing can be printed
   );
   running.kill("SIGKILL");
   await expect.poll(() => readdirSync(join(dir, ".git/dev-genius/jobs")), { timeout: 120_000 }).toEqual([]);
-  expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.5);
+  expect(eventsOf(dir).find(({ type }) => type === "step.finished").cost.dollars).toBeLessThan(0.05);
 });
 
 test("a dg that lives is left alone; once killed, it is charged its tally and its call at the worst", async () => {
@@ -52,7 +52,7 @@ test("a dg that lives is left alone; once killed, it is charged its tally and it
 
   running.kill("SIGKILL");
   await running;
-  expect((await dg(dir, ["status"])).all).toMatch(/Spent \$0\.[34]\d of \$10\.00 \(an estimate.*dg retry/s);
+  expect((await dg(dir, ["status"])).all).toMatch(/Spent \$0\.0[23] of \$10\.00 \(an estimate.*dg retry/s);
   expect((await dg(dir, RETRY)).all).toContain("Next: dg approve");
   expect(deathsIn(dir)).toHaveLength(1);
 });

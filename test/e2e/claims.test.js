@@ -43,7 +43,8 @@ test("a job that fails after its calls is charged what its log says, and that is
   let current;
   const unheard = () => {
     current.revoke();
-    return replies.scan[1];
+    // Enough for the cheap tier's bill to show in cents.
+    return { ...replies.scan[1], usage: { input_tokens: 150_000 } };
   };
   const stage = await featureStage({ script: [["scan", [unheard]]] });
   const { github } = stage;

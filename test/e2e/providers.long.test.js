@@ -54,7 +54,7 @@ async function play({ issue, files, script, label, comments = [] }, settings, se
 
 test("a feature is built with OpenAI's key and no setting", async () => {
   const { asked } = await play(feature);
-  expect(asked).toEqual(["gpt-6-luna", "gpt-6.2-sol", "gpt-6.3-astra"].map((id) => `/v1/responses ${id}`));
+  expect(asked).toEqual(["gpt-6-luna", "gpt-6.2-sol"].map((id) => `/v1/responses ${id}`));
 });
 
 test("a bug is fixed on a compatible server", async () => {

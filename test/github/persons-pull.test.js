@@ -16,7 +16,8 @@ import { withPull } from "./connect.js";
 
 test("a review that was pending while a fork was pushed to does not ask for the newer head", async () => {
   const { server, github, sha } = await withPull({ fork: true });
-  const host = { github, authority: new Authority(github) };
+  const remote = { repository: await Repository.create(tempDir(), cleanEnv) };
+  const host = { github, remote, authority: new Authority(github) };
   const submit = async (fields, text = "Rename it") => {
     const { id, submitted_at: at } = server.review(2, "maintainer", { body: "/dg fix", ...fields });
     const given = { id: `review-${id}`, by: "maintainer", at, command: { name: "fix", text } };

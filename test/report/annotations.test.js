@@ -41,7 +41,7 @@ test("the proof's findings are noted on their lines, and are no failures once th
 test("a secret is noted on its line, until it is waived", async () => {
   const repository = await Repository.create(tempDir(), cleanEnv);
   const sha = await repository.edit(null, [["a.js", "x"]]);
-  const state = { definition: flowFor("feature"), base: { sha }, waivers: new Map() };
+  const state = { definition: flowFor("feature"), base: { sha }, plan: { tasks: [] }, waivers: new Map() };
   const checks = new QualityChecks({ repository, state, settings: { quality: { skip: [] } } }, null, { all: [] });
   const [{ id }] = await checks.secrets(await repository.edit(sha, [["a.js", `\nkey = "${FAKE_TOKEN}";`]]));
   const shown = () => notes("5-verify", "qa", { kind: "verification", bugs: [], quality: checks.results });
