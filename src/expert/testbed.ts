@@ -22,12 +22,24 @@ export async function starterOf({
   return name ? starterFor(await viewOf(repository, state.base.sha), name) : undefined;
 }
 
+/** The steps, and the benches, in whose HOME an expert has worked. */
+const handedOver = new WeakSet<object>();
+const homeOf = ({ bench, runs }: StepContext): object => bench ?? runs;
+
+/** Judged runs share HOME with the expert's commands. What it leaves there must not make a later gate's result. */
+export function stopRecordingRuns(context: StepContext): void {
+  handedOver.add(homeOf(context));
+}
+
 /** The settings give the tests variables and ports, and may change during a run. */
-function runsOnBoard({ repository, boardCommit, runs, settings }: StepContext): RunStore {
+function runsOnBoard(context: StepContext): RunStore {
+  const { repository, boardCommit, runs, settings } = context;
   const named = (key: string): string => hashOf([key, settings.sandbox]);
   return {
     get: async (key) => runs.get(named(key)) ?? readRun(repository, boardCommit, named(key)),
-    put: async (key, text) => void runs.set(named(key), text),
+    async put(key, text) {
+      if (!handedOver.has(homeOf(context))) runs.set(named(key), text);
+    },
   };
 }
 

@@ -12,6 +12,7 @@ import type { Shell } from "../workspace/sandbox/shell.ts";
 import { leftOutOf } from "./left-out.ts";
 import type { StepContext } from "./step.ts";
 import { describeRun, editedTests } from "./test-results.ts";
+import { stopRecordingRuns } from "./testbed.ts";
 
 const UNCHANGED =
   "Not run again, as only ignored files can have changed since your last call. To force a run, use `run`.";
@@ -31,6 +32,7 @@ export async function writingTools(
   seconds: number,
   since = context.state.head,
 ): Promise<Tool[]> {
+  stopRecordingRuns(context);
   return [
     ...readTools(folderSource(context.repository, copy.root), await leftOutOf(context)),
     ...editTools(copy.root, refuse),

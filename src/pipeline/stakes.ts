@@ -8,13 +8,15 @@ export type Stakes = "low" | "usual" | "high";
 const SMALL = { requestCharacters: 6_000, requirements: 4, files: 6, lines: 200 };
 /** In a title or a path. A slip there costs more than any model does. */
 const SENSITIVE =
-  /(?<![a-z])(o?auth([nz]|entic\w*|ori[sz]\w*)?|login|passw(or)?ds?|credentials?|secrets?|\w*crypt\w*|secur\w+|vulnerab\w+|cve|xss|csrf|injection|saniti[sz]\w+|permissions?|sessions?|payments?|billing|migrations?|deadlocks?|race)(?![a-z])/;
+  /(?<![a-z])(o?auth([nz]|entic\w*|ori[sz]\w*)?|log(in|out)|sign(ing)?[-_ ]?(in|on)|jwt|sso|passw(or)?ds?|credentials?|secrets?|\w*crypt\w*|secur\w+|vulnerab\w+|cve|xss|csrf|injection|saniti[sz]\w+|permissions?|sessions?|payments?|billing|migrations?|deadlocks?|race)(?![a-z])/;
 
-function isSensitive({ request, scan }: State, tasks: Task[]): boolean {
+export function soundsSensitive(text: string): boolean {
+  return SENSITIVE.test(text.replace(/(?<=[a-z])[A-Z]/g, " $&").toLowerCase());
+}
+
+export function isSensitive({ request, scan }: State, tasks: Task[]): boolean {
   const paths = tasks.length > 0 ? tasks.flatMap(filesOf) : (scan?.modules.map(({ file }) => file) ?? []);
-  return [request.title, ...paths].some((text) =>
-    SENSITIVE.test(text.replace(/(?<=[a-z])[A-Z]/g, " $&").toLowerCase()),
-  );
+  return [request.title, ...paths].some(soundsSensitive);
 }
 
 function isSmallRequest({ request, spec, documents, goal, plan, scan }: State): boolean {

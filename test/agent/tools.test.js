@@ -275,6 +275,12 @@ describe("run", () => {
     expect(await run(`echo 'not ok 0'; ${passes}; exit 1`)).toContain("not ok 0");
   });
 
+  test("does not take lines of source for passing tests", async () => {
+    const output = await run("seq 1 12 | sed 's/.*/ok parses(&);\\n  ok := has(&)/'");
+    expect(output.match(/ok /g)).toHaveLength(24);
+    expect(await run("seq 1 12 | sed 's/.*/ok  \\tpkg&\\t0.1s/'")).toContain("[12 lines of passing tests");
+  });
+
   test("keeps the head and the tail of long output", async () => {
     const output = await run("seq 1 50000");
     expect(output.length).toBeLessThan(17_000);

@@ -4,7 +4,7 @@ import { chooseModel, connectTiers } from "../../src/agent/models.ts";
 import { sizingOf } from "../../src/expert/sizing.ts";
 import { expertOf } from "../../src/pipeline/flows/flows.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { withKept } from "../../src/steps/plan/result.ts";
+import { allowancesOf, withKept } from "../../src/steps/plan/result.ts";
 import { flowFor, History, PLAN, START } from "../support/histories.js";
 
 const planned = (change, more) => ({
@@ -59,6 +59,8 @@ test.each([
 test.each([
   [{ body: "word ".repeat(2_000) }, "opus medium"],
   [{ title: "Passwords are logged" }, "opus high"],
+  [{ title: "Sign-in fails after midnight" }, "opus high"],
+  [{ title: "An expired JWT is accepted" }, "opus high"],
 ])("a long or sensitive request is planned by the capable model", (request, expected) => {
   expect(chosen(at("plan", { request: { ...START.request, ...request } }))).toBe(expected);
 });
@@ -89,5 +91,15 @@ test("a revised plan adds, replaces, keeps and removes tasks", () => {
   expect(withKept([four, changed], ["T-003", "T-001", "T-009"], [one, two, three])).toEqual({
     tasks: [changed, three, four],
     unknown: ["T-009"],
+  });
+});
+
+test("its allowances stay unless they are given, or their file has left the plan", () => {
+  const [held, gone] = [task.files.test[0], "test/gone.js"].map((file) => ({ file, reason: "r" }));
+  const earlier = { changedExpectations: [held, gone], harnessChanges: [held], newDependencies: [{ name: "a" }] };
+  expect(allowancesOf({ harnessChanges: [] }, [task], earlier)).toEqual({
+    ...earlier,
+    changedExpectations: [held],
+    harnessChanges: [],
   });
 });

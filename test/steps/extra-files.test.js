@@ -4,6 +4,7 @@ import { harmOf } from "../../src/steps/develop/extra-files.ts";
 const taskOf = (id, ...modify) => ({ id, files: { create: [], modify, test: [] } });
 const tasks = [taskOf("T-001", "done.js", "approved.js"), taskOf("T-002", "own.js"), taskOf("T-003", "next.js")];
 const state = {
+  request: { title: "Parse durations" },
   plan: { tasks, changedExpectations: [{ file: "approved.js" }], harnessChanges: [] },
   scan: { spec: { ref: { path: "specs/one" } } },
   batches: [{ tasks: ["T-001"], checkpoint: {} }, { tasks: ["T-002", "T-003"] }],
@@ -36,10 +37,16 @@ test.each([
   ["taken.js", {}, "T-003"],
   ["qa.test.js", { side: "tests" }, "QA"],
   ["approved.js", {}, "another task"],
+  ["src/auth/check.js", {}, "sensitive"],
 ])("%s is not", (path, more, why) => {
   expect(harm(path, more)).toContain(why);
 });
 
-test("nor is a fourth", () => {
+test("sensitive code is granted to a task that was planned as sensitive", () => {
+  const wanted = { path: "src/auth/check.js", side: "source", isLeftOut: false };
+  expect(harmOf(state, taskOf("T-002", "src/login.js"), 0, wanted)).toBeNull();
+});
+
+test("a fourth file is not granted", () => {
   expect([2, 3].map((granted) => harm("a.js", {}, granted))).toEqual([null, expect.stringContaining("already has 3")]);
 });

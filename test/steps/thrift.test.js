@@ -1,6 +1,22 @@
 import { expect, test } from "vitest";
-import { addTests, call, planning, scan, submit, turn } from "../../examples/feature/scenario.js";
+import {
+  addTests,
+  call,
+  lock,
+  planning,
+  SOURCE,
+  scan,
+  source,
+  submit,
+  TESTS,
+  task,
+  turn,
+  usual,
+  work,
+  write,
+} from "../../examples/feature/scenario.js";
 import { plannedRun } from "../support/local-run.js";
+import { needs } from "../support/needs.js";
 import { featureStage } from "../support/stage.js";
 
 test("in a repository of 1,000 files the first requests are small, and a second scan does not run the tests again", async () => {
@@ -24,4 +40,49 @@ test("an expert who asks for the same run of the same files is given the last re
   expect(second).toContain(first);
   expect(third).toContain("adds up several parts");
   expect(third).not.toContain("Not run again");
+});
+
+test("a test that passes only by what the developer left in HOME fails at gate 5", async (context) => {
+  needs(context, "bubblewrap");
+  const needy = `import { accessSync } from "node:fs";
+import { test } from "node:test";
+test("is set up", () => accessSync(process.env.HOME + "/.ready"));
+`;
+  const path = "test/home.test.js";
+  // To cite a test of another file has gate 4 run the whole suite.
+  const evidence = work.evidence.map((item) => ({ ...item, tests: [...item.tests, "test/old.test.js > holds"] }));
+  const writing = turn(
+    call("run", { command: "touch ~/.ready" }),
+    addTests,
+    write(path, needy),
+    lock,
+    write(SOURCE, source),
+  );
+  const local = await plannedRun({
+    files: { "test/old.test.js": 'import { test } from "node:test";\ntest("holds", () => {});\n' },
+    plan: { tasks: [{ ...task, files: { ...task.files, test: [TESTS, path] } }] },
+    settings: "quality: { skip: [coverage] }",
+    script: [["develop", [writing, submit({ ...work, evidence })]], ...usual("qa")],
+    sandboxed: true,
+  });
+  expect((await local.next()).status).toBe("passed");
+  expect((await local.next()).verdict).toMatchObject({
+    signal: "BUG",
+    reasons: [expect.stringContaining("is set up")],
+  });
+});
+
+test("a revised plan keeps the finished tasks, and what was allowed for those that it keeps", async () => {
+  const allowed = { changedExpectations: [{ file: TESTS, reason: "A bare number is now refused" }] };
+  const second = { ...task, id: "T-002", dependsOn: ["T-001"], criteria: [{ ...task.criteria[0], id: "AC-3" }] };
+  const local = await plannedRun({
+    plan: { tasks: [task, second], ...allowed },
+    script: [
+      ...usual("develop", "qa", "review"),
+      ["develop", [turn(call("blocked", { reason: "The task is unclear" }))]],
+      ["plan", [submit({ summary: "As before.", tasks: [{ ...second, title: "Say it clearly" }] })]],
+    ],
+  });
+  for (const _ of ["develop", "qa", "review", "develop"]) await local.next();
+  expect((await local.next()).accepted.plan).toMatchObject({ tasks: [task, { title: "Say it clearly" }], ...allowed });
 });

@@ -6,8 +6,8 @@ import { defineTool, type Tool, ToolError } from "../tool.ts";
 // Test runners put their summary last.
 const KEPT = { head: 3000, tail: 7000 };
 const KEPT_OF_A_PASS = { head: 0, tail: 800 };
-/** How runners announce a test that passed. */
-const PASSED = /^\s*([✓✔√] |ok\s|PASS\s|--- PASS|=== RUN|# Subtest)|( PASSED\b.*| \.\.\. ok)$/;
+/** How runners announce a test that passed. A bare `ok` also begins lines of Go and of Perl's tests. */
+const PASSED = /^\s*([✓✔√] |ok( \d+( |$)| {2}\t)|PASS\s|--- PASS|=== RUN|# Subtest)|( PASSED\b.*| \.\.\. ok)$/;
 const MANY_PASSES = 10;
 
 export function runTool(copy: { root: string; prelude?: string[] }, shell: Shell, seconds: number): Tool {

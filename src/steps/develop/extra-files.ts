@@ -4,6 +4,7 @@ import type { ExtraFile } from "../../domain/outputs/draft.ts";
 import { filesOf, type Task } from "../../domain/outputs/plan.ts";
 import { authorOf } from "../../expert/judging/authors.ts";
 import { generatedFiles, planOf } from "../../expert/lookups.ts";
+import { isSensitive, soundsSensitive } from "../../pipeline/stakes.ts";
 import type { State, Unit } from "../../pipeline/state.ts";
 import { shapesAPage } from "../../quality/pages/servers.ts";
 import { languageOf } from "../../syntax/languages/index.ts";
@@ -59,6 +60,11 @@ export function harmOf(state: State, task: Task, granted: number, { path, side, 
     [
       [...changedExpectations, ...harnessChanges].some(({ file }) => file === path),
       "Its changes were approved for another task.",
+    ],
+    // Gate 2 and the models were chosen by the plan's files.
+    [
+      side === "source" && soundsSensitive(path) && !isSensitive(state, [task]),
+      "It is sensitive code, which the task was not planned to touch.",
     ],
     [granted >= MOST, `The task already has ${MOST} files beyond its plan.`],
   ];

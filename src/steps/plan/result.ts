@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isWritersWord } from "../../domain/feedback.ts";
 import type { Grant } from "../../domain/outputs/heard.ts";
-import { Plan, Requirement, Task, Text } from "../../domain/outputs/plan.ts";
+import { filesOf, Plan, Requirement, Task, Text } from "../../domain/outputs/plan.ts";
 import { remarkFields } from "../../expert/consult.ts";
 import { quotesFrom } from "../../expert/judging/citations.ts";
 import { grantsFor } from "../../expert/judging/grants.ts";
@@ -18,9 +18,9 @@ const PlanResult = z.object({
   summary: summary.describe("The approach, in two or three sentences for the maintainer"),
   title: Task.shape.title.optional().describe("Only for several tasks: the imperative title of the whole change"),
   tasks: z.array(Task),
-  changedExpectations: changedExpectations.default([]),
-  harnessChanges: harnessChanges.default([]),
-  newDependencies: newDependencies.default([]),
+  changedExpectations: changedExpectations.optional(),
+  harnessChanges: harnessChanges.optional(),
+  newDependencies: newDependencies.optional(),
   secondTestFiles: harnessChanges.default([]).describe("New test files for code that has one, and why it will not do"),
   goalChecks: Plan.shape.goalChecks.default([]).describe("Only when the brief has a new goal"),
   requested: z
@@ -56,11 +56,15 @@ type PlanResult = z.infer<typeof PlanResult>;
 
 export const NOTHING_AMENDED = { goalChecks: [], requested: [], addRequirements: [], dropRequirements: [] };
 type Asked = Omit<PlanResult, keyof typeof NOTHING_AMENDED> & Partial<PlanResult> & { keep?: string[] };
+/** What a plan asks a person to allow. */
+export type Allowances = Pick<Plan, "changedExpectations" | "harnessChanges" | "newDependencies">;
 
 const Keep = z
   .array(Text)
   .optional()
-  .describe("Ids of tasks that stay as you last wrote them. Leave those out of tasks");
+  .describe(
+    "Ids of tasks that stay as you last wrote them. Leave those out of tasks. changedExpectations, harnessChanges and newDependencies then stay unless you give them",
+  );
 
 /** The tasks that are written out, and those that are kept of `known`, in which the newest come first. */
 export function withKept(written: Task[], keep: string[], known: Task[]): { tasks: Task[]; unknown: string[] } {
@@ -68,6 +72,18 @@ export function withKept(written: Task[], keep: string[], known: Task[]): { task
   const kept = wanted.flatMap((id) => known.find((task) => task.id === id) ?? []);
   const tasks = kept.length > 0 ? [...kept, ...written].sort((a, b) => a.id.localeCompare(b.id)) : written;
   return { tasks, unknown: wanted.filter((id) => !kept.some((task) => task.id === id)) };
+}
+
+/** A list that is left out stays as it was in the plan that tasks are kept from, for the files that a task still has. */
+export function allowancesOf(given: Partial<Allowances>, tasks: Task[], earlier?: Allowances): Allowances {
+  const files = new Set(tasks.flatMap(filesOf));
+  const exceptions = (list: "changedExpectations" | "harnessChanges"): Allowances[typeof list] =>
+    given[list] ?? earlier?.[list].filter(({ file }) => files.has(file)) ?? [];
+  return {
+    changedExpectations: exceptions("changedExpectations"),
+    harnessChanges: exceptions("harnessChanges"),
+    newDependencies: given.newDependencies ?? earlier?.newDependencies ?? [],
+  };
 }
 
 /** Whether people have said, or the spec has become, anything that could alter the requirements. */
@@ -85,7 +101,7 @@ export function askedOf(state: State, amending: boolean, hasPages = false): z.Zo
 
 /** The plan, with the requirements as amended. Only a person's own words can amend them, and a goal's checks are set once. */
 export function planFrom(
-  result: PlanResult,
+  result: PlanResult & Allowances,
   state: State,
   spec?: Spec,
 ): { plan: Plan; faults: string[]; grants: Grant[] } {

@@ -32,7 +32,17 @@ import { dependencyFaults } from "./dependencies.ts";
 import { firstTaskFaults, starterSection, withRunner } from "./first-tests.ts";
 import { type Ground, judgePlan, unfitness } from "./judge.ts";
 import { productFaults, productSections } from "./product.ts";
-import { askedOf, asTheSpecNowHas, hasAmendments, isBugReport, NOTHING_AMENDED, planFrom, withKept } from "./result.ts";
+import {
+  type Allowances,
+  allowancesOf,
+  askedOf,
+  asTheSpecNowHas,
+  hasAmendments,
+  isBugReport,
+  NOTHING_AMENDED,
+  planFrom,
+  withKept,
+} from "./result.ts";
 import { historySection, titleFaults } from "./subjects.ts";
 import { testFileFaults, testFilesSection } from "./test-files.ts";
 
@@ -70,6 +80,7 @@ export const plan: Step = {
       finishing.verdict.signal === "GOAL_UNMET" &&
       state.goal?.planned;
     let known = previous?.tasks ?? [];
+    let allowed: Allowances | undefined = previous;
     return consult(context, {
       prompt: promptOf(
         context,
@@ -105,9 +116,11 @@ export const plan: Step = {
       tools: await readingTools(context),
       result: askedOf(state, amending, hasPages),
       async judge({ keep = [], ...submitted }) {
-        const { tasks, unknown } = withKept(submitted.tasks, keep, known);
+        const kept = [...keep, ...ground.done.map(({ id }) => id)];
+        const { tasks, unknown } = withKept(submitted.tasks, kept, [...ground.done, ...known]);
         known = [...tasks, ...known];
-        const result = { ...NOTHING_AMENDED, ...submitted, tasks };
+        allowed = allowancesOf(submitted, tasks, tasks.length > submitted.tasks.length ? allowed : undefined);
+        const result = { ...NOTHING_AMENDED, ...submitted, ...allowed, tasks };
         const { plan: given, faults, grants } = planFrom(result, state, spec);
         faults.push(...unknown.map((id) => `${id} cannot be kept, since you have not written it before.`));
         const made = withRunner(given, starter);
