@@ -4,21 +4,26 @@ import { stakesOf } from "../pipeline/stakes.ts";
 import type { State, Unit } from "../pipeline/state.ts";
 import type { Tier } from "../settings/experts.ts";
 
-/** Where little is at stake. Whoever writes or reviews the source is not among them. */
+/** Where little is at stake. The developer is not among them. */
 const ENOUGH: Record<string, Tier> = {
   scan: "cheap",
   plan: "standard",
   architecture: "cheap",
   qa: "cheap",
+  review: "cheap",
   rescan: "cheap",
 };
 
+const FEW_REQUIREMENTS = 2;
+
 export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
-  const { name, uses = name } = stepOf(state, unit);
+  const { name, uses = name, again } = stepOf(state, unit);
   const stakes = stakesOf(state, unit);
-  // A change in which a gate has found fault is no routine one.
-  const isRoutine = stakes === "low" && !isLarge && ![...state.units.values()].some(({ rounds }) => rounds.BUG);
-  // A bug's plan only says where to look and what should happen, and the developer confirms both.
-  const enough = uses === "plan" && state.flow === "bug" ? "cheap" : ENOUGH[uses];
+  const hadFault = [...state.units.values()].some(({ rounds }) => rounds.BUG || rounds.FINDING);
+  // What comes after the pull request has opened, such as a person's commits, was never sized.
+  const isRoutine = stakes === "low" && !isLarge && !hadFault && !again;
+  // Such a plan only says where to look and what should happen, and the developer confirms both.
+  const isPlain = state.flow === "bug" || (state.scan?.requirements.length ?? 0) <= FEW_REQUIREMENTS;
+  const enough = uses === "plan" && isPlain ? "cheap" : ENOUGH[uses];
   return { atMost: isRoutine ? enough : undefined, thinksHarder: stakes === "high" };
 }

@@ -6,6 +6,7 @@ import type { Repository } from "../workspace/git/repository.ts";
 // What an expert is told of a test run. It is paid for again on each later turn.
 
 const SHOWN_TESTS = 120;
+const SHOWN_UNPLACED = 5;
 const SHOWN_MESSAGES = 8;
 const BY_EXIT_CODE = `A result named ${EXIT_CODE} stands for all the checks of its file or command: cite its id for any of them. A check counts only if its failure makes the exit code non-zero, and a new file only if the test command runs it.`;
 const ON_BASE = " (fails on the base too)";
@@ -58,20 +59,27 @@ function essence(message: string, max: number): string {
 /** Picks the tests of a run that were added or edited between two trees. */
 export async function editedTests(repository: Repository, from: string, to: string, run: TestRun): Promise<Wanted> {
   const ran = new Set(run.tests.map(({ file }) => file));
-  const files = new Map<string, (names: string[]) => boolean>();
+  const edited = new Set<string>();
   for (const path of (await repository.changedPaths(from, to)).filter((changed) => ran.has(changed))) {
     const diff = await repository.diff(from, to, { paths: [path], context: 0 });
-    files.set(path, editedIn((await repository.read(to, path)) ?? "", diff));
+    const isEdited = editedIn((await repository.read(to, path)) ?? "", diff);
+    const unplaced: string[] = [];
+    for (const { id } of run.tests.filter(({ file }) => file === path)) {
+      const answer = isEdited(id.slice(path.length).split(" > ").slice(1));
+      if (answer) edited.add(id);
+      else if (answer === undefined) unplaced.push(id);
+    }
+    // Tests that are made from a file of cases come by the hundred, and are seldom the new ones.
+    for (const id of unplaced.slice(-SHOWN_UNPLACED)) edited.add(id);
   }
-  return ({ id, file }) =>
-    file.endsWith(WHOLE_COMMAND) || (files.get(file)?.(id.slice(file.length).split(" > ").slice(1)) ?? false);
+  return ({ id, file }) => file.endsWith(WHOLE_COMMAND) || edited.has(id);
 }
 
 /**
  * Whether a diff with no context touches the test of these names: the line that names it, or one indented under that.
- * A computed name goes by the suite around it, and a test that cannot be found counts as touched.
+ * A computed name goes by the suite around it, and a test that cannot be found has no answer.
  */
-export function editedIn(text: string, diff: string): (names: string[]) => boolean {
+export function editedIn(text: string, diff: string): (names: string[]) => boolean | undefined {
   // Go writes a subtest's spaces as underscores.
   const spaced = (words: string): string => words.replaceAll("_", " ");
   const lines = spaced(text).split("\n");
@@ -99,6 +107,6 @@ export function editedIn(text: string, diff: string): (names: string[]) => boole
       const found = quoted.length > 0 ? quoted : linesWith(new RegExp(`(?<!\\w)${literal}(?!\\w| \\w)`));
       if (found.length > 0) return found.some((line) => isTouched(line, parameters !== undefined));
     }
-    return true;
+    return undefined;
   };
 }

@@ -4,6 +4,8 @@ import { stripVTControlCharacters } from "node:util";
 /** What follows a file's name in a complaint, as against a line of progress. */
 const POSITION = /^(:\d|\(\d+,|", line \d|:? line \d)/;
 const WORDS = /\[warn\]|\b(error|reformat|format|diff)\b/i;
+/** Ruff, rustc and Clippy give the place on the line below the complaint. */
+const PLACE_BELOW = /^(.*)\r?\n +--> (.*)/gm;
 /** ESLint and others name a file once, and list its faults below. */
 const LISTED = /^\s+(\d+:\d+|\d+ \|\s*ERROR)\s/;
 
@@ -12,6 +14,7 @@ function complaintsIn(output: string, files: string[], dir: string): { file: str
   names.sort((a, b) => b.name.length - a.name.length);
   let heading: string | undefined;
   return stripVTControlCharacters(output)
+    .replace(PLACE_BELOW, "$2 $1")
     .split(/\r?\n/)
     .flatMap((line) => {
       if (/\bwarning\b/i.test(line)) return [];

@@ -4,7 +4,7 @@ import { LANGUAGES } from "../syntax/languages/index.ts";
 // What a path's name alone says about its side.
 
 const SUPPORT = [
-  /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
+  /(^|\/)(_?tests?|_?test[-_]?data|_fixtures|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
   // `spec` and `fixtures` deeper down are as often source.
   /^(spec|e2e|fixtures|x?t)\//,
   /(^|\/)t\/(lib\/|.*\.t$)/,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeRun, editedIn } from "../../src/expert/test-results.ts";
+import { describeRun, editedIn, editedTests } from "../../src/expert/test-results.ts";
 
 /** The ids that count as edited, in a file whose changed lines start with a plus. */
 function edited(marked, ids) {
@@ -20,9 +20,23 @@ test.each([
     ["TestA", "TestA > table_first"],
     ["TestA > old", "TestB"],
   ],
-  ["def test_a():\n  x\n\n@rows([\n+  3,\n])\ndef test_a_b(n):\n  y", ["test_a_b[3]", "(exit code)"], ["test_a"]],
+  ["def test_a():\n  x\n\n@rows([\n+  3,\n])\ndef test_a_b(n):\n  y", ["test_a_b[3]"], ["test_a"]],
 ])("new and edited tests are told from old ones: %#", (file, wanted, others) => {
   expect(edited(file, [...wanted, ...others])).toEqual(wanted);
+});
+
+test("of the tests that a file does not name, only the last few are told", async () => {
+  const repository = {
+    changedPaths: async () => ["t.py"],
+    diff: async () => "@@ -0,0 +1,2 @@\n",
+    read: async () => "def test_new():\n  x\nload_cases()",
+  };
+  const tests = ["test_new", ...[..."1234567"].map((n) => `case_${n}`)].map((n) => ({
+    file: "t.py",
+    id: `t.py > ${n}`,
+  }));
+  const told = tests.filter(await editedTests(repository, "a", "b", { tests })).map(({ id }) => id.slice(7));
+  expect(told).toEqual(["test_new", "case_3", "case_4", "case_5", "case_6", "case_7"]);
 });
 
 test("a run is told by its failures, once each, and by what failed before", () => {

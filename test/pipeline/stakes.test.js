@@ -28,16 +28,16 @@ function at(key, options) {
   return history;
 }
 
-test("a small change gets lighter models, but not for writing or reviewing its source", () => {
+test("a small change gets lighter models, but not for writing its source", () => {
   const keys = ["scan", "plan", "architecture", "docs", "develop.T-001", "qa.B1", "review.B1", "rescan"];
   expect(keys.map((key) => chosen(at(key)))).toEqual([
     "haiku medium",
-    "sonnet medium",
+    "haiku high",
     "code",
     "haiku medium",
     "sonnet medium",
     "haiku high",
-    "sonnet medium",
+    "haiku high",
     "haiku medium",
   ]);
 });
@@ -68,6 +68,21 @@ test.each([
 test("a small bug is planned by the cheap model, and by the capable one if that plan will not do", () => {
   expect(chosen(at("plan", { flow: "bug" }))).toBe("haiku high");
   expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("opus medium");
+});
+
+test("a feature of three requirements is planned by the standard model", () => {
+  const history = at("plan");
+  const { scan } = history.state;
+  const requirements = [...scan.requirements, { ...scan.requirements[0], id: "R-3" }];
+  expect(chosen({ state: { ...history.state, scan: { ...scan, requirements } }, due: history.due })).toBe(
+    "sonnet medium",
+  );
+});
+
+test("a reviewer that has found a fault reads the mending on its usual tier", () => {
+  const history = at("review.B1").reject("FINDING");
+  history.passUntil("review.B1");
+  expect(chosen(history)).toBe("sonnet medium");
 });
 
 test("whoever is sent back, or has found a bug, is no longer spared", () => {

@@ -41,6 +41,9 @@ test.for([
   ["", "/t/web/src/a.ts\n  1:1  error  No  no-x\n\n/t/web/old.ts\n  1:1  error  No  no-x", ["web/src/a.ts"]],
   ["", "/t/web/src/a.ts\n  1:1  warning  No  no-x", []],
   ["[warn] old.ts", "[warn] old.ts\n[warn] src/a.ts", ["web/src/a.ts"]],
+  ["A1 Old\n --> src/a.ts:3:1", "A1 Old\n  --> src/a.ts:14:1", []],
+  ["A1 Old\n --> src/a.ts:3:1", "B2 New\n --> src/a.ts:3:1", ["web/src/a.ts"]],
+  ["", "warning: unused\r\n --> src/a.ts:3:1\r\n", []],
   ["", "Checking src/a.ts\nlib/src/a.ts:1: error\nsrc/a.tsx:1: error", []],
 ])(
   "a check that failed before is blamed only for what is new in the change's files: case %#",
