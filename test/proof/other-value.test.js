@@ -25,6 +25,24 @@ print([value for value in values if (other := ${text}) == value or type(other) i
   expect(printed("python3", "-c", program)).toBe("[]\n");
 });
 
+test("and one whose type allows no other is still replaced", async (context) => {
+  needs(context, "python3");
+  const text = await otherValueIn("a.py", "def f(value):\n    return value\n");
+  const program = `import collections, enum
+class Key(tuple): pass
+values = [Key([1]), collections.namedtuple("P", "x")(1), collections.OrderedDict(a=1), enum.Enum("E", "a").a, lambda: 0, range(2), 1j]
+print([value for value in values if (${text}) == value])`;
+  expect(printed("python3", "-c", program)).toBe("[]\n");
+});
+
+test("in JavaScript too", async () => {
+  const other = new Function("value", `return ${await otherValueIn("a.js", "function f(value) { return value; }")}`);
+  for (const value of [0, "", [], 0n, 2n, Symbol.iterator, Math.abs, new Date(), { a: 1 }]) {
+    expect(other(value)).not.toEqual(value);
+    expect(typeof other(value)).toBe(typeof value);
+  }
+});
+
 test("in Ruby too", async (context) => {
   needs(context, "ruby");
   const text = await otherValueIn("a.rb", "def f(value) = value");

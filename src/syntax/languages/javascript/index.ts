@@ -35,6 +35,7 @@ const OTHER =
   'function other(v) { return typeof v === "number" ? (v + 1 === v || v !== v ? 0 : v + 1) : typeof v === "string" ? v + "~" : typeof v === "boolean" ? !v' +
   " : Array.isArray(v) ? [...v, v[0]] : v instanceof Date ? new Date(+v + 9e7)" +
   " : v instanceof Map ? new Map() : v instanceof Set ? new Set() : v instanceof Promise ? v.then(other)" +
+  ' : typeof v === "bigint" ? -v || ~v : typeof v === "function" ? function () {} : typeof v === "symbol" ? Symbol()' +
   ' : v && typeof v === "object" ? Object.create(Object.getPrototypeOf(v)) : v; }';
 
 const isPackage = (module = "."): boolean => !/^[./#]/.test(module);

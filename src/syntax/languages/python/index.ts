@@ -13,7 +13,9 @@ const OTHER =
   " else v + (v[:1] or v.__class__([0])) if v.__class__ in ([].__class__, ().__class__, b''.__class__) else v.__class__() if v.__class__ in ({}.__class__, {0}.__class__)" +
   " else v.__class__() if v.__class__.__name__ == 'frozenset' else v + 1 if v.__class__.__name__ in ('Decimal', 'Fraction')" +
   " else v + __import__('datetime').timedelta(1) if v.__class__.__name__ in ('date', 'datetime', 'timedelta')" +
-  " else v.__class__.__new__(v.__class__) if v.__class__.__new__ is ().__class__.__base__.__new__ else v";
+  " else v.__class__.__new__(v.__class__) if v.__class__.__new__ is ().__class__.__base__.__new__" +
+  // Such as a named tuple, a member of an enum or a function, of which no other can be made.
+  " else v if v is None else ().__class__.__base__()";
 
 const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixture";
 
