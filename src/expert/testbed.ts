@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { readRun } from "../blackboard/runs.ts";
 import { filesOf } from "../domain/outputs/plan.ts";
 import { hashOf } from "../pipeline/hash.ts";
+import { staysWithoutTests } from "../pipeline/state.ts";
 import { viewOf } from "../testing/ecosystems/index.ts";
 import type { InstallCache } from "../testing/install/saved.ts";
 import { openTestbed, type TestbedOptions } from "../testing/open-testbed.ts";
@@ -90,7 +91,7 @@ export async function testbedFor(
         ...options,
         shell: more.shell ?? (await context.openShell()),
       }));
-  return { testbed, base: trees.base, shell: testbed.shell, seconds };
+  return { testbed, base: (staysWithoutTests(state) ? plain : trees).base, shell: testbed.shell, seconds };
 }
 
 export interface Check {

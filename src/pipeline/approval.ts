@@ -2,7 +2,7 @@ import type { Grant } from "../domain/outputs/heard.ts";
 import { filesOf, labelOf, type Plan } from "../domain/outputs/plan.ts";
 import { documentOf } from "./documents.ts";
 import { hashOfPart } from "./hash.ts";
-import type { State } from "./state.ts";
+import { type State, staysWithoutTests } from "./state.ts";
 
 /** Covers everything that a person is shown and agrees to. */
 export function planHash({ plan, architecture, scan, documents }: State): string {
@@ -27,12 +27,16 @@ export function needsPerson(state: State): string[] {
   const required = unasked("requirement", idsOf((consent?.plan ?? scan)?.requirements));
   const steps = scan?.baseline.failedSteps;
   const failing = scan?.baseline.failing.filter((id) => !steps?.includes(id));
+  const isStartAgreed = consent && (staysWithoutTests(state) || !staysWithoutTests({ scan, plan: consent.plan }));
   const needs: [boolean, string][] = [
     [exceeds(bent, expectations(consent?.plan)), "changes what existing tests expect"],
     [beyond((of) => of.harnessChanges.map(({ file }) => file)), "changes how the tests run"],
     [beyond((of) => of.newDependencies.map(labelOf)), "adds a dependency"],
     // A build is asked for a whole new project, whose design names its runner.
-    [Boolean(scan?.starter) && !consent && !documentOf(state, "design"), "sets up the repository's first tests"],
+    [
+      Boolean(scan?.starter) && !isStartAgreed && !documentOf(state, "design"),
+      staysWithoutTests(state) ? "has no tests to check it" : "sets up the repository's first tests",
+    ],
     [exceeds(failing, consent?.failing), "starts from tests that already fail"],
     [exceeds(steps, consent?.failing), "starts from a test script of which a part already fails"],
     [exceeds(required, idsOf(plan?.requirements)), "drops a requirement"],

@@ -10,7 +10,7 @@ import type { Draft } from "../domain/outputs/draft.ts";
 import type { Revision } from "../domain/outputs/finding.ts";
 import type { Grant, Reply } from "../domain/outputs/heard.ts";
 import type { Evidence, Output, OutputOf, Scan, SpecUse } from "../domain/outputs/outputs.ts";
-import { type Dependency, labelOf, type Plan } from "../domain/outputs/plan.ts";
+import { type Dependency, isPictured, labelOf, type Plan } from "../domain/outputs/plan.ts";
 import type { PluginResult } from "../domain/plugins.ts";
 
 /** One step for one scope: the run, a batch or a task. */
@@ -315,4 +315,9 @@ export function attachedTo({ request, attachedLater = [] }: State): Attached {
     images: all.flatMap(({ images = [] }) => images),
     omissions: all.flatMap(({ omissions = [] }) => omissions),
   };
+}
+
+/** The repository has no tests, and the plan nothing that a test could show. */
+export function staysWithoutTests({ scan, plan }: Pick<State, "scan" | "plan">): boolean {
+  return Boolean(scan?.starter && plan?.tasks.every(isPictured));
 }

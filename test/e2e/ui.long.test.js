@@ -40,3 +40,16 @@ test("a screenshot of a fault in styling leads to a pull request with before and
   const { stdout } = await (await machine([])).dg(`${dir}/clone`, ["report", "--run", "1-1", "--html"]);
   expect(stdout.match(/<img alt="[^"]+" src="data:image\/png;base64,iVBOR/g)).toHaveLength(2);
 });
+
+test("in a repository with no tests, a fix of styling sets none up", async (context) => {
+  needs(context, "bubblewrap", "chromium");
+  const files = { ...ui.files, "test/duration.test.js": null, "package.json": '{ "type": "module" }\n' };
+  const stage = await featureStage({ issue: ui.issue, files, script: ui.script, sandbox: true });
+  await stage.say("/dg fix");
+  expect(stage.lastPost()).toMatch(/because it has no tests to check it.*only its pictures show/s);
+  await stage.say("/dg approve");
+  const { outcome, pullRequest } = summarise(stage);
+  expect(outcome, stage.lastPost()).toBe("done");
+  expect(pullRequest.body).toContain("### Before and after");
+  expect(stage.github.git("diff", "--name-only", "main", "dg/work/1-1").trim()).toBe("demo/demo.css");
+});

@@ -109,6 +109,11 @@ export function owesRed(task: Task): boolean {
   return task.kind === "feature" || task.kind === "bugfix";
 }
 
+/** It changes only how pages look, and pictures are its evidence. */
+export function isPictured({ kind, files, pages }: Task): boolean {
+  return kind === "untestable" && files.test.length === 0 && Boolean(pages?.length);
+}
+
 /** `file:line`, or as much of that as is known. */
 export function at({ file, line }: { file?: string | null; line?: number | null }): string {
   return file ? `${file}${line ? `:${line}` : ""}` : "";

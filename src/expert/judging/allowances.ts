@@ -2,7 +2,7 @@ import type { Grant } from "../../domain/outputs/heard.ts";
 import type { Plan } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { hashOf } from "../../pipeline/hash.ts";
-import type { State } from "../../pipeline/state.ts";
+import { type State, staysWithoutTests } from "../../pipeline/state.ts";
 import { planOf } from "../lookups.ts";
 
 /** The id by which a person waives something. It stays the same for as long as `parts` do. */
@@ -29,6 +29,7 @@ export function proofFaults(
 ): { id?: string; text: string; file?: string }[] {
   const planned = ({ code, file, test = "", tests: all = [test] }: ProofFinding): boolean => {
     const lists = (exceptions: { file: string }[] = []): boolean => exceptions.some((each) => each.file === file);
+    if (code === "no-tests") return staysWithoutTests(state);
     if (code === "harness-changed") return lists(plan?.harnessChanges);
     const isGranted = grants.some(({ subject, tests }) => subject === file && all.every((one) => tests?.includes(one)));
     return code === "changed-expectation" && (isGranted || lists(plan?.changedExpectations));

@@ -1,7 +1,7 @@
 import { nameOf } from "../../domain/outputs/pages.ts";
 import { filesOf, type Plan, type Task } from "../../domain/outputs/plan.ts";
 import { documentOf } from "../../pipeline/documents.ts";
-import type { State } from "../../pipeline/state.ts";
+import { type State, staysWithoutTests } from "../../pipeline/state.ts";
 import {
   chunks,
   code,
@@ -129,7 +129,9 @@ export function allowancesOf({ plan, scan }: State, { name, prose }: Voice): str
   return [
     ...(scan?.starter
       ? [
-          `The repository's first tests: the first task sets up ${prose(scan.baseline.runner)}, run with ${name(scan.baseline.test)}`,
+          staysWithoutTests({ scan, plan })
+            ? "A change that only its pictures show, since the repository has no tests"
+            : `The repository's first tests: the first task sets up ${prose(scan.baseline.runner)}, run with ${name(scan.baseline.test)}`,
         ]
       : []),
     ...(scan?.requirements ?? [])

@@ -8,7 +8,7 @@ import { pageTools } from "../../expert/pages.ts";
 import { reject, type Step, type StepContext, type StepResult } from "../../expert/step.ts";
 import { starterOf, testbedFor } from "../../expert/testbed.ts";
 import { boardTool, snapshotOf, writingTools } from "../../expert/tools.ts";
-import { accepted, dependenciesToAdd } from "../../pipeline/state.ts";
+import { accepted, dependenciesToAdd, staysWithoutTests } from "../../pipeline/state.ts";
 import { maskSecrets } from "../../quality/secrets.ts";
 import { Tidier } from "../../quality/tidy.ts";
 import { withStarter } from "../../testing/starters.ts";
@@ -133,7 +133,8 @@ async function prepare(
     reopened: [],
   };
   let start = state.head;
-  const starter = accepted(state, "work").length === 0 && (await starterOf({ repository, state }));
+  const isStarted = accepted(state, "work").some(({ commits }) => commits.some(({ phase }) => phase === "setup"));
+  const starter = !isStarted && !staysWithoutTests(state) && (await starterOf({ repository, state }));
   const setUp = starter && (await withStarter(repository, start, state.base.sha, starter));
   if (setUp && setUp !== (await repository.treeOf(start))) {
     start = await repository.commit(setUp, start, commitMessage(state, { kind: "tests", title: "Set up the tests" }));

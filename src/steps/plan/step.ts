@@ -126,7 +126,7 @@ export const plan: Step = {
         const made = withRunner(given, starter);
         const cited = result.addRequirements.flatMap(({ evidence }) => evidence ?? []);
         faults.push(...citationFaults(cited, await countLines(repository, state.base.sha, cited)));
-        faults.push(...productFaults(made, state, ground), ...(starter ? firstTaskFaults(made) : []));
+        faults.push(...productFaults(made, state, ground), ...(starter ? firstTaskFaults(made, ground.done) : []));
         if (made.newDependencies.length > 0)
           faults.push(...dependencyFaults(made.newDependencies, state, await viewOf(repository, head)));
         const toWrite = made.tasks.filter(({ id }) => !ground.done.some((task) => task.id === id)).flatMap(filesOf);

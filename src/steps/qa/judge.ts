@@ -6,6 +6,7 @@ import { citationFaults, type LineCounts, locationsIn } from "../../expert/judgi
 import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
 import { type Judgement, passUnless, sendBack } from "../../expert/step.ts";
 import { type CheckResult, passedIds } from "../../expert/testbed.ts";
+import { type State, staysWithoutTests } from "../../pipeline/state.ts";
 import { qualityTally } from "../../report/sections/quality.ts";
 import { failures } from "../../testing/report.ts";
 import type { TestRun } from "../../testing/testbed.ts";
@@ -19,16 +20,26 @@ export interface SuiteRun {
   suite: TestRun;
   checks: CheckResult[];
   alreadyFailing: string[];
+  hasNoTests?: boolean;
   /** Tests that failed with QA's added, and then without them too. */
   unsteady?: string[];
 }
 
+/** What a person has accepted of every run of the suite. */
+export function excusedIn(state: State): Pick<SuiteRun, "alreadyFailing" | "hasNoTests"> {
+  return { alreadyFailing: state.scan?.baseline.failing ?? [], hasNoTests: staysWithoutTests(state) };
+}
+
 /** What a run of the suite found wrong, leaving out the failures in `exceptFiles`. */
-export function suiteFaults({ suite, checks, alreadyFailing }: SuiteRun, exceptFiles: string[] = []): string[] {
+export function suiteFaults(
+  { suite, checks, alreadyFailing, hasNoTests }: SuiteRun,
+  exceptFiles: string[] = [],
+): string[] {
+  const isBroken = suite.trouble && !(hasNoTests && suite.cause === "no-tests");
   const known = new Set(alreadyFailing);
   const failed = failures(suite).filter(({ id, file }) => !known.has(id) && !exceptFiles.includes(file));
   return [
-    ...(suite.trouble ? [`The test suite did not run properly: ${suite.trouble}\n${suite.output.slice(-2_000)}`] : []),
+    ...(isBroken ? [`The test suite did not run properly: ${suite.trouble}\n${suite.output.slice(-2_000)}`] : []),
     ...suite.failedSteps
       .filter((step) => !known.has(step))
       .map((step) => `${step}, a part of the test script, fails.\n${suite.output.slice(0, 3_000)}`),

@@ -14,7 +14,7 @@ import { hasTestName } from "../../testing/sides.ts";
 import type { Settle, Testbed, TestRun } from "../../testing/testbed.ts";
 import { gist } from "../../text/shorten.ts";
 import { firstLine } from "../../text/wording.ts";
-import { type SuiteRun, suiteFaults } from "./judge.ts";
+import { excusedIn, type SuiteRun, suiteFaults } from "./judge.ts";
 import type { QualityChecks } from "./quality.ts";
 
 /** Everything that gate 5 runs. No tree is tried twice in a row. */
@@ -88,7 +88,7 @@ export class SuiteRuns {
     if (this.broken.length > 0) return this.broken;
     const suite = tree === this.bare && this.bareRun ? this.bareRun.suite : await this.whole(tree);
     const passed = passedIds(suite);
-    const faults = suiteFaults({ suite, checks: [], alreadyFailing: this.alreadyFailing }).map(
+    const faults = suiteFaults({ suite, checks: [], ...this.excused }).map(
       (fault) => `With your tests added: ${fault}`,
     );
     if (!this.holds({ ...suite, failedSteps: [] })) this.broken = faults;
@@ -135,7 +135,7 @@ export class SuiteRuns {
     const criteria = this.tasks
       .flatMap((task) => task.criteria)
       .flatMap(({ id, check, command }) => (check === "command" && command ? [{ name: id, command }] : []));
-    return { suite, checks: await runChecks(this.testbed, tree, criteria), alreadyFailing: this.alreadyFailing };
+    return { suite, checks: await runChecks(this.testbed, tree, criteria), ...this.excused };
   }
 
   /** Repeats what newly fails in the runs of `tree`, but for the files that `before` lacks. */
@@ -146,7 +146,7 @@ export class SuiteRuns {
     );
     const suspects = new Map(runs.flatMap(failures).map((failure) => [failure.id, failure]));
     const old = [...suspects.values()].filter(
-      ({ id, file }) => !this.alreadyFailing.includes(id) && !added.includes(file),
+      ({ id, file }) => !this.excused.alreadyFailing.includes(id) && !added.includes(file),
     );
     const settled = await settle(old, { testbed, tree, runs }, { testbed, tree: before, runs: [] });
     for (const note of settled.flaky) this.notes.set(note.test, note);
@@ -158,12 +158,12 @@ export class SuiteRuns {
     return !this.context.state.scan?.baseline.proven?.failing;
   }
 
-  private get alreadyFailing(): string[] {
-    return this.context.state.scan?.baseline.failing ?? [];
+  private get excused(): ReturnType<typeof excusedIn> {
+    return excusedIn(this.context.state);
   }
 
   private holds(suite: TestRun): boolean {
-    return suiteFaults({ suite, checks: [], alreadyFailing: this.alreadyFailing }).length === 0;
+    return suiteFaults({ suite, checks: [], ...this.excused }).length === 0;
   }
 
   /** The developers' evidence that the whole suite leaves out. */

@@ -26,7 +26,7 @@ export function judgeScan(scan: Scan, unquoted: string[], lines: LineCounts): Ju
 }
 
 export function scanSummary({ requirements, baseline, starter }: Scan): string {
-  if (starter) return `${count(requirements.length, "requirement")}; no tests yet, so the first task sets them up`;
+  if (starter) return `${count(requirements.length, "requirement")}; no tests yet`;
   const failing = baseline.failing.length > 0 ? `, ${baseline.failing.length} already failing` : "";
   return `${count(requirements.length, "requirement")}; ${count(baseline.passed, "test")} passing on the base${failing}`;
 }

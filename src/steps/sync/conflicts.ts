@@ -13,7 +13,7 @@ import { snapshotOf, writingTools } from "../../expert/tools.ts";
 import { isLockfile, MAIN_MANIFESTS } from "../../testing/ecosystems/index.ts";
 import { applyChanges } from "../../workspace/git/changes.ts";
 import type { Change, Edit, Repository } from "../../workspace/git/repository.ts";
-import { suiteFaults } from "../qa/judge.ts";
+import { excusedIn, suiteFaults } from "../qa/judge.ts";
 import { promptOf } from "../templates.ts";
 
 const Result = z.object({ summary: Text.describe("How you combined the two sides"), ...remarkFields });
@@ -71,7 +71,7 @@ export async function resolveConflicts(
           ...suiteFaults({
             suite: await testbed.runTests(tree),
             checks: [],
-            alreadyFailing: state.scan?.baseline.failing ?? [],
+            ...excusedIn(state),
           }),
         );
       return faults.length > 0 ? reject("The conflicts are not resolved", faults) : conclude(tree);
