@@ -1,7 +1,7 @@
 import type { Sizing } from "../agent/models.ts";
 import { stepOf } from "../pipeline/flows/flows.ts";
 import { stakesOf } from "../pipeline/stakes.ts";
-import type { State, Unit } from "../pipeline/state.ts";
+import { accepted, type State, type Unit } from "../pipeline/state.ts";
 import type { Tier } from "../settings/experts.ts";
 
 /** Where little is at stake. The developer is not among them. */
@@ -24,6 +24,8 @@ export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const isRoutine = stakes === "low" && !isLarge && !hadFault && !again;
   // Such a plan only says where to look and what should happen, and the developer confirms both.
   const isPlain = state.flow === "bug" || (state.scan?.requirements.length ?? 0) <= FEW_REQUIREMENTS;
+  // QA settles a doubt by running something, and the reviewer only by thinking.
+  const isDoubted = uses === "review" && accepted(state, "work").some(({ doubts }) => doubts.length > 0);
   const enough = uses === "plan" && isPlain ? "cheap" : ENOUGH[uses];
-  return { atMost: isRoutine ? enough : undefined, thinksHarder: stakes === "high" };
+  return { atMost: isRoutine && !isDoubted ? enough : undefined, thinksHarder: stakes === "high" };
 }

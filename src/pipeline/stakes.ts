@@ -5,7 +5,7 @@ import { accepted, type State, type Unit } from "./state.ts";
 
 export type Stakes = "low" | "usual" | "high";
 
-const SMALL = { requestCharacters: 6_000, requirements: 4, files: 6, lines: 200 };
+const SMALL = { requestCharacters: 6_000, requirements: 4, sizes: ["S", "M"], files: 6, lines: 200 };
 /** In a title or a path. A slip there costs more than any model does. */
 const SENSITIVE =
   /(?<![a-z])(o?auth([nz]|entic\w*|ori[sz]\w*)?|log(in|out)|sign(ing)?[-_ ]?(in|on)|jwt|sso|passw(or)?ds?|credentials?|secrets?|\w*crypt\w*|secur\w+|vulnerab\w+|cve|xss|csrf|injection|saniti[sz]\w+|permissions?|sessions?|payments?|billing|migrations?|deadlocks?|race)(?![a-z])/;
@@ -32,9 +32,9 @@ function isSmallChange(state: State): boolean {
   if (!plan) return true;
   const [task, second] = plan.tasks;
   const needsAPerson = plan.newDependencies.length + plan.harnessChanges.length > 0;
-  if (!task || second || needsAPerson || task.size !== "S" || task.architecture === "full") return false;
-  const isSure = accepted(state, "work").every(({ lines, doubts }) => lines <= SMALL.lines && doubts.length === 0);
-  return isSure && new Set(filesOf(task)).size <= SMALL.files;
+  if (!task || second || needsAPerson || !SMALL.sizes.includes(task.size) || task.architecture === "full") return false;
+  const isShort = accepted(state, "work").every(({ lines }) => lines <= SMALL.lines);
+  return isShort && new Set(filesOf(task)).size <= SMALL.files;
 }
 
 export function stakesOf(state: State, unit: Pick<Unit, "tasks"> & Partial<Pick<Unit, "timesSentBack">>): Stakes {
@@ -46,7 +46,7 @@ export function stakesOf(state: State, unit: Pick<Unit, "tasks"> & Partial<Pick<
 
 /** A small change within files that exist leaves an architect nothing to judge. */
 export function needsNoArchitect(state: State, unit: Parameters<typeof stakesOf>[1]): boolean {
-  const staysInside = ({ architecture, files }: Task): boolean =>
-    architecture === "sign-off" && files.create.every((path) => files.test.includes(path));
+  const staysInside = ({ size, architecture, files }: Task): boolean =>
+    size === "S" && architecture === "sign-off" && files.create.every((path) => files.test.includes(path));
   return stakesOf(state, unit) === "low" && state.plan?.tasks.every(staysInside) === true;
 }

@@ -46,7 +46,8 @@ test.each([
   ["an interface that changes", planned({ architecture: "impact" }), "haiku high"],
   ["a new source file", planned(files({ create: ["src/parts.js"] })), "haiku high"],
   ["a new test file", planned(files({ create: ["test/a.js"], test: ["test/a.js"] })), "code"],
-  ["size M", planned({ size: "M" }), "sonnet medium"],
+  ["size M", planned({ size: "M" }), "haiku high"],
+  ["size L", planned({ size: "L" }), "sonnet medium"],
   ["many files", planned(files({ modify: [..."abcdefg"] })), "sonnet medium"],
   ["a second task", planned({}, { tasks: [task, { ...task, id: "T-002" }] }), "sonnet medium"],
   ["a new package", planned({}, { newDependencies: [{ name: "a", version: "1", reason: "r" }] }), "sonnet medium"],
@@ -77,6 +78,19 @@ test("a feature of three requirements is planned by the standard model", () => {
   expect(chosen({ state: { ...history.state, scan: { ...scan, requirements } }, due: history.due })).toBe(
     "sonnet medium",
   );
+});
+
+test.each([
+  [{ doubts: ["Zero may be wrong."] }, ["haiku high", "sonnet medium"]],
+  [{ lines: 201 }, ["sonnet medium", "sonnet medium"]],
+])("QA and the reviewer of work with %j", (more, expected) => {
+  const models = ["qa.B1", "review.B1"].map((key) => {
+    const history = at(key);
+    const work = history.state.units.get("develop.T-001");
+    const units = new Map(history.state.units).set(work.key, { ...work, accepted: { ...work.accepted, ...more } });
+    return chosen({ state: { ...history.state, units }, due: history.due });
+  });
+  expect(models).toEqual(expected);
 });
 
 test("a reviewer that has found a fault reads the mending on its usual tier", () => {

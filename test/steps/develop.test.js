@@ -11,6 +11,7 @@ import {
   turn,
   work,
 } from "../../examples/feature/scenario.js";
+import { findingId } from "../../src/expert/judging/allowances.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
 import { CLAIM, passing } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
@@ -141,6 +142,17 @@ describe("gate 4", () => {
     await local.give({ name: "waive", id, reason: "It shows that the file loads" });
     expect((await local.next()).accepted.proof.verdict).toBe("unproven");
     expect(local.briefs("develop").at(-1)).toContain(`<waived_since_and_may_stay>\n- ${id}`);
+  });
+
+  test("stops for a person at once when the developer disputes all that is left", async () => {
+    const hollow = run(`echo 'test("is fine", () => assert.ok(true));' >> ${TESTS}`);
+    const id = findingId("hollow-test", TESTS, `${TESTS} > is fine`);
+    const local = await develop([turn(addTests, hollow, lock, write()), submit({ ...work, mistaken: [id] })]);
+    const { verdict } = await local.next();
+    expect(verdict).toMatchObject({ signal: "DISPUTED", findings: [{ id }] });
+    expect(local.run.state.wait.detail).toContain(`The developer says: ${work.summary}`);
+    await local.give({ name: "waive", id, reason: "It shows that the file loads" });
+    expect(local.due().step).toBe("develop");
   });
 
   test("allows a bent expectation when the approved plan names the file", async () => {

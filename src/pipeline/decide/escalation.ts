@@ -16,7 +16,7 @@ const LIKELY_CAUSES: Record<Signal, string> = {
   BUG: "the developer and QA read a criterion differently, or the task is too large to get right at once",
   FINDING: "the finding goes to the design of the change, or is one that you would accept",
   TEST_FINDING: "the reviewer wants a kind of test that QA cannot write here",
-  DISPUTED: "the developer and the reviewer disagree, and one of them is mistaken",
+  DISPUTED: "the developer disputes what was found, and one side is mistaken",
   GAP: "the plan did not foresee something that the finished change needs",
   REVISION_NEEDED: "the documents cannot settle this, and it needs a decision from you",
   STAGE_RETRY: "the step cannot be done from what the earlier ones give it",

@@ -29,6 +29,7 @@ export const DevelopResult = z.object({
     .describe(
       "Concerns about whether the change is correct, or does too much or too little. QA settles each before review",
     ),
+  mistaken: z.array(Text).default([]),
   ...remarkFields,
 });
 
@@ -120,6 +121,7 @@ export async function deliver(
       passed,
       evidence,
       rootCause,
+      mistaken: { ids: result.mistaken, why: summary },
       orphans: orphansOf(state, task, files, passed),
     }),
   };

@@ -6,7 +6,7 @@ import type { Proof } from "../../domain/outputs/proof.ts";
 import { proofFaults } from "../../expert/judging/allowances.ts";
 import { testEvidenceFaults } from "../../expert/judging/evidence.ts";
 import { worded } from "../../expert/judging/reasons.ts";
-import { type Judgement, passUnless } from "../../expert/step.ts";
+import { type Judgement, passUnless, sendBack } from "../../expert/step.ts";
 import type { State } from "../../pipeline/state.ts";
 import { count } from "../../text/wording.ts";
 
@@ -43,12 +43,14 @@ export interface Delivery {
   passed: Set<string>;
   evidence: Evidence[];
   rootCause?: string;
+  /** The findings that the developer holds to be wrong. */
+  mistaken?: { ids: string[]; why: string };
   /** Criteria of earlier tasks whose every test this change has renamed or removed. */
   orphans: Criterion[];
 }
 
 /** Gate 4, for a change that is already known to be in scope. */
-export function judgeWork({ task, state, proof, passed, evidence, rootCause, orphans }: Delivery): Judgement {
+export function judgeWork({ task, state, proof, passed, evidence, rootCause, orphans, mistaken }: Delivery): Judgement {
   const red = proof.failToPass.length;
   const faults = [
     ...proofFaults(proof, state),
@@ -58,6 +60,14 @@ export function judgeWork({ task, state, proof, passed, evidence, rootCause, orp
     ...(task.kind === "bugfix" && !rootCause ? ["A bugfix needs its rootCause."] : []),
   ];
   const shown = owesRed(task) ? `${count(red, "test")} went from failing to passing` : "Behaviour is preserved";
-  const distinct = new Map(faults.map((fault) => [worded(fault), fault]));
-  return passUnless([...distinct.values()], shown, `The proof does not hold for ${task.id}`);
+  const distinct = [...new Map(faults.map((fault) => [worded(fault), fault])).values()];
+  const refused = `The proof does not hold for ${task.id}`;
+  const disputed = distinct.flatMap((fault) =>
+    typeof fault !== "string" && mistaken?.ids.includes(fault.id ?? "")
+      ? { ...fault, text: `${fault.text}\nThe developer says: ${mistaken.why}` }
+      : [],
+  );
+  // Another try, on a dearer model, would only meet the same findings.
+  if (disputed.length > 0 && disputed.length === distinct.length) return sendBack("DISPUTED", refused, disputed);
+  return passUnless(distinct, shown, refused);
 }
