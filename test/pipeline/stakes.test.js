@@ -87,7 +87,10 @@ test.each([
   const models = ["qa.B1", "review.B1"].map((key) => {
     const history = at(key);
     const work = history.state.units.get("develop.T-001");
-    const units = new Map(history.state.units).set(work.key, { ...work, accepted: { ...work.accepted, ...more } });
+    const units = new Map(history.state.units).set(work.key, {
+      ...work,
+      accepted: { kind: "work", lines: 9, doubts: [], ...more },
+    });
     return chosen({ state: { ...history.state, units }, due: history.due });
   });
   expect(models).toEqual(expected);
