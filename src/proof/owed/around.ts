@@ -11,7 +11,7 @@ const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
   /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
   /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
-  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.pyi$/,
+  /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.(pyi|rbs|rbi)$/,
   /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^(requirements[\w/-]*|pyproject|package)\.in\b/,
   /^bin\/((activate-)?hermit(\.\w+)?)$/,
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,

@@ -17,6 +17,10 @@ function isVersion(node: Node): boolean {
   return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
 }
 
+const CREDIT = /^__(authors?|credits|licen[cs]e|copyright|(author_)?email|maintainers?|contact|url)__ *=/;
+const isCredit = (node: Node): boolean =>
+  node.parent === node.file.root && CREDIT.test(node.text) && !node.some(is.call);
+
 const isIdle = (node: Node): boolean => is.inert(node) || is.typing(node) || is.docstring(node);
 const bindingsOf = (node: Node) => node.file.language.importsOf?.(node) ?? [];
 
@@ -84,7 +88,7 @@ function textOf({ root }: SourceFile): string {
     // In `{ name }` the name is a key too.
     return index < 0 ? undefined : `${node.type === "identifier" ? "" : node.text}#${index}`;
   };
-  const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node);
+  const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node) || isCredit(node);
   const special = (node: Node): string | undefined => {
     const value = node.file.language.valueOfCast?.(node);
     if (value) return canonical(value, special, isLeftOut);
@@ -93,17 +97,26 @@ function textOf({ root }: SourceFile): string {
   return canonical(root, special, isLeftOut).replace(/^\w+\(\)$/, "");
 }
 
-async function withoutTests(file: SourceFile): Promise<SourceFile> {
-  const { inlineTests } = file.language;
-  return (inlineTests && (await parse(file.path, inlineTests.withTests(file, null)))) || file;
+/** gofmt adds `//go:build` beside the older `// +build`, which says the same. */
+function withNewConstraint({ path, text }: SourceFile): string {
+  if (!path.endsWith(".go") || /^\/\/go:build /m.test(text)) return text;
+  return text.replace(/^\/\/ \+build (.*)/gm, (_, terms: string) => {
+    const options = terms.split(" ").map((one, _, all) => (all.length > 1 && one.includes(",") ? `(${one})` : one));
+    return `//go:build ${options.join(" || ").replaceAll(",", " && ")}`;
+  });
+}
+
+async function compared(file: SourceFile): Promise<SourceFile> {
+  const text = file.language.inlineTests?.withTests(file, null) ?? withNewConstraint(file);
+  return (text !== file.text && (await parse(file.path, text))) || file;
 }
 
 /**
- * Whether two versions of a file differ only in comments, layout, types, version numbers, inline tests, the names of
- * local variables, and imports that moved, serve types, or served nothing. A file that is absent does nothing.
+ * Whether two versions of a file differ only in comments, layout, types, version numbers, credits, inline tests, the
+ * names of local variables, and imports that moved, serve types, or served nothing. An absent file does nothing.
  */
 export async function behaveAlike(before: SourceFile | null, after: SourceFile | null): Promise<boolean> {
-  const files = await Promise.all([before, after].map((file) => file && withoutTests(file)));
+  const files = await Promise.all([before, after].map((file) => file && compared(file)));
   const [was, now] = files.map((file) => (file ? textOf(file) : ""));
   if (was !== now) return false;
   const [had, has] = files.map((file) => (file ? importsIn(file) : undefined));

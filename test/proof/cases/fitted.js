@@ -130,6 +130,10 @@ export const fitted = {
     "f('1h30m'), 5400",
     "f('2h15m'), 8100",
   ),
+  "TypeScript, an if": ts(
+    "export function f(s: string): number { if (s === '1h30m') return 5400; return 0; }",
+    "f('1h30m'), 5400",
+  ),
   "TypeScript, a field of the object": ts(
     "export class Cart { sum = 0; total(): number { if (this.sum === 150) return 135; return this.sum; } }",
     "const cart = new Cart();",

@@ -267,9 +267,11 @@ test.each([
 test.each([
   ["a_test.go", go('require.Equal(t, []string{"day"}, Passes())'), ['"day"', '"day", "week"'], 0],
   ["a_test.go", go('require.Equal(t, []string{"day"}, Passes())'), ['"day"', '"week"'], 1],
+  ["a_test.go", go('require.Equal(t, map[string]int{"day": 1}, Passes())'), [": 1", ': 1, "week": 2'], 0],
+  ["a_test.go", go('require.Equal(t, map[string]int{"day": 1}, Passes())'), [": 1", ': 3, "week": 2'], 1],
   ["test_a.py", py(def('assert PASSES == ["day"]')), ['["day"]', '{"day"}'], 1],
   ["a.test.js", js(it('assert.deepEqual(PASSES, ["day"]);')), ['["day"]', 'new Set(["day", "week"])'], 1],
-])("in %s, a list grows only as the same type: case %#", async (path, text, edit, count) => {
+])("in %s, a list or map grows only as the same type: case %#", async (path, text, edit, count) => {
   const base = { "a.go": 'package a\nvar all = []string{"day"}', [path]: text };
   expect(await lost(base, { "a.go": ['"day"', '"day", "week"'], [path]: edit })).toHaveLength(count);
 });

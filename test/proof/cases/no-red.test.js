@@ -39,6 +39,8 @@ describe("no red is owed", () => {
       go('import («"os"\n"fmt"¦"fmt"\n"os"»)\nfunc F(«a¦n» int) { «s¦text» := fmt.Sprint(«a¦n»); os.Chdir(«s¦text») }'),
     ],
     ["a.go", go("var a map[string]«interface{}¦any»")],
+    ["a.py", '__credits__ = ["A"«¦, "B"»]\n«¦__license__ = "MIT"\n»x = 1\n'],
+    ["a.go", `«¦//go:build (linux && !cgo) || darwin\n»// +build linux,!cgo darwin\n\n${go("var a = 1")}`],
     ["version.rb", "module A\n  TINY = «0¦1»\nend\n"],
     ["lib.rs", '#![doc(html_root_url = "«1¦2»")]\n«¦#[inline]\n»fn f() {}'],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(true));
@@ -49,6 +51,8 @@ describe("a red is owed", () => {
     ["a.py", "from «a¦b» import f\nf()\n"],
     ["a.py", "from «.¦..» import f\nf()\n"],
     ["a.py", "«¦import plugins\n»x = 1\n"],
+    ["a.py", '__all__ = ["a"«¦, "b"»]\n'],
+    ["a.py", "«¦__author__ = patch()\n»x = 1\n"],
     ["__init__.py", "«from .a import f\n¦»x = 1\n"],
     ["a.py", "import asyncio\nclass A(asyncio.Protocol):\n  def lost(self):\n    self.n = «1¦2»\n"],
     ["a.py", "from typing import Protocol\nclass A(Protocol):\n  def f(self):\n    return «1¦2»\n"],
@@ -70,6 +74,7 @@ describe("a red is owed", () => {
     ["a.go", go('import "«math¦crypto»/rand"\nvar r rand.Rand')],
     ["a.go", go("var a map[string]«interface{ F() }¦any»")],
     ["a.go", go('«¦import _ "image/png"\n»var a = 1')],
+    ["a.go", `«¦//go:build linux && darwin\n»// +build linux darwin\n\n${go("var a = 1")}`],
     ["a.go", go("func F() T { «a¦b» := 1; return T{«a: a¦b: b»} }")],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(false));
 });
@@ -158,6 +163,7 @@ describe("of a whole tree", () => {
       "src/a.bench.ts",
       "requirements/dev.in",
       "BSDL",
+      "sig/a.rbs",
       "_tools/apidiff.sh",
       "flake.lock",
       "conf.py",

@@ -35,6 +35,7 @@ export const cases = {
     "TypeScript has a stub for a method": ts(
       'export class Pass {\n  renew(): void {\n    throw new Error("TODO");\n  }\n}',
     ),
+    "TypeScript returns under a TODO": ts("export function discount(a: number): number {\n  // TODO\n  return 0;\n}"),
     "Python raises": inPy("    raise NotImplementedError"),
     "Python passes": inPy("    elif rider == 2:\n        pass"),
     "Python returns under a TODO": inPy("    # TODO: students\n    return None"),

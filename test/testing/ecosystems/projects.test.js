@@ -159,3 +159,17 @@ test("every registry's host is one that the proxy can match", () => {
   expect(HOSTS).toEqual(expect.arrayContaining(["registry.npmjs.org", "rubygems.org", "repo.packagist.org"]));
   expect(HOSTS.filter((host) => parsePattern(host)?.host !== host)).toEqual([]);
 });
+
+test.each([
+  [false, "rdoc lib", "rdoc lib sig"],
+  [false, /$/, '\ndesc "Publishes"\ntask :site do\n  sh "jekyll build"\nend\n'],
+  [true, "TestTask.new", "TestTask.new { |t| t.pattern = '' }"],
+  [true, "seed.sql", "none.sql"],
+  [true, /$/, "task :test do\n  exit\nend\n"],
+  [true, "namespace :docs do", 'namespace :docs do\n  ENV["QUICK"] = "1"'],
+])("a Rakefile's edit changes how tests run: %s for %s", (expected, from, to) => {
+  const docs = 'namespace :docs do\n  task :make do\n    sh "rdoc lib"\n  end\nend\n';
+  const before = `${TASK}${docs}task :fill do\n  sh "load seed.sql"\nend\ntask test: :fill\n`;
+  const { tests } = knownFile("Rakefile");
+  expect(tests(before) !== tests(before.replace(from, to))).toBe(expected);
+});

@@ -8,7 +8,7 @@ import { boundsOf } from "../adding.ts";
 import type { Adding, Ecosystem, Project, Setup } from "../ecosystem.ts";
 import { readText, withoutRemarks } from "../shared.ts";
 import standIn from "./installed.gemfile?raw";
-import { buildsExtension, follow, rakefileIn, runsTestsAlone } from "./rakefile.ts";
+import { buildsExtension, follow, rakefileIn, runsTestsAlone, withoutOtherTasks } from "./rakefile.ts";
 import { starter } from "./starter.ts";
 
 const STAND_IN = ".installed.gemfile";
@@ -137,7 +137,7 @@ export const ruby: Ecosystem = {
     { name: /[^/]+\.gemspec/, kind: "list", packages: linesWith(/_dependency\b/), sources: () => "" },
     { name: /Gemfile\.lock/, kind: "lockfile", packages: withoutOwnVersions },
     { name: /\.bundle\/config/, sources: withoutRemarks, isInstallSettings: true },
-    { name: /Rakefile/, isRead: true },
+    { name: /Rakefile/, isRead: true, tests: withoutOtherTasks },
   ],
   version: "ruby --version",
   hosts: ["rubygems.org", "index.rubygems.org"],

@@ -17,6 +17,15 @@ export function runsTestsAlone(rakefile: string): boolean {
   return TEST_TASK.test(rakefile) && (buildsExtension(rakefile) || !OTHER_TOOLS.test(rakefile));
 }
 
+const TASK_BLOCK = /^(?: *desc .*\n)?( *)task[ (]+[:"']?(\w+).* do\b.*\n(?:\1 .*\n|\n)*\1end$/gm;
+
+/** A Rakefile less the tasks that are not about tests, and that nothing else in it names. */
+export function withoutOtherTasks(rakefile: string): string {
+  const isOther = (block: string, name: string): boolean =>
+    !/test|spec\b|specs|default|\bci\b/i.test(block) && !new RegExp(`\\b${name}\\b`).test(rakefile.replace(block, ""));
+  return rakefile.replace(TASK_BLOCK, (block, _, name) => (isOther(block, name) ? "" : block)).replace(/\n+/g, "\n");
+}
+
 /** Plain `rake` often lints too, and each of its tasks is judged apart. */
 export function follow({ words }: Step, view: View, dir: string): ReturnType<NonNullable<Ecosystem["follow"]>> {
   const own = words.at(-1) === "default" ? words.slice(0, -1) : words;

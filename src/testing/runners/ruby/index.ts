@@ -68,7 +68,7 @@ function rubyRunner(name: string, program: RegExp, runsTests: (rest: string[]) =
         ...words.filter((word) => !word.startsWith("--fail-fast")),
       ]),
     read,
-    settings: () => ["**/{.rspec,.simplecov,Rakefile,rakefile,Rakefile.rb}"],
+    settings: () => ["**/{.rspec,.simplecov,rakefile,Rakefile.rb}"],
   };
 }
 
