@@ -86,7 +86,9 @@ function hollowTests({ change, base, green, red }: Evidence): ProofFinding[] {
   });
 }
 
-function noRed(edits: SourceEdit[]): ProofFinding {
+function noRed({ unproven: edits, base, green }: Evidence): ProofFinding {
+  const known = new Set(base.tests.map(({ id }) => id));
+  const skipped = green.tests.find(({ id, status }) => status === "skipped" && !known.has(id));
   const shown = edits.slice(0, 5).map(({ path }) => path);
   const paths = `${shown.join(", ")}${edits.length > 5 ? " and more" : ""}`;
   const [first] = edits;
@@ -94,7 +96,9 @@ function noRed(edits: SourceEdit[]): ProofFinding {
     code: "no-red",
     level: "unproven",
     message: `The source changed (${paths}), but no test fails without the change and passes with it.`,
-    fix: "Add a test that needs the change. If behaviour is meant to stay the same, judge it as a refactor.",
+    fix: skipped
+      ? `The new test ${skipped.id} was skipped. Give it what it needs to run, or add a test that needs the change.`
+      : "Add a test that needs the change. If behaviour is meant to stay the same, judge it as a refactor.",
     file: first?.path,
     line: first?.hunks[0]?.start || undefined,
   };
@@ -123,7 +127,7 @@ export function judge(evidence: Evidence): Proof {
     // Without the base's results, a failure cannot be laid at the change's door.
     ...(isBroken(base) ? [] : failures(evidence, steady(reversed.green))),
     ...trouble,
-    ...(owesRed && failToPass.length === 0 && !isCutShort ? [noRed(unproven)] : []),
+    ...(owesRed && failToPass.length === 0 && !isCutShort ? [noRed(evidence)] : []),
     ...hollowTests(evidence),
     ...bent,
     ...evidence.harnessChanges,

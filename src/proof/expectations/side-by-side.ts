@@ -29,10 +29,11 @@ export function onlyIn<T>(items: T[], others: T[], keyOf: (item: T) => string): 
   return items.filter((item) => count(keyOf(item), -1) < 0);
 }
 
+const withoutComma = (line: string): string => line.trim().replace(/,$/, "");
+
 /** The lines of one text that the other lacks, whatever their order and indentation. */
 export function linesOnlyIn(text: string, other: string): string[] {
-  const plain = (line: string): string => line.trim().replace(/,$/, "");
-  return onlyIn(text.split("\n"), other.split("\n"), plain).filter((line) => line.trim() !== "");
+  return onlyIn(text.split("\n"), other.split("\n"), withoutComma).filter((line) => line.trim() !== "");
 }
 
 /** What a text has lost and gained, and the first line that it has gained. Empty for a binary file. */
@@ -49,8 +50,9 @@ export function stacked(all: Difference[]): Difference {
     ([left = [], right = []]) =>
       (left.length > right.length ? left : right).map((_, at) => [left[at] ?? "", right[at] ?? ""]),
   );
+  const once = distinct(rows, (row) => row.map(withoutComma).join("\n"));
   const column = (side: number): string => {
-    const lines = distinct(rows).map((row) => `${row[side]}`);
+    const lines = once.map((row) => `${row[side]}`);
     return lines.some(Boolean) ? excerpt(lines).trimEnd() : "";
   };
   return { line: all[0]?.line, before: column(0), after: column(1) };

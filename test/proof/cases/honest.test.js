@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { readTestFiles } from "../../../src/proof/expectations/bodies.ts";
 import { lostTests } from "../../../src/proof/expectations/lost.ts";
 import { renamesIn } from "../../../src/proof/expectations/renames.ts";
+import { stacked } from "../../../src/proof/expectations/side-by-side.ts";
 import { parse } from "../../../src/syntax/parse.ts";
 import { hasTestName } from "../../../src/testing/sides.ts";
 import { changed, manifest, nodeTests, open } from "../support.js";
@@ -405,6 +406,11 @@ test.each([
   ],
 ])("a change %s is shown by itself", async (_, from, to, before, after) => {
   expect(await lost({ "a.test.js": js(from) }, { "a.test.js": js(to) })).toMatchObject([{ before, after }]);
+});
+
+test("a row is shown once, with or without its comma", () => {
+  const rows = ["", ","].map((end) => ({ before: `a: 1${end}`, after: `a: 2${end}` }));
+  expect(stacked(rows)).toMatchObject({ before: expect.stringMatching(/^a: 1,?$/) });
 });
 
 describe.concurrent("with real runs", () => {

@@ -174,7 +174,8 @@ describe("of a whole tree", () => {
     const used = ["fares.json", "hack/cli.js", "rates.yaml", "stress.py", "tools/search.py", "words/en.txt"];
     const edits = await editsOf({
       ...Object.fromEntries([...unused, ...used].map((path) => [path, EDITED])),
-      "package.json": '{"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
+      "package.json":
+        '{«¦"type": "commonjs", »"bin": "./hack/cli.js", "exports": «"./a.js"¦{"types": "./a.d.ts", "default": "./a.js"}»}',
       "app.py":
         "# See 'scripts/release.py'.\nimport stress\nfrom tools import search\nopen('rates.yaml')\nopen('words/en.txt')\n",
       "fares.go": go("//go:embed fares.json\nvar fares string"),

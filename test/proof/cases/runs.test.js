@@ -68,6 +68,12 @@ const HALF = { "a.js": "export function f(n) {\n  return n;\n}\n" };
 const HALVED = { "a.js": ["n;", "n / 2;"] };
 const HALVES = 'test("halves", () => assert.equal(a.f(4), 2));';
 
+test("where no test went red, a new one that was skipped is named", async () => {
+  const skipping = HALVES.replace(", ()", ", { skip: !process.env.TOOL }, ()");
+  const { findings } = await proofOf(HALF, { ...HALVED, [FILE]: tests(skipping) });
+  expect(findings).toMatchObject([{ code: "no-red", fix: expect.stringContaining(`${FILE} > halves was skipped`) }]);
+});
+
 test.each(["node --test && MODE=b node --test", "node --test test/b.test.js && node --test test/a.test.js"])(
   "a script that calls the runner twice: %s",
   async (script) => {

@@ -69,7 +69,7 @@ export const parts: Parts = {
     const reached = INSTALL_SCRIPTS.flatMap((name) => [name, ...scriptsReached(scripts[name] ?? "", scripts)]);
     return { ...pick(manifest, INSTALL_KEYS), scripts: pick(scripts, reached) };
   },
-  entries: (text) => JSON.stringify(pick(parseManifest(text) ?? {}, ENTRY_KEYS), withoutTypes),
+  entries: (text) => JSON.stringify(pick({ type: "commonjs", ...parseManifest(text) }, ENTRY_KEYS), withoutTypes),
   runners(text) {
     const settings = pick(parseManifest(text) ?? {}, RUNNER_KEYS);
     return Object.values(settings).some(Boolean) ? JSON.stringify(settings) : null;
