@@ -41,6 +41,7 @@ describe("no red is owed", () => {
     ["a.go", go("var a map[string]«interface{}¦any»")],
     ["a.py", '__credits__ = ["A"«¦, "B"»]\n«¦__license__ = "MIT"\n»x = 1\n'],
     ["a.go", `«¦//go:build (linux && !cgo) || darwin\n»// +build linux,!cgo darwin\n\n${go("var a = 1")}`],
+    ["a.py", "«¦import typing\nRules = typing.List[typing.Tuple[str, str]]\n»RULES«¦: Rules» = []\n"],
     ["version.rb", "module A\n  TINY = «0¦1»\nend\n"],
     ["lib.rs", '#![doc(html_root_url = "«1¦2»")]\n«¦#[inline]\n»fn f() {}'],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(true));
@@ -53,6 +54,7 @@ describe("a red is owed", () => {
     ["a.py", "«¦import plugins\n»x = 1\n"],
     ["a.py", '__all__ = ["a"«¦, "b"»]\n'],
     ["a.py", "«¦__author__ = patch()\n»x = 1\n"],
+    ["a.py", "from ast import List\nnode = List(«a¦b»)\n"],
     ["__init__.py", "«from .a import f\n¦»x = 1\n"],
     ["a.py", "import asyncio\nclass A(asyncio.Protocol):\n  def lost(self):\n    self.n = «1¦2»\n"],
     ["a.py", "from typing import Protocol\nclass A(Protocol):\n  def f(self):\n    return «1¦2»\n"],

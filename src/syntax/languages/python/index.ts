@@ -22,7 +22,8 @@ const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixt
 /** Its name in `typing`, or "". Other libraries have a `Protocol`, an `Optional` and a `cast` too. */
 const typingName = (node: Node | undefined): string =>
   /^(?:typing(?:_extensions)?\.)?(\w+)(\.\*)?$/.exec(dottedName(node))?.[1] ?? "";
-const TYPE_MAKER = /^(TypeVar|TypeVarTuple|ParamSpec|Union|Optional|Callable)$/;
+const TYPE_MAKER =
+  /^(TypeVar|TypeVarTuple|ParamSpec|Union|Optional|Callable|List|Dict|Set|Tuple|Type|Sequence|Mapping|Itera(ble|tor))$/;
 /** Any other base, such as pydantic's, may read the annotations of its class. */
 const PLAIN_BASE = /^((typing|t|abc)\.)?(Generic|Protocol|NamedTuple|TypedDict|ABC|object|\w*Error|Exception)\b/;
 
