@@ -50,6 +50,6 @@ test("in a repository with no tests, a fix of styling sets none up", async (cont
   await stage.say("/dg approve");
   const { outcome, pullRequest } = summarise(stage);
   expect(outcome, stage.lastPost()).toBe("done");
-  expect(pullRequest.body).toContain("### Before and after");
+  expect(pullRequest.body).toMatch(/No test shows this change.*### Before and after/s);
   expect(stage.github.git("diff", "--name-only", "main", "dg/work/1-1").trim()).toBe("demo/demo.css");
 });

@@ -110,6 +110,7 @@ export function startOf(state: State): string {
 
 export function testsLine({ proof: { passed, failToPass, evidence } }: Coverage): string {
   const red = failToPass.length;
+  if (passed === 0) return "No test shows this change.";
   return sentences(
     `${count(passed, "test passes", "tests pass")}, and ${red > 0 ? `${red} of them fail${red === 1 ? "s" : ""} without the change` : "none needs the change, so they show only that behaviour is kept"}.`,
     evidence && `The evidence is ${COARSE[evidence]}.`,
