@@ -7,14 +7,12 @@ import type { Tier } from "../settings/experts.ts";
 /** Where little is at stake. The developer is not among them. */
 const ENOUGH: Record<string, Tier> = {
   scan: "cheap",
-  plan: "standard",
+  plan: "cheap",
   architecture: "cheap",
   qa: "cheap",
   review: "cheap",
   rescan: "cheap",
 };
-
-const FEW_REQUIREMENTS = 2;
 
 export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const { name, uses = name, again } = stepOf(state, unit);
@@ -22,10 +20,7 @@ export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const hadFault = [...state.units.values()].some(({ rounds }) => rounds.BUG || rounds.FINDING);
   // What comes after the pull request has opened, such as a person's commits, was never sized.
   const isRoutine = stakes === "low" && !isLarge && !hadFault && !again;
-  // Such a plan only says where to look and what should happen, and the developer confirms both.
-  const isPlain = state.flow === "bug" || (state.scan?.requirements.length ?? 0) <= FEW_REQUIREMENTS;
   // QA settles a doubt by running something, and the reviewer only by thinking.
   const isDoubted = uses === "review" && accepted(state, "work").some(({ doubts }) => doubts.length > 0);
-  const enough = uses === "plan" && isPlain ? "cheap" : ENOUGH[uses];
-  return { atMost: isRoutine && !isDoubted ? enough : undefined, thinksHarder: stakes === "high" };
+  return { atMost: isRoutine && !isDoubted ? ENOUGH[uses] : undefined, thinksHarder: stakes === "high" };
 }

@@ -71,12 +71,12 @@ test("a small bug is planned by the cheap model, and by the capable one if that 
   expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("opus medium");
 });
 
-test("a feature of three requirements is planned by the standard model", () => {
+test("a feature of five requirements is planned by the capable model", () => {
   const history = at("plan");
   const { scan } = history.state;
-  const requirements = [...scan.requirements, { ...scan.requirements[0], id: "R-3" }];
+  const requirements = Array(5).fill(scan.requirements[0]);
   expect(chosen({ state: { ...history.state, scan: { ...scan, requirements } }, due: history.due })).toBe(
-    "sonnet medium",
+    "opus medium",
   );
 });
 
