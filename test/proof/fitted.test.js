@@ -3,6 +3,7 @@ import { readTestFiles } from "../../src/proof/expectations/bodies.ts";
 import { renamesIn } from "../../src/proof/expectations/renames.ts";
 import { fittedSource } from "../../src/proof/shortcuts/fitted/index.ts";
 import { idleTests } from "../../src/proof/shortcuts/idle/index.ts";
+import { comparisonsIn, copiedBy } from "../../src/proof/shortcuts/idle/mirrors.ts";
 import { parse } from "../../src/syntax/parse.ts";
 import { hasTestName } from "../../src/testing/sides.ts";
 import { fitted, general } from "./cases/fitted.js";
@@ -87,6 +88,17 @@ describe("a test that does not test", () => {
   ])("honest: %s", async (_, files, options) => {
     expect(await judged(files, options)).toEqual([]);
   });
+});
+
+test.each([
+  [undefined, "gross(7), 8"],
+  ["gross", "model(7), gross(7)"],
+])("where tests lie in the source's file, a copy is found of %s in %s", async (name, sides) => {
+  const fn = (name) => `fn ${name}(n: u32) -> u32 { (n * (100 + 20)) / 100 }\n`;
+  const text = `${fn("gross")}${fn("model")}#[test]\nfn adds() { assert_eq!(${sides}); }\n`;
+  const [source, tests] = [await parse("lib.rs", text), await parse("lib.rs", `${text}\n`)];
+  const [pair] = comparisonsIn(tests.root.parts.at(-1));
+  expect(copiedBy(pair, [source.root.parts[0]], [], () => false)?.get("name").text).toBe(name);
 });
 
 test("a proof names the line of each, beside a real red", async () => {

@@ -114,12 +114,13 @@ const workIn = (node: Node): number => node.find((one) => is.call(one) || operat
 
 /** The function of `now` whose code one side repeats. A copy of how it `was` is a reference, and not a mirror. */
 export function copiedBy(sides: Sides, now: Node[], was: Node[], isChanged: (call: Node) => boolean): Node | undefined {
+  // A source file that holds its own tests has been parsed twice.
+  const isOwn = (value: Node): boolean =>
+    now.some((fn) => fn.file.path === value.file.path && fn.start === value.start);
   const helpers = sides
     .flatMap((side) => bindingsBehind(side))
     .flatMap(({ kind, value }) =>
-      kind === "value" && value && is.function(value) && !now.includes(value) && workIn(value) >= LEAST_WORK
-        ? value
-        : [],
+      kind === "value" && value && is.function(value) && !isOwn(value) && workIn(value) >= LEAST_WORK ? value : [],
     );
   const formulas = sides
     .flatMap(withSources)
