@@ -81,13 +81,15 @@ function inOrder(mutants: Mutant[], named: Set<string>, executed?: Executed): Mu
   return keyed.sort((a, b) => a.key - b.key).map(({ mutant }) => mutant);
 }
 
-/** The next mutant of the unmet duty that has had the fewest tries. */
-function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
+/** The next mutant of the unmet duty that has had the fewest tries. Once four have failed it, the kinds take turns. */
+export function owed(duties: Duty[], fates: Map<Mutant, Fate>): Mutant | undefined {
   const tries = ({ mutants }: Duty): number => mutants.filter((mutant) => fates.has(mutant)).length;
   const open = duties.filter((duty) => !isMet(duty, fates) && tries(duty) < duty.mutants.length);
-  return open
-    .sort((a, b) => Math.floor(tries(a) / 4) - Math.floor(tries(b) / 4))[0]
-    ?.mutants.find((mutant) => !fates.has(mutant));
+  const [duty] = open.sort((a, b) => Math.floor(tries(a) / 4) - Math.floor(tries(b) / 4));
+  const untried = duty?.mutants.filter((mutant) => !fates.has(mutant)) ?? [];
+  if (!duty || tries(duty) < 4) return untried[0];
+  const turns = ({ rank }: Mutant): number => [...fates.keys()].filter((one) => one.rank === rank).length;
+  return untried.sort((a, b) => turns(a) - turns(b))[0];
 }
 
 /** `reds` are the tests that went red, and `executed` the lines that they run. */

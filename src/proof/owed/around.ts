@@ -10,7 +10,7 @@ import { isToolFile } from "../shortcuts/weakened/tools.ts";
 const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
   /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
-  /(^|\/)(Makefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
+  /(^|\/)([Mm]akefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.(pyi|rbs|rbi)$/,
   /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^(requirements[\w/-]*|pyproject|package)\.in\b/,
   /^bin\/((activate-)?hermit(\.\w+)?)$/,

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { renamesIn } from "../../../src/proof/expectations/renames.ts";
 import { mutantsOf, mutated } from "../../../src/proof/mutants/make.ts";
+import { owed } from "../../../src/proof/mutants/run.ts";
 import { behaveAlike } from "../../../src/proof/owed/essence.ts";
 import { onlyAppends } from "../../../src/proof/runs/appended.ts";
 import { readSource } from "../../../src/proof/source.ts";
@@ -142,6 +143,13 @@ test.each([
   [false, "def test_rows(database): pass"],
 ])("no set-up can mend the skips: %s for %j", (expected, text) => expect(skipsForGood(text)).toBe(expected));
 
+test("many survivors of one kind do not use up the mutants", () => {
+  const mutants = [0, 0, 0, 0, 0, 0, 1, 1, 2].map((rank) => ({ rank }));
+  const fates = new Map();
+  while (fates.size < 8) fates.set(owed([{ mutants }], fates), "survived");
+  expect([...fates.keys()].map(({ rank }) => rank)).toEqual([0, 0, 0, 0, 1, 2, 1, 0]);
+});
+
 describe("of a whole tree", () => {
   let repository;
   beforeAll(async () => {
@@ -166,6 +174,7 @@ describe("of a whole tree", () => {
       "requirements/dev.in",
       "BSDL",
       "sig/a.rbs",
+      "makefile",
       "_tools/apidiff.sh",
       "flake.lock",
       "conf.py",
