@@ -9,8 +9,10 @@ const REPLACED_VALUED = /^--(reporter|outputFile(\.\w+)?|bail)$/;
 const VALUED = /^(-[crt]|--(config|root|dir|project|environment|pool|mode|exclude|testTimeout|maxWorkers))$/;
 const COVERAGE_VALUED =
   /^--coverage\.(thresholds\.(lines|branches|functions|statements)|include|exclude|provider|reporter|reportsDirectory)$/;
+/** Before 1.0, Vitest takes `=false` for a text, and so for true. */
+const OFF = "--no-coverage.enabled";
 /** Vitest measures coverage only through a package that the project may not have. */
-const HAS_PROVIDER = "$([ -d node_modules/@vitest/coverage-v8 ] && echo true || echo false)";
+const ON_IF_POSSIBLE = `$([ -d node_modules/@vitest/coverage-v8 ] && echo --coverage.enabled=true || echo ${OFF})`;
 
 export const vitest: Runner = {
   name: "vitest",
@@ -29,12 +31,8 @@ export const vitest: Runner = {
     const listed = files && (exact || filters.length === 0) && files.length <= MOST_FILES ? files : [];
     const kept = plain.filter((word) => !(listed.length > 0 && filters.includes(word)));
     const measured = coverage
-      ? [
-          `--coverage.enabled=${HAS_PROVIDER}`,
-          "--coverage.reporter=lcovonly",
-          `--coverage.reportsDirectory=${quote(coverage)}`,
-        ]
-      : ["--coverage.enabled=false"];
+      ? [ON_IF_POSSIBLE, "--coverage.reporter=lcovonly", `--coverage.reportsDirectory=${quote(coverage)}`]
+      : [OFF];
     return [
       program,
       "run",
