@@ -28,9 +28,12 @@ import { withServices } from "./services/with-services.ts";
 import { hasHung, isLinter, runSuite, type Selection, type Sightings } from "./suite.ts";
 import type { CommandOptions, Rewritten, Settle, Side, Testbed, TestResult, TestRun, WorkingCopy } from "./testbed.ts";
 import { detectOn, pathsOf, type TreeOptions, withHarness } from "./tree-under-test.ts";
+/** Set-up runs on the source of `base`, and the harness comes from there. */ import {
+  stepsFor,
+  withUnlisted,
+} from "./unlisted.ts";
 import { createWorkingCopy, withoutLitter } from "./working-copy.ts";
 
-/** Set-up runs on the source of `base`, and the harness comes from there. */
 export interface TestbedOptions extends Omit<InstallOptions, "setup" | "environment">, TreeOptions {
   /** Dependencies come from here. */
   head: string;
@@ -77,6 +80,7 @@ class JobTestbed implements Testbed {
   /** There is one checkout, so callers take turns. */
   private readonly inTurn = oneAtATime();
   private readonly runs: Map<string, Promise<TestRun>>;
+  isGuest?: (path: string) => boolean;
   private readonly sightings: Sightings = new Map();
   private suiteSeconds?: number;
   private recipeKey?: Promise<string>;
@@ -322,7 +326,8 @@ class JobTestbed implements Testbed {
       this.o.onProgress?.(
         selection.files ? `Running the tests in ${selection.files.length} of the files` : "Running the tests",
       );
-    return runSuite({
+    const tracked = await pathsOf(this.o, tree);
+    const options = {
       shell,
       scratch,
       root,
@@ -332,10 +337,19 @@ class JobTestbed implements Testbed {
       cache: isJudged ? join(scratch, "cache") : undefined,
       env: { ...blankToken(this.o.registryToken), ...env, ...(checkout && { DG_CHECKOUT: checkout }) },
       environment: this.o.environment,
-      tracked: await pathsOf(this.o, tree),
+      tracked,
       suite: [...this.builds(clean), ...suite],
       sightings: isJudged && suite === this.detected.suite ? this.sightings : new Map(),
       sideOf: this.sideOf,
-    });
+    };
+    const run = await runSuite(options);
+    const { isGuest } = this;
+    // If the script has found one guest, the others are its helpers.
+    if (!isGuest || [...run.tests, ...run.unloaded].some(({ file }) => isGuest(file))) return run;
+    const files = (selection.files ?? tracked).filter((path) => isGuest(path));
+    const steps = stepsFor(files, suite, [...this.sightings.keys()]);
+    if (steps.length === 0) return run;
+    const own = await runSuite({ ...options, files, suite: [...this.builds(clean), ...steps], sightings: new Map() });
+    return withUnlisted(run, own);
   }
 }

@@ -17,6 +17,8 @@ export interface TestResult {
   crashed?: boolean;
   /** It may come from other test files too: its file is a script that can load them, or it has no file. */
   broad?: true;
+  /** The project's own command does not run it. */
+  isUnlisted?: boolean;
 }
 
 /** The lines that ran, for each file that was measured. */
@@ -88,6 +90,8 @@ export interface Testbed {
   /** Sets up, and gives a digest that is equal for two recipes that come to the same. */
   effect(): Promise<string>;
   sideOf(path: string): Side;
+  /** Once set, these test files are run even where the test script names its files and not them. */
+  isGuest?: (path: string) => boolean;
   /**
    * Runs the test files, or all of them, on a commit or tree. The same tree, files and `attempt` run once. By default the
    * test script's linters run only with all of them, since they often take longer than a few tests.

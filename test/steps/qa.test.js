@@ -116,3 +116,13 @@ test("a token in an expert's words reaches no commit and no page", async () => {
   expect(pushed).not.toContain(FAKE_TOKEN);
   for (const left of ["Tried with ***.", "*** is valid.", "GitHub refuses ***."]) expect(pushed).toContain(left);
 });
+
+test("QA's new file is run where the test script names its files", async () => {
+  const manifest = JSON.stringify({ type: "module", scripts: { test: `node --test ${TESTS}` } });
+  const local = await plannedRun({
+    files: { "package.json": manifest },
+    script: [developing(source), ["qa", [turn(write(QA_TESTS, qaTests)), submit(verification)]]],
+  });
+  await local.next();
+  expect((await local.next()).verdict).toMatchObject({ passed: true });
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { vitest } from "../../src/testing/runners/vitest/index.ts";
 import { gist } from "../../src/text/shorten.ts";
 import { caches, LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../proof/support.js";
 import { needs } from "../support/needs.js";
@@ -37,6 +38,24 @@ test.concurrent("node:test gives one honest result for each test", async () => {
   expect(result.unloaded).toEqual([{ file: "test/broken.test.js", message: expect.stringContaining("missing.js") }]);
   expect(result.trouble).toBeNull();
 });
+
+test("vitest's coverage is turned off in the way that releases before 1.0 take too", () => {
+  expect(vitest.command(["vitest"], { assets: "a", files: ["a.js"] })).toContain("--no-coverage.enabled");
+});
+
+test.concurrent.for(["node --test ./test/a.js test/b.js", "node test/a.js && node 'test/b.js'"])(
+  "%s runs a file that it does not name only for a guest",
+  async (script) => {
+    const files = Object.fromEntries(["a", "b", "c"].map((name) => [`test/${name}.js`, PASSES]));
+    const { testbed, base } = await open({ "package.json": manifest(script), ...files });
+    const ran = async (...how) => (await testbed.runTests(base, ...how)).tests.map((one) => [one.file, one.isUnlisted]);
+    const listed = ["test/a.js", "test/b.js"].map((file) => [file, undefined]);
+    expect(await ran()).toEqual(listed);
+    testbed.isGuest = (path) => path === "test/c.js";
+    expect(await ran(undefined, 2)).toEqual([...listed, ["test/c.js", true]]);
+    expect(await ran(["test/c.js"])).toContainEqual(["test/c.js", true]);
+  },
+);
 
 test.concurrent("vitest gives one honest result for each test, and runs only the files asked for", async () => {
   const files = {

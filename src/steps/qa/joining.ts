@@ -86,7 +86,8 @@ export async function join(joining: Joining): Promise<Joined> {
         joined: wanted.map(({ id }) => ({ test: `${ids.get(id)}`, why: `${worth.get(id)}` })),
       };
   }
-  return { ...nothing, faults };
+  // QA cannot make the script name its file, so such tests stay on the board.
+  return { ...nothing, faults: wanted.some(({ isUnlisted }) => isUnlisted) ? [] : faults };
 }
 
 /** In the file that holds that code's tests; in QA's own file, less its other tests; or as QA wrote them. */

@@ -86,6 +86,7 @@ export const qa: Step = {
       return testbed.sideOf(path) === "tests" ? null : `${path} is not a test file, and you write only tests.`;
     };
     const mayWrite = (path: string): boolean => refuse(path) === null;
+    testbed.isGuest = mayWrite;
     const doubts = worksOf(state, tasks).flatMap((work) => work.doubts);
     const withFiles = (files: Verification["files"], onto = runs.bare): Promise<string> =>
       repository.edit(

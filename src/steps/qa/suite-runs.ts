@@ -87,7 +87,7 @@ export class SuiteRuns {
   async checkJoined(tree: string, joining: string[]): Promise<string[]> {
     if (this.broken.length > 0) return this.broken;
     const suite = tree === this.bare && this.bareRun ? this.bareRun.suite : await this.whole(tree);
-    const passed = passedIds(suite);
+    const passed = passedIds({ ...suite, tests: suite.tests.filter(({ isUnlisted }) => !isUnlisted) });
     const faults = suiteFaults({ suite, checks: [], ...this.excused }).map(
       (fault) => `With your tests added: ${fault}`,
     );
