@@ -180,3 +180,22 @@ test("the settings' commands format and generate, and QA's tests join for a crit
   });
   expect(accepted).toMatchObject({ files: [], evidence: [{ tests: [] }, { tests: [moved] }] });
 });
+
+test("QA's test joins the file that the developer was granted for its own", async () => {
+  const path = "test/parts.test.js";
+  const own = addTests.input.new_text.replace(/test\("refuses what$/, "");
+  const evidence = work.evidence.map((item) => ({ ...item, tests: item.tests.map((id) => id.replace(TESTS, path)) }));
+  const granted = feature.call("write_file", { path, content: feature.testFile([own]), why: "It is its own subject" });
+  const long = testCase("refuses a long text", 'assert.throws(() => parseDuration("1".repeat(50) + "s"), /Too long/);');
+  const local = await plannedRun({
+    plan: { tasks: [{ ...feature.task, files: { ...feature.task.files, test: ["test/unwritten.test.js"] } }] },
+    script: [
+      ["develop", [turn(granted, lock, write(SOURCE, untested)), submit({ ...work, evidence })]],
+      ["qa", [turn(write(QA_TESTS, `${qaTests}\n${long}\n`)), submit(verification)]],
+    ],
+  });
+  await local.next();
+  expect((await local.next()).accepted.joined).toContainEqual(
+    expect.objectContaining({ test: `${path} > refuses a long text` }),
+  );
+});

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { OutputOf } from "../../domain/outputs/outputs.ts";
-import { tasksOf } from "../../expert/lookups.ts";
+import { tasksOf, worksOf } from "../../expert/lookups.ts";
 import { passedIds } from "../../expert/testbed.ts";
 import type { Tidier } from "../../quality/tidy.ts";
 import type { SourceFile } from "../../syntax/node.ts";
@@ -99,7 +99,9 @@ async function layoutsOf({ context, bare, tree, suite, own, files }: Joining, wa
   const helpers = files.filter(({ path }) => !suite.tests.some(({ file }) => file === path));
   const asWritten = (some: Verification["files"]): Edits => some.map(({ path, ...entry }) => [path, entry]);
   const modes = await repository.files(tree);
-  const planned = new Set(tasksOf(context).flatMap((task) => task.files.test));
+  const tasks = tasksOf(context);
+  const granted = worksOf(state, tasks).flatMap(({ extraFiles = [] }) => extraFiles.filter(({ isTest }) => isTest));
+  const planned = new Set([...tasks.flatMap((task) => task.files.test), ...granted.map(({ path }) => path)]);
   const existing = [...planned].filter((path) => modes.has(path) && !state.theirs.has(path));
   const hosts = (await Promise.all(existing.map((path) => read(bare, path)))).filter((file) => file !== null);
 
