@@ -41,7 +41,6 @@ export async function measure(built) {
   };
   try {
     await stage.say("/dg run");
-    const whole = totals();
     github.reviewComment(2, "maintainer", suggestion);
     const suggested = await count("/dg fix");
     const renamed = await count("/dg fix Rename UNITS to MILLISECONDS.");
@@ -53,7 +52,7 @@ export async function measure(built) {
       { what: "A suggestion, model calls", value: suggested.calls, most: 0 },
       { what: "A rename in words, jobs", value: renamed.jobs, most: 3 },
       { what: "A rename in words, installs", value: renamed.installs, most: 1 },
-      { what: "A rename in words, % of the feature's cost", value: (100 * renamed.dollars) / whole.dollars, most: 25 },
+      { what: "A rename in words, cents", value: 100 * renamed.dollars, most: 2.25 },
       { what: "A clean sync, jobs", value: synced.jobs, most: 1 },
       { what: "A clean sync, model calls", value: synced.calls, most: 0 },
     ];
