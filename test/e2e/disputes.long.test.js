@@ -61,7 +61,7 @@ test("QA settles a doubt and withdraws a bug, a disputed finding is waived, and 
   await stage.say("/dg run");
   expect(JSON.stringify(model.requestsOf("qa").at(-1).messages)).toMatch(/A leading zero.*Doubt 1 is not settled/);
   const stop = stage.lastPost();
-  expect(stop).toMatch(/read twice.*changed nothing, and says: A duration is a few.*disagree.*\/dg waive/s);
+  expect(stop).toMatch(/read twice.*changed nothing, and says: A duration is a few.*disputes.*\/dg waive/s);
 
   const [id] = /F-\w{4}/.exec(stop);
   await stage.say(`/dg waive ${id.toLowerCase()} Too short to matter`);

@@ -67,10 +67,15 @@ describe("the starter of a repository with no tests", () => {
 
 test("a plan carries the runner's package once, and begins with a task that writes tests", () => {
   const [runner, other] = [{ name: "vitest", version: "^4.0.0" }, { name: "zod" }];
-  const plan = { newDependencies: [other, { name: "vitest", version: "1" }] };
+  const plan = { tasks: [{ kind: "feature" }], newDependencies: [other, { name: "vitest", version: "1" }] };
   expect(withRunner(plan, { dependencies: [runner] }).newDependencies).toEqual([runner, other]);
+  const pictured = { id: "T-001", kind: "untestable", files: { test: [] }, pages: [{}], dependsOn: [] };
+  expect(withRunner({ tasks: [pictured], newDependencies: [] }, { dependencies: [runner] }).newDependencies).toEqual(
+    [],
+  );
   const task = (id, test, ...dependsOn) => ({ id, files: { test }, dependsOn });
   expect(firstTaskFaults({ tasks: [task("T-001", ["a.test.js"]), task("T-002", [], "T-001")] })).toEqual([]);
+  expect(firstTaskFaults({ tasks: [pictured, task("T-002", ["a.test.js"], "T-001")] }, [pictured])).toEqual([]);
   expect(firstTaskFaults({ tasks: [task("T-001", []), task("T-002", ["a.test.js"])] })).toEqual([
     "T-001 sets the tests up, so it lists a test file and depends on nothing.",
     "T-002 must depend on T-001, which sets the tests up.",
