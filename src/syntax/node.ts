@@ -116,6 +116,8 @@ export interface Language {
   hasDottedModules?: true;
   /** The files of a folder share their names and hooks, and no other folder sees those of its tests. */
   hasPackages?: true;
+  /** A file's text with the old spellings that mean the same in their new form. */
+  modernised?(text: string): string;
   /** A file uses what others declare without importing it by name. */
   hasGlobalNames?: true;
   /** Matches a file that offers something to others. */

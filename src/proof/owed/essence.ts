@@ -97,17 +97,8 @@ function textOf({ root }: SourceFile): string {
   return canonical(root, special, isLeftOut).replace(/^\w+\(\)$/, "");
 }
 
-/** gofmt adds `//go:build` beside the older `// +build`, which says the same. */
-function withNewConstraint({ path, text }: SourceFile): string {
-  if (!path.endsWith(".go") || /^\/\/go:build /m.test(text)) return text;
-  return text.replace(/^\/\/ \+build (.*)/gm, (_, terms: string) => {
-    const options = terms.split(" ").map((one, _, all) => (all.length > 1 && one.includes(",") ? `(${one})` : one));
-    return `//go:build ${options.join(" || ").replaceAll(",", " && ")}`;
-  });
-}
-
 async function compared(file: SourceFile): Promise<SourceFile> {
-  const text = file.language.inlineTests?.withTests(file, null) ?? withNewConstraint(file);
+  const text = file.language.inlineTests?.withTests(file, null) ?? file.language.modernised?.(file.text) ?? file.text;
   return (text !== file.text && (await parse(file.path, text))) || file;
 }
 

@@ -56,6 +56,14 @@ export const go: Language = {
     const name = node.get("name")?.text ?? posix.basename(moduleOf(node).replace(/\/v\d+$/, ""));
     return [[node, name, [moduleOf(node)]]];
   },
+  // gofmt adds `//go:build` beside the older `// +build`, which says the same.
+  modernised(text) {
+    if (/^\/\/go:build /m.test(text)) return text;
+    return text.replace(/^\/\/ \+build (.*)/gm, (_, terms: string) => {
+      const options = terms.split(" ").map((one, _, all) => (all.length > 1 && one.includes(",") ? `(${one})` : one));
+      return `//go:build ${options.join(" || ").replaceAll(",", " && ")}`;
+    });
+  },
   hasPackages: true,
   hasSubtests: true,
   testParameter: { name: "t", type: /testing\./ },
