@@ -63,9 +63,12 @@ prices: { open-thinker: { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 } }`;
   expect((await play(bug, settings)).asked).toEqual(["/v1/chat/completions open-thinker"]);
 });
 
-test("a bug is fixed by one maker's model and reviewed by the other's", async () => {
+test.each([
+  ["a bug is fixed", bug],
+  ["a feature is built", feature],
+])("%s by one maker's model and reviewed by the other's", async (_, scenario) => {
   const settings = "providers: { capable: openai }\nexperts: { analyst: { tier: capable } }";
-  const { asked, reviewer } = await play(bug, settings, { ANTHROPIC_API_KEY: DUMMY_KEY });
+  const { asked, reviewer } = await play(scenario, settings, { ANTHROPIC_API_KEY: DUMMY_KEY });
   expect(asked).toEqual(expect.arrayContaining(["/v1/messages claude-sonnet-5-6", "/v1/responses gpt-6.3-astra"]));
   expect(reviewer).toBe("gpt-6.3-astra");
 });
