@@ -47,6 +47,12 @@ test.for([
     'from a import a, b\n\n\ndef test_old():\n    assert b()\n\n\nif __name__ == "__main__":\n    main()\n',
     'from a import a, b\n\n\ndef test_old():\n    assert b()\n\n\ndef test_keep():\n    assert a()\n\n\nif __name__ == "__main__":\n    main()\n',
   ],
+  [
+    "a_test.go",
+    'package a\n\nimport (\n\t"bytes"\n\t"os"\n\t"testing"\n\n\t"x.org/b/v2"\n)\n\nfunc Test_drop(t *testing.T) { os.Exit(0) }\n\nfunc Test_keep(t *testing.T) { b.F(bytes.B) }\n',
+    'package a\n\nimport (\n\t"fmt"\n\t"testing"\n)\n\nfunc Test_old(t *testing.T) { fmt.Print() }\n',
+    'package a\n\nimport (\n\t"bytes"\n\t"fmt"\n\t"testing"\n\t"x.org/b/v2"\n)\n\nfunc Test_old(t *testing.T) { fmt.Print() }\n\nfunc Test_keep(t *testing.T) { b.F(bytes.B) }\n',
+  ],
   ["a.test.js", 'beforeEach(() => reset());\nit("keep", () => a());\n', 'it("old", () => b());\n', undefined],
 ])("a test of %s moves in with its imports, unless it needs more: case %#", async ([path, guest, home, expected]) => {
   const file = await parse(path, guest);
@@ -56,6 +62,30 @@ test.for([
     kept.map(({ node }) => node),
   );
   expect(merged(await parse(path, pruned), await parse(path, home))).toBe(expected);
+});
+
+test.for([
+  [
+    "a_test.go",
+    'package a\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc Test_keep(t *testing.T) {}',
+    "\n\nfunc Test_drop(t *testing.T) { os.Exit(0) }",
+    '\t"os"\n',
+  ],
+  [
+    "test_a.py",
+    "import os\r\nimport a\r\n\r\ndef test_keep():\r\n    a.f()",
+    "\r\n\r\ndef test_drop():\r\n    a.f(os.sep)",
+    "import os\r\n",
+  ],
+  [
+    "a.test.js",
+    'import "x";\nimport a from "a";\nimport b from "b";\nit("keep", () => a());',
+    '\nit("drop", () => b());',
+    'import b from "b";\n',
+  ],
+])("a test that is left out of %s takes the imports that only it used", async ([path, start, dropped, unused]) => {
+  const file = await parse(path, start + dropped);
+  expect(withOnly(file, [declaredIn(file)[0].node])).toBe(start.replace(unused, ""));
 });
 
 const untested = source.replace(
