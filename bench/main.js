@@ -33,7 +33,7 @@ try {
   for (const name of program.processedArgs[0]) {
     try {
       const { measure } = await import(`./measures/${name}.js`);
-      for (const row of await measure(built)) report(row);
+      for await (const row of await measure(built)) report(row);
     } catch (error) {
       console.log(`| ${name} | not measured | | NO |`);
       console.error(error);

@@ -134,18 +134,15 @@ async function secondsIn(door, isLong) {
   }
 }
 
-export async function measure(built) {
+export async function* measure(built) {
   const [small, large] = [repositoryOf(false), repositoryOf(true)];
-  const rows = [];
-  for (const [name, open] of Object.entries(DOORS)) {
-    const times = {
-      small: await secondsIn(await open(built, small)),
-      large: await secondsIn(await open(built, large)),
-      "long log": await secondsIn(await open(built, small), true),
-    };
-    for (const [index, command] of COMMANDS.entries())
-      for (const [size, seconds] of Object.entries(times))
-        rows.push({ what: `${name}, ${command.split(" ")[0]}, ${size}, s`, value: seconds[index] });
-  }
-  return rows;
+  const sizes = { small: [small], large: [large], "long log": [small, true] };
+  for (const [name, open] of Object.entries(DOORS))
+    for (const [size, [repo, isLong]] of Object.entries(sizes)) {
+      const seconds = await secondsIn(await open(built, repo), isLong);
+      yield* COMMANDS.map((command, at) => ({
+        what: `${name}, ${command.split(" ")[0]}, ${size}, s`,
+        value: seconds[at],
+      }));
+    }
 }
