@@ -5,7 +5,7 @@ import { affordableOutput, charge, type ModelChoice, type Spend, type Usage, wor
 import { callModel } from "./call.ts";
 import type { Model } from "./client.ts";
 import { contentOf, History, type Reply, type UserBlock } from "./history.ts";
-import { type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
+import { type Answer, type Conclusion, type ExpertTools, hintOf, Toolbox } from "./toolbox.ts";
 import { keepingWarm } from "./warm.ts";
 
 /** `dollars` is the total of this conversation so far, and `inFlight` the most that a call under way can add. */
@@ -156,18 +156,18 @@ class Conversation<T> {
   }
 
   private async answer(calls: Anthropic.ToolUseBlock[]): Promise<End<T> | undefined> {
-    const results: Anthropic.ToolResultBlockParam[] = [];
-    let anyValid = false;
+    const answers: Answer[] = [];
     for (const call of calls) {
       this.options.onProgress?.({ kind: "tool", name: call.name, hint: hintOf(call.input) });
       this.signal.throwIfAborted();
       // The time limit lets a running tool finish, so that nothing still writes to the checkout afterwards.
-      const answer = await unlessAborted(this.toolbox.answer(call, this.turnsLeft === 0), this.options.signal);
+      const answer = await unlessAborted(this.toolbox.answer(call, this.turnsLeft === 0, answers), this.options.signal);
       if ("kind" in answer) return answer;
-      results.push(answer.result);
-      anyValid ||= answer.valid;
+      answers.push(answer);
     }
-    if (!anyValid) return this.nudge(results, `making invalid calls (last: ${results.at(-1)?.content})`);
+    const results = answers.map(({ result }) => result);
+    if (!answers.some(({ valid }) => valid))
+      return this.nudge(results, `making invalid calls (last: ${results[0]?.content})`);
     this.nudges = 0;
     await this.tell(results);
     return undefined;

@@ -7,13 +7,16 @@ export class ToolError extends Error {}
 /** A call that names no tool or does not fit the tool's schema. */
 export class InvalidCall extends ToolError {}
 
-export type Output = string | { text: string; images: Image[] };
+/** A `submit` in the same turn does not go ahead of news that `isBad`. */
+export type Output = string | { text: string; images?: Image[]; isBad?: boolean };
 
 export interface Tool {
   name: string;
   description: string;
   /** JSON Schema for a tool that is not ours. */
   input: z.ZodObject | Record<string, unknown>;
+  /** It builds on the calls before it in a turn, and those after it build on it. */
+  isMilestone?: boolean;
   run(input: unknown): Promise<Output>;
 }
 
@@ -21,6 +24,7 @@ export function defineTool<S extends z.ZodObject>(tool: {
   name: string;
   description: string;
   input: S;
+  isMilestone?: boolean;
   run(input: z.infer<S>): Promise<Output>;
 }): Tool {
   return { ...tool, run: async (input) => tool.run(parseInput(tool.input, input)) };

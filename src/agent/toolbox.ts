@@ -13,6 +13,9 @@ export interface Answer {
   result: Anthropic.ToolResultBlockParam;
   /** False when the call named no tool or did not fit the schema. */
   valid: boolean;
+  isBad?: boolean;
+  /** The rest of the turn is not run. */
+  halts?: boolean;
 }
 
 export interface ExpertTools<T> {
@@ -30,6 +33,7 @@ export interface ExpertTools<T> {
 const MOST_OBJECTIONS = 2;
 
 const SUBMIT = "Hand in your result, and end. Nobody reads anything else.";
+const HELD = "Not run, since an earlier call in this turn went wrong. Deal with that, then make this call again.";
 const ASK =
   "End with one question, which may wait days for a person. Only where the likely readings lead to different products and the repository does not settle it. Otherwise choose, and list an assumption.";
 const BLOCKED = "End, since the assignment cannot be done. Say what you expected and found, and what would resolve it.";
@@ -57,22 +61,33 @@ export class Toolbox<T> {
     }));
   }
 
-  async answer(call: Anthropic.ToolUseBlock, lastTurn: boolean): Promise<Answer | Conclusion<T>> {
-    const result = (output: Output): Anthropic.ToolResultBlockParam => {
-      const { text, images } = typeof output === "string" ? { text: output, images: [] } : output;
+  /** A model may write a whole task in one turn, since a call that counts on an `earlier` one waits if that went wrong. */
+  async answer(
+    call: Anthropic.ToolUseBlock,
+    lastTurn: boolean,
+    earlier: Answer[] = [],
+  ): Promise<Answer | Conclusion<T>> {
+    const answer = (output: Output): Answer => {
+      const { text, images = [], isBad } = typeof output === "string" ? { text: output } : output;
       const said = text.trim() ? text : "(no output)";
-      return { type: "tool_result", tool_use_id: call.id, content: images.length > 0 ? contentOf(said, images) : said };
+      const content = images.length > 0 ? contentOf(said, images) : said;
+      return { result: { type: "tool_result", tool_use_id: call.id, content }, valid: true, isBad };
     };
+    const isMilestone = this.given.tools.find(({ name }) => name === call.name)?.isMilestone;
+    const isInTheWay = ({ result, isBad, halts }: Answer): boolean | undefined =>
+      call.name === "submit" ? !lastTurn && (result.is_error || isBad) : halts || (isMilestone && result.is_error);
     try {
+      if (earlier.some(isInTheWay)) throw new InvalidCall(HELD);
       if (call.name === "ask" && this.given.mayAsk !== false)
         return { kind: "question", ...parseInput(Question, call.input) };
       if (call.name === "blocked" && this.given.blockers)
         return { kind: "blocked", ...parseInput(this.blocker, call.input) };
       if (call.name === "submit") return await this.submit(call.input, lastTurn);
-      return { result: result(await this.find(call.name).run(call.input)), valid: true };
+      return answer(await this.find(call.name).run(call.input));
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
-      return { result: { ...result(error.message), is_error: true }, valid: !(error instanceof InvalidCall) };
+      const result = { ...answer(error.message).result, is_error: true };
+      return { result, valid: !(error instanceof InvalidCall), halts: isMilestone };
     }
   }
 

@@ -21,14 +21,16 @@ export function describeRun(run: TestRun, wanted: Wanted = () => false, known: s
   const failed = tests.filter(({ status }) => status === "failed");
   const others = tests.filter(({ status }) => status !== "failed");
   const passed = others.filter(({ status }) => status === "passed").length;
-  const told = new Set<string>();
+  const told = new Map<string, string>();
   const failure = (test: TestResult): string => {
     const isOld = known.includes(test.id);
     const heading = `FAILED ${test.id}${isOld ? ON_BASE : ""}`;
     if (isOld && !wanted(test)) return heading;
     const message = essence(test.message ?? "", 800);
-    if (told.has(message)) return `${heading} (same message as above)`;
-    return told.size < SHOWN_MESSAGES && told.add(message) ? `${heading}\n${message}` : heading;
+    if (told.has(message)) return `${heading} (same message as ${told.get(message)})`;
+    return told.size < SHOWN_MESSAGES && told.set(message, `${test.id.split(" > ").at(-1)}`)
+      ? `${heading}\n${message}`
+      : heading;
   };
   // New tests usually stand at the end of their file.
   const shown = others.filter(wanted).slice(-SHOWN_TESTS);
@@ -47,6 +49,12 @@ export function describeRun(run: TestRun, wanted: Wanted = () => false, known: s
       .map(failure),
     ...shown.map(({ id, status }) => `${status} ${id}`),
   ].join("\n");
+}
+
+export function hasNewFailure({ tests, unloaded, failedSteps, trouble }: TestRun, known: string[]): boolean {
+  const failed = tests.filter(({ status }) => status === "failed").map(({ id }) => id);
+  const names = [...failed, ...unloaded.map(({ file }) => file), ...failedSteps];
+  return Boolean(trouble) || names.some((name) => !known.includes(name));
 }
 
 /** Of a stack, the first two of the project's frames say where it was thrown and from which test. */

@@ -11,7 +11,7 @@ import { cutAtLine } from "../text/shorten.ts";
 import type { Shell } from "../workspace/sandbox/shell.ts";
 import { leftOutOf } from "./left-out.ts";
 import type { StepContext } from "./step.ts";
-import { describeRun, editedTests } from "./test-results.ts";
+import { describeRun, editedTests, hasNewFailure } from "./test-results.ts";
 import { stopRecordingRuns } from "./testbed.ts";
 
 const UNCHANGED =
@@ -77,8 +77,9 @@ function testTool({ repository, state }: StepContext, workingCopy: WorkingCopy, 
     async run({ files, all_ids }) {
       const run = await workingCopy.runTests(files.length > 0 ? files : undefined);
       const wanted = all_ids ? () => true : await editedTests(repository, since, await workingCopy.snapshot(), run);
-      const result = describeRun(run, wanted, state.scan?.baseline.failing);
-      return run.unchanged ? `${UNCHANGED}\n${result}` : result;
+      const known = state.scan?.baseline.failing ?? [];
+      const result = describeRun(run, wanted, known);
+      return { text: run.unchanged ? `${UNCHANGED}\n${result}` : result, isBad: hasNewFailure(run, known) };
     },
   });
 }

@@ -11,7 +11,7 @@ import type { CommandOptions, Rewritten, Testbed } from "../testing/testbed.ts";
 import type { View } from "../testing/view.ts";
 import { some } from "../text/wording.ts";
 import type { Change, Repository } from "../workspace/git/repository.ts";
-import { newComplaints } from "./complaints.ts";
+import { isWarning, listed, newComplaints } from "./complaints.ts";
 import { type Checked, type Fault, notRun, ran } from "./result.ts";
 
 export type Check = Recipe["checks"][number];
@@ -25,7 +25,6 @@ export interface CommandSetting {
 }
 
 const NOT_FOUND = 127;
-const SHOWN_LINES = 30;
 
 /** What one command came to. */
 interface Finding {
@@ -112,15 +111,25 @@ export class CommandChecks {
     return findings.every(({ unrun }) => unrun) ? notRun(kind, summary) : ran(kind, summary, faults);
   }
 
-  /** The faults that those of the checks find which end within `seconds`. */
+  /** What those of the checks find which end within `seconds`. A linter's new warnings count, though they fail no gate. */
   async quickFaults(checks: Check[], tree: string, seconds: number): Promise<Fault[]> {
     const faults: Fault[] = [];
     for (const check of checks) {
       const { timedOut } = await this.runCheck(check, tree, { seconds });
-      const fault = timedOut ? undefined : (await this.judge(check, tree, false)).fault;
+      if (timedOut) continue;
+      const fault = (await this.judge(check, tree, false)).fault ?? (await this.newWarnings(check, tree));
       if (fault) faults.push(fault);
     }
     return faults;
+  }
+
+  private async newWarnings(check: Check, tree: string): Promise<Fault | undefined> {
+    if (check.kind !== "lint") return undefined;
+    const { repository, base } = this.setting;
+    const [changed, { output: after }] = [await repository.changedPaths(base, tree), await this.runCheck(check, tree)];
+    const since = (before: string) => newComplaints({ before, after }, changed, check.dir).filter(isWarning);
+    const fresh = since("").length > 0 ? since((await this.runCheck(check, base)).output) : [];
+    return fresh.length > 0 ? { text: `${textOf(check)} has new warnings:\n${listed(fresh)}` } : undefined;
   }
 
   private runCheck(check: Check, tree: string, limit?: CommandOptions): Promise<Rewritten> {
@@ -164,11 +173,12 @@ export class CommandChecks {
     if (exitCode === NOT_FOUND && before?.exitCode !== 0) return missing;
     if (!before || before.exitCode === 0) return failure(tail);
     const changed = before.timedOut ? [] : await repository.changedPaths(base, tree);
-    const fresh = newComplaints({ before: before.output, after: output }, changed, check.dir);
+    const fresh = newComplaints({ before: before.output, after: output }, changed, check.dir).filter(
+      (one) => !isWarning(one),
+    );
     if (fresh.length === 0)
       return { summary: `${command} fails before the change too, and says nothing new of its files.`, unrun: "base" };
-    const lines = fresh.slice(0, SHOWN_LINES).map(({ file, line }) => (line.startsWith(" ") ? file + line : line));
-    const detail = `It fails without the change too. Mend only what is new:\n${lines.join("\n").slice(0, 3_000)}`;
+    const detail = `It fails without the change too. Mend only what is new:\n${listed(fresh)}`;
     return failure(detail, [...new Set(fresh.map(({ file }) => file))]);
   }
 

@@ -9,7 +9,14 @@ const PLACE_BELOW = /^(.*)\r?\n +--> (.*)/gm;
 /** ESLint and others name a file once, and list its faults below. */
 const LISTED = /^\s+(\d+:\d+|\d+ \|\s*ERROR)\s/;
 
-function complaintsIn(output: string, files: string[], dir: string): { file: string; line: string }[] {
+const SHOWN = { lines: 30, characters: 3_000 };
+
+interface Complaint {
+  file: string;
+  line: string;
+}
+
+function complaintsIn(output: string, files: string[], dir: string): Complaint[] {
   const names = files.flatMap((file) => [file, posix.relative(dir, file)].map((name) => ({ file, name })));
   names.sort((a, b) => b.name.length - a.name.length);
   let heading: string | undefined;
@@ -17,7 +24,6 @@ function complaintsIn(output: string, files: string[], dir: string): { file: str
     .replace(PLACE_BELOW, "$2 $1")
     .split(/\r?\n/)
     .flatMap((line) => {
-      if (/\bwarning\b/i.test(line)) return [];
       if (LISTED.test(line)) return heading ? { file: heading, line } : [];
       for (const { file, name } of names) {
         const at = line.indexOf(name);
@@ -31,13 +37,18 @@ function complaintsIn(output: string, files: string[], dir: string): { file: str
     });
 }
 
+export const listed = (complaints: Complaint[]): string =>
+  complaints
+    .slice(0, SHOWN.lines)
+    .map(({ file, line }) => (line.startsWith(" ") ? file + line : line))
+    .join("\n")
+    .slice(0, SHOWN.characters);
+
+export const isWarning = ({ line }: Complaint): boolean => /\bwarning\b/i.test(line);
+
 /** What a check says of these files now, and did not say before. Numbers are ignored, since lines move. */
-export function newComplaints(
-  outputs: { before: string; after: string },
-  files: string[],
-  dir: string,
-): { file: string; line: string }[] {
-  const keyOf = ({ file, line }: { file: string; line: string }): string => `${file} ${line.replace(/[\d\s]+/g, " ")}`;
+export function newComplaints(outputs: { before: string; after: string }, files: string[], dir: string): Complaint[] {
+  const keyOf = ({ file, line }: Complaint): string => `${file} ${line.replace(/[\d\s]+/g, " ")}`;
   const old = complaintsIn(outputs.before, files, dir).map(keyOf);
   return complaintsIn(outputs.after, files, dir).filter((complaint) => {
     const at = old.indexOf(keyOf(complaint));

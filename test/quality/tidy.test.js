@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EMPTY_RECIPE } from "../../src/domain/outputs/recipe.ts";
 import { CommandChecks } from "../../src/quality/commands.ts";
-import { newComplaints } from "../../src/quality/complaints.ts";
+import { isWarning, newComplaints } from "../../src/quality/complaints.ts";
 import { eslintFixOf, formatterOf } from "../../src/quality/formatters.ts";
 import { Tidier } from "../../src/quality/tidy.ts";
 import { commandsIn } from "../../src/testing/script.ts";
@@ -48,7 +48,8 @@ test.for([
 ])(
   "a check that failed before is blamed only for what is new in the change's files: case %#",
   ([before, after, files]) => {
-    expect(newComplaints({ before, after }, ["web/src/a.ts"], "web").map(({ file }) => file)).toEqual(files);
+    const fresh = newComplaints({ before, after }, ["web/src/a.ts"], "web");
+    expect(fresh.filter((one) => !isWarning(one)).map(({ file }) => file)).toEqual(files);
   },
 );
 

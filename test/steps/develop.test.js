@@ -29,13 +29,10 @@ const develop = (turns, options) => plannedRun({ script: [["develop", turns]], .
 describe("gate 4", () => {
   test("wants the tests seen to fail first, and keeps them as they were then", async () => {
     const local = await develop([
-      turn(addTests, write(), lock, call("submit", work)),
-      turn(run(`git show HEAD:${SOURCE} > ${SOURCE}`), lock, write()),
-      turn(
-        call("write_file", { path: TESTS, content: "" }),
-        run(`cp ${TESTS} ../kept && echo >> ${TESTS}`),
-        call("submit", work),
-      ),
+      turn(addTests, write(), lock),
+      turn(call("submit", work)),
+      turn(run(`git show HEAD:${SOURCE} > ${SOURCE}`), lock, write(), call("write_file", { path: TESTS, content: "" })),
+      turn(run(`cp ${TESTS} ../kept && echo >> ${TESTS}`), call("submit", work)),
       turn(run(`cp ../kept ${TESTS}`), call("submit", work)),
     ]);
     expect((await local.next()).status).toBe("passed");
@@ -59,19 +56,13 @@ describe("gate 4", () => {
 
   test("refuses files outside the task, new packages and evidence that did not run, and hands the draft to the retry", async () => {
     const plan = { tasks: [{ ...task, files: { ...task.files, modify: [SOURCE, "package.json"] } }] };
-    const invented = { ...work, evidence: [{ criterion: "AC-1", tests: ["adds up several parts"] }] };
+    const invented = { ...work, evidence: [{ criterion: "AC-1", tests: ["adds up several part"] }] };
     const script = [
       [
         "develop",
         [
-          turn(
-            addTests,
-            lock,
-            write(),
-            call("write_file", { path: "other.js", content: "" }),
-            run("touch other.js"),
-            call("submit", work),
-          ),
+          turn(addTests, lock, write(), call("write_file", { path: "other.js", content: "" })),
+          turn(run("touch other.js"), call("submit", work)),
           turn(
             run(`rm other.js; sed -i 's/"type"/"dependencies": {"left-pad": "1"}, "type"/' package.json`),
             call("submit", work),

@@ -15,6 +15,7 @@ import {
   work,
   write,
 } from "../../examples/feature/scenario.js";
+import { withTestIds } from "../../src/expert/judging/evidence.ts";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { featureStage } from "../support/stage.js";
@@ -40,6 +41,44 @@ test("an expert who asks for the same run of the same files is given the last re
   expect(second).toContain(first);
   expect(third).toContain("adds up several parts");
   expect(third).not.toContain("Not run again");
+});
+
+test("a whole task fits in one turn, which stops short of a lock or a result after a failure", async () => {
+  const evidence = work.evidence.map((item) => ({ ...item, tests: item.tests.map((id) => id.split(" > ").at(-1)) }));
+  const finish = (text) => [write(SOURCE, text), call("run_tests"), call("submit", { ...work, evidence })];
+  const misfit = call("edit_file", { path: TESTS, old_text: "absent", new_text: "" });
+  const warned = `${source}// FIXME\n`;
+  const script = [
+    turn(misfit, lock, ...finish(source)),
+    turn(lock, ...finish(source)),
+    turn(addTests, lock, ...finish("export const parseDuration = () => 0;\n")),
+    turn(...finish(warned)),
+    turn(...finish(source)),
+  ];
+  const local = await plannedRun({
+    files: { "lint.sh": `grep -Hn -e FIXME -e export ${SOURCE} | sed 's/$/ warning/'\n` },
+    settings: "commands: { lint: sh lint.sh }",
+    script: [["develop", script]],
+  });
+  const { status, accepted } = await local.next();
+  expect(status).toBe("passed");
+  expect(accepted.evidence).toEqual(work.evidence);
+  const told = local.told("develop");
+  const held = told.flatMap((text, index) => (text.startsWith("Not run, since") ? index : []));
+  expect(held).toEqual([1, 2, 3, 4, 6, 7, 8, 13]);
+  expect(told.at(-1)).toMatch(/has new warnings:\n.*FIXME warning$/);
+});
+
+test.for([
+  ["adds", ["a.js > sum > adds", "a.js > sum > adds more"], [], ["a.js > sum > adds"]],
+  ["works", ["a.js > x > works", "a.js > y > works"], ["a.js > y > works"], ["a.js > y > works"]],
+  ["works", ["a.js > x > works", "a.js > y > works"], [], ["works"]],
+  ["Sum::test_a", ["t.py > Sum > test_a[1]", "t.py > Sum > test_a[2]"], [], null],
+  ["TestSum/no parts", ["a_test.go > TestSum > no_parts"], [], null],
+  ["absent", ["a.js > adds"], [], ["absent"]],
+  ["a.js", ["a.js > adds"], ["a.js > adds"], ["a.js"]],
+])("a test may be cited by its name, if that is plain: %s of %j", ([name, ids, red, meant]) => {
+  expect(withTestIds([{ criterion: "AC-1", tests: [name] }], ids, red)[0].tests).toEqual(meant ?? ids);
 });
 
 test("a test that passes only by what the developer left in HOME fails at gate 5", async (context) => {

@@ -8,6 +8,29 @@ export function testsFor(criterion: Criterion, evidence: Evidence[]): string[] {
   return [...new Set(evidence.filter((item) => item.criterion === criterion.id).flatMap(({ tests }) => tests))];
 }
 
+/**
+ * The evidence with ids in the place of bare names, so that a test can be cited before it has run. Of several tests of
+ * one name, those that `wentRed` are meant. What fits no test, or more than one, stays as it is.
+ */
+export function withTestIds<Item extends Evidence>(evidence: Item[], ids: string[], wentRed: string[]): Item[] {
+  // Go writes a subtest's spaces as underscores, and a path of names with slashes.
+  const plain = (text: string): string => ` > ${text.replace(/::|\//g, " > ").replaceAll("_", " ")} > `;
+  const resolve = (cited: string): string[] => {
+    if (ids.includes(cited)) return [cited];
+    const name = plain(cited);
+    const placeOf = (id: string): string | undefined => {
+      // The cases of test_name[3] go by its name.
+      const path = [plain(id), plain(id.replace(/(?<=\w)\[.*\]$/, ""))].find((one) => one.includes(name));
+      return path?.slice(0, path.lastIndexOf(name));
+    };
+    const named = ids.filter((id) => placeOf(id) !== undefined);
+    const red = named.filter((id) => wentRed.includes(id));
+    const meant = red.length > 0 ? red : named;
+    return new Set(meant.map(placeOf)).size === 1 && placeOf(`${meant[0]}`) ? meant : [cited];
+  };
+  return evidence.map((item) => ({ ...item, tests: [...new Set(item.tests.flatMap(resolve))] }));
+}
+
 /** The criteria that have tests cited for them, of which `holds` is true. A person has decided on the deferred ones. */
 export function criteriaShownBy(state: State, holds: (tests: string[]) => boolean): Criterion[] {
   const [plan, evidence] = [planOf(state), acceptedEvidence(state)];

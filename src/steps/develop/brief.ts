@@ -24,7 +24,7 @@ export async function briefFor(
   const citing = citedBy([task]);
   return [
     ["goal", plan.summary],
-    ["task", task],
+    ["task", toBuild(task)],
     ["further_files_granted_to_you", extraFilesOf(context.unit)],
     ["requirements", requirementsFor(state, [task])],
     ...ownWordsSections(state),
@@ -34,14 +34,8 @@ export async function briefFor(
       [...plan.changedExpectations, ...plan.harnessChanges].filter(({ file }) => inScope(task, file)),
     ],
     ["packages_installed_for_this_plan", plan.newDependencies.map(({ name }) => name)],
-    [
-      "tests",
-      {
-        runner: testbed.project.runner,
-        command: testbed.project.test,
-        alreadyFailing: state.scan?.baseline.failing.slice(0, 20),
-      },
-    ],
+    ["test_command", testbed.project.test],
+    ["tests_that_already_fail", state.scan?.baseline.failing.slice(0, 20)],
     checksSection(context, testbed),
     ["checkpoint", checkpoint(state, task)],
     await excerpts(repository, tree, [...filesOf(task), ...filesCited(citing)], citing),
@@ -49,6 +43,11 @@ export async function briefFor(
     ["your_earlier_work_on_this_task", own && { summary: own.summary, evidence: own.evidence }],
     ["unfinished_diff_from_your_last_attempt", draft],
   ];
+}
+
+/** Less what only schedules the task, and the list of tests, which says the criteria again. */
+function toBuild({ tests, size, architecture, dependsOn, ...task }: Task): unknown {
+  return task;
 }
 
 /** Where the run stood after the last batch, and what the tasks that this one builds on did. */

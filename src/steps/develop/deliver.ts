@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { unbuiltMessage } from "../../blackboard/previews.ts";
-import { Evidence, type OutputOf } from "../../domain/outputs/outputs.ts";
+import type { OutputOf } from "../../domain/outputs/outputs.ts";
 import { type Criterion, criteriaOf, owesRed, type Task, Text } from "../../domain/outputs/plan.ts";
 import { remarkFields } from "../../expert/consult.ts";
 import { saveChanges } from "../../expert/drafts.ts";
-import { testsFor } from "../../expert/judging/evidence.ts";
+import { testsFor, withTestIds } from "../../expert/judging/evidence.ts";
 import { planOf } from "../../expert/lookups.ts";
 import { reject, type StepContext, type StepResult } from "../../expert/step.ts";
 import { passedIds } from "../../expert/testbed.ts";
@@ -22,13 +22,10 @@ import type { TestLock } from "./lock.ts";
 export const DevelopResult = z.object({
   summary: Text.describe("What you changed and why, in a few sentences"),
   rootCause: Text.optional().describe("For a bug: where and why it first goes wrong"),
-  evidence: z.array(Evidence.omit({ location: true })).default([]),
-  doubts: z
-    .array(Text)
-    .default([])
-    .describe(
-      "Concerns about whether the change is correct, or does too much or too little. QA settles each before review",
-    ),
+  evidence: z
+    .array(z.object({ criterion: Text, tests: z.array(Text).default([]).describe("Each test's own name, or its id") }))
+    .default([]),
+  doubts: z.array(Text).default([]).describe("Whatever you are unsure is right or belongs. QA settles each"),
   mistaken: z.array(Text).default([]),
   ...remarkFields,
 });
@@ -85,10 +82,13 @@ export async function deliver(
 
   // A criterion may rest on an older test, in a file that the change did not touch.
   const passed = passedIds(green);
-  const unseen = result.evidence.some(({ tests }) => tests.some((id) => !green.tests.some((test) => test.id === id)));
+  const ran = green.tests.map(({ id }) => id);
+  const cited = withTestIds(result.evidence, ran, proof.failToPass);
+  const unseen = cited.some(({ tests }) => tests.some((id) => !ran.includes(id)));
   if (unseen) for (const id of passedIds(await testbed.runTests(trees.head))) passed.add(id);
+  const evidence = withTestIds(cited, [...passed], []);
 
-  const { summary, evidence, doubts } = result;
+  const { summary, doubts } = result;
   const numbers = await repository.git(["diff-tree", "-r", "--numstat", trees.base, trees.head]);
   const lines = [...numbers.matchAll(/^(\d+)\t(\d+)/gm)].reduce(
     (sum, [, added, removed]) => sum + Number(added) + Number(removed),

@@ -68,6 +68,7 @@ export class TestLock {
         name: "lock_tests",
         description: "Run your new tests and, if some fail other than on a snapshot, lock them as the red commit.",
         input: z.object({}),
+        isMilestone: true,
         run: () => this.lock(),
       }),
       defineTool({

@@ -5,6 +5,7 @@ import { Task, Text } from "../../domain/outputs/plan.ts";
 import { testsOf } from "../../domain/outputs/proof.ts";
 import { commandChecksFor, quickFaults } from "../../expert/checks.ts";
 import { consult, remarkFields } from "../../expert/consult.ts";
+import { withTestIds } from "../../expert/judging/evidence.ts";
 import { grantsFor, grantsUsed } from "../../expert/judging/grants.ts";
 import { worded } from "../../expert/judging/reasons.ts";
 import { ProposedLesson, withLessons } from "../../expert/learning.ts";
@@ -117,7 +118,7 @@ export const revise: Step = {
 async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeof Result>): Promise<StepResult> {
   const { context, tree } = revision;
   const { repository, state } = context;
-  const { title, summary, answers, expectations, evidence } = result;
+  const { title, summary, answers, expectations } = result;
   const claims = expectations.map(({ file, quote }) => ({ kind: "expectation" as const, subject: file, quote }));
   const { grants: claimed, faults: misquoted } = grantsFor(state, claims);
   const objections = [
@@ -130,6 +131,7 @@ async function deliver(revision: Revision, lock: TestLock, result: z.infer<typeo
   if (unlocked) return unlocked;
 
   const proven = await proveRevision(revision, lock.red !== undefined);
+  const evidence = withTestIds(result.evidence, [...proven.passed], proven.proof.failToPass);
   const bent = bentIn(proven.proof);
   const grants = grantsUsed(claimed, bent);
   const faults = revisionFaults(context, proven, { grants, evidence, doubted: bent.flatMap(testsOf) });
