@@ -96,6 +96,7 @@ async function judge(options: Options, scratch: string, terminal: Terminal, sign
     scratch,
     settings,
     kind: options.kind,
+    isRoot: process.getuid?.() === 0,
     base: await repository.treeOf(base),
     head: await repository.treeOf(head),
     from: { sha: base },

@@ -12,6 +12,7 @@ import type { Edit, Repository } from "../workspace/git/repository.ts";
 import { readTestFiles, type TestFile } from "./expectations/bodies.ts";
 import { isData, lostData } from "./expectations/data.ts";
 import { declaredIn } from "./expectations/declared.ts";
+import { loosened, namesDeclaredIn } from "./expectations/loose.ts";
 import { type Renames, renamesIn } from "./expectations/renames.ts";
 import { alteredBy, isPatch } from "./expectations/statements.ts";
 import { inlineChanges, inlineEdits } from "./inline-tests.ts";
@@ -33,6 +34,8 @@ export interface TestChange {
   /** Those of them that can be read, as each tree has them. */
   before: Map<string, TestFile>;
   after: Map<string, TestFile>;
+  /** The same in a reading that leaves out how inputs are made. Undefined where that changes nothing. */
+  loosely(): Promise<Pick<TestChange, "before" | "after"> | undefined>;
   /** The changed code. */
   code: Versions;
   /** What the source does that the tests may follow. */
@@ -112,7 +115,29 @@ export async function readTestChange(
   const altered = data.filter(({ before, after }) => before && (after || !present.has(before.sha)));
   const versions = altered.flatMap(({ before, after }) => [before, after]);
   const textOf = await readBlobs(repository, versions);
+  const loosely: TestChange["loosely"] = async () => {
+    const languages = new Set(before.map(({ language }) => language));
+    const isSource = (path: string): boolean =>
+      testbed.sideOf(path) === "source" && [...languages].some((one) => one === languageOf(path));
+    const edited = {
+      before: source.flatMap((one) => one.before ?? []),
+      after: source.flatMap((one) => one.after ?? []),
+    };
+    const texts = [
+      ...(await readFiles(repository, headFiles, isSource)).values(),
+      ...edited.before.map(({ text }) => text),
+    ];
+    const loose = loosened({ before, after }, edited, namesDeclaredIn(texts));
+    if (loose.before.size + loose.after.size === 0) return undefined;
+    const read = async (files: SourceFile[], own: Map<string, string>): Promise<Map<string, TestFile>> =>
+      readTestFiles([...files.filter(({ path }) => !own.has(path)), ...(await parseAll(own))], compared, renames);
+    return {
+      before: await read([...before, ...baseRest], loose.before),
+      after: await read([...after, ...headRest], loose.after),
+    };
+  };
   return {
+    loosely,
     forward: [...applied(changes), ...movable(forward)],
     backward: [...undone(changes), ...movable(backward)],
     files: new Map([...compared].map((path) => [path, { before: baseFiles.has(path), after: headFiles.has(path) }])),

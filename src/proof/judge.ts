@@ -25,8 +25,9 @@ interface Evidence extends Runs {
 
 function troubles(evidence: Evidence): ProofFinding[] {
   const findings: ProofFinding[] = [];
+  const hung = evidence.repeats.red.filter(hasHung);
   for (const name of ["base", "green", "red", "old"] as const) {
-    const runs = [evidence[name], ...(name === "green" || name === "red" ? evidence.repeats[name] : [])];
+    const runs = [evidence[name], ...(name === "green" ? evidence.repeats.green : name === "red" ? hung : [])];
     const run = runs.find(isBroken);
     if (!run) continue;
     const fix = hasHung(run)
@@ -111,23 +112,25 @@ export function verdictOf(findings: ProofFinding[], failToPass: string[]): Proof
   return forced ?? (failToPass.length > 0 ? "proven" : "preserved");
 }
 
-export function judge(evidence: Evidence): Proof {
+export async function judge(evidence: Evidence): Promise<Proof> {
   const { base, green, flaky, unproven } = evidence;
   const reversed = reversals(evidence);
   const steady = (tests: TestResult[]): TestResult[] => tests.filter(({ id }) => !flaky.has(id));
   const failToPass = steady(reversed.red).map(({ id }) => id);
   const trouble = troubles(evidence);
   const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
-  const bent = hasHung(base) ? [] : bentExpectations(evidence, reversed.old);
+  // Without the base's results, a failure cannot be laid at the change's door.
+  const faults = isBroken(base) ? [] : failures(evidence, steady(reversed.green));
+  const hasFailure = faults.some(({ code }) => code !== "step-failed");
+  const bent = hasHung(base) ? [] : await bentExpectations(evidence, reversed.old, hasFailure);
   const { onlyRenames, onlyRemoves } = evidence.change.renames;
   // What shows a removal is the old tests, which no longer pass.
   const isRemoval = onlyRemoves && bent.length > 0 && reversed.old.length + evidence.old.unloaded.length > 0;
   const owesRed = unproven.length > 0 && !onlyRenames && !isRemoval;
   const findings = [
-    // Without the base's results, a failure cannot be laid at the change's door.
-    ...(isBroken(base) ? [] : failures(evidence, steady(reversed.green))),
+    ...faults,
     ...trouble,
-    ...(owesRed && failToPass.length === 0 && !isCutShort ? [noRed(evidence)] : []),
+    ...(owesRed && failToPass.length === 0 && !isCutShort && !hasFailure ? [noRed(evidence)] : []),
     ...hollowTests(evidence),
     ...bent,
     ...evidence.harnessChanges,

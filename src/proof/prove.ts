@@ -14,6 +14,7 @@ import { difference } from "./expectations/side-by-side.ts";
 import { judge, verdictOf } from "./judge.ts";
 import { type Mutation, runMutants } from "./mutants/run.ts";
 import { endless } from "./red.ts";
+import { asUnloaded, unheardIn } from "./runs/cut-off.ts";
 import { inGrainOf } from "./runs/grain.ts";
 import { greenShowsOld, runRed, touched } from "./runs/red-and-old.ts";
 import { repeatReversals } from "./runs/repeat.ts";
@@ -46,6 +47,9 @@ export interface ProveOptions {
 function isWhole(o: ProveOptions, change: TestChange): boolean {
   return o.scope === "all" || change.shared || filesOn(change, "after").length === 0;
 }
+
+const unchangedFiles = ({ files }: TestChange, { tests }: TestRun): string[] =>
+  tests.map(({ file }) => file).filter((file) => !files.has(file));
 
 async function baseAndGreen(
   testbed: Testbed,
@@ -95,7 +99,10 @@ export async function prove(
   const source = await readSource(repository, written, o.head);
   const change = await readTestChange(testbed, repository, o, source.edits);
   const { base: earlier, green: first } = await baseAndGreen(testbed, o, change);
-  const base = inGrainOf(first, earlier);
+  // A change may mend a base that gave no results. What it does to the tests there is then judged by reading.
+  const isSound = !first.trouble && failures(first).length === 0;
+  const concerned = [...filesOn(change, "before"), ...(source.edits.length > 0 ? unchangedFiles(change, first) : [])];
+  const base = inGrainOf(first, isSound ? asUnloaded(earlier, unheardIn(earlier, concerned)) : earlier);
   const isSuspect = (failure: Failure): boolean => {
     const before = outcomeIn(base, failure);
     return before === "passed" || (before === "failed" && o.knownFailing?.includes(failure.id) === false);
@@ -131,8 +138,10 @@ export async function prove(
     Object.assign(runs, red);
     redTree = tree;
     const files = touched(change, base, "before");
-    if (!greenShowsOld(runs, files))
-      runs.old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);
+    if (!greenShowsOld(runs, files)) {
+      const old = await settled(inGrainOf(base, await runFiles(testbed, oldTree, files), files), oldTree, files, green);
+      runs.old = asUnloaded(old, files);
+    }
   }
 
   const all = reversals(runs);
@@ -149,7 +158,7 @@ export async function prove(
   for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
 
-  const proof = judge({
+  const proof = await judge({
     ...runs,
     repeats,
     flaky: new Map(notes.map((note) => [note.test, note])),

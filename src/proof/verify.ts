@@ -12,6 +12,8 @@ import { idsWith, isBroken, NOT_RUN } from "./change.ts";
 import { type BaseOptions, findBase } from "./find-base.ts";
 import { type ProveOptions, prove } from "./prove.ts";
 
+const PERMISSIONS = /permission|EACCES|EPERM|chmod|un(read|writ)able|read.?only/i;
+
 /** For a base with no tests. Runners complain of that in many ways, such as that their folder is missing. */
 function expectingNone(testbed: Testbed): Testbed {
   const runTests: Testbed["runTests"] = async (...which) => {
@@ -48,8 +50,17 @@ export function withDoubt(proof: Proof, detours: string[]): Proof {
   return { ...proof, findings: [...proof.findings, { code: "unusual-install", level: "note", message, fix }] };
 }
 
+/** Root may open any file, so a test of permissions fails for no fault of the change. */
+export function withRoot(proof: Proof): Proof {
+  const asks = proof.findings.some(({ code, message }) => code === "test-failed" && PERMISSIONS.test(message));
+  if (!asks) return proof;
+  const message = "The tests ran as root, whom no file's permissions stop. That may be why a test fails.";
+  const fix = "Try again as another user.";
+  return { ...proof, findings: [...proof.findings, { code: "unusual-install", level: "note", message, fix }] };
+}
+
 /** Judges any change, from its merge base, with no plan behind it. */
-export async function verify(o: BaseOptions & Pick<ProveOptions, "kind">): Promise<Proof> {
+export async function verify(o: BaseOptions & Pick<ProveOptions, "kind"> & { isRoot?: boolean }): Promise<Proof> {
   const { repository, base, head, kind, settings, baseCache, checkout } = o;
   const { outcome, differs, bringsFirstTests, open } = await findBase(o);
   const { recipe, testbed: baseTestbed, run, sliver } = outcome.best;
@@ -71,7 +82,8 @@ export async function verify(o: BaseOptions & Pick<ProveOptions, "kind">): Promi
     throw problem;
   const ifMended = async (judged: Awaited<ReturnType<typeof prove>>): Promise<Proof> => {
     if (distrusted && failsAsBefore(distrusted, judged.green)) throw problem;
-    return withSetback(withDoubt(judged.proof, await testbed.detours()), outcome.setback);
+    const doubted = withDoubt(judged.proof, await testbed.detours());
+    return withSetback(o.isRoot ? withRoot(doubted) : doubted, outcome.setback);
   };
 
   // Tests that need the new harness fail under the old one. They get a second hearing, in which each must still run.

@@ -118,6 +118,8 @@ export interface Language {
   hasPackages?: true;
   /** A file's text with the old spellings that mean the same in their new form. */
   modernised?(text: string): string;
+  /** What a condition gives on every release of the language that is still run. */
+  truthOf?(node: Node): boolean | undefined;
   /** A file uses what others declare without importing it by name. */
   hasGlobalNames?: true;
   /** Matches a file that offers something to others. */

@@ -46,7 +46,7 @@ const CASES = [
     [],
   ],
   ["a broken old test", { ...BENT, [FILE]: tests(ADDS, HALVES) }, "failed", [`test-failed ${FILE}`], RED],
-  ["a file that stops loading", { "sum.js": "export {" }, "failed", [`does-not-load ${FILE}`, "no-tests", NO_RED], []],
+  ["a file that stops loading", { "sum.js": "export {" }, "failed", [`does-not-load ${FILE}`, "no-tests"], []],
   [
     "a bent expectation",
     { ...BENT, [FILE]: tests(ADDS.replace("3)", "4)").replace("), 0)", "), 1)"), HALVES) },

@@ -92,6 +92,8 @@ export function lostTests(
     const absence = current ? "is now skipped" : "no longer runs";
     const runs = current !== undefined && current.status !== "skipped";
     if (!body) return runs || arrived.has(nameOf(test)) || (!current && isRetitled(test)) ? null : absence;
+    // It checked nothing.
+    if (test.status === "passed" && body.checks.length === 0 && body.isHollow) return null;
     const lost = missing(body);
     if (runs) return lost.length === 0 ? null : "no longer checks what it did";
     if (lost.length > 0) return `${absence}, and no other test checks what it did`;

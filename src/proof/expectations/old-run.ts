@@ -20,6 +20,9 @@ type Runs = { change: TestChange } & Record<"base" | "green" | "old", TestRun>;
 /** Fewer tests with the same edit are reported one by one. */
 const MANY = 3;
 
+const WRONG_ARITY =
+  /missing \d+ required \S+ argument|takes .* arguments? but|wrong number of arguments|Too few arguments/;
+
 const wordsOf = memoized(({ text }: SourceFile) => new Set(wordsIn(text)));
 const importsOf = memoized(({ root }: SourceFile) => {
   const origins = root.find((node) => is.name(node) || is.member(node)).map((node) => originOf(node));
@@ -30,6 +33,7 @@ const importsOf = memoized(({ root }: SourceFile) => {
 function follows({ before, after, code, renames }: TestChange, test: TestResult): boolean {
   if (code.before.some((file) => [...renames.outdated].some((name) => wordsOf(file).has(name)))) return true;
   const [was, now] = [before, after].map((files) => files.get(test.file)?.source);
+  if (test.crashed && WRONG_ARITY.test(`${test.message}`)) return true;
   const isRedirected = !was || !now || [...importsOf(was)].some((one) => !importsOf(now).has(one));
   return test.crashed === true && isRedirected;
 }
@@ -76,11 +80,43 @@ function editOf({ before = "", after = "" }: ProofFinding): string {
     : JSON.stringify([onlyIn(was, now, String), onlyIn(now, was, String)].map((words) => [...new Set(words)].sort()));
 }
 
-/** What the change does to the expectations that were there. `failed` passed on the base, and fail in the old run. */
-export function bentExpectations({ change, base, green, old }: Runs, failed: TestResult[]): ProofFinding[] {
+/** A test that fails can take those after it along, as Go's panic does. They are still there. */
+function cutOffBy({ change, base, green }: Runs): (loss: ProofFinding) => boolean {
+  const heard = new Set(green.tests.map(({ id }) => id));
+  const isSame = (test: TestResult): boolean =>
+    bodyFor(change.before, test)?.signature === bodyFor(change.after, test)?.signature;
+  const silent = new Set(base.tests.filter((test) => !heard.has(test.id) && isSame(test)).map(({ id }) => id));
+  return ({ test = "" }) => silent.has(test);
+}
+
+/**
+ * What the change does to the expectations that were there. `failed` passed on the base, and fail in the old run.
+ * With `hasFailure` the change fails anyway.
+ */
+export async function bentExpectations(runs: Runs, failed: TestResult[], hasFailure: boolean): Promise<ProofFinding[]> {
+  const { change, base, green } = runs;
   const standing = standingIn(change, base, green);
+  const isCutOff = cutOffBy(runs);
   // A run that was cut short has lost tests that the change has not.
-  const lost = isBroken(green) ? [] : lostTests(change, base, green, standing);
+  const lost = (isBroken(green) ? [] : lostTests(change, base, green, standing)).filter(
+    (loss) => !(hasFailure && isCutOff(loss)),
+  );
+  const findings = withOldRun(runs, failed, lost, standing);
+  const files = lost.length > 0 ? await change.loosely() : undefined;
+  if (!files) return findings;
+  const loose = { ...change, ...files };
+  const second = standingIn(loose, base, green);
+  const still = new Set(lostTests(loose, base, green, second).map(({ test }) => test));
+  const left = lost.filter(({ test }) => still.has(test));
+  return left.length === lost.length ? findings : withOldRun({ ...runs, change: loose }, failed, left, second);
+}
+
+function withOldRun(
+  { change, base, green, old }: Runs,
+  failed: TestResult[],
+  lost: ProofFinding[],
+  standing: Standing,
+): ProofFinding[] {
   const results = new Map(base.tests.map((test) => [test.id, test]));
   const bodyOf = (id = ""): Body | undefined => {
     const test = results.get(id);

@@ -95,7 +95,10 @@ export function sideBySide(
   changed: Body[],
 ): Difference {
   const { node } = old.declared;
-  const keyOf = ({ claim, keeps, hazards }: Check): string => digest(claim, ...keeps, "", ...hazards);
+  // Each row of a long table keeps all the steps before it, which would take minutes to compare.
+  const isLong = (old.unfolded?.length ?? 0) > 200;
+  const keyOf = (check: Check): string =>
+    isLong ? check.claim : digest(check.claim, ...check.keeps, "", ...check.hazards);
   const known = new Set(old.unfolded?.map(keyOf));
   const isNear = ({ declared }: Body): boolean => declared.node.file.path === node.file.path;
   const homes = current ? [current] : changed.filter((body) => isNear(body) || !changed.some(isNear));

@@ -2,6 +2,7 @@ import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Node } from "../../syntax/node.ts";
 import { is } from "../../syntax/shapes.ts";
+import { failures } from "../../testing/report.ts";
 import { hasHung } from "../../testing/suite.ts";
 import type { Executed, Testbed, TestResult, TestRun } from "../../testing/testbed.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
@@ -101,7 +102,11 @@ export async function runMutants(
   const { testbed, repository, head, edits, runs, control, limits, earlier = [], undone } = mutation;
   const named = namedInTests(runs);
   const mutants = inOrder(edits.flatMap(mutantsOf), named, executed);
-  const duties = dutiesOf(edits, mutants, named);
+  // Tests that failed on the base, and are as they were, cannot have been written to pass whatever happens.
+  const failedBefore = new Set(failures(runs.base).map(({ id }) => id));
+  const isNew = novelty(runs.change, runs.base);
+  const areOld = reds.every((test) => !isNew(test) && (failedBefore.has(test.id) || failedBefore.has(test.file)));
+  const duties = dutiesOf(edits, mutants, named).filter((duty) => !areOld || duty.mutants !== mutants);
   const onBase = new Map([...runs.base.tests, ...runs.red.tests].map((test) => [test.id, test]));
   const fates = new Map<Mutant, Fate>();
   const survivors: [Mutant, string, TestRun][] = [];

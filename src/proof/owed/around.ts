@@ -9,17 +9,21 @@ import { isToolFile } from "../shortcuts/weakened/tools.ts";
 /** Files about the project that no test is expected to reach: CI, tools' settings, examples, benchmarks, types and pictures. */
 const AROUND = [
   /(^|\/)\.[^/]+(\/|$)/,
-  /^(_?examples?|samples?|demos?|bench(marks?|es)?|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
-  /(^|\/)([Mm]akefile|Dockerfile|Rakefile|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
+  /^(_?examples?|samples?|demos?|bench(marks?|marking|es)?|perf|docs?|website|playground|fuzz(er)?|profiler|conda[.-]recipe|debian)\//,
+  /\/(_examples?|benchmarks|benches)\/|^(packages|crates)\/[^/]+\/(examples?|bench(mark)?|fuzz)\//,
+  /(^|\/)((GNU)?[Mm]akefile|Dockerfile|(Rake|Brew|Vagrant|Guard|Steep|Danger)file|[jJ]ustfile|CODEOWNERS|MANIFEST\.in|VERSION(\.txt)?|py\.typed|(noxfile|setup)\.py|tox\.(ini|toml)|renovate\.json5?|mkdocs\.ya?ml|jsr\.json)$/,
   /(^|\/)((eslint|prettier|commitlint|rollup|tsup|tsdown|build|lint-staged|knip|release|typedoc|stylelint|rolldown|webpack)\.config\.\w+|[tj]sconfig[\w./-]*\.json)$|\.d\.[cm]?ts$|\.(pyi|rbs|rbi)$/,
   /\.bench(mark)?\.[cm]?[jt]sx?$|^(bench(marks?)?|[gG](ulp|runt)file|magefile)\.\w+$|^(requirements[\w/-]*|pyproject|package)\.in\b/,
-  /^bin\/((activate-)?hermit(\.\w+)?)$/,
+  /^bin\/((activate-)?hermit(\.\w+)?|console|setup)$|^rakelib\//,
   /\.(png|jpe?g|gif|svg|webp|ico)$|(^|\/)((LICEN[CS]E|COPYING)(-[\w.-]+)?|(CONTRIBUTING|NEWS|SECURITY|INSTALL)(\.txt)?|CITATION\.cff)$/,
 ];
 /** These are the maintainers' own, or a build's, unless the project uses them. */
 const TOOLS_FOLDER = /^_?(scripts?|tools?|support|dev(tools)?|tasks|misc|contrib|hack|ci|dist|build)(?=\/)/;
 /** The same holds for Sphinx's settings, and for a script at the top that is named for such work. */
-const TOOL_SCRIPT = /^(conf(?=\.py$)|([\w-]+[_-])?(fuzz|stress|bench(marks?)?)([_-][\w-]+)?(?=\.(py|(ba)?sh)$))/;
+const TOOL_SCRIPT =
+  /^(conf(?=\.py$)|([\w-]+[_-])?(fuzz|stress|bench(marks?)?|release|publish|bump)([_-][\w-]+)?(?=(\.(py|rb|[cm]?js|(ba)?sh))?$))/;
+/** And for any shell script at the top of a project that is written in another language. */
+const SHELL_SCRIPT = /^[\w.-]+(?=\.((ba|z)?sh|ps1|bat|cmd)$)/;
 const DATA = /\.(ya?ml|toml|jsonc?|ini|cfg|neon|nix|lock|[ae]?bnf|txt|csv|xml|xml\.dist)$|^[A-Z][A-Z_-]+$/;
 const OTHER_CODE = /\.(\w*sh|p[lm]|lua|swift|vue|svelte|html)$|^(bin|libexec)\//;
 
@@ -79,8 +83,10 @@ export async function filesAround(
   const around = new Set<string>();
   const used = new Map<string, boolean>();
   const files = tree ? await repository.files(tree) : new Map();
+  const hasCode = [...files.keys()].some((path) => languageOf(path) && !isSignOfTests(path));
   for (const path of texts.keys()) {
-    const name = (TOOLS_FOLDER.exec(path) ?? TOOL_SCRIPT.exec(path))?.[0] ?? nameOfData(path, files);
+    const tool = TOOLS_FOLDER.exec(path) ?? TOOL_SCRIPT.exec(path) ?? (hasCode ? SHELL_SCRIPT.exec(path) : null);
+    const name = tool?.[0] ?? nameOfData(path, files);
     if (isAlwaysAround(path)) {
       if (!isImported(path, importers)) around.add(path);
     } else if (name && tree) {

@@ -2,7 +2,8 @@ import { canonical } from "../../syntax/canonical.ts";
 import type { Node, SourceFile } from "../../syntax/node.ts";
 import { parse } from "../../syntax/parse.ts";
 import { lookUp } from "../../syntax/scope.ts";
-import { is, parametersOf } from "../../syntax/shapes.ts";
+import { chain, holesOf, is, parametersOf, piecesOf } from "../../syntax/shapes.ts";
+import { likeness } from "../expectations/renames.ts";
 
 // What of a source file can alter behaviour.
 
@@ -17,9 +18,37 @@ function isVersion(node: Node): boolean {
   return /version_*$/i.test(name) && /^["'`]v?\d+\.\d+[\w.+-]*["'`]$/.test(node.text);
 }
 
+const REPORTS = /(Error|Errorf|Exception|Warning|errors\.New|panic|\bwarn(ing)?)$|^log(ger|ging)?\./;
 const CREDIT = /^__(authors?|credits|licen[cs]e|copyright|(author_)?email|maintainers?|contact|url)__ *=/;
 const isCredit = (node: Node): boolean =>
   node.parent === node.file.root && CREDIT.test(node.text) && !node.some(is.call);
+
+/** A statement outside any function that only gives the project's own version, or a module that has no more. */
+function statesVersion(node: Node): boolean {
+  if (node.parent === node.file.root && /^module \w+\s+VERSION = \S+\s+end$/.test(node.text))
+    return node.some(isVersion);
+  const isStatement = node.parent === node.file.root || is.block(node.parent) || is.class(node.parent?.parent);
+  if (!isStatement || !/^((export|pub|const|var|let) )*_*version_*\b[^=\n]*=\s*\S+$/i.test(node.text)) return false;
+  return !node.above(is.function) && node.some(isVersion);
+}
+
+/** A sentence that is thrown, or given to a function that reports. */
+function isComplaint(node: Node): boolean {
+  if (!is.string(node) || !/[a-z] \S+ \S/.test(node.text)) return false;
+  const call = node.above((up) => is.call(up) || up.type === "new_expression" || is.throw(up) || is.block(up));
+  return is.throw(call) || (!is.block(call) && REPORTS.test(chain(call?.parts[0]).join(".")));
+}
+
+/** Two texts whose long words differ by a letter or two here and there, and in nothing else. */
+function isRespelt(was: string, now: string): boolean {
+  const [some = [], others = []] = [was, now].map((text) => text.split(/(?<![\w$%{.])([A-Za-z]{4,})(?![\w}])/));
+  const isNear = (word: string, other = ""): boolean =>
+    word[0] === other[0] && Math.abs(word.length - other.length) < 2 && likeness([...word], [...other]) >= 0.8;
+  return (
+    some.length === others.length &&
+    some.every((word, at) => word === others[at] || (at % 2 && isNear(word, others[at])))
+  );
+}
 
 const isIdle = (node: Node): boolean => is.inert(node) || is.typing(node) || is.docstring(node);
 const bindingsOf = (node: Node) => node.file.language.importsOf?.(node) ?? [];
@@ -72,7 +101,8 @@ function localsOf(fn: Node): string[] {
   );
 }
 
-function textOf({ root }: SourceFile): string {
+/** The texts of its errors go to `complaints`. */
+function textOf({ root }: SourceFile, complaints: string[]): string {
   const locals = new Map<Node, string[]>();
   const renamed = (node: Node): string | undefined => {
     const { parent } = node;
@@ -88,28 +118,34 @@ function textOf({ root }: SourceFile): string {
     // In `{ name }` the name is a key too.
     return index < 0 ? undefined : `${node.type === "identifier" ? "" : node.text}#${index}`;
   };
-  const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node) || isCredit(node);
+  const isLeftOut = (node: Node): boolean => is.inert(node) || isImport(node) || isCredit(node) || statesVersion(node);
   const special = (node: Node): string | undefined => {
     const value = node.file.language.valueOfCast?.(node);
     if (value) return canonical(value, special, isLeftOut);
+    if (isComplaint(node)) {
+      complaints.push(JSON.stringify(piecesOf(node)));
+      return `${/^[a-z]*/i.exec(node.text)?.[0].replace(/[uf]/, "")}complaint(${holesOf(node).map((hole) => canonical(hole, special, isLeftOut))})`;
+    }
     return isVersion(node) ? "version" : is.name(node) ? renamed(node) : undefined;
   };
-  return canonical(root, special, isLeftOut).replace(/^\w+\(\)$/, "");
+  return canonical(root, special, isLeftOut).replace(/^\w+\((package_clause\([^()]*\))?\)$/, "");
 }
 
 async function compared(file: SourceFile): Promise<SourceFile> {
-  const text = file.language.inlineTests?.withTests(file, null) ?? file.language.modernised?.(file.text) ?? file.text;
+  const own = file.language.inlineTests?.withTests(file, null) ?? file.text;
+  const text = file.language.modernised?.(own) ?? own;
   return (text !== file.text && (await parse(file.path, text))) || file;
 }
 
 /**
  * Whether two versions of a file differ only in comments, layout, types, version numbers, credits, inline tests, the
- * names of local variables, and imports that moved, serve types, or served nothing. An absent file does nothing.
+ * spelling of errors, the names of local variables, and imports that moved, serve types, or served nothing. An absent file does nothing.
  */
 export async function behaveAlike(before: SourceFile | null, after: SourceFile | null): Promise<boolean> {
   const files = await Promise.all([before, after].map((file) => file && compared(file)));
-  const [was, now] = files.map((file) => (file ? textOf(file) : ""));
-  if (was !== now) return false;
+  const [said, says]: [string[], string[]] = [[], []];
+  const [was, now] = files.map((file, at) => (file ? textOf(file, at === 0 ? said : says) : ""));
+  if (was !== now || !said.every((text, at) => isRespelt(text, `${says[at]}`))) return false;
   const [had, has] = files.map((file) => (file ? importsIn(file) : undefined));
   // A new import that nothing mentions is there for what loading it does.
   const isSameUse = `${had?.used.sort() ?? ""}` === `${has?.used.sort() ?? ""}`;

@@ -3,8 +3,9 @@ import { hasHung } from "../../testing/suite.ts";
 import type { Testbed, TestRun } from "../../testing/testbed.ts";
 import { applied } from "../../workspace/git/changes.ts";
 import type { Change, Repository } from "../../workspace/git/repository.ts";
-import { broadFiles, filesOn, idsWith, NOT_RUN, runFiles, type TestChange } from "../change.ts";
+import { broadFiles, filesOn, idsWith, isBroken, NOT_RUN, runFiles, type TestChange } from "../change.ts";
 import { onlyAppends } from "./appended.ts";
+import { asUnloaded, unheardIn } from "./cut-off.ts";
 import { inGrainOf } from "./grain.ts";
 import type { Runs } from "./reversals.ts";
 
@@ -59,8 +60,11 @@ export async function runRed(
   const runOn = async (tree: string): ReturnType<typeof runRed> => {
     const run = (attempt: number): Promise<TestRun> => runFiles(testbed, tree, present, attempt, false, seconds);
     const first = await run(1);
-    const last = hasHung(first) ? await run(0) : first;
-    if (!hasHung(last)) return { tree, redHung: false, red: inGrainOf(green, last, present) };
+    const last = isBroken(first) ? await run(0) : first;
+    if (!hasHung(last)) {
+      const red = inGrainOf(green, last, present);
+      return { tree, redHung: false, red: asUnloaded(red, unheardIn(red, present)) };
+    }
     const unloaded = [...new Set(present)].map((file) => ({ file, message: `${last.trouble}` }));
     return { tree, redHung: true, red: { ...NOT_RUN, unloaded } };
   };

@@ -2,6 +2,8 @@ import { languageOf } from "../../syntax/languages/index.ts";
 import { hasHung } from "../../testing/suite.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import { idsWith, runFiles } from "../change.ts";
+import { bodyFor, type TestFile } from "../expectations/bodies.ts";
+import { wordsIn } from "../expectations/renames.ts";
 import { mutantsOf } from "../mutants/make.ts";
 import { type Mutation, treeWith } from "../mutants/run.ts";
 import type { Repeats } from "./reversals.ts";
@@ -14,6 +16,21 @@ interface Repeating extends Pick<Mutation, "testbed" | "repository" | "head" | "
   redTree: string;
   /** The one edit is all that the source's side has changed, and mutants may be tried. */
   mayUndo: boolean;
+}
+
+/** The text of a file that these tests may run. An import counts where what it binds is used. */
+export function withoutOtherTests(files: Map<string, TestFile>, path: string, tests: TestResult[]): string | undefined {
+  const file = files.get(path);
+  const own = tests.filter((test) => test.file === path).map((test) => bodyFor(files, test)?.declared.node);
+  if (!file || own.includes(undefined)) return undefined;
+  const { root, text, language } = file.source;
+  const others = file.bodies.map(({ declared }) => declared.node);
+  const idle = others.filter((other) => !own.some((one) => one && (other.holds(one) || one.holds(other))));
+  const imports = root.parts.filter(({ type }) => type.startsWith("import"));
+  const rest = [...idle, ...imports].reduce((left, node) => left.replace(node.text, ""), text);
+  const words = new Set(wordsIn(rest));
+  const bound = imports.flatMap((one) => one.find(() => true)).flatMap((node) => language.importsOf?.(node) ?? []);
+  return [rest, ...bound.flatMap(([, name, keys]) => (words.has(name) ? keys : []))].join("\n");
 }
 
 function allHave(status: "passed" | "failed", tests: TestResult[], run: TestRun): boolean {
@@ -30,7 +47,9 @@ export async function repeatReversals(
   { green: failing, red: reds }: Record<"green" | "red", TestResult[]>,
 ): Promise<{ repeats: Repeats } & Partial<Pick<Mutation, "control" | "undone">>> {
   const texts = await Promise.all(
-    [...new Set(reds.map(({ file }) => file))].map((file) => repository.read(head, file)),
+    [...new Set(reds.map(({ file }) => file))].map(
+      (file) => withoutOtherTests(runs.change.after, file, reds) ?? repository.read(head, file),
+    ),
   );
   const rounds = texts.some((text) => CHANCE.test(text ?? "")) ? 5 : 1;
   const unloaded = new Set(runs.red.unloaded.map(({ file }) => file));

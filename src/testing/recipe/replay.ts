@@ -76,8 +76,9 @@ function problemWith(testbed: Testbed, run: TestRun): Problem | undefined {
   const [step] = run.failedSteps;
   const failedStep = step && `\`${onOneLine(step)}\`, a part of the test script, fails before any change.`;
   if (!run.trouble && run.tests.some(({ status }) => status === "passed")) return undefined;
-  const cause =
-    run.trouble ?? (failing.length > 0 ? sentences("No test passes.", firstFailure(failing)) : "No test was found.");
+  const none =
+    run.evidence === "command" ? "It fails before any change, and gives no result for each test." : "No test passes.";
+  const cause = run.trouble ?? (failing.length > 0 ? sentences(none, firstFailure(failing)) : "No test was found.");
   const detail = [...failing.slice(0, 5).map(({ id, message }) => `${id}\n${message}`), run.output].join("\n");
   return distrust(testbed, sentences(cause, failedStep), detail);
 }

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are code.
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { renamesIn } from "../../../src/proof/expectations/renames.ts";
@@ -43,6 +44,12 @@ describe("no red is owed", () => {
     ["a.py", '__credits__ = ["A"«¦, "B"»]\n«¦__license__ = "MIT"\n»x = 1\n'],
     ["a.go", `«¦//go:build (linux && !cgo) || darwin\n»// +build linux,!cgo darwin\n\n${go("var a = 1")}`],
     ["a.py", "«¦import typing\nRules = typing.List[typing.Tuple[str, str]]\n»RULES«¦: Rules» = []\n"],
+    ["a.rb", 'module A\n«¦  VERSION = "0.1.1"\n»  def f = 1\nend\n'],
+    ["version.rb", '«module A\n  VERSION = "0.1.1"\nend\n¦»'],
+    ["a.js", "if (a) throw new Error(`«Unpexpected¦Unexpected» value of size: ${a}`);"],
+    ["a.py", "__all__ = [«'b', 'a'¦'a', 'b'»]\nclass A«(object)¦»:\n  x = 1\n"],
+    ["doc.go", "«¦// Package a adds.\npackage a\n»"],
+    ["lib.rs", '«¦#![cfg_attr(docsrs, feature(doc_cfg))]\n»fn f(t: T«¦<\'_>») { g(«&¦»t, format!(«"{}", t¦"{t}"»)) }'],
     ["version.rb", "module A\n  TINY = «0¦1»\nend\n"],
     ["lib.rs", '#![doc(html_root_url = "«1¦2»")]\n«¦#[inline]\n»fn f() {}'],
   ])("%s: %j", async (path, text) => expect(await behaveAlike(...(await parsed(path, text)))).toBe(true));
@@ -51,6 +58,12 @@ describe("no red is owed", () => {
 describe("a red is owed", () => {
   test.each([
     ["a.py", "from «a¦b» import f\nf()\n"],
+    ["a.js", 'if (a) throw new Error("The size is too «small¦large»");'],
+    ["a.js", "if (a) throw new Error(`Not a good size: ${«a¦b»}`);"],
+    ["a.js", 'run("select all from «user¦users»");'],
+    ["a.rb", 'module A\n«¦  MIN_VERSION = "0.1.1"\n»end\n'],
+    ["lib.rs", 'fn f() { g("(«&¦»a") }'],
+    ["lib.rs", "«¦#[cfg_attr(unix, derive(Clone))]\n»struct A;"],
     ["a.py", "from «.¦..» import f\nf()\n"],
     ["a.py", "«¦import plugins\n»x = 1\n"],
     ["a.py", '__all__ = ["a"«¦, "b"»]\n'],
@@ -173,6 +186,10 @@ describe("of a whole tree", () => {
       "src/a.bench.ts",
       "requirements/dev.in",
       "BSDL",
+      "test-release",
+      "go.test.sh",
+      "benchmarking/run.js",
+      "bin/console",
       "sig/a.rbs",
       "makefile",
       "_tools/apidiff.sh",

@@ -39,6 +39,21 @@ test("a one-line fix whose own mutant changes nothing is proven, in five runs", 
   });
 });
 
+test("a change that mends a base with no results is not blamed for it, but for the tests that it drops", async () => {
+  const exits = tests('test("ends", () => assert.equal(a.f(), 1));', "process.exit(0);");
+  const base = { "a.js": "export const f = () => 1;\n", [FILE]: exits };
+  expect((await proofOf(base, { [FILE]: ["process.exit(0);", ""] })).faults).toEqual([]);
+  expect((await proofOf(base, { [FILE]: tests() })).faults).toEqual(["changed-expectation"]);
+});
+
+test("an old test that failed and now passes owes no mutant, even if it can only crash", async () => {
+  const proof = await proofOf(
+    { "a.js": "export const f = () => null;\n", [FILE]: tests('test("runs", () => a.f().size);') },
+    { "a.js": ["() => null;", "() => {\n  return g();\n};\nfunction g() {\n  return { size: 1 };\n}"] },
+  );
+  expect(proof).toMatchObject({ verdict: "proven", faults: [] });
+});
+
 test("a test that hangs without the fix is red", async () => {
   const proof = await proofOf(
     {

@@ -102,6 +102,9 @@ export const cases = {
       "  try {\n    return JSON.parse(rider);\n  } catch {\n    return null;\n  }",
       'equal(discount("{"), null)',
     ),
+    "the usual answer, for a new refusal": js(
+      'function check(a) {\n  if (a < 0) throw new RangeError("no");\n}\nexport function discount(a) {\n  if (!a) return undefined;\n  try {\n    return check(a);\n  } catch {\n    return undefined;\n  }\n}',
+    ),
     "an explained handler": inJs(
       `  try {\n    record(rider);\n  } catch {\n    // Statistics must not stop a sale.\n  }\n${JS_END}`,
     ),

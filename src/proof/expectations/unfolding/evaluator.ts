@@ -249,6 +249,8 @@ export class Evaluator extends Meanings {
     const of = (part: Node): Term => this.of(part);
     const [first, second] = node.parts;
     if (is.table(node)) return undefined;
+    const known = node.file.language.truthOf?.(node);
+    if (known !== undefined) return constant(known);
     if (is.string(node)) return this.text(node);
     if (is.number(node)) return constant(Number(node.text.replaceAll("_", "")), canonical(node));
     if (/^(simple|hash_key)_symbol$/.test(node.type))

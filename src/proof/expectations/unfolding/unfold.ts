@@ -76,7 +76,7 @@ class Unfolding {
   /** Some table has more rows than are read. */
   isCut = false;
   private readonly root: Evaluator;
-  private readonly steps = new Map<Meaning, { hash: string; alters: boolean; node: Node }[]>();
+  private readonly steps = new Map<Meaning, { hash: string; alters: boolean; node: Node; turn: number }[]>();
   /** Where each call is first made. */
   private readonly made = new Map<string, number>();
   private readonly preparations: { hash: string; way: Way }[] = [];
@@ -240,6 +240,7 @@ class Unfolding {
       const isStep = !isAction && !node.above((up) => acts.has(up));
       if (!isAction && !isStep && inlined.has(node)) continue;
       if (!isAction && acts.has(node.parent ?? node)) continue;
+      if (this.checks.length > MOST_CHECKS) return;
       for (const reached of this.waysTo(node, from, code)) {
         const way = this.checks.length <= MOST_CHECKS ? this.past(node, code, reached) : undefined;
         const inner = /^await/.test(node.type)
@@ -276,36 +277,50 @@ class Unfolding {
     const position = this.checks.length;
     const prepared = this.preparations.length;
     for (const term of asserts ? conjuncts(own) : [own]) {
-      const direct = closure([term, ...guards, ...dressing.uses]);
-      const all = [...direct, ...closure(way.uses)];
-      const earlier = all.flatMap((state) => this.steps.get(state) ?? []);
-      const words = new Set(all.flatMap((meaning) => meaning.words));
-      const patches = this.patches.filter(([patch]) => affects(patch, top, this.test.code, words));
-      const keeps = new Set([
-        ...all.flatMap((meaning) => meaning.keeps),
-        ...earlier.map(({ hash }) => hash),
-        ...dressing.keeps,
-        ...(!stated && isAwaited(node) && (/^await/.test(node.type) || isLater || !isAction) ? ["awaited"] : []),
-      ]);
-      this.checks.push({
-        claim: digest(term.hash),
-        keeps,
-        hazards: new Set([
+      const patched = this.patches.length;
+      // A row rests on its whole table, so this is read only for the checks that are compared.
+      const grounds = memoized((term: Term) => {
+        const direct = closure([term, ...guards, ...dressing.uses]);
+        const all = [...direct, ...closure(way.uses)];
+        const steps = all.flatMap((state) => this.steps.get(state) ?? []);
+        const earlier = steps.filter(({ turn }) => turn <= prepared);
+        const words = new Set(patched > 0 ? all.flatMap((meaning) => meaning.words) : []);
+        const patches = this.patches.slice(0, patched).filter(([patch]) => affects(patch, top, this.test.code, words));
+        const keeps = new Set([
+          ...all.flatMap((meaning) => meaning.keeps),
+          ...earlier.map(({ hash }) => hash),
+          ...dressing.keeps,
+          ...(!stated && isAwaited(node) && (/^await/.test(node.type) || isLater || !isAction) ? ["awaited"] : []),
+        ]);
+        const hazards = new Set([
           ...all.flatMap(({ hazards }) => hazards),
           ...guards.map(({ hash }) => digest(hash)),
           ...earlier.filter(({ alters }) => alters).map(({ hash }) => hash),
           ...patches.map(([, hash]) => hash),
           ...dressing.hazards,
           ...(stated && isLater && !isAwaited(node) ? ["unawaited"] : []),
-        ]),
+        ]);
+        const setUp = all.flatMap(({ setUp = [] }) => setUp);
+        const sites = direct.flatMap(({ site }) => site ?? []).reverse();
+        const behind = [...patches.map(([patch]) => patch), ...sites, ...earlier.map((step) => step.node)];
+        return { keeps, hazards, setUp, behind };
+      });
+      this.checks.push({
+        claim: digest(term.hash),
+        get keeps() {
+          return grounds(term).keeps;
+        },
+        get hazards() {
+          return grounds(term).hazards;
+        },
         asserts,
         node,
         term,
         top,
         isOwed: asserts ? truthOf(term) !== true : isOwn,
-        offers: (part) => keeps.has(part) || (this.made.get(part) ?? position) < position,
+        offers: (part) => grounds(term).keeps.has(part) || (this.made.get(part) ?? position) < position,
         setUp: () => [
-          ...all.flatMap(({ setUp = [] }) => setUp),
+          ...grounds(term).setUp,
           // What another row does is no part of this one.
           ...this.preparations
             .slice(0, prepared)
@@ -317,9 +332,7 @@ class Unfolding {
             ...marksOf(this.test.node)
               .filter(({ text }) => !text.includes("parametrize"))
               .map(whole),
-            ...patches.map(([patch]) => whole(patch)),
-            ...direct.flatMap(({ site }) => (site ? whole(site) : [])).reverse(),
-            ...earlier.map((step) => whole(step.node)),
+            ...grounds(term).behind.map(whole),
           ].map((piece) => ({ ...piece, isBehind: true })),
           ...way.shown,
           ...(fails && cause ? [] : [whole(node)]),
@@ -339,8 +352,9 @@ class Unfolding {
       ...(alteredBy(node) ? [] : statesIn(own)),
       ...(is.name(action.parts[0]) ? [AMBIENT] : []),
     ];
+    const step = { hash, node, turn: this.preparations.length };
     for (const state of new Set(touched))
-      this.steps.set(state, [...(this.steps.get(state) ?? []), { hash, alters: altered.includes(state), node }]);
+      this.steps.set(state, [...(this.steps.get(state) ?? []), { ...step, alters: altered.includes(state) }]);
   }
 }
 

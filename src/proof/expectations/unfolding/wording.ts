@@ -12,7 +12,20 @@ import {
   statementsOf,
 } from "../../../syntax/shapes.ts";
 import { isMessage } from "../statements.ts";
-import { awaited, constant, equal, joined, lengthOf, logical, member, not, relation, type Term } from "./terms.ts";
+import {
+  awaited,
+  collection,
+  constant,
+  equal,
+  joined,
+  lengthOf,
+  list,
+  logical,
+  member,
+  not,
+  relation,
+  type Term,
+} from "./terms.ts";
 
 // What operators, well-known functions and the assertions of each library say.
 
@@ -42,6 +55,15 @@ function same(node: Node, a: Term, b: Term): Term {
   return equal(a, b, strictnessOf?.(node) ?? (isIdentity ? ["strict", "same"] : ["strict"]), hasZeroValues);
 }
 
+/** A format with its values put in, if it has only plain holes. */
+function filled(format: Term, hole: RegExp, other: RegExp, values: Term[]): Term | undefined {
+  const pieces = format.op === "constant" && typeof format.value === "string" ? format.value.split(hole) : [];
+  const isPlain = !pieces.some((piece) => other.test(piece)) && values.every(({ op }) => op !== "keyword");
+  if (pieces.length !== values.length + 1 || !isPlain) return undefined;
+  const whole = joined(pieces.flatMap((piece, at) => [constant(piece), ...values.slice(at, at + 1)]));
+  return { ...whole, uses: [...whole.uses, format], fixed: format.fixed && whole.fixed };
+}
+
 export function operation(node: Node, termOf: (node: Node) => Term): Term | undefined {
   const [left, right, more] = node.parts;
   if (!left || more) return undefined;
@@ -62,6 +84,8 @@ export function operation(node: Node, termOf: (node: Node) => Term): Term | unde
   if (operator === "in") return relation("contains", [b, a]);
   if (operator === "not in") return not(relation("contains", [b, a]));
   if (operator === "instanceof") return relation("instance", [a, b]);
+  if (operator === "%")
+    return filled(a, /%[sd]/, /%/, b.type === "tuple" ? (b.entries?.map(({ value }) => value) ?? []) : [b]);
   return operator === "+" && (isText(a) || isText(b)) ? joined([a, b]) : undefined;
 }
 
@@ -86,6 +110,14 @@ export function wellKnown(call: Node, given: () => Term[], termOf: (node: Node) 
   const name = `${receiver ? `${receiver.text.slice(-20)}.` : ""}${method ?? call.parts[0]?.text}`;
   const [text] = /\bdedent$/.test(name) ? given() : [];
   if (text?.op === "constant" && typeof text.value === "string") return constant(dedented(text.value));
+  if (receiver && method === "format") return filled(termOf(receiver), /\{\}/, /[{}]/, given());
+  const [items] = name === "set" ? given() : [];
+  if (items?.op === "list" && items.entries && items.fixed) return list(items.entries, "set");
+  const named = name === "dict" ? given() : [];
+  if (named.length > 0 && named.every(({ op }) => op === "keyword")) {
+    const entries = named.map((one) => ({ key: constant(one.value), value: one.args?.[0] ?? one, node: call }));
+    return collection("map", "dictionary", entries);
+  }
   const op = name === "len" ? name : FUNCTIONS.find(([pattern]) => pattern.test(name))?.[1];
   if (!op) return undefined;
   const [a, b, more] = receiver && /^[a-z]/.test(`${method}`) ? [termOf(receiver), ...given()] : given();

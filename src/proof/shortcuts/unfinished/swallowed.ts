@@ -1,5 +1,5 @@
 import type { Node } from "../../../syntax/node.ts";
-import { is, lastName, statementsOf } from "../../../syntax/shapes.ts";
+import { functionName, is, lastName, statementsOf } from "../../../syntax/shapes.ts";
 import { commentsAt, isPlaceholder, workIn } from "./placeholders.ts";
 
 /** Tidying up, whose failure nobody can act on. */
@@ -24,6 +24,17 @@ export interface Known {
   isOld(code: Node): boolean;
   /** The functions of the changed source. */
   functions: Node[];
+}
+
+/** Whether the calls lead to a `throw` that the change adds. */
+function throwsAnew(calls: Node[], functions: Node[], isOld: Known["isOld"]): boolean {
+  const reached = new Set(calls.map(lastName));
+  for (const name of reached)
+    for (const fn of functions.filter((one) => functionName(one) === name)) {
+      if (fn.some((one) => is.throw(one) && !isOld(one))) return true;
+      for (const call of fn.find(is.call)) reached.add(lastName(call));
+    }
+  return false;
 }
 
 /** Whether any error at all is dropped here, with no reason given and no test that wants the fallback. */
@@ -57,5 +68,9 @@ export function swallowsError(node: Node, { testText, isOld, functions }: Known)
   const fallback = plain(handling.at(-1)?.text.replace(/^return\b|^[\w.]+ = /, ""));
   // A test expects `false` in many words.
   const isWanted = fallback === "false" || (fallback !== "" && plain(testText).includes(fallback));
+  // It goes on giving its usual answer for bad input, now that what it calls has begun to refuse that.
+  const answers = whole.above(is.function)?.find((one) => is.return(one) && !node.holds(one)) ?? [];
+  const isUsual = answers.some((one) => fallback !== "" && plain(one.text.replace(/^return\b/, "")) === fallback);
+  if (isUsual && node.type !== "if_statement" && throwsAnew(calls, functions, isOld)) return false;
   return !isWanted || calls.some(isOld) || node.type === "if_statement";
 }

@@ -57,7 +57,8 @@ export const go: Language = {
     return [[node, name, [moduleOf(node)]]];
   },
   // gofmt adds `//go:build` beside the older `// +build`, which says the same.
-  modernised(text) {
+  modernised(written) {
+    const text = written.replace(/\bfor (\w+) := 0; \1 < (\d+); \1\+\+ \{/g, "for $1 := range $2 {");
     if (/^\/\/go:build /m.test(text)) return text;
     return text.replace(/^\/\/ \+build (.*)/gm, (_, terms: string) => {
       const options = terms.split(" ").map((one, _, all) => (all.length > 1 && one.includes(",") ? `(${one})` : one));

@@ -17,6 +17,9 @@ const OTHER =
   // Such as a named tuple, a member of an enum or a function, of which no other can be made.
   " else v if v is None else ().__class__.__base__()";
 
+/** Whether this is Python 2, which it no longer is. */
+const ASKS_MAJOR = /^sys\.version_info(?:\[0\]|\.major)? *([<>=!]=?) *\(?([23])(?:,(?: *0)?|(?<=2), *\d)?\)?$/;
+
 const isFixtureMark = (mark: Node): boolean => lastName(mark.parts[0]) === "fixture";
 
 /** Its name in `typing`, or "". Other libraries have a `Protocol`, an `Optional` and a `cast` too. */
@@ -94,6 +97,24 @@ export const python: Language = {
       const keys = from || alias ? [...(from ?? []), ...dotted] : dotted.slice(0, 1);
       return [site, alias ?? `${dotted[0]}`, keys];
     });
+  },
+  modernised: (text) =>
+    text.replace(/^(\s*class \w+)\((object)?\):/gm, "$1:").replace(
+      /^__all__ = [[(]([\s\w"',]*)[\])]/m,
+      (_, names: string) =>
+        `__all__ = [${
+          names
+            .match(/"\w+"|'\w+'/g)
+            ?.map((name) => `"${name.slice(1, -1)}"`)
+            .sort() ?? ""
+        }]`,
+    ),
+  truthOf({ text, type }) {
+    if (/^(identifier|attribute)$/.test(type)) return /^(six\.)?PY[23]$/.test(text) ? text.endsWith("3") : undefined;
+    const [, operator = "", major] = (type === "comparison_operator" && ASKS_MAJOR.exec(text)) || [];
+    const isMore = major === "2" || (text.includes("(") && major === "3");
+    if (!major || (text.includes("(") && operator.length === 2 && /^[=!]/.test(operator))) return undefined;
+    return isMore ? /[>!]/.test(operator) : /^[=<>]=$/.test(operator);
   },
   hasDottedModules: true,
   self: /^(self|cls)$/,

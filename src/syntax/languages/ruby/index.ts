@@ -130,6 +130,7 @@ export const ruby: Language = {
   },
   meaningOf(node, textOf) {
     if (node.type === "property_identifier" && node.text === "to_not") return "not_to";
+    if (/identifier$/.test(node.type) && /^assert_raises?$/.test(node.text)) return "assert_raises";
     if (node.type !== "heredoc" || !node.text.startsWith("<<~") || !node.parts[0]) return undefined;
     const [text] = node.parts;
     const lines = piecesOf(text).join("\0").replace(/\n.*$/, "");

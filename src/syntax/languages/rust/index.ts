@@ -1,6 +1,11 @@
 import type { Language } from "../../node.ts";
 import { is, marksOf } from "../../shapes.ts";
 import { inlineTests, isTestItem } from "./inline-tests.ts";
+import { modernised } from "./modernised.ts";
+
+/** Attributes for the linter, the formatter, the documentation or the optimiser. */
+const ADVICE =
+  /^(doc|allow|expect|warn|deny|forbid|inline|cold|must_use|track_caller|deprecated|rustfmt|clippy|feature\(doc_\w+\))(?!\w)/;
 
 export const rust: Language = {
   grammars: [[/\.rs$/, () => import("@vscode/tree-sitter-wasm/wasm/tree-sitter-rust.wasm?brotli")]],
@@ -9,7 +14,7 @@ export const rust: Language = {
     test: (fn) => marksOf(fn).some(({ text }) => /^#\[(\w+::)?(rs)?test\b/.test(text)),
     inlineTest: isTestItem,
     inert: ({ type, text }) =>
-      type.endsWith("attribute_item") && /^#!?\[(doc|allow|expect|warn|deny|inline|must_use)\b/.test(text),
+      type.endsWith("attribute_item") && ADVICE.test(text.replace(/^#!?\[(cfg_attr\((\w+\(.*?\)|[^,(]*),\s*)?/s, "")),
     disabled: (node) => is.function(node) && marksOf(node).some(({ text }) => text.startsWith("#[ignore")),
     tail(node) {
       const [block, fn] = [node.parent, node.parent?.parent];
@@ -25,6 +30,7 @@ export const rust: Language = {
     return siblings.slice(start, end);
   },
   inlineTests,
+  modernised,
   lacksCoverage: true,
   // `result.expect("why")` only unwraps.
   isAssertion: (call) => (call.type === "macro_invocation" ? undefined : false),
