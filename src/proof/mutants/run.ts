@@ -126,8 +126,12 @@ export async function runMutants(
     fates.set(mutant, fateOf(run, reds, onBase, runs.redHung));
     if (fates.get(mutant) === "survived") survivors.push([mutant, tree, run]);
   }
-  for (const [mutant, tree, run] of duties.every((duty) => isMet(duty, fates)) ? survivors : [])
-    if (await isCaught(mutation, tree, run)) fates.set(mutant, "caught");
+  for (const [mutant, tree, run] of duties.every((duty) => isMet(duty, fates)) ? survivors : []) {
+    // To ask the other tests takes as long as the red run did, and can only spare a note.
+    spent += runs.red.seconds;
+    const hasTime = limits.minMutants || runs.green.seconds < QUICK_SECONDS || spent < SHARE * runs.green.seconds;
+    if (hasTime && (await isCaught(mutation, tree, run))) fates.set(mutant, "caught");
+  }
   const count = (fate: Fate): number => [...fates.values()].filter((one) => one === fate).length;
   const counts = {
     possible: mutants.length,

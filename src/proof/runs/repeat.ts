@@ -1,4 +1,6 @@
 import { languageOf } from "../../syntax/languages/index.ts";
+import type { Node } from "../../syntax/node.ts";
+import { functionName, is } from "../../syntax/shapes.ts";
 import { hasHung } from "../../testing/suite.ts";
 import type { TestResult, TestRun } from "../../testing/testbed.ts";
 import { idsWith, runFiles } from "../change.ts";
@@ -18,7 +20,7 @@ interface Repeating extends Pick<Mutation, "testbed" | "repository" | "head" | "
   mayUndo: boolean;
 }
 
-/** The text of a file that these tests may run. An import counts where what it binds is used. */
+/** The text of a file that these tests may run. A helper or an import counts where its name is used. */
 export function withoutOtherTests(files: Map<string, TestFile>, path: string, tests: TestResult[]): string | undefined {
   const file = files.get(path);
   const own = tests.filter((test) => test.file === path).map((test) => bodyFor(files, test)?.declared.node);
@@ -27,8 +29,20 @@ export function withoutOtherTests(files: Map<string, TestFile>, path: string, te
   const others = file.bodies.map(({ declared }) => declared.node);
   const idle = others.filter((other) => !own.some((one) => one && (other.holds(one) || one.holds(other))));
   const imports = root.parts.filter(({ type }) => type.startsWith("import"));
-  const rest = [...idle, ...imports].reduce((left, node) => left.replace(node.text, ""), text);
-  const words = new Set(wordsIn(rest));
+  const without = (code: string, nodes: Node[]): string =>
+    nodes.reduce((left, node) => left.replace(node.text, ""), code);
+  const isHelper = (node: Node): boolean =>
+    (is.class(node) || (is.function(node) && !is.hook(node) && !/^(init|TestMain)$/.test(functionName(node)))) &&
+    !idle.includes(node) &&
+    !own.some((one) => one && node.holds(one));
+  let unused = root.parts.filter(isHelper);
+  let [rest, words] = ["", new Set<string>()];
+  for (let count = -1; count !== unused.length; ) {
+    count = unused.length;
+    rest = without(text, [...unused, ...idle.filter((one) => !unused.some((part) => part.holds(one))), ...imports]);
+    words = new Set(wordsIn(rest));
+    unused = unused.filter((one) => !words.has(`${one.get("name")?.text}`));
+  }
   const bound = imports.flatMap((one) => one.find(() => true)).flatMap((node) => language.importsOf?.(node) ?? []);
   return [rest, ...bound.flatMap(([, name, keys]) => (words.has(name) ? keys : []))].join("\n");
 }

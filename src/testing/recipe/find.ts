@@ -39,6 +39,9 @@ export interface Outcome {
 /** Each is tried alone if they fail together. */
 const MOST_PARTS = 6;
 
+/** Such a tool only measures the tests, which another recipe runs without it. */
+const lacksOnlyMeter = (run?: TestRun): boolean => /^"(coverage|c8|nyc)" is not installed/.test(`${run?.trouble}`);
+
 export const isTrusted = (tried: Tried): tried is Trusted => !tried.problem && Boolean(tried.run);
 
 export const isAnalysts = ({ test }: Recipe): boolean => test.some(({ source }) => source.kind === "analyst");
@@ -108,7 +111,7 @@ export async function findRecipe(o: Search, replayer = new Replayer(o)): Promise
 
   const all: Tried[] = again ? [again] : [];
   const chosen = (best: Tried): Outcome => {
-    const setback = all.find(({ problem }) => problem?.kind === "sandbox")?.problem;
+    const setback = all.find(({ problem, run }) => problem?.kind === "sandbox" && !lacksOnlyMeter(run))?.problem;
     return { best, key, setback };
   };
   const sound: Recipe[] = [];
@@ -183,7 +186,8 @@ async function withoutBlockers(all: Tried[], replayer: Replayer): Promise<Truste
 /** The one that got furthest, and of those the first with its builds, which is nearest to what the repository itself does. */
 function mostTelling(all: Tried[]): Tried {
   const reach = ({ run, testbed }: Tried): number =>
-    Number(Boolean(testbed)) + (run?.tests.filter(({ status }) => status === "passed").length ?? 0);
+    Number(Boolean(testbed) && !lacksOnlyMeter(run)) +
+    (run?.tests.filter(({ status }) => status === "passed").length ?? 0);
   const builds = ({ recipe }: Tried): number => Number(recipe.prepare.some(({ isBuild }) => isBuild));
   return all.toSorted((one, other) => reach(other) - reach(one) || builds(other) - builds(one))[0] as Tried;
 }

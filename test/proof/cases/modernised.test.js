@@ -136,9 +136,10 @@ test("tests that a failure cuts off are not lost, unless the change would pass w
 test.each([
   [false, "assert fare(1) == «1¦2»"],
   [true, "assert fare(pick([1])) == «1¦2»"],
+  [true, "assert fare(some()) == «1¦2»"],
 ])("a red test draws on chance by its own code: %s", async (expected, body) => {
   const { change, green } = await runsOf(
-    py(body, "from random import choice as pick\ndef test_b():\n  assert pick([1])"),
+    py(body, "from random import choice as pick\ndef some():\n  return pick([1])\ndef test_b():\n  assert pick([1])"),
   );
   expect(/random/.test(withoutOtherTests(change.after, "test_a.py", green.tests.slice(1)))).toBe(expected);
 });

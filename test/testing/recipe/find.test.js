@@ -144,6 +144,15 @@ test("a project that cannot run does not block the others, and is tried again ne
   expect(provenFrom(found, found.outcome).key).not.toBe(found.outcome.key);
 });
 
+test("a missing tool that only measures the tests is no setback", async () => {
+  const found = await find({ ...project(), ...workflow(["c8 node --test"]) });
+  expect([found.problem, found.outcome.setback, found.testbed.project.test]).toEqual([
+    undefined,
+    undefined,
+    "npm test",
+  ]);
+});
+
 test("a tool that CI installs globally goes in the checkout, where the tests find it", async () => {
   const found = await find({
     ...project('assert.match(fs.readFileSync("greeted", "utf8"), /\\.dg-tools\\/global\\/bin\\/greet/)'),
