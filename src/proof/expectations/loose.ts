@@ -5,7 +5,7 @@ import { argumentsOf, functionName, is, lastName, memberOf, parametersOf } from 
 import type { Versions } from "../shortcuts/scan.ts";
 import { kindOf } from "./declared.ts";
 import { wordsIn } from "./renames.ts";
-import { isAssertion, isEscape, isPatch } from "./statements.ts";
+import { changedBy, isAssertion, isEscape, isPatch } from "./statements.ts";
 
 // A second reading of edited tests, without what takes no strength from an assertion: old spellings, the library calls
 // that make an input, and the arguments that follow a changed signature. The old run still has the last word.
@@ -69,6 +69,8 @@ class Plumbing {
   has(call: Node): boolean {
     if (!isMaking(call) || !this.edited.has(calleeOf(call)) || !call.get("arguments")) return false;
     if (call.parent?.type === "expression_statement" || is.block(call.parent)) return false;
+    const isTarget = call.above(({ field, parent }) => field === "left" && is.assignment(parent)) !== undefined;
+    if (isTarget || changedBy(call) || operandsOf(call).length === 0) return false;
     const isOther = (one: Node): boolean =>
       isAssertion(one) || isPatch(one) || isEscape(one) || kindOf(one) !== null || is.function(one);
     if (argumentsOf(call).some((one) => one.some(isOther)) || isOther(call) || this.reachesProject(call)) return false;
@@ -111,12 +113,12 @@ class Plumbing {
   }
 }
 
-/** The value that a method is called on, unless that is a module or a global. */
-function receiverOf(call: Node): Node[] {
+/** The arguments, after the value that a method is called on, unless that is a module or a global. */
+function operandsOf(call: Node): Node[] {
   const [object] = memberOf(call.parts[0] ?? call) ?? [];
   const root = object && !object.some(is.call) ? rootOf(object) : undefined;
   const isModule = root && is.name(root) && lookUp(root).every(({ kind }) => kind === "import");
-  return !object || isModule ? [] : [object];
+  return [...(!object || isModule ? [] : [object]), ...argumentsOf(call)];
 }
 
 /** The text of each test file in the second reading, where that differs. */
@@ -131,7 +133,7 @@ export function loosened(tests: Versions, source: Versions, project: Set<string>
     const extras = extraArguments(source, side);
     const textOf = (node: Node): string => {
       if (plumbing.has(node)) {
-        const operands = [...receiverOf(node), ...argumentsOf(node)].map(textOf);
+        const operands = operandsOf(node).map(textOf);
         return operands.length === 1 ? `(${operands})` : `_made(${operands})`;
       }
       const isExtra = node.field === "arguments" ? extras.get(lastName(node.parent?.parts[0])) : undefined;

@@ -108,6 +108,8 @@ test.each(
     py("assert «fare(1)¦abs(fare(1))» == 2"),
     py("got = «fare(1)¦round(fare(1))»\nassert got == 2"),
     py("assert «all(fare(1))¦fare(1)»"),
+    py("«¦globals()['fare'] = abs\n»assert fare(1) == 1"),
+    go('«¦defer func() { _ = recover() }()\n»if Fare(1) != 2 { t.Fatal("no") }'),
     py("seen = []\nfare(seen)\nassert «all¦any»(seen)"),
     py("seen = []\nfare(seen)\nok = «all¦any»(seen)\nassert ok"),
     py("assert fare(«str(5)¦repr(6)») == 2"),
