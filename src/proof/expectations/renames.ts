@@ -4,7 +4,6 @@ import type { Node, SourceFile } from "../../syntax/node.ts";
 import { originOf } from "../../syntax/origin.ts";
 import { chain, functionName, is, lastName, memberOf, parametersOf } from "../../syntax/shapes.ts";
 import { knownFile } from "../../testing/ecosystems/index.ts";
-import type { SourceEdit } from "../source.ts";
 
 /** What a change does to the names in the source, which its tests may follow. */
 export interface Renames {
@@ -34,7 +33,11 @@ interface Declaration {
   isParameter: boolean;
 }
 
-type Edit = Pick<SourceEdit, "path" | "before" | "after">;
+interface Edit {
+  path: string;
+  before: SourceFile | null;
+  after: SourceFile | null;
+}
 
 const WORD = /[\p{L}\p{N}_]+/gu;
 const MOST_PAIRS = 40_000;
