@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { redRun } from "../../../src/proof/red.ts";
+import { asUnloaded } from "../../../src/proof/runs/cut-off.ts";
+import { withRoot } from "../../../src/proof/verify.ts";
 import { needs } from "../../support/needs.js";
 import { tempDir } from "../../support/repos.js";
 import { caches, changed, faults, LINK_VITEST, manifest, nodeTests, open, outcomes, vitestTests } from "../support.js";
@@ -44,6 +46,19 @@ test("a change that mends a base with no results is not blamed for it, but for t
   const base = { "a.js": "export const f = () => 1;\n", [FILE]: exits };
   expect((await proofOf(base, { [FILE]: ["process.exit(0);", ""] })).faults).toEqual([]);
   expect((await proofOf(base, { [FILE]: tests() })).faults).toEqual(["changed-expectation"]);
+});
+
+test("old tests that give no report count as not loading, unless they hang", () => {
+  const run = { tests: [], unloaded: [], trouble: "The report was not written." };
+  expect(asUnloaded(run, [FILE])).toMatchObject({ trouble: null, unloaded: [{ file: FILE, message: run.trouble }] });
+  expect(asUnloaded({ ...run, cause: "hang" }, [FILE])).toMatchObject({ trouble: run.trouble, unloaded: [] });
+});
+
+test("root is named as a likely cause only where a test of permissions fails", () => {
+  const codesFor = (message) =>
+    withRoot({ findings: [{ code: "test-failed", message }] }).findings.map(({ code }) => code);
+  expect(codesFor("Glob(nopermission/*) should have 0 results")).toEqual(["test-failed", "unusual-install"]);
+  expect(codesFor("1 is not 2")).toEqual(["test-failed"]);
 });
 
 test("an old test that failed and now passes owes no mutant, even if it can only crash", async () => {
