@@ -22,5 +22,8 @@ export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const isRoutine = stakes === "low" && !isLarge && !hadFault && !again;
   // QA settles a doubt by running something, and the reviewer only by thinking.
   const isDoubted = uses === "review" && accepted(state, "work").some(({ doubts }) => doubts.length > 0);
-  return { atMost: isRoutine && !isDoubted ? ENOUGH[uses] : undefined, thinksHarder: stakes === "high" };
+  // Work that comes back goes up one tier at a time.
+  const isSmall = stakesOf(state, { tasks: unit.tasks }) === "low" && !isLarge && !again;
+  const atMost = isRoutine && !isDoubted ? ENOUGH[uses] : isSmall && uses === "plan" ? "standard" : undefined;
+  return { atMost, thinksHarder: stakes === "high" };
 }

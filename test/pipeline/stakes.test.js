@@ -66,9 +66,9 @@ test.each([
   expect(chosen(at("plan", { request: { ...START.request, ...request } }))).toBe(expected);
 });
 
-test("a small bug is planned by the cheap model, and by the capable one if that plan will not do", () => {
+test("a small bug is planned by the cheap model, and by the standard one if that plan will not do", () => {
   expect(chosen(at("plan", { flow: "bug" }))).toBe("haiku high");
-  expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("opus medium");
+  expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("sonnet medium");
 });
 
 test("a feature of five requirements is planned by the capable model", () => {
@@ -104,7 +104,7 @@ test("a reviewer that has found a fault reads the mending on its usual tier", ()
 
 test("whoever is sent back, or has found a bug, is no longer spared", () => {
   expect(chosen(at("develop.T-001").reject("ARCH_CONFLICT"))).toBe("sonnet medium");
-  expect(chosen(at("develop.T-001").reject("BLOCKER"))).toBe("opus medium");
+  expect(chosen(at("develop.T-001").reject("BLOCKER"))).toBe("sonnet medium");
   const history = at("qa.B1").reject("BUG");
   history.passUntil("qa.B1");
   expect(chosen(history)).toBe("sonnet medium");
