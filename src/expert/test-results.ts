@@ -40,8 +40,10 @@ export function describeRun(run: TestRun, wanted: Wanted = () => false, known: s
     ...failedSteps.map(
       (step) => `FAILED STEP of the test script: ${step}${known.includes(step) ? ON_BASE : ". Run it to see why."}`,
     ),
-    ...unloaded.map(
-      ({ file, message }) => `DID NOT LOAD ${file}${known.includes(file) ? ON_BASE : ""}\n${essence(message, 1_500)}`,
+    ...unloaded.map(({ file, message }) =>
+      known.includes(file)
+        ? `DID NOT LOAD ${file}${ON_BASE}\n${essence(message, 300)}`
+        : `DID NOT LOAD ${file}\n${essence(message, 1_500)}`,
     ),
     ...failed
       .toSorted((a, b) => Number(known.includes(a.id)) - Number(known.includes(b.id)))

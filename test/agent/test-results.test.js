@@ -51,7 +51,7 @@ test("a run is told by its failures, once each, and by what failed before", () =
     "FAILED STEP of the test script: lint (fails on the base too)",
     "FAILED a",
     ...message.split("\n").slice(0, 3),
-    "FAILED b (same message as above)",
+    "FAILED b (same message as a)",
     "FAILED old (fails on the base too)",
     "passed new",
   ]);

@@ -13,7 +13,7 @@ import {
 } from "../../examples/feature/scenario.js";
 import { findingId } from "../../src/expert/judging/allowances.ts";
 import { DUMMY_KEY } from "../demo/stage.js";
-import { CLAIM, passing } from "../support/histories.js";
+import { CLAIM, OUTPUTS, passing } from "../support/histories.js";
 import { plannedRun } from "../support/local-run.js";
 import { needs } from "../support/needs.js";
 import { commitFiles, git } from "../support/repos.js";
@@ -23,6 +23,7 @@ shareTestRuns();
 
 const lock = call("lock_tests");
 const write = (content = source) => call("write_file", { path: SOURCE, content });
+const HELPER = "test/helpers/units.js";
 const run = (command) => call("run", { command });
 const develop = (turns, options) => plannedRun({ script: [["develop", turns]], ...options });
 
@@ -52,6 +53,22 @@ describe("gate 4", () => {
     expect(unit.accepted.reopened).toEqual(["a typo", "a typo"]);
     expect(local.told("develop").at(-1)).toContain("reopened twice");
     expect(git(local.dir, "show", "--name-only", "--format=", unit.accepted.commits[0].sha)).toBe(TESTS);
+  });
+
+  test("is not held up by a test file that does not load on the base either", async () => {
+    const broken = "test/broken.test.js";
+    const { baseline } = OUTPUTS.scan;
+    const local = await develop(
+      // A helper has the lock run the whole suite.
+      [turn(addTests, call("write_file", { path: HELPER, content: "export {};\n" }), lock, write()), submit(work)],
+      {
+        files: { [broken]: 'import "absent";\n' },
+        scan: { baseline: { ...baseline, failing: [broken] } },
+        plan: { tasks: [{ ...task, files: { ...task.files, test: [TESTS, HELPER] } }] },
+      },
+    );
+    expect((await local.next()).status).toBe("passed");
+    expect(local.told("develop")[2]).toMatch(/^Locked.*DID NOT LOAD test\/broken/s);
   });
 
   test("refuses files outside the task, new packages and evidence that did not run, and hands the draft to the retry", async () => {

@@ -82,7 +82,7 @@ export class TestLock {
 
   private async lock(): Promise<string> {
     if (this.locked) throw new ToolError("The tests are already locked.");
-    const { repository, testbed, start } = this.place;
+    const { repository, testbed, start, failingOnBase = [] } = this.place;
     const now = await this.place.snapshot();
     // After a reopening the source is already written, so the mended tests face the source of the first red.
     const tree = this.red ? await repository.edit(this.red, await this.testEdits(this.red, now)) : now;
@@ -90,8 +90,10 @@ export class TestLock {
     if (faults.length > 0) throw new ToolError(faults.join("\n"));
 
     const { run, failing, hangs } = await redRun(testbed, repository, { base: start, head: tree });
-    const account = describeRun(run, await editedTests(repository, start, tree, run), this.place.failingOnBase);
-    if ((run.trouble && !hangs) || run.unloaded.length > 0) {
+    const account = describeRun(run, await editedTests(repository, start, tree, run), failingOnBase);
+    const changed = await repository.changedPaths(start, tree);
+    const unloaded = run.unloaded.filter(({ file }) => changed.includes(file) || !failingOnBase.includes(file));
+    if ((run.trouble && !hangs) || unloaded.length > 0) {
       throw new ToolError(
         `The tests must load and run to the end. Add an empty stub for anything new that they import.\n${account}`,
       );
