@@ -40,6 +40,12 @@ const ANY = { pattern: "private", content: "new", old_text: "private", new_text:
 const EDITS = ["write_file", "edit_file", "delete_file"];
 
 describe("the boundary", () => {
+  test.each(EDITS)("%s passes on why a file is needed", async (name) => {
+    const { use } = workingCopy({ "a.txt": "private" }, (path, why) => (why ? null : `Say why you need ${path}.`));
+    expect(await use(name, { ...ANY, path: "a.txt" })).toContain("Say why");
+    expect(await use(name, { ...ANY, path: "a.txt", why: "It is stale." })).not.toContain("error");
+  });
+
   test.each(["read_file", "list_files", "search", ...EDITS])("%s stays inside the root", async (name) => {
     const { use, link, outside } = workingCopy();
     link("folder", outside);
@@ -200,7 +206,7 @@ describe("reading", () => {
       c: "one\n\0",
       many: "z\n".repeat(500),
     });
-    expect(await use("search", { pattern: "^one$", ignore_case: true })).toBe("a.txt:1:one\n1\tx\nb.txt:2:ONE");
+    expect(await use("search", { pattern: "^one$", ignore_case: true })).toBe("a.txt:1:one\n--\n1\tx\nb.txt:2:ONE");
     expect(await use("search", { pattern: "z" })).toMatch(/many:100:z\n\[Only the first 100/);
   });
 

@@ -48,6 +48,16 @@ test("of a file that does not fit, the lines that the plan cites are shown, or e
   expect(excerptOf("HISTORY.md", text, undefined, 50_000).match(/^\d+/gm)).toHaveLength(20);
 });
 
+test.for([
+  ['package a\n\nimport (\n\t"io"\n\n\t"b.org/c"\n)\n\nfunc f() {', [13, 17]],
+  ["import a\nfrom b import (\n    c,\n)\n\n\nclass D:", [11, 14]],
+  ['"use strict";\nconst a = require("a");\nf();', [12, 12]],
+])("a long file is shown with its imports, and not its licence: %#", ([start, [first, last]]) => {
+  const text = `${"// Licence\n".repeat(10)}${start}\n${"a line of source\n".repeat(400)}`;
+  const shown = excerptOf("a", text, "a:300-301", 16_000).match(/^\d+/gm).map(Number);
+  expect([shown[0], shown.findLast((line) => line < 200)]).toEqual([first, last]);
+});
+
 test("a file that would fit is shown whole only if it is small, or nothing says which part matters", () => {
   const text = "a line of source\n".repeat(400);
   expect(excerptOf("a.js", text, undefined, 16_000)).toContain("\n300\t");

@@ -85,13 +85,13 @@ export function editTools(root: string, refuse: Refuse): Tool[] {
     defineTool({
       name: "delete_file",
       description: "Delete one file.",
-      input: z.object({ path: Path }),
-      run: onPath(async ({ path }) => {
+      input: z.object({ path: Path, why: Why }),
+      run: onPath(async ({ path, why }) => {
         // Only the folder is resolved, so that a symlink goes and its target stays.
         const folder = await locate(root, dirname(path));
         const name = basename(path);
         if (name === "." || name === "..") throw new ToolError(`${path} is a folder. Delete its files one by one.`);
-        const place = await permitted({ absolute: join(folder.absolute, name), path: join(folder.path, name) });
+        const place = await permitted({ absolute: join(folder.absolute, name), path: join(folder.path, name) }, why);
         const stats = await lstat(place.absolute);
         if (!stats.isFile() && !stats.isSymbolicLink()) throw new ToolError(`${place.path} is not a regular file.`);
         await unlink(place.absolute);

@@ -70,6 +70,8 @@ function rowsOf(matches: Match[], texts: Map<string, string[]>): string[] {
     for (let at = Math.max(1, line - context); at <= Math.min(lines.length, line + context); at++) {
       const key = `${path}:${at}`;
       const text = excerpt(lines[at - 1] ?? "", at === line ? column : 0, LINE_CHARACTERS);
+      const isApart = at < line && rows.size > 0 && !rows.has(key) && !rows.has(`${path}:${at - 1}`);
+      if (isApart) rows.set(`before ${key}`, "--");
       if (at === line) rows.set(key, `${key}:${text}`);
       else if (!rows.has(key)) rows.set(key, `${at}\t${text}`);
     }

@@ -4,6 +4,7 @@ import type { Section } from "./brief.ts";
 
 const EXCERPT_CHARS = 16_000;
 const CHANGELOG = /(^|\/)(change(log|s)|history|news)(\.\w+)?$/i;
+const IMPORT = /^((import|use|using|#include|require(_relative)?) |from \S+ import |\S.*\brequire\()/;
 /** One line that is cited is as a rule where something begins. */
 const SHOWN = { before: 8, afterRange: 8, afterLine: 30, longestRange: 100, ofEachEnd: 20 };
 /** With the cache, a turn to read more costs about as much as this many characters that were not needed. */
@@ -49,8 +50,8 @@ export function excerptOf(path: string, text: string, citing: string | undefined
     return `== ${path}\n${lines.map((line, index) => `${index + 1}\t${line}`).join("\n")}`;
   const ranges = rangesOf(path, citing ?? "");
   const ends = ranges.length > 0 ? [] : [[Math.max(1, lines.length - ofEachEnd), lines.length]];
-  // Its imports, to which an edit often adds.
-  const cited = isLog ? [[1, ofEachEnd]] : [...ranges, ...ends, [1, ranges.length > 0 ? SHOWN.before : ofEachEnd]];
+  const opening = importsIn(lines) ?? [1, ranges.length > 0 ? SHOWN.before : ofEachEnd];
+  const cited = isLog ? [[1, ofEachEnd]] : [...ranges, ...ends, opening];
   const shown = new Map<number, string>();
   // Half, so that the next file gets some too.
   let left = room / 2;
@@ -63,6 +64,15 @@ export function excerptOf(path: string, text: string, citing: string | undefined
   }
   const numbered = [...shown].sort(([a], [b]) => a - b).map(([number, line]) => `\n${number}\t${line}`);
   return `== ${path} (${lines.length} lines, ${shown.size > 0 ? "partly" : "not"} shown)${numbered.join("")}`;
+}
+
+/** The lines that hold a file's imports, to which an edit often adds. What comes before is as a rule a licence. */
+function importsIn(lines: string[]): number[] | undefined {
+  const first = lines.findIndex((line) => IMPORT.test(line));
+  if (first < 0) return undefined;
+  const block = lines.slice(first, first + SHOWN.ofEachEnd);
+  const after = block.findIndex((line) => !IMPORT.test(line) && !/^([\s)}]|$)/.test(line));
+  return [first + 1, first + block.slice(0, after < 0 ? undefined : after).findLastIndex(Boolean) + 1];
 }
 
 /** The lines to show for each `path:12` or `path:12-30` in the text. */

@@ -75,7 +75,8 @@ export const develop: Step = {
       const side = testbed.sideOf(path);
       const harm = harmOf(context.state, task, extraFiles.length, { path, side, isLeftOut });
       if (harm) return `${path} is not one of the task's files. ${harm} If the task needs it, call \`blocked\`.`;
-      if (!why) return `${path} is not one of the task's files. If the task needs it, write or edit it with \`why\`.`;
+      if (!why)
+        return `${path} is not one of the task's files. If the task needs it, make the call again with \`why\`.`;
       extraFiles.push({ path, why: await maskSecrets(why, () => context.settings), isTest: side === "tests" });
       return null;
     };
