@@ -4,9 +4,9 @@ import { LANGUAGES } from "../syntax/languages/index.ts";
 // What a path's name alone says about its side.
 
 const SUPPORT = [
-  /(^|\/)(_?tests?|_?test[-_]?data|_fixtures|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
-  // `spec` and `fixtures` deeper down are as often source.
-  /^(spec|e2e|fixtures|x?t)\//,
+  /(^|\/)(_?tests?|_?test[-_]?(data|suites?|cases|files)|unittests|_fixtures|__(tests?|mocks|snapshots|fixtures)__)\/|\.snap(shot)?$/,
+  // `spec`, `fixtures` and `ab-tests` deeper down are as often source.
+  /^(spec|e2e|fixtures|x?t|[^/]+[-_]tests)\//,
   /(^|\/)t\/(lib\/|.*\.t$)/,
   /(^|\/)(conftest\.py|tests?\.rs|setupTests\.\w+|(jest|vitest)\.setup\.\w+)$/,
   /(^|\/)test[-_]?(utils?|helpers?|support|setup|fixtures?)(\/|\.\w+$)/i,

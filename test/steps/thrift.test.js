@@ -66,6 +66,7 @@ test("a whole task fits in one turn, which stops short of a lock or a result aft
   const told = local.told("develop");
   const held = told.flatMap((text, index) => (text.startsWith("Not run, since") ? index : []));
   expect(held).toEqual([1, 2, 3, 4, 6, 7, 8, 13]);
+  expect(told[5]).toContain("None of the changed files");
   expect(told.at(-1)).toMatch(/has new warnings:\n.*FIXME warning$/);
 });
 

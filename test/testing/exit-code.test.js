@@ -55,7 +55,19 @@ test.each([
     ["test.js", "tests.mjs", "test.sh", "t/a.t", "t/data.txt", "dist/t/a.t", "p/a/test.js", "a_test.ts", "a.bats"],
   ],
   [true, ["_test/cases.txt", "p/_testdata/a", "test_data/a.csv", "test-data/a.json", "_fixtures/a"]],
-  [false, ["src/commands/test.js", "la_test/a.txt", "scripts/test.sh", "src/t/index.js", "latest.js"]],
+  [true, ["testsuite/E71.py", "_glua-tests/issues.lua", "integration_tests/a.sh", "a/test_cases/1.json"]],
+  [
+    false,
+    [
+      "src/ab-tests/a.js",
+      "contests/a.js",
+      "src/commands/test.js",
+      "la_test/a.txt",
+      "scripts/test.sh",
+      "src/t/index.js",
+      "latest.js",
+    ],
+  ],
 ])("on the tests' side is %s of %j", (expected, paths) => {
   const files = new Map([["p/a/package.json", {}]]);
   expect(paths.filter((path) => isTestIn(files, path) !== expected)).toEqual([]);

@@ -7,6 +7,7 @@ import { redRun } from "../../proof/red.ts";
 import { readSource } from "../../proof/source.ts";
 import type { Tidier } from "../../quality/tidy.ts";
 import type { Testbed } from "../../testing/testbed.ts";
+import { some } from "../../text/wording.ts";
 import { applied } from "../../workspace/git/changes.ts";
 import type { Edit, Repository } from "../../workspace/git/repository.ts";
 
@@ -92,6 +93,10 @@ export class TestLock {
     const { run, failing, hangs } = await redRun(testbed, repository, { base: start, head: tree });
     const account = describeRun(run, await editedTests(repository, start, tree, run), failingOnBase);
     const changed = await repository.changedPaths(start, tree);
+    if (!changed.some((path) => this.isTest(path)) && run.cause === "no-tests") {
+      const advice = "Add a test to a file that the runner collects, which may read what you have written.";
+      throw new ToolError(`None of the changed files (${some(changed)}) counts as a test. ${advice}`);
+    }
     const unloaded = run.unloaded.filter(({ file }) => changed.includes(file) || !failingOnBase.includes(file));
     if ((run.trouble && !hangs) || unloaded.length > 0) {
       throw new ToolError(
