@@ -9,6 +9,7 @@ import { bodyFor } from "./expectations/bodies.ts";
 import { novelty } from "./expectations/lost.ts";
 import { bentExpectations } from "./expectations/old-run.ts";
 import { brief, lineIn } from "./failure.ts";
+import { couldNotRun } from "./lacking.ts";
 import { type Repeats, type Runs, reversals } from "./runs/reversals.ts";
 import type { SourceEdit } from "./source.ts";
 
@@ -16,6 +17,7 @@ interface Evidence extends Runs {
   repeats: Repeats;
   /** A note for each flaky test, by its id. */
   flaky: Map<string | undefined, ProofFinding>;
+  edits: SourceEdit[];
   /** The changes of source for which a red is owed. */
   unproven: SourceEdit[];
   harnessChanges: ProofFinding[];
@@ -120,8 +122,12 @@ export async function judge(evidence: Evidence): Promise<Proof> {
   const trouble = troubles(evidence);
   const isCutShort = trouble.some(({ code }) => code === "untrusted-run");
   // Without the base's results, a failure cannot be laid at the change's door.
-  const faults = isBroken(base) ? [] : failures(evidence, steady(reversed.green));
-  const hasFailure = faults.some(({ code }) => code !== "step-failed");
+  const ranBefore = new Set(base.tests.flatMap(({ id, file }) => [id, file]));
+  const faults = (isBroken(base) ? [] : failures(evidence, steady(reversed.green))).map((fault) => {
+    const name = fault.test ?? fault.file;
+    return (name && !ranBefore.has(name) && couldNotRun(fault, evidence.edits)) || fault;
+  });
+  const hasFailure = faults.some(({ code, level }) => level === "failed" && code !== "step-failed");
   const bent = hasHung(base) ? [] : await bentExpectations(evidence, reversed.old, hasFailure);
   const { onlyRenames, onlyRemoves } = evidence.change.renames;
   // What shows a removal is the old tests, which no longer pass.

@@ -68,6 +68,14 @@ async function baseAndGreen(
   return { green, base: { ...base, failedSteps: (await testbed.runTests(o.base)).failedSteps } };
 }
 
+/** The manifest of a new package, or of a fuzzer, an example or a benchmark, with no old test under it. */
+export function isApart(path: string, oldFiles: string[], base: TestRun, { sideOf }: Pick<Testbed, "sideOf">): boolean {
+  const folder = path.replace(/[^/]*$/, "");
+  const isAside = !oldFiles.includes(path) || /(^|\/)(fuzz|example|bench)[^/]*\//.test(folder);
+  const tests = [...base.tests.map(({ file }) => file), ...oldFiles.filter((file) => sideOf(file) === "tests")];
+  return folder !== "" && sideOf(path) === "source" && isAside && !tests.some((file) => file.startsWith(folder));
+}
+
 async function harnessChanged(repository: Repository, o: ProveOptions, file: string): Promise<ProofFinding[]> {
   const [was, is] = [await repository.read(o.base, file), await repository.read(o.head, file)];
   if (onlyRaisesFloors(was ?? "", is ?? "")) return [];
@@ -129,7 +137,14 @@ export async function prove(
   const lists = applied(changes.filter(({ path }) => isDependencyFile(path) || isCopied(path)));
   let redTree = await repository.edit(o.base, [...change.forward, ...lists, ...harness]);
   const oldTree = await repository.edit(o.head, change.backward);
-  const runs: Runs = { change, base, green, red: { ...green, trouble: null }, old: NOT_RUN };
+  const runs: Runs = {
+    change,
+    base,
+    green,
+    red: { ...green, trouble: null },
+    old: NOT_RUN,
+    oldIsKnown: changes.length === 0,
+  };
   // With the source unchanged, the red and old runs would repeat green and base.
   if (changes.length > 0 && !hasHung(base) && !hasHung(green)) {
     // The head has run more than this, so much more time is an endless loop.
@@ -158,12 +173,15 @@ export async function prove(
   for (const test of flakyTests(reversed, repeats))
     notes.push(flakyNote(test, "It both passed and failed on the same code."));
 
+  const oldFiles = [...(await repository.files(o.base)).keys()];
+  const ofOldTests = harness.filter(([path]) => !isApart(path, oldFiles, base, testbed));
   const proof = await judge({
     ...runs,
     repeats,
     flaky: new Map(notes.map((note) => [note.test, note])),
     unproven: owesRed ? source.edits : [],
-    harnessChanges: (await Promise.all(harness.map(([path]) => harnessChanged(repository, o, path)))).flat(),
+    edits: source.edits,
+    harnessChanges: (await Promise.all(ofOldTests.map(([path]) => harnessChanged(repository, o, path)))).flat(),
     suspicions: [
       ...scan(source, change.code),
       ...fittedSource(source, change.code),

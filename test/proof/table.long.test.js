@@ -36,7 +36,12 @@ async function reading(files) {
 async function codesByReading(base, head) {
   const [before, after] = [await reading(base), await reading(head)];
   const sides = (part) => ({ before: before[part], after: after[part] });
-  const findings = [...lostTests(sides("read"), before.run, after.run), ...scan(sides("source"), sides("tests"))];
+  // As if every old test still passed, which asks for the most evidence.
+  const sound = new Set(before.run.tests.map(({ id }) => id));
+  const findings = [
+    ...lostTests(sides("read"), before.run, after.run, undefined, sound),
+    ...scan(sides("source"), sides("tests")),
+  ];
   const hollow = [...after.read.values()].flatMap(({ bodies }) => bodies).filter(({ isHollow }) => isHollow);
   return [...findings.map(({ code }) => code), ...hollow.map(() => "hollow-test")];
 }

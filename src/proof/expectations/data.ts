@@ -29,6 +29,11 @@ function isExtension(after: unknown, before: unknown): boolean {
   return Object.entries(before).every(([key, value]) => isExtension((after as Record<string, unknown>)[key], value));
 }
 
+const unescaped = (text: string): string =>
+  text.replace(/\\(?:u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|.)/g, (all, short, long) =>
+    short || long ? String.fromCodePoint(Number.parseInt(short ?? long, 16)) : all,
+  );
+
 /** Code that is compared by its lines, less its comments, its imports and what formatters change. */
 function unstyled(code: string): string {
   return code
@@ -37,7 +42,7 @@ function unstyled(code: string): string {
       "",
     )
     .replace(/(["'])((?:\\.|(?!\1).)*)\1|\b(?:var|let|const)\b|[ \t\r;]|,(?=\s*([)\]}]|$))/gm, (_, quote, text) =>
-      quote ? `"${text}"` : "",
+      quote ? `"${unescaped(text)}"` : "",
     );
 }
 

@@ -78,7 +78,7 @@ class Plumbing {
       (up) =>
         isAssertion(up) ||
         up.field === "condition" ||
-        up.type === "decorator" ||
+        /^(decorator|with_item)$/.test(up.type) ||
         (isMaking(up) && this.project.has(calleeOf(up)) && !up.parts[0]?.holds(call)),
     );
     return call.field !== "condition" && (!place || (isMaking(place) && !isAssertion(place)));

@@ -57,6 +57,8 @@ export function lostTests(
   base: TestRun,
   green: TestRun,
   standing = standingIn(change, base, green),
+  /** The tests that, as they were, pass on the new source. */
+  sound = new Set<string>(),
 ): ProofFinding[] {
   const present = withSilentFiles(green, change.after);
   const heard = new Set(green.tests.map(({ file }) => file));
@@ -80,7 +82,11 @@ export function lostTests(
     unheard.length > 0
       ? new Standing([...bodies, ...unnamed(change.after, present, running)], change.before)
       : standing;
-  const dropped = unheard.map((body) => ({ body, lost: readable.missing(body) })).filter(({ lost }) => lost.length > 0);
+  const isSoundFile = ({ declared }: Body): boolean =>
+    earlier.every(({ id, file }) => file !== declared.node.file.path || sound.has(id));
+  const dropped = unheard
+    .map((body) => ({ body, lost: readable.missing(body) }))
+    .filter(({ body, lost }) => lost.length > 0 && (!isSoundFile(body) || readable.checksLess(body)));
   const [filesBefore, filesAfter] = [earlier, running].map((tests) => groupedBy(tests, ({ file }) => file));
   /** Its title may have been made from that of a group, which was renamed. */
   const isRetitled = ({ file }: TestResult): boolean =>
@@ -94,7 +100,8 @@ export function lostTests(
     if (!body) return runs || arrived.has(nameOf(test)) || (!current && isRetitled(test)) ? null : absence;
     // It checked nothing.
     if (test.status === "passed" && body.checks.length === 0 && body.isHollow) return null;
-    const lost = missing(body);
+    const isSound = before.get(body)?.every(({ id }) => sound.has(id));
+    const lost = isSound && missing(body).length > 0 && !standing.checksLess(body) ? [] : missing(body);
     if (runs) return lost.length === 0 ? null : "no longer checks what it did";
     if (lost.length > 0) return `${absence}, and no other test checks what it did`;
     const holdsTests = body.declared.code.some((node) => kindOf(node) === "test");
@@ -112,8 +119,13 @@ export function lostTests(
   }
 
   const reported = new Set<Body>();
+  /** The rows of a table share one body. The one to name is a row that is gone, if there is one. */
+  const isBystander = ({ id }: TestResult, body: Body | undefined): boolean =>
+    body !== undefined && isThere(id) && (before.get(body)?.some((row) => !isThere(row.id)) ?? false);
+  const isThere = (id: string): boolean => (now.get(id)?.status ?? "skipped") !== "skipped";
   const byResult = [...earlier, ...unloadedTests(change, base)].flatMap((test) => {
     const body = bodyFor(change.before, test);
+    if (isBystander(test, body)) return [];
     const how = !unloaded.has(test.file) && !(body && reported.has(body)) && loss(test, body);
     if (!how) return [];
     if (body) reported.add(body);

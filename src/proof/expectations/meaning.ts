@@ -36,6 +36,9 @@ export const blank = (hash = ""): Meaning => ({ hash, keeps: [], hazards: [], wo
 /** What a framework keeps for a test, which any call of a plain function may change. */
 export const AMBIENT: Meaning = { ...blank(), isState: true };
 
+/** `./`, `./index` and `./index.js` are one module. */
+const ENTRY = /^(\.[./]*?)\/(index(\.[cm]?[jt]s)?)?$/;
+
 const holdsTests = memoized((node: Node): boolean => node.some((one) => isTestFunction(one) || kindOf(one) !== null));
 
 /** Everything that the meanings rest on, themselves included. */
@@ -137,7 +140,9 @@ export class Meanings {
     // That goes for a module that is named after its class too, as `StringIO.StringIO` was.
     const type = origin.names.findIndex((name, at) => /^[A-Z]/.test(name) && name !== origin.names[at + 1]);
     const way = names.filter((name, index) => index > 0 || !this.renames.isDefault(name));
-    const own = from.language.meaningOfImport?.([module, ...way], into.keeps) ?? origin.names.slice(type).join(".");
+    const own =
+      from.language.meaningOfImport?.([module, ...way], into.keeps) ??
+      origin.names.slice(type).join(".").replace(ENTRY, "$1");
     // But a new function of the same name is another one.
     if (this.renames.isNew(origin.names)) into.hazards.push(`new ${names.at(-1)}`);
     return this.renames.former(own);

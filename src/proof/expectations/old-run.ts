@@ -15,7 +15,7 @@ import { wordsIn } from "./renames.ts";
 import { changedExpectation, onlyIn, stacked } from "./side-by-side.ts";
 import { isPreparedAs, Standing } from "./standing.ts";
 
-type Runs = { change: TestChange } & Record<"base" | "green" | "old", TestRun>;
+type Runs = { change: TestChange; oldIsKnown?: boolean } & Record<"base" | "green" | "old", TestRun>;
 
 /** Fewer tests with the same edit are reported one by one. */
 const MANY = 3;
@@ -97,8 +97,9 @@ export async function bentExpectations(runs: Runs, failed: TestResult[], hasFail
   const { change, base, green } = runs;
   const standing = standingIn(change, base, green);
   const isCutOff = cutOffBy(runs);
+  const sound = idsWith(runs.oldIsKnown ? base : runs.old, "passed");
   // A run that was cut short has lost tests that the change has not.
-  const lost = (isBroken(green) ? [] : lostTests(change, base, green, standing)).filter(
+  const lost = (isBroken(green) ? [] : lostTests(change, base, green, standing, sound)).filter(
     (loss) => !(hasFailure && isCutOff(loss)),
   );
   const findings = withOldRun(runs, failed, lost, standing);
@@ -106,7 +107,7 @@ export async function bentExpectations(runs: Runs, failed: TestResult[], hasFail
   if (!files) return findings;
   const loose = { ...change, ...files };
   const second = standingIn(loose, base, green);
-  const still = new Set(lostTests(loose, base, green, second).map(({ test }) => test));
+  const still = new Set(lostTests(loose, base, green, second, sound).map(({ test }) => test));
   const left = lost.filter(({ test }) => still.has(test));
   return left.length === lost.length ? findings : withOldRun({ ...runs, change: loose }, failed, left, second);
 }

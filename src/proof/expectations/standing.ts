@@ -2,6 +2,7 @@ import { groupedBy } from "../../domain/lists.ts";
 import { memoized } from "../../domain/memoized.ts";
 import type { Body, TestFile } from "./bodies.ts";
 import type { Check } from "./checks.ts";
+import { checksAsMuch, onlyPrepares } from "./unfolding/as-much.ts";
 import { hasGrown, implies, subjectsOf } from "./unfolding/implied.ts";
 import type { Unfolded } from "./unfolding/unfold.ts";
 
@@ -43,6 +44,21 @@ export class Standing {
       (check) => check.isOwed && !kept.some(({ node }) => node.holds(check.top)) && !this.holder(check, body),
     );
   });
+
+  /** Whether there is a sign that less is checked than a test did. Each new check stands for one old one. */
+  checksLess(body: Body): boolean {
+    const claims = new Set(body.unfolded?.map(({ claim }) => claim));
+    const taken = new Set<Unfolded>();
+    const hasAssertions = body.unfolded?.some(({ asserts }) => asserts);
+    return this.missing(body).some((old) => {
+      if (!("term" in old)) return true;
+      if (hasAssertions && onlyPrepares(old)) return false;
+      const isFree = (now: Unfolded): boolean => now.claim === old.claim || !(claims.has(now.claim) || taken.has(now));
+      const heir = this.index().all.find((now) => isFree(now) && checksAsMuch(now, old));
+      if (heir) taken.add(heir);
+      return !heir;
+    });
+  }
 
   /** Whether each check of a test is made with no preparation that its own file lacked. */
   standsAsItWas(body: Body, file: TestFile): boolean {

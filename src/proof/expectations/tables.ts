@@ -1,7 +1,7 @@
 import { memoized } from "../../domain/memoized.ts";
 import { type Node, ofType, type SourceFile } from "../../syntax/node.ts";
 import { iterated } from "../../syntax/scope.ts";
-import { argumentsOf, bare, is, lastName, memberOf } from "../../syntax/shapes.ts";
+import { argumentsOf, bare, is, lastName, memberOf, operatorOf } from "../../syntax/shapes.ts";
 
 const LABEL = /^(name|title|desc|description|label|id)$/;
 const PASSES_ON = /^(entries|items|keys|values|enumerate|sorted|list|iter|freeze)$/;
@@ -24,8 +24,10 @@ export function casesOf(node: Node): Node | undefined {
 export function tablesIn(file: SourceFile, valuesOf: (name: Node) => Node[]): Node[] {
   /** What an expression hands on. */
   function sources(node: Node): (Node | undefined)[] {
+    if (operatorOf(node)?.text === "+" && node.parts.length === 2) return node.parts;
     if (!is.call(node)) return node.type === "reference_expression" ? [node.get("value")] : valuesOf(node);
     const callee = node.parts[0] ?? node;
+    if (lastName(node) === "concat") return [memberOf(callee)?.[0], ...argumentsOf(node)];
     if (PASSES_ON.test(lastName(node))) return [argumentsOf(node)[0] ?? memberOf(callee)?.[0]];
     return valuesOf(callee).flatMap((fn) => fn.find(ofType("return_statement")).flatMap(({ parts }) => parts));
   }

@@ -51,7 +51,10 @@ export function dutiesOf(edits: SourceEdit[], mutants: Mutant[], namedInTests: S
       duties.push({ subject: `the new function ${name}`, mutants: inside, crashCounts: true });
     }
   }
-  return duties;
+  // One mutant of a line that was only moved is too little to go on.
+  const oldLines = new Set(edits.flatMap(({ before }) => before?.text.split("\n").map((line) => line.trim()) ?? []));
+  const isMoved = ({ file, line }: Mutant): boolean => oldLines.has(`${file.text.split("\n")[line - 1]?.trim()}`);
+  return duties.filter(({ mutants }) => mutants.length !== 1 || !mutants.every(isMoved));
 }
 
 export function isMet({ mutants, crashCounts }: Duty, fates: Map<Mutant, Fate>): boolean {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Node } from "../../syntax/node.ts";
@@ -67,6 +68,15 @@ function namedInTests({ change, base, green }: Runs): Set<string> {
   );
 }
 
+/** The folders whose old tests were edited and that the test command does not reach, such as another Go module. */
+export function foldersNotRun({ change, base, green }: Runs): Set<string> {
+  const results = [base, green].flatMap(({ tests, unloaded }) => [...tests, ...unloaded]);
+  if (green.tests.some(({ broad }) => broad)) return new Set();
+  const heard = new Set(results.map(({ file }) => posix.dirname(file)));
+  const edited = change.code.before.filter(({ path }) => change.before.get(path)?.bodies.length);
+  return new Set(edited.map(({ path }) => posix.dirname(path)).filter((folder) => !heard.has(folder)));
+}
+
 /** Lines that ran come first, then one mutant of each function before the second of any. */
 function inOrder(mutants: Mutant[], named: Set<string>, executed?: Executed): Mutant[] {
   const turns = new Map<string, number>();
@@ -101,7 +111,12 @@ export async function runMutants(
 ): Promise<Pick<Proof, "findings" | "mutants">> {
   const { testbed, repository, head, edits, runs, control, limits, earlier = [], undone } = mutation;
   const named = namedInTests(runs);
-  const mutants = inOrder(edits.flatMap(mutantsOf), named, executed);
+  const unrun = foldersNotRun(runs);
+  const mutants = inOrder(
+    edits.filter(({ path }) => !unrun.has(posix.dirname(path))).flatMap(mutantsOf),
+    named,
+    executed,
+  );
   // Tests that failed on the base, and are as they were, cannot have been written to pass whatever happens.
   const failedBefore = new Set(failures(runs.base).map(({ id }) => id));
   const isNew = novelty(runs.change, runs.base);
@@ -126,10 +141,14 @@ export async function runMutants(
     fates.set(mutant, fateOf(run, reds, onBase, runs.redHung));
     if (fates.get(mutant) === "survived") survivors.push([mutant, tree, run]);
   }
-  for (const [mutant, tree, run] of duties.every((duty) => isMet(duty, fates)) ? survivors : []) {
-    // To ask the other tests takes as long as the red run did, and can only spare a note.
+  const unmet = duties.filter((duty) => !isMet(duty, fates));
+  const isLone = (mutant: Mutant): boolean =>
+    unmet.some(({ mutants }) => mutants.length === 1 && mutants[0] === mutant);
+  for (const [mutant, tree, run] of survivors.filter(([mutant]) => unmet.length === 0 || isLone(mutant))) {
+    // To ask the other tests takes as long as the red run did, and can only spare a note, unless a verdict rests on one mutant.
     spent += runs.red.seconds;
-    const hasTime = limits.minMutants || runs.green.seconds < QUICK_SECONDS || spent < SHARE * runs.green.seconds;
+    const hasTime =
+      isLone(mutant) || limits.minMutants || runs.green.seconds < QUICK_SECONDS || spent < SHARE * runs.green.seconds;
     if (hasTime && (await isCaught(mutation, tree, run))) fates.set(mutant, "caught");
   }
   const count = (fate: Fate): number => [...fates.values()].filter((one) => one === fate).length;

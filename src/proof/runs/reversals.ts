@@ -10,6 +10,8 @@ export interface Runs {
   green: TestRun;
   red: TestRun;
   old: TestRun;
+  /** Only tests changed, so the base run is the old run too. */
+  oldIsKnown?: boolean;
   /** The red run never ended, so its files count as not loading. */
   redHung?: boolean;
 }

@@ -145,3 +145,55 @@ test.each([
   );
   expect(/random/.test(withoutOtherTests(change.after, "test_a.py", green.tests.slice(1)))).toBe(expected);
 });
+
+const withOldRun = async (files) => bentExpectations({ ...(await runsOf(files)), oldIsKnown: true }, [], false);
+const edits = (...all) => all.map((files) => [Object.values(files).join().match(/«.*?»/gs).join(" "), files]);
+
+test.each(
+  edits(
+    py("assert fare({«'a'¦'b'»: 1«¦, 'c': 2»}) == 2"),
+    py("«assert fare(Pool().map) == 2¦with Pool() as pool:\n  assert fare(pool.map) == 2»", "from pools import Pool"),
+    py("n = fare(2)\nassert fare(1) == «'a {}'.format(n)¦f'a {n}'»"),
+    js('«write("a \\n");¦write("a\\n");»\nassert.equal(fare(1), 2);'),
+    js("«warm();¦»\nassert.equal(fare(1), 2);"),
+    go('s := &S{A: 1«¦, B: 2»}\nLoad(s)\nif *s.C != 2 { t.Fatal("no") }'),
+  ),
+)("no sign that less is checked, where the old test still passes: %j", async (_, files) =>
+  expect(await withOldRun(files)).toEqual([]),
+);
+
+test.each(
+  edits(
+    py("assert fare({'a': «1¦2»}) == 2"),
+    py("assert fare(1).«a¦b» == 2"),
+    py("assert «fare(1)¦abs(fare(1))» == 2"),
+    py("assert fare(1) «== 2¦> 0»"),
+    py("«¦with suppress(Exception):\n  »assert fare(1) == 2", "from contextlib import suppress"),
+    py("«assert fare({'a': 1}) == 2\n¦»assert fare({'a': 1, 'b': 2}) == 2"),
+    js("«¦if (process.env.ALL) »assert.equal(fare(1), 2);"),
+    js("const fake = (n) => 2;\nassert.equal(«fare¦fake»(1), 2);"),
+    js("«verify(fare(2));¦»\nassert.equal(fare(1), 2);"),
+  ),
+)("a sign that less is checked, though the old test still passes: %j", async (_, files) =>
+  expect(await withOldRun(files)).toMatchObject([{ code: "changed-expectation" }]),
+);
+
+test("of joined tables that gain one row and lose another, only the lost row is named", async () => {
+  const text =
+    'const A = ["a"«, "b"¦, "c"»];\nA.concat(["d"]).forEach((n) => test(n + " ok", () => assert.ok(fare(n))));';
+  const runs = await runsOf({ "a.test.js": text });
+  const results = (...rows) =>
+    rows.map((row) => ({ id: `a.test.js > ${row} ok`, file: "a.test.js", status: "passed" }));
+  [runs.base.tests, runs.green.tests] = [results("a", "b", "d"), results("a", "c", "d")];
+  expect(await bentExpectations(runs, [], false)).toMatchObject([{ test: "a.test.js > b ok" }]);
+});
+
+test("tests ported to another runner and form of import are not lost", async () => {
+  const tape =
+    'var test = require("tape");\nvar Fare = require("./");\ntest("a", (t) => { t.equal(Fare.of(1), 2); t.end(); });';
+  const node =
+    'import test from "node:test";\nimport assert from "node:assert/strict";\nimport Fare from "./index.js";';
+  expect(await withOldRun({ "a.test.js": `«${tape}¦${node}\ntest("a", () => assert.equal(Fare.of(1), 2));»` })).toEqual(
+    [],
+  );
+});

@@ -15,6 +15,8 @@ import { statementOf } from "./wording.ts";
 /** A check as it is made for one row of each table around it, and one call of each helper. */
 export interface Unfolded extends Check {
   term: Term;
+  /** The conditions on which it is made, by their hazards. */
+  guards: Map<string, Term>;
   /** The statement of the test, or of a hook, that leads to it. */
   top: Node;
   /** If not, it only prepares others, and may go. */
@@ -312,6 +314,9 @@ class Unfolding {
         },
         get hazards() {
           return grounds(term).hazards;
+        },
+        get guards() {
+          return new Map(guards.map((guard) => [digest(guard.hash), guard]));
         },
         asserts,
         node,

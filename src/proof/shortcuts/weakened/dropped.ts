@@ -73,6 +73,17 @@ const standsFor = ({ purpose, isGuess }: Command, lost: Command): boolean =>
   (purpose === "lint" && lost.purpose === "format") ||
   (purpose === "test" && lost.purpose === "coverage");
 
+/** Commands, and those that do all their work on the way to their own. */
+const COVERED: [RegExp, RegExp][] = [
+  [/\bcargo (\+\S+ )?check\b/, /\bcargo (\+\S+ )?(test|clippy|nextest)\b/],
+  [/\bgo vet\b/, /\bgolangci-lint\b/],
+];
+
+const covers = (one: Command, lost: Command): boolean =>
+  one.dir === lost.dir &&
+  COVERED.some(([less, more]) => less.test(lost.words.join(" ")) && more.test(one.words.join(" "))) &&
+  lost.words.every((word) => !/^--(all|workspace|features|no-default|target)/.test(word) || one.words.includes(word));
+
 export interface Dropped {
   starter: string;
   command: Command;
@@ -92,7 +103,7 @@ export function dropped(before: Starters, after: Starters): Dropped[] {
       if (!command) return [];
       const isSame = (one: Command): boolean =>
         one.program === command.program && one.operands.every((word) => command.operands.includes(word));
-      if (live(after, starter).some(isSame)) return [];
+      if (live(after, starter).some((one) => isSame(one) || covers(one, command))) return [];
       const idle = after.get(starter)?.find((one) => shown(one) === text);
       if (idle) return [{ starter, command, idle }];
       // Nothing but CI holds a change back, so what it loses cannot move elsewhere.
