@@ -14,6 +14,8 @@ const ENOUGH: Record<string, Tier> = {
   rescan: "cheap",
 };
 
+const FEW_REQUIREMENTS = 4;
+
 export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const { name, uses = name, again } = stepOf(state, unit);
   const stakes = stakesOf(state, unit);
@@ -22,8 +24,10 @@ export function sizingOf(state: State, unit: Unit, isLarge = false): Sizing {
   const isRoutine = stakes === "low" && !isLarge && !hadFault && !again;
   // QA settles a doubt by running something, and the reviewer only by thinking.
   const isDoubted = uses === "review" && accepted(state, "work").some(({ doubts }) => doubts.length > 0);
-  // Work that comes back goes up one tier at a time.
+  // A small change's plan that is involved, or comes back, goes up only one tier.
   const isSmall = stakesOf(state, { tasks: unit.tasks }) === "low" && !isLarge && !again;
-  const atMost = isRoutine && !isDoubted ? ENOUGH[uses] : isSmall && uses === "plan" ? "standard" : undefined;
+  const isInvolved = uses === "plan" && (state.scan?.requirements.length ?? 0) > FEW_REQUIREMENTS;
+  const atMost =
+    isRoutine && !isDoubted && !isInvolved ? ENOUGH[uses] : isSmall && uses === "plan" ? "standard" : undefined;
   return { atMost, thinksHarder: stakes === "high" };
 }

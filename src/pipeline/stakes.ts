@@ -5,7 +5,7 @@ import { accepted, type State, type Unit } from "./state.ts";
 
 export type Stakes = "low" | "usual" | "high";
 
-const SMALL = { requestCharacters: 6_000, requirements: 4, sizes: ["S", "M"], files: 6, lines: 200 };
+const SMALL = { requestCharacters: 6_000, requirements: 8, sizes: ["S", "M"], files: 6, lines: 200 };
 /** In a title or a path. A slip there costs more than any model does. */
 const SENSITIVE =
   /(?<![a-z])(o?auth([nz]|entic\w*|ori[sz]\w*)?|log(in|out)|sign(ing)?[-_ ]?(in|on)|jwt|sso|passw(or)?ds?|credentials?|secrets?|\w*crypt\w*|secur\w+|vulnerab\w+|cve|xss|csrf|injection|saniti[sz]\w+|permissions?|sessions?|payments?|billing|migrations?|deadlocks?|race)(?![a-z])/;

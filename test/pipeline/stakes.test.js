@@ -71,13 +71,15 @@ test("a small bug is planned by the cheap model, and by the standard one if that
   expect(chosen(at("develop.T-001", { flow: "bug" }).reject("BLOCKER"))).toBe("sonnet medium");
 });
 
-test("a feature of five requirements is planned by the capable model", () => {
+test.for([
+  [4, "haiku high"],
+  [5, "sonnet medium"],
+  [9, "opus medium"],
+])("a feature of %i requirements is planned by %s", ([count, expected]) => {
   const history = at("plan");
   const { scan } = history.state;
-  const requirements = Array(5).fill(scan.requirements[0]);
-  expect(chosen({ state: { ...history.state, scan: { ...scan, requirements } }, due: history.due })).toBe(
-    "opus medium",
-  );
+  const requirements = Array(count).fill(scan.requirements[0]);
+  expect(chosen({ state: { ...history.state, scan: { ...scan, requirements } }, due: history.due })).toBe(expected);
 });
 
 test.each([
