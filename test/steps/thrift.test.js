@@ -75,6 +75,7 @@ test.for([
   ["works", ["a.js > x > works", "a.js > y > works"], ["a.js > y > works"], ["a.js > y > works"]],
   ["works", ["a.js > x > works", "a.js > y > works"], [], ["works"]],
   ["Sum::test_a", ["t.py > Sum > test_a[1]", "t.py > Sum > test_a[2]"], [], null],
+  ["Sum.test_a", ["t.py > Sum > test_a"], [], null],
   ["TestSum/no parts", ["a_test.go > TestSum > no_parts"], [], null],
   ["absent", ["a.js > adds"], [], ["absent"]],
   ["a.js", ["a.js > adds"], ["a.js > adds"], ["a.js"]],

@@ -24,6 +24,10 @@ export function withTestIds<Item extends Evidence>(evidence: Item[], ids: string
       return path?.slice(0, path.lastIndexOf(name));
     };
     const named = ids.filter((id) => placeOf(id) !== undefined);
+    if (named.length === 0 && /^\w+(\.\w+)+$/.test(cited)) {
+      const spaced = cited.replaceAll(".", " > ");
+      return resolve(spaced).map((id) => (id === spaced ? cited : id));
+    }
     const red = named.filter((id) => wentRed.includes(id));
     const meant = red.length > 0 ? red : named;
     return new Set(meant.map(placeOf)).size === 1 && placeOf(`${meant[0]}`) ? meant : [cited];

@@ -119,7 +119,7 @@ export class TestLock {
   }
 
   private reopen(reason: string): string {
-    if (!this.locked) throw new ToolError("The tests are not locked.");
+    if (!this.locked) return "The tests are not locked, so they can be edited as it is.";
     if (this.reopenings.length === MAX_REOPENINGS) {
       throw new ToolError("The tests have been reopened twice. Make them pass as they are, or call `blocked`.");
     }
