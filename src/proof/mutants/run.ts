@@ -68,9 +68,9 @@ function namedInTests({ change, base, green }: Runs): Set<string> {
   );
 }
 
-/** The folders whose old tests were edited and that the test command does not reach, such as another Go module. */
+/** The folders whose old tests were edited and give no result on either side, such as another Go module. */
 export function foldersNotRun({ change, base, green }: Runs): Set<string> {
-  const results = [base, green].flatMap(({ tests, unloaded }) => [...tests, ...unloaded]);
+  const results = [base, green].flatMap(({ tests }) => tests);
   if (green.tests.some(({ broad }) => broad)) return new Set();
   const heard = new Set(results.map(({ file }) => posix.dirname(file)));
   const edited = change.code.before.filter(({ path }) => change.before.get(path)?.bodies.length);

@@ -18,7 +18,7 @@ test("a folder whose old tests give no result is not mutated", () => {
     code: { before: paths.map((path) => ({ path })) },
     before: new Map(paths.map((path) => [path, { bodies: [{}] }])),
   };
-  const run = { tests: [{ file: "a_test.go" }], unloaded: [] };
+  const run = { tests: [{ file: "a_test.go" }], unloaded: [{ file: "arc/a_test.go" }] };
   expect([...foldersNotRun({ change, base: run, green: run })]).toEqual(["arc"]);
 });
 
