@@ -17,6 +17,8 @@ const DOCS_FOLDER = /^docs?\/(?!.*\.[cm]?[jt]sx?$)/;
 
 /** Deeper down, a `test.js` is as often a program's `test` command. */
 const LONE_TEST = /^(tests?|spec)\.([cm]?[jt]sx?|(ba)?sh|py|rb|php|pl|lua|c|cc|cpp)$/;
+/** The same for one of several, such as `test-node.js`. */
+const TOP_TEST = /^tests?[-_](?!util|helper|support|set-?up|fixture|data|run|all|conf|env|server)[\w-]+\.[cm]?[jt]s$/;
 const PACKAGE_SIGNS = [
   "package.json",
   "deno.json",
@@ -30,6 +32,7 @@ const PACKAGE_SIGNS = [
 export function hasTestName(path: string): boolean {
   return (
     LONE_TEST.test(path) ||
+    TOP_TEST.test(path) ||
     /\.bats$|_test\.([cm]?[jt]sx?|sh)$/.test(path) ||
     LANGUAGES.some(({ testFiles }) => testFiles.test(path))
   );

@@ -55,6 +55,8 @@ test.each([
     ["test.js", "tests.mjs", "test.sh", "t/a.t", "t/data.txt", "dist/t/a.t", "p/a/test.js", "a_test.ts", "a.bats"],
   ],
   [true, ["_test/cases.txt", "p/_testdata/a", "test_data/a.csv", "test-data/a.json", "_fixtures/a"]],
+  [true, ["test-node.js", "test_browser.mjs"]],
+  [false, ["test-runner.js", "lib/test-id.js"]],
   [true, ["testsuite/E71.py", "_glua-tests/issues.lua", "integration_tests/a.sh", "a/test_cases/1.json"]],
   [
     false,
