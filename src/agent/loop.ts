@@ -167,7 +167,7 @@ class Conversation<T> {
     }
     const results = answers.map(({ result }) => result);
     if (!answers.some(({ valid }) => valid))
-      return this.nudge(results, `making invalid calls (last: ${results[0]?.content})`);
+      return this.nudge(results, `making invalid calls (such as: ${results[0]?.content})`);
     this.nudges = 0;
     await this.tell(results);
     return undefined;
