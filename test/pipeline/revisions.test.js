@@ -116,6 +116,17 @@ test("a writer's word allows the tests that were changed under it, and no later 
   expect(faults("asked")).toBe(1);
 });
 
+test("a plan's changed expectations cover the old run of a command that gives only an exit code", () => {
+  const { state } = delivered();
+  const plan = { ...PLAN, changedExpectations: [{ file: "test/a.js", reason: "Asked" }] };
+  const faults = (file, allowed) => {
+    const finding = { code: "changed-expectation", level: "needs-approval", file, message: "" };
+    return proofFaults({ findings: [finding] }, state, allowed).length;
+  };
+  expect(["(test command)", "test/a.js", "test/b.js"].map((file) => faults(file, { plan }))).toEqual([0, 0, 1]);
+  expect(faults("(test command)", { plan: PLAN })).toBe(1);
+});
+
 test("a writer's word allows the plan that quotes it, and no amendment that goes further in the file", () => {
   const plan = { ...PLAN, changedExpectations: [{ file: GRANT.subject, reason: "Asked" }] };
   const needs = (state, ...tasks) => needsPerson({ ...state, plan: { ...plan, tasks: [...plan.tasks, ...tasks] } });

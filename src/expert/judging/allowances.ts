@@ -3,6 +3,7 @@ import type { Plan } from "../../domain/outputs/plan.ts";
 import type { Proof, ProofFinding } from "../../domain/outputs/proof.ts";
 import { hashOf } from "../../pipeline/hash.ts";
 import { type State, staysWithoutTests } from "../../pipeline/state.ts";
+import { WHOLE_COMMAND } from "../../testing/report.ts";
 import { planOf } from "../lookups.ts";
 
 /** The id by which a person waives something. It stays the same for as long as `parts` do. */
@@ -31,6 +32,9 @@ export function proofFaults(
     const lists = (exceptions: { file: string }[] = []): boolean => exceptions.some((each) => each.file === file);
     if (code === "no-tests") return staysWithoutTests(state);
     if (code === "harness-changed") return lists(plan?.harnessChanges);
+    // One exit code names no file. An edit of a file that the plan does not list has a finding of its own.
+    if (code === "changed-expectation" && file?.endsWith(WHOLE_COMMAND))
+      return Boolean(plan?.changedExpectations.length);
     const isGranted = grants.some(({ subject, tests }) => subject === file && all.every((one) => tests?.includes(one)));
     return code === "changed-expectation" && (isGranted || lists(plan?.changedExpectations));
   };
