@@ -124,6 +124,7 @@ test.each([
   ["CMake", "out/tests/a.o", "src/a.c", "out/CMakeCache.txt"],
   ["Gradle", "core/build/a.class", "core/src/build/A.java", "core/build.gradle"],
   [".NET", "A/obj/a.json", "tools/bin/a.sh", "A/A.csproj"],
+  ["Node", "coverage/tmp/coverage-1.json", "src/coverage/index.js"],
 ])("%s leaves %s behind, and not %s", (name, litter, work, other) => {
   const { files } = viewOf({ [other]: "" });
   expect([litter, work].map((path) => named(name).isLitter(path, files))).toEqual([true, false]);

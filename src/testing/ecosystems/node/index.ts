@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { Problem } from "../../../domain/errors/problem.ts";
+import { isTestSupport } from "../../sides.ts";
 import { foldersWith, hasTests, outermost, type View } from "../../view.ts";
 import type { Command, Ecosystem, Project } from "../ecosystem.ts";
 import { withoutRemarks } from "../shared.ts";
@@ -66,8 +67,13 @@ const locked = (text: string): string =>
 const resolved = (text: string): string => `${text.match(/"(resolved|version)":\s*"[^"]*/g)}`;
 const scriptOptions = (text: string): string => `${text.match(/^\s*(node[-_]options|script[-_]shell)\b.*/gim) ?? ""}`;
 
+/** What c8, nyc, Jest, ESLint and tsc leave where nothing ignores it. */
+const LITTER =
+  /(^|\/)(\.nyc_output\/|\.eslintcache$|coverage\/(tmp\/|lcov-report\/|lcov\.info$|clover\.xml$|coverage-\w+\.json$))|\.tsbuildinfo$/;
+
 export const node: Ecosystem = {
   name: "Node",
+  isLitter: (path) => LITTER.test(path) && !isTestSupport(path),
   code: /\.([cm]?[jt]sx?|vue|svelte)$/,
   manifests: [MANIFEST],
   files: [
