@@ -1,4 +1,4 @@
-import { EXIT_CODE, WHOLE_COMMAND } from "../testing/report.ts";
+import { EXIT_CODE, faultsOf, WHOLE_COMMAND } from "../testing/report.ts";
 import type { TestResult, TestRun } from "../testing/testbed.ts";
 import { gist } from "../text/shorten.ts";
 import type { Repository } from "../workspace/git/repository.ts";
@@ -53,10 +53,8 @@ export function describeRun(run: TestRun, wanted: Wanted = () => false, known: s
   ].join("\n");
 }
 
-export function hasNewFailure({ tests, unloaded, failedSteps, trouble }: TestRun, known: string[]): boolean {
-  const failed = tests.filter(({ status }) => status === "failed").map(({ id }) => id);
-  const names = [...failed, ...unloaded.map(({ file }) => file), ...failedSteps];
-  return Boolean(trouble) || names.some((name) => !known.includes(name));
+export function hasNewFailure(run: TestRun, known: string[]): boolean {
+  return Boolean(run.trouble) || faultsOf(run).some((name) => !known.includes(name));
 }
 
 /** Of a stack, the first two of the project's frames say where it was thrown and from which test. */
